@@ -1,0 +1,11 @@
+\echo Use "CREATE EXTENSION simd_fdw" to load this file. \quit
+
+CREATE FUNCTION simd_fdw_handler() RETURNS fdw_handler
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FUNCTION simd_fdw_validator(text[], oid) RETURNS void
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FOREIGN DATA WRAPPER simd_fdw HANDLER simd_fdw_handler VALIDATOR simd_fdw_validator;
+
+CREATE SERVER simd_files FOREIGN DATA WRAPPER simd_fdw;

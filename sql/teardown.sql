@@ -1,0 +1,1 @@
+COPY (SELECT WHERE false) TO PROGRAM 'rm -rf sf_test';

@@ -1,0 +1,44 @@
+/*
+ * converter.h
+ *		Fields to values: one converter for each column, picked at scan start.
+ */
+#ifndef SF_COLUMN_CONVERTER_H
+#define SF_COLUMN_CONVERTER_H
+
+#include "core/fields.h"
+#include "options.h"
+
+typedef struct SfConverter SfConverter;
+
+/* Lives in the current memory context. With binary, fields are in the type's send format. */
+extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,
+										bool binary);
+
+/* False if every value needs the type's input function. */
+extern bool sf_converter_is_fast(const SfConverter *converter);
+
+/*
+ * The fast path, which never raises a data error. Sets values[row] for each selected field whose
+ * state is zero, or else adds SF_PENDING to its state; so too for a NULL that a domain must check.
+ * Returns whether it added any. Values last until this converter's next sf_convert_fields.
+ */
+extern bool sf_convert_fields(SfConverter *converter, const SfFields *fields, SfSelection selection,
+							  Datum *values);
+
+/*
+ * The slow path, for a pending field; text is NULL for a NULL. The result is made in the current
+ * memory context, and a bad value is an error.
+ */
+extern Datum sf_convert_value(SfConverter *converter, const char *text, uint32 len);
+
+/*
+ * The same, but for a bad value it returns the error, made in the current memory context, and
+ * otherwise NULL. On 15 it can do so only for the types with a fast path, and raises for others.
+ */
+extern ErrorData *sf_try_convert_value(SfConverter *converter, const char *text, uint32 len,
+									   Datum *value);
+
+/* Raises an error for a separator, template or time zone that cannot be used. */
+extern void sf_check_value_options(const SfValueOptions *options);
+
+#endif
