@@ -1,0 +1,84 @@
+-- What scripts/demo does inside the server.
+CREATE EXTENSION file_fdw;
+CREATE SERVER stock_files FOREIGN DATA WRAPPER file_fdw;
+CREATE SCHEMA demo;
+CREATE SCHEMA stock;
+
+-- The sample: the same rows every time.
+CREATE FUNCTION demo.trips(count int)
+RETURNS TABLE (id int, started timestamp, city text, km numeric, fare numeric, note text)
+LANGUAGE sql AS $$
+	SELECT setseed(0.5);
+	SELECT id, timestamp '2024-01-01' + floor(random() * 366 * 86400) * interval '1 second',
+		('{Lagos,Lima,Oslo,São Paulo,Zürich}'::text[])[1 + floor(random() * 5)],
+		(random() * 4000)::int * 0.01, (300 + random() * 9000)::int * 0.01,
+		(ARRAY[NULL, 'airport', 'two bags, one dog', 'said "keep the change"'])[1 + floor(random() * 4)]
+	FROM generate_series(1, count) AS id
+$$;
+
+-- DDL that reads a file as csv with a header, every column as text.
+CREATE FUNCTION demo.text_table(name text, path text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	head bytea := pg_read_binary_file(path, 0, 1000000) || '\x0a'::bytea;
+	line text := convert_from(substr(head, 1, position('\x0a' IN head) - 1), 'UTF8');
+	delimiter text;
+	columns text;
+BEGIN
+	line := split_part(ltrim(line, U&'\FEFF'), E'\r', 1);
+	SELECT d INTO delimiter FROM unnest(ARRAY[',', ';', E'\t', '|']) WITH ORDINALITY AS c (d, rank)
+	ORDER BY length(replace(line, d, '')), rank LIMIT 1;
+
+	SELECT string_agg(format('%I text', CASE WHEN label = '' OR twins > 1
+		THEN concat(label, '_', place) ELSE label END), ', ' ORDER BY place) INTO columns
+	FROM (SELECT label, place, count(*) OVER (PARTITION BY label) AS twins
+		FROM regexp_split_to_table(line, format('[%s](?=(?:[^"]*"[^"]*")*[^"]*$)', delimiter))
+			WITH ORDINALITY AS f (field, place), lower(btrim(field, '" ')) AS label) AS header;
+
+	RETURN format(E'CREATE FOREIGN TABLE %I (%s)\nSERVER simd_files OPTIONS '
+		'(filename %L, format ''csv'', header ''true'', delimiter %L);', name, columns, path, delimiter);
+END $$;
+
+-- Declares stock.data for file_fdw, with public.data's columns and those options that it knows.
+CREATE PROCEDURE demo.declare_twin() LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('CREATE FOREIGN TABLE IF NOT EXISTS stock.data (%s) SERVER stock_files OPTIONS (%s)',
+		(SELECT string_agg(format('%I %s', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
+		FROM pg_attribute WHERE attrelid = 'public.data'::regclass AND attnum > 0),
+		(SELECT string_agg(format('%I %L', option_name,
+			CASE WHEN (option_name, option_value) = ('header', 'names') THEN 'true' ELSE option_value END), ', ')
+		FROM pg_foreign_table, pg_options_to_table(ftoptions)
+		WHERE ftrelid = 'public.data'::regclass AND option_name IN
+			('filename', 'format', 'header', 'delimiter', 'quote', 'escape', 'null', 'encoding')));
+END $$;
+
+-- Runs a query on the table in one schema.
+CREATE FUNCTION demo.run(query text, schema text, OUT ms numeric, OUT answer text[])
+LANGUAGE plpgsql SET search_path = public AS $$
+DECLARE
+	began timestamptz := clock_timestamp();
+	line record;
+BEGIN
+	PERFORM set_config('search_path', schema, true);
+	FOR line IN EXECUTE query LOOP
+		answer := answer || line::text;
+	END LOOP;
+	ms := 1000 * extract(epoch FROM clock_timestamp() - began);
+END $$;
+
+-- Times a query through both wrappers. A ratio is given only if their answers agree.
+CREATE FUNCTION demo.race(query text) RETURNS text
+LANGUAGE plpgsql SET client_min_messages = error AS $$
+DECLARE
+	ours record := demo.run(query, 'public');
+	theirs record;
+	result text := format('simd_fdw %s ms, file_fdw ', round(ours.ms, 1));
+BEGIN
+	CALL demo.declare_twin();
+	theirs := demo.run(query, 'stock');
+	IF theirs.answer IS DISTINCT FROM ours.answer THEN
+		RETURN result || format('gives another answer: %s', array_to_string(theirs.answer, ' '));
+	END IF;
+	RETURN result || format('%s ms: %s times as fast', round(theirs.ms, 1), round(theirs.ms / ours.ms, 1));
+EXCEPTION WHEN OTHERS THEN
+	RETURN result || 'cannot read this file: ' || SQLERRM;
+END $$;
