@@ -31,9 +31,9 @@ choose_server() {
 	build=$top/build/pg$pg_major-$("$pg_config" | cksum | cut -d' ' -f1)
 }
 
-# A conda server keeps its compiler beside pg_config.
+# A conda server keeps its compiler beside pg_config, and its PGXS does not set VPATH.
 run_make() {
-	PATH=${pg_config%/*}:$PATH make -s -C "$build" -f source/Makefile \
+	PATH=${pg_config%/*}:$PATH make -s -C "$build" -f source/Makefile VPATH=source \
 		PG_CONFIG="$pg_config" with_llvm=no COPT=-g "$@"
 }
 

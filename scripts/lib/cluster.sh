@@ -39,9 +39,10 @@ remove_work() {
 
 # TMPDIR is passed over if the server could not use it, or a socket's path would be too long.
 make_work() {
-	local parent=${TMPDIR:-/tmp}
+	local parent
+	parent=$(realpath -m -- "${TMPDIR:-/tmp}")
 	if [[ ! $parent =~ ^/[[:alnum:]/._-]{0,50}$ ]] || ! as_server test -x "$parent"; then
-		parent=/tmp
+		parent=$(realpath /tmp)
 	fi
 	work=$(mktemp -d "$parent/simd_fdw.XXXXXX")
 	at_exit remove_work
@@ -68,6 +69,19 @@ link_missing() {
 	((${#links[@]} == 0)) || ln -s -t "$2" "${links[@]}"
 }
 
+# conda moves programs by overwriting their built-in paths, which defeats PostgreSQL's relative
+# look-up. It leaves room after each path, so the private copies can be moved in the same way.
+rewrite_built_in_paths() {
+	local root=$1 option
+	for option in --sharedir --pkglibdir; do
+		OLD=$("$pg_config" $option) ROOT=$root perl -0777 -pi -e '
+			my $room = length $ENV{ROOT};
+			s/(?<=\0)\Q$ENV{OLD}\E\0{$room}(?=\0)/$ENV{ROOT}$ENV{OLD}/g' "${@:2}"
+	done
+}
+
+is_relocated() { [[ $("$bin/pg_config" --sharedir) == "$work"/* ]]; }
+
 # Makes a private installation with this checkout's extension, and sets bin to its programs.
 # PostgreSQL finds its libraries and extensions relative to its executable, so a copy of that in a
 # tree of links is a whole server. The links come last: nothing can be written through one.
@@ -85,6 +99,8 @@ install_private_server() {
 	done
 	# Programs may look for their shared libraries in ../lib.
 	link_missing "${original%/*}/lib" "${bin%/*}/lib"
+	is_relocated || rewrite_built_in_paths "$root" "$bin"/{postgres,initdb,pg_config}
+	is_relocated || die "the server of $pg_config cannot run from another folder"
 }
 
 # start_cluster NAME BINDIR [SETTING=VALUE...]: its socket, log and data are in $work/NAME.
