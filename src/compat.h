@@ -13,6 +13,7 @@
 #include "commands/vacuum.h"
 #include "optimizer/pathnode.h"
 #include "utils/acl.h"
+#include "utils/datetime.h"
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
@@ -45,6 +46,67 @@ sf_create_scan_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startu
 								   NIL,
 #endif
 								   NIL);
+}
+
+/* Calls an input function and returns its error, if it is one that can be had without a jump. */
+#if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
+#define SF_HAS_SOFT_ERRORS true
+static inline ErrorData *
+sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum *value)
+{
+	ErrorSaveContext errors = {.type = T_ErrorSaveContext, .details_wanted = true};
+
+	InputFunctionCallSafe(function, text, ioparam, typmod, (Node *) &errors, value);
+	return errors.error_data;
+}
+#else
+#define SF_HAS_SOFT_ERRORS false
+static inline ErrorData *
+sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum *value)
+{
+	*value = InputFunctionCall(function, text, ioparam, typmod);
+	return NULL;
+}
+#endif
+
+/* Does a lower-case zone abbreviation stand for UTC in timestamps read while zone is in force? */
+static inline bool
+sf_abbreviation_is_utc(char *name, pg_tz *zone)
+{
+	int offset = 0;
+	int type;
+	pg_tz *varying;
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+
+	if (DecodeTimezoneAbbrev(0, name, &type, &offset, &varying, &extra) != 0)
+		return false;
+#else
+	type = DecodeTimezoneAbbrev(0, name, &offset, &varying);
+#endif
+#if PG_VERSION_NUM >= 180000
+	for (int position = 0;;)
+	{
+		const char *own = pg_get_next_timezone_abbrev(&position, zone);
+
+		if (own == NULL)
+			break;
+		if (pg_strcasecmp(own, name) == 0)
+			return false;
+	}
+#endif
+	return type == TZ && offset == 0;
+}
+
+/* Sets the zone in which input functions read timestamps, behind the back of the setting. */
+static inline void
+sf_set_session_zone(pg_tz *zone)
+{
+	session_timezone = zone;
+#if PG_VERSION_NUM >= 180000
+	ClearTimeZoneAbbrevCache();
+#endif
 }
 
 #endif

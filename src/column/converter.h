@@ -17,6 +17,9 @@ extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOpt
 /* False if every value needs the type's input function. */
 extern bool sf_converter_is_fast(const SfConverter *converter);
 
+/* If so, what sf_convert_fields made is out of date once session_timezone has changed. */
+extern bool sf_converter_uses_session_zone(const SfConverter *converter);
+
 /*
  * The fast path, which never raises a data error. Sets values[row] for each selected field whose
  * state is zero, or else adds SF_PENDING to its state; so too for a NULL that a domain must check.
@@ -24,6 +27,20 @@ extern bool sf_converter_is_fast(const SfConverter *converter);
  */
 extern bool sf_convert_fields(SfConverter *converter, const SfFields *fields, SfSelection selection,
 							  Datum *values);
+
+/* Is this a numeric column that sf_convert_scaled can take? */
+extern bool sf_converter_is_scalable(const SfConverter *converter);
+
+/* The scale that all values of a scalable column have, or -1 if each has its own. */
+extern int sf_converter_scale(const SfConverter *converter);
+
+/*
+ * Like sf_convert_fields, but gives each numeric as an integer of up to 18 digits, in units of its
+ * last place: 1.50 is 150. Where each value has its own scale, that goes to scales[row]; otherwise
+ * scales is not used. column/numeric.h turns such integers into numerics.
+ */
+extern bool sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
+							  int64 *values, uint8 *scales);
 
 /*
  * The slow path, for a pending field; text is NULL for a NULL. The result is made in the current

@@ -1,0 +1,314 @@
+/*
+ * convert_number.c
+ *		The fast path for integers, floats and numerics.
+ *
+ * Each loop first tries the field as it stands, which needs no more than the right decimal
+ * separator. Only a value with spaces, thousands separators or many digits gets a second try.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "column/internal.h"
+#include "column/numeric.h"
+
+/* A longer number is not worth respelling here. */
+#define MAX_RESPELLED_LEN 512
+
+/* What a numeric's type modifier demands. */
+typedef struct Shape
+{
+	bool fixed;
+	uint32 precision;
+	uint32 scale;
+} Shape;
+
+/* A field for the second try. */
+typedef struct Plain
+{
+	const char *text;
+	uint32 len;
+} Plain;
+
+/* Unpacks the type modifier. A negative scale comes out as a very large one. */
+static Shape
+shape_of(const SfConverter *converter)
+{
+	uint32 bits = (uint32) (converter->typmod - VARHDRSZ);
+
+	if (converter->typmod < VARHDRSZ)
+		return (Shape){.fixed = false};
+	return (Shape){.fixed = true, .precision = bits >> 16, .scale = bits & 0x7FF};
+}
+
+/* The decimal separator for the first try. */
+static char
+point_of(const SfConverter *converter)
+{
+	if (converter->separators != NULL)
+		return converter->separators->point;
+	return '.';
+}
+
+/* The field in the default spelling and without spaces; empty if it does not fit the options. */
+static Plain
+make_plain(SfConverter *converter, const char *text, uint32 len)
+{
+	char *out;
+
+	if (converter->separators == NULL)
+	{
+		sf_strip_spaces(&text, &len);
+		return (Plain){text, len};
+	}
+	if (len > MAX_RESPELLED_LEN)
+		return (Plain){text, 0};
+	out = sf_scratch_reserve(&converter->copy, MAX_RESPELLED_LEN);
+	len = sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind), text, len, out);
+	return (Plain){out, len};
+}
+
+/* An integer from -max - 1 to max. The Datums of all three sizes are sign-extended. */
+SF_INLINE bool
+accept_integer(const char *text, uint32 len, int64 max, Datum *value)
+{
+	int64_t integer;
+
+	if (!sf_parse_integer(text, len, max, &integer))
+		return false;
+	*value = Int64GetDatum(integer);
+	return true;
+}
+
+/* The second try at an integer. */
+static pg_noinline bool
+retry_integer(SfConverter *converter, const char *text, uint32 len, int64 max, Datum *value)
+{
+	Plain plain = make_plain(converter, text, len);
+
+	return accept_integer(plain.text, plain.len, max, value);
+}
+
+/* The loop for smallint, integer and bigint. */
+static bool
+convert_integers(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				 Datum *values)
+{
+	int64 max = converter->kind == SF_TYPE_INT2   ? PG_INT16_MAX
+				: converter->kind == SF_TYPE_INT4 ? PG_INT32_MAX
+												  : PG_INT64_MAX;
+
+	SF_RETURN_CONVERTED(fields, selection,
+						likely(accept_integer(text, len, max, &values[row])) ||
+							retry_integer(converter, text, len, max, &values[row]));
+}
+
+/* A real. */
+SF_INLINE bool
+accept_float4(const char *text, uint32 len, char point, Datum *value)
+{
+	float real;
+
+	if (!sf_parse_short_float(text, len, point, &real) && !sf_parse_float(text, len, point, &real))
+		return false;
+	*value = Float4GetDatum(real);
+	return true;
+}
+
+/* A double precision. */
+SF_INLINE bool
+accept_float8(const char *text, uint32 len, char point, Datum *value)
+{
+	double real;
+
+	if (!(len <= 17 && sf_parse_short_double(text, len, point, &real)) &&
+		!sf_parse_double(text, len, point, &real))
+		return false;
+	*value = Float8GetDatum(real);
+	return true;
+}
+
+/* The second try at either float. */
+static pg_noinline bool
+retry_float(SfConverter *converter, const char *text, uint32 len, Datum *value)
+{
+	Plain plain = make_plain(converter, text, len);
+
+	if (converter->kind == SF_TYPE_FLOAT4)
+		return accept_float4(plain.text, plain.len, '.', value);
+	return accept_float8(plain.text, plain.len, '.', value);
+}
+
+/* The loop for real. */
+static bool
+convert_float4s(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				Datum *values)
+{
+	char point = point_of(converter);
+
+	SF_RETURN_CONVERTED(fields, selection,
+						likely(accept_float4(text, len, point, &values[row])) ||
+							retry_float(converter, text, len, &values[row]));
+}
+
+/* The loop for double precision. */
+static bool
+convert_float8s(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				Datum *values)
+{
+	char point = point_of(converter);
+
+	SF_RETURN_CONVERTED(fields, selection,
+						likely(accept_float8(text, len, point, &values[row])) ||
+							retry_float(converter, text, len, &values[row]));
+}
+
+/* A numeric of up to 16 characters, built at out. */
+SF_INLINE bool
+accept_numeric(const char *text, uint32 len, char point, Shape shape, char *out, Datum *value)
+{
+	SfDecimal decimal;
+
+	if (!sf_parse_short_decimal(text, len, point, &decimal) ||
+		(shape.fixed && !sf_rescale_decimal(&decimal, shape.precision, shape.scale)))
+		return false;
+	*value = sf_build_numeric(decimal, out);
+	return true;
+}
+
+/* A numeric of any length that has the short form and needs no rounding. */
+static bool
+accept_long_numeric(SfConverter *converter, Plain plain, Shape shape, Datum *value)
+{
+	SfDecimalText parts;
+
+	if (!sf_split_decimal(plain.text, plain.len, '.', &parts) ||
+		parts.whole_len > SF_NUMERIC_MAX_WHOLE_DIGITS || parts.fraction_len > SF_NUMERIC_MAX_SCALE)
+		return false;
+	if (shape.fixed &&
+		(parts.fraction_len > shape.scale || parts.whole_len > shape.precision - shape.scale))
+		return false;
+	if (converter->long_values == NULL)
+		converter->long_values = AllocSetContextCreate(
+			converter->values.context, "simd_fdw long numerics", ALLOCSET_DEFAULT_SIZES);
+	*value = sf_numeric_from_text(&parts, shape.fixed ? shape.scale : parts.fraction_len,
+								  converter->long_values);
+	return true;
+}
+
+/* The second try at a numeric. */
+static pg_noinline bool
+retry_numeric(SfConverter *converter, const char *text, uint32 len, char *out, Datum *value)
+{
+	Plain plain = make_plain(converter, text, len);
+	Shape shape = shape_of(converter);
+
+	return accept_numeric(plain.text, plain.len, '.', shape, out, value) ||
+		   accept_long_numeric(converter, plain, shape, value);
+}
+
+/* The loop for numeric, compiled once with a type modifier and once without. */
+SF_INLINE bool
+convert_numerics(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				 Datum *values, bool fixed)
+{
+	char(*slots)[SF_NUMERIC_SIZE] = (void *) sf_scratch_reserve(
+		&converter->values, sf_selection_span(selection) * sizeof(*slots));
+	char point = point_of(converter);
+	Shape shape = shape_of(converter);
+
+	shape.fixed = fixed;
+	SF_RETURN_CONVERTED(fields, selection,
+						likely(accept_numeric(text, len, point, shape, slots[row], &values[row])) ||
+							retry_numeric(converter, text, len, slots[row], &values[row]));
+}
+
+/* The loop for numeric(p, s). */
+static bool
+convert_fixed_numerics(SfConverter *converter, const SfFields *fields, SfSelection selection,
+					   Datum *values)
+{
+	return convert_numerics(converter, fields, selection, values, true);
+}
+
+/* The loop for numeric with no type modifier. */
+static bool
+convert_free_numerics(SfConverter *converter, const SfFields *fields, SfSelection selection,
+					  Datum *values)
+{
+	return convert_numerics(converter, fields, selection, values, false);
+}
+
+/* A numeric whose scale is negative, very large or above its precision gets no loop. */
+SfLoop
+sf_number_loop(const SfConverter *converter)
+{
+	Shape shape = shape_of(converter);
+
+	if (SF_IS_INTEGER(converter->kind))
+		return convert_integers;
+	if (converter->kind != SF_TYPE_NUMERIC)
+		return converter->kind == SF_TYPE_FLOAT4 ? convert_float4s : convert_float8s;
+	if (!shape.fixed)
+		return convert_free_numerics;
+	return shape.scale <= Min(shape.precision, SF_NUMERIC_MAX_SCALE) ? convert_fixed_numerics
+																	 : NULL;
+}
+
+/* With a larger scale, no value near 1 would fit. */
+bool
+sf_converter_is_scalable(const SfConverter *converter)
+{
+	return converter->kind == SF_TYPE_NUMERIC && converter->loop != NULL &&
+		   shape_of(converter).scale < SF_MAX_SCALED_DIGITS;
+}
+
+/* The type modifier's scale. */
+int
+sf_converter_scale(const SfConverter *converter)
+{
+	Shape shape = shape_of(converter);
+
+	return shape.fixed ? (int) shape.scale : -1;
+}
+
+/* A numeric as a scaled integer, for this row of the arrays. */
+SF_INLINE bool
+accept_scaled(const char *text, uint32 len, char point, Shape shape, size_t row, int64 *values,
+			  uint8 *scales)
+{
+	SfDecimal decimal;
+
+	if (!sf_parse_decimal(text, len, point, &decimal))
+		return false;
+	if (!shape.fixed)
+		scales[row] = (uint8) decimal.scale;
+	else if (!sf_rescale_decimal(&decimal, shape.precision, shape.scale))
+		return false;
+	values[row] = sf_with_sign(decimal.magnitude, decimal.negative);
+	return true;
+}
+
+/* The second try at a scaled integer. */
+static pg_noinline bool
+retry_scaled(SfConverter *converter, const char *text, uint32 len, size_t row, int64 *values,
+			 uint8 *scales)
+{
+	Plain plain = make_plain(converter, text, len);
+
+	return accept_scaled(plain.text, plain.len, '.', shape_of(converter), row, values, scales);
+}
+
+/* The loop for numerics that are only compared or added up. */
+bool
+sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				  int64 *values, uint8 *scales)
+{
+	char point = point_of(converter);
+	Shape shape = shape_of(converter);
+
+	Assert(sf_converter_is_scalable(converter));
+	SF_RETURN_CONVERTED(fields, selection,
+						likely(accept_scaled(text, len, point, shape, row, values, scales)) ||
+							retry_scaled(converter, text, len, row, values, scales));
+}

@@ -1,0 +1,151 @@
+/*
+ * converter.c
+ *		Picks a column's converter.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "column/internal.h"
+#include "column/spelling.h"
+
+/* Which of the types with a fast path is this? */
+static SfTypeKind
+kind_of_type(Oid type)
+{
+	static const Oid types[] = {
+		[SF_TYPE_INT2] = INT2OID,
+		[SF_TYPE_INT4] = INT4OID,
+		[SF_TYPE_INT8] = INT8OID,
+		[SF_TYPE_NUMERIC] = NUMERICOID,
+		[SF_TYPE_FLOAT4] = FLOAT4OID,
+		[SF_TYPE_FLOAT8] = FLOAT8OID,
+		[SF_TYPE_BOOL] = BOOLOID,
+		[SF_TYPE_UUID] = UUIDOID,
+		[SF_TYPE_DATE] = DATEOID,
+		[SF_TYPE_TIMESTAMP] = TIMESTAMPOID,
+		[SF_TYPE_TIMESTAMPTZ] = TIMESTAMPTZOID,
+		[SF_TYPE_TEXT] = TEXTOID,
+		[SF_TYPE_VARCHAR] = VARCHAROID,
+		[SF_TYPE_BPCHAR] = BPCHAROID,
+	};
+
+	for (size_t kind = 0; kind < lengthof(types); kind++)
+		if (types[kind] == type)
+			return (SfTypeKind) kind;
+	return SF_TYPE_OTHER;
+}
+
+/* Looks up a type's input or receive function. */
+static void
+prepare_input(SfInput *input, Oid type, int32 typmod, bool binary)
+{
+	Oid function;
+
+	if (binary)
+		getTypeBinaryInputInfo(type, &function, &input->ioparam);
+	else
+		getTypeInputInfo(type, &function, &input->ioparam);
+	fmgr_info(function, &input->function);
+	input->typmod = typmod;
+}
+
+/* The fast path, or NULL. Where a Datum is narrow, making one would allocate. */
+static SfLoop
+choose_loop(const SfConverter *converter)
+{
+	if (converter->is_domain || converter->binary || !SF_PARSERS_USABLE || !FLOAT8PASSBYVAL)
+		return NULL;
+	switch (converter->kind)
+	{
+		case SF_TYPE_OTHER:
+			return NULL;
+		case SF_TYPE_BOOL:
+			return sf_convert_bools;
+		case SF_TYPE_UUID:
+			return sf_convert_uuids;
+		case SF_TYPE_DATE:
+		case SF_TYPE_TIMESTAMP:
+		case SF_TYPE_TIMESTAMPTZ:
+			return sf_datetime_loop(converter);
+		case SF_TYPE_TEXT:
+		case SF_TYPE_VARCHAR:
+		case SF_TYPE_BPCHAR:
+			return sf_text_loop(converter);
+		default:
+			return sf_number_loop(converter);
+	}
+}
+
+/* Options that do not concern the type are ignored, since a table sets them for all columns. */
+SfConverter *
+sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool binary)
+{
+	SfConverter *converter = palloc0(sizeof(SfConverter));
+	int32 base_typmod = typmod;
+	Oid base_type = getBaseTypeAndTypmod(type, &base_typmod);
+
+	converter->kind = kind_of_type(base_type);
+	converter->typmod = base_typmod;
+	converter->is_domain = base_type != type;
+	converter->binary = binary;
+	converter->values = SF_NEW_SCRATCH;
+	converter->copy = SF_NEW_SCRATCH;
+	prepare_input(&converter->input, type, typmod, binary);
+	if (!binary)
+		sf_apply_value_options(converter, options);
+	if (converter->is_domain && converter->zone != NULL)
+		prepare_input(&converter->base_input, base_type, base_typmod, false);
+	converter->loop = choose_loop(converter);
+	if (converter->loop != NULL && converter->kind == SF_TYPE_TIMESTAMPTZ)
+		converter->zone_cache = palloc0(sizeof(SfZoneCache));
+	return converter;
+}
+
+/* Is there a fast path? */
+bool
+sf_converter_is_fast(const SfConverter *converter)
+{
+	return converter->loop != NULL;
+}
+
+/* Only the fast path works ahead of the row that is being fetched. */
+bool
+sf_converter_uses_session_zone(const SfConverter *converter)
+{
+	return converter->zone_cache != NULL && converter->zone == NULL;
+}
+
+/* Leaves every value to the slow path, and a domain's NULLs too. */
+static bool
+decline_all(const SfConverter *converter, uint8 *states, SfSelection selection)
+{
+	uint8 also = converter->is_domain ? SF_NULL : 0;
+	bool declined = false;
+
+	for (int i = 0; i < selection.count; i++)
+	{
+		uint8 *state = &states[selection.rows[i]];
+
+		if (*state == 0 || *state == also)
+		{
+			*state |= SF_PENDING;
+			declined = true;
+		}
+	}
+	return declined;
+}
+
+/* The one call through a pointer that a column's batch costs. */
+bool
+sf_convert_fields(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				  Datum *values)
+{
+	if (converter->loop == NULL)
+		return decline_all(converter, fields->state, selection);
+	if (converter->long_values != NULL)
+		MemoryContextReset(converter->long_values);
+	return converter->loop(converter, fields, selection, values);
+}

@@ -1,0 +1,123 @@
+/*
+ * internal.h
+ *		What the files of this folder share.
+ */
+#ifndef SF_COLUMN_INTERNAL_H
+#define SF_COLUMN_INTERNAL_H
+
+#include "fmgr.h"
+
+#include "column/converter.h"
+#include "column/zone.h"
+#include "core/parse_separators.h"
+#include "core/parse_template.h"
+#include "scratch.h"
+
+/* The types that have a fast path. */
+typedef enum SfTypeKind
+{
+	SF_TYPE_OTHER,
+	SF_TYPE_INT2,
+	SF_TYPE_INT4,
+	SF_TYPE_INT8,
+	SF_TYPE_NUMERIC,
+	SF_TYPE_FLOAT4,
+	SF_TYPE_FLOAT8,
+	SF_TYPE_BOOL,
+	SF_TYPE_UUID,
+	SF_TYPE_DATE,
+	SF_TYPE_TIMESTAMP,
+	SF_TYPE_TIMESTAMPTZ,
+	SF_TYPE_TEXT,
+	SF_TYPE_VARCHAR,
+	SF_TYPE_BPCHAR
+} SfTypeKind;
+
+#define SF_IS_INTEGER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_INT8)
+#define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_FLOAT8)
+
+/* sf_convert_fields for one type. */
+typedef bool (*SfLoop)(SfConverter *converter, const SfFields *fields, SfSelection selection,
+					   Datum *values);
+
+/* A type's input or receive function, with its other arguments. */
+typedef struct SfInput
+{
+	FmgrInfo function;
+	Oid ioparam;
+	int32 typmod;
+} SfInput;
+
+struct SfConverter
+{
+	SfTypeKind kind; /* of a domain, its base type's */
+	int32 typmod;    /* likewise */
+	bool is_domain;
+	bool binary;
+	SfLoop loop; /* NULL if there is no fast path */
+	SfInput input;
+	SfInput base_input; /* set up only for a domain with the timezone option */
+
+	/* The options that apply to this type. */
+	SfSeparators *separators;  /* NULL for the default spelling */
+	SfTemplate *date_template; /* likewise */
+	char *spelling;            /* those options as they were given, for messages */
+	pg_tz *zone;               /* NULL for the session's */
+
+	SfZoneCache *zone_cache;
+	SfScratch values;          /* what the fast path's Datums point to */
+	MemoryContext long_values; /* the same, for the few that do not fit there; made when needed */
+	SfScratch copy;            /* one field, respelled or with a NUL at its end */
+};
+
+/* Each returns NULL if the type's modifier rules a fast path out. */
+extern SfLoop sf_number_loop(const SfConverter *converter);
+extern SfLoop sf_datetime_loop(const SfConverter *converter);
+extern SfLoop sf_text_loop(const SfConverter *converter);
+
+extern bool sf_convert_bools(SfConverter *converter, const SfFields *fields, SfSelection selection,
+							 Datum *values);
+extern bool sf_convert_uuids(SfConverter *converter, const SfFields *fields, SfSelection selection,
+							 Datum *values);
+
+/* The length of an array that has a place for every selected row. */
+static inline Size
+sf_selection_span(SfSelection selection)
+{
+	return selection.count > 0 ? (Size) selection.rows[selection.count - 1] + 1 : 0;
+}
+
+/*
+ * The body of a loop: evaluates accept, which may use row, text and len, for each selected field
+ * that has a value, and returns whether any was declined. The arrays are copied to variables
+ * because the compiler must assume that a store of a byte changes *fields.
+ */
+#define SF_RETURN_CONVERTED(fields, selection, accept)                                             \
+	do                                                                                             \
+	{                                                                                              \
+		const char *const *texts = (fields)->text;                                                 \
+		const uint32 *lens = (fields)->len;                                                        \
+		uint8 *states = (fields)->state;                                                           \
+		const SfRow *last = (selection).rows + (selection).count;                                  \
+		bool declined = false;                                                                     \
+                                                                                                   \
+		for (const SfRow *next = (selection).rows; next < last; next++)                            \
+		{                                                                                          \
+			size_t row = *next;                                                                    \
+			const char *text;                                                                      \
+			uint32 len;                                                                            \
+                                                                                                   \
+			if (states[row] != 0)                                                                  \
+				continue;                                                                          \
+			text = texts[row];                                                                     \
+			len = lens[row];                                                                       \
+			if (unlikely(!(accept)))                                                               \
+			{                                                                                      \
+				states[row] = SF_PENDING;                                                          \
+				declined = true;                                                                   \
+			}                                                                                      \
+		}                                                                                          \
+		return declined;                                                                           \
+	} while (0)
+
+#endif

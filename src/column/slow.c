@@ -1,0 +1,149 @@
+/*
+ * slow.c
+ *		One value at a time, through its type's input or receive function.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
+#include "utils/json.h"
+
+#include "column/internal.h"
+#include "column/spelling.h"
+#include "compat.h"
+
+/* Calls an input function. With soft, an error that it can report so is returned. */
+static inline ErrorData *
+call_input(SfInput *input, char *text, bool soft, Datum *value)
+{
+	if (soft)
+		return sf_input_softly(&input->function, text, input->ioparam, input->typmod, value);
+	*value = InputFunctionCall(&input->function, text, input->ioparam, input->typmod);
+	return NULL;
+}
+
+/* The same with another zone as the session's: timestamptz_in can be told of one in no other way.
+ */
+static ErrorData *
+call_input_in_zone(SfInput *input, pg_tz *zone, char *text, bool soft, Datum *value)
+{
+	pg_tz *own_zone = session_timezone;
+	ErrorData *volatile error = NULL;
+
+	sf_set_session_zone(zone);
+	PG_TRY();
+	{
+		error = call_input(input, text, soft, value);
+	}
+	PG_FINALLY();
+	{
+		sf_set_session_zone(own_zone);
+	}
+	PG_END_TRY();
+	return error;
+}
+
+/* Follows the timezone option. A domain's checks get a value in UTC, and the session's own zone. */
+static ErrorData *
+convert_in_zone(SfConverter *converter, char *text, bool soft, Datum *value)
+{
+	const int utc = 0;
+	char in_utc[MAXDATELEN + 1];
+	ErrorData *error;
+
+	if (!converter->is_domain)
+		return call_input_in_zone(&converter->input, converter->zone, text, soft, value);
+	error = call_input_in_zone(&converter->base_input, converter->zone, text, soft, value);
+	if (error != NULL)
+		return error;
+	JsonEncodeDateTime(in_utc, *value, TIMESTAMPTZOID, &utc);
+	return call_input(&converter->input, in_utc, soft, value);
+}
+
+/* Calls the receive function, which may write to its buffer and must read all of it. */
+static Datum
+receive(SfConverter *converter, const char *bytes, uint32 len)
+{
+	SfInput *input = &converter->input;
+	StringInfoData buffer = {.len = (int) len, .maxlen = (int) len + 1};
+	Datum value;
+
+	if (bytes == NULL)
+		return ReceiveFunctionCall(&input->function, NULL, input->ioparam, input->typmod);
+	buffer.data = sf_scratch_reserve(&converter->copy, (Size) len + 1);
+	memcpy(buffer.data, bytes, len);
+	buffer.data[len] = '\0';
+	value = ReceiveFunctionCall(&input->function, &buffer, input->ioparam, input->typmod);
+	if (buffer.cursor != buffer.len)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+						errmsg("incorrect binary data format")));
+	return value;
+}
+
+/* Converts one value. Its error may be returned or raised; soft asks for the former. */
+static inline ErrorData *
+convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *value)
+{
+	char *string;
+
+	if (converter->binary)
+	{
+		*value = receive(converter, text, len);
+		return NULL;
+	}
+	if (text == NULL)
+		return call_input(&converter->input, NULL, soft, value);
+	string = sf_default_spelling(converter, text, len);
+	if (string == NULL)
+		return sf_spelling_error(converter, text, len);
+	if (converter->zone != NULL)
+		return convert_in_zone(converter, string, soft, value);
+	return call_input(&converter->input, string, soft, value);
+}
+
+/* Catches a data error with no subtransaction, so the type's function must hold no resources. */
+static ErrorData *
+convert_catching(SfConverter *converter, const char *text, uint32 len, Datum *value)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ErrorData *volatile error = NULL;
+
+	PG_TRY();
+	{
+		error = convert(converter, text, len, false, value);
+	}
+	PG_CATCH();
+	{
+		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		error->context = NULL; /* a soft error has none, and raising it again adds it */
+	}
+	PG_END_TRY();
+	return error;
+}
+
+/* Raises a bad value's error. */
+Datum
+sf_convert_value(SfConverter *converter, const char *text, uint32 len)
+{
+	Datum value = (Datum) 0;
+	ErrorData *error = convert(converter, text, len, false, &value);
+
+	if (error != NULL)
+		ThrowErrorData(error);
+	return value;
+}
+
+/* Receive functions have no soft errors in any version. */
+ErrorData *
+sf_try_convert_value(SfConverter *converter, const char *text, uint32 len, Datum *value)
+{
+	bool has_soft_errors = SF_HAS_SOFT_ERRORS && !converter->binary;
+
+	if (!has_soft_errors && converter->kind != SF_TYPE_OTHER && !converter->is_domain)
+		return convert_catching(converter, text, len, value);
+	return convert(converter, text, len, true, value);
+}

@@ -1,0 +1,226 @@
+/*
+ * spelling.c
+ *		The options that say how numbers, dates and timestamps are written.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/datetime.h"
+
+#include "column/internal.h"
+#include "column/spelling.h"
+
+/* Room for 9999-12-31 23:59:59.999999+15:59 and its NUL. */
+#define ISO_SIZE 40
+
+/* Refuses an option's value. */
+static void
+refuse(const char *option, const char *value, const char *detail, const char *hint)
+{
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("invalid value for option \"%s\": \"%s\"", option, value),
+					errdetail("%s", detail), hint != NULL ? errhint("%s", hint) : 0));
+}
+
+/* A separator is one character that has no other meaning in a number. */
+static void
+check_separator(const char *option, const char *value)
+{
+	/* SQL_ASCII cannot tell how many bytes make a character. */
+	bool opaque = GetDatabaseEncoding() == PG_SQL_ASCII && IS_HIGHBIT_SET(value[0]);
+
+	if (strlen(value) > SF_MAX_SEPARATOR_LEN || (pg_mbstrlen(value) != 1 && !opaque))
+		refuse(option, value, "A separator must be one character.", NULL);
+	if (!IS_HIGHBIT_SET(value[0]) && (isalnum((unsigned char) value[0]) || strchr("+-", value[0])))
+		refuse(option, value, "A separator cannot be a digit, a letter or a sign.", NULL);
+}
+
+/* Checks both separators; returns whether either is set. */
+static bool
+check_separators(const char *decimal, const char *thousands)
+{
+	bool has_thousands = thousands != NULL && thousands[0] != '\0';
+
+	if (has_thousands)
+		check_separator("thousands_separator", thousands);
+	if (decimal == NULL)
+		return has_thousands;
+	check_separator("decimal_separator", decimal);
+	if (sf_is_space(decimal[0]))
+		refuse("decimal_separator", decimal, "The decimal separator cannot be white space.", NULL);
+	if (has_thousands && strcmp(decimal, thousands) == 0)
+		refuse("thousands_separator", thousands, "It is the same as decimal_separator.", NULL);
+	return true;
+}
+
+/* The compiled template, or NULL if the option is unset. */
+static SfTemplate *
+compile_template(const char *option, const char *source)
+{
+	SfTemplate *compiled;
+	const char *problem;
+
+	if (source == NULL)
+		return NULL;
+	compiled = palloc(sizeof(SfTemplate));
+	problem = sf_compile_template(source, compiled);
+	if (problem != NULL)
+		refuse(option, source, problem,
+			   "The keywords are YYYY, YY, MM, Mon, Month, DD, HH24, HH12, AM, MI, SS, FF, TZH and "
+			   "TZM.");
+	return compiled;
+}
+
+/*
+ * The zone, or NULL if the option is unset. A bare offset means what it would at the end of a
+ * value; as a zone's name it would count westwards.
+ */
+static pg_tz *
+find_zone(const char *name)
+{
+	pg_tz *zone = NULL;
+	int west;
+
+	if (name == NULL)
+		return NULL;
+	if (name[0] == '+' || name[0] == '-')
+		zone = DecodeTimezone(pstrdup(name), &west) == 0 ? pg_tzset_offset(west) : NULL;
+	else if (name[0] != '\0' && !sf_is_digit(name[0]) && !sf_is_space(name[0]))
+		zone = pg_tzset(name);
+	if (zone == NULL || !pg_tz_acceptable(zone))
+		refuse("timezone", name, "The server has no such time zone.",
+			   "Use a name from pg_timezone_names, or an offset such as +05:30.");
+	return zone;
+}
+
+/* Checks every option, whatever types it will meet. */
+void
+sf_check_value_options(const SfValueOptions *options)
+{
+	check_separators(options->decimal_separator, options->thousands_separator);
+	compile_template("date_format", options->date_format);
+	compile_template("timestamp_format", options->timestamp_format);
+	find_zone(options->timezone);
+}
+
+/* Adds an option, if it is set, to those that sf_spelling_error names. */
+static void
+describe_option(SfConverter *converter, const char *option, const char *value)
+{
+	char *description;
+
+	if (value == NULL)
+		return;
+	description = psprintf("%s %s", option, quote_literal_cstr(value));
+	if (converter->spelling != NULL)
+		description = psprintf("%s and %s", converter->spelling, description);
+	converter->spelling = description;
+}
+
+/* Makes the converter follow a template, if the option is set. */
+static void
+apply_template(SfConverter *converter, const char *option, const char *source)
+{
+	converter->date_template = compile_template(option, source);
+	describe_option(converter, option, source);
+}
+
+/* Gives the converter the options that concern its type. */
+void
+sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
+{
+	const char *decimal = options->decimal_separator;
+	const char *thousands = options->thousands_separator;
+
+	if (SF_IS_NUMBER(converter->kind) && check_separators(decimal, thousands))
+	{
+		converter->separators = palloc(sizeof(SfSeparators));
+		*converter->separators = sf_make_separators(decimal, thousands);
+		describe_option(converter, "decimal_separator", decimal);
+		describe_option(converter, "thousands_separator", thousands);
+	}
+	if (converter->kind == SF_TYPE_DATE)
+		apply_template(converter, "date_format", options->date_format);
+	if (converter->kind == SF_TYPE_TIMESTAMP || converter->kind == SF_TYPE_TIMESTAMPTZ)
+		apply_template(converter, "timestamp_format", options->timestamp_format);
+	if (converter->kind == SF_TYPE_TIMESTAMPTZ)
+		converter->zone = find_zone(options->timezone);
+	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("%s cannot be used on a big-endian machine", converter->spelling)));
+}
+
+/* Writes a timestamp in the form that means the same under every DateStyle. */
+static void
+write_iso(const SfTimestamp *timestamp, bool with_time, char *out)
+{
+	int32 days = sf_timestamp_day(timestamp);
+	int seconds = (int) (timestamp->seconds - (int64) days * SECS_PER_DAY);
+	int east = abs(timestamp->offset) / SECS_PER_MINUTE;
+	int year;
+	int month;
+	int day;
+
+	j2date(days + POSTGRES_EPOCH_JDATE, &year, &month, &day);
+	out += sprintf(out, "%04d-%02d-%02d", year, month, day);
+	if (!with_time)
+		return;
+	out += sprintf(out, " %02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+	if (timestamp->microseconds == USECS_PER_SEC)
+		out += sprintf(out, ".9999999"); /* the server rounds it up again */
+	else
+		out += sprintf(out, ".%06d", timestamp->microseconds);
+	if (timestamp->zone == SF_ZONE_OFFSET)
+		sprintf(out, "%c%02d:%02d", timestamp->offset < 0 ? '-' : '+', east / 60, east % 60);
+}
+
+/*
+ * The value as a C string for the input function, which lasts until the next call; NULL if it does
+ * not fit the options. It is copied first because it need not be padded.
+ */
+char *
+sf_default_spelling(SfConverter *converter, const char *text, uint32 len)
+{
+	Size room = converter->spelling != NULL ? (Size) len * 2 + SF_PADDING + ISO_SIZE : len + 1;
+	char *copy = sf_scratch_reserve(&converter->copy, room);
+	char *respelled = copy + len + 1;
+	SfTimestamp timestamp;
+
+	memcpy(copy, text, len);
+	copy[len] = '\0';
+	if (converter->spelling == NULL)
+		return copy;
+	if (converter->separators != NULL)
+	{
+		len = sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind), copy, len,
+								respelled);
+		respelled[len] = '\0';
+		return len > 0 ? respelled : NULL;
+	}
+	if (!sf_match_template(converter->date_template, copy, len, &timestamp))
+		return NULL;
+	write_iso(&timestamp, converter->kind != SF_TYPE_DATE, respelled);
+	return respelled;
+}
+
+/* The error for a value that does not fit the options, with the input function's SQLSTATE. */
+ErrorData *
+sf_spelling_error(const SfConverter *converter, const char *text, uint32 len)
+{
+	ErrorData *error = palloc0(sizeof(ErrorData));
+
+	error->elevel = ERROR;
+	error->output_to_server = true;
+	error->output_to_client = true;
+	error->filename = __FILE__;
+	error->lineno = __LINE__;
+	error->funcname = __func__;
+	error->assoc_context = CurrentMemoryContext;
+	error->sqlerrcode = converter->separators != NULL ? ERRCODE_INVALID_TEXT_REPRESENTATION
+													  : ERRCODE_INVALID_DATETIME_FORMAT;
+	error->message = psprintf("invalid input syntax for type %s with %s: \"%s\"",
+							  format_type_be(converter->input.ioparam), converter->spelling,
+							  pnstrdup(text, len));
+	return error;
+}

@@ -1,0 +1,181 @@
+/*
+ * parse_number.h
+ *		Integers, decimals and floats.
+ *
+ * Up to 16 characters take the same instructions whatever their number, since the length of the
+ * next value cannot be predicted.
+ */
+#ifndef SF_CORE_PARSE_NUMBER_H
+#define SF_CORE_PARSE_NUMBER_H
+
+#include <float.h>
+
+#include "core/parse_digits.h"
+#include "core/parse_float.h"
+
+/* So many decimal digits always fit an int64_t. */
+#define SF_MAX_SCALED_DIGITS 18
+
+/* A decimal as it was written: -1.50 is 150 with scale 2. */
+typedef struct SfDecimal
+{
+	uint64_t magnitude;
+	uint32_t scale;
+	bool negative;
+} SfDecimal;
+
+/* A decimal of any length, as its two runs of digits. The first has no leading zero. */
+typedef struct SfDecimalText
+{
+	const char *whole;
+	const char *fraction;
+	uint32_t whole_len;
+	uint32_t fraction_len;
+	bool negative;
+} SfDecimalText;
+
+extern bool sf_split_decimal(const char *text, uint32_t len, char point, SfDecimalText *parts);
+extern bool sf_parse_long_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal);
+
+/* 1 for a sign, else 0. */
+SF_INLINE uint32_t
+sf_sign_length(char first)
+{
+	return ((first - '+') & ~('-' - '+')) == 0;
+}
+
+/* Puts a sign on a magnitude, without a branch. */
+SF_INLINE int64_t
+sf_with_sign(uint64_t magnitude, bool negative)
+{
+	return (int64_t) ((magnitude ^ (0 - (uint64_t) negative)) + negative);
+}
+
+/* An optional sign and up to 19 digits, from -max - 1 to max. */
+SF_INLINE bool
+sf_parse_integer(const char *text, uint32_t len, int64_t max, int64_t *value)
+{
+	bool negative = text[0] == '-';
+	uint32_t count = len - sf_sign_length(text[0]);
+	uint64_t magnitude;
+	uint64_t head;
+
+	if (SF_LIKELY(count - 1 < 16))
+	{
+		if (!sf_digits_before(text + len, count, &magnitude))
+			return false;
+	}
+	else if (count - 1 < 19 && sf_digits_before(text + len, 16, &magnitude) &&
+			 sf_digits_before(text + len - 16, count - 16, &head))
+		magnitude += head * sf_powers_of_ten[16];
+	else
+		return false;
+	*value = sf_with_sign(magnitude, negative);
+	return magnitude <= (uint64_t) max + negative;
+}
+
+/*
+ * An optional sign, then up to 16 characters: digits, with a point anywhere or nowhere. The point
+ * is squeezed out by taking what precedes it from a second load, one byte earlier.
+ *
+ *		last		x x 1 2 3 . 4 5
+ *		earlier		x x x 1 2 3 . 4
+ *		joined		x x x 1 2 3 4 5
+ */
+SF_INLINE bool
+sf_parse_short_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
+{
+	uint32_t count = len - sf_sign_length(text[0]);
+	simde__m128i last = sf_load_vector(text + len - 16);
+	simde__m128i earlier = sf_load_vector(text + len - 17);
+	uint32_t points =
+		(uint32_t) simde_mm_movemask_epi8(simde_mm_cmpeq_epi8(last, simde_mm_set1_epi8(point)));
+	uint32_t after_point = (uint32_t) __builtin_clz(points << 16 | 0x8000);
+	uint32_t has_point = after_point < count;
+	simde__m128i keep = sf_tail_mask(after_point);
+	simde__m128i joined =
+		simde_mm_or_si128(simde_mm_and_si128(keep, last), simde_mm_andnot_si128(keep, earlier));
+
+	if (SF_UNLIKELY(count > 16 || count == has_point))
+		return false;
+	decimal->negative = text[0] == '-';
+	decimal->scale = after_point & (0 - has_point);
+	return sf_vector_digits(joined, count - has_point, &decimal->magnitude);
+}
+
+/* The same for any length, with up to SF_MAX_SCALED_DIGITS digits after leading zeros. */
+SF_INLINE bool
+sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
+{
+	SfDecimal wide; /* lets *decimal stay in registers */
+
+	if (SF_LIKELY(sf_parse_short_decimal(text, len, point, decimal)))
+		return true;
+	if (len <= 16 || !sf_parse_long_decimal(text, len, point, &wide))
+		return false;
+	*decimal = wide;
+	return true;
+}
+
+/* Gives a decimal this scale, if it then needs no rounding and at most precision digits. */
+SF_INLINE bool
+sf_rescale_decimal(SfDecimal *decimal, uint32_t precision, uint32_t scale)
+{
+	uint32_t digits = precision < SF_MAX_SCALED_DIGITS ? precision : SF_MAX_SCALED_DIGITS;
+	uint32_t zeros = scale - decimal->scale;
+
+	if (SF_UNLIKELY(zeros > digits || decimal->magnitude >= sf_powers_of_ten[digits - zeros]))
+		return false;
+	decimal->magnitude *= sf_powers_of_ten[zeros];
+	decimal->scale = scale;
+	return true;
+}
+
+/* A numeric(precision, scale) in units of its last place: 1.5 at scale 2 is 150. */
+SF_INLINE bool
+sf_parse_scaled(const char *text, uint32_t len, char point, uint32_t precision, uint32_t scale,
+				int64_t *value)
+{
+	SfDecimal decimal;
+
+	if (!sf_parse_decimal(text, len, point, &decimal) ||
+		!sf_rescale_decimal(&decimal, precision, scale))
+		return false;
+	*value = sf_with_sign(decimal.magnitude, decimal.negative);
+	return true;
+}
+
+/*
+ * A short decimal as a double. It has 15 digits at most or no point, so either the conversion or
+ * the division is exact, and the result is rounded once.
+ */
+SF_INLINE bool
+sf_parse_short_double(const char *text, uint32_t len, char point, double *value)
+{
+	SfDecimal decimal;
+	uint64_t bits;
+
+	if (FLT_EVAL_METHOD != 0 || !sf_parse_short_decimal(text, len, point, &decimal))
+		return false;
+	*value =
+		(double) (int64_t) decimal.magnitude / (double) (int64_t) sf_powers_of_ten[decimal.scale];
+	bits = sf_load_word(value) | (uint64_t) decimal.negative << 63;
+	memcpy(value, &bits, sizeof(bits));
+	return true;
+}
+
+/* A short decimal as a float, if a float holds both its digits and its power of ten exactly. */
+SF_INLINE bool
+sf_parse_short_float(const char *text, uint32_t len, char point, float *value)
+{
+	SfDecimal decimal;
+
+	if (FLT_EVAL_METHOD != 0 || !sf_parse_short_decimal(text, len, point, &decimal) ||
+		decimal.magnitude > 1 << FLT_MANT_DIG || decimal.scale > 10)
+		return false;
+	*value = (float) (int64_t) decimal.magnitude /
+			 (float) (int64_t) sf_powers_of_ten[decimal.scale] * (float) (1 - 2 * decimal.negative);
+	return true;
+}
+
+#endif

@@ -1,0 +1,312 @@
+/*
+ * parse_template.c
+ *		Dates and timestamps that follow a template such as DD/MM/YYYY HH24:MI.
+ */
+#include "core/parse_template.h"
+
+#define LOWER(letter) ((letter) | ('a' - 'A'))
+#define HAS(compiled, part) (((compiled)->parts >> (part) &1) != 0)
+
+/* Two-digit years below this are in the 2000s, as for the server. */
+#define PIVOT_YEAR 70
+
+typedef enum Part
+{
+	YEAR,
+	MONTH,
+	DAY,
+	HOUR24,
+	HOUR12,
+	AFTERNOON,
+	MINUTE,
+	SECOND,
+	FRACTION,
+	ZONE_HOUR,
+	ZONE_MINUTE,
+	ZONE_WEST,
+	NPARTS
+} Part;
+
+typedef enum Reader
+{
+	READ_LITERAL,
+	READ_MONTH_NAME,
+	READ_MONTH_ABBREVIATION,
+	READ_MERIDIEM,
+	READ_ZONE_HOUR, /* this and those below end in a digit */
+	READ_NUMBER,    /* this and those below start with one too */
+	READ_YEAR,
+	READ_SHORT_YEAR,
+	READ_FRACTION
+} Reader;
+
+typedef struct Keyword
+{
+	const char *name;
+	Reader reader;
+	Part part;
+} Keyword;
+
+/* A keyword comes before any that is its start. */
+static const Keyword keywords[] = {
+	{"yyyy", READ_YEAR, YEAR},
+	{"yy", READ_SHORT_YEAR, YEAR},
+	{"mm", READ_NUMBER, MONTH},
+	{"month", READ_MONTH_NAME, MONTH},
+	{"mon", READ_MONTH_ABBREVIATION, MONTH},
+	{"dd", READ_NUMBER, DAY},
+	{"hh24", READ_NUMBER, HOUR24},
+	{"hh12", READ_NUMBER, HOUR12},
+	{"am", READ_MERIDIEM, AFTERNOON},
+	{"pm", READ_MERIDIEM, AFTERNOON},
+	{"mi", READ_NUMBER, MINUTE},
+	{"ss", READ_NUMBER, SECOND},
+	{"ff", READ_FRACTION, FRACTION},
+	{"tzh", READ_ZONE_HOUR, ZONE_HOUR},
+	{"tzm", READ_NUMBER, ZONE_MINUTE},
+};
+
+static const char month_names[12][10] = {
+	"january", "february", "march",     "april",   "may",      "june",
+	"july",    "august",   "september", "october", "november", "december",
+};
+
+/* Is this an ASCII letter? */
+static bool
+is_letter(char c)
+{
+	return LOWER(c) >= 'a' && LOWER(c) <= 'z';
+}
+
+/* Does the text start with this lower-case word, in any case? Stops at the first difference. */
+static bool
+starts_with(const char *text, const char *word)
+{
+	for (; *word != '\0'; text++, word++)
+		if ((is_letter(*text) ? LOWER(*text) : *text) != *word)
+			return false;
+	return true;
+}
+
+/* The keyword at the start of source, or NULL. */
+static const Keyword *
+find_keyword(const char *source)
+{
+	for (size_t i = 0; i < sizeof(keywords) / sizeof(keywords[0]); i++)
+		if (starts_with(source, keywords[i].name))
+			return &keywords[i];
+	return NULL;
+}
+
+/* Adds the keyword or literal byte at *source, and steps over it. */
+static const char *
+add_step(SfTemplate *compiled, const char **source, bool quoted)
+{
+	const Keyword *keyword = quoted ? NULL : find_keyword(*source);
+	SfTemplateStep step = {.reader = READ_LITERAL, .literal = **source};
+
+	if (compiled->nsteps == SF_MAX_TEMPLATE_STEPS)
+		return "The template is too long.";
+	if (keyword != NULL)
+	{
+		if (HAS(compiled, keyword->part))
+			return "The template has the same part twice. MM is the month, and MI the minute.";
+		compiled->parts |= 1U << keyword->part;
+		step = (SfTemplateStep){.reader = keyword->reader, .part = keyword->part};
+	}
+	else if (!quoted && is_letter(step.literal) && step.literal != 'T' && step.literal != 'Z')
+		return "The template has letters that are neither a keyword nor in double quotes.";
+	*source += keyword != NULL ? strlen(keyword->name) : 1;
+	compiled->steps[compiled->nsteps++] = step;
+	return NULL;
+}
+
+/* Refuses a set of parts that names no point in time. */
+static const char *
+check_parts(const SfTemplate *compiled)
+{
+	bool has_hour = HAS(compiled, HOUR24) || HAS(compiled, HOUR12);
+
+	if (!HAS(compiled, YEAR))
+		return "The template has no year.";
+	if (HAS(compiled, HOUR24) && HAS(compiled, HOUR12))
+		return "The template has both HH24 and HH12.";
+	if (HAS(compiled, HOUR12) != HAS(compiled, AFTERNOON))
+		return "HH12 and AM must be used together.";
+	if (HAS(compiled, DAY) > HAS(compiled, MONTH) || has_hour > HAS(compiled, DAY) ||
+		HAS(compiled, MINUTE) > has_hour || HAS(compiled, SECOND) > HAS(compiled, MINUTE) ||
+		HAS(compiled, FRACTION) > HAS(compiled, SECOND) ||
+		HAS(compiled, ZONE_MINUTE) > HAS(compiled, ZONE_HOUR))
+		return "The template has a part without the next larger one.";
+	return NULL;
+}
+
+/* Lets numbers have one digit wherever that cannot be ambiguous. */
+static void
+mark_shrinkable(SfTemplate *compiled)
+{
+	for (int i = 0; i < compiled->nsteps; i++)
+	{
+		SfTemplateStep *step = &compiled->steps[i];
+		bool digit_before = i > 0 && step[-1].reader >= READ_ZONE_HOUR;
+		bool digit_after = i + 1 < compiled->nsteps && step[1].reader >= READ_NUMBER;
+
+		step->may_shrink = !digit_after && (!digit_before || step->reader == READ_ZONE_HOUR);
+	}
+}
+
+/* Surrounding white space is dropped, as it is from values. */
+const char *
+sf_compile_template(const char *source, SfTemplate *compiled)
+{
+	uint32_t len = (uint32_t) strlen(source);
+	const char *problem = NULL;
+	bool quoted = false;
+
+	compiled->nsteps = 0;
+	compiled->parts = 0;
+	sf_strip_spaces(&source, &len);
+	for (const char *end = source + len; source < end && problem == NULL;)
+	{
+		if (*source == '"')
+		{
+			quoted = !quoted;
+			source++;
+		}
+		else
+			problem = add_step(compiled, &source, quoted);
+	}
+	if (problem != NULL)
+		return problem;
+	mark_shrinkable(compiled);
+	return quoted ? "The template has an unclosed double quote." : check_parts(compiled);
+}
+
+/*
+ * Each reader returns the number of bytes that it took, or 0. It may run into the padding, since
+ * the match then fails for having passed the field's end.
+ */
+
+/* Two digits, or one where that will do. */
+SF_INLINE uint32_t
+read_number(const char *text, const char *end, bool may_shrink, uint32_t *value)
+{
+	uint32_t first = (uint8_t) (text[0] - '0');
+	uint32_t second = (uint8_t) (text[1] - '0');
+	uint32_t two = (second <= 9) & (end - text > 1);
+
+	*value = first + ((first * 9 + second) & (0 - two));
+	return (first <= 9) & (two | may_shrink) ? 1 + two : 0;
+}
+
+/* An English month, whole or its first three letters. */
+static uint32_t
+read_month(const char *text, bool whole, uint32_t *value)
+{
+	uint64_t start = (sf_load_word(text) | SF_BYTES('a' - 'A')) << 40;
+	uint32_t month = 0;
+
+	for (uint32_t i = 0; i < 12; i++)
+		month += (i + 1) * (sf_load_word(month_names[i]) << 40 == start);
+	*value = month;
+	if (month == 0)
+		return 0;
+	if (!whole)
+		return 3;
+	return starts_with(text, month_names[month - 1]) ? (uint32_t) strlen(month_names[month - 1])
+													 : 0;
+}
+
+/* A sign and the hours of an offset. */
+static uint32_t
+read_zone_hour(const char *text, const char *end, bool may_shrink, uint32_t *parts)
+{
+	uint32_t count = read_number(text + 1, end, may_shrink, &parts[ZONE_HOUR]);
+
+	parts[ZONE_WEST] = text[0] == '-';
+	return (text[0] == '+' || text[0] == '-') && count > 0 ? 1 + count : 0;
+}
+
+/* The digits after a second's point. */
+static uint32_t
+read_fraction(const char *text, const char *end, uint32_t *value)
+{
+	uint32_t count = sf_count_digits(text, end);
+
+	if (count > SF_MAX_FRACTION_DIGITS)
+		return 0;
+	*value = (uint32_t) sf_fraction_microseconds(text, count);
+	return count;
+}
+
+/* Whatever a keyword stands for. */
+SF_INLINE uint32_t
+read_keyword(SfTemplateStep step, const char *text, const char *end, uint32_t *parts)
+{
+	uint32_t *value = &parts[step.part];
+
+	switch (step.reader)
+	{
+		case READ_NUMBER:
+			return read_number(text, end, step.may_shrink, value);
+		case READ_YEAR:
+			*value = sf_two_digits(text) * 100 + sf_two_digits(text + 2);
+			return sf_two_digits(text) <= 99 && sf_two_digits(text + 2) <= 99 ? 4 : 0;
+		case READ_SHORT_YEAR:
+			*value = sf_two_digits(text) + (sf_two_digits(text) < PIVOT_YEAR ? 2000 : 1900);
+			return sf_two_digits(text) <= 99 ? 2 : 0;
+		case READ_MERIDIEM:
+			*value = LOWER(text[0]) == 'p';
+			return (*value | (LOWER(text[0]) == 'a')) && LOWER(text[1]) == 'm' ? 2 : 0;
+		case READ_ZONE_HOUR:
+			return read_zone_hour(text, end, step.may_shrink, parts);
+		case READ_FRACTION:
+			return read_fraction(text, end, value);
+		default:
+			return read_month(text, step.reader == READ_MONTH_NAME, value);
+	}
+}
+
+/* Puts the parts together, if each is in range. */
+SF_INLINE bool
+assemble(const SfTemplate *compiled, const uint32_t *parts, SfTimestamp *timestamp)
+{
+	uint32_t hour = parts[HOUR24];
+	int32_t days;
+	int32_t seconds;
+
+	if (HAS(compiled, HOUR12))
+		hour = parts[HOUR12] - 1 < 12 ? parts[HOUR12] % 12 + 12 * parts[AFTERNOON] : 24;
+	if (!sf_make_date(parts[YEAR], parts[MONTH], parts[DAY], &days) ||
+		!sf_make_time(hour, parts[MINUTE], parts[SECOND], &seconds))
+		return false;
+	timestamp->seconds = (int64_t) days * SF_SECONDS_PER_DAY + seconds;
+	timestamp->microseconds = (int32_t) parts[FRACTION];
+	timestamp->zone = HAS(compiled, ZONE_HOUR) ? SF_ZONE_OFFSET : SF_ZONE_NONE;
+	timestamp->offset =
+		(int32_t) (parts[ZONE_HOUR] * 3600 + parts[ZONE_MINUTE] * 60) * (parts[ZONE_WEST] ? -1 : 1);
+	return parts[ZONE_HOUR] <= SF_MAX_OFFSET_HOURS && parts[ZONE_MINUTE] < 60;
+}
+
+/* The steps are the same for every value, so their branches are predicted. */
+bool
+sf_match_template(const SfTemplate *compiled, const char *text, uint32_t len,
+				  SfTimestamp *timestamp)
+{
+	uint32_t parts[NPARTS] = {[MONTH] = 1, [DAY] = 1};
+	const char *end;
+
+	sf_strip_spaces(&text, &len);
+	end = text + len;
+	for (int i = 0; i < compiled->nsteps; i++)
+	{
+		SfTemplateStep step = compiled->steps[i];
+		uint32_t taken = step.reader == READ_LITERAL ? *text == step.literal
+													 : read_keyword(step, text, end, parts);
+
+		text += taken;
+		if (taken == 0 || text > end)
+			return false;
+	}
+	return text == end && assemble(compiled, parts, timestamp);
+}
