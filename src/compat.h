@@ -11,6 +11,7 @@
 
 #include "commands/explain.h"
 #include "commands/vacuum.h"
+#include "executor/executor.h"
 #include "optimizer/pathnode.h"
 #include "utils/acl.h"
 #include "utils/datetime.h"
@@ -106,6 +107,28 @@ sf_set_session_zone(pg_tz *zone)
 	session_timezone = zone;
 #if PG_VERSION_NUM >= 180000
 	ClearTimeZoneAbbrevCache();
+#endif
+}
+
+/* How rows of a partitioned table become rows of this leaf; NULL if they are alike. */
+static inline TupleConversionMap *
+sf_root_to_leaf_map(ResultRelInfo *leaf, EState *estate)
+{
+#if PG_VERSION_NUM >= 160000
+	return ExecGetRootToChildMap(leaf, estate);
+#else
+	return leaf->ri_RootToPartitionMap;
+#endif
+}
+
+/* ExecInsertIndexTuples for a plain INSERT. Returns the indexes whose check is deferred. */
+static inline List *
+sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estate)
+{
+#if PG_VERSION_NUM >= 160000
+	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL, false);
+#else
+	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL);
 #endif
 }
 
