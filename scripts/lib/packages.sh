@@ -22,7 +22,7 @@ packages_for() {
 			[[ $(uname -m) == aarch64 ]] || echo gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 			;;
 		regress) echo gzip zstd lz4 ;;
-		tap) echo perl libipc-run-perl gzip zstd lz4 ;;
+		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
 		differential) echo python3 python3-psycopg2 gzip zstd lz4 ;;
 		valgrind) echo valgrind ;;
 		lint) echo git perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
