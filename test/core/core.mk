@@ -1,0 +1,26 @@
+# Compiles src/core on its own into $(BUILD). The includer sets CC, CXX and SANITIZE.
+
+top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
+
+CFLAGS ?= -O1 -g
+flags = $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -Wall -Wextra -Wno-unused-parameter -I$(top)/src
+
+core_sources := $(wildcard $(top)/src/core/*.c $(top)/src/core/*.cpp)
+core_objects := $(patsubst %,$(BUILD)/%.o,$(basename $(notdir $(core_sources))))
+headers := $(wildcard $(top)/src/core/*.h $(top)/test/core/*.h $(top)/test/fuzz/*.h)
+
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+$(BUILD)/kernel_avx2.o: flags += -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
+$(BUILD)/kernel_avx512.o: flags += -mavx512f -mavx512bw -mbmi -mbmi2 -mpopcnt -mpclmul
+endif
+
+$(BUILD)/%.o: $(top)/src/core/%.c $(headers) | $(BUILD)
+	$(CC) $(flags) -c -o $@ $<
+
+$(BUILD)/%.o: $(top)/src/core/%.cpp $(headers) | $(BUILD)
+	$(CXX) $(flags) -std=c++17 -fno-exceptions -fno-rtti -c -o $@ $<
+
+$(BUILD):
+	mkdir -p $@
+
+.SECONDARY: $(core_objects)

@@ -1,0 +1,146 @@
+/*
+ * test_parse.c
+ *		Every parser against the C library, on seeded values and on damaged copies of them.
+ */
+#include "parse_oracle.h"
+
+#define ROUNDS 12000
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct Subject
+{
+	const char *name;
+	Check check;
+	const char *shapes; /* separated by |; see generate */
+} Subject;
+
+#define DECIMALS "~*|~*.*|~#.##|~###.##|~.*|~*.|~0.0000*|~0000000*.*|~999.99|~1000.00|~0.0"
+#define FLOATS                                                                                     \
+	DECIMALS "|~*.*e~#|~#.*E~##|~#.*e~3##|~0.0e~###|7.038531e-26|900719925474099#|1677721#|"       \
+			 "1.797693134862315#e308|2.22507385850720##e-308|3.402823#e38|1.175494##e-38|nan|inf"
+
+static const Subject subjects[] = {
+	{"integers", check_integer,
+	 "~*|~*|~3276#|~214748364#|~922337203685477580#|~1844674407370955161#|~0000*|~"},
+	{"decimals", check_decimal, DECIMALS},
+	{"doubles", check_double, FLOATS},
+	{"floats", check_float, FLOATS},
+	{"booleans", check_bool, "t|f|true|false|TRUE|False|yes|no|Y|N|1|0|fal|on|"},
+	{"uuids", check_uuid, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx|xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"},
+	{"timestamps", check_timestamp,
+	 "####-0#-%#|####-1%-3%|##00-02-29|19##-02-29|000#-01-01|####-0#-1# %#:5#|"
+	 "20##-0#-2#T2#:##:##|####-0#-1# 1#:%#:%#.*|####-0#-1# 0#:5#:5#.######5Z|"
+	 "####-0#-1# 0#:5#:5#~%#|####-0#-1# 0#:5#:5#.###~%#:##|####-0#-1# 0#:5#:5#~%#%#"},
+	{"templates", check_template, "%#/0#/#### %#:##|#/#/#### #:#| 3%/1%/20## 2#:5# |29/2/##00 0:0"},
+	{"separators", check_separators,
+	 "~*,*|~#.###,##|~###.###.###|~##" NBSP "###,*|~# ### ###| ~,*e~# |~*.###|~NaN|~Infinity"},
+};
+
+static uint64_t seed = 1;
+
+/* A number below limit. */
+static uint32_t
+draw(size_t limit)
+{
+	seed = seed * 6364136223846793005U + 1442695040888963407U;
+	return (uint32_t) ((seed >> 33) % limit);
+}
+
+/* One character of a string. */
+static char
+draw_from(const char *choices)
+{
+	return choices[draw(strlen(choices))];
+}
+
+/*
+ * Writes a value in one of the shapes and returns its length: # is a digit, % one of 0 to 2, * up
+ * to 20 digits, x a hex digit and ~ a sign or none.
+ */
+static size_t
+generate(const char *shapes, char *out)
+{
+	const char *shape = shapes + draw(strlen(shapes) + 1);
+	size_t len = 0;
+
+	while (shape > shapes && shape[-1] != '|')
+		shape--;
+	for (; *shape != '\0' && *shape != '|'; shape++)
+	{
+		if (*shape == '*')
+			for (uint32_t count = 1 + draw(1 + draw(20)); count > 0; count--)
+				out[len++] = draw_from("0123456789");
+		else if (*shape == '#' || *shape == '%')
+			out[len++] = draw_from(*shape == '#' ? "0123456789" : "012");
+		else if (*shape == 'x')
+			out[len++] = draw_from("0123456789abcdefABCDEF");
+		else if (*shape != '~')
+			out[len++] = *shape;
+		else if (draw(3) > 0)
+			out[len++] = draw_from("+--");
+	}
+	return len;
+}
+
+/* Replaces, inserts or removes a byte, or cuts the value short; returns its new length. */
+static size_t
+damage(char *text, size_t len)
+{
+	size_t at = draw(len + 1);
+	uint32_t way = draw(4);
+
+	if (way == 0)
+		return at;
+	if (way == 1 && at < len)
+	{
+		memmove(text + at, text + at + 1, len - at - 1);
+		return len - 1;
+	}
+	if (way == 2 || at == len)
+		memmove(text + at + 1, text + at, len++ - at);
+	text[at] = draw(2) ? draw_from("/:09.,-+ eEgG@`") : (char) draw(256);
+	return len;
+}
+
+/* A parser that took next to nothing, or nearly everything, would not have been tested. */
+static bool
+test_subject(const Subject *subject)
+{
+	char text[MAX_LEN];
+	int taken = 0;
+
+	for (int round = 0; round < ROUNDS; round++)
+	{
+		size_t len = generate(subject->shapes, text);
+
+		taken += run_check(subject->check, text, len, draw_from("019.,-+: e"));
+		len = damage(text, len);
+		taken += run_check(subject->check, text, len, draw_from("019.,-+: e"));
+	}
+	return taken > ROUNDS / 5 && taken < ROUNDS * 9 / 5;
+}
+
+/* Every day from the year 1 to 9999 has the number after its predecessor's. */
+static bool
+test_calendar(void)
+{
+	int32_t expected = -730119;
+	int32_t days;
+
+	for (uint32_t year = 0; year <= 9999; year++)
+		for (uint32_t month = 0; month <= 13; month++)
+			for (uint32_t day = 0; day <= 32; day++)
+				if (sf_make_date(year, month, day, &days) && days != expected++)
+					return false;
+	return expected == 2921940;
+}
+
+/* Prints a TAP line for each parser. */
+int
+main(void)
+{
+	for (size_t i = 0; i < COUNT(subjects); i++)
+		printf("%s - parsing %s\n", test_subject(&subjects[i]) ? "ok" : "not ok", subjects[i].name);
+	printf("%s - the calendar\n", test_calendar() ? "ok" : "not ok");
+	return 0;
+}

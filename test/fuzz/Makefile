@@ -1,0 +1,27 @@
+# make run [SECONDS=60] [TARGETS=fuzz_parse_values]    runs each fuzz_*.c under libFuzzer
+#
+# Corpora and failing inputs are kept in $(BUILD). NAME.dict, if there is one, is NAME's dictionary.
+
+BUILD ?= ../../build/fuzz
+SECONDS ?= 60
+TARGETS ?= $(basename $(sort $(wildcard fuzz_*.c)))
+
+CC = clang
+CXX = clang++
+SANITIZE = -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+.DEFAULT_GOAL := all
+include ../core/core.mk
+
+runs := $(addprefix run-,$(TARGETS))
+
+.PHONY: all run $(runs)
+all: $(addprefix $(BUILD)/,$(TARGETS))
+run: $(runs)
+
+$(BUILD)/fuzz_%: fuzz_%.c $(core_objects) $(headers)
+	$(CC) $(flags) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(core_objects) -lm
+
+$(runs): run-%: $(BUILD)/%
+	mkdir -p $<.corpus
+	$< -max_total_time=$(SECONDS) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard $*.dict)) $<.corpus
