@@ -1,0 +1,73 @@
+/*
+ * kernel_avx2.c
+ *		Primitives on 256-bit vectors.
+ */
+#include "core/kernels.h"
+
+#ifdef SF_HAVE_X86_KERNELS
+
+#include <simde/x86/avx2.h>
+
+#include "core/x86_primitives.h"
+
+typedef struct Block
+{
+	simde__m256i low;
+	simde__m256i high;
+} Block;
+
+SF_INLINE Block
+block_load(const char *p)
+{
+	return (Block){simde_mm256_loadu_si256(p), simde_mm256_loadu_si256(p + 32)};
+}
+
+/* The top bit of each byte of two vectors. */
+SF_INLINE uint64_t
+top_bits(simde__m256i low, simde__m256i high)
+{
+	return (uint32_t) simde_mm256_movemask_epi8(low) |
+		   (uint64_t) (uint32_t) simde_mm256_movemask_epi8(high) << 32;
+}
+
+SF_INLINE uint64_t
+block_equal(Block block, char c)
+{
+	simde__m256i all = simde_mm256_set1_epi8((int8_t) c);
+
+	return top_bits(simde_mm256_cmpeq_epi8(block.low, all),
+					simde_mm256_cmpeq_epi8(block.high, all));
+}
+
+SF_INLINE uint64_t
+block_foreign(Block block)
+{
+	simde__m256i one = simde_mm256_set1_epi8(1);
+
+	return top_bits(simde_mm256_cmpgt_epi8(one, block.low),
+					simde_mm256_cmpgt_epi8(one, block.high));
+}
+
+SF_INLINE void
+write_positions(uint32_t *out, uint64_t bits, uint32_t base)
+{
+	simde__m256i start = simde_mm256_set1_epi32((int32_t) base);
+
+#pragma GCC unroll 8
+	for (uint32_t i = 0; i < 64; i += 8)
+	{
+		uint8_t byte = (uint8_t) (bits >> i);
+		simde__m256i numbers =
+			simde_mm256_cvtepu8_epi32(simde_mm_loadl_epi64((const void *) sf_bit_numbers[byte]));
+
+		simde_mm256_storeu_si256(out, simde_mm256_add_epi32(start, numbers));
+		start = simde_mm256_add_epi32(start, simde_mm256_set1_epi32(8));
+		out += count_bits(byte);
+	}
+}
+
+#include "core/vector_kernel.h"
+
+const SfKernel sf_kernel_avx2 = VECTOR_KERNEL("avx2");
+
+#endif

@@ -1,0 +1,381 @@
+/*
+ * vector_masks.h
+ *		From 64 bytes to the masks of their separators, over the primitives of kernels.h.
+ *
+ * Bit 0 is the first byte. The pictures show it on the left.
+ */
+#ifndef SF_CORE_VECTOR_MASKS_H
+#define SF_CORE_VECTOR_MASKS_H
+
+#include "core/grammar.h"
+
+/* Each loop is compiled once for each of these, so that the rare options cost the others nothing.
+ */
+typedef enum Grammar
+{
+	GRAMMAR_CSV, /* doubled quotes or none, LF or CRLF */
+	GRAMMAR_TEXT,
+	GRAMMAR_ANY
+} Grammar;
+
+/* Which of a block's bytes are what. */
+typedef struct Bytes
+{
+	uint64_t delimiters;
+	uint64_t eols;
+	uint64_t other_breaks; /* CR where eol is LF, and the reverse */
+	uint64_t quotes;
+	uint64_t escapes;
+	uint64_t foreign;
+} Bytes;
+
+/* What they mean. */
+typedef struct Masks
+{
+	uint64_t seps;
+	uint64_t ends;  /* the separators that end records */
+	uint64_t codes; /* quotes and backslashes */
+	uint64_t odd;
+	uint64_t markers; /* the dot of \. */
+	uint64_t crs;
+	uint64_t foreign;
+	uint64_t eols;
+	bool comment;
+} Masks;
+
+/* What a block passes to the next. All but quoted are a single bit for its first byte. */
+typedef struct Carry
+{
+	uint64_t quoted; /* all ones or none */
+	uint64_t escaped;
+	uint64_t may_open; /* a quote here would not be stray */
+	uint64_t closed;
+	uint64_t after_cr;
+	uint64_t at_record_start;
+	bool in_comment;
+} Carry;
+
+/* The first n bits, or all. */
+SF_INLINE uint64_t
+first_bits(size_t n)
+{
+	return n >= 64 ? ~UINT64_C(0) : (UINT64_C(1) << n) - 1;
+}
+
+SF_INLINE uint64_t
+lowest_bit(uint64_t bits)
+{
+	return bits & (0 - bits);
+}
+
+/* The bytes just after those in bits. */
+SF_INLINE uint64_t
+following(uint64_t bits, uint64_t *carry)
+{
+	uint64_t result = bits << 1 | *carry;
+
+	*carry = bits >> 63;
+	return result;
+}
+
+/*
+ * The bytes that an escape takes with it: in a run of escapes every second one, counted from the
+ * run's start, and the byte after a run of odd length.
+ *
+ *	a\\\,b\\,c
+ *	.111..11..	escapes
+ *	..1.1..1..	result
+ *
+ * Adding a run's first bit to the run clears it. Doing so for the runs that start on an odd bit
+ * leaves those that start on an even one, which tells each run which phase it has.
+ */
+SF_INLINE uint64_t
+escaped_bytes(uint64_t escapes, uint64_t *carry)
+{
+	const uint64_t even = UINT64_C(0x5555555555555555);
+	uint64_t live = escapes & ~*carry;
+	uint64_t after = live << 1 | *carry;
+	uint64_t even_runs;
+
+	*carry = __builtin_add_overflow(live, live & ~after & ~even, &even_runs);
+	return after & (even ^ (even_runs << 1));
+}
+
+/*
+ * The quotes that open or close, where the escape is not the quote. An escape means nothing outside
+ * quotes, so the first escaped quote found there does count, and changes all that follows.
+ */
+SF_INLINE uint64_t
+unescaped_quotes(uint64_t quotes, uint64_t escaped, uint64_t quoted)
+{
+	uint64_t real = quotes & ~escaped;
+
+	for (;;)
+	{
+		uint64_t outside = quotes & ~real & ~(prefix_xor(real) ^ quoted);
+
+		if (outside == 0)
+			return real;
+		real |= lowest_bit(outside);
+	}
+}
+
+/* Does a field start at p, which is outside quotes, or before nothing but padding? */
+static inline bool
+at_field_start(const SfDialect *dialect, const char *data, const char *p)
+{
+	for (; p > data; p--)
+	{
+		if (p[-1] == dialect->delimiter[0] || p[-1] == dialect->eol)
+			return true;
+		if (!dialect->padded || !sf_is_pad(p[-1]))
+			return false;
+	}
+	return true;
+}
+
+/* The quotes that open or close, where only those at a field's ends do. */
+static inline uint64_t
+outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes,
+			 uint64_t escaped, Carry *carry)
+{
+	bool quoted = carry->quoted != 0;
+	uint64_t real = 0;
+
+	for (; quotes != 0; quotes &= quotes - 1)
+	{
+		const char *p = block + __builtin_ctzll(quotes);
+		uint64_t bit = lowest_bit(quotes);
+
+		if (quoted && (escaped & bit) != 0)
+			continue;
+		if (quoted && dialect->escape == dialect->quote && p[1] == dialect->quote)
+			escaped |= following(bit, &carry->escaped);
+		else if (quoted ? sf_at_field_end(dialect, p + 1) : at_field_start(dialect, data, p))
+		{
+			real |= bit;
+			quoted = !quoted;
+		}
+	}
+	return real;
+}
+
+/* The quotes that open or close, in any csv dialect. */
+SF_INLINE uint64_t
+real_quotes(const SfDialect *dialect, const char *data, const char *block, const Bytes *bytes,
+			Carry *carry)
+{
+	uint64_t escaped = escaped_bytes(bytes->escapes, &carry->escaped);
+
+	if (dialect->literal_quotes)
+		return outer_quotes(dialect, data, block, bytes->quotes, escaped, carry);
+	return unescaped_quotes(bytes->quotes, escaped, carry->quoted);
+}
+
+/* Of the quotes that do not touch their field's ends, those that padding does not excuse. */
+static inline uint64_t
+stray_bytes(const SfDialect *dialect, const char *data, const char *block, uint64_t opening,
+			uint64_t after_closing)
+{
+	uint64_t odd = 0;
+
+	for (; opening != 0; opening &= opening - 1)
+		if (!at_field_start(dialect, data, block + __builtin_ctzll(opening)))
+			odd |= lowest_bit(opening);
+	for (; after_closing != 0; after_closing &= after_closing - 1)
+		if (!sf_at_field_end(dialect, block + __builtin_ctzll(after_closing)))
+			odd |= lowest_bit(after_closing);
+	return odd;
+}
+
+/* Finds the separators and bad line breaks among the bytes that are not hidden. */
+SF_INLINE void
+mask_separators(const SfDialect *dialect, Grammar grammar, const Bytes *bytes, uint64_t hidden,
+				Carry *carry, Masks *masks)
+{
+	masks->ends = bytes->eols & ~hidden;
+	masks->seps = (bytes->eols | bytes->delimiters) & ~hidden;
+	if (grammar == GRAMMAR_ANY && dialect->eol == '\r')
+		masks->odd = bytes->other_breaks & ~hidden;
+	else
+	{
+		masks->crs = bytes->other_breaks & ~hidden;
+		masks->odd = following(masks->crs, &carry->after_cr) & ~(bytes->other_breaks | bytes->eols);
+	}
+}
+
+/*
+ * A doubled quote closes and opens again, so parity alone tells what is quoted.
+ *
+ *	a,"b,""c""",d"e,f"
+ *	..1..11.111..1...1	quotes
+ *	..111.11.1...1111.	quoted
+ *	.1.........1......	separators
+ *	.............1....	stray: opens after neither a separator nor a closing quote
+ */
+SF_INLINE Masks
+mask_csv(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
+		 const Bytes *bytes, Carry *carry)
+{
+	uint64_t quotes =
+		grammar == GRAMMAR_ANY ? real_quotes(dialect, data, block, bytes, carry) : bytes->quotes;
+	uint64_t quoted = prefix_xor(quotes) ^ carry->quoted;
+	uint64_t doubles = grammar == GRAMMAR_CSV || dialect->escape == dialect->quote ? quotes : 0;
+	Masks masks = {.codes = quotes};
+	uint64_t stray;
+
+	carry->quoted = 0 - (quoted >> 63);
+	mask_separators(dialect, grammar, bytes, quoted, carry, &masks);
+
+	stray = quotes & quoted & ~following(masks.seps | doubles, &carry->may_open);
+	stray &= 0 - (uint64_t) dialect->mark_stray_open;
+	if (grammar == GRAMMAR_ANY)
+	{
+		uint64_t after = following(quotes & ~quoted, &carry->closed) & ~(masks.seps | doubles);
+
+		stray = stray_bytes(dialect, data, block, stray, dialect->mark_stray_close ? after : 0);
+	}
+	masks.odd |= stray;
+	return masks;
+}
+
+/* A backslash hides the byte after it. */
+SF_INLINE Masks
+mask_text(const SfDialect *dialect, Grammar grammar, const char *block, const Bytes *bytes,
+		  Carry *carry)
+{
+	uint64_t escaped = escaped_bytes(bytes->escapes, &carry->escaped);
+	Masks masks = {.codes = bytes->escapes};
+
+	mask_separators(dialect, grammar, bytes, escaped, carry, &masks);
+	for (escaped &= ~bytes->escapes; escaped != 0; escaped &= escaped - 1)
+	{
+		char c = block[__builtin_ctzll(escaped)];
+
+		if (c == '.')
+			masks.markers |= lowest_bit(escaped);
+		if (c == '.' || sf_starts_byte_escape(c))
+			masks.odd |= lowest_bit(escaped);
+	}
+	return masks;
+}
+
+/* Picks out the bytes that matter among the live ones. */
+SF_INLINE Bytes
+find_bytes(const SfDialect *dialect, Grammar grammar, const char *p, uint64_t live)
+{
+	Block block = block_load(p);
+	bool cr_lines = grammar == GRAMMAR_ANY && dialect->eol == '\r';
+	Bytes bytes = {.delimiters = block_equal(block, dialect->delimiter[0]) & live,
+				   .eols = block_equal(block, cr_lines ? '\r' : '\n') & live,
+				   .other_breaks = block_equal(block, cr_lines ? '\n' : '\r') & live,
+				   .foreign = block_foreign(block) & live};
+
+	if (grammar == GRAMMAR_TEXT || (grammar == GRAMMAR_ANY && dialect->backslashes))
+		bytes.escapes = block_equal(block, '\\') & live;
+	else
+	{
+		live &= 0 - (uint64_t) dialect->quoting;
+		bytes.quotes = block_equal(block, dialect->quote) & live;
+		if (grammar == GRAMMAR_ANY && dialect->escape != dialect->quote)
+			bytes.escapes = block_equal(block, dialect->escape) & live;
+	}
+	return bytes;
+}
+
+/* The masks of the live bytes of one block; the others count as ordinary letters. */
+SF_INLINE Masks
+mask_bytes(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
+		   uint64_t live, Carry *carry)
+{
+	Bytes bytes = find_bytes(dialect, grammar, block, live);
+	Masks masks = grammar == GRAMMAR_TEXT || (grammar == GRAMMAR_ANY && dialect->backslashes)
+					  ? mask_text(dialect, grammar, block, &bytes, carry)
+					  : mask_csv(dialect, grammar, data, block, &bytes, carry);
+
+	masks.foreign = bytes.foreign;
+	masks.eols = bytes.eols;
+	return masks;
+}
+
+/* The bytes from the one in bit up to the next eol, or to the block's end. */
+SF_INLINE uint64_t
+rest_of_line(uint64_t bit, uint64_t eols)
+{
+	return lowest_bit(eols & (0 - bit)) - bit;
+}
+
+/* The first of the bytes in starts at which a comment does start, or none. */
+static inline uint64_t
+first_comment(const SfDialect *dialect, const char *block, uint64_t starts)
+{
+	for (; starts != 0; starts &= starts - 1)
+		if (sf_starts_with(block + __builtin_ctzll(starts), dialect->comment, dialect->comment_len))
+			break;
+	return lowest_bit(starts);
+}
+
+/*
+ * The masks of one block with its comments blanked. A quote in a comment changes where the next
+ * record starts, so they are found one by one.
+ */
+SF_INLINE Masks
+mask_around_comments(const SfDialect *dialect, const char *data, const char *block, uint64_t live,
+					 Carry *carry)
+{
+	uint64_t eols = block_equal(block_load(block), dialect->eol) & live;
+	uint64_t hopefuls = block_equal(block_load(block), dialect->comment[0]) & live;
+	uint64_t comments = carry->in_comment ? rest_of_line(1, eols) : 0;
+
+	for (;;)
+	{
+		Carry next = *carry;
+		Masks masks = mask_bytes(dialect, GRAMMAR_ANY, data, block, live & ~comments, &next);
+		uint64_t starts = following(masks.ends, &next.at_record_start) & hopefuls & ~comments;
+		uint64_t start = first_comment(dialect, block, starts);
+
+		if (start == 0)
+		{
+			next.in_comment = comments >> 63;
+			masks.comment = comments != 0;
+			*carry = next;
+			return masks;
+		}
+		comments |= rest_of_line(start, eols);
+	}
+}
+
+/* The masks of the block at pos. */
+SF_INLINE Masks
+mask_block(const SfDialect *dialect, Grammar grammar, const char *data, size_t pos, uint64_t live,
+		   Carry *carry)
+{
+	if (grammar == GRAMMAR_ANY && dialect->comment_len > 0)
+		return mask_around_comments(dialect, data, data + pos, live, carry);
+	return mask_bytes(dialect, grammar, data, data + pos, live, carry);
+}
+
+/* The carry at the start of a line. */
+SF_INLINE Carry
+first_carry(const SfDialect *dialect, bool inside)
+{
+	return (Carry){.quoted = 0 - (uint64_t) (inside && dialect->quoting),
+				   .may_open = !inside,
+				   .at_record_start = !inside};
+}
+
+/* The cheapest grammar that covers the dialect. */
+static inline Grammar
+grammar_of(const SfDialect *dialect)
+{
+	if (dialect->eol != '\n' || dialect->comment_len > 0)
+		return GRAMMAR_ANY;
+	if (dialect->backslashes)
+		return GRAMMAR_TEXT;
+	if (dialect->quoting && (dialect->escape != dialect->quote || dialect->literal_quotes ||
+							 dialect->padded || dialect->mark_stray_close))
+		return GRAMMAR_ANY;
+	return GRAMMAR_CSV;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * x86_primitives.h
+ *		The primitives that the AVX2 and AVX-512 kernels have in common.
+ */
+#ifndef SF_CORE_X86_PRIMITIVES_H
+#define SF_CORE_X86_PRIMITIVES_H
+
+#include <simde/x86/clmul.h>
+#include <simde/x86/ssse3.h>
+
+#include "core/kernels.h"
+
+SF_INLINE uint64_t
+prefix_xor(uint64_t bits)
+{
+	return (uint64_t) simde_mm_cvtsi128_si64(simde_mm_clmulepi64_si128(
+		simde_mm_cvtsi64_si128((int64_t) bits), simde_mm_set1_epi8(-1), 0));
+}
+
+SF_INLINE void
+pick_bytes(char *out, const char *p, uint8_t bits)
+{
+	simde__m128i numbers = simde_mm_loadl_epi64((const void *) sf_bit_numbers[bits]);
+
+	simde_mm_storel_epi64((void *) out,
+						  simde_mm_shuffle_epi8(simde_mm_loadl_epi64((const void *) p), numbers));
+}
+
+#endif
