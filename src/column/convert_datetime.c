@@ -19,27 +19,16 @@ typedef struct Clock
 	bool z_is_utc;
 } Clock;
 
-/* The second try at a date: without its spaces. */
-static pg_noinline bool
-retry_date(const char *text, uint32 len, Datum *value)
+/* An ISO date; if spaced, even one among spaces. */
+SF_INLINE bool
+accept_date(const char *text, uint32 len, bool spaced, Datum *value)
 {
 	int32 days;
 
-	sf_strip_spaces(&text, &len);
+	if (spaced)
+		sf_strip_spaces(&text, &len);
 	if (!sf_parse_date(text, len, &days))
 		return false;
-	*value = DateADTGetDatum(days);
-	return true;
-}
-
-/* An ISO date. */
-SF_INLINE bool
-accept_date(const char *text, uint32 len, Datum *value)
-{
-	int32 days;
-
-	if (unlikely(!sf_parse_date(text, len, &days)))
-		return retry_date(text, len, value);
 	*value = DateADTGetDatum(days);
 	return true;
 }
@@ -48,7 +37,8 @@ accept_date(const char *text, uint32 len, Datum *value)
 static bool
 convert_dates(SfConverter *converter, const SfFields *fields, SfSelection selection, Datum *values)
 {
-	SF_RETURN_CONVERTED(fields, selection, accept_date(text, len, &values[row]));
+	SF_RETURN_RETRIED(fields, selection, accept_date(text, len, false, &values[row]),
+					  accept_date(text, len, true, &values[row]));
 }
 
 /* A date that follows a template; any time of day is dropped. */
@@ -63,6 +53,18 @@ accept_formatted_date(const SfTemplate *date_template, const char *text, uint32 
 	return true;
 }
 
+/* The same for a value that has its template's layout. */
+SF_INLINE bool
+accept_laid_out_date(const SfLayout *layout, const char *text, uint32 len, Datum *value)
+{
+	SfTimestamp timestamp;
+
+	if (!sf_match_layout(layout, text, len, &timestamp))
+		return false;
+	*value = DateADTGetDatum(sf_timestamp_day(&timestamp));
+	return true;
+}
+
 /* The loop for date under date_format. */
 static bool
 convert_formatted_dates(SfConverter *converter, const SfFields *fields, SfSelection selection,
@@ -70,8 +72,9 @@ convert_formatted_dates(SfConverter *converter, const SfFields *fields, SfSelect
 {
 	const SfTemplate *date_template = converter->date_template;
 
-	SF_RETURN_CONVERTED(fields, selection,
-						accept_formatted_date(date_template, text, len, &values[row]));
+	SF_RETURN_RETRIED(fields, selection,
+					  accept_laid_out_date(&date_template->layout, text, len, &values[row]),
+					  accept_formatted_date(date_template, text, len, &values[row]));
 }
 
 /* Looks at the settings anew, since they can change between the fetches of a cursor. */
@@ -150,9 +153,11 @@ convert_formatted_timestamps(SfConverter *converter, const SfFields *fields, SfS
 	Clock clock = set_clock(converter);
 	SfTimestamp timestamp;
 
-	SF_RETURN_CONVERTED(fields, selection,
-						sf_match_template(clock.date_template, text, len, &timestamp) &&
-							finish_timestamp(clock, &timestamp, &values[row]));
+	SF_RETURN_RETRIED(fields, selection,
+					  sf_match_layout(&clock.date_template->layout, text, len, &timestamp) &&
+						  finish_timestamp(clock, &timestamp, &values[row]),
+					  sf_match_template(clock.date_template, text, len, &timestamp) &&
+						  finish_timestamp(clock, &timestamp, &values[row]));
 }
 
 /* The loop for a date or timestamp. */

@@ -98,45 +98,45 @@ convert_integers(SfConverter *converter, const SfFields *fields, SfSelection sel
 				: converter->kind == SF_TYPE_INT4 ? PG_INT32_MAX
 												  : PG_INT64_MAX;
 
-	SF_RETURN_CONVERTED(fields, selection,
-						likely(accept_integer(text, len, max, &values[row])) ||
-							retry_integer(converter, text, len, max, &values[row]));
+	SF_RETURN_RETRIED(fields, selection, accept_integer(text, len, max, &values[row]),
+					  retry_integer(converter, text, len, max, &values[row]));
 }
 
-/* A real. */
+/* A real; if any_length, even one that takes a call. */
 SF_INLINE bool
-accept_float4(const char *text, uint32 len, char point, Datum *value)
+accept_float4(const char *text, uint32 len, char point, bool any_length, Datum *value)
 {
 	float real;
 
-	if (!sf_parse_short_float(text, len, point, &real) && !sf_parse_float(text, len, point, &real))
+	if (!(any_length ? sf_parse_float(text, len, point, &real)
+					 : sf_parse_short_float(text, len, point, &real)))
 		return false;
 	*value = Float4GetDatum(real);
 	return true;
 }
 
-/* A double precision. */
+/* The same for a double precision. */
 SF_INLINE bool
-accept_float8(const char *text, uint32 len, char point, Datum *value)
+accept_float8(const char *text, uint32 len, char point, bool any_length, Datum *value)
 {
 	double real;
 
-	if (!(len <= 17 && sf_parse_short_double(text, len, point, &real)) &&
-		!sf_parse_double(text, len, point, &real))
+	if (!(any_length ? sf_parse_double(text, len, point, &real)
+					 : len <= 17 && sf_parse_short_double(text, len, point, &real)))
 		return false;
 	*value = Float8GetDatum(real);
 	return true;
 }
 
-/* The second try at either float. */
+/* The last try at either float. */
 static pg_noinline bool
 retry_float(SfConverter *converter, const char *text, uint32 len, Datum *value)
 {
 	Plain plain = make_plain(converter, text, len);
 
 	if (converter->kind == SF_TYPE_FLOAT4)
-		return accept_float4(plain.text, plain.len, '.', value);
-	return accept_float8(plain.text, plain.len, '.', value);
+		return accept_float4(plain.text, plain.len, '.', true, value);
+	return accept_float8(plain.text, plain.len, '.', true, value);
 }
 
 /* The loop for real. */
@@ -146,9 +146,9 @@ convert_float4s(SfConverter *converter, const SfFields *fields, SfSelection sele
 {
 	char point = point_of(converter);
 
-	SF_RETURN_CONVERTED(fields, selection,
-						likely(accept_float4(text, len, point, &values[row])) ||
-							retry_float(converter, text, len, &values[row]));
+	SF_RETURN_RETRIED(fields, selection, accept_float4(text, len, point, false, &values[row]),
+					  accept_float4(text, len, point, true, &values[row]) ||
+						  retry_float(converter, text, len, &values[row]));
 }
 
 /* The loop for double precision. */
@@ -158,21 +158,22 @@ convert_float8s(SfConverter *converter, const SfFields *fields, SfSelection sele
 {
 	char point = point_of(converter);
 
-	SF_RETURN_CONVERTED(fields, selection,
-						likely(accept_float8(text, len, point, &values[row])) ||
-							retry_float(converter, text, len, &values[row]));
+	SF_RETURN_RETRIED(fields, selection, accept_float8(text, len, point, false, &values[row]),
+					  accept_float8(text, len, point, true, &values[row]) ||
+						  retry_float(converter, text, len, &values[row]));
 }
 
-/* A numeric of up to 16 characters, built at out. */
+/* A numeric of up to four base-10000 digits, built at out. */
 SF_INLINE bool
 accept_numeric(const char *text, uint32 len, char point, Shape shape, char *out, Datum *value)
 {
-	SfDecimal decimal;
+	SfDecimalGroups decimal;
 
-	if (!sf_parse_short_decimal(text, len, point, &decimal) ||
-		(shape.fixed && !sf_rescale_decimal(&decimal, shape.precision, shape.scale)))
+	if (!sf_parse_decimal_groups(text, len, point, &decimal) ||
+		(shape.fixed &&
+		 (decimal.scale > shape.scale || decimal.whole_len > shape.precision - shape.scale)))
 		return false;
-	*value = sf_build_numeric(decimal, out);
+	*value = sf_build_numeric_from_groups(decimal, shape.fixed ? shape.scale : decimal.scale, out);
 	return true;
 }
 
@@ -218,9 +219,9 @@ convert_numerics(SfConverter *converter, const SfFields *fields, SfSelection sel
 	Shape shape = shape_of(converter);
 
 	shape.fixed = fixed;
-	SF_RETURN_CONVERTED(fields, selection,
-						likely(accept_numeric(text, len, point, shape, slots[row], &values[row])) ||
-							retry_numeric(converter, text, len, slots[row], &values[row]));
+	SF_RETURN_RETRIED(fields, selection,
+					  accept_numeric(text, len, point, shape, slots[row], &values[row]),
+					  retry_numeric(converter, text, len, slots[row], &values[row]));
 }
 
 /* The loop for numeric(p, s). */
@@ -274,12 +275,13 @@ sf_converter_scale(const SfConverter *converter)
 
 /* A numeric as a scaled integer, for this row of the arrays. */
 SF_INLINE bool
-accept_scaled(const char *text, uint32 len, char point, Shape shape, size_t row, int64 *values,
-			  uint8 *scales)
+accept_scaled(const char *text, uint32 len, char point, bool any_length, Shape shape, size_t row,
+			  int64 *values, uint8 *scales)
 {
 	SfDecimal decimal;
 
-	if (!sf_parse_decimal(text, len, point, &decimal))
+	if (!(any_length ? sf_parse_decimal(text, len, point, &decimal)
+					 : sf_parse_short_decimal(text, len, point, &decimal)))
 		return false;
 	if (!shape.fixed)
 		scales[row] = (uint8) decimal.scale;
@@ -296,7 +298,8 @@ retry_scaled(SfConverter *converter, const char *text, uint32 len, size_t row, i
 {
 	Plain plain = make_plain(converter, text, len);
 
-	return accept_scaled(plain.text, plain.len, '.', shape_of(converter), row, values, scales);
+	return accept_scaled(plain.text, plain.len, '.', true, shape_of(converter), row, values,
+						 scales);
 }
 
 /* The loop for numerics that are only compared or added up. */
@@ -308,7 +311,7 @@ sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection se
 	Shape shape = shape_of(converter);
 
 	Assert(sf_converter_is_scalable(converter));
-	SF_RETURN_CONVERTED(fields, selection,
-						likely(accept_scaled(text, len, point, shape, row, values, scales)) ||
-							retry_scaled(converter, text, len, row, values, scales));
+	SF_RETURN_RETRIED(fields, selection,
+					  accept_scaled(text, len, point, false, shape, row, values, scales),
+					  retry_scaled(converter, text, len, row, values, scales));
 }

@@ -88,18 +88,17 @@ sf_selection_span(SfSelection selection)
 }
 
 /*
- * The body of a loop: evaluates accept, which may use row, text and len, for each selected field
- * that has a value, and returns whether any was declined. The arrays are copied to variables
- * because the compiler must assume that a store of a byte changes *fields.
+ * Evaluates accept, which may use row, text and len, for each selected field that has a value, and
+ * runs decline where it is false. The arrays are copied to variables because the compiler must
+ * assume that a store of a byte changes *fields.
  */
-#define SF_RETURN_CONVERTED(fields, selection, accept)                                             \
+#define SF_EACH_VALUE(fields, selection, accept, decline)                                          \
 	do                                                                                             \
 	{                                                                                              \
 		const char *const *texts = (fields)->text;                                                 \
 		const uint32 *lens = (fields)->len;                                                        \
 		uint8 *states = (fields)->state;                                                           \
 		const SfRow *last = (selection).rows + (selection).count;                                  \
-		bool declined = false;                                                                     \
                                                                                                    \
 		for (const SfRow *next = (selection).rows; next < last; next++)                            \
 		{                                                                                          \
@@ -112,12 +111,32 @@ sf_selection_span(SfSelection selection)
 			text = texts[row];                                                                     \
 			len = lens[row];                                                                       \
 			if (unlikely(!(accept)))                                                               \
-			{                                                                                      \
-				states[row] = SF_PENDING;                                                          \
-				declined = true;                                                                   \
-			}                                                                                      \
+				(decline);                                                                         \
 		}                                                                                          \
+	} while (0)
+
+/* The body of an SfLoop. */
+#define SF_RETURN_CONVERTED(fields, selection, accept)                                             \
+	do                                                                                             \
+	{                                                                                              \
+		bool declined = false;                                                                     \
+                                                                                                   \
+		SF_EACH_VALUE(fields, selection, accept, (states[row] = SF_PENDING, declined = true));     \
 		return declined;                                                                           \
+	} while (0)
+
+/*
+ * The same, with a second pass over what the first declined. If the first calls no function, its
+ * constants stay in registers.
+ */
+#define SF_RETURN_RETRIED(fields, selection, accept, retry)                                        \
+	do                                                                                             \
+	{                                                                                              \
+		SfRow left[SF_MAX_BATCH_ROWS];                                                             \
+		int nleft = 0;                                                                             \
+                                                                                                   \
+		SF_EACH_VALUE(fields, selection, accept, left[nleft++] = (SfRow) row);                     \
+		SF_RETURN_CONVERTED(fields, ((SfSelection){left, nleft}), retry);                          \
 	} while (0)
 
 #endif

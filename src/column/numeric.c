@@ -52,16 +52,15 @@ sf_numeric_from_text(const SfDecimalText *parts, uint32 scale, MemoryContext con
 	uint32 nwhole = (parts->whole_len + 3) / 4;
 	uint32 ndigits = nwhole + (parts->fraction_len + 3) / 4;
 	char *out = MemoryContextAlloc(context, SF_NUMERIC_HEADER_SIZE + ndigits * sizeof(uint16));
-	char aligned[MAX_DIGITS][4];
+	char aligned[MAX_DIGITS][4] = {0};
 	char *point = (char *) aligned + sizeof(aligned[0]) * nwhole;
 	uint16 digits[MAX_DIGITS] = {0};
 
-	memset(aligned, '0', sizeof(aligned));
 	memcpy(point - parts->whole_len, parts->whole, parts->whole_len);
 	memcpy(point, parts->fraction, parts->fraction_len);
 	for (uint32 i = 0; i < ndigits; i++)
-		digits[i] = (uint16) (aligned[i][0] * 1000 + aligned[i][1] * 100 + aligned[i][2] * 10 +
-							  aligned[i][3] - '0' * 1111);
+		for (int j = 0; j < 4; j++)
+			digits[i] = (uint16) (digits[i] * 10 + (aligned[i][j] & 0x0F));
 	pack(digits, ndigits, (int) nwhole - 1, scale, parts->negative, out);
 	return PointerGetDatum(out);
 }

@@ -48,32 +48,38 @@ sf_numeric_digits(uint64 number)
 }
 
 /*
- * Builds a numeric in SF_NUMERIC_SIZE aligned bytes; the scale is at most SF_NUMERIC_MAX_SCALE.
- * Zero takes no branch of its own, as it is common and comes without warning.
+ * Builds a numeric in SF_NUMERIC_SIZE aligned bytes, with a display scale from the decimal's own to
+ * SF_NUMERIC_MAX_SCALE. Zero takes no branch of its own, as it is common and comes without warning.
  */
+SF_INLINE Datum
+sf_build_numeric_from_groups(SfDecimalGroups decimal, uint32 scale, char *out)
+{
+	uint32 nonzero = 0 - (uint32) (decimal.groups != 0);
+	uint32 leading = (uint32) __builtin_ctzll(decimal.groups | UINT64CONST(1) << 63) / 16;
+	uint64 digits = decimal.groups >> 16 * leading;
+	uint32 ndigits = (uint32) (63 - __builtin_clzll(digits | 1)) / 16 + 1;
+
+	sf_set_numeric_header(out, decimal.negative & nonzero, scale,
+						  (int) ((3 - leading - (decimal.scale + 3) / 4) & nonzero),
+						  ndigits & nonzero);
+	memcpy(out + SF_NUMERIC_HEADER_SIZE, &digits, sizeof(digits));
+	return PointerGetDatum(out);
+}
+
+/* The same from a decimal in binary, at its own scale. */
 SF_INLINE Datum
 sf_build_numeric(SfDecimal decimal, char *out)
 {
 	uint32 zeros = (0 - decimal.scale) % 4; /* that fill the last digit */
-	uint32 nonzero = 0 - (uint32) (decimal.magnitude != 0);
-	uint64 digits;
-	uint32 leading;
-	uint32 trailing;
+	SfDecimalGroups grouped = {.scale = decimal.scale, .negative = decimal.negative};
 
 	if (unlikely(decimal.magnitude >= sf_powers_of_ten[16 - zeros] || !SF_PARSERS_USABLE))
 	{
 		sf_build_wide_numeric(decimal.magnitude, decimal.scale, decimal.negative, out);
 		return PointerGetDatum(out);
 	}
-	digits = sf_numeric_digits(decimal.magnitude * sf_powers_of_ten[zeros]);
-	leading = (uint32) __builtin_ctzll(digits | UINT64CONST(1) << 63) / 16;
-	digits >>= 16 * leading;
-	trailing = (uint32) __builtin_clzll(digits | 1) / 16;
-	sf_set_numeric_header(out, decimal.negative & nonzero, decimal.scale,
-						  (int) ((3 - leading - (decimal.scale + 3) / 4) & nonzero),
-						  (4 - trailing) & nonzero);
-	memcpy(out + SF_NUMERIC_HEADER_SIZE, &digits, sizeof(digits));
-	return PointerGetDatum(out);
+	grouped.groups = sf_numeric_digits(decimal.magnitude * sf_powers_of_ten[zeros]);
+	return sf_build_numeric_from_groups(grouped, decimal.scale, out);
 }
 
 /* The same from an integer in units of the last place. */

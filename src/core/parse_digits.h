@@ -54,6 +54,15 @@ sf_tail_mask(uint32_t count)
 	return sf_load_vector(sf_tail_masks + count);
 }
 
+/* The last count bytes of one vector, and the others of another. */
+SF_INLINE simde__m128i
+sf_join_vectors(simde__m128i head, simde__m128i tail, uint32_t count)
+{
+	simde__m128i mask = sf_tail_mask(count);
+
+	return simde_mm_or_si128(simde_mm_andnot_si128(mask, head), simde_mm_and_si128(mask, tail));
+}
+
 /* isdigit, whatever the locale. */
 SF_INLINE bool
 sf_is_digit(char c)
@@ -81,21 +90,31 @@ sf_strip_spaces(const char **text, uint32_t *len)
 	}
 }
 
+/* Turns the characters under a mask into four base-10000 digits of 16 bits, if all are digits. */
+SF_INLINE bool
+sf_vector_groups(simde__m128i characters, simde__m128i mask, simde__m128i *groups)
+{
+	simde__m128i digits =
+		simde_mm_and_si128(simde_mm_sub_epi8(characters, simde_mm_set1_epi8('0')), mask);
+	simde__m128i twos =
+		simde_mm_srli_epi16(simde_mm_mullo_epi16(digits, simde_mm_set1_epi16(10 * 256 + 1)), 8);
+	simde__m128i fours = simde_mm_madd_epi16(twos, simde_mm_set1_epi32(1 << 16 | 100));
+
+	*groups = simde_mm_packs_epi32(fours, fours);
+	return simde_mm_movemask_epi8(simde_mm_adds_epu8(digits, simde_mm_set1_epi8(127 - 9))) == 0;
+}
+
 /* The value of the last count characters of a vector, 0 to 16, if they are all digits. */
 SF_INLINE bool
 sf_vector_digits(simde__m128i characters, uint32_t count, uint64_t *value)
 {
-	simde__m128i digits = simde_mm_and_si128(simde_mm_sub_epi8(characters, simde_mm_set1_epi8('0')),
-											 sf_tail_mask(count));
-	simde__m128i twos =
-		simde_mm_srli_epi16(simde_mm_mullo_epi16(digits, simde_mm_set1_epi16(10 * 256 + 1)), 8);
-	simde__m128i fours = simde_mm_madd_epi16(twos, simde_mm_set1_epi32(1 << 16 | 100));
-	simde__m128i eights = simde_mm_madd_epi16(simde_mm_packs_epi32(fours, fours),
-											  simde_mm_set1_epi32(1 << 16 | 10000));
-	uint64_t halves = (uint64_t) simde_mm_cvtsi128_si64(eights);
+	simde__m128i groups;
+	bool valid = sf_vector_groups(characters, sf_tail_mask(count), &groups);
+	uint64_t halves = (uint64_t) simde_mm_cvtsi128_si64(
+		simde_mm_madd_epi16(groups, simde_mm_set1_epi32(1 << 16 | 10000)));
 
 	*value = (halves & UINT32_MAX) * 100000000 + (halves >> 32);
-	return simde_mm_movemask_epi8(simde_mm_adds_epu8(digits, simde_mm_set1_epi8(127 - 9))) == 0;
+	return valid;
 }
 
 /* The value of the count characters before end, 0 to 16, if they are all digits. */

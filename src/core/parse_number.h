@@ -24,6 +24,15 @@ typedef struct SfDecimal
 	bool negative;
 } SfDecimal;
 
+/* A decimal as four base-10000 digits, of which the last (scale + 3) / 4 follow the point. */
+typedef struct SfDecimalGroups
+{
+	uint64_t groups;    /* 16 bits each, the first in the lowest */
+	uint32_t whole_len; /* decimal digits before the point, with any leading zeros */
+	uint32_t scale;
+	bool negative;
+} SfDecimalGroups;
+
 /* A decimal of any length, as its two runs of digits. The first has no leading zero. */
 typedef struct SfDecimalText
 {
@@ -74,6 +83,16 @@ sf_parse_integer(const char *text, uint32_t len, int64_t max, int64_t *value)
 	return magnitude <= (uint64_t) max + negative;
 }
 
+/* How many bytes lie between the last point and end; 16 if it is no nearer than that. */
+SF_INLINE uint32_t
+sf_bytes_after_point(const char *end, char point)
+{
+	uint32_t points = (uint32_t) simde_mm_movemask_epi8(
+		simde_mm_cmpeq_epi8(sf_load_vector(end - 16), simde_mm_set1_epi8(point)));
+
+	return (uint32_t) __builtin_clz(points << 16 | 0x8000);
+}
+
 /*
  * An optional sign, then up to 16 characters: digits, with a point anywhere or nowhere. The point
  * is squeezed out by taking what precedes it from a second load, one byte earlier.
@@ -86,15 +105,10 @@ SF_INLINE bool
 sf_parse_short_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
 {
 	uint32_t count = len - sf_sign_length(text[0]);
-	simde__m128i last = sf_load_vector(text + len - 16);
-	simde__m128i earlier = sf_load_vector(text + len - 17);
-	uint32_t points =
-		(uint32_t) simde_mm_movemask_epi8(simde_mm_cmpeq_epi8(last, simde_mm_set1_epi8(point)));
-	uint32_t after_point = (uint32_t) __builtin_clz(points << 16 | 0x8000);
+	uint32_t after_point = sf_bytes_after_point(text + len, point);
 	uint32_t has_point = after_point < count;
-	simde__m128i keep = sf_tail_mask(after_point);
-	simde__m128i joined =
-		simde_mm_or_si128(simde_mm_and_si128(keep, last), simde_mm_andnot_si128(keep, earlier));
+	simde__m128i joined = sf_join_vectors(sf_load_vector(text + len - 17),
+										  sf_load_vector(text + len - 16), after_point);
 
 	if (SF_UNLIKELY(count > 16 || count == has_point))
 		return false;
@@ -114,6 +128,34 @@ sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
 	if (len <= 16 || !sf_parse_long_decimal(text, len, point, &wide))
 		return false;
 	*decimal = wide;
+	return true;
+}
+
+/*
+ * A decimal in base 10000, if four such digits hold it. The loads are placed so that the point
+ * falls between two of them:  12345.6  becomes  0000 0001 2345 6000.
+ */
+SF_INLINE bool
+sf_parse_decimal_groups(const char *text, uint32_t len, char point, SfDecimalGroups *decimal)
+{
+	uint32_t count = len - sf_sign_length(text[0]);
+	uint32_t after_point = sf_bytes_after_point(text + len, point);
+	uint32_t has_point = (after_point < count) & (after_point < 16);
+	uint32_t scale = after_point & (0 - has_point);
+	uint32_t zeros = (0 - scale) % 4;
+	uint32_t width = count - has_point + zeros;
+	const char *start = text + len + zeros - 16;
+	simde__m128i groups;
+
+	if (SF_UNLIKELY(len == 0 || width - 1 >= 16) ||
+		!sf_vector_groups(sf_join_vectors(sf_load_vector(start - has_point), sf_load_vector(start),
+										  scale + zeros),
+						  simde_mm_andnot_si128(sf_tail_mask(zeros), sf_tail_mask(width)), &groups))
+		return false;
+	decimal->groups = (uint64_t) simde_mm_cvtsi128_si64(groups);
+	decimal->whole_len = count - has_point - scale;
+	decimal->scale = scale;
+	decimal->negative = text[0] == '-';
 	return true;
 }
 

@@ -10,16 +10,17 @@
 /* Two-digit years below this are in the 2000s, as for the server. */
 #define PIVOT_YEAR 70
 
+/* Those up to SECOND are in the order of SfLayout's starts. */
 typedef enum Part
 {
 	YEAR,
 	MONTH,
 	DAY,
 	HOUR24,
-	HOUR12,
-	AFTERNOON,
 	MINUTE,
 	SECOND,
+	HOUR12,
+	AFTERNOON,
 	FRACTION,
 	ZONE_HOUR,
 	ZONE_MINUTE,
@@ -155,6 +156,33 @@ mark_shrinkable(SfTemplate *compiled)
 	}
 }
 
+/* Works out the layout; false if the template has none. */
+static bool
+lay_out(const SfTemplate *compiled, SfLayout *layout)
+{
+	*layout = (SfLayout){.len = 0};
+	memset(layout->limits, UINT8_MAX, sizeof(layout->limits));
+	for (int i = 0; i < compiled->nsteps; i++)
+	{
+		SfTemplateStep step = compiled->steps[i];
+		bool literal = step.reader == READ_LITERAL;
+		uint32_t width = literal ? 1 : step.reader == READ_YEAR ? 4 : 2;
+
+		if (layout->len + width > sizeof(layout->pattern) || step.part > SECOND ||
+			!(literal || step.reader == READ_YEAR || step.reader == READ_NUMBER))
+			return false;
+		if (!literal)
+		{
+			layout->starts[step.part] = (uint8_t) layout->len;
+			layout->nstarts++;
+		}
+		memset(layout->pattern + layout->len, literal ? step.literal : '0', width);
+		memset(layout->limits + layout->len, literal ? 0 : 9, width);
+		layout->len += width;
+	}
+	return HAS(compiled, DAY);
+}
+
 /* Surrounding white space is dropped, as it is from values. */
 const char *
 sf_compile_template(const char *source, SfTemplate *compiled)
@@ -179,6 +207,8 @@ sf_compile_template(const char *source, SfTemplate *compiled)
 	if (problem != NULL)
 		return problem;
 	mark_shrinkable(compiled);
+	if (!lay_out(compiled, &compiled->layout))
+		compiled->layout.len = UINT32_MAX;
 	return quoted ? "The template has an unclosed double quote." : check_parts(compiled);
 }
 

@@ -21,6 +21,7 @@
 #include "core/parse_uuid.h"
 
 #define MAX_LEN 200
+#define FILLER_LEN 4
 #define UNIX_TIME_OF_2000 946684800
 #define NBSP "\xC2\xA0"
 
@@ -128,6 +129,27 @@ check_scaled(const Input *input, uint32_t decimals, uint32_t precision, uint32_t
 	REQUIRE(input, !taken || value == strtoll(digits, NULL, 10));
 }
 
+/* A decimal in base 10000, against the same in binary, which is NULL if it was declined. */
+static void
+check_groups(const Input *input, const SfDecimal *decimal)
+{
+	size_t count = input->len - strspn(input->string, "+-") - (strchr(input->string, '.') != NULL);
+	uint32_t zeros = decimal != NULL ? (4 - decimal->scale % 4) % 4 : 0;
+	uint64_t value = 0;
+	SfDecimalGroups grouped;
+
+	if (!sf_parse_decimal_groups(input->text, input->len, '.', &grouped))
+	{
+		REQUIRE(input, decimal == NULL || count + zeros > 16 || decimal->scale == 16);
+		return;
+	}
+	for (int i = 0; i < 4; i++)
+		value = value * 10000 + (uint16_t) (grouped.groups >> 16 * i);
+	REQUIRE(input, decimal != NULL && value == decimal->magnitude * sf_powers_of_ten[zeros]);
+	REQUIRE(input, grouped.scale == decimal->scale && grouped.negative == decimal->negative);
+	REQUIRE(input, grouped.whole_len + grouped.scale == count);
+}
+
 /* Decimals, as written and scaled. */
 static bool
 check_decimal(const Input *input)
@@ -143,6 +165,7 @@ check_decimal(const Input *input)
 
 	REQUIRE(input, sf_split_decimal(input->text, input->len, '.', &parts) == valid);
 	REQUIRE(input, taken == (valid && count <= SF_MAX_SCALED_DIGITS));
+	check_groups(input, taken ? &decimal : NULL);
 	if (!taken)
 		return false;
 	copy_without(digits, input->string, "+-.");
@@ -297,6 +320,9 @@ check_template(const Input *input)
 	REQUIRE(input, sf_compile_template("DD/MM/YYYY HH24:MI", &compiled) == NULL);
 	REQUIRE(input, sf_match_template(&compiled, input->text, input->len, &value) == valid);
 	REQUIRE(input, !valid || value.seconds == seconds);
+	REQUIRE(input, sf_match_layout(&compiled.layout, input->text, input->len, &value) ==
+					   (valid && MATCHES(input, "[0-9/]{10} [0-9:]{5}")));
+	REQUIRE(input, !valid || value.seconds == seconds);
 	return valid;
 }
 
@@ -327,15 +353,16 @@ check_separators(const Input *input)
 	return check_respelling(input, NBSP, false, MATCHES(input, SEPARATED(",", NBSP))) || taken;
 }
 
-/* Runs a check with exactly the promised padding, filled with a byte that should mean nothing. */
+/* Runs a check with exactly the promised padding, filled with bytes that should mean nothing. */
 static bool
-run_check(Check check, const char *text, size_t len, char filler)
+run_check(Check check, const char *text, size_t len, const char filler[FILLER_LEN])
 {
 	char *area = malloc(SF_PADDING + len + SF_PADDING);
 	Input input = {.text = area + SF_PADDING, .len = (uint32_t) len};
 	bool taken;
 
-	memset(area, filler, SF_PADDING + len + SF_PADDING);
+	for (size_t i = 0; i < SF_PADDING + len + SF_PADDING; i++)
+		area[i] = filler[i % FILLER_LEN];
 	memcpy(area + SF_PADDING, text, len);
 	memcpy(input.string, text, len);
 	taken = check(&input);

@@ -102,6 +102,17 @@ damage(char *text, size_t len)
 	return len;
 }
 
+/* Runs a check among bytes that could be part of a value. */
+static bool
+run_in_noise(Check check, const char *text, size_t len)
+{
+	char filler[FILLER_LEN];
+
+	for (int i = 0; i < FILLER_LEN; i++)
+		filler[i] = draw_from("019.,-+: e");
+	return run_check(check, text, len, filler);
+}
+
 /* A parser that took next to nothing, or nearly everything, would not have been tested. */
 static bool
 test_subject(const Subject *subject)
@@ -113,9 +124,9 @@ test_subject(const Subject *subject)
 	{
 		size_t len = generate(subject->shapes, text);
 
-		taken += run_check(subject->check, text, len, draw_from("019.,-+: e"));
+		taken += run_in_noise(subject->check, text, len);
 		len = damage(text, len);
-		taken += run_check(subject->check, text, len, draw_from("019.,-+: e"));
+		taken += run_in_noise(subject->check, text, len);
 	}
 	return taken > ROUNDS / 5 && taken < ROUNDS * 9 / 5;
 }

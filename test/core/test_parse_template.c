@@ -97,7 +97,13 @@ holds(const Case *test, char filler)
 	if (sf_compile_template(test->source, &compiled) != NULL)
 		return false;
 	if (!sf_match_template(&compiled, padded(test->value, filler), strlen(test->value), &value))
-		return test->iso == NULL;
+		return test->iso == NULL && !sf_match_layout(&compiled.layout, padded(test->value, filler),
+													 strlen(test->value), &value);
+	/* Where the short cut applies, it is its result that is checked. */
+	if (test->value[0] != ' ' && strlen(test->value) == compiled.layout.len &&
+		!sf_match_layout(&compiled.layout, padded(test->value, filler), strlen(test->value),
+						 &value))
+		return false;
 	return test->iso != NULL &&
 		   sf_parse_timestamp(padded(test->iso, filler), strlen(test->iso), &expected) &&
 		   value.seconds == expected.seconds && value.microseconds == expected.microseconds &&

@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The first byte fills the padding, and the others are the field. */
+/* The first bytes fill the padding, and the others are the field. */
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -14,9 +14,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 								   check_float,     check_bool,     check_uuid,
 								   check_timestamp, check_template, check_separators};
 
-	if (size == 0 || size > MAX_LEN)
+	if (size < FILLER_LEN || size > MAX_LEN)
 		return 0;
 	for (size_t i = 0; i < sizeof(checks) / sizeof(checks[0]); i++)
-		run_check(checks[i], (const char *) data + 1, size - 1, (char) data[0]);
+		run_check(checks[i], (const char *) data + FILLER_LEN, size - FILLER_LEN,
+				  (const char *) data);
 	return 0;
 }
