@@ -99,7 +99,7 @@ check_integer(const Input *input)
 	bool valid = MATCHES(input, "[-+]?[0-9]{1,19}");
 	bool taken = false;
 	long long expected;
-	int64_t value;
+	int64_t value = 0;
 
 	errno = 0;
 	expected = strtoll(input->string, NULL, 10);
