@@ -1,0 +1,192 @@
+/*
+ * input.c
+ *		Stacks the stages that a file needs, and buffers what comes out of them.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "core/fields.h"
+#include "input/decompress.h"
+#include "input/input.h"
+#include "input/utf16.h"
+
+#define CACHE_LINE 64
+
+/* Room for a line end that the file lacks, and for padding. */
+#define SLACK (8 + SF_PADDING)
+
+/* An input with nothing open. Its buffer serves one file after another. */
+SfInput *
+sf_input_create(void)
+{
+	SfInput *input = palloc0(sizeof(SfInput));
+
+	input->context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw input", ALLOCSET_DEFAULT_SIZES);
+	input->data = (char *) palloc0(SF_PADDING + SLACK) + SF_PADDING;
+	return input;
+}
+
+/* The name of one of the server's encodings, or of UTF-16. */
+const char *
+sf_encoding_name(int encoding)
+{
+	if (encoding == SF_UTF16LE || encoding == SF_UTF16BE)
+		return encoding == SF_UTF16LE ? "UTF16LE" : "UTF16BE";
+	return pg_encoding_to_char(encoding);
+}
+
+/* Drops a byte order mark, and returns the encoding that it stands for, or -1. */
+static int
+take_bom(SfInput *input)
+{
+	static const struct
+	{
+		const char *bytes;
+		int encoding;
+	} marks[] = {{"\xef\xbb\xbf", PG_UTF8}, {"\xff\xfe", SF_UTF16LE}, {"\xfe\xff", SF_UTF16BE}};
+	char dropped[SF_PEEK_SIZE];
+
+	for (size_t i = 0; i < lengthof(marks); i++)
+		if (sf_stream_starts_with(input->stream, marks[i].bytes, strlen(marks[i].bytes)))
+		{
+			input->bom_len = (int) sf_stream_read(input->stream, dropped, strlen(marks[i].bytes));
+			return marks[i].encoding;
+		}
+	return -1;
+}
+
+/* Settles the file's encoding. */
+static int
+choose_encoding(SfInput *input, const SfOptions *options)
+{
+	int marked = take_bom(input);
+
+	if (marked < 0)
+		return options->encoding;
+	if (!options->encoding_given)
+		return marked;
+
+	/* Most bytes are valid UTF-16 in either order, so nothing else would notice. */
+	if (options->encoding >= SF_UTF16LE && marked != options->encoding)
+		ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+						errmsg("the byte order mark says %s, but encoding is %s",
+							   sf_encoding_name(marked), sf_encoding_name(options->encoding)),
+						errhint("Drop the option encoding.")));
+	return options->encoding;
+}
+
+/* Adds the stages that lead from the file's encoding to the server's. */
+static void
+add_decoding(SfInput *input, const SfOptions *options)
+{
+	bool replace = options->invalid_bytes == SF_INVALID_REPLACE;
+
+	input->encoding = input->verify_encoding = choose_encoding(input, options);
+	if (input->encoding >= SF_UTF16LE)
+	{
+		input->stream = sf_utf16_open(input->stream, input->encoding == SF_UTF16BE);
+		input->verify_encoding = PG_UTF8;
+	}
+	input->seekable =
+		input->stream == &input->source->stream && S_ISREG(input->source->status.st_mode);
+
+	if (sf_needs_transcoder(input->verify_encoding, replace))
+	{
+		input->transcoder = sf_transcoder_open(input->stream, input->verify_encoding, replace);
+		input->stream = (SfStream *) input->transcoder;
+		input->verify_encoding = PG_SQL_ASCII;
+	}
+}
+
+/* Opens a file, or runs the table's program if it has one. */
+void
+sf_input_open(SfInput *input, const SfOptions *options, const char *path)
+{
+	MemoryContext outer;
+
+	sf_input_close(input);
+	outer = MemoryContextSwitchTo(input->context);
+	input->source = options->program != NULL ? sf_source_run_program(options->program)
+											 : sf_source_open_file(path);
+	input->stream = sf_decompress(input->source);
+	if (options->format != SF_FORMAT_BINARY)
+		add_decoding(input, options);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Closes what is open, if anything. A program's failure is an error. */
+void
+sf_input_close(SfInput *input)
+{
+	if (input->source != NULL)
+		sf_source_finish(input->source);
+	MemoryContextReset(input->context);
+	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
+}
+
+/* Moves the unused bytes to the front, so that they end on a cache line: reads are faster there. */
+static void
+compact(SfInput *input)
+{
+	size_t len = sf_input_len(input);
+	size_t start = (0 - (uintptr_t) (input->data + len)) % CACHE_LINE;
+
+	if (input->start <= start)
+		return;
+	if (input->transcoder != NULL)
+		sf_transcoder_forget(input->transcoder, input->moved + input->start);
+	memmove(input->data + start, input->data + input->start, len);
+	input->moved += input->start - start;
+	input->start = start;
+	input->end = start + len;
+}
+
+/* Appends up to amount bytes, and returns how many: 0 at the end. The unused bytes may move. */
+size_t
+sf_input_fill(SfInput *input, size_t amount)
+{
+	size_t got;
+
+	compact(input);
+	if (input->end + amount > input->capacity)
+	{
+		size_t capacity = input->end + amount + input->end / 2;
+		char *area = repalloc_huge(input->data - SF_PADDING, SF_PADDING + capacity + SLACK);
+
+		input->data = area + SF_PADDING;
+		input->capacity = capacity;
+	}
+	got = sf_stream_read(input->stream, input->data + input->end, amount);
+	input->end += got;
+	memset(input->data + input->end, 0, SLACK);
+	return got;
+}
+
+/* Empties the buffer, and goes to a range of a seekable file. */
+void
+sf_input_seek(SfInput *input, int64 start, int64 limit)
+{
+	Assert(input->seekable);
+	input->source->offset = start;
+	input->source->limit = limit;
+	input->source->stream.npeeked = 0;
+	if (input->transcoder != NULL)
+		sf_transcoder_restart(input->transcoder);
+	input->start = input->end;
+	compact(input);
+	input->moved = 0 - (uint64) input->start;
+}
+
+/* What the file holds where the buffer has the invalid byte at p. */
+SfBadBytes
+sf_input_bad_bytes(const SfInput *input, const char *p)
+{
+	size_t index = (size_t) (p - input->data);
+	const SfBadBytes *known = input->transcoder == NULL
+								  ? NULL
+								  : sf_transcoder_bad_bytes(input->transcoder, input->moved + index);
+
+	return known ? *known : sf_describe_bad_bytes(input->verify_encoding, p, input->end - index);
+}

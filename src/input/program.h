@@ -1,0 +1,13 @@
+/*
+ * program.h
+ *		A child process whose output is read.
+ */
+#ifndef SF_INPUT_PROGRAM_H
+#define SF_INPUT_PROGRAM_H
+
+typedef struct SfProgram SfProgram;
+
+extern SfProgram *sf_program_start(const char *command, int *output);
+extern void sf_program_wait(SfProgram *program, bool output_closed);
+
+#endif

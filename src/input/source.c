@@ -1,0 +1,220 @@
+/*
+ * source.c
+ *		The first stage: a file, a FIFO or a program's output.
+ *
+ * Descriptors are counted as the server's external ones. Its transient ones will not do: they are
+ * closed with the subtransaction that opened them, which a cursor can outlive.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "miscadmin.h"
+#include "storage/fd.h"
+#include "storage/latch.h"
+#include "utils/wait_event.h"
+
+#include "input/program.h"
+#include "input/source.h"
+#include "printable.h"
+
+/* Reports errno for a file that cannot be opened. */
+static void
+refuse_open(const char *path)
+{
+	bool misplaced = errno == ENOENT || errno == EACCES;
+
+	ereport(ERROR, (errcode_for_file_access(),
+					errmsg("could not open file \"%s\" for reading: %m", sf_printable(path)),
+					misplaced ? errhint("The file is read by the server's process and with its "
+										"rights; a relative path starts at the data directory.")
+							  : 0));
+}
+
+/* Raises an error for a folder. */
+static void
+refuse_directory(const char *path, const struct stat *status)
+{
+	if (S_ISDIR(status->st_mode))
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						errmsg("\"%s\" is a directory", sf_printable(path)),
+						errhint("To read the files in it, end filename with a pattern such as *.csv.")));
+}
+
+/* Raises the error that opening a file would, without opening it. */
+void
+sf_check_readable(const char *path)
+{
+	struct stat status = {0};
+
+	if (access(path, R_OK) != 0 || stat(path, &status) != 0)
+		refuse_open(path);
+	refuse_directory(path, &status);
+}
+
+/* Reports errno for a failed read. */
+static void
+refuse_read(const SfSource *source)
+{
+	ereport(ERROR,
+			(errcode_for_file_access(), errmsg("could not read from \"%s\": %m", source->name)));
+}
+
+/* At a file's end, makes sure that it is not a new one. Files in /proc always claim to be empty. */
+static void
+check_not_truncated(const SfSource *source, int64 offset)
+{
+	struct stat now;
+
+	if (fstat(source->fd, &now) != 0)
+		refuse_read(source);
+	if (now.st_size != source->status.st_size && now.st_size < Max(offset, source->status.st_size))
+		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
+						errmsg("file \"%s\" was truncated during the scan", source->name)));
+}
+
+/* Reads from a regular file, without moving its stream. Returns 0 only at the file's end. */
+size_t
+sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
+{
+	ssize_t got;
+
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_READ);
+		got = pread(source->fd, buffer, size, offset);
+		pgstat_report_wait_end();
+	} while (got < 0 && errno == EINTR);
+
+	if (got < 0)
+		refuse_read(source);
+	if (got == 0)
+		check_not_truncated(source, offset);
+	return (size_t) got;
+}
+
+/* SfStream.read for a regular file. */
+static size_t
+read_file(SfStream *stream, char *buffer, size_t size)
+{
+	SfSource *source = (SfSource *) stream;
+
+	if (source->offset >= source->limit)
+		return 0;
+	size = Min(size, (uint64) (source->limit - source->offset));
+	size = sf_source_read_at(source, source->offset, buffer, size);
+	source->offset += (int64) size;
+	return size;
+}
+
+/* Waits until a pipe has data or has been closed, and takes interrupts meanwhile. */
+static void
+wait_for_data(const SfSource *source)
+{
+	int events = 0;
+
+	while ((events & WL_SOCKET_READABLE) == 0)
+	{
+		events = WaitLatchOrSocket(MyLatch, WL_LATCH_SET | WL_SOCKET_READABLE | WL_EXIT_ON_PM_DEATH,
+								   source->fd, -1, PG_WAIT_EXTENSION);
+		ResetLatch(MyLatch);
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
+/* SfStream.read for all else. A program that failed has not reached its end, and is an error. */
+static size_t
+read_pipe(SfStream *stream, char *buffer, size_t size)
+{
+	SfSource *source = (SfSource *) stream;
+	ssize_t got;
+
+	if (source->awaits_writer)
+		wait_for_data(source);
+	source->awaits_writer = false;
+
+	while ((got = read(source->fd, buffer, size)) < 0)
+	{
+		if (errno == EAGAIN)
+			wait_for_data(source);
+		else if (errno != EINTR)
+			refuse_read(source);
+	}
+	if (got == 0 && source->program != NULL)
+		sf_program_wait(source->program, false);
+	source->offset += got;
+	return (size_t) got;
+}
+
+/* Closes the descriptor, if it is open. */
+static void
+close_source(void *argument)
+{
+	SfSource *source = argument;
+
+	if (source->fd < 0)
+		return;
+	close(source->fd);
+	source->fd = -1;
+	ReleaseExternalFD();
+}
+
+/* A source with no descriptor yet, but with the server's leave to open one. */
+static SfSource *
+new_source(const char *name)
+{
+	SfSource *source = palloc0(sizeof(SfSource));
+
+	source->stream.read = read_pipe;
+	source->name = sf_printable(name);
+	source->fd = -1;
+	source->limit = SF_NO_LIMIT;
+	sf_call_on_reset(close_source, source);
+
+	if (!AcquireExternalFD())
+		refuse_open(name);
+	ReleaseExternalFD();
+	return source;
+}
+
+/* Opens a file of any kind but a folder. A FIFO need not have a writer yet. */
+SfSource *
+sf_source_open_file(const char *path)
+{
+	SfSource *source = new_source(path);
+
+	source->fd = BasicOpenFile(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (source->fd < 0)
+		refuse_open(path);
+	ReserveExternalFD();
+
+	if (fstat(source->fd, &source->status) != 0)
+		refuse_read(source);
+	refuse_directory(path, &source->status);
+	if (S_ISREG(source->status.st_mode))
+		source->stream.read = read_file;
+	source->awaits_writer = S_ISFIFO(source->status.st_mode);
+	return source;
+}
+
+/* Starts a shell command. */
+SfSource *
+sf_source_run_program(const char *command)
+{
+	SfSource *source = new_source(command);
+
+	source->program = sf_program_start(command, &source->fd);
+	ReserveExternalFD();
+	return source;
+}
+
+/* Stops reading, and raises an error if a program failed of anything but that. */
+void
+sf_source_finish(SfSource *source)
+{
+	close_source(source);
+	if (source->program != NULL)
+		sf_program_wait(source->program, true);
+}

@@ -1,0 +1,32 @@
+/*
+ * source.h
+ *		The first stage: a file, a FIFO or a program's output.
+ */
+#ifndef SF_INPUT_SOURCE_H
+#define SF_INPUT_SOURCE_H
+
+#include <sys/stat.h>
+
+#include "input/stream.h"
+
+#define SF_NO_LIMIT PG_INT64_MAX
+
+typedef struct SfSource
+{
+	SfStream stream;
+	const char *name; /* the path or the command, printable */
+	struct SfProgram *program;
+	int fd;
+	struct stat status; /* as it was opened; all zero for a program */
+	int64 offset;		/* of the next byte */
+	int64 limit;		/* a regular file seems to end here */
+	bool awaits_writer;
+} SfSource;
+
+extern SfSource *sf_source_open_file(const char *path);
+extern SfSource *sf_source_run_program(const char *command);
+extern void sf_source_finish(SfSource *source);
+extern size_t sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
+extern void sf_check_readable(const char *path);
+
+#endif
