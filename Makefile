@@ -4,6 +4,9 @@ DATA = simd_fdw--1.0.sql
 PGFILEDESC = "simd_fdw - query CSV and text files in place"
 
 top := $(dir $(firstword $(MAKEFILE_LIST)))
+ifneq ($(top),./)
+VPATH = $(top)
+endif
 sources := $(patsubst $(top)%,%,$(wildcard $(top)src/*.c $(top)src/*/*.c $(top)src/*/*.cpp))
 OBJS = $(addsuffix .o,$(basename $(sort $(sources))))
 

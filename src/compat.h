@@ -34,6 +34,9 @@
 /* Does this server's own COPY stop at a csv line that holds only \. ? */
 #define SF_COPY_ENDS_CSV_AT_MARKER (PG_VERSION_NUM < 180000)
 
+/* PROGRESS_COPY_TUPLES_SKIPPED, which came with 17. Earlier views leave its place unused. */
+#define SF_PROGRESS_SKIPPED 6
+
 /* create_foreignscan_path, without the arguments that we never set. */
 static inline ForeignPath *
 sf_create_scan_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup, Cost total)

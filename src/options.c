@@ -133,8 +133,8 @@ hint_for_name(const char *name, Scope scope)
 	for (size_t i = 0; i < lengthof(all_options) && strlen(name) < NAMEDATALEN; i++)
 	{
 		const char *other = all_options[i].name;
-		int distance = varstr_levenshtein(name, (int) strlen(name), other, (int) strlen(other), 1,
-										  1, 1, true);
+		int distance =
+			varstr_levenshtein(name, (int) strlen(name), other, (int) strlen(other), 1, 1, 1, true);
 
 		if (distance == 0)
 			return psprintf("It is an option of a %s.", scope == ON_TABLE ? "column" : "table");
@@ -195,7 +195,8 @@ store_option(const Option *option, DefElem *given, void *target)
 			*(int *) field = sf_option_encoding(given);
 			break;
 		case HEADER:
-			*(SfHeaderKind *) field = sf_option_header(given, &((SfOptions *) target)->header_count);
+			*(SfHeaderKind *) field =
+				sf_option_header(given, &((SfOptions *) target)->header_count);
 			break;
 	}
 }

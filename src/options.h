@@ -70,7 +70,7 @@ typedef struct SfValueOptions
 	bool force_not_null;
 	bool force_null;
 	bool trim;
-	List *null_values;		   /* of C strings */
+	List *null_values;         /* of C strings */
 	char *decimal_separator;   /* one character, perhaps of several bytes */
 	char *thousands_separator; /* likewise; '' is none */
 	char *date_format;

@@ -17,9 +17,9 @@ bool sf_enable_batch_insert = true;
 
 static int kernel_number = 0;
 
-static const struct config_enum_entry kernel_names[] = {
-	{"auto", 0, false},	  {"generic", 1, false}, {"avx2", 2, false},
-	{"avx512", 3, false}, {"neon", 4, false},	 {NULL, 0, false}};
+static const struct config_enum_entry kernel_names[] = {{"auto", 0, false}, {"generic", 1, false},
+														{"avx2", 2, false}, {"avx512", 3, false},
+														{"neon", 4, false}, {NULL, 0, false}};
 
 /* Refuses a kernel that would die of an illegal instruction. */
 static bool

@@ -233,6 +233,13 @@ sf_total_size(List *files)
 	return total;
 }
 
+/* A path that does not depend on the data directory. */
+const char *
+sf_full_path(const char *path)
+{
+	return is_absolute_path(path) ? path : psprintf("%s/%s", DataDir, path);
+}
+
 /* Decodes %XX in place, and returns the new length. */
 static size_t
 decode_percent(char *string)

@@ -16,6 +16,7 @@ typedef struct SfFile
 extern bool sf_is_pattern(const char *filename);
 extern List *sf_list_files(const char *filename, bool report_errors);
 extern int64 sf_total_size(List *files);
+extern const char *sf_full_path(const char *path);
 extern char *sf_partition_value(const char *path, const char *key, size_t *len);
 
 #endif

@@ -184,9 +184,10 @@ SfBadBytes
 sf_input_bad_bytes(const SfInput *input, const char *p)
 {
 	size_t index = (size_t) (p - input->data);
-	const SfBadBytes *known = input->transcoder == NULL
-								  ? NULL
-								  : sf_transcoder_bad_bytes(input->transcoder, input->moved + index);
+	const SfBadBytes *known =
+		input->transcoder == NULL
+			? NULL
+			: sf_transcoder_bad_bytes(input->transcoder, input->moved + index);
 
 	return known ? *known : sf_describe_bad_bytes(input->verify_encoding, p, input->end - index);
 }

@@ -12,10 +12,10 @@
 typedef struct SfInput
 {
 	MemoryContext context; /* holds the stages */
-	SfSource *source;	   /* NULL while nothing is open */
-	SfStream *stream;	   /* the last stage */
+	SfSource *source;      /* NULL while nothing is open */
+	SfStream *stream;      /* the last stage */
 	SfTranscoder *transcoder;
-	int encoding;		 /* the file's */
+	int encoding;        /* the file's */
 	int verify_encoding; /* what non-ASCII bytes in the buffer must still be checked for */
 	int bom_len;
 	bool seekable; /* a regular file in which each LF byte is an LF */

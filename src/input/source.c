@@ -37,9 +37,10 @@ static void
 refuse_directory(const char *path, const struct stat *status)
 {
 	if (S_ISDIR(status->st_mode))
-		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
-						errmsg("\"%s\" is a directory", sf_printable(path)),
-						errhint("To read the files in it, end filename with a pattern such as *.csv.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				 errmsg("\"%s\" is a directory", sf_printable(path)),
+				 errhint("To read the files in it, end filename with a pattern such as *.csv.")));
 }
 
 /* Raises the error that opening a file would, without opening it. */

@@ -18,8 +18,8 @@ typedef struct SfSource
 	struct SfProgram *program;
 	int fd;
 	struct stat status; /* as it was opened; all zero for a program */
-	int64 offset;		/* of the next byte */
-	int64 limit;		/* a regular file seems to end here */
+	int64 offset;       /* of the next byte */
+	int64 limit;        /* a regular file seems to end here */
 	bool awaits_writer;
 } SfSource;
 

@@ -19,11 +19,11 @@ struct SfTranscoder
 	SfStream stream;
 	SfStream *below;
 	int encoding;
-	FmgrInfo conversion;	 /* fn_oid is zero if bytes are only verified */
+	FmgrInfo conversion;     /* fn_oid is zero if bytes are only verified */
 	const char *replacement; /* for bad bytes, or NULL to mark them */
 	SfPending pending;
 	uint64 offset; /* of converted[0] in the output */
-	char *out;	   /* the end of what is in converted */
+	char *out;     /* the end of what is in converted */
 	SfBadBytes *bad;
 	int nbad;
 	int bad_capacity;

@@ -16,10 +16,10 @@ typedef struct SfTranscoder SfTranscoder;
 
 typedef struct SfBadBytes
 {
-	uint64 offset;		 /* of the NUL, in the stage's output */
+	uint64 offset;       /* of the NUL, in the stage's output */
 	bool untranslatable; /* a valid character that the server encoding lacks */
-	uint8 nreplaced;	 /* how many bytes the NUL stands for */
-	uint8 nshown;		 /* how many the first of them announces */
+	uint8 nreplaced;     /* how many bytes the NUL stands for */
+	uint8 nshown;        /* how many the first of them announces */
 	char bytes[MAX_MULTIBYTE_CHAR_LEN];
 } SfBadBytes;
 
