@@ -1,0 +1,206 @@
+/*
+ * binary.c
+ *		The routine table of COPY's binary format.
+ *
+ * The window's seps hold the offset of each field's length word. A row's number serves as its line.
+ */
+#include "postgres.h"
+
+#include "port/pg_bswap.h"
+
+#include "format/delimited.h"
+
+#define SIGNATURE "PGCOPY\n\377\r\n"
+#define HEADER_SIZE (sizeof(SIGNATURE) + 2 * sizeof(int32))
+#define NULL_LENGTH (-1)
+#define TRAILER (-1)
+
+/* What the start of the unused bytes turns out to be. */
+typedef enum Found
+{
+	FOUND_ROW,
+	FOUND_TRAILER,
+	FOUND_PART, /* of a row */
+	FOUND_FAULT
+} Found;
+
+static int32
+int32_at(const char *p)
+{
+	uint32 value;
+
+	memcpy(&value, p, sizeof(value));
+	return (int32) pg_ntoh32(value);
+}
+
+static int16
+int16_at(const char *p)
+{
+	return (int16) ((unsigned char) p[0] << 8 | (unsigned char) p[1]);
+}
+
+/* Raises an error about the next row, or about the header. */
+static void
+refuse(SfReader *reader, const char *message)
+{
+	SfFault fault;
+
+	sf_set_fault(&fault, SF_FAULT_BINARY_FORMAT, "%s", message);
+	fault.line = reader->line;
+	sf_reader_report(reader, &fault);
+}
+
+/* Reads until there are len unused bytes, and returns false if the file ends first. */
+static bool
+have(SfReader *reader, size_t len)
+{
+	while (sf_input_len(reader->input) < len)
+		if (sf_input_fill(reader->input, reader->chunk_size) == 0)
+			return false;
+	return true;
+}
+
+/* See SfFormat. */
+static void
+begin_binary(SfReader *reader)
+{
+	SfInput *input = reader->input;
+	int64 left;
+
+	reader->kernel = NULL;
+	if (!have(reader, sizeof(SIGNATURE)) ||
+		memcmp(sf_input_next(input), SIGNATURE, sizeof(SIGNATURE)) != 0)
+		refuse(reader, "COPY file signature not recognized");
+	if (!have(reader, HEADER_SIZE))
+		refuse(reader, "COPY file header is cut short");
+	if ((uint32) int32_at(sf_input_next(input) + sizeof(SIGNATURE)) >> 16 != 0)
+		refuse(reader, "unrecognized critical flags in COPY file header");
+
+	left = int32_at(sf_input_next(input) + HEADER_SIZE - sizeof(int32));
+	input->start += HEADER_SIZE;
+	while (left != 0)
+	{
+		size_t len;
+
+		if (left < 0 || !have(reader, 1))
+			refuse(reader, "COPY file header has a wrong length");
+		len = Min(sf_input_len(input), (size_t) left);
+		input->start += len;
+		left -= (int64) len;
+	}
+}
+
+/* Measures the row at *offset and notes its fields. For a part, *offset is what it needs at least.
+ */
+static Found
+measure_row(const SfReader *reader, size_t *offset, uint32 *starts, const char **problem)
+{
+	const char *data = sf_input_next(reader->input);
+	size_t len = sf_input_len(reader->input);
+	int count;
+
+	if ((*offset += sizeof(int16)) > len)
+		return FOUND_PART;
+	count = int16_at(data + *offset - sizeof(int16));
+	if (count == TRAILER)
+		return FOUND_TRAILER;
+	*problem = "row has the wrong number of fields";
+	if (count != (int) reader->nfields)
+		return FOUND_FAULT;
+
+	*problem = "invalid field size";
+	for (int i = 0; i < count; i++)
+	{
+		int32 size;
+
+		starts[i] = (uint32) *offset;
+		if ((*offset += sizeof(int32)) > len)
+			return FOUND_PART;
+		if ((size = int32_at(data + starts[i])) < NULL_LENGTH)
+			return FOUND_FAULT;
+		*offset += Max(size, 0);
+	}
+	return *offset > len ? FOUND_PART : FOUND_ROW;
+}
+
+/* Deals with what comes in place of a batch's first row. Like COPY, it does without a trailer. */
+static void
+handle_other(SfReader *reader, Found found, size_t needed, const char *problem)
+{
+	size_t most = reader->options->max_record_size;
+
+	if (found == FOUND_FAULT)
+		refuse(reader, problem);
+	else if (found == FOUND_TRAILER && have(reader, needed + 1))
+		refuse(reader, "data after the end marker");
+	else if (found == FOUND_TRAILER || !have(reader, sizeof(int16)))
+		reader->finished = true;
+	else if (!have(reader, Min(needed, most + 1)))
+		refuse(reader, "unexpected EOF in COPY data");
+	else if (needed > most)
+		sf_refuse_long_record(reader, reader->line, NULL, 0);
+}
+
+/* See SfFormat. */
+static bool
+next_binary(SfReader *reader)
+{
+	SfWindow *window = &reader->window;
+	SfBatch *batch = &reader->batch;
+	uint32 *starts = (uint32 *) sf_scratch_reserve(
+		&reader->positions, sizeof(uint32) * reader->nfields * reader->max_rows);
+
+	reader->input->start += window->split.end;
+	reader->line += batch->nrows;
+	window->split = (SfSplit){.seps = starts};
+	batch->nrows = 0;
+
+	while (!reader->finished && batch->nrows < reader->max_rows)
+	{
+		uint32 first = batch->nrows * reader->nfields;
+		size_t offset = window->split.end;
+		const char *problem = NULL;
+		Found found = measure_row(reader, &offset, starts + first, &problem);
+
+		if (found == FOUND_ROW &&
+			offset - window->split.end <= (size_t) reader->options->max_record_size)
+		{
+			batch->first[batch->nrows++] = first;
+			window->split.end = (uint32) offset;
+		}
+		else if (batch->nrows > 0)
+			break;
+		else
+			handle_other(reader, found, offset, problem);
+	}
+	window->data = sf_input_next(reader->input);
+	return batch->nrows > 0;
+}
+
+/* See SfFormat. */
+static void
+extract_binary(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
+			   SfScratch *decoded)
+{
+	const uint32 *starts = reader->window.split.seps + reader->field_of[column];
+
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+		const char *word = reader->window.data + starts[reader->batch.first[row]];
+		int32 len = int32_at(word);
+
+		fields->text[row] = word + sizeof(int32);
+		fields->len[row] = Max(len, 0);
+		fields->state[row] = len == NULL_LENGTH ? SF_NULL : 0;
+	}
+}
+
+/* See SfFormat. */
+static int64
+number_of_row(SfReader *reader, SfRow row)
+{
+	return reader->line + row;
+}
+
+const SfFormat sf_format_binary = {begin_binary, next_binary, extract_binary, number_of_row};

@@ -1,0 +1,177 @@
+/*
+ * chunk.c
+ *		Reading one part of a file, so that several processes can share it.
+ *
+ * Lines are found in the file's own bytes. That is safe in every encoding that the server knows:
+ * none has an LF within a longer character.
+ */
+#include "postgres.h"
+
+#include "format/chunk.h"
+#include "format/delimited.h"
+
+#define FIRST_LOOK 512
+#define LONGEST_LOOK 32768
+
+/* Can a file of this dialect be cut after any LF? */
+bool
+sf_dialect_can_be_cut(const SfDialect *dialect)
+{
+	return dialect->eol == '\n' && sf_lines_stand_alone(dialect) &&
+		   !(dialect->quoting && dialect->quote == '\n');
+}
+
+/* The offset after the count-th LF from an offset on; or limit, or the file's end. */
+static int64
+after_lines(SfSource *source, int64 offset, int64 count, int64 limit)
+{
+	char buffer[LONGEST_LOOK];
+
+	for (int64 size = FIRST_LOOK; count > 0 && offset < limit; size = Min(size * 4, LONGEST_LOOK))
+	{
+		size_t got = sf_source_read_at(source, offset, buffer, Min(size, limit - offset));
+
+		if (got == 0)
+			break;
+		for (const char *p = buffer; (p = memchr(p, '\n', buffer + got - p)) != NULL; p++)
+			if (--count == 0)
+				return offset + (p - buffer) + 1;
+		offset += (int64) got;
+	}
+	return offset;
+}
+
+/* Where the footer starts in a range of the file. */
+static int64
+find_footer(SfReader *reader, int64 start, int64 end)
+{
+	for (int64 size = FIRST_LOOK;; size *= 2)
+	{
+		int64 from = Max(start, end - size);
+		char *tail = sf_scratch_reserve(&reader->work, end - from);
+		size_t len = 0;
+		size_t got = 1;
+		size_t footer;
+
+		for (; got > 0 && from + (int64) len < end; len += got)
+			got = sf_source_read_at(reader->input->source, from + (int64) len, tail + len,
+									end - from - len);
+		footer = sf_footer_start(tail, len, reader->options->skip_footer, '\n');
+		if (footer > 0 || from == start)
+			return from + (int64) footer;
+		if (size > SF_MAX_FOOTER_SIZE)
+			return -1;
+	}
+}
+
+/* Finds the rows of a file that has just been opened. Returns false if it cannot be cut. */
+bool
+sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
+{
+	SfInput *input = reader->input;
+	int64 size = input->source->status.st_size;
+
+	if (!input->seekable || reader->finished || !sf_dialect_can_be_cut(&reader->dialect))
+		return false;
+
+	*first = (SfSeam){.line = reader->line};
+	extent->start = after_lines(input->source, input->bom_len, reader->line - 1, size);
+	extent->end = size;
+	extent->limit = SF_NO_LIMIT;
+	if (reader->options->skip_footer > 0 && extent->start < size)
+		extent->end = extent->limit = find_footer(reader, extent->start, size);
+	return extent->start < extent->end;
+}
+
+/* Where quotes are all there is to it, starting inside them turns every byte the other way. */
+static bool
+is_parity(const SfDialect *dialect)
+{
+	return dialect->quoting && dialect->escape == dialect->quote && !dialect->literal_quotes &&
+		   dialect->comment_len == 0;
+}
+
+/* Surveys the chunk's lines for one start. */
+static SfSurvey
+survey(const SfReader *reader, const SfChunk *chunk, bool inside)
+{
+	if (chunk->len == 0)
+		return (SfSurvey){.inside = inside};
+	return reader->kernel->survey(&reader->dialect, sf_input_next(reader->input), chunk->len,
+								  inside);
+}
+
+/* Surveys for each start that is at all likely, since the next chunk waits for what comes later. */
+static void
+summarise(const SfReader *reader, SfChunk *chunk)
+{
+	chunk->surveys[false] = survey(reader, chunk, false);
+	chunk->has_second = reader->dialect.quoting;
+	if (is_parity(&reader->dialect))
+		chunk->surveys[true] = (SfSurvey){.nlines = chunk->surveys[false].nlines,
+										  .inside = !chunk->surveys[false].inside};
+	else if (chunk->has_second)
+		chunk->surveys[true] = survey(reader, chunk, true);
+}
+
+/* Reads and summarises the lines that start from start up to end. It reports no fault. */
+SfChunk
+sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
+{
+	SfInput *input = reader->input;
+	int64 reach = end + ((int64) reader->options->max_record_size + 1) * MAX_MULTIBYTE_CHAR_LEN;
+	int64 stop = end;
+	SfChunk chunk = {0};
+	const char *last;
+
+	if (start > extent->start)
+		start = after_lines(input->source, start - 1, 1, end);
+	if (start < end)
+		stop = after_lines(input->source, end - 1, 1, Min(reach, extent->limit));
+	chunk.endless = stop == reach;
+
+	sf_input_seek(input, start, chunk.endless ? end : stop);
+	sf_lines_restart(reader);
+	reader->overrun_limit = extent->limit;
+	for (size_t amount = input->source->limit - start; amount > 0 && sf_input_fill(input, amount);)
+		amount = Max(input->source->limit - input->source->offset, FIRST_LOOK);
+
+	last = memrchr(sf_input_next(input), '\n', sf_input_len(input));
+	chunk.len = last != NULL ? (size_t) (last - sf_input_next(input)) + 1 : 0;
+	summarise(reader, &chunk);
+	return chunk;
+}
+
+/* The seam after a loaded chunk. */
+SfSeam
+sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
+{
+	SfSurvey found = before.inside && !chunk->has_second ? survey(reader, chunk, true)
+														 : chunk->surveys[before.inside];
+
+	return (SfSeam){.line = before.line + (int64) found.nlines,
+					.inside = found.inside,
+					.stopped = before.stopped || found.marker || chunk->endless};
+}
+
+/* Sets the reader on the first record that starts in a loaded chunk. */
+void
+sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before)
+{
+	reader->line = before.line;
+	reader->whole = reader->searched = chunk->len;
+	reader->finished = before.stopped;
+	reader->endless = chunk->endless;
+
+	for (bool inside = before.inside; inside && !reader->finished;)
+	{
+		size_t len = sf_lines_from(reader, 0, 0);
+
+		reader->finished = len == 0;
+		if (len > 0)
+		{
+			inside = survey(reader, &(SfChunk){.len = len}, true).inside;
+			sf_use_lines(reader, len, 1);
+		}
+	}
+}

@@ -1,0 +1,45 @@
+/*
+ * chunk.h
+ *		Reading one part of a file, so that several processes can share it.
+ *
+ * A chunk is the physical lines that start within a range of bytes, and it owns the records that
+ * start on them. No character, CRLF, escape or comment is ever cut, and whether the first line
+ * starts a record is never guessed: it comes from the chunk before, as a seam.
+ */
+#ifndef SF_FORMAT_CHUNK_H
+#define SF_FORMAT_CHUNK_H
+
+#include "format/reader.h"
+
+/* The state of a file between two chunks. */
+typedef struct SfSeam
+{
+	int64 line;
+	bool inside;  /* a record is open */
+	bool stopped; /* an end marker, or an error that is sure to be raised, lies behind */
+} SfSeam;
+
+/* The part of a file between its header and its footer. */
+typedef struct SfExtent
+{
+	int64 start;
+	int64 end;   /* no record starts here or later */
+	int64 limit; /* but the last may run on to here, if the file grows */
+} SfExtent;
+
+/* What a chunk does to a seam. */
+typedef struct SfChunk
+{
+	size_t len;          /* of its whole lines */
+	SfSurvey surveys[2]; /* by SfSeam.inside */
+	bool has_second;
+	bool endless; /* its last line is far too long to be a record */
+} SfChunk;
+
+extern bool sf_dialect_can_be_cut(const SfDialect *dialect);
+extern bool sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first);
+extern SfChunk sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end);
+extern SfSeam sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before);
+extern void sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before);
+
+#endif

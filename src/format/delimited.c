@@ -1,0 +1,150 @@
+/*
+ * delimited.c
+ *		The routine tables of csv and text: from windows to batches.
+ *
+ * The two differ only in their dialect, for which the kernels have loops of their own.
+ */
+#include "postgres.h"
+
+#include "format/delimited.h"
+#include "settings.h"
+
+/* See SfFormat. */
+static void
+begin_delimited(SfReader *reader)
+{
+	reader->dialect = sf_dialect_of(reader->options);
+	if (reader->warned & (1U << SF_FAULT_STRAY_QUOTE_WARNING))
+		reader->dialect.mark_stray_open = false;
+	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
+	sf_lines_begin(reader);
+	sf_read_header(reader);
+	sf_leave_window(reader);
+}
+
+/* Makes a batch of a regular window's next records. They are shared out evenly. */
+static void
+take_regular(SfReader *reader)
+{
+	SfWindow *window = &reader->window;
+	SfBatch *batch = &reader->batch;
+	uint32 left = window->split.nrecords - window->next_record;
+	uint32 nbatches = (left + reader->max_rows - 1) / reader->max_rows;
+	uint32 nrows = (left + nbatches - 1) / nbatches;
+	uint32 nfields = reader->nfields;
+	uint32 first = window->next_record * nfields;
+
+	if (!window->counted)
+		for (uint32 row = 0; row < nrows; row++, first += nfields)
+			batch->first[row] = first;
+	batch->nrows = (int) nrows;
+	batch->first_record = window->next_record;
+	window->next_record += nrows;
+}
+
+/* Adds a record to the batch. */
+static void
+add_row(SfReader *reader, const SfRecord *record)
+{
+	SfBatch *batch = &reader->batch;
+
+	batch->ragged |= record->nfields != reader->nfields;
+	batch->first[batch->nrows] = record->first;
+	batch->nfields[batch->nrows++] = record->nfields;
+}
+
+/* Reports a fault while the batch is empty. */
+static void
+report_row(SfReader *reader, const SfRecord *record, SfFault *fault)
+{
+	if (fault->kind == SF_FAULT_MISSING_DATA)
+		add_row(reader, record);
+	sf_report_record(reader, record, fault);
+	reader->batch.nrows = 0;
+}
+
+/* Makes a batch, perhaps an empty one, of the next records up to a faulty one. */
+static void
+take_inspected(SfReader *reader)
+{
+	SfWindow *window = &reader->window;
+
+	while (window->next_record < window->split.nrecords && reader->batch.nrows < reader->max_rows)
+	{
+		SfRecord record = sf_record_at(reader, window->next_sep);
+		uint32 nseps = record.nfields;
+		SfFault fault;
+		SfVerdict verdict = sf_inspect_row(reader, &record, &fault);
+
+		if (verdict == SF_RECORD_GOOD)
+			add_row(reader, &record);
+		else if (verdict == SF_RECORD_ENDS_DATA)
+		{
+			reader->finished = true;
+			window->next_record = window->split.nrecords;
+			return;
+		}
+		else if (verdict == SF_RECORD_FAULTY)
+		{
+			if (reader->batch.nrows > 0)
+				return;
+			report_row(reader, &record, &fault);
+			if (sf_fault_is_warning(fault.kind))
+				continue;
+		}
+		reader->ninspected++;
+		window->next_record++;
+		window->next_sep += nseps;
+	}
+}
+
+/* See SfFormat. */
+static bool
+next_delimited(SfReader *reader)
+{
+	SfWindow *window = &reader->window;
+
+	reader->batch.nrows = 0;
+	while (reader->batch.nrows == 0)
+	{
+		reader->batch.ragged = false;
+		if (window->next_record == window->split.nrecords && !sf_next_window(reader, false))
+			return false;
+		if (window->regular)
+			take_regular(reader);
+		else
+			take_inspected(reader);
+	}
+	return true;
+}
+
+/* See SfFormat. */
+static int64
+line_of_row(SfReader *reader, SfRow row)
+{
+	const SfWindow *window = &reader->window;
+
+	if (window->regular && window->nlines == window->split.nrecords)
+		return reader->line + reader->batch.first_record + row;
+	if (window->counted)
+		return 0;
+	return sf_line_at(reader, (window->split.seps + reader->batch.first[row])[-1] + 1);
+}
+
+/* The bytes of a row of the batch without its line end; NULL in binary and under counts_only. */
+const char *
+sf_reader_record(const SfReader *reader, SfRow row, size_t *len)
+{
+	SfSpan span;
+
+	*len = 0;
+	if (reader->format == &sf_format_binary || reader->window.counted)
+		return NULL;
+	span = sf_record_at(reader, reader->batch.first[row]).span;
+	*len = span.end - span.start;
+	return reader->window.data + span.start;
+}
+
+const SfFormat sf_format_csv = {begin_delimited, next_delimited, sf_extract_delimited, line_of_row};
+const SfFormat sf_format_text = {begin_delimited, next_delimited, sf_extract_delimited,
+								 line_of_row};

@@ -1,0 +1,58 @@
+/*
+ * fault.h
+ *		What can be wrong with a record, apart from its values.
+ */
+#ifndef SF_FORMAT_FAULT_H
+#define SF_FORMAT_FAULT_H
+
+struct SfReader;
+
+typedef enum SfFaultKind
+{
+	/* Warnings. The record is read. */
+	SF_FAULT_STRAY_QUOTE_WARNING,
+	SF_FAULT_CSV_MARKER_WARNING,
+	SF_FAULT_HEADER_ORDER_WARNING,
+
+	/* The record is bad, but it is certain where the next one starts. */
+	SF_FAULT_MISSING_DATA,
+	SF_FAULT_EXTRA_DATA,
+	SF_FAULT_NO_TRAILING_DELIMITER,
+	SF_FAULT_INVALID_BYTES,
+	SF_FAULT_UNTRANSLATABLE,
+
+	/* No option lets a scan go on. */
+	SF_FAULT_BARE_CR,
+	SF_FAULT_BARE_LF,
+	SF_FAULT_MISPLACED_MARKER,
+	SF_FAULT_UNTERMINATED_QUOTE,
+	SF_FAULT_STRAY_QUOTE,
+	SF_FAULT_TOO_LONG,
+	SF_FAULT_UNEXPECTED_DEFAULT,
+	SF_FAULT_HEADER,
+	SF_FAULT_BINARY_FORMAT
+} SfFaultKind;
+
+#define sf_fault_is_warning(kind) ((kind) < SF_FAULT_MISSING_DATA)
+#define sf_fault_is_skippable(kind) ((kind) >= SF_FAULT_MISSING_DATA && (kind) < SF_FAULT_BARE_CR)
+
+typedef struct SfFault
+{
+	SfFaultKind kind;
+	int64 line;
+	int column;         /* an index into SfOptions.columns, or -1 */
+	const char *record; /* in the reader's buffer, or NULL */
+	size_t record_len;
+	uint32 nfields;    /* in the record, if that is the fault */
+	bool in_header;    /* so it is never skipped */
+	char message[256]; /* tells nothing of what the file holds */
+	char telling[512]; /* a better one that does, or empty */
+} SfFault;
+
+extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
+	pg_attribute_printf(3, 4);
+extern void sf_set_encoding_fault(SfFault *fault, const struct SfReader *reader, const char *p);
+extern int sf_fault_sqlstate(const SfFault *fault);
+extern char *sf_record_text(const struct SfReader *reader, const char *record, size_t len);
+
+#endif

@@ -1,0 +1,252 @@
+/*
+ * lines.c
+ *		Keeps whole physical lines in the buffer, less those that skip and skip_footer drop.
+ *
+ * Reading more may move the buffer, so everything here counts from its first unused byte.
+ */
+#include "postgres.h"
+
+#include "format/delimited.h"
+
+/* What a chunk's last record takes of the next chunk is mostly little. */
+#define OVERRUN_STEP 4096
+
+/* Raises the error for a record that is longer than max_record_size. */
+void
+sf_refuse_long_record(SfReader *reader, int64 line, const char *record, size_t len)
+{
+	SfFault fault;
+
+	sf_set_fault(&fault, SF_FAULT_TOO_LONG, "record is longer than max_record_size (%d bytes)",
+				 reader->options->max_record_size);
+	fault.line = line;
+	fault.record = record;
+	fault.record_len = len;
+	sf_reader_report(reader, &fault);
+}
+
+/* Reads more bytes, and returns false if there are none. */
+static bool
+fill(SfReader *reader)
+{
+	SfInput *input = reader->input;
+	size_t len = sf_input_len(input);
+	size_t amount = reader->chunk_size;
+	size_t most =
+		reader->options->max_record_size + (reader->footer_lines ? SF_MAX_FOOTER_SIZE : 0);
+
+	if (len - reader->whole > most)
+		sf_refuse_long_record(reader, reader->line, sf_input_next(input), len);
+	if (reader->overrun_limit >= 0 && !reader->drained)
+	{
+		if (len == 0)
+			return false;
+		reader->overrun = true;
+		input->source->limit = reader->overrun_limit;
+		amount = Min(amount, Max(len, OVERRUN_STEP));
+	}
+	reader->drained = reader->drained || sf_input_fill(input, amount) == 0;
+	return !reader->drained;
+}
+
+/* Is there nothing but spaces before the line end? */
+bool
+sf_is_blank(const char *p, const char *end)
+{
+	while (p < end && *p == ' ')
+		p++;
+	while (p < end && (*p == '\r' || *p == '\n'))
+		p++;
+	return p == end;
+}
+
+/* Where the last nlines lines that are not blank start; 0 if there are no more than that. */
+size_t
+sf_footer_start(const char *data, size_t len, int64 nlines, char eol)
+{
+	while (nlines > 0 && len > 0)
+	{
+		const char *before = memrchr(data, eol, len - 1);
+		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
+
+		nlines -= !sf_is_blank(data + start, data + len);
+		len = start;
+	}
+	return len;
+}
+
+/* Makes reader->whole larger, and returns false if the data has no more lines. */
+bool
+sf_more_lines(SfReader *reader)
+{
+	SfInput *input = reader->input;
+	size_t before = reader->whole;
+	char eol = reader->dialect.eol;
+
+	for (;;)
+	{
+		const char *next = sf_input_next(input);
+		const char *last =
+			memrchr(next + reader->searched, eol, sf_input_len(input) - reader->searched);
+
+		reader->searched = sf_input_len(input);
+		if (last != NULL)
+			reader->whole = sf_footer_start(next, last - next + 1, reader->footer_lines, eol);
+		if (reader->whole > before)
+			return true;
+		if (fill(reader))
+			continue;
+		if (sf_input_len(input) == 0 || input->data[input->end - 1] == eol)
+			return false;
+		input->data[input->end++] = eol;
+		reader->added_eol = true;
+	}
+}
+
+/* The end of about wanted bytes of whole lines that start at from; at least one line. */
+size_t
+sf_lines_from(const SfReader *reader, size_t from, size_t wanted)
+{
+	const char *next = sf_input_next(reader->input);
+	const char *last;
+
+	if (reader->whole - from <= wanted)
+		return reader->whole;
+	last = memrchr(next + from, reader->dialect.eol, wanted);
+	if (last == NULL)
+		last = memchr(next + from + wanted, reader->dialect.eol, reader->whole - from - wanted);
+	return last - next + 1;
+}
+
+/* Gives up the first lines of the buffer. */
+void
+sf_use_lines(SfReader *reader, size_t len, int64 nlines)
+{
+	reader->input->start += len;
+	reader->whole -= len;
+	reader->searched -= len;
+	reader->line += nlines;
+}
+
+/* The length of the next physical line with its end, or 0 if there is none. */
+size_t
+sf_peek_line(SfReader *reader)
+{
+	size_t len = reader->whole > 0 || sf_more_lines(reader) ? sf_lines_from(reader, 0, 0) : 0;
+
+	if (len > (size_t) reader->options->max_record_size + 1)
+		sf_refuse_long_record(reader, reader->line, sf_input_next(reader->input), len);
+	return len;
+}
+
+/* The length of the next record; 0 if it does not end within about bound bytes, or at all. */
+size_t
+sf_find_record(SfReader *reader, size_t bound)
+{
+	size_t seen = 0;
+
+	while (seen <= bound && (seen < reader->whole || sf_more_lines(reader)))
+	{
+		size_t from = sf_lines_stand_alone(&reader->dialect) ? seen : 0;
+		SfSurvey survey;
+
+		seen = sf_lines_from(reader, seen, seen);
+		survey = reader->kernel->survey(&reader->dialect, sf_input_next(reader->input) + from,
+										seen - from, from > 0);
+		if (survey.first_end > 0)
+			return from + survey.first_end;
+	}
+	return 0;
+}
+
+/*
+ * Ends a last record of text whose final line end is escaped. If that is one we added, the file
+ * ended in a backslash, which COPY drops. Returns false for csv, where a quote is open.
+ */
+bool
+sf_close_last_record(SfReader *reader)
+{
+	SfInput *input = reader->input;
+
+	if (!reader->dialect.backslashes)
+		return false;
+	if (reader->added_eol && reader->whole == sf_input_len(input))
+		reader->whole--;
+	else
+		reader->whole++;
+	input->end = input->start + reader->whole;
+	input->data[input->end - 1] = reader->dialect.eol;
+	reader->searched = reader->whole;
+	reader->added_eol = true;
+	return true;
+}
+
+/* The byte at an offset, or -1 past the file's end. */
+static int
+byte_at(SfReader *reader, size_t offset)
+{
+	while (offset >= sf_input_len(reader->input))
+		if (!fill(reader))
+			return -1;
+	return (unsigned char) sf_input_next(reader->input)[offset];
+}
+
+/* Is the line break at offset hidden, given that the one just before from was? */
+static bool
+is_hidden_break(const SfReader *reader, size_t from, size_t offset)
+{
+	const char *next = sf_input_next(reader->input);
+	SfDialect dialect = reader->dialect;
+
+	dialect.eol = next[offset];
+	return reader->kernel->survey(&dialect, next + from, offset + 1 - from, from > 0).inside;
+}
+
+/* The first line end settles the file's. Quotes mean nothing in a line that may be dropped. */
+static char
+find_eol(SfReader *reader)
+{
+	bool physical = reader->options->skip > 0 || reader->options->header == SF_HEADER_NAMES;
+	size_t from = 0;
+	size_t offset = 0;
+	int c;
+
+	for (; (c = byte_at(reader, offset)) >= 0; offset++)
+	{
+		if (c != '\r' && c != '\n')
+			continue;
+		if (physical || !is_hidden_break(reader, from, offset))
+			break;
+		from = offset + 1;
+	}
+	if (c != '\r')
+		return '\n';
+	while (c == '\r')
+		c = byte_at(reader, ++offset);
+	return c == '\n' ? '\n' : '\r';
+}
+
+/* Starts afresh on whatever the input's buffer holds. */
+void
+sf_lines_restart(SfReader *reader)
+{
+	reader->window = (SfWindow){0};
+	reader->whole = reader->searched = 0;
+	reader->footer_lines = 0;
+	reader->finished = reader->drained = reader->added_eol = false;
+	reader->overrun = reader->endless = false;
+	reader->overrun_limit = -1;
+}
+
+/* Starts on a file: settles its line end, and drops the lines of the option skip. */
+void
+sf_lines_begin(SfReader *reader)
+{
+	size_t len;
+
+	sf_lines_restart(reader);
+	reader->footer_lines = reader->options->skip_footer;
+	reader->dialect.eol = find_eol(reader);
+	for (int64 i = 0; i < reader->options->skip && (len = sf_peek_line(reader)) > 0; i++)
+		sf_use_lines(reader, len, 1);
+}

@@ -1,0 +1,108 @@
+/*
+ * reader.c
+ *		Setting a reader up, and opening files with it.
+ */
+#include "postgres.h"
+
+#include "format/reader.h"
+#include "settings.h"
+
+/* How the kernels are to split a table's files, if their lines end in LF. */
+SfDialect
+sf_dialect_of(const SfOptions *options)
+{
+	SfDialect dialect = {.delimiter_len = (uint32) strlen(options->delimiter),
+						 .eol = '\n',
+						 .backslashes = options->format == SF_FORMAT_TEXT,
+						 .quoting = options->quote[0] != '\0',
+						 .quote = options->quote[0],
+						 .escape = options->escape[0],
+						 .literal_quotes = options->stray_quotes == SF_STRAY_LITERAL,
+						 .padded = options->value.trim,
+						 .mark_stray_open = options->stray_quotes == SF_STRAY_WARN ||
+											options->stray_quotes == SF_STRAY_ERROR,
+						 .mark_stray_close = options->stray_quotes == SF_STRAY_ERROR,
+						 .comment = options->comment,
+						 .comment_len = options->comment ? (uint32) strlen(options->comment) : 0};
+
+	memcpy(dialect.delimiter, options->delimiter, dialect.delimiter_len);
+	for (int i = 0; i < options->ncolumns; i++)
+		dialect.padded |= options->columns[i].value.trim;
+	return dialect;
+}
+
+/* A reader with no file open. It lives in the current memory context, which also closes it. */
+SfReader *
+sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument)
+{
+	static const SfFormat *const formats[] = {[SF_FORMAT_TEXT] = &sf_format_text,
+											  [SF_FORMAT_CSV] = &sf_format_csv,
+											  [SF_FORMAT_BINARY] = &sf_format_binary};
+	SfReader *reader = palloc0(sizeof(SfReader));
+
+	reader->max_rows = SF_MAX_BATCH_ROWS;
+	reader->options = options;
+	reader->format = formats[options->format];
+	reader->handler = handler;
+	reader->handler_argument = argument;
+	reader->chunk_size = sf_chunk_size;
+	reader->input = sf_input_create();
+	reader->field_of = palloc(sizeof(int) * options->ncolumns);
+	reader->positions = reader->work = SF_NEW_SCRATCH;
+	reader->finished = true;
+	return reader;
+}
+
+/* Opens a file, or runs the table's program, and reads up to its first row. */
+void
+sf_reader_open(SfReader *reader, const char *path)
+{
+	const SfOptions *options = reader->options;
+
+	sf_reader_close(reader);
+	sf_input_open(reader->input, options, path);
+
+	reader->nfields = 0;
+	for (int i = 0; i < options->ncolumns; i++)
+		reader->field_of[i] =
+			options->columns[i].source == SF_SOURCE_FIELD ? (int) reader->nfields++ : -1;
+	reader->finished = false;
+	reader->line = 1;
+	reader->format->begin(reader);
+}
+
+/* Closes the file, if one is open. A program's failure is an error. */
+void
+sf_reader_close(SfReader *reader)
+{
+	reader->finished = true;
+	reader->window = (SfWindow){0};
+	reader->batch.nrows = 0;
+	sf_input_close(reader->input);
+}
+
+/* Passes a fault to the handler; each kind of warning only once. */
+void
+sf_reader_report(SfReader *reader, const SfFault *fault)
+{
+	if (sf_fault_is_warning(fault->kind))
+	{
+		if (reader->warned & (1U << fault->kind))
+			return;
+		reader->warned |= 1U << fault->kind;
+	}
+	reader->handler(reader->handler_argument, fault);
+	if (!sf_fault_is_warning(fault->kind) &&
+		(fault->in_header || !sf_fault_is_skippable(fault->kind)))
+		elog(ERROR, "cannot read on after: %s", fault->message);
+}
+
+/* The first column that takes a field, or -1. */
+int
+sf_column_of_field(const SfReader *reader, uint32 field)
+{
+	for (int i = 0; i < reader->options->ncolumns; i++)
+		if (reader->field_of[i] == (int64) field)
+			return i;
+	return -1;
+}
