@@ -9,3 +9,8 @@ CREATE FUNCTION simd_fdw_validator(text[], oid) RETURNS void
 CREATE FOREIGN DATA WRAPPER simd_fdw HANDLER simd_fdw_handler VALIDATOR simd_fdw_validator;
 
 CREATE SERVER simd_files FOREIGN DATA WRAPPER simd_fdw;
+
+CREATE FUNCTION simd_fdw_rejects(foreign_table regclass)
+	RETURNS TABLE (filename text, line_number bigint, column_name text, error_code text,
+		message text, record text)
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

@@ -1,0 +1,124 @@
+/*
+ * scan.h
+ *		A scan of one foreign table, for the executor, ANALYZE and simd_fdw_rejects.
+ *
+ * It works a batch ahead, but only with steps that cannot fail. Whatever can, such as an input
+ * function or a condition, waits until its row is fetched.
+ */
+#ifndef SF_EXEC_SCAN_H
+#define SF_EXEC_SCAN_H
+
+#include "nodes/execnodes.h"
+#include "pgtime.h"
+
+#include "column/converter.h"
+#include "exec/progress.h"
+
+/* A record that on_error 'ignore' drops. The strings are those that the user may see, or NULL. */
+typedef struct SfReject
+{
+	const char *path;
+	int64 line;
+	const char *column;
+	int sqlstate;
+	const char *message;
+	const char *record;
+} SfReject;
+
+/* Columns are named by their index, which is the attribute number less one. */
+typedef struct SfScanRequest
+{
+	Relation relation;
+	EState *estate;
+	Bitmapset *returned; /* the columns that the caller reads */
+	ExprState *qual;
+	Bitmapset *tested; /* the columns that it reads */
+	ExprState *file_qual;
+	Bitmapset *file_tested; /* likewise; only filename and partition columns */
+	PlanState *node;        /* whose instrumentation counts the rows that qual removes, or NULL */
+	bool sampling;          /* volatile defaults are NULL, and reject_limit does not apply */
+
+	/* If set, the scan is under on_error 'ignore', and reports bad records only to this. */
+	void (*on_reject)(void *argument, const SfReject *reject);
+	void *reject_argument;
+} SfScanRequest;
+
+typedef struct SfColumn
+{
+	/* For the rows of the batch that have been loaded. */
+	Datum *values;
+	SfFields fields;
+	bool any_pending;
+
+	int index;
+	const SfColumnOptions *options;
+	SfConverter *converter; /* NULL for a column that is always NULL */
+	bool stored;            /* false if its values are only checked */
+	bool visible;           /* errors may show its values */
+	ExprState *default_value;
+	bool default_is_volatile;
+	const char *file_text; /* of a filename or partition column, or NULL */
+	size_t file_text_len;
+	SfScratch decoded;
+} SfColumn;
+
+/* Columns that are converted together, in the table's order. */
+typedef struct SfPhase
+{
+	SfColumn **columns;
+	int ncolumns;
+	SfColumn **stored; /* those of them that are */
+	int nstored;
+	bool any_pending;
+} SfPhase;
+
+typedef struct SfScan
+{
+	/* The rows of the batch that have not been fetched. */
+	const SfRow *next;
+	const SfRow *end;
+	bool is_plain; /* nothing about them can fail */
+	pg_tz *zone;   /* the session's, when they were loaded */
+	SfRow row;     /* the latest that was fetched */
+	TupleTableSlot *slot;
+
+	SfScanRequest request;
+	SfOptions *options;
+	SfReader *reader;
+	SfFeed *feed;
+	SfProgress progress;
+	ExprContext *econtext;       /* its per-tuple memory is reset for each row that needs any */
+	MemoryContext fault_context; /* reset after each fault */
+
+	SfColumn **columns; /* by index; NULL for those that are never converted */
+	SfPhase early;      /* converted for every record */
+	SfPhase late;       /* converted for rows that pass the qual */
+	bool late_is_loaded;
+	int npassed; /* in the batch */
+	SfRow all_rows[SF_MAX_BATCH_ROWS];
+
+	/* The piece that is being read. */
+	bool in_piece;
+	int64 ngood;
+	int64 nbad;
+	int64 nslow; /* conversions that are not yet in the tally */
+	bool row_is_nulled;
+
+	bool may_show_records; /* the user has SELECT on the whole table */
+	bool is_owner;
+	bool is_reporting; /* an error context more exact than the file is in force */
+} SfScan;
+
+/* scan.c */
+extern SfScan *sf_scan_create(const SfScanRequest *request);
+extern void sf_scan_start(SfScan *scan);
+extern void sf_scan_restart(SfScan *scan);
+extern void sf_scan_end(SfScan *scan);
+extern void sf_scan_update_tally(SfScan *scan);
+extern SfSelection sf_scan_next_batch(SfScan *scan);
+
+/* rows.c */
+extern TupleTableSlot *sf_scan_next_row(SfScan *scan);
+extern TupleTableSlot *sf_scan_fetch_row(SfScan *scan, SfRow row);
+
+#endif
