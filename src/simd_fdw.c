@@ -10,6 +10,7 @@
 #include "exec/analyze.h"
 #include "exec/node.h"
 #include "options.h"
+#include "plan/insert.h"
 #include "plan/paths.h"
 #include "settings.h"
 
@@ -25,6 +26,7 @@ void
 _PG_init(void)
 {
 	sf_define_settings();
+	sf_batch_insert_init();
 }
 
 /* Returns the wrapper's callbacks. */
