@@ -14,3 +14,28 @@ END $$;
 
 CREATE FUNCTION put(name text, content text) RETURNS void LANGUAGE sql
 	RETURN put_bytes(name, convert_to(content, 'UTF8'));
+
+-- Runs a shell command in sf_test/.
+CREATE PROCEDURE shell(command text) LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('COPY (SELECT WHERE false) TO PROGRAM %L', 'cd sf_test && ' || command);
+END $$;
+
+-- The SQLSTATE and message of a statement, or "ok".
+CREATE FUNCTION outcome(statement text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE statement;
+	RETURN 'ok';
+EXCEPTION WHEN OTHERS THEN
+	RETURN SQLSTATE || ' ' || SQLERRM;
+END $$;
+
+-- The first value of a key in a query's EXPLAIN.
+CREATE FUNCTION explained(query text, key text, options text DEFAULT 'ANALYZE, VERBOSE')
+	RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	plan jsonb;
+BEGIN
+	EXECUTE format('EXPLAIN (%s, FORMAT JSON) %s', options, query) INTO plan;
+	RETURN jsonb_path_query_first(plan, format('strict $.**."%s"', key)::jsonpath, silent => true) #>> '{}';
+END $$;

@@ -1,6 +1,8 @@
-# make check    builds each test_*.c with src/core under ASan and UBSan, and runs it; prints TAP
+# make check    builds each test_*.c with src/core and runs it, in three ways; prints TAP
 #
-# For another CPU, set CC and CXX to its compilers, SANITIZE to nothing and RUN to its emulator.
+#   check-native    under ASan and UBSan, with the kernels that this CPU has
+#   check-emulated  the splitter again with every kernel, through SIMDe's emulation
+#   check-arm       for 64-bit ARM with its NEON kernel, under qemu
 
 BUILD ?= ../../build/core
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -9,15 +11,25 @@ RUN ?=
 .DEFAULT_GOAL := all
 include core.mk
 
-programs := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard test_*.c)))
+TESTS ?= $(basename $(sort $(wildcard test_*.c)))
+programs := $(addprefix $(BUILD)/,$(TESTS))
 
-.PHONY: all check
+.PHONY: all check check-native check-emulated check-arm
 all: $(programs)
 
 $(BUILD)/test_%: test_%.c $(core_objects) $(headers)
 	$(CC) $(flags) $(LDFLAGS) -o $@ $< $(core_objects) -lm
 
-check: $(programs)
+check: check-native check-emulated check-arm
+
+check-emulated:
+	@$(MAKE) check-native BUILD=$(BUILD)/emulated EMULATE=yes SANITIZE= TESTS=test_split
+
+check-arm:
+	@$(MAKE) check-native BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+		CPPFLAGS="-idirafter /usr/include" SANITIZE= LDFLAGS=-static RUN=qemu-aarch64
+
+check-native: $(programs)
 	@status=0; for program in $(programs); do \
 		$(RUN) $$program || { echo "not ok - $${program##*/} ended with status $$?"; status=1; }; \
 	done; exit $$status

@@ -136,11 +136,19 @@ same_decoded_field(const SfKernel *kernel, const SfDialect *dialect, const char 
 	return same;
 }
 
+/* Where the field after a separator starts. */
+static uint32_t
+field_after(const SfDialect *dialect, const char *data, uint32_t sep)
+{
+	return sep + (data[sep] == dialect->eol ? 1 : dialect->delimiter_len);
+}
+
 static bool
 same_decoding(const SfKernel *kernel, const SfDialect *dialect, const char *data,
 			  const SfSplit *split)
 {
-	for (uint32_t i = 0, start = 0; i < split->nseps; start = split->seps[i++] + 1)
+	for (uint32_t i = 0, start = 0; i < split->nseps;
+		 start = field_after(dialect, data, split->seps[i++]))
 		if (sf_bit(split->coded, split->seps[i]) &&
 			!same_decoded_field(kernel, dialect, data + start, split->seps[i] - start))
 			return false;
@@ -155,7 +163,7 @@ compare_on_lines(const SfKernel *kernel, const SfDialect *dialect, const char *d
 	kernel->split(dialect, data, len, got);
 	if (!same_split(got, wanted, len))
 		return "split";
-	for (uint32_t nfields = 1; nfields <= 3; nfields++)
+	for (uint32_t nfields = 1; nfields <= 3 && kernel->count != NULL; nfields++)
 	{
 		bool accepted = kernel->count(dialect, data, len, nfields, got);
 

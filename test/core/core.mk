@@ -9,7 +9,10 @@ core_sources := $(wildcard $(top)/src/core/*.c $(top)/src/core/*.cpp)
 core_objects := $(patsubst %,$(BUILD)/%.o,$(basename $(notdir $(core_sources))))
 headers := $(wildcard $(top)/src/core/*.h $(top)/test/core/*.h $(top)/test/fuzz/*.h)
 
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+# With EMULATE set, all kernels are built on SIMDe's plain C, whatever the CPU has.
+ifdef EMULATE
+flags += -DSF_ALL_KERNELS -DSIMDE_NO_NATIVE -Wno-psabi
+else ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 $(BUILD)/kernel_avx2.o: flags += -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
 $(BUILD)/kernel_avx512.o: flags += -mavx512f -mavx512bw -mbmi -mbmi2 -mpopcnt -mpclmul
 endif

@@ -1,0 +1,79 @@
+-- Patterns, metadata columns, and skipping whole files.
+CREATE SCHEMA files;
+SET search_path = files, public;
+\pset null ∅
+CALL shell('mkdir -p set/year=2023/city=K%C3%B6ln set/year=2024/year=2025 set/year=__HIVE_DEFAULT_PARTITION__ set/_tmp set/dir.csv && ln -s year=2024 set/link');
+SELECT count(put('set/' || name, content)) FROM (VALUES
+	('b.csv', E'n\n3\n'), ('a.csv', E'\uFEFFn\r\n1\r\n"2"'), ('B.csv', E'n\n0\n'), ('empty.csv', ''), ('.hidden.csv', E'n\n-1\n'),
+	('_SUCCESS.csv', E'n\n-2\n'), ('_tmp/x.csv', E'n\n-3\n'), ('[a].txt', E'n\n9\n'), ('a.txt', E'n\n8\n'),
+	('year=2023/city=K%C3%B6ln/p.csv', E'n\n4\n5\n'), ('year=2024/p.csv', E'n\n6\n'), ('year=2024/year=2025/p.csv', E'n\nbad\n'),
+	('year=__HIVE_DEFAULT_PARTITION__/p.csv', E'n\n7\n')) f (name, content);
+
+CREATE FUNCTION read_all(pattern text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	result text;
+BEGIN
+	EXECUTE format($f$CREATE FOREIGN TABLE t (n text) SERVER simd_files OPTIONS (filename %L, format 'csv', header 'match')$f$, 'sf_test/set/' || pattern);
+	SELECT string_agg(n, ' ') INTO result FROM t;
+	DROP FOREIGN TABLE t;
+	RETURN result;
+EXCEPTION WHEN OTHERS THEN
+	RETURN SQLSTATE || ' ' || SQLERRM;
+END $$;
+SELECT pattern, read_all(pattern) FROM unnest(ARRAY['*.csv', '?.csv', '[ab].csv', '[!a].csv', '{b,a,{a,B}}.csv', '_*.csv', '.h*',
+	'*/p.csv', '**/p.csv', '**/**/p.csv', 'year=2024/**', '_tmp/*', '[a].txt', '[aa].txt', '\[a\].tx?', '*.json', '{a', 'none.csv', 'dir.csv']) pattern;
+
+CREATE FOREIGN TABLE nothing (n int) SERVER simd_files OPTIONS (filename 'sf_test/set/*.json', allow_no_files 'true');
+SELECT count(*) FROM nothing;
+ANALYZE nothing;
+
+CREATE FOREIGN TABLE hive (
+	file text OPTIONS (metadata 'filename'),
+	n int,
+	line bigint OPTIONS (metadata 'line_number'),
+	year int OPTIONS (metadata 'partition'),
+	town text OPTIONS (metadata 'partition', header_name 'city')
+) SERVER simd_files OPTIONS (filename 'sf_test/set/**/p.csv', format 'csv', header 'true');
+SELECT replace(file, current_setting('data_directory'), '') AS file, line, year, town FROM hive;
+SELECT year, count(*) FROM hive GROUP BY 1 ORDER BY 1;
+
+-- The file with the bad value is not read.
+SELECT n FROM hive WHERE year < 2025 AND n % 2 = 0;
+SELECT n FROM hive WHERE file NOT LIKE '%2025%';
+SELECT query, explained(query, 'Files Read') AS read, explained(query, 'Files Skipped') AS skipped
+FROM unnest(ARRAY['SELECT n FROM hive WHERE year IS NULL', 'SELECT sum(n) FROM hive WHERE year = (SELECT 2023)',
+	'SELECT line FROM hive WHERE year = 2023 OR line = 1']) query;
+SET plan_cache_mode = force_generic_plan;
+PREPARE of_year(int) AS SELECT n FROM hive WHERE year = $1;
+EXECUTE of_year(2024);
+SELECT explained('EXECUTE of_year(2024)', 'File Filter');
+SELECT y, (SELECT sum(n) FROM hive WHERE year = y) FROM generate_series(2022, 2024) y;
+SELECT explained('SELECT (SELECT n FROM hive WHERE year = y LIMIT 1) FROM generate_series(2022, 2024) y', 'Files Read');
+SELECT explained('SELECT (SELECT sum(n) FROM hive WHERE year = y) FROM generate_series(2022, 2024) y', 'Files Read');
+
+-- A partition value is a value like any other.
+ALTER FOREIGN TABLE hive ALTER town TYPE int;
+\set VERBOSITY terse
+SELECT count(*) FROM hive WHERE town = 1;
+ALTER FOREIGN TABLE hive OPTIONS (on_error 'set_null');
+SELECT count(*) FROM hive WHERE town IS NULL;
+\set VERBOSITY default
+
+-- Estimates and ANALYZE cover the whole set.
+CALL shell('mkdir lots && for i in $(seq 100 149); do seq 1000 1999 > lots/$i; done');
+CREATE FOREIGN TABLE lots (n int) SERVER simd_files OPTIONS (filename 'sf_test/lots/*');
+SELECT explained('TABLE lots', 'Plan Rows', 'COSTS') AS planned, explained('TABLE lots', 'Files', 'COSTS') AS files;
+ANALYZE lots;
+SELECT reltuples FROM pg_class WHERE oid = 'lots'::regclass;
+
+-- The pattern is expanded once; a file that then vanishes is an error.
+BEGIN;
+DECLARE c CURSOR FOR TABLE lots;
+FETCH 1 FROM c;
+CALL shell('rm lots/101');
+\set VERBOSITY terse
+MOVE ALL IN c;
+ROLLBACK;
+
+SET client_min_messages = warning;
+DROP SCHEMA files CASCADE;

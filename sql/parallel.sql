@@ -1,0 +1,89 @@
+-- Parallel scans: when the planner picks them, and that they give a serial scan's rows.
+CREATE SCHEMA par;
+SET search_path = par, public;
+SET max_parallel_workers_per_gather = 2;
+
+-- With default costs, a big aggregate goes parallel. A plain SELECT and a small file do not.
+CALL shell($$yes 12345,abcdefghijklmnopqrstuvwxyz | head -n 600000 > big.csv && head -n 5000 big.csv > small.csv && gzip -1 < big.csv > big.gz$$);
+CALL shell($$yes $(printf '1,%04000d' 0) | head -n 5000 > wide.csv$$);
+CREATE FOREIGN TABLE big (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/big.csv', format 'csv');
+CREATE FOREIGN TABLE small (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/small.csv', format 'csv');
+CREATE FOREIGN TABLE wide (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/wide.csv', format 'csv');
+CREATE FOREIGN TABLE packed (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/big.gz', format 'csv');
+CREATE FOREIGN TABLE forbidden (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/big.csv', format 'csv', parallel 'false');
+CREATE SEQUENCE numbers;
+CREATE FOREIGN TABLE unsafe (n int DEFAULT nextval('numbers'), t text) SERVER simd_files OPTIONS (filename 'sf_test/big.csv', format 'csv', default 'D');
+CREATE DOMAIN checked AS int CHECK (nextval('numbers') > 0);
+CREATE FOREIGN TABLE unsafe_domain (n checked[], t text) SERVER simd_files OPTIONS (filename 'sf_test/big.csv', format 'csv');
+SELECT query, explained(query, 'Workers Planned', 'COSTS') IS NOT NULL AS parallel FROM unnest(ARRAY[
+	'SELECT sum(n) FROM big', 'SELECT count(*) FROM big', 'SELECT max(length(t)) FROM big', 'SELECT * FROM big', 'SELECT * FROM wide',
+	'SELECT sum(n) FROM small', 'SELECT sum(n) FROM packed', 'SELECT sum(n) FROM forbidden', 'SELECT sum(n) FROM unsafe',
+	'SELECT count(n) FROM unsafe_domain', 'SELECT count(*) FROM big JOIN unsafe USING (n)']) query;
+
+-- Quoted text that looks like records, records of many chunks, CRLF and long characters on seams.
+CREATE TABLE heap AS
+	SELECT i, CASE i % 4 WHEN 0 THEN repeat(E'7,"x"\r\n', i % 90) WHEN 1 THEN repeat('€\', i % 30) ELSE i::text END AS t
+	FROM generate_series(1, 1500) i;
+SELECT put('seams.csv', E'i,t\r\n' || string_agg(i || ',"' || replace(t, '"', '""') || '"', E'\r\n' ORDER BY i)) FROM heap;
+SELECT put('seams.txt', string_agg(i || E'\t' || regexp_replace(t, '[\\\r\n]', '\\\&', 'g') || E'\n', '' ORDER BY i)
+	|| E'\\.\n' || repeat(E'junk\t\\.\r\t\n', 500)) FROM heap;
+CREATE FOREIGN TABLE as_csv (i int, t text, line int OPTIONS (metadata 'line_number'))
+	SERVER simd_files OPTIONS (filename 'sf_test/seams.csv', format 'csv', header 'match');
+CREATE FOREIGN TABLE as_text (i int, t text, line int OPTIONS (metadata 'line_number')) SERVER simd_files OPTIONS (filename 'sf_test/seams.txt');
+CREATE FOREIGN TABLE as_set (i int, t text, line int OPTIONS (metadata 'line_number'))
+	SERVER simd_files OPTIONS (filename 'sf_test/seams*.csv*', format 'csv', header 'match');
+CALL shell('gzip < seams.csv > seams.csv.gz && cp seams.csv seams2.csv && : > seams3.csv');
+CREATE VIEW wanted AS SELECT i, t, (i + coalesce(sum(length(t) - length(replace(t, E'\n', '')))
+	OVER (ORDER BY i ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0))::int AS line FROM heap;
+SELECT sum(hashtext(i || t || line + 1)) AS csv, sum(hashtext(i || t || line)) AS text FROM wanted \gset
+\set check 'SELECT (SELECT sum(hashtext(i || t || line)) FROM as_csv) = :csv AS csv, (SELECT sum(hashtext(i || t || line)) FROM as_text) = :text AS text, (SELECT sum(hashtext(i || t || line)) FROM as_set) = 3 * :csv AS set'
+
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SET simd_fdw.chunk_size = 64;
+:check;
+SET parallel_leader_participation = off;
+:check;
+SELECT explained('TABLE as_csv', 'Worker Chunks')::int > 1000 AS workers_ran, explained('TABLE as_set', 'Files Read') AS files;
+SET max_parallel_workers = 0;
+:check;
+SELECT explained('TABLE as_csv', 'Worker Chunks') AS without_workers;
+RESET max_parallel_workers;
+RESET parallel_leader_participation;
+
+-- LIMIT, rescans, Parallel Append, and a cursor, which runs the plan without workers.
+SELECT count(*) FROM (SELECT i FROM as_csv LIMIT 10) s;
+SET enable_material = off;
+SELECT k, total FROM generate_series(1, 3) k LEFT JOIN (SELECT sum(i + 0.0) AS total FROM as_csv) s ON true;
+SELECT count(*), sum(i) FROM (TABLE as_csv UNION ALL TABLE as_text UNION ALL TABLE as_set) s;
+DO $$ DECLARE r record; BEGIN FOR r IN SELECT count(*) FROM as_set LOOP RAISE NOTICE '%', r; END LOOP; END $$;
+
+-- Lines in errors are exact, and all processes share one count of skipped rows.
+SET parallel_leader_participation = off;
+SELECT put('bad.csv', string_agg(CASE WHEN i % 100 = 0 THEN 'x' ELSE i::text END || E',"a\nb"\n', '' ORDER BY i)) FROM generate_series(1, 1000) i;
+SELECT put('one_bad.csv', repeat(E'1,"a\nb"\n', 700) || E'x,y\n' || repeat(E'1,"a\nb"\n', 300));
+CREATE FOREIGN TABLE bad (i int, t text) SERVER simd_files OPTIONS (filename 'sf_test/one_bad.csv', format 'csv');
+DO $$ DECLARE context text; BEGIN
+	PERFORM sum(i) FROM bad;
+EXCEPTION WHEN invalid_text_representation THEN
+	GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
+	RAISE NOTICE '%', string_to_array(context, E'\n', '')::text ~ 'line 1401, column i.*parallel worker';
+END $$;
+\set VERBOSITY terse
+ALTER FOREIGN TABLE bad OPTIONS (SET filename 'sf_test/bad.csv', on_error 'ignore', reject_limit '10');
+SELECT count(*) FROM bad;
+ALTER FOREIGN TABLE bad OPTIONS (SET reject_limit '9');
+SELECT count(*) FROM bad;
+ALTER FOREIGN TABLE bad OPTIONS (DROP reject_limit, delimiter ';', stray_quotes 'copy');
+SELECT count(*) FROM bad;
+
+-- Workers read in the leader's client encoding.
+SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 500), 'LATIN1'));
+CREATE FOREIGN TABLE latin (t text) SERVER simd_files OPTIONS (filename 'sf_test/latin1.txt');
+SET client_encoding = 'LATIN1';
+SELECT sum(ascii(t)) / 500 AS code FROM latin;
+RESET client_encoding;
+
+SET client_min_messages = warning;
+DROP SCHEMA par CASCADE;
