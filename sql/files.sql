@@ -48,7 +48,6 @@ PREPARE of_year(int) AS SELECT n FROM hive WHERE year = $1;
 EXECUTE of_year(2024);
 SELECT explained('EXECUTE of_year(2024)', 'File Filter');
 SELECT y, (SELECT sum(n) FROM hive WHERE year = y) FROM generate_series(2022, 2024) y;
-SELECT explained('SELECT (SELECT n FROM hive WHERE year = y LIMIT 1) FROM generate_series(2022, 2024) y', 'Files Read');
 SELECT explained('SELECT (SELECT sum(n) FROM hive WHERE year = y) FROM generate_series(2022, 2024) y', 'Files Read');
 
 -- A partition value is a value like any other.

@@ -61,28 +61,29 @@ DO $$ DECLARE r record; BEGIN FOR r IN SELECT count(*) FROM as_set LOOP RAISE NO
 
 -- Lines in errors are exact, and all processes share one count of skipped rows.
 SET parallel_leader_participation = off;
-SELECT put('bad.csv', string_agg(CASE WHEN i % 100 = 0 THEN 'x' ELSE i::text END || E',"a\nb"\n', '' ORDER BY i)) FROM generate_series(1, 1000) i;
-SELECT put('one_bad.csv', repeat(E'1,"a\nb"\n', 700) || E'x,y\n' || repeat(E'1,"a\nb"\n', 300));
+SELECT put('bad.csv', string_agg(CASE WHEN i % 100 = 0 THEN 'x' ELSE i::text END || E',"a\n' || repeat('b', 40) || E'"\n', '' ORDER BY i)) FROM generate_series(1, 1000) i;
+SELECT put('one_bad.csv', repeat(E'1,"a\nb"\n', 700) || E'x,y\n' || repeat(E'1,"a\nb"\n', 5000));
 CREATE FOREIGN TABLE bad (i int, t text) SERVER simd_files OPTIONS (filename 'sf_test/one_bad.csv', format 'csv');
 DO $$ DECLARE context text; BEGIN
 	PERFORM sum(i) FROM bad;
 EXCEPTION WHEN invalid_text_representation THEN
 	GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
-	RAISE NOTICE '%', string_to_array(context, E'\n', '')::text ~ 'line 1401, column i.*parallel worker';
+	RAISE NOTICE '%', substring(context FROM 'line [^\n]*\n[^\n]*');
 END $$;
 \set VERBOSITY terse
 ALTER FOREIGN TABLE bad OPTIONS (SET filename 'sf_test/bad.csv', on_error 'ignore', reject_limit '10');
 SELECT count(*) FROM bad;
+SELECT explained('SELECT count(*) FROM bad', 'Workers Planned', 'COSTS') AS workers;
 ALTER FOREIGN TABLE bad OPTIONS (SET reject_limit '9');
 SELECT count(*) FROM bad;
 ALTER FOREIGN TABLE bad OPTIONS (DROP reject_limit, delimiter ';', stray_quotes 'copy');
 SELECT count(*) FROM bad;
 
 -- Workers read in the leader's client encoding.
-SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 500), 'LATIN1'));
+SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 20000), 'LATIN1'));
 CREATE FOREIGN TABLE latin (t text) SERVER simd_files OPTIONS (filename 'sf_test/latin1.txt');
 SET client_encoding = 'LATIN1';
-SELECT sum(ascii(t)) / 500 AS code FROM latin;
+SELECT sum(ascii(t)) / 20000 AS code, explained('SELECT sum(ascii(t)) FROM latin', 'Worker Chunks')::int > 0 AS in_workers FROM latin;
 RESET client_encoding;
 
 SET client_min_messages = warning;

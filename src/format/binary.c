@@ -138,7 +138,7 @@ handle_other(SfReader *reader, Found found, size_t needed, const char *problem)
 	else if (!have(reader, Min(needed, most + 1)))
 		refuse(reader, "unexpected EOF in COPY data");
 	else if (needed > most)
-		sf_refuse_long_record(reader, reader->line, NULL, 0);
+		sf_refuse_long_record(reader);
 }
 
 /* See SfFormat. */

@@ -44,7 +44,7 @@ extern size_t sf_find_record(SfReader *reader, size_t bound);
 extern bool sf_close_last_record(SfReader *reader);
 extern size_t sf_footer_start(const char *data, size_t len, int64 nlines, char eol);
 extern bool sf_is_blank(const char *p, const char *end);
-extern void sf_refuse_long_record(SfReader *reader, int64 line, const char *record, size_t len);
+extern void sf_refuse_long_record(SfReader *reader);
 
 /* window.c */
 extern bool sf_next_window(SfReader *reader, bool one_record);

@@ -43,6 +43,14 @@ sf_set_encoding_fault(SfFault *fault, const SfReader *reader, const char *p)
 		snprintf(fault->telling, sizeof(fault->telling), "%s:%s", fault->message, hex);
 }
 
+/* Begins the fault of a record that is too long. */
+void
+sf_set_length_fault(SfFault *fault, const SfReader *reader)
+{
+	sf_set_fault(fault, SF_FAULT_TOO_LONG, "record is longer than max_record_size (%d bytes)",
+				 reader->options->max_record_size);
+}
+
 /* The SQLSTATE that COPY gives for such a fault. */
 int
 sf_fault_sqlstate(const SfFault *fault)

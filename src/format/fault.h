@@ -52,6 +52,7 @@ typedef struct SfFault
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
 	pg_attribute_printf(3, 4);
 extern void sf_set_encoding_fault(SfFault *fault, const struct SfReader *reader, const char *p);
+extern void sf_set_length_fault(SfFault *fault, const struct SfReader *reader);
 extern int sf_fault_sqlstate(const SfFault *fault);
 extern char *sf_record_text(const struct SfReader *reader, const char *record, size_t len);
 

@@ -81,7 +81,10 @@ sf_inspect_bytes(SfReader *reader, const SfRecord *record, SfFault *fault)
 	uint32 odd_end = end;
 
 	if (record->eol - start > (uint32) reader->options->max_record_size)
-		sf_refuse_long_record(reader, sf_line_at(reader, start), window->data + start, end - start);
+	{
+		sf_set_length_fault(fault, reader);
+		return SF_RECORD_FAULTY;
+	}
 	if (window->split.any_comment &&
 		sf_starts_with(window->data + start, reader->dialect.comment, reader->dialect.comment_len))
 		return SF_RECORD_DROPPED;

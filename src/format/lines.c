@@ -11,17 +11,17 @@
 /* What a chunk's last record takes of the next chunk is mostly little. */
 #define OVERRUN_STEP 4096
 
-/* Raises the error for a record that is longer than max_record_size. */
+/* Raises the error for the record at the buffer's start, which is longer than max_record_size. */
 void
-sf_refuse_long_record(SfReader *reader, int64 line, const char *record, size_t len)
+sf_refuse_long_record(SfReader *reader)
 {
 	SfFault fault;
 
-	sf_set_fault(&fault, SF_FAULT_TOO_LONG, "record is longer than max_record_size (%d bytes)",
-				 reader->options->max_record_size);
-	fault.line = line;
-	fault.record = record;
-	fault.record_len = len;
+	sf_set_length_fault(&fault, reader);
+	fault.line = reader->line;
+	if (reader->options->format != SF_FORMAT_BINARY)
+		fault.record = sf_input_next(reader->input);
+	fault.record_len = sf_input_len(reader->input);
 	sf_reader_report(reader, &fault);
 }
 
@@ -36,7 +36,7 @@ fill(SfReader *reader)
 		reader->options->max_record_size + (reader->footer_lines ? SF_MAX_FOOTER_SIZE : 0);
 
 	if (len - reader->whole > most)
-		sf_refuse_long_record(reader, reader->line, sf_input_next(input), len);
+		sf_refuse_long_record(reader);
 	if (reader->overrun_limit >= 0 && !reader->drained)
 	{
 		if (len == 0)
@@ -135,7 +135,7 @@ sf_peek_line(SfReader *reader)
 	size_t len = reader->whole > 0 || sf_more_lines(reader) ? sf_lines_from(reader, 0, 0) : 0;
 
 	if (len > (size_t) reader->options->max_record_size + 1)
-		sf_refuse_long_record(reader, reader->line, sf_input_next(reader->input), len);
+		sf_refuse_long_record(reader);
 	return len;
 }
 

@@ -224,7 +224,7 @@ measure_record(SfReader *reader)
 		len = reader->whole;
 	}
 	if (len == 0 || len > most + 1 || (reader->overrun && reader->endless))
-		sf_refuse_long_record(reader, reader->line, sf_input_next(reader->input), reader->whole);
+		sf_refuse_long_record(reader);
 	return len;
 }
 

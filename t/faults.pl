@@ -1,0 +1,212 @@
+# Files and programs that misbehave. None may crash the server, leak, or pass for a whole result.
+use strict;
+use warnings;
+
+use File::Temp;
+use IPC::Run;
+use POSIX qw(mkfifo);
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+use Time::HiRes qw(time usleep);
+
+my $node = PostgreSQL::Test::Cluster->new('faults');
+$node->init(extra => [ '--encoding=UTF8', '--no-locale' ]);
+$node->start;
+my $dir = $node->basedir . '/files';
+mkdir $dir;
+
+sub sql { return $node->safe_psql('postgres', shift); }
+
+# What a script prints, errors included, in one session that goes on after them.
+sub session
+{
+	my (undef, $out, $err) = $node->psql('postgres', shift, on_error_stop => 0);
+	return "$out\n$err";
+}
+
+sub table
+{
+	my ($name, $columns, $options) = @_;
+	sql("CREATE FOREIGN TABLE $name ($columns) SERVER simd_files OPTIONS ($options)");
+}
+
+sub put
+{
+	my ($name, $content) = @_;
+	unlink "$dir/$name";
+	append_to_file("$dir/$name", $content);
+}
+
+# Starts a query in the background. Calling the result waits for it and returns what it printed.
+sub launch
+{
+	my $out = '';
+	my $handle = IPC::Run::start([ 'psql', '-XAtq', '-d', $node->connstr('postgres'), '-c', shift ],
+		'<', \undef, '>&', \$out, IPC::Run::timeout(120));
+	return sub { $handle->finish; return $out; };
+}
+
+sub await { $node->poll_query_until('postgres', shift) or die 'timed out'; }
+
+my $parallel = 'SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;';
+sql(q{
+	CREATE EXTENSION simd_fdw;
+	CREATE VIEW descriptors AS SELECT count(*) FROM pg_ls_dir('/proc/self/fd');
+	CREATE VIEW peak AS
+		SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::int / 1024 AS mb;
+	CREATE PROCEDURE shell(command text) LANGUAGE plpgsql AS
+		$$ BEGIN EXECUTE format('COPY (SELECT WHERE false) TO PROGRAM %L', command); END $$;
+});
+
+# Files that cannot be read.
+table('one', 'n int, t text', "filename '$dir/one', format 'csv'");
+like(session('TABLE one LIMIT 0'), qr/could not open file .*No such file/, 'missing');
+mkdir "$dir/one";
+like(session('TABLE one'), qr/is a directory/, 'a directory');
+rmdir "$dir/one";
+put('one', '');
+is(sql('SELECT count(*) FROM one'), 0, 'empty');
+chmod 0, "$dir/one";
+like(session('TABLE one'), qr/could not open file .*Permission denied/, 'unreadable');
+like(sql('EXPLAIN TABLE one'), qr/Foreign Scan/, 'which is no error to the planner');
+srand(1);
+put('one', join '', map { chr rand 256 } 1 .. 100000);
+like(session('SELECT count(*) FROM one; SELECT 42'), qr/^42\n.*ERROR/s, 'binary junk');
+
+# Files that change in mid-scan. The cursor has read one chunk of several by then.
+my $rows = 200000;
+my $lines = join '', map { "$_,some text\n" } 1 .. $rows;
+sub after_change
+{
+	put('one', $lines);
+	return session(qq{BEGIN; DECLARE c CURSOR FOR TABLE one; MOVE 1 IN c; CALL shell('cd $dir; $_[0]');
+		MOVE ALL IN c; \\echo :ROW_COUNT});
+}
+like(after_change('truncate -s 100 one'), qr/was truncated during the scan/, 'truncated behind');
+like(after_change('truncate -s 1000000 one'), qr/was truncated during the scan/, 'truncated ahead');
+like(after_change('echo 0,x > new; mv new one'), qr/^199999\s*$/, 'replaced: the old one is read');
+like(after_change('echo 0,x >> one'), qr/^200000\s*$/, 'appended to: the new row is read');
+
+# Workers start late, so that the file changes after the leader has opened it.
+$node->append_conf('postgresql.conf', 'post_auth_delay = 1');
+$node->reload;
+local $ENV{PGOPTIONS} = '-c post_auth_delay=0';
+sub parallel_after_change
+{
+	put('one', $lines);
+	my $finish = launch("$parallel SELECT count(*) FROM one WHERE n > 1 OR pg_sleep(4) IS NOT NULL");
+	await('SELECT bytes_processed > 0 FROM pg_stat_progress_copy');
+	system_or_bail('sh', '-c', "cd $dir; $_[0]");
+	return $finish->();
+}
+like(parallel_after_change('cp one new; mv new one'), qr/was replaced/, 'replaced under workers');
+is(parallel_after_change('echo 9,x >> one'), "$rows\n", 'workers read to the size at first open');
+$node->append_conf('postgresql.conf', 'post_auth_delay = 0');
+$node->reload;
+
+# The death of a worker ends the query, and not the server.
+my $finish = launch("$parallel SELECT count(*) FROM one WHERE pg_sleep(n * 0 + 0.01) IS NOT NULL");
+await("SELECT count(*) > 0 FROM pg_stat_activity WHERE backend_type = 'parallel worker' AND wait_event = 'PgSleep'");
+sql("SELECT pg_terminate_backend(min(pid)) FROM pg_stat_activity WHERE backend_type = 'parallel worker'");
+like($finish->(), qr/terminating/, 'a worker is terminated');
+
+# Endless records. The memory is the limit's 64 MB and some, however much input there is.
+my %endless = (
+	'an open quote' => q{printf ''1,a\n2,b\n3,"''; yes},
+	'no line end' => q{printf ''1,a\n2,b\n''; cat /dev/zero},
+	'only delimiters' => q{printf ''1,a\n2,b\n''; tr ''\0'' , < /dev/zero});
+for my $kind (sort keys %endless)
+{
+	table('endless', 'n int, t text', "program '$endless{$kind}', format 'csv'");
+	my $out = session('SELECT sum(n) FROM endless; TABLE peak; DROP FOREIGN TABLE endless');
+	like($out, qr/longer than max_record_size.*line 3/s, "$kind is refused");
+	cmp_ok(($out =~ /^(\d+)/)[0], '<', 130, "$kind takes bounded memory");
+}
+put('one', "1,a\n2,b\n");
+truncate "$dir/one", 5 * 2**30;
+like(session("$parallel SELECT sum(n) FROM one"), qr/longer than max_record_size.*line 3/s,
+	'no line end in 5 GB, in parallel');
+
+# Offsets past 4 GB. The holes of a sparse file are comments; in shared memory, reading them is free.
+my $sparse = File::Temp->new(DIR => -w '/dev/shm' ? '/dev/shm' : $dir);
+for my $n (1 .. 2100)
+{
+	print $sparse "$n\n#";
+	seek $sparse, 2**21, 1;
+	print $sparse "\n";
+}
+print $sparse "2101\n";
+close $sparse;
+table('far', "n int, line int OPTIONS (metadata 'line_number')", "filename '$sparse', comment '#'");
+is(sql("SET max_parallel_workers_per_gather = $_; SELECT count(*), sum(n), max(line) FROM far"),
+	'2101|2208151|4201', "4.4 GB with $_ workers")
+  for 0, 2;
+
+# Memory does not grow with the data, whatever path the rows take.
+table('long', 'n int, j jsonb, t text',
+	"program 'yes \"1;{};abc\nx;1;bad\n2\" | head -n \$(cat $dir/count)', delimiter ';', on_error 'ignore'");
+my @peaks = map {
+	put('count', $_);
+	(session('SELECT count(j) FROM long WHERE n % 2 = 1; TABLE peak') =~ /^\d+\n(\d+)/)[0];
+} 100000, 1000000;
+cmp_ok($peaks[1], '<=', $peaks[0] + 1, 'ten times the data takes the same memory');
+
+# A timeout works while no row comes out. The bound is loose; without the checks there is none.
+mkfifo("$dir/fifo", 0600);
+table('filtered', 'n int', "program 'yes 1'");
+table('skipped', 'n int, m int', "program 'yes x', on_error 'ignore'");
+table('silent', 'n int', "program 'trap \"\" INT TERM; sleep 1000 & echo \$! > $dir/pid; wait'");
+table('lingering', 'n int', "program 'exec >&-; sleep 1000'");
+table('fifo', 'n int', "filename '$dir/fifo'");
+for my $source ('filtered WHERE n = 2', 'filtered WHERE n % 2 = 0', 'skipped', 'silent', 'lingering', 'fifo')
+{
+	my $start = time;
+	my $out = session("SET statement_timeout = 200; SELECT * FROM $source");
+	ok($out =~ /statement timeout/ && time - $start < 10, "timeout on $source");
+
+	# The catalogs that the query opened stay open, so the count is compared on a second run.
+	$out = session(
+		"SET statement_timeout = 100; SELECT * FROM $source; RESET statement_timeout; TABLE descriptors;" x 3);
+	my @counts = $out =~ /^(\d+)$/mg;
+	is($counts[2], $counts[1], "no descriptor leaks from $source");
+}
+my $pid = slurp_file("$dir/pid") + 0;
+my $state = eval { slurp_file("/proc/$pid/stat") } // '';
+unlike($state, qr/\(sleep\) [^Z]/, "a program's own child is killed too");
+
+$finish = launch('SELECT sum(n) FROM fifo');
+append_to_file("$dir/fifo", "1\n2\n");
+is($finish->(), "3\n", 'a FIFO is read when its writer comes');
+$finish = launch('TABLE silent');
+await("SELECT type = 'PROGRAM' FROM pg_stat_progress_copy");
+sql('SELECT pg_cancel_backend(pid) FROM pg_stat_progress_copy');
+like($finish->(), qr/canceling statement/, 'cancel');
+
+# 10,000 files, one descriptor.
+mkdir "$dir/many";
+put("many/$_", "$_\n") for 1 .. 10000;
+table('many', 'n int', "filename '$dir/many/*'");
+is(sql("$_ SELECT count(*), sum(n) FROM many"), '10000|50005000', "10,000 files $_") for '', $parallel;
+my @counts = session('BEGIN; DECLARE c CURSOR FOR TABLE many; MOVE 1 IN c; TABLE descriptors;
+	TABLE descriptors; MOVE 9000 IN c; TABLE descriptors; CLOSE c; TABLE descriptors') =~ /^(\d+)$/mg;
+is("@counts[2, 3]", join(' ', $counts[1], $counts[1] - 1), 'one is open at a time');
+mkdir "$dir/many/locked", 0;
+table('tree', 'n int', "filename '$dir/many/**'");
+like(session('TABLE tree'), qr/could not look into/, 'a folder that cannot be listed is an error');
+rmdir "$dir/many/locked";
+
+# Streams of many blocks, whole and cut.
+for my $packer ('gzip', 'zstd', 'lz4')
+{
+	put('plain', $lines);
+	system_or_bail('sh', '-c', "$packer -c < $dir/plain > $dir/one");
+	is(sql('SELECT count(*), max(n) FROM one'), "$rows|$rows", $packer);
+	truncate "$dir/one", (-s "$dir/one") / 2;
+	like(session('SELECT count(*) FROM one'), qr/could not decompress $packer data from "\Q$dir\E\/one"/,
+		"$packer, cut");
+}
+
+$node->stop;
+unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'nothing crashed or leaked');
+done_testing();
