@@ -50,7 +50,7 @@ typedef struct SfFault
 } SfFault;
 
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
-	pg_attribute_printf(3, 4);
+	__attribute__((format(printf, 3, 4)));
 extern void sf_set_encoding_fault(SfFault *fault, const struct SfReader *reader, const char *p);
 extern void sf_set_length_fault(SfFault *fault, const struct SfReader *reader);
 extern int sf_fault_sqlstate(const SfFault *fault);
