@@ -40,7 +40,7 @@ kind_of_type(Oid type)
 
 /* Looks up a type's input or receive function. */
 static void
-prepare_input(SfInput *input, Oid type, int32 typmod, bool binary)
+prepare_input(SfInputFunction *input, Oid type, int32 typmod, bool binary)
 {
 	Oid function;
 

@@ -41,12 +41,12 @@ typedef bool (*SfLoop)(SfConverter *converter, const SfFields *fields, SfSelecti
 					   Datum *values);
 
 /* A type's input or receive function, with its other arguments. */
-typedef struct SfInput
+typedef struct SfInputFunction
 {
 	FmgrInfo function;
 	Oid ioparam;
 	int32 typmod;
-} SfInput;
+} SfInputFunction;
 
 struct SfConverter
 {
@@ -55,8 +55,8 @@ struct SfConverter
 	bool is_domain;
 	bool binary;
 	SfLoop loop; /* NULL if there is no fast path */
-	SfInput input;
-	SfInput base_input; /* set up only for a domain with the timezone option */
+	SfInputFunction input;
+	SfInputFunction base_input; /* set up only for a domain with the timezone option */
 
 	/* The options that apply to this type. */
 	SfSeparators *separators;  /* NULL for the default spelling */

@@ -14,7 +14,7 @@
 
 /* Calls an input function. With soft, an error that it can report so is returned. */
 static inline ErrorData *
-call_input(SfInput *input, char *text, bool soft, Datum *value)
+call_input(SfInputFunction *input, char *text, bool soft, Datum *value)
 {
 	if (soft)
 		return sf_input_softly(&input->function, text, input->ioparam, input->typmod, value);
@@ -25,7 +25,7 @@ call_input(SfInput *input, char *text, bool soft, Datum *value)
 /* The same with another zone as the session's: timestamptz_in can be told of one in no other way.
  */
 static ErrorData *
-call_input_in_zone(SfInput *input, pg_tz *zone, char *text, bool soft, Datum *value)
+call_input_in_zone(SfInputFunction *input, pg_tz *zone, char *text, bool soft, Datum *value)
 {
 	pg_tz *own_zone = session_timezone;
 	ErrorData *volatile error = NULL;
@@ -64,7 +64,7 @@ convert_in_zone(SfConverter *converter, char *text, bool soft, Datum *value)
 static Datum
 receive(SfConverter *converter, const char *bytes, uint32 len)
 {
-	SfInput *input = &converter->input;
+	SfInputFunction *input = &converter->input;
 	StringInfoData buffer = {.len = (int) len, .maxlen = (int) len + 1};
 	Datum value;
 
