@@ -65,6 +65,10 @@ read_names(SfReader *reader)
 	if (reader->options->trailing_delimiter && header.count > 1 &&
 		header.names[header.count - 1].len == 0)
 		header.count--;
+
+	/* As in rows, an empty line has no field if none is expected. */
+	if (reader->nfields == 0 && header.record.span.start == header.record.span.end)
+		header.count = 0;
 	return header;
 }
 
@@ -221,7 +225,7 @@ match_header(SfReader *reader)
 
 		match_names(reader, &header);
 	}
-	else if (!reader->tolerates_empty)
+	else if (!reader->tolerates_empty && reader->nfields > 0)
 	{
 		sf_set_fault(&fault, SF_FAULT_HEADER, "file has no header line");
 		fault.line = reader->line;

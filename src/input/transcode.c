@@ -60,7 +60,11 @@ sf_describe_bad_bytes(int encoding, const char *p, size_t len)
 	bad.nshown = (uint8) Min((size_t) announced, len);
 	bad.untranslatable = *p != '\0' && pg_encoding_verifymbchar(encoding, p, (int) len) > 0;
 
-	if (bad.untranslatable)
+	/*
+	 * The server lets any byte end a character of BIG5, GBK or UHC, but no real one ends below '@'.
+	 * A line end, quote or delimiter must not vanish with a stray first byte.
+	 */
+	if (bad.untranslatable && (bad.nshown != 2 || (unsigned char) p[1] >= '@'))
 		bad.nreplaced = bad.nshown;
 	while (encoding == PG_UTF8 && bad.nreplaced < bad.nshown && (p[bad.nreplaced] & 0xc0) == 0x80)
 		bad.nreplaced++;

@@ -5,6 +5,7 @@ byte order mark or compression, and if it refuses that, with uniform line ends a
 """
 
 import re
+from dataclasses import replace
 
 from copy_cases import binary_case, delimited_case
 from files import UTF8, announce_encoding, maybe_compress
@@ -114,12 +115,14 @@ class Oracle:
         return declared if declared.sqlstate else self.server.attempt(query)
 
     def expect(self, case, query):
-        """The Outcome that we promise."""
+        """The Outcome that we promise; None if a blank first line settled the line end."""
         outcome = self.read(case, case.text, query)
         if case.options["format"] == "binary" or case.quote == "\n" and case.csv:
             return outcome
         if outcome.rows is None or header_is_blank(case):
             eol, text = evened_out(case)
+            if "header" in case.options and split_records(replace(case, text=text))[0] != eol:
+                return None
             if text != case.text and "header" in case.options:
                 outcome = self.read(case, text, query)
             elif text != case.text:
@@ -130,13 +133,13 @@ class Oracle:
 
 
 def errors_may_differ(case):
-    """With two faults COPY may meet the later first, since it looks one byte past some CRs."""
-    return re.search("\r[\0\udc80-\udcff]", case.text) is not None
+    """Of two faults, may COPY name the other? It looks past CRs, and ends lines at an LF quote."""
+    return case.quote == "\n" or re.search("\r[\0\udc80-\udcff]", case.text) is not None
 
 
 def is_comparable(case, oracle, wanted):
     """False if file_fdw cannot tell what we promise."""
-    if not oracle.modern and "\\." in case.text:
+    if wanted is None or (not oracle.modern and "\\." in case.text):
         return False
 
     # We also skip records of the wrong shape; known_rows.py covers that.
@@ -168,7 +171,7 @@ def compare(rng, runner, case, size, query, wanted):
             continue
         require_same(got, wanted, f"{plan}: {query:.200}", ordered=not plan.workers)
         if plan.workers and got.rows is not None and rng.random() < 0.25:
-            runner.check_workers(plan, query)
+            runner.check_workers(plan)
 
 
 def run_round(rng, runner, oracle, folder):
@@ -177,9 +180,13 @@ def run_round(rng, runner, oracle, folder):
     options = {**case.options, "filename": folder / "ours"}
     data = case.binary
     if options["format"] != "binary":
-        data = announce_encoding(rng, case.encoding, options) + case.encoding.encode(case.text)
+        bom = announce_encoding(rng, case.encoding, options)
+        data = bom + case.encoding.encode(case.text)
+        if not bom and runner.server.connection.encoding != "UTF8":
+            options["encoding"] = case.encoding.name
     options["filename"].write_bytes(maybe_compress(rng, data))
     statement, declared = declare(runner.server, "simd_files", case.columns, options)
+    runner.path = options["filename"]
     runner.seen["files larger than a window"] += len(data) > 32768
 
     for query in queries_of(rng, case):

@@ -9,6 +9,9 @@ from plans import Mismatch, require_same
 
 NULL_WORDS = ("NA", "n/a", "NULL")
 
+# To the server, our invalid bytes in these are characters that have no equivalent.
+UNMAPPED = ("WIN1252", "BIG5")
+
 
 def random_options(rng):
     """A few of the options, in any combination."""
@@ -109,7 +112,7 @@ class Writer:
             return self.rng.choice(("" if self.csv else "\\N", *words))
         if not self.csv:
             special = f"[\\\\\r\n#/{re.escape(self.delimiter)}]|^[ \t]|[ \t]\\Z|(?<=^N)[AU]"
-            return re.sub(special, lambda match: "\\" + match[0], value) or ""
+            return re.sub(special, lambda match: "\\" + match[0], value)
         if not self.quote or (self.is_plain(value) and self.rng.random() >= self.quoting):
             return value
         inner = value.replace(self.escape, self.escape * 2)
@@ -169,11 +172,13 @@ class Writer:
         others = [i for i in range(len(fields)) if i != at_id]
         if kind == "bytes" and others:
             at = self.rng.choice(others)
-            bad = self.rng.choice(("\0", *self.encoding.invalid[:1]))
-            fields[at] = f"x{bad}y"
-            values[self.fields[at]] = re.sub("[\udc80-\udcff]", "\ufffd", f"x{bad}y").replace("\0", "")
+            # A first byte must not take the delimiter or line end after it along.
+            leads = self.encoding.leads if self.delimiter < "0" else ()
+            bad = self.rng.choice(("\0", *self.encoding.invalid[:1], *leads))
+            fields[at] = "x" + bad
+            values[self.fields[at]] = re.sub("[\udc80-\udcff]+", "\ufffd", fields[at]).strip("\0")
             if "invalid_bytes" not in self.options:
-                return "22P05" if bad == "\udc81" else "22021"
+                return "22P05" if bad != "\0" and self.encoding.name in UNMAPPED else "22021"
         return None
 
     def put_record(self, kind):
@@ -215,7 +220,7 @@ class Writer:
             self.put(self.junk())
             if rng.random() < 0.2:
                 self.put(" " * rng.randint(0, 2))
-        if self.parts and self.parts[-2] and rng.random() < 0.25:
+        if self.parts and "" < self.parts[-2][-1:] < "\ud800" and rng.random() < 0.25:
             self.parts.pop()
         return "".join(self.parts)
 
@@ -245,7 +250,7 @@ def check_table(rng, runner, options, columns, truth, size):
                 continue
             require_same(got, Outcome(rows), f"{plan}: {query}", ordered=not plan.workers)
             if plan.workers and rng.random() < 0.25:
-                runner.check_workers(plan, query)
+                runner.check_workers(plan)
 
     if options.get("on_error") != "set_null":
         query = "SELECT filename, line_number, error_code FROM simd_fdw_rejects('t')"
@@ -275,6 +280,7 @@ def run_round(rng, runner, folder):
         f"SERVER simd_files {options_clause(options)}"
     )
     runner.server.run(f"DROP FOREIGN TABLE IF EXISTS t; {statement}")
+    runner.path = paths[0]
     size = max(map(len, texts))
     runner.seen["files larger than a window"] += size > 32768
     try:

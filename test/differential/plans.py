@@ -1,6 +1,5 @@
 """The ways to run one query, none of which may change its rows."""
 
-from collections import Counter
 from typing import NamedTuple
 
 DEFAULT_CHUNK = 256 * 1024
@@ -58,10 +57,11 @@ def require_same(got, wanted, what, ordered=True):
 class Runner:
     """Runs queries on the server under test, and counts what they came to exercise."""
 
-    def __init__(self, server):
+    def __init__(self, server, seen):
         self.server = server
         self.kernels = server.kernels()
-        self.seen = Counter()
+        self.path = None  # of one of the files that the queries read
+        self.seen = seen
         server.run(
             "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;"
             "SET min_parallel_table_scan_size = 0; SET statement_timeout = '120s'"
@@ -75,23 +75,32 @@ class Runner:
         if size > 200 and rng.random() < 0.5:
             chunk = rng.choice((64, 64, rng.randint(65, 130), rng.randint(64, max(64, size // 3))))
             chunk = max(chunk, size // 500)
-            plans.append(Plan(kernels[0], chunk, rng.randint(1, 3), rng.random() < 0.5))
+            plans.append(Plan(kernels[0], chunk, rng.randint(1, 3), rng.random() < 0.3))
         return plans
+
+    def prepare_parallel(self, plan, query):
+        """Plans the query while a large file stands in, since a small one would get no workers."""
+        aside = self.path.rename(self.path.with_suffix(".aside"))
+        self.path.write_bytes(b"1234567\n" * 10000)
+        settings = plan._replace(leader=True).settings()
+        self.server.attempt(f"{settings} DEALLOCATE ALL; PREPARE q AS {query}; EXPLAIN EXECUTE q")
+        aside.rename(self.path)
 
     def attempt(self, plan, query):
         """The Outcome of a query under a plan."""
-        outcome = self.server.attempt(plan.settings() + query)
+        if plan.workers:
+            self.prepare_parallel(plan, query)
+        outcome = self.server.attempt(plan.settings() + ("EXECUTE q" if plan.workers else query))
         self.seen["errors" if outcome.rows is None else "results"] += 1
         return outcome
 
-    def check_workers(self, plan, query):
-        """Checks that a parallel plan's workers read, if its leader leaves all to them."""
-        explain = "EXPLAIN (ANALYZE, VERBOSE, TIMING off, FORMAT json) "
-        top = self.server.run(plan.settings() + explain + query)[0][0][0]["Plan"]
+    def check_workers(self, plan):
+        """Runs the last parallel plan again: workers must read, if the leader leaves it to them."""
+        explain = "EXPLAIN (ANALYZE, VERBOSE, TIMING off, FORMAT json) EXECUTE q"
+        top = self.server.run(plan.settings() + explain)[0][0][0]["Plan"]
         by_workers = sum(find_key(top, "Worker Chunks"))
         launched = sum(find_key(top, "Workers Launched"))
         if any(find_key(top, "Parallel Aware")) and launched and not plan.leader and not by_workers:
             raise Mismatch(f"{plan}: no worker read a chunk")
-        self.seen["parallel scans"] += 1
         self.seen["scans cut among workers"] += by_workers > 3
         self.seen["scans with 2 or 3 workers"] += by_workers > 3 and launched > 1

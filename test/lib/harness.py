@@ -24,8 +24,8 @@ class Outcome(NamedTuple):
 class Server:
     """A session in autocommit mode; by default on the server that PGHOST and its kin name."""
 
-    def __init__(self, dsn="", extension="simd_fdw"):
-        self.connection = psycopg2.connect(dsn, client_encoding="UTF8")
+    def __init__(self, dsn="", extension="simd_fdw", **parameters):
+        self.connection = psycopg2.connect(dsn, **{"client_encoding": "UTF8", **parameters})
         self.connection.autocommit = True
         self.cursor = self.connection.cursor()
         self.major = self.connection.server_version // 10000
