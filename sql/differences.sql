@@ -132,6 +132,9 @@ SELECT csv('"a\"b"<LF>"a""b"<LF>"a\\"<LF>"a\xb"<LF>a\\b', options => :quiet || $
 SELECT csv('a\"b,c",d', :two, :quiet || $$, escape '\'$$);
 SELECT csv('a<LF>"b<LF>c<LF>');
 
+-- The escape may be a line break.
+SELECT csv('"a<LF>"<CR><LF><LF>"<LF>b<LF>', options => $$escape E'\n'$$);
+
 -- NULL markers of csv: plain, force_not_null, force_null, and both
 \set forced '$$a text, b text OPTIONS (force_not_null ''true''), c text OPTIONS (force_null ''true''), d text OPTIONS (force_not_null ''true'', force_null ''true'')$$'
 SELECT csv('NA,NA,NA,NA<LF>"NA","NA","NA","NA"<LF>N""A,N""A,N""A,N""A', :forced,
@@ -173,6 +176,11 @@ SELECT encoding, csv('a<A5>,"b<A5>"<LF>c,d<A5><LF>e,f', :two,
 		format($$encoding %L, invalid_bytes 'replace'$$, encoding))
 	FROM unnest(ARRAY['BIG5', 'GBK', 'UHC', 'GB18030', 'EUC_KR', 'UTF8']) encoding;
 SELECT csv('a<A5><LF>b<LF>', options => $$encoding 'BIG5', on_error 'ignore'$$);
+
+-- In binary too, a bad value is reported ahead of damage later in its row.
+SELECT read('PGCOPY<LF><FF><CR><LF>' || repeat('<00>', 10) || '<02><00><00><00><01>' || rest, :two,
+		$$format 'binary'$$)
+	FROM unnest(ARRAY['a<FF><FF><FF><FF>', 'a<00>', '<00><00>', '<00><FF><FF><FF><00>']) rest;
 
 SET client_min_messages = warning;
 DROP SCHEMA differences CASCADE;

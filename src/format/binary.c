@@ -123,6 +123,46 @@ measure_row(const SfReader *reader, size_t *offset, uint32 *starts, const char *
 	return *offset > len ? FOUND_PART : FOUND_ROW;
 }
 
+/* How many fields the damaged row at the start of the unused bytes has before its damage. */
+static uint32
+count_whole_fields(const SfReader *reader)
+{
+	const char *data = sf_input_next(reader->input);
+	size_t len = sf_input_len(reader->input);
+	size_t offset = sizeof(int16);
+	uint32 count = 0;
+
+	if (int16_at(data) != (int) reader->nfields)
+		return 0;
+	for (; count < reader->nfields && offset + sizeof(int32) <= len; count++)
+	{
+		int32 size = int32_at(data + offset);
+
+		reader->window.split.seps[count] = (uint32) offset;
+		offset += sizeof(int32) + Max(size, 0);
+		if (size < NULL_LENGTH || offset > len)
+			break;
+	}
+	return count;
+}
+
+/* Raises the error of a damaged row. As in COPY, a bad value ahead of the damage comes first. */
+static void
+refuse_row(SfReader *reader, const char *message)
+{
+	uint32 nfields = count_whole_fields(reader);
+	SfFault fault;
+
+	if (nfields == 0 || reader->options->on_error != SF_ON_ERROR_STOP)
+		refuse(reader, message);
+	reader->window.data = sf_input_next(reader->input);
+	reader->batch.first[reader->batch.nrows++] = 0;
+	sf_set_fault(&fault, SF_FAULT_MISSING_DATA, "%s", message);
+	fault.line = reader->line;
+	fault.nfields = nfields;
+	sf_reader_report(reader, &fault);
+}
+
 /* Deals with what comes in place of a batch's first row. Like COPY, it does without a trailer. */
 static void
 handle_other(SfReader *reader, Found found, size_t needed, const char *problem)
@@ -130,13 +170,13 @@ handle_other(SfReader *reader, Found found, size_t needed, const char *problem)
 	size_t most = reader->options->max_record_size;
 
 	if (found == FOUND_FAULT)
-		refuse(reader, problem);
+		refuse_row(reader, problem);
 	else if (found == FOUND_TRAILER && have(reader, needed + 1))
 		refuse(reader, "data after the end marker");
 	else if (found == FOUND_TRAILER || !have(reader, sizeof(int16)))
 		reader->finished = true;
 	else if (!have(reader, Min(needed, most + 1)))
-		refuse(reader, "unexpected EOF in COPY data");
+		refuse_row(reader, "unexpected EOF in COPY data");
 	else if (needed > most)
 		sf_refuse_long_record(reader);
 }

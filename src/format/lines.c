@@ -206,6 +206,7 @@ is_hidden_break(const SfReader *reader, size_t from, size_t offset)
 static char
 find_eol(SfReader *reader)
 {
+	const SfDialect *dialect = &reader->dialect;
 	bool physical = reader->options->skip > 0 || reader->options->header == SF_HEADER_NAMES;
 	size_t from = 0;
 	size_t offset = 0;
@@ -217,6 +218,12 @@ find_eol(SfReader *reader)
 			continue;
 		if (physical || !is_hidden_break(reader, from, offset))
 			break;
+
+		/* A line break may be the escape, and the survey must not start within its pair. */
+		if (dialect->quoting && c == dialect->escape &&
+			(byte_at(reader, offset + 1) == c ||
+			 byte_at(reader, offset + 1) == (unsigned char) dialect->quote))
+			offset++;
 		from = offset + 1;
 	}
 	if (c != '\r')

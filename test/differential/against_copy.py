@@ -15,18 +15,14 @@ from plans import Mismatch, require_same
 BAD_FORMAT = "22P04"
 
 
-def declare(server, name, columns, options, raw_type=None):
-    """Makes the table t, or with a type that takes any value, the table raw."""
-    table = "raw" if raw_type else "t"
+def declare(server, name, columns, options):
+    """Makes the table t. Returns the statement and its Outcome."""
     definitions = ", ".join(
-        f"{c.name} {raw_type or c.type} {options_clause(c.options)}"
-        + (" DEFAULT '42'" if c.has_default else "")
+        f"{c.name} {c.type} {options_clause(c.options)}" + " DEFAULT '42'" * c.has_default
         for c in columns
     )
-    statement = (
-        f"CREATE FOREIGN TABLE {table} ({definitions}) SERVER {name} {options_clause(options)}"
-    )
-    return statement, server.attempt(f"DROP FOREIGN TABLE IF EXISTS {table}; {statement}")
+    statement = f"CREATE FOREIGN TABLE t ({definitions}) SERVER {name} {options_clause(options)}"
+    return statement, server.attempt(f"DROP FOREIGN TABLE IF EXISTS t; {statement}")
 
 
 def hidden_pattern(case):
@@ -99,19 +95,22 @@ class Oracle:
         )
 
     def read(self, case, text, query, **more):
-        """Runs a query on this text in place of the case's. count(*) is to convert nothing."""
+        """Runs a query on this text in place of the case's."""
         options = {**case.options, **more, "filename": self.path}
-        raw_type = None
         if options["format"] == "binary":
             self.path.write_bytes(case.binary)
         else:
             encoding = UTF8 if case.encoding.is_utf16 else case.encoding
             self.path.write_bytes(encoding.encode(text))
             options["encoding"] = encoding.name
-        if "count(*)" in query and "on_error" not in options:
-            raw_type = "bytea" if options["format"] == "binary" else "text"
-            query = query.replace("FROM t", "FROM raw")
-        _, declared = declare(self.server, "oracle_files", case.columns, options, raw_type)
+
+        # For count(*), and in binary, file_fdw converts what is not needed. That must not fail.
+        lax = "bytea" if options["format"] == "binary" else "text"
+        columns = [
+            c if f"{c.name}::" in query or "on_error" in options else replace(c, type=lax)
+            for c in case.columns
+        ]
+        _, declared = declare(self.server, "oracle_files", columns, options)
         return declared if declared.sqlstate else self.server.attempt(query)
 
     def expect(self, case, query):
@@ -165,10 +164,6 @@ def compare(rng, runner, case, size, query, wanted):
         if got.sqlstate and wanted.sqlstate and (plan.workers or errors_may_differ(case)):
             if got.sqlstate[:2] == wanted.sqlstate[:2]:
                 continue
-
-        # A damaged length in a binary file may be over max_record_size.
-        if (got.sqlstate, case.options["format"]) == ("54000", "binary") and wanted.sqlstate:
-            continue
         require_same(got, wanted, f"{plan}: {query:.200}", ordered=not plan.workers)
         if plan.workers and got.rows is not None and rng.random() < 0.25:
             runner.check_workers(plan)
@@ -198,4 +193,6 @@ def run_round(rng, runner, oracle, folder):
                 compare(rng, runner, case, len(data), query, wanted)
         except Mismatch as mismatch:
             shown = case.binary or case.text
-            raise Mismatch(f"{statement:.600}\n{len(data)} bytes: {shown!r:.500}\n{mismatch}") from None
+            raise Mismatch(
+                f"{statement:.600}\n{len(data)} bytes: {shown!r:.500}\n{mismatch}"
+            ) from None

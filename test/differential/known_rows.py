@@ -33,7 +33,9 @@ def random_options(rng):
     ]
     switches = "trailing_delimiter null_padding ignore_extra_fields skip_empty_rows trim"
     offers += [(often, name, ("true",)) for name in switches.split()]
-    options |= {name: rng.choice(choices) for chance, name, choices in offers if rng.random() < chance}
+    options |= {
+        name: rng.choice(choices) for chance, name, choices in offers if rng.random() < chance
+    }
     if options.get("quote") == "":
         options.pop("escape", None)
         options.pop("stray_quotes", None)
@@ -82,7 +84,7 @@ class Writer:
 
     def junk(self):
         """A line that is not blank, and that would do harm if it were not dropped."""
-        pieces = [*"\"\"'\\x ", "\\.", self.delimiter, *self.encoding.invalid, "\0"]
+        pieces = [*'""\'\\x ', "\\.", self.delimiter, *self.encoding.invalid, "\0"]
         return "z" + "".join(self.rng.choices(pieces, k=self.rng.choice((0, 1, 3, 9, 150))))
 
     def put_ignored(self, chance):
