@@ -72,6 +72,8 @@ def random_dialect(rng, modern):
     for chance, name, choices in offers:
         if rng.random() < chance:
             options[name] = rng.choice(choices)
+    if options.get("quote") == "\n":
+        options.pop("header", None)  # its quote would be open
     for marker in ("null", "default"):
         if options.get("delimiter", ",") in options.get(marker, ""):
             del options[marker]

@@ -60,13 +60,14 @@ class Writer:
         self.csv = options["format"] == "csv"
         self.names = options.get("header") == "names"
         self.delimiter = options.get("delimiter", "," if self.csv else "\t")
+        self.pads = " \t".replace(self.delimiter, "") if "trim" in options else ""
         if self.names and self.csv and len(columns) > 1 and "delimiter" not in options:
             self.delimiter = rng.choice(",;\t|")
+            self.pads = self.pads[:1]  # tabs could pass for the delimiter
         self.quote = options.get("quote", '"') if self.csv else ""
         self.escape = options.get("escape", self.quote)
         self.eols = rng.choice((["\n"], ["\n"], ["\r\n"], ["\n", "\r\n", "\r\r\n"], ["\r"]))
         self.eol = self.eols[0][-1]
-        self.pads = " \t".replace(self.delimiter, "") if "trim" in options else ""
         self.fields = list(columns)
         if self.names:
             self.fields += [f"other{i}" for i in range(rng.choice((0, 0, 1, 3)))]
@@ -172,6 +173,9 @@ class Writer:
             values |= dict.fromkeys(self.fields[len(fields) :])
             return None if "null_padding" in self.options else "22P04"
         others = [i for i in range(len(fields)) if i != at_id]
+        if kind == "quote":
+            fields[at_id] = self.rng.choice(("1{0}2{0}", "{0}1{0}2")).format(self.quote)
+            return "22P04"
         if kind == "bytes" and others:
             at = self.rng.choice(others)
             # A first byte must not take the delimiter or line end after it along.
@@ -214,6 +218,8 @@ class Writer:
             kinds = self.odd_kinds() if rng.random() < noise else []
             if i == faulty:
                 kinds = ["value", "long", "short", "bytes"]
+                if self.options.get("stray_quotes") == "error" and "on_error" not in self.options:
+                    kinds = ["quote", rng.choice(kinds)]
             self.put_record(rng.choice(kinds) if kinds else None)
             self.put_ignored(noise)
             if "skip_empty_rows" in self.options and rng.random() < noise:
@@ -231,7 +237,7 @@ def require_fault(got, fault, what):
     """Checks an error's SQLSTATE, file and line."""
     path, line, sqlstate, _ = fault
     require_same(got, Outcome(None, sqlstate, f"at line {line}"), what)
-    if not re.search(f'file "{re.escape(path)}", line {line}\\b', got.context):
+    if place_of(got) != [f'file "{path}", line {line}']:
         raise Mismatch(f"{what}\nwanted line {line} of {path}, got {got.context!r}")
 
 
@@ -254,12 +260,40 @@ def check_table(rng, runner, options, columns, truth, size):
             if plan.workers and rng.random() < 0.25:
                 runner.check_workers(plan)
 
-    if options.get("on_error") != "set_null":
+    # No option skips a stray quote.
+    if options.get("on_error") != "set_null" and all(fault[3] != "quote" for fault in truth.faults):
         query = "SELECT filename, line_number, error_code FROM simd_fdw_rejects('t')"
         got = runner.attempt(rng.choice(runner.plans(rng, 0)), query)
         require_same(got, Outcome([fault[:3] for fault in truth.faults]), query)
         assert len(truth.rows) + len(got.rows) == truth.records
         runner.seen["rejects"] += len(got.rows)
+
+
+def damage(rng, writer, text):
+    """A few insertions and deletions, after which nobody knows the rows."""
+    pieces = [writer.delimiter, *'""\'\\\n\n\r \t', "\n#", "\n//", "\n\\.\n", "\0", "y" * 1500, ""]
+    for _ in range(rng.choice((1, 1, 2, 5))):
+        at = rng.randint(0, len(text))
+        text = text[:at] + rng.choice(pieces) + text[at + rng.randint(0, 1) :]
+    return text
+
+
+def check_agreement(rng, runner, columns, size):
+    """Checks that all plans read a damaged table alike. A parallel one may meet another error."""
+    for query in (f"SELECT path, line, {', '.join(columns)} FROM t", "SELECT count(*) FROM t"):
+        first, *others = runner.plans(rng, size, parallel_chance=1)
+        wanted = runner.attempt(first, query)
+        for plan in others:
+            got = runner.attempt(plan, query)
+            if not (plan.workers and got.sqlstate and wanted.sqlstate):
+                require_same(got, wanted, f"{plan}, not {first}: {query}", not plan.workers)
+            if not plan.workers and place_of(got) != place_of(wanted):
+                raise Mismatch(f"{plan}: {got.context!r}\n{first}: {wanted.context!r}")
+
+
+def place_of(outcome):
+    """The file and line of an error."""
+    return re.findall(r'file ".*?", line \d+', outcome.context)[:1]
 
 
 def run_round(rng, runner, folder):
@@ -269,10 +303,14 @@ def run_round(rng, runner, folder):
     bom = announce_encoding(rng, encoding, options)
     paths = [folder / f"known{i}" for i in range(rng.choice((1, 1, 1, 1, 2, 3)))]
     faulty = rng.choice(paths) if rng.random() < 0.25 else None
+    damaged = rng.random() < 0.25
+    if damaged and rng.random() < 0.4:
+        options["max_record_size"] = "1kB"
     texts = []
     for path in paths:
         writer = Writer(rng, options, encoding, columns, path, truth)
-        texts.append(writer.text(row_count(rng), path == faulty))
+        text = writer.text(row_count(rng), path == faulty and not damaged)
+        texts.append(damage(rng, writer, text) if damaged else text)
         path.write_bytes(maybe_compress(rng, bom + encoding.encode(texts[-1])))
 
     options["filename"] = paths[0] if len(paths) == 1 else folder / f"known[0-{len(paths) - 1}]"
@@ -286,6 +324,9 @@ def run_round(rng, runner, folder):
     size = max(map(len, texts))
     runner.seen["files larger than a window"] += size > 32768
     try:
-        check_table(rng, runner, options, columns, truth, size)
+        if damaged:
+            check_agreement(rng, runner, columns, size)
+        else:
+            check_table(rng, runner, options, columns, truth, size)
     except Mismatch as mismatch:
         raise Mismatch(f"{statement}\n{size} characters: {texts!r:.500}\n{mismatch}") from None

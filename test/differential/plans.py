@@ -67,12 +67,12 @@ class Runner:
             "SET min_parallel_table_scan_size = 0; SET statement_timeout = '120s'"
         )
 
-    def plans(self, rng, size):
+    def plans(self, rng, size, parallel_chance=0.5):
         """Every kernel, with tiny and default chunks in turn; then perhaps a parallel plan."""
         sizes = [DEFAULT_CHUNK, rng.randint(64, 200), 64, rng.randint(200, 40000)]
         kernels = rng.sample(self.kernels, len(self.kernels))
         plans = [Plan(kernels[i % len(kernels)], sizes[i]) for i in range(max(2, len(kernels)))]
-        if size > 200 and rng.random() < 0.5:
+        if size > 200 and rng.random() < parallel_chance:
             chunk = rng.choice((64, 64, rng.randint(65, 130), rng.randint(64, max(64, size // 3))))
             chunk = max(chunk, size // 500)
             plans.append(Plan(kernels[0], chunk, rng.randint(1, 3), rng.random() < 0.3))
