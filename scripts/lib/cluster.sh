@@ -82,16 +82,15 @@ rewrite_built_in_paths() {
 
 is_relocated() { [[ $("$bin/pg_config" --sharedir) == "$work"/* ]]; }
 
-# Makes a private installation with this checkout's extension, and sets bin to its programs.
+# link_server ROOT: makes a private server around the extension below ROOT, and sets bin.
 # PostgreSQL finds its libraries and extensions relative to its executable, so a copy of that in a
 # tree of links is a whole server. The links come last: nothing can be written through one.
-install_private_server() {
-	local root=$work/root original folder
+link_server() {
+	local root=$1 original folder
 	original=$("$pg_config" --bindir)
 	as_server test -x "$original/postgres" ||
 		die "$original/postgres is missing, or user $(as_server id -un) cannot run it"
 	bin=$root$original
-	build_extension "$root"
 	mkdir -p "$bin"
 	cp "$original"/{postgres,initdb,pg_ctl,pg_config} "$bin"
 	for folder in "$original" "$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)"; do
@@ -135,7 +134,8 @@ forget_pg_environment() {
 prepare_server() {
 	forget_pg_environment
 	make_work
-	install_private_server
+	build_extension "$work/root"
+	link_server "$work/root"
 	export PATH=$bin:$PATH
 }
 

@@ -26,6 +26,7 @@ packages_for() {
 		differential) echo python3 python3-psycopg2 gzip zstd lz4 ;;
 		valgrind) echo valgrind ;;
 		lint) echo git perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
+		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 ;;
 		bench) echo gzip zstd ;;
 		*) die "no package list for $purpose" ;;
 		esac
