@@ -47,7 +47,7 @@ endif
 # Only these files may use newer instructions; the CPU is asked before they are called.
 ifeq ($(host_cpu),x86_64)
 avx2_flags = -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
-avx512_flags = -mavx512f -mavx512bw -mbmi -mbmi2 -mpopcnt -mpclmul
+avx512_flags = -mavx512f -mavx512bw -mavx512vl -mbmi -mbmi2 -mpopcnt -mpclmul
 src/core/kernel_avx2.o: override CFLAGS += $(avx2_flags)
 src/core/kernel_avx2.bc: override BITCODE_CFLAGS += $(avx2_flags)
 src/core/kernel_avx512.o: override CFLAGS += $(avx512_flags)

@@ -1,6 +1,8 @@
 /*
  * kernel_avx512.c
  *		Primitives on 512-bit vectors, from AVX-512F and BW.
+ *
+ * It is compiled for VL too: without that, SIMDe emulates the compress instruction.
  */
 #include "core/kernels.h"
 

@@ -38,7 +38,8 @@ list_kernels(const SfKernel **kernels)
 		__builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
 		__builtin_cpu_supports("pclmul"))
 	{
-		if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
+		if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+			__builtin_cpu_supports("avx512vl"))
 			kernels[count++] = &sf_kernel_avx512;
 		kernels[count++] = &sf_kernel_avx2;
 	}
