@@ -1,11 +1,13 @@
 /*
  * grammar.h
- *		Rules that look past a single byte, shared by the plain and the vector splitters.
+ *		What the plain and the vector splitters share.
  *
- * None of them reads beyond the end of the line that it starts in.
+ * No rule here reads beyond the end of the line that it starts in.
  */
 #ifndef SF_CORE_GRAMMAR_H
 #define SF_CORE_GRAMMAR_H
+
+#include <string.h>
 
 #include "core/split.h"
 
@@ -51,6 +53,19 @@ sf_unescape_letter(char c)
 	if (control != 0)
 		return control;
 	return c;
+}
+
+/* Empties a split that is about to be made of len bytes. */
+static inline void
+sf_clear_split(SfSplit *out, uint32_t len)
+{
+	size_t bitmap_size = ((size_t) len + 63) / 64 * sizeof(uint64_t);
+
+	*out =
+		(SfSplit){.seps = out->seps, .coded = out->coded, .odd = out->odd, .foreign = out->foreign};
+	memset(out->coded, 0, bitmap_size);
+	memset(out->odd, 0, bitmap_size);
+	memset(out->foreign, 0, bitmap_size);
 }
 
 /* Forgets the separators after the last record end, and sets out->end. */

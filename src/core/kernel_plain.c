@@ -5,8 +5,6 @@
  * It states the grammar that the vector kernels are tested against, and serves the dialects that
  * their masks cannot express.
  */
-#include <string.h>
-
 #include "core/grammar.h"
 
 typedef struct Walk
@@ -251,13 +249,7 @@ walk_lines(const SfDialect *dialect, const char *data, size_t len, bool inside, 
 static void
 plain_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *out)
 {
-	size_t bitmap_size = ((size_t) len + 63) / 64 * sizeof(uint64_t);
-
-	*out =
-		(SfSplit){.seps = out->seps, .coded = out->coded, .odd = out->odd, .foreign = out->foreign};
-	memset(out->coded, 0, bitmap_size);
-	memset(out->odd, 0, bitmap_size);
-	memset(out->foreign, 0, bitmap_size);
+	sf_clear_split(out, len);
 	out->nlines = (uint32_t) walk_lines(dialect, data, len, false, out).nlines;
 	sf_drop_open_record(dialect, data, out);
 }

@@ -2,8 +2,8 @@
  * vector_kernel.h
  *		The loops of SfKernel, compiled once for each instruction set.
  *
- * Each loop works on a copy of the dialect, which the compiler can keep in registers, and takes the
- * last, partial block apart from the whole ones.
+ * All three are one walk over the blocks, which is compiled for each job and each grammar. It works
+ * on a copy of the dialect, which the compiler can keep in registers.
  */
 #ifndef SF_CORE_VECTOR_KERNEL_H
 #define SF_CORE_VECTOR_KERNEL_H
@@ -11,46 +11,31 @@
 #include "core/vector_decode.h"
 #include "core/vector_masks.h"
 
-#define ALL_LIVE (~UINT64_C(0))
+typedef enum Job
+{
+	JOB_SPLIT,
+	JOB_COUNT,
+	JOB_SURVEY
+} Job;
 
-/* Calls a loop with the dialect's grammar as a constant. */
-#define WITH_GRAMMAR(loop, dialect, ...)                                                           \
-	(grammar_of(dialect) == GRAMMAR_CSV    ? loop(*(dialect), GRAMMAR_CSV, __VA_ARGS__)            \
-	 : grammar_of(dialect) == GRAMMAR_TEXT ? loop(*(dialect), GRAMMAR_TEXT, __VA_ARGS__)           \
-										   : loop(*(dialect), GRAMMAR_ANY, __VA_ARGS__))
-
-/* What a split or a count has found so far. */
+/* What a walk has found so far. Each job uses a part. */
 typedef struct Totals
 {
 	SfSplit split;
+	uint32_t *next_sep;
+	uint64_t nrecords;
+	uint64_t hidden_lines; /* line breaks within records */
 	uint64_t coded;
 	uint64_t odd;
 	uint64_t foreign;
 	uint64_t crs;
+	uint64_t markers;
 	uint64_t field_coded; /* the open field has a quote or backslash */
-	uint32_t open_seps;   /* separators of the open record */
+	uint64_t last_ends;   /* of the last block */
+	size_t first_end;
+	int64_t nfields;
+	int64_t surplus; /* separators so far, less nfields for each record and for the open one */
 } Totals;
-
-/* Nothing found, and the caller's arrays. */
-SF_INLINE Totals
-no_totals(const SfSplit *out)
-{
-	return (Totals){
-		.split = {
-			.seps = out->seps, .coded = out->coded, .odd = out->odd, .foreign = out->foreign}};
-}
-
-/* Adds what both split and count take from a block. */
-SF_INLINE void
-add_block(Totals *totals, const Masks *masks, uint32_t pos)
-{
-	totals->split.foreign[pos / 64] = masks->foreign;
-	totals->split.nrecords += count_bits(masks->ends);
-	totals->split.nlines += count_bits(masks->eols);
-	totals->split.any_comment |= masks->comment;
-	totals->foreign |= masks->foreign;
-	totals->odd |= masks->odd;
-}
 
 /*
  * Adding the quotes to the bits between separators carries into the separator of each field that
@@ -72,93 +57,157 @@ coded_fields(const Masks *masks, uint64_t *carry)
 	return sum & masks->seps;
 }
 
-/* Writes out one block's part of a split. */
+/*
+ * Checks the field count of each record that ends in a block. Whether a block has a record end is
+ * hard to predict, so the first round runs either way and has no branch.
+ */
 SF_INLINE void
-split_block(Totals *totals, Masks masks, uint32_t pos)
+check_counts(Totals *totals, uint64_t seps, uint64_t ends)
 {
-	uint64_t coded = coded_fields(&masks, &totals->field_coded);
+	uint64_t any = 0 - (uint64_t) (ends != 0);
 
-	add_block(totals, &masks, pos);
-	totals->split.coded[pos / 64] = coded;
-	totals->split.odd[pos / 64] = masks.odd;
-	totals->coded |= coded;
-	totals->crs |= masks.crs;
-	if (masks.seps != 0)
+	do
 	{
-		write_positions(totals->split.seps + totals->split.nseps, masks.seps, pos);
-		totals->split.nseps += count_bits(masks.seps);
+		totals->odd |= (uint64_t) (totals->surplus + count_bits(seps & (ends ^ (ends - 1)))) & any;
+		totals->surplus -= totals->nfields & (int64_t) any;
+		ends &= ends - 1;
+	} while (ends != 0);
+	totals->surplus += count_bits(seps);
+}
+
+/* Does a job's work on the separators of the block at pos. A count keeps its ends in coded. */
+SF_INLINE void
+add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos)
+{
+	totals->nrecords += count_bits(ends);
+	if (job == JOB_SPLIT && seps != 0)
+	{
+		write_positions(totals->next_sep, seps, (uint32_t) pos);
+		totals->next_sep += count_bits(seps);
+	}
+	else if (job == JOB_COUNT)
+	{
+		totals->split.coded[pos / 64] = ends;
+		check_counts(totals, seps, ends);
+	}
+	else if (job == JOB_SURVEY && __builtin_expect(totals->first_end == 0, 0) && ends != 0)
+		totals->first_end = pos + (size_t) __builtin_ctzll(ends) + 1;
+}
+
+/* Does a job's work on any block. */
+SF_INLINE void
+add_block(Totals *totals, Job job, Masks masks, size_t pos)
+{
+	add_separators(totals, job, masks.seps, masks.ends, pos);
+	totals->hidden_lines += count_bits(masks.eols & ~masks.ends);
+	totals->markers |= masks.markers;
+	totals->last_ends = masks.ends;
+	if (job != JOB_SURVEY)
+	{
+		totals->split.foreign[pos / 64] = masks.foreign;
+		totals->split.any_comment |= masks.comment;
+		totals->foreign |= masks.foreign;
+		totals->odd |= masks.odd;
+	}
+	if (job == JOB_SPLIT)
+	{
+		totals->coded |= totals->split.coded[pos / 64] = coded_fields(&masks, &totals->field_coded);
+		totals->split.odd[pos / 64] = masks.odd;
+		totals->crs |= masks.crs;
 	}
 }
 
-SF_INLINE SfSplit
-split_loop(SfDialect dialect, Grammar grammar, const char *data, uint32_t len, const SfSplit *out)
+/*
+ * Does a job's work on the blocks from pos on that hold only letters, delimiters and LFs, and
+ * returns their end. In most files that is most blocks, and they take a third of the instructions.
+ * Their words in the bitmaps stay zero.
+ */
+SF_INLINE size_t
+add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar grammar,
+				 const char *data, size_t pos, size_t end)
 {
-	Carry carry = first_carry(&dialect, false);
-	Totals totals = no_totals(out);
-	uint32_t pos = 0;
+	char code = (char) (grammar == GRAMMAR_TEXT ? '\\' : dialect->quoting ? dialect->quote : '\r');
 
-	for (; len - pos > 64; pos += 64)
-		split_block(&totals, mask_block(&dialect, grammar, data, pos, ALL_LIVE, &carry), pos);
-	split_block(&totals, mask_block(&dialect, grammar, data, pos, first_bits(len - pos), &carry),
-				pos);
+	for (; pos < end; pos += 64)
+	{
+		Block block = block_load(data + pos);
+		uint64_t ends = block_equal(block, '\n');
+		uint64_t rare = block_equal(block, code);
 
-	totals.split.any_coded = totals.coded != 0;
-	totals.split.any_odd = totals.odd != 0;
-	totals.split.any_foreign = totals.foreign != 0;
-	totals.split.any_cr = totals.crs != 0;
-	return totals.split;
+		if (job != JOB_SURVEY)
+			rare |= block_equal(block, '\r') | block_foreign(block);
+		if (rare != 0)
+			break;
+		add_separators(totals, job, ends | block_equal(block, dialect->delimiter[0]), ends, pos);
+	}
+	return pos;
+}
+
+/* Walks all blocks. The last, which may be partial, is never taken for a plain one. */
+SF_INLINE Totals
+walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_t len, bool inside,
+			Totals totals)
+{
+	Carry carry = first_carry(&dialect, inside);
+	size_t last = (len - 1) / 64 * 64;
+
+	for (size_t pos = 0; pos <= last; pos += 64)
+	{
+		if (grammar != GRAMMAR_ANY &&
+			(carry.quoted | carry.escaped | carry.after_cr | totals.field_coded) == 0)
+		{
+			size_t start = pos;
+
+			pos = add_plain_blocks(&totals, job, &dialect, grammar, data, pos, last);
+			if (pos > start)
+				carry.may_open = (data[pos - 1] == '\n') | (data[pos - 1] == dialect.delimiter[0]);
+		}
+		add_block(&totals, job,
+				  mask_block(&dialect, grammar, data, pos, first_bits(len - pos), &carry), pos);
+	}
+	return totals;
+}
+
+/* Walks with the dialect's grammar as a constant. */
+SF_INLINE Totals
+walk(const SfDialect *dialect, Job job, const char *data, size_t len, bool inside, Totals totals)
+{
+	switch (grammar_of(dialect))
+	{
+		case GRAMMAR_CSV:
+			return walk_blocks(*dialect, GRAMMAR_CSV, job, data, len, inside, totals);
+		case GRAMMAR_TEXT:
+			return walk_blocks(*dialect, GRAMMAR_TEXT, job, data, len, inside, totals);
+		default:
+			return walk_blocks(*dialect, GRAMMAR_ANY, job, data, len, inside, totals);
+	}
+}
+
+/* Puts in out what both a split and a count report. */
+SF_INLINE void
+report_totals(const Totals *totals, SfSplit *out)
+{
+	out->nrecords = (uint32_t) totals->nrecords;
+	out->nlines = (uint32_t) (totals->nrecords + totals->hidden_lines);
+	out->any_foreign = totals->foreign != 0;
+	out->any_comment = totals->split.any_comment;
 }
 
 /* See SfKernel. */
 static void
 vector_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *out)
 {
-	*out = WITH_GRAMMAR(split_loop, dialect, data, len, out);
+	Totals totals;
+
+	sf_clear_split(out, len);
+	totals =
+		walk(dialect, JOB_SPLIT, data, len, false, (Totals){.split = *out, .next_sep = out->seps});
+	report_totals(&totals, out);
+	out->nseps = (uint32_t) (totals.next_sep - out->seps);
+	out->any_coded = totals.coded != 0;
+	out->any_odd = totals.odd != 0;
+	out->any_cr = totals.crs != 0;
 	sf_drop_open_record(dialect, data, out);
-}
-
-/*
- * Checks the field count of each record that ends in a block. Whether a block has a record end is
- * hard to predict, so the first round runs either way and has no branch.
- */
-SF_INLINE void
-count_block(Totals *totals, Masks masks, uint32_t pos, uint32_t nfields)
-{
-	uint32_t last = pos + 64 - (uint32_t) __builtin_clzll(masks.ends | 1);
-	uint32_t any = 0 - (uint32_t) (masks.ends != 0);
-
-	add_block(totals, &masks, pos);
-	totals->split.end ^= (totals->split.end ^ last) & any;
-	do
-	{
-		uint64_t record = masks.ends ^ (masks.ends - 1);
-
-		totals->open_seps += count_bits(masks.seps & record);
-		totals->odd |= (totals->open_seps ^ nfields) & any;
-		totals->open_seps &= ~any;
-		masks.seps &= ~record;
-		masks.ends &= masks.ends - 1;
-	} while (masks.ends != 0);
-	totals->open_seps += count_bits(masks.seps);
-}
-
-SF_INLINE bool
-count_loop(SfDialect dialect, Grammar grammar, const char *data, uint32_t len, uint32_t nfields,
-		   SfSplit *out)
-{
-	Carry carry = first_carry(&dialect, false);
-	Totals totals = no_totals(out);
-	uint32_t pos = 0;
-
-	for (; len - pos > 64; pos += 64)
-		count_block(&totals, mask_block(&dialect, grammar, data, pos, ALL_LIVE, &carry), pos,
-					nfields);
-	count_block(&totals, mask_block(&dialect, grammar, data, pos, first_bits(len - pos), &carry),
-				pos, nfields);
-
-	totals.split.any_foreign = totals.foreign != 0;
-	*out = totals.split;
-	return totals.odd == 0 && !totals.split.any_comment;
 }
 
 /* See SfKernel. */
@@ -166,41 +215,32 @@ static bool
 vector_count(const SfDialect *dialect, const char *data, uint32_t len, uint32_t nfields,
 			 SfSplit *out)
 {
-	return WITH_GRAMMAR(count_loop, dialect, data, len, nfields, out);
-}
+	uint32_t word = (len - 1) / 64;
+	Totals totals;
 
-/* Adds one block to a survey, and returns its record ends. */
-SF_INLINE uint64_t
-survey_block(SfSurvey *survey, Masks masks, size_t pos)
-{
-	if (__builtin_expect(survey->first_end == 0, 0) && masks.ends != 0)
-		survey->first_end = pos + (size_t) __builtin_ctzll(masks.ends) + 1;
-	survey->nlines += count_bits(masks.eols);
-	survey->marker |= masks.markers != 0;
-	return masks.ends;
-}
-
-SF_INLINE SfSurvey
-survey_loop(SfDialect dialect, Grammar grammar, const char *data, size_t len, bool inside)
-{
-	Carry carry = first_carry(&dialect, inside);
-	SfSurvey survey = {0};
-	size_t pos = 0;
-	uint64_t ends;
-
-	for (; len - pos > 64; pos += 64)
-		survey_block(&survey, mask_block(&dialect, grammar, data, pos, ALL_LIVE, &carry), pos);
-	ends = survey_block(
-		&survey, mask_block(&dialect, grammar, data, pos, first_bits(len - pos), &carry), pos);
-	survey.inside = ends >> (len - pos - 1) == 0;
-	return survey;
+	sf_clear_split(out, len);
+	totals = walk(dialect, JOB_COUNT, data, len, false,
+				  (Totals){.split = *out, .nfields = nfields, .surplus = -(int64_t) nfields});
+	report_totals(&totals, out);
+	if (out->nrecords > 0)
+	{
+		while (out->coded[word] == 0)
+			word--;
+		out->end = word * 64 + 64 - (uint32_t) __builtin_clzll(out->coded[word]);
+	}
+	return totals.odd == 0 && !out->any_comment;
 }
 
 /* See SfKernel. */
 static SfSurvey
 vector_survey(const SfDialect *dialect, const char *data, size_t len, bool inside)
 {
-	return WITH_GRAMMAR(survey_loop, dialect, data, len, inside);
+	Totals totals = walk(dialect, JOB_SURVEY, data, len, inside, (Totals){0});
+
+	return (SfSurvey){.first_end = totals.first_end,
+					  .nlines = totals.nrecords + totals.hidden_lines,
+					  .inside = totals.last_ends >> ((len - 1) % 64) == 0,
+					  .marker = totals.markers != 0};
 }
 
 #define VECTOR_KERNEL(title)                                                                       \
