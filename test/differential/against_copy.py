@@ -165,7 +165,7 @@ def compare(rng, runner, case, size, query, wanted):
             if got.sqlstate[:2] == wanted.sqlstate[:2]:
                 continue
         require_same(got, wanted, f"{plan}: {query:.200}", ordered=not plan.workers)
-        if plan.workers and got.rows is not None and rng.random() < 0.25:
+        if plan.workers and got.rows is not None and rng.random() < 0.6:
             runner.check_workers(plan)
 
 
