@@ -65,7 +65,6 @@ take_separator(Walk *walk, bool ends_record)
 	{
 		split->seps[split->nseps++] = (uint32_t) walk->pos;
 		split->nrecords += ends_record;
-		split->any_coded |= walk->coded;
 		if (walk->coded)
 			set_bit(split->coded, walk->pos);
 	}

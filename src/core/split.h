@@ -56,7 +56,6 @@ typedef struct SfSplit
 	uint32_t nrecords;
 	uint32_t nlines; /* in all of the input */
 	uint32_t end;    /* the offset after the last record end */
-	bool any_coded;
 	bool any_odd;
 	bool any_foreign;
 	bool any_cr; /* some line may end in CRLF */

@@ -25,7 +25,6 @@ typedef struct Totals
 	uint32_t *next_sep;
 	uint64_t nrecords;
 	uint64_t hidden_lines; /* line breaks within records */
-	uint64_t coded;
 	uint64_t odd;
 	uint64_t foreign;
 	uint64_t crs;
@@ -111,7 +110,7 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 	}
 	if (job == JOB_SPLIT)
 	{
-		totals->coded |= totals->split.coded[pos / 64] = coded_fields(&masks, &totals->field_coded);
+		totals->split.coded[pos / 64] = coded_fields(&masks, &totals->field_coded);
 		totals->split.odd[pos / 64] = masks.odd;
 		totals->crs |= masks.crs;
 	}
@@ -204,7 +203,6 @@ vector_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *
 		walk(dialect, JOB_SPLIT, data, len, false, (Totals){.split = *out, .next_sep = out->seps});
 	report_totals(&totals, out);
 	out->nseps = (uint32_t) (totals.next_sep - out->seps);
-	out->any_coded = totals.coded != 0;
 	out->any_odd = totals.odd != 0;
 	out->any_cr = totals.crs != 0;
 	sf_drop_open_record(dialect, data, out);

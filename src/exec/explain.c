@@ -98,6 +98,10 @@ explain_tally(SfScan *scan, bool parallel, ExplainState *state)
 	{
 		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
 		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
+		if (state->timing)
+			ExplainPropertyFloat("Serial Time", "ms",
+								 (double) sf_tally_get(scan->feed->tally, SF_COUNT_SERIAL_NS) / 1e6,
+								 3, state);
 	}
 }
 

@@ -9,6 +9,7 @@
 
 #include "access/parallel.h"
 #include "miscadmin.h"
+#include "portability/instr_time.h"
 
 #include "exec/feed.h"
 #include "input/files.h"
@@ -183,6 +184,17 @@ join_file(SfFeed *feed, int file)
 	feed->in_chunks = true;
 }
 
+/* Counts the time since a moment as work that cannot be shared. */
+static void
+count_serial_time(SfFeed *feed, instr_time since)
+{
+	instr_time now;
+
+	INSTR_TIME_SET_CURRENT(now);
+	INSTR_TIME_SUBTRACT(now, since);
+	sf_tally_add(feed->tally, SF_COUNT_SERIAL_NS, (int64) (INSTR_TIME_GET_DOUBLE(now) * 1e9));
+}
+
 /* Sets the reader on another chunk of the file in hand, if there is one. */
 static bool
 next_chunk(SfFeed *feed)
@@ -192,16 +204,34 @@ next_chunk(SfFeed *feed)
 	int64 end = Min(start + feed->cut.chunk_size, feed->cut.extent.end);
 	SfChunk chunk;
 	SfSeam before;
+	instr_time since;
 
 	if (number < 0)
 		return false;
 	chunk = sf_load_chunk(feed->reader, &feed->cut.extent, start, end);
 	before = sf_await_seam(feed->shared, feed->file, number);
+	INSTR_TIME_SET_CURRENT(since);
 	sf_publish_seam(feed->shared, feed->file, sf_seam_after(feed->reader, &chunk, before));
+	count_serial_time(feed, since);
 
 	sf_enter_chunk(feed->reader, &chunk, before);
 	sf_tally_add(feed->tally, SF_COUNT_BYTES, number == 0 ? end : end - start);
 	return true;
+}
+
+/* Opens and publishes a file that this process has claimed, and returns whether it is read. */
+static bool
+open_shared_file(SfFeed *feed, int file)
+{
+	instr_time since;
+	bool wanted;
+
+	INSTR_TIME_SET_CURRENT(since);
+	wanted = open_file(feed, file);
+	offer_file(feed);
+	if (feed->in_chunks)
+		count_serial_time(feed, since);
+	return wanted;
 }
 
 /* sf_feed_next for a parallel scan. */
@@ -215,10 +245,7 @@ next_shared(SfFeed *feed)
 		feed->in_chunks = false;
 		if (file >= 0)
 		{
-			bool wanted = open_file(feed, file);
-
-			offer_file(feed);
-			if (wanted && !feed->in_chunks)
+			if (open_shared_file(feed, file) && !feed->in_chunks)
 				return true;
 		}
 		else if (feed->next_file == list_length(feed->files))

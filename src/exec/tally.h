@@ -20,6 +20,7 @@ typedef enum SfCounter
 	SF_COUNT_FILES_SKIPPED,
 	SF_COUNT_CHUNKS, /* a file that one process reads is one */
 	SF_COUNT_WORKER_CHUNKS,
+	SF_COUNT_SERIAL_NS, /* spent on what other processes may be waiting for */
 	SF_COUNT_INSPECTED,
 	SF_COUNT_SLOW_CONVERSIONS,
 	SF_COUNT_WARNED, /* a bit for each SfFaultKind */

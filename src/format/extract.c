@@ -40,27 +40,34 @@ is_marker(const Marker *marker, const char *text, uint32 len)
 	return same;
 }
 
-/* Finds the fields. With empty_is_null it also decides which are NULL; else none is. */
-SF_INLINE void
+/*
+ * Finds the fields, and returns whether any is coded. With empty_is_null it also decides which are
+ * NULL; else none is.
+ */
+SF_INLINE bool
 locate(const SfReader *reader, uint32 field, SfSelection selection, SfFields fields,
 	   bool empty_is_null)
 {
 	const char *data = reader->window.data;
 	const uint32 *ends = reader->window.split.seps + field;
 	const uint32 *first = reader->batch.first;
+	const uint64 *bitmap = reader->window.split.coded;
+	uint64 coded = 0;
 	uint32 gap = field == 0 ? 1 : reader->dialect.delimiter_len;
 
 	for (int i = 0; i < selection.count; i++)
 	{
-		SfRow row = selection.rows[i];
-		const uint32 *end = ends + first[row];
-		uint32 start = end[-1] + gap;
-		uint32 len = *end - start;
+		size_t row = selection.rows[i];
+		const uint32 *seps = ends + first[row];
+		uint32 start = seps[-1] + gap;
+		uint32 end = seps[0];
 
+		coded |= bitmap[end / 64] >> (end % 64);
 		fields.text[row] = data + start;
-		fields.len[row] = len;
-		fields.state[row] = empty_is_null && len == 0 ? SF_NULL : 0;
+		fields.len[row] = end - start;
+		fields.state[row] = empty_is_null && start == end ? SF_NULL : 0;
 	}
+	return coded & 1;
 }
 
 /* Shortens the fields by their line end's CRs, or by their padding. */
@@ -185,6 +192,7 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	bool ragged = reader->batch.ragged;
 	bool has_cr = reader->window.split.any_cr && (ragged || field + 1 == (int) reader->nfields);
 	SfRow present[SF_MAX_BATCH_ROWS];
+	bool coded;
 
 	if (field < 0 || ragged)
 		selection = select_present(reader, field, selection, *fields, present);
@@ -192,10 +200,10 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 		return;
 
 	if (table->null_marker[0] == '\0' && !has_cr && !options->trim && !options->force_not_null)
-		locate(reader, field, selection, *fields, true);
+		coded = locate(reader, field, selection, *fields, true);
 	else
 	{
-		locate(reader, field, selection, *fields, false);
+		coded = locate(reader, field, selection, *fields, false);
 		if (has_cr)
 			shorten(reader, selection, *fields, false);
 		if (options->trim)
@@ -207,6 +215,6 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 		mark(table->default_marker, SF_DEFAULT | SF_PENDING, selection, *fields);
 	if (!options->force_not_null)
 		mark_null_values(options, selection, *fields);
-	if (reader->window.split.any_coded)
+	if (coded)
 		decode(reader, options, field, selection, fields, decoded);
 }
