@@ -85,6 +85,24 @@ class Contenders:
         peak = self.postgres.run(status.format("VmHWM"))
         return (int(peak[0][0]) - int(before[0][0])) / 1024
 
+    def serial_ms(self, trial: Trial) -> tuple[float, float]:
+        """What no number of workers shortens: the scan's own part, and the server's.
+
+        The first is EXPLAIN's Serial Time. The second is planning, and starting a worker.
+        """
+        self.postgres.run(self.settings(trial))
+        plan = str(self.postgres.run(f"EXPLAIN (ANALYZE, VERBOSE) {self.statement(trial)}"))
+        own, planning = (
+            re.search(rf"{key} Time: ([\d.]+)", plan) for key in ("Serial", "Planning")
+        )
+        if not own or not planning:
+            raise sessions.Failure("the plan is not parallel")
+        self.postgres.run(
+            """SELECT set_config(name, 'on', false) FROM pg_settings
+            WHERE name IN ('debug_parallel_query', 'force_parallel_mode')"""
+        )
+        return float(own[1]), float(planning[1]) + timed([(self.postgres, "SELECT 1")])[0]
+
     def settings(self, trial: Trial) -> str:
         settings = ["RESET ALL", f"SET max_parallel_workers_per_gather = {trial.processes - 1}"]
         if trial.contender == OURS:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 import sys
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ class Outcome:
 
     times_ms: list[float] = field(default_factory=list)
     memory_mb: float | None = None
+    serial_ms: list[float] | None = None  # the scan's own, and the server's
     error: str | None = None
 
 
@@ -75,6 +77,15 @@ class Race:
             except Failure as failure:
                 self._fail(trial, failure)
 
+    def time_serial_work(self, trial: Trial, runs: int) -> None:
+        outcome = self.outcomes.get(str(trial))
+        if outcome and not outcome.error:
+            try:
+                parts = zip(*(self.contenders.serial_ms(trial) for _ in range(runs)), strict=True)
+                outcome.serial_ms = [statistics.median(part) for part in parts]
+            except Failure as failure:
+                self._fail(trial, failure)
+
     def _attempt(self, trial: Trial, check: bool) -> None:
         outcome = self.outcomes[str(trial)]
         if outcome.error:
@@ -108,4 +119,6 @@ def measure(contenders: Contenders, rows: list[Row], chosen: list[str], runs: in
     for row in rows:
         if row.memory_limit_mb:
             race.weigh(row.ours)
+        if row.least_scaling:
+            race.time_serial_work(row.ours, runs)
     return race.outcomes

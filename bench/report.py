@@ -48,6 +48,13 @@ def rival_cell(results: Results, row: Row, rival: Rival) -> str:
     return time_cell(results, rival.trial) + (f" ({ratio:.2f}×)" if ratio else "")
 
 
+def serial_shares(results: Results, row: Row) -> list[float]:
+    """The parts of one process's time that workers cannot share: the scan's, and the server's."""
+    serial_ms = results.of(row.ours).serial_ms
+    whole_ms = results.ms(row.rivals[0].trial) if row.least_scaling else None
+    return [ms / whole_ms for ms in serial_ms] if serial_ms and whole_ms else []
+
+
 def verdicts(results: Results, row: Row) -> list[tuple[str, bool]]:
     """The row's targets that were measured, each with whether it is met."""
     found = []
@@ -57,6 +64,8 @@ def verdicts(results: Results, row: Row) -> list[tuple[str, bool]]:
     memory = results.of(row.ours).memory_mb
     if row.memory_limit_mb and memory is not None:
         found.append((f"under {row.memory_limit_mb} MB", memory < row.memory_limit_mb))
+    if row.least_scaling and (shares := serial_shares(results, row)):
+        found.append((f"cap of {row.least_scaling}", 1 / sum(shares) >= row.least_scaling))
     return found
 
 
@@ -67,6 +76,9 @@ def cells(results: Results, row: Row) -> dict[str, str]:
     memory = results.of(row.ours).memory_mb
     if row.memory_limit_mb and memory is not None:
         found["Peak memory"] = f"{memory:.1f} MB"
+    if shares := serial_shares(results, row):
+        found["Serial: scan + server"] = " + ".join(f"{share:.2%}" for share in shares)
+        found["Cap on scaling"] = f"{1 / sum(shares):.0f}"
     found["Targets"] = "; ".join(
         f"{target}: {'met' if met else '**missed**'}" for target, met in verdicts(results, row)
     )

@@ -54,6 +54,7 @@ class Row:
     ours: Trial
     rivals: tuple[Rival, ...]
     memory_limit_mb: int | None = None
+    least_scaling: int | None = None  # processes; the first rival is then one process
 
     def trials(self) -> list[Trial]:
         return [self.ours, *(rival.trial for rival in self.rivals)]
@@ -115,7 +116,8 @@ def parallel() -> list[Row]:
     ):
         ours = Trial(query, LINEITEM, processes=2)
         one = Rival("One process", Trial(query, LINEITEM), over_one)
-        rows.append(Row("parallel", "Two processes", ours, (one, peer(ours, DUCKDB, over_duckdb))))
+        rivals = (one, peer(ours, DUCKDB, over_duckdb))
+        rows.append(Row("parallel", "Two processes", ours, rivals, least_scaling=16))
     for data, over_file_fdw, over_duckdb in (
         (files.LINEITEM_GZIP, 3, AHEAD),
         (files.LINEITEM_ZSTD, None, None),
