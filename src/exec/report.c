@@ -13,6 +13,7 @@
 
 #include "compat.h"
 #include "exec/report.h"
+#include "exec/value_hints.h"
 #include "format/hints.h"
 #include "input/files.h"
 #include "printable.h"
@@ -122,7 +123,9 @@ fault_context(void *argument)
 	const SfFault *fault = place->fault;
 	StringInfo text = describe_place(place->scan, fault->line, fault->column);
 
-	if (fault->record != NULL && may_show_fault(place->scan, fault))
+	/* A header whose names were sought is in the message, and no longer in the buffer. */
+	if (fault->record != NULL && may_show_fault(place->scan, fault) &&
+		!(fault->in_header && place->scan->options->header == SF_HEADER_NAMES))
 	{
 		char *start = sf_record_text(place->scan->reader, fault->record,
 									 Min(fault->record_len, (size_t) 2 * SF_SHOWN_BYTES));
@@ -182,6 +185,26 @@ convert_unseen(const SfValuePlace *place, bool softly, Datum *value)
 	return censor(error, place);
 }
 
+/* The slow path for a column that the user may see. An error that stops the scan gets a hint. */
+static ErrorData *
+convert_seen(const SfValuePlace *place, bool softly, Datum *value)
+{
+	bool may_hint = !softly && place->row >= 0 && place->text != NULL &&
+					place->column->options->source == SF_SOURCE_FIELD &&
+					place->scan->options->format != SF_FORMAT_BINARY;
+	ErrorData *error = convert(place, softly || may_hint, value);
+
+	if (unlikely(error != NULL) && may_hint)
+	{
+		const char *hint = sf_value_hint(place, may_show_record(place->scan));
+
+		if (hint != NULL)
+			error->hint = pstrdup(hint);
+		ThrowErrorData(error);
+	}
+	return error;
+}
+
 /* Converts a value by the slow path. A bad one is an error; softly, that is returned. */
 ErrorData *
 sf_convert_in_place(SfValuePlace *place, bool softly, Datum *value)
@@ -192,7 +215,7 @@ sf_convert_in_place(SfValuePlace *place, bool softly, Datum *value)
 
 	error_context_stack = &callback;
 	place->scan->is_reporting = true;
-	error = (place->column->visible ? convert : convert_unseen)(place, softly, value);
+	error = (place->column->visible ? convert_seen : convert_unseen)(place, softly, value);
 	place->scan->is_reporting = was_reporting;
 	error_context_stack = callback.previous;
 	return error;
@@ -263,8 +286,11 @@ sf_report_fault(SfScan *scan, const SfFault *fault)
 	}
 	else if (!warns || is_first_warning(scan, fault->kind))
 	{
-		const char *hint = sf_fault_hint(scan->reader, fault);
+		const char *hint =
+			!warns && may_show_fault(scan, fault) ? sf_fault_hint(scan->reader, fault) : NULL;
 
+		if (hint == NULL)
+			hint = sf_general_hint(scan->reader, fault);
 		ereport(warns ? WARNING : ERROR, (errcode(sf_fault_sqlstate(fault)), errmsg("%s", message),
 										  hint ? errhint("%s", hint) : 0));
 	}
@@ -309,9 +335,15 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 void
 sf_report_useless_file(SfScan *scan)
 {
-	if (scan->request.on_reject == NULL)
-		ereport(WARNING, (errmsg("every record of \"%s\" was skipped", sf_feed_name(scan->feed)),
-						  errhint("simd_fdw_rejects() tells why. Check format and delimiter.")));
+	const char *hint;
+
+	if (scan->request.on_reject != NULL)
+		return;
+	hint = scan->may_show_records ? sf_file_kind_hint(scan->reader, NULL) : NULL;
+	if (hint == NULL)
+		hint = "simd_fdw_rejects() tells why. Check format and delimiter.";
+	ereport(WARNING, (errmsg("every record of \"%s\" was skipped", sf_feed_name(scan->feed)),
+					  errhint("%s", hint)));
 }
 
 /* Tells how many rows were skipped or changed. */

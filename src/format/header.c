@@ -34,6 +34,14 @@ typedef struct Header
 	Label *names;
 } Header;
 
+/* Why no header was found. The line to blame is kept, since the search moves on. */
+typedef struct Complaint
+{
+	int nmissing;
+	SfFault fault;
+	char line[16384];
+} Complaint;
+
 /* Decodes the window's one record into the reader's work area. */
 static Header
 read_names(SfReader *reader)
@@ -281,6 +289,8 @@ find_mapping_fault(SfReader *reader, const Header *header, SfFault *fault)
 			sf_set_encoding_fault(fault, reader, reader->window.data + reader->window.invalid);
 		fault->column = i;
 		fault->line = reader->line;
+		fault->record = reader->window.data + span.start;
+		fault->record_len = span.end - span.start;
 		fault->in_header = true;
 		return true;
 	}
@@ -303,12 +313,23 @@ delimiters_to_try(const SfReader *reader, char *buffer)
 	return buffer;
 }
 
+/* Makes the fault that has just been described the one to complain of. */
+static void
+keep_complaint(Complaint *complaint, int nmissing)
+{
+	SfFault *fault = &complaint->fault;
+
+	complaint->nmissing = nmissing;
+	fault->record_len = Min(fault->record_len, sizeof(complaint->line));
+	fault->record = memcpy(complaint->line, fault->record, fault->record_len);
+}
+
 /*
  * Tries the record that starts on the next line as the header, and leaves it as the window if it
  * has all names. Else, if it misses fewer than any before it, it becomes the one to complain of.
  */
 static bool
-try_line(SfReader *reader, int *fewest, SfFault *complaint)
+try_line(SfReader *reader, Complaint *complaint)
 {
 	char buffer[8];
 
@@ -327,8 +348,8 @@ try_line(SfReader *reader, int *fewest, SfFault *complaint)
 		missing = map_names(reader, &header);
 		if (missing == 0)
 			return true;
-		if (missing < *fewest && find_mapping_fault(reader, &header, complaint))
-			*fewest = missing;
+		if (missing < complaint->nmissing && find_mapping_fault(reader, &header, &complaint->fault))
+			keep_complaint(complaint, missing);
 	}
 	reader->window = (SfWindow){0};
 	return false;
@@ -357,19 +378,20 @@ peek_filled_line(SfReader *reader)
 static void
 seek_header(SfReader *reader)
 {
-	int fewest = PG_INT32_MAX;
-	SfFault complaint;
+	Complaint complaint;
 	size_t len;
 
-	sf_set_fault(&complaint, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
-	complaint.line = reader->line;
+	complaint.nmissing = PG_INT32_MAX;
+	sf_set_fault(&complaint.fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
+	complaint.fault.line = reader->line;
 	for (int i = 0; i < MAX_TITLE_LINES && (len = peek_filled_line(reader)) > 0; i++)
 	{
-		if (try_line(reader, &fewest, &complaint))
+		if (try_line(reader, &complaint))
 			return;
 		sf_use_lines(reader, len, 1);
 	}
-	sf_reader_report(reader, &complaint);
+	reader->dialect.delimiter[0] = reader->options->delimiter[0];
+	sf_reader_report(reader, &complaint.fault);
 }
 
 /* Carries out header 'names'. */

@@ -1,12 +1,26 @@
 /*
  * hints.h
  *		The option that would let a bad record be read.
+ *
+ * Each function returns a hint or NULL. All but sf_general_hint tell of what the file holds.
  */
 #ifndef SF_FORMAT_HINTS_H
 #define SF_FORMAT_HINTS_H
 
-#include "format/reader.h"
+#include "format/hints_sample.h"
 
-extern const char *sf_fault_hint(const SfReader *reader, const SfFault *fault);
+/* hints.c */
+extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
+extern const char *sf_fault_hint(SfReader *reader, const SfFault *fault);
+extern const char *sf_layout_hint(const SfSample *sample);
+extern bool sf_sample_is_ragged(const SfSample *sample);
+
+/* hints_bytes.c */
+extern const char *sf_file_kind_hint(const SfReader *reader, const SfSample *sample);
+extern const char *sf_encoding_hint(const SfReader *reader, const SfSample *sample);
+
+/* hints_header.c */
+extern const char *sf_unread_header_hint(const SfSample *sample);
+extern const char *sf_missing_name_hint(const SfSample *sample, int column);
 
 #endif

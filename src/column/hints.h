@@ -1,0 +1,23 @@
+/*
+ * hints.h
+ *		The separators or the template under which a bad value is good.
+ */
+#ifndef SF_COLUMN_HINTS_H
+#define SF_COLUMN_HINTS_H
+
+#include "options.h"
+
+typedef struct SfBadValue
+{
+	Oid type; /* not a domain */
+	int32 typmod;
+	SfValueOptions options;
+	char *text;
+	List *neighbours; /* some other values of its column, as C strings */
+} SfBadValue;
+
+extern bool sf_is_good_value(const SfBadValue *bad, const SfValueOptions *options,
+							 const char *text);
+extern const char *sf_spelling_hint(const SfBadValue *bad);
+
+#endif
