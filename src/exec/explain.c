@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/ruleutils.h"
 
@@ -117,19 +118,65 @@ sf_explain_scan(SfScan *scan, PlanState *node, ExplainState *state)
 		explain_tally(scan, node->plan->parallel_aware, state);
 }
 
+/* A mutator. Naming a parameter takes the plans above, which a wrapper is not told of. */
+static Node *
+number_parameters(Node *node, void *context)
+{
+	Node *copy = expression_tree_mutator(node, number_parameters, context);
+
+	if (copy != NULL && IsA(copy, Param))
+		((Param *) copy)->paramkind = PARAM_EXTERN;
+	return copy;
+}
+
+/* An expression of a node's plan, as SQL. */
+static char *
+deparse(Node *expression, PlanState *node, ExplainState *state)
+{
+	List *context = set_deparse_context_plan(state->deparse_cxt, node->plan, NIL);
+
+	return deparse_expression(number_parameters(expression, NULL), context, state->verbose, false);
+}
+
 /* Shows a list of conditions, if it is not empty. */
 void
 sf_explain_conditions(const char *label, List *conditions, PlanState *node, ExplainState *state)
 {
-	List *context;
+	if (conditions != NIL)
+		ExplainPropertyText(label, deparse((Node *) make_ands_explicit(conditions), node, state),
+							state);
+}
 
-	if (conditions == NIL)
-		return;
+/* Shows the entries of a scan's own target list that are keys, or else those that aggregate. */
+static void
+explain_targets(const char *label, bool keys, PlanState *node, ExplainState *state)
+{
+	List *texts = NIL;
+	ListCell *cell;
 
-	/* Naming a parameter takes the plans above, which a wrapper is not told of. */
-	context = set_deparse_context_plan(state->deparse_cxt, node->plan, NIL);
-	ExplainPropertyText(
-		label,
-		deparse_expression((Node *) make_ands_explicit(conditions), context, state->verbose, false),
-		state);
+	foreach (cell, ((ForeignScan *) node->plan)->fdw_scan_tlist)
+	{
+		TargetEntry *entry = lfirst_node(TargetEntry, cell);
+
+		if (!entry->resjunk && IsA(entry->expr, Var) == keys)
+			texts = lappend(texts, deparse((Node *) entry->expr, node, state));
+	}
+	if (texts != NIL)
+		ExplainPropertyList(label, texts, state);
+}
+
+/* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
+void
+sf_explain_pushed(ForeignScanState *node, ExplainState *state)
+{
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	const Instrumentation *counts = node->ss.ps.instrument;
+
+	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, state);
+	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
+		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
+		ExplainPropertyFloat("Rows Removed by Filter", NULL,
+							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
+	explain_targets("Pushed Group Key", true, &node->ss.ps, state);
+	explain_targets("Pushed Aggregates", false, &node->ss.ps, state);
 }

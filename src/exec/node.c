@@ -40,6 +40,10 @@ request_of(ForeignScanState *node)
 		.estate = node->ss.ps.state,
 		.node = &node->ss.ps,
 		.tested = sf_columns_in((Node *) plan->scan.plan.qual, plan->scan.scanrelid, ncolumns),
+		.pushed = plan->fdw_recheck_quals,
+		.pushed_qual = node->fdw_recheck_quals,
+		.pushed_tested =
+			sf_columns_in((Node *) plan->fdw_recheck_quals, plan->scan.scanrelid, ncolumns),
 		.file_qual = ExecInitQual(plan->fdw_exprs, &node->ss.ps),
 		.file_tested = sf_columns_in((Node *) plan->fdw_exprs, plan->scan.scanrelid, ncolumns)};
 	ListCell *cell;
@@ -109,6 +113,7 @@ end(ForeignScanState *node)
 static void
 explain(ForeignScanState *node, ExplainState *state)
 {
+	sf_explain_pushed(node, state);
 	sf_explain_scan(node->fdw_state, &node->ss.ps, state);
 	sf_explain_conditions("File Filter", ((ForeignScan *) node->ss.ps.plan)->fdw_exprs,
 						  &node->ss.ps, state);

@@ -11,6 +11,7 @@
 
 #include "compat.h"
 #include "exec/column.h"
+#include "exec/filter.h"
 #include "exec/report.h"
 #include "input/files.h"
 
@@ -100,12 +101,29 @@ checked_columns(const SfOptions *options)
 	return columns;
 }
 
-/* Makes the columns that are converted, and sorts them into the phases. */
+/* Sorts some columns into a route's phases. With no qual to wait for, all are early. */
+static void
+plan_route(SfScan *scan, SfRoute *route, Bitmapset *columns, Bitmapset *tested, bool has_qual)
+{
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+	{
+		SfColumn *column = scan->columns[i];
+		bool always = scan->options->on_error == SF_ON_ERROR_IGNORE || column->default_is_volatile;
+
+		scan->checks_all_rows |= always;
+		add_to_phase(scan,
+					 always || !has_qual || bms_is_member(i, tested) ? &route->early : &route->late,
+					 column);
+	}
+}
+
+/* Makes the columns that are converted, and the routes. */
 static void
 create_columns(SfScan *scan)
 {
 	const SfScanRequest *request = &scan->request;
-	Bitmapset *stored = bms_union(request->returned, request->tested);
+	Bitmapset *tested = bms_union(request->tested, request->pushed_tested);
+	Bitmapset *stored = bms_union(request->returned, tested);
 	Bitmapset *checked = checked_columns(scan->options);
 	Bitmapset *in_rows = bms_union(stored, checked);
 	Bitmapset *all = bms_union(in_rows, request->file_tested);
@@ -118,15 +136,14 @@ create_columns(SfScan *scan)
 	for (int i = -1; (i = bms_next_member(all, i)) >= 0;)
 	{
 		SfColumn *column = scan->columns[i] = sf_column_create(scan, i, bms_is_member(i, stored));
-		bool early = request->qual == NULL || checked != NULL ||
-					 bms_is_member(i, request->tested) || column->default_is_volatile;
 
-		if (bms_is_member(i, in_rows))
-			add_to_phase(scan, early ? &scan->early : &scan->late, column);
 		if (column->options->source == SF_SOURCE_FIELD ||
 			column->options->source == SF_SOURCE_LINE_NUMBER || request->on_reject != NULL)
 			scan->reader->counts_only = false;
 	}
+	plan_route(scan, &scan->full, in_rows, tested, request->qual != NULL || request->pushed != NIL);
+	plan_route(scan, &scan->filtered, bms_union(request->returned, request->tested),
+			   request->tested, request->qual != NULL);
 }
 
 /* The table's options, as far as the request does not overrule them. */
@@ -172,6 +189,9 @@ sf_scan_create(const SfScanRequest *request)
 	for (int i = 0; i < SF_MAX_BATCH_ROWS; i++)
 		scan->all_rows[i] = (SfRow) i;
 	create_columns(scan);
+	scan->doubts = palloc0(sizeof(SfDoubts));
+	if (request->pushed != NIL)
+		scan->filter = sf_filter_create(scan, request->pushed);
 	return scan;
 }
 
@@ -209,6 +229,9 @@ void
 sf_scan_restart(SfScan *scan)
 {
 	scan->next = scan->end;
+	scan->nrows = scan->unseen = 0;
+	if (scan->filter != NULL)
+		sf_filter_forget_operands(scan->filter);
 	scan->in_piece = false;
 	sf_feed_restart(scan->feed);
 }

@@ -25,6 +25,8 @@ typedef struct SfReject
 	const char *record;
 } SfReject;
 
+typedef struct SfFilter SfFilter;
+
 /* Columns are named by their index, which is the attribute number less one. */
 typedef struct SfScanRequest
 {
@@ -32,7 +34,10 @@ typedef struct SfScanRequest
 	EState *estate;
 	Bitmapset *returned; /* the columns that the caller reads */
 	ExprState *qual;
-	Bitmapset *tested; /* the columns that it reads */
+	Bitmapset *tested;        /* the columns that it reads */
+	List *pushed;             /* conditions that come before qual, and that a filter can test */
+	ExprState *pushed_qual;   /* the same, for the rows that it cannot decide */
+	Bitmapset *pushed_tested; /* the columns that they read */
 	ExprState *file_qual;
 	Bitmapset *file_tested; /* likewise; only filename and partition columns */
 	PlanState *node;        /* whose instrumentation counts the rows that qual removes, or NULL */
@@ -72,6 +77,13 @@ typedef struct SfPhase
 	bool any_pending;
 } SfPhase;
 
+/* How loaded rows are finished. */
+typedef struct SfRoute
+{
+	SfPhase early; /* converted for every row */
+	SfPhase late;  /* converted for rows that pass the quals */
+} SfRoute;
+
 typedef struct SfScan
 {
 	/* The rows of the batch that have not been fetched. */
@@ -91,11 +103,21 @@ typedef struct SfScan
 	MemoryContext fault_context; /* reset after each fault */
 
 	SfColumn **columns; /* by index; NULL for those that are never converted */
-	SfPhase early;      /* converted for every record */
-	SfPhase late;       /* converted for rows that pass the qual */
+	SfRoute full;       /* for rows that the pushed conditions may yet refuse */
+	SfRoute filtered;   /* for rows that have passed them */
+	SfRoute *route;     /* that of the loaded rows */
+	bool rechecks;      /* those go through pushed_qual */
 	bool late_is_loaded;
-	int npassed; /* in the batch */
+	int nloaded;
+	int npassed; /* of those */
 	SfRow all_rows[SF_MAX_BATCH_ROWS];
+
+	SfFilter *filter;     /* or NULL */
+	bool checks_all_rows; /* full.early's pending values are made even in rows that fail */
+	struct SfDoubts *doubts;
+	int nrows;  /* in the batch, or zero if no more of them are wanted */
+	int unseen; /* the first of them that has not been counted as fetched or as removed */
+	SfRow selected[SF_MAX_BATCH_ROWS];
 
 	/* The piece that is being read. */
 	bool in_piece;
@@ -120,5 +142,9 @@ extern SfSelection sf_scan_next_batch(SfScan *scan);
 /* rows.c */
 extern TupleTableSlot *sf_scan_next_row(SfScan *scan);
 extern TupleTableSlot *sf_scan_fetch_row(SfScan *scan, SfRow row);
+extern SfSelection sf_scan_select(SfScan *scan, SfSelection selection);
+extern void sf_scan_load_rows(SfScan *scan, SfSelection selection);
+extern TupleTableSlot *sf_scan_finish_row(SfScan *scan, SfRow row);
+extern void sf_scan_count_removed(SfScan *scan, int count);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "compat.h"
 #include "exec/node.h"
+#include "plan/filter.h"
 #include "plan/paths.h"
 #include "plan/safety.h"
 #include "plan/table.h"
@@ -47,13 +48,15 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List
 	const SfTablePlan *table = rel->fdw_private;
 	List *for_rows = list_difference_ptr(conditions, table->file_conditions);
 	List *for_files = list_difference_ptr(conditions, for_rows);
+	List *pushed = sf_pushed_conditions(rel, for_rows);
 	List *returned = NIL;
 
 	for (int i = -1; (i = bms_next_member(table->returned, i)) >= 0;)
 		returned = lappend_int(returned, i);
-	return make_foreignscan(targets, extract_actual_clauses(for_rows, false), rel->relid,
-							extract_actual_clauses(for_files, false), list_make1(returned), NIL,
-							NIL, outer);
+	return make_foreignscan(
+		targets, extract_actual_clauses(list_difference_ptr(for_rows, pushed), false), rel->relid,
+		extract_actual_clauses(for_files, false), list_make1(returned), NIL,
+		extract_actual_clauses(pushed, false), outer);
 }
 
 /* Fills in the planner's part of the handler. */

@@ -16,6 +16,7 @@
 #include "exec/analyze.h"
 #include "exec/node.h"
 #include "format/glance.h"
+#include "plan/filter.h"
 #include "plan/table.h"
 
 /* What file_fdw takes a program or a missing file to have. */
@@ -133,6 +134,7 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		else
 			table->row_conditions = lappend(table->row_conditions, condition);
 	}
+	table->pushable = sf_pushed_conditions(rel, table->row_conditions);
 	rel->rows = clamp_row_est(
 		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
 }
@@ -159,6 +161,19 @@ sf_parallel_divisor(int workers)
 	return workers + (parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0);
 }
 
+/* The cost of splitting and of the pushed conditions, to all processes together. */
+Cost
+sf_batch_cost(PlannerInfo *root, RelOptInfo *rel)
+{
+	const SfTablePlan *table = rel->fdw_private;
+	double share = clauselist_selectivity(root, table->file_conditions, 0, JOIN_INNER, NULL);
+	QualCost pushed;
+
+	cost_qual_eval(&pushed, table->pushable, root);
+	return seq_page_cost * sf_pages_of(table->bytes * share) +
+		   SF_BATCH_COST_FACTOR * (cpu_tuple_cost + pushed.per_tuple) * rel->tuples * share;
+}
+
 /*
  * The cost of scanning and filtering, to each process. Splitting is work for the CPU, so workers
  * share the cost of pages too. But passing a row to the leader takes longer than making it, however
@@ -170,12 +185,14 @@ sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 	const SfTablePlan *table = rel->fdw_private;
 	double share = clauselist_selectivity(root, table->file_conditions, 0, JOIN_INNER, NULL);
 	double records = rel->tuples * share;
+	double fetched = records * clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
 	QualCost conditions;
-	Cost reading = seq_page_cost * sf_pages_of(table->bytes * share) + cpu_tuple_cost * records +
+	Cost reading = sf_batch_cost(root, rel) +
+				   (1 - SF_BATCH_COST_FACTOR) * cpu_tuple_cost * fetched +
 				   cpu_operator_cost * bms_num_members(table->returned) * rel->rows;
 	Cost shared = Min(reading, 0.9 * DEFAULT_PARALLEL_TUPLE_COST * records);
 
-	cost_qual_eval(&conditions, table->row_conditions, root);
+	cost_qual_eval(&conditions, list_difference_ptr(table->row_conditions, table->pushable), root);
 	return reading - shared +
-		   (shared + conditions.per_tuple * records) / sf_parallel_divisor(workers);
+		   (shared + conditions.per_tuple * fetched) / sf_parallel_divisor(workers);
 }
