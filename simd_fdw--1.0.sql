@@ -14,3 +14,10 @@ CREATE FUNCTION simd_fdw_rejects(foreign_table regclass)
 	RETURNS TABLE (filename text, line_number bigint, column_name text, error_code text,
 		message text, record text)
 	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FUNCTION simd_fdw_infer(table_name text, path text, options jsonb DEFAULT '{}') RETURNS text
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FUNCTION simd_fdw_create(table_name text, path text, options jsonb DEFAULT '{}')
+	RETURNS regclass
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

@@ -12,6 +12,7 @@
 #include "options.h"
 #include "plan/insert.h"
 #include "plan/paths.h"
+#include "schema/import.h"
 #include "settings.h"
 
 PG_MODULE_MAGIC;
@@ -38,6 +39,7 @@ simd_fdw_handler(PG_FUNCTION_ARGS)
 	sf_add_plan_routines(routine);
 	sf_add_node_routines(routine);
 	routine->AnalyzeForeignTable = sf_analyze_table;
+	routine->ImportForeignSchema = sf_import_schema;
 	PG_RETURN_POINTER(routine);
 }
 

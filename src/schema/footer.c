@@ -1,0 +1,179 @@
+/*
+ * footer.c
+ *		Finding notes and totals below the last row.
+ */
+#include "postgres.h"
+
+#include "input/files.h"
+#include "printable.h"
+#include "schema/sample.h"
+
+#define MOST_FOOTER_LINES 20
+
+typedef enum Verdict
+{
+	DATA,
+	EMPTY,
+	NOTE,
+	TOTALS,
+	PERHAPS_TOTALS
+} Verdict;
+
+typedef struct Footer
+{
+	int nlines;
+	const char *first_line;
+	const char *totals; /* a last row that is kept, though it could be totals */
+} Footer;
+
+/* Is a field a word for a sum, or with alone unset, does it hold one? */
+static bool
+says_total(const char *text, bool alone)
+{
+	static const char *const words[] = {"total",  "totals", "grand total", "subtotal",
+										"sum",    "summe",  "gesamt",      "insgesamt",
+										"totale", "totaal", "somme",       "suma"};
+
+	for (const char *p = text; *p != '\0' && (!alone || p == text); p++)
+		for (size_t i = 0; i < lengthof(words) && (p == text || p[-1] == ' '); i++)
+		{
+			size_t len = strlen(words[i]);
+
+			if (pg_strncasecmp(p, words[i], len) == 0 &&
+				(p[len] == '\0' || p[len] == ':' || (!alone && p[len] == ' ')))
+				return true;
+		}
+	return false;
+}
+
+/* A row is surely totals if the word stands in a column of values, or beside nothing but sums. */
+static Verdict
+judge_totals(const SfSampleRow *row, const SfHeading *heading)
+{
+	int words = 0;
+	int numbers = 0;
+	int field = -1;
+
+	for (int i = 0; i < Min(sf_row_width(row), heading->width); i++)
+	{
+		const SfCell *cell = sf_row_cell(row, i);
+
+		words += cell->kind == SF_CELL_TEXT;
+		numbers += cell->kind == SF_CELL_NUMBER;
+		if (field < 0 && cell->kind == SF_CELL_TEXT && says_total(cell->text, false))
+			field = i;
+	}
+	if (field < 0 || numbers == 0)
+		return DATA;
+	if (field == 0 && words == 1 && says_total(sf_row_cell(row, 0)->text, true) &&
+		(heading->kinds[0] != SF_CELL_TEXT || row->filled + 1 < heading->width))
+		return TOTALS;
+	return PERHAPS_TOTALS;
+}
+
+/* A note fills only the first field, with text that the first column would not have. */
+static Verdict
+judge_row(const SfSampleRow *row, const SfHeading *heading)
+{
+	const SfCell *first = sf_row_cell(row, 0);
+
+	if (row->filled == 0)
+		return EMPTY;
+	if (row->filled > 1)
+		return judge_totals(row, heading);
+	if (first->kind != SF_CELL_TEXT || heading->width == 1)
+		return DATA;
+	if (heading->kinds[0] != SF_CELL_TEXT || strstr(first->text, ": ") != NULL ||
+		(sf_row_width(row) == 1 && strchr(first->text, ' ') != NULL))
+		return NOTE;
+	return DATA;
+}
+
+/* Cuts the last line off a sample, and returns it; NULL if it is the first, which is no footer. */
+static char *
+cut_last_line(SfSample *tail)
+{
+	char *end = memrchr(tail->text, tail->eol, tail->len);
+
+	if (end == NULL)
+		return NULL;
+	*end = '\0';
+	tail->len = end - tail->text;
+	return end + 1;
+}
+
+/* Could a line be the end of a record that began on an earlier one? */
+static bool
+has_odd_quotes(const char *line, char quote)
+{
+	bool odd = false;
+
+	for (const char *p = line; *p != '\0'; p++)
+		odd ^= *p == quote;
+	return odd;
+}
+
+/* The footer of the guess's file. Empty rows are part of it only if they stand above a note. */
+static Footer
+find_footer(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+{
+	SfSample tail = sf_sample_tail(guess);
+	Footer footer = {0};
+	int count = 0;
+	char *line;
+
+	while ((line = cut_last_line(&tail)) != NULL && !has_odd_quotes(line, syntax->quote))
+	{
+		SfSample one = {line, strlen(line), true, tail.eol, 1};
+		List *rows = sf_split_sample(&one, syntax, 1);
+		Verdict verdict = rows == NIL ? EMPTY : judge_row(linitial(rows), heading);
+
+		if (strncmp(line, "\\.", 2) == 0 || count == MOST_FOOTER_LINES)
+			return (Footer){0};
+		if (verdict == PERHAPS_TOTALS)
+			footer.totals = sf_excerpt(line, strcspn(line, "\r"));
+		if (verdict == DATA || verdict == PERHAPS_TOTALS)
+			return footer;
+		count += line[strspn(line, " \r")] != '\0';
+		if (verdict != EMPTY)
+			footer.first_line = sf_excerpt(line, strcspn(line, "\r"));
+		if (footer.first_line != NULL)
+			footer.nlines = count;
+	}
+	return line == NULL ? (Footer){0} : footer;
+}
+
+/* Sets skip_footer to the lines that every file can spare. */
+void
+sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+{
+	SfGuess other = *guess;
+	Footer footer;
+	int spare;
+	ListCell *cell;
+
+	if (sf_is_given(guess, "skip_footer"))
+		return;
+	footer = find_footer(guess, syntax, heading);
+	spare = footer.nlines;
+	foreach (cell, guess->files)
+	{
+		int nlines;
+
+		other.path = ((SfFile *) lfirst(cell))->path;
+		if (spare == 0 || other.path == guess->path)
+			continue;
+		nlines = find_footer(&other, syntax, heading).nlines;
+		spare = Min(spare, nlines);
+	}
+	if (spare > 0 && sf_guess_option(guess, "skip_footer", psprintf("%d", spare)))
+		sf_doubt(guess,
+				 psprintf("the last %s taken for a footer: \"%s\"",
+						  spare == 1 ? "line is" : psprintf("%d lines are", spare),
+						  footer.first_line),
+				 "To read to the end, set skip_footer '0'.");
+	if (footer.totals != NULL)
+		sf_doubt(guess,
+				 psprintf("the last row is kept, but may hold totals: \"%s\"", footer.totals),
+				 psprintf("To leave it out, set skip_footer '%d'.", footer.nlines + 1));
+}

@@ -1,0 +1,377 @@
+/*
+ * layout.c
+ *		From the samples of the files to the table's options and columns, all but their types.
+ */
+#include "postgres.h"
+
+#include "input/files.h"
+#include "printable.h"
+#include "schema/sample.h"
+
+#define SAMPLE_SIZE (128 * 1024)
+#define SAMPLE_ROWS 1000
+
+/* Of a pattern's other files only the heading is wanted. */
+#define GLIMPSE_SIZE 8192
+#define GLIMPSE_ROWS 120
+
+/* header 'names' searches this many lines. */
+#define MOST_SOUGHT_LINES 100
+
+/* Sets comment if lines that start with # stand among the rows, and mostly are not like them. */
+static void
+guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
+{
+	List *rows = sf_split_sample(sample, syntax, SAMPLE_ROWS);
+	int width = sf_usual_width(rows);
+	int balance = 0;
+	int64 line = 0;
+	bool begun = false;
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		const SfSampleRow *row = lfirst(cell);
+		bool like_row =
+			width > 1 ? sf_row_width(row) == width && row->filled > 1 : row->start[1] > ' ';
+
+		begun |= row->start[0] != '#' || foreach_current_index(cell) >= MOST_SOUGHT_LINES / 2;
+		if (row->start[0] != '#' || !begun)
+			continue;
+		balance += like_row ? -1 : 1;
+		line = line > 0 ? line : row->line;
+	}
+	if (balance <= 0 || !sf_guess_option(guess, "comment", "#"))
+		return;
+	syntax->comment = "#";
+	sf_doubt(guess,
+			 psprintf("lines that start with \"#\", such as line %lld, are taken for comments",
+					  (long long) line),
+			 "To read them, set comment to a string that starts no line.");
+}
+
+/* Sets trim if there are spaces beside quotes, or beside nearly every delimiter. */
+static void
+guess_trim(SfGuess *guess, List *rows)
+{
+	int cells = 0;
+	int padded = 0;
+	bool beside_quotes = false;
+	ListCell *cell;
+
+	foreach (cell, rows)
+		for (int i = 0; i < sf_row_width((SfSampleRow *) lfirst(cell)); i++)
+		{
+			const SfCell *field = sf_row_cell((SfSampleRow *) lfirst(cell), i);
+			bool has_padding = field->padded_left || field->padded_right;
+
+			beside_quotes |= field->quoted && has_padding;
+			cells += field->kind != SF_CELL_EMPTY && (i > 0 || has_padding);
+			padded += field->kind != SF_CELL_EMPTY && has_padding;
+		}
+	if (beside_quotes || (padded > 1 && padded * 10 >= cells * 9))
+		sf_guess_option(guess, "trim", "true");
+}
+
+/* Are a column's values all padded, or many of them and to one width? Other spaces are data. */
+static bool
+is_padded(List *rows, int field)
+{
+	int cells = 0;
+	int padded = 0;
+	int width = -1;
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		const SfSampleRow *row = lfirst(cell);
+		const SfCell *value = field < sf_row_width(row) ? sf_row_cell(row, field) : NULL;
+
+		if (value == NULL || value->kind == SF_CELL_EMPTY || value->quoted)
+			continue;
+		cells++;
+		padded += value->padded_left || value->padded_right;
+		width = width < 0 || width == value->width ? value->width : 0;
+	}
+	return cells > 1 && (padded == cells || (width > 0 && padded * 2 > cells));
+}
+
+/* Does any row have an unquoted \N, as MySQL and Hive write NULL? */
+static bool
+has_backslash_null(List *rows)
+{
+	ListCell *row;
+	ListCell *cell;
+
+	foreach (row, rows)
+		foreach (cell, ((SfSampleRow *) lfirst(row))->cells)
+			if (!((SfCell *) lfirst(cell))->quoted &&
+				strcmp(((SfCell *) lfirst(cell))->text, "\\N") == 0)
+				return true;
+	return false;
+}
+
+/* The header's names as C strings. A second row gives those that the first lacks. */
+static List *
+read_labels(List *rows, const SfHeading *heading)
+{
+	const SfSampleRow *first = sf_row_at(rows, heading->first);
+	const SfSampleRow *last = sf_row_at(rows, heading->first + Max(heading->nrows - 1, 0));
+	List *labels = NIL;
+
+	for (int i = 0; i < sf_row_width(first) && heading->nrows > 0; i++)
+	{
+		bool below = sf_row_cell(first, i)->kind == SF_CELL_EMPTY && i < sf_row_width(last);
+
+		labels = lappend(labels, sf_row_cell(below ? last : first, i)->text);
+	}
+	return labels;
+}
+
+/* The index of a label in a list, as header 'names' compares them; else -1. */
+static int
+find_label(List *labels, const char *label)
+{
+	ListCell *cell;
+
+	foreach (cell, labels)
+		if (pg_strcasecmp(lfirst(cell), label) == 0)
+			return foreach_current_index(cell);
+	return -1;
+}
+
+/* Can header 'names' find each label? Escapes in the text format are not undone here. */
+static bool
+are_distinct(List *labels, const SfSyntax *syntax)
+{
+	ListCell *cell;
+
+	foreach (cell, labels)
+		if (find_label(labels, lfirst(cell)) != foreach_current_index(cell) ||
+			(syntax->backslashes && strchr(lfirst(cell), '\\') != NULL))
+			return false;
+	return true;
+}
+
+/* Is the last of this many fields empty in every row that has it, and without a label? */
+static bool
+has_trailing_delimiter(List *body, List *labels, int width)
+{
+	ListCell *cell;
+
+	if (width < 2 || (list_length(labels) >= width && *(char *) llast(labels) != '\0'))
+		return false;
+	foreach (cell, body)
+	{
+		const SfSampleRow *row = lfirst(cell);
+
+		if (sf_row_width(row) >= width && sf_row_cell(row, width - 1)->kind != SF_CELL_EMPTY)
+			return false;
+	}
+	return true;
+}
+
+/* Says which lines were passed over, and what was made of the first that was not. */
+static void
+doubt_heading(SfGuess *guess, List *rows, const SfHeading *heading)
+{
+	long long line = sf_row_at(rows, heading->first)->line;
+
+	if (heading->first > 0)
+		sf_doubt(guess, psprintf("the lines above line %lld are taken for titles", line),
+				 "To start elsewhere, set skip to the number of lines above the table.");
+	if (sf_is_given(guess, "header"))
+		return;
+	if (heading->nrows == 0)
+		sf_doubt(guess, psprintf("no header was found, so line %lld is read as a row", line),
+				 "If it holds the columns' names, set header 'true'.");
+	else if (heading->nrows > 1)
+		sf_doubt(guess, psprintf("the header on line %lld is taken to have two rows", line),
+				 "If the second is data, set header 'true'.");
+	else if (!heading->proven)
+		sf_doubt(guess, psprintf("line %lld is taken for the header", line),
+				 "If it is data, set header 'false'.");
+}
+
+/* Sets header and skip. Names are best, since they hold when columns move or titles change. */
+static void
+keep_heading(SfGuess *guess, List *rows, const SfHeading *heading, bool by_name)
+{
+	int64 above = sf_row_at(rows, heading->first)->line - 1;
+	const char *header = by_name ? "names" : heading->nrows == 1 ? "true" : "2";
+
+	guess->has_header = heading->nrows > 0;
+	if (guess->has_header)
+		sf_guess_option(guess, "header", header);
+	by_name = guess->has_header && strcmp(sf_option_in(guess->options, "header"), "names") == 0;
+
+	/* Blank lines are dropped anyway, except where they could be a single column's NULLs. */
+	if ((heading->first > 0 || (heading->width == 1 && guess->has_header && above > 0)) &&
+		!(by_name && list_length(guess->files) > 1 && list_length(guess->columns) > 1 &&
+		  above < MOST_SOUGHT_LINES))
+		sf_guess_option(guess, "skip", psprintf("%lld", (long long) above));
+	doubt_heading(guess, rows, heading);
+}
+
+/* Adds the columns, and returns the labels that they have. */
+static List *
+make_columns(SfGuess *guess, List *body, const SfHeading *heading, List *labels)
+{
+	int width = Max(heading->width, list_length(labels));
+	const SfOptions *options;
+
+	if (has_trailing_delimiter(body, labels, width))
+		sf_guess_option(guess, "trailing_delimiter", "true");
+	options = sf_options_parse(guess->options);
+	width -= options->trailing_delimiter && width > 1;
+	if (labels != NIL && options->ignore_extra_fields)
+		width = Min(width, list_length(labels));
+	labels = list_truncate(labels, width);
+	if (labels != NIL && list_length(labels) < width)
+	{
+		sf_doubt(
+			guess,
+			psprintf("the header has %d names for %d fields, so the columns are numbered",
+					 list_length(labels), width),
+			"Rename them, or set ignore_extra_fields 'true' if the names are the first fields'.");
+		labels = NIL;
+	}
+	for (int i = 0; i < width; i++)
+	{
+		SfGuessedColumn *column = sf_guess_column(guess, labels ? list_nth(labels, i) : NULL);
+
+		column->looks_typed = i < heading->width && heading->kinds[i] != SF_CELL_TEXT;
+		if (!options->value.trim && !sf_is_given(guess, "trim") && !column->looks_typed &&
+			is_padded(body, i))
+			column->options = sf_with_option(column->options, "trim", "true");
+	}
+	return labels;
+}
+
+/* Lets a column be missing from some files. */
+static void
+make_optional(SfGuessedColumn *column)
+{
+	column->options = sf_with_option(column->options, "optional", "true");
+}
+
+/* Adds the labels of another file to the known ones. Returns false if the two share none. */
+static bool
+merge_labels(SfGuess *guess, List **known, List *labels)
+{
+	bool shared = false;
+	ListCell *cell;
+
+	foreach (cell, *known)
+	{
+		if (find_label(labels, lfirst(cell)) >= 0)
+			shared = true;
+		else
+			make_optional(list_nth(guess->columns, foreach_current_index(cell)));
+	}
+	foreach (cell, labels)
+		if (find_label(*known, lfirst(cell)) < 0)
+		{
+			*known = lappend(*known, lfirst(cell));
+			make_optional(sf_guess_column(guess, lfirst(cell)));
+		}
+	return shared;
+}
+
+/* Is the file's heading one that the table's options read well? Its new columns are added. */
+static bool
+admit_file(SfGuess *guess, const SfOptions *options, List **known)
+{
+	SfSample sample = sf_sample_head(guess, GLIMPSE_SIZE);
+	SfSyntax syntax = sf_syntax_of(options);
+	List *rows = sf_split_sample(&sample, &syntax, GLIMPSE_ROWS);
+	SfHeading heading;
+	List *labels;
+
+	if (rows == NIL)
+		return true;
+	heading = sf_find_heading(guess, rows);
+	if (sf_row_at(rows, heading.first)->line <= options->skip)
+		return false;
+	if (!guess->has_header)
+		return !heading.proven;
+	heading.nrows = (int) Min(options->header_count, list_length(rows) - heading.first);
+	labels = read_labels(rows, &heading);
+	if (options->trailing_delimiter && list_length(labels) > 1 && *(char *) llast(labels) == '\0')
+		labels = list_delete_last(labels);
+	if (options->header == SF_HEADER_NAMES)
+		return merge_labels(guess, known, labels);
+	for (int i = 0; i < list_length(*known); i++)
+		if (i >= list_length(labels) ||
+			pg_strcasecmp(list_nth(labels, i), list_nth(*known, i)) != 0)
+			return false;
+	return true;
+}
+
+/* Checks the headings of a pattern's other files. */
+static void
+admit_files(SfGuess *guess, List *labels)
+{
+	const SfOptions *options = sf_options_parse(guess->options);
+	const char *first = guess->path;
+	ListCell *cell;
+
+	foreach (cell, guess->files)
+	{
+		guess->path = ((SfFile *) lfirst(cell))->path;
+		if (guess->path != first && !admit_file(guess, options, &labels))
+			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+							errmsg("file does not start like \"%s\"", sf_printable(first)),
+							errhint("Narrow the pattern to files of one kind.")));
+	}
+	guess->path = first;
+}
+
+/* The sample of the first file that is not blank, which becomes the guess's. */
+static SfSample
+first_sample(SfGuess *guess)
+{
+	ListCell *cell;
+
+	foreach (cell, guess->files)
+	{
+		SfSample sample;
+
+		guess->path = ((SfFile *) lfirst(cell))->path;
+		sample = sf_sample_head(guess, SAMPLE_SIZE);
+		if (sample.text[strspn(sample.text, " \r\n")] != '\0')
+			return sample;
+	}
+	return (SfSample){.text = "", .whole = true};
+}
+
+/* Sets the options that say where the records and fields are, and makes the columns. */
+void
+sf_guess_layout(SfGuess *guess)
+{
+	SfSample sample = first_sample(guess);
+	SfSyntax syntax;
+	SfHeading heading;
+	List *rows;
+	List *labels;
+
+	sf_guess_dialect(guess, &sample);
+	syntax = sf_syntax_of(sf_options_parse(guess->options));
+	guess_comment(guess, &sample, &syntax);
+	rows = sf_split_sample(&sample, &syntax, SAMPLE_ROWS);
+	if (rows == NIL)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("file has no whole record to infer columns from")));
+
+	heading = sf_find_heading(guess, rows);
+	guess_trim(guess, list_copy_tail(rows, heading.first));
+	if (!syntax.backslashes && !sf_is_given(guess, "null") &&
+		(guess->copy_markers || has_backslash_null(rows)))
+		sf_guess_option(guess, "null_values", "{\"\\\\N\"}");
+	labels = make_columns(guess, list_copy_tail(rows, heading.first + heading.nrows), &heading,
+						  read_labels(rows, &heading));
+	keep_heading(guess, rows, &heading,
+				 heading.nrows == 1 && labels != NIL && are_distinct(labels, &syntax));
+	admit_files(guess, labels);
+	sf_guess_footer(guess, &syntax, &heading);
+}
