@@ -138,6 +138,7 @@ SELECT try_values('numeric', U&'1\202F234,5');
 SELECT try_values('int', '1''234');
 SELECT try_values('int', '1.234.567');
 SELECT try_values('int', '2,5');
+SELECT try_values('int', '12.0');
 SELECT try_values('numeric(3,1)', '1.234,5');
 SELECT try(E'2.5\n', 'v numeric', $$decimal_separator ','$$) LIMIT 1;
 

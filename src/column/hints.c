@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
@@ -137,6 +138,18 @@ enter_templates(Contest *contest)
 	}
 }
 
+/* For a number that no spelling makes an integer. */
+static const char *
+fraction_hint(const SfBadValue *bad)
+{
+	SfBadValue wider = {.type = NUMERICOID, .typmod = -1};
+	const char *point = bad->options.decimal_separator ? bad->options.decimal_separator : ".";
+
+	if (strstr(bad->text, point) == NULL || !sf_is_good_value(&wider, &bad->options, bad->text))
+		return NULL;
+	return "The value is written with a fraction. Declare the column as numeric.";
+}
+
 /* The hint for a number, a date or a timestamp, or NULL. */
 const char *
 sf_spelling_hint(const SfBadValue *bad)
@@ -152,6 +165,9 @@ sf_spelling_hint(const SfBadValue *bad)
 		enter_separators(&contest, SF_IS_INTEGER(own->kind));
 	else if (own->kind >= SF_TYPE_DATE && own->kind <= SF_TYPE_TIMESTAMPTZ)
 		enter_templates(&contest);
+
+	if (contest.winner == NULL && SF_IS_INTEGER(own->kind))
+		return fraction_hint(bad);
 
 	/* A value that its own options read was refused by a domain. */
 	if (contest.winner == NULL || sf_is_good_value(bad, &bad->options, bad->text))

@@ -8,6 +8,7 @@
 
 #include "core/grammar.h"
 #include "format/delimited.h"
+#include "format/header.h"
 #include "printable.h"
 
 /* How far down a header may stand, and how long it may be if it has to be searched for. */
@@ -121,6 +122,46 @@ find_name(const Header *header, const char *wanted)
 			if (exactly ? sf_spells(name.text, name.len, wanted) : resembles(name, wanted))
 				found = found == NOT_FOUND ? (int) i : FOUND_TWICE;
 		}
+	return found;
+}
+
+/* Does a byte part the words of a name? */
+static bool
+parts_words(char c)
+{
+	return sf_is_pad(c) || c == '_' || c == '-';
+}
+
+/* Is a name the wanted one, if ASCII case and what parts its words do not count? */
+bool
+sf_has_same_words(const char *name, size_t len, const char *wanted)
+{
+	const char *end = name + len;
+
+	for (bool any = false;; name++, wanted++, any = true)
+	{
+		while (name < end && parts_words(*name))
+			name++;
+		while (parts_words(*wanted))
+			wanted++;
+		if (name == end || *wanted == '\0')
+			return any && name == end && *wanted == '\0';
+		if (pg_ascii_tolower(*name) != pg_ascii_tolower(*wanted))
+			return false;
+	}
+}
+
+/* Like find_name, so that unit_price finds Unit Price; but only among the fields still free. */
+static int
+find_words(const SfReader *reader, const Header *header, const char *wanted)
+{
+	int found = NOT_FOUND;
+
+	CHECK_FOR_INTERRUPTS();
+	for (uint32 i = 0; i < header->count; i++)
+		if (sf_has_same_words(header->names[i].text, header->names[i].len, wanted) &&
+			sf_column_of_field(reader, i) < 0)
+			found = found == NOT_FOUND ? (int) i : FOUND_TWICE;
 	return found;
 }
 
@@ -252,14 +293,18 @@ is_required(const SfColumnOptions *column)
 static int
 map_names(SfReader *reader, const Header *header)
 {
+	const SfOptions *options = reader->options;
 	int missing = 0;
 
-	for (int i = 0; i < reader->options->ncolumns; i++)
+	for (int i = 0; i < options->ncolumns; i++)
+		if (options->columns[i].source == SF_SOURCE_FIELD)
+			reader->field_of[i] = find_name(header, options->columns[i].header_name);
+	for (int i = 0; i < options->ncolumns; i++)
 	{
-		const SfColumnOptions *column = &reader->options->columns[i];
+		const SfColumnOptions *column = &options->columns[i];
 
-		if (column->source == SF_SOURCE_FIELD)
-			reader->field_of[i] = find_name(header, column->header_name);
+		if (column->source == SF_SOURCE_FIELD && reader->field_of[i] == NOT_FOUND)
+			reader->field_of[i] = find_words(reader, header, column->header_name);
 		missing += is_required(column) && reader->field_of[i] == NOT_FOUND;
 	}
 	return missing;
@@ -394,6 +439,39 @@ seek_header(SfReader *reader)
 	sf_reader_report(reader, &complaint.fault);
 }
 
+/* Has the header a space after each delimiter, and does no column trim? */
+static bool
+is_padded(const SfReader *reader, const Header *header)
+{
+	for (uint32 i = 1; i < header->count; i++)
+		if (header->names[i].len == 0 || header->names[i].text[0] != ' ')
+			return false;
+	return header->count > 1 && !reader->dialect.padded;
+}
+
+/* Warns if the line after a padded header is padded too. It gives up the window. */
+static void
+check_padding(SfReader *reader)
+{
+	char padded[SF_MAX_DELIMITER + 1];
+	size_t len;
+	SfFault fault;
+
+	memcpy(padded, reader->dialect.delimiter, reader->dialect.delimiter_len);
+	padded[reader->dialect.delimiter_len] = ' ';
+	sf_leave_window(reader);
+	len = sf_peek_line(reader);
+	if (memmem(sf_input_next(reader->input), len, padded, reader->dialect.delimiter_len + 1) ==
+		NULL)
+		return;
+
+	/* This is the header's one kind of warning, and under header 'names' order cannot be wrong. */
+	sf_set_fault(&fault, SF_FAULT_HEADER_ORDER_WARNING,
+				 "spaces after the delimiters are read as part of the values");
+	fault.line = reader->line;
+	sf_reader_report(reader, &fault);
+}
+
 /* Carries out header 'names'. */
 static void
 map_header(SfReader *reader)
@@ -419,9 +497,11 @@ map_header(SfReader *reader)
 	if (find_mapping_fault(reader, &header, &fault))
 		sf_reader_report(reader, &fault);
 	reader->nfields = header.count;
+	if (is_padded(reader, &header))
+		check_padding(reader);
 }
 
-/* Does what the option header asks. Its last record is left as the window. */
+/* Does what the option header asks. Its last record may be left as the window. */
 void
 sf_read_header(SfReader *reader)
 {

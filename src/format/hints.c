@@ -275,6 +275,8 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_CSV_MARKER_WARNING:
 			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
 		case SF_FAULT_HEADER_ORDER_WARNING:
+			if (reader->options->header == SF_HEADER_NAMES)
+				return "To drop them, set trim 'true'.";
 			return "Columns are taken by position. To take them by name, set header 'names'.";
 		case SF_FAULT_MISSING_DATA:
 			return "To fill short records with NULL, set null_padding 'true'.";

@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "utils/varlena.h"
 
+#include "format/header.h"
 #include "format/hints.h"
 #include "printable.h"
 
@@ -20,12 +21,8 @@
 static bool
 is_name_of(const char *field, const SfColumnOptions *column)
 {
-	size_t len = strlen(column->header_name);
-
-	field += strspn(field, " \t");
 	return column->source == SF_SOURCE_FIELD &&
-		   pg_strncasecmp(field, column->header_name, len) == 0 &&
-		   field[len + strspn(field + len, " \t")] == '\0';
+		   sf_has_same_words(field, strlen(field), column->header_name);
 }
 
 /* How many fields have a column's name. */
