@@ -155,12 +155,12 @@ neighbours_in(const SfSample *sample, int column)
 {
 	const SfReader *reader = sample->reader;
 	uint32 field = (uint32) reader->field_of[column];
-	uint32 count = sf_split_sample(sample, 0, &reader->dialect).count;
+	uint32 count = sf_sample_fields(sample, 0, &reader->dialect).count;
 	List *values = NIL;
 
 	for (int i = 1; i < sample->nlines && field < count; i++)
 	{
-		SfSampleFields fields = sf_split_sample(sample, i, &reader->dialect);
+		SfSampleFields fields = sf_sample_fields(sample, i, &reader->dialect);
 		char *value = fields.count == count ? sf_trimmed(fields.values[field]) : "";
 
 		if (*value != '\0' && pg_verifymbstr(value, (int) strlen(value), true) &&
@@ -174,7 +174,7 @@ neighbours_in(const SfSample *sample, int column)
 static bool
 is_quoted(const SfSample *sample, int column)
 {
-	SfSampleFields fields = sf_split_sample(sample, 0, &sample->reader->dialect);
+	SfSampleFields fields = sf_sample_fields(sample, 0, &sample->reader->dialect);
 	uint32 field = (uint32) sample->reader->field_of[column];
 
 	return sample->reader->dialect.quoting && field < fields.count && fields.coded[field];

@@ -13,7 +13,7 @@
 static uint32
 count_fields(const SfSample *sample, int line, const SfDialect *dialect)
 {
-	return sf_split_sample(sample, line, dialect).count;
+	return sf_sample_fields(sample, line, dialect).count;
 }
 
 /* How many fields a record should have, with a trailing delimiter's. */
@@ -38,7 +38,7 @@ mostly_have(const SfSample *sample, int from, const SfDialect *dialect, uint32 c
 
 	for (int i = from; i < sample->nlines; i++)
 	{
-		SfSampleFields fields = sf_split_sample(sample, i, dialect);
+		SfSampleFields fields = sf_sample_fields(sample, i, dialect);
 
 		if (fields.count == count && (!trailing || *sf_trimmed(fields.values[count - 1]) == '\0'))
 			agreeing++;
@@ -135,7 +135,7 @@ has_totals_label(const SfSampleFields *fields)
 static bool
 is_caption(const SfSample *sample, int line)
 {
-	SfSampleFields fields = sf_split_sample(sample, line, &sample->reader->dialect);
+	SfSampleFields fields = sf_sample_fields(sample, line, &sample->reader->dialect);
 
 	return sample->reader->nfields > 1 && fields.nfilled <= 1;
 }
@@ -145,7 +145,7 @@ static const char *
 footer_hint(const SfSample *sample)
 {
 	const SfDialect *dialect = &sample->reader->dialect;
-	SfSampleFields fields = sf_split_sample(sample, 0, dialect);
+	SfSampleFields fields = sf_sample_fields(sample, 0, dialect);
 	bool totals = has_totals_label(&fields);
 
 	if (!sample->at_end || sample->at_start || sample->nlines > MAX_FOOTER_LINES ||
@@ -181,7 +181,7 @@ title_hint(const SfSample *sample)
 const char *
 sf_layout_hint(const SfSample *sample)
 {
-	SfSampleFields fields = sf_split_sample(sample, 0, &sample->reader->dialect);
+	SfSampleFields fields = sf_sample_fields(sample, 0, &sample->reader->dialect);
 	const char *hint = comment_hint(sample);
 
 	if (fields.count > 0 && fields.nfilled == 0 && !sample->reader->options->skip_empty_rows)

@@ -56,7 +56,7 @@ find_naming_trial(const SfSample *sample, int line, const List *trials)
 	for (int i = 0; i < list_length(trials); i++)
 	{
 		const SfTrial *trial = list_nth(trials, i);
-		SfSampleFields fields = sf_split_sample(sample, line, &trial->dialect);
+		SfSampleFields fields = sf_sample_fields(sample, line, &trial->dialect);
 
 		if (count_missing(sample->reader->options, &fields) == 0)
 			return trial;
@@ -172,7 +172,7 @@ likeliest_names(const SfSample *sample)
 	for (int i = 0; i < list_length(trials); i++)
 	{
 		const SfDialect *dialect = &((SfTrial *) list_nth(trials, i))->dialect;
-		SfSampleFields fields = sf_split_sample(sample, 0, dialect);
+		SfSampleFields fields = sf_sample_fields(sample, 0, dialect);
 		int missing = count_missing(options, &fields);
 
 		if ((i == 0 || dialect->delimiter[0] != ' ') &&

@@ -135,7 +135,7 @@ sf_trimmed(const char *text)
 
 /* Splits one line of the sample. */
 SfSampleFields
-sf_split_sample(const SfSample *sample, int line, const SfDialect *dialect)
+sf_sample_fields(const SfSample *sample, int line, const SfDialect *dialect)
 {
 	uint32 len = sample->lines[line].len + 1;
 	uint32 nwords = len / 64 + 1;

@@ -44,7 +44,7 @@ typedef struct SfTrial
 } SfTrial;
 
 extern SfSample *sf_take_sample(SfReader *reader, const char *record, size_t len, int64 line);
-extern SfSampleFields sf_split_sample(const SfSample *sample, int line, const SfDialect *dialect);
+extern SfSampleFields sf_sample_fields(const SfSample *sample, int line, const SfDialect *dialect);
 extern List *sf_trials(const SfReader *reader);
 extern char *sf_trimmed(const char *text);
 extern char *sf_setting(const char *option, const char *value);
