@@ -16,28 +16,6 @@ LANGUAGE sql AS $$
 	FROM generate_series(1, count) AS id
 $$;
 
--- DDL that reads a file as csv with a header, every column as text.
-CREATE FUNCTION demo.text_table(name text, path text) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-	head bytea := pg_read_binary_file(path, 0, 1000000) || '\x0a'::bytea;
-	line text := convert_from(substr(head, 1, position('\x0a' IN head) - 1), 'UTF8');
-	delimiter text;
-	columns text;
-BEGIN
-	line := split_part(ltrim(line, U&'\FEFF'), E'\r', 1);
-	SELECT d INTO delimiter FROM unnest(ARRAY[',', ';', E'\t', '|']) WITH ORDINALITY AS c (d, rank)
-	ORDER BY length(replace(line, d, '')), rank LIMIT 1;
-
-	SELECT string_agg(format('%I text', CASE WHEN label = '' OR twins > 1
-		THEN concat(label, '_', place) ELSE label END), ', ' ORDER BY place) INTO columns
-	FROM (SELECT label, place, count(*) OVER (PARTITION BY label) AS twins
-		FROM regexp_split_to_table(line, format('[%s](?=(?:[^"]*"[^"]*")*[^"]*$)', delimiter))
-			WITH ORDINALITY AS f (field, place), lower(btrim(field, '" ')) AS label) AS header;
-
-	RETURN format(E'CREATE FOREIGN TABLE %I (%s)\nSERVER simd_files OPTIONS '
-		'(filename %L, format ''csv'', header ''true'', delimiter %L);', name, columns, path, delimiter);
-END $$;
-
 -- Declares stock.data for file_fdw, with public.data's columns and those options that it knows.
 CREATE PROCEDURE demo.declare_twin() LANGUAGE plpgsql AS $$
 BEGIN

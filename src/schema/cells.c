@@ -203,7 +203,7 @@ at_dropped_line(const Splitter *self)
 
 /* The first records as a list of SfSampleRow. One that the sample cuts short is left out. */
 List *
-sf_split_sample(const SfSample *sample, const SfSyntax *syntax, int max_rows)
+sf_sample_rows(const SfSample *sample, const SfSyntax *syntax, int max_rows)
 {
 	Splitter self = {syntax, strlen(syntax->delimiter), sample->eol, sample->text, sample->line,
 					 {0}};

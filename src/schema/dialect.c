@@ -115,11 +115,11 @@ try_syntax(const SfSample *sample, SfSyntax syntax)
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw trial", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
 	Trial trial = {.syntax = syntax};
-	List *rows = sf_split_sample(sample, &syntax, TRIAL_ROWS);
+	List *rows = sf_sample_rows(sample, &syntax, TRIAL_ROWS);
 
 	syntax.comment = NULL;
 	if (list_length(rows) < 2)
-		rows = sf_split_sample(sample, &syntax, TRIAL_ROWS);
+		rows = sf_sample_rows(sample, &syntax, TRIAL_ROWS);
 	rate_rows(rows, &trial);
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);

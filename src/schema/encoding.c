@@ -7,8 +7,10 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
+#include "input/files.h"
 #include "input/input.h"
 #include "input/signature.h"
+#include "printable.h"
 #include "schema/guess.h"
 
 #define HEAD_SIZE 65536
@@ -170,6 +172,46 @@ examine(SfInput *input, bool whole_file)
 	return choose_encoding(&evidence);
 }
 
+/* Does a file start with a byte order mark, or with UTF-8 that is more than ASCII? */
+static bool
+starts_as_unicode(SfInput *input)
+{
+	StringInfoData evidence;
+	bool more = true;
+	int valid;
+	int invalid;
+
+	while (more && sf_input_len(input) < HEAD_SIZE)
+		more = sf_input_fill(input, HEAD_SIZE) > 0;
+	initStringInfo(&evidence);
+	keep_foreign_words(input, !more, &evidence);
+	count_utf8(&evidence, &valid, &invalid);
+	pfree(evidence.data);
+	return input->bom_len > 0 || (valid > 0 && invalid == 0);
+}
+
+/* Most encodings take any bytes, so they would garble a pattern's Unicode files without a fault. */
+static void
+refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
+{
+	SfOptions raw = {.encoding = PG_SQL_ASCII};
+	ListCell *cell;
+
+	foreach (cell, guess->files)
+	{
+		const char *path = ((SfFile *) lfirst(cell))->path;
+
+		if (path == guess->path)
+			continue;
+		sf_input_open(input, &raw, path);
+		if (starts_as_unicode(input))
+			ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+							errmsg("file looks like %s, but \"%s\" is Unicode",
+								   sf_encoding_name(encoding), sf_printable(path)),
+							errhint("Narrow the pattern to files of one encoding.")));
+	}
+}
+
 /* Sets the option encoding from the file's start or from all of it. Returns whether it changed. */
 bool
 sf_guess_encoding(SfGuess *guess, bool whole_file)
@@ -183,6 +225,8 @@ sf_guess_encoding(SfGuess *guess, bool whole_file)
 	input = sf_input_create();
 	sf_input_open(input, &raw, guess->path);
 	encoding = input->bom_len > 0 ? input->encoding : examine(input, whole_file);
+	if (encoding != PG_UTF8 && encoding < SF_UTF16LE)
+		refuse_mixture(guess, input, encoding);
 	sf_input_close(input);
 	return sf_guess_option(guess, "encoding", sf_encoding_name(encoding));
 }

@@ -46,7 +46,7 @@ says_total(const char *text, bool alone)
 	return false;
 }
 
-/* A row is surely totals if the word stands in a column of values, or beside nothing but sums. */
+/* A row is surely totals if the word stands in a column of values, or beside only sums and gaps. */
 static Verdict
 judge_totals(const SfSampleRow *row, const SfHeading *heading)
 {
@@ -66,7 +66,7 @@ judge_totals(const SfSampleRow *row, const SfHeading *heading)
 	if (field < 0 || numbers == 0)
 		return DATA;
 	if (field == 0 && words == 1 && says_total(sf_row_cell(row, 0)->text, true) &&
-		(heading->kinds[0] != SF_CELL_TEXT || row->filled + 1 < heading->width))
+		(heading->kinds[0] != SF_CELL_TEXT || row->filled < heading->width))
 		return TOTALS;
 	return PERHAPS_TOTALS;
 }
@@ -84,7 +84,7 @@ judge_row(const SfSampleRow *row, const SfHeading *heading)
 	if (first->kind != SF_CELL_TEXT || heading->width == 1)
 		return DATA;
 	if (heading->kinds[0] != SF_CELL_TEXT || strstr(first->text, ": ") != NULL ||
-		(sf_row_width(row) == 1 && strchr(first->text, ' ') != NULL))
+		(sf_row_width(row) == 1 && strpbrk(first->text, " `=*") != NULL))
 		return NOTE;
 	return DATA;
 }
@@ -125,7 +125,7 @@ find_footer(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *headi
 	while ((line = cut_last_line(&tail)) != NULL && !has_odd_quotes(line, syntax->quote))
 	{
 		SfSample one = {line, strlen(line), true, tail.eol, 1};
-		List *rows = sf_split_sample(&one, syntax, 1);
+		List *rows = sf_sample_rows(&one, syntax, 1);
 		Verdict verdict = rows == NIL ? EMPTY : judge_row(linitial(rows), heading);
 
 		if (strncmp(line, "\\.", 2) == 0 || count == MOST_FOOTER_LINES)
@@ -161,7 +161,7 @@ sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading
 		int nlines;
 
 		other.path = ((SfFile *) lfirst(cell))->path;
-		if (spare == 0 || other.path == guess->path)
+		if (spare == 0 || other.path == guess->path || ((SfFile *) lfirst(cell))->size == 0)
 			continue;
 		nlines = find_footer(&other, syntax, heading).nlines;
 		spare = Min(spare, nlines);
@@ -172,6 +172,11 @@ sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading
 						  spare == 1 ? "line is" : psprintf("%d lines are", spare),
 						  footer.first_line),
 				 "To read to the end, set skip_footer '0'.");
+	if (spare < footer.nlines)
+		sf_doubt(
+			guess,
+			psprintf("\"%s\" is kept, as not all files end in such a footer", footer.first_line),
+			"To drop the last lines of every file, set skip_footer.");
 	if (footer.totals != NULL)
 		sf_doubt(guess,
 				 psprintf("the last row is kept, but may hold totals: \"%s\"", footer.totals),

@@ -146,7 +146,9 @@ has_second_row(const SfHeading *heading, List *rows, int index)
 		return false;
 	second = sf_row_at(rows, index + 1);
 	likeness = compare(heading, second);
-	return (likeness.labels >= 2 && likeness.values == 0) ||
+	return (likeness.values == 0 &&
+			(likeness.labels >= 2 ||
+			 (likeness.labels == 1 && second->filled == 1 && sf_row_width(second) > 2))) ||
 		   fills_gaps(heading, sf_row_at(rows, index), second);
 }
 

@@ -22,7 +22,7 @@
 static void
 guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
 {
-	List *rows = sf_split_sample(sample, syntax, SAMPLE_ROWS);
+	List *rows = sf_sample_rows(sample, syntax, SAMPLE_ROWS);
 	int width = sf_usual_width(rows);
 	int balance = 0;
 	int64 line = 0;
@@ -284,14 +284,17 @@ admit_file(SfGuess *guess, const SfOptions *options, List **known)
 {
 	SfSample sample = sf_sample_head(guess, GLIMPSE_SIZE);
 	SfSyntax syntax = sf_syntax_of(options);
-	List *rows = sf_split_sample(&sample, &syntax, GLIMPSE_ROWS);
+	List *rows = sf_sample_rows(&sample, &syntax, GLIMPSE_ROWS);
 	SfHeading heading;
 	List *labels;
+	int64 above;
 
 	if (rows == NIL)
 		return true;
 	heading = sf_find_heading(guess, rows);
-	if (sf_row_at(rows, heading.first)->line <= options->skip)
+	above = sf_row_at(rows, heading.first)->line - 1;
+	if (above < options->skip ||
+		(above > options->skip && heading.first > 0 && options->header != SF_HEADER_NAMES))
 		return false;
 	if (!guess->has_header)
 		return !heading.proven;
@@ -358,7 +361,7 @@ sf_guess_layout(SfGuess *guess)
 	sf_guess_dialect(guess, &sample);
 	syntax = sf_syntax_of(sf_options_parse(guess->options));
 	guess_comment(guess, &sample, &syntax);
-	rows = sf_split_sample(&sample, &syntax, SAMPLE_ROWS);
+	rows = sf_sample_rows(&sample, &syntax, SAMPLE_ROWS);
 	if (rows == NIL)
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 						errmsg("file has no whole record to infer columns from")));

@@ -99,7 +99,7 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 	return true;
 }
 
-/* Is it an infinity, which numeric holds? It proves no column numeric. */
+/* Is it an infinity, which numeric holds? */
 static bool
 is_infinity(const char *text, uint32 len)
 {
@@ -130,15 +130,14 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 		spelled = sf_respell_number(&profile->styles->separators[i], false, text, len, number);
 		number[spelled] = '\0';
 		if (spelled > 0 && admit_spelled(profile, 1U << i, number))
-		{
 			fitting |= 1U << i;
-			profile->separated |= spelled != len || memcmp(number, text, len) != 0 ||
-								  memchr(number, '.', len) != NULL;
-		}
 	}
-	if (fitting != 0)
-		profile->fitting = fitting;
-	return fitting != 0;
+	if (fitting == 0)
+		return false;
+	profile->fitting = fitting;
+	profile->marked[0] |= memchr(text, '.', len) != NULL;
+	profile->marked[1] |= memchr(text, ',', len) != NULL;
+	return true;
 }
 
 /* sf_admit_number for digits with at most one point or comma among them; it declines others. */
@@ -168,7 +167,7 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 		return false;
 	profile->fitting &= fitting;
 	profile->fractional |= profile->styles->with_decimal[comma];
-	profile->separated = true;
+	profile->marked[comma] = true;
 	return true;
 }
 
@@ -189,16 +188,16 @@ sf_admit_numbers(SfNumberProfile *profile, const SfFields *fields, int row, int 
 static bool
 is_ambiguous(const SfNumberProfile *profile)
 {
-	uint32 integral = profile->fitting & ~profile->fractional;
-
-	return profile->separated && integral != 0 && integral != profile->fitting;
+	return (profile->marked[0] || profile->marked[1]) &&
+		   (profile->fitting & profile->styles->with_decimal[0]) != 0 &&
+		   (profile->fitting & profile->styles->with_decimal[1]) != 0;
 }
 
 /* Counts the column's decimal separator, if it is certain. */
 void
 sf_note_number_habits(const SfNumberProfile *profile, SfHabits *habits)
 {
-	if (profile->separated && !is_ambiguous(profile))
+	if (profile->marked[0] || profile->marked[1])
 		habits->decimal_comma += ((profile->fitting & profile->styles->with_decimal[1]) != 0) -
 								 ((profile->fitting & profile->styles->with_decimal[0]) != 0);
 }
@@ -209,12 +208,10 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 				 const SfHabits *habits)
 {
 	const SfNumberStyles *styles = profile->styles;
-	bool has_comma = (profile->fitting & styles->with_thousands[1]) != 0;
+	bool has_comma = profile->marked[1];
 	bool comma =
 		habits->decimal_comma != 0 ? habits->decimal_comma > 0 : has_comma && habits->semicolons;
-	uint32 choice = profile->fitting & styles->with_decimal[comma];
-	int style = pg_rightmost_one_pos32(choice != 0 ? choice : profile->fitting);
-	bool fraction = (profile->fractional >> style & 1) != 0;
+	bool fraction = comma == has_comma;
 
 	if (!styles->given && (habits->decimal_comma == 0 || has_comma || comma))
 		sf_doubt(
@@ -223,7 +220,7 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 					 has_comma ? ',' : '.', fraction ? "1.2" : "1200"),
 			psprintf("If it means %s, set decimal_separator '%c' and thousands_separator '%c'.",
 					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'));
-	return style;
+	return pg_rightmost_one_pos32(profile->fitting & styles->with_decimal[comma]);
 }
 
 /* Gives a column its type and separators. Integers too long for bigint are identifiers. */

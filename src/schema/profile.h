@@ -42,7 +42,7 @@ typedef struct SfNumberProfile
 	uint32 fitting;
 	uint32 fractional; /* under which some value is no integer */
 	uint32 huge;       /* under which some value is an integer that bigint cannot hold */
-	bool separated;    /* some value has a separator */
+	bool marked[2];    /* some value has a point, a comma */
 } SfNumberProfile;
 
 typedef struct SfDateStyle

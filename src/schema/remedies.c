@@ -17,7 +17,7 @@ split_record(const SfReader *reader, const char *record, size_t len)
 {
 	SfSample sample = {pnstrdup(record, len), len, true, reader->dialect.eol, 1};
 	SfSyntax syntax = sf_syntax_of(reader->options);
-	List *rows = sf_split_sample(&sample, &syntax, 1);
+	List *rows = sf_sample_rows(&sample, &syntax, 1);
 
 	return rows != NIL ? linitial(rows) : NULL;
 }
@@ -87,10 +87,10 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 		((SfCell *) llast(row->cells))->kind == SF_CELL_EMPTY &&
 		sf_guess_option(guess, "trailing_delimiter", "true"))
 		return true;
-	if (reader->options->trailing_delimiter && !guess->has_header &&
+	if (reader->options->trailing_delimiter &&
 		sf_guess_option(guess, "trailing_delimiter", "false"))
 	{
-		sf_guess_column(guess, NULL);
+		sf_guess_column(guess, reader->options->header == SF_HEADER_NAMES ? "" : NULL);
 		return true;
 	}
 	if (guess->has_header || sf_is_given(guess, "null_padding"))

@@ -73,7 +73,7 @@ extern SfSample sf_sample_head(const SfGuess *guess, size_t size);
 extern SfSample sf_sample_tail(const SfGuess *guess);
 
 /* cells.c */
-extern List *sf_split_sample(const SfSample *sample, const SfSyntax *syntax, int max_rows);
+extern List *sf_sample_rows(const SfSample *sample, const SfSyntax *syntax, int max_rows);
 extern int sf_usual_width(List *rows);
 extern SfSyntax sf_syntax_of(const SfOptions *options);
 

@@ -111,7 +111,8 @@ has_unforeseen_null(const Survey *survey)
 	return false;
 }
 
-/* Counts the batch's rows that have nothing but delimiters, given the first column's fields. */
+/* Counts the batch's rows that have nothing but delimiters and quotes, given the first column's
+ * fields. */
 static void
 count_empty_rows(Survey *survey)
 {
@@ -120,10 +121,11 @@ count_empty_rows(Survey *survey)
 		size_t len;
 		const char *record;
 
-		if (survey->state[row] == 0)
+		if (survey->state[row] == 0 && survey->len[row] > 0)
 			continue;
 		record = sf_reader_record(survey->reader, row, &len);
-		while (len > 0 && strchr(survey->options->delimiter, record[len - 1]) != NULL)
+		while (len > 0 && (strchr(survey->options->delimiter, record[len - 1]) != NULL ||
+						   record[len - 1] == survey->options->quote[0]))
 			len--;
 		if (len == 0 && survey->nempty++ == 0)
 			survey->empty_line = sf_reader_line(survey->reader, row);
