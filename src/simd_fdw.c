@@ -10,6 +10,7 @@
 #include "exec/analyze.h"
 #include "exec/node.h"
 #include "options.h"
+#include "plan/aggregate.h"
 #include "plan/insert.h"
 #include "plan/paths.h"
 #include "schema/import.h"
@@ -28,6 +29,7 @@ _PG_init(void)
 {
 	sf_define_settings();
 	sf_batch_insert_init();
+	sf_aggregate_pushdown_init();
 }
 
 /* Returns the wrapper's callbacks. */

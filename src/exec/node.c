@@ -7,10 +7,12 @@
 #include "access/parallel.h"
 #include "access/sysattr.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
 
 #include "compat.h"
+#include "exec/aggregate.h"
 #include "exec/explain.h"
 #include "exec/node.h"
 
@@ -29,23 +31,34 @@ sf_columns_in(Node *expression, Index varno, int ncolumns)
 	return columns;
 }
 
+/* A mutator that puts the table's columns for references to a scan's own target list. */
+static Node *
+resolve_columns(Node *node, void *targets)
+{
+	if (node != NULL && IsA(node, Var) && ((Var *) node)->varno == INDEX_VAR)
+		return (Node *) list_nth_node(TargetEntry, targets, ((Var *) node)->varattno - 1)->expr;
+	return expression_tree_mutator(node, resolve_columns, targets);
+}
+
 /* What the plan asks of its scan. */
 static SfScanRequest
 request_of(ForeignScanState *node)
 {
 	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	Index varno = plan->scan.scanrelid;
 	int ncolumns = RelationGetNumberOfAttributes(node->ss.ss_currentRelation);
-	SfScanRequest request = {
-		.relation = node->ss.ss_currentRelation,
-		.estate = node->ss.ps.state,
-		.node = &node->ss.ps,
-		.tested = sf_columns_in((Node *) plan->scan.plan.qual, plan->scan.scanrelid, ncolumns),
-		.pushed = plan->fdw_recheck_quals,
-		.pushed_qual = node->fdw_recheck_quals,
-		.pushed_tested =
-			sf_columns_in((Node *) plan->fdw_recheck_quals, plan->scan.scanrelid, ncolumns),
-		.file_qual = ExecInitQual(plan->fdw_exprs, &node->ss.ps),
-		.file_tested = sf_columns_in((Node *) plan->fdw_exprs, plan->scan.scanrelid, ncolumns)};
+	Node *pushed = resolve_columns((Node *) plan->fdw_recheck_quals, plan->fdw_scan_tlist);
+	Node *for_files = resolve_columns((Node *) plan->fdw_exprs, plan->fdw_scan_tlist);
+	SfScanRequest request = {.relation = node->ss.ss_currentRelation,
+							 .estate = node->ss.ps.state,
+							 .node = &node->ss.ps,
+							 .tested =
+								 sf_columns_in((Node *) plan->scan.plan.qual, varno, ncolumns),
+							 .pushed = (List *) pushed,
+							 .pushed_qual = ExecInitQual((List *) pushed, &node->ss.ps),
+							 .pushed_tested = sf_columns_in(pushed, varno, ncolumns),
+							 .file_qual = ExecInitQual((List *) for_files, &node->ss.ps),
+							 .file_tested = sf_columns_in(for_files, varno, ncolumns)};
 	ListCell *cell;
 
 	foreach (cell, (List *) list_nth(plan->fdw_private, SF_PRIVATE_RETURNED))
@@ -57,7 +70,11 @@ request_of(ForeignScanState *node)
 static TupleTableSlot *
 iterate(ForeignScanState *node)
 {
-	return sf_scan_next_row(node->fdw_state);
+	SfScan *scan = node->fdw_state;
+
+	if (scan->aggregation != NULL)
+		return sf_aggregation_next(scan->aggregation);
+	return sf_scan_next_row(scan);
 }
 
 /* Takes ExecForeignScan's place where that would only add calls to each row. */
@@ -74,27 +91,36 @@ begin(ForeignScanState *node, int flags)
 {
 	SfScanRequest request = request_of(node);
 	PlanState *state = &node->ss.ps;
+	List *groups = ((ForeignScan *) state->plan)->fdw_scan_tlist;
+	SfScan *scan;
 
 	/* We run the qual, so as to convert the other columns after it. A recheck needs it in place. */
-	if (state->state->es_epq_active == NULL)
+	if (state->state->es_epq_active == NULL && groups == NIL)
 	{
 		request.qual = state->qual;
 		state->qual = NULL;
 		if (state->ps_ProjInfo == NULL && !((ForeignScan *) state->plan)->fsSystemCol)
 			state->ExecProcNode = return_row;
 	}
-	node->fdw_state = sf_scan_create(&request);
+	node->fdw_state = scan = sf_scan_create(&request);
+	if (groups != NIL)
+		scan->aggregation =
+			sf_aggregation_create(scan, groups, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 &&
 		!(state->plan->parallel_aware && IsParallelWorker()))
-		sf_scan_start(node->fdw_state);
+		sf_scan_start(scan);
 }
 
 /* ReScanForeignScan. */
 static void
 rescan(ForeignScanState *node)
 {
-	sf_scan_restart(node->fdw_state);
+	SfScan *scan = node->fdw_state;
+
+	sf_scan_restart(scan);
+	if (scan->aggregation != NULL)
+		sf_aggregation_restart(scan->aggregation);
 }
 
 /* EndForeignScan. */
@@ -192,7 +218,7 @@ sf_node_row_origin(PlanState *node, const char **file, int64 *line)
 	SfScan *scan;
 
 	if (!IsA(node, ForeignScanState) || !sf_is_our_routine(state->fdwroutine) ||
-		((Scan *) node->plan)->scanrelid == 0)
+		((ForeignScan *) node->plan)->fdw_scan_tlist != NIL)
 		return false;
 	scan = state->fdw_state;
 	if (!scan->in_piece || scan->row >= scan->reader->batch.nrows)

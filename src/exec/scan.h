@@ -26,6 +26,7 @@ typedef struct SfReject
 } SfReject;
 
 typedef struct SfFilter SfFilter;
+typedef struct SfAggregation SfAggregation;
 
 /* Columns are named by their index, which is the attribute number less one. */
 typedef struct SfScanRequest
@@ -112,8 +113,9 @@ typedef struct SfScan
 	int npassed; /* of those */
 	SfRow all_rows[SF_MAX_BATCH_ROWS];
 
-	SfFilter *filter;     /* or NULL */
-	bool checks_all_rows; /* full.early's pending values are made even in rows that fail */
+	SfAggregation *aggregation; /* that takes the batches instead, or NULL */
+	SfFilter *filter;           /* or NULL */
+	bool checks_all_rows;       /* full.early's pending values are made even in rows that fail */
 	struct SfDoubts *doubts;
 	int nrows;  /* in the batch, or zero if no more of them are wanted */
 	int unseen; /* the first of them that has not been counted as fetched or as removed */

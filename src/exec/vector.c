@@ -196,3 +196,21 @@ sf_vector_string(const SfVector *vector, const char *text, uint32 len)
 		return sf_convert_value(vector->column->converter, text, len);
 	return PointerGetDatum(cstring_to_text_with_len(text, (int) len));
 }
+
+/* The Datum for a vector's word. A numeric's digits past its display scale are zeros. */
+Datum
+sf_word_datum(Oid type, int64 word, int scale, int display)
+{
+	double real;
+
+	memcpy(&real, &word, sizeof(real));
+	if (type == FLOAT4OID)
+		return Float4GetDatum((float) real);
+	if (type != NUMERICOID)
+		return Int64GetDatum(word);
+	if (scale > display)
+		word = scale - display > SF_MAX_SCALED_DIGITS
+				   ? 0
+				   : word / (int64) sf_powers_of_ten[scale - display];
+	return sf_numeric_from_scaled(word, display);
+}

@@ -62,6 +62,7 @@ extern bool sf_is_scan_constant(Node *expression);
 extern SfVector *sf_vector_create(SfScan *scan, const Var *variable);
 extern void sf_vector_load(SfScan *scan, SfVector *vector, SfSelection selection, SfDoubts *doubts);
 extern Datum sf_vector_string(const SfVector *vector, const char *text, uint32 len);
+extern Datum sf_word_datum(Oid type, int64 word, int scale, int display);
 
 static inline void
 sf_doubt(SfDoubts *doubts, size_t row)

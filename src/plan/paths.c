@@ -10,6 +10,7 @@
 
 #include "compat.h"
 #include "exec/node.h"
+#include "plan/aggregate.h"
 #include "plan/filter.h"
 #include "plan/paths.h"
 #include "plan/safety.h"
@@ -40,7 +41,7 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		add_partial_path(rel, make_path(root, rel, workers));
 }
 
-/* GetForeignPlan. */
+/* GetForeignPlan. Only a path that aggregates has an fdw_private. */
 static ForeignScan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *targets,
 		  List *conditions, Plan *outer)
@@ -50,13 +51,17 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List
 	List *for_files = list_difference_ptr(conditions, for_rows);
 	List *pushed = sf_pushed_conditions(rel, for_rows);
 	List *returned = NIL;
+	ForeignScan *plan;
 
 	for (int i = -1; (i = bms_next_member(table->returned, i)) >= 0;)
 		returned = lappend_int(returned, i);
-	return make_foreignscan(
+	plan = make_foreignscan(
 		targets, extract_actual_clauses(list_difference_ptr(for_rows, pushed), false), rel->relid,
 		extract_actual_clauses(for_files, false), list_make1(returned), NIL,
 		extract_actual_clauses(pushed, false), outer);
+	if (path->fdw_private != NIL)
+		sf_make_plan_aggregate(plan, path);
+	return plan;
 }
 
 /* Fills in the planner's part of the handler. */
@@ -65,6 +70,7 @@ sf_add_plan_routines(FdwRoutine *routine)
 {
 	routine->GetForeignRelSize = sf_estimate_table;
 	routine->GetForeignPaths = add_paths;
+	routine->GetForeignUpperPaths = sf_add_aggregate_paths;
 	routine->GetForeignPlan = make_plan;
 	routine->IsForeignScanParallelSafe = sf_is_parallel_safe;
 }

@@ -1,0 +1,74 @@
+/*
+ * aggregate_result.c
+ *		The node that hands out finished groups as the aggregates that the query wrote.
+ *
+ * The Agg below it computes other expressions, such as a sum of sums over a sum of counts, which
+ * the plan above would not recognise. custom_scan_tlist says what each of its columns stands for.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+
+#include "exec/aggregate_result.h"
+
+/* BeginCustomScan. */
+static void
+begin(CustomScanState *node, EState *estate, int flags)
+{
+	outerPlanState(node) = ExecInitNode(outerPlan(node->ss.ps.plan), estate, flags);
+}
+
+/* ExecCustomScan. It does without ExecScan, which in a recheck would take the node for a join. */
+static TupleTableSlot *
+next_group(CustomScanState *node)
+{
+	PlanState *state = &node->ss.ps;
+	ExprContext *econtext = state->ps_ExprContext;
+
+	for (;;)
+	{
+		TupleTableSlot *slot = ExecProcNode(outerPlanState(node));
+
+		if (TupIsNull(slot))
+			return NULL;
+		ResetExprContext(econtext);
+		econtext->ecxt_scantuple = slot;
+		if (ExecQual(state->qual, econtext))
+			return state->ps_ProjInfo != NULL ? ExecProject(state->ps_ProjInfo) : slot;
+		InstrCountFiltered1(node, 1);
+	}
+}
+
+/* ReScanCustomScan. A child with changed parameters starts again by itself. */
+static void
+rescan(CustomScanState *node)
+{
+	if (outerPlanState(node)->chgParam == NULL)
+		ExecReScan(outerPlanState(node));
+}
+
+/* EndCustomScan. */
+static void
+end(CustomScanState *node)
+{
+	ExecEndNode(outerPlanState(node));
+}
+
+/* CreateCustomScanState. */
+static Node *
+create_state(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {.CustomName = "simd_fdw groups",
+											  .BeginCustomScan = begin,
+											  .ExecCustomScan = next_group,
+											  .EndCustomScan = end,
+											  .ReScanCustomScan = rescan};
+	CustomScanState *state = makeNode(CustomScanState);
+
+	state->methods = &methods;
+	return (Node *) state;
+}
+
+const CustomScanMethods sf_aggregate_result_methods = {.CustomName = "simd_fdw groups",
+													   .CreateCustomScanState = create_state};
