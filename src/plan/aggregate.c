@@ -81,6 +81,36 @@ make_scan_path(PlannerInfo *root, const Grouping *grouping, int workers)
 	return &path->path;
 }
 
+/* What a condition costs for each row. */
+static Cost
+cost_of(PlannerInfo *root, Node *condition)
+{
+	QualCost cost;
+
+	cost_qual_eval_node(&cost, condition, root);
+	return cost.per_tuple;
+}
+
+/* Sorts conditions as the server would for its own Agg, since one may guard against another's
+ * error. */
+static List *
+cheapest_first(PlannerInfo *root, List *conditions)
+{
+	List *sorted = NIL;
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		Cost cost = cost_of(root, lfirst(cell));
+		int place = list_length(sorted);
+
+		while (place > 0 && cost_of(root, list_nth(sorted, place - 1)) > cost)
+			place--;
+		sorted = list_insert_nth(sorted, place, lfirst(cell));
+	}
+	return sorted;
+}
+
 /* PlanCustomPath. As the outer plan, the child is told of changed parameters by the server. */
 static Plan *
 make_result_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets,
@@ -89,7 +119,7 @@ make_result_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tar
 	CustomScan *plan = makeNode(CustomScan);
 
 	plan->scan.plan.targetlist = targets;
-	plan->scan.plan.qual = lsecond(path->custom_private);
+	plan->scan.plan.qual = cheapest_first(root, lsecond(path->custom_private));
 	plan->scan.plan.lefttree = linitial(children);
 	plan->flags = path->flags;
 	plan->custom_scan_tlist = add_to_flat_tlist(NIL, linitial(path->custom_private));
