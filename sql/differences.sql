@@ -132,7 +132,11 @@ SELECT csv('"a\"b"<LF>"a""b"<LF>"a\\"<LF>"a\xb"<LF>a\\b', options => :quiet || $
 SELECT csv('a\"b,c",d', :two, :quiet || $$, escape '\'$$);
 SELECT csv('a<LF>"b<LF>c<LF>');
 
--- The escape may be a line break.
+-- Invalid bytes are reported ahead of the open quote that they follow, even a stray one.
+SELECT csv('"a<FF>'), csv('a"b<FF>');
+
+-- The quote or the escape may be a line break.
+SELECT csv('a<CR><LF>b<CR><LF>', options => $$quote E'\n'$$), csv('a<LF>', options => $$quote E'\n'$$);
 SELECT csv('"a<LF>"<CR><LF><LF>"<LF>b<LF>', options => $$escape E'\n'$$);
 
 -- NULL markers of csv: plain, force_not_null, force_null, and both
@@ -156,6 +160,7 @@ SELECT csv('D', 'a text', $$default 'D'$$), csv('D', 'a text DEFAULT NULL', $$de
 SELECT csv('"x<LF>y",,,<LF>1', 'a int', $$header 'true'$$), csv('<FF><LF>1', 'a int', $$header 'true'$$);
 SELECT sample, csv(sample, :ints, $$header 'match'$$)
 	FROM unnest(ARRAY['"a",b<LF>1,2', '', 'a', 'A,b', 'a,', 'b,a', 'a, b']) sample;
+SELECT txt('\141<LF>1', options => $$header 'match'$$), txt('\351<LF>1', options => $$header 'match'$$);
 SELECT csv('<LF><LF>', '', $$header 'match'$$), csv('', '', $$header 'match'$$),
 	csv('a<LF>', '', $$header 'match'$$);
 

@@ -182,10 +182,14 @@ step_unquoted(Walk *walk)
 	const char *p = walk->data + walk->pos;
 	bool at_field_start = walk->at_field_start;
 
+	/* The LF of a CRLF ends the line even if LF is the quote. */
+	bool is_quote =
+		dialect->quoting && *p == dialect->quote && !(*p == '\n' && walk->pos > 0 && p[-1] == '\r');
+
 	walk->at_record_start = false;
 	walk->at_field_start = at_field_start && dialect->padded && sf_is_pad(*p);
 
-	if (dialect->quoting && *p == dialect->quote && (at_field_start || !dialect->literal_quotes))
+	if (is_quote && (at_field_start || !dialect->literal_quotes))
 	{
 		if (!at_field_start && dialect->mark_stray_open)
 			mark_odd(walk, walk->pos);

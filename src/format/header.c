@@ -262,6 +262,26 @@ match_names(SfReader *reader, const Header *header)
 	}
 }
 
+/* Raises an error if the escapes in a name give invalid bytes. */
+static void
+verify_names(SfReader *reader, const Header *header)
+{
+	SfFault fault;
+
+	for (uint32 i = 0; i < header->count; i++)
+	{
+		const Label *name = &header->names[i];
+
+		if (name->is_null || !sf_field_is_coded(reader, &header->record, i) ||
+			pg_verifymbstr(name->text, (int) name->len, true))
+			continue;
+		sf_set_fault(&fault, SF_FAULT_INVALID_BYTES,
+					 "escapes give an invalid byte sequence for encoding \"%s\"",
+					 GetDatabaseEncodingName());
+		refuse_header(reader, &header->record, &fault);
+	}
+}
+
 /* Carries out header 'match'. */
 static void
 match_header(SfReader *reader)
@@ -272,6 +292,8 @@ match_header(SfReader *reader)
 	{
 		Header header = read_names(reader);
 
+		if (reader->dialect.backslashes)
+			verify_names(reader, &header);
 		match_names(reader, &header);
 	}
 	else if (!reader->tolerates_empty && reader->nfields > 0)

@@ -201,9 +201,11 @@ refuse_open_record(SfReader *reader)
 	sf_split_window(reader, len);
 	window->split.end = len;
 	window->invalid = sf_next_invalid(reader, 0, len);
+
+	/* A stray quote that only draws a warning must not hide the faults after it. */
+	reader->dialect.mark_stray_open = reader->dialect.mark_stray_close;
 	if (reader->options->on_error != SF_ON_ERROR_IGNORE &&
-		sf_inspect_bytes(reader, &record, &fault) == SF_RECORD_FAULTY &&
-		!sf_fault_is_warning(fault.kind))
+		sf_inspect_bytes(reader, &record, &fault) == SF_RECORD_FAULTY)
 		sf_report_record(reader, &record, &fault);
 
 	sf_set_fault(&fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");

@@ -114,10 +114,12 @@ class Oracle:
         return declared if declared.sqlstate else self.server.attempt(query)
 
     def expect(self, case, query):
-        """The Outcome that we promise; None if a blank first line settled the line end."""
+        """The Outcome that we promise; None in the two corners where file_fdw cannot tell."""
         outcome = self.read(case, case.text, query)
-        if case.options["format"] == "binary" or case.quote == "\n" and case.csv:
+        if case.options["format"] == "binary":
             return outcome
+        if case.quote == "\n":  # split_records cannot tell whether a listed difference applies
+            return outcome if outcome.rows is not None else None
         if outcome.rows is None or header_is_blank(case):
             eol, text = evened_out(case)
             if "header" in case.options and split_records(replace(case, text=text))[0] != eol:
@@ -132,8 +134,8 @@ class Oracle:
 
 
 def errors_may_differ(case):
-    """Of two faults, may COPY name the other? It looks past CRs, and ends lines at an LF quote."""
-    return case.quote == "\n" or re.search("\r[\0\udc80-\udcff]", case.text) is not None
+    """Of two faults, may COPY name the other? It looks one byte past some CRs."""
+    return re.search("\r[\0\udc80-\udcff]", case.text) is not None
 
 
 def is_comparable(case, oracle, wanted):
@@ -164,6 +166,10 @@ def compare(rng, runner, case, size, query, wanted):
         if got.sqlstate and wanted.sqlstate and (plan.workers or errors_may_differ(case)):
             if got.sqlstate[:2] == wanted.sqlstate[:2]:
                 continue
+
+        # COPY refuses a binary field of over 1 GB for its size; we find that the file lacks it.
+        if case.binary and (got.sqlstate, wanted.sqlstate) == (BAD_FORMAT, "54000"):
+            continue
         require_same(got, wanted, f"{plan}: {query:.200}", ordered=not plan.workers)
         if plan.workers and got.rows is not None and rng.random() < 0.6:
             runner.check_workers(plan)
