@@ -130,6 +130,29 @@ sf_option_strings(DefElem *option)
 	return strings;
 }
 
+/* The reverse of sf_option_strings. */
+char *
+sf_array_literal(const List *strings)
+{
+	StringInfoData out;
+	ListCell *cell;
+
+	initStringInfo(&out);
+	appendStringInfoChar(&out, '{');
+	foreach (cell, strings)
+	{
+		const char *string = lfirst(cell);
+		bool quoted = string[0] == '\0' || strpbrk(string, "\\\"{}, \t\r\n\v\f") != NULL;
+
+		appendStringInfo(&out, "%s%s", out.len > 1 ? "," : "", quoted ? "\"" : "");
+		for (const char *p = string; *p != '\0'; p++)
+			appendStringInfo(&out, "%s%c", *p == '\\' || *p == '"' ? "\\" : "", *p);
+		appendStringInfoString(&out, quoted ? "\"" : "");
+	}
+	appendStringInfoChar(&out, '}');
+	return out.data;
+}
+
 /* What the header option asks for, and how many records that takes. */
 SfHeaderKind
 sf_option_header(DefElem *option, int64 *count)

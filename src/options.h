@@ -12,6 +12,9 @@
 #define SF_UTF16LE 1000
 #define SF_UTF16BE 1001
 
+/* header 'names' searches this many lines. */
+#define SF_MAX_TITLE_LINES 100
+
 typedef enum SfFormatKind
 {
 	SF_FORMAT_TEXT,

@@ -111,13 +111,6 @@ sf_converter_is_fast(const SfConverter *converter)
 	return converter->loop != NULL;
 }
 
-/* Only the fast path works ahead of the row that is being fetched. */
-bool
-sf_converter_uses_session_zone(const SfConverter *converter)
-{
-	return converter->zone_cache != NULL && converter->zone == NULL;
-}
-
 /* Leaves every value to the slow path, and a domain's NULLs too. */
 static bool
 decline_all(const SfConverter *converter, uint8 *states, SfSelection selection)

@@ -17,9 +17,6 @@ extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOpt
 /* False if every value needs the type's input function. */
 extern bool sf_converter_is_fast(const SfConverter *converter);
 
-/* If so, what sf_convert_fields made is out of date once session_timezone has changed. */
-extern bool sf_converter_uses_session_zone(const SfConverter *converter);
-
 /*
  * The fast path, which never raises a data error. Sets values[row] for each selected field whose
  * state is zero, or else adds SF_PENDING to its state; so too for a NULL that a domain must check.

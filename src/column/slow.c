@@ -22,8 +22,7 @@ call_input(SfInputFunction *input, char *text, bool soft, Datum *value)
 	return NULL;
 }
 
-/* The same with another zone as the session's: timestamptz_in can be told of one in no other way.
- */
+/* The same with another zone as the session's, which is the only way to give the function one. */
 static ErrorData *
 call_input_in_zone(SfInputFunction *input, pg_tz *zone, char *text, bool soft, Datum *value)
 {

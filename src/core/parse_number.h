@@ -173,20 +173,6 @@ sf_rescale_decimal(SfDecimal *decimal, uint32_t precision, uint32_t scale)
 	return true;
 }
 
-/* A numeric(precision, scale) in units of its last place: 1.5 at scale 2 is 150. */
-SF_INLINE bool
-sf_parse_scaled(const char *text, uint32_t len, char point, uint32_t precision, uint32_t scale,
-				int64_t *value)
-{
-	SfDecimal decimal;
-
-	if (!sf_parse_decimal(text, len, point, &decimal) ||
-		!sf_rescale_decimal(&decimal, precision, scale))
-		return false;
-	*value = sf_with_sign(decimal.magnitude, decimal.negative);
-	return true;
-}
-
 /*
  * A short decimal as a double. It has 15 digits at most or no point, so either the conversion or
  * the division is exact, and the result is rounded once.

@@ -9,8 +9,7 @@
 
 #include "core/grammar.h"
 
-/* Each loop is compiled once for each of these, so that the rare options cost the others nothing.
- */
+/* Each loop is compiled once for each of these, so that rare options cost the others nothing. */
 typedef enum Grammar
 {
 	GRAMMAR_CSV, /* doubled quotes or none, LF or CRLF */

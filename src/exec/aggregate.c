@@ -193,8 +193,7 @@ store_group(SfAggregation *aggregation)
 	return true;
 }
 
-/* Puts the next row, which is doubted, in the slot as a group. Returns false if it does not pass.
- */
+/* Puts the next row, which is doubted, in the slot as a group. Returns false if it fails. */
 static bool
 store_row(SfAggregation *aggregation)
 {

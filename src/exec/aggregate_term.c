@@ -255,7 +255,7 @@ combine(const Term *term, Operation operation, int64 left_factor, int64 right_fa
 
 		if (unlikely(
 				overflows(operation, left[row], left_factor, right[row], right_factor, &result)))
-			sf_doubt(doubts, row);
+			sf_doubt_row(doubts, row);
 		values[row] = result;
 	});
 }
@@ -285,7 +285,7 @@ compute_exactly(const Term *term, SfSelection selection, SfDoubts *doubts)
 
 	if (vector->type == INT2OID || vector->type == INT4OID)
 		SF_EACH_ROW(selection, if (vector->values[row] > max || vector->values[row] < -max - 1)
-								   sf_doubt(doubts, row));
+								   sf_doubt_row(doubts, row));
 	return true;
 }
 
@@ -304,7 +304,7 @@ compute_floats(const Term *term, SfSelection selection, SfDoubts *doubts)
 		if (is_real)
 			result = (float) result;
 		if (unlikely(isinf(result) || (operation == MULTIPLY && result == 0 && a != 0 && b != 0)))
-			sf_doubt(doubts, row);
+			sf_doubt_row(doubts, row);
 		term->vector->reals[row] = result;
 	});
 }
@@ -385,7 +385,7 @@ sf_terms_evaluate(SfTerms *terms, SfSelection selection, SfDoubts *doubts)
 	foreach (cell, terms->terms)
 		if (!evaluate(lfirst(cell), terms->scan, selection, doubts))
 		{
-			SF_EACH_ROW(selection, sf_doubt(doubts, row));
+			SF_EACH_ROW(selection, sf_doubt_row(doubts, row));
 			return;
 		}
 }

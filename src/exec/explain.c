@@ -37,8 +37,7 @@ explain_source(const SfScan *scan, ExplainState *state)
 		ExplainPropertyInteger("Foreign File Size", "b", sf_total_size(files), state);
 }
 
-/* Shows the names of the columns that are converted for rows, or of those that have no fast path.
- */
+/* Shows the columns that are converted, or those of them that have no fast path. */
 static void
 explain_columns(const SfScan *scan, bool slow_ones, ExplainState *state)
 {
@@ -79,8 +78,7 @@ explain_count(const char *label, SfScan *scan, SfCounter counter, ExplainState *
 	ExplainPropertyInteger(label, NULL, sf_tally_get(scan->feed->tally, counter), state);
 }
 
-/* Shows what a scan has counted. Workers that each ran all of it keep their counts to themselves.
- */
+/* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
 static void
 explain_tally(SfScan *scan, bool parallel, ExplainState *state)
 {

@@ -48,9 +48,9 @@ column_of(Expr *expression)
 
 /* Fills in the kind and the outcomes, if the operator is one of the server's own that we know. */
 static bool
-look_up_operator(Oid operator, SfTestShape * shape)
+look_up_operator(Oid opno, SfTestShape *shape)
 {
-	const char *name = operator<FirstGenbkiObjectId ? get_opname(operator) : "";
+	const char *name = opno < FirstGenbkiObjectId ? get_opname(opno) : "";
 
 	for (size_t i = 0; i < lengthof(operators); i++)
 		if (strcmp(name, operators[i].name) == 0)
@@ -81,19 +81,19 @@ is_bytewise(const SfTestShape *shape, Oid collation)
 
 /* The shape of "column operator operand", or of the reverse. */
 static bool
-operator_shape(Oid operator, List * arguments, Oid collation, bool reversed, SfTestShape *shape)
+operator_shape(Oid opno, List *arguments, Oid collation, bool reversed, SfTestShape *shape)
 {
 	if (list_length(arguments) != 2)
 		return false;
 	shape->column = column_of(list_nth(arguments, reversed));
 	shape->operand = list_nth(arguments, !reversed);
 	if (reversed)
-		operator= get_commutator(operator);
-	if (shape->column == NULL || !OidIsValid(operator) || !look_up_operator(operator, shape) ||
+		opno = get_commutator(opno);
+	if (shape->column == NULL || !OidIsValid(opno) || !look_up_operator(opno, shape) ||
 		!sf_is_scan_constant((Node *) shape->operand))
 		return false;
 
-	op_input_types(operator, & shape->column_type, &shape->operand_type);
+	op_input_types(opno, &shape->column_type, &shape->operand_type);
 	if (sf_kind_of(shape->column_type) == SF_KIND_NONE ||
 		sf_kind_of(shape->column_type) != sf_kind_of(shape->operand_type))
 		return false;

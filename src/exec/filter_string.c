@@ -219,7 +219,7 @@ sf_test_strings(SfTest *test, SfSelection selection, SfRow *out, SfDoubts *doubt
 	if (operands->strings == NULL)
 		prepare(&test->shape, operands);
 	if (test->shape.kind == SF_TEST_LIKE && operands->parts == NIL)
-		SF_RETURN_MATCHES(test, selection, out, (sf_doubt(doubts, row), true));
+		SF_RETURN_MATCHES(test, selection, out, (sf_doubt_row(doubts, row), true));
 	if (test->shape.kind == SF_TEST_LIKE)
 		return test_pattern(test, selection, out);
 	if (operands->outcomes != SF_EQUAL && operands->outcomes != SF_UNEQUAL)

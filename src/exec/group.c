@@ -285,7 +285,10 @@ correct_guess(SfGroups *table, size_t row, uint64 code, uint8 *guess)
 	uint32 number = look_up(table, row, hash_row(table, row));
 
 	if (number < SF_DIRECT_GROUPS)
-		table->codes[ *guess = (uint8) number] = code;
+	{
+		*guess = (uint8) number;
+		table->codes[number] = code;
+	}
 	return number;
 }
 

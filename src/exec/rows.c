@@ -79,7 +79,7 @@ keep_pending_rows(SfScan *scan, SfSelection all, SfSelection passed)
 			SF_EACH_ROW(
 				all, if (early->columns[i]->fields.state[row] & SF_PENDING) {
 					kept[row] = true;
-					sf_doubt(scan->doubts, row);
+					sf_doubt_row(scan->doubts, row);
 				});
 	SF_EACH_ROW(all, scan->selected[count] = (SfRow) row; count += kept[row]);
 	return count;

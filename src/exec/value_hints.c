@@ -10,66 +10,21 @@
 #include "column/hints.h"
 #include "exec/value_hints.h"
 #include "format/hints.h"
+#include "format/words.h"
+#include "option_values.h"
 
-/* Is this one of the usual ways to write that a value is missing? */
+/* Could this stand for a missing value? A hint may offer words that inference would not assume. */
 static bool
 is_usual_marker(const char *text)
 {
-	static const char *const usual[] = {"NA",
-										"N/A",
-										"N.A.",
-										"#N/A",
-										"#NA",
-										"<NA>",
-										"NULL",
-										"(null)",
-										"None",
-										"nil",
-										"NaN",
-										"NaT",
-										"\\N",
-										"-",
-										"--",
-										"---",
-										"?",
-										".",
-										"..",
-										"...",
-										"ND",
-										"TBD",
-										"k.A.",
-										"*",
-										":",
-										"missing",
-										"unknown",
-										"#DIV/0!",
-										"#VALUE!",
-										"0000-00-00",
-										"0000-00-00 00:00:00"};
+	static const char *const more[] = {
+		"ND",      "TBD",     "k.A.",    ":",          "missing",
+		"unknown", "#DIV/0!", "#VALUE!", "0000-00-00", "0000-00-00 00:00:00"};
 
-	for (size_t i = 0; i < lengthof(usual); i++)
-		if (pg_strcasecmp(text, usual[i]) == 0)
+	for (size_t i = 0; i < lengthof(more); i++)
+		if (pg_strcasecmp(text, more[i]) == 0)
 			return true;
-	return false;
-}
-
-/* The option null_values with these markers. */
-static char *
-null_values_setting(const List *markers)
-{
-	StringInfo array = makeStringInfo();
-
-	for (int i = 0; i < list_length(markers); i++)
-	{
-		const char *p = list_nth(markers, i);
-		const char *quote = *p == '\0' || strpbrk(p, "{},\"\\ \t") != NULL ? "\"" : "";
-
-		appendStringInfo(array, "%s%s", i > 0 ? "," : "", quote);
-		for (; *p != '\0'; p++)
-			appendStringInfo(array, "%s%c", *p == '"' || *p == '\\' ? "\\" : "", *p);
-		appendStringInfoString(array, quote);
-	}
-	return sf_setting("null_values", psprintf("{%s}", array->data));
+	return sf_is_null_word(text, (uint32) strlen(text));
 }
 
 /* Adds a marker to a list that may have it. */
@@ -104,7 +59,7 @@ null_hint(const SfOptions *options, const SfBadValue *bad, bool quoted)
 			markers = with_marker(markers, list_nth(bad->neighbours, i));
 
 	if (list_length(markers) > list_length(bad->options.null_values))
-		settings = lappend(settings, null_values_setting(markers));
+		settings = lappend(settings, sf_setting("null_values", sf_array_literal(markers)));
 	if (quoted && !bad->options.force_null)
 		settings = lappend(settings, "force_null 'true'");
 	return settings ? psprintf("To read it as NULL, set %s.", sf_list_settings(settings)) : NULL;
@@ -135,7 +90,7 @@ wrapping_hint(const SfOptions *options, const SfBadValue *bad, bool quoted)
 
 /* For a word in the first row, above good values. */
 static const char *
-label_hint(const SfSample *sample, const SfBadValue *bad)
+label_hint(const SfHintSample *sample, const SfBadValue *bad)
 {
 	const SfOptions *options = sample->reader->options;
 
@@ -151,7 +106,7 @@ label_hint(const SfSample *sample, const SfBadValue *bad)
 
 /* A column's values in the lines after the bad one, less those that are NULL. */
 static List *
-neighbours_in(const SfSample *sample, int column)
+neighbours_in(const SfHintSample *sample, int column)
 {
 	const SfReader *reader = sample->reader;
 	uint32 field = (uint32) reader->field_of[column];
@@ -172,7 +127,7 @@ neighbours_in(const SfSample *sample, int column)
 
 /* Was the bad value in quotes? */
 static bool
-is_quoted(const SfSample *sample, int column)
+is_quoted(const SfHintSample *sample, int column)
 {
 	SfSampleFields fields = sf_sample_fields(sample, 0, &sample->reader->dialect);
 	uint32 field = (uint32) sample->reader->field_of[column];
@@ -207,7 +162,7 @@ sf_value_hint(const SfValuePlace *place, bool may_show_record)
 	SfBadValue bad = {.typmod = attribute->atttypmod, .options = place->column->options->value};
 	size_t len;
 	const char *record = sf_reader_record(reader, (SfRow) place->row, &len);
-	SfSample *sample = sf_take_sample(reader, record, len, sf_reader_line(reader, place->row));
+	SfHintSample *sample = sf_take_sample(reader, record, len, sf_reader_line(reader, place->row));
 	const char *hint;
 
 	if (sample == NULL)

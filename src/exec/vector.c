@@ -183,7 +183,7 @@ sf_vector_load(SfScan *scan, SfVector *vector, SfSelection selection, SfDoubts *
 
 	vector->states = unite_states(states, scan->reader->batch.nrows);
 	if (vector->states & SF_PENDING)
-		SF_EACH_ROW(selection, if (states[row] & SF_PENDING) sf_doubt(doubts, row));
+		SF_EACH_ROW(selection, if (states[row] & SF_PENDING) sf_doubt_row(doubts, row));
 }
 
 /* The Datum for one of a vector's strings, in the current memory context. */

@@ -65,7 +65,7 @@ extern Datum sf_vector_string(const SfVector *vector, const char *text, uint32 l
 extern Datum sf_word_datum(Oid type, int64 word, int scale, int display);
 
 static inline void
-sf_doubt(SfDoubts *doubts, size_t row)
+sf_doubt_row(SfDoubts *doubts, size_t row)
 {
 	doubts->any = doubts->rows[row] = true;
 }

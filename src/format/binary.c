@@ -90,8 +90,7 @@ begin_binary(SfReader *reader)
 	}
 }
 
-/* Measures the row at *offset and notes its fields. For a part, *offset is what it needs at least.
- */
+/* Measures the row at *offset and notes its fields. For a part, *offset is the least it needs. */
 static Found
 measure_row(const SfReader *reader, size_t *offset, uint32 *starts, const char **problem)
 {

@@ -13,6 +13,7 @@ typedef enum SfFaultKind
 	SF_FAULT_STRAY_QUOTE_WARNING,
 	SF_FAULT_CSV_MARKER_WARNING,
 	SF_FAULT_HEADER_ORDER_WARNING,
+	SF_FAULT_PADDING_WARNING,
 
 	/* The record is bad, but it is certain where the next one starts. */
 	SF_FAULT_MISSING_DATA,

@@ -5,34 +5,36 @@
 #include "postgres.h"
 
 #include "format/hints.h"
+#include "format/words.h"
 
 /* More lines than this at a file's end are not taken for a footer. */
 #define MAX_FOOTER_LINES 10
 
 /* How many fields a line of the sample has. */
 static uint32
-count_fields(const SfSample *sample, int line, const SfDialect *dialect)
+count_fields(const SfHintSample *sample, int line, const SfDialect *dialect)
 {
 	return sf_sample_fields(sample, line, dialect).count;
 }
 
 /* How many fields a record should have, with a trailing delimiter's. */
 static uint32
-expected_fields(const SfSample *sample)
+expected_fields(const SfHintSample *sample)
 {
 	return sample->reader->nfields + sample->reader->options->trailing_delimiter;
 }
 
 /* Has the bad record the wrong number of fields? */
 bool
-sf_sample_is_ragged(const SfSample *sample)
+sf_sample_is_ragged(const SfHintSample *sample)
 {
 	return count_fields(sample, 0, &sample->reader->dialect) != expected_fields(sample);
 }
 
 /* Have a line and most after it this many fields? With trailing, the last must be empty. */
 static bool
-mostly_have(const SfSample *sample, int from, const SfDialect *dialect, uint32 count, bool trailing)
+mostly_have(const SfHintSample *sample, int from, const SfDialect *dialect, uint32 count,
+			bool trailing)
 {
 	int agreeing = 0;
 
@@ -50,7 +52,7 @@ mostly_have(const SfSample *sample, int from, const SfDialect *dialect, uint32 c
 
 /* For a record that would have the right number of fields if it were split another way. */
 static const char *
-splitting_hint(const SfSample *sample)
+splitting_hint(const SfHintSample *sample)
 {
 	const SfReader *reader = sample->reader;
 	List *trials = sf_trials(reader);
@@ -80,7 +82,7 @@ splitting_hint(const SfSample *sample)
 
 /* For records that are one field now, and under another delimiter still do not fit the table. */
 static const char *
-width_hint(const SfSample *sample)
+width_hint(const SfHintSample *sample)
 {
 	List *trials = sf_trials(sample->reader);
 
@@ -101,7 +103,7 @@ width_hint(const SfSample *sample)
 
 /* For a line that starts as comments do. */
 static const char *
-comment_hint(const SfSample *sample)
+comment_hint(const SfHintSample *sample)
 {
 	static const char *const usual[] = {"#", "//", "--", "%"};
 	SfSampleLine line = sample->lines[0];
@@ -112,28 +114,19 @@ comment_hint(const SfSample *sample)
 	return NULL;
 }
 
-/* Does a field begin with a word that labels a sum? */
+/* Has a field a word that labels a sum? */
 static bool
 has_totals_label(const SfSampleFields *fields)
 {
-	static const char *const labels[] = {"total", "totals", "grand total", "subtotal",
-										 "sum",   "summe",  "gesamt",      "totale"};
-
 	for (uint32 field = 0; field < fields->count; field++)
-	{
-		const char *value = sf_trimmed(fields->values[field]);
-
-		for (size_t i = 0; i < lengthof(labels); i++)
-			if (pg_strncasecmp(value, labels[i], strlen(labels[i])) == 0 &&
-				!isalpha((unsigned char) value[strlen(labels[i])]))
-				return true;
-	}
+		if (sf_says_total(sf_trimmed(fields->values[field]), false))
+			return true;
 	return false;
 }
 
 /* Is a line one piece of text, where rows have several fields? */
 static bool
-is_caption(const SfSample *sample, int line)
+is_caption(const SfHintSample *sample, int line)
 {
 	SfSampleFields fields = sf_sample_fields(sample, line, &sample->reader->dialect);
 
@@ -142,7 +135,7 @@ is_caption(const SfSample *sample, int line)
 
 /* For a totals row or notes at the file's end. */
 static const char *
-footer_hint(const SfSample *sample)
+footer_hint(const SfHintSample *sample)
 {
 	const SfDialect *dialect = &sample->reader->dialect;
 	SfSampleFields fields = sf_sample_fields(sample, 0, dialect);
@@ -161,7 +154,7 @@ footer_hint(const SfSample *sample)
 
 /* For lines above the table. */
 static const char *
-title_hint(const SfSample *sample)
+title_hint(const SfHintSample *sample)
 {
 	if (!sample->at_start || sample->reader->options->header == SF_HEADER_NAMES)
 		return NULL;
@@ -179,7 +172,7 @@ title_hint(const SfSample *sample)
 
 /* For a record that is no row, or is split in the wrong places. */
 const char *
-sf_layout_hint(const SfSample *sample)
+sf_layout_hint(const SfHintSample *sample)
 {
 	SfSampleFields fields = sf_sample_fields(sample, 0, &sample->reader->dialect);
 	const char *hint = comment_hint(sample);
@@ -202,7 +195,7 @@ escape_hint(const SfReader *reader, const SfFault *fault)
 	SfDialect dialect = reader->dialect;
 	const char escaped[] = {'\\', dialect.quote};
 	const char *eol;
-	SfSample line = {.reader = reader, .nlines = 1};
+	SfHintSample line = {.reader = reader, .nlines = 1};
 
 	if (fault->record == NULL || dialect.escape == '\\')
 		return NULL;
@@ -219,7 +212,7 @@ escape_hint(const SfReader *reader, const SfFault *fault)
 
 /* What a sample tells of a fault. */
 static const char *
-sample_hint(const SfSample *sample, const SfFault *fault)
+sample_hint(const SfHintSample *sample, const SfFault *fault)
 {
 	const char *hint = sf_unread_header_hint(sample);
 
@@ -234,7 +227,7 @@ sample_hint(const SfSample *sample, const SfFault *fault)
 const char *
 sf_fault_hint(SfReader *reader, const SfFault *fault)
 {
-	SfSample *sample;
+	SfHintSample *sample;
 	const char *hint;
 
 	if (reader->options->format == SF_FORMAT_BINARY)
@@ -275,9 +268,9 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_CSV_MARKER_WARNING:
 			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
 		case SF_FAULT_HEADER_ORDER_WARNING:
-			if (reader->options->header == SF_HEADER_NAMES)
-				return "To drop them, set trim 'true'.";
 			return "Columns are taken by position. To take them by name, set header 'names'.";
+		case SF_FAULT_PADDING_WARNING:
+			return "To drop them, set trim 'true'.";
 		case SF_FAULT_MISSING_DATA:
 			return "To fill short records with NULL, set null_padding 'true'.";
 		case SF_FAULT_EXTRA_DATA:

@@ -12,15 +12,15 @@
 /* hints.c */
 extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
 extern const char *sf_fault_hint(SfReader *reader, const SfFault *fault);
-extern const char *sf_layout_hint(const SfSample *sample);
-extern bool sf_sample_is_ragged(const SfSample *sample);
+extern const char *sf_layout_hint(const SfHintSample *sample);
+extern bool sf_sample_is_ragged(const SfHintSample *sample);
 
 /* hints_bytes.c */
-extern const char *sf_file_kind_hint(const SfReader *reader, const SfSample *sample);
-extern const char *sf_encoding_hint(const SfReader *reader, const SfSample *sample);
+extern const char *sf_file_kind_hint(const SfReader *reader, const SfHintSample *sample);
+extern const char *sf_encoding_hint(const SfReader *reader, const SfHintSample *sample);
 
 /* hints_header.c */
-extern const char *sf_unread_header_hint(const SfSample *sample);
-extern const char *sf_missing_name_hint(const SfSample *sample, int column);
+extern const char *sf_unread_header_hint(const SfHintSample *sample);
+extern const char *sf_missing_name_hint(const SfHintSample *sample, int column);
 
 #endif

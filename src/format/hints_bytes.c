@@ -34,7 +34,7 @@ file_start(const SfReader *reader)
 
 /* Names a file that is not text, or is UTF-16 with no byte order mark. The sample may be NULL. */
 const char *
-sf_file_kind_hint(const SfReader *reader, const SfSample *sample)
+sf_file_kind_hint(const SfReader *reader, const SfHintSample *sample)
 {
 	SfSampleLine start = file_start(reader);
 	const SfFileKind *kind = sf_recognise_file(start.text, start.len);
@@ -73,7 +73,7 @@ count_bytes(Census *census, SfSampleLine line)
 
 /* The encoding that would make invalid bytes valid. The sample may be NULL. */
 const char *
-sf_encoding_hint(const SfReader *reader, const SfSample *sample)
+sf_encoding_hint(const SfReader *reader, const SfHintSample *sample)
 {
 	const SfInput *input = reader->input;
 	Census census = {0};

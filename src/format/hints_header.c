@@ -7,12 +7,9 @@
 #include "miscadmin.h"
 #include "utils/varlena.h"
 
-#include "format/header.h"
 #include "format/hints.h"
+#include "format/words.h"
 #include "printable.h"
-
-/* How far down header 'names' looks. */
-#define MAX_TITLE_LINES 100
 
 /* Longer names are not compared for likeness. */
 #define MAX_NAME_LEN 100
@@ -51,7 +48,7 @@ count_missing(const SfOptions *options, const SfSampleFields *fields)
 
 /* The first trial under which a line names every required column, or NULL. */
 static const SfTrial *
-find_naming_trial(const SfSample *sample, int line, const List *trials)
+find_naming_trial(const SfHintSample *sample, int line, const List *trials)
 {
 	for (int i = 0; i < list_length(trials); i++)
 	{
@@ -70,7 +67,7 @@ describe_header(const SfOptions *options, const SfTrial *trial, int64 line, int 
 {
 	List *settings = list_copy(trial->settings);
 
-	if (line - 1 - options->skip >= (nrequired >= 2 ? MAX_TITLE_LINES : 1))
+	if (line - 1 - options->skip >= (nrequired >= 2 ? SF_MAX_TITLE_LINES : 1))
 		settings = lappend(settings, psprintf("skip '%lld'", (long long) line - 1));
 	if (options->header != SF_HEADER_NAMES)
 		settings = lappend(settings, "header 'names'");
@@ -82,7 +79,7 @@ describe_header(const SfOptions *options, const SfTrial *trial, int64 line, int 
 
 /* The hint for a bad record that is a header, or stands above one. */
 const char *
-sf_unread_header_hint(const SfSample *sample)
+sf_unread_header_hint(const SfHintSample *sample)
 {
 	const SfOptions *options = sample->reader->options;
 	bool has_header = options->header != SF_HEADER_SKIP || options->header_count > 0;
@@ -96,7 +93,7 @@ sf_unread_header_hint(const SfSample *sample)
 
 		if (trial == NULL)
 			continue;
-		if (sample->at_start || (!has_header && line <= MAX_TITLE_LINES))
+		if (sample->at_start || (!has_header && line <= SF_MAX_TITLE_LINES))
 			return describe_header(options, trial, line, nrequired);
 		return "The header is repeated here. To drop such records, set on_error 'ignore'.";
 	}
@@ -162,7 +159,7 @@ nearest_name(const SfOptions *options, const SfSampleFields *fields, const char 
 
 /* The fields of the first line, split so that it names most columns, or else has most fields. */
 static SfSampleFields
-likeliest_names(const SfSample *sample)
+likeliest_names(const SfHintSample *sample)
 {
 	const SfOptions *options = sample->reader->options;
 	List *trials = sf_trials(sample->reader);
@@ -187,7 +184,7 @@ likeliest_names(const SfSample *sample)
 
 /* The hint for a column whose name is not in the header, or is there twice. */
 const char *
-sf_missing_name_hint(const SfSample *sample, int column)
+sf_missing_name_hint(const SfHintSample *sample, int column)
 {
 	const SfOptions *options = sample->reader->options;
 	const SfColumnOptions *wanting = &options->columns[column];

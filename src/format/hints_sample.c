@@ -55,7 +55,7 @@ read_on_quietly(const SfReader *reader, StringInfo bytes)
 
 /* Adds the lines from p on, where the record's line end stands. A cut one is left out. */
 static void
-add_lines(SfSample *sample, const char *p, const char *end, int64 number)
+add_lines(SfHintSample *sample, const char *p, const char *end, int64 number)
 {
 	char eol = sample->reader->dialect.eol;
 
@@ -96,18 +96,18 @@ is_first_row(const SfReader *reader, const char *record, int64 line)
 }
 
 /* The sample for a record, or NULL. One that is not in the reader's buffer stands alone. */
-SfSample *
+SfHintSample *
 sf_take_sample(SfReader *reader, const char *record, size_t len, int64 line)
 {
 	const char *start = sf_input_next(reader->input);
 	const char *end = start + sf_input_len(reader->input);
-	SfSample *sample;
+	SfHintSample *sample;
 	StringInfo bytes;
 
 	if (record == NULL || len >= SF_SAMPLE_SIZE)
 		return NULL;
-	sample = palloc(sizeof(SfSample));
-	*sample = (SfSample){reader, true, false, 1, {{record, (uint32) len, line}}};
+	sample = palloc(sizeof(SfHintSample));
+	*sample = (SfHintSample){reader, true, false, 1, {{record, (uint32) len, line}}};
 	if ((uintptr_t) record < (uintptr_t) start || (uintptr_t) record >= (uintptr_t) end)
 		return sample;
 
@@ -135,7 +135,7 @@ sf_trimmed(const char *text)
 
 /* Splits one line of the sample. */
 SfSampleFields
-sf_sample_fields(const SfSample *sample, int line, const SfDialect *dialect)
+sf_sample_fields(const SfHintSample *sample, int line, const SfDialect *dialect)
 {
 	uint32 len = sample->lines[line].len + 1;
 	uint32 nwords = len / 64 + 1;

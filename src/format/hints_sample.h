@@ -18,14 +18,14 @@ typedef struct SfSampleLine
 } SfSampleLine;
 
 /* The first line is the whole bad record. The others are physical lines that are not blank. */
-typedef struct SfSample
+typedef struct SfHintSample
 {
 	const SfReader *reader;
 	bool at_start; /* no row comes before it in the file */
 	bool at_end;   /* the file has no more lines */
 	int nlines;
 	SfSampleLine lines[SF_SAMPLE_LINES];
-} SfSample;
+} SfHintSample;
 
 /* A line's fields; none if it leaves a quote open. */
 typedef struct SfSampleFields
@@ -43,8 +43,9 @@ typedef struct SfTrial
 	List *settings; /* of C strings; NIL for the table's own way */
 } SfTrial;
 
-extern SfSample *sf_take_sample(SfReader *reader, const char *record, size_t len, int64 line);
-extern SfSampleFields sf_sample_fields(const SfSample *sample, int line, const SfDialect *dialect);
+extern SfHintSample *sf_take_sample(SfReader *reader, const char *record, size_t len, int64 line);
+extern SfSampleFields sf_sample_fields(const SfHintSample *sample, int line,
+									   const SfDialect *dialect);
 extern List *sf_trials(const SfReader *reader);
 extern char *sf_trimmed(const char *text);
 extern char *sf_setting(const char *option, const char *value);

@@ -56,8 +56,7 @@ estimate_partial_groups(const Grouping *grouping, double rows)
 	return clamp_row_est(Max(Min(rows, capacity), rows * (1 - capacity / grouping->ngroups / 2)));
 }
 
-/* The scan, for so many workers or for none. It is a path of the table, so it has its conditions.
- */
+/* The scan, for so many workers or for none. As a path of the table, it has its conditions. */
 static Path *
 make_scan_path(PlannerInfo *root, const Grouping *grouping, int workers)
 {
@@ -91,8 +90,7 @@ cost_of(PlannerInfo *root, Node *condition)
 	return cost.per_tuple;
 }
 
-/* Sorts conditions as the server would for its own Agg, since one may guard against another's
- * error. */
+/* Sorts conditions as the server's own Agg would, since one may guard against another's error. */
 static List *
 cheapest_first(PlannerInfo *root, List *conditions)
 {

@@ -159,8 +159,7 @@ static const CustomPathMethods path_methods = {
 	.PlanCustomPath = plan_batch_insert,
 };
 
-/* A path for the node. It takes the source's estimates, so the choice among sources is unchanged.
- */
+/* A path for the node. It takes the source's estimates, so the same source is chosen. */
 static Path *
 batch_insert_path(RelOptInfo *final_rel, Path *source)
 {

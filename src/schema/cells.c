@@ -7,7 +7,7 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "schema/profile.h"
+#include "format/words.h"
 #include "schema/sample.h"
 
 /* Nothing that is longer looks like a number or a date. */

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "format/words.h"
 #include "input/files.h"
 #include "printable.h"
 #include "schema/sample.h"
@@ -26,26 +27,6 @@ typedef struct Footer
 	const char *totals; /* a last row that is kept, though it could be totals */
 } Footer;
 
-/* Is a field a word for a sum, or with alone unset, does it hold one? */
-static bool
-says_total(const char *text, bool alone)
-{
-	static const char *const words[] = {"total",  "totals", "grand total", "subtotal",
-										"sum",    "summe",  "gesamt",      "insgesamt",
-										"totale", "totaal", "somme",       "suma"};
-
-	for (const char *p = text; *p != '\0' && (!alone || p == text); p++)
-		for (size_t i = 0; i < lengthof(words) && (p == text || p[-1] == ' '); i++)
-		{
-			size_t len = strlen(words[i]);
-
-			if (pg_strncasecmp(p, words[i], len) == 0 &&
-				(p[len] == '\0' || p[len] == ':' || (!alone && p[len] == ' ')))
-				return true;
-		}
-	return false;
-}
-
 /* A row is surely totals if the word stands in a column of values, or beside only sums and gaps. */
 static Verdict
 judge_totals(const SfSampleRow *row, const SfHeading *heading)
@@ -60,12 +41,12 @@ judge_totals(const SfSampleRow *row, const SfHeading *heading)
 
 		words += cell->kind == SF_CELL_TEXT;
 		numbers += cell->kind == SF_CELL_NUMBER;
-		if (field < 0 && cell->kind == SF_CELL_TEXT && says_total(cell->text, false))
+		if (field < 0 && cell->kind == SF_CELL_TEXT && sf_says_total(cell->text, false))
 			field = i;
 	}
 	if (field < 0 || numbers == 0)
 		return DATA;
-	if (field == 0 && words == 1 && says_total(sf_row_cell(row, 0)->text, true) &&
+	if (field == 0 && words == 1 && sf_says_total(sf_row_cell(row, 0)->text, true) &&
 		(heading->kinds[0] != SF_CELL_TEXT || row->filled < heading->width))
 		return TOTALS;
 	return PERHAPS_TOTALS;

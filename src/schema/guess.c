@@ -6,7 +6,6 @@
 
 #include "access/htup_details.h"
 #include "commands/defrem.h"
-#include "lib/stringinfo.h"
 #include "nodes/makefuncs.h"
 
 #include "schema/guess.h"
@@ -43,29 +42,6 @@ sf_with_option(List *options, const char *name, const char *value)
 	if (value == NULL)
 		return result;
 	return lappend(result, makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
-}
-
-/* An array literal of strings, as null_values takes it. */
-char *
-sf_array_literal(List *strings)
-{
-	StringInfoData out;
-	ListCell *cell;
-
-	initStringInfo(&out);
-	appendStringInfoChar(&out, '{');
-	foreach (cell, strings)
-	{
-		const char *string = lfirst(cell);
-		bool quoted = string[0] == '\0' || strpbrk(string, "\\\"{}, \t\r\n\v\f") != NULL;
-
-		appendStringInfo(&out, "%s%s", out.len > 1 ? "," : "", quoted ? "\"" : "");
-		for (const char *p = string; *p != '\0'; p++)
-			appendStringInfo(&out, "%s%c", *p == '\\' || *p == '"' ? "\\" : "", *p);
-		appendStringInfoString(&out, quoted ? "\"" : "");
-	}
-	appendStringInfoChar(&out, '}');
-	return out.data;
 }
 
 /* Sets or drops a table option that the caller has not given. Returns whether that changed it. */

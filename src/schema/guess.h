@@ -34,7 +34,6 @@ typedef struct SfGuess
 /* guess.c */
 extern const char *sf_option_in(List *options, const char *name);
 extern List *sf_with_option(List *options, const char *name, const char *value);
-extern char *sf_array_literal(List *strings);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
 extern void sf_doubt(SfGuess *guess, const char *message, const char *hint);

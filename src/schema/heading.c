@@ -6,9 +6,6 @@
 
 #include "schema/sample.h"
 
-/* No header stands further down. */
-#define MOST_TITLES 100
-
 /* How a row's fields compare with their columns, of which only those that are not text count. */
 typedef struct Likeness
 {
@@ -158,7 +155,7 @@ find_labels(const SfHeading *heading, List *rows)
 {
 	int best = -1;
 
-	for (int i = 0; i < Min(list_length(rows), MOST_TITLES); i++)
+	for (int i = 0; i < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
 
@@ -225,7 +222,7 @@ is_padded_title(const SfSampleRow *row)
 static void
 settle_without_labels(SfHeading *heading, List *rows, bool may_have_header)
 {
-	int count = Min(list_length(rows), MOST_TITLES);
+	int count = Min(list_length(rows), SF_MAX_TITLE_LINES);
 	int full;
 
 	while (heading->first < count - 1 && is_title(heading, sf_row_at(rows, heading->first)))

@@ -15,9 +15,6 @@
 #define GLIMPSE_SIZE 8192
 #define GLIMPSE_ROWS 120
 
-/* header 'names' searches this many lines. */
-#define MOST_SOUGHT_LINES 100
-
 /* Sets comment if lines that start with # stand among the rows, and mostly are not like them. */
 static void
 guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
@@ -35,7 +32,7 @@ guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
 		bool like_row =
 			width > 1 ? sf_row_width(row) == width && row->filled > 1 : row->start[1] > ' ';
 
-		begun |= row->start[0] != '#' || foreach_current_index(cell) >= MOST_SOUGHT_LINES / 2;
+		begun |= row->start[0] != '#' || foreach_current_index(cell) >= SF_MAX_TITLE_LINES / 2;
 		if (row->start[0] != '#' || !begun)
 			continue;
 		balance += like_row ? -1 : 1;
@@ -208,7 +205,7 @@ keep_heading(SfGuess *guess, List *rows, const SfHeading *heading, bool by_name)
 	/* Blank lines are dropped anyway, except where they could be a single column's NULLs. */
 	if ((heading->first > 0 || (heading->width == 1 && guess->has_header && above > 0)) &&
 		!(by_name && list_length(guess->files) > 1 && list_length(guess->columns) > 1 &&
-		  above < MOST_SOUGHT_LINES))
+		  above < SF_MAX_TITLE_LINES))
 		sf_guess_option(guess, "skip", psprintf("%lld", (long long) above));
 	doubt_heading(guess, rows, heading);
 }

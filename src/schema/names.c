@@ -61,8 +61,7 @@ sf_is_taken(const char *name, List *taken)
 	return false;
 }
 
-/* An identifier that fits the server's limit and is not taken. fallback serves if it has no word.
- */
+/* An identifier that is short enough and not taken. fallback serves for a label with no word. */
 char *
 sf_make_name(const char *label, const char *fallback, List *taken)
 {

@@ -6,39 +6,15 @@
 
 #include "core/parse_uuid.h"
 #include "format/reader.h"
+#include "format/words.h"
+#include "option_values.h"
 #include "printable.h"
 #include "schema/profile.h"
 
-#define LONGEST_MARKER 8
 #define MOST_MARKERS 12
 
 /* Each is followed by its opposite. Y and N are left out: they often mean something else. */
 static const char *const truths[] = {"true", "false", "yes", "no", "t", "f"};
-
-/* Is a field this word, in any case? */
-static bool
-is_word(const char *text, uint32 len, const char *word)
-{
-	return len == strlen(word) && pg_strncasecmp(text, word, len) == 0;
-}
-
-/* Is it one of the things that people write for a missing value? */
-bool
-sf_is_null_word(const char *text, uint32 len)
-{
-	static const char *const words[] = {"NA",  "N/A", "#N/A", "#NA",  "n.a.", "<NA>",   "NULL",
-										"NaN", "NaT", "nil",  "None", "?",    "(null)", "\\N"};
-	uint32 same = 0;
-
-	while (same < len && text[same] == text[0])
-		same++;
-	if (same == len)
-		return len == 0 || (len <= LONGEST_MARKER && strchr("-.*?", text[0]) != NULL);
-	for (size_t i = 0; i < lengthof(words); i++)
-		if (is_word(text, len, words[i]))
-			return true;
-	return false;
-}
 
 /* The profile of a column with no values yet. It may be copied for any number of columns. */
 SfProfile
@@ -55,7 +31,7 @@ static bool
 admit_boolean(SfProfile *profile, const char *text, uint32 len)
 {
 	for (size_t i = 0; i < lengthof(truths); i++)
-		if (pg_ascii_tolower(text[0]) == truths[i][0] && is_word(text, len, truths[i]))
+		if (pg_ascii_tolower(text[0]) == truths[i][0] && sf_is_word(text, len, truths[i]))
 		{
 			profile->truths |= 1U << i;
 			return true;

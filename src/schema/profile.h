@@ -106,7 +106,6 @@ extern void sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateP
 /* profile.c */
 struct SfReader;
 
-extern bool sf_is_null_word(const char *text, uint32 len);
 extern SfProfile sf_new_profile(const SfValueOptions *given);
 extern void sf_profile_fields(SfProfile *profile, struct SfReader *reader, const SfFields *fields);
 extern void sf_type_columns(SfGuess *guess, const SfOptions *options, const SfProfile *profiles);

@@ -108,7 +108,6 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 static bool
 mend_count(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 {
-
 	if (fault->record[0] == '#' && fault->nfields == 1 &&
 		set_and_doubt(guess, "comment", "#", fault, "and others that start with \"#\" are comments",
 					  "To read them, set comment to a string that starts no line."))

@@ -111,8 +111,7 @@ has_unforeseen_null(const Survey *survey)
 	return false;
 }
 
-/* Counts the batch's rows that have nothing but delimiters and quotes, given the first column's
- * fields. */
+/* Counts the rows that have nothing but delimiters and quotes, given the first column. */
 static void
 count_empty_rows(Survey *survey)
 {

@@ -118,15 +118,17 @@ static void
 check_scaled(const Input *input, uint32_t decimals, uint32_t precision, uint32_t scale)
 {
 	char digits[2 * MAX_LEN] = "";
-	int64_t value;
-	bool taken = sf_parse_scaled(input->text, input->len, '.', precision, scale, &value);
+	SfDecimal decimal;
+	bool taken = sf_parse_decimal(input->text, input->len, '.', &decimal) &&
+				 sf_rescale_decimal(&decimal, precision, scale);
 
 	copy_without(digits, input->string, ".");
 	if (decimals <= scale)
 		memset(digits + strlen(digits), '0', scale - decimals);
 	REQUIRE(input, taken == (decimals <= scale &&
 							 strlen(digits + strspn(digits, "+-0")) <= (size_t) precision));
-	REQUIRE(input, !taken || value == strtoll(digits, NULL, 10));
+	REQUIRE(input, !taken || sf_with_sign(decimal.magnitude, decimal.negative) ==
+								 strtoll(digits, NULL, 10));
 }
 
 /* A decimal in base 10000, against the same in binary, which is NULL if it was declined. */

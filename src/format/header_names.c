@@ -1,0 +1,255 @@
+/*
+ * header_names.c
+ *		header 'names': finding the header, and mapping columns by it.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "core/grammar.h"
+#include "format/header.h"
+#include "format/words.h"
+#include "printable.h"
+
+/* How long a header may be if it has to be searched for. */
+#define MAX_SOUGHT_SIZE (1024 * 1024)
+
+/* Why no header was found. The line to blame is kept, since the search moves on. */
+typedef struct Complaint
+{
+	int nmissing;
+	SfFault fault;
+	char line[16384];
+} Complaint;
+
+/* Like sf_find_name, so that unit_price finds Unit Price; but only among the fields still free. */
+static int
+find_words(const SfReader *reader, const SfHeader *header, const char *wanted)
+{
+	int found = SF_NOT_FOUND;
+
+	CHECK_FOR_INTERRUPTS();
+	for (uint32 i = 0; i < header->count; i++)
+		if (sf_has_same_words(header->names[i].text, header->names[i].len, wanted) &&
+			sf_column_of_field(reader, i) < 0)
+			found = found == SF_NOT_FOUND ? (int) i : SF_FOUND_TWICE;
+	return found;
+}
+
+/* Must a column's name be in the header? */
+static bool
+is_required(const SfColumnOptions *column)
+{
+	return column->source == SF_SOURCE_FIELD && !column->optional;
+}
+
+/* Maps the columns by name, and returns how many required ones are not found. */
+static int
+map_names(SfReader *reader, const SfHeader *header)
+{
+	const SfOptions *options = reader->options;
+	int missing = 0;
+
+	for (int i = 0; i < options->ncolumns; i++)
+		if (options->columns[i].source == SF_SOURCE_FIELD)
+			reader->field_of[i] = sf_find_name(header, options->columns[i].header_name);
+	for (int i = 0; i < options->ncolumns; i++)
+	{
+		const SfColumnOptions *column = &options->columns[i];
+
+		if (column->source == SF_SOURCE_FIELD && reader->field_of[i] == SF_NOT_FOUND)
+			reader->field_of[i] = find_words(reader, header, column->header_name);
+		missing += is_required(column) && reader->field_of[i] == SF_NOT_FOUND;
+	}
+	return missing;
+}
+
+/* Describes the first name that is missing or stands twice, and returns false if none does. */
+static bool
+find_mapping_fault(SfReader *reader, const SfHeader *header, SfFault *fault)
+{
+	SfSpan span = header->record.span;
+
+	for (int i = 0; i < reader->options->ncolumns; i++)
+	{
+		const SfColumnOptions *column = &reader->options->columns[i];
+		bool twice = reader->field_of[i] == SF_FOUND_TWICE;
+
+		if (!twice && !(is_required(column) && reader->field_of[i] == SF_NOT_FOUND))
+			continue;
+		sf_set_fault(fault, SF_FAULT_HEADER, "header has %s field named \"%s\"",
+					 twice ? "more than one" : "no",
+					 sf_excerpt(column->header_name, strlen(column->header_name)));
+		snprintf(fault->telling, sizeof(fault->telling), "%s: \"%s\"", fault->message,
+				 sf_excerpt(reader->window.data + span.start, span.end - span.start));
+
+		/* A name in another encoding cannot match, and that is the better thing to be told. */
+		if (!twice && reader->window.invalid < span.end)
+			sf_set_encoding_fault(fault, reader, reader->window.data + reader->window.invalid);
+		fault->column = i;
+		fault->line = reader->line;
+		fault->record = reader->window.data + span.start;
+		fault->record_len = span.end - span.start;
+		fault->in_header = true;
+		return true;
+	}
+	return false;
+}
+
+/* The delimiters to try on a line. Each is put in the dialect's first byte. */
+static const char *
+delimiters_to_try(const SfReader *reader, char *buffer)
+{
+	const SfOptions *options = reader->options;
+	int count = 0;
+
+	buffer[count++] = options->delimiter[0];
+	if (options->format == SF_FORMAT_CSV && !options->delimiter_given)
+		for (const char *c = ";\t|"; *c != '\0'; c++)
+			if (*c != options->quote[0] && strchr(options->null_marker, *c) == NULL)
+				buffer[count++] = *c;
+	buffer[count] = '\0';
+	return buffer;
+}
+
+/* Makes the fault that has just been described the one to complain of. */
+static void
+keep_complaint(Complaint *complaint, int nmissing)
+{
+	SfFault *fault = &complaint->fault;
+
+	complaint->nmissing = nmissing;
+	fault->record_len = Min(fault->record_len, sizeof(complaint->line));
+	fault->record = memcpy(complaint->line, fault->record, fault->record_len);
+}
+
+/*
+ * Tries the record that starts on the next line as the header, and leaves it as the window if it
+ * has all names. Else, if it misses fewer than any before it, it becomes the one to complain of.
+ */
+static bool
+try_line(SfReader *reader, Complaint *complaint)
+{
+	char buffer[8];
+
+	for (const char *delimiter = delimiters_to_try(reader, buffer); *delimiter; delimiter++)
+	{
+		SfHeader header;
+		size_t len;
+		int missing;
+
+		reader->dialect.delimiter[0] = *delimiter;
+		len = sf_find_record(reader, Max(MAX_SOUGHT_SIZE, sf_peek_line(reader)));
+		if (len == 0)
+			continue;
+		sf_split_window(reader, len);
+		header = sf_read_names(reader);
+		missing = map_names(reader, &header);
+		if (missing == 0)
+			return true;
+		if (missing < complaint->nmissing && find_mapping_fault(reader, &header, &complaint->fault))
+			keep_complaint(complaint, missing);
+	}
+	reader->window = (SfWindow){0};
+	return false;
+}
+
+/* Drops comments and blank lines, and returns the length of the line after them, or 0. */
+static size_t
+peek_filled_line(SfReader *reader)
+{
+	const SfDialect *dialect = &reader->dialect;
+	size_t len;
+
+	while ((len = sf_peek_line(reader)) > 0)
+	{
+		const char *line = sf_input_next(reader->input);
+
+		if (!sf_is_blank(line, line + len) &&
+			!(dialect->comment && sf_starts_with(line, dialect->comment, dialect->comment_len)))
+			break;
+		sf_use_lines(reader, len, 1);
+	}
+	return len;
+}
+
+/* Makes the first record with all required names the window. It is an error if there is none. */
+static void
+seek_header(SfReader *reader)
+{
+	Complaint complaint;
+	size_t len;
+
+	complaint.nmissing = PG_INT32_MAX;
+	sf_set_fault(&complaint.fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
+	complaint.fault.line = reader->line;
+	for (int i = 0; i < SF_MAX_TITLE_LINES && (len = peek_filled_line(reader)) > 0; i++)
+	{
+		if (try_line(reader, &complaint))
+			return;
+		sf_use_lines(reader, len, 1);
+	}
+	reader->dialect.delimiter[0] = reader->options->delimiter[0];
+	sf_reader_report(reader, &complaint.fault);
+}
+
+/* Has the header a space after each delimiter, and does no column trim? */
+static bool
+is_padded(const SfReader *reader, const SfHeader *header)
+{
+	for (uint32 i = 1; i < header->count; i++)
+		if (header->names[i].len == 0 || header->names[i].text[0] != ' ')
+			return false;
+	return header->count > 1 && !reader->dialect.padded;
+}
+
+/* Warns if the line after a padded header is padded too. It gives up the window. */
+static void
+check_padding(SfReader *reader)
+{
+	char padded[SF_MAX_DELIMITER + 1];
+	size_t len;
+	SfFault fault;
+
+	memcpy(padded, reader->dialect.delimiter, reader->dialect.delimiter_len);
+	padded[reader->dialect.delimiter_len] = ' ';
+	sf_leave_window(reader);
+	len = sf_peek_line(reader);
+	if (memmem(sf_input_next(reader->input), len, padded, reader->dialect.delimiter_len + 1) ==
+		NULL)
+		return;
+
+	sf_set_fault(&fault, SF_FAULT_PADDING_WARNING,
+				 "spaces after the delimiters are read as part of the values");
+	fault.line = reader->line;
+	sf_reader_report(reader, &fault);
+}
+
+/* Carries out header 'names'. */
+void
+sf_map_header(SfReader *reader)
+{
+	int nrequired = 0;
+	SfHeader header;
+	SfFault fault;
+
+	for (int i = 0; i < reader->options->ncolumns; i++)
+		nrequired += is_required(&reader->options->columns[i]);
+	if (peek_filled_line(reader) == 0)
+		return;
+
+	if (nrequired >= 2)
+		seek_header(reader);
+	else
+		sf_next_window(reader, true);
+	if (sf_inspect_header(reader) == SF_RECORD_ENDS_DATA)
+		return;
+
+	header = sf_read_names(reader);
+	map_names(reader, &header);
+	if (find_mapping_fault(reader, &header, &fault))
+		sf_reader_report(reader, &fault);
+	reader->nfields = header.count;
+	if (is_padded(reader, &header))
+		check_padding(reader);
+}
