@@ -38,10 +38,17 @@ list_kernels(const SfKernel **kernels)
 		__builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
 		__builtin_cpu_supports("pclmul"))
 	{
-		if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-			__builtin_cpu_supports("avx512vl"))
+		bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+					__builtin_cpu_supports("avx512vl");
+
+		/* CPUs from before VBMI2 lower their clock for AVX-512, and lose by it. */
+		bool throttles = !__builtin_cpu_supports("avx512vbmi2");
+
+		if (wide && !throttles)
 			kernels[count++] = &sf_kernel_avx512;
 		kernels[count++] = &sf_kernel_avx2;
+		if (wide && throttles)
+			kernels[count++] = &sf_kernel_avx512;
 	}
 #endif
 #ifdef SF_HAVE_NEON_KERNEL
