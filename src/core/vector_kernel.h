@@ -24,7 +24,7 @@ typedef struct Totals
 	SfSplit split;
 	uint32_t *next_sep;
 	uint64_t nrecords;
-	uint64_t hidden_lines; /* line breaks within records */
+	uint64_t hidden_lines; /* line breaks that are not in nrecords */
 	uint64_t odd;
 	uint64_t foreign;
 	uint64_t crs;
@@ -142,6 +142,27 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 	return pos;
 }
 
+/*
+ * Surveys the blocks of csv from pos on, and returns their end. Once the first record's end is
+ * known, all that matters is the number of lines and whether that of quotes is odd.
+ */
+SF_INLINE size_t
+skim_blocks(Totals *totals, const SfDialect *dialect, const char *data, size_t pos, size_t end,
+			Carry *carry)
+{
+	uint64_t quotes = 0;
+
+	for (; pos < end; pos += 64)
+	{
+		Block block = block_load(data + pos);
+
+		totals->hidden_lines += count_bits(block_equal(block, '\n'));
+		quotes ^= block_equal(block, dialect->quote);
+	}
+	carry->quoted ^= 0 - (uint64_t) (dialect->quoting & count_bits(quotes));
+	return pos;
+}
+
 /* Walks all blocks. The last, which may be partial, is never taken for a plain one. */
 SF_INLINE Totals
 walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_t len, bool inside,
@@ -152,8 +173,10 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 
 	for (size_t pos = 0; pos <= last; pos += 64)
 	{
-		if (grammar != GRAMMAR_ANY &&
-			(carry.quoted | carry.escaped | carry.after_cr | totals.field_coded) == 0)
+		if (job == JOB_SURVEY && grammar == GRAMMAR_CSV && totals.first_end > 0)
+			pos = skim_blocks(&totals, &dialect, data, pos, last, &carry);
+		else if (grammar != GRAMMAR_ANY &&
+				 (carry.quoted | carry.escaped | carry.after_cr | totals.field_coded) == 0)
 		{
 			size_t start = pos;
 
