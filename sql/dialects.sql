@@ -152,6 +152,15 @@ SELECT rows_of($$null_values '{NA,n/a,NULL}'$$, '', E'NA,n/a\nNULL,"NA"\n,na\n')
 SELECT rows_of($$header 'true'$$, E'id,qty\n', E'NA,4\n2,NA\n3,\n',
 			   columns => $$id text, qty int OPTIONS (null_values '{NA}')$$);
 SELECT rows_of($$trim 'true'$$, '', E' 1 ,\tnut \n2, " a, b " \n3,  \n');
+-- Padding of every length on either side of the 16 bytes that are looked at together.
+CREATE VIEW paddings AS
+	SELECT value, left(repeat(E'  \t', 12), before) || value || left(repeat(E'\t  ', 12), after) AS field
+	FROM generate_series(0, 35) before, generate_series(0, 35) after,
+		unnest(ARRAY['', 'a', 'a b', 'a' || repeat(' ', 17) || 'b']) value;
+SELECT put('padded.csv', string_agg(format(E'%1$s,"%2$s",%1$s\n', field, value), '')) FROM paddings;
+CREATE FOREIGN TABLE padded (first text, value text, last text) SERVER simd_files
+	OPTIONS (filename 'sf_test/padded.csv', format 'csv', trim 'true', null 'none');
+SELECT count(*), bool_and(first = value AND last = value) FROM padded;
 
 -- Bytes.
 SELECT rows_of_bytes('id int, item text', $$invalid_bytes 'replace'$$, '', '1,a\377b\0122,c\000d\012');

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "core/parse_digits.h"
 #include "format/delimited.h"
 
 /* A marker, ready to be compared without a branch. */
@@ -70,24 +71,73 @@ locate(const SfReader *reader, uint32 field, SfSelection selection, SfFields fie
 	return coded & 1;
 }
 
-/* Shortens the fields by their line end's CRs, or by their padding. */
-SF_INLINE void
-shorten(const SfReader *reader, SfSelection selection, SfFields fields, bool trim)
+/* Makes a span of the window a row's field. */
+static inline void
+set_field(const SfReader *reader, SfFields fields, SfRow row, SfSpan span)
 {
-	const char *data = reader->window.data;
+	fields.text[row] = reader->window.data + span.start;
+	fields.len[row] = span.end - span.start;
+}
+
+/* The reverse. */
+static inline SfSpan
+span_of(const SfReader *reader, SfFields fields, SfRow row)
+{
+	uint32 start = (uint32) (fields.text[row] - reader->window.data);
+
+	return (SfSpan){start, start + fields.len[row]};
+}
+
+/* Shortens the fields by their line end's CRs. */
+static void
+strip_line_ends(const SfReader *reader, SfSelection selection, SfFields fields)
+{
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfSpan span = span_of(reader, fields, selection.rows[i]);
+
+		if (reader->window.data[span.end] == '\n')
+			span.end = sf_strip_line_end(reader, span);
+		set_field(reader, fields, selection.rows[i], span);
+	}
+}
+
+/* A bit for each of the 16 bytes at p that is not padding. */
+SF_INLINE uint32
+filled_bytes(const char *p)
+{
+	simde__m128i bytes = sf_load_vector(p);
+
+	return 0xFFFF ^ (uint32) simde_mm_movemask_epi8(
+						simde_mm_or_si128(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(' ')),
+										  simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('\t'))));
+}
+
+/* Shortens the fields by their padding. Its length cannot be predicted, so it takes no branch. */
+static void
+trim(const SfReader *reader, SfSelection selection, SfFields fields)
+{
+	bool backslashes = reader->dialect.backslashes;
 
 	for (int i = 0; i < selection.count; i++)
 	{
 		SfRow row = selection.rows[i];
-		uint32 start = (uint32) (fields.text[row] - data);
-		SfSpan span = {start, start + fields.len[row]};
+		const char *text = fields.text[row];
+		uint32 len = fields.len[row];
+		uint32 head = filled_bytes(text);
+		uint32 tail = filled_bytes(text + len - 16);
+		uint32 before;
+		uint32 after;
 
-		if (trim)
-			span = sf_trim(reader, span);
-		else if (data[span.end] == '\n')
-			span.end = sf_strip_line_end(reader, span);
-		fields.text[row] = data + span.start;
-		fields.len[row] = span.end - span.start;
+		if (unlikely(head == 0 || tail == 0 || backslashes))
+		{
+			set_field(reader, fields, row, sf_trim(reader, span_of(reader, fields, row)));
+			continue;
+		}
+		before = Min((uint32) __builtin_ctz(head), len);
+		after = Min((uint32) __builtin_clz(tail << 16), len - before);
+		fields.text[row] = text + before;
+		fields.len[row] = len - before - after;
 	}
 }
 
@@ -205,9 +255,9 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	{
 		coded = locate(reader, field, selection, *fields, false);
 		if (has_cr)
-			shorten(reader, selection, *fields, false);
+			strip_line_ends(reader, selection, *fields);
 		if (options->trim)
-			shorten(reader, selection, *fields, true);
+			trim(reader, selection, *fields);
 		if (!options->force_not_null)
 			mark(table->null_marker, SF_NULL, selection, *fields);
 	}
