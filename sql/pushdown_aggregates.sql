@@ -37,6 +37,9 @@ SELECT count(*), sum(n), avg(id), max(x) FROM t WHERE id < 0;
 SELECT k, count(*) FROM t WHERE id < 0 GROUP BY k;
 SELECT count(*), sum(n) FROM t WHERE (SELECT false);
 
+-- Several keys of a table that has no statistics do not seem too many to push.
+SELECT is_pushed('SELECT k, n, id, sum(n), avg(n), avg(big), sum(big * n) FROM t GROUP BY 1, 2, 3 ORDER BY 1, 2, 3');
+
 -- Shapes that are left to the server.
 SELECT query, is_pushed(query) FROM unnest(ARRAY[
 	'SELECT sum(x) FROM t',

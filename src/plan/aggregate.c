@@ -32,7 +32,8 @@ typedef struct Grouping
 	RelOptInfo *grouped;
 	SfSplitAggregates split;
 	List *having;
-	double ngroups;
+	double ngroups;       /* as the server estimates them */
+	double ncosted;       /* as the costs assume */
 	AggClauseCosts costs; /* of the query's own aggregates */
 } Grouping;
 
@@ -51,9 +52,9 @@ estimate_partial_groups(const Grouping *grouping, double rows)
 				  (double) sizeof(SfCell) * list_length(grouping->split.partial->exprs);
 	double capacity = Max(SF_DIRECT_GROUPS, work_mem * 1024.0 / size);
 
-	if (grouping->ngroups <= capacity)
-		return Min(rows, grouping->ngroups);
-	return clamp_row_est(Max(Min(rows, capacity), rows * (1 - capacity / grouping->ngroups / 2)));
+	if (grouping->ncosted <= capacity)
+		return Min(rows, grouping->ncosted);
+	return clamp_row_est(Max(Min(rows, capacity), rows * (1 - capacity / grouping->ncosted / 2)));
 }
 
 /* The scan, for so many workers or for none. As a path of the table, it has its conditions. */
@@ -140,7 +141,7 @@ make_result_path(PlannerInfo *root, const Grouping *grouping, const Path *finish
 	path->type = T_CustomPath;
 	path->pathtype = T_CustomScan;
 	path->pathtarget = target;
-	path->rows = clamp_row_est(finished->rows *
+	path->rows = clamp_row_est(grouping->ngroups *
 							   clauselist_selectivity(root, grouping->having, 0, JOIN_INNER, NULL));
 	cost_qual_eval(&having, grouping->having, root);
 	path->startup_cost += having.startup + target->cost.startup;
@@ -170,8 +171,24 @@ add_pushed_path(PlannerInfo *root, const Grouping *grouping, int workers)
 													   list_length(grouping->split.keys));
 	path = (Path *) create_agg_path(root, grouping->grouped, path, grouping->split.finished,
 									clauses != NIL ? AGG_HASHED : AGG_PLAIN, AGGSPLIT_SIMPLE,
-									clauses, NIL, &merging, grouping->ngroups);
+									clauses, NIL, &merging, grouping->ncosted);
 	add_path(grouping->grouped, make_result_path(root, grouping, path));
+}
+
+/*
+ * Without statistics the server takes each key to have 200 values, so that two keys seem to
+ * overflow work_mem. Pushing is about as fast as not pushing then, and many times faster if they do
+ * not; so the costs take all keys together to have that many.
+ */
+static void
+estimate_groups(PlannerInfo *root, Grouping *grouping)
+{
+	EstimationInfo info = {0};
+
+	grouping->ngroups = grouping->ncosted =
+		estimate_num_groups(root, grouping->split.keys, grouping->table->rows, NULL, &info);
+	if (info.flags & SELFLAG_USED_DEFAULT)
+		grouping->ncosted = Min(grouping->ngroups, DEFAULT_NUM_DISTINCT);
 }
 
 /* Is this one of our tables, whose rows need nothing of the executor? */
@@ -196,7 +213,7 @@ void
 sf_add_aggregate_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *table,
 					   RelOptInfo *grouped, void *extra)
 {
-	Grouping grouping = {.table = table, .grouped = grouped, .ngroups = 1};
+	Grouping grouping = {.table = table, .grouped = grouped, .ngroups = 1, .ncosted = 1};
 	int workers;
 
 	if (stage != UPPERREL_GROUP_AGG || !sf_enable_aggregate_pushdown ||
@@ -205,7 +222,7 @@ sf_add_aggregate_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *t
 		return;
 	grouping.having = (List *) ((GroupPathExtraData *) extra)->havingQual;
 	if (grouping.split.keys != NIL)
-		grouping.ngroups = estimate_num_groups(root, grouping.split.keys, table->rows, NULL, NULL);
+		estimate_groups(root, &grouping);
 	get_agg_clause_costs(root, AGGSPLIT_SIMPLE, &grouping.costs);
 
 	add_pushed_path(root, &grouping, 0);
