@@ -13,7 +13,8 @@ QUERIES = {
         avg(quantity), avg(extendedprice), avg(discount), count(*) FROM {table}
         WHERE shipdate <= date '1998-12-01' - interval '90 days'
         GROUP BY returnflag, linestatus ORDER BY returnflag, linestatus""",
-    "rows": "SELECT {counts} FROM (SELECT * FROM {table} OFFSET 0) AS every_value",
+    # The planner takes an unquoted 0 for a real offset, and then aggregates in the leader alone.
+    "rows": "SELECT {counts} FROM (SELECT * FROM {table} OFFSET '0') AS every_value",
     "sums": "SELECT {sums} FROM {table}",
     "three": "SELECT sum(c7), sum(c150), sum(c290) FROM {table}",
     "bytes": "SELECT sum(octet_length(t)) FROM {table}",
