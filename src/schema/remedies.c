@@ -85,6 +85,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 		return true;
 	if (row != NULL && sf_row_width(row) == (int) reader->nfields + 1 &&
 		((SfCell *) llast(row->cells))->kind == SF_CELL_EMPTY &&
+		sf_option_in(guess->options, "trailing_delimiter") == NULL &&
 		sf_guess_option(guess, "trailing_delimiter", "true"))
 		return true;
 	if (reader->options->trailing_delimiter &&
