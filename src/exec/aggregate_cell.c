@@ -287,11 +287,13 @@ widen(Datum value, Oid type)
 Datum
 sf_result_of_row(SfAccumulator *accumulator, ExprContext *econtext, bool *is_null)
 {
-	bool is_missing = false;
-	Datum value = accumulator->argument != NULL
-					  ? ExecEvalExpr(accumulator->argument, econtext, &is_missing)
-					  : (Datum) 0;
+	bool is_missing;
+	Datum value;
 
+	*is_null = false;
+	if (accumulator->argument == NULL)
+		return Int64GetDatum(1);
+	value = ExecEvalExpr(accumulator->argument, econtext, &is_missing);
 	*is_null = is_missing && accumulator->function != SF_FUNCTION_COUNT;
 	if (accumulator->function == SF_FUNCTION_COUNT || is_missing)
 		return Int64GetDatum(!is_missing);

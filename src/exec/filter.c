@@ -218,6 +218,7 @@ run_or(SfFilter *filter, List *branches, SfSelection selection, SfRow *out, SfDo
 		SfSelection found = {passing,
 							 run_branch(filter, list_nth(branches, i), left, passing, doubts)};
 
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): as many as were counted */
 		SF_EACH_ROW(found, passed[row] = true);
 		if (found.count > 0)
 			left = (SfSelection){failing, select_marked(left, passed, false, failing)};

@@ -184,6 +184,7 @@ select_coded(const SfReader *reader, uint32 field, SfSelection selection, SfFiel
 	selection.count = 0;
 	*size = 0;
 	for (int i = 0; i < count; i++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a bit is 0 or 1 */
 		if (fields.state[rows[i]] == 0)
 		{
 			*size += fields.len[rows[i]];

@@ -31,7 +31,7 @@ static bool
 admit_boolean(SfProfile *profile, const char *text, uint32 len)
 {
 	for (size_t i = 0; i < lengthof(truths); i++)
-		if (pg_ascii_tolower(text[0]) == truths[i][0] && sf_is_word(text, len, truths[i]))
+		if ((char) pg_ascii_tolower(text[0]) == truths[i][0] && sf_is_word(text, len, truths[i]))
 		{
 			profile->truths |= 1U << i;
 			return true;
