@@ -26,6 +26,12 @@ SELECT DISTINCT codec, unpack(packed || substr(packed, 1, len)) AS second_cut FR
 SELECT codec, unpack(set_byte(packed, length(packed) - 1, 255)) AS damaged FROM samples;
 SELECT codec, unpack(packed || 'junk after the end') AS junk FROM samples;
 
+-- A gzip header with every optional part, read in two pieces: the file's first bytes are peeked
+-- at, and each later read takes 64 kB.
+SELECT '\x1f8b081e0000000000030200780061006200eddd'::bytea || substr(packed, 11) AS member FROM samples WHERE codec = 'gzip' \gset
+SELECT DISTINCT unpack(:'member' || decode(repeat('00', 65540 - length(:'member'::bytea) - ahead), 'hex') || :'member') AS split_header
+FROM generate_series(0, 32) ahead;
+
 -- Larger than any buffer, from a program too, and mixed in one pattern.
 CALL shell('mkdir gz && seq 300000 | gzip -1 > gz/a.gz && seq 5 > gz/b && : | gzip > gz/c.gz');
 CREATE FOREIGN TABLE mixed (n int) SERVER simd_files OPTIONS (filename 'sf_test/gz/*');

@@ -25,38 +25,54 @@ check_created(bool created)
 
 #ifdef SF_USE_ISAL
 
+/* isal_inflate can read a header itself, but loses its place if that spans two calls. */
+typedef struct Gzip
+{
+	struct inflate_state state;
+	struct isal_gzip_header header;
+	bool in_header;
+} Gzip;
+
+static void
+gzip_begin_member(Gzip *gzip)
+{
+	isal_inflate_reset(&gzip->state);
+	gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+	gzip->header = (struct isal_gzip_header){0};
+	gzip->in_header = true;
+}
+
 static void *
 gzip_create(void)
 {
-	struct inflate_state *state = palloc0(sizeof(struct inflate_state));
+	Gzip *gzip = palloc0(sizeof(Gzip));
 
-	isal_inflate_init(state);
-	state->crc_flag = ISAL_GZIP;
-	return state;
+	isal_inflate_init(&gzip->state);
+	gzip_begin_member(gzip);
+	return gzip;
 }
 
 static const char *
 gzip_step(void *argument, SfCodecStep *step)
 {
-	struct inflate_state *state = argument;
+	Gzip *gzip = argument;
+	struct inflate_state *state = &gzip->state;
 	int result;
 
 	state->next_in = (uint8_t *) step->in;
 	state->avail_in = (uint32_t) (step->in_end - step->in);
 	state->next_out = (uint8_t *) step->out;
 	state->avail_out = (uint32_t) (step->out_end - step->out);
-	result = isal_inflate(state);
-	if (result != ISAL_DECOMP_OK)
+	result = gzip->in_header ? isal_read_gzip_header(state, &gzip->header) : isal_inflate(state);
+	if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
 		return result == ISAL_INCORRECT_CHECKSUM ? "incorrect checksum" : "invalid data";
 
+	gzip->in_header &= result == ISAL_END_INPUT;
 	step->in = (char *) state->next_in;
 	step->out = (char *) state->next_out;
 	step->frame_ended = state->block_state == ISAL_BLOCK_FINISH;
 	if (step->frame_ended)
-	{
-		isal_inflate_reset(state);
-		state->crc_flag = ISAL_GZIP;
-	}
+		gzip_begin_member(gzip);
 	return NULL;
 }
 
