@@ -79,6 +79,11 @@ SELECT count(*) FROM bad;
 ALTER FOREIGN TABLE bad OPTIONS (DROP reject_limit, delimiter ';', stray_quotes 'copy');
 SELECT count(*) FROM bad;
 
+-- A default that is not parallel safe works beside a subquery that was planned with workers.
+SELECT put('defaults.csv', E'D,a\nD,b\n');
+ALTER FOREIGN TABLE unsafe OPTIONS (SET filename 'sf_test/defaults.csv');
+SELECT n, (SELECT count(*) FROM as_csv) FROM unsafe;
+
 -- Workers read in the leader's client encoding.
 SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 20000), 'LATIN1'));
 CREATE FOREIGN TABLE latin (t text) SERVER simd_files OPTIONS (filename 'sf_test/latin1.txt');

@@ -13,7 +13,8 @@
  */
 enum SfScanPrivate
 {
-	SF_PRIVATE_RETURNED /* an integer List: the indexes of the columns that the plan reads */
+	SF_PRIVATE_RETURNED, /* an integer List: the indexes of the columns that the plan reads */
+	SF_PRIVATE_PARALLEL_MODE_OK /* a Boolean */
 };
 
 extern void sf_add_node_routines(FdwRoutine *routine);
