@@ -58,6 +58,14 @@ ALTER FOREIGN TABLE hive OPTIONS (on_error 'set_null');
 SELECT count(*) FROM hive WHERE town IS NULL;
 \set VERBOSITY default
 
+-- So are a path and a line number: under on_error 'ignore', one that does not fit drops its row.
+CALL shell('seq 12 > twelve');
+CREATE FOREIGN TABLE narrow (n int, line varchar(1) OPTIONS (metadata 'line_number'))
+	SERVER simd_files OPTIONS (filename 'sf_test/twelve', on_error 'ignore', log_verbosity 'silent');
+SELECT (SELECT count(*) FROM narrow) AS rows, (SELECT count(line) FROM narrow) AS lines, (SELECT count(*) FROM simd_fdw_rejects('narrow')) AS rejects;
+ALTER FOREIGN TABLE narrow ALTER line OPTIONS (SET metadata 'filename');
+SELECT count(*) FROM narrow WHERE line = 'x';
+
 -- Estimates and ANALYZE cover the whole set.
 CALL shell('mkdir lots && for i in $(seq 100 149); do seq 1000 1999 > lots/$i; done');
 CREATE FOREIGN TABLE lots (n int) SERVER simd_files OPTIONS (filename 'sf_test/lots/*');

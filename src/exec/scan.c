@@ -95,8 +95,7 @@ checked_columns(const SfOptions *options)
 	Bitmapset *columns = NULL;
 
 	for (int i = 0; i < options->ncolumns && options->on_error == SF_ON_ERROR_IGNORE; i++)
-		if (options->columns[i].source == SF_SOURCE_FIELD ||
-			options->columns[i].source == SF_SOURCE_PARTITION)
+		if (options->columns[i].source != SF_SOURCE_NOTHING)
 			columns = bms_add_member(columns, i);
 	return columns;
 }
