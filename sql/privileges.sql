@@ -71,7 +71,15 @@ GRANT SELECT (salary) ON pay TO regress_sf_reader;
 SET ROLE regress_sf_reader;
 SELECT told('SELECT salary FROM pay');
 
+-- A database's owner may ANALYZE all of its tables, which is no right to see what they hold.
 RESET ROLE;
+REVOKE SELECT (salary) ON pay FROM regress_sf_reader;
+ALTER DATABASE :"DBNAME" OWNER TO regress_sf_reader;
+SET ROLE regress_sf_reader;
+SELECT told('ANALYZE pay');
+RESET ROLE;
+ALTER DATABASE :"DBNAME" OWNER TO CURRENT_USER;
+
 SET client_min_messages = warning;
 DROP SCHEMA privileges CASCADE;
 DROP OWNED BY regress_sf_owner;

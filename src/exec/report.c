@@ -7,7 +7,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_class.h"
-#include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -29,7 +28,7 @@ typedef struct FaultPlace
 bool
 sf_may_show_table(const SfScan *scan)
 {
-	return pg_class_aclcheck(RelationGetRelid(scan->request.relation), GetUserId(), ACL_SELECT) ==
+	return pg_class_aclcheck(RelationGetRelid(scan->request.relation), scan->viewer, ACL_SELECT) ==
 		   ACLCHECK_OK;
 }
 
@@ -39,7 +38,7 @@ sf_may_show_column(const SfScan *scan, int index)
 {
 	return scan->may_show_records || scan->options->columns[index].source == SF_SOURCE_NOTHING ||
 		   pg_attribute_aclcheck(RelationGetRelid(scan->request.relation), (AttrNumber) (index + 1),
-								 GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+								 scan->viewer, ACL_SELECT) == ACLCHECK_OK;
 }
 
 /* A record may hold fields that the table leaves out. Only its owner could choose to read those. */

@@ -173,8 +173,11 @@ sf_scan_create(const SfScanRequest *request)
 	scan->reader = sf_reader_create(scan->options, handle_fault, scan);
 	scan->feed = sf_feed_create(scan->reader, handle_file, scan);
 	scan->progress.relid = relid;
+
+	/* ANALYZE runs as the table's owner, but its messages go to whoever called it. */
+	scan->viewer = request->sampling ? GetOuterUserId() : GetUserId();
 	scan->may_show_records = sf_may_show_table(scan);
-	scan->is_owner = sf_owns_relation(relid, GetUserId());
+	scan->is_owner = sf_owns_relation(relid, scan->viewer);
 	scan->fault_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw fault", ALLOCSET_DEFAULT_SIZES);
 

@@ -128,6 +128,7 @@ typedef struct SfScan
 	int64 nslow; /* conversions that are not yet in the tally */
 	bool row_is_nulled;
 
+	Oid viewer;            /* the user whose privileges decide what messages show */
 	bool may_show_records; /* the user has SELECT on the whole table */
 	bool is_owner;
 	bool is_reporting; /* an error context more exact than the file is in force */
