@@ -45,11 +45,16 @@ SELECT try(E'1\ta\\tb\n2\t\\N\n');
 SELECT try(E'id\tpath\n1\tC:\\temp\\new\n');
 SELECT try(E'price\n2,50\n3,75\n');
 SELECT try(E'at\n2024-01-31 10:00:00\n2024-02-01 11:30:00\n');
+SELECT try(E'room name\nRoom 12\nRoom 13\n');
+SELECT try(E'"id","note"\n"1","a"\n"2",""\n');
 
 -- Titles, headers, comments and footers.
 SELECT try(E'Stock list\n\nItem;ID\nnut;1\nbolt;2\n# checked\nwasher;3\n\nPrinted by the shop\n');
 SELECT try(E'#id,colour\n1,red\n2,blue\n');
 SELECT try(E'colour,n\n#ff0000,1\n#00ff00,2\n');
+SELECT try(E'colour,n\n#ff0000,1\n# pale\n#00ff00,2\n');
+SELECT try(E'Oslo,x,3\nLima,4,5\nRome,6,7\n');
+SELECT try(E'nut,<5\nbolt,4\nnail,6\n');
 SELECT try(E'land,2019,2020\nPeru,5,6\nChad,7,8\n');
 SELECT try(E'id,mass,speed\n,kg,m/s\n1,2.5,3\n2,4.5,6\n');
 SELECT try(E'name,city\nAna,Lima\nBob,Oslo\n');
@@ -65,6 +70,9 @@ SELECT try(E'id,n\n1,"1,200"\n2,7\n', '{"decimal_separator": ","}');
 SELECT try(E'id,n\n1,1.200\n2,1e5\n');
 SELECT try(E'n;price\n1.200;2,5\n7;3\n');
 SELECT try(E'zip,id,edge,over,phone\n01234,1234567890123456789012345,-9223372036854775808,9223372036854775808,+4930123456\n');
+SELECT try(E'code,number\n123456,1E5\n12E345,12e+3\n');
+SELECT try(E'host;phone\n192.168.100.200;555 123 456\n');
+SELECT try(E'host;phone\n192.168.100.200;555 123 456\n', '{"thousands_separator": ""}');
 SELECT try(E'id,day\n1,03/04/2021\n2,25/04/2021\n');
 SELECT try(E'id,day\n1,03/04/2021\n2,05/04/2021\n');
 SELECT try(E'id,day\n1,03/04/2021\n2,05/04/2021\n', '{"date_format": "DD/MM/YYYY"}');
@@ -83,11 +91,12 @@ SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0,"Weird" Al\n0,x\n');
 SELECT try(E'id,s\n0,5" nail\n' || many(E'%s,abc\n') || E'0,"open\n0,a" b\n0,shut"\n');
 SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0,\\N\n');
 SELECT try(many(E'%s\ta\\\\b\n') || E'\\.\n');
+SELECT try(E'0\t\\N\n' || many(E'%s\tabc\n') || E'0\tC:\\data\n');
+SELECT try(E'#id,s\n' || many(E'%s,abc\n') || E'#note\n0,x\n');
+SELECT try(E'tag,n\n' || many(E'a,%s\n') || E'#b,1\n#c\nd,2\n');
 SELECT try(many(E'%s,abc,\n') || E'0,abc,late\n');
 SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0\n');
-\set VERBOSITY terse
 SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0,a,b\n');
-\set VERBOSITY default
 SELECT put_bytes('infer.csv', convert_to(E'id,s\n' || many(E'%s,abc\n') || E'0,café\n', 'LATIN1'));
 SELECT try(NULL);
 SELECT put('infer.csv', E'id,n\n1,1\n2,2\n3,2.6\n');
@@ -109,6 +118,22 @@ SELECT put('infer/year=2024/d.csv', E'x,y\n1,2\n');
 SELECT try(NULL, path => 'sf_test/infer/*/*.csv');
 SELECT put_bytes('infer/year=2024/d.csv', convert_to(E'id,qty,note\n3,1,é\n', 'LATIN1'));
 SELECT try(NULL, path => 'sf_test/infer/*/*.csv');
+
+-- What only another file shows.
+CREATE FUNCTION try_files(a text, b text, c text DEFAULT '') RETURNS SETOF text LANGUAGE sql AS $$
+	SELECT put('infer/a.csv', a), put('infer/b.csv', b), put('infer/c.csv', c);
+	SELECT try(NULL, path => 'sf_test/infer/*.csv');
+$$;
+SELECT try_files(E'Title\na,b\n1,2\n', E'Title\nb,c\n3,4\n');
+SELECT try_files(E'Title\na,b\n1,2\n', E'Title\nb,c\n3,4\n', E'Title\nc,a\n5,6\n');
+SELECT try_files(E'a,b\n1,2\n', E'Title\nb,c\n3,4\n', E'c,a\n5,6\n');
+SELECT try_files(E'id,unit_price\n1,2\n', E'ID,Unit Price\n3,4\n');
+SELECT try_files(E'item,n\nnut,1\nbolt,2\n', E'item,n\nnail,1\nscrew,2\nTotal,3\n');
+SELECT try_files(E'id,n\n1,2\n', E'id,n\n3,x\n4\n');
+SELECT put_bytes('infer/a.csv', '\xfffe31002c0061000a00'), put('infer/b.csv', E'2,ab\n3,cd\n');
+SELECT try(NULL, path => 'sf_test/infer/*.csv');
+SELECT put_bytes('infer/b.csv', '\xfffe32002c0062000a00');
+SELECT try(NULL, path => 'sf_test/infer/*.csv');
 
 -- Refusals.
 SELECT try('');

@@ -254,6 +254,7 @@ is_text_format(SfGuess *guess, const SfSample *sample, const Trial *trial)
 		sf_is_given(guess, "quote") || sf_is_given(guess, "escape") ||
 		sf_is_given(guess, "stray_quotes") || !has_copy_escapes(sample, &proven))
 		return false;
+	proven &= !guess->odd_escapes;
 	if (!proven)
 		sf_doubt(guess, "backslashes are read as data",
 				 "If they are escapes, as in COPY's text format, set format 'text'.");
@@ -291,6 +292,11 @@ sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 			guess, "no delimiter was found, so each line is one value",
 			"If there are several columns, set delimiter. Columns that are aligned with spaces "
 			"cannot be split.");
+
+	if (!known &&
+		(strcmp(best.syntax.delimiter, " ") == 0 || strcmp(best.syntax.delimiter, ":") == 0))
+		sf_doubt(guess, psprintf("\"%s\" is taken for the delimiter", best.syntax.delimiter),
+				 "If each line is one value, set delimiter to a character that the file lacks.");
 
 	guess->needs_quotes = best.needs_quotes;
 	if (is_text_format(guess, sample, &best))

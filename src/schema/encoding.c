@@ -190,7 +190,19 @@ starts_as_unicode(SfInput *input)
 	return input->bom_len > 0 || (valid > 0 && invalid == 0);
 }
 
-/* Most encodings take any bytes, so they would garble a pattern's Unicode files without a fault. */
+/* Is a file in this kind of UTF-16, or empty? */
+static bool
+is_in_utf16(SfInput *input, int encoding)
+{
+	while (sf_input_len(input) < HEAD_SIZE && sf_input_fill(input, HEAD_SIZE) > 0)
+		;
+	if (input->bom_len > 0)
+		return input->encoding == encoding;
+	return sf_input_len(input) == 0 ||
+		   sf_recognise_utf16(sf_input_next(input), sf_input_len(input)) == encoding;
+}
+
+/* Most encodings take any bytes, so they would garble a pattern's other files without a fault. */
 static void
 refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
 {
@@ -204,11 +216,12 @@ refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
 		if (path == guess->path)
 			continue;
 		sf_input_open(input, &raw, path);
-		if (starts_as_unicode(input))
-			ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-							errmsg("file looks like %s, but \"%s\" is Unicode",
-								   sf_encoding_name(encoding), sf_printable(path)),
-							errhint("Narrow the pattern to files of one encoding.")));
+		if (encoding >= SF_UTF16LE ? !is_in_utf16(input, encoding) : starts_as_unicode(input))
+			ereport(ERROR,
+					(errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+					 errmsg("file looks like %s, but \"%s\" %s", sf_encoding_name(encoding),
+							sf_printable(path), encoding >= SF_UTF16LE ? "does not" : "is Unicode"),
+					 errhint("Narrow the pattern to files of one encoding.")));
 	}
 }
 
@@ -225,7 +238,7 @@ sf_guess_encoding(SfGuess *guess, bool whole_file)
 	input = sf_input_create();
 	sf_input_open(input, &raw, guess->path);
 	encoding = input->bom_len > 0 ? input->encoding : examine(input, whole_file);
-	if (encoding != PG_UTF8 && encoding < SF_UTF16LE)
+	if (encoding != PG_UTF8)
 		refuse_mixture(guess, input, encoding);
 	sf_input_close(input);
 	return sf_guess_option(guess, "encoding", sf_encoding_name(encoding));

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "format/words.h"
 #include "input/files.h"
 #include "printable.h"
@@ -27,26 +29,34 @@ typedef struct Footer
 	const char *totals; /* a last row that is kept, though it could be totals */
 } Footer;
 
+/* How many of a row's fields are of a kind. */
+static int
+count_cells(const SfSampleRow *row, SfCellKind kind)
+{
+	int count = 0;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+		count += sf_row_cell(row, i)->kind == kind;
+	return count;
+}
+
+/* Has a row a number, and a word for a sum? */
+bool
+sf_has_totals(const SfSampleRow *row)
+{
+	for (int i = 0; i < sf_row_width(row); i++)
+		if (sf_says_total(sf_row_cell(row, i)->text, false))
+			return count_cells(row, SF_CELL_NUMBER) > 0;
+	return false;
+}
+
 /* A row is surely totals if the word stands in a column of values, or beside only sums and gaps. */
 static Verdict
 judge_totals(const SfSampleRow *row, const SfHeading *heading)
 {
-	int words = 0;
-	int numbers = 0;
-	int field = -1;
-
-	for (int i = 0; i < Min(sf_row_width(row), heading->width); i++)
-	{
-		const SfCell *cell = sf_row_cell(row, i);
-
-		words += cell->kind == SF_CELL_TEXT;
-		numbers += cell->kind == SF_CELL_NUMBER;
-		if (field < 0 && cell->kind == SF_CELL_TEXT && sf_says_total(cell->text, false))
-			field = i;
-	}
-	if (field < 0 || numbers == 0)
+	if (!sf_has_totals(row))
 		return DATA;
-	if (field == 0 && words == 1 && sf_says_total(sf_row_cell(row, 0)->text, true) &&
+	if (count_cells(row, SF_CELL_TEXT) == 1 && sf_says_total(sf_row_cell(row, 0)->text, true) &&
 		(heading->kinds[0] != SF_CELL_TEXT || row->filled < heading->width))
 		return TOTALS;
 	return PERHAPS_TOTALS;
@@ -124,19 +134,16 @@ find_footer(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *headi
 	return line == NULL ? (Footer){0} : footer;
 }
 
-/* Sets skip_footer to the lines that every file can spare. */
-void
-sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+/* How many of some last lines a pattern's other files can spare too. */
+static int
+count_spare_lines(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading, int spare)
 {
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(context);
 	SfGuess other = *guess;
-	Footer footer;
-	int spare;
 	ListCell *cell;
 
-	if (sf_is_given(guess, "skip_footer"))
-		return;
-	footer = find_footer(guess, syntax, heading);
-	spare = footer.nlines;
 	foreach (cell, guess->files)
 	{
 		int nlines;
@@ -146,7 +153,25 @@ sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading
 			continue;
 		nlines = find_footer(&other, syntax, heading).nlines;
 		spare = Min(spare, nlines);
+		MemoryContextReset(context);
 	}
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
+	return spare;
+}
+
+/* Sets skip_footer to the lines that every file can spare. */
+void
+sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+{
+	Footer footer;
+	int spare;
+
+	if (sf_is_given(guess, "skip_footer"))
+		return;
+	footer = find_footer(guess, syntax, heading);
+	spare = count_spare_lines(guess, syntax, heading, footer.nlines);
+	guess->totals_doubted = spare < footer.nlines || footer.totals != NULL;
 	if (spare > 0 && sf_guess_option(guess, "skip_footer", psprintf("%d", spare)))
 		sf_doubt(guess,
 				 psprintf("the last %s taken for a footer: \"%s\"",

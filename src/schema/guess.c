@@ -8,6 +8,7 @@
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
 
+#include "printable.h"
 #include "schema/guess.h"
 #include "schema/names.h"
 
@@ -81,6 +82,15 @@ sf_guess_column(SfGuess *guess, char *label)
 	guess->columns = lappend(guess->columns, column);
 	list_free(taken);
 	return column;
+}
+
+/* Names a line of the file that is being looked at, and the file too if there are several. */
+char *
+sf_place(const SfGuess *guess, int64 line)
+{
+	if (list_length(guess->files) == 1)
+		return psprintf("line %lld", (long long) line);
+	return psprintf("line %lld of \"%s\"", (long long) line, sf_printable(guess->path));
 }
 
 /* Notes a choice that could be wrong, and in the hint the option that changes it. */

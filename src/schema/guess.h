@@ -26,6 +26,9 @@ typedef struct SfGuess
 	List *columns;         /* of SfGuessedColumn */
 	bool encoding_settled; /* by all of a file, and so not to be changed again */
 	bool copy_markers;     /* the survey has met a \N or \. that stands alone */
+	bool odd_escapes;      /* it has met a backslash that COPY would not write */
+	bool hash_rows;        /* a row or the header starts with #, which is then no comment */
+	bool totals_doubted;   /* a notice names a last row that is kept */
 	bool has_header;
 	bool needs_quotes; /* the sample has a field that could not be written without them */
 	List *doubts;      /* notices, held back because a later step may start afresh */
@@ -36,6 +39,7 @@ extern const char *sf_option_in(List *options, const char *name);
 extern List *sf_with_option(List *options, const char *name, const char *value);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
+extern char *sf_place(const SfGuess *guess, int64 line);
 extern void sf_doubt(SfGuess *guess, const char *message, const char *hint);
 extern void sf_tell_doubts(const SfGuess *guess, const char *table);
 

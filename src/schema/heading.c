@@ -105,6 +105,23 @@ has_labels(const SfHeading *heading, const SfSampleRow *row)
 									  sf_row_cell(row, 0)->text[0] == '\0'));
 }
 
+/* Could a row with labels be data with a few odd values, such as <5 among numbers? */
+static bool
+could_be_data(const SfHeading *heading, const SfSampleRow *row)
+{
+	int words = 0;
+
+	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
+	{
+		const SfCell *name = sf_row_cell(row, i);
+
+		if (heading->kinds[i] != SF_CELL_TEXT && name->kind == SF_CELL_TEXT)
+			words +=
+				strpbrk(name->text, "0123456789") == NULL || isalpha((unsigned char) name->text[0]);
+	}
+	return compare(heading, row).values > 0 || words == 0;
+}
+
 /* Has a row so many fields filled that it cannot be a title? */
 static bool
 is_full(const SfHeading *heading, const SfSampleRow *row)
@@ -258,7 +275,8 @@ sf_find_heading(const SfGuess *guess, List *rows)
 	{
 		heading.first = labels;
 		heading.nrows = 1 + has_second_row(&heading, rows, labels);
-		heading.proven = has_labels(&heading, sf_row_at(rows, labels));
+		heading.proven = has_labels(&heading, sf_row_at(rows, labels)) &&
+						 !could_be_data(&heading, sf_row_at(rows, labels));
 	}
 	else
 		settle_without_labels(&heading, rows, may_have_header);
@@ -270,4 +288,33 @@ sf_find_heading(const SfGuess *guess, List *rows)
 	else if (labels > heading.first)
 		heading.proven = false;
 	return heading;
+}
+
+/* The header's names as C strings. A second row gives those that the first lacks. */
+List *
+sf_read_labels(List *rows, const SfHeading *heading)
+{
+	const SfSampleRow *first = sf_row_at(rows, heading->first);
+	const SfSampleRow *last = sf_row_at(rows, heading->first + Max(heading->nrows - 1, 0));
+	List *labels = NIL;
+
+	for (int i = 0; i < sf_row_width(first) && heading->nrows > 0; i++)
+	{
+		bool below = sf_row_cell(first, i)->kind == SF_CELL_EMPTY && i < sf_row_width(last);
+
+		labels = lappend(labels, sf_row_cell(below ? last : first, i)->text);
+	}
+	return labels;
+}
+
+/* The index of a label in a list, as header 'names' compares them; else -1. */
+int
+sf_find_label(List *labels, const char *label)
+{
+	ListCell *cell;
+
+	foreach (cell, labels)
+		if (pg_strcasecmp(lfirst(cell), label) == 0)
+			return foreach_current_index(cell);
+	return -1;
 }

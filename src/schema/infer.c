@@ -64,6 +64,7 @@ start_afresh(SfGuess *guess, const char *path)
 	guess->options = list_concat(guess->options, guess->given);
 	sf_guess_option(guess, "encoding", encoding);
 	guess->columns = guess->doubts = NIL;
+	guess->totals_doubted = false;
 	if (sf_options_parse(guess->options)->format == SF_FORMAT_BINARY)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot infer a table in format 'binary'"),

@@ -5,15 +5,10 @@
 #include "postgres.h"
 
 #include "input/files.h"
-#include "printable.h"
 #include "schema/sample.h"
 
 #define SAMPLE_SIZE (128 * 1024)
 #define SAMPLE_ROWS 1000
-
-/* Of a pattern's other files only the heading is wanted. */
-#define GLIMPSE_SIZE 8192
-#define GLIMPSE_ROWS 120
 
 /* Sets comment if lines that start with # stand among the rows, and mostly are not like them. */
 static void
@@ -38,6 +33,7 @@ guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
 		balance += like_row ? -1 : 1;
 		line = line > 0 ? line : row->line;
 	}
+	guess->hash_rows |= line > 0 && balance <= 0;
 	if (balance <= 0 || !sf_guess_option(guess, "comment", "#"))
 		return;
 	syntax->comment = "#";
@@ -108,33 +104,25 @@ has_backslash_null(List *rows)
 	return false;
 }
 
-/* The header's names as C strings. A second row gives those that the first lacks. */
-static List *
-read_labels(List *rows, const SfHeading *heading)
+/* Where every field is in quotes, nothing tells an empty string from NULL. */
+static void
+doubt_empty_strings(SfGuess *guess, List *body, const SfHeading *heading)
 {
-	const SfSampleRow *first = sf_row_at(rows, heading->first);
-	const SfSampleRow *last = sf_row_at(rows, heading->first + Max(heading->nrows - 1, 0));
-	List *labels = NIL;
-
-	for (int i = 0; i < sf_row_width(first) && heading->nrows > 0; i++)
-	{
-		bool below = sf_row_cell(first, i)->kind == SF_CELL_EMPTY && i < sf_row_width(last);
-
-		labels = lappend(labels, sf_row_cell(below ? last : first, i)->text);
-	}
-	return labels;
-}
-
-/* The index of a label in a list, as header 'names' compares them; else -1. */
-static int
-find_label(List *labels, const char *label)
-{
+	bool empty = false;
 	ListCell *cell;
 
-	foreach (cell, labels)
-		if (pg_strcasecmp(lfirst(cell), label) == 0)
-			return foreach_current_index(cell);
-	return -1;
+	foreach (cell, body)
+	{
+		const SfSampleRow *row = lfirst(cell);
+
+		if (row->quoted < sf_row_width(row))
+			return;
+		for (int i = 0; i < Min(row->quoted, heading->width); i++)
+			empty |= heading->kinds[i] == SF_CELL_TEXT && sf_row_cell(row, i)->text[0] == '\0';
+	}
+	if (empty && !sf_is_given(guess, "force_null"))
+		sf_doubt(guess, "every field is in quotes, so an empty one in a text column is not NULL",
+				 "To make it NULL, set force_null 'true'.");
 }
 
 /* Can header 'names' find each label? Escapes in the text format are not undone here. */
@@ -144,7 +132,7 @@ are_distinct(List *labels, const SfSyntax *syntax)
 	ListCell *cell;
 
 	foreach (cell, labels)
-		if (find_label(labels, lfirst(cell)) != foreach_current_index(cell) ||
+		if (sf_find_label(labels, lfirst(cell)) != foreach_current_index(cell) ||
 			(syntax->backslashes && strchr(lfirst(cell), '\\') != NULL))
 			return false;
 	return true;
@@ -198,6 +186,7 @@ keep_heading(SfGuess *guess, List *rows, const SfHeading *heading, bool by_name)
 	const char *header = by_name ? "names" : heading->nrows == 1 ? "true" : "2";
 
 	guess->has_header = heading->nrows > 0;
+	guess->hash_rows |= sf_row_at(rows, heading->first)->start[0] == '#';
 	if (guess->has_header)
 		sf_guess_option(guess, "header", header);
 	by_name = guess->has_header && strcmp(sf_option_in(guess->options, "header"), "names") == 0;
@@ -245,88 +234,6 @@ make_columns(SfGuess *guess, List *body, const SfHeading *heading, List *labels)
 	return labels;
 }
 
-/* Lets a column be missing from some files. */
-static void
-make_optional(SfGuessedColumn *column)
-{
-	column->options = sf_with_option(column->options, "optional", "true");
-}
-
-/* Adds the labels of another file to the known ones. Returns false if the two share none. */
-static bool
-merge_labels(SfGuess *guess, List **known, List *labels)
-{
-	bool shared = false;
-	ListCell *cell;
-
-	foreach (cell, *known)
-	{
-		if (find_label(labels, lfirst(cell)) >= 0)
-			shared = true;
-		else
-			make_optional(list_nth(guess->columns, foreach_current_index(cell)));
-	}
-	foreach (cell, labels)
-		if (find_label(*known, lfirst(cell)) < 0)
-		{
-			*known = lappend(*known, lfirst(cell));
-			make_optional(sf_guess_column(guess, lfirst(cell)));
-		}
-	return shared;
-}
-
-/* Is the file's heading one that the table's options read well? Its new columns are added. */
-static bool
-admit_file(SfGuess *guess, const SfOptions *options, List **known)
-{
-	SfSample sample = sf_sample_head(guess, GLIMPSE_SIZE);
-	SfSyntax syntax = sf_syntax_of(options);
-	List *rows = sf_sample_rows(&sample, &syntax, GLIMPSE_ROWS);
-	SfHeading heading;
-	List *labels;
-	int64 above;
-
-	if (rows == NIL)
-		return true;
-	heading = sf_find_heading(guess, rows);
-	above = sf_row_at(rows, heading.first)->line - 1;
-	if (above < options->skip ||
-		(above > options->skip && heading.first > 0 && options->header != SF_HEADER_NAMES))
-		return false;
-	if (!guess->has_header)
-		return !heading.proven;
-	heading.nrows = (int) Min(options->header_count, list_length(rows) - heading.first);
-	labels = read_labels(rows, &heading);
-	if (options->trailing_delimiter && list_length(labels) > 1 && *(char *) llast(labels) == '\0')
-		labels = list_delete_last(labels);
-	if (options->header == SF_HEADER_NAMES)
-		return merge_labels(guess, known, labels);
-	for (int i = 0; i < list_length(*known); i++)
-		if (i >= list_length(labels) ||
-			pg_strcasecmp(list_nth(labels, i), list_nth(*known, i)) != 0)
-			return false;
-	return true;
-}
-
-/* Checks the headings of a pattern's other files. */
-static void
-admit_files(SfGuess *guess, List *labels)
-{
-	const SfOptions *options = sf_options_parse(guess->options);
-	const char *first = guess->path;
-	ListCell *cell;
-
-	foreach (cell, guess->files)
-	{
-		guess->path = ((SfFile *) lfirst(cell))->path;
-		if (guess->path != first && !admit_file(guess, options, &labels))
-			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-							errmsg("file does not start like \"%s\"", sf_printable(first)),
-							errhint("Narrow the pattern to files of one kind.")));
-	}
-	guess->path = first;
-}
-
 /* The sample of the first file that is not blank, which becomes the guess's. */
 static SfSample
 first_sample(SfGuess *guess)
@@ -353,6 +260,7 @@ sf_guess_layout(SfGuess *guess)
 	SfSyntax syntax;
 	SfHeading heading;
 	List *rows;
+	List *body;
 	List *labels;
 
 	sf_guess_dialect(guess, &sample);
@@ -368,10 +276,11 @@ sf_guess_layout(SfGuess *guess)
 	if (!syntax.backslashes && !sf_is_given(guess, "null") &&
 		(guess->copy_markers || has_backslash_null(rows)))
 		sf_guess_option(guess, "null_values", "{\"\\\\N\"}");
-	labels = make_columns(guess, list_copy_tail(rows, heading.first + heading.nrows), &heading,
-						  read_labels(rows, &heading));
+	body = list_copy_tail(rows, heading.first + heading.nrows);
+	labels = make_columns(guess, body, &heading, sf_read_labels(rows, &heading));
+	doubt_empty_strings(guess, body, &heading);
 	keep_heading(guess, rows, &heading,
 				 heading.nrows == 1 && labels != NIL && are_distinct(labels, &syntax));
-	admit_files(guess, labels);
+	sf_admit_files(guess, labels, heading.first > 0 ? sf_row_at(rows, heading.first)->line - 1 : 0);
 	sf_guess_footer(guess, &syntax, &heading);
 }

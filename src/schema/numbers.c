@@ -78,6 +78,13 @@ sf_number_profile(const SfValueOptions *given)
 	return (SfNumberProfile){.styles = styles, .fitting = (1U << styles->count) - 1};
 }
 
+/* Is it like 12E345? No program writes a number so, but codes and hashes often are. */
+static bool
+is_code_with_e(const char *digits, size_t count, const char *exponent)
+{
+	return count > 1 && exponent == digits + count && sf_is_digit(exponent[1]);
+}
+
 /* Judges a number in the default spelling. Leading zeros would be lost, so they do not fit. */
 static bool
 admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
@@ -88,6 +95,7 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 
 	if ((count > 1 && digits[0] == '0') || !sf_is_digit(number[strlen(number) - 1]) ||
 		(exponent != NULL && strlen(exponent + strspn(exponent, "eE+-")) > LONGEST_EXPONENT) ||
+		is_code_with_e(digits, count, exponent) ||
 		(number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS))
 		return false;
 	if (digits[count] != '\0')
@@ -223,6 +231,28 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 	return pg_rightmost_one_pos32(profile->fitting & styles->with_decimal[comma]);
 }
 
+/* Says so if the separators could mean something else: a list, an address, a telephone number. */
+static void
+doubt_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
+			int style, const SfHabits *habits)
+{
+	const char *thousands = profile->styles->thousands[style];
+	bool fractional = (profile->fractional >> style & 1) != 0;
+
+	if (profile->styles->given || is_ambiguous(profile))
+		return;
+	if (fractional && habits->commas && profile->styles->separators[style].point == ',')
+		sf_doubt(
+			guess,
+			psprintf("in column \"%s\", a comma is read as the decimal separator", column->name),
+			"If it separates the items of a list, set decimal_separator '.'.");
+	if (!fractional && thousands != NULL && strchr(". ", thousands[0]) != NULL)
+		sf_doubt(guess,
+				 psprintf("in column \"%s\", a value such as 100%s200%s300 is read as a number",
+						  column->name, thousands, thousands),
+				 "If it is a code, set thousands_separator ''.");
+}
+
 /* Gives a column its type and separators. Integers too long for bigint are identifiers. */
 void
 sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *profile,
@@ -238,12 +268,7 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 		column->type = "bigint";
 	else
 		return;
-	if (habits->commas && !styles->given && !is_ambiguous(profile) &&
-		styles->separators[style].point == ',')
-		sf_doubt(
-			guess,
-			psprintf("in column \"%s\", a comma is read as the decimal separator", column->name),
-			"If it separates the items of a list, set decimal_separator '.'.");
+	doubt_style(guess, column, profile, style, habits);
 	if (!sf_is_given(guess, "decimal_separator"))
 		column->options =
 			sf_with_option(column->options, "decimal_separator", styles->decimal[style]);

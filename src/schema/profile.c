@@ -144,7 +144,8 @@ admit_run(SfProfile *profile, const SfFields *fields, int row, int nrows)
 
 /* Checks a column's fields in the reader's batch. */
 void
-sf_profile_fields(SfProfile *profile, SfReader *reader, const SfFields *fields)
+sf_profile_fields(const SfGuess *guess, SfProfile *profile, SfReader *reader,
+				  const SfFields *fields)
 {
 	int nrows = reader->batch.nrows;
 
@@ -157,7 +158,7 @@ sf_profile_fields(SfProfile *profile, SfReader *reader, const SfFields *fields)
 			continue;
 		profile->kind = SF_VALUE_TEXT;
 		profile->misfit = sf_excerpt(text, len);
-		profile->misfit_line = sf_reader_line(reader, row);
+		profile->misfit_place = sf_place(guess, sf_reader_line(reader, row));
 		return;
 	}
 }
@@ -208,8 +209,8 @@ type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
 	else if (profile->misfit != NULL && column->looks_typed && !is_code(profile->misfit))
 		sf_doubt(
 			guess,
-			psprintf("column \"%s\" is text, to keep \"%s\" on line %lld as it is", column->name,
-					 profile->misfit, (long long) profile->misfit_line),
+			psprintf("column \"%s\" is text, to keep \"%s\" on %s as it is", column->name,
+					 profile->misfit, profile->misfit_place),
 			"If that stands for NULL, list it in null_values. For another spelling of numbers or "
 			"dates, set decimal_separator, date_format or timestamp_format.");
 }

@@ -74,8 +74,8 @@ typedef struct SfProfile
 	List *markers;       /* of C strings, to be NULL unless the column is text */
 	bool padded_markers; /* some have spaces around them */
 	bool quoted_markers;
-	char *misfit; /* the value that made it text, and its line */
-	int64 misfit_line;
+	char *misfit; /* the value that made it text, and where it stands */
+	char *misfit_place;
 } SfProfile;
 
 /* What the columns that leave no doubt say of the file's habits. Zero is nothing, or both ways. */
@@ -107,7 +107,8 @@ extern void sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateP
 struct SfReader;
 
 extern SfProfile sf_new_profile(const SfValueOptions *given);
-extern void sf_profile_fields(SfProfile *profile, struct SfReader *reader, const SfFields *fields);
+extern void sf_profile_fields(const SfGuess *guess, SfProfile *profile, struct SfReader *reader,
+							  const SfFields *fields);
 extern void sf_type_columns(SfGuess *guess, const SfOptions *options, const SfProfile *profiles);
 
 #endif

@@ -39,6 +39,21 @@ sf_is_runaway(const SfReader *reader, const char *record, size_t len)
 	return runaway;
 }
 
+/* Could a record be a row of totals? */
+bool
+sf_may_be_totals(const SfReader *reader, const char *record, size_t len)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	const SfSampleRow *row;
+	bool totals;
+
+	MemoryContextSwitchTo(AllocSetContextCreate(outer, "simd_fdw record", ALLOCSET_DEFAULT_SIZES));
+	row = split_record(reader, record, len);
+	totals = row != NULL && sf_has_totals(row);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return totals;
+}
+
 /* Sets an option because of a fault's line, and says so. */
 static bool
 set_and_doubt(SfGuess *guess, const char *name, const char *value, const SfFault *fault,
@@ -46,7 +61,7 @@ set_and_doubt(SfGuess *guess, const char *name, const char *value, const SfFault
 {
 	if (!sf_guess_option(guess, name, value))
 		return false;
-	sf_doubt(guess, psprintf("line %lld %s", (long long) fault->line, finding), hint);
+	sf_doubt(guess, psprintf("%s %s", sf_place(guess, fault->line), finding), hint);
 	return true;
 }
 
@@ -80,7 +95,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 {
 	const SfSampleRow *row = split_record(reader, fault->record, fault->record_len);
 
-	if (reader->nfields == 1 && !reader->options->trailing_delimiter &&
+	if (list_length(guess->columns) == 1 && !reader->options->trailing_delimiter &&
 		sf_guess_option(guess, "delimiter", "\x1f"))
 		return true;
 	if (row != NULL && sf_row_width(row) == (int) reader->nfields + 1 &&
@@ -99,7 +114,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 	while (list_length(guess->columns) < (int64) fault->nfields)
 		sf_guess_column(guess, NULL);
 	sf_doubt(guess,
-			 psprintf("line %lld has %u fields, more than those above it", (long long) fault->line,
+			 psprintf("%s has %u fields, more than those above it", sf_place(guess, fault->line),
 					  fault->nfields),
 			 "If it has a delimiter within a value, mend it or set on_error 'ignore'.");
 	return true;
@@ -109,7 +124,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 static bool
 mend_count(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 {
-	if (fault->record[0] == '#' && fault->nfields == 1 &&
+	if (fault->record[0] == '#' && fault->nfields == 1 && !guess->hash_rows &&
 		set_and_doubt(guess, "comment", "#", fault, "and others that start with \"#\" are comments",
 					  "To read them, set comment to a string that starts no line."))
 		return true;

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "input/input.h"
 #include "schema/sample.h"
@@ -21,6 +22,8 @@ const SfFileKind *
 sf_kind_of_file(const char *path)
 {
 	SfOptions raw = {.format = SF_FORMAT_BINARY};
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw signature", ALLOCSET_DEFAULT_SIZES));
 	SfInput *input = sf_input_create();
 	const SfFileKind *kind;
 
@@ -29,6 +32,7 @@ sf_kind_of_file(const char *path)
 		;
 	kind = sf_recognise_file(sf_input_next(input), sf_input_len(input));
 	sf_input_close(input);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
 	return kind;
 }
 

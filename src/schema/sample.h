@@ -91,8 +91,14 @@ typedef struct SfHeading
 } SfHeading;
 
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
+extern List *sf_read_labels(List *rows, const SfHeading *heading);
+extern int sf_find_label(List *labels, const char *label);
+
+/* siblings.c */
+extern void sf_admit_files(SfGuess *guess, List *labels, int64 titles);
 
 /* footer.c */
+extern bool sf_has_totals(const SfSampleRow *row);
 extern void sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading);
 
 #endif

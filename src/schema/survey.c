@@ -4,11 +4,16 @@
  */
 #include "postgres.h"
 
+#include "lib/stringinfo.h"
+
 #include "format/hints.h"
 #include "input/files.h"
 #include "printable.h"
 #include "schema/profile.h"
 #include "schema/survey.h"
+
+/* A longer record is not looked at for totals. */
+#define LONGEST_TOTALS 16384
 
 typedef struct Survey
 {
@@ -19,7 +24,9 @@ typedef struct Survey
 	SfRemedy remedy;
 	int64 nrows;
 	int64 nempty; /* rows with nothing but delimiters */
-	int64 empty_line;
+	char *empty_place;
+	StringInfoData last; /* the last record so far */
+	char *totals;        /* a file's last record that may hold them */
 	SfScratch decoded;
 	SfRow rows[SF_MAX_BATCH_ROWS];
 	const char *text[SF_MAX_BATCH_ROWS];
@@ -60,6 +67,12 @@ handle_fault(void *argument, const SfFault *fault)
 		return;
 
 	hint = survey->remedy == SF_REMEDY_NONE ? sf_fault_hint(survey->reader, fault) : NULL;
+	if (hint == NULL && sf_fault_is_skippable(fault->kind) && !fault->in_header &&
+		fault->kind != SF_FAULT_INVALID_BYTES && fault->kind != SF_FAULT_UNTRANSLATABLE)
+		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
+			   "then lists them.";
+	if (hint == NULL)
+		hint = sf_general_hint(survey->reader, fault);
 	ereport(ERROR,
 			(errcode(sf_fault_sqlstate(fault)),
 			 errmsg("%s", fault->telling[0] != '\0' ? fault->telling : fault->message),
@@ -111,23 +124,51 @@ has_unforeseen_null(const Survey *survey)
 	return false;
 }
 
-/* Counts the rows that have nothing but delimiters and quotes, given the first column. */
+/* Has the reader's window a backslash that the text format, if it is only a guess, would drop? */
+static bool
+has_unforeseen_escape(const Survey *survey)
+{
+	const char *p = survey->reader->window.data;
+	const char *end = p + survey->reader->window.split.end;
+
+	if (survey->options->format != SF_FORMAT_TEXT || sf_is_given(survey->guess, "format"))
+		return false;
+	for (; p < end && (p = memchr(p, '\\', end - p)) != NULL; p += 2)
+		if (p + 1 < end && strchr("\\bfnrtvN.", p[1]) == NULL)
+			return true;
+	return false;
+}
+
+/* Keeps the batch's last record, which may be the file's. */
 static void
-count_empty_rows(Survey *survey)
+keep_last_record(Survey *survey)
+{
+	size_t len;
+	const char *record = sf_reader_record(survey->reader, survey->reader->batch.nrows - 1, &len);
+
+	resetStringInfo(&survey->last);
+	if (len <= LONGEST_TOTALS)
+		appendBinaryStringInfo(&survey->last, record, (int) len);
+}
+
+/* Notes the rows that start with #, and those with only delimiters and quotes, given column one. */
+static void
+note_odd_rows(Survey *survey)
 {
 	for (int row = 0; row < survey->reader->batch.nrows; row++)
 	{
 		size_t len;
 		const char *record;
 
-		if (survey->state[row] == 0 && survey->len[row] > 0)
+		if (survey->state[row] == 0 && survey->len[row] > 0 && survey->text[row][0] != '#')
 			continue;
 		record = sf_reader_record(survey->reader, row, &len);
+		survey->guess->hash_rows |= len > 0 && record[0] == '#';
 		while (len > 0 && (strchr(survey->options->delimiter, record[len - 1]) != NULL ||
 						   record[len - 1] == survey->options->quote[0]))
 			len--;
 		if (len == 0 && survey->nempty++ == 0)
-			survey->empty_line = sf_reader_line(survey->reader, row);
+			survey->empty_place = sf_place(survey->guess, sf_reader_line(survey->reader, row));
 	}
 }
 
@@ -144,6 +185,13 @@ survey_batch(Survey *survey)
 		check_runaways(survey);
 	if (has_unforeseen_null(survey))
 		survey->remedy = sf_note_copy_marker(survey->guess);
+	if (has_unforeseen_escape(survey))
+	{
+		survey->guess->odd_escapes = true;
+		survey->remedy = SF_REMEDY_AFRESH;
+	}
+	if (all.count > 0)
+		keep_last_record(survey);
 	for (int i = 0; i < survey->options->ncolumns; i++)
 	{
 		SfProfile *profile = &survey->profiles[i];
@@ -151,9 +199,9 @@ survey_batch(Survey *survey)
 		if (i == 0 || profile->kind != SF_VALUE_TEXT)
 			sf_reader_extract(reader, i, all, &fields, &survey->decoded);
 		if (i == 0)
-			count_empty_rows(survey);
+			note_odd_rows(survey);
 		if (profile->kind != SF_VALUE_TEXT)
-			sf_profile_fields(profile, reader, &fields);
+			sf_profile_fields(survey->guess, profile, reader, &fields);
 	}
 	survey->nrows += all.count;
 }
@@ -182,6 +230,7 @@ survey_files(Survey *survey)
 	for (int row = 0; row < SF_MAX_BATCH_ROWS; row++)
 		survey->rows[row] = row;
 	survey->decoded = SF_NEW_SCRATCH;
+	initStringInfo(&survey->last);
 	survey->reader = sf_reader_create(survey->options, handle_fault, survey);
 	survey->reader->tolerates_empty = true;
 
@@ -193,6 +242,11 @@ survey_files(Survey *survey)
 		sf_reader_open(survey->reader, survey->guess->path);
 		while (wants_rows(survey) && sf_reader_next(survey->reader))
 			survey_batch(survey);
+		if (survey->totals == NULL && wants_rows(survey) &&
+			sf_may_be_totals(survey->reader, survey->last.data, survey->last.len))
+			survey->totals = psprintf("the last row of \"%s\" is kept, but may hold totals: \"%s\"",
+									  sf_printable(survey->guess->path),
+									  sf_excerpt(survey->last.data, survey->last.len));
 	}
 }
 
@@ -232,9 +286,11 @@ sf_survey(SfGuess *guess)
 
 	if (survey->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
 		sf_doubt(guess,
-				 psprintf("empty rows are kept: %lld, the first on line %lld",
-						  (long long) survey->nempty, (long long) survey->empty_line),
+				 psprintf("empty rows are kept: %lld, the first on %s", (long long) survey->nempty,
+						  survey->empty_place),
 				 "To leave them out, set skip_empty_rows 'true'.");
+	if (survey->totals != NULL && !guess->totals_doubted && !sf_is_given(guess, "skip_footer"))
+		sf_doubt(guess, survey->totals, "To drop the last lines of every file, set skip_footer.");
 	sf_type_columns(guess, survey->options, survey->profiles);
 	return SF_REMEDY_NONE;
 }

@@ -21,6 +21,7 @@ extern SfRemedy sf_survey(SfGuess *guess);
 /* remedies.c */
 extern SfRemedy sf_find_remedy(SfGuess *guess, const SfReader *reader, const SfFault *fault);
 extern SfRemedy sf_note_copy_marker(SfGuess *guess);
+extern bool sf_may_be_totals(const SfReader *reader, const char *record, size_t len);
 extern bool sf_is_runaway(const SfReader *reader, const char *record, size_t len);
 
 #endif
