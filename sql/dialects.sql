@@ -97,6 +97,14 @@ SELECT rows_of($$header 'names'$$, E'Unit Price,soldOn,in-stock\n', E'2.50,2021-
 SELECT rows_of($$header 'names'$$, E'a b,A_B,cd\n', E'1,2,3\n',
 			   columns => $$a_b int, cd int, c_d int OPTIONS (optional 'true')$$);
 
+-- Optional columns prove no header, so one that has none of their names draws a warning.
+SELECT put('dialects_a.csv', E'id;qty\n1;4\n');
+CREATE FOREIGN TABLE unproven (id int OPTIONS (optional 'true'), qty int OPTIONS (optional 'true'))
+	SERVER simd_files OPTIONS (filename 'sf_test/dialects_a.csv', format 'csv', header 'names');
+TABLE unproven;
+ALTER FOREIGN TABLE unproven OPTIONS (ADD delimiter ';');
+TABLE unproven;
+
 -- Each file of a pattern has its own order, and an empty one has no rows.
 SELECT put('dialects_a.csv', E'id,qty\n1,4\n'), put('dialects_b.csv', E'qty,id\n5,2\n'), put('dialects_c.csv', '');
 DROP FOREIGN TABLE t;

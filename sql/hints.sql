@@ -91,6 +91,9 @@ SELECT try(E'Stock list\nid,item\n1,nut\n', 'id int', $$format 'csv', header 'na
 SELECT try(E'id,item\nnumber,name\n1,nut\n', options => $$format 'csv', header 'true'$$);
 SELECT try(E'id,item\n1,nut\nid,item\n2,bolt\n', options => $$format 'csv', header 'names'$$);
 
+-- Another delimiter, where decimal commas give the right number of fields by chance.
+SELECT try(E'1;2,5\n2;3,75\n', 'id int, price numeric');
+
 -- Names that the header lacks.
 SELECT try(E'id,Unit Price (EUR)\n1,2\n', 'id int, unit_price int', $$format 'csv', header 'names'$$);
 SELECT try(E'Title\nid;quantity\n1;2\n', 'id int, qty int', $$format 'csv', header 'names'$$);

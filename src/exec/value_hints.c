@@ -181,5 +181,7 @@ sf_value_hint(const SfValuePlace *place, bool may_show_record)
 		hint = column_hint(reader->options, bad, is_quoted(sample, column));
 	if (hint == NULL)
 		hint = sf_layout_hint(sample);
+	if (hint == NULL)
+		hint = sf_delimiter_hint(sample, bad.text);
 	return hint != NULL ? hint : label_hint(sample, &bad);
 }

@@ -225,6 +225,27 @@ check_padding(SfReader *reader)
 	sf_reader_report(reader, &fault);
 }
 
+/* Warns if a header names none of several optional columns: it may be a title, or split wrongly. */
+static void
+check_any_found(SfReader *reader, const SfHeader *header)
+{
+	int count = 0;
+	SfFault fault;
+
+	for (int i = 0; i < reader->options->ncolumns; i++)
+	{
+		if (reader->options->columns[i].source != SF_SOURCE_FIELD)
+			continue;
+		if (reader->field_of[i] != SF_NOT_FOUND)
+			return;
+		count++;
+	}
+	sf_set_fault(&fault, SF_FAULT_HEADER_ORDER_WARNING,
+				 "header has no column's name, so all are read as NULL");
+	if (count > 1)
+		sf_report_record(reader, &header->record, &fault);
+}
+
 /* Carries out header 'names'. */
 void
 sf_map_header(SfReader *reader)
@@ -249,6 +270,7 @@ sf_map_header(SfReader *reader)
 	map_names(reader, &header);
 	if (find_mapping_fault(reader, &header, &fault))
 		sf_reader_report(reader, &fault);
+	check_any_found(reader, &header);
 	reader->nfields = header.count;
 	if (is_padded(reader, &header))
 		check_padding(reader);

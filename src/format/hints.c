@@ -80,6 +80,26 @@ splitting_hint(const SfHintSample *sample)
 	return NULL;
 }
 
+/* For a bad value in a record that has the right number of fields. A comma in it proves nothing. */
+const char *
+sf_delimiter_hint(const SfHintSample *sample, const char *value)
+{
+	List *trials = sf_trials(sample->reader);
+
+	for (int i = 1; i < list_length(trials); i++)
+	{
+		const SfTrial *trial = list_nth(trials, i);
+		char delimiter = trial->dialect.delimiter[0];
+
+		if (delimiter != sample->reader->dialect.delimiter[0] &&
+			strchr(";\t|", delimiter) != NULL && strchr(value, delimiter) != NULL &&
+			mostly_have(sample, 0, &trial->dialect, expected_fields(sample), false))
+			return psprintf("The value seems to span several fields. Set %s.",
+							sf_list_settings(trial->settings));
+	}
+	return NULL;
+}
+
 /* For records that are one field now, and under another delimiter still do not fit the table. */
 static const char *
 width_hint(const SfHintSample *sample)
@@ -268,6 +288,9 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_CSV_MARKER_WARNING:
 			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
 		case SF_FAULT_HEADER_ORDER_WARNING:
+			if (reader->options->header == SF_HEADER_NAMES)
+				return "With fewer than two required columns, the header is not searched for. Set "
+					   "delimiter, skip or header_name.";
 			return "Columns are taken by position. To take them by name, set header 'names'.";
 		case SF_FAULT_PADDING_WARNING:
 			return "To drop them, set trim 'true'.";

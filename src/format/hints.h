@@ -13,6 +13,7 @@
 extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
 extern const char *sf_fault_hint(SfReader *reader, const SfFault *fault);
 extern const char *sf_layout_hint(const SfHintSample *sample);
+extern const char *sf_delimiter_hint(const SfHintSample *sample, const char *value);
 extern bool sf_sample_is_ragged(const SfHintSample *sample);
 
 /* hints_bytes.c */
