@@ -12,6 +12,8 @@ SELECT put('import/Sales 2024.csv', E'id;price\n1;2,50\n'), put('import/sales-20
 	put_bytes('import/book.xlsx', '\x504b0304'::bytea || '[Content_Types].xml'),
 	put_bytes('import/disguised.csv', '\x504152311500');
 COPY (SELECT 6 AS id, 7 AS n) TO PROGRAM 'gzip > sf_test/import/packed.csv.gz' (FORMAT csv, HEADER);
+COPY (SELECT WHERE false) TO PROGRAM 'gzip > sf_test/import/nothing.csv.gz';
+SELECT put('import/blank.csv', E'\uFEFF\r\n \n');
 
 CREATE VIEW import_all.tables AS
 SELECT foreign_table_schema::text AS schema, string_agg(foreign_table_name, ' ' ORDER BY foreign_table_name)

@@ -89,7 +89,13 @@ sf_encoding_hint(const SfReader *reader, const SfHintSample *sample)
 		return NULL;
 	if (input->encoding != PG_UTF8)
 		return census.other == 0 ? "The file looks like UTF-8. Set encoding 'UTF8'." : NULL;
+	if (census.other == 0 && GetDatabaseEncoding() != PG_UTF8)
+		return "The database's encoding lacks the character. To read the rest, set invalid_bytes "
+			   "'replace'.";
 	if (census.utf8 >= census.other || input->bom_len > 0)
 		return "The file is mostly UTF-8. To read the rest too, set invalid_bytes 'replace'.";
+	if (GetDatabaseEncoding() != PG_UTF8 && GetDatabaseEncoding() != PG_SQL_ASCII)
+		return psprintf("If the file has the database's encoding, set encoding '%s'.",
+						GetDatabaseEncodingName());
 	return census.not_1252 ? NULL : "The bytes look like Windows-1252. Set encoding 'WIN1252'.";
 }

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
@@ -143,6 +144,18 @@ choose_encoding(const StringInfoData *evidence)
 	return best >= 0 ? best : choose_single_byte(evidence);
 }
 
+/* A legacy encoding that the server cannot convert gives way to the database's own. */
+static int
+make_readable(int encoding)
+{
+	int own = GetDatabaseEncoding();
+
+	if (encoding == PG_UTF8 || own == PG_SQL_ASCII ||
+		OidIsValid(FindDefaultConversionProc(encoding, own)))
+		return encoding;
+	return own;
+}
+
 /* The encoding of an input that has no byte order mark. */
 static int
 examine(SfInput *input, bool whole_file)
@@ -169,7 +182,7 @@ examine(SfInput *input, bool whole_file)
 		more = sf_input_fill(input, HEAD_SIZE) > 0;
 		keep_foreign_words(input, !more, &evidence);
 	}
-	return choose_encoding(&evidence);
+	return make_readable(choose_encoding(&evidence));
 }
 
 /* Does a file start with a byte order mark, or with UTF-8 that is more than ASCII? */

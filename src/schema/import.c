@@ -105,11 +105,11 @@ name_table(const char *path, const char *name, List *taken, bool tell)
 /* Adds the command for a data file, unless it is empty or is not text after all. */
 static List *
 import_file(List *commands, const ImportForeignSchemaStmt *statement, const char *table,
-			const char *path, int64 size)
+			const char *path)
 {
 	List *options = sf_with_option(statement->options, "directory", NULL);
 
-	if (size == 0)
+	if (sf_is_blank_file(path))
 		pass_over(path, "it is empty");
 	else if (!pass_over_kind(path))
 		return lappend(commands,
@@ -155,7 +155,7 @@ sf_import_schema(ImportForeignSchemaStmt *statement, Oid server)
 			continue;
 		tables = lappend(tables, table);
 		if (IsImportableForeignTable(table, statement))
-			commands = import_file(commands, statement, table, path, status.st_size);
+			commands = import_file(commands, statement, table, path);
 	}
 	warn_of_missing(statement, tables);
 	return commands;

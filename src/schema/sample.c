@@ -36,6 +36,30 @@ sf_kind_of_file(const char *path)
 	return kind;
 }
 
+/* Has a file nothing but blank lines, once it is decompressed and its byte order mark is gone? */
+bool
+sf_is_blank_file(const char *path)
+{
+	SfOptions raw = {.encoding = PG_SQL_ASCII};
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw blank", ALLOCSET_DEFAULT_SIZES));
+	SfInput *input = sf_input_create();
+	bool blank = true;
+
+	sf_input_open(input, &raw, path);
+	while (blank && (sf_input_len(input) > 0 || sf_input_fill(input, STEP) > 0))
+	{
+		char c = *sf_input_next(input);
+
+		CHECK_FOR_INTERRUPTS();
+		blank = c == ' ' || c == '\r' || c == '\n';
+		input->start++;
+	}
+	sf_input_close(input);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return blank;
+}
+
 /* Opens the guess's file. Invalid bytes are for the survey to find. */
 static SfInput *
 open_input(const SfGuess *guess)

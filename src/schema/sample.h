@@ -69,6 +69,7 @@ typedef struct SfSampleRow
 
 /* sample.c */
 extern const SfFileKind *sf_kind_of_file(const char *path);
+extern bool sf_is_blank_file(const char *path);
 extern SfSample sf_sample_head(const SfGuess *guess, size_t size);
 extern SfSample sf_sample_tail(const SfGuess *guess);
 
