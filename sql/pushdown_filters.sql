@@ -41,6 +41,10 @@ SELECT p, ARRAY(SELECT id FROM t WHERE s LIKE p) FROM (VALUES ('a%'), ('_ab'), (
 
 -- An operand is evaluated only if a row reaches it.
 SELECT id FROM t WHERE id > 9 AND n = 1 / (SELECT 0);
+SELECT id FROM t WHERE id > 3 AND n > 5 AND n = 1 / (SELECT 0);
+SELECT id FROM t WHERE id % 2 = 5 AND n = 1 / (SELECT 0);
+SELECT id FROM t WHERE id = 1 OR id = (SELECT id FROM t) LIMIT 1;
+SELECT id FROM t WHERE id = 1 OR id = (SELECT id FROM t);
 
 -- Rows that were filtered ahead are filtered again when the zone changes.
 BEGIN;
@@ -78,6 +82,15 @@ CREATE VIEW even WITH (security_barrier) AS SELECT * FROM t WHERE id % 2 = 0;
 SELECT plan($$SELECT id FROM even WHERE n > 1 AND id > 2$$);
 CREATE VIEW late WITH (security_barrier) AS SELECT * FROM t WHERE id > 3;
 SELECT id FROM late WHERE noisy(id);
+
+-- Nor is an operand computed for a hidden row, which would tell that there is one.
+CREATE VIEW large WITH (security_barrier) AS SELECT * FROM t WHERE n > 5;
+PREPARE in_even (int, int) AS SELECT id FROM even WHERE id = $1 AND id > 1 + 1 / $2;
+PREPARE in_large (int, int) AS SELECT id FROM large WHERE id = $1 AND id > 1 + 1 / $2;
+SET plan_cache_mode = force_generic_plan;
+EXECUTE in_even (3, 0);
+EXECUTE in_large (4, 0);
+RESET plan_cache_mode;
 
 -- Metadata columns can be tested, and binary fields cannot.
 ALTER FOREIGN TABLE t ADD line bigint OPTIONS (metadata 'line_number'),

@@ -109,7 +109,12 @@ sf_filter_forget_operands(SfFilter *filter)
 	ListCell *cell;
 
 	foreach (cell, filter->tests)
-		((SfTest *) lfirst(cell))->operands = NULL;
+	{
+		SfTest *test = lfirst(cell);
+
+		test->operands = NULL;
+		test->is_reached = false;
+	}
 	MemoryContextReset(filter->context);
 }
 
@@ -177,7 +182,22 @@ apply_test(SfTest *test, SfSelection selection, SfRow *out, SfDoubts *doubts)
 	return sf_test_numbers(test, selection, out);
 }
 
-/* Runs a test. Its operand is evaluated only once a row has come this far. */
+/* Can an operand be had without running anything? A subquery runs when it is first read. */
+static bool
+is_at_hand(const Expr *operand, const ExprContext *econtext)
+{
+	const Param *parameter = (const Param *) operand;
+
+	if (operand != NULL && IsA(operand, Param) && parameter->paramkind == PARAM_EXEC)
+		return econtext->ecxt_param_exec_vals[parameter->paramid].execPlan == NULL;
+	return sf_is_given(operand);
+}
+
+/*
+ * Runs a test. An operand that must be computed may fail, and the rows that have come this far may
+ * never be fetched, or be doubted ones that an earlier test refuses. So they are left to the
+ * executor, until that is sure to have computed it.
+ */
 static int
 run_test(SfFilter *filter, SfTest *test, SfSelection selection, SfRow *out, SfDoubts *doubts)
 {
@@ -186,6 +206,13 @@ run_test(SfFilter *filter, SfTest *test, SfSelection selection, SfRow *out, SfDo
 
 	if (test->loads)
 		sf_vector_load(filter->scan, test->vector, selection, doubts);
+	if (!test->is_reached && !is_at_hand(test->shape.operand, filter->scan->econtext))
+	{
+		test->is_reached = sf_any_sure_row(doubts, selection);
+		count = 0;
+		SF_EACH_ROW(selection, sf_doubt_row(doubts, row); out[count++] = (SfRow) row);
+		return count;
+	}
 	outer = MemoryContextSwitchTo(filter->context);
 	if (test->operands == NULL)
 		test->operands = evaluate_operand(test, filter->scan->econtext);

@@ -181,3 +181,23 @@ sf_test_shape(Expr *condition, SfTestShape *shape)
 			return truth_shape(condition, SF_EQUAL, false, shape);
 	}
 }
+
+/* Is an operand, if there is one, made of literals and the statement's parameters alone? */
+bool
+sf_is_given(const Expr *operand)
+{
+	ListCell *cell;
+
+	if (operand == NULL || IsA(operand, Const))
+		return true;
+	if (IsA(operand, Param))
+		return ((const Param *) operand)->paramkind == PARAM_EXTERN;
+	if (IsA(operand, RelabelType))
+		return sf_is_given(((const RelabelType *) operand)->arg);
+	if (!IsA(operand, ArrayExpr) || ((const ArrayExpr *) operand)->multidims)
+		return false;
+	foreach (cell, ((const ArrayExpr *) operand)->elements)
+		if (!sf_is_given(lfirst(cell)))
+			return false;
+	return true;
+}

@@ -35,5 +35,6 @@ typedef struct SfTestShape
 } SfTestShape;
 
 extern bool sf_test_shape(Expr *condition, SfTestShape *shape);
+extern bool sf_is_given(const Expr *operand);
 
 #endif

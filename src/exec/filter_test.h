@@ -47,6 +47,7 @@ typedef struct SfTest
 	SfVector *vector;
 	bool loads; /* no test before it has read the column for these rows */
 	ExprState *operand;
+	bool is_reached; /* the executor has evaluated the operand for a row of an earlier batch */
 	SfOperands *operands;
 } SfTest;
 

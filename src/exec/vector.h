@@ -70,6 +70,14 @@ sf_doubt_row(SfDoubts *doubts, size_t row)
 	doubts->any = doubts->rows[row] = true;
 }
 
+/* Is any of these rows not doubted? */
+static inline bool
+sf_any_sure_row(const SfDoubts *doubts, SfSelection selection)
+{
+	SF_EACH_ROW(selection, if (!doubts->rows[row]) return true);
+	return false;
+}
+
 /* The first len bytes of a padded string, for len below 8. Vectors are for little-endian CPUs. */
 SF_INLINE uint64
 sf_string_head(const char *text, uint32 len)

@@ -50,18 +50,18 @@ sf_columns_are_vectors(RelOptInfo *rel, Node *expression)
 	return true;
 }
 
-/* Is a condition made of tests, AND and OR alone? */
+/* Is a condition made of tests, AND and OR alone? If given_only, none may compute its operand. */
 static bool
-has_filter_shape(Expr *condition)
+has_filter_shape(Expr *condition, bool given_only)
 {
 	SfTestShape shape;
 	ListCell *cell;
 
 	check_stack_depth();
 	if (!is_andclause(condition) && !is_orclause(condition))
-		return sf_test_shape(condition, &shape);
+		return sf_test_shape(condition, &shape) && (!given_only || sf_is_given(shape.operand));
 	foreach (cell, ((BoolExpr *) condition)->args)
-		if (!has_filter_shape(lfirst(cell)))
+		if (!has_filter_shape(lfirst(cell), given_only))
 			return false;
 	return true;
 }
@@ -70,8 +70,16 @@ has_filter_shape(Expr *condition)
 bool
 sf_is_pushable(RelOptInfo *rel, RestrictInfo *condition)
 {
-	return sf_enable_filter_pushdown && has_filter_shape(condition->clause) &&
+	return sf_enable_filter_pushdown && has_filter_shape(condition->clause, false) &&
 		   sf_columns_are_vectors(rel, (Node *) condition->clause);
+}
+
+/* May it run before its turn? Not if it computes an operand, which could fail or be observed. */
+static bool
+may_overtake(RelOptInfo *rel, RestrictInfo *condition)
+{
+	return restriction_is_securely_promotable(condition, rel) &&
+		   has_filter_shape(condition->clause, true);
 }
 
 /*
@@ -93,8 +101,7 @@ sf_pushed_conditions(RelOptInfo *rel, List *conditions)
 			continue;
 		if (contain_volatile_functions((Node *) condition->clause))
 			break;
-		if (sf_is_pushable(rel, condition) &&
-			(!overtakes || restriction_is_securely_promotable(condition, rel)))
+		if (sf_is_pushable(rel, condition) && (!overtakes || may_overtake(rel, condition)))
 			pushed = lappend(pushed, condition);
 		else
 			overtakes = true;
