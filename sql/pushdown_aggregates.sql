@@ -32,6 +32,21 @@ SELECT k, count(*), sum(n * (1 - n)), avg(n), avg(id), sum(big), min(n) FROM cop
 SELECT (SELECT (sum(x * x), sum(big * n)) FROM t) = (SELECT (sum(x * x), sum(big * n)) FROM copy) AS same;
 SELECT sum(id * id * id) FROM t;
 
+-- Numerics become the server's floats, also those with more digits than a float has.
+SELECT is_pushed('SELECT sum(x * n) FROM t');
+SELECT (SELECT (sum(x * n), sum(x - n * 0.1234567890123), max(x + n * 1e-20)) FROM t) =
+	(SELECT (sum(x * n), sum(x - n * 0.1234567890123), max(x + n * 1e-20)) FROM copy) AS same;
+
+-- An operand that is computed takes over from the executor after a batch.
+SELECT count(*), sum(id) FROM t WHERE id > (SELECT 5) + 5 AND n < (SELECT 100) + 100;
+
+-- A constant is computed only if a row passes.
+SELECT put('groups_odd.csv', repeat(E'1e-3\n', 3000));
+CREATE FOREIGN TABLE odd (n numeric) SERVER simd_files OPTIONS (filename 'sf_test/groups_odd.csv');
+CREATE FUNCTION zero() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN RETURN 0; END';
+SELECT is_pushed('SELECT sum(n * (1 / zero())) FROM odd WHERE n > 1');
+SELECT sum(n * (1 / zero())) FROM odd WHERE n > 1;
+
 -- No rows, and a scan that is never run.
 SELECT count(*), sum(n), avg(id), max(x) FROM t WHERE id < 0;
 SELECT k, count(*) FROM t WHERE id < 0 GROUP BY k;
@@ -39,6 +54,10 @@ SELECT count(*), sum(n) FROM t WHERE (SELECT false);
 
 -- Several keys of a table that has no statistics do not seem too many to push.
 SELECT is_pushed('SELECT k, n, id, sum(n), avg(n), avg(big), sum(big * n) FROM t GROUP BY 1, 2, 3 ORDER BY 1, 2, 3');
+
+-- Nor do conditions that seem to leave hardly a row make it seem pointless.
+SELECT is_pushed($$SELECT count(*) FROM t WHERE k = 'a' AND n = 1$$),
+	is_pushed($$SELECT k, sum(n) FROM t WHERE k = 'a' AND id = 3 GROUP BY k$$);
 
 -- Shapes that are left to the server.
 SELECT query, is_pushed(query) FROM unnest(ARRAY[

@@ -53,7 +53,7 @@ is_number(Expr *expression)
 	return kind == SF_KIND_INTEGER || kind == SF_KIND_NUMERIC || kind == SF_KIND_FLOAT;
 }
 
-/* What a function does, if it is a cast that cannot fail. */
+/* What a function does, if it is a cast that cannot fail for a vector's values. */
 static Operation
 cast_operation(Oid function)
 {
@@ -70,6 +70,7 @@ cast_operation(Oid function)
 		case F_FLOAT8_INT2:
 		case F_FLOAT8_INT4:
 		case F_FLOAT8_INT8:
+		case F_FLOAT8_NUMERIC:
 			return TO_FLOAT;
 		default:
 			return UNKNOWN;
@@ -151,7 +152,8 @@ make_result(const Term *term, int nrows)
 	vector->kind = sf_kind_of(vector->type);
 	vector->values = palloc0(nrows * sizeof(int64));
 	vector->fields.state = palloc0(SF_MAX_BATCH_ROWS);
-	if (term->left != NULL && (term->left->displays != NULL || term->right->displays != NULL))
+	if (vector->kind == SF_KIND_NUMERIC && term->left != NULL &&
+		(term->left->displays != NULL || term->right->displays != NULL))
 		vector->displays = palloc0(nrows);
 	return vector;
 }
@@ -309,6 +311,27 @@ compute_floats(const Term *term, SfSelection selection, SfDoubts *doubts)
 	});
 }
 
+/* Casts to float. A quotient is rounded as the decimal would be, if doubles hold both its sides. */
+static void
+make_floats(const Term *term, SfSelection selection, SfDoubts *doubts)
+{
+	const int64 *values = term->left->values;
+	int scale = term->left->scale;
+	double divisor = (double) sf_powers_of_ten[Min(scale, SF_MAX_SCALED_DIGITS)];
+	double limit = scale <= SF_MAX_SCALED_DIGITS ? 0x1p53 : 0;
+
+	if (scale == 0)
+	{
+		SF_EACH_ROW(selection, term->vector->reals[row] = (double) values[row]);
+		return;
+	}
+	SF_EACH_ROW(selection, {
+		if (unlikely(fabs((double) values[row]) >= limit))
+			sf_doubt_row(doubts, row);
+		term->vector->reals[row] = (double) values[row] / divisor;
+	});
+}
+
 static inline int
 display_of(const SfVector *vector, size_t row)
 {
@@ -353,6 +376,9 @@ zero_missing(SfVector *vector, SfSelection selection)
 static bool
 evaluate(Term *term, SfScan *scan, SfSelection selection, SfDoubts *doubts)
 {
+	/* A constant may fail, so it waits for a row that is sure to need it. */
+	if (term->constant != NULL && !sf_any_sure_row(doubts, selection))
+		return false;
 	if (term->constant != NULL)
 		fill_constant(term, scan);
 	if (term->operation == CONSTANT)
@@ -361,9 +387,7 @@ evaluate(Term *term, SfScan *scan, SfSelection selection, SfDoubts *doubts)
 	if (term->operation == COLUMN)
 		sf_vector_load(scan, term->vector, selection, doubts);
 	else if (term->operation == TO_FLOAT)
-	{
-		SF_EACH_ROW(selection, term->vector->reals[row] = (double) term->left->values[row]);
-	}
+		make_floats(term, selection, doubts);
 	else if (term->vector->kind == SF_KIND_FLOAT)
 		compute_floats(term, selection, doubts);
 	else if (!compute_exactly(term, selection, doubts))

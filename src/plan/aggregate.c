@@ -25,6 +25,12 @@
 #include "plan/table.h"
 #include "settings.h"
 
+/*
+ * If few rows seem to pass, pushing or not costs the same. Pushing loses nothing then, and gains
+ * much if the estimate is wrong; so its scan is said to be cheaper by more than add_path ignores.
+ */
+#define TIE_FACTOR 0.98
+
 /* What the paths for one grouped relation have in common. */
 typedef struct Grouping
 {
@@ -67,7 +73,8 @@ make_scan_path(PlannerInfo *root, const Grouping *grouping, int workers)
 	double returned = estimate_partial_groups(grouping, rows);
 	Cost each_row =
 		grouping->costs.transCost.per_tuple + cpu_operator_cost * list_length(grouping->split.keys);
-	Cost startup = table->baserestrictcost.startup + sf_batch_cost(root, table) / divisor +
+	Cost startup = table->baserestrictcost.startup +
+				   TIE_FACTOR * sf_batch_cost(root, table) / divisor +
 				   SF_BATCH_COST_FACTOR * each_row * rows;
 	Cost each_group =
 		cpu_tuple_cost + cpu_operator_cost * list_length(grouping->split.partial->exprs);

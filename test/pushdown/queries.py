@@ -126,7 +126,8 @@ class Queries:
             name = self.column("integer").name
             return self.rng.choice([f"sum(DISTINCT {name})", f"count(*) FILTER (WHERE {name} > 0)"])
         exact = name == "avg" or (name == "sum" and grouped) or self.rng.random() < 0.6
-        families = NUMBERS[:2] if exact else self.rng.choice([NUMBERS[2:], NUMBERS[::2]])
+        with_floats = [NUMBERS[2:], NUMBERS[::2], NUMBERS[1:]]
+        families = NUMBERS[:2] if exact else self.rng.choice(with_floats)
         return f"{name}({self.arithmetic(families, self.rng.choice([0, 0, 0, 1, 1, 2]))})"
 
     def where(self, share):
