@@ -23,6 +23,10 @@ END $$;
 SELECT pattern, read_all(pattern) FROM unnest(ARRAY['*.csv', '?.csv', '[ab].csv', '[!a].csv', '{b,a,{a,B}}.csv', '_*.csv', '.h*',
 	'*/p.csv', '**/p.csv', '**/**/p.csv', 'year=2024/**', '_tmp/*', '[a].txt', '[aa].txt', '\[a\].tx?', '*.json', '{a', 'none.csv', 'dir.csv']) pattern;
 
+-- Wildcards take whole characters in any locale, and bytes in a name that is not valid.
+CALL shell($$mkdir set/letters && cd set/letters && printf 'n\n1\n' > é && printf 'n\n2\n' > "$(printf '\351')"$$);
+SELECT read_all('letters/?') AS one, read_all('letters/[aé]') AS set, read_all('letters/*') AS any;
+
 CREATE FOREIGN TABLE nothing (n int) SERVER simd_files OPTIONS (filename 'sf_test/set/*.json', allow_no_files 'true');
 SELECT count(*) FROM nothing;
 ANALYZE nothing;

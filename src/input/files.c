@@ -7,8 +7,10 @@
 #include "postgres.h"
 
 #include <fnmatch.h>
+#include <locale.h>
 #include <sys/stat.h>
 
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/fd.h"
 
@@ -73,13 +75,31 @@ list_folder(const Search *search, const char *folder)
 	return names;
 }
 
+/* The locale in which a name has the right characters, whatever the database's is; or zero. */
+static locale_t
+locale_of(const char *name)
+{
+	static locale_t locales[2];
+	bool utf8 = GetDatabaseEncoding() == PG_UTF8 && pg_verifymbstr(name, (int) strlen(name), true);
+
+	if (locales[utf8] == (locale_t) 0)
+		locales[utf8] = newlocale(LC_CTYPE_MASK, utf8 ? "C.UTF-8" : "C", (locale_t) 0);
+	return locales[utf8];
+}
+
 /* Does a name match one part of a pattern? Hidden names need their first letter spelled out. */
 static bool
 matches(const char *part, const char *name)
 {
+	locale_t outer;
+	bool found;
+
 	if ((name[0] == '.' || name[0] == '_') && part[0] != name[0])
 		return false;
-	return fnmatch(part, name, 0) == 0;
+	outer = uselocale(locale_of(name));
+	found = fnmatch(part, name, 0) == 0;
+	uselocale(outer);
+	return found;
 }
 
 /* Goes on from a name in a folder; rest is what follows its slash in the pattern, or NULL. */
@@ -132,6 +152,7 @@ walk(Search *search, const char *folder, const char *pattern)
 	const char *rest = slash != NULL ? slash + 1 : NULL;
 	char *part = pnstrdup(pattern, strcspn(pattern, "/"));
 
+	CHECK_FOR_INTERRUPTS();
 	check_stack_depth();
 	if (strcmp(part, "**") == 0)
 		walk_tree(search, folder, rest != NULL ? rest + strspn(rest, "/") : "*");
