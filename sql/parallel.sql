@@ -79,6 +79,11 @@ SELECT count(*) FROM bad;
 ALTER FOREIGN TABLE bad OPTIONS (DROP reject_limit, delimiter ';', stray_quotes 'copy');
 SELECT count(*) FROM bad;
 
+-- NULs that are dropped do not count as a footer, and a long footer is found at any chunk size.
+CALL shell($${ seq 200000; head -c 3 /dev/zero; } > padded.txt$$);
+CREATE FOREIGN TABLE padded (n int) SERVER simd_files OPTIONS (filename 'sf_test/padded.txt', invalid_bytes 'replace', skip_footer '100000');
+SELECT count(*), max(n) FROM padded;
+
 -- A default that is not parallel safe works beside a subquery that was planned with workers.
 SELECT put('defaults.csv', E'D,a\nD,b\n');
 ALTER FOREIGN TABLE unsafe OPTIONS (SET filename 'sf_test/defaults.csv');

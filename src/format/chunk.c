@@ -41,7 +41,7 @@ after_lines(SfSource *source, int64 offset, int64 count, int64 limit)
 	return offset;
 }
 
-/* Where the footer starts in a range of the file. */
+/* Where the footer starts in a range of the file; -1 if only a serial scan can tell. */
 static int64
 find_footer(SfReader *reader, int64 start, int64 end)
 {
@@ -56,6 +56,10 @@ find_footer(SfReader *reader, int64 start, int64 end)
 		for (; got > 0 && from + (int64) len < end; len += got)
 			got = sf_source_read_at(reader->input->source, from + (int64) len, tail + len,
 									end - from - len);
+
+		/* A line is blank once its NULs are dropped. */
+		if (reader->options->invalid_bytes == SF_INVALID_REPLACE && memchr(tail, '\0', len) != NULL)
+			return -1;
 		footer = sf_footer_start(tail, len, reader->options->skip_footer, '\n');
 		if (footer > 0 || from == start)
 			return from + (int64) footer;

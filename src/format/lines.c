@@ -31,9 +31,11 @@ fill(SfReader *reader)
 {
 	SfInput *input = reader->input;
 	size_t len = sf_input_len(input);
-	size_t amount = reader->chunk_size;
 	size_t most =
 		reader->options->max_record_size + (reader->footer_lines ? SF_MAX_FOOTER_SIZE : 0);
+
+	/* What is held back may be searched again after each read, so reads grow with it. */
+	size_t amount = Max((size_t) reader->chunk_size, len / 8);
 
 	if (len - reader->whole > most)
 		sf_refuse_long_record(reader);
