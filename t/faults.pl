@@ -152,6 +152,16 @@ my @peaks = map {
 } 100000, 1000000;
 cmp_ok($peaks[1], '<=', $peaks[0] + 1, 'ten times the data takes the same memory');
 
+# Nor with the number of scans that a plan has finished.
+put('one', $lines);
+sql('CREATE TABLE parent (n int, t text)');
+sql(join '', map {
+	"CREATE FOREIGN TABLE child$_ () INHERITS (parent) SERVER simd_files OPTIONS (filename '$dir/one', format 'csv');"
+} 1 .. 200);
+@peaks = session('SET max_parallel_workers_per_gather = 0;
+	SELECT FROM parent LIMIT 1; TABLE peak; SELECT sum(n) > 0 FROM parent; TABLE peak') =~ /^(\d+)$/mg;
+cmp_ok($peaks[1], '<', $peaks[0] + 20, '200 children are read in the memory of a few');
+
 # A timeout works while no row comes out. The bound is loose; without the checks there is none.
 mkfifo("$dir/fifo", 0600);
 table('filtered', 'n int', "program 'yes 1'");

@@ -260,7 +260,10 @@ read_batch(SfScan *scan)
 		scan->ngood = scan->nbad = 0;
 		sf_progress_update(&scan->progress, scan->feed);
 		if (!sf_feed_next(scan->feed))
+		{
+			sf_reader_release(scan->reader);
 			return false;
+		}
 		scan->in_piece = true;
 	}
 	return true;

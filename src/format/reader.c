@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "format/reader.h"
 #include "settings.h"
 
@@ -48,7 +50,9 @@ sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argumen
 	reader->chunk_size = sf_chunk_size;
 	reader->input = sf_input_create();
 	reader->field_of = palloc(sizeof(int) * options->ncolumns);
-	reader->positions = reader->work = SF_NEW_SCRATCH;
+	reader->work.context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reader", ALLOCSET_SMALL_SIZES);
+	reader->positions = reader->work;
 	reader->finished = true;
 	return reader;
 }
@@ -79,6 +83,15 @@ sf_reader_close(SfReader *reader)
 	reader->window = (SfWindow){0};
 	reader->batch.nrows = 0;
 	sf_input_close(reader->input);
+}
+
+/* Gives back a closed reader's buffers: a plan may have a thousand scans that have ended. */
+void
+sf_reader_release(SfReader *reader)
+{
+	sf_input_shrink(reader->input);
+	MemoryContextReset(reader->work.context);
+	reader->positions = reader->work = (SfScratch){.context = reader->work.context};
 }
 
 /* Passes a fault to the handler; each kind of warning only once. */

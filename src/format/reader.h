@@ -105,6 +105,7 @@ extern SfDialect sf_dialect_of(const SfOptions *options);
 extern SfReader *sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument);
 extern void sf_reader_open(SfReader *reader, const char *path);
 extern void sf_reader_close(SfReader *reader);
+extern void sf_reader_release(SfReader *reader);
 extern void sf_reader_report(SfReader *reader, const SfFault *fault);
 extern int sf_column_of_field(const SfReader *reader, uint32 field);
 extern const char *sf_reader_record(const SfReader *reader, SfRow row, size_t *len);

@@ -126,6 +126,15 @@ sf_input_close(SfInput *input)
 	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
 }
 
+/* Gives back the buffer of an input that is closed. */
+void
+sf_input_shrink(SfInput *input)
+{
+	Assert(input->source == NULL);
+	input->data = (char *) repalloc(input->data - SF_PADDING, SF_PADDING + SLACK) + SF_PADDING;
+	input->capacity = 0;
+}
+
 /* Moves the unused bytes to the front, so that they end on a cache line: reads are faster there. */
 static void
 compact(SfInput *input)

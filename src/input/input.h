@@ -31,6 +31,7 @@ typedef struct SfInput
 extern SfInput *sf_input_create(void);
 extern void sf_input_open(SfInput *input, const SfOptions *options, const char *path);
 extern void sf_input_close(SfInput *input);
+extern void sf_input_shrink(SfInput *input);
 extern size_t sf_input_fill(SfInput *input, size_t amount);
 extern void sf_input_seek(SfInput *input, int64 start, int64 limit);
 extern SfBadBytes sf_input_bad_bytes(const SfInput *input, const char *p);
