@@ -95,6 +95,8 @@ SELECT try(E'0\t\\N\n' || many(E'%s\tabc\n') || E'0\tC:\\data\n');
 SELECT try(E'#id,s\n' || many(E'%s,abc\n') || E'#note\n0,x\n');
 SELECT try(E'tag,n\n' || many(E'a,%s\n') || E'#b,1\n#c\nd,2\n');
 SELECT try(many(E'%s,abc,\n') || E'0,abc,late\n');
+SELECT try(E'id,s,\n' || many(E'%s,abc,\n') || E'0,abc,late\n');
+SELECT try(E'id,s\n' || many(E'%s,abc,\n') || E'0,abc,late\n');
 SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0\n');
 SELECT try(E'id,s\n' || many(E'%s,abc\n') || E'0,a,b\n');
 SELECT put_bytes('infer.csv', convert_to(E'id,s\n' || many(E'%s,abc\n') || E'0,café\n', 'LATIN1'));

@@ -30,8 +30,9 @@ typedef struct SfGuess
 	bool hash_rows;        /* a row or the header starts with #, which is then no comment */
 	bool totals_doubted;   /* a notice names a last row that is kept */
 	bool has_header;
-	bool needs_quotes; /* the sample has a field that could not be written without them */
-	List *doubts;      /* notices, held back because a later step may start afresh */
+	bool header_trails; /* it has a field above the trailing delimiter's */
+	bool needs_quotes;  /* the sample has a field that could not be written without them */
+	List *doubts;       /* notices, held back because a later step may start afresh */
 } SfGuess;
 
 /* guess.c */

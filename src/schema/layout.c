@@ -207,7 +207,8 @@ make_columns(SfGuess *guess, List *body, const SfHeading *heading, List *labels)
 	const SfOptions *options;
 
 	if (has_trailing_delimiter(body, labels, width))
-		sf_guess_option(guess, "trailing_delimiter", "true");
+		guess->header_trails =
+			sf_guess_option(guess, "trailing_delimiter", "true") && list_length(labels) == width;
 	options = sf_options_parse(guess->options);
 	width -= options->trailing_delimiter && width > 1;
 	if (labels != NIL && options->ignore_extra_fields)

@@ -104,6 +104,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 		sf_guess_option(guess, "trailing_delimiter", "true"))
 		return true;
 	if (reader->options->trailing_delimiter &&
+		(reader->options->header != SF_HEADER_NAMES || guess->header_trails) &&
 		sf_guess_option(guess, "trailing_delimiter", "false"))
 	{
 		sf_guess_column(guess, reader->options->header == SF_HEADER_NAMES ? "" : NULL);
