@@ -141,6 +141,13 @@ SELECT sum(n) FROM t;
 SELECT sum(id) FROM t WHERE n > 0;
 RESET ROLE;
 
+-- And those of the aggregates that the query names.
+BEGIN;
+REVOKE EXECUTE ON FUNCTION avg(int) FROM PUBLIC;
+SET LOCAL ROLE regress_pushdown;
+SELECT avg(id) FROM t;
+ROLLBACK;
+
 SET client_min_messages = warning;
 DROP SCHEMA pushdown_aggregates CASCADE;
 DROP ROLE regress_pushdown;

@@ -19,8 +19,11 @@
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #define sf_owns_relation(relid, role) object_ownercheck(RelationRelationId, relid, role)
+#define sf_check_execute(function, role)                                                           \
+	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
 #else
 #define sf_owns_relation(relid, role) pg_class_ownercheck(relid, role)
+#define sf_check_execute(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
 #endif
 
 #if PG_VERSION_NUM >= 180000

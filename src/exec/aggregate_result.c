@@ -7,15 +7,40 @@
  */
 #include "postgres.h"
 
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "exec/aggregate_result.h"
+
+/* The Agg below checks the user's right to its own aggregates, which are not the query's. */
+static void
+check_privileges(List *targets)
+{
+	ListCell *cell;
+
+	foreach (cell, targets)
+	{
+		const Aggref *call = (Aggref *) lfirst_node(TargetEntry, cell)->expr;
+		AclResult result;
+
+		if (!IsA(call, Aggref))
+			continue;
+		result = sf_check_execute(call->aggfnoid, GetUserId());
+		if (result != ACLCHECK_OK)
+			aclcheck_error(result, OBJECT_AGGREGATE, get_func_name(call->aggfnoid));
+		InvokeFunctionExecuteHook(call->aggfnoid);
+	}
+}
 
 /* BeginCustomScan. */
 static void
 begin(CustomScanState *node, EState *estate, int flags)
 {
+	check_privileges(((CustomScan *) node->ss.ps.plan)->custom_scan_tlist);
 	outerPlanState(node) = ExecInitNode(outerPlan(node->ss.ps.plan), estate, flags);
 }
 
