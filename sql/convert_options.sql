@@ -88,4 +88,20 @@ SELECT result FROM read('int', $$timestamp_format 'YYYY-MM-DD HH24:MM'$$, '1');
 SELECT result FROM read('int', $$timezone 'Mars/Olympus'$$, '1');
 SELECT result FROM read('int', $$timezone '2'$$, '1');
 
+-- A column's own option must fit its type, unless that is text. The table's need not.
+SELECT put('convert_options.csv', E'03/04/2021\n');
+CREATE FOREIGN TABLE misfit (v timestamp OPTIONS (date_format 'DD/MM/YYYY')) SERVER simd_files
+	OPTIONS (filename 'sf_test/convert_options.csv', decimal_separator ',', timezone 'UTC');
+SELECT * FROM misfit;
+ALTER FOREIGN TABLE misfit ALTER v TYPE date;
+SELECT * FROM misfit;
+ALTER FOREIGN TABLE misfit ALTER v OPTIONS (ADD timestamp_format 'DD/MM/YYYY');
+SELECT * FROM misfit;
+ALTER FOREIGN TABLE misfit ALTER v TYPE timestamp, ALTER v OPTIONS (DROP date_format, ADD timezone 'UTC');
+SELECT * FROM misfit;
+ALTER FOREIGN TABLE misfit ALTER v TYPE money, ALTER v OPTIONS (ADD decimal_separator ',');
+SELECT * FROM misfit;
+ALTER FOREIGN TABLE misfit ALTER v TYPE text;
+SELECT * FROM misfit;
+
 DROP SCHEMA convert_options CASCADE;

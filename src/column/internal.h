@@ -35,6 +35,8 @@ typedef enum SfTypeKind
 
 #define SF_IS_INTEGER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_INT8)
 #define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_FLOAT8)
+#define SF_IS_TIMESTAMP(kind) ((kind) == SF_TYPE_TIMESTAMP || (kind) == SF_TYPE_TIMESTAMPTZ)
+#define SF_IS_TEXT(kind) ((kind) >= SF_TYPE_TEXT)
 
 /* sf_convert_fields for one type. */
 typedef bool (*SfLoop)(SfConverter *converter, const SfFields *fields, SfSelection selection,

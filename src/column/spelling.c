@@ -14,6 +14,11 @@
 /* Room for 9999-12-31 23:59:59.999999+15:59 and its NUL. */
 #define ISO_SIZE 40
 
+/* A column shares the strings of the options that it has from its table. */
+#define IS_OWN(option) (own->option != NULL && own->option != table->option)
+
+#define NUMBER_TYPES "integer, numeric and float"
+
 /* Refuses an option's value. */
 static void
 refuse(const char *option, const char *value, const char *detail, const char *hint)
@@ -142,13 +147,42 @@ sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 	}
 	if (converter->kind == SF_TYPE_DATE)
 		apply_template(converter, "date_format", options->date_format);
-	if (converter->kind == SF_TYPE_TIMESTAMP || converter->kind == SF_TYPE_TIMESTAMPTZ)
+	if (SF_IS_TIMESTAMP(converter->kind))
 		apply_template(converter, "timestamp_format", options->timestamp_format);
 	if (converter->kind == SF_TYPE_TIMESTAMPTZ)
 		converter->zone = find_zone(options->timezone);
 	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("%s cannot be used on a big-endian machine", converter->spelling)));
+}
+
+/* The values would be misread in silence. Only a text column shows them as they are. */
+void
+sf_check_own_options(const SfConverter *converter, const SfColumnOptions *column,
+					 const SfValueOptions *table)
+{
+	const SfValueOptions *own = &column->value;
+	SfTypeKind kind = converter->kind;
+	const struct
+	{
+		const char *name;
+		bool is_ignored;
+		const char *types;
+	} options[] = {
+		{"decimal_separator", IS_OWN(decimal_separator) && !SF_IS_NUMBER(kind), NUMBER_TYPES},
+		{"thousands_separator", IS_OWN(thousands_separator) && !SF_IS_NUMBER(kind), NUMBER_TYPES},
+		{"date_format", IS_OWN(date_format) && kind != SF_TYPE_DATE, "date"},
+		{"timestamp_format", IS_OWN(timestamp_format) && !SF_IS_TIMESTAMP(kind),
+		 "timestamp and timestamptz"},
+		{"timezone", IS_OWN(timezone) && kind != SF_TYPE_TIMESTAMPTZ, "timestamptz"},
+	};
+
+	for (size_t i = 0; i < lengthof(options) && !SF_IS_TEXT(kind); i++)
+		if (options[i].is_ignored)
+			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+							errmsg("option \"%s\" does not apply to the type of column \"%s\"",
+								   options[i].name, column->name),
+							errhint("It is for %s columns.", options[i].types)));
 }
 
 /* Writes a timestamp in the form that means the same under every DateStyle. */
