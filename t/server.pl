@@ -62,6 +62,8 @@ my @cases = (
 	[ 'LATIN1', 'SJIS', '', "a\tb\n", '42883' ],
 	[ 'EUC_JP', 'SJIS', '', "\x95\x5c\tb\n", 'c9bd 62' ],
 	[ 'EUC_JP', 'EUC_JP', '', "\xc9\tb\n", '22021' ],
+	[ 'EUC_JIS_2004', 'UTF8', '', "a\t" . "\xe3\x81\x8b\xe3\x82\x9a" x 9000, '61 ' . 'a4f7' x 9000 ],
+	[ 'EUC_JIS_2004', 'UTF8', '', "a\t" . "\xe3\x81\x82" x 20000, '61 ' . 'a4a2' x 20000 ],
 	[ 'SQL_ASCII', 'SQL_ASCII', '', "\xff\tb\n", 'ff 62' ],
 	[ 'SQL_ASCII', 'SQL_ASCII', '', "a\0\tb\n", '22021' ],
 	[ 'SQL_ASCII', 'UTF8', '', "\xff\tb\n", '22021' ],

@@ -20,6 +20,7 @@ struct SfTranscoder
 	SfStream *below;
 	int encoding;
 	FmgrInfo conversion;     /* fn_oid is zero if bytes are only verified */
+	bool joins_pairs;        /* two characters may become one, so they must be converted together */
 	const char *replacement; /* for bad bytes, or NULL to mark them */
 	SfPending pending;
 	uint64 offset; /* of converted[0] in the output */
@@ -129,7 +130,7 @@ take_characters(SfTranscoder *self, const char *p, const char *end)
 
 	while (end - p - len >= 8 && len < 256 && !is_plain_word(p + len))
 		len += 8;
-	len = (int) Min(end - p, len + MAX_MULTIBYTE_CHAR_LEN);
+	len = (int) (self->joins_pairs ? end - p : Min(end - p, len + MAX_MULTIBYTE_CHAR_LEN));
 
 	if (!OidIsValid(self->conversion.fn_oid))
 	{
@@ -145,18 +146,38 @@ take_characters(SfTranscoder *self, const char *p, const char *end)
 	return len;
 }
 
+/* Does a character start at p that cannot be the second of one of JIS X 0213's pairs? */
+static bool
+starts_unpaired(const char *p, const char *end)
+{
+	unsigned char lead = (unsigned char) *p;
+
+	return end - p >= 3 && lead > 0xcc && memcmp(p, "\xe3\x82\x9a", 3) != 0;
+}
+
+/* The last place in some UTF-8 where no pair is cut; end if there is none. */
+static const char *
+last_cut(const char *start, const char *end)
+{
+	for (const char *p = end; p > start; p--)
+		if (!IS_HIGHBIT_SET(p[-1]) || (p < end && starts_unpaired(p, end)))
+			return p;
+	return end;
+}
+
 /* Converts the raw bytes, but for a last character that more input may complete. */
 static void
 convert(SfTranscoder *self, bool last)
 {
 	const char *p = self->raw;
 	const char *end = p + self->nraw;
+	const char *stop = self->joins_pairs && !last ? last_cut(p, end) : end;
 
 	self->offset += (uint64) (self->out - self->converted);
 	self->out = self->converted;
-	while ((p = take_ascii(self, p, end)) < end)
+	while ((p = take_ascii(self, p, stop)) < stop)
 	{
-		size_t taken = take_characters(self, p, end);
+		size_t taken = take_characters(self, p, stop);
 
 		if (taken == 0 && !last && end - p < MAX_MULTIBYTE_CHAR_LEN)
 			break;
@@ -206,6 +227,7 @@ sf_transcoder_open(SfStream *below, int encoding, bool replace)
 	self->stream.read = read_converted;
 	self->below = below;
 	self->encoding = encoding;
+	self->joins_pairs = encoding == PG_UTF8 && GetDatabaseEncoding() == PG_EUC_JIS_2004;
 	self->bad_capacity = 16;
 	self->bad = palloc(self->bad_capacity * sizeof(SfBadBytes));
 	if (needs_conversion(encoding))
