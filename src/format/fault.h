@@ -12,7 +12,7 @@ typedef enum SfFaultKind
 	/* Warnings. The record is read. */
 	SF_FAULT_STRAY_QUOTE_WARNING,
 	SF_FAULT_CSV_MARKER_WARNING,
-	SF_FAULT_HEADER_ORDER_WARNING,
+	SF_FAULT_HEADER_WARNING,
 	SF_FAULT_PADDING_WARNING,
 
 	/* The record is bad, but it is certain where the next one starts. */

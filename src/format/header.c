@@ -150,7 +150,7 @@ check_order(SfReader *reader)
 			(own < header.count && resembles(header.names[own], column->header_name)) ||
 			(found = sf_find_name(&header, column->header_name)) < 0)
 			continue;
-		sf_set_fault(&fault, SF_FAULT_HEADER_ORDER_WARNING,
+		sf_set_fault(&fault, SF_FAULT_HEADER_WARNING,
 					 "column \"%s\" is read from field %u, but the header has its name in field %d",
 					 column->name, own + 1, found + 1);
 		sf_report_record(reader, &header.record, &fault);

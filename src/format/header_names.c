@@ -240,7 +240,7 @@ check_any_found(SfReader *reader, const SfHeader *header)
 			return;
 		count++;
 	}
-	sf_set_fault(&fault, SF_FAULT_HEADER_ORDER_WARNING,
+	sf_set_fault(&fault, SF_FAULT_HEADER_WARNING,
 				 "header has no column's name, so all are read as NULL");
 	if (count > 1)
 		sf_report_record(reader, &header->record, &fault);

@@ -287,7 +287,7 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 				   "set stray_quotes 'copy'.";
 		case SF_FAULT_CSV_MARKER_WARNING:
 			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
-		case SF_FAULT_HEADER_ORDER_WARNING:
+		case SF_FAULT_HEADER_WARNING:
 			if (reader->options->header == SF_HEADER_NAMES)
 				return "With fewer than two required columns, the header is not searched for. Set "
 					   "delimiter, skip or header_name.";
