@@ -48,6 +48,23 @@ block_foreign(Block block)
 					simde_mm256_cmpgt_epi8(one, block.high));
 }
 
+/* Sets the top bit of the bytes that are c, CR, NUL or not ASCII. */
+SF_INLINE simde__m256i
+mark_rare(simde__m256i bytes, char c)
+{
+	return simde_mm256_or_si256(
+		simde_mm256_or_si256(simde_mm256_cmpeq_epi8(bytes, simde_mm256_set1_epi8((int8_t) c)),
+							 simde_mm256_cmpeq_epi8(bytes, simde_mm256_set1_epi8('\r'))),
+		simde_mm256_cmpgt_epi8(simde_mm256_set1_epi8(1), bytes));
+}
+
+SF_INLINE bool
+block_is_rare(Block block, char c)
+{
+	return simde_mm256_movemask_epi8(
+			   simde_mm256_or_si256(mark_rare(block.low, c), mark_rare(block.high, c))) != 0;
+}
+
 SF_INLINE void
 write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 {

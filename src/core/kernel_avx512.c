@@ -39,6 +39,12 @@ block_foreign(Block block)
 	return simde_mm512_cmpgt_epi8_mask(simde_mm512_set1_epi8(1), block);
 }
 
+SF_INLINE bool
+block_is_rare(Block block, char c)
+{
+	return (block_equal(block, c) | block_equal(block, '\r') | block_foreign(block)) != 0;
+}
+
 SF_INLINE void
 write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 {

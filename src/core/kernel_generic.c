@@ -51,6 +51,23 @@ block_foreign(Block block)
 		simde_mm_cmpgt_epi8(one, block.part[2]), simde_mm_cmpgt_epi8(one, block.part[3]));
 }
 
+SF_INLINE bool
+block_is_rare(Block block, char c)
+{
+	simde__m128i rare = simde_mm_setzero_si128();
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+	{
+		rare = simde_mm_or_si128(
+			rare, simde_mm_cmpeq_epi8(block.part[i], simde_mm_set1_epi8((int8_t) c)));
+		rare =
+			simde_mm_or_si128(rare, simde_mm_cmpeq_epi8(block.part[i], simde_mm_set1_epi8('\r')));
+		rare = simde_mm_or_si128(rare, simde_mm_cmpgt_epi8(simde_mm_set1_epi8(1), block.part[i]));
+	}
+	return simde_mm_movemask_epi8(rare) != 0;
+}
+
 #define prefix_xor prefix_xor_by_shifts
 
 SF_INLINE void

@@ -72,6 +72,12 @@ block_foreign(Block block)
 
 #define prefix_xor prefix_xor_by_shifts
 
+SF_INLINE bool
+block_is_rare(Block block, char c)
+{
+	return (block_equal(block, c) | block_equal(block, '\r') | block_foreign(block)) != 0;
+}
+
 SF_INLINE void
 write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 {

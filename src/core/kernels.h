@@ -8,6 +8,7 @@
  *	block_load(p)
  *	block_equal(block, c)		a bit for each byte that is c
  *	block_foreign(block)		a bit for each byte that is NUL or not ASCII
+ *	block_is_rare(block, c)		is any byte c, a CR or foreign?
  *	prefix_xor(bits)			each bit XORed with all below it
  *	write_positions(out, bits, base)	base plus the number of each set bit, and then some junk
  *	pick_bytes(out, p, bits)	of 8 bytes, those whose bit is set, and then some junk

@@ -131,11 +131,8 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 	{
 		Block block = block_load(data + pos);
 		uint64_t ends = block_equal(block, '\n');
-		uint64_t rare = block_equal(block, code);
 
-		if (job != JOB_SURVEY)
-			rare |= block_equal(block, '\r') | block_foreign(block);
-		if (rare != 0)
+		if (job == JOB_SURVEY ? block_equal(block, code) != 0 : block_is_rare(block, code))
 			break;
 		add_separators(totals, job, ends | block_equal(block, dialect->delimiter[0]), ends, pos);
 	}
