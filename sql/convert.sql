@@ -72,6 +72,8 @@ SELECT type, c.* FROM (VALUES
 	('numeric', $$sign() || digits(1, 9) || pick('', '.' || digits(0, 9))$$),
 	('numeric', $$pick('', ' ') || sign() || digits(0, 256) || '.' || digits(1, 63)$$),
 	('numeric(15,2)', $$sign() || digits(1, 13) || pick('', '.' || digits(0, 2))$$),
+	('numeric(15,2)', $$sign() || digits(0, 13) || '.' || CASE WHEN n % 9 = 0 THEN digits(1, 1) ELSE digits(2, 2) END$$),
+	('numeric', $$sign() || digits(1, 15) || CASE WHEN n % 9 = 0 THEN '' ELSE '.' || digits(3, 3) END$$),
 	('numeric(18,0)', $$sign() || digits(1, 18)$$),
 	('numeric(19,5)', $$sign() || digits(1, 14) || pick('', '.' || digits(0, 5))$$),
 	('numeric(7,7)', $$sign() || pick('', '0') || '.' || digits(1, 7)$$),

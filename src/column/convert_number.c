@@ -15,6 +15,9 @@
 /* A longer number is not worth respelling here. */
 #define MAX_RESPELLED_LEN 512
 
+/* How long the loop for a usual scale is left out, after a batch that had none. */
+#define RESTING_BATCHES 15
+
 /* What a numeric's type modifier demands. */
 typedef struct Shape
 {
@@ -163,13 +166,50 @@ convert_float8s(SfConverter *converter, const SfFields *fields, SfSelection sele
 						  retry_float(converter, text, len, &values[row]));
 }
 
+/* Where the first selected value has its point. */
+static uint32
+first_point(const SfFields *fields, SfSelection selection, char point)
+{
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		if (fields->state[row] == 0)
+			return sf_find_point(fields->text[row], fields->len[row], point);
+	}
+	return 0;
+}
+
+/*
+ * In most columns all numerics have the same number of decimals, and a loop that knows it is much
+ * shorter. This runs that loop, in which accept may use usual, and leaves the other rows selected.
+ * If those are many, it rests for a while.
+ */
+#define TAKE_USUAL_SCALE(accept)                                                                   \
+	do                                                                                             \
+	{                                                                                              \
+		uint32 usual = first_point(fields, selection, point);                                      \
+		int nothers = 0;                                                                           \
+                                                                                                   \
+		if (converter->resting > 0)                                                                \
+		{                                                                                          \
+			converter->resting--;                                                                  \
+			break;                                                                                 \
+		}                                                                                          \
+		SF_EACH_VALUE(fields, selection, sf_point_is_at(text, len, point, usual) && (accept),      \
+					  others[nothers++] = (SfRow) row);                                            \
+		converter->resting = nothers > selection.count / 4 ? RESTING_BATCHES : 0;                  \
+		selection = (SfSelection){others, nothers};                                                \
+	} while (0)
+
 /* A numeric of up to four base-10000 digits, built at out. */
 SF_INLINE bool
-accept_numeric(const char *text, uint32 len, char point, Shape shape, char *out, Datum *value)
+accept_numeric(const char *text, uint32 len, uint32 after_point, Shape shape, char *out,
+			   Datum *value)
 {
 	SfDecimalGroups decimal;
 
-	if (!sf_parse_decimal_groups(text, len, point, &decimal) ||
+	if (!sf_parse_decimal_groups(text, len, after_point, &decimal) ||
 		(shape.fixed &&
 		 (decimal.scale > shape.scale || decimal.whole_len > shape.precision - shape.scale)))
 		return false;
@@ -204,7 +244,8 @@ retry_numeric(SfConverter *converter, const char *text, uint32 len, char *out, D
 	Plain plain = make_plain(converter, text, len);
 	Shape shape = shape_of(converter);
 
-	return accept_numeric(plain.text, plain.len, '.', shape, out, value) ||
+	return accept_numeric(plain.text, plain.len, sf_find_point(plain.text, plain.len, '.'), shape,
+						  out, value) ||
 		   accept_long_numeric(converter, plain, shape, value);
 }
 
@@ -217,11 +258,14 @@ convert_numerics(SfConverter *converter, const SfFields *fields, SfSelection sel
 		&converter->values, sf_selection_span(selection) * sizeof(*slots));
 	char point = point_of(converter);
 	Shape shape = shape_of(converter);
+	SfRow others[SF_MAX_BATCH_ROWS];
 
 	shape.fixed = fixed;
-	SF_RETURN_RETRIED(fields, selection,
-					  accept_numeric(text, len, point, shape, slots[row], &values[row]),
-					  retry_numeric(converter, text, len, slots[row], &values[row]));
+	TAKE_USUAL_SCALE(accept_numeric(text, len, usual, shape, slots[row], &values[row]));
+	SF_RETURN_RETRIED(
+		fields, selection,
+		accept_numeric(text, len, sf_find_point(text, len, point), shape, slots[row], &values[row]),
+		retry_numeric(converter, text, len, slots[row], &values[row]));
 }
 
 /* The loop for numeric(p, s). */
@@ -273,16 +317,10 @@ sf_converter_scale(const SfConverter *converter)
 	return shape.fixed ? (int) shape.scale : -1;
 }
 
-/* A numeric as a scaled integer, for this row of the arrays. */
+/* A decimal as a scaled integer, for this row of the arrays. */
 SF_INLINE bool
-accept_scaled(const char *text, uint32 len, char point, bool any_length, Shape shape, size_t row,
-			  int64 *values, uint8 *scales)
+accept_scaled(SfDecimal decimal, Shape shape, size_t row, int64 *values, uint8 *scales)
 {
-	SfDecimal decimal;
-
-	if (!(any_length ? sf_parse_decimal(text, len, point, &decimal)
-					 : sf_parse_short_decimal(text, len, point, &decimal)))
-		return false;
 	if (!shape.fixed)
 		scales[row] = (uint8) decimal.scale;
 	else if (!sf_rescale_decimal(&decimal, shape.precision, shape.scale))
@@ -291,15 +329,35 @@ accept_scaled(const char *text, uint32 len, char point, bool any_length, Shape s
 	return true;
 }
 
-/* The second try at a scaled integer. */
+/* The last try at a scaled integer. */
 static pg_noinline bool
 retry_scaled(SfConverter *converter, const char *text, uint32 len, size_t row, int64 *values,
 			 uint8 *scales)
 {
 	Plain plain = make_plain(converter, text, len);
+	SfDecimal decimal;
 
-	return accept_scaled(plain.text, plain.len, '.', true, shape_of(converter), row, values,
-						 scales);
+	return sf_parse_decimal(plain.text, plain.len, '.', &decimal) &&
+		   accept_scaled(decimal, shape_of(converter), row, values, scales);
+}
+
+/* The loop for scaled integers, compiled once with a type modifier and once without. */
+SF_INLINE bool
+convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection, int64 *values,
+			   uint8 *scales, bool fixed)
+{
+	char point = point_of(converter);
+	Shape shape = shape_of(converter);
+	SfRow others[SF_MAX_BATCH_ROWS];
+	SfDecimal decimal;
+
+	shape.fixed = fixed;
+	TAKE_USUAL_SCALE(sf_parse_decimal_at(text, len, usual, &decimal) &&
+					 accept_scaled(decimal, shape, row, values, scales));
+	SF_RETURN_RETRIED(fields, selection,
+					  sf_parse_short_decimal(text, len, point, &decimal) &&
+						  accept_scaled(decimal, shape, row, values, scales),
+					  retry_scaled(converter, text, len, row, values, scales));
 }
 
 /* The loop for numerics that are only compared or added up. */
@@ -307,11 +365,8 @@ bool
 sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				  int64 *values, uint8 *scales)
 {
-	char point = point_of(converter);
-	Shape shape = shape_of(converter);
-
 	Assert(sf_converter_is_scalable(converter));
-	SF_RETURN_RETRIED(fields, selection,
-					  accept_scaled(text, len, point, false, shape, row, values, scales),
-					  retry_scaled(converter, text, len, row, values, scales));
+	if (shape_of(converter).fixed)
+		return convert_scaled(converter, fields, selection, values, scales, true);
+	return convert_scaled(converter, fields, selection, values, scales, false);
 }

@@ -67,6 +67,7 @@ struct SfConverter
 	pg_tz *zone;               /* NULL for the session's */
 
 	SfZoneCache *zone_cache;
+	int resting;               /* batches of numerics for which no usual scale is looked for */
 	SfScratch values;          /* what the fast path's Datums point to */
 	MemoryContext long_values; /* the same, for the few that do not fit there; made when needed */
 	SfScratch copy;            /* one field, respelled or with a NUL at its end */

@@ -57,7 +57,7 @@ sf_build_numeric_from_groups(SfDecimalGroups decimal, uint32 scale, char *out)
 	uint32 nonzero = 0 - (uint32) (decimal.groups != 0);
 	uint32 leading = (uint32) __builtin_ctzll(decimal.groups | UINT64CONST(1) << 63) / 16;
 	uint64 digits = decimal.groups >> 16 * leading;
-	uint32 ndigits = (uint32) (63 - __builtin_clzll(digits | 1)) / 16 + 1;
+	uint32 ndigits = 4 - (uint32) __builtin_ctzll(__builtin_bswap64(digits | 1)) / 16;
 
 	sf_set_numeric_header(out, decimal.negative & nonzero, scale,
 						  (int) ((3 - leading - (decimal.scale + 3) / 4) & nonzero),

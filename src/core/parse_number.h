@@ -83,38 +83,55 @@ sf_parse_integer(const char *text, uint32_t len, int64_t max, int64_t *value)
 	return magnitude <= (uint64_t) max + negative;
 }
 
-/* How many bytes lie between the last point and end; 16 if it is no nearer than that. */
+/*
+ * How many bytes follow the first point among a short field's last 16; 16 if there is none. Finding
+ * the last would take an instruction that is slow on AMD's processors.
+ */
 SF_INLINE uint32_t
-sf_bytes_after_point(const char *end, char point)
+sf_find_point(const char *text, uint32_t len, char point)
 {
 	uint32_t points = (uint32_t) simde_mm_movemask_epi8(
-		simde_mm_cmpeq_epi8(sf_load_vector(end - 16), simde_mm_set1_epi8(point)));
+		simde_mm_cmpeq_epi8(sf_load_vector(text + len - 16), simde_mm_set1_epi8(point)));
 
-	return (uint32_t) __builtin_clz(points << 16 | 0x8000);
+	points &= (uint32_t) (~UINT64_C(0xFFFF) >> len % 32);
+	return (uint32_t) __builtin_ctz(points | 1U << 31) ^ 15;
+}
+
+/* Has a field a point at this distance from its end? The digits' check settles it for 16. */
+SF_INLINE bool
+sf_point_is_at(const char *text, uint32_t len, char point, uint32_t after_point)
+{
+	return after_point == 16 || (after_point < len && text[len - 1 - after_point] == point);
 }
 
 /*
- * An optional sign, then up to 16 characters: digits, with a point anywhere or nowhere. The point
- * is squeezed out by taking what precedes it from a second load, one byte earlier.
+ * An optional sign, then up to 16 characters: digits, and a point where sf_find_point or
+ * sf_point_is_at says. It is squeezed out by taking what precedes it from a load one byte earlier.
  *
  *		last		x x 1 2 3 . 4 5
  *		earlier		x x x 1 2 3 . 4
  *		joined		x x x 1 2 3 4 5
  */
 SF_INLINE bool
-sf_parse_short_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
+sf_parse_decimal_at(const char *text, uint32_t len, uint32_t after_point, SfDecimal *decimal)
 {
-	uint32_t count = len - sf_sign_length(text[0]);
-	uint32_t after_point = sf_bytes_after_point(text + len, point);
-	uint32_t has_point = after_point < count;
+	uint32_t has_point = after_point < 16;
+	uint32_t ndigits = len - sf_sign_length(text[0]) - has_point;
 	simde__m128i joined = sf_join_vectors(sf_load_vector(text + len - 17),
 										  sf_load_vector(text + len - 16), after_point);
 
-	if (SF_UNLIKELY(count > 16 || count == has_point))
+	if (SF_UNLIKELY(ndigits - 1 >= 16 - has_point))
 		return false;
 	decimal->negative = text[0] == '-';
-	decimal->scale = after_point & (0 - has_point);
-	return sf_vector_digits(joined, count - has_point, &decimal->magnitude);
+	decimal->scale = after_point % 16;
+	return sf_vector_digits(joined, ndigits, &decimal->magnitude);
+}
+
+/* The same with a point anywhere or nowhere. */
+SF_INLINE bool
+sf_parse_short_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
+{
+	return sf_parse_decimal_at(text, len, sf_find_point(text, len, point), decimal);
 }
 
 /* The same for any length, with up to SF_MAX_SCALED_DIGITS digits after leading zeros. */
@@ -136,12 +153,12 @@ sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
  * falls between two of them:  12345.6  becomes  0000 0001 2345 6000.
  */
 SF_INLINE bool
-sf_parse_decimal_groups(const char *text, uint32_t len, char point, SfDecimalGroups *decimal)
+sf_parse_decimal_groups(const char *text, uint32_t len, uint32_t after_point,
+						SfDecimalGroups *decimal)
 {
 	uint32_t count = len - sf_sign_length(text[0]);
-	uint32_t after_point = sf_bytes_after_point(text + len, point);
-	uint32_t has_point = (after_point < count) & (after_point < 16);
-	uint32_t scale = after_point & (0 - has_point);
+	uint32_t has_point = after_point < 16;
+	uint32_t scale = after_point % 16;
 	uint32_t zeros = (0 - scale) % 4;
 	uint32_t width = count - has_point + zeros;
 	const char *start = text + len + zeros - 16;

@@ -140,7 +140,8 @@ check_groups(const Input *input, const SfDecimal *decimal)
 	uint64_t value = 0;
 	SfDecimalGroups grouped;
 
-	if (!sf_parse_decimal_groups(input->text, input->len, '.', &grouped))
+	if (!sf_parse_decimal_groups(input->text, input->len,
+								 sf_find_point(input->text, input->len, '.'), &grouped))
 	{
 		REQUIRE(input, decimal == NULL || count + zeros > 16 || decimal->scale == 16);
 		return;
@@ -150,6 +151,27 @@ check_groups(const Input *input, const SfDecimal *decimal)
 	REQUIRE(input, decimal != NULL && value == decimal->magnitude * sf_powers_of_ten[zeros]);
 	REQUIRE(input, grouped.scale == decimal->scale && grouped.negative == decimal->negative);
 	REQUIRE(input, grouped.whole_len + grouped.scale == count);
+}
+
+/* Of all guesses at where the point is, the right one and no other gives the decimal. */
+static void
+check_guesses(const Input *input)
+{
+	uint32_t found = sf_find_point(input->text, input->len, '.');
+
+	for (uint32_t guess = 0; guess <= 16; guess++)
+	{
+		bool fits = sf_point_is_at(input->text, input->len, '.', guess);
+		SfDecimal decimal;
+		SfDecimalGroups grouped;
+
+		if (guess == found)
+			REQUIRE(input, fits);
+		else
+			REQUIRE(input,
+					!fits || (!sf_parse_decimal_at(input->text, input->len, guess, &decimal) &&
+							  !sf_parse_decimal_groups(input->text, input->len, guess, &grouped)));
+	}
 }
 
 /* Decimals, as written and scaled. */
@@ -167,6 +189,7 @@ check_decimal(const Input *input)
 
 	REQUIRE(input, sf_split_decimal(input->text, input->len, '.', &parts) == valid);
 	REQUIRE(input, taken == (valid && count <= SF_MAX_SCALED_DIGITS));
+	check_guesses(input);
 	check_groups(input, taken ? &decimal : NULL);
 	if (!taken)
 		return false;

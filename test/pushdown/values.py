@@ -55,7 +55,7 @@ def plain_value(rng, type_name):
         return str(rng.randint(-limit, limit))
     if family in ("numeric", "float"):
         limit = rng.choice([2, 100, 10**7])
-        return f"{rng.uniform(-limit, limit):.{rng.randint(0, 2)}f}"
+        return f"{rng.uniform(-limit, limit):.{rng.choice([0, 1, *[2] * 10])}f}"
     if family == "time":
         clock = f" {rng.randint(0, 3):02}:{rng.choice(['00', '30'])}:00"
         return rng.choice(DAYS) + ("" if type_name == "date" else clock)
