@@ -28,6 +28,7 @@ QUERIES = {
 _BOUNDS = [f"'{1992 + month // 12}-{month % 12 + 1:02}-01'" for month in range(0, 85, 7)]
 LOAD_TARGETS = {
     "load": "CREATE TABLE target ({columns})",
+    "load-lz4": "CREATE TABLE target ({columns}); ALTER TABLE target ALTER t SET COMPRESSION lz4",
     "load-keyed": "CREATE TABLE target ({columns}, PRIMARY KEY (orderkey, linenumber))",
     "load-partitioned": "CREATE TABLE target ({columns}) PARTITION BY RANGE (shipdate)"
     + "".join(

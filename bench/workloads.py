@@ -118,6 +118,9 @@ def parallel() -> list[Row]:
         one = Rival("One process", Trial(query, LINEITEM), over_one)
         rivals = (one, peer(ours, DUCKDB, over_duckdb))
         rows.append(Row("parallel", "Two processes", ours, rivals, least_scaling=16))
+    longer = Trial("q6", files.LINEITEM_TENFOLD)
+    one = Rival("One process", longer)
+    rows.append(Row("parallel", "Two processes", replace(longer, processes=2), (one,), None, 16))
     for data, over_file_fdw, over_duckdb in (
         (files.LINEITEM_GZIP, 3, AHEAD),
         (files.LINEITEM_ZSTD, None, None),
@@ -136,6 +139,7 @@ def load() -> list[Row]:
         (Trial("load", LINEITEM), 2.5),
         (Trial("load", files.INTS), 1.8),
         (Trial("load", files.WIDE[0]), 1.5),
+        (Trial("load-lz4", files.WIDE[0]), None),
         (Trial("load", files.NARROW[0]), 1.15),
         (Trial("load", files.MANY_COLUMNS), 1.15),
         (Trial("load-keyed", LINEITEM), 1.5),
