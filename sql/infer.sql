@@ -150,6 +150,7 @@ SELECT try('a', '{"delimiter ''x'', quote": "y"}');
 SELECT try('a', '{"header": null}');
 SELECT try('a', '[]');
 SELECT try(repeat('1,', 1600) || '1');
+SELECT try(E'id,n\n' || many(E'%s,2\n') || '1,2,' || repeat('x', 100000));
 
 -- The right is checked before the path is, so the error does not tell whether it exists.
 CREATE ROLE regress_sf_infer;

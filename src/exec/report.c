@@ -125,13 +125,8 @@ fault_context(void *argument)
 	/* A header whose names were sought is in the message, and no longer in the buffer. */
 	if (fault->record != NULL && may_show_fault(place->scan, fault) &&
 		!(fault->in_header && place->scan->options->header == SF_HEADER_NAMES))
-	{
-		char *start = sf_record_text(place->scan->reader, fault->record,
-									 Min(fault->record_len, (size_t) 2 * SF_SHOWN_BYTES));
-
 		appendStringInfo(text, "%s \"%s\"", fault->column >= 0 ? ", in record" : ":",
-						 sf_excerpt(start, strlen(start)));
-	}
+						 sf_record_excerpt(place->scan->reader, fault->record, fault->record_len));
 	errcontext("%s", text->data);
 }
 

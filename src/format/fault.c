@@ -74,10 +74,11 @@ char *
 sf_record_text(const SfReader *reader, const char *record, size_t len)
 {
 	const char *end = record + len;
+	bool marked = reader->input->transcoder != NULL;
 	StringInfoData text;
 
 	initStringInfo(&text);
-	for (const char *nul; (nul = memchr(record, '\0', end - record)) != NULL; record = nul + 1)
+	for (const char *nul; marked && (nul = memchr(record, '\0', end - record)); record = nul + 1)
 	{
 		SfBadBytes bad = sf_input_bad_bytes(reader->input, nul);
 
@@ -87,4 +88,13 @@ sf_record_text(const SfReader *reader, const char *record, size_t len)
 	}
 	sf_append_printable(&text, record, end - record);
 	return text.data;
+}
+
+/* As much of that as a message shows. */
+char *
+sf_record_excerpt(const SfReader *reader, const char *record, size_t len)
+{
+	char *start = sf_record_text(reader, record, Min(len, (size_t) 2 * SF_SHOWN_BYTES));
+
+	return sf_excerpt(start, strlen(start));
 }

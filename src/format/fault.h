@@ -42,7 +42,7 @@ typedef struct SfFault
 	SfFaultKind kind;
 	int64 line;
 	int column;         /* an index into SfOptions.columns, or -1 */
-	const char *record; /* in the reader's buffer, or NULL */
+	const char *record; /* in the reader's buffer, a copy without a transcoder's NULs, or NULL */
 	size_t record_len;
 	uint32 nfields;    /* in the record, if that is the fault */
 	bool in_header;    /* so it is never skipped */
@@ -56,5 +56,6 @@ extern void sf_set_encoding_fault(SfFault *fault, const struct SfReader *reader,
 extern void sf_set_length_fault(SfFault *fault, const struct SfReader *reader);
 extern int sf_fault_sqlstate(const SfFault *fault);
 extern char *sf_record_text(const struct SfReader *reader, const char *record, size_t len);
+extern char *sf_record_excerpt(const struct SfReader *reader, const char *record, size_t len);
 
 #endif

@@ -80,8 +80,9 @@ find_mapping_fault(SfReader *reader, const SfHeader *header, SfFault *fault)
 		sf_set_fault(fault, SF_FAULT_HEADER, "header has %s field named \"%s\"",
 					 twice ? "more than one" : "no",
 					 sf_excerpt(column->header_name, strlen(column->header_name)));
-		snprintf(fault->telling, sizeof(fault->telling), "%s: \"%s\"", fault->message,
-				 sf_excerpt(reader->window.data + span.start, span.end - span.start));
+		snprintf(
+			fault->telling, sizeof(fault->telling), "%s: \"%s\"", fault->message,
+			sf_record_excerpt(reader, reader->window.data + span.start, span.end - span.start));
 
 		/* A name in another encoding cannot match, and that is the better thing to be told. */
 		if (!twice && reader->window.invalid < span.end)
@@ -114,11 +115,19 @@ delimiters_to_try(const SfReader *reader, char *buffer)
 
 /* Makes the fault that has just been described the one to complain of. */
 static void
-keep_complaint(Complaint *complaint, int nmissing)
+keep_complaint(const SfReader *reader, Complaint *complaint, int nmissing)
 {
 	SfFault *fault = &complaint->fault;
 
 	complaint->nmissing = nmissing;
+
+	/* What a transcoder's NUL stands for is known only by its place in the buffer. */
+	if (reader->input->transcoder != NULL)
+	{
+		fault->record =
+			sf_record_text(reader, fault->record, Min(fault->record_len, sizeof(complaint->line)));
+		fault->record_len = strlen(fault->record);
+	}
 	fault->record_len = Min(fault->record_len, sizeof(complaint->line));
 	fault->record = memcpy(complaint->line, fault->record, fault->record_len);
 }
@@ -148,7 +157,7 @@ try_line(SfReader *reader, Complaint *complaint)
 		if (missing == 0)
 			return true;
 		if (missing < complaint->nmissing && find_mapping_fault(reader, &header, &complaint->fault))
-			keep_complaint(complaint, missing);
+			keep_complaint(reader, complaint, missing);
 	}
 	reader->window = (SfWindow){0};
 	return false;

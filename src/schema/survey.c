@@ -79,7 +79,7 @@ handle_fault(void *argument, const SfFault *fault)
 			 fault->record == NULL
 				 ? errdetail("The fault is on line %lld.", (long long) fault->line)
 				 : errdetail("Line %lld is \"%s\".", (long long) fault->line,
-							 sf_record_text(survey->reader, fault->record, fault->record_len)),
+							 sf_record_excerpt(survey->reader, fault->record, fault->record_len)),
 			 hint != NULL ? errhint("%s", hint) : 0));
 }
 
