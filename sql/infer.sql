@@ -32,6 +32,16 @@ SELECT simd_fdw_create('Orders', 'sf_test/infer.csv');
 SELECT * FROM orders;
 SELECT simd_fdw_create('orders', 'sf_test/infer.csv');
 
+-- What banks and database clients put around a header.
+SELECT try(E'Account;12;\nFrom;01.01.2021;\n\nDay;Text;Sum;Left;\n' || repeat(E'13.01.2021;rent;-8,50;2;\n', 4));
+SELECT try(E'id,name\n--,----\n1,a\n2,b\n\n(2 rows affected)\n');
+SELECT try(E' code | name \n------+------\n x    | a\n y    | b\n(2 rows)\n');
+
+-- Apostrophes and backslashes that could be data.
+SELECT try(E'id,n\n1,''tis\n2,dogs''\n3,''a''\n');
+SELECT try(E'id\tpath\tn\n1\tC:\\temp\t\\N\n2\tC:\\new\t4\n');
+SELECT try(E'id\tpath\tn\n1\tC:\\temp\t\\N\n2\tC:\\new\t4\n', '{"format": "csv"}');
+
 -- Dialects.
 SELECT try(E'1|nut|4|\n2|bolt|5|\n');
 SELECT try(E'id,item\n1,nut\r\n\n2,bolt\n\n');
@@ -132,6 +142,13 @@ SELECT try_files(E'a,b\n1,2\n', E'Title\nb,c\n3,4\n', E'c,a\n5,6\n');
 SELECT try_files(E'id,unit_price\n1,2\n', E'ID,Unit Price\n3,4\n');
 SELECT try_files(E'item,n\nnut,1\nbolt,2\n', E'item,n\nnail,1\nscrew,2\nTotal,3\n');
 SELECT try_files(E'id,n\n1,2\n', E'id,n\n3,x\n4\n');
+SELECT try_files(E'id,v\n1,2\n', E'id,v,V\n3,4,5\n');
+SELECT try_files(E'id,v,w\n,kg,m\n1,2,3\n2,3,4\n', E'id,v,w\n3,4,5\n4,5,6\n');
+SELECT try_files(E'id,v,w\n,kg,m\n1,2,3\n2,3,4\n', E'id,v,w\n,kg,m\n3,4,5\n');
+SELECT try_files(E'id,v\n--,---\n1,2\n', E'id,v\n---,-----\n3,4\n');
+SELECT put_bytes('infer/a.csv', convert_to(E'id,v\n1,été\n', 'LATIN1')),
+	put('infer/b.csv', E'id,v\n' || many(E'%s,plain\n') || E'0,été\n');
+SELECT try(NULL, path => 'sf_test/infer/*.csv');
 SELECT put_bytes('infer/a.csv', '\xfffe31002c0061000a00'), put('infer/b.csv', E'2,ab\n3,cd\n');
 SELECT try(NULL, path => 'sf_test/infer/*.csv');
 SELECT put_bytes('infer/b.csv', '\xfffe32002c0062000a00');

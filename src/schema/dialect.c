@@ -265,10 +265,15 @@ is_text_format(SfGuess *guess, const SfSample *sample, const Trial *trial)
 static void
 keep_quoting(SfGuess *guess, const SfSyntax *syntax)
 {
-	if (syntax->quote != '"' && sf_guess_option(guess, "quote", (char[]){syntax->quote, '\0'}) &&
-		syntax->quote == '\0')
-		sf_doubt(guess, "quotes do not enclose whole fields, and are read as data",
-				 "If they are meant to, set quote '\"'.");
+	if (syntax->quote != '"' && sf_guess_option(guess, "quote", (char[]){syntax->quote, '\0'}))
+	{
+		if (syntax->quote == '\0')
+			sf_doubt(guess, "quotes do not enclose whole fields, and are read as data",
+					 "If they are meant to, set quote '\"'.");
+		else
+			sf_doubt(guess, psprintf("%c is taken for the quote", syntax->quote),
+					 "If it is data, set quote '\"'.");
+	}
 	if (syntax->escape != syntax->quote)
 		sf_guess_option(guess, "escape", (char[]){syntax->escape, '\0'});
 }

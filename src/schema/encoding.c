@@ -185,9 +185,9 @@ examine(SfInput *input, bool whole_file)
 	return make_readable(choose_encoding(&evidence));
 }
 
-/* Does a file start with a byte order mark, or with UTF-8 that is more than ASCII? */
+/* Has a file a byte order mark, or are its first words that are not ASCII in UTF-8? */
 static bool
-starts_as_unicode(SfInput *input)
+is_unicode(SfInput *input, bool whole_file)
 {
 	StringInfoData evidence;
 	bool more = true;
@@ -198,6 +198,12 @@ starts_as_unicode(SfInput *input)
 		more = sf_input_fill(input, HEAD_SIZE) > 0;
 	initStringInfo(&evidence);
 	keep_foreign_words(input, !more, &evidence);
+	while (whole_file && more && evidence.len == 0 && input->bom_len == 0)
+	{
+		CHECK_FOR_INTERRUPTS();
+		more = sf_input_fill(input, HEAD_SIZE) > 0;
+		keep_foreign_words(input, !more, &evidence);
+	}
 	count_utf8(&evidence, &valid, &invalid);
 	pfree(evidence.data);
 	return input->bom_len > 0 || (valid > 0 && invalid == 0);
@@ -229,7 +235,8 @@ refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
 		if (path == guess->path)
 			continue;
 		sf_input_open(input, &raw, path);
-		if (encoding >= SF_UTF16LE ? !is_in_utf16(input, encoding) : starts_as_unicode(input))
+		if (encoding >= SF_UTF16LE ? !is_in_utf16(input, encoding)
+								   : is_unicode(input, guess->sample_rows == 0))
 			ereport(ERROR,
 					(errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
 					 errmsg("file looks like %s, but \"%s\" %s", sf_encoding_name(encoding),

@@ -166,12 +166,50 @@ has_second_row(const SfHeading *heading, List *rows, int index)
 		   fills_gaps(heading, sf_row_at(rows, index), second);
 }
 
+/* Is a row a line of dashes, such as psql, sqlcmd and Markdown draw below the header? */
+bool
+sf_is_rule(const SfSampleRow *row)
+{
+	bool drawn = false;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+	{
+		const char *text = sf_row_cell(row, i)->text;
+
+		if (text[strspn(text, "-+:")] != '\0')
+			return false;
+		drawn |= strstr(text, "---") != NULL;
+	}
+	return drawn;
+}
+
+/* A whole header that follows narrower rows and a blank line, as in a bank statement; or -1. */
+static int
+find_labels_below_summary(const SfHeading *heading, List *rows)
+{
+	for (int i = 1; i < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
+	{
+		const SfSampleRow *above = sf_row_at(rows, i - 1);
+		const SfSampleRow *row = sf_row_at(rows, i);
+
+		if (sf_row_width(above) >= heading->width)
+			break;
+		if (sf_row_width(row) >= heading->width && row->line > above->line + 1 &&
+			!above->multiline && has_labels(heading, row) && !could_be_data(heading, row) &&
+			row->filled >= heading->width - 1 && row->filled > sf_row_at(rows, 0)->filled)
+			return i;
+	}
+	return -1;
+}
+
 /* The fullest row of labels above the first row of values, or -1. */
 static int
 find_labels(const SfHeading *heading, List *rows)
 {
-	int best = -1;
+	int best = find_labels_below_summary(heading, rows);
 
+	if (best >= 0)
+		return best;
 	for (int i = 0; i < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
@@ -280,6 +318,9 @@ sf_find_heading(const SfGuess *guess, List *rows)
 	}
 	else
 		settle_without_labels(&heading, rows, may_have_header);
+	if (heading.nrows == 1 && heading.first + 1 < list_length(rows) &&
+		sf_is_rule(sf_row_at(rows, heading.first + 1)))
+		heading.nrows = 2;
 
 	if (sf_is_given(guess, "skip") || given->header_count > 1)
 		heading.first = 0;

@@ -91,6 +91,7 @@ typedef struct SfHeading
 	SfCellKind *kinds; /* of most values, for each of those fields */
 } SfHeading;
 
+extern bool sf_is_rule(const SfSampleRow *row);
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
 extern int sf_find_label(List *labels, const char *label);

@@ -21,8 +21,24 @@ typedef struct Glimpse
 	bool blank;
 	int64 above; /* the lines above the table */
 	SfHeading heading;
-	List *labels;
+	List *labels; /* and then those of a second row that is guessed */
 } Glimpse;
+
+/* Does the table drop a second row only because its first file has one below the header? */
+static bool
+guesses_second_row(const SfGuess *guess, const SfOptions *options)
+{
+	return options->header_count == 2 && !sf_is_given(guess, "header");
+}
+
+/* The fields of a header's second row. All lines of dashes are alike, whatever their widths. */
+static List *
+second_labels(List *rows, int index)
+{
+	if (sf_is_rule(sf_row_at(rows, index)))
+		return list_make1("---");
+	return sf_read_labels(rows, &(SfHeading){.first = index, .nrows = 1});
+}
 
 /* Looks at the guess's file. What it returns lives in the given context. */
 static Glimpse
@@ -45,6 +61,8 @@ glimpse_file(const SfGuess *guess, const SfOptions *options, MemoryContext conte
 	if (options->trailing_delimiter && list_length(file.labels) > 1 &&
 		*(char *) llast(file.labels) == '\0')
 		file.labels = list_delete_last(file.labels);
+	if (file.heading.nrows == 2 && guesses_second_row(guess, options))
+		file.labels = list_concat(file.labels, second_labels(rows, file.heading.first + 1));
 	MemoryContextSwitchTo(outer);
 	return file;
 }
@@ -95,6 +113,27 @@ merge_labels(SfGuess *guess, List **known, List *labels)
 	return shared;
 }
 
+/* Has a file two labels that differ only in case, of which no column would read one? */
+static bool
+hides_field(List *labels, List *known)
+{
+	ListCell *cell;
+
+	foreach (cell, labels)
+	{
+		const char *first = list_nth(labels, sf_find_label(labels, lfirst(cell)));
+		int namesakes = 0;
+
+		if (strcmp(first, lfirst(cell)) == 0)
+			continue;
+		for (int i = 0; i < list_length(known); i++)
+			namesakes += pg_strcasecmp(list_nth(known, i), first) == 0;
+		if (namesakes < 2)
+			return true;
+	}
+	return false;
+}
+
 /* Do the table's options read a file well? With seeks, a scan finds the header below any titles. */
 static bool
 admit_file(SfGuess *guess, const SfOptions *options, const Glimpse *file, List **known, bool seeks)
@@ -107,7 +146,7 @@ admit_file(SfGuess *guess, const SfOptions *options, const Glimpse *file, List *
 	if (!guess->has_header)
 		return !file->heading.proven;
 	if (options->header == SF_HEADER_NAMES)
-		return merge_labels(guess, known, file->labels);
+		return !hides_field(file->labels, *known) && merge_labels(guess, known, file->labels);
 	for (int i = 0; i < list_length(*known); i++)
 		if (i >= list_length(file->labels) ||
 			pg_strcasecmp(list_nth(file->labels, i), list_nth(*known, i)) != 0)
@@ -171,8 +210,11 @@ doubt_optional(SfGuess *guess)
 void
 sf_admit_files(SfGuess *guess, List *labels, int64 titles)
 {
-	bool by_name = sf_options_parse(guess->options)->header == SF_HEADER_NAMES;
+	const SfOptions *options = sf_options_parse(guess->options);
+	bool by_name = options->header == SF_HEADER_NAMES;
 
+	if (guesses_second_row(guess, options))
+		labels = glimpse_file(guess, options, CurrentMemoryContext).labels;
 	admit_others(guess, &labels, by_name);
 
 	/* A scan seeks the header only by two required names. Else skip must lead to it. */

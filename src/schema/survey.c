@@ -25,6 +25,7 @@ typedef struct Survey
 	int64 nrows;
 	int64 nempty; /* rows with nothing but delimiters */
 	char *empty_place;
+	bool has_controls;   /* an escape such as \t, which could as well be part of a Windows path */
 	StringInfoData last; /* the last record so far */
 	char *totals;        /* a file's last record that may hold them */
 	SfScratch decoded;
@@ -126,7 +127,7 @@ has_unforeseen_null(const Survey *survey)
 
 /* Has the reader's window a backslash that the text format, if it is only a guess, would drop? */
 static bool
-has_unforeseen_escape(const Survey *survey)
+has_unforeseen_escape(Survey *survey)
 {
 	const char *p = survey->reader->window.data;
 	const char *end = p + survey->reader->window.split.end;
@@ -134,8 +135,13 @@ has_unforeseen_escape(const Survey *survey)
 	if (survey->options->format != SF_FORMAT_TEXT || sf_is_given(survey->guess, "format"))
 		return false;
 	for (; p < end && (p = memchr(p, '\\', end - p)) != NULL; p += 2)
-		if (p + 1 < end && strchr("\\bfnrtvN.", p[1]) == NULL)
+	{
+		if (p + 1 == end || strchr("\\N.", p[1]) != NULL)
+			continue;
+		if (strchr("bfnrtv", p[1]) == NULL)
 			return true;
+		survey->has_controls = true;
+	}
 	return false;
 }
 
@@ -284,6 +290,10 @@ sf_survey(SfGuess *guess)
 	if (survey->remedy != SF_REMEDY_NONE)
 		return survey->remedy;
 
+	if (survey->has_controls)
+		sf_doubt(guess,
+				 "backslashes are read as escapes, so that \\t is a tab and \\n a line break",
+				 "If they are data, set format 'csv'.");
 	if (survey->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
 		sf_doubt(guess,
 				 psprintf("empty rows are kept: %lld, the first on %s", (long long) survey->nempty,
