@@ -88,6 +88,14 @@ SELECT count(*), max(n) FROM padded;
 SELECT put('defaults.csv', E'D,a\nD,b\n');
 ALTER FOREIGN TABLE unsafe OPTIONS (SET filename 'sf_test/defaults.csv');
 SELECT n, (SELECT count(*) FROM as_csv) FROM unsafe;
+-- So it does in tables about whose safety the server does not ask.
+CREATE TABLE parent (n int, t text);
+ALTER FOREIGN TABLE unsafe INHERIT parent;
+SELECT n, (SELECT count(*) FROM as_csv) FROM parent WHERE random() >= 0;
+CREATE FOREIGN TABLE pg_temp.unsafe_temp (n int DEFAULT nextval('numbers'), t text)
+	SERVER simd_files OPTIONS (filename 'sf_test/defaults.csv', format 'csv', default 'D');
+SELECT n, (SELECT count(*) FROM as_csv) FROM unsafe_temp;
+DROP FOREIGN TABLE unsafe_temp;
 
 -- Workers read in the leader's client encoding.
 SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 20000), 'LATIN1'));

@@ -19,7 +19,6 @@
 #include "utils/rel.h"
 #include "utils/typcache.h"
 
-#include "options.h"
 #include "plan/safety.h"
 
 static char type_hazard(Oid type);
@@ -115,10 +114,16 @@ columns_hazard(Relation relation, const SfOptions *options)
 	return hazard;
 }
 
-/* What is unsafe fails even in the leader, if any other part of the plan is parallel. */
-static void
-forbid_parallel_mode(PlannerInfo *root)
+/*
+ * What is unsafe fails even in the leader, if any other part of the plan is parallel. This cannot
+ * wait for IsForeignScanParallelSafe: the server does not ask that of a temporary table, nor of a
+ * child whose parent must stay in the leader.
+ */
+void
+sf_forbid_parallel_mode_if_unsafe(PlannerInfo *root, Relation relation, const SfOptions *options)
 {
+	if (!root->glob->parallelModeOK || columns_hazard(relation, options) != PROPARALLEL_UNSAFE)
+		return;
 	root->glob->parallelModeOK = false;
 	for (; root != NULL; root = root->parent_root)
 		for (int i = 1; i < root->simple_rel_array_size; i++)
@@ -136,8 +141,6 @@ sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 	struct stat status;
 
 	table_close(relation, NoLock);
-	if (hazard == PROPARALLEL_UNSAFE)
-		forbid_parallel_mode(root);
 
 	/* Several processes would each get a part of what is written to a FIFO. */
 	if (options->filename != NULL && stat(options->filename, &status) == 0 &&

@@ -7,6 +7,10 @@
 
 #include "nodes/pathnodes.h"
 
+#include "options.h"
+
+extern void sf_forbid_parallel_mode_if_unsafe(PlannerInfo *root, Relation relation,
+											  const SfOptions *options);
 extern bool sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
 
 #endif

@@ -17,6 +17,7 @@
 #include "exec/node.h"
 #include "format/glance.h"
 #include "plan/filter.h"
+#include "plan/safety.h"
 #include "plan/table.h"
 
 /* What file_fdw takes a program or a missing file to have. */
@@ -123,6 +124,8 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	table->returned =
 		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
 	estimate_size(rel, relation, table);
+	if (!rel->consider_parallel)
+		sf_forbid_parallel_mode_if_unsafe(root, relation, table->options);
 	table_close(relation, NoLock);
 
 	foreach (cell, rel->baserestrictinfo)
