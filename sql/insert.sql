@@ -252,6 +252,10 @@ SELECT compare(:'early' || 'CREATE TABLE t (id early)', 'INSERT INTO t SELECT id
 SELECT compare(:'early' || 'CREATE TABLE t (ids early[])', $$INSERT INTO t SELECT format('{%s}', id)::early[] FROM few$$);
 SELECT compare(:'t' || :'early' || $$CREATE FOREIGN TABLE g (id early, kind int, note text)
 	SERVER simd_files OPTIONS (filename 'sf_test/batch.csv', format 'csv')$$, 'INSERT INTO t SELECT * FROM g') ~ '^server';
+SELECT compare(:'t' || $$CREATE DOMAIN counted AS int DEFAULT rows_so_far();
+	CREATE FOREIGN TABLE g (id int, kind counted, note text)
+	SERVER simd_files OPTIONS (filename 'sf_test/batch.csv', format 'csv', default '0')$$,
+	'INSERT INTO t SELECT * FROM g LIMIT 20', 'SELECT max(kind) FROM t');
 SELECT compare(:'t' || $$CREATE FUNCTION step(int, int) RETURNS int VOLATILE RETURN rows_so_far();
 	CREATE AGGREGATE seen (int) (sfunc = step, stype = int)$$,
 	'INSERT INTO t SELECT id, seen(id) OVER (ORDER BY id) FROM few');

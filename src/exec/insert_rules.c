@@ -15,6 +15,7 @@
 #include "miscadmin.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/typcache.h"
@@ -124,12 +125,13 @@ sf_may_see_new_rows(Node *node)
 bool
 sf_columns_may_see_new_rows(Relation rel)
 {
-	TupleConstr *constr = RelationGetDescr(rel)->constr;
+	TupleDesc desc = RelationGetDescr(rel);
 
-	for (int i = 0; constr != NULL && i < constr->num_defval; i++)
-		if (sf_may_see_new_rows(stringToNode(constr->defval[i].adbin)))
+	for (int i = 0; i < desc->natts; i++)
+		if (!TupleDescAttr(desc, i)->attisdropped &&
+			sf_may_see_new_rows(build_column_default(rel, i + 1)))
 			return true;
-	return fields_may_see(RelationGetDescr(rel));
+	return fields_may_see(desc);
 }
 
 /* Do the table's INSERT triggers all wait for the statement's end, and need no transition table? */
