@@ -46,6 +46,15 @@ SELECT id FROM t WHERE id % 2 = 5 AND n = 1 / (SELECT 0);
 SELECT id FROM t WHERE id = 1 OR id = (SELECT id FROM t) LIMIT 1;
 SELECT id FROM t WHERE id = 1 OR id = (SELECT id FROM t);
 
+-- A row that on_error drops reaches none.
+SELECT put('dropped1.csv', E'1,x\n2,2\n'), put('dropped2.csv', E'1,y\n3,3\n');
+CREATE FOREIGN TABLE dropped (id int, n int) SERVER simd_files
+	OPTIONS (filename 'sf_test/dropped?.csv', format 'csv', on_error 'ignore', log_verbosity 'silent');
+SELECT id FROM dropped WHERE id = 1 AND n = 1 / (SELECT 0);
+SELECT id FROM dropped WHERE id > 1 OR id > 1 / (SELECT 0);
+SELECT sum(id) FROM dropped WHERE id > 1 OR id > 1 / (SELECT 0);
+DROP FOREIGN TABLE dropped;
+
 -- Rows that were filtered ahead are filtered again when the zone changes.
 BEGIN;
 DECLARE c CURSOR FOR SELECT id FROM t WHERE at < '2024-01-01 03:00+00';

@@ -65,23 +65,30 @@ sf_scan_count_removed(SfScan *scan, int count)
 		InstrCountFiltered1(scan->request.node, count);
 }
 
-/* Adds the rows with a pending early value to those that have passed, and doubts them. */
-static int
-keep_pending_rows(SfScan *scan, SfSelection all, SfSelection passed)
+/* Loads the early columns and doubts the rows with a pending value. Returns whether any may be. */
+static bool
+doubt_pending_rows(SfScan *scan, SfSelection all)
 {
-	const SfPhase *early = &scan->full.early;
+	SfPhase *early = &scan->full.early;
+
+	load_phase(scan, early, all);
+	for (int i = 0; i < early->ncolumns; i++)
+		if (early->columns[i]->any_pending)
+			SF_EACH_ROW(all, if (early->columns[i]->fields.state[row] & SF_PENDING)
+								 sf_doubt_row(scan->doubts, row));
+	return early->any_pending;
+}
+
+/* Adds the doubted rows to those that have passed. */
+static int
+keep_doubted_rows(SfScan *scan, SfSelection all, SfSelection passed)
+{
 	bool kept[SF_MAX_BATCH_ROWS] = {0};
 	int count = 0;
 
 	SF_EACH_ROW(passed, kept[row] = true);
-	for (int i = 0; i < early->ncolumns; i++)
-		if (early->columns[i]->any_pending)
-			SF_EACH_ROW(
-				all, if (early->columns[i]->fields.state[row] & SF_PENDING) {
-					kept[row] = true;
-					sf_doubt_row(scan->doubts, row);
-				});
-	SF_EACH_ROW(all, scan->selected[count] = (SfRow) row; count += kept[row]);
+	SF_EACH_ROW(all, scan->selected[count] = (SfRow) row;
+				count += kept[row] | scan->doubts->rows[row]);
 	return count;
 }
 
@@ -93,18 +100,19 @@ SfSelection
 sf_scan_select(SfScan *scan, SfSelection selection)
 {
 	SfSelection passed = selection;
+	bool any_pending;
 
 	if (scan->doubts->any)
 		memset(scan->doubts, 0, sizeof(SfDoubts));
+
+	/* This comes first: a row that may yet be dropped is not sure to reach any condition. */
+	any_pending = scan->checks_all_rows && doubt_pending_rows(scan, selection);
 	if (scan->filter != NULL)
 		passed = (SfSelection){
 			scan->selected, sf_filter_run(scan->filter, selection, scan->selected, scan->doubts)};
-	if (!scan->checks_all_rows)
+	if (!any_pending)
 		return passed;
-	load_phase(scan, &scan->full.early, selection);
-	if (!scan->full.early.any_pending)
-		return passed;
-	return (SfSelection){scan->selected, keep_pending_rows(scan, selection, passed)};
+	return (SfSelection){scan->selected, keep_doubted_rows(scan, selection, passed)};
 }
 
 /* Gets some rows ready for sf_scan_finish_row, which will apply every condition to them. */
