@@ -36,6 +36,7 @@ SELECT simd_fdw_create('orders', 'sf_test/infer.csv');
 SELECT try(E'Account;12;\nFrom;01.01.2021;\n\nDay;Text;Sum;Left;\n' || repeat(E'13.01.2021;rent;-8,50;2;\n', 4));
 SELECT try(E'id,name\n--,----\n1,a\n2,b\n\n(2 rows affected)\n');
 SELECT try(E' code | name \n------+------\n x    | a\n y    | b\n(2 rows)\n');
+SELECT try(E'item,qty,day\n,-,\nnut,1,2024-01-31\nbolt,2,2024-02-01\n');
 
 -- Apostrophes and backslashes that could be data.
 SELECT try(E'id,n\n1,''tis\n2,dogs''\n3,''a''\n');

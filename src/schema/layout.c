@@ -156,6 +156,16 @@ has_trailing_delimiter(List *body, List *labels, int width)
 	return true;
 }
 
+/* Has a row nothing but gaps and at least one mark such as -, as a row of units may? */
+static bool
+has_only_markers(const SfSampleRow *row)
+{
+	for (int i = 0; i < sf_row_width(row); i++)
+		if (sf_row_cell(row, i)->kind > SF_CELL_MARKER)
+			return false;
+	return row->filled > 0 && sf_row_width(row) > 1;
+}
+
 /* Says which lines were passed over, and what was made of the first that was not. */
 static void
 doubt_heading(SfGuess *guess, List *rows, const SfHeading *heading)
@@ -176,6 +186,10 @@ doubt_heading(SfGuess *guess, List *rows, const SfHeading *heading)
 	else if (!heading->proven)
 		sf_doubt(guess, psprintf("line %lld is taken for the header", line),
 				 "If it is data, set header 'false'.");
+	if (heading->nrows == 1 && heading->first + 1 < list_length(rows) &&
+		has_only_markers(sf_row_at(rows, heading->first + 1)))
+		sf_doubt(guess, "the first row is kept, though it has no values",
+				 "If it is part of the header, set header '2'.");
 }
 
 /* Sets header and skip. Names are best, since they hold when columns move or titles change. */
