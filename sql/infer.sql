@@ -46,6 +46,8 @@ SELECT try(E'id\tpath\tn\n1\tC:\\temp\t\\N\n2\tC:\\new\t4\n', '{"format": "csv"}
 -- Dialects.
 SELECT try(E'1|nut|4|\n2|bolt|5|\n');
 SELECT try(E'id,item\n1,nut\r\n\n2,bolt\n\n');
+SELECT try(E'code,name\nx,a\ncode,name\nz,c\n');
+SELECT try(E'"id","qty"\n' || many(E'%s,2\n') || E'"id","qty"\n1,2\n');
 SELECT try(E'id,item\n1,3" nail\n2,bolt\n3,5" nail\n');
 SELECT try(E'id|title\n1|"Weird" Al\n2|plain\n3|12" single\n');
 SELECT try(E'id,say\n1,"a \\"b\\", c"\n2,"d"\n');

@@ -25,6 +25,7 @@ typedef struct Survey
 	int64 nrows;
 	int64 nempty; /* rows with nothing but delimiters */
 	char *empty_place;
+	char *header_place;  /* of the first row that repeats the header */
 	bool has_controls;   /* an escape such as \t, which could as well be part of a Windows path */
 	StringInfoData last; /* the last record so far */
 	char *totals;        /* a file's last record that may hold them */
@@ -178,6 +179,37 @@ note_odd_rows(Survey *survey)
 	}
 }
 
+/* Does a row's record hold the names of all columns? */
+static bool
+has_all_labels(const Survey *survey, SfRow row)
+{
+	size_t len;
+	const char *record = sf_reader_record(survey->reader, row, &len);
+	ListCell *cell;
+
+	foreach (cell, survey->guess->columns)
+	{
+		const char *label = ((SfGuessedColumn *) lfirst(cell))->label;
+
+		if (label != NULL && memmem(record, len, label, strlen(label)) == NULL)
+			return false;
+	}
+	return true;
+}
+
+/* Notes a row that repeats the header, as where files were joined, given column one. */
+static void
+note_repeated_header(Survey *survey)
+{
+	const char *label = ((SfGuessedColumn *) linitial(survey->guess->columns))->label;
+	size_t len = label != NULL ? strlen(label) : 0;
+
+	for (int row = 0; row < survey->reader->batch.nrows && len > 0 && !survey->header_place; row++)
+		if (survey->state[row] == 0 && survey->len[row] == len &&
+			memcmp(survey->text[row], label, len) == 0 && has_all_labels(survey, row))
+			survey->header_place = sf_place(survey->guess, sf_reader_line(survey->reader, row));
+}
+
 /* Profiles the batch. A column that has turned out to be text is not looked at again. */
 static void
 survey_batch(Survey *survey)
@@ -205,7 +237,10 @@ survey_batch(Survey *survey)
 		if (i == 0 || profile->kind != SF_VALUE_TEXT)
 			sf_reader_extract(reader, i, all, &fields, &survey->decoded);
 		if (i == 0)
+		{
 			note_odd_rows(survey);
+			note_repeated_header(survey);
+		}
 		if (profile->kind != SF_VALUE_TEXT)
 			sf_profile_fields(survey->guess, profile, reader, &fields);
 	}
@@ -299,6 +334,10 @@ sf_survey(SfGuess *guess)
 				 psprintf("empty rows are kept: %lld, the first on %s", (long long) survey->nempty,
 						  survey->empty_place),
 				 "To leave them out, set skip_empty_rows 'true'.");
+	if (survey->header_place != NULL)
+		sf_doubt(
+			guess, psprintf("%s repeats the header, and is kept as a row", survey->header_place),
+			"Leave such rows out with WHERE, or read the files that were joined with a pattern.");
 	if (survey->totals != NULL && !guess->totals_doubted && !sf_is_given(guess, "skip_footer"))
 		sf_doubt(guess, survey->totals, "To drop the last lines of every file, set skip_footer.");
 	sf_type_columns(guess, survey->options, survey->profiles);
