@@ -152,13 +152,13 @@ my @peaks = map {
 } 100000, 1000000;
 cmp_ok($peaks[1], '<=', $peaks[0] + 1, 'ten times the data takes the same memory');
 
-# Nor with the number of scans that a plan has finished.
+# Nor with the number of scans that a plan has finished. LLVM alone would take 80 MB.
 put('one', $lines);
 sql('CREATE TABLE parent (n int, t text)');
 sql(join '', map {
 	"CREATE FOREIGN TABLE child$_ () INHERITS (parent) SERVER simd_files OPTIONS (filename '$dir/one', format 'csv');"
 } 1 .. 200);
-@peaks = session('SET max_parallel_workers_per_gather = 0;
+@peaks = session('SET max_parallel_workers_per_gather = 0; SET jit = off;
 	SELECT FROM parent LIMIT 1; TABLE peak; SELECT sum(n) > 0 FROM parent; TABLE peak') =~ /^(\d+)$/mg;
 cmp_ok($peaks[1], '<', $peaks[0] + 20, '200 children are read in the memory of a few');
 
