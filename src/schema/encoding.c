@@ -156,17 +156,42 @@ make_readable(int encoding)
 	return own;
 }
 
+/* Reads an input's head, and returns whether more may follow. */
+static bool
+fill_head(SfInput *input)
+{
+	bool more = true;
+
+	while (more && sf_input_len(input) < HEAD_SIZE)
+		more = sf_input_fill(input, HEAD_SIZE) > 0;
+	return more;
+}
+
+/* The foreign words of the head, and of what follows until there are so many bytes of them. */
+static StringInfoData
+gather_evidence(SfInput *input, bool more, int wanted)
+{
+	StringInfoData evidence;
+
+	initStringInfo(&evidence);
+	keep_foreign_words(input, !more, &evidence);
+	while (more && evidence.len < wanted)
+	{
+		CHECK_FOR_INTERRUPTS();
+		more = sf_input_fill(input, HEAD_SIZE) > 0;
+		keep_foreign_words(input, !more, &evidence);
+	}
+	return evidence;
+}
+
 /* The encoding of an input that has no byte order mark. */
 static int
 examine(SfInput *input, bool whole_file)
 {
 	StringInfoData evidence;
-	bool more = true;
-	int encoding;
+	bool more = fill_head(input);
+	int encoding = sf_recognise_utf16(sf_input_next(input), sf_input_len(input));
 
-	while (more && sf_input_len(input) < HEAD_SIZE)
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-	encoding = sf_recognise_utf16(sf_input_next(input), sf_input_len(input));
 	if (encoding >= 0)
 		return encoding;
 	if (memmem(sf_input_next(input), sf_input_len(input), "\0\0", 2) != NULL)
@@ -174,14 +199,7 @@ examine(SfInput *input, bool whole_file)
 						errmsg("file holds NUL bytes, and is not text in UTF-16"),
 						errhint("Save it as csv in UTF-8.")));
 
-	initStringInfo(&evidence);
-	keep_foreign_words(input, !more, &evidence);
-	while (whole_file && more && evidence.len < MOST_EVIDENCE)
-	{
-		CHECK_FOR_INTERRUPTS();
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-		keep_foreign_words(input, !more, &evidence);
-	}
+	evidence = gather_evidence(input, more, whole_file ? MOST_EVIDENCE : 0);
 	return make_readable(choose_encoding(&evidence));
 }
 
@@ -189,21 +207,12 @@ examine(SfInput *input, bool whole_file)
 static bool
 is_unicode(SfInput *input, bool whole_file)
 {
-	StringInfoData evidence;
-	bool more = true;
+	bool more = fill_head(input);
+	StringInfoData evidence =
+		gather_evidence(input, more, whole_file && input->bom_len == 0 ? 1 : 0);
 	int valid;
 	int invalid;
 
-	while (more && sf_input_len(input) < HEAD_SIZE)
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-	initStringInfo(&evidence);
-	keep_foreign_words(input, !more, &evidence);
-	while (whole_file && more && evidence.len == 0 && input->bom_len == 0)
-	{
-		CHECK_FOR_INTERRUPTS();
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-		keep_foreign_words(input, !more, &evidence);
-	}
 	count_utf8(&evidence, &valid, &invalid);
 	pfree(evidence.data);
 	return input->bom_len > 0 || (valid > 0 && invalid == 0);
@@ -213,8 +222,7 @@ is_unicode(SfInput *input, bool whole_file)
 static bool
 is_in_utf16(SfInput *input, int encoding)
 {
-	while (sf_input_len(input) < HEAD_SIZE && sf_input_fill(input, HEAD_SIZE) > 0)
-		;
+	fill_head(input);
 	if (input->bom_len > 0)
 		return input->encoding == encoding;
 	return sf_input_len(input) == 0 ||
