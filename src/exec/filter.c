@@ -190,7 +190,7 @@ is_at_hand(const Expr *operand, const ExprContext *econtext)
 
 	if (operand != NULL && IsA(operand, Param) && parameter->paramkind == PARAM_EXEC)
 		return econtext->ecxt_param_exec_vals[parameter->paramid].execPlan == NULL;
-	return sf_is_given(operand);
+	return sf_operand_is_given(operand);
 }
 
 /*

@@ -184,7 +184,7 @@ sf_test_shape(Expr *condition, SfTestShape *shape)
 
 /* Is an operand, if there is one, made of literals and the statement's parameters alone? */
 bool
-sf_is_given(const Expr *operand)
+sf_operand_is_given(const Expr *operand)
 {
 	ListCell *cell;
 
@@ -193,11 +193,11 @@ sf_is_given(const Expr *operand)
 	if (IsA(operand, Param))
 		return ((const Param *) operand)->paramkind == PARAM_EXTERN;
 	if (IsA(operand, RelabelType))
-		return sf_is_given(((const RelabelType *) operand)->arg);
+		return sf_operand_is_given(((const RelabelType *) operand)->arg);
 	if (!IsA(operand, ArrayExpr) || ((const ArrayExpr *) operand)->multidims)
 		return false;
 	foreach (cell, ((const ArrayExpr *) operand)->elements)
-		if (!sf_is_given(lfirst(cell)))
+		if (!sf_operand_is_given(lfirst(cell)))
 			return false;
 	return true;
 }

@@ -35,6 +35,6 @@ typedef struct SfTestShape
 } SfTestShape;
 
 extern bool sf_test_shape(Expr *condition, SfTestShape *shape);
-extern bool sf_is_given(const Expr *operand);
+extern bool sf_operand_is_given(const Expr *operand);
 
 #endif

@@ -59,7 +59,8 @@ has_filter_shape(Expr *condition, bool given_only)
 
 	check_stack_depth();
 	if (!is_andclause(condition) && !is_orclause(condition))
-		return sf_test_shape(condition, &shape) && (!given_only || sf_is_given(shape.operand));
+		return sf_test_shape(condition, &shape) &&
+			   (!given_only || sf_operand_is_given(shape.operand));
 	foreach (cell, ((BoolExpr *) condition)->args)
 		if (!has_filter_shape(lfirst(cell), given_only))
 			return false;
