@@ -119,8 +119,8 @@ def parallel() -> list[Row]:
         rivals = (one, peer(ours, DUCKDB, over_duckdb))
         rows.append(Row("parallel", "Two processes", ours, rivals, least_scaling=16))
     longer = Trial("q6", files.LINEITEM_TENFOLD)
-    one = Rival("One process", longer)
-    rows.append(Row("parallel", "Two processes", replace(longer, processes=2), (one,), None, 16))
+    ours, one = replace(longer, processes=2), Rival("One process", longer)
+    rows.append(Row("parallel", "Two processes", ours, (one,), least_scaling=16))
     for data, over_file_fdw, over_duckdb in (
         (files.LINEITEM_GZIP, 3, AHEAD),
         (files.LINEITEM_ZSTD, None, None),
