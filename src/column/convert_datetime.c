@@ -8,7 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "column/internal.h"
-#include "compat.h"
+#include "common/compat.h"
 
 /* What turns a timestamp as it was written into a value; it holds for one batch. */
 typedef struct Clock

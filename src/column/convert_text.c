@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 
 #include "column/internal.h"
-#include "compat.h"
+#include "common/compat.h"
 
 /* A batch of wider char(n) values would take far more memory than the fields that it came from. */
 #define MAX_PADDED_WIDTH 4096

@@ -5,8 +5,8 @@
 #ifndef SF_COLUMN_CONVERTER_H
 #define SF_COLUMN_CONVERTER_H
 
+#include "common/options.h"
 #include "core/fields.h"
-#include "options.h"
 
 typedef struct SfConverter SfConverter;
 

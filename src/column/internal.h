@@ -9,9 +9,9 @@
 
 #include "column/converter.h"
 #include "column/zone.h"
+#include "common/scratch.h"
 #include "core/parse_separators.h"
 #include "core/parse_template.h"
-#include "scratch.h"
 
 /* The types that have a fast path. */
 typedef enum SfTypeKind

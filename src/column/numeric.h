@@ -8,7 +8,7 @@
 #ifndef SF_COLUMN_NUMERIC_H
 #define SF_COLUMN_NUMERIC_H
 
-#include "compat.h"
+#include "common/compat.h"
 #include "core/parse_number.h"
 
 /* The short form's limits. */

@@ -10,7 +10,7 @@
 
 #include "column/internal.h"
 #include "column/spelling.h"
-#include "compat.h"
+#include "common/compat.h"
 
 /* Calls an input function. With soft, an error that it can report so is returned. */
 static inline ErrorData *

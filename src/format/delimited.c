@@ -6,8 +6,8 @@
  */
 #include "postgres.h"
 
+#include "common/settings.h"
 #include "format/delimited.h"
-#include "settings.h"
 
 /* See SfFormat. */
 static void

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
+#include "common/printable.h"
 #include "format/reader.h"
-#include "printable.h"
 
 /* Begins a fault, with no place yet. */
 void

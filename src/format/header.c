@@ -6,8 +6,8 @@
 
 #include "miscadmin.h"
 
+#include "common/printable.h"
 #include "format/header.h"
-#include "printable.h"
 
 /* No header that is mapped or compared has more fields. */
 #define MAX_NAMES (1024 * 1024)

@@ -6,10 +6,10 @@
 
 #include "miscadmin.h"
 
+#include "common/printable.h"
 #include "core/grammar.h"
 #include "format/header.h"
 #include "format/words.h"
-#include "printable.h"
 
 /* How long a header may be if it has to be searched for. */
 #define MAX_SOUGHT_SIZE (1024 * 1024)

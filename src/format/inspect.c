@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "core/grammar.h"
 #include "format/delimited.h"
 

@@ -6,8 +6,8 @@
 
 #include "utils/memutils.h"
 
+#include "common/settings.h"
 #include "format/reader.h"
-#include "settings.h"
 
 /* How the kernels are to split a table's files, if their lines end in LF. */
 SfDialect

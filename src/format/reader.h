@@ -5,10 +5,10 @@
 #ifndef SF_FORMAT_READER_H
 #define SF_FORMAT_READER_H
 
+#include "common/scratch.h"
 #include "core/split.h"
 #include "format/fault.h"
 #include "input/input.h"
-#include "scratch.h"
 
 typedef struct SfReader SfReader;
 

@@ -9,7 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "format/delimited.h"
 
 #define WINDOW_SIZE 32768

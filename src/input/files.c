@@ -14,8 +14,8 @@
 #include "miscadmin.h"
 #include "storage/fd.h"
 
+#include "common/printable.h"
 #include "input/files.h"
-#include "printable.h"
 
 typedef struct Search
 {

@@ -5,9 +5,9 @@
 #ifndef SF_INPUT_INPUT_H
 #define SF_INPUT_INPUT_H
 
+#include "common/options.h"
 #include "input/source.h"
 #include "input/transcode.h"
-#include "options.h"
 
 typedef struct SfInput
 {

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
+#include "common/options.h"
 #include "input/signature.h"
-#include "options.h"
 
 /* A string literal that may hold NULs, and its length. */
 #define BYTES(literal) literal, sizeof(literal) - 1

@@ -15,9 +15,9 @@
 #include "storage/latch.h"
 #include "utils/wait_event.h"
 
+#include "common/printable.h"
 #include "input/program.h"
 #include "input/source.h"
-#include "printable.h"
 
 /* Reports errno for a file that cannot be opened. */
 static void

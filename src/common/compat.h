@@ -1,0 +1,141 @@
+/*
+ * compat.h
+ *		Every difference between PostgreSQL 15, 16, 17 and 18.
+ */
+#ifndef SF_COMMON_COMPAT_H
+#define SF_COMMON_COMPAT_H
+
+#if PG_VERSION_NUM < 150000
+#error "simd_fdw needs PostgreSQL 15 or later"
+#endif
+
+#include "commands/explain.h"
+#include "commands/vacuum.h"
+#include "executor/executor.h"
+#include "optimizer/pathnode.h"
+#include "utils/acl.h"
+#include "utils/datetime.h"
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#define sf_owns_relation(relid, role) object_ownercheck(RelationRelationId, relid, role)
+#define sf_check_execute(function, role)                                                           \
+	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
+#else
+#define sf_owns_relation(relid, role) pg_class_ownercheck(relid, role)
+#define sf_check_execute(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#define sf_analyze_delay_point() vacuum_delay_point(true)
+#else
+#define sf_analyze_delay_point() vacuum_delay_point()
+#endif
+
+/* Does this server's own COPY stop at a csv line that holds only \. ? */
+#define SF_COPY_ENDS_CSV_AT_MARKER (PG_VERSION_NUM < 180000)
+
+/* PROGRESS_COPY_TUPLES_SKIPPED, which came with 17. Earlier views leave its place unused. */
+#define SF_PROGRESS_SKIPPED 6
+
+/* create_foreignscan_path, without the arguments that we never set. */
+static inline ForeignPath *
+sf_create_scan_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup, Cost total)
+{
+	return create_foreignscan_path(root, rel, NULL, rows,
+#if PG_VERSION_NUM >= 180000
+								   0,
+#endif
+								   startup, total, NIL, rel->lateral_relids, NULL,
+#if PG_VERSION_NUM >= 170000
+								   NIL,
+#endif
+								   NIL);
+}
+
+/* Calls an input function and returns its error, if it is one that can be had without a jump. */
+#if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
+#define SF_HAS_SOFT_ERRORS true
+static inline ErrorData *
+sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum *value)
+{
+	ErrorSaveContext errors = {.type = T_ErrorSaveContext, .details_wanted = true};
+
+	InputFunctionCallSafe(function, text, ioparam, typmod, (Node *) &errors, value);
+	return errors.error_data;
+}
+#else
+#define SF_HAS_SOFT_ERRORS false
+static inline ErrorData *
+sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum *value)
+{
+	*value = InputFunctionCall(function, text, ioparam, typmod);
+	return NULL;
+}
+#endif
+
+/* Does a lower-case zone abbreviation stand for UTC in timestamps read while zone is in force? */
+static inline bool
+sf_abbreviation_is_utc(char *name, pg_tz *zone)
+{
+	int offset = 0;
+	int type;
+	pg_tz *varying;
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+
+	if (DecodeTimezoneAbbrev(0, name, &type, &offset, &varying, &extra) != 0)
+		return false;
+#else
+	type = DecodeTimezoneAbbrev(0, name, &offset, &varying);
+#endif
+#if PG_VERSION_NUM >= 180000
+	for (int position = 0;;)
+	{
+		const char *own = pg_get_next_timezone_abbrev(&position, zone);
+
+		if (own == NULL)
+			break;
+		if (pg_strcasecmp(own, name) == 0)
+			return false;
+	}
+#endif
+	return type == TZ && offset == 0;
+}
+
+/* Sets the zone in which input functions read timestamps, behind the back of the setting. */
+static inline void
+sf_set_session_zone(pg_tz *zone)
+{
+	session_timezone = zone;
+#if PG_VERSION_NUM >= 180000
+	ClearTimeZoneAbbrevCache();
+#endif
+}
+
+/* How rows of a partitioned table become rows of this leaf; NULL if they are alike. */
+static inline TupleConversionMap *
+sf_root_to_leaf_map(ResultRelInfo *leaf, EState *estate)
+{
+#if PG_VERSION_NUM >= 160000
+	return ExecGetRootToChildMap(leaf, estate);
+#else
+	return leaf->ri_RootToPartitionMap;
+#endif
+}
+
+/* ExecInsertIndexTuples for a plain INSERT. Returns the indexes whose check is deferred. */
+static inline List *
+sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estate)
+{
+#if PG_VERSION_NUM >= 160000
+	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL, false);
+#else
+	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL);
+#endif
+}
+
+#endif

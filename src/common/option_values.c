@@ -1,0 +1,177 @@
+/*
+ * option_values.c
+ *		Reading the value of one option.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "commands/defrem.h"
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+#include "common/option_values.h"
+
+/* Refuses an option's value. */
+static void
+refuse(DefElem *option, int sqlstate, const char *hint)
+{
+	ereport(ERROR, (errcode(sqlstate),
+					errmsg("invalid value for option \"%s\": \"%s\"", option->defname,
+						   defGetString(option)),
+					errhint("%s", hint)));
+}
+
+/* The value's position among words, which end with NULL. An empty word only holds a place. */
+int
+sf_option_word(DefElem *option, const char *const *words, bool any_case)
+{
+	const char *value = defGetString(option);
+	StringInfoData hint;
+
+	for (int i = 0; words[i] != NULL; i++)
+		if (value[0] != '\0' && (any_case ? pg_strcasecmp : strcmp)(value, words[i]) == 0)
+			return i;
+
+	initStringInfo(&hint);
+	for (int i = 0; words[i] != NULL; i++)
+		if (words[i][0] != '\0')
+			appendStringInfo(&hint, "%s%s", hint.len == 0 ? "Valid values are " : ", ", words[i]);
+	appendStringInfoChar(&hint, '.');
+	refuse(option, ERRCODE_INVALID_PARAMETER_VALUE, hint.data);
+	return 0;
+}
+
+/* A bigint no smaller than least. */
+int64
+sf_option_count(DefElem *option, int64 least)
+{
+	int64 count = pg_strtoint64(defGetString(option));
+
+	if (count < least)
+		refuse(option, ERRCODE_INVALID_PARAMETER_VALUE,
+			   psprintf("It must be at least %d.", (int) least));
+	return count;
+}
+
+/* A size in bytes, written as in postgresql.conf. */
+int
+sf_option_size(DefElem *option)
+{
+	int size = 0;
+
+	if (!parse_int(defGetString(option), &size, GUC_UNIT_BYTE, NULL) || size < 1 ||
+		(Size) size > MaxAllocSize + 1)
+		refuse(option, ERRCODE_INVALID_PARAMETER_VALUE, "Give a size up to 1GB, such as 256MB.");
+
+	/* A field must fit a Datum, with its header. */
+	return Min(size, (int) MaxAllocSize - 1024);
+}
+
+/* One of the server's encodings, or UTF-16. */
+int
+sf_option_encoding(DefElem *option)
+{
+	const char *name = defGetString(option);
+	int encoding = pg_char_to_encoding(name);
+
+	if (pg_strcasecmp(name, "UTF16LE") == 0 || pg_strcasecmp(name, "UTF-16LE") == 0)
+		return SF_UTF16LE;
+	if (pg_strcasecmp(name, "UTF16BE") == 0 || pg_strcasecmp(name, "UTF-16BE") == 0)
+		return SF_UTF16BE;
+	if (encoding < 0)
+		refuse(option, ERRCODE_INVALID_PARAMETER_VALUE,
+			   "Give the name of a PostgreSQL encoding, or UTF16LE or UTF16BE.");
+	return encoding;
+}
+
+/* Array syntax would silently turn {\N} into N. */
+static void
+refuse_bare_backslash(DefElem *option)
+{
+	bool quoted = false;
+
+	for (const char *p = defGetString(option); *p != '\0'; p++)
+	{
+		if (*p == '"')
+			quoted = !quoted;
+		else if (*p == '\\' && !quoted)
+			refuse(option, ERRCODE_INVALID_PARAMETER_VALUE,
+				   "Double a backslash and put it in double quotes: {\"\\\\N\"}.");
+		else if (*p == '\\' && p[1] != '\0')
+			p++;
+	}
+}
+
+/* The strings of an array literal, in which NULL is a word like any other. */
+List *
+sf_option_strings(DefElem *option)
+{
+	List *strings = NIL;
+	ArrayType *array;
+	Datum *elements;
+	int count;
+	int level;
+
+	refuse_bare_backslash(option);
+	level = NewGUCNestLevel();
+	set_config_option("array_nulls", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+					  false);
+	array = DatumGetArrayTypeP(OidInputFunctionCall(F_ARRAY_IN, defGetString(option), TEXTOID, -1));
+	AtEOXact_GUC(true, level);
+
+	deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &elements, NULL, &count);
+	for (int i = 0; i < count; i++)
+		strings = lappend(strings, TextDatumGetCString(elements[i]));
+	return strings;
+}
+
+/* The reverse of sf_option_strings. */
+char *
+sf_array_literal(const List *strings)
+{
+	StringInfoData out;
+	ListCell *cell;
+
+	initStringInfo(&out);
+	appendStringInfoChar(&out, '{');
+	foreach (cell, strings)
+	{
+		const char *string = lfirst(cell);
+		bool quoted = string[0] == '\0' || strpbrk(string, "\\\"{}, \t\r\n\v\f") != NULL;
+
+		appendStringInfo(&out, "%s%s", out.len > 1 ? "," : "", quoted ? "\"" : "");
+		for (const char *p = string; *p != '\0'; p++)
+			appendStringInfo(&out, "%s%c", *p == '\\' || *p == '"' ? "\\" : "", *p);
+		appendStringInfoString(&out, quoted ? "\"" : "");
+	}
+	appendStringInfoChar(&out, '}');
+	return out.data;
+}
+
+/* What the header option asks for, and how many records that takes. */
+SfHeaderKind
+sf_option_header(DefElem *option, int64 *count)
+{
+	const char *value = defGetString(option);
+	const char *digits = value + (value[0] == '-');
+
+	*count = 1;
+	if (pg_strcasecmp(value, "match") == 0)
+		return SF_HEADER_MATCH;
+	if (pg_strcasecmp(value, "names") == 0)
+		return SF_HEADER_NAMES;
+
+	if (pg_strcasecmp(value, "false") == 0 || pg_strcasecmp(value, "off") == 0)
+		*count = 0;
+	else if (digits[0] != '\0' && digits[strspn(digits, "0123456789")] == '\0')
+		*count = sf_option_count(option, 0);
+	else if (pg_strcasecmp(value, "true") != 0 && pg_strcasecmp(value, "on") != 0)
+		refuse(option, ERRCODE_SYNTAX_ERROR,
+			   "Valid values are true, false, match, names, or a number of records to skip.");
+	return SF_HEADER_SKIP;
+}

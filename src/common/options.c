@@ -1,0 +1,466 @@
+/*
+ * options.c
+ *		The one table of options, and the rules that tie them together.
+ *
+ * Where file_fdw refuses the same thing, the SQLSTATE is the one it gives in PostgreSQL 18.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_attribute.h"
+#include "catalog/pg_authid.h"
+#include "catalog/pg_foreign_table.h"
+#include "commands/defrem.h"
+#include "foreign/foreign.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/acl.h"
+#include "utils/guc.h"
+#include "utils/rel.h"
+#include "utils/varlena.h"
+
+#include "column/converter.h"
+#include "common/option_values.h"
+#include "core/split.h"
+
+#define DEFAULT_MAX_RECORD_SIZE (64 * 1024 * 1024)
+
+/* Who takes an option, and so which struct its offset is in. */
+typedef enum Scope
+{
+	ON_TABLE,
+	ON_COLUMN,
+	ON_BOTH /* SfValueOptions */
+} Scope;
+
+typedef enum ValueType
+{
+	STRING,
+	STRINGS,
+	BOOLEAN,
+	WORD, /* any case */
+	EXACT_WORD,
+	COUNT,
+	POSITIVE,
+	SIZE,
+	ENCODING,
+	HEADER
+} ValueType;
+
+typedef enum Formats
+{
+	ANY_FORMAT,
+	NOT_BINARY,
+	CSV_ONLY
+} Formats;
+
+typedef struct Option
+{
+	const char *name;
+	Scope scope;
+	size_t offset;
+	ValueType type;
+	Formats formats;
+	const char *const *words; /* in the order of the field's enum */
+} Option;
+
+#define TABLE(field) ON_TABLE, offsetof(SfOptions, field)
+#define COLUMN(field) ON_COLUMN, offsetof(SfColumnOptions, field)
+#define BOTH(field) ON_BOTH, offsetof(SfValueOptions, field)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const Option all_options[] = {
+	{"filename", TABLE(filename), STRING, ANY_FORMAT, NULL},
+	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
+	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
+	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
+	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, WORDS("text", "csv", "binary")},
+	{"encoding", TABLE(encoding), ENCODING, ANY_FORMAT, NULL},
+	{"invalid_bytes", TABLE(invalid_bytes), WORD, NOT_BINARY, WORDS("error", "replace")},
+	{"delimiter", TABLE(delimiter), STRING, NOT_BINARY, NULL},
+	{"quote", TABLE(quote), STRING, CSV_ONLY, NULL},
+	{"escape", TABLE(escape), STRING, CSV_ONLY, NULL},
+	{"stray_quotes", TABLE(stray_quotes), WORD, CSV_ONLY,
+	 WORDS("warn", "copy", "error", "literal")},
+	{"null", TABLE(null_marker), STRING, NOT_BINARY, NULL},
+	{"default", TABLE(default_marker), STRING, NOT_BINARY, NULL},
+	{"comment", TABLE(comment), STRING, NOT_BINARY, NULL},
+	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
+	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},
+	{"skip", TABLE(skip), COUNT, NOT_BINARY, NULL},
+	{"skip_footer", TABLE(skip_footer), COUNT, NOT_BINARY, NULL},
+	{"trailing_delimiter", TABLE(trailing_delimiter), BOOLEAN, NOT_BINARY, NULL},
+	{"skip_empty_rows", TABLE(skip_empty_rows), BOOLEAN, NOT_BINARY, NULL},
+	{"null_padding", TABLE(null_padding), BOOLEAN, NOT_BINARY, NULL},
+	{"ignore_extra_fields", TABLE(ignore_extra_fields), BOOLEAN, NOT_BINARY, NULL},
+	{"on_error", TABLE(on_error), WORD, ANY_FORMAT, WORDS("stop", "ignore", "set_null")},
+	{"log_verbosity", TABLE(log_verbosity), WORD, ANY_FORMAT,
+	 WORDS("default", "verbose", "silent")},
+	{"reject_limit", TABLE(reject_limit), POSITIVE, ANY_FORMAT, NULL},
+	{"force_not_null", BOTH(force_not_null), BOOLEAN, ANY_FORMAT, NULL},
+	{"force_null", BOTH(force_null), BOOLEAN, ANY_FORMAT, NULL},
+	{"null_values", BOTH(null_values), STRINGS, NOT_BINARY, NULL},
+	{"trim", BOTH(trim), BOOLEAN, NOT_BINARY, NULL},
+	{"decimal_separator", BOTH(decimal_separator), STRING, NOT_BINARY, NULL},
+	{"thousands_separator", BOTH(thousands_separator), STRING, NOT_BINARY, NULL},
+	{"date_format", BOTH(date_format), STRING, NOT_BINARY, NULL},
+	{"timestamp_format", BOTH(timestamp_format), STRING, NOT_BINARY, NULL},
+	{"timezone", BOTH(timezone), STRING, NOT_BINARY, NULL},
+	{"header_name", COLUMN(header_name), STRING, ANY_FORMAT, NULL},
+	{"optional", COLUMN(optional), BOOLEAN, ANY_FORMAT, NULL},
+	{"metadata", COLUMN(source), WORD, ANY_FORMAT,
+	 WORDS("", "filename", "line_number", "partition")},
+};
+
+/* Raises an error unless a rule holds. */
+#define REQUIRE(rule, sqlstate, ...)                                                               \
+	((rule) ? (void) 0 : refuse(ERRCODE_##sqlstate, psprintf(__VA_ARGS__)))
+
+/* The failing half of REQUIRE. */
+static void
+refuse(int sqlstate, const char *message)
+{
+	ereport(ERROR, (errcode(sqlstate), errmsg("%s", message)));
+}
+
+/* A hint at what was meant by a name that this scope does not take, or NULL. */
+static const char *
+hint_for_name(const char *name, Scope scope)
+{
+	const char *nearest = NULL;
+	int least = Min((int) strlen(name) / 2, 4) + 1;
+
+	for (size_t i = 0; i < lengthof(all_options) && strlen(name) < NAMEDATALEN; i++)
+	{
+		const char *other = all_options[i].name;
+		int distance =
+			varstr_levenshtein(name, (int) strlen(name), other, (int) strlen(other), 1, 1, 1, true);
+
+		if (distance == 0)
+			return psprintf("It is an option of a %s.", scope == ON_TABLE ? "column" : "table");
+		if (distance < least && (all_options[i].scope == scope || all_options[i].scope == ON_BOTH))
+		{
+			nearest = other;
+			least = distance;
+		}
+	}
+	return nearest ? psprintf("Perhaps you meant the option \"%s\".", nearest) : NULL;
+}
+
+/* The option of this name that a table or a column takes. */
+static const Option *
+find_option(const char *name, Scope scope)
+{
+	const char *hint;
+
+	for (size_t i = 0; i < lengthof(all_options); i++)
+		if (strcmp(all_options[i].name, name) == 0 &&
+			(all_options[i].scope == scope || all_options[i].scope == ON_BOTH))
+			return &all_options[i];
+
+	hint = hint_for_name(name, scope);
+	ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME), errmsg("invalid option \"%s\"", name),
+					hint ? errhint("%s", hint) : 0));
+}
+
+/* Reads a value into its field of target. */
+static void
+store_option(const Option *option, DefElem *given, void *target)
+{
+	void *field = (char *) target + option->offset;
+
+	switch (option->type)
+	{
+		case STRING:
+			*(char **) field = defGetString(given);
+			break;
+		case STRINGS:
+			*(List **) field = sf_option_strings(given);
+			break;
+		case BOOLEAN:
+			*(bool *) field = defGetBoolean(given);
+			break;
+		case WORD:
+		case EXACT_WORD:
+			*(int *) field = sf_option_word(given, option->words, option->type == WORD);
+			break;
+		case COUNT:
+		case POSITIVE:
+			*(int64 *) field = sf_option_count(given, option->type == POSITIVE);
+			break;
+		case SIZE:
+			*(int *) field = sf_option_size(given);
+			break;
+		case ENCODING:
+			*(int *) field = sf_option_encoding(given);
+			break;
+		case HEADER:
+			*(SfHeaderKind *) field =
+				sf_option_header(given, &((SfOptions *) target)->header_count);
+			break;
+	}
+}
+
+/* Reads a table's or a column's options into target and its value options. */
+static void
+store_options(List *list, Scope scope, void *target, SfValueOptions *value)
+{
+	ListCell *cell;
+
+	foreach (cell, list)
+	{
+		DefElem *given = lfirst_node(DefElem, cell);
+		const Option *option = find_option(given->defname, scope);
+
+		store_option(option, given, option->scope == ON_BOTH ? value : target);
+	}
+	sf_check_value_options(value);
+}
+
+/* Refuses the options that mean nothing in this format. */
+static void
+check_formats(List *list, Scope scope, SfFormatKind format, const SfValueOptions *value)
+{
+	ListCell *cell;
+
+	foreach (cell, list)
+	{
+		const Option *option = find_option(lfirst_node(DefElem, cell)->defname, scope);
+
+		REQUIRE(option->formats != NOT_BINARY || format != SF_FORMAT_BINARY, SYNTAX_ERROR,
+				"option \"%s\" cannot be used with format 'binary'", option->name);
+		REQUIRE(option->formats != CSV_ONLY || format == SF_FORMAT_CSV, FEATURE_NOT_SUPPORTED,
+				"option \"%s\" requires format 'csv'", option->name);
+	}
+	REQUIRE(format == SF_FORMAT_CSV || !(value->force_null || value->force_not_null),
+			FEATURE_NOT_SUPPORTED, "option \"%s\" requires format 'csv'",
+			value->force_null ? "force_null" : "force_not_null");
+}
+
+/* Does a string hold a CR or an LF? */
+static bool
+has_line_break(const char *string)
+{
+	return strpbrk(string, "\r\n") != NULL;
+}
+
+/* The rules for the delimiter, the quote and the escape. */
+static void
+check_punctuation(const SfOptions *options)
+{
+	const char *delimiter = options->delimiter;
+
+	REQUIRE(delimiter[0] != '\0' && strlen(delimiter) <= SF_MAX_DELIMITER, FEATURE_NOT_SUPPORTED,
+			"delimiter must be 1 to %d bytes long", SF_MAX_DELIMITER);
+	REQUIRE(!has_line_break(delimiter), INVALID_PARAMETER_VALUE,
+			"delimiter cannot contain a newline or carriage return");
+	REQUIRE(options->format != SF_FORMAT_TEXT ||
+				(strchr(delimiter, '\\') == NULL &&
+				 strchr(".abcdefghijklmnopqrstuvwxyz0123456789", delimiter[0]) == NULL),
+			INVALID_PARAMETER_VALUE, "delimiter cannot be \"%s\" in format 'text'", delimiter);
+	REQUIRE(strlen(options->quote) <= 1, FEATURE_NOT_SUPPORTED,
+			"quote must be a single one-byte character, or empty for no quoting");
+	REQUIRE(strpbrk(delimiter, options->quote) == NULL, INVALID_PARAMETER_VALUE,
+			"delimiter cannot contain the quote");
+	REQUIRE(options->quote[0] != '\0' || options->escape[0] == '\0', FEATURE_NOT_SUPPORTED,
+			"escape requires a quote");
+	REQUIRE(options->quote[0] == '\0' || strlen(options->escape) == 1, FEATURE_NOT_SUPPORTED,
+			"escape must be a single one-byte character");
+}
+
+/* A marker is compared with a raw field, so it must be able to stand in one. */
+static void
+check_marker(const SfOptions *options, const char *name, const char *marker, int sqlstate)
+{
+	REQUIRE(!has_line_break(marker), INVALID_PARAMETER_VALUE,
+			"option \"%s\" cannot contain a newline or carriage return", name);
+	if (strstr(marker, options->delimiter) != NULL)
+		refuse(sqlstate, psprintf("option \"%s\" cannot contain the delimiter", name));
+	if (strpbrk(marker, options->quote) != NULL)
+		refuse(sqlstate, psprintf("option \"%s\" cannot contain the quote", name));
+}
+
+/* The rules between a table's options. */
+static void
+check_table(const SfOptions *options)
+{
+	bool binary = options->format == SF_FORMAT_BINARY;
+
+	check_punctuation(options);
+	check_marker(options, "null", options->null_marker, ERRCODE_INVALID_PARAMETER_VALUE);
+	if (options->default_marker != NULL)
+	{
+		check_marker(options, "default", options->default_marker, ERRCODE_FEATURE_NOT_SUPPORTED);
+		REQUIRE(strcmp(options->default_marker, options->null_marker) != 0, FEATURE_NOT_SUPPORTED,
+				"options \"null\" and \"default\" cannot be the same");
+	}
+	REQUIRE(options->comment == NULL ||
+				(options->comment[0] != '\0' && !has_line_break(options->comment)),
+			INVALID_PARAMETER_VALUE, "comment cannot be empty or contain a line break");
+	REQUIRE(!binary || options->header_count == 0, FEATURE_NOT_SUPPORTED,
+			"option \"header\" cannot be used with format 'binary'");
+	REQUIRE(!binary || options->on_error == SF_ON_ERROR_STOP, SYNTAX_ERROR,
+			"format 'binary' allows only on_error 'stop'");
+	REQUIRE(options->reject_limit == 0 || options->on_error == SF_ON_ERROR_IGNORE,
+			INVALID_PARAMETER_VALUE, "reject_limit requires on_error 'ignore'");
+	REQUIRE(options->filename == NULL || options->program == NULL, SYNTAX_ERROR,
+			"options \"filename\" and \"program\" cannot both be given");
+}
+
+/* Fills in the defaults that depend on the format or the session. */
+static void
+fill_defaults(SfOptions *options)
+{
+	bool csv = options->format == SF_FORMAT_CSV;
+
+	options->delimiter_given = options->delimiter != NULL;
+	if (options->delimiter == NULL)
+		options->delimiter = csv ? "," : "\t";
+	if (options->quote == NULL)
+		options->quote = csv ? "\"" : "";
+	if (options->escape == NULL)
+		options->escape = options->quote;
+	if (options->null_marker == NULL)
+		options->null_marker = csv ? "" : "\\N";
+
+	/* In a parallel worker only the setting's string still tells the client's encoding. */
+	options->encoding_given = options->encoding >= 0;
+	if (!options->encoding_given)
+		options->encoding = pg_char_to_encoding(GetConfigOption("client_encoding", false, false));
+}
+
+/* A table's options, from a list of DefElem. It has no columns yet, and need not have a source. */
+SfOptions *
+sf_options_parse(List *table_options)
+{
+	SfOptions *options = palloc0(sizeof(SfOptions));
+
+	options->parallel = true;
+	options->encoding = -1;
+	options->max_record_size = DEFAULT_MAX_RECORD_SIZE;
+	store_options(table_options, ON_TABLE, options, &options->value);
+	check_formats(table_options, ON_TABLE, options->format, &options->value);
+	fill_defaults(options);
+	check_table(options);
+	return options;
+}
+
+/* Adds a column. The result is good until the next is added. */
+SfColumnOptions *
+sf_options_add_column(SfOptions *options, const char *name, List *column_options)
+{
+	SfColumnOptions own = {0};
+	SfColumnOptions column = {.name = pstrdup(name)};
+	int count = options->ncolumns;
+
+	/* A path or a line number is not spelled as the file's fields are. */
+	store_options(column_options, ON_COLUMN, &own, &own.value);
+	if (own.source == SF_SOURCE_FIELD)
+		column.value = options->value;
+	column.header_name = column.name;
+	store_options(column_options, ON_COLUMN, &column, &column.value);
+	if (own.source == SF_SOURCE_FIELD)
+		check_formats(column_options, ON_COLUMN, options->format, &column.value);
+
+	if (count == 0)
+		options->columns = palloc(sizeof(SfColumnOptions));
+	else if ((count & (count - 1)) == 0)
+		options->columns = repalloc(options->columns, sizeof(SfColumnOptions) * count * 2);
+	options->columns[options->ncolumns++] = column;
+	return &options->columns[count];
+}
+
+/* Adds a relation's attribute as a column. */
+static void
+add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute)
+{
+	List *list = attribute->attisdropped
+					 ? NIL
+					 : GetForeignColumnOptions(RelationGetRelid(relation), attribute->attnum);
+	SfColumnOptions *column = sf_options_add_column(options, NameStr(attribute->attname), list);
+
+	if (attribute->attisdropped || attribute->attgenerated)
+	{
+		REQUIRE((!column->value.force_null || options->value.force_null) &&
+					(!column->value.force_not_null || options->value.force_not_null),
+				INVALID_COLUMN_REFERENCE, "column \"%s\" is a generated column", column->name);
+		column->source = SF_SOURCE_NOTHING;
+	}
+	else if (options->default_marker != NULL)
+		column->has_default = build_column_default(relation, attribute->attnum) != NULL;
+}
+
+/* A table must say what it reads. */
+static void
+require_source(const SfOptions *options)
+{
+	REQUIRE(options->filename != NULL || options->program != NULL,
+			FDW_DYNAMIC_PARAMETER_VALUE_NEEDED,
+			"either filename or program is required for simd_fdw foreign tables");
+}
+
+/* The options of a foreign table and all its attributes. */
+SfOptions *
+sf_options_of_table(Relation relation)
+{
+	SfOptions *options = sf_options_parse(GetForeignTable(RelationGetRelid(relation))->options);
+	TupleDesc descriptor = RelationGetDescr(relation);
+
+	require_source(options);
+	for (int i = 0; i < descriptor->natts; i++)
+		add_attribute(options, relation, TupleDescAttr(descriptor, i));
+	return options;
+}
+
+/* Raises an error unless the current user has a role's privileges. */
+static void
+require_role(Oid role, const char *action)
+{
+	if (!has_privs_of_role(GetUserId(), role))
+		ereport(ERROR,
+				(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("permission denied to %s", action),
+				 errdetail("Only roles with privileges of the \"%s\" role may do so.",
+						   GetUserNameFromId(role, false))));
+}
+
+/* Raises "permission denied to <action>" unless the current user may choose a file to read. */
+void
+sf_require_file_privilege(const char *action)
+{
+	require_role(ROLE_PG_READ_SERVER_FILES, action);
+}
+
+/* Checks a table's options, and the right to set them. */
+static void
+validate_table(List *list)
+{
+	ListCell *cell;
+
+	foreach (cell, list)
+	{
+		const char *name = lfirst_node(DefElem, cell)->defname;
+
+		if (strcmp(name, "filename") == 0)
+			sf_require_file_privilege("set the \"filename\" option of a simd_fdw foreign table");
+		if (strcmp(name, "program") == 0)
+			require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
+						 "set the \"program\" option of a simd_fdw foreign table");
+	}
+	require_source(sf_options_parse(list));
+}
+
+/* Checks the options given to an object of this catalog. */
+void
+sf_options_validate(List *options, Oid catalog)
+{
+	SfColumnOptions column = {0};
+
+	if (catalog == ForeignTableRelationId)
+		validate_table(options);
+	else if (catalog == AttributeRelationId)
+		store_options(options, ON_COLUMN, &column, &column.value);
+	else if (options != NIL)
+		ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+						errmsg("invalid option \"%s\"", linitial_node(DefElem, options)->defname),
+						errhint("Only foreign tables and their columns take options.")));
+}

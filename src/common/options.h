@@ -1,0 +1,141 @@
+/*
+ * options.h
+ *		A table's options, checked and with their defaults filled in.
+ */
+#ifndef SF_COMMON_OPTIONS_H
+#define SF_COMMON_OPTIONS_H
+
+#include "nodes/pg_list.h"
+#include "utils/relcache.h"
+
+/* Encodings that the server does not know, numbered after its own. */
+#define SF_UTF16LE 1000
+#define SF_UTF16BE 1001
+
+/* header 'names' searches this many lines. */
+#define SF_MAX_TITLE_LINES 100
+
+typedef enum SfFormatKind
+{
+	SF_FORMAT_TEXT,
+	SF_FORMAT_CSV,
+	SF_FORMAT_BINARY
+} SfFormatKind;
+
+typedef enum SfHeaderKind
+{
+	SF_HEADER_SKIP, /* header_count records, perhaps none */
+	SF_HEADER_MATCH,
+	SF_HEADER_NAMES
+} SfHeaderKind;
+
+typedef enum SfStrayQuotes
+{
+	SF_STRAY_WARN,
+	SF_STRAY_COPY,
+	SF_STRAY_ERROR,
+	SF_STRAY_LITERAL
+} SfStrayQuotes;
+
+typedef enum SfOnError
+{
+	SF_ON_ERROR_STOP,
+	SF_ON_ERROR_IGNORE,
+	SF_ON_ERROR_SET_NULL
+} SfOnError;
+
+typedef enum SfVerbosity
+{
+	SF_VERBOSITY_DEFAULT,
+	SF_VERBOSITY_VERBOSE,
+	SF_VERBOSITY_SILENT
+} SfVerbosity;
+
+typedef enum SfInvalidBytes
+{
+	SF_INVALID_ERROR,
+	SF_INVALID_REPLACE
+} SfInvalidBytes;
+
+/* Where a column's values come from. */
+typedef enum SfColumnSource
+{
+	SF_SOURCE_FIELD,
+	SF_SOURCE_FILENAME,
+	SF_SOURCE_LINE_NUMBER,
+	SF_SOURCE_PARTITION,
+	SF_SOURCE_NOTHING /* a dropped or generated column */
+} SfColumnSource;
+
+/* Options that a table sets for all its columns, and that a column may replace. NULL is unset. */
+typedef struct SfValueOptions
+{
+	bool force_not_null;
+	bool force_null;
+	bool trim;
+	List *null_values;         /* of C strings */
+	char *decimal_separator;   /* one character, perhaps of several bytes */
+	char *thousands_separator; /* likewise; '' is none */
+	char *date_format;
+	char *timestamp_format;
+	char *timezone;
+} SfValueOptions;
+
+typedef struct SfColumnOptions
+{
+	char *name;
+	char *header_name; /* the column's name unless set */
+	bool optional;
+	bool has_default;
+	SfColumnSource source;
+	SfValueOptions value;
+} SfColumnOptions;
+
+typedef struct SfOptions
+{
+	char *filename;
+	char *program;
+	bool allow_no_files;
+	bool parallel;
+
+	int encoding; /* the client's unless given */
+	bool encoding_given;
+	SfInvalidBytes invalid_bytes;
+
+	SfFormatKind format;
+	char *delimiter;
+	bool delimiter_given;
+	char *quote; /* '' for none, as in text */
+	char *escape;
+	SfStrayQuotes stray_quotes;
+	char *null_marker;
+	char *default_marker;
+	char *comment;
+	int max_record_size;
+
+	SfHeaderKind header;
+	int64 header_count;
+	int64 skip;
+	int64 skip_footer;
+	bool trailing_delimiter;
+	bool skip_empty_rows;
+	bool null_padding;
+	bool ignore_extra_fields;
+
+	SfOnError on_error;
+	SfVerbosity log_verbosity;
+	int64 reject_limit; /* 0 for none */
+
+	SfValueOptions value;
+	int ncolumns;
+	SfColumnOptions *columns; /* by attribute number - 1 */
+} SfOptions;
+
+extern SfOptions *sf_options_parse(List *table_options);
+extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *name,
+											  List *column_options);
+extern SfOptions *sf_options_of_table(Relation relation);
+extern void sf_options_validate(List *options, Oid catalog);
+extern void sf_require_file_privilege(const char *action);
+
+#endif

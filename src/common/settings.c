@@ -1,0 +1,67 @@
+/*
+ * settings.c
+ *		The simd_fdw.* settings.
+ */
+#include "postgres.h"
+
+#include "utils/guc.h"
+
+#include "common/settings.h"
+
+#define DEFAULT_CHUNK_SIZE (256 * 1024)
+
+int sf_chunk_size = DEFAULT_CHUNK_SIZE;
+bool sf_enable_filter_pushdown = true;
+bool sf_enable_aggregate_pushdown = true;
+bool sf_enable_batch_insert = true;
+
+static int kernel_number = 0;
+
+static const struct config_enum_entry kernel_names[] = {{"auto", 0, false}, {"generic", 1, false},
+														{"avx2", 2, false}, {"avx512", 3, false},
+														{"neon", 4, false}, {NULL, 0, false}};
+
+/* Refuses a kernel that would die of an illegal instruction. */
+static bool
+check_kernel(int *value, void **extra, GucSource source)
+{
+	if (sf_find_kernel(kernel_names[*value].name) != NULL)
+		return true;
+	GUC_check_errdetail("This CPU cannot run the %s kernel.", kernel_names[*value].name);
+	return false;
+}
+
+/* Defines an optimisation's off switch. */
+static void
+define_switch(const char *name, const char *description, bool *variable)
+{
+	DefineCustomBoolVariable(name, description, NULL, variable, true, PGC_USERSET, GUC_EXPLAIN,
+							 NULL, NULL, NULL);
+}
+
+/* Makes the settings known to the server. */
+void
+sf_define_settings(void)
+{
+	DefineCustomEnumVariable("simd_fdw.kernel", "Selects the instruction set that splits files.",
+							 NULL, &kernel_number, 0, kernel_names, PGC_USERSET, GUC_EXPLAIN,
+							 check_kernel, NULL, NULL);
+	DefineCustomIntVariable("simd_fdw.chunk_size",
+							"Sets how much of a file a process takes at a time.", NULL,
+							&sf_chunk_size, DEFAULT_CHUNK_SIZE, 64, 64 * 1024 * 1024, PGC_USERSET,
+							GUC_UNIT_BYTE | GUC_EXPLAIN, NULL, NULL, NULL);
+	define_switch("simd_fdw.enable_filter_pushdown", "Lets the scan filter whole batches.",
+				  &sf_enable_filter_pushdown);
+	define_switch("simd_fdw.enable_aggregate_pushdown", "Lets the scan aggregate whole batches.",
+				  &sf_enable_aggregate_pushdown);
+	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",
+				  &sf_enable_batch_insert);
+	MarkGUCPrefixReserved("simd_fdw");
+}
+
+/* The kernel that simd_fdw.kernel asks for. */
+const SfKernel *
+sf_chosen_kernel(void)
+{
+	return sf_find_kernel(kernel_names[kernel_number].name);
+}

@@ -1,0 +1,18 @@
+/*
+ * settings.h
+ *		The simd_fdw.* settings.
+ */
+#ifndef SF_COMMON_SETTINGS_H
+#define SF_COMMON_SETTINGS_H
+
+#include "core/split.h"
+
+extern int sf_chunk_size;
+extern bool sf_enable_filter_pushdown;
+extern bool sf_enable_aggregate_pushdown;
+extern bool sf_enable_batch_insert;
+
+extern void sf_define_settings(void);
+extern const SfKernel *sf_chosen_kernel(void);
+
+#endif

@@ -1,0 +1,180 @@
+/*
+ * explain.c
+ *		What EXPLAIN shows of a scan.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
+#include "utils/ruleutils.h"
+
+#include "common/compat.h"
+#include "common/settings.h"
+#include "fdw/explain.h"
+#include "input/files.h"
+
+/* Shows the program or the files. Like costs, their number and size vary from run to run. */
+static void
+explain_source(const SfScan *scan, ExplainState *state)
+{
+	const SfOptions *options = scan->options;
+	List *files;
+
+	if (options->program != NULL)
+	{
+		ExplainPropertyText("Foreign Program", options->program, state);
+		return;
+	}
+	ExplainPropertyText("Foreign File", options->filename, state);
+	if (!state->costs)
+		return;
+
+	files = state->analyze ? scan->feed->files : sf_list_files(options->filename, false);
+	if (sf_is_pattern(options->filename))
+		ExplainPropertyInteger("Files", NULL, list_length(files), state);
+	if (files != NIL && ((SfFile *) linitial(files))->size >= 0)
+		ExplainPropertyInteger("Foreign File Size", "b", sf_total_size(files), state);
+}
+
+/* Shows the columns that are converted, or those of them that have no fast path. */
+static void
+explain_columns(const SfScan *scan, bool slow_ones, ExplainState *state)
+{
+	List *names = NIL;
+
+	for (int i = 0; i < scan->options->ncolumns; i++)
+	{
+		const SfColumn *column = scan->columns[i];
+
+		if (column != NULL && column->converter != NULL &&
+			(!slow_ones || !sf_converter_is_fast(column->converter)))
+			names = lappend(names, pstrdup(quote_identifier(column->options->name)));
+	}
+	if (names != NIL || state->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyList(slow_ones ? "Slow Columns" : "Converted Columns", names, state);
+	else if (!slow_ones)
+		ExplainPropertyText("Converted Columns", "none", state);
+}
+
+/* Shows the kernel, and whether it can do without the positions of fields. */
+static void
+explain_kernel(const SfScan *scan, ExplainState *state)
+{
+	SfDialect dialect = sf_dialect_of(scan->options);
+	const SfKernel *kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &dialect);
+
+	if (scan->options->format == SF_FORMAT_BINARY)
+		return;
+	ExplainPropertyText("Kernel", kernel->name, state);
+	if (scan->reader->counts_only && kernel->count != NULL)
+		ExplainPropertyBool("Counts Only", true, state);
+}
+
+/* Shows one counter. */
+static void
+explain_count(const char *label, SfScan *scan, SfCounter counter, ExplainState *state)
+{
+	ExplainPropertyInteger(label, NULL, sf_tally_get(scan->feed->tally, counter), state);
+}
+
+/* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
+static void
+explain_tally(SfScan *scan, bool parallel, ExplainState *state)
+{
+	sf_scan_update_tally(scan);
+	if (scan->reader->tolerates_empty || scan->request.file_qual != NULL)
+	{
+		explain_count("Files Read", scan, SF_COUNT_FILES_READ, state);
+		explain_count("Files Skipped", scan, SF_COUNT_FILES_SKIPPED, state);
+	}
+	if (scan->options->on_error == SF_ON_ERROR_IGNORE)
+		explain_count("Rows Skipped", scan, SF_COUNT_SKIPPED, state);
+	explain_count("Slow Conversions", scan, SF_COUNT_SLOW_CONVERSIONS, state);
+	if (state->verbose)
+		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);
+	if (state->verbose && parallel)
+	{
+		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
+		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
+		if (state->timing)
+			ExplainPropertyFloat("Serial Time", "ms",
+								 (double) sf_tally_get(scan->feed->tally, SF_COUNT_SERIAL_NS) / 1e6,
+								 3, state);
+	}
+}
+
+/* Shows what a node's scan reads, and how. */
+void
+sf_explain_scan(SfScan *scan, PlanState *node, ExplainState *state)
+{
+	explain_source(scan, state);
+	explain_kernel(scan, state);
+	explain_columns(scan, false, state);
+	explain_columns(scan, true, state);
+	if (state->analyze)
+		explain_tally(scan, node->plan->parallel_aware, state);
+}
+
+/* A mutator. Naming a parameter takes the plans above, which a wrapper is not told of. */
+static Node *
+number_parameters(Node *node, void *context)
+{
+	Node *copy = expression_tree_mutator(node, number_parameters, context);
+
+	if (copy != NULL && IsA(copy, Param))
+		((Param *) copy)->paramkind = PARAM_EXTERN;
+	return copy;
+}
+
+/* An expression of a node's plan, as SQL. */
+static char *
+deparse(Node *expression, PlanState *node, ExplainState *state)
+{
+	List *context = set_deparse_context_plan(state->deparse_cxt, node->plan, NIL);
+
+	return deparse_expression(number_parameters(expression, NULL), context, state->verbose, false);
+}
+
+/* Shows a list of conditions, if it is not empty. */
+void
+sf_explain_conditions(const char *label, List *conditions, PlanState *node, ExplainState *state)
+{
+	if (conditions != NIL)
+		ExplainPropertyText(label, deparse((Node *) make_ands_explicit(conditions), node, state),
+							state);
+}
+
+/* Shows the entries of a scan's own target list that are keys, or else those that aggregate. */
+static void
+explain_targets(const char *label, bool keys, PlanState *node, ExplainState *state)
+{
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach (cell, ((ForeignScan *) node->plan)->fdw_scan_tlist)
+	{
+		TargetEntry *entry = lfirst_node(TargetEntry, cell);
+
+		if (!entry->resjunk && IsA(entry->expr, Var) == keys)
+			texts = lappend(texts, deparse((Node *) entry->expr, node, state));
+	}
+	if (texts != NIL)
+		ExplainPropertyList(label, texts, state);
+}
+
+/* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
+void
+sf_explain_pushed(ForeignScanState *node, ExplainState *state)
+{
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	const Instrumentation *counts = node->ss.ps.instrument;
+
+	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, state);
+	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
+		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
+		ExplainPropertyFloat("Rows Removed by Filter", NULL,
+							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
+	explain_targets("Pushed Group Key", true, &node->ss.ps, state);
+	explain_targets("Pushed Aggregates", false, &node->ss.ps, state);
+}

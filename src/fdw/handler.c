@@ -1,0 +1,54 @@
+/*
+ * handler.c
+ *		The module's entry points: its start, the handler and the validator.
+ */
+#include "postgres.h"
+
+#include "access/reloptions.h"
+#include "fmgr.h"
+
+#include "agg/plan.h"
+#include "common/options.h"
+#include "common/settings.h"
+#include "fdw/analyze.h"
+#include "fdw/node.h"
+#include "fdw/paths.h"
+#include "infer/import.h"
+#include "load/insert_plan.h"
+
+PG_MODULE_MAGIC;
+
+PG_FUNCTION_INFO_V1(simd_fdw_handler);
+PG_FUNCTION_INFO_V1(simd_fdw_validator);
+
+PGDLLEXPORT void _PG_init(void);
+
+/* Runs when a backend loads the library. */
+void
+_PG_init(void)
+{
+	sf_define_settings();
+	sf_batch_insert_init();
+	sf_aggregate_pushdown_init();
+}
+
+/* Returns the wrapper's callbacks. */
+Datum
+simd_fdw_handler(PG_FUNCTION_ARGS)
+{
+	FdwRoutine *routine = makeNode(FdwRoutine);
+
+	sf_add_plan_routines(routine);
+	sf_add_node_routines(routine);
+	routine->AnalyzeForeignTable = sf_analyze_table;
+	routine->ImportForeignSchema = sf_import_schema;
+	PG_RETURN_POINTER(routine);
+}
+
+/* Checks the options of a wrapper, server, user mapping, table or column. */
+Datum
+simd_fdw_validator(PG_FUNCTION_ARGS)
+{
+	sf_options_validate(untransformRelOptions(PG_GETARG_DATUM(0)), PG_GETARG_OID(1));
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,12 @@
+/*
+ * paths.h
+ *		The planner's part of the handler.
+ */
+#ifndef SF_FDW_PATHS_H
+#define SF_FDW_PATHS_H
+
+#include "foreign/fdwapi.h"
+
+extern void sf_add_plan_routines(FdwRoutine *routine);
+
+#endif

@@ -1,0 +1,85 @@
+/*
+ * rejects.c
+ *		simd_fdw_rejects(): the records that on_error 'ignore' would drop.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/objectaddress.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "common/compat.h"
+#include "fdw/node.h"
+#include "scan/scan.h"
+
+PG_FUNCTION_INFO_V1(simd_fdw_rejects);
+
+/* A text value, or zero for NULL. */
+static Datum
+text_or_zero(const char *string)
+{
+	return string != NULL ? CStringGetTextDatum(string) : (Datum) 0;
+}
+
+/* Adds a row to the function's result. */
+static void
+add_reject(void *argument, const SfReject *reject)
+{
+	ReturnSetInfo *result = argument;
+	Datum values[] = {
+		text_or_zero(reject->path),    Int64GetDatum(reject->line),
+		text_or_zero(reject->column),  text_or_zero(unpack_sql_state(reject->sqlstate)),
+		text_or_zero(reject->message), text_or_zero(reject->record)};
+	bool nulls[] = {reject->path == NULL,  false, reject->column == NULL, false, false,
+					reject->record == NULL};
+
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+/* Opens a simd_fdw table on which the user has SELECT. */
+static Relation
+open_table(Oid relid)
+{
+	AclResult access = pg_class_aclcheck(relid, GetUserId(), ACL_SELECT);
+	Relation relation;
+
+	if (access != ACLCHECK_OK)
+		aclcheck_error(access, get_relkind_objtype(get_rel_relkind(relid)), get_rel_name(relid));
+	relation = table_open(relid, AccessShareLock);
+	if (relation->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
+		!sf_is_our_routine(GetFdwRoutineForRelation(relation, false)))
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						errmsg("\"%s\" is not a simd_fdw foreign table",
+							   RelationGetRelationName(relation))));
+	return relation;
+}
+
+/* Scans the table with every column checked and none returned. */
+Datum
+simd_fdw_rejects(PG_FUNCTION_ARGS)
+{
+	SfScanRequest request = {.relation = open_table(PG_GETARG_OID(0)),
+							 .estate = CreateExecutorState(),
+							 .on_reject = add_reject,
+							 .reject_argument = fcinfo->resultinfo};
+	MemoryContext outer;
+	SfScan *scan;
+
+	InitMaterializedSRF(fcinfo, 0);
+	outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
+	scan = sf_scan_create(&request);
+	sf_scan_start(scan);
+	while (!TTS_EMPTY(sf_scan_next_row(scan)))
+		;
+	sf_scan_end(scan);
+	MemoryContextSwitchTo(outer);
+
+	ExecResetTupleTable(request.estate->es_tupleTable, false);
+	FreeExecutorState(request.estate);
+	table_close(request.relation, NoLock);
+	return (Datum) 0;
+}

@@ -1,0 +1,136 @@
+/*
+ * estimate.c
+ *		What the planner can learn from a file's start.
+ *
+ * The bytes are split as they are, without decoding: for an estimate that is near enough.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "common/settings.h"
+#include "format/chunk.h"
+#include "format/estimate.h"
+#include "input/decompress.h"
+
+#define SAMPLE_SIZE 65536
+
+/* Compression is measured over this many packed bytes, or as many as unpack to the second. */
+#define PACKED_SAMPLE_SIZE 262144
+#define MOST_UNPACKED (16 * 1024 * 1024)
+
+/* Reads as much of size bytes as there is. */
+static size_t
+read_fully(SfStream *stream, char *buffer, size_t size)
+{
+	size_t len = 0;
+
+	for (size_t got = 1; got > 0 && len < size; len += got)
+		got = sf_stream_read(stream, buffer + len, size - len);
+	return len;
+}
+
+/* Estimates a compressed file's unpacked size, given how much has been unpacked. */
+static double
+unpacked_size(SfSource *source, SfStream *stream, double unpacked)
+{
+	char *buffer = palloc(SAMPLE_SIZE);
+
+	while (unpacked < MOST_UNPACKED)
+	{
+		int64 packed = source->offset;
+		size_t got = sf_stream_read(stream, buffer, SAMPLE_SIZE);
+
+		if (got == 0)
+			return unpacked;
+
+		/* It has asked for more, so it has given all it can for what it had. */
+		if (packed >= PACKED_SAMPLE_SIZE && source->offset > packed)
+			return unpacked / (double) packed * (double) source->status.st_size;
+		unpacked += (double) got;
+	}
+	return unpacked / (double) source->offset * (double) source->status.st_size;
+}
+
+/* Counts the records that end in a sample, and cuts *len back to them. */
+static uint32
+count_records(const SfDialect *dialect, const char *sample, size_t *len)
+{
+	const char *last = memrchr(sample, dialect->eol, *len);
+	size_t bitmap_size = (*len + 63) / 64 * sizeof(uint64);
+	SfSplit split = {.seps = palloc((*len + SF_SEPS_SLACK) * sizeof(uint32)),
+					 .coded = palloc(bitmap_size),
+					 .odd = palloc(bitmap_size),
+					 .foreign = palloc(bitmap_size)};
+
+	if (last != NULL)
+		sf_kernel_for_dialect(sf_chosen_kernel(), dialect)
+			->split(dialect, sample, (uint32) (last - sample) + 1, &split);
+	if (split.nrecords > 0)
+		*len = split.end;
+	return split.nrecords;
+}
+
+/* The work of sf_glance, which may raise an error. */
+static SfGlance
+look(const SfOptions *options, const char *path)
+{
+	SfSource *source = sf_source_open_file(path);
+	SfStream *stream = sf_decompress(source);
+	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
+	size_t len = read_fully(stream, sample, SAMPLE_SIZE);
+	SfDialect dialect = sf_dialect_of(options);
+	SfGlance glance = {.rows = -1, .bytes = (double) source->status.st_size};
+	bool is_all = len < SAMPLE_SIZE;
+	double records;
+
+	if (stream != &source->stream)
+		glance.bytes = unpacked_size(source, stream, (double) len);
+	if (options->format == SF_FORMAT_BINARY)
+		return glance;
+
+	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
+		dialect.eol = '\r';
+	glance.can_be_cut = stream == &source->stream && sf_dialect_can_be_cut(&dialect) &&
+						options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
+	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
+		sample[len++] = dialect.eol;
+
+	records = count_records(&dialect, sample, &len);
+	if (!is_all)
+		records = Max(records, 1) * glance.bytes / (double) len;
+	glance.rows = Max(0, records - (double) options->header_count - (double) options->skip -
+							 (double) options->skip_footer);
+	return glance;
+}
+
+/*
+ * Looks at a regular file. One that is unreadable or corrupt is no error here, but the scan's. It
+ * takes no subtransaction to catch that: all that look acquires is in one memory context.
+ */
+SfGlance
+sf_glance(const SfOptions *options, const SfFile *file)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	MemoryContext context = AllocSetContextCreate(outer, "simd_fdw glance", ALLOCSET_DEFAULT_SIZES);
+	volatile SfGlance glance = {.rows = -1, .bytes = (double) file->size};
+
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		glance = look(options, file->path);
+	}
+	PG_CATCH();
+	{
+		int category = ERRCODE_TO_CATEGORY(geterrcode());
+
+		if (category != ERRCODE_DATA_EXCEPTION && category != ERRCODE_SYSTEM_ERROR &&
+			category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION)
+			PG_RE_THROW();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
+	return glance;
+}

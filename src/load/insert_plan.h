@@ -1,0 +1,10 @@
+/*
+ * insert_plan.h
+ *		Plans batched inserts.
+ */
+#ifndef SF_LOAD_INSERT_PLAN_H
+#define SF_LOAD_INSERT_PLAN_H
+
+extern void sf_batch_insert_init(void);
+
+#endif

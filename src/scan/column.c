@@ -1,0 +1,208 @@
+/*
+ * column.c
+ *		One column of a scan: its fields, its values, and the slow path for those that need it.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "mb/pg_wchar.h"
+#include "optimizer/optimizer.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/builtins.h"
+#include "utils/rel.h"
+
+#include "common/printable.h"
+#include "input/files.h"
+#include "scan/column.h"
+#include "scan/report.h"
+
+/* Prepares what the default marker stands for. */
+static void
+prepare_default(SfScan *scan, SfColumn *column)
+{
+	Expr *expression = expression_planner(
+		(Expr *) build_column_default(scan->request.relation, column->index + 1));
+	bool is_volatile = contain_volatile_functions((Node *) expression);
+
+	if (is_volatile && scan->request.sampling)
+		return;
+	column->default_value = ExecInitExpr(expression, NULL);
+	column->default_is_volatile = is_volatile;
+}
+
+/* A column with room for the reader's batches. */
+SfColumn *
+sf_column_create(SfScan *scan, int index, bool stored)
+{
+	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(scan->request.relation), index);
+	SfColumn *column = palloc0(sizeof(SfColumn));
+	int nrows = scan->reader->max_rows;
+
+	column->index = index;
+	column->options = &scan->options->columns[index];
+	column->stored = stored;
+	column->visible = sf_may_show_column(scan, index);
+	column->values = palloc0(nrows * sizeof(Datum));
+	column->fields = (SfFields){palloc(nrows * sizeof(char *)), palloc(nrows * sizeof(uint32)),
+								palloc(nrows * sizeof(uint8))};
+	column->decoded = SF_NEW_SCRATCH;
+
+	if (column->options->source != SF_SOURCE_NOTHING)
+	{
+		column->converter =
+			sf_converter_create(attribute->atttypid, attribute->atttypmod, &column->options->value,
+								scan->options->format == SF_FORMAT_BINARY &&
+									column->options->source == SF_SOURCE_FIELD);
+		sf_check_own_options(column->converter, column->options, &scan->options->value);
+	}
+	if (stored && column->options->has_default)
+		prepare_default(scan, column);
+	return column;
+}
+
+/* Takes a filename or partition column's text from a file's path; NULL is a program's. */
+void
+sf_column_set_file(SfColumn *column, const char *path)
+{
+	const char *text = NULL;
+	size_t len = 0;
+	StringInfoData printable;
+
+	if (path != NULL && column->options->source == SF_SOURCE_PARTITION)
+		text = sf_partition_value(path, column->options->header_name, &len);
+	else if (path != NULL && column->options->source == SF_SOURCE_FILENAME)
+		len = strlen(text = sf_full_path(path));
+
+	column->file_text = NULL;
+	if (text == NULL)
+		return;
+	initStringInfo(&printable);
+	sf_append_printable(&printable, text, len);
+	column->file_text_len = printable.len;
+	column->file_text =
+		memcpy(sf_scratch_reserve(&column->decoded, printable.len), printable.data, printable.len);
+}
+
+/*
+ * Puts a filename or partition column's value in the slot, before the file is opened. Returns false
+ * for a bad value under on_error 'ignore', which each of the file's rows will be rejected for.
+ */
+bool
+sf_column_file_value(SfScan *scan, SfColumn *column)
+{
+	SfValuePlace place = {scan, column, -1, column->file_text, column->file_text_len};
+	Datum *value = &scan->slot->tts_values[column->index];
+	bool is_bad = sf_convert_in_place(&place, scan->options->on_error != SF_ON_ERROR_STOP, value);
+
+	scan->slot->tts_isnull[column->index] = is_bad || column->file_text == NULL;
+	return !is_bad || scan->options->on_error == SF_ON_ERROR_SET_NULL;
+}
+
+/* Gives each selected row the text that the column has throughout the file. */
+static void
+repeat_file_text(SfColumn *column, SfSelection selection)
+{
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		column->fields.text[row] = column->file_text;
+		column->fields.len[row] = column->file_text_len;
+		column->fields.state[row] = column->file_text != NULL ? 0 : SF_NULL;
+	}
+}
+
+/* Gives each selected row its line number, as text, so that the column can have any type. */
+static void
+spell_line_numbers(SfScan *scan, SfColumn *column, SfSelection selection)
+{
+	char *out = sf_scratch_reserve(&column->decoded, (Size) selection.count * (MAXINT8LEN + 1));
+
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		column->fields.text[row] = out;
+		column->fields.len[row] = pg_lltoa(sf_reader_line(scan->reader, row), out);
+		column->fields.state[row] = 0;
+		out += column->fields.len[row];
+	}
+}
+
+/* Fills in column->fields for some rows of the batch. Those of earlier calls are lost. */
+void
+sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
+{
+	if (column->options->source == SF_SOURCE_FIELD)
+		sf_reader_extract(scan->reader, column->index, selection, &column->fields,
+						  &column->decoded);
+	else if (column->options->source == SF_SOURCE_LINE_NUMBER)
+		spell_line_numbers(scan, column, selection);
+	else
+		repeat_file_text(column, selection);
+	column->any_pending = scan->options->default_marker != NULL;
+}
+
+/* The same, and converts all that the fast path can. It raises no error for a value. */
+void
+sf_column_load(SfScan *scan, SfColumn *column, SfSelection selection)
+{
+	sf_column_extract(scan, column, selection);
+	if (column->converter != NULL)
+		column->any_pending |=
+			sf_convert_fields(column->converter, &column->fields, selection, column->values);
+}
+
+/* Evaluates the column's default. One that nobody will see is left as NULL. */
+static void
+finish_default(SfScan *scan, SfColumn *column, SfRow row)
+{
+	SfValuePlace place = {scan, column, row, NULL, 0};
+	ErrorContextCallback callback = {error_context_stack, sf_value_context, &place};
+	bool is_null = true;
+
+	error_context_stack = &callback;
+	if (column->default_value != NULL)
+		column->values[row] = ExecEvalExpr(column->default_value, scan->econtext, &is_null);
+	error_context_stack = callback.previous;
+	column->fields.state[row] = is_null ? SF_NULL : 0;
+}
+
+/*
+ * Makes a pending field's value, in the current memory context. Returns false if on_error 'ignore'
+ * drops the row for it.
+ */
+bool
+sf_column_finish(SfScan *scan, SfColumn *column, SfRow row)
+{
+	uint8 *state = &column->fields.state[row];
+	SfValuePlace place = {scan, column, row, NULL, 0};
+	SfOnError on_error = scan->options->on_error;
+	ErrorData *error;
+
+	if (*state & SF_DEFAULT)
+	{
+		finish_default(scan, column, row);
+		return true;
+	}
+	*state &= ~SF_PENDING;
+	if (*state != SF_NULL)
+	{
+		place.text = column->fields.text[row];
+		place.len = column->fields.len[row];
+	}
+
+	scan->nslow++;
+	error = sf_convert_in_place(&place, on_error != SF_ON_ERROR_STOP, &column->values[row]);
+	if (error == NULL)
+		return true;
+	sf_report_bad_value(&place, error);
+	if (on_error == SF_ON_ERROR_IGNORE)
+		return false;
+
+	/* A domain may refuse the NULL too. */
+	place.text = NULL;
+	sf_convert_in_place(&place, false, &column->values[row]);
+	*state = SF_NULL;
+	return true;
+}

@@ -1,0 +1,64 @@
+/*
+ * counters.h
+ *		What a scan has counted. In a parallel scan, all processes share one.
+ */
+#ifndef SF_SCAN_COUNTERS_H
+#define SF_SCAN_COUNTERS_H
+
+#include "port/atomics.h"
+
+typedef enum SfCounter
+{
+	/* These start again at a rescan. */
+	SF_COUNT_BYTES,
+	SF_COUNT_ROWS,
+	SF_COUNT_SKIPPED,
+	SF_COUNT_NULLED, /* rows in which a bad value became NULL */
+
+	/* These are for the whole execution. */
+	SF_COUNT_FILES_READ,
+	SF_COUNT_FILES_SKIPPED,
+	SF_COUNT_CHUNKS, /* a file that one process reads is one */
+	SF_COUNT_WORKER_CHUNKS,
+	SF_COUNT_SERIAL_NS, /* spent on what other processes may be waiting for */
+	SF_COUNT_INSPECTED,
+	SF_COUNT_SLOW_CONVERSIONS,
+	SF_COUNT_WARNED, /* a bit for each SfFaultKind */
+	SF_NCOUNTERS
+} SfCounter;
+
+typedef struct SfTally
+{
+	pg_atomic_uint64 counters[SF_NCOUNTERS];
+} SfTally;
+
+/* Adds to a counter, and returns the sum. */
+static inline uint64
+sf_tally_add(SfTally *tally, SfCounter counter, int64 amount)
+{
+	return pg_atomic_add_fetch_u64(&tally->counters[counter], amount);
+}
+
+static inline int64
+sf_tally_get(SfTally *tally, SfCounter counter)
+{
+	return (int64) pg_atomic_read_u64(&tally->counters[counter]);
+}
+
+/* Sets up a tally as a copy of another, or as zeros for NULL. */
+static inline void
+sf_tally_init(SfTally *tally, SfTally *from)
+{
+	for (int i = 0; i < SF_NCOUNTERS; i++)
+		pg_atomic_init_u64(&tally->counters[i], from ? sf_tally_get(from, i) : 0);
+}
+
+/* Starts the count of another pass. */
+static inline void
+sf_tally_restart(SfTally *tally)
+{
+	for (int i = 0; i < SF_COUNT_FILES_READ; i++)
+		pg_atomic_write_u64(&tally->counters[i], 0);
+}
+
+#endif
