@@ -17,8 +17,8 @@ typedef struct Walk
 	bool at_field_start; /* nothing but padding so far */
 	bool quoted;
 	bool coded;
-	SfSplit *split; /* NULL in a survey */
-	SfSurvey survey;
+	SfSplit *split; /* NULL if only a summary is wanted */
+	SfLineSummary summarize;
 } Walk;
 
 /* Sets bit i. */
@@ -46,7 +46,7 @@ take(Walk *walk, size_t n)
 	{
 		signed char c = (signed char) walk->data[walk->pos];
 
-		walk->survey.nlines += c == walk->dialect->eol;
+		walk->summarize.nlines += c == walk->dialect->eol;
 		if (c <= 0 && walk->split != NULL)
 		{
 			set_bit(walk->split->foreign, walk->pos);
@@ -69,8 +69,8 @@ take_separator(Walk *walk, bool ends_record)
 			set_bit(split->coded, walk->pos);
 	}
 	take(walk, ends_record ? 1 : walk->dialect->delimiter_len);
-	if (ends_record && walk->survey.first_end == 0)
-		walk->survey.first_end = walk->pos;
+	if (ends_record && walk->summarize.first_end == 0)
+		walk->summarize.first_end = walk->pos;
 	walk->at_record_start = ends_record;
 	walk->at_field_start = true;
 	walk->coded = false;
@@ -117,7 +117,7 @@ take_backslash(Walk *walk)
 	const char *next = walk->data + walk->pos + 1;
 	char byte;
 
-	walk->survey.marker |= *next == '.';
+	walk->summarize.marker |= *next == '.';
 	if (*next == '.' || sf_starts_byte_escape(*next))
 		mark_odd(walk, walk->pos + 1);
 	walk->coded = true;
@@ -226,7 +226,7 @@ skip_comment(Walk *walk)
 }
 
 /* Walks all the lines, and writes what it finds to split unless that is NULL. */
-static SfSurvey
+static SfLineSummary
 walk_lines(const SfDialect *dialect, const char *data, size_t len, bool inside, SfSplit *split)
 {
 	Walk walk = {.dialect = dialect,
@@ -244,8 +244,8 @@ walk_lines(const SfDialect *dialect, const char *data, size_t len, bool inside, 
 		else if (!skip_comment(&walk))
 			step_unquoted(&walk);
 	}
-	walk.survey.inside = !walk.at_record_start;
-	return walk.survey;
+	walk.summarize.inside = !walk.at_record_start;
+	return walk.summarize;
 }
 
 /* See SfKernel. */
@@ -258,8 +258,8 @@ plain_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *o
 }
 
 /* See SfKernel. */
-static SfSurvey
-plain_survey(const SfDialect *dialect, const char *data, size_t len, bool inside)
+static SfLineSummary
+plain_summarize(const SfDialect *dialect, const char *data, size_t len, bool inside)
 {
 	return walk_lines(dialect, data, len, inside, NULL);
 }
@@ -326,4 +326,4 @@ plain_decode(const SfDialect *dialect, const SfFields *fields, SfSelection selec
 
 /* It has no count: that would be no faster than its split. */
 const SfKernel sf_kernel_plain = {
-	.name = "plain", .split = plain_split, .survey = plain_survey, .decode = plain_decode};
+	.name = "plain", .split = plain_split, .summarize = plain_summarize, .decode = plain_decode};

@@ -63,13 +63,13 @@ typedef struct SfSplit
 } SfSplit;
 
 /* What a stretch of lines does to the state, without the cost of positions. */
-typedef struct SfSurvey
+typedef struct SfLineSummary
 {
 	size_t first_end; /* the offset after the first record end, or 0 */
 	uint64_t nlines;
 	bool inside; /* the last line does not end its record */
 	bool marker; /* there is a \. in text: the data ends there, or it is an error */
-} SfSurvey;
+} SfLineSummary;
 
 typedef struct SfKernel
 {
@@ -85,7 +85,7 @@ typedef struct SfKernel
 	bool (*count)(const SfDialect *dialect, const char *data, uint32_t len, uint32_t nfields,
 				  SfSplit *out);
 
-	SfSurvey (*survey)(const SfDialect *dialect, const char *data, size_t len, bool inside);
+	SfLineSummary (*summarize)(const SfDialect *dialect, const char *data, size_t len, bool inside);
 
 	/*
 	 * Removes the quotes or backslashes from the selected fields, and points them at the result.

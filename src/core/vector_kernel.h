@@ -15,7 +15,7 @@ typedef enum Job
 {
 	JOB_SPLIT,
 	JOB_COUNT,
-	JOB_SURVEY
+	JOB_SUMMARIZE
 } Job;
 
 /* What a walk has found so far. Each job uses a part. */
@@ -89,7 +89,7 @@ add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos
 		totals->split.coded[pos / 64] = ends;
 		check_counts(totals, seps, ends);
 	}
-	else if (job == JOB_SURVEY && __builtin_expect(totals->first_end == 0, 0) && ends != 0)
+	else if (job == JOB_SUMMARIZE && __builtin_expect(totals->first_end == 0, 0) && ends != 0)
 		totals->first_end = pos + (size_t) __builtin_ctzll(ends) + 1;
 }
 
@@ -101,7 +101,7 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 	totals->hidden_lines += count_bits(masks.eols & ~masks.ends);
 	totals->markers |= masks.markers;
 	totals->last_ends = masks.ends;
-	if (job != JOB_SURVEY)
+	if (job != JOB_SUMMARIZE)
 	{
 		totals->split.foreign[pos / 64] = masks.foreign;
 		totals->split.any_comment |= masks.comment;
@@ -132,7 +132,7 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 		Block block = block_load(data + pos);
 		uint64_t ends = block_equal(block, '\n');
 
-		if (job == JOB_SURVEY ? block_equal(block, code) != 0 : block_is_rare(block, code))
+		if (job == JOB_SUMMARIZE ? block_equal(block, code) != 0 : block_is_rare(block, code))
 			break;
 		add_separators(totals, job, ends | block_equal(block, dialect->delimiter[0]), ends, pos);
 	}
@@ -140,7 +140,7 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 }
 
 /*
- * Surveys the blocks of csv from pos on, and returns their end. Once the first record's end is
+ * Summarizes the blocks of csv from pos on, and returns their end. Once the first record's end is
  * known, all that matters is the number of lines and whether that of quotes is odd.
  */
 SF_INLINE size_t
@@ -170,7 +170,7 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 
 	for (size_t pos = 0; pos <= last; pos += 64)
 	{
-		if (job == JOB_SURVEY && grammar == GRAMMAR_CSV && totals.first_end > 0)
+		if (job == JOB_SUMMARIZE && grammar == GRAMMAR_CSV && totals.first_end > 0)
 			pos = skim_blocks(&totals, &dialect, data, pos, last, &carry);
 		else if (grammar != GRAMMAR_ANY &&
 				 (carry.quoted | carry.escaped | carry.after_cr | totals.field_coded) == 0)
@@ -250,12 +250,12 @@ vector_count(const SfDialect *dialect, const char *data, uint32_t len, uint32_t 
 }
 
 /* See SfKernel. */
-static SfSurvey
-vector_survey(const SfDialect *dialect, const char *data, size_t len, bool inside)
+static SfLineSummary
+vector_summarize(const SfDialect *dialect, const char *data, size_t len, bool inside)
 {
-	Totals totals = walk(dialect, JOB_SURVEY, data, len, inside, (Totals){0});
+	Totals totals = walk(dialect, JOB_SUMMARIZE, data, len, inside, (Totals){0});
 
-	return (SfSurvey){.first_end = totals.first_end,
+	return (SfLineSummary){.first_end = totals.first_end,
 					  .nlines = totals.nrecords + totals.hidden_lines,
 					  .inside = totals.last_ends >> ((len - 1) % 64) == 0,
 					  .marker = totals.markers != 0};
@@ -263,7 +263,7 @@ vector_survey(const SfDialect *dialect, const char *data, size_t len, bool insid
 
 #define VECTOR_KERNEL(title)                                                                       \
 	{                                                                                              \
-		.name = (title), .split = vector_split, .count = vector_count, .survey = vector_survey,    \
+		.name = (title), .split = vector_split, .count = vector_count, .summarize = vector_summarize,    \
 		.decode = vector_decode                                                                    \
 	}
 

@@ -30,7 +30,7 @@ explain_source(const SfScan *scan, ExplainState *state)
 	if (!state->costs)
 		return;
 
-	files = state->analyze ? scan->feed->files : sf_list_files(options->filename, false);
+	files = state->analyze ? scan->queue->files : sf_list_files(options->filename, false);
 	if (sf_is_pattern(options->filename))
 		ExplainPropertyInteger("Files", NULL, list_length(files), state);
 	if (files != NIL && ((SfFile *) linitial(files))->size >= 0)
@@ -75,14 +75,14 @@ explain_kernel(const SfScan *scan, ExplainState *state)
 static void
 explain_count(const char *label, SfScan *scan, SfCounter counter, ExplainState *state)
 {
-	ExplainPropertyInteger(label, NULL, sf_tally_get(scan->feed->tally, counter), state);
+	ExplainPropertyInteger(label, NULL, sf_counter_get(scan->queue->counters, counter), state);
 }
 
 /* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
 static void
-explain_tally(SfScan *scan, bool parallel, ExplainState *state)
+explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 {
-	sf_scan_update_tally(scan);
+	sf_scan_update_counters(scan);
 	if (scan->reader->tolerates_empty || scan->request.file_qual != NULL)
 	{
 		explain_count("Files Read", scan, SF_COUNT_FILES_READ, state);
@@ -99,7 +99,7 @@ explain_tally(SfScan *scan, bool parallel, ExplainState *state)
 		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
 		if (state->timing)
 			ExplainPropertyFloat("Serial Time", "ms",
-								 (double) sf_tally_get(scan->feed->tally, SF_COUNT_SERIAL_NS) / 1e6,
+								 (double) sf_counter_get(scan->queue->counters, SF_COUNT_SERIAL_NS) / 1e6,
 								 3, state);
 	}
 }
@@ -113,7 +113,7 @@ sf_explain_scan(SfScan *scan, PlanState *node, ExplainState *state)
 	explain_columns(scan, false, state);
 	explain_columns(scan, true, state);
 	if (state->analyze)
-		explain_tally(scan, node->plan->parallel_aware, state);
+		explain_counters(scan, node->plan->parallel_aware, state);
 }
 
 /* A mutator. Naming a parameter takes the plans above, which a wrapper is not told of. */

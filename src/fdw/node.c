@@ -164,7 +164,7 @@ explain(ForeignScanState *node, ExplainState *state)
 static Size
 estimate_shared(ForeignScanState *node, ParallelContext *context)
 {
-	return sf_shared_size(((SfScan *) node->fdw_state)->feed->files);
+	return sf_shared_size(((SfScan *) node->fdw_state)->queue->files);
 }
 
 /* InitializeDSMForeignScan. */
@@ -173,9 +173,9 @@ initialize_shared(ForeignScanState *node, ParallelContext *context, void *shared
 {
 	SfScan *scan = node->fdw_state;
 
-	sf_shared_init(shared, scan->feed->files, scan->feed->tally);
-	sf_feed_share(scan->feed, shared);
-	sf_progress_update(&scan->progress, scan->feed);
+	sf_shared_init(shared, scan->queue->files, scan->queue->counters);
+	sf_queue_share(scan->queue, shared);
+	sf_progress_update(&scan->progress, scan->queue);
 }
 
 /* ReInitializeDSMForeignScan. */
@@ -189,7 +189,7 @@ reinitialize_shared(ForeignScanState *node, ParallelContext *context, void *shar
 static void
 initialize_worker(ForeignScanState *node, shm_toc *toc, void *shared)
 {
-	sf_feed_share(((SfScan *) node->fdw_state)->feed, shared);
+	sf_queue_share(((SfScan *) node->fdw_state)->queue, shared);
 }
 
 /* ShutdownForeignScan. */
@@ -198,8 +198,8 @@ shut_down(ForeignScanState *node)
 {
 	SfScan *scan = node->fdw_state;
 
-	sf_scan_update_tally(scan);
-	sf_feed_unshare(scan->feed);
+	sf_scan_update_counters(scan);
+	sf_queue_unshare(scan->queue);
 }
 
 /* Fills in the executor's part of the handler. */
@@ -238,7 +238,7 @@ sf_node_row_origin(PlanState *node, const char **file, int64 *line)
 	scan = state->fdw_state;
 	if (!scan->in_piece || scan->row >= scan->reader->batch.nrows)
 		return false;
-	*file = sf_feed_name(scan->feed);
+	*file = sf_queue_name(scan->queue);
 	*line = sf_reader_line(scan->reader, scan->row);
 	return *line > 0;
 }

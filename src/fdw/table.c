@@ -24,32 +24,32 @@
 #define UNKNOWN_SIZE (10.0 * BLCKSZ)
 
 /* Of many files, this many are looked at. */
-#define MAX_GLANCES 4
+#define MAX_FILES_OPENED 4
 
 /* Estimates a list of regular files from a few of them, evenly spread. */
-static SfGlance
-glance_at_files(const SfOptions *options, List *files)
+static SfFileEstimate
+estimate_files(const SfOptions *options, List *files)
 {
-	int step = (list_length(files) + MAX_GLANCES - 1) / MAX_GLANCES;
+	int step = (list_length(files) + MAX_FILES_OPENED - 1) / MAX_FILES_OPENED;
 	double total = (double) sf_total_size(files);
 	double seen = 0;
-	SfGlance sum = {0};
+	SfFileEstimate sum = {0};
 
 	for (int i = 0; i < list_length(files); i++)
 	{
 		const SfFile *file = list_nth(files, i);
-		SfGlance one;
+		SfFileEstimate one;
 
-		if (file->size == 0 || (one = sf_glance(options, file)).rows < 0)
+		if (file->size == 0 || (one = sf_estimate_file(options, file)).rows < 0)
 			continue;
 		seen += (double) file->size;
-		sum = (SfGlance){sum.rows + one.rows, sum.bytes + one.bytes,
+		sum = (SfFileEstimate){sum.rows + one.rows, sum.bytes + one.bytes,
 						 sum.can_be_cut || one.can_be_cut};
 		i += step - 1;
 	}
 	if (seen == 0)
-		return (SfGlance){.rows = total > 0 ? -1 : 0, .bytes = total};
-	return (SfGlance){sum.rows * total / seen, sum.bytes * total / seen, sum.can_be_cut};
+		return (SfFileEstimate){.rows = total > 0 ? -1 : 0, .bytes = total};
+	return (SfFileEstimate){sum.rows * total / seen, sum.bytes * total / seen, sum.can_be_cut};
 }
 
 /* A guess at a record's size from its columns' types. */
@@ -77,18 +77,18 @@ estimate_size(RelOptInfo *rel, Relation relation, SfTablePlan *table)
 	bool is_known =
 		options->filename != NULL && (files == NIL || ((SfFile *) linitial(files))->size >= 0);
 	double size = is_known ? (double) sf_total_size(files) : UNKNOWN_SIZE;
-	SfGlance glance =
-		is_known ? glance_at_files(options, files) : (SfGlance){.rows = -1, .bytes = size};
+	SfFileEstimate estimate =
+		is_known ? estimate_files(options, files) : (SfFileEstimate){.rows = -1, .bytes = size};
 
-	if (rel->tuples >= 0 && rel->pages > (glance.rows < 0 ? 0 : 8))
-		glance.rows = rel->tuples / rel->pages * sf_pages_of(size);
-	else if (glance.rows < 0)
-		glance.rows = glance.bytes / guess_record_size(relation);
+	if (rel->tuples >= 0 && rel->pages > (estimate.rows < 0 ? 0 : 8))
+		estimate.rows = rel->tuples / rel->pages * sf_pages_of(size);
+	else if (estimate.rows < 0)
+		estimate.rows = estimate.bytes / guess_record_size(relation);
 
 	rel->pages = sf_pages_of(size);
-	rel->tuples = clamp_row_est(glance.rows);
-	table->bytes = glance.bytes;
-	table->max_processes = glance.can_be_cut ? INT_MAX : Max(1, list_length(files));
+	rel->tuples = clamp_row_est(estimate.rows);
+	table->bytes = estimate.bytes;
+	table->max_processes = estimate.can_be_cut ? INT_MAX : Max(1, list_length(files));
 }
 
 /* Can a condition be decided from a file's path, ahead of all others? */

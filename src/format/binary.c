@@ -185,7 +185,7 @@ static bool
 next_binary(SfReader *reader)
 {
 	SfWindow *window = &reader->window;
-	SfBatch *batch = &reader->batch;
+	SfRecordBatch *batch = &reader->batch;
 	uint32 *starts = (uint32 *) sf_scratch_reserve(
 		&reader->positions, sizeof(uint32) * reader->nfields * reader->max_rows);
 

@@ -95,30 +95,30 @@ is_parity(const SfDialect *dialect)
 		   dialect->comment_len == 0;
 }
 
-/* Surveys the chunk's lines for one start. */
-static SfSurvey
-survey(const SfReader *reader, const SfChunk *chunk, bool inside)
+/* Summarizes the chunk's lines for one start. */
+static SfLineSummary
+summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 {
 	if (chunk->len == 0)
-		return (SfSurvey){.inside = inside};
-	return reader->kernel->survey(&reader->dialect, sf_input_next(reader->input), chunk->len,
+		return (SfLineSummary){.inside = inside};
+	return reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input), chunk->len,
 								  inside);
 }
 
-/* Surveys for each start that is at all likely, since the next chunk waits for what comes later. */
+/* Summarizes for each start that is at all likely, since the next chunk waits for what comes later. */
 static void
-summarise(const SfReader *reader, SfChunk *chunk)
+summarize_chunk(const SfReader *reader, SfChunk *chunk)
 {
-	chunk->surveys[false] = survey(reader, chunk, false);
+	chunk->summaries[false] = summarize(reader, chunk, false);
 	chunk->has_second = reader->dialect.quoting;
 	if (is_parity(&reader->dialect))
-		chunk->surveys[true] = (SfSurvey){.nlines = chunk->surveys[false].nlines,
-										  .inside = !chunk->surveys[false].inside};
+		chunk->summaries[true] = (SfLineSummary){.nlines = chunk->summaries[false].nlines,
+										  .inside = !chunk->summaries[false].inside};
 	else if (chunk->has_second)
-		chunk->surveys[true] = survey(reader, chunk, true);
+		chunk->summaries[true] = summarize(reader, chunk, true);
 }
 
-/* Reads and summarises the lines that start from start up to end. It reports no fault. */
+/* Reads and summarizes the lines that start from start up to end. It reports no fault. */
 SfChunk
 sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 {
@@ -142,7 +142,7 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 
 	last = memrchr(sf_input_next(input), '\n', sf_input_len(input));
 	chunk.len = last != NULL ? (size_t) (last - sf_input_next(input)) + 1 : 0;
-	summarise(reader, &chunk);
+	summarize_chunk(reader, &chunk);
 	return chunk;
 }
 
@@ -150,8 +150,8 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 SfSeam
 sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 {
-	SfSurvey found = before.inside && !chunk->has_second ? survey(reader, chunk, true)
-														 : chunk->surveys[before.inside];
+	SfLineSummary found = before.inside && !chunk->has_second ? summarize(reader, chunk, true)
+														 : chunk->summaries[before.inside];
 
 	return (SfSeam){.line = before.line + (int64) found.nlines,
 					.inside = found.inside,
@@ -174,7 +174,7 @@ sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before)
 		reader->finished = len == 0;
 		if (len > 0)
 		{
-			inside = survey(reader, &(SfChunk){.len = len}, true).inside;
+			inside = summarize(reader, &(SfChunk){.len = len}, true).inside;
 			sf_use_lines(reader, len, 1);
 		}
 	}

@@ -31,7 +31,7 @@ typedef struct SfExtent
 typedef struct SfChunk
 {
 	size_t len;          /* of its whole lines */
-	SfSurvey surveys[2]; /* by SfSeam.inside */
+	SfLineSummary summaries[2]; /* by SfSeam.inside */
 	bool has_second;
 	bool endless; /* its last line is far too long to be a record */
 } SfChunk;

@@ -27,7 +27,7 @@ static void
 take_regular(SfReader *reader)
 {
 	SfWindow *window = &reader->window;
-	SfBatch *batch = &reader->batch;
+	SfRecordBatch *batch = &reader->batch;
 	uint32 left = window->split.nrecords - window->next_record;
 	uint32 nbatches = (left + reader->max_rows - 1) / reader->max_rows;
 	uint32 nrows = (left + nbatches - 1) / nbatches;
@@ -46,7 +46,7 @@ take_regular(SfReader *reader)
 static void
 add_row(SfReader *reader, const SfRecord *record)
 {
-	SfBatch *batch = &reader->batch;
+	SfRecordBatch *batch = &reader->batch;
 
 	batch->ragged |= record->nfields != reader->nfields;
 	batch->first[batch->nrows] = record->first;

@@ -71,8 +71,8 @@ count_records(const SfDialect *dialect, const char *sample, size_t *len)
 	return split.nrecords;
 }
 
-/* The work of sf_glance, which may raise an error. */
-static SfGlance
+/* The work of sf_estimate_file, which may raise an error. */
+static SfFileEstimate
 look(const SfOptions *options, const char *path)
 {
 	SfSource *source = sf_source_open_file(path);
@@ -80,45 +80,45 @@ look(const SfOptions *options, const char *path)
 	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
 	size_t len = read_fully(stream, sample, SAMPLE_SIZE);
 	SfDialect dialect = sf_dialect_of(options);
-	SfGlance glance = {.rows = -1, .bytes = (double) source->status.st_size};
+	SfFileEstimate estimate = {.rows = -1, .bytes = (double) source->status.st_size};
 	bool is_all = len < SAMPLE_SIZE;
 	double records;
 
 	if (stream != &source->stream)
-		glance.bytes = unpacked_size(source, stream, (double) len);
+		estimate.bytes = unpacked_size(source, stream, (double) len);
 	if (options->format == SF_FORMAT_BINARY)
-		return glance;
+		return estimate;
 
 	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
 		dialect.eol = '\r';
-	glance.can_be_cut = stream == &source->stream && sf_dialect_can_be_cut(&dialect) &&
+	estimate.can_be_cut = stream == &source->stream && sf_dialect_can_be_cut(&dialect) &&
 						options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
 	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
 		sample[len++] = dialect.eol;
 
 	records = count_records(&dialect, sample, &len);
 	if (!is_all)
-		records = Max(records, 1) * glance.bytes / (double) len;
-	glance.rows = Max(0, records - (double) options->header_count - (double) options->skip -
+		records = Max(records, 1) * estimate.bytes / (double) len;
+	estimate.rows = Max(0, records - (double) options->header_count - (double) options->skip -
 							 (double) options->skip_footer);
-	return glance;
+	return estimate;
 }
 
 /*
  * Looks at a regular file. One that is unreadable or corrupt is no error here, but the scan's. It
  * takes no subtransaction to catch that: all that look acquires is in one memory context.
  */
-SfGlance
-sf_glance(const SfOptions *options, const SfFile *file)
+SfFileEstimate
+sf_estimate_file(const SfOptions *options, const SfFile *file)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	MemoryContext context = AllocSetContextCreate(outer, "simd_fdw glance", ALLOCSET_DEFAULT_SIZES);
-	volatile SfGlance glance = {.rows = -1, .bytes = (double) file->size};
+	MemoryContext context = AllocSetContextCreate(outer, "simd_fdw estimate", ALLOCSET_DEFAULT_SIZES);
+	volatile SfFileEstimate estimate = {.rows = -1, .bytes = (double) file->size};
 
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
-		glance = look(options, file->path);
+		estimate = look(options, file->path);
 	}
 	PG_CATCH();
 	{
@@ -132,5 +132,5 @@ sf_glance(const SfOptions *options, const SfFile *file)
 	PG_END_TRY();
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);
-	return glance;
+	return estimate;
 }

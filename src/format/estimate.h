@@ -8,13 +8,13 @@
 #include "common/options.h"
 #include "input/files.h"
 
-typedef struct SfGlance
+typedef struct SfFileEstimate
 {
 	double rows;  /* in the whole file, estimated; negative if there is no telling */
 	double bytes; /* likewise, unpacked */
 	bool can_be_cut;
-} SfGlance;
+} SfFileEstimate;
 
-extern SfGlance sf_glance(const SfOptions *options, const SfFile *file);
+extern SfFileEstimate sf_estimate_file(const SfOptions *options, const SfFile *file);
 
 #endif

@@ -150,13 +150,13 @@ sf_find_record(SfReader *reader, size_t bound)
 	while (seen <= bound && (seen < reader->whole || sf_more_lines(reader)))
 	{
 		size_t from = sf_lines_stand_alone(&reader->dialect) ? seen : 0;
-		SfSurvey survey;
+		SfLineSummary summarize;
 
 		seen = sf_lines_from(reader, seen, seen);
-		survey = reader->kernel->survey(&reader->dialect, sf_input_next(reader->input) + from,
+		summarize = reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input) + from,
 										seen - from, from > 0);
-		if (survey.first_end > 0)
-			return from + survey.first_end;
+		if (summarize.first_end > 0)
+			return from + summarize.first_end;
 	}
 	return 0;
 }
@@ -201,7 +201,7 @@ is_hidden_break(const SfReader *reader, size_t from, size_t offset)
 	SfDialect dialect = reader->dialect;
 
 	dialect.eol = next[offset];
-	return reader->kernel->survey(&dialect, next + from, offset + 1 - from, from > 0).inside;
+	return reader->kernel->summarize(&dialect, next + from, offset + 1 - from, from > 0).inside;
 }
 
 /* The first line end settles the file's. Quotes mean nothing in a line that may be dropped. */
@@ -221,7 +221,7 @@ find_eol(SfReader *reader)
 		if (physical || !is_hidden_break(reader, from, offset))
 			break;
 
-		/* A line break may be the escape, and the survey must not start within its pair. */
+		/* A line break may be the escape, and the summary must not start within its pair. */
 		if (dialect->quoting && c == dialect->escape &&
 			(byte_at(reader, offset + 1) == c ||
 			 byte_at(reader, offset + 1) == (unsigned char) dialect->quote))

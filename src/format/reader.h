@@ -30,14 +30,14 @@ typedef struct SfFormat
 } SfFormat;
 
 /* Rows with nothing wrong but perhaps their values. */
-typedef struct SfBatch
+typedef struct SfRecordBatch
 {
 	int nrows;
 	uint32 first_record; /* in the window, if that is regular */
 	bool ragged;         /* some rows may be shorter or longer than the reader's nfields */
 	uint32 first[SF_MAX_BATCH_ROWS];   /* the index in seps of each row's first field's end */
 	uint32 nfields[SF_MAX_BATCH_ROWS]; /* if ragged */
-} SfBatch;
+} SfRecordBatch;
 
 /* Whole records at the start of the buffer, which have been split. */
 typedef struct SfWindow
@@ -92,7 +92,7 @@ struct SfReader
 	bool endless; /* that record must be refused, because no chunk after it is read */
 
 	SfWindow window;
-	SfBatch batch;
+	SfRecordBatch batch;
 	SfScratch positions; /* holds the window's arrays */
 	SfScratch work;
 };

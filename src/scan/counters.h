@@ -27,38 +27,38 @@ typedef enum SfCounter
 	SF_NCOUNTERS
 } SfCounter;
 
-typedef struct SfTally
+typedef struct SfCounters
 {
-	pg_atomic_uint64 counters[SF_NCOUNTERS];
-} SfTally;
+	pg_atomic_uint64 values[SF_NCOUNTERS];
+} SfCounters;
 
 /* Adds to a counter, and returns the sum. */
 static inline uint64
-sf_tally_add(SfTally *tally, SfCounter counter, int64 amount)
+sf_counter_add(SfCounters *counters, SfCounter counter, int64 amount)
 {
-	return pg_atomic_add_fetch_u64(&tally->counters[counter], amount);
+	return pg_atomic_add_fetch_u64(&counters->values[counter], amount);
 }
 
 static inline int64
-sf_tally_get(SfTally *tally, SfCounter counter)
+sf_counter_get(SfCounters *counters, SfCounter counter)
 {
-	return (int64) pg_atomic_read_u64(&tally->counters[counter]);
+	return (int64) pg_atomic_read_u64(&counters->values[counter]);
 }
 
-/* Sets up a tally as a copy of another, or as zeros for NULL. */
+/* Sets up counters as a copy of others, or as zeros for NULL. */
 static inline void
-sf_tally_init(SfTally *tally, SfTally *from)
+sf_counters_init(SfCounters *counters, SfCounters *from)
 {
 	for (int i = 0; i < SF_NCOUNTERS; i++)
-		pg_atomic_init_u64(&tally->counters[i], from ? sf_tally_get(from, i) : 0);
+		pg_atomic_init_u64(&counters->values[i], from ? sf_counter_get(from, i) : 0);
 }
 
 /* Starts the count of another pass. */
 static inline void
-sf_tally_restart(SfTally *tally)
+sf_counters_restart(SfCounters *counters)
 {
 	for (int i = 0; i < SF_COUNT_FILES_READ; i++)
-		pg_atomic_write_u64(&tally->counters[i], 0);
+		pg_atomic_write_u64(&counters->values[i], 0);
 }
 
 #endif

@@ -10,7 +10,7 @@
 /* Is told of each file before it is opened, and says whether it is to be read. */
 typedef bool (*SfFileHandler)(void *argument, const char *path);
 
-typedef struct SfFeed
+typedef struct SfFileQueue
 {
 	SfReader *reader;
 	SfFileHandler handler;
@@ -21,24 +21,24 @@ typedef struct SfFeed
 	char **names; /* their printable paths, made when needed */
 	int64 total_size;
 	SfShared *shared; /* NULL unless the scan is parallel */
-	SfTally *tally;
-	SfTally own_tally;
+	SfCounters *counters;
+	SfCounters own_counters;
 
 	int next_file; /* in a parallel scan, the next to look at for chunks */
 	int file;      /* the one in hand, or -1 */
 	bool in_chunks;
 	SfCutFile cut;
-	int64 counted_bytes; /* of the file, in the tally */
-} SfFeed;
+	int64 counted_bytes; /* of the file, in the counters */
+} SfFileQueue;
 
-extern SfFeed *sf_feed_create(SfReader *reader, SfFileHandler handler, void *argument);
-extern void sf_feed_list_files(SfFeed *feed);
-extern void sf_feed_share(SfFeed *feed, SfShared *shared);
-extern void sf_feed_unshare(SfFeed *feed);
-extern void sf_feed_restart(SfFeed *feed);
-extern bool sf_feed_next(SfFeed *feed);
-extern bool sf_feed_finish_piece(SfFeed *feed, bool any_good, bool any_bad);
-extern void sf_feed_count_bytes(SfFeed *feed);
-extern const char *sf_feed_name(SfFeed *feed);
+extern SfFileQueue *sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument);
+extern void sf_queue_list_files(SfFileQueue *queue);
+extern void sf_queue_share(SfFileQueue *queue, SfShared *shared);
+extern void sf_queue_unshare(SfFileQueue *queue);
+extern void sf_queue_restart(SfFileQueue *queue);
+extern bool sf_queue_next(SfFileQueue *queue);
+extern bool sf_queue_finish_piece(SfFileQueue *queue, bool any_good, bool any_bad);
+extern void sf_queue_count_bytes(SfFileQueue *queue);
+extern const char *sf_queue_name(SfFileQueue *queue);
 
 #endif

@@ -24,7 +24,7 @@ owns_slot(const SfProgress *progress)
 
 /* Takes the slot if it is free. */
 static void
-take_slot(SfProgress *progress, const SfFeed *feed)
+take_slot(SfProgress *progress, const SfFileQueue *queue)
 {
 	progress->has_slot = MyBEEntry != NULL && !IsParallelWorker() &&
 						 MyBEEntry->st_progress_command == PROGRESS_COMMAND_INVALID;
@@ -32,24 +32,24 @@ take_slot(SfProgress *progress, const SfFeed *feed)
 		return;
 	pgstat_progress_start_command(PROGRESS_COMMAND_COPY, progress->relid);
 	pgstat_progress_update_param(PROGRESS_COPY_COMMAND, PROGRESS_COPY_COMMAND_FROM);
-	pgstat_progress_update_param(PROGRESS_COPY_TYPE, feed->reader->options->program != NULL
+	pgstat_progress_update_param(PROGRESS_COPY_TYPE, queue->reader->options->program != NULL
 														 ? PROGRESS_COPY_TYPE_PROGRAM
 														 : PROGRESS_COPY_TYPE_FILE);
-	pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, feed->total_size);
+	pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, queue->total_size);
 }
 
-/* Shows the tally. Before 17 the view has no column for skipped rows. */
+/* Shows the counters. Before 17 the view has no column for skipped rows. */
 void
-sf_progress_update(SfProgress *progress, SfFeed *feed)
+sf_progress_update(SfProgress *progress, SfFileQueue *queue)
 {
 	const int indexes[] = {PROGRESS_COPY_BYTES_PROCESSED, PROGRESS_COPY_TUPLES_PROCESSED,
 						   SF_PROGRESS_SKIPPED};
-	const int64 values[] = {sf_tally_get(feed->tally, SF_COUNT_BYTES),
-							sf_tally_get(feed->tally, SF_COUNT_ROWS),
-							sf_tally_get(feed->tally, SF_COUNT_SKIPPED)};
+	const int64 values[] = {sf_counter_get(queue->counters, SF_COUNT_BYTES),
+							sf_counter_get(queue->counters, SF_COUNT_ROWS),
+							sf_counter_get(queue->counters, SF_COUNT_SKIPPED)};
 
 	if (!owns_slot(progress))
-		take_slot(progress, feed);
+		take_slot(progress, queue);
 	if (progress->has_slot)
 		pgstat_progress_update_multi_param(lengthof(indexes), indexes, values);
 }

@@ -13,7 +13,7 @@ typedef struct SfProgress
 	bool has_slot;
 } SfProgress;
 
-extern void sf_progress_update(SfProgress *progress, SfFeed *feed);
+extern void sf_progress_update(SfProgress *progress, SfFileQueue *queue);
 extern void sf_progress_end(SfProgress *progress);
 
 #endif

@@ -65,7 +65,7 @@ static StringInfo
 describe_place(SfScan *scan, int64 line, int column)
 {
 	StringInfo text = makeStringInfo();
-	const char *name = sf_feed_name(scan->feed);
+	const char *name = sf_queue_name(scan->queue);
 
 	appendStringInfo(text, "foreign table %s", table_name(scan));
 	if (name != NULL)
@@ -220,7 +220,7 @@ static void
 pass_reject(SfScan *scan, SfReject reject, int column, const char *record, size_t len)
 {
 	if (scan->options->program == NULL)
-		reject.path = sf_full_path(sf_feed_name(scan->feed));
+		reject.path = sf_full_path(sf_queue_name(scan->queue));
 	if (column >= 0)
 		reject.column = scan->options->columns[column].name;
 	if (record != NULL && may_show_record(scan))
@@ -233,7 +233,7 @@ static void
 count_skipped(SfScan *scan, const char *message)
 {
 	const SfOptions *options = scan->options;
-	int64 count = (int64) sf_tally_add(scan->feed->tally, SF_COUNT_SKIPPED, 1);
+	int64 count = (int64) sf_counter_add(scan->queue->counters, SF_COUNT_SKIPPED, 1);
 
 	scan->nbad++;
 	if (options->reject_limit > 0 && count > options->reject_limit)
@@ -252,7 +252,7 @@ is_first_warning(SfScan *scan, SfFaultKind kind)
 {
 	uint64 bit = UINT64CONST(1) << kind;
 
-	return (pg_atomic_fetch_or_u64(&scan->feed->tally->counters[SF_COUNT_WARNED], bit) & bit) == 0;
+	return (pg_atomic_fetch_or_u64(&scan->queue->counters->values[SF_COUNT_WARNED], bit) & bit) == 0;
 }
 
 /* Raises a fault's error or warning, or counts its record as skipped. */
@@ -307,7 +307,7 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 	}
 	else
 	{
-		sf_tally_add(scan->feed->tally, SF_COUNT_NULLED, !scan->row_is_nulled);
+		sf_counter_add(scan->queue->counters, SF_COUNT_NULLED, !scan->row_is_nulled);
 		scan->row_is_nulled = true;
 		if (scan->options->log_verbosity == SF_VERBOSITY_VERBOSE)
 			ereport(NOTICE, (errmsg("setting a value to null: %s", error->message)));
@@ -336,7 +336,7 @@ sf_report_useless_file(SfScan *scan)
 	hint = scan->may_show_records ? sf_file_kind_hint(scan->reader, NULL) : NULL;
 	if (hint == NULL)
 		hint = "simd_fdw_rejects() tells why. Check format and delimiter.";
-	ereport(WARNING, (errmsg("every record of \"%s\" was skipped", sf_feed_name(scan->feed)),
+	ereport(WARNING, (errmsg("every record of \"%s\" was skipped", sf_queue_name(scan->queue)),
 					  errhint("%s", hint)));
 }
 
@@ -344,8 +344,8 @@ sf_report_useless_file(SfScan *scan)
 void
 sf_report_totals(SfScan *scan)
 {
-	long long skipped = sf_tally_get(scan->feed->tally, SF_COUNT_SKIPPED);
-	long long nulled = sf_tally_get(scan->feed->tally, SF_COUNT_NULLED);
+	long long skipped = sf_counter_get(scan->queue->counters, SF_COUNT_SKIPPED);
+	long long nulled = sf_counter_get(scan->queue->counters, SF_COUNT_NULLED);
 
 	if (scan->options->log_verbosity == SF_VERBOSITY_SILENT)
 		return;

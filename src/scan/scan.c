@@ -171,7 +171,7 @@ sf_scan_create(const SfScanRequest *request)
 	scan->request = *request;
 	scan->options = options_for(request);
 	scan->reader = sf_reader_create(scan->options, handle_fault, scan);
-	scan->feed = sf_feed_create(scan->reader, handle_file, scan);
+	scan->queue = sf_queue_create(scan->reader, handle_file, scan);
 	scan->progress.relid = relid;
 
 	/* ANALYZE runs as the table's owner, but its messages go to whoever called it. */
@@ -207,22 +207,22 @@ sf_scan_start(SfScan *scan)
 	ErrorContextCallback callback = {error_context_stack, sf_input_context, scan};
 
 	error_context_stack = &callback;
-	sf_feed_list_files(scan->feed);
+	sf_queue_list_files(scan->queue);
 	if (scan->options->filename != NULL && scan->request.file_qual == NULL &&
-		list_length(scan->feed->files) == 1)
-		sf_check_readable(((SfFile *) linitial(scan->feed->files))->path);
+		list_length(scan->queue->files) == 1)
+		sf_check_readable(((SfFile *) linitial(scan->queue->files))->path);
 	error_context_stack = callback.previous;
 }
 
-/* Adds what has been counted apart to the tally. */
+/* Adds what has been counted apart to the counters. */
 void
-sf_scan_update_tally(SfScan *scan)
+sf_scan_update_counters(SfScan *scan)
 {
-	sf_feed_count_bytes(scan->feed);
+	sf_queue_count_bytes(scan->queue);
 	if (scan->nslow > 0)
-		sf_tally_add(scan->feed->tally, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
+		sf_counter_add(scan->queue->counters, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
 	if (scan->reader->ninspected > 0)
-		sf_tally_add(scan->feed->tally, SF_COUNT_INSPECTED, scan->reader->ninspected);
+		sf_counter_add(scan->queue->counters, SF_COUNT_INSPECTED, scan->reader->ninspected);
 	scan->nslow = scan->reader->ninspected = 0;
 }
 
@@ -235,7 +235,7 @@ sf_scan_restart(SfScan *scan)
 	if (scan->filter != NULL)
 		sf_filter_forget_operands(scan->filter);
 	scan->in_piece = false;
-	sf_feed_restart(scan->feed);
+	sf_queue_restart(scan->queue);
 }
 
 /* Closes the scan, and tells of skipped rows. */
@@ -253,13 +253,13 @@ read_batch(SfScan *scan)
 {
 	while (!scan->in_piece || !sf_reader_next(scan->reader))
 	{
-		sf_scan_update_tally(scan);
-		if (scan->in_piece && sf_feed_finish_piece(scan->feed, scan->ngood > 0, scan->nbad > 0))
+		sf_scan_update_counters(scan);
+		if (scan->in_piece && sf_queue_finish_piece(scan->queue, scan->ngood > 0, scan->nbad > 0))
 			sf_report_useless_file(scan);
 		scan->in_piece = false;
 		scan->ngood = scan->nbad = 0;
-		sf_progress_update(&scan->progress, scan->feed);
-		if (!sf_feed_next(scan->feed))
+		sf_progress_update(&scan->progress, scan->queue);
+		if (!sf_queue_next(scan->queue))
 		{
 			sf_reader_release(scan->reader);
 			return false;
@@ -285,10 +285,10 @@ sf_scan_next_batch(SfScan *scan)
 	MemoryContextSwitchTo(outer);
 
 	scan->ngood += nrows;
-	sf_tally_add(scan->feed->tally, SF_COUNT_ROWS, nrows);
-	sf_scan_update_tally(scan);
+	sf_counter_add(scan->queue->counters, SF_COUNT_ROWS, nrows);
+	sf_scan_update_counters(scan);
 	if (nrows > 0)
-		sf_progress_update(&scan->progress, scan->feed);
+		sf_progress_update(&scan->progress, scan->queue);
 	else
 		sf_progress_end(&scan->progress);
 	return (SfSelection){scan->all_rows, nrows};

@@ -98,7 +98,7 @@ typedef struct SfScan
 	SfScanRequest request;
 	SfOptions *options;
 	SfReader *reader;
-	SfFeed *feed;
+	SfFileQueue *queue;
 	SfProgress progress;
 	ExprContext *econtext;       /* its per-tuple memory is reset for each row that needs any */
 	MemoryContext fault_context; /* reset after each fault */
@@ -125,7 +125,7 @@ typedef struct SfScan
 	bool in_piece;
 	int64 ngood;
 	int64 nbad;
-	int64 nslow; /* conversions that are not yet in the tally */
+	int64 nslow; /* conversions that are not yet in the counters */
 	bool row_is_nulled;
 
 	Oid viewer;            /* the user whose privileges decide what messages show */
@@ -139,7 +139,7 @@ extern SfScan *sf_scan_create(const SfScanRequest *request);
 extern void sf_scan_start(SfScan *scan);
 extern void sf_scan_restart(SfScan *scan);
 extern void sf_scan_end(SfScan *scan);
-extern void sf_scan_update_tally(SfScan *scan);
+extern void sf_scan_update_counters(SfScan *scan);
 extern SfSelection sf_scan_next_batch(SfScan *scan);
 
 /* rows.c */

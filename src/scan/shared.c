@@ -39,7 +39,7 @@ typedef struct SharedFile
 
 struct SfShared
 {
-	SfTally tally;
+	SfCounters counters;
 	ConditionVariable published;
 	slock_t mutex;
 	int nfiles;
@@ -61,11 +61,11 @@ sf_shared_size(List *files)
 
 /* Sets the state up, and goes on from what has been counted so far. */
 void
-sf_shared_init(SfShared *shared, List *files, SfTally *tally)
+sf_shared_init(SfShared *shared, List *files, SfCounters *counters)
 {
 	char *paths = (char *) &shared->files[list_length(files)];
 
-	sf_tally_init(&shared->tally, tally);
+	sf_counters_init(&shared->counters, counters);
 	ConditionVariableInit(&shared->published);
 	SpinLockInit(&shared->mutex);
 	shared->nfiles = list_length(files);
@@ -84,7 +84,7 @@ sf_shared_init(SfShared *shared, List *files, SfTally *tally)
 void
 sf_shared_restart(SfShared *shared)
 {
-	sf_tally_restart(&shared->tally);
+	sf_counters_restart(&shared->counters);
 	shared->nclaimed = 0;
 	for (int i = 0; i < shared->nfiles; i++)
 	{
@@ -112,10 +112,10 @@ sf_shared_files(SfShared *shared)
 	return files;
 }
 
-SfTally *
-sf_shared_tally(SfShared *shared)
+SfCounters *
+sf_shared_counters(SfShared *shared)
 {
-	return &shared->tally;
+	return &shared->counters;
 }
 
 /* Waits until a file's progress has reached a value. */

@@ -20,10 +20,10 @@ typedef struct SfCutFile
 } SfCutFile;
 
 extern Size sf_shared_size(List *files);
-extern void sf_shared_init(SfShared *shared, List *files, SfTally *tally);
+extern void sf_shared_init(SfShared *shared, List *files, SfCounters *counters);
 extern void sf_shared_restart(SfShared *shared);
 extern List *sf_shared_files(SfShared *shared);
-extern SfTally *sf_shared_tally(SfShared *shared);
+extern SfCounters *sf_shared_counters(SfShared *shared);
 
 extern int sf_claim_file(SfShared *shared);
 extern void sf_publish_file(SfShared *shared, int file, const SfCutFile *cut, SfSeam first);

@@ -92,29 +92,29 @@ is_regular(const SfDialect *dialect, const char *data, const SfSplit *split, uin
 }
 
 static bool
-same_survey(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
+same_summary(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
 			bool inside)
 {
-	SfSurvey a = kernel->survey(dialect, data, len, inside);
-	SfSurvey b = sf_kernel_plain.survey(dialect, data, len, inside);
+	SfLineSummary a = kernel->summarize(dialect, data, len, inside);
+	SfLineSummary b = sf_kernel_plain.summarize(dialect, data, len, inside);
 
 	return a.first_end == b.first_end && a.nlines == b.nlines && a.inside == b.inside &&
 		   a.marker == b.marker;
 }
 
-/* Does a survey in two pieces end in the state of one of the whole? Parallel scans rely on it. */
+/* Does a summary in two pieces end in the state of one of the whole? Parallel scans rely on it. */
 static bool
-surveys_add_up(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len)
+summaries_add_up(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len)
 {
 	const char *eol = memchr(data + len / 2, dialect->eol, len - len / 2);
 	uint32_t cut = (uint32_t) (eol - data) + 1;
-	SfSurvey whole = kernel->survey(dialect, data, len, false);
-	SfSurvey head = kernel->survey(dialect, data, cut, false);
-	SfSurvey tail;
+	SfLineSummary whole = kernel->summarize(dialect, data, len, false);
+	SfLineSummary head = kernel->summarize(dialect, data, cut, false);
+	SfLineSummary tail;
 
 	if (cut == len)
 		return true;
-	tail = kernel->survey(dialect, data + cut, len - cut, head.inside);
+	tail = kernel->summarize(dialect, data + cut, len - cut, head.inside);
 	return whole.inside == tail.inside && whole.nlines == head.nlines + tail.nlines &&
 		   whole.marker == (head.marker || tail.marker);
 }
@@ -171,11 +171,11 @@ compare_on_lines(const SfKernel *kernel, const SfDialect *dialect, const char *d
 			return "count";
 		*counted += accepted && got->nrecords > 1;
 	}
-	if (!same_survey(kernel, dialect, data, len, false) ||
-		!same_survey(kernel, dialect, data, len, true))
-		return "survey";
-	if (!surveys_add_up(kernel, dialect, data, len))
-		return "survey in pieces";
+	if (!same_summary(kernel, dialect, data, len, false) ||
+		!same_summary(kernel, dialect, data, len, true))
+		return "summarize";
+	if (!summaries_add_up(kernel, dialect, data, len))
+		return "summarize in pieces";
 	return same_decoding(kernel, dialect, data, wanted) ? NULL : "decode";
 }
 
