@@ -56,7 +56,4 @@ extern Datum sf_convert_value(SfConverter *converter, const char *text, uint32 l
 extern ErrorData *sf_try_convert_value(SfConverter *converter, const char *text, uint32 len,
 									   Datum *value);
 
-/* Raises an error for a separator, template or time zone that cannot be used. */
-extern void sf_check_value_options(const SfValueOptions *options);
-
 #endif

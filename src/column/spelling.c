@@ -10,6 +10,7 @@
 
 #include "column/internal.h"
 #include "column/spelling.h"
+#include "common/value_options.h"
 
 /* Room for 9999-12-31 23:59:59.999999+15:59 and its NUL. */
 #define ISO_SIZE 40
@@ -18,96 +19,6 @@
 #define IS_OWN(option) (own->option != NULL && own->option != table->option)
 
 #define NUMBER_TYPES "integer, numeric and float"
-
-/* Refuses an option's value. */
-static void
-refuse(const char *option, const char *value, const char *detail, const char *hint)
-{
-	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("invalid value for option \"%s\": \"%s\"", option, value),
-					errdetail("%s", detail), hint != NULL ? errhint("%s", hint) : 0));
-}
-
-/* A separator is one character that has no other meaning in a number. */
-static void
-check_separator(const char *option, const char *value)
-{
-	/* SQL_ASCII cannot tell how many bytes make a character. */
-	bool opaque = GetDatabaseEncoding() == PG_SQL_ASCII && IS_HIGHBIT_SET(value[0]);
-
-	if (strlen(value) > SF_MAX_SEPARATOR_LEN || (pg_mbstrlen(value) != 1 && !opaque))
-		refuse(option, value, "A separator must be one character.", NULL);
-	if (!IS_HIGHBIT_SET(value[0]) && (isalnum((unsigned char) value[0]) || strchr("+-", value[0])))
-		refuse(option, value, "A separator cannot be a digit, a letter or a sign.", NULL);
-}
-
-/* Checks both separators; returns whether either is set. */
-static bool
-check_separators(const char *decimal, const char *thousands)
-{
-	bool has_thousands = thousands != NULL && thousands[0] != '\0';
-
-	if (has_thousands)
-		check_separator("thousands_separator", thousands);
-	if (decimal == NULL)
-		return has_thousands;
-	check_separator("decimal_separator", decimal);
-	if (sf_is_space(decimal[0]))
-		refuse("decimal_separator", decimal, "The decimal separator cannot be white space.", NULL);
-	if (has_thousands && strcmp(decimal, thousands) == 0)
-		refuse("thousands_separator", thousands, "It is the same as decimal_separator.", NULL);
-	return true;
-}
-
-/* The compiled template, or NULL if the option is unset. */
-static SfTemplate *
-compile_template(const char *option, const char *source)
-{
-	SfTemplate *compiled;
-	const char *problem;
-
-	if (source == NULL)
-		return NULL;
-	compiled = palloc(sizeof(SfTemplate));
-	problem = sf_compile_template(source, compiled);
-	if (problem != NULL)
-		refuse(option, source, problem,
-			   "The keywords are YYYY, YY, MM, Mon, Month, DD, HH24, HH12, AM, MI, SS, FF, TZH and "
-			   "TZM.");
-	return compiled;
-}
-
-/*
- * The zone, or NULL if the option is unset. A bare offset means what it would at the end of a
- * value; as a zone's name it would count westwards.
- */
-static pg_tz *
-find_zone(const char *name)
-{
-	pg_tz *zone = NULL;
-	int west;
-
-	if (name == NULL)
-		return NULL;
-	if (name[0] == '+' || name[0] == '-')
-		zone = DecodeTimezone(pstrdup(name), &west) == 0 ? pg_tzset_offset(west) : NULL;
-	else if (name[0] != '\0' && !sf_is_digit(name[0]) && !sf_is_space(name[0]))
-		zone = pg_tzset(name);
-	if (zone == NULL || !pg_tz_acceptable(zone))
-		refuse("timezone", name, "The server has no such time zone.",
-			   "Use a name from pg_timezone_names, or an offset such as +05:30.");
-	return zone;
-}
-
-/* Checks every option, whatever types it will meet. */
-void
-sf_check_value_options(const SfValueOptions *options)
-{
-	check_separators(options->decimal_separator, options->thousands_separator);
-	compile_template("date_format", options->date_format);
-	compile_template("timestamp_format", options->timestamp_format);
-	find_zone(options->timezone);
-}
 
 /* Adds an option, if it is set, to those that sf_spelling_error names. */
 static void
@@ -127,7 +38,7 @@ describe_option(SfConverter *converter, const char *option, const char *value)
 static void
 apply_template(SfConverter *converter, const char *option, const char *source)
 {
-	converter->date_template = compile_template(option, source);
+	converter->date_template = sf_option_template(option, source);
 	describe_option(converter, option, source);
 }
 
@@ -138,7 +49,7 @@ sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 	const char *decimal = options->decimal_separator;
 	const char *thousands = options->thousands_separator;
 
-	if (SF_IS_NUMBER(converter->kind) && check_separators(decimal, thousands))
+	if (SF_IS_NUMBER(converter->kind) && sf_check_separators(decimal, thousands))
 	{
 		converter->separators = palloc(sizeof(SfSeparators));
 		*converter->separators = sf_make_separators(decimal, thousands);
@@ -150,7 +61,7 @@ sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 	if (SF_IS_TIMESTAMP(converter->kind))
 		apply_template(converter, "timestamp_format", options->timestamp_format);
 	if (converter->kind == SF_TYPE_TIMESTAMPTZ)
-		converter->zone = find_zone(options->timezone);
+		converter->zone = sf_option_zone(options->timezone);
 	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("%s cannot be used on a big-endian machine", converter->spelling)));

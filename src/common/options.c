@@ -19,8 +19,8 @@
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
-#include "column/converter.h"
 #include "common/option_values.h"
+#include "common/value_options.h"
 #include "core/split.h"
 
 #define DEFAULT_MAX_RECORD_SIZE (64 * 1024 * 1024)
