@@ -256,15 +256,15 @@ vector_summarize(const SfDialect *dialect, const char *data, size_t len, bool in
 	Totals totals = walk(dialect, JOB_SUMMARIZE, data, len, inside, (Totals){0});
 
 	return (SfLineSummary){.first_end = totals.first_end,
-					  .nlines = totals.nrecords + totals.hidden_lines,
-					  .inside = totals.last_ends >> ((len - 1) % 64) == 0,
-					  .marker = totals.markers != 0};
+						   .nlines = totals.nrecords + totals.hidden_lines,
+						   .inside = totals.last_ends >> ((len - 1) % 64) == 0,
+						   .marker = totals.markers != 0};
 }
 
 #define VECTOR_KERNEL(title)                                                                       \
 	{                                                                                              \
-		.name = (title), .split = vector_split, .count = vector_count, .summarize = vector_summarize,    \
-		.decode = vector_decode                                                                    \
+		.name = (title), .split = vector_split, .count = vector_count,                             \
+		.summarize = vector_summarize, .decode = vector_decode                                     \
 	}
 
 #endif

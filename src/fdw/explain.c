@@ -98,9 +98,9 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
 		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
 		if (state->timing)
-			ExplainPropertyFloat("Serial Time", "ms",
-								 (double) sf_counter_get(scan->queue->counters, SF_COUNT_SERIAL_NS) / 1e6,
-								 3, state);
+			ExplainPropertyFloat(
+				"Serial Time", "ms",
+				(double) sf_counter_get(scan->queue->counters, SF_COUNT_SERIAL_NS) / 1e6, 3, state);
 	}
 }
 

@@ -15,6 +15,7 @@
 #include "fdw/paths.h"
 #include "infer/import.h"
 #include "load/insert_plan.h"
+#include "sniff/hints.h"
 
 PG_MODULE_MAGIC;
 
@@ -28,6 +29,7 @@ void
 _PG_init(void)
 {
 	sf_define_settings();
+	sf_set_hint_routines(&sf_hint_routines);
 	sf_batch_insert_init();
 	sf_aggregate_pushdown_init();
 }

@@ -15,6 +15,7 @@
 #include "common/compat.h"
 #include "fdw/explain.h"
 #include "fdw/node.h"
+#include "scan/table.h"
 
 /* The indexes of a relation's columns that an expression reads; all for a whole-row reference. */
 Bitmapset *
@@ -64,17 +65,6 @@ request_of(ForeignScanState *node)
 	foreach (cell, (List *) list_nth(plan->fdw_private, SF_PRIVATE_RETURNED))
 		request.returned = bms_add_member(request.returned, lfirst_int(cell));
 	return request;
-}
-
-/* IterateForeignScan. */
-static TupleTableSlot *
-iterate(ForeignScanState *node)
-{
-	SfScan *scan = node->fdw_state;
-
-	if (scan->aggregation != NULL)
-		return sf_aggregation_next(scan->aggregation);
-	return sf_scan_next_row(scan);
 }
 
 /* Takes ExecForeignScan's place where that would only add calls to each row. */
@@ -207,7 +197,7 @@ void
 sf_add_node_routines(FdwRoutine *routine)
 {
 	routine->BeginForeignScan = begin;
-	routine->IterateForeignScan = iterate;
+	routine->IterateForeignScan = sf_iterate_foreign_scan;
 	routine->ReScanForeignScan = rescan;
 	routine->EndForeignScan = end;
 	routine->ExplainForeignScan = explain;
@@ -216,29 +206,4 @@ sf_add_node_routines(FdwRoutine *routine)
 	routine->ReInitializeDSMForeignScan = reinitialize_shared;
 	routine->InitializeWorkerForeignScan = initialize_worker;
 	routine->ShutdownForeignScan = shut_down;
-}
-
-/* Is this the handler of a simd_fdw table, on whichever server? */
-bool
-sf_is_our_routine(const FdwRoutine *routine)
-{
-	return routine != NULL && routine->BeginForeignScan == begin;
-}
-
-/* If node scans our rows, tells where its latest came from. The name lasts for the execution. */
-bool
-sf_node_row_origin(PlanState *node, const char **file, int64 *line)
-{
-	ForeignScanState *state = (ForeignScanState *) node;
-	SfScan *scan;
-
-	if (!IsA(node, ForeignScanState) || !sf_is_our_routine(state->fdwroutine) ||
-		((ForeignScan *) node->plan)->fdw_scan_tlist != NIL)
-		return false;
-	scan = state->fdw_state;
-	if (!scan->in_piece || scan->row >= scan->reader->batch.nrows)
-		return false;
-	*file = sf_queue_name(scan->queue);
-	*line = sf_reader_line(scan->reader, scan->row);
-	return *line > 0;
 }

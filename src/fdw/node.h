@@ -18,8 +18,6 @@ enum SfScanPrivate
 };
 
 extern void sf_add_node_routines(FdwRoutine *routine);
-extern bool sf_is_our_routine(const FdwRoutine *routine);
-extern bool sf_node_row_origin(PlanState *node, const char **file, int64 *line);
 extern Bitmapset *sf_columns_in(Node *expression, Index varno, int ncolumns);
 
 #endif

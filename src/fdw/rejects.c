@@ -13,8 +13,8 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
-#include "fdw/node.h"
 #include "scan/scan.h"
+#include "scan/table.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_rejects);
 
@@ -40,29 +40,11 @@ add_reject(void *argument, const SfReject *reject)
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
-/* Opens a simd_fdw table on which the user has SELECT. */
-static Relation
-open_table(Oid relid)
-{
-	AclResult access = pg_class_aclcheck(relid, GetUserId(), ACL_SELECT);
-	Relation relation;
-
-	if (access != ACLCHECK_OK)
-		aclcheck_error(access, get_relkind_objtype(get_rel_relkind(relid)), get_rel_name(relid));
-	relation = table_open(relid, AccessShareLock);
-	if (relation->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
-		!sf_is_our_routine(GetFdwRoutineForRelation(relation, false)))
-		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
-						errmsg("\"%s\" is not a simd_fdw foreign table",
-							   RelationGetRelationName(relation))));
-	return relation;
-}
-
 /* Scans the table with every column checked and none returned. */
 Datum
 simd_fdw_rejects(PG_FUNCTION_ARGS)
 {
-	SfScanRequest request = {.relation = open_table(PG_GETARG_OID(0)),
+	SfScanRequest request = {.relation = sf_open_table_to_read(PG_GETARG_OID(0)),
 							 .estate = CreateExecutorState(),
 							 .on_reject = add_reject,
 							 .reject_argument = fcinfo->resultinfo};

@@ -44,7 +44,7 @@ estimate_files(const SfOptions *options, List *files)
 			continue;
 		seen += (double) file->size;
 		sum = (SfFileEstimate){sum.rows + one.rows, sum.bytes + one.bytes,
-						 sum.can_be_cut || one.can_be_cut};
+							   sum.can_be_cut || one.can_be_cut};
 		i += step - 1;
 	}
 	if (seen == 0)

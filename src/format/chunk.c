@@ -102,10 +102,11 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 	if (chunk->len == 0)
 		return (SfLineSummary){.inside = inside};
 	return reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input), chunk->len,
-								  inside);
+									 inside);
 }
 
-/* Summarizes for each start that is at all likely, since the next chunk waits for what comes later. */
+/* Summarizes for each start that is at all likely, since the next chunk waits for what comes later.
+ */
 static void
 summarize_chunk(const SfReader *reader, SfChunk *chunk)
 {
@@ -113,7 +114,7 @@ summarize_chunk(const SfReader *reader, SfChunk *chunk)
 	chunk->has_second = reader->dialect.quoting;
 	if (is_parity(&reader->dialect))
 		chunk->summaries[true] = (SfLineSummary){.nlines = chunk->summaries[false].nlines,
-										  .inside = !chunk->summaries[false].inside};
+												 .inside = !chunk->summaries[false].inside};
 	else if (chunk->has_second)
 		chunk->summaries[true] = summarize(reader, chunk, true);
 }
@@ -151,7 +152,7 @@ SfSeam
 sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 {
 	SfLineSummary found = before.inside && !chunk->has_second ? summarize(reader, chunk, true)
-														 : chunk->summaries[before.inside];
+															  : chunk->summaries[before.inside];
 
 	return (SfSeam){.line = before.line + (int64) found.nlines,
 					.inside = found.inside,

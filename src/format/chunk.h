@@ -30,7 +30,7 @@ typedef struct SfExtent
 /* What a chunk does to a seam. */
 typedef struct SfChunk
 {
-	size_t len;          /* of its whole lines */
+	size_t len;                 /* of its whole lines */
 	SfLineSummary summaries[2]; /* by SfSeam.inside */
 	bool has_second;
 	bool endless; /* its last line is far too long to be a record */

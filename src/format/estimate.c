@@ -92,7 +92,7 @@ look(const SfOptions *options, const char *path)
 	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
 		dialect.eol = '\r';
 	estimate.can_be_cut = stream == &source->stream && sf_dialect_can_be_cut(&dialect) &&
-						options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
+						  options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
 	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
 		sample[len++] = dialect.eol;
 
@@ -100,7 +100,7 @@ look(const SfOptions *options, const char *path)
 	if (!is_all)
 		records = Max(records, 1) * estimate.bytes / (double) len;
 	estimate.rows = Max(0, records - (double) options->header_count - (double) options->skip -
-							 (double) options->skip_footer);
+							   (double) options->skip_footer);
 	return estimate;
 }
 
@@ -112,7 +112,8 @@ SfFileEstimate
 sf_estimate_file(const SfOptions *options, const SfFile *file)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	MemoryContext context = AllocSetContextCreate(outer, "simd_fdw estimate", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext context =
+		AllocSetContextCreate(outer, "simd_fdw estimate", ALLOCSET_DEFAULT_SIZES);
 	volatile SfFileEstimate estimate = {.rows = -1, .bytes = (double) file->size};
 
 	MemoryContextSwitchTo(context);

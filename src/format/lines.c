@@ -154,7 +154,7 @@ sf_find_record(SfReader *reader, size_t bound)
 
 		seen = sf_lines_from(reader, seen, seen);
 		summarize = reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input) + from,
-										seen - from, from > 0);
+											  seen - from, from > 0);
 		if (summarize.first_end > 0)
 			return from + summarize.first_end;
 	}

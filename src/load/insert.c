@@ -17,9 +17,9 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "fdw/node.h"
 #include "load/insert.h"
 #include "load/insert_batch.h"
+#include "scan/table.h"
 
 typedef struct SfInsertState
 {

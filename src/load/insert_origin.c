@@ -6,8 +6,8 @@
 
 #include "executor/hashjoin.h"
 
-#include "fdw/node.h"
 #include "load/insert_origin.h"
+#include "scan/table.h"
 
 /* Does the join's latest row stem from its latest outer row? Not once rows have spilled to disk. */
 static bool

@@ -15,10 +15,10 @@
 #include "utils/rel.h"
 
 #include "common/settings.h"
-#include "fdw/node.h"
 #include "load/insert.h"
 #include "load/insert_plan.h"
 #include "load/insert_rules.h"
+#include "scan/table.h"
 
 typedef bool (*SfLevelTest)(PlannerInfo *level);
 

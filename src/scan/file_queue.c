@@ -41,7 +41,7 @@ set_files(SfFileQueue *queue, List *files)
 	queue->names = MemoryContextAllocZero(queue->context, sizeof(char *) * list_length(files));
 	queue->total_size = sf_total_size(files);
 	queue->reader->tolerates_empty = filename != NULL && files != NIL &&
-									strcmp(((SfFile *) linitial(files))->path, filename) != 0;
+									 strcmp(((SfFile *) linitial(files))->path, filename) != 0;
 }
 
 /* Expands the table's pattern, once for the whole execution. */
@@ -162,7 +162,7 @@ offer_file(SfFileQueue *queue)
 		queue->cut = (SfCutFile){
 			.device = status->st_dev, .inode = status->st_ino, .chunk_size = reader->chunk_size};
 		queue->in_chunks = status->st_size > 2 * queue->cut.chunk_size &&
-						  sf_find_extent(reader, &queue->cut.extent, &first);
+						   sf_find_extent(reader, &queue->cut.extent, &first);
 	}
 	sf_publish_file(queue->shared, queue->file, queue->in_chunks ? &queue->cut : NULL, first);
 }

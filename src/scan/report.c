@@ -13,9 +13,8 @@
 #include "common/compat.h"
 #include "common/printable.h"
 #include "input/files.h"
+#include "scan/hints.h"
 #include "scan/report.h"
-#include "sniff/hints.h"
-#include "sniff/value_hints.h"
 
 /* A fault whose message is being made. */
 typedef struct FaultPlace
@@ -23,6 +22,15 @@ typedef struct FaultPlace
 	SfScan *scan;
 	const SfFault *fault;
 } FaultPlace;
+
+static const SfHintRoutines *hints;
+
+/* Installs the routines that give hints. This must happen before the first scan. */
+void
+sf_set_hint_routines(const SfHintRoutines *routines)
+{
+	hints = routines;
+}
 
 /* Has the user SELECT on the whole table? */
 bool
@@ -190,7 +198,11 @@ convert_seen(const SfValuePlace *place, bool softly, Datum *value)
 
 	if (unlikely(error != NULL) && may_hint)
 	{
-		const char *hint = sf_value_hint(place, may_show_record(place->scan));
+		SfScan *scan = place->scan;
+		SfRefusedValue refused = {scan->reader,         scan->request.relation,
+								  place->column->index, (SfRow) place->row,
+								  place->text,          place->len};
+		const char *hint = hints->for_value(&refused, may_show_record(scan));
 
 		if (hint != NULL)
 			error->hint = pstrdup(hint);
@@ -252,7 +264,8 @@ is_first_warning(SfScan *scan, SfFaultKind kind)
 {
 	uint64 bit = UINT64CONST(1) << kind;
 
-	return (pg_atomic_fetch_or_u64(&scan->queue->counters->values[SF_COUNT_WARNED], bit) & bit) == 0;
+	return (pg_atomic_fetch_or_u64(&scan->queue->counters->values[SF_COUNT_WARNED], bit) & bit) ==
+		   0;
 }
 
 /* Raises a fault's error or warning, or counts its record as skipped. */
@@ -281,10 +294,8 @@ sf_report_fault(SfScan *scan, const SfFault *fault)
 	else if (!warns || is_first_warning(scan, fault->kind))
 	{
 		const char *hint =
-			!warns && may_show_fault(scan, fault) ? sf_fault_hint(scan->reader, fault) : NULL;
+			hints->for_fault(scan->reader, fault, !warns && may_show_fault(scan, fault));
 
-		if (hint == NULL)
-			hint = sf_general_hint(scan->reader, fault);
 		ereport(warns ? WARNING : ERROR, (errcode(sf_fault_sqlstate(fault)), errmsg("%s", message),
 										  hint ? errhint("%s", hint) : 0));
 	}
@@ -333,7 +344,7 @@ sf_report_useless_file(SfScan *scan)
 
 	if (scan->request.on_reject != NULL)
 		return;
-	hint = scan->may_show_records ? sf_file_kind_hint(scan->reader, NULL) : NULL;
+	hint = scan->may_show_records ? hints->for_skipped_file(scan->reader) : NULL;
 	if (hint == NULL)
 		hint = "simd_fdw_rejects() tells why. Check format and delimiter.";
 	ereport(WARNING, (errmsg("every record of \"%s\" was skipped", sf_queue_name(scan->queue)),

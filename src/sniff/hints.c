@@ -6,6 +6,7 @@
 
 #include "format/words.h"
 #include "sniff/hints.h"
+#include "sniff/value_hints.h"
 
 /* More lines than this at a file's end are not taken for a footer. */
 #define MAX_FOOTER_LINES 10
@@ -324,3 +325,21 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 			return NULL;
 	}
 }
+
+/* See SfHintRoutines. */
+static const char *
+hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
+{
+	const char *hint = may_show_record ? sf_fault_hint(reader, fault) : NULL;
+
+	return hint != NULL ? hint : sf_general_hint(reader, fault);
+}
+
+/* See SfHintRoutines. */
+static const char *
+hint_for_skipped_file(SfReader *reader)
+{
+	return sf_file_kind_hint(reader, NULL);
+}
+
+const SfHintRoutines sf_hint_routines = {sf_value_hint, hint_for_fault, hint_for_skipped_file};

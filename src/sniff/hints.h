@@ -7,9 +7,11 @@
 #ifndef SF_SNIFF_HINTS_H
 #define SF_SNIFF_HINTS_H
 
+#include "scan/hints.h"
 #include "sniff/hints_sample.h"
 
 /* hints.c */
+extern const SfHintRoutines sf_hint_routines;
 extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
 extern const char *sf_fault_hint(SfReader *reader, const SfFault *fault);
 extern const char *sf_layout_hint(const SfHintSample *sample);

@@ -153,13 +153,13 @@ column_hint(const SfOptions *options, SfBadValue bad, bool quoted)
 
 /* A hint for a field that the user may see, or NULL. The scan cannot go on afterwards. */
 const char *
-sf_value_hint(const SfValuePlace *place, bool may_show_record)
+sf_value_hint(const SfRefusedValue *place, bool may_show_record)
 {
-	SfReader *reader = place->scan->reader;
-	int column = place->column->index;
-	Form_pg_attribute attribute =
-		TupleDescAttr(RelationGetDescr(place->scan->request.relation), column);
-	SfBadValue bad = {.typmod = attribute->atttypmod, .options = place->column->options->value};
+	SfReader *reader = place->reader;
+	int column = place->column;
+	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(place->relation), column);
+	SfBadValue bad = {.typmod = attribute->atttypmod,
+					  .options = reader->options->columns[column].value};
 	size_t len;
 	const char *record = sf_reader_record(reader, (SfRow) place->row, &len);
 	SfHintSample *sample = sf_take_sample(reader, record, len, sf_reader_line(reader, place->row));

@@ -5,8 +5,8 @@
 #ifndef SF_SNIFF_VALUE_HINTS_H
 #define SF_SNIFF_VALUE_HINTS_H
 
-#include "scan/report.h"
+#include "scan/hints.h"
 
-extern const char *sf_value_hint(const SfValuePlace *place, bool may_show_record);
+extern const char *sf_value_hint(const SfRefusedValue *place, bool may_show_record);
 
 #endif
