@@ -1,6 +1,6 @@
 EXTENSION = simd_fdw
 MODULE_big = simd_fdw
-DATA = simd_fdw--1.0.sql
+DATA = simd_fdw--1.0.sql simd_fdw--1.0--1.1.sql
 PGFILEDESC = "simd_fdw - query CSV and text files in place"
 
 top := $(dir $(firstword $(MAKEFILE_LIST)))
@@ -16,7 +16,7 @@ REGRESS_OPTS = --encoding=UTF8 --no-locale
 
 PG_CPPFLAGS = -I$(top)src
 PG_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti
-SHLIB_LINK = -lzstd -llz4
+SHLIB_LINK = -lzstd -llz4 -larchive -luchardet -lsimdjson -lxxhash
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -75,6 +75,10 @@ missing_libraries = \
 	$(if $(call cxx_has,fast_float/fast_float.h),,libfast-float-dev) \
 	$(if $(call c_has,zstd.h),,libzstd-dev) \
 	$(if $(call c_has,lz4frame.h),,liblz4-dev) \
+	$(if $(call c_has,archive.h),,libarchive-dev) \
+	$(if $(call c_has,uchardet/uchardet.h),,libuchardet-dev) \
+	$(if $(call c_has,xxhash.h),,libxxhash-dev) \
+	$(if $(call cxx_has,simdjson.h),,libsimdjson-dev) \
 	$(missing_inflater)
 lacks_clang = $(and $(filter yes,$(with_llvm)),$(if $(shell command -v $(firstword $(CLANG))),,yes))
 stop_for = $(if $(1),$(error Something that the build needs is missing. On Debian or Ubuntu, run: apt-get install $(1)))

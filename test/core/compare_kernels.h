@@ -93,7 +93,7 @@ is_regular(const SfDialect *dialect, const char *data, const SfSplit *split, uin
 
 static bool
 same_summary(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
-			bool inside)
+			 bool inside)
 {
 	SfLineSummary a = kernel->summarize(dialect, data, len, inside);
 	SfLineSummary b = sf_kernel_plain.summarize(dialect, data, len, inside);
