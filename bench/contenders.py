@@ -7,11 +7,12 @@ import time
 
 import sessions
 from datasets import COMPRESSORS, Dataset, Store
+from peers import Peers
 from queries import LOAD_CHECK, LOAD_TARGETS, column_list, literal, query_text
 from sessions import Answer, Session
 from workloads import COPY, DUCKDB, FILE_FDW, OURS, TABLE, Trial
 
-SETUP = """CREATE EXTENSION file_fdw; CREATE EXTENSION pg_prewarm;
+SETUP = """CREATE EXTENSION simd_fdw; CREATE EXTENSION file_fdw; CREATE EXTENSION pg_prewarm;
     CREATE SERVER stock_files FOREIGN DATA WRAPPER file_fdw;
     CREATE SCHEMA simd_fdw; CREATE SCHEMA file_fdw; CREATE SCHEMA loaded"""
 
@@ -42,17 +43,17 @@ def timed(work: list[tuple[Session, str]]) -> tuple[float, Answer]:
 class Contenders:
     """All contenders, on the cluster that the environment names."""
 
-    def __init__(self, store: Store, kernel: str, duckdb: str) -> None:
+    def __init__(self, store: Store, kernel: str, peers: Peers) -> None:
         self.store = store
         self.kernel = kernel
         self.connections = [sessions.psql(), sessions.psql()]
         self.postgres = self.connections[0]
-        self.duckdb = sessions.duckdb(duckdb)
+        self.peers = peers
         self.declared: set[str] = set()
         self.postgres.run(SETUP)
 
     def close(self) -> None:
-        for session in [*self.connections, self.duckdb]:
+        for session in self.connections:
             session.close()
 
     def await_server(self) -> None:
@@ -148,8 +149,7 @@ class Contenders:
         if contender == FILE_FDW and data.compression:
             source = ("program", shlex.join([COMPRESSORS[data.compression], "-dc", path]))
         server = "simd_files" if contender == OURS else "stock_files"
-        return f"""CREATE EXTENSION IF NOT EXISTS {contender};
-            CREATE FOREIGN TABLE {table} ({column_list(data)})
+        return f"""CREATE FOREIGN TABLE {table} ({column_list(data)})
             SERVER {server} OPTIONS ({option_list(source, *data.options)})"""
 
     def _run_load(self, trial: Trial, want_answer: bool) -> tuple[float, Answer]:
@@ -176,5 +176,5 @@ class Contenders:
         ]
         table = f"read_csv({', '.join(arguments)})"
         sql = query_text(trial.query, data, table, self.store.rows(data))
-        self.duckdb.run(f"SET threads = {trial.processes}")
-        return timed([(self.duckdb, sql.replace("octet_length(", "strlen("))])
+        duckdb = self.peers.session(DUCKDB, trial.processes)
+        return timed([(duckdb, sql.replace("octet_length(", "strlen("))])

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -124,14 +125,19 @@ class Store:
         return sorted(path.iterdir()) if data.parts > 1 else [path]
 
     def path(self, data: Dataset) -> Path:
-        """The file, or the folder of its parts. It takes its name only once it is whole."""
+        """The file, or the folder of its parts."""
         ending = f"-in-{data.parts}" if data.parts > 1 else f".csv{data.compression}"
-        path = self.folder / f"{data.shape}-{data.variant}-{self.rows(data)}{ending}"
+        name = f"{data.shape}-{data.variant}-{self.rows(data)}{ending}"
+        return self.cached(name, lambda draft: self._write(data, draft))
+
+    def cached(self, name: str, write: Callable[[Path], object]) -> Path:
+        """A file or folder that write() makes. It takes its name only once it is whole."""
+        path = self.folder / name
         if not path.exists():
             print(f"Writing {path}", file=sys.stderr)
             draft = path.with_name(f"draft-{os.getpid()}-{path.name}")
             try:
-                self._write(data, draft)
+                write(draft)
                 draft.rename(path)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)

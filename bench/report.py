@@ -2,17 +2,23 @@
 
 import json
 import statistics
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from comparison import Figure
 from measure import Outcome, Outcomes
+from topics import Measured, Timing
 from workloads import Rival, Row, Trial
+
+WORDY_COLUMNS = ("Query", "File", "Suite", "Beside", "Worst query", "Targets")
 
 
 @dataclass
 class Results:
     conditions: dict[str, str]
     outcomes: Outcomes
+    measured: list[Measured] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n")
@@ -21,7 +27,16 @@ class Results:
     def load(path: Path) -> "Results":
         saved = json.loads(path.read_text())
         outcomes = {trial: Outcome(**fields) for trial, fields in saved["outcomes"].items()}
-        return Results(saved["conditions"], outcomes)
+        measured = [
+            Measured(row["title"], row["name"], [Timing(**fields) for fields in row["timings"]])
+            for row in saved.get("measured", [])
+        ]
+        figures = [Figure(**fields) for fields in saved.get("figures", [])]
+        return Results(saved["conditions"], outcomes, measured, figures)
+
+    def failed(self) -> bool:
+        errors = [timing.error for row in self.measured for timing in row.timings]
+        return any(errors) or any(outcome.error for outcome in self.outcomes.values())
 
     def of(self, trial: Trial) -> Outcome:
         return self.outcomes.get(str(trial), Outcome())
@@ -36,10 +51,22 @@ class Results:
         return their_ms / our_ms if our_ms and their_ms else None
 
 
+@dataclass
+class Line:
+    """A line of the table with that title, and its targets, each with whether it is met."""
+
+    title: str
+    cells: dict[str, str]
+    verdicts: list[tuple[str, bool]]
+
+
 def time_cell(results: Results, trial: Trial) -> str:
-    if error := results.of(trial).error:
+    return time_text(results.ms(trial), results.of(trial).error)
+
+
+def time_text(ms: float | None, error: str | None) -> str:
+    if error:
         return f"**{error.splitlines()[0][:70]}**".replace("|", r"\|")
-    ms = results.ms(trial)
     return "" if ms is None else f"{ms:.{0 if ms >= 10 else 1}f}"
 
 
@@ -79,27 +106,48 @@ def cells(results: Results, row: Row) -> dict[str, str]:
     if shares := serial_shares(results, row):
         found["Serial: scan + server"] = " + ".join(f"{share:.2%}" for share in shares)
         found["Cap on scaling"] = f"{1 / sum(shares):.0f}"
-    found["Targets"] = "; ".join(
-        f"{target}: {'met' if met else '**missed**'}" for target, met in verdicts(results, row)
-    )
     return found
 
 
-def table(results: Results, rows: list[Row]) -> list[str]:
+def measured_line(row: Measured) -> Line:
+    line = Line(row.title, {"Query": row.name}, [])
+    for timing in row.timings:
+        cell = ("over " if timing.given_up else "") + time_text(timing.ms(), timing.error)
+        if timing is not row.timings[0] and (ratio := row.ratio(timing)):
+            cell += f" ({ratio:.2f}×)"
+            if timing.target:
+                target = f"{timing.target:.3g}× {timing.heading}"
+                line.verdicts.append((target, ratio >= timing.target))
+        line.cells[timing.heading] = cell
+    return line
+
+
+def figure_line(figure: Figure) -> Line:
+    targets = [(figure.target, figure.met)] if figure.target else []
+    return Line(figure.title, {"Query": figure.name, "Result": figure.value}, targets)
+
+
+def table(lines: list[Line]) -> list[str]:
     """Columns with nothing in them are left out."""
-    lines = [cells(results, row) for row in rows]
-    used = dict.fromkeys(heading for line in lines for heading in line if line[heading])
+    rows = [line.cells | {"Targets": "; ".join(map(verdict_text, line.verdicts))} for line in lines]
+    used = dict.fromkeys(heading for row in rows for heading in row if row[heading])
     headings = sorted(used, key=lambda heading: heading == "Targets")
-    rules = ["---" if heading in ("Query", "File", "Targets") else "--:" for heading in headings]
-    body = [[line.get(heading, "") for heading in headings] for line in lines]
+    rules = ["---" if heading in WORDY_COLUMNS else "--:" for heading in headings]
+    body = [[row.get(heading, "") for heading in headings] for row in rows]
     return ["| " + " | ".join(line) + " |" for line in [headings, rules, *body]]
+
+
+def verdict_text(verdict: tuple[str, bool]) -> str:
+    return f"{verdict[0]}: {'met' if verdict[1] else '**missed**'}"
 
 
 def markdown(results: Results, rows: list[Row]) -> str:
     rows = [row for row in rows if any(str(trial) in results.outcomes for trial in row.trials())]
-    lines = [f"- {name}: {value}" for name, value in results.conditions.items()]
-    lines += ["", "Times are in milliseconds. In brackets: how many times as fast simd_fdw is."]
-    for title in dict.fromkeys(row.title for row in rows):
-        lines += ["", f"### {title}", "", *table(results, [r for r in rows if r.title == title])]
-    met = [met for row in rows for _, met in verdicts(results, row)]
-    return "\n".join([*lines, "", f"{sum(met)} of {len(met)} targets met."])
+    lines = [Line(row.title, cells(results, row), verdicts(results, row)) for row in rows]
+    lines += [*map(measured_line, results.measured), *map(figure_line, results.figures)]
+    text = [f"- {name}: {value}" for name, value in results.conditions.items()]
+    text += ["", "Times are in milliseconds. In brackets: how many times as fast simd_fdw is."]
+    for title in dict.fromkeys(line.title for line in lines):
+        text += ["", f"### {title}", "", *table([line for line in lines if line.title == title])]
+    met = [met for line in lines for _, met in line.verdicts]
+    return "\n".join([*text, "", f"{sum(met)} of {len(met)} targets met."])

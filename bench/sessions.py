@@ -1,8 +1,11 @@
-"""Lasting psql and DuckDB processes, so that both are timed alike and without their start-up."""
+"""Lasting processes of psql and the peers, so that all are timed without their start-up."""
 
 import contextlib
 import csv
 import subprocess
+import threading
+import time
+from collections.abc import Iterator
 
 Answer = list[list[str]]
 END = "-- end of answer --"
@@ -10,6 +13,10 @@ END = "-- end of answer --"
 
 class Failure(Exception):
     """A contender could not do its work."""
+
+
+class GivenUp(Failure):
+    """A contender ran out of time."""
 
 
 class Session:
@@ -48,7 +55,24 @@ class Session:
                 return list(csv.reader(lines))
             lines.append(line)
         self.close()
-        raise Failure("".join(lines).strip() or f"{self._command[0]} ended without a word")
+        message = "".join(lines).strip() or f"{self._command[0]} ended without a word"
+        raise GivenUp(message) if "due to statement timeout" in message else Failure(message)
+
+    @contextlib.contextmanager
+    def limit(self, seconds: float) -> Iterator[None]:
+        """Ends the process, and raises GivenUp, if the block takes longer."""
+        self._process = self._process or self._start()
+        deadline = time.monotonic() + seconds
+        timer = threading.Timer(seconds, self._process.kill)
+        timer.start()
+        try:
+            yield
+        except Failure as failure:
+            if time.monotonic() < deadline:
+                raise
+            raise GivenUp(f"given up after {seconds} s") from failure
+        finally:
+            timer.cancel()
 
     def run(self, sql: str) -> Answer:
         self.send(sql)
@@ -66,6 +90,11 @@ def psql() -> Session:
     return Session(["psql", "-Xqt", "--csv", "-v", "ON_ERROR_STOP=1", database], r"\echo")
 
 
-def duckdb(program: str) -> Session:
+def shell() -> Session:
+    return Session(["sh", "-e"], "echo")
+
+
+def duckdb(program: str, setup: str = "") -> Session:
     flags = ["-init", "/dev/null", "-batch", "-bail", "-csv", "-noheader"]
-    return Session([program, *flags, "-cmd", "SET autoinstall_known_extensions = false"], ".print")
+    setup = f"SET autoinstall_known_extensions = false; {setup}"
+    return Session([program, *flags, "-nullvalue", "", "-cmd", setup], ".print")

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import datasets as files
 from datasets import LINEITEM, Dataset
 
-OURS, FILE_FDW, DUCKDB, TABLE, COPY = CONTENDERS = (
+OURS, FILE_FDW, DUCKDB, TABLE, COPY, CLICKHOUSE, POLARS = CONTENDERS = (
     "simd_fdw",
     "file_fdw",
     "duckdb",
     "table",
     "copy",
+    "clickhouse",
+    "polars",
 )
 GROUPS = ("scan", "parallel", "load", "pushdown", "dialects")
 AHEAD = 1.0
@@ -185,4 +187,3 @@ def dialects() -> list[Row]:
 
 
 ROWS = scan() + parallel() + load() + pushdown() + dialects()
-QUERY_NAMES = tuple(dict.fromkeys(row.ours.query for row in ROWS))
