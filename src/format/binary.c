@@ -68,6 +68,7 @@ begin_binary(SfReader *reader)
 	int64 left;
 
 	reader->kernel = NULL;
+	reader->sequential = true;
 	if (!have(reader, sizeof(SIGNATURE)) ||
 		memcmp(sf_input_next(input), SIGNATURE, sizeof(SIGNATURE)) != 0)
 		refuse(reader, "COPY file signature not recognized");
@@ -242,4 +243,8 @@ number_of_row(SfReader *reader, SfRow row)
 	return reader->line + row;
 }
 
-const SfFormat sf_format_binary = {begin_binary, next_binary, extract_binary, number_of_row};
+const SfFormat sf_format_binary = {.binary_fields = true,
+								   .begin = begin_binary,
+								   .next = next_binary,
+								   .extract = extract_binary,
+								   .line_of = number_of_row};

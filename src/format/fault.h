@@ -21,6 +21,7 @@ typedef enum SfFaultKind
 	SF_FAULT_NO_TRAILING_DELIMITER,
 	SF_FAULT_INVALID_BYTES,
 	SF_FAULT_UNTRANSLATABLE,
+	SF_FAULT_MALFORMED, /* it does not follow the grammar of a format that is not delimited */
 
 	/* No option lets a scan go on. */
 	SF_FAULT_BARE_CR,
@@ -31,7 +32,8 @@ typedef enum SfFaultKind
 	SF_FAULT_TOO_LONG,
 	SF_FAULT_UNEXPECTED_DEFAULT,
 	SF_FAULT_HEADER,
-	SF_FAULT_BINARY_FORMAT
+	SF_FAULT_BINARY_FORMAT,
+	SF_FAULT_FILE_STRUCTURE /* what should come between records does not */
 } SfFaultKind;
 
 #define sf_fault_is_warning(kind) ((kind) < SF_FAULT_MISSING_DATA)
@@ -48,6 +50,7 @@ typedef struct SfFault
 	bool in_header;    /* so it is never skipped */
 	char message[256]; /* tells nothing of what the file holds */
 	char telling[512]; /* a better one that does, or empty */
+	const char *hint;  /* from a format that is not delimited, or NULL; tells nothing either */
 } SfFault;
 
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)

@@ -7,7 +7,21 @@
 #include "utils/memutils.h"
 
 #include "common/settings.h"
+#include "format/chunk.h"
 #include "format/reader.h"
+
+/* The routine table of a table's format. */
+const SfFormat *
+sf_format_of(const SfOptions *options)
+{
+	static const SfFormat *const formats[] = {
+#define SF_FORMAT(symbol, name, routines, null_marker) &(routines),
+#include "common/format_list.h"
+#undef SF_FORMAT
+	};
+
+	return formats[options->format];
+}
 
 /* How the kernels are to split a table's files, if their lines end in LF. */
 SfDialect
@@ -37,19 +51,17 @@ sf_dialect_of(const SfOptions *options)
 SfReader *
 sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument)
 {
-	static const SfFormat *const formats[] = {[SF_FORMAT_TEXT] = &sf_format_text,
-											  [SF_FORMAT_CSV] = &sf_format_csv,
-											  [SF_FORMAT_BINARY] = &sf_format_binary};
 	SfReader *reader = palloc0(sizeof(SfReader));
 
 	reader->max_rows = SF_MAX_BATCH_ROWS;
 	reader->options = options;
-	reader->format = formats[options->format];
+	reader->format = sf_format_of(options);
 	reader->handler = handler;
 	reader->handler_argument = argument;
 	reader->chunk_size = sf_chunk_size;
 	reader->input = sf_input_create();
 	reader->field_of = palloc(sizeof(int) * options->ncolumns);
+	reader->unused = palloc0(sizeof(bool) * options->ncolumns);
 	reader->work.context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reader", ALLOCSET_SMALL_SIZES);
 	reader->positions = reader->work;
@@ -70,7 +82,7 @@ sf_reader_open(SfReader *reader, const char *path)
 	for (int i = 0; i < options->ncolumns; i++)
 		reader->field_of[i] =
 			options->columns[i].source == SF_SOURCE_FIELD ? (int) reader->nfields++ : -1;
-	reader->finished = false;
+	reader->finished = reader->sequential = false;
 	reader->line = 1;
 	reader->format->begin(reader);
 }
@@ -91,6 +103,7 @@ sf_reader_release(SfReader *reader)
 {
 	sf_input_shrink(reader->input);
 	MemoryContextReset(reader->work.context);
+	reader->state = NULL;
 	reader->positions = reader->work = (SfScratch){.context = reader->work.context};
 }
 
@@ -118,4 +131,59 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 		if (reader->field_of[i] == (int64) field)
 			return i;
 	return -1;
+}
+
+/*
+ * Can the open file be entered after any LF, knowing only whether a quote is open there? Parallel
+ * scans and the index need that, and a seekable input; see chunk.h.
+ */
+bool
+sf_reader_can_be_cut(const SfReader *reader)
+{
+	return !reader->sequential && sf_dialect_can_be_cut(&reader->dialect);
+}
+
+/* Might a record of the open file hold data that no column of the table shows? */
+bool
+sf_reader_hides_fields(const SfReader *reader)
+{
+	if (reader->hides_fields || reader->options->ignore_extra_fields)
+		return true;
+	if (reader->options->header == SF_HEADER_NAMES)
+		for (uint32 field = 0; field < reader->nfields; field++)
+			if (sf_column_of_field(reader, field) < 0)
+				return true;
+	return false;
+}
+
+/* The kernel that splits records into fields, or NULL if the format has its own way. */
+const SfKernel *
+sf_reader_kernel(const SfReader *reader)
+{
+	SfDialect dialect = sf_dialect_of(reader->options);
+
+	return reader->format->delimited ? sf_kernel_for_dialect(sf_chosen_kernel(), &dialect) : NULL;
+}
+
+/* SfFormat's count_sample, for records that a kernel can split. */
+SfSampleCount
+sf_count_split_records(SfDialect dialect, char *sample, size_t len, bool is_all)
+{
+	size_t bitmap_size = (len / 64 + 1) * sizeof(uint64);
+	SfSplit split = {.seps = palloc((len + 1 + SF_SEPS_SLACK) * sizeof(uint32)),
+					 .coded = palloc(bitmap_size),
+					 .odd = palloc(bitmap_size),
+					 .foreign = palloc(bitmap_size)};
+	const char *last;
+
+	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
+		dialect.eol = '\r';
+	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
+		sample[len++] = dialect.eol;
+	last = memrchr(sample, dialect.eol, len);
+	if (last != NULL)
+		sf_kernel_for_dialect(sf_chosen_kernel(), &dialect)
+			->split(&dialect, sample, (uint32) (last - sample) + 1, &split);
+	return (SfSampleCount){split.nrecords, split.nrecords > 0 ? split.end : len,
+						   sf_dialect_can_be_cut(&dialect)};
 }

@@ -1,6 +1,20 @@
 /*
  * reader.h
  *		From a file to batches of records, and from a batch to one column's fields.
+ *
+ * This folder takes bytes in the server encoding (src/input) and returns fields: a pointer, a
+ * length and a NULL flag for each row of a column, with quotes and escapes undone. It knows nothing
+ * of values. Converters, filters, the index and the loader all work on fields, and so serve every
+ * format alike.
+ *
+ * A caller creates an SfReader, opens a file, and calls sf_reader_next until that returns false.
+ * This finds the records of a batch and checks their structure. A bad record is passed as an
+ * SfFault to the caller's handler, once all rows before it have been handed out. Fields are only
+ * made by sf_reader_extract, for one column and the rows that are still selected, so a column that
+ * a query does not use costs little. Extraction cannot fail, and may be repeated.
+ *
+ * Each format is one SfFormat, named by one line in common/format_list.h. Code outside this folder
+ * does not ask which format it has, but what the format can do.
  */
 #ifndef SF_FORMAT_READER_H
 #define SF_FORMAT_READER_H
@@ -19,14 +33,35 @@ typedef struct SfReader SfReader;
  */
 typedef void (*SfFaultHandler)(void *argument, const SfFault *fault);
 
-/* A format's routines. */
+/* What a format makes of the first bytes of a file. */
+typedef struct SfSampleCount
+{
+	uint32 nrecords; /* that end in the sample, a header's among them */
+	size_t len;      /* the bytes that they take, or all of the sample if there is none */
+	bool can_be_cut; /* what sf_reader_can_be_cut is likely to say */
+} SfSampleCount;
+
+/* A format's properties and routines. */
 typedef struct SfFormat
 {
-	void (*begin)(SfReader *reader); /* reads what comes before the first row */
+	bool binary_fields; /* fields are in their types' send format, and records are not text */
+	bool delimited;     /* the reader's dialect alone describes how records are split */
+
+	/* Reads what comes before the first row. It sets the reader's sequential and hides_fields. */
+	void (*begin)(SfReader *reader);
+
+	/* See the function sf_reader_... that calls each of these. */
 	bool (*next)(SfReader *reader);
 	void (*extract)(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
 					SfScratch *decoded);
 	int64 (*line_of)(SfReader *reader, SfRow row);
+	const char *(*record_of)(const SfReader *reader, SfRow row, size_t *len);
+
+	/*
+	 * Counts records for the planner, and finds no fault. The sample has SF_PADDING, and room for a
+	 * line end if it is all of the file. NULL if a format cannot tell.
+	 */
+	SfSampleCount (*count_sample)(const SfOptions *options, char *sample, size_t len, bool is_all);
 } SfFormat;
 
 /* Rows with nothing wrong but perhaps their values. */
@@ -61,6 +96,8 @@ struct SfReader
 	int max_rows;         /* in a batch */
 	bool counts_only;     /* no field and no line number will be asked for */
 	bool tolerates_empty; /* an empty file need not have a matching header */
+	bool checks_all;      /* check even the parts of a record that no column reads */
+	bool *unused;         /* for each column, true if it will never be extracted */
 
 	const SfOptions *options;
 	const SfFormat *format;
@@ -70,6 +107,9 @@ struct SfReader
 	int64 ninspected; /* records that were not in a regular window; the caller may reset it */
 	uint32 warned;    /* a bit for each SfFaultKind */
 
+	/* The format's own state, or NULL. Its memory context is reset by sf_reader_release. */
+	void *state;
+
 	/* The file that is open. */
 	SfInput *input;
 	SfDialect dialect;
@@ -77,6 +117,8 @@ struct SfReader
 	uint32 nfields; /* that a record should have, less a trailing delimiter's */
 	int *field_of;  /* for each column, or -1 */
 	bool finished;
+	bool sequential;   /* what a record means depends on those before it */
+	bool hides_fields; /* records may hold data that no column of the table shows */
 
 	/* Its unused bytes. */
 	int64 line;      /* on which they start */
@@ -97,10 +139,11 @@ struct SfReader
 	SfScratch work;
 };
 
-extern const SfFormat sf_format_csv;
-extern const SfFormat sf_format_text;
-extern const SfFormat sf_format_binary;
+#define SF_FORMAT(symbol, name, routines, null_marker) extern const SfFormat routines;
+#include "common/format_list.h"
+#undef SF_FORMAT
 
+extern const SfFormat *sf_format_of(const SfOptions *options);
 extern SfDialect sf_dialect_of(const SfOptions *options);
 extern SfReader *sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument);
 extern void sf_reader_open(SfReader *reader, const char *path);
@@ -108,7 +151,11 @@ extern void sf_reader_close(SfReader *reader);
 extern void sf_reader_release(SfReader *reader);
 extern void sf_reader_report(SfReader *reader, const SfFault *fault);
 extern int sf_column_of_field(const SfReader *reader, uint32 field);
-extern const char *sf_reader_record(const SfReader *reader, SfRow row, size_t *len);
+extern bool sf_reader_can_be_cut(const SfReader *reader);
+extern bool sf_reader_hides_fields(const SfReader *reader);
+extern const SfKernel *sf_reader_kernel(const SfReader *reader);
+extern SfSampleCount sf_count_split_records(SfDialect dialect, char *sample, size_t len,
+											bool is_all);
 
 /* Moves on to the next batch, which has at least one row. Returns false at the end. */
 static inline bool
@@ -133,6 +180,17 @@ static inline int64
 sf_reader_line(SfReader *reader, SfRow row)
 {
 	return reader->format->line_of(reader, row);
+}
+
+/*
+ * The bytes of a row of the batch, in the input's buffer and without a line end. NULL if fields are
+ * binary, and perhaps under counts_only.
+ */
+static inline const char *
+sf_reader_record(const SfReader *reader, SfRow row, size_t *len)
+{
+	*len = 0;
+	return reader->format->binary_fields ? NULL : reader->format->record_of(reader, row, len);
 }
 
 #endif
