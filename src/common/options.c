@@ -69,12 +69,24 @@ typedef struct Option
 #define BOTH(field) ON_BOTH, offsetof(SfValueOptions, field)
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+static const char *const format_names[] = {
+#define SF_FORMAT(symbol, name, routines, null_marker) name,
+#include "common/format_list.h"
+#undef SF_FORMAT
+	NULL};
+
+static const char *const default_null_markers[] = {
+#define SF_FORMAT(symbol, name, routines, null_marker) null_marker,
+#include "common/format_list.h"
+#undef SF_FORMAT
+};
+
 static const Option all_options[] = {
 	{"filename", TABLE(filename), STRING, ANY_FORMAT, NULL},
 	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
 	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
-	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, WORDS("text", "csv", "binary")},
+	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, format_names},
 	{"encoding", TABLE(encoding), ENCODING, ANY_FORMAT, NULL},
 	{"invalid_bytes", TABLE(invalid_bytes), WORD, NOT_BINARY, WORDS("error", "replace")},
 	{"delimiter", TABLE(delimiter), STRING, NOT_BINARY, NULL},
@@ -321,7 +333,7 @@ fill_defaults(SfOptions *options)
 	if (options->escape == NULL)
 		options->escape = options->quote;
 	if (options->null_marker == NULL)
-		options->null_marker = csv ? "" : "\\N";
+		options->null_marker = pstrdup(default_null_markers[options->format]);
 
 	/* In a parallel worker only the setting's string still tells the client's encoding. */
 	options->encoding_given = options->encoding >= 0;
@@ -379,6 +391,7 @@ add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute
 					 : GetForeignColumnOptions(RelationGetRelid(relation), attribute->attnum);
 	SfColumnOptions *column = sf_options_add_column(options, NameStr(attribute->attname), list);
 
+	column->type = attribute->atttypid;
 	if (attribute->attisdropped || attribute->attgenerated)
 	{
 		REQUIRE((!column->value.force_null || options->value.force_null) &&

@@ -17,9 +17,9 @@
 
 typedef enum SfFormatKind
 {
-	SF_FORMAT_TEXT,
-	SF_FORMAT_CSV,
-	SF_FORMAT_BINARY
+#define SF_FORMAT(symbol, name, routines, null_marker) symbol,
+#include "common/format_list.h"
+#undef SF_FORMAT
 } SfFormatKind;
 
 typedef enum SfHeaderKind
@@ -57,6 +57,13 @@ typedef enum SfInvalidBytes
 	SF_INVALID_REPLACE
 } SfInvalidBytes;
 
+/* What position and width count. */
+typedef enum SfWidthUnit
+{
+	SF_WIDTH_CHARACTERS,
+	SF_WIDTH_BYTES
+} SfWidthUnit;
+
 /* Where a column's values come from. */
 typedef enum SfColumnSource
 {
@@ -87,7 +94,12 @@ typedef struct SfColumnOptions
 	char *header_name; /* the column's name unless set */
 	bool optional;
 	bool has_default;
+	Oid type; /* InvalidOid if there is no table yet */
 	SfColumnSource source;
+	char *json_path;
+	int64 position; /* from 1; like the next two, 0 if it is not set */
+	int64 width;
+	int64 implied_decimals;
 	SfValueOptions value;
 } SfColumnOptions;
 
@@ -111,6 +123,8 @@ typedef struct SfOptions
 	char *null_marker;
 	char *default_marker;
 	char *comment;
+	char *log_format;
+	SfWidthUnit width_unit;
 	int max_record_size;
 
 	SfHeaderKind header;

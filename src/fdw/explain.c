@@ -61,10 +61,9 @@ explain_columns(const SfScan *scan, bool slow_ones, ExplainState *state)
 static void
 explain_kernel(const SfScan *scan, ExplainState *state)
 {
-	SfDialect dialect = sf_dialect_of(scan->options);
-	const SfKernel *kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &dialect);
+	const SfKernel *kernel = sf_reader_kernel(scan->reader);
 
-	if (scan->options->format == SF_FORMAT_BINARY)
+	if (kernel == NULL)
 		return;
 	ExplainPropertyText("Kernel", kernel->name, state);
 	if (scan->reader->counts_only && kernel->count != NULL)

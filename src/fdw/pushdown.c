@@ -31,7 +31,7 @@ is_vector(RelOptInfo *rel, const Var *column)
 		return false;
 	converter =
 		sf_converter_create(column->vartype, column->vartypmod, &own->value,
-							options->format == SF_FORMAT_BINARY && own->source == SF_SOURCE_FIELD);
+							sf_format_of(options)->binary_fields && own->source == SF_SOURCE_FIELD);
 	if (sf_kind_of(column->vartype) == SF_KIND_NUMERIC)
 		return sf_converter_is_scalable(converter);
 	return sf_converter_is_fast(converter);

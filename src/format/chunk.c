@@ -75,7 +75,7 @@ sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
 	SfInput *input = reader->input;
 	int64 size = input->source->status.st_size;
 
-	if (!input->seekable || reader->finished || !sf_dialect_can_be_cut(&reader->dialect))
+	if (!input->seekable || reader->finished || !sf_reader_can_be_cut(reader))
 		return false;
 
 	*first = (SfSeam){.line = reader->line};

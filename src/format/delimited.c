@@ -131,20 +131,30 @@ line_of_row(SfReader *reader, SfRow row)
 	return sf_line_at(reader, (window->split.seps + reader->batch.first[row])[-1] + 1);
 }
 
-/* The bytes of a row of the batch without its line end; NULL in binary and under counts_only. */
-const char *
-sf_reader_record(const SfReader *reader, SfRow row, size_t *len)
+/* See SfFormat. */
+static const char *
+record_of_row(const SfReader *reader, SfRow row, size_t *len)
 {
 	SfSpan span;
 
-	*len = 0;
-	if (reader->format == &sf_format_binary || reader->window.counted)
+	if (reader->window.counted)
 		return NULL;
 	span = sf_record_at(reader, reader->batch.first[row]).span;
 	*len = span.end - span.start;
 	return reader->window.data + span.start;
 }
 
-const SfFormat sf_format_csv = {begin_delimited, next_delimited, sf_extract_delimited, line_of_row};
-const SfFormat sf_format_text = {begin_delimited, next_delimited, sf_extract_delimited,
-								 line_of_row};
+/* See SfFormat. */
+static SfSampleCount
+count_delimited(const SfOptions *options, char *sample, size_t len, bool is_all)
+{
+	return sf_count_split_records(sf_dialect_of(options), sample, len, is_all);
+}
+
+const SfFormat sf_format_delimited = {.delimited = true,
+									  .begin = begin_delimited,
+									  .next = next_delimited,
+									  .extract = sf_extract_delimited,
+									  .line_of = line_of_row,
+									  .record_of = record_of_row,
+									  .count_sample = count_delimited};

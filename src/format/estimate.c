@@ -8,9 +8,8 @@
 
 #include "utils/memutils.h"
 
-#include "common/settings.h"
-#include "format/chunk.h"
 #include "format/estimate.h"
+#include "format/reader.h"
 #include "input/decompress.h"
 
 #define SAMPLE_SIZE 65536
@@ -52,25 +51,6 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 	return unpacked / (double) source->offset * (double) source->status.st_size;
 }
 
-/* Counts the records that end in a sample, and cuts *len back to them. */
-static uint32
-count_records(const SfDialect *dialect, const char *sample, size_t *len)
-{
-	const char *last = memrchr(sample, dialect->eol, *len);
-	size_t bitmap_size = (*len + 63) / 64 * sizeof(uint64);
-	SfSplit split = {.seps = palloc((*len + SF_SEPS_SLACK) * sizeof(uint32)),
-					 .coded = palloc(bitmap_size),
-					 .odd = palloc(bitmap_size),
-					 .foreign = palloc(bitmap_size)};
-
-	if (last != NULL)
-		sf_kernel_for_dialect(sf_chosen_kernel(), dialect)
-			->split(dialect, sample, (uint32) (last - sample) + 1, &split);
-	if (split.nrecords > 0)
-		*len = split.end;
-	return split.nrecords;
-}
-
 /* The work of sf_estimate_file, which may raise an error. */
 static SfFileEstimate
 look(const SfOptions *options, const char *path)
@@ -79,26 +59,22 @@ look(const SfOptions *options, const char *path)
 	SfStream *stream = sf_decompress(source);
 	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
 	size_t len = read_fully(stream, sample, SAMPLE_SIZE);
-	SfDialect dialect = sf_dialect_of(options);
+	const SfFormat *format = sf_format_of(options);
 	SfFileEstimate estimate = {.rows = -1, .bytes = (double) source->status.st_size};
 	bool is_all = len < SAMPLE_SIZE;
+	SfSampleCount count;
 	double records;
 
 	if (stream != &source->stream)
 		estimate.bytes = unpacked_size(source, stream, (double) len);
-	if (options->format == SF_FORMAT_BINARY)
+	if (format->count_sample == NULL)
 		return estimate;
 
-	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
-		dialect.eol = '\r';
-	estimate.can_be_cut = stream == &source->stream && sf_dialect_can_be_cut(&dialect) &&
+	count = format->count_sample(options, sample, len, is_all);
+	estimate.can_be_cut = stream == &source->stream && count.can_be_cut &&
 						  options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
-	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
-		sample[len++] = dialect.eol;
-
-	records = count_records(&dialect, sample, &len);
-	if (!is_all)
-		records = Max(records, 1) * estimate.bytes / (double) len;
+	records =
+		is_all ? count.nrecords : Max(count.nrecords, 1) * estimate.bytes / (double) count.len;
 	estimate.rows = Max(0, records - (double) options->header_count - (double) options->skip -
 							   (double) options->skip_footer);
 	return estimate;

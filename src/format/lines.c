@@ -19,7 +19,7 @@ sf_refuse_long_record(SfReader *reader)
 
 	sf_set_length_fault(&fault, reader);
 	fault.line = reader->line;
-	if (reader->options->format != SF_FORMAT_BINARY)
+	if (!reader->format->binary_fields)
 		fault.record = sf_input_next(reader->input);
 	fault.record_len = sf_input_len(reader->input);
 	sf_reader_report(reader, &fault);

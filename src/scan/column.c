@@ -49,10 +49,9 @@ sf_column_create(SfScan *scan, int index, bool stored)
 
 	if (column->options->source != SF_SOURCE_NOTHING)
 	{
-		column->converter =
-			sf_converter_create(attribute->atttypid, attribute->atttypmod, &column->options->value,
-								scan->options->format == SF_FORMAT_BINARY &&
-									column->options->source == SF_SOURCE_FIELD);
+		column->converter = sf_converter_create(
+			attribute->atttypid, attribute->atttypmod, &column->options->value,
+			scan->reader->format->binary_fields && column->options->source == SF_SOURCE_FIELD);
 		sf_check_own_options(column->converter, column->options, &scan->options->value);
 	}
 	if (stored && column->options->has_default)

@@ -53,12 +53,7 @@ sf_may_show_column(const SfScan *scan, int index)
 static bool
 may_show_record(const SfScan *scan)
 {
-	bool ignores_fields = scan->options->ignore_extra_fields;
-
-	if (scan->options->header == SF_HEADER_NAMES)
-		for (uint32 field = 0; field < scan->reader->nfields && !ignores_fields; field++)
-			ignores_fields = sf_column_of_field(scan->reader, field) < 0;
-	return scan->may_show_records && (!ignores_fields || scan->is_owner);
+	return scan->may_show_records && (scan->is_owner || !sf_reader_hides_fields(scan->reader));
 }
 
 /* The name of the table, for messages. */
@@ -110,7 +105,7 @@ sf_value_context(void *argument)
 	const SfColumn *column = place->column;
 	StringInfo text = describe_place(place->scan, line_of_value(place), column->index);
 
-	if (place->text != NULL && column->visible && place->scan->options->format != SF_FORMAT_BINARY)
+	if (place->text != NULL && column->visible && !place->scan->reader->format->binary_fields)
 		appendStringInfo(text, ": \"%s\"", sf_excerpt(place->text, place->len));
 	errcontext("%s", text->data);
 }
@@ -193,7 +188,7 @@ convert_seen(const SfValuePlace *place, bool softly, Datum *value)
 {
 	bool may_hint = !softly && place->row >= 0 && place->text != NULL &&
 					place->column->options->source == SF_SOURCE_FIELD &&
-					place->scan->options->format != SF_FORMAT_BINARY;
+					!place->scan->reader->format->binary_fields;
 	ErrorData *error = convert(place, softly || may_hint, value);
 
 	if (unlikely(error != NULL) && may_hint)

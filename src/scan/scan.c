@@ -140,6 +140,8 @@ create_columns(SfScan *scan)
 			column->options->source == SF_SOURCE_LINE_NUMBER || request->on_reject != NULL)
 			scan->reader->counts_only = false;
 	}
+	for (int i = 0; i < scan->options->ncolumns; i++)
+		scan->reader->unused[i] = scan->columns[i] == NULL;
 	plan_route(scan, &scan->full, in_rows, tested, request->qual != NULL || request->pushed != NIL);
 	plan_route(scan, &scan->filtered, bms_union(request->returned, request->tested),
 			   request->tested, request->qual != NULL);
