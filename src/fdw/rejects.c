@@ -13,6 +13,7 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
+#include "common/printable.h"
 #include "scan/scan.h"
 #include "scan/table.h"
 
@@ -40,7 +41,32 @@ add_reject(void *argument, const SfReject *reject)
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
-/* Scans the table with every column checked and none returned. */
+/* Returns a list of the one file of a table that has this name, as it is shown or as it is listed.
+ */
+static List *
+find_file(Relation relation, const char *name)
+{
+	const SfOptions *options = sf_options_of_table(relation);
+	List *files =
+		options->filename != NULL ? sf_list_files(&options->root, options->filename, true) : NIL;
+	ListCell *cell;
+
+	foreach (cell, files)
+	{
+		SfFile *file = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (strcmp(name, file->path) == 0 ||
+			strcmp(name, sf_printable(sf_full_path(&options->root, file->path))) == 0)
+			return list_make1(file);
+	}
+	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
+					errmsg("\"%s\" is not a file of foreign table \"%s\"", name,
+						   RelationGetRelationName(relation)),
+					errhint("simd_fdw_files() lists the table's files.")));
+}
+
+/* Scans the table, or the one file that is named, with every column checked and none returned. */
 Datum
 simd_fdw_rejects(PG_FUNCTION_ARGS)
 {
@@ -52,6 +78,8 @@ simd_fdw_rejects(PG_FUNCTION_ARGS)
 	SfScan *scan;
 
 	InitMaterializedSRF(fcinfo, 0);
+	if (PG_NARGS() > 1)
+		request.files = find_file(request.relation, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 	outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
 	scan = sf_scan_create(&request);
 	sf_scan_start(scan);

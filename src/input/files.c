@@ -1,47 +1,83 @@
 /*
  * files.c
- *		From the filename option to the files it stands for.
+ *		From a file name or a pattern to the files that it stands for.
  *
- * glob(3) has no **, cannot be interrupted, and does not know the server's limit on descriptors.
+ * glob(3) has no **, cannot be interrupted, and cannot be confined to a directory.
  */
 #include "postgres.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <locale.h>
-#include <sys/stat.h>
 
+#include "catalog/pg_type_d.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
+#include "utils/json.h"
+#include "utils/timestamp.h"
 
 #include "common/printable.h"
 #include "input/files.h"
 
+/* The limits on braces: how many pairs one expansion passes through, and how many expansions. */
+#define MAX_BRACE_DEPTH 100
+#define MAX_EXPANSIONS 100000
+
+#define NS_PER_SECOND INT64CONST(1000000000)
+
 typedef struct Search
 {
+	const SfRoot *root;
 	List *files;
 	bool report_errors;
 } Search;
 
+/* How much work a part of a pattern makes for expand_braces. */
+typedef struct BraceCost
+{
+	double expansions;
+	int depth;
+} BraceCost;
+
 static void walk(Search *search, const char *folder, const char *pattern);
 
-/* Is it to be expanded? A file with that very name wins. */
+/* Returns whether a name is to be expanded. It is not if a file has that very name. */
 bool
-sf_is_pattern(const char *filename)
+sf_is_pattern(const SfRoot *root, const char *filename)
 {
 	struct stat status;
 
-	return strpbrk(filename, "*?[{") != NULL && lstat(filename, &status) != 0;
+	return strpbrk(filename, "*?[{") != NULL && sf_root_lstat(root, filename, &status) != 0;
+}
+
+/* Describes a file by what stat said of it. The path is not copied. */
+SfFile
+sf_file_from_stat(char *path, const struct stat *status)
+{
+	if (!S_ISREG(status->st_mode))
+		return (SfFile){.path = path, .size = -1};
+	return (SfFile){.path = path,
+					.size = status->st_size,
+					.mtime = status->st_mtim.tv_sec * NS_PER_SECOND + status->st_mtim.tv_nsec,
+					.ctime = status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec,
+					.device = status->st_dev,
+					.inode = status->st_ino};
+}
+
+/* Returns a regular file's mtime as a timestamp. */
+TimestampTz
+sf_file_modified(const SfFile *file)
+{
+	return time_t_to_timestamptz(0) + file->mtime / 1000;
 }
 
 /* Adds a file to the result. */
 static void
-add_file(Search *search, const char *path, int64 size)
+add_file(Search *search, const char *path, const struct stat *status)
 {
 	SfFile *file = palloc(sizeof(SfFile));
 
-	file->path = pstrdup(path);
-	file->size = size;
+	*file = sf_file_from_stat(pstrdup(path), status);
 	search->files = lappend(search->files, file);
 }
 
@@ -49,29 +85,40 @@ add_file(Search *search, const char *path, int64 size)
 static void
 check_absent(const Search *search, const char *path)
 {
-	if (search->report_errors && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not look into \"%s\": %m", sf_printable(path))));
+	bool denied = errno == EACCES;
+
+	if (!search->report_errors || errno == ENOENT || errno == ENOTDIR || errno == ELOOP)
+		return;
+	sf_refuse_if_outside(search->root, path);
+	ereport(ERROR,
+			(errcode_for_file_access(),
+			 errmsg("could not look into \"%s\": %m", sf_printable(path)),
+			 denied ? errhint("Let the server's operating-system user read it, or narrow the "
+							  "pattern. Wildcards pass over names that start with \".\" or \"_\".")
+					: 0));
 }
 
-/* The names in a folder, given with its closing slash or as "". Only one is ever open. */
+/* The top folder of a file system often has a lost+found that only root may read. */
+static bool
+is_closed_lost_and_found(const Search *search, const char *folder, const char *name)
+{
+	return strcmp(name, "lost+found") == 0 &&
+		   !sf_root_can_read(search->root, psprintf("%s%s", folder, name)) && errno == EACCES;
+}
+
+/* Returns the names in a folder, which is given with its closing slash or as "". */
 static List *
 list_folder(const Search *search, const char *folder)
 {
 	const char *path = folder[0] != '\0' ? folder : ".";
-	DIR *handle = AllocateDir(path);
-	List *names = NIL;
-	struct dirent *entry;
+	List *names;
+	ListCell *cell;
 
-	if (handle == NULL)
-	{
+	if (!sf_root_list(search->root, path, &names))
 		check_absent(search, path);
-		return NIL;
-	}
-	while ((entry = ReadDirExtended(handle, path, search->report_errors ? ERROR : DEBUG1)) != NULL)
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			names = lappend(names, pstrdup(entry->d_name));
-	FreeDir(handle);
+	foreach (cell, names)
+		if (is_closed_lost_and_found(search, folder, lfirst(cell)))
+			return list_delete_cell(names, cell);
 	return names;
 }
 
@@ -110,12 +157,12 @@ visit(Search *search, const char *folder, const char *name, const char *rest)
 	struct stat status;
 
 	CHECK_FOR_INTERRUPTS();
-	if (rest != NULL)
+	if (rest != NULL && strlen(path) < PATH_MAX)
 		walk(search, path, rest + strspn(rest, "/"));
-	else if (stat(path, &status) != 0)
+	else if (sf_root_stat(search->root, path, &status) != 0)
 		check_absent(search, path);
 	else if (S_ISREG(status.st_mode))
-		add_file(search, path, status.st_size);
+		add_file(search, path, &status);
 	pfree(path);
 }
 
@@ -126,6 +173,9 @@ walk_tree(Search *search, const char *folder, const char *pattern)
 	List *names = list_folder(search, folder);
 	ListCell *cell;
 
+	/* A second ** in a row would only find the same files again. */
+	while (strncmp(pattern, "**/", 3) == 0)
+		pattern += 2 + strspn(pattern + 2, "/");
 	walk(search, folder, pattern);
 	foreach (cell, names)
 	{
@@ -135,7 +185,7 @@ walk_tree(Search *search, const char *folder, const char *pattern)
 		CHECK_FOR_INTERRUPTS();
 		if (!matches("*", lfirst(cell)))
 			continue;
-		if (lstat(path, &status) != 0)
+		if (sf_root_lstat(search->root, path, &status) != 0)
 			check_absent(search, path);
 		else if (S_ISDIR(status.st_mode))
 			walk_tree(search, psprintf("%s/", path), pattern);
@@ -192,7 +242,7 @@ expand_braces(Search *search, const char *pattern)
 	const char *open = find_unnested(pattern, "{");
 	const char *close = open != NULL ? find_unnested(open + 1, "}") : NULL;
 
-	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
 	if (close == NULL)
 	{
 		walk(search, "", pattern);
@@ -210,6 +260,63 @@ expand_braces(Search *search, const char *pattern)
 	}
 }
 
+/*
+ * Measures a pattern from *p to its end or, inside braces, to the next comma or closing brace, and
+ * moves *p there. Braces in a row multiply the expansions, and choices add to them.
+ */
+static BraceCost
+measure_braces(const char **p, int level)
+{
+	BraceCost total = {.expansions = 1};
+
+	while (**p != '\0' && (level == 0 || (**p != ',' && **p != '}')))
+	{
+		BraceCost group = {0};
+
+		if (**p != '{')
+		{
+			*p += **p == '\\' && (*p)[1] != '\0' ? 2 : 1;
+			continue;
+		}
+		if (level == MAX_BRACE_DEPTH)
+		{
+			*p += strlen(*p);
+			return (BraceCost){.depth = 1};
+		}
+		do
+		{
+			BraceCost choice;
+
+			(*p)++;
+			choice = measure_braces(p, level + 1);
+			group.expansions += choice.expansions;
+			group.depth = Max(group.depth, choice.depth);
+		} while (**p == ',');
+		*p += **p == '}';
+		total.expansions *= group.expansions;
+		total.depth += group.depth + 1;
+	}
+	return total;
+}
+
+/* Returns whether a pattern's braces are within the limits, or raises an error if that is wanted.
+ */
+static bool
+check_braces(const char *pattern, bool report_errors)
+{
+	BraceCost cost = measure_braces(&pattern, 0);
+
+	if (cost.depth > MAX_BRACE_DEPTH && report_errors)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("pattern has more than %d pairs of braces nested or in a row",
+							   MAX_BRACE_DEPTH)));
+	if (cost.expansions > MAX_EXPANSIONS && report_errors)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("braces in pattern have more than %d expansions", MAX_EXPANSIONS),
+						errhint("Use wildcards such as * or [0-9] in place of some braces.")));
+	return cost.depth <= MAX_BRACE_DEPTH && cost.expansions <= MAX_EXPANSIONS;
+}
+
 /* Orders files by the bytes of their paths. */
 static int
 compare_paths(const ListCell *a, const ListCell *b)
@@ -219,22 +326,27 @@ compare_paths(const ListCell *a, const ListCell *b)
 
 /* The SfFiles for a filename, in order. A name that is no pattern gives one, present or not. */
 List *
-sf_list_files(const char *filename, bool report_errors)
+sf_list_files(const SfRoot *root, const char *filename, bool report_errors)
 {
-	Search search = {.report_errors = report_errors};
+	Search search = {.root = root, .report_errors = report_errors};
 	List *distinct = NIL;
 	struct stat status;
 	ListCell *cell;
 
-	if (!sf_is_pattern(filename))
+	if (!sf_is_pattern(root, filename))
 	{
-		bool regular = stat(filename, &status) == 0 && S_ISREG(status.st_mode);
-
-		add_file(&search, filename, regular ? status.st_size : -1);
+		if (sf_root_stat(root, filename, &status) != 0)
+		{
+			if (report_errors)
+				sf_refuse_if_outside(root, filename);
+			status.st_mode = 0;
+		}
+		add_file(&search, filename, &status);
 		return search.files;
 	}
 
-	expand_braces(&search, filename);
+	if (check_braces(filename, report_errors))
+		expand_braces(&search, filename);
 	list_sort(search.files, compare_paths);
 	foreach (cell, search.files)
 		if (distinct == NIL || compare_paths(list_last_cell(distinct), cell) != 0)
@@ -252,13 +364,6 @@ sf_total_size(List *files)
 	foreach (cell, files)
 		total += Max(((SfFile *) lfirst(cell))->size, 0);
 	return total;
-}
-
-/* A path that does not depend on the data directory. */
-const char *
-sf_full_path(const char *path)
-{
-	return is_absolute_path(path) ? path : psprintf("%s/%s", DataDir, path);
 }
 
 /* Decodes %XX in place, and returns the new length. */
@@ -303,4 +408,32 @@ sf_partition_value(const char *path, const char *key, size_t *len)
 		return NULL;
 	*len = decode_percent(value);
 	return value;
+}
+
+/*
+ * Returns the text of a metadata column for a file, or NULL. It is text so that the column can have
+ * any type. Its bytes are not verified.
+ */
+const char *
+sf_file_metadata(const SfOptions *options, const SfColumnOptions *column, const SfFile *file,
+				 size_t *len)
+{
+	const char *text;
+
+	if (options->program != NULL)
+		return NULL;
+	if (column->source == SF_SOURCE_PARTITION)
+		return sf_partition_value(file->path, column->header_name, len);
+
+	if (column->source == SF_SOURCE_FILENAME)
+		text = sf_full_path(&options->root, file->path);
+	else if (column->source == SF_SOURCE_SIZE && file->size >= 0)
+		text = psprintf("%lld", (long long) file->size);
+	else if (column->source == SF_SOURCE_MODIFIED && file->size >= 0)
+		text = JsonEncodeDateTime(NULL, TimestampTzGetDatum(sf_file_modified(file)), TIMESTAMPTZOID,
+								  NULL);
+	else
+		return NULL;
+	*len = strlen(text);
+	return text;
 }

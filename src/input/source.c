@@ -21,14 +21,16 @@
 
 /* Reports errno for a file that cannot be opened. */
 static void
-refuse_open(const char *path)
+refuse_open(const SfRoot *root, const char *path)
 {
 	bool misplaced = errno == ENOENT || errno == EACCES;
 
+	sf_refuse_if_outside(root, path);
 	ereport(ERROR, (errcode_for_file_access(),
 					errmsg("could not open file \"%s\" for reading: %m", sf_printable(path)),
 					misplaced ? errhint("The file is read by the server's process and with its "
-										"rights; a relative path starts at the data directory.")
+										"rights; a relative path starts at the %s directory.",
+										root->directory != NULL ? "foreign server's" : "data")
 							  : 0));
 }
 
@@ -45,12 +47,12 @@ refuse_directory(const char *path, const struct stat *status)
 
 /* Raises the error that opening a file would, without opening it. */
 void
-sf_check_readable(const char *path)
+sf_check_readable(const SfRoot *root, const char *path)
 {
 	struct stat status = {0};
 
-	if (access(path, R_OK) != 0 || stat(path, &status) != 0)
-		refuse_open(path);
+	if (!sf_root_can_read(root, path) || sf_root_stat(root, path, &status) != 0)
+		refuse_open(root, path);
 	refuse_directory(path, &status);
 }
 
@@ -81,6 +83,12 @@ sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 {
 	ssize_t got;
 
+	if (source->is_pinned)
+	{
+		if (offset >= source->status.st_size)
+			return 0;
+		size = Min(size, (uint64) (source->status.st_size - offset));
+	}
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -175,23 +183,31 @@ new_source(const char *name)
 	sf_call_on_reset(close_source, source);
 
 	if (!AcquireExternalFD())
-		refuse_open(name);
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_RESOURCES),
+						errmsg("could not open \"%s\": too many scans are open", source->name),
+						errdetail("Each open scan holds a file descriptor, and a session can spare "
+								  "about a third of max_files_per_process for that."),
+						errhint("Close some cursors, or raise max_files_per_process.")));
 	ReleaseExternalFD();
 	return source;
 }
 
 /* Opens a file of any kind but a folder. A FIFO need not have a writer yet. */
 SfSource *
-sf_source_open_file(const char *path)
+sf_source_open_file(const SfRoot *root, const char *path)
 {
 	SfSource *source = new_source(path);
 
-	source->fd = BasicOpenFile(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	source->is_pinned = root->pinned != NULL;
+	source->fd = source->is_pinned ? fcntl(root->pinned->fd, F_DUPFD_CLOEXEC, 0)
+								   : sf_root_open(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 	if (source->fd < 0)
-		refuse_open(path);
+		refuse_open(root, path);
 	ReserveExternalFD();
 
-	if (fstat(source->fd, &source->status) != 0)
+	if (source->is_pinned)
+		source->status = root->pinned->status;
+	else if (fstat(source->fd, &source->status) != 0)
 		refuse_read(source);
 	refuse_directory(path, &source->status);
 	if (S_ISREG(source->status.st_mode))

@@ -5,8 +5,7 @@
 #ifndef SF_INPUT_SOURCE_H
 #define SF_INPUT_SOURCE_H
 
-#include <sys/stat.h>
-
+#include "input/root.h"
 #include "input/stream.h"
 
 #define SF_NO_LIMIT PG_INT64_MAX
@@ -20,13 +19,14 @@ typedef struct SfSource
 	struct stat status; /* as it was opened; all zero for a program */
 	int64 offset;       /* of the next byte */
 	int64 limit;        /* a regular file seems to end here */
+	bool is_pinned;     /* it ends at status.st_size, even if it has grown since */
 	bool awaits_writer;
 } SfSource;
 
-extern SfSource *sf_source_open_file(const char *path);
+extern SfSource *sf_source_open_file(const SfRoot *root, const char *path);
 extern SfSource *sf_source_run_program(const char *command);
 extern void sf_source_finish(SfSource *source);
 extern size_t sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
-extern void sf_check_readable(const char *path);
+extern void sf_check_readable(const SfRoot *root, const char *path);
 
 #endif

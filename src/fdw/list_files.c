@@ -1,0 +1,51 @@
+/*
+ * list_files.c
+ *		simd_fdw_files(): the files that a scan of a table would read.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "common/printable.h"
+#include "input/files.h"
+#include "scan/table.h"
+
+PG_FUNCTION_INFO_V1(simd_fdw_files);
+
+/* Adds a file to the function's result, if it exists. A FIFO has neither size nor time. */
+static void
+add_file(ReturnSetInfo *result, const SfRoot *root, const SfFile *file)
+{
+	bool is_regular = file->size >= 0;
+	Datum values[] = {CStringGetTextDatum(sf_printable(sf_full_path(root, file->path))),
+					  Int64GetDatum(file->size), TimestampTzGetDatum(sf_file_modified(file))};
+	bool nulls[] = {false, !is_regular, !is_regular};
+	struct stat status;
+
+	if (is_regular || (sf_root_stat(root, file->path, &status) == 0 && !S_ISDIR(status.st_mode)))
+		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+/* Lists the files without opening any. A table that runs a program has none. */
+Datum
+simd_fdw_files(PG_FUNCTION_ARGS)
+{
+	Relation relation = sf_open_table_to_read(PG_GETARG_OID(0));
+	const SfOptions *options = sf_options_of_table(relation);
+	List *files =
+		options->filename != NULL ? sf_list_files(&options->root, options->filename, true) : NIL;
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach (cell, files)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_file((ReturnSetInfo *) fcinfo->resultinfo, &options->root, lfirst(cell));
+	}
+	table_close(relation, NoLock);
+	return (Datum) 0;
+}
