@@ -60,7 +60,7 @@ CREATE FOREIGN TABLE t (a int) SERVER simd_files;
 CREATE FOREIGN TABLE t (a int) SERVER simd_files OPTIONS (filename 'f', delimeter ';');
 CREATE FOREIGN TABLE t (a int) SERVER simd_files OPTIONS (filename 'f', metadata 'filename');
 CREATE FOREIGN TABLE t (a int OPTIONS (filename 'f')) SERVER simd_files OPTIONS (filename 'f');
-CREATE FOREIGN TABLE t (a int OPTIONS (metadata 'size')) SERVER simd_files OPTIONS (filename 'f');
+CREATE FOREIGN TABLE t (a int OPTIONS (metadata 'owner')) SERVER simd_files OPTIONS (filename 'f');
 CREATE SERVER s FOREIGN DATA WRAPPER simd_fdw OPTIONS (format 'csv');
 CREATE USER MAPPING FOR PUBLIC SERVER simd_files OPTIONS (user 'x');
 

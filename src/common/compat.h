@@ -9,6 +9,7 @@
 #error "simd_fdw needs PostgreSQL 15 or later"
 #endif
 
+#include "catalog/pg_foreign_server.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "executor/executor.h"
@@ -21,7 +22,10 @@
 #define sf_owns_relation(relid, role) object_ownercheck(RelationRelationId, relid, role)
 #define sf_check_execute(function, role)                                                           \
 	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
+#define sf_check_server_usage(server, role)                                                        \
+	object_aclcheck(ForeignServerRelationId, server, role, ACL_USAGE)
 #else
+#define sf_check_server_usage(server, role) pg_foreign_server_aclcheck(server, role, ACL_USAGE)
 #define sf_owns_relation(relid, role) pg_class_ownercheck(relid, role)
 #define sf_check_execute(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
 #endif

@@ -8,6 +8,7 @@
 
 #include "catalog/pg_attribute.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
 #include "commands/defrem.h"
 #include "foreign/foreign.h"
@@ -83,6 +84,7 @@ static const char *const default_null_markers[] = {
 
 static const Option all_options[] = {
 	{"filename", TABLE(filename), STRING, ANY_FORMAT, NULL},
+	{"path", TABLE(path), STRING, ANY_FORMAT, NULL},
 	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
 	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
@@ -121,7 +123,7 @@ static const Option all_options[] = {
 	{"header_name", COLUMN(header_name), STRING, ANY_FORMAT, NULL},
 	{"optional", COLUMN(optional), BOOLEAN, ANY_FORMAT, NULL},
 	{"metadata", COLUMN(source), WORD, ANY_FORMAT,
-	 WORDS("", "filename", "line_number", "partition")},
+	 WORDS("", "filename", "line_number", "partition", "modified", "size")},
 };
 
 /* Raises an error unless a rule holds. */
@@ -317,6 +319,8 @@ check_table(const SfOptions *options)
 			INVALID_PARAMETER_VALUE, "reject_limit requires on_error 'ignore'");
 	REQUIRE(options->filename == NULL || options->program == NULL, SYNTAX_ERROR,
 			"options \"filename\" and \"program\" cannot both be given");
+	REQUIRE(options->path == NULL || (options->filename == NULL && options->program == NULL),
+			SYNTAX_ERROR, "option \"path\" cannot be given with \"filename\" or \"program\"");
 }
 
 /* Fills in the defaults that depend on the format or the session. */
@@ -354,6 +358,8 @@ sf_options_parse(List *table_options)
 	check_formats(table_options, ON_TABLE, options->format, &options->value);
 	fill_defaults(options);
 	check_table(options);
+	if (options->path != NULL)
+		options->filename = options->path;
 	return options;
 }
 
@@ -416,10 +422,13 @@ require_source(const SfOptions *options)
 SfOptions *
 sf_options_of_table(Relation relation)
 {
-	SfOptions *options = sf_options_parse(GetForeignTable(RelationGetRelid(relation))->options);
+	ForeignTable *table = GetForeignTable(RelationGetRelid(relation));
+	SfOptions *options = sf_options_parse(table->options);
 	TupleDesc descriptor = RelationGetDescr(relation);
 
 	require_source(options);
+	options->root =
+		sf_root_of_table(table->serverid, relation->rd_rel->relowner, options->path != NULL);
 	for (int i = 0; i < descriptor->natts; i++)
 		add_attribute(options, relation, TupleDescAttr(descriptor, i));
 	return options;
@@ -472,8 +481,10 @@ sf_options_validate(List *options, Oid catalog)
 		validate_table(options);
 	else if (catalog == AttributeRelationId)
 		store_options(options, ON_COLUMN, &column, &column.value);
+	else if (catalog == ForeignServerRelationId)
+		sf_validate_server_options(options);
 	else if (options != NIL)
 		ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 						errmsg("invalid option \"%s\"", linitial_node(DefElem, options)->defname),
-						errhint("Only foreign tables and their columns take options.")));
+						errhint("Only servers, foreign tables and their columns take options.")));
 }

@@ -8,6 +8,8 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
+#include "common/server_options.h"
+
 /* Encodings that the server does not know, numbered after its own. */
 #define SF_UTF16LE 1000
 #define SF_UTF16BE 1001
@@ -71,8 +73,18 @@ typedef enum SfColumnSource
 	SF_SOURCE_FILENAME,
 	SF_SOURCE_LINE_NUMBER,
 	SF_SOURCE_PARTITION,
+	SF_SOURCE_MODIFIED,
+	SF_SOURCE_SIZE,
 	SF_SOURCE_NOTHING /* a dropped or generated column */
 } SfColumnSource;
+
+/* Returns whether a column's value is known before its file is opened. */
+static inline bool
+sf_is_file_metadata(SfColumnSource source)
+{
+	return source == SF_SOURCE_FILENAME || source == SF_SOURCE_PARTITION ||
+		   source == SF_SOURCE_MODIFIED || source == SF_SOURCE_SIZE;
+}
 
 /* Options that a table sets for all its columns, and that a column may replace. NULL is unset. */
 typedef struct SfValueOptions
@@ -105,7 +117,9 @@ typedef struct SfColumnOptions
 
 typedef struct SfOptions
 {
-	char *filename;
+	SfRoot root;    /* where filename is resolved */
+	char *filename; /* that option, or else path */
+	char *path;
 	char *program;
 	bool allow_no_files;
 	bool parallel;

@@ -118,15 +118,15 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 bool
 sf_analyze_table(Relation relation, AcquireSampleRowsFunc *function, BlockNumber *pages)
 {
-	const char *filename = sf_options_of_table(relation)->filename;
+	const SfOptions *options = sf_options_of_table(relation);
 	List *files;
 
-	if (filename == NULL)
+	if (options->filename == NULL)
 		return false;
-	files = sf_list_files(filename, true);
+	files = sf_list_files(&options->root, options->filename, true);
 	if (files != NIL && ((SfFile *) linitial(files))->size < 0)
 	{
-		sf_check_readable(filename);
+		sf_check_readable(&options->root, options->filename);
 		return false;
 	}
 	*function = acquire_sample;

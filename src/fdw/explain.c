@@ -30,8 +30,9 @@ explain_source(const SfScan *scan, ExplainState *state)
 	if (!state->costs)
 		return;
 
-	files = state->analyze ? scan->queue->files : sf_list_files(options->filename, false);
-	if (sf_is_pattern(options->filename))
+	files = state->analyze ? scan->queue->files
+						   : sf_list_files(&options->root, options->filename, false);
+	if (sf_is_pattern(&options->root, options->filename))
 		ExplainPropertyInteger("Files", NULL, list_length(files), state);
 	if (files != NIL && ((SfFile *) linitial(files))->size >= 0)
 		ExplainPropertyInteger("Foreign File Size", "b", sf_total_size(files), state);

@@ -20,6 +20,7 @@
 #include "utils/typcache.h"
 
 #include "fdw/safety.h"
+#include "input/root.h"
 
 static char type_hazard(Oid type);
 
@@ -143,8 +144,8 @@ sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 	table_close(relation, NoLock);
 
 	/* Several processes would each get a part of what is written to a FIFO. */
-	if (options->filename != NULL && stat(options->filename, &status) == 0 &&
-		!S_ISREG(status.st_mode))
+	if (options->filename != NULL &&
+		sf_root_stat(&options->root, options->filename, &status) == 0 && !S_ISREG(status.st_mode))
 		return false;
 	return options->parallel && hazard == PROPARALLEL_SAFE;
 }

@@ -73,7 +73,8 @@ static void
 estimate_size(RelOptInfo *rel, Relation relation, SfTablePlan *table)
 {
 	const SfOptions *options = table->options;
-	List *files = options->filename != NULL ? sf_list_files(options->filename, false) : NIL;
+	List *files =
+		options->filename != NULL ? sf_list_files(&options->root, options->filename, false) : NIL;
 	bool is_known =
 		options->filename != NULL && (files == NIL || ((SfFile *) linitial(files))->size >= 0);
 	double size = is_known ? (double) sf_total_size(files) : UNKNOWN_SIZE;
@@ -104,8 +105,7 @@ is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condi
 		Var *variable = lfirst_node(Var, cell);
 
 		if (variable->varno != (int) rel->relid || variable->varattno <= 0 ||
-			(options->columns[variable->varattno - 1].source != SF_SOURCE_FILENAME &&
-			 options->columns[variable->varattno - 1].source != SF_SOURCE_PARTITION))
+			!sf_is_file_metadata(options->columns[variable->varattno - 1].source))
 			return false;
 	}
 	return variables != NIL && !contain_volatile_functions(clause) && !contain_subplans(clause) &&

@@ -55,7 +55,7 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 static SfFileEstimate
 look(const SfOptions *options, const char *path)
 {
-	SfSource *source = sf_source_open_file(path);
+	SfSource *source = sf_source_open_file(&options->root, path);
 	SfStream *stream = sf_decompress(source);
 	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
 	size_t len = read_fully(stream, sample, SAMPLE_SIZE);

@@ -42,7 +42,8 @@ take_options(SfGuess *guess, List *options)
 	{
 		DefElem *option = lfirst_node(DefElem, cell);
 
-		if (strcmp(option->defname, "filename") == 0 || strcmp(option->defname, "program") == 0)
+		if (strcmp(option->defname, "filename") == 0 || strcmp(option->defname, "program") == 0 ||
+			strcmp(option->defname, "path") == 0)
 			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 							errmsg("option \"%s\" cannot be given to inference", option->defname),
 							errdetail("The table reads the path that is examined.")));
@@ -78,7 +79,7 @@ find_files(SfGuess *guess, const char *path)
 	const SfFile *first;
 	struct stat status;
 
-	guess->files = sf_list_files(path, true);
+	guess->files = sf_list_files(&(SfRoot){0}, path, true);
 	if (guess->files == NIL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", sf_printable(path))));

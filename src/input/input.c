@@ -109,7 +109,7 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 	sf_input_close(input);
 	outer = MemoryContextSwitchTo(input->context);
 	input->source = options->program != NULL ? sf_source_run_program(options->program)
-											 : sf_source_open_file(path);
+											 : sf_source_open_file(&options->root, path);
 	input->stream = sf_decompress(input->source);
 	if (options->format != SF_FORMAT_BINARY)
 		add_decoding(input, options);

@@ -59,18 +59,13 @@ sf_column_create(SfScan *scan, int index, bool stored)
 	return column;
 }
 
-/* Takes a filename or partition column's text from a file's path; NULL is a program's. */
+/* Sets the text that a metadata column has throughout a file. */
 void
-sf_column_set_file(SfColumn *column, const char *path)
+sf_column_set_file(SfScan *scan, SfColumn *column, const SfFile *file)
 {
-	const char *text = NULL;
 	size_t len = 0;
+	const char *text = sf_file_metadata(scan->options, column->options, file, &len);
 	StringInfoData printable;
-
-	if (path != NULL && column->options->source == SF_SOURCE_PARTITION)
-		text = sf_partition_value(path, column->options->header_name, &len);
-	else if (path != NULL && column->options->source == SF_SOURCE_FILENAME)
-		len = strlen(text = sf_full_path(path));
 
 	column->file_text = NULL;
 	if (text == NULL)

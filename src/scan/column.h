@@ -8,7 +8,7 @@
 #include "scan/scan.h"
 
 extern SfColumn *sf_column_create(SfScan *scan, int index, bool stored);
-extern void sf_column_set_file(SfColumn *column, const char *path);
+extern void sf_column_set_file(SfScan *scan, SfColumn *column, const SfFile *file);
 extern bool sf_column_file_value(SfScan *scan, SfColumn *column);
 extern void sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection);
 extern void sf_column_load(SfScan *scan, SfColumn *column, SfSelection selection);

@@ -32,8 +32,8 @@ sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument)
 }
 
 /* Takes on a list of files. */
-static void
-set_files(SfFileQueue *queue, List *files)
+void
+sf_queue_set_files(SfFileQueue *queue, List *files)
 {
 	const char *filename = queue->reader->options->filename;
 
@@ -55,10 +55,10 @@ sf_queue_list_files(SfFileQueue *queue)
 		SfFile *command = palloc(sizeof(SfFile));
 
 		*command = (SfFile){.path = options->program, .size = -1};
-		set_files(queue, list_make1(command));
+		sf_queue_set_files(queue, list_make1(command));
 		return;
 	}
-	set_files(queue, sf_list_files(options->filename, true));
+	sf_queue_set_files(queue, sf_list_files(&options->root, options->filename, true));
 	if (queue->files == NIL && !options->allow_no_files)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),
@@ -73,7 +73,7 @@ sf_queue_share(SfFileQueue *queue, SfShared *shared)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(queue->context);
 
-		set_files(queue, sf_shared_files(shared));
+		sf_queue_set_files(queue, sf_shared_files(shared));
 		MemoryContextSwitchTo(outer);
 	}
 	queue->shared = shared;
@@ -133,7 +133,7 @@ take_file(SfFileQueue *queue, int file)
 	queue->file = file;
 	queue->in_chunks = false;
 	queue->counted_bytes = 0;
-	return queue->handler(queue->handler_argument, path_in_hand(queue));
+	return queue->handler(queue->handler_argument, list_nth(queue->files, file));
 }
 
 /* Opens a file that is this process's to open, unless it is to be skipped. */

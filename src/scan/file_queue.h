@@ -5,10 +5,11 @@
 #ifndef SF_SCAN_FILE_QUEUE_H
 #define SF_SCAN_FILE_QUEUE_H
 
+#include "input/files.h"
 #include "scan/shared.h"
 
 /* Is told of each file before it is opened, and says whether it is to be read. */
-typedef bool (*SfFileHandler)(void *argument, const char *path);
+typedef bool (*SfFileHandler)(void *argument, const SfFile *file);
 
 typedef struct SfFileQueue
 {
@@ -32,6 +33,7 @@ typedef struct SfFileQueue
 } SfFileQueue;
 
 extern SfFileQueue *sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument);
+extern void sf_queue_set_files(SfFileQueue *queue, List *files);
 extern void sf_queue_list_files(SfFileQueue *queue);
 extern void sf_queue_share(SfFileQueue *queue, SfShared *shared);
 extern void sf_queue_unshare(SfFileQueue *queue);

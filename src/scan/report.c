@@ -227,7 +227,7 @@ static void
 pass_reject(SfScan *scan, SfReject reject, int column, const char *record, size_t len)
 {
 	if (scan->options->program == NULL)
-		reject.path = sf_full_path(sf_queue_name(scan->queue));
+		reject.path = sf_full_path(&scan->options->root, sf_queue_name(scan->queue));
 	if (column >= 0)
 		reject.column = scan->options->columns[column].name;
 	if (record != NULL && may_show_record(scan))

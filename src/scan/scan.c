@@ -63,14 +63,14 @@ passes_file_qual(SfScan *scan)
 
 /* An SfFileHandler. */
 static bool
-handle_file(void *argument, const char *path)
+handle_file(void *argument, const SfFile *file)
 {
 	SfScan *scan = argument;
 
 	ResetExprContext(scan->econtext);
 	for (int i = 0; i < scan->options->ncolumns; i++)
 		if (scan->columns[i] != NULL && scan->columns[i]->options->source != SF_SOURCE_FIELD)
-			sf_column_set_file(scan->columns[i], scan->options->program == NULL ? path : NULL);
+			sf_column_set_file(scan, scan->columns[i], file);
 	return scan->request.file_qual == NULL || passes_file_qual(scan);
 }
 
@@ -151,7 +151,8 @@ create_columns(SfScan *scan)
 static SfOptions *
 options_for(const SfScanRequest *request)
 {
-	SfOptions *options = sf_options_of_table(request->relation);
+	SfOptions *options =
+		request->options != NULL ? request->options : sf_options_of_table(request->relation);
 
 	if (request->sampling || request->on_reject != NULL)
 		options->reject_limit = 0;
@@ -209,10 +210,13 @@ sf_scan_start(SfScan *scan)
 	ErrorContextCallback callback = {error_context_stack, sf_input_context, scan};
 
 	error_context_stack = &callback;
-	sf_queue_list_files(scan->queue);
+	if (scan->request.files != NIL)
+		sf_queue_set_files(scan->queue, scan->request.files);
+	else
+		sf_queue_list_files(scan->queue);
 	if (scan->options->filename != NULL && scan->request.file_qual == NULL &&
 		list_length(scan->queue->files) == 1)
-		sf_check_readable(((SfFile *) linitial(scan->queue->files))->path);
+		sf_check_readable(&scan->options->root, ((SfFile *) linitial(scan->queue->files))->path);
 	error_context_stack = callback.previous;
 }
 

@@ -44,6 +44,10 @@ typedef struct SfScanRequest
 	PlanState *node;        /* whose instrumentation counts the rows that qual removes, or NULL */
 	bool sampling;          /* volatile defaults are NULL, and reject_limit does not apply */
 
+	/* If set, these take the place of the table's options, and of the files that they name. */
+	SfOptions *options;
+	List *files; /* of SfFile */
+
 	/* If set, the scan is under on_error 'ignore', and reports bad records only to this. */
 	void (*on_reject)(void *argument, const SfReject *reject);
 	void *reject_argument;

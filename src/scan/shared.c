@@ -22,7 +22,7 @@
 typedef struct SharedFile
 {
 	Size path_offset;
-	int64 size;
+	SfFile listed; /* its path is the leader's pointer */
 
 	/* 0 until the file is published, then 1 more than its published chunks. Guards cut and seam. */
 	pg_atomic_uint64 progress;
@@ -74,7 +74,7 @@ sf_shared_init(SfShared *shared, List *files, SfCounters *counters)
 		SfFile *file = list_nth(files, i);
 
 		shared->files[i].path_offset = paths - (char *) shared;
-		shared->files[i].size = file->size;
+		shared->files[i].listed = *file;
 		paths = stpcpy(paths, file->path) + 1;
 	}
 	sf_shared_restart(shared);
@@ -90,7 +90,7 @@ sf_shared_restart(SfShared *shared)
 	{
 		SharedFile *file = &shared->files[i];
 
-		*file = (SharedFile){.path_offset = file->path_offset, .size = file->size};
+		*file = (SharedFile){.path_offset = file->path_offset, .listed = file->listed};
 		pg_atomic_init_u64(&file->progress, 0);
 	}
 }
@@ -105,8 +105,8 @@ sf_shared_files(SfShared *shared)
 	{
 		SfFile *file = palloc(sizeof(SfFile));
 
+		*file = shared->files[i].listed;
 		file->path = pstrdup((char *) shared + shared->files[i].path_offset);
-		file->size = shared->files[i].size;
 		files = lappend(files, file);
 	}
 	return files;

@@ -67,7 +67,7 @@ sf_guess_partitions(SfGuess *guess)
 	size_t fixed = strcspn(pattern, "*?[{\\");
 	ListCell *cell;
 
-	if (!sf_is_pattern(pattern))
+	if (!sf_is_pattern(&(SfRoot){0}, pattern))
 		return;
 	while (fixed > 0 && pattern[fixed - 1] != '/')
 		fixed--;

@@ -1,0 +1,90 @@
+/*
+ * server_options.c
+ *		A server's option directory, and the right to use the files beneath it.
+ *
+ * A validator is not told which server a table belongs to, and the server's options and privileges
+ * can change later. So whether a table suits its server is checked each time that it is used.
+ */
+#include "postgres.h"
+
+#include "commands/defrem.h"
+#include "foreign/foreign.h"
+#include "miscadmin.h"
+
+#include "common/compat.h"
+#include "common/options.h"
+
+/* Checks a server's options, and the right to set them. */
+void
+sf_validate_server_options(List *options)
+{
+	ListCell *cell;
+
+	foreach (cell, options)
+	{
+		DefElem *option = lfirst_node(DefElem, cell);
+
+		if (strcmp(option->defname, "directory") != 0)
+			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+							errmsg("invalid option \"%s\"", option->defname),
+							errhint("A server takes only the option \"directory\".")));
+		sf_require_file_privilege("set the \"directory\" option of a simd_fdw server");
+		if (defGetString(option)[0] == '\0')
+			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+							errmsg("directory cannot be empty")));
+	}
+}
+
+/* Returns a server's directory, or NULL. */
+static const char *
+directory_of(const ForeignServer *server)
+{
+	ListCell *cell;
+
+	foreach (cell, server->options)
+		if (strcmp(lfirst_node(DefElem, cell)->defname, "directory") == 0)
+			return defGetString(lfirst(cell));
+	return NULL;
+}
+
+/*
+ * Returns the root for paths that the current user gives to a server, as in inference. That takes
+ * USAGE if the server has a directory. Otherwise it takes pg_read_server_files, and the error is
+ * "permission denied to <action>".
+ */
+SfRoot
+sf_root_of_server(Oid serverid, const char *action)
+{
+	const ForeignServer *server = GetForeignServer(serverid);
+	SfRoot root = {.directory = directory_of(server), .is_authorized = true};
+
+	if (root.directory == NULL)
+		sf_require_file_privilege(action);
+	else if (sf_check_server_usage(serverid, GetUserId()) != ACLCHECK_OK)
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FOREIGN_SERVER, server->servername);
+	return root;
+}
+
+/* Returns the root of a table, which has either the option path, or else filename or program. */
+SfRoot
+sf_root_of_table(Oid serverid, Oid owner, bool has_path)
+{
+	const ForeignServer *server = GetForeignServer(serverid);
+	SfRoot root = {.directory = directory_of(server), .is_authorized = true};
+
+	if (has_path && root.directory == NULL)
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+						errmsg("option \"path\" requires a server with a directory"),
+						errdetail("Server \"%s\" has none.", server->servername)));
+	if (!has_path && root.directory != NULL)
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+						errmsg("tables of server \"%s\" cannot have \"filename\" or \"program\"",
+							   server->servername),
+						errhint("The server has a directory. Set \"path\" to a name beneath it.")));
+	if (has_path && sf_check_server_usage(serverid, owner) != ACLCHECK_OK)
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+						errmsg("permission denied for foreign server %s", server->servername),
+						errdetail("The table's owner, \"%s\", must have USAGE on the server.",
+								  GetUserNameFromId(owner, false))));
+	return root;
+}
