@@ -36,7 +36,7 @@ class Entry:
     """One contender's way to do the work of a comparison."""
 
     heading: str
-    sql: str  # What is timed. For the engine SHELL it is a command of sh.
+    sql: str  # What is timed. SHELL takes a command of sh, and POLARS takes Python too.
     engine: str = POSTGRES  # Or SHELL, or DUCKDB, CLICKHOUSE or POLARS of workloads.py.
     target: float | None = None  # The least ratio of this entry's time to the first entry's.
     processes: int = 1
@@ -46,14 +46,30 @@ class Entry:
     compare: bool = True  # False if the entry does other work, and so has another answer.
 
 
-class Comparison:
-    """A row of the table with that title. The first entry is simd_fdw's, the others its rivals."""
+# By a rival's heading: the least geometric mean of a table's ratios, and the least ratio.
+SuiteTargets = dict[str, tuple[float | None, float | None]]
 
-    def __init__(self, title: str, name: str, *entries: Entry, limit_s: float = 600) -> None:
+
+class Comparison:
+    """A row of the table with that title. The first entry is simd_fdw's, the others its rivals.
+
+    Entries with one heading are alternatives, of which the fastest counts. Comparisons that are
+    yielded in one list must have one answer, and an entry that they share is measured once.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        name: str,
+        *entries: Entry,
+        limit_s: float = 600,
+        suite: SuiteTargets | None = None,
+    ) -> None:
         self.title = title
         self.name = name
         self.entries = entries
         self.limit_s = limit_s  # A run that takes longer is given up.
+        self.suite = suite  # If set, the table is summed up as a suite.
 
 
 @dataclass(frozen=True)
@@ -70,11 +86,14 @@ class Figure:
 class Bench:
     """What a topic prepares its comparisons with."""
 
-    def __init__(self, contenders: Contenders, queries: list[str], processes: list[int]) -> None:
+    def __init__(
+        self, contenders: Contenders, queries: list[str], processes: list[int], give_up_s: float
+    ) -> None:
         self.contenders = contenders
         self.peers = contenders.peers
         self.store = contenders.store  # Has path(data), pattern(data), rows(data) and scale.
         self.processes = processes
+        self.give_up_s = give_up_s  # The limit for a query of a suite.
         self._queries = queries
         self._scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=self.store.folder))
         self._scratch.chmod(0o755)

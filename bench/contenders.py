@@ -15,6 +15,8 @@ from workloads import COPY, DUCKDB, FILE_FDW, OURS, TABLE, Trial
 SETUP = """CREATE EXTENSION simd_fdw; CREATE EXTENSION file_fdw; CREATE EXTENSION pg_prewarm;
     CREATE SERVER stock_files FOREIGN DATA WRAPPER file_fdw;
     CREATE SCHEMA simd_fdw; CREATE SCHEMA file_fdw; CREATE SCHEMA loaded"""
+NO_PUSHDOWN = """LOAD 'simd_fdw'; SELECT set_config(name, 'off', false) FROM pg_settings
+    WHERE name LIKE 'simd_fdw.enable_%_pushdown'"""
 
 
 def table_name(data: Dataset, contender: str) -> str:
@@ -109,8 +111,7 @@ class Contenders:
         if trial.contender == OURS:
             settings.append(f"SET simd_fdw.kernel = {literal(self.kernel)}")
         if not trial.pushdown:
-            settings.append("SET simd_fdw.enable_filter_pushdown = off")
-            settings.append("SET simd_fdw.enable_aggregate_pushdown = off")
+            settings.append(NO_PUSHDOWN)
         return "; ".join(settings)
 
     def statement(self, trial: Trial) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 Pairs = tuple[tuple[str, str], ...]
-GENERATOR = Path(__file__).with_name("generate.c")
+GENERATOR = sorted(Path(__file__).parent.glob("generate*.[ch]"))
 COMPRESSORS = {".gz": "gzip", ".zst": "zstd"}
 
 
@@ -109,7 +109,8 @@ class Store:
 
     def __init__(self, root: Path, scale: float) -> None:
         self.scale = scale
-        self.folder = root.resolve() / hashlib.sha256(GENERATOR.read_bytes()).hexdigest()[:8]
+        source = b"".join(file.read_bytes() for file in GENERATOR)
+        self.folder = root.resolve() / hashlib.sha256(source).hexdigest()[:8]
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def rows(self, data: Dataset) -> int:
@@ -170,5 +171,6 @@ class Store:
     def _generator(self) -> str:
         program = self.folder / "generate"
         if not program.exists():
-            subprocess.run(["gcc", "-O2", "-o", program, GENERATOR], check=True)
+            sources = [file for file in GENERATOR if file.suffix == ".c"]
+            subprocess.run(["gcc", "-O2", "-o", program, *sources], check=True)
         return str(program)

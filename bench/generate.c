@@ -11,9 +11,8 @@
 #include <string.h>
 #include <time.h>
 
-#define COUNT_OF(array) ((int) (sizeof(array) / sizeof((array)[0])))
-#define ONE_OF(array) ((array)[between(0, COUNT_OF(array) - 1)])
-#define SECONDS_A_DAY 86400
+#include "generate.h"
+
 #define DAY_1992_01_01 8035
 #define DAY_1995_06_17 9298
 #define WIDE_LINE 4096
@@ -32,49 +31,14 @@ static struct
 } spelling;
 
 /* Decoration draws from its own stream, so that variants hold the same values. */
-static uint64_t value_seed = 1;
+uint64_t value_seed = 1;
 static uint64_t decoration_seed = 2;
-
-/* SplitMix64. */
-static uint64_t
-next_random(uint64_t *seed)
-{
-	uint64_t z = (*seed += 0x9e3779b97f4a7c15);
-
-	z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-	z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-	return z ^ (z >> 31);
-}
-
-/* A random value; both ends are included. */
-static int64_t
-between(int64_t low, int64_t high)
-{
-	return low + (int64_t) (next_random(&value_seed) % (uint64_t) (high - low + 1));
-}
 
 /* True once in so many calls. */
 static bool
 decorate(unsigned one_in)
 {
 	return next_random(&decoration_seed) % one_in == 0;
-}
-
-/* Writes a string, without printf's cost. */
-static void
-put(const char *text)
-{
-	while (*text)
-		putchar_unlocked(*text++);
-}
-
-/* Writes a number with at least this many digits. */
-static void
-put_digits(int64_t value, int width)
-{
-	if (value >= 10 || width > 1)
-		put_digits(value / 10, width - 1);
-	putchar_unlocked('0' + (int) (value % 10));
 }
 
 /* Ends a field that is not its record's last. */
@@ -359,6 +323,12 @@ put_shape(const char *shape, int64_t rows)
 		put_values(rows, strcmp(shape, "wide") == 0, special);
 	else if (strcmp(shape, "shifting") == 0)
 		put_shifting(rows);
+	else if (strcmp(shape, "orders") == 0)
+		put_orders(rows);
+	else if (strcmp(shape, "stores") == 0)
+		put_stores();
+	else if (strcmp(shape, "hits") == 0)
+		put_hits(rows);
 	else
 		return false;
 	return true;

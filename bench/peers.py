@@ -9,14 +9,14 @@ import sessions
 from sessions import Session
 from workloads import CLICKHOUSE, DUCKDB, POLARS
 
-HERE = Path(__file__).parent
+SHELLS = Path(__file__).with_name("shells")
 
 
 class Peers:
     """The peers that take part. Each has a session for each number of threads."""
 
     def __init__(self, cache: Path, chosen: list[str], duckdb: str | None) -> None:
-        self.chosen = [name for name in chosen if name in (DUCKDB, CLICKHOUSE, POLARS)]
+        self.chosen = chosen  # All chosen contenders, also those inside PostgreSQL.
         self._folder = cache.resolve() / "peers"
         self._duckdb = duckdb
         self._sessions: dict[tuple[str, int], Session] = {}
@@ -34,8 +34,9 @@ class Peers:
 
     def versions(self) -> dict[str, str]:
         """Of the peers that have been used."""
+        asking = {POLARS: "pl.select(pl.lit(pl.__version__))"}
         return {
-            name: self.session(name, threads).run("SELECT version()")[0][0]
+            name: self.session(name, threads).run(asking.get(name, "SELECT version()"))[0][0]
             for name, threads in list(self._sessions)
         }
 
@@ -53,14 +54,13 @@ class Peers:
             return sessions.duckdb(self.duckdb(), f"SET threads = {threads}")
         if name == POLARS:
             python = self.conda(POLARS, "polars") / "bin" / "python"
-            command: list[str | Path]
-            command = [f"POLARS_MAX_THREADS={threads}", python, "-P", HERE / "shells" / "polars"]
+            command = [f"POLARS_MAX_THREADS={threads}", str(python), f"{SHELLS}/polars_shell.py"]
         else:
             folder = self._folder / CLICKHOUSE
             self._install(folder, ["npm", "install", "--prefix", folder, "chdb"])
-            script = HERE / "shells" / "clickhouse.js"
+            script = f"{SHELLS}/clickhouse_shell.js"
             command = [f"NODE_PATH={folder}/node_modules", "node", script, str(threads)]
-        return Session(["env", *map(str, command)], ".print")
+        return Session(["env", *command], ".print")
 
     @staticmethod
     def _install(folder: Path, command: list[str | Path]) -> Path:

@@ -28,7 +28,7 @@ class Results:
         saved = json.loads(path.read_text())
         outcomes = {trial: Outcome(**fields) for trial, fields in saved["outcomes"].items()}
         measured = [
-            Measured(row["title"], row["name"], [Timing(**fields) for fields in row["timings"]])
+            Measured(**row | {"timings": [Timing(**fields) for fields in row["timings"]]})
             for row in saved.get("measured", [])
         ]
         figures = [Figure(**fields) for fields in saved.get("figures", [])]
@@ -122,6 +122,39 @@ def measured_line(row: Measured) -> Line:
     return line
 
 
+def suite_line(rows: list[Measured], heading: str) -> Line:
+    """Sums up a suite beside one rival. A query that was given up counts as taking the limit."""
+    pairs = [(row, timing) for row in rows for timing in row.timings if timing.heading == heading]
+    ratios = {row.name: ratio for row, timing in pairs if (ratio := row.ratio(timing))}
+    line = Line("Suites", {"Suite": rows[0].title, "Beside": heading}, [])
+    line.cells["Queries"] = f"{len(ratios)} of {len(rows)}"
+    if not ratios:
+        return line
+    mean, worst = statistics.geometric_mean(ratios.values()), min(ratios, key=ratios.__getitem__)
+    given_up = [sum(row.timings[0].given_up for row in rows), sum(t.given_up for _, t in pairs)]
+    line.cells |= {
+        "Geometric mean": f"{mean:.2f}×",
+        "Worst query": f"{ratios[worst]:.2f}× ({worst})",
+        "Behind": str(sum(ratio < 1 for ratio in ratios.values())),
+        "Given up: ours, theirs": "{}, {}".format(*given_up) if any(given_up) else "",
+    }
+    complete = not any(row.timings[0].given_up or row.timings[0].error for row in rows)
+    targets = (rows[0].suite or {}).get(heading, (None, None))
+    for name, ratio, target in zip(("mean", "worst"), (mean, ratios[worst]), targets, strict=True):
+        if target:
+            line.verdicts.append((f"{name} {target:.3g}×", complete and ratio >= target))
+    return line
+
+
+def suite_lines(measured: list[Measured]) -> list[Line]:
+    lines = []
+    for title in dict.fromkeys(row.title for row in measured if row.suite is not None):
+        rows = [row for row in measured if row.title == title]
+        headings = dict.fromkeys(timing.heading for row in rows for timing in row.timings[1:])
+        lines += [suite_line(rows, heading) for heading in headings]
+    return lines
+
+
 def figure_line(figure: Figure) -> Line:
     targets = [(figure.target, figure.met)] if figure.target else []
     return Line(figure.title, {"Query": figure.name, "Result": figure.value}, targets)
@@ -143,7 +176,8 @@ def verdict_text(verdict: tuple[str, bool]) -> str:
 
 def markdown(results: Results, rows: list[Row]) -> str:
     rows = [row for row in rows if any(str(trial) in results.outcomes for trial in row.trials())]
-    lines = [Line(row.title, cells(results, row), verdicts(results, row)) for row in rows]
+    lines = suite_lines(results.measured)
+    lines += [Line(row.title, cells(results, row), verdicts(results, row)) for row in rows]
     lines += [*map(measured_line, results.measured), *map(figure_line, results.figures)]
     text = [f"- {name}: {value}" for name, value in results.conditions.items()]
     text += ["", "Times are in milliseconds. In brackets: how many times as fast simd_fdw is."]

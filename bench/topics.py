@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import sessions
-from comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure
+from answers import first_difference
+from comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure, SuiteTargets
 from contenders import timed
 from queries import literal
 from sessions import Answer, Failure, GivenUp, Session
 
-Topic = Callable[[Bench], Iterable[Comparison | Figure]]
+Topic = Callable[[Bench], Iterable[Comparison | list[Comparison] | Figure]]
+Standard = list[tuple[Entry, Answer]]  # The first answer that was given, once there is one.
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Measured:
     title: str
     name: str
     timings: list[Timing]
+    suite: SuiteTargets | None = None
 
     def ratio(self, rival: Timing) -> float | None:
         """How many times as fast the first entry is."""
@@ -52,31 +55,21 @@ def find_topics() -> dict[str, Topic]:
     return {name: m.comparisons for name, m in modules.items() if hasattr(m, "comparisons")}
 
 
-def as_number(value: str) -> float | None:
-    try:
-        return float(value)
-    except ValueError:
-        return None
+def compare(entry: Entry, answer: Answer, standard: Standard) -> None:
+    if not standard:
+        standard.append((entry, answer))
+    first, expected = standard[0]
+    if difference := first_difference(answer, expected, entry.engine == first.engine):
+        raise Failure(f"another answer than {first.heading}'s\n{difference}")
 
 
-def same_value(one: str, other: str) -> bool:
-    """Peers divide in floats, and workers add floats in any order. Integers must be equal."""
-    a, b = as_number(one), as_number(other)
-    if a is None or b is None or "." not in one + other:
-        return one == other
-    return math.isclose(a, b, rel_tol=1e-9)
-
-
-def first_difference(answer: Answer, expected: Answer) -> str | None:
-    def order(row: list[str]) -> list[str]:
-        return [v if (number := as_number(v)) is None else f"{number:.6g}" for v in row] + row
-
-    if len(answer) != len(expected):
-        return f"{len(answer)} rows instead of {len(expected)}"
-    for row, other in zip(sorted(answer, key=order), sorted(expected, key=order), strict=True):
-        if len(row) != len(other) or not all(map(same_value, row, other)):
-            return f"{row} instead of {other}"
-    return None
+def fastest_alternatives(comparison: Comparison, timings: dict[Entry, Timing]) -> list[Entry]:
+    """For each heading, the entry that has been fastest so far."""
+    entries = [entry for entry in comparison.entries if entry in timings]
+    return [
+        min((e for e in entries if e.heading == heading), key=lambda e: timings[e].ms() or math.inf)
+        for heading in dict.fromkeys(entry.heading for entry in entries)
+    ]
 
 
 class Referee:
@@ -91,28 +84,41 @@ class Referee:
     def close(self) -> None:
         self.shell.close()
 
-    def measure(self, comparison: Comparison) -> Measured:
-        print(f"Timing {comparison.title}: {comparison.name}", file=sys.stderr)
-        entries = [
-            entry
+    def measure(self, heat: list[Comparison]) -> list[Measured]:
+        """Measures comparisons that have one answer. Their entries take turns."""
+        print(f"Timing {heat[0].title}: {heat[0].name}", file=sys.stderr)
+        limit_s = max(comparison.limit_s for comparison in heat)
+        engines = (POSTGRES, SHELL, *self.bench.peers.chosen)
+        timings = {
+            entry: Timing(entry.heading, entry.target)
+            for comparison in heat
             for entry in comparison.entries
-            if entry.engine in (POSTGRES, SHELL, *self.bench.peers.chosen)
-        ]
-        pairs = [(entry, Timing(entry.heading, entry.target)) for entry in entries]
-
-        # The first answer is the standard, so PostgreSQL's own comes first.
-        standard: list[Answer] = []
-        for entry, timing in sorted(pairs, key=lambda p: (p[0].engine != POSTGRES, p is pairs[0])):
-            self._attempt(entry, timing, comparison.limit_s, standard)
+            if entry.engine in engines
+        }
+        self._compare_answers(timings, {comparison.entries[0] for comparison in heat}, limit_s)
+        rows = [fastest_alternatives(comparison, timings) for comparison in heat]
+        running = {entry: timings[entry] for row in rows for entry in row}
+        for timing in running.values():
             if self.warm_up and not timing.given_up:
                 timing.times_ms.clear()
         for _ in range(self.runs if self.warm_up else self.runs - 1):
-            for entry, timing in pairs:
-                self._attempt(entry, timing, comparison.limit_s, None)
-        return Measured(comparison.title, comparison.name, [timing for _, timing in pairs])
+            for entry, timing in running.items():
+                self._attempt(entry, timing, limit_s, None)
+        return [
+            Measured(each.title, each.name, [timings[entry] for entry in row], each.suite)
+            for each, row in zip(heat, rows, strict=True)
+        ]
+
+    def _compare_answers(
+        self, timings: dict[Entry, Timing], ours: set[Entry], limit_s: float
+    ) -> None:
+        """The first answer is the standard, so a rival inside PostgreSQL runs first."""
+        standard: Standard = []
+        for entry in sorted(timings, key=lambda entry: (entry.engine != POSTGRES, entry in ours)):
+            self._attempt(entry, timings[entry], limit_s, standard)
 
     def _attempt(
-        self, entry: Entry, timing: Timing, limit_s: float, standard: list[Answer] | None
+        self, entry: Entry, timing: Timing, limit_s: float, standard: Standard | None
     ) -> None:
         if timing.error or timing.given_up:
             return
@@ -122,7 +128,7 @@ class Referee:
             with contextlib.nullcontext() if entry.engine == POSTGRES else session.limit(limit_s):
                 ms, answer = timed([(session, entry.sql)])
             if standard is not None and entry.compare:
-                self._compare(self.bench.sql(entry.check) if entry.check else answer, standard)
+                compare(entry, self.bench.sql(entry.check) if entry.check else answer, standard)
             if entry.after:
                 session.run(entry.after)
             timing.times_ms.append(ms)
@@ -148,10 +154,3 @@ class Referee:
         if entry.before:
             session.run(entry.before)
         return session
-
-    @staticmethod
-    def _compare(answer: Answer, standard: list[Answer]) -> None:
-        if not standard:
-            standard.append(answer)
-        elif difference := first_difference(answer, standard[0]):
-            raise Failure(f"wrong answer\n{difference}")
