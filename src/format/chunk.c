@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "format/chunk.h"
-#include "format/delimited.h"
+#include "format/lines.h"
 
 #define FIRST_LOOK 512
 #define LONGEST_LOOK 32768

@@ -8,6 +8,10 @@
 
 #include "common/settings.h"
 #include "format/delimited.h"
+#include "format/extract.h"
+#include "format/header.h"
+#include "format/inspect.h"
+#include "format/records.h"
 
 /* See SfFormat. */
 static void

@@ -6,40 +6,9 @@
  */
 #include "postgres.h"
 
-#include "core/parse_digits.h"
-#include "format/delimited.h"
-
-/* A marker, ready to be compared without a branch. */
-typedef struct Marker
-{
-	const char *text;
-	uint32 len;
-	uint64 head; /* its first eight bytes */
-	uint64 mask;
-} Marker;
-
-static Marker
-make_marker(const char *text)
-{
-	Marker marker = {.text = text, .len = (uint32) strlen(text)};
-
-	memcpy(&marker.head, text, Min(marker.len, sizeof(uint64)));
-	memset(&marker.mask, 0xff, Min(marker.len, sizeof(uint64)));
-	return marker;
-}
-
-SF_INLINE bool
-is_marker(const Marker *marker, const char *text, uint32 len)
-{
-	uint64 head;
-	bool same;
-
-	memcpy(&head, text, sizeof(head));
-	same = (len == marker->len) & ((head & marker->mask) == marker->head);
-	if (unlikely(marker->len > sizeof(head)) && same)
-		return memcmp(text, marker->text, len) == 0;
-	return same;
-}
+#include "format/extract.h"
+#include "format/markers.h"
+#include "format/window.h"
 
 /*
  * Finds the fields, and returns whether any is coded. With empty_is_null it also decides which are
@@ -102,69 +71,21 @@ strip_line_ends(const SfReader *reader, SfSelection selection, SfFields fields)
 	}
 }
 
-/* A bit for each of the 16 bytes at p that is not padding. */
-SF_INLINE uint32
-filled_bytes(const char *p)
-{
-	simde__m128i bytes = sf_load_vector(p);
-
-	return 0xFFFF ^ (uint32) simde_mm_movemask_epi8(
-						simde_mm_or_si128(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(' ')),
-										  simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('\t'))));
-}
-
-/* Shortens the fields by their padding. Its length cannot be predicted, so it takes no branch. */
+/* Shortens the fields by their padding. A space that a backslash escapes is not padding. */
 static void
 trim(const SfReader *reader, SfSelection selection, SfFields fields)
 {
-	bool backslashes = reader->dialect.backslashes;
-
+	if (!reader->dialect.backslashes)
+	{
+		sf_trim_fields(selection, fields);
+		return;
+	}
 	for (int i = 0; i < selection.count; i++)
 	{
 		SfRow row = selection.rows[i];
-		const char *text = fields.text[row];
-		uint32 len = fields.len[row];
-		uint32 head = filled_bytes(text);
-		uint32 tail = filled_bytes(text + len - 16);
-		uint32 before;
-		uint32 after;
 
-		if (unlikely(head == 0 || tail == 0 || backslashes))
-		{
-			set_field(reader, fields, row, sf_trim(reader, span_of(reader, fields, row)));
-			continue;
-		}
-		before = Min((uint32) __builtin_ctz(head), len);
-		after = Min((uint32) __builtin_clz(tail << 16), len - before);
-		fields.text[row] = text + before;
-		fields.len[row] = len - before - after;
+		set_field(reader, fields, row, sf_trim(reader, span_of(reader, fields, row)));
 	}
-}
-
-/* Gives a state to those fields that have none yet and are a marker. */
-static void
-mark(const char *text, uint8 state, SfSelection selection, SfFields fields)
-{
-	Marker marker = make_marker(text);
-
-	for (int i = 0; i < selection.count; i++)
-	{
-		SfRow row = selection.rows[i];
-		bool found =
-			(fields.state[row] == 0) & is_marker(&marker, fields.text[row], fields.len[row]);
-
-		fields.state[row] |= found ? state : 0;
-	}
-}
-
-/* Makes NULL the fields that are one of the column's null_values. */
-static void
-mark_null_values(const SfValueOptions *options, SfSelection selection, SfFields fields)
-{
-	ListCell *cell;
-
-	foreach (cell, options->null_values)
-		mark(lfirst(cell), SF_NULL, selection, fields);
 }
 
 /* Selects the values that hold quotes or backslashes, and adds up their size. */
@@ -207,8 +128,8 @@ decode(const SfReader *reader, const SfValueOptions *options, uint32 field, SfSe
 	reader->kernel->decode(&reader->dialect, fields, coded, sf_scratch_reserve(decoded, size));
 	if (options->force_null)
 	{
-		mark(reader->options->null_marker, SF_NULL, coded, *fields);
-		mark_null_values(options, coded, *fields);
+		sf_mark_fields(reader->options->null_marker, SF_NULL, coded, *fields);
+		sf_mark_null_values(options, coded, *fields);
 	}
 }
 
@@ -260,12 +181,12 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 		if (options->trim)
 			trim(reader, selection, *fields);
 		if (!options->force_not_null)
-			mark(table->null_marker, SF_NULL, selection, *fields);
+			sf_mark_fields(table->null_marker, SF_NULL, selection, *fields);
 	}
 	if (table->default_marker != NULL)
-		mark(table->default_marker, SF_DEFAULT | SF_PENDING, selection, *fields);
+		sf_mark_fields(table->default_marker, SF_DEFAULT | SF_PENDING, selection, *fields);
 	if (!options->force_not_null)
-		mark_null_values(options, selection, *fields);
+		sf_mark_null_values(options, selection, *fields);
 	if (coded)
 		decode(reader, options, field, selection, fields, decoded);
 }

@@ -8,7 +8,10 @@
 
 #include "common/printable.h"
 #include "core/grammar.h"
-#include "format/header.h"
+#include "format/header_fields.h"
+#include "format/header_names.h"
+#include "format/lines.h"
+#include "format/records.h"
 #include "format/words.h"
 
 /* How long a header may be if it has to be searched for. */

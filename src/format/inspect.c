@@ -8,7 +8,8 @@
 
 #include "common/compat.h"
 #include "core/grammar.h"
-#include "format/delimited.h"
+#include "format/inspect.h"
+#include "format/lines.h"
 
 /* Completes a fault with its record, and passes it on. */
 void

@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "format/delimited.h"
+#include "format/lines.h"
 
 /* What a chunk's last record takes of the next chunk is mostly little. */
 #define OVERRUN_STEP 4096

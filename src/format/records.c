@@ -1,0 +1,134 @@
+/*
+ * records.c
+ *		Moving from one window of whole records to the next.
+ *
+ * Most windows are regular: the totals of the split and one byte of each record prove that all
+ * their records are rows. The records of any other window are inspected one by one.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "common/compat.h"
+#include "format/inspect.h"
+#include "format/lines.h"
+#include "format/records.h"
+
+#define WINDOW_SIZE 32768
+
+/* Could all records of the first len bytes be rows, if they have the right number of fields? */
+static bool
+may_be_regular(const SfReader *reader, size_t len)
+{
+	const SfOptions *options = reader->options;
+
+	if (reader->nfields == 0 || options->trailing_delimiter || options->skip_empty_rows ||
+		options->default_marker != NULL || len > (size_t) options->max_record_size ||
+		(reader->added_eol && len == sf_input_len(reader->input)))
+		return false;
+
+	/* With more fields, a csv line of \. is not regular anyway. */
+	return !SF_COPY_ENDS_CSV_AT_MARKER || options->format != SF_FORMAT_CSV || reader->nfields > 1 ||
+		   (reader->warned & (1U << SF_FAULT_CSV_MARKER_WARNING)) != 0 ||
+		   memmem(sf_input_next(reader->input), len, "\\.", 2) == NULL;
+}
+
+/* Does every record of a window that has been split have the reader's nfields, and nothing odd? */
+static bool
+is_regular(const SfReader *reader)
+{
+	const SfWindow *window = &reader->window;
+	const SfSplit *split = &window->split;
+	uint32 nfields = reader->nfields;
+	char differences = 0;
+
+	if (split->any_odd || split->any_comment || window->invalid < split->end ||
+		split->nseps != (uint64) split->nrecords * nfields)
+		return false;
+	if (nfields > 1)
+		for (uint32 i = nfields - 1; i < split->nseps; i += nfields)
+			differences =
+				(char) (differences | (window->data[split->seps[i]] ^ reader->dialect.eol));
+	return differences == 0;
+}
+
+/* Makes a window of rows from the first len bytes, and returns whether any record ends there. */
+static bool
+make_window(SfReader *reader, size_t len)
+{
+	bool hopeful = may_be_regular(reader, len);
+
+	if (!(hopeful && reader->counts_only && reader->kernel->count && sf_count_window(reader, len)))
+	{
+		sf_split_window(reader, len);
+		reader->window.regular = hopeful && is_regular(reader);
+	}
+	return reader->window.split.nrecords > 0;
+}
+
+/* Raises the error for a csv record that the file ends in. As in COPY, bad bytes come first. */
+static void
+refuse_open_record(SfReader *reader)
+{
+	SfWindow *window = &reader->window;
+	uint32 len = reader->whole;
+	SfRecord record = {.span = {0, len - 1}, .eol = len - 1};
+	SfFault fault;
+
+	sf_split_window(reader, len);
+	window->split.end = len;
+	window->invalid = sf_next_invalid(reader, 0, len);
+
+	/* A stray quote that only draws a warning must not hide the faults after it. */
+	reader->dialect.mark_stray_open = reader->dialect.mark_stray_close;
+	if (reader->options->on_error != SF_ON_ERROR_IGNORE &&
+		sf_inspect_bytes(reader, &record, &fault) == SF_RECORD_FAULTY)
+		sf_report_record(reader, &record, &fault);
+
+	sf_set_fault(&fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
+	sf_report_record(reader, &record, &fault);
+}
+
+/* The length of the next record, which has begun. It is an error if that has no end in reach. */
+static size_t
+measure_record(SfReader *reader)
+{
+	size_t most = reader->options->max_record_size;
+	size_t len = sf_find_record(reader, most);
+
+	if (len == 0 && reader->whole <= most + 1 && reader->drained)
+	{
+		if (!sf_close_last_record(reader))
+			refuse_open_record(reader);
+		len = reader->whole;
+	}
+	if (len == 0 || len > most + 1 || (reader->overrun && reader->endless))
+		sf_refuse_long_record(reader);
+	return len;
+}
+
+/* Moves on to the next records, or to just one. Returns false at the end of the file or chunk. */
+bool
+sf_next_window(SfReader *reader, bool one_record)
+{
+	size_t len;
+
+	CHECK_FOR_INTERRUPTS();
+	if (reader->finished)
+		return false;
+	sf_leave_window(reader);
+	reader->finished = reader->overrun || (reader->whole == 0 && !sf_more_lines(reader));
+	if (reader->finished)
+		return false;
+
+	/* A long line is measured first: it must not be split if it is too long. */
+	len = sf_lines_from(reader, 0, WINDOW_SIZE);
+	if (!one_record && !reader->overrun && len <= WINDOW_SIZE && make_window(reader, len))
+		return true;
+	len = measure_record(reader);
+	if (one_record)
+		sf_split_window(reader, len);
+	else
+		make_window(reader, len);
+	return true;
+}
