@@ -11,6 +11,10 @@
 /* The longest character of any server encoding. */
 #define SF_MAX_SEPARATOR_LEN 4
 
+/* The limits of the option currency. */
+#define SF_MAX_CURRENCY_LEN 8
+#define SF_MAX_CURRENCIES 32
+
 typedef struct SfSeparator
 {
 	uint32_t bytes;
