@@ -81,21 +81,30 @@ sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum
 }
 #endif
 
+/* DecodeTimezoneAbbrev for a lower-case name: TZ or DTZ and an offset, DYNTZ and a zone, or else.
+ */
+static inline int
+sf_decode_abbreviation(char *name, int *offset, pg_tz **varying)
+{
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+	int type;
+
+	return DecodeTimezoneAbbrev(0, name, &type, offset, varying, &extra) == 0 ? type
+																			  : UNKNOWN_FIELD;
+#else
+	return DecodeTimezoneAbbrev(0, name, offset, varying);
+#endif
+}
+
 /* Does a lower-case zone abbreviation stand for UTC in timestamps read while zone is in force? */
 static inline bool
 sf_abbreviation_is_utc(char *name, pg_tz *zone)
 {
 	int offset = 0;
-	int type;
 	pg_tz *varying;
-#if PG_VERSION_NUM >= 160000
-	DateTimeErrorExtra extra;
+	int type = sf_decode_abbreviation(name, &offset, &varying);
 
-	if (DecodeTimezoneAbbrev(0, name, &type, &offset, &varying, &extra) != 0)
-		return false;
-#else
-	type = DecodeTimezoneAbbrev(0, name, &offset, &varying);
-#endif
 #if PG_VERSION_NUM >= 180000
 	for (int position = 0;;)
 	{

@@ -130,6 +130,61 @@ sf_option_strings(DefElem *option)
 	return strings;
 }
 
+/* Reads the array element at *p, and leaves *p at the comma or brace after it. */
+static char *
+read_element(const char **p)
+{
+	StringInfoData name;
+	bool quoted = false;
+	int len = 0; /* without the spaces at its end */
+
+	initStringInfo(&name);
+	for (*p += strspn(*p, " "); **p != '\0' && (quoted || strchr(",{}", **p) == NULL); (*p)++)
+	{
+		if (**p == '"')
+		{
+			quoted = !quoted;
+			continue;
+		}
+		if (**p == '\\' && (*p)[1] != '\0')
+			(*p)++;
+		appendStringInfoChar(&name, **p);
+		if (quoted || **p != ' ')
+			len = name.len;
+	}
+	return pnstrdup(name.data, len);
+}
+
+/*
+ * The names that a value of header_name stands for: itself, and then its elements if it is an array
+ * of two or more. Any string is a valid name, so array_in and its errors will not do.
+ */
+List *
+sf_header_names(char *value)
+{
+	List *names = list_make1(value);
+	const char *p = value;
+
+	while (*p == (p == value ? '{' : ','))
+	{
+		p++;
+		names = lappend(names, read_element(&p));
+	}
+	return list_length(names) > 2 && strcmp(p, "}") == 0 ? names : list_truncate(names, 1);
+}
+
+/* Has a list of DefElem an option of this name? */
+bool
+sf_option_is_given(const List *options, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, options)
+		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
+			return true;
+	return false;
+}
+
 /* The reverse of sf_option_strings. */
 char *
 sf_array_literal(const List *strings)

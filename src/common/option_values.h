@@ -14,6 +14,8 @@ extern int64 sf_option_count(DefElem *option, int64 least);
 extern int sf_option_size(DefElem *option);
 extern int sf_option_encoding(DefElem *option);
 extern List *sf_option_strings(DefElem *option);
+extern List *sf_header_names(char *value);
+extern bool sf_option_is_given(const List *options, const char *name);
 extern char *sf_array_literal(const List *strings);
 extern SfHeaderKind sf_option_header(DefElem *option, int64 *count);
 

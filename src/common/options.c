@@ -38,6 +38,7 @@ typedef enum ValueType
 {
 	STRING,
 	STRINGS,
+	STRING_OR_STRINGS,
 	BOOLEAN,
 	WORD, /* any case */
 	EXACT_WORD,
@@ -86,6 +87,7 @@ static const Option all_options[] = {
 	{"filename", TABLE(filename), STRING, ANY_FORMAT, NULL},
 	{"path", TABLE(path), STRING, ANY_FORMAT, NULL},
 	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
+	{"archive_members", TABLE(archive_members), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
 	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
 	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, format_names},
@@ -94,6 +96,8 @@ static const Option all_options[] = {
 	{"delimiter", TABLE(delimiter), STRING, NOT_BINARY, NULL},
 	{"quote", TABLE(quote), STRING, CSV_ONLY, NULL},
 	{"escape", TABLE(escape), STRING, CSV_ONLY, NULL},
+	{"backslash_escapes", TABLE(backslash_escapes), BOOLEAN, CSV_ONLY, NULL},
+	{"formula_text", TABLE(formula_text), BOOLEAN, NOT_BINARY, NULL},
 	{"stray_quotes", TABLE(stray_quotes), WORD, CSV_ONLY,
 	 WORDS("warn", "copy", "error", "literal")},
 	{"null", TABLE(null_marker), STRING, NOT_BINARY, NULL},
@@ -102,7 +106,12 @@ static const Option all_options[] = {
 	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
 	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},
 	{"skip", TABLE(skip), COUNT, NOT_BINARY, NULL},
+	{"skip_after_header", TABLE(skip_after_header), COUNT, NOT_BINARY, NULL},
+	{"row_names", TABLE(row_names), BOOLEAN, NOT_BINARY, NULL},
 	{"skip_footer", TABLE(skip_footer), COUNT, NOT_BINARY, NULL},
+	{"footer_notes", TABLE(footer_notes), BOOLEAN, NOT_BINARY, NULL},
+	{"footer_labels", TABLE(footer_labels), STRING_OR_STRINGS, NOT_BINARY, NULL},
+	{"unfinished_line", TABLE(unfinished_line), WORD, NOT_BINARY, WORDS("read", "skip")},
 	{"trailing_delimiter", TABLE(trailing_delimiter), BOOLEAN, NOT_BINARY, NULL},
 	{"skip_empty_rows", TABLE(skip_empty_rows), BOOLEAN, NOT_BINARY, NULL},
 	{"null_padding", TABLE(null_padding), BOOLEAN, NOT_BINARY, NULL},
@@ -117,6 +126,12 @@ static const Option all_options[] = {
 	{"trim", BOTH(trim), BOOLEAN, NOT_BINARY, NULL},
 	{"decimal_separator", BOTH(decimal_separator), STRING, NOT_BINARY, NULL},
 	{"thousands_separator", BOTH(thousands_separator), STRING, NOT_BINARY, NULL},
+	{"currency", BOTH(currency), STRING_OR_STRINGS, NOT_BINARY, NULL},
+	{"percent", BOTH(percent), WORD, NOT_BINARY, WORDS("none", "number", "fraction")},
+	{"negative_parentheses", BOTH(negative_parentheses), BOOLEAN, NOT_BINARY, NULL},
+	{"trailing_minus", BOTH(trailing_minus), BOOLEAN, NOT_BINARY, NULL},
+	{"true_values", BOTH(true_values), STRING_OR_STRINGS, NOT_BINARY, NULL},
+	{"false_values", BOTH(false_values), STRING_OR_STRINGS, NOT_BINARY, NULL},
 	{"date_format", BOTH(date_format), STRING, NOT_BINARY, NULL},
 	{"timestamp_format", BOTH(timestamp_format), STRING, NOT_BINARY, NULL},
 	{"timezone", BOTH(timezone), STRING, NOT_BINARY, NULL},
@@ -190,6 +205,10 @@ store_option(const Option *option, DefElem *given, void *target)
 			break;
 		case STRINGS:
 			*(List **) field = sf_option_strings(given);
+			break;
+		case STRING_OR_STRINGS:
+			*(List **) field = defGetString(given)[0] == '{' ? sf_option_strings(given)
+															 : list_make1(defGetString(given));
 			break;
 		case BOOLEAN:
 			*(bool *) field = defGetBoolean(given);
@@ -280,6 +299,15 @@ check_punctuation(const SfOptions *options)
 			"escape requires a quote");
 	REQUIRE(options->quote[0] == '\0' || strlen(options->escape) == 1, FEATURE_NOT_SUPPORTED,
 			"escape must be a single one-byte character");
+	REQUIRE(!options->backslash_escapes || (strcmp(options->escape, options->quote) == 0 &&
+											options->stray_quotes != SF_STRAY_LITERAL),
+			FEATURE_NOT_SUPPORTED,
+			"backslash_escapes cannot be used with escape or with stray_quotes 'literal'");
+	REQUIRE(!options->backslash_escapes ||
+				(strchr(delimiter, '\\') == NULL && strpbrk(options->quote, "\\\r\n") == NULL),
+			INVALID_PARAMETER_VALUE,
+			"with backslash_escapes, the delimiter and the quote cannot be a backslash or a line "
+			"break");
 }
 
 /* A marker is compared with a raw field, so it must be able to stand in one. */
@@ -337,7 +365,8 @@ fill_defaults(SfOptions *options)
 	if (options->escape == NULL)
 		options->escape = options->quote;
 	if (options->null_marker == NULL)
-		options->null_marker = pstrdup(default_null_markers[options->format]);
+		options->null_marker =
+			pstrdup(options->backslash_escapes ? "\\N" : default_null_markers[options->format]);
 
 	/* In a parallel worker only the setting's string still tells the client's encoding. */
 	options->encoding_given = options->encoding >= 0;
@@ -356,6 +385,7 @@ sf_options_parse(List *table_options)
 	options->max_record_size = DEFAULT_MAX_RECORD_SIZE;
 	store_options(table_options, ON_TABLE, options, &options->value);
 	check_formats(table_options, ON_TABLE, options->format, &options->value);
+	options->skip_empty_rows_given = sf_option_is_given(table_options, "skip_empty_rows");
 	fill_defaults(options);
 	check_table(options);
 	if (options->path != NULL)
@@ -377,6 +407,8 @@ sf_options_add_column(SfOptions *options, const char *name, List *column_options
 		column.value = options->value;
 	column.header_name = column.name;
 	store_options(column_options, ON_COLUMN, &column, &column.value);
+	column.header_names = column.header_name == column.name ? list_make1(column.name)
+															: sf_header_names(column.header_name);
 	if (own.source == SF_SOURCE_FIELD)
 		check_formats(column_options, ON_COLUMN, options->format, &column.value);
 

@@ -66,6 +66,19 @@ typedef enum SfWidthUnit
 	SF_WIDTH_BYTES
 } SfWidthUnit;
 
+typedef enum SfUnfinishedLine
+{
+	SF_UNFINISHED_READ,
+	SF_UNFINISHED_SKIP
+} SfUnfinishedLine;
+
+typedef enum SfPercent
+{
+	SF_PERCENT_NONE,
+	SF_PERCENT_NUMBER,  /* 12.5% is 12.5 */
+	SF_PERCENT_FRACTION /* 12.5% is 0.125 */
+} SfPercent;
+
 /* Where a column's values come from. */
 typedef enum SfColumnSource
 {
@@ -95,6 +108,12 @@ typedef struct SfValueOptions
 	List *null_values;         /* of C strings */
 	char *decimal_separator;   /* one character, perhaps of several bytes */
 	char *thousands_separator; /* likewise; '' is none */
+	List *currency;            /* of C strings */
+	SfPercent percent;
+	bool negative_parentheses;
+	bool trailing_minus;
+	List *true_values; /* of C strings */
+	List *false_values;
 	char *date_format;
 	char *timestamp_format;
 	char *timezone;
@@ -103,7 +122,8 @@ typedef struct SfValueOptions
 typedef struct SfColumnOptions
 {
 	char *name;
-	char *header_name; /* the column's name unless set */
+	char *header_name;  /* the column's name unless set */
+	List *header_names; /* header_name, and then its elements if it is an array */
 	bool optional;
 	bool has_default;
 	Oid type; /* InvalidOid if there is no table yet */
@@ -121,6 +141,7 @@ typedef struct SfOptions
 	char *filename; /* that option, or else path */
 	char *path;
 	char *program;
+	char *archive_members;
 	bool allow_no_files;
 	bool parallel;
 
@@ -133,6 +154,8 @@ typedef struct SfOptions
 	bool delimiter_given;
 	char *quote; /* '' for none, as in text */
 	char *escape;
+	bool backslash_escapes;
+	bool formula_text;
 	SfStrayQuotes stray_quotes;
 	char *null_marker;
 	char *default_marker;
@@ -144,9 +167,15 @@ typedef struct SfOptions
 	SfHeaderKind header;
 	int64 header_count;
 	int64 skip;
+	int64 skip_after_header;
+	bool row_names;
 	int64 skip_footer;
+	bool footer_notes;
+	List *footer_labels; /* of C strings */
+	SfUnfinishedLine unfinished_line;
 	bool trailing_delimiter;
 	bool skip_empty_rows;
+	bool skip_empty_rows_given;
 	bool null_padding;
 	bool ignore_extra_fields;
 

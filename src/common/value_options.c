@@ -5,8 +5,10 @@
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/datetime.h"
 
+#include "common/option_values.h"
 #include "common/value_options.h"
 #include "core/parse_separators.h"
 
@@ -90,11 +92,50 @@ sf_option_zone(const char *name)
 	return zone;
 }
 
+/* A currency mark must not be able to pass for a part of the number. */
+static void
+check_currency(const List *marks)
+{
+	ListCell *cell;
+
+	foreach (cell, marks)
+	{
+		const char *mark = lfirst(cell);
+
+		if (mark[0] == '\0' || strlen(mark) > SF_MAX_CURRENCY_LEN ||
+			strchr(".,", mark[0]) != NULL || strpbrk(mark, "0123456789+-()% ") != NULL)
+			refuse("currency", mark,
+				   "A currency is a sign or code of 1 to 8 bytes, such as $ or EUR.",
+				   "Give several as an array: {$,USD}.");
+	}
+	if (list_length(marks) > SF_MAX_CURRENCIES)
+		refuse("currency", sf_array_literal(marks),
+			   psprintf("There can be at most %d currencies.", SF_MAX_CURRENCIES), NULL);
+}
+
+/* No word may be both true and false. */
+static void
+check_truth_values(const SfValueOptions *options)
+{
+	ListCell *yes;
+	ListCell *no;
+
+	foreach (yes, options->true_values)
+	{
+		CHECK_FOR_INTERRUPTS();
+		foreach (no, options->false_values)
+			if (pg_strcasecmp(lfirst(yes), lfirst(no)) == 0)
+				refuse("false_values", lfirst(no), "It is also one of true_values.", NULL);
+	}
+}
+
 /* Checks every option, whatever types it will meet. */
 void
 sf_check_value_options(const SfValueOptions *options)
 {
 	sf_check_separators(options->decimal_separator, options->thousands_separator);
+	check_currency(options->currency);
+	check_truth_values(options);
 	sf_option_template("date_format", options->date_format);
 	sf_option_template("timestamp_format", options->timestamp_format);
 	sf_option_zone(options->timezone);

@@ -14,6 +14,9 @@ typedef enum SfFaultKind
 	SF_FAULT_CSV_MARKER_WARNING,
 	SF_FAULT_HEADER_WARNING,
 	SF_FAULT_PADDING_WARNING,
+	SF_FAULT_EMPTY_ROW_WARNING,
+	SF_FAULT_OPEN_QUOTE_WARNING,
+	SF_FAULT_FOOTER_WARNING,
 
 	/* The record is bad, but it is certain where the next one starts. */
 	SF_FAULT_MISSING_DATA,

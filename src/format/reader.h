@@ -90,6 +90,13 @@ typedef struct SfWindow
 	uint32 mark_lines;
 } SfWindow;
 
+/* A place between two records. It counts bytes after decompression and before transcoding. */
+typedef struct SfPosition
+{
+	int64 offset;
+	int64 line;
+} SfPosition;
+
 struct SfReader
 {
 	/* The caller may set these before it opens a file. */
@@ -98,6 +105,12 @@ struct SfReader
 	bool tolerates_empty; /* an empty file need not have a matching header */
 	bool checks_all;      /* check even the parts of a record that no column reads */
 	bool *unused;         /* for each column, true if it will never be extracted */
+	SfPosition start;     /* where the rows are to start, once the header is read; or zeros */
+	bool tracks_end;      /* set the next two; the file must then be read by one process */
+
+	/* Set when sf_reader_next has returned false, and kept until the next file is opened. */
+	SfPosition end; /* after the last whole record, which a later scan may take as its start */
+	bool left_unfinished; /* unfinished_line 'skip' left a record unread */
 
 	const SfOptions *options;
 	const SfFormat *format;
@@ -121,9 +134,10 @@ struct SfReader
 	bool hides_fields; /* records may hold data that no column of the table shows */
 
 	/* Its unused bytes. */
-	int64 line;      /* on which they start */
-	size_t whole;    /* how many are whole lines, and not perhaps the footer */
-	size_t searched; /* how many have been searched for line ends */
+	int64 line;        /* on which they start */
+	size_t whole;      /* how many are whole lines, and not perhaps the footer */
+	size_t searched;   /* how many have been searched for line ends */
+	bool seeks_footer; /* by its content; see footer.h */
 	int64 footer_lines;
 	bool drained;   /* the input has no more */
 	bool added_eol; /* the last one is not the file's */
