@@ -28,6 +28,10 @@ packages_for() {
 		valgrind) echo valgrind ;;
 		lint) echo git perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
 		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 ;;
+		assert-server)
+			echo make gcc libc6-dev bison flex perl bzip2 pkg-config tzdata debian-archive-keyring
+			echo libxml2-dev libicu-dev liblz4-dev zlib1g-dev
+			;;
 		bench) echo gzip zstd ;;
 		*) die "no package list for $purpose" ;;
 		esac
