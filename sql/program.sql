@@ -11,18 +11,32 @@ ALTER FOREIGN TABLE p OPTIONS (SET program 'echo 1 >> sf_test/runs; wc -l < sf_t
 SELECT explained('TABLE p', 'Plan Rows', 'COSTS')::int > 0 AS planned;
 SELECT (SELECT n + k FROM p) FROM generate_series(10, 30, 10) k;
 
--- SIGPIPE is forgiven only if the scan stopped reading.
+-- A program that the scan stops reading may answer in any way, and is not waited for.
 ALTER FOREIGN TABLE p OPTIONS (SET program 'yes 1');
 SELECT * FROM p LIMIT 2;
+ALTER FOREIGN TABLE p OPTIONS (SET program $$trap '' PIPE; while echo 1 2>/dev/null; do :; done; exit 23$$);
+SELECT * FROM p LIMIT 1;
+ALTER FOREIGN TABLE p OPTIONS (SET program $$trap '' TERM; seq 1000000; sleep 1000$$);
+SET statement_timeout = '100s';
+SELECT * FROM p LIMIT 1;
+SELECT (SELECT n + k FROM p LIMIT 1) FROM generate_series(10, 20, 10) k;
+BEGIN;
+DECLARE c CURSOR FOR TABLE p;
+FETCH c;
+COMMIT;
+RESET statement_timeout;
+
+-- After an end marker only SIGPIPE is forgiven, and without one nothing is.
+ALTER FOREIGN TABLE p OPTIONS (SET program $$printf '1\n\\.\n'; sleep 0.3; exit 3$$);
+SELECT * FROM p;
 ALTER FOREIGN TABLE p OPTIONS (SET program $$printf '1\n\\.\n'; yes$$);
 SELECT * FROM p;
 ALTER FOREIGN TABLE p OPTIONS (SET program 'echo 1; exit 141');
 SELECT outcome('TABLE p');
 
--- A failure is an error, even if its last line would have been one too, and under LIMIT.
+-- A failure is an error, even if its last line would have been one too.
 ALTER FOREIGN TABLE p OPTIONS (SET program $$printf '1\n2\nx'; exit 3$$);
 SELECT * FROM p;
-SELECT outcome('TABLE p LIMIT 1');
 ALTER FOREIGN TABLE p OPTIONS (SET program 'no-such-command');
 SELECT outcome('TABLE p');
 

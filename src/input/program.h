@@ -9,5 +9,6 @@ typedef struct SfProgram SfProgram;
 
 extern SfProgram *sf_program_start(const char *command, int *output);
 extern void sf_program_wait(SfProgram *program, bool output_closed);
+extern void sf_program_stop(SfProgram *program);
 
 #endif
