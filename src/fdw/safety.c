@@ -1,8 +1,12 @@
 /*
  * safety.c
- *		Whether a scan may run in a parallel worker.
+ *		Keeps code that is not parallel safe out of workers and out of parallel mode.
  *
- * A scan calls input functions, domain checks and defaults that the planner does not see.
+ * A scan calls input functions, domain checks and defaults that the planner does not see. The FDW
+ * interface lets a scan stay in the leader, which is enough for parallel restricted code. But
+ *unsafe code, such as nextval(), fails in the leader too while any other part of the plan is
+ *parallel, and the planner has settled on parallel mode before it asks a wrapper anything. So an
+ *ExecutorRun hook runs such a plan without workers, as the server does for a cursor.
  */
 #include "postgres.h"
 
@@ -10,126 +14,46 @@
 
 #include "access/table.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/typcache.h"
 
+#include "common/compat.h"
 #include "fdw/safety.h"
 #include "input/root.h"
+#include "scan/hidden_calls.h"
+#include "scan/table.h"
 
-static char type_hazard(Oid type);
+static ExecutorRun_hook_type previous_executor_run;
 
-/* The worse of two PROPARALLEL values, whose letters are r, s and u. */
+/* Returns the worst PROPARALLEL value of the code that converts a table's columns. */
 static char
-worse(char a, char b)
+conversion_hazard(Relation relation, const SfOptions *options, PlannerInfo *root)
 {
-	if (a == PROPARALLEL_UNSAFE || b == PROPARALLEL_SAFE)
-		return a;
-	return b;
-}
-
-/* The hazard of an expression, which may be NULL. */
-static char
-expression_hazard(Expr *expression)
-{
-	Query *query = makeNode(Query);
-
-	query->targetList = list_make1(makeTargetEntry(expression, 1, NULL, false));
-	return max_parallel_hazard(query);
-}
-
-/* The hazard of a domain's checks, those of the domains below it included. */
-static char
-checks_hazard(Oid domain)
-{
-	DomainConstraintRef *checks = palloc(sizeof(DomainConstraintRef));
-	char hazard = PROPARALLEL_SAFE;
-	ListCell *cell;
-
-	InitDomainConstraintRef(domain, checks, CurrentMemoryContext, false);
-	foreach (cell, checks->constraints)
-		hazard =
-			worse(hazard, expression_hazard(((DomainConstraintState *) lfirst(cell))->check_expr));
-	return hazard;
-}
-
-/* The hazard of reading a composite type's attributes. */
-static char
-attributes_hazard(Oid type)
-{
-	TupleDesc descriptor = lookup_rowtype_tupdesc_copy(type, -1);
-	char hazard = PROPARALLEL_SAFE;
-
-	for (int i = 0; i < descriptor->natts; i++)
-		if (!TupleDescAttr(descriptor, i)->attisdropped)
-			hazard = worse(hazard, type_hazard(TupleDescAttr(descriptor, i)->atttypid));
-	return hazard;
-}
-
-/* The hazard of reading a value of a type. */
-static char
-type_hazard(Oid type)
-{
-	Oid function;
-	Oid ioparam;
-
-	check_stack_depth();
-	switch (get_typtype(type))
-	{
-		case TYPTYPE_DOMAIN:
-			return worse(checks_hazard(type), type_hazard(getBaseType(type)));
-		case TYPTYPE_COMPOSITE:
-			return attributes_hazard(type);
-		case TYPTYPE_RANGE:
-			return type_hazard(get_range_subtype(type));
-		case TYPTYPE_MULTIRANGE:
-			return type_hazard(get_multirange_range(type));
-		default:
-			if (OidIsValid(get_element_type(type)))
-				return type_hazard(get_element_type(type));
-			getTypeInputInfo(type, &function, &ioparam);
-			return func_parallel(function);
-	}
-}
-
-/* The hazard of converting a table's columns. */
-static char
-columns_hazard(Relation relation, const SfOptions *options)
-{
-	char hazard = PROPARALLEL_SAFE;
+	Query *query;
+	List *calls = NIL;
 
 	for (int i = 0; i < options->ncolumns; i++)
 	{
+		Oid type = TupleDescAttr(RelationGetDescr(relation), i)->atttypid;
+
 		if (options->columns[i].source == SF_SOURCE_NOTHING)
 			continue;
-		hazard = worse(hazard, type_hazard(TupleDescAttr(RelationGetDescr(relation), i)->atttypid));
+		calls = list_concat(calls, sf_hidden_calls(type, root));
 		if (options->columns[i].has_default)
-			hazard =
-				worse(hazard, expression_hazard((Expr *) build_column_default(relation, i + 1)));
+		{
+			calls = lappend(calls, build_column_default(relation, i + 1));
+			sf_depend_on_functions(llast(calls), root);
+		}
 	}
-	return hazard;
-}
+	if (calls == NIL)
+		return PROPARALLEL_SAFE;
 
-/*
- * What is unsafe fails even in the leader, if any other part of the plan is parallel. This cannot
- * wait for IsForeignScanParallelSafe: the server does not ask that of a temporary table, nor of a
- * child whose parent must stay in the leader.
- */
-void
-sf_forbid_parallel_mode_if_unsafe(PlannerInfo *root, Relation relation, const SfOptions *options)
-{
-	if (!root->glob->parallelModeOK || columns_hazard(relation, options) != PROPARALLEL_UNSAFE)
-		return;
-	root->glob->parallelModeOK = false;
-	for (; root != NULL; root = root->parent_root)
-		for (int i = 1; i < root->simple_rel_array_size; i++)
-			if (root->simple_rel_array[i] != NULL)
-				root->simple_rel_array[i]->consider_parallel = false;
+	query = makeNode(Query);
+	query->targetList = list_make1(makeTargetEntry((Expr *) calls, 1, NULL, false));
+	return max_parallel_hazard(query);
 }
 
 /* IsForeignScanParallelSafe. */
@@ -138,7 +62,7 @@ sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
 	Relation relation = table_open(entry->relid, NoLock);
 	SfOptions *options = sf_options_of_table(relation);
-	char hazard = columns_hazard(relation, options);
+	char hazard = conversion_hazard(relation, options, root);
 	struct stat status;
 
 	table_close(relation, NoLock);
@@ -148,4 +72,50 @@ sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 		sf_root_stat(&options->root, options->filename, &status) == 0 && !S_ISREG(status.st_mode))
 		return false;
 	return options->parallel && hazard == PROPARALLEL_SAFE;
+}
+
+/* Does this node, or any below it, convert columns with parallel unsafe code? */
+static bool
+has_unsafe_scan(PlanState *node, void *context)
+{
+	const SfScan *scan = sf_scan_of_node(node);
+
+	if (scan != NULL && conversion_hazard(((ScanState *) node)->ss_currentRelation, scan->options,
+										  NULL) == PROPARALLEL_UNSAFE)
+		return true;
+	return planstate_tree_walker(node, has_unsafe_scan, context);
+}
+
+/* Would this query enter parallel mode, though one of its scans cannot run in it? */
+static bool
+must_run_serially(QueryDesc *query)
+{
+	MemoryContext caller;
+	bool unsafe;
+
+	if (!query->plannedstmt->parallelModeNeeded)
+		return false;
+	caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
+	unsafe = has_unsafe_scan(query->planstate, NULL);
+	MemoryContextSwitchTo(caller);
+	return unsafe;
+}
+
+/* ExecutorRun hook. The server does not enter parallel mode for a run that has a limit on rows. */
+static void
+run_executor(QueryDesc *query, ScanDirection direction, uint64 count SF_RUN_ONCE_PARAMETER)
+{
+	ExecutorRun_hook_type run =
+		previous_executor_run ? previous_executor_run : standard_ExecutorRun;
+	bool serially = count == 0 && must_run_serially(query);
+
+	run(query, direction, serially ? PG_UINT64_MAX : count SF_RUN_ONCE_ARGUMENT(!serially));
+}
+
+/* Installs the hook. */
+void
+sf_parallel_safety_init(void)
+{
+	previous_executor_run = ExecutorRun_hook;
+	ExecutorRun_hook = run_executor;
 }

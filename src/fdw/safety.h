@@ -1,16 +1,13 @@
 /*
  * safety.h
- *		Whether a scan may run in a parallel worker.
+ *		Keeps code that is not parallel safe out of workers and out of parallel mode.
  */
 #ifndef SF_FDW_SAFETY_H
 #define SF_FDW_SAFETY_H
 
 #include "nodes/pathnodes.h"
 
-#include "common/options.h"
-
-extern void sf_forbid_parallel_mode_if_unsafe(PlannerInfo *root, Relation relation,
-											  const SfOptions *options);
+extern void sf_parallel_safety_init(void);
 extern bool sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
 
 #endif
