@@ -247,6 +247,15 @@ SELECT compare(:'t' || 'ALTER TABLE t ALTER kind SET DEFAULT rows_so_far()', 'IN
 SELECT compare(:'t' || 'ALTER TABLE t ADD CHECK (rows_so_far() < 9)');
 SELECT compare(:'t' || :'log' || 'CREATE TRIGGER a AFTER INSERT ON t FOR EACH ROW WHEN (rows_so_far() < 9) EXECUTE FUNCTION log_row()',
 	'INSERT INTO t TABLE few', 'SELECT count(*) FROM log');
+-- A WHEN condition would be tested after later rows have drawn their defaults.
+\set numbered 'CREATE TABLE t (id serial, kind int, note text);'
+SELECT compare(:'numbered' || :'log' || setup || format('CREATE TRIGGER a AFTER %s ON t FOR EACH ROW WHEN (%s) EXECUTE FUNCTION log_row()', event, condition),
+	'INSERT INTO t (kind) SELECT kind FROM few', 'SELECT count(*) FROM log')
+FROM (VALUES ('INSERT', $$currval('t_id_seq') = NEW.id$$, ''),
+	('INSERT', 'lastval() = NEW.id', ''),
+	('INSERT', 'latest() = NEW.id', $$CREATE FUNCTION latest() RETURNS bigint STABLE LANGUAGE plpgsql AS 'BEGIN RETURN lastval(); END';$$),
+	('INSERT', 'NEW.id::latest > 0', 'CREATE DOMAIN latest AS int CHECK (VALUE = lastval());'),
+	('UPDATE', 'lastval() = NEW.id', '')) cases (event, condition, setup);
 \set early 'CREATE DOMAIN early AS int CHECK (rows_so_far() < 9);'
 SELECT compare(:'early' || 'CREATE TABLE t (id early)', 'INSERT INTO t SELECT id FROM few');
 SELECT compare(:'early' || 'CREATE TABLE t (ids early[])', $$INSERT INTO t SELECT format('{%s}', id)::early[] FROM few$$);

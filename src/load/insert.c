@@ -6,20 +6,40 @@
  *		  ->  Custom Scan (simd_fdw batch insert)    this node
  *				->  the source
  *
- * The node keeps the rows that it can batch, and returns the others to the server's node, which
- * inserts them as ever. So privileges, statement triggers, partition routing and every row that is
- * out of the ordinary remain the server's work.
+ * The node stores the rows that it can batch, and returns the others to the server's node, which
+ * inserts them one by one. So privileges, statement triggers, partition routing and every unusual
+ * row remain the server's work.
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "executor/execPartition.h"
 #include "executor/executor.h"
+#include "utils/rel.h"
 
 #include "common/compat.h"
 #include "common/settings.h"
 #include "load/insert.h"
 #include "load/insert_batch.h"
 #include "scan/table.h"
+
+typedef struct SfLeafEntry
+{
+	Oid relid;
+	char status;
+	SfInsertTarget *target;
+} SfLeafEntry;
+
+#define SH_PREFIX leaves
+#define SH_ELEMENT_TYPE SfLeafEntry
+#define SH_KEY_TYPE Oid
+#define SH_KEY relid
+#define SH_HASH_KEY(table, key) murmurhash32(key)
+#define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_SCOPE static inline pg_attribute_unused()
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
 
 typedef struct SfInsertState
 {
@@ -28,8 +48,9 @@ typedef struct SfInsertState
 	ProjectionInfo *projection; /* the source's, if this node runs it */
 	ModifyTableState *modify;   /* the node above; NULL if all rows are to be returned to it */
 	SfInsertTarget *table;      /* the only target, unless the table is partitioned */
+	leaves_hash *leaves;        /* else the leaf partitions that rows have reached */
 	SfInsertBatch batch;
-	bool checking; /* an error now is the fault of the source's latest row */
+	bool checking; /* an error raised now concerns the source's latest row */
 	uint64 rows_returned;
 } SfInsertState;
 
@@ -61,13 +82,15 @@ project_row(SfInsertState *state, TupleTableSlot *row)
 	return row;
 }
 
-/* The leaf partition for this row. */
+/* Finds the leaf partition that a row belongs to. */
 static SfInsertTarget *
 route_row(SfInsertState *state, TupleTableSlot *row)
 {
 	ModifyTableState *modify = state->modify;
 	EState *estate = modify->ps.state;
 	ResultRelInfo *leaf;
+	SfLeafEntry *entry;
+	bool found;
 
 	ResetPerTupleExprContext(estate);
 	state->checking = true;
@@ -75,10 +98,10 @@ route_row(SfInsertState *state, TupleTableSlot *row)
 							 row, estate);
 	state->checking = false;
 
-	/* COPY keeps its batches in this field; under an INSERT it is free. */
-	if (leaf->ri_CopyMultiInsertBuffer == NULL)
-		leaf->ri_CopyMultiInsertBuffer = (void *) sf_target_open(leaf, estate);
-	return (SfInsertTarget *) leaf->ri_CopyMultiInsertBuffer;
+	entry = leaves_insert(state->leaves, RelationGetRelid(leaf->ri_RelationDesc), &found);
+	if (!found)
+		entry->target = sf_target_open(leaf, estate);
+	return entry->target;
 }
 
 /* Checks a row and adds it to the batch. Returns whether the batch must now be written. */
@@ -97,7 +120,7 @@ check_and_add(SfInsertState *state, SfInsertTarget *target, TupleTableSlot *row)
 	return full;
 }
 
-/* The same, but skips the checks when they cannot fail. */
+/* Does what check_and_add does, but skips the checks when they cannot fail. */
 static pg_attribute_always_inline bool
 add_row(SfInsertState *state, SfInsertTarget *target, TupleTableSlot *row)
 {
@@ -131,7 +154,7 @@ insert_rows(SfInsertState *state)
 		target = state->table != NULL ? state->table : route_row(state, row);
 		if (unlikely(!target->takes_batches))
 		{
-			/* Its triggers may look for the rows before it. */
+			/* The row's triggers may read the table, so earlier rows must be there. */
 			sf_insert_batch_write(&state->batch);
 			state->rows_returned++;
 			return row;
@@ -150,8 +173,13 @@ start_inserting(SfInsertState *state)
 	sf_insert_batch_init(&state->batch, state->source, estate);
 	if (state->modify->mt_partition_tuple_routing == NULL)
 		state->table = sf_target_open(state->modify->resultRelInfo, estate);
+	else
+		state->leaves = leaves_create(estate->es_query_cxt, 16, NULL);
 
-	/* A cast or a domain of the target fails in the select list. Run here, it can name the row. */
+	/*
+	 * A cast or a domain of the target fails in the scan's select list. This node computes that
+	 * list in our own scan's place, so that such an error can name the row.
+	 */
 	if (IsA(state->source, ForeignScanState) &&
 		sf_is_our_routine(((ForeignScanState *) state->source)->fdwroutine))
 	{

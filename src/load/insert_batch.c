@@ -22,29 +22,26 @@
 /* Each bulk insert state pins a buffer and claims a ring of others. */
 #define SF_MAX_BULK_STATES Min(32, NBuffers / 16)
 
-/* Allocates an empty batch of this scale. */
+/* Gives an empty batch the room of a larger scale. */
 static void
-allocate(SfInsertBatch *batch, int scale)
+enlarge(SfInsertBatch *batch, int scale)
 {
-	/* Told that it owns its tuple, a slot does not copy it. These slots are never cleared. */
-	const HeapTupleTableSlot carrier = {.base = {.type = T_TupleTableSlot,
-												 .tts_flags = TTS_FLAG_SHOULDFREE,
-												 .tts_ops = &TTSOpsHeapTuple}};
-	MemoryContext context = batch->estate->es_query_cxt;
+	MemoryContext caller = MemoryContextSwitchTo(batch->estate->es_query_cxt);
+	Size size = scale * SF_BATCH_ROWS * sizeof(SfWaitingRow *);
 
-	batch->scale = scale;
-	batch->rows = MemoryContextAlloc(context, scale * SF_BATCH_ROWS * sizeof(SfWaitingRow));
+	batch->rows = batch->scale == 0 ? palloc(size) : repalloc(batch->rows, size);
 	batch->next_row = batch->rows;
 	batch->rows_end = batch->rows + scale * SF_BATCH_ROWS;
-	for (SfWaitingRow *row = batch->rows; row < batch->rows_end; row++)
-	{
-		memcpy((void *) &row->slot, &carrier, sizeof(carrier));
-		row->slot.tuple = &row->slot.tupdata;
-	}
+	for (Size i = batch->scale * SF_BATCH_ROWS; i < scale * SF_BATCH_ROWS; i++)
+		batch->rows[i] = sf_waiting_row_create();
 
-	batch->space = MemoryContextAllocZero(context, scale * SF_BATCH_BYTES);
+	if (batch->space != NULL)
+		pfree(batch->space);
+	batch->space = palloc0(scale * SF_BATCH_BYTES);
 	batch->next_byte = batch->space;
 	batch->space_end = batch->space + scale * SF_BATCH_BYTES;
+	batch->scale = scale;
+	MemoryContextSwitchTo(caller);
 }
 
 /* Prepares a zeroed batch for the rows of this plan. */
@@ -55,7 +52,7 @@ sf_insert_batch_init(SfInsertBatch *batch, PlanState *source, EState *estate)
 	batch->source = source;
 	batch->scratch =
 		AllocSetContextCreate(estate->es_query_cxt, "simd_fdw insert", ALLOCSET_DEFAULT_SIZES);
-	allocate(batch, 1);
+	enlarge(batch, 1);
 }
 
 /*
@@ -110,11 +107,11 @@ assign_bulk_states(SfInsertBatch *batch)
 	}
 }
 
-/* The rows' slots, sorted by table in the order of batch->targets. */
+/* Returns the rows' slots, sorted by table in the order of batch->targets. */
 static TupleTableSlot **
 group_by_target(SfInsertBatch *batch)
 {
-	SfWaitingRow *end = batch->next_row;
+	SfWaitingRow **end = batch->next_row;
 	TupleTableSlot **slots = palloc((end - batch->rows) * sizeof(TupleTableSlot *));
 	TupleTableSlot **group = slots;
 	ListCell *cell;
@@ -126,18 +123,18 @@ group_by_target(SfInsertBatch *batch)
 		target->group = group;
 		group += target->nwaiting;
 	}
-	for (SfWaitingRow *row = batch->rows; row < end; row++)
-		*row->target->group++ = &row->slot.base;
+	for (SfWaitingRow **row = batch->rows; row < end; row++)
+		*(*row)->target->group++ = &(*row)->slot;
 	return slots;
 }
 
-/* Stores the rows in their tables. Returns whether any of them must be followed up. */
+/* Stores the rows in their tables. Returns whether any of those has indexes or row triggers. */
 static bool
 store_rows(SfInsertBatch *batch)
 {
 	MemoryContext caller = MemoryContextSwitchTo(batch->scratch);
 	TupleTableSlot **slots = group_by_target(batch);
-	bool follow_up = false;
+	bool after_steps = false;
 	ListCell *cell;
 
 	foreach (cell, batch->targets)
@@ -148,33 +145,35 @@ store_rows(SfInsertBatch *batch)
 						   batch->estate->es_output_cid, 0, target->bulk);
 		slots += target->nwaiting;
 		target->nwaiting = 0;
-		follow_up |= target->follows_up;
+		after_steps |= target->has_after_steps;
 	}
 	MemoryContextSwitchTo(caller);
-	return follow_up;
+	return after_steps;
 }
 
 /* Makes the stored rows' index entries and queues their triggers. */
 static void
-follow_up_rows(SfInsertBatch *batch)
+run_after_steps(SfInsertBatch *batch)
 {
-	for (SfWaitingRow *row = batch->rows; row < batch->next_row; row++)
+	for (SfWaitingRow **next = batch->rows; next < batch->next_row; next++)
 	{
-		if (!row->target->follows_up)
+		SfWaitingRow *row = *next;
+
+		if (!row->target->has_after_steps)
 			continue;
 		CHECK_FOR_INTERRUPTS();
 
-		/* If the heap stored a toasted copy, only the slot knows where. */
-		row->slot.tupdata.t_self = row->slot.base.tts_tid;
+		/* If the heap stored a toasted copy, only the slot has its position. */
+		row->tuple.t_self = row->slot.tts_tid;
 		batch->current = row;
-		sf_target_follow_up(row->target, &row->slot.tupdata, batch->estate);
+		sf_target_after_insert(row->target, &row->tuple, batch->estate);
 		batch->current = NULL;
 	}
 }
 
 /* Empties the batch, and enlarges it if it was shared by more tables than it suits. */
 static void
-start_over(SfInsertBatch *batch)
+reset_batch(SfInsertBatch *batch)
 {
 	int scale = Min(list_length(batch->targets), SF_MAX_BATCH_SCALE);
 
@@ -183,9 +182,7 @@ start_over(SfInsertBatch *batch)
 	MemoryContextReset(batch->scratch);
 	if (scale > batch->scale)
 	{
-		pfree(batch->rows);
-		pfree(batch->space);
-		allocate(batch, scale);
+		enlarge(batch, scale);
 		return;
 	}
 	memset(batch->space, 0, batch->next_byte - batch->space);
@@ -202,10 +199,10 @@ sf_insert_batch_write(SfInsertBatch *batch)
 
 	assign_bulk_states(batch);
 	if (store_rows(batch))
-		follow_up_rows(batch);
+		run_after_steps(batch);
 	batch->rows_written += batch->next_row - batch->rows;
 	batch->batches_written++;
-	start_over(batch);
+	reset_batch(batch);
 }
 
 /* Inserts the last rows and gives back all buffer pins. After an error the server does that. */

@@ -5,15 +5,8 @@
 #ifndef SF_INSERT_BATCH_H
 #define SF_INSERT_BATCH_H
 
-#include "load/insert_origin.h"
+#include "load/insert_slot.h"
 #include "load/insert_target.h"
-
-typedef struct SfWaitingRow
-{
-	HeapTupleTableSlot slot; /* only carries slot.tupdata to the heap; it has no descriptor */
-	SfInsertTarget *target;
-	SfRowOrigin origin; /* set only if target->follows_up */
-} SfWaitingRow;
 
 /* One batch serves all partitions, so its size does not depend on their number. */
 typedef struct SfInsertBatch
@@ -23,16 +16,16 @@ typedef struct SfInsertBatch
 	MemoryContext scratch; /* reset after each write */
 	int scale;             /* the size, as a multiple of the smallest */
 
-	SfWaitingRow *rows; /* in order of arrival */
-	SfWaitingRow *next_row;
-	SfWaitingRow *rows_end;
+	SfWaitingRow **rows; /* in order of arrival */
+	SfWaitingRow **next_row;
+	SfWaitingRow **rows_end;
 	char *space; /* their tuples; zero from next_byte on */
 	char *next_byte;
 	char *space_end;
 
 	List *targets;               /* those with waiting rows */
 	List *bulk_targets;          /* those with a bulk insert state */
-	const SfWaitingRow *current; /* the row being followed up, for error messages */
+	const SfWaitingRow *current; /* the row being indexed, for error messages */
 
 	uint64 rows_written;
 	uint64 batches_written;
@@ -44,16 +37,15 @@ extern void sf_insert_batch_add_last(SfInsertBatch *batch, SfInsertTarget *targe
 extern void sf_insert_batch_write(SfInsertBatch *batch);
 extern void sf_insert_batch_finish(SfInsertBatch *batch);
 
-/* Enters a formed tuple as the source's latest row. */
+/* Appends the tuple that was formed from the source's latest row. */
 static inline void
 sf_insert_batch_enter(SfInsertBatch *batch, SfInsertTarget *target, void *tuple, uint32 length)
 {
-	SfWaitingRow *row = batch->next_row++;
+	SfWaitingRow *row = *batch->next_row++;
 
-	row->slot.tupdata.t_data = tuple;
-	row->slot.tupdata.t_len = length;
+	sf_waiting_row_store(row, tuple, length);
 	row->target = target;
-	if (target->follows_up)
+	if (target->has_after_steps)
 		row->origin = sf_trace_row(batch->source);
 	if (unlikely(target->nwaiting++ == 0))
 		batch->targets = lappend(batch->targets, target);

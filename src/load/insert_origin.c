@@ -11,7 +11,7 @@
 
 /* Does the join's latest row stem from its latest outer row? Not once rows have spilled to disk. */
 static bool
-hash_join_keeps_step(const HashJoinState *join)
+hash_join_preserves_order(const HashJoinState *join)
 {
 	JoinType type = join->js.jointype;
 
@@ -19,7 +19,7 @@ hash_join_keeps_step(const HashJoinState *join)
 		   join->hj_HashTable != NULL && join->hj_HashTable->nbatch == 1;
 }
 
-/* The child that gave an Append its latest row. Asynchronous children answer out of turn. */
+/* Returns the child that gave an Append its latest row, or NULL if children are asynchronous. */
 static PlanState *
 current_member(const AppendState *append)
 {
@@ -29,9 +29,9 @@ current_member(const AppendState *append)
 	return append->appendplans[append->as_whichplan];
 }
 
-/* The child whose latest row made this node's latest row; NULL if the node may have read ahead. */
+/* Returns the child whose latest row made the node's, or NULL if the node may have read ahead. */
 static PlanState *
-feeding_child(PlanState *node)
+source_child(PlanState *node)
 {
 	switch (nodeTag(node))
 	{
@@ -41,7 +41,7 @@ feeding_child(PlanState *node)
 		case T_ResultState:
 			return outerPlanState(node);
 		case T_HashJoinState:
-			return hash_join_keeps_step((HashJoinState *) node) ? outerPlanState(node) : NULL;
+			return hash_join_preserves_order((HashJoinState *) node) ? outerPlanState(node) : NULL;
 		case T_SubqueryScanState:
 			return ((SubqueryScanState *) node)->subplan;
 		case T_AppendState:
@@ -51,14 +51,14 @@ feeding_child(PlanState *node)
 	}
 }
 
-/* Where the row that this node has just returned came from. */
+/* Returns the file and line of the row that this node has just returned, if they are known. */
 SfRowOrigin
 sf_trace_row(PlanState *node)
 {
 	SfRowOrigin origin;
 
 	while (node != NULL && !IsA(node, ForeignScanState))
-		node = feeding_child(node);
+		node = source_child(node);
 	if (node == NULL || !sf_node_row_origin(node, &origin.file, &origin.line))
 		return (SfRowOrigin){NULL, 0};
 	return origin;

@@ -14,6 +14,7 @@
 #include "parser/parsetree.h"
 #include "utils/rel.h"
 
+#include "common/compat.h"
 #include "common/settings.h"
 #include "load/insert.h"
 #include "load/insert_plan.h"
@@ -81,12 +82,12 @@ may_see_new_rows(PlannerInfo *level)
 		if (rel == NULL || rel->fdwroutine == NULL || rel->rtekind != RTE_RELATION)
 			continue;
 		table = table_open(level->simple_rte_array[i]->relid, NoLock);
-		sees = sf_columns_may_see_new_rows(table);
+		sees = sf_columns_may_see_new_rows(table, level);
 		table_close(table, NoLock);
 		if (sees)
 			return true;
 	}
-	return sf_may_see_new_rows((Node *) level->parse);
+	return sf_may_see_new_rows((Node *) level->parse, level);
 }
 
 /* Is this a whole statement that inserts rows and does nothing else with them? */
@@ -100,7 +101,8 @@ is_plain_insert(PlannerInfo *root)
 		   query->withCheckOptions == NIL && root->rowMarks == NIL;
 }
 
-/* Does the table that the statement names allow batches? Leaf partitions are judged at run time. */
+/* Does the table that the statement names allow batches? Leaf partitions are checked at run time.
+ */
 static bool
 target_allows_batches(PlannerInfo *root)
 {
@@ -186,9 +188,9 @@ create_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 	if (previous_upper_paths != NULL)
 		previous_upper_paths(root, stage, input_rel, output_rel, extra);
 
-	if (stage != UPPERREL_FINAL || !sf_enable_batch_insert || !is_plain_insert(root) ||
-		!holds_anywhere(root, reads_our_table) || !target_allows_batches(root) ||
-		holds_anywhere(root, may_see_new_rows))
+	if (!SF_SERVER_IS_TESTED || stage != UPPERREL_FINAL || !sf_enable_batch_insert ||
+		!is_plain_insert(root) || !holds_anywhere(root, reads_our_table) ||
+		!target_allows_batches(root) || holds_anywhere(root, may_see_new_rows))
 		return;
 
 	foreach (cell, output_rel->pathlist)

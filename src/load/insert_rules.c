@@ -1,9 +1,10 @@
 /*
  * insert_rules.c
- *		What a batched insert can do without anyone seeing a difference.
+ *		Decides whether a batched insert would behave as a plain one does.
  *
- * Rows wait in a batch for a while before they reach the table. Only code that runs in that time
- * and takes a snapshot of its own can tell, and that means a volatile function or a trigger.
+ * Rows wait in a batch for a while before they reach the table. Code that runs in that time can
+ *tell only if it takes a snapshot of its own, which means a volatile function or a trigger. Code
+ *that runs for a row after it is stored runs late, so its result must not depend on when it runs.
  */
 #include "postgres.h"
 
@@ -11,30 +12,31 @@
 #include "access/transam.h"
 #include "catalog/catalog.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
-#include "miscadmin.h"
-#include "nodes/execnodes.h"
+#include "catalog/pg_trigger.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/planmain.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/typcache.h"
 
 #include "load/insert_rules.h"
+#include "scan/hidden_calls.h"
 
-/* Built-in volatile functions that read no table. Names, because the OIDs differ by version. */
-static const char *const blind_functions[] = {
+/* Built-in volatile functions that read no table. They are named, as OIDs differ by version. */
+static const char *const harmless_functions[] = {
 	"clock_timestamp", "currval",       "gen_random_uuid", "lastval",   "nextval", "pg_sleep",
 	"random",          "random_normal", "setval",          "timeofday", "uuidv4",  "uuidv7",
 };
 
-static bool type_may_see(Oid type);
-
 /* Might this function see rows that the running statement has inserted? */
 static bool
-function_may_see(Oid function, void *context)
+function_may_see(Oid function, void *root)
 {
 	const char *name;
+
+	if (root != NULL)
+		record_plan_function_dependency(root, function);
 
 	/* An aggregate is always marked immutable, whatever its support functions do. */
 	if (function >= FirstUnpinnedObjectId)
@@ -44,94 +46,86 @@ function_may_see(Oid function, void *context)
 		return false;
 
 	name = get_func_name(function);
-	for (size_t i = 0; i < lengthof(blind_functions); i++)
-		if (strcmp(name, blind_functions[i]) == 0)
+	for (size_t i = 0; i < lengthof(harmless_functions); i++)
+		if (strcmp(name, harmless_functions[i]) == 0)
 			return false;
 	return true;
 }
 
-/* The same for the constraints of a domain and of the domains below it. */
-static bool
-domain_may_see(Oid domain)
-{
-	/* The type cache keeps a pointer to this until the memory context goes. */
-	DomainConstraintRef *ref = palloc(sizeof(DomainConstraintRef));
-	ListCell *cell;
-
-	InitDomainConstraintRef(domain, ref, CurrentMemoryContext, false);
-	foreach (cell, ref->constraints)
-		if (sf_may_see_new_rows((Node *) lfirst_node(DomainConstraintState, cell)->check_expr))
-			return true;
-	return type_may_see(getBaseType(domain));
-}
-
-/* The same for the types of a row's fields. */
-static bool
-fields_may_see(TupleDesc desc)
-{
-	for (int i = 0; i < desc->natts; i++)
-		if (type_may_see(TupleDescAttr(desc, i)->atttypid))
-			return true;
-	return false;
-}
-
-/* The same for making a value of this type, which checks every domain nested in it. */
-static bool
-type_may_see(Oid type)
-{
-	if (type < FirstNormalObjectId)
-		return false;
-
-	check_stack_depth();
-	switch (get_typtype(type))
-	{
-		case TYPTYPE_DOMAIN:
-			return domain_may_see(type);
-		case TYPTYPE_COMPOSITE:
-			return fields_may_see(lookup_rowtype_tupdesc_copy(type, -1));
-		case TYPTYPE_RANGE:
-			return type_may_see(get_range_subtype(type));
-		case TYPTYPE_MULTIRANGE:
-			return type_may_see(get_multirange_range(type));
-		default:
-			return type_may_see(get_element_type(type));
-	}
-}
-
 /* Tree walker behind sf_may_see_new_rows. */
 static bool
-node_may_see(Node *node, void *context)
+node_may_see(Node *node, void *root)
 {
 	if (node == NULL)
 		return false;
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, node_may_see, context, 0);
-	if (check_functions_in_node(node, function_may_see, context))
+		return query_tree_walker((Query *) node, node_may_see, root, 0);
+	if (check_functions_in_node(node, function_may_see, root))
 		return true;
 	if ((IsA(node, CoerceToDomain) || IsA(node, CoerceViaIO) || IsA(node, FuncExpr)) &&
-		type_may_see(exprType(node)))
+		node_may_see((Node *) sf_hidden_calls(exprType(node), root), root))
 		return true;
-	return expression_tree_walker(node, node_may_see, context);
+	return expression_tree_walker(node, node_may_see, root);
 }
 
-/* Might this expression or query see rows that the running statement has inserted? */
+/*
+ * Might this expression or query see rows that the running statement has inserted? Unless root is
+ * NULL, the plan that is being made is invalidated by any change that would make the answer yes.
+ */
 bool
-sf_may_see_new_rows(Node *node)
+sf_may_see_new_rows(Node *node, PlannerInfo *root)
 {
-	return node_may_see(node, NULL);
+	return node_may_see(node, root);
 }
 
-/* The same for reading a foreign table, whose scan checks domains and may evaluate defaults. */
+/* Asks the same about a scan of a foreign table, which checks domains and may evaluate defaults. */
 bool
-sf_columns_may_see_new_rows(Relation rel)
+sf_columns_may_see_new_rows(Relation rel, PlannerInfo *root)
 {
 	TupleDesc desc = RelationGetDescr(rel);
 
 	for (int i = 0; i < desc->natts; i++)
-		if (!TupleDescAttr(desc, i)->attisdropped &&
-			sf_may_see_new_rows(build_column_default(rel, i + 1)))
+	{
+		Form_pg_attribute column = TupleDescAttr(desc, i);
+
+		if (!column->attisdropped &&
+			(node_may_see(build_column_default(rel, i + 1), root) ||
+			 node_may_see((Node *) sf_hidden_calls(column->atttypid, root), root)))
 			return true;
-	return fields_may_see(desc);
+	}
+	return false;
+}
+
+/* Does an expression cast to a domain whose checks are not immutable? The server assumes not. */
+static bool
+has_mutable_domain_check(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, CoerceToDomain))
+	{
+		Node *checks = (Node *) sf_hidden_calls(exprType(node), NULL);
+
+		if (contain_mutable_functions(checks) || has_mutable_domain_check(checks, context))
+			return true;
+	}
+	return expression_tree_walker(node, has_mutable_domain_check, context);
+}
+
+/*
+ * Can a trigger's WHEN condition be tested when the batch is written? By then later rows have been
+ * read and have drawn their defaults, which even a stable function may notice through currval().
+ */
+static bool
+condition_can_wait(const Trigger *trigger)
+{
+	Node *condition;
+
+	if (trigger->tgqual == NULL || !TRIGGER_FOR_ROW(trigger->tgtype) ||
+		!TRIGGER_FOR_INSERT(trigger->tgtype))
+		return true;
+	condition = stringToNode(trigger->tgqual);
+	return !contain_mutable_functions(condition) && !has_mutable_domain_check(condition, NULL);
 }
 
 /* Do the table's INSERT triggers all wait for the statement's end, and need no transition table? */
@@ -145,15 +139,9 @@ sf_triggers_allow_batches(Relation rel)
 	if (triggers->trig_insert_before_row || triggers->trig_insert_instead_row ||
 		triggers->trig_insert_new_table)
 		return false;
-
-	/* A WHEN condition does not wait. */
 	for (int i = 0; i < triggers->numtriggers; i++)
-	{
-		const char *condition = triggers->triggers[i].tgqual;
-
-		if (condition != NULL && sf_may_see_new_rows(stringToNode(condition)))
+		if (!condition_can_wait(&triggers->triggers[i]))
 			return false;
-	}
 	return true;
 }
 
@@ -168,7 +156,7 @@ sf_table_takes_batches(Relation rel)
 		return false;
 
 	for (int i = 0; constr != NULL && i < constr->num_check; i++)
-		if (sf_may_see_new_rows(stringToNode(constr->check[i].ccbin)))
+		if (sf_may_see_new_rows(stringToNode(constr->check[i].ccbin), NULL))
 			return false;
 	return sf_triggers_allow_batches(rel);
 }

@@ -1,6 +1,6 @@
 /*
  * insert_target.c
- *		What the server does for a row before and after storing it, with the server's functions.
+ *		Does what the server does for a row before and after storing it, with its functions.
  */
 #include "postgres.h"
 
@@ -35,20 +35,20 @@ prepare_checks(SfInsertTarget *target, EState *estate)
 
 /* Finds out what must happen after it is stored. The executor closes the indexes. */
 static void
-prepare_follow_up(SfInsertTarget *target, EState *estate)
+prepare_after_steps(SfInsertTarget *target, EState *estate)
 {
 	ResultRelInfo *info = target->info;
 	Relation rel = info->ri_RelationDesc;
 
 	if (rel->rd_rel->relhasindex && info->ri_IndexRelationDescs == NULL)
 		ExecOpenIndices(info, false);
-	target->follows_up = info->ri_NumIndices > 0 ||
-						 (info->ri_TrigDesc != NULL && info->ri_TrigDesc->trig_insert_after_row);
-	if (target->follows_up)
+	target->has_after_steps = info->ri_NumIndices > 0 || (info->ri_TrigDesc != NULL &&
+														  info->ri_TrigDesc->trig_insert_after_row);
+	if (target->has_after_steps)
 		target->stored = ExecInitExtraTupleSlot(estate, RelationGetDescr(rel), &TTSOpsHeapTuple);
 }
 
-/* Judges a table when its first row arrives, and prepares for batches if it can take them. */
+/* Decides, at its first row, whether a table can take batches, and prepares for them if so. */
 SfInsertTarget *
 sf_target_open(ResultRelInfo *info, EState *estate)
 {
@@ -59,7 +59,7 @@ sf_target_open(ResultRelInfo *info, EState *estate)
 	if (target->takes_batches)
 	{
 		prepare_checks(target, estate);
-		prepare_follow_up(target, estate);
+		prepare_after_steps(target, estate);
 		sf_tuple_layout_init(&target->layout, RelationGetDescr(info->ri_RelationDesc));
 	}
 	return target;
@@ -100,7 +100,7 @@ sf_target_check(SfInsertTarget *target, TupleTableSlot *row, EState *estate)
 
 /* Indexes a stored tuple and queues its AFTER triggers, which include foreign key checks. */
 void
-sf_target_follow_up(SfInsertTarget *target, HeapTuple tuple, EState *estate)
+sf_target_after_insert(SfInsertTarget *target, HeapTuple tuple, EState *estate)
 {
 	ResultRelInfo *info = target->info;
 	TupleTableSlot *slot = ExecStoreHeapTuple(tuple, target->stored, false);

@@ -25,7 +25,7 @@ typedef struct SfInsertTarget
 	SfTupleLayout layout;
 
 	/* When the batch is written */
-	bool follows_up;        /* has indexes or AFTER row triggers */
+	bool has_after_steps;   /* has indexes or AFTER row triggers */
 	TupleTableSlot *stored; /* the row that they are given */
 	BulkInsertState bulk;   /* NULL unless the table was written lately */
 	int nwaiting;           /* its rows in the batch */
@@ -34,6 +34,6 @@ typedef struct SfInsertTarget
 
 extern SfInsertTarget *sf_target_open(ResultRelInfo *info, EState *estate);
 extern TupleTableSlot *sf_target_check(SfInsertTarget *target, TupleTableSlot *row, EState *estate);
-extern void sf_target_follow_up(SfInsertTarget *target, HeapTuple tuple, EState *estate);
+extern void sf_target_after_insert(SfInsertTarget *target, HeapTuple tuple, EState *estate);
 
 #endif

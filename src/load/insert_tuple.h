@@ -13,7 +13,7 @@
 
 #include "common/compat.h"
 
-/* How a column's values are laid down. */
+/* How a column's values are stored in a tuple. */
 typedef enum SfStorageKind
 {
 	SF_STORE_INT32, /* by value, and aligned to its size; likewise the next three */
@@ -74,7 +74,7 @@ sf_copy_bytes(char *to, const char *from, Size length)
 	}
 }
 
-/* Lays down a varlena and returns its end; NULL if it is a TOAST pointer or exceeds *room. */
+/* Writes a varlena and returns its end; NULL if it is a TOAST pointer or exceeds *room. */
 static pg_attribute_always_inline char *
 sf_put_varlena(char *to, const char *value, const SfStorage *column, bool packable, int64 *room)
 {
@@ -101,7 +101,7 @@ sf_put_varlena(char *to, const char *value, const SfStorage *column, bool packab
 	return to + size;
 }
 
-/* Lays down a value that is passed in its Datum, and returns its end. */
+/* Writes a value that is passed in its Datum, and returns its end. */
 static pg_attribute_always_inline char *
 sf_put_by_value(char *to, Datum value, int length)
 {
@@ -110,7 +110,7 @@ sf_put_by_value(char *to, Datum value, int length)
 	return to + length;
 }
 
-/* Lays down any value and returns its end, or NULL to give up. Tests run in order of frequency. */
+/* Writes any value and returns its end, or NULL if it cannot. Common kinds come first. */
 static pg_attribute_always_inline char *
 sf_put_value(char *to, Datum value, const SfStorage *column, uint16 *infomask, int64 *room)
 {
