@@ -9,6 +9,13 @@
 #error "simd_fdw needs PostgreSQL 15 or later"
 #endif
 
+/*
+ * Has this major version been tested? Code that depends on how the server works inside, and not
+ * only on a documented interface, is switched off elsewhere. Raise the bound after testing against
+ * a server that was built with assertions.
+ */
+#define SF_SERVER_IS_TESTED (PG_VERSION_NUM < 190000)
+
 #include "catalog/pg_foreign_server.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
@@ -36,6 +43,15 @@
 #define sf_analyze_delay_point() vacuum_delay_point(true)
 #else
 #define sf_analyze_delay_point() vacuum_delay_point()
+#endif
+
+/* Before 18, ExecutorRun is also told whether it will be called only once. */
+#if PG_VERSION_NUM >= 180000
+#define SF_RUN_ONCE_PARAMETER
+#define SF_RUN_ONCE_ARGUMENT(condition)
+#else
+#define SF_RUN_ONCE_PARAMETER , bool once
+#define SF_RUN_ONCE_ARGUMENT(condition) , (once && (condition))
 #endif
 
 /* Does this server's own COPY stop at a csv line that holds only \. ? */

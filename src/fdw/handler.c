@@ -13,6 +13,7 @@
 #include "fdw/analyze.h"
 #include "fdw/node.h"
 #include "fdw/paths.h"
+#include "fdw/safety.h"
 #include "infer/import.h"
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
@@ -30,6 +31,7 @@ _PG_init(void)
 {
 	sf_define_settings();
 	sf_set_hint_routines(&sf_hint_routines);
+	sf_parallel_safety_init();
 	sf_batch_insert_init();
 	sf_aggregate_pushdown_init();
 }

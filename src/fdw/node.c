@@ -75,19 +75,6 @@ return_row(PlanState *node)
 	return sf_scan_next_row(((ForeignScanState *) node)->fdw_state);
 }
 
-/*
- * A subquery may have got a Gather before the planner met a table that forbids parallel mode.
- * Without that mode a Gather starts no workers, as under a cursor.
- */
-static void
-keep_out_of_parallel_mode(ForeignScanState *node)
-{
-	List *private = ((ForeignScan *) node->ss.ps.plan)->fdw_private;
-
-	if (!boolVal(list_nth(private, SF_PRIVATE_PARALLEL_MODE_OK)))
-		node->ss.ps.state->es_plannedstmt->parallelModeNeeded = false;
-}
-
 /* BeginForeignScan. */
 static void
 begin(ForeignScanState *node, int flags)
@@ -96,8 +83,6 @@ begin(ForeignScanState *node, int flags)
 	PlanState *state = &node->ss.ps;
 	List *groups = ((ForeignScan *) state->plan)->fdw_scan_tlist;
 	SfScan *scan;
-
-	keep_out_of_parallel_mode(node);
 
 	/* We run the qual, so as to convert the other columns after it. A recheck needs it in place. */
 	if (state->state->es_epq_active == NULL && groups == NIL)

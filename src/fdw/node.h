@@ -13,8 +13,7 @@
  */
 enum SfScanPrivate
 {
-	SF_PRIVATE_RETURNED, /* an integer List: the indexes of the columns that the plan reads */
-	SF_PRIVATE_PARALLEL_MODE_OK /* a Boolean */
+	SF_PRIVATE_RETURNED /* an integer List: the indexes of the columns that the plan reads */
 };
 
 extern void sf_add_node_routines(FdwRoutine *routine);

@@ -55,11 +55,10 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List
 
 	for (int i = -1; (i = bms_next_member(table->returned, i)) >= 0;)
 		returned = lappend_int(returned, i);
-	plan = make_foreignscan(targets,
-							extract_actual_clauses(list_difference_ptr(for_rows, pushed), false),
-							rel->relid, extract_actual_clauses(for_files, false),
-							list_make2(returned, makeBoolean(root->glob->parallelModeOK)), NIL,
-							extract_actual_clauses(pushed, false), outer);
+	plan = make_foreignscan(
+		targets, extract_actual_clauses(list_difference_ptr(for_rows, pushed), false), rel->relid,
+		extract_actual_clauses(for_files, false), list_make1(returned), NIL,
+		extract_actual_clauses(pushed, false), outer);
 	if (path->fdw_private != NIL)
 		sf_make_plan_aggregate(plan, path);
 	return plan;

@@ -16,7 +16,6 @@
 #include "fdw/analyze.h"
 #include "fdw/node.h"
 #include "fdw/pushdown.h"
-#include "fdw/safety.h"
 #include "fdw/table.h"
 #include "format/estimate.h"
 
@@ -124,8 +123,6 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	table->returned =
 		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
 	estimate_size(rel, relation, table);
-	if (!rel->consider_parallel)
-		sf_forbid_parallel_mode_if_unsafe(root, relation, table->options);
 	table_close(relation, NoLock);
 
 	foreach (cell, rel->baserestrictinfo)

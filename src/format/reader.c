@@ -87,10 +87,12 @@ sf_reader_open(SfReader *reader, const char *path)
 	reader->format->begin(reader);
 }
 
-/* Closes the file, if one is open. A program's failure is an error. */
+/* Closes the file, if one is open. A program's failure is an error if all its data was read. */
 void
 sf_reader_close(SfReader *reader)
 {
+	if (reader->finished && reader->input->source != NULL)
+		sf_source_finish(reader->input->source);
 	reader->finished = true;
 	reader->window = (SfWindow){0};
 	reader->batch.nrows = 0;

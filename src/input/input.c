@@ -116,12 +116,12 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Closes what is open, if anything. A program's failure is an error. */
+/* Closes what is open, if anything, and ends a program that is still running. */
 void
 sf_input_close(SfInput *input)
 {
 	if (input->source != NULL)
-		sf_source_finish(input->source);
+		sf_source_close(input->source);
 	MemoryContextReset(input->context);
 	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
 }

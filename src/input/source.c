@@ -227,7 +227,16 @@ sf_source_run_program(const char *command)
 	return source;
 }
 
-/* Stops reading, and raises an error if a program failed of anything but that. */
+/* Stops reading before the end of the data, and ends a program that is still running. */
+void
+sf_source_close(SfSource *source)
+{
+	close_source(source);
+	if (source->program != NULL)
+		sf_program_stop(source->program);
+}
+
+/* Stops reading at the end of the data, waits for a program, and raises an error if it failed. */
 void
 sf_source_finish(SfSource *source)
 {

@@ -25,6 +25,7 @@ typedef struct SfSource
 
 extern SfSource *sf_source_open_file(const SfRoot *root, const char *path);
 extern SfSource *sf_source_run_program(const char *command);
+extern void sf_source_close(SfSource *source);
 extern void sf_source_finish(SfSource *source);
 extern size_t sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
 extern void sf_check_readable(const SfRoot *root, const char *path);
