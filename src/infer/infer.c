@@ -64,7 +64,7 @@ start_afresh(SfGuess *guess, const char *path)
 	sf_guess_option(guess, "format", "csv");
 	guess->options = list_concat(guess->options, guess->given);
 	sf_guess_option(guess, "encoding", encoding);
-	guess->columns = guess->doubts = NIL;
+	guess->columns = guess->notices = NIL;
 	guess->totals_doubted = false;
 	if (sf_options_parse(guess->options)->format == SF_FORMAT_BINARY)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -135,7 +135,7 @@ doubt_encoding(SfGuess *guess)
 	const char *encoding = sf_option_in(guess->options, "encoding");
 
 	if (!sf_is_given(guess, "encoding") && strncmp(encoding, "UTF", 3) != 0)
-		sf_doubt(guess, psprintf("the text is not UTF-8, and is read as %s", encoding),
+		sf_add_notice(guess, psprintf("the text is not UTF-8, and is read as %s", encoding),
 				 "If letters come out wrong, set encoding to the right one.");
 }
 
@@ -177,7 +177,7 @@ sf_infer(const char *table, const char *server, const char *path, List *options)
 	error_context_stack = &callback;
 	work_out(&guess, path);
 	error_context_stack = callback.previous;
-	sf_tell_doubts(&guess, table);
+	sf_raise_notices(&guess, table);
 
 	ddl = MemoryContextStrdup(outer, sf_write_ddl(&guess, table, server));
 	MemoryContextSwitchTo(outer);

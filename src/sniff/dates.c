@@ -217,7 +217,7 @@ choose_style(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile 
 					? habits->day_first > 0
 					: by_day->source[2] != '/' || habits->semicolons || habits->decimal_comma > 0;
 	chosen = day_first ? by_day : by_month;
-	sf_doubt(guess,
+	sf_add_notice(guess,
 			 psprintf("column \"%s\" is read with the %s first, as %s", column->name,
 					  day_first ? "day" : "month", chosen->source),
 			 psprintf("If the %s comes first, set %s '%s'.", day_first ? "month" : "day",
@@ -246,7 +246,7 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 		return;
 	column->options = sf_with_option(column->options, option_of(style), style->source);
 	if (strstr(style->source, "YYYY") == NULL)
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
 						  column->name, style->source),
 				 psprintf("If that is wrong, set %s, or make the column text.", option_of(style)));

@@ -256,7 +256,7 @@ is_text_format(SfGuess *guess, const SfSample *sample, const Trial *trial)
 		return false;
 	proven &= !guess->odd_escapes;
 	if (!proven)
-		sf_doubt(guess, "backslashes are read as data",
+		sf_add_notice(guess, "backslashes are read as data",
 				 "If they are escapes, as in COPY's text format, set format 'text'.");
 	return proven;
 }
@@ -268,10 +268,10 @@ keep_quoting(SfGuess *guess, const SfSyntax *syntax)
 	if (syntax->quote != '"' && sf_guess_option(guess, "quote", (char[]){syntax->quote, '\0'}))
 	{
 		if (syntax->quote == '\0')
-			sf_doubt(guess, "quotes do not enclose whole fields, and are read as data",
+			sf_add_notice(guess, "quotes do not enclose whole fields, and are read as data",
 					 "If they are meant to, set quote '\"'.");
 		else
-			sf_doubt(guess, psprintf("%c is taken for the quote", syntax->quote),
+			sf_add_notice(guess, psprintf("%c is taken for the quote", syntax->quote),
 					 "If it is data, set quote '\"'.");
 	}
 	if (syntax->escape != syntax->quote)
@@ -293,14 +293,14 @@ sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 		syntax.delimiter = announced;
 	best = known ? try_quotes(guess, sample, syntax) : try_delimiters(guess, sample, syntax);
 	if (best.width == 1 && !known)
-		sf_doubt(
+		sf_add_notice(
 			guess, "no delimiter was found, so each line is one value",
 			"If there are several columns, set delimiter. Columns that are aligned with spaces "
 			"cannot be split.");
 
 	if (!known &&
 		(strcmp(best.syntax.delimiter, " ") == 0 || strcmp(best.syntax.delimiter, ":") == 0))
-		sf_doubt(guess, psprintf("\"%s\" is taken for the delimiter", best.syntax.delimiter),
+		sf_add_notice(guess, psprintf("\"%s\" is taken for the delimiter", best.syntax.delimiter),
 				 "If each line is one value, set delimiter to a character that the file lacks.");
 
 	guess->needs_quotes = best.needs_quotes;

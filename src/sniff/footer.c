@@ -173,18 +173,18 @@ sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading
 	spare = count_spare_lines(guess, syntax, heading, footer.nlines);
 	guess->totals_doubted = spare < footer.nlines || footer.totals != NULL;
 	if (spare > 0 && sf_guess_option(guess, "skip_footer", psprintf("%d", spare)))
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("the last %s taken for a footer: \"%s\"",
 						  spare == 1 ? "line is" : psprintf("%d lines are", spare),
 						  footer.first_line),
 				 "To read to the end, set skip_footer '0'.");
 	if (spare < footer.nlines)
-		sf_doubt(
+		sf_add_notice(
 			guess,
 			psprintf("\"%s\" is kept, as not all files end in such a footer", footer.first_line),
 			"To drop the last lines of every file, set skip_footer.");
 	if (footer.totals != NULL)
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("the last row is kept, but may hold totals: \"%s\"", footer.totals),
 				 psprintf("To leave it out, set skip_footer '%d'.", footer.nlines + 1));
 }

@@ -12,11 +12,11 @@
 #include "sniff/guess.h"
 #include "sniff/names.h"
 
-typedef struct Doubt
+typedef struct Notice
 {
 	const char *message;
 	const char *hint;
-} Doubt;
+} Notice;
 
 /* An option's value in a list of DefElem, or NULL. */
 const char *
@@ -95,23 +95,23 @@ sf_place(const SfGuess *guess, int64 line)
 
 /* Notes a choice that could be wrong, and in the hint the option that changes it. */
 void
-sf_doubt(SfGuess *guess, const char *message, const char *hint)
+sf_add_notice(SfGuess *guess, const char *message, const char *hint)
 {
-	Doubt *doubt = palloc(sizeof(Doubt));
+	Notice *doubt = palloc(sizeof(Notice));
 
-	*doubt = (Doubt){message, hint};
-	guess->doubts = lappend(guess->doubts, doubt);
+	*doubt = (Notice){message, hint};
+	guess->notices = lappend(guess->notices, doubt);
 }
 
 /* Raises a notice for each doubt. */
 void
-sf_tell_doubts(const SfGuess *guess, const char *table)
+sf_raise_notices(const SfGuess *guess, const char *table)
 {
 	ListCell *cell;
 
-	foreach (cell, guess->doubts)
+	foreach (cell, guess->notices)
 	{
-		const Doubt *doubt = lfirst(cell);
+		const Notice *doubt = lfirst(cell);
 
 		ereport(NOTICE, (errmsg("%s: %s", table, doubt->message), errhint("%s", doubt->hint)));
 	}

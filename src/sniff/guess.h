@@ -13,6 +13,8 @@ typedef struct SfGuessedColumn
 	char *label; /* in the header, or NULL */
 	const char *type;
 	List *options;    /* of DefElem */
+	bool type_is_known; /* from the format, so the values are not examined */
+	bool is_string; /* a JSON string, which is never a number, a boolean or a word for NULL */
 	bool looks_typed; /* most of the sample's values are not text */
 } SfGuessedColumn;
 
@@ -32,7 +34,7 @@ typedef struct SfGuess
 	bool has_header;
 	bool header_trails; /* it has a field above the trailing delimiter's */
 	bool needs_quotes;  /* the sample has a field that could not be written without them */
-	List *doubts;       /* notices, held back because a later step may start afresh */
+	List *notices;      /* notices, held back because a later step may start afresh */
 } SfGuess;
 
 /* guess.c */
@@ -41,8 +43,8 @@ extern List *sf_with_option(List *options, const char *name, const char *value);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
 extern char *sf_place(const SfGuess *guess, int64 line);
-extern void sf_doubt(SfGuess *guess, const char *message, const char *hint);
-extern void sf_tell_doubts(const SfGuess *guess, const char *table);
+extern void sf_add_notice(SfGuess *guess, const char *message, const char *hint);
+extern void sf_raise_notices(const SfGuess *guess, const char *table);
 
 /* The steps, in their order. The survey comes between the first two and the others. */
 extern bool sf_guess_encoding(SfGuess *guess, bool whole_file);

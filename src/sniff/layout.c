@@ -37,7 +37,7 @@ guess_comment(SfGuess *guess, const SfSample *sample, SfSyntax *syntax)
 	if (balance <= 0 || !sf_guess_option(guess, "comment", "#"))
 		return;
 	syntax->comment = "#";
-	sf_doubt(guess,
+	sf_add_notice(guess,
 			 psprintf("lines that start with \"#\", such as line %lld, are taken for comments",
 					  (long long) line),
 			 "To read them, set comment to a string that starts no line.");
@@ -121,7 +121,7 @@ doubt_empty_strings(SfGuess *guess, List *body, const SfHeading *heading)
 			empty |= heading->kinds[i] == SF_CELL_TEXT && sf_row_cell(row, i)->text[0] == '\0';
 	}
 	if (empty && !sf_is_given(guess, "force_null"))
-		sf_doubt(guess, "every field is in quotes, so an empty one in a text column is not NULL",
+		sf_add_notice(guess, "every field is in quotes, so an empty one in a text column is not NULL",
 				 "To make it NULL, set force_null 'true'.");
 }
 
@@ -173,22 +173,22 @@ doubt_heading(SfGuess *guess, List *rows, const SfHeading *heading)
 	long long line = sf_row_at(rows, heading->first)->line;
 
 	if (heading->first > 0)
-		sf_doubt(guess, psprintf("the lines above line %lld are taken for titles", line),
+		sf_add_notice(guess, psprintf("the lines above line %lld are taken for titles", line),
 				 "To start elsewhere, set skip to the number of lines above the table.");
 	if (sf_is_given(guess, "header"))
 		return;
 	if (heading->nrows == 0)
-		sf_doubt(guess, psprintf("no header was found, so line %lld is read as a row", line),
+		sf_add_notice(guess, psprintf("no header was found, so line %lld is read as a row", line),
 				 "If it holds the columns' names, set header 'true'.");
 	else if (heading->nrows > 1)
-		sf_doubt(guess, psprintf("the header on line %lld is taken to have two rows", line),
+		sf_add_notice(guess, psprintf("the header on line %lld is taken to have two rows", line),
 				 "If the second is data, set header 'true'.");
 	else if (!heading->proven)
-		sf_doubt(guess, psprintf("line %lld is taken for the header", line),
+		sf_add_notice(guess, psprintf("line %lld is taken for the header", line),
 				 "If it is data, set header 'false'.");
 	if (heading->nrows == 1 && heading->first + 1 < list_length(rows) &&
 		has_only_markers(sf_row_at(rows, heading->first + 1)))
-		sf_doubt(guess, "the first row is kept, though it has no values",
+		sf_add_notice(guess, "the first row is kept, though it has no values",
 				 "If it is part of the header, set header '2'.");
 }
 
@@ -230,7 +230,7 @@ make_columns(SfGuess *guess, List *body, const SfHeading *heading, List *labels)
 	labels = list_truncate(labels, width);
 	if (labels != NIL && list_length(labels) < width)
 	{
-		sf_doubt(
+		sf_add_notice(
 			guess,
 			psprintf("the header has %d names for %d fields, so the columns are numbered",
 					 list_length(labels), width),

@@ -222,7 +222,7 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 	bool fraction = comma == has_comma;
 
 	if (!styles->given && (habits->decimal_comma == 0 || has_comma || comma))
-		sf_doubt(
+		sf_add_notice(
 			guess,
 			psprintf("in column \"%s\", a number such as 1%c200 is read as %s", column->name,
 					 has_comma ? ',' : '.', fraction ? "1.2" : "1200"),
@@ -242,12 +242,12 @@ doubt_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile
 	if (profile->styles->given || is_ambiguous(profile))
 		return;
 	if (fractional && habits->commas && profile->styles->separators[style].point == ',')
-		sf_doubt(
+		sf_add_notice(
 			guess,
 			psprintf("in column \"%s\", a comma is read as the decimal separator", column->name),
 			"If it separates the items of a list, set decimal_separator '.'.");
 	if (!fractional && thousands != NULL && strchr(". ", thousands[0]) != NULL)
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("in column \"%s\", a value such as 100%s200%s300 is read as a number",
 						  column->name, thousands, thousands),
 				 "If it is a code, set thousands_separator ''.");

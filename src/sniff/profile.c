@@ -207,7 +207,7 @@ type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
 	else if (profile->kind == SF_VALUE_BOOLEAN && is_boolean(profile->truths))
 		column->type = "boolean";
 	else if (profile->misfit != NULL && column->looks_typed && !is_code(profile->misfit))
-		sf_doubt(
+		sf_add_notice(
 			guess,
 			psprintf("column \"%s\" is text, to keep \"%s\" on %s as it is", column->name,
 					 profile->misfit, profile->misfit_place),

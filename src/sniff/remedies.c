@@ -61,7 +61,7 @@ set_and_doubt(SfGuess *guess, const char *name, const char *value, const SfFault
 {
 	if (!sf_guess_option(guess, name, value))
 		return false;
-	sf_doubt(guess, psprintf("%s %s", sf_place(guess, fault->line), finding), hint);
+	sf_add_notice(guess, psprintf("%s %s", sf_place(guess, fault->line), finding), hint);
 	return true;
 }
 
@@ -114,7 +114,7 @@ mend_long_record(SfGuess *guess, const SfReader *reader, const SfFault *fault)
 		return false;
 	while (list_length(guess->columns) < (int64) fault->nfields)
 		sf_guess_column(guess, NULL);
-	sf_doubt(guess,
+	sf_add_notice(guess,
 			 psprintf("%s has %u fields, more than those above it", sf_place(guess, fault->line),
 					  fault->nfields),
 			 "If it has a delimiter within a value, mend it or set on_error 'ignore'.");

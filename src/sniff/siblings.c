@@ -200,7 +200,7 @@ doubt_optional(SfGuess *guess)
 			name = column->name;
 	}
 	if (name != NULL)
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("columns that some files lack, such as \"%s\", are NULL there", name),
 				 "If the files are not of one kind, narrow the pattern.");
 	return required;

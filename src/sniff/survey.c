@@ -326,20 +326,20 @@ sf_survey(SfGuess *guess)
 		return survey->remedy;
 
 	if (survey->has_controls)
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 "backslashes are read as escapes, so that \\t is a tab and \\n a line break",
 				 "If they are data, set format 'csv'.");
 	if (survey->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
-		sf_doubt(guess,
+		sf_add_notice(guess,
 				 psprintf("empty rows are kept: %lld, the first on %s", (long long) survey->nempty,
 						  survey->empty_place),
 				 "To leave them out, set skip_empty_rows 'true'.");
 	if (survey->header_place != NULL)
-		sf_doubt(
+		sf_add_notice(
 			guess, psprintf("%s repeats the header, and is kept as a row", survey->header_place),
 			"Leave such rows out with WHERE, or read the files that were joined with a pattern.");
 	if (survey->totals != NULL && !guess->totals_doubted && !sf_is_given(guess, "skip_footer"))
-		sf_doubt(guess, survey->totals, "To drop the last lines of every file, set skip_footer.");
+		sf_add_notice(guess, survey->totals, "To drop the last lines of every file, set skip_footer.");
 	sf_type_columns(guess, survey->options, survey->profiles);
 	return SF_REMEDY_NONE;
 }
