@@ -380,6 +380,7 @@ sf_options_parse(List *table_options)
 {
 	SfOptions *options = palloc0(sizeof(SfOptions));
 
+	options->given = table_options;
 	options->parallel = true;
 	options->encoding = -1;
 	options->max_record_size = DEFAULT_MAX_RECORD_SIZE;
@@ -398,7 +399,7 @@ SfColumnOptions *
 sf_options_add_column(SfOptions *options, const char *name, List *column_options)
 {
 	SfColumnOptions own = {0};
-	SfColumnOptions column = {.name = pstrdup(name)};
+	SfColumnOptions column = {.given = column_options, .name = pstrdup(name)};
 	int count = options->ncolumns;
 
 	/* A path or a line number is not spelled as the file's fields are. */

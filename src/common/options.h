@@ -121,6 +121,7 @@ typedef struct SfValueOptions
 
 typedef struct SfColumnOptions
 {
+	List *given; /* the DefElems that it was made from */
 	char *name;
 	char *header_name;  /* the column's name unless set */
 	List *header_names; /* header_name, and then its elements if it is an array */
@@ -184,6 +185,7 @@ typedef struct SfOptions
 	int64 reject_limit; /* 0 for none */
 
 	SfValueOptions value;
+	List *given; /* the DefElems that it was made from */
 	int ncolumns;
 	SfColumnOptions *columns; /* by attribute number - 1 */
 } SfOptions;

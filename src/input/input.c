@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "core/fields.h"
+#include "input/bytes.h"
 #include "input/decompress.h"
 #include "input/input.h"
 #include "input/utf16.h"
@@ -124,6 +125,20 @@ sf_input_close(SfInput *input)
 		sf_source_close(input->source);
 	MemoryContextReset(input->context);
 	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
+}
+
+/* Opens bytes in memory as if they were a file that is not compressed. They are not copied. */
+void
+sf_input_open_bytes(SfInput *input, const SfOptions *options, const char *bytes, size_t len)
+{
+	MemoryContext outer;
+
+	sf_input_close(input);
+	outer = MemoryContextSwitchTo(input->context);
+	input->source = sf_source_of_bytes(bytes, len);
+	input->stream = &input->source->stream;
+	add_decoding(input, options);
+	MemoryContextSwitchTo(outer);
 }
 
 /* Gives back the buffer of an input that is closed. */

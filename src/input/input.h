@@ -30,6 +30,8 @@ typedef struct SfInput
 
 extern SfInput *sf_input_create(void);
 extern void sf_input_open(SfInput *input, const SfOptions *options, const char *path);
+extern void sf_input_open_bytes(SfInput *input, const SfOptions *options, const char *bytes,
+								size_t len);
 extern void sf_input_close(SfInput *input);
 extern void sf_input_shrink(SfInput *input);
 extern size_t sf_input_fill(SfInput *input, size_t amount);

@@ -198,6 +198,7 @@ sf_source_open_file(const SfRoot *root, const char *path)
 {
 	SfSource *source = new_source(path);
 
+	source->path = pstrdup(path);
 	source->is_pinned = root->pinned != NULL;
 	source->fd = source->is_pinned ? fcntl(root->pinned->fd, F_DUPFD_CLOEXEC, 0)
 								   : sf_root_open(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);

@@ -14,6 +14,7 @@ typedef struct SfSource
 {
 	SfStream stream;
 	const char *name; /* the path or the command, printable */
+	const char *path; /* as it was opened; NULL unless it is a file */
 	struct SfProgram *program;
 	int fd;
 	struct stat status; /* as it was opened; all zero for a program */
