@@ -43,7 +43,9 @@ def read_rows(path: Path) -> list[list[str]]:
 
 def make_query(name: str, text: str) -> Query:
     sql = " ".join(text.split()).removesuffix(";")
-    return Query(name, sql, polars="" if name in NOT_IN_POLARS else None)
+    # Polars joins in the order of FROM, and would pair every part with every supplier.
+    polars = sql.replace("part, supplier, lineitem", "part, lineitem, supplier")
+    return Query(name, sql, polars="" if name in NOT_IN_POLARS else polars)
 
 
 def tpch_suite(store: Store, peers: Peers) -> Suite:

@@ -1,173 +1,184 @@
-"""Random queries on a table, which is written as @."""
+"""Random queries on the tables of tables.py: rows, groups, joins and correlated subqueries.
 
-from dataclasses import dataclass, field
+Where the plan decides on which rows a condition is tested, as in a join, the condition is one that
+cannot fail. What is computed of the joined rows may fail.
+"""
 
-from values import TYPES, plain_value
+from aggregates import Aggregates, aliased, direction, limit, normal_form
+from expressions import Expressions, Query, Value
 
-COMPARISONS = ["=", "<>", "<", "<=", ">", ">="]
-NUMBERS = ("integer", "numeric", "float")
-TRUTHS = ["TRUE", "FALSE", "UNKNOWN"]
+LARGE = ["t"] * 8 + ["parted", "united"]
+SMALL = ["s", "s", "sh", "sh", "sh"]
 
-
-@dataclass
-class Query:
-    text: str = ""
-    arguments: list[str] = field(default_factory=list)
-    must_push: bool = False
-    depends_on_order: bool = False  # float sums do, and which of two equal values is shown
-
-
-def quote(text):
-    return "NULL" if text is None else "'" + text + "'"
-
-
-def is_ambiguous(column):
-    """Can two of its values be equal and yet look different?"""
-    return column.family == "float" or column.type == "numeric"
+# Kinds that can be a join's keys together with another kind.
+RELATED_KINDS = {"int": "numeric", "numeric": "int", "float": "int", "date": "timestamp"}
+RELATED_KINDS |= {"timestamp": "date", "text": "char", "char": "text"}
 
 
 class Queries:
-    def __init__(self, rng, columns):
+    def __init__(self, rng, tables):
         self.rng = rng
-        self.columns = columns
-        self.query = Query()
-
-    def column(self, *families):
-        return self.rng.choice([c for c in self.columns if not families or c.family in families])
-
-    def operand_type(self, column):
-        """A type that the column can be compared with."""
-        families = {"integer": NUMBERS[:2], "numeric": NUMBERS[:2]}.get(column.family)
-        if column.family == "text" or self.rng.random() < 0.5:
-            return column.type
-        return self.column(*(families or [column.family])).type
-
-    def literal(self, column, type_name):
-        draw = self.rng.random()
-        if draw < 0.04:
-            return f"NULL::{type_name}"
-        if draw < 0.25:
-            return f"{quote(self.rng.choice(TYPES[type_name][1]))}::{type_name}"
-        if type_name == column.type:
-            return f"{quote(self.rng.choice(column.pool))}::{type_name}"
-        return f"{quote(plain_value(self.rng, type_name))}::{type_name}"
-
-    def disguise(self, literal, type_name):
-        """The literal itself, a parameter or a subquery."""
-        draw = self.rng.random()
-        if draw < 0.15:
-            self.query.arguments.append(literal)
-            return f"${len(self.query.arguments)}::{type_name}"
-        return f"(SELECT {literal})" if draw < 0.25 else literal
-
-    def operand(self, column):
-        type_name = self.operand_type(column)
-        return self.disguise(self.literal(column, type_name), type_name)
-
-    def comparison(self):
-        column = self.column()
-        signs = COMPARISONS[:2] if column.family == "text" else COMPARISONS
-        sides = self.rng.sample([column.name, self.operand(column)], 2)
-        return f" {self.rng.choice(signs)} ".join(sides)
-
-    def between(self):
-        column = self.column(*NUMBERS, "time", "uuid")
-        return f"{column.name} BETWEEN {self.operand(column)} AND {self.operand(column)}"
-
-    def in_list(self):
-        column = self.column()
-        type_name = self.operand_type(column)
-        items = [self.literal(column, type_name) for _ in range(self.rng.choice([0, 1, 2, 3, 12]))]
-        test = self.rng.choice(["= ANY", "<> ALL"])
-        return f"{column.name} {test} (ARRAY[{', '.join(items)}]::{type_name}[])"
-
-    def like(self):
-        column = self.column("text")
-        pieces = ["%", "%", "%", "a", "b", "ab", "é", "\\%", "\\\\", "_", "abcdefga", "xx"]
-        pattern = "".join(self.rng.choices(pieces, k=self.rng.randint(0, 4)))
-        return f"{column.name} LIKE {self.disguise(quote(pattern), 'text')}"
-
-    def truth(self):
-        name = self.column("bool").name
-        return self.rng.choice([name, f"{name} IS {self.rng.choice(TRUTHS)}"])
-
-    def null_test(self):
-        return f"{self.column().name} IS NULL"
-
-    def unpushable(self):
-        return f"length({self.column().name}::text) % 3 > 0"
-
-    def condition(self, depth=2):
-        if depth > 0 and self.rng.random() < 0.4:
-            parts = [self.condition(depth - 1) for _ in range(self.rng.randint(2, 3))]
-            return "(" + self.rng.choice([" AND ", " OR "]).join(parts) + ")"
-        makers = [self.comparison, self.between, self.in_list, self.like, self.truth]
-        makers += [self.null_test, self.unpushable]
-        test = self.rng.choices(makers, [10, 2, 5, 4, 1, 2, 1])[0]()
-        return f"NOT ({test})" if self.rng.random() < 0.25 else test
-
-    def arithmetic(self, families, depth):
-        if depth == 0:
-            column = self.column(*families)
-            self.query.depends_on_order |= is_ambiguous(column)
-            return column.name
-        other = self.rng.choice(["1", "0.5", "100000", "2::smallint", "0.000", None, None, None])
-        sides = [self.arithmetic(families, depth - 1)]
-        sides.append(other or self.arithmetic(families, self.rng.randrange(depth)))
-        return "(" + f" {self.rng.choice('+-*')} ".join(self.rng.sample(sides, 2)) + ")"
-
-    def aggregate(self, grouped):
-        name = self.rng.choice(["count", "sum", "sum", "avg", "min", "max"])
-        if name == "count":
-            return f"count({self.rng.choice(['*', self.column().name])})"
-        if name in ("min", "max") and self.rng.random() < 0.4:
-            return f"{name}({self.column('time', 'text').name})"
-        if self.rng.random() < 0.02:
-            name = self.column("integer").name
-            return self.rng.choice([f"sum(DISTINCT {name})", f"count(*) FILTER (WHERE {name} > 0)"])
-        exact = name == "avg" or (name == "sum" and grouped) or self.rng.random() < 0.6
-        with_floats = [NUMBERS[2:], NUMBERS[::2], NUMBERS[1:]]
-        families = NUMBERS[:2] if exact else self.rng.choice(with_floats)
-        return f"{name}({self.arithmetic(families, self.rng.choice([0, 0, 0, 1, 1, 2]))})"
-
-    def where(self, share):
-        return f" WHERE {self.condition()}" if self.rng.random() < share else ""
-
-    def select_rows(self):
-        names = ", ".join(column.name for column in self.rng.sample(self.columns, 3))
-        if self.rng.random() < 0.1:
-            self.query.must_push = True
-            return f"SELECT {names} FROM @ WHERE {self.null_test()} AND {self.unpushable()}"
-        return f"SELECT {names} FROM @{self.where(1)}"
-
-    def select_groups(self):
-        keys = self.rng.sample(self.columns, self.rng.choice([0, 0, 1, 1, 2, 3]))
-        self.query.depends_on_order |= any(is_ambiguous(key) for key in keys)
-
-        # A sort may show any of a group's equal keys.
-        targets = [
-            f"{key.name}::float8 + 0" if is_ambiguous(key) else key.name
-            for key in keys
-            if self.rng.random() < 0.8
-        ]
-        targets += [self.aggregate(bool(keys)) for _ in range(self.rng.randint(1, 4))]
-        text = f"SELECT {', '.join(targets)} FROM @{self.where(0.5)}"
-        if keys:
-            text += " GROUP BY " + ", ".join(key.name for key in keys)
-        if self.rng.random() < 0.2:
-            text += f" HAVING count({self.column().name}) > {self.rng.choice([0, 1, 30])}"
-        return text
-
-    def select_rescanned(self):
-        column = self.column()
-        rows = ", ".join(f"({self.literal(column, column.type)})" for _ in range(4))
-        inner = f"SELECT count(*) FROM @ WHERE {column.name} = v"
-        if self.rng.random() < 0.5:
-            inner = f"SELECT sum(n * n) FROM ({inner} GROUP BY {self.column().name}) AS g (n)"
-        return f"SELECT v, ({inner}) FROM (VALUES {rows}) AS outer_rows (v)"
+        self.tables = tables
+        self.query = None
+        self.expressions = None
 
     def make(self):
-        self.query = Query()
-        makers = [self.select_rows, self.select_groups, self.select_rescanned]
-        self.query.text = self.rng.choices(makers, [8, 11, 1])[0]()
+        self.query = Query(is_plain=self.rng.random() < 0.25)
+        collation = self.rng.choice(self.tables.collations)
+        self.expressions = Expressions(self.rng, self.tables, self.query, collation, [])
+        makers = {self.rows: 18, self.first_rows: 3, self.best_rows: 8, self.groups: 32}
+        makers |= {self.distinct: 5, self.simple_filter: 1}
+        makers |= {self.join: 17, self.semi_join: 8, self.correlated: 5, self.large_join: 3}
+        self.query.text = self.rng.choices(list(makers), list(makers.values()))[0]()
         return self.query
+
+    def scope(self, *aliases, may_fail=True):
+        """Expressions of the columns of the tables with these aliases."""
+        prefixes = [f"{alias}." for alias in aliases] or [""]
+        values = [Value(p + c.name, c.kind, c) for p in prefixes for c in self.tables.columns]
+        values += [Value(f"{prefix}id", "int") for prefix in prefixes]
+        return self.expressions.over(values, may_fail)
+
+    def where(self, scope, share, word="WHERE"):
+        return f" {word} {scope.condition()}" if self.rng.random() < share else ""
+
+    def source(self, share):
+        return self.rng.choice(LARGE) + self.where(self.scope(), share)
+
+    def targets(self, scope):
+        return aliased(scope.value().sql for _ in range(self.rng.randint(1, 3)))
+
+    def rows(self):
+        return f"SELECT id, {self.targets(self.scope())} FROM {self.source(0.7)}"
+
+    def simple_filter(self):
+        self.query.must_push = True
+        first, second = (self.scope().leaf(kind) for kind in ("date", "text"))
+        return f"SELECT * FROM t WHERE {first.sql} IS NULL AND length({second.sql}) % 3 > 0"
+
+    def first_rows(self):
+        """The rows after the limit must raise no error."""
+        self.query.needs_file_order = self.query.is_sorted = True
+        return self.rows() + limit(self.rng)
+
+    def best_rows(self):
+        scope = self.scope()
+        targets = "*" if self.rng.random() < 0.2 else f"id, {self.targets(scope)}"
+        keys = [scope.value().sql + direction(self.rng) for _ in range(self.rng.randint(1, 3))]
+        text = f"SELECT {targets} FROM {self.source(0.4)} ORDER BY {', '.join(keys)}"
+        if self.rng.random() < 0.1:
+            return f"{text} FETCH FIRST 5 ROWS WITH TIES"
+        self.query.is_sorted = True
+        return f"{text}, id{direction(self.rng)}{limit(self.rng)}"
+
+    def groups(self):
+        self.query.needs_file_order = self.rng.random() < 0.3
+        return Aggregates(self.scope()).select(self.source(0.45))
+
+    def distinct(self):
+        keys = [self.scope().value() for _ in range(self.rng.randint(1, 3))]
+        text = f"SELECT DISTINCT {aliased(key.sql for key in keys)} FROM {self.source(0.4)}"
+        named = [key._replace(sql=f"x{number}") for number, key in enumerate(keys)]
+        shown = [normal_form(key) for key in named]
+        if self.rng.random() < 0.3:
+            text += " ORDER BY " + ", ".join(key.sql + direction(self.rng) for key in named)
+            self.query.unlimited, self.query.is_sorted = text, shown == named
+            text += limit(self.rng)
+        if shown == named:
+            return text
+        return f"SELECT {', '.join(key.sql for key in shown if key) or 1} FROM ({text}) AS d"
+
+    def key_pair(self, left, right):
+        """Two sides of an equality: one column, two of a kind, of two kinds, or expressions."""
+        one, other = (self.scope(alias, may_fail=False) for alias in (left, right))
+        key, draw = one.leaf(one.kind()), self.rng.random()
+        if draw < 0.5:
+            return key.sql, right + key.sql.removeprefix(left)
+        if draw < 0.7:
+            return key.sql, other.leaf(key.kind).sql
+        if draw < 0.8:
+            return key.sql, other.leaf(RELATED_KINDS.get(key.kind, key.kind)).sql
+        if draw < 0.85:
+            collation = self.rng.choice([f'"{one.collation}"', "caseless"])
+            return f"({one.leaf('text').sql} COLLATE {collation})", other.leaf("text").sql
+        return one.value(key.kind).sql, other.value(key.kind).sql
+
+    def join_condition(self, left, right):
+        pairs = [self.key_pair(left, right) for _ in range(self.rng.choice([1, 1, 1, 1, 2]))]
+        text = " AND ".join(" = ".join(self.rng.sample(pair, 2)) for pair in pairs)
+        sides = self.rng.choice([[left], [right], [left, right], [left, right]])
+        return text + self.where(self.scope(*sides, may_fail=False), 0.3, "AND")
+
+    def small_table(self):
+        """It is sometimes a subquery, and sometimes has no rows."""
+        table = self.rng.choice(SMALL)
+        if self.rng.random() < 0.8:
+            return table
+        condition = self.rng.choice(["id < 0", None]) or self.scope(may_fail=False).condition()
+        return f"(SELECT * FROM {table} WHERE {condition}{self.rng.choice(['', ' OFFSET 0'])})"
+
+    def of_joined_rows(self, source, aliases):
+        scope = self.scope(*aliases)
+        if self.rng.random() < 0.65:
+            return Aggregates(scope).select(source)
+        ids = ", ".join(f"{alias}.id" for alias in aliases)
+        text = f"SELECT {ids}, {self.targets(scope)} FROM {source}"
+        if self.rng.random() < 0.7:
+            return text
+        self.query.unlimited, self.query.is_sorted = text, True
+        key = self.scope(*aliases, may_fail=False).value().sql
+        return f"{text} ORDER BY {key}{direction(self.rng)}, {ids}{limit(self.rng)}"
+
+    def join(self):
+        aliases = ["a", "b"]
+        kind = self.rng.choice(["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN"])
+        source = f"{self.rng.choice(LARGE)} a {kind} {self.small_table()} b"
+        source += f" ON {self.join_condition('a', 'b')}"
+        if self.rng.random() < 0.25:
+            key = self.scope(self.rng.choice(aliases)).leaf("int").sql
+            source += f" {self.rng.choice(['JOIN', 'LEFT JOIN'])} {self.small_table()} c"
+            source += f" ON c.id = {key} % 10"
+            aliases.append("c")
+        source += self.where(self.scope(*aliases, may_fail=False), 0.3)
+        return self.of_joined_rows(source, aliases)
+
+    def large_join(self):
+        """Both sides outgrow a small work_mem."""
+        key = self.rng.choice(["a.id", "a.id / 2", "a.id + 100", "a.c_integer", "a.c_numeric"])
+        source = f"t a {self.rng.choice(['JOIN', 'LEFT JOIN'])} {self.rng.choice(['t', 'th'])} b"
+        extra = self.where(self.scope("a", "b", may_fail=False), 0.3, "AND")
+        return self.of_joined_rows(f"{source} ON b.id = {key}{extra}", ["a", "b"])
+
+    def semi_join(self):
+        tables = [self.rng.choice(LARGE), self.small_table()]
+        outer, inner = tables if self.rng.random() < 0.7 else reversed(tables)
+        negation = self.rng.choice(["", "NOT "])
+        if self.rng.random() < 0.6:
+            test = f"{negation}EXISTS (SELECT FROM {inner} b WHERE {self.join_condition('a', 'b')})"
+        else:
+            left, right = self.key_pair("a", "b")
+            condition = self.where(self.scope("b", may_fail=False), 0.4)
+            test = f"{left} {negation}IN (SELECT {right} FROM {inner} b{condition})"
+        test += self.where(self.scope("a", may_fail=False), 0.3, self.rng.choice(["AND", "OR"]))
+        return self.of_joined_rows(f"{outer} a WHERE {test}", ["a"])
+
+    def correlated(self):
+        """The large table is scanned again for each row of a small one."""
+        outer = self.rng.choice(SMALL)
+        inner = f"{self.rng.choice(LARGE)} b WHERE {self.join_condition('a', 'b')}"
+        draw = self.rng.random()
+        if draw < 0.4:
+            # An aggregate of constants alone stays in the subquery, as one of b's columns does.
+            aggregate = Aggregates(self.scope("b")).aggregate().sql
+            return f"SELECT a.id, (SELECT {aggregate} FROM {inner}) FROM {outer} a"
+        if draw < 0.55:
+            least = f"SELECT min({self.scope('b').leaf('int').sql}) FROM {inner}"
+            return f"SELECT a.id FROM {outer} a WHERE {self.scope('a').leaf('int').sql} > ({least})"
+        if draw < 0.75:
+            key = self.scope("b", may_fail=False).value().sql
+            subquery = f"SELECT count(*), max(b.id) FROM {inner} GROUP BY {key}"
+        else:
+            order = self.rng.choice([" ORDER BY b.id DESC LIMIT 2", " OFFSET 0"])
+            subquery = f"SELECT b.id, {self.targets(self.scope('a', 'b'))} FROM {inner}{order}"
+        kind = self.rng.choice(["JOIN", "LEFT JOIN"])
+        return f"SELECT a.id, l.* FROM {outer} a {kind} LATERAL ({subquery}) AS l ON true"
