@@ -24,9 +24,9 @@ packages_for() {
 			;;
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
-		differential) echo python3 python3-psycopg2 gzip zstd lz4 ;;
+		differential) echo python3 python3-psycopg2 util-linux gzip zstd lz4 ;;
 		valgrind) echo valgrind ;;
-		lint) echo git perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
+		lint) echo git python3 perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
 		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 ;;
 		assert-server)
 			echo make gcc libc6-dev bison flex perl bzip2 pkg-config tzdata debian-archive-keyring
