@@ -28,13 +28,13 @@ choose_server() {
 	pg_config=$(realpath -s -- "$pg_config")
 	pg_major=$(major_version "$pg_config")
 	((pg_major >= 15)) || die "simd_fdw needs PostgreSQL 15 or later, and $pg_config is $pg_major"
-	build=$top/build/pg$pg_major-$("$pg_config" | cksum | cut -d' ' -f1)
+	build=$top/build/pg$pg_major-$({ "$pg_config" && printf %s "${SF_COPT:-}"; } | cksum | cut -d' ' -f1)
 }
 
 # A conda server keeps its compiler beside pg_config, and its PGXS does not set VPATH.
 run_make() {
 	PATH=${pg_config%/*}:$PATH make -s -C "$build" -f source/Makefile VPATH=source \
-		PG_CONFIG="$pg_config" with_llvm=no COPT=-g "$@"
+		PG_CONFIG="$pg_config" with_llvm=no COPT="-g ${SF_COPT:-}" "$@"
 }
 
 # make would link any objects that a plain "make" left in the checkout, whichever server they were
