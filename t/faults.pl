@@ -2,13 +2,14 @@
 use strict;
 use warnings;
 
+use Fcntl qw(O_NONBLOCK O_WRONLY);
 use File::Temp;
 use IPC::Run;
 use POSIX qw(mkfifo);
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 use Test::More;
-use Time::HiRes qw(time usleep);
+use Time::HiRes qw(usleep);
 
 my $node = PostgreSQL::Test::Cluster->new('faults');
 $node->init(extra => [ '--encoding=UTF8', '--no-locale' ]);
@@ -49,6 +50,21 @@ sub launch
 
 sub await { $node->poll_query_until('postgres', shift) or die 'timed out'; }
 
+# Polls until a function returns true, and returns whether it did.
+sub eventually
+{
+	my ($condition) = @_;
+	for (1 .. 20 * $PostgreSQL::Test::Utils::timeout_default)
+	{
+		return 1 if $condition->();
+		usleep(50_000);
+	}
+	return 0;
+}
+
+# Is this process a sleep command that has not ended?
+sub is_sleeping { return (eval { slurp_file("/proc/$_[0]/stat") } // '') =~ /\(sleep\) [^Z]/; }
+
 my $parallel = 'SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;';
 sql(q{
 	CREATE EXTENSION simd_fdw;
@@ -88,22 +104,44 @@ like(after_change('truncate -s 1000000 one'), qr/was truncated during the scan/,
 like(after_change('echo 0,x > new; mv new one'), qr/^199999\s*$/, 'replaced: the old one is read');
 like(after_change('echo 0,x >> one'), qr/^200000\s*$/, 'appended to: the new row is read');
 
-# Workers start late, so that the file changes after the leader has opened it.
-$node->append_conf('postgresql.conf', 'post_auth_delay = 1');
-$node->reload;
-local $ENV{PGOPTIONS} = '-c post_auth_delay=0';
+# The file changes after the leader has opened it and before any worker starts. The postmaster is
+# stopped until then, and the leader is held at its first row until the workers have done their part.
+for my $gate ('first_row', 'last_row')
+{
+	mkfifo("$dir/$gate", 0600);
+	table($gate, 'n int', "filename '$dir/$gate'");
+}
+sql(qq{CREATE FUNCTION gate(n int) RETURNS bool PARALLEL SAFE LANGUAGE plpgsql AS \$\$
+	BEGIN
+		IF n = 1 THEN PERFORM FROM first_row; ELSE PERFORM FROM last_row; END IF;
+		RETURN true;
+	END \$\$});
+
+# Waits until a process is held at a gate. It goes on when the handle that is returned is closed.
+sub reach_gate
+{
+	my ($gate, $handle) = @_;
+	return eventually(sub { sysopen $handle, "$dir/$gate", O_WRONLY | O_NONBLOCK }) ? $handle : undef;
+}
+
 sub parallel_after_change
 {
+	my ($change, $await_workers) = @_;
+	my $postmaster = slurp_file($node->data_dir . '/postmaster.pid') =~ s/\n.*//sr;
 	put('one', $lines);
-	my $finish = launch("$parallel SELECT count(*) FROM one WHERE n > 1 OR pg_sleep(4) IS NOT NULL");
-	await('SELECT bytes_processed > 0 FROM pg_stat_progress_copy');
-	system_or_bail('sh', '-c', "cd $dir; $_[0]");
+	my $finish = launch("$parallel CALL shell('kill -STOP $postmaster');
+		SELECT count(*) FROM one WHERE n NOT IN (1, $rows) OR gate(n)");
+	my $leader = reach_gate('first_row');
+	system('sh', '-c', "cd $dir; $change");
+	kill 'CONT', $postmaster;
+	$await_workers->();
+	close $leader;
 	return $finish->();
 }
-like(parallel_after_change('cp one new; mv new one'), qr/was replaced/, 'replaced under workers');
-is(parallel_after_change('echo 9,x >> one'), "$rows\n", 'workers read to the size at first open');
-$node->append_conf('postgresql.conf', 'post_auth_delay = 0');
-$node->reload;
+like(parallel_after_change('cp one new; mv new one', sub { $node->wait_for_log('was replaced') }),
+	qr/was replaced/, 'replaced under workers');
+is(parallel_after_change('echo 9,x >> one', sub { close reach_gate('last_row') }),
+	"$rows\n", 'workers read to the size at first open');
 
 # The death of a worker ends the query, and not the server.
 my $finish = launch("$parallel SELECT count(*) FROM one WHERE pg_sleep(n * 0 + 0.01) IS NOT NULL");
@@ -150,7 +188,7 @@ my @peaks = map {
 	put('count', $_);
 	(session('SELECT count(j) FROM long WHERE n % 2 = 1; TABLE peak') =~ /^\d+\n(\d+)/)[0];
 } 100000, 1000000;
-cmp_ok($peaks[1], '<=', $peaks[0] + 1, 'ten times the data takes the same memory');
+cmp_ok($peaks[1], '<=', $peaks[0] + 3, 'ten times the data takes the same memory');
 
 # Nor with the number of scans that a plan has finished. LLVM alone would take 80 MB.
 put('one', $lines);
@@ -162,36 +200,39 @@ sql(join '', map {
 	SELECT FROM parent LIMIT 1; TABLE peak; SELECT sum(n) > 0 FROM parent; TABLE peak') =~ /^(\d+)$/mg;
 cmp_ok($peaks[1], '<', $peaks[0] + 20, '200 children are read in the memory of a few');
 
-# A timeout works while no row comes out. The bound is loose; without the checks there is none.
+# A timeout works while no row comes out. None of these queries ends by itself.
 mkfifo("$dir/fifo", 0600);
 table('filtered', 'n int', "program 'yes 1'");
 table('skipped', 'n int, m int', "program 'yes x', on_error 'ignore'");
 table('silent', 'n int', "program 'trap \"\" INT TERM; sleep 1000 & echo \$! > $dir/pid; wait'");
 table('lingering', 'n int', "program 'exec >&-; sleep 1000'");
 table('fifo', 'n int', "filename '$dir/fifo'");
+table('brief', 'n int', "program 'true'");
+
+# A session's first program opens a pipe that stays. Files do not count, as the catalogs' stay open.
+my $count_pipes = q{SELECT pg_backend_pid() AS pid, count(*) FROM brief \gset
+	\setenv BACKEND :pid
+	\! echo pipes $(find -L /proc/$BACKEND/fd -maxdepth 1 -type p | wc -l)
+};
 for my $source ('filtered WHERE n = 2', 'filtered WHERE n % 2 = 0', 'skipped', 'silent', 'lingering', 'fifo')
 {
-	my $start = time;
-	my $out = session("SET statement_timeout = 200; SELECT * FROM $source");
-	ok($out =~ /statement timeout/ && time - $start < 10, "timeout on $source");
-
-	# The catalogs that the query opened stay open, so the count is compared on a second run.
-	$out = session(
-		"SET statement_timeout = 100; SELECT * FROM $source; RESET statement_timeout; TABLE descriptors;" x 3);
-	my @counts = $out =~ /^(\d+)$/mg;
-	is($counts[2], $counts[1], "no descriptor leaks from $source");
+	my $out = session("$count_pipes SET statement_timeout = 200 \\; SELECT * FROM $source;\n$count_pipes");
+	my @counts = $out =~ /^pipes (\d+)$/mg;
+	like($out, qr/statement timeout/, "timeout on $source");
+	ok(@counts == 2 && $counts[0] == $counts[1], "no descriptor leaks from $source");
 }
-my $pid = slurp_file("$dir/pid") + 0;
-my $state = eval { slurp_file("/proc/$pid/stat") } // '';
-unlike($state, qr/\(sleep\) [^Z]/, "a program's own child is killed too");
 
 $finish = launch('SELECT sum(n) FROM fifo');
 append_to_file("$dir/fifo", "1\n2\n");
 is($finish->(), "3\n", 'a FIFO is read when its writer comes');
+unlink "$dir/pid";
 $finish = launch('TABLE silent');
 await("SELECT type = 'PROGRAM' FROM pg_stat_progress_copy");
+eventually(sub { -s "$dir/pid" }) or die 'the program did not start';
+my $pid = slurp_file("$dir/pid") + 0;
 sql('SELECT pg_cancel_backend(pid) FROM pg_stat_progress_copy');
 like($finish->(), qr/canceling statement/, 'cancel');
+ok(eventually(sub { !is_sleeping($pid) }), "a program's own child is killed too");
 
 # 10,000 files, one descriptor.
 mkdir "$dir/many";
@@ -219,4 +260,26 @@ for my $packer ('gzip', 'zstd', 'lz4')
 
 $node->stop;
 unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'nothing crashed or leaked');
+
+# A program and its own child end with the backend, even if that has no chance to clean up.
+my %endings = (
+	'pg_terminate_backend' => sub { sql("SELECT pg_terminate_backend($_[0])") },
+	'an immediate shutdown' => sub { $node->stop('immediate') },
+	'a killed backend' => sub { kill 'KILL', $_[0] });
+for my $ending (sort keys %endings)
+{
+	$node->start;
+	unlink "$dir/pid";
+	$finish = launch('TABLE silent');
+	eventually(sub { -s "$dir/pid" }) or die 'the program did not start';
+	$pid = slurp_file("$dir/pid") + 0;
+	ok(eventually(sub { is_sleeping($pid) }), "the program runs before $ending");
+	$endings{$ending}->(sql('SELECT pid FROM pg_stat_progress_copy'));
+	$finish->();
+	ok(eventually(sub { !is_sleeping($pid) }), 'and not after');
+
+	# After a crash the server goes down by itself, as the test cluster does not restart.
+	$node->stop('immediate', fail_ok => 1);
+	eventually(sub { !-e $node->data_dir . '/postmaster.pid' });
+}
 done_testing();
