@@ -1,6 +1,6 @@
 /*
  * kernel_avx512.c
- *		Primitives on 512-bit vectors, from AVX-512F and BW.
+ *		The kernel for CPUs that have AVX-512F and BW, but not VBMI2.
  *
  * It is compiled for VL too: without that, SIMDe emulates the compress instruction.
  */
@@ -9,41 +9,12 @@
 #ifdef SF_HAVE_X86_KERNELS
 
 #include <simde/x86/avx512/add.h>
-#include <simde/x86/avx512/cmpeq.h>
-#include <simde/x86/avx512/cmpgt.h>
 #include <simde/x86/avx512/compress.h>
-#include <simde/x86/avx512/loadu.h>
 #include <simde/x86/avx512/set.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/storeu.h>
 
-#include "core/x86_primitives.h"
-
-typedef simde__m512i Block;
-
-SF_INLINE Block
-block_load(const char *p)
-{
-	return simde_mm512_loadu_si512(p);
-}
-
-SF_INLINE uint64_t
-block_equal(Block block, char c)
-{
-	return simde_mm512_cmpeq_epi8_mask(block, simde_mm512_set1_epi8((int8_t) c));
-}
-
-SF_INLINE uint64_t
-block_foreign(Block block)
-{
-	return simde_mm512_cmpgt_epi8_mask(simde_mm512_set1_epi8(1), block);
-}
-
-SF_INLINE bool
-block_is_rare(Block block, char c)
-{
-	return (block_equal(block, c) | block_equal(block, '\r') | block_foreign(block)) != 0;
-}
+#include "core/kernel_avx512.h"
 
 SF_INLINE void
 write_positions(uint32_t *out, uint64_t bits, uint32_t base)

@@ -9,6 +9,10 @@
 uint8_t sf_bit_numbers[256][8];
 uint8_t sf_bit_counts[256];
 
+#ifdef SF_COUNT_GENERAL_BLOCKS
+uint64_t sf_general_blocks;
+#endif
+
 /* Fills the tables that the kernels share. */
 static void
 fill_tables(void)
@@ -33,21 +37,21 @@ list_kernels(const SfKernel **kernels)
 #if defined(SF_ALL_KERNELS)
 	kernels[count++] = &sf_kernel_avx512;
 	kernels[count++] = &sf_kernel_avx2;
-#elif defined(SF_HAVE_X86_KERNELS)
+#elif defined(SF_HAVE_VBMI2_KERNEL)
 	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
 		__builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
 		__builtin_cpu_supports("pclmul"))
 	{
 		bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
 					__builtin_cpu_supports("avx512vl");
+		bool has_vbmi2 = __builtin_cpu_supports("avx512vbmi2");
 
-		/* CPUs from before VBMI2 lower their clock for AVX-512, and lose by it. */
-		bool throttles = !__builtin_cpu_supports("avx512vbmi2");
-
-		if (wide && !throttles)
-			kernels[count++] = &sf_kernel_avx512;
+		if (wide && has_vbmi2)
+			kernels[count++] = &sf_kernel_avx512_vbmi2;
 		kernels[count++] = &sf_kernel_avx2;
-		if (wide && throttles)
+
+		/* CPUs from before VBMI2 lower their clock for AVX-512, so there AVX2 is faster. */
+		if (wide && !has_vbmi2)
 			kernels[count++] = &sf_kernel_avx512;
 	}
 #endif
@@ -58,7 +62,7 @@ list_kernels(const SfKernel **kernels)
 	return count;
 }
 
-/* The vector kernel of this name, or the best for "auto". NULL if this CPU cannot run it. */
+/* Returns the vector kernel of this name, or the best for "auto". NULL if the CPU cannot run it. */
 const SfKernel *
 sf_find_kernel(const char *name)
 {
@@ -73,7 +77,7 @@ sf_find_kernel(const char *name)
 	return NULL;
 }
 
-/* The given kernel if masks can express the dialect, or else the plain one. */
+/* Returns the given kernel if bit masks can express the dialect, or else the plain one. */
 const SfKernel *
 sf_kernel_for_dialect(const SfKernel *kernel, const SfDialect *dialect)
 {
@@ -89,7 +93,7 @@ sf_kernel_for_dialect(const SfKernel *kernel, const SfDialect *dialect)
 							 dialect->escape == '\n' || dialect->escape == '\r'))
 		return &sf_kernel_plain;
 
-	/* A padding byte that is also the quote would make looking back for a field's start unsure. */
+	/* The search back to a field's start skips padding, and would skip such a quote too. */
 	if (dialect->quoting && dialect->padded && sf_is_pad(dialect->quote))
 		return &sf_kernel_plain;
 	return kernel;

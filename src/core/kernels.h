@@ -1,6 +1,16 @@
 /*
  * kernels.h
- *		What the vector kernels share.
+ *		Splitting records into fields with vector instructions.
+ *
+ * src/core is plain C that includes no header of the server, so that it can be tested under
+ * sanitizers, fuzzed, and run for other CPUs. It splits lines (split.h), and parses and prints
+ * values (the other headers). Its functions take bytes and arrays that the caller owns. They
+ * allocate nothing and raise no errors: what they do not understand, they mark or decline, and the
+ * caller hands that to slower code or to the server.
+ *
+ * The splitter's algorithm is written once, in vector_kernel.h and vector_masks.h, and compiled for
+ * each instruction set into a kernel. The best kernel for the CPU is chosen at run time.
+ * kernel_plain.c does the same a byte at a time, for the tests and for rare dialects.
  *
  * A kernel's file defines these primitives, and then includes vector_kernel.h:
  *
@@ -10,8 +20,9 @@
  *	block_foreign(block)		a bit for each byte that is NUL or not ASCII
  *	block_is_rare(block, c)		is any byte c, a CR or foreign?
  *	prefix_xor(bits)			each bit XORed with all below it
- *	write_positions(out, bits, base)	base plus the number of each set bit, and then some junk
- *	pick_bytes(out, p, bits)	of 8 bytes, those whose bit is set, and then some junk
+ *	write_positions(out, bits, base)
+ *								base plus the number of each set bit, then arbitrary values
+ *	pick_bytes(out, p, bits)	of 8 bytes, those whose bit is set, then arbitrary values
  */
 #ifndef SF_CORE_KERNELS_H
 #define SF_CORE_KERNELS_H
@@ -22,6 +33,10 @@
 #if defined(__x86_64__) || defined(SF_ALL_KERNELS)
 #define SF_HAVE_X86_KERNELS
 #endif
+/* SIMDe has no emulation of VBMI2. */
+#if defined(__x86_64__) && !defined(SF_ALL_KERNELS)
+#define SF_HAVE_VBMI2_KERNEL
+#endif
 #if (defined(__aarch64__) && !defined(__AARCH64EB__)) || defined(SF_ALL_KERNELS)
 #define SF_HAVE_NEON_KERNEL
 #endif
@@ -29,7 +44,13 @@
 extern const SfKernel sf_kernel_generic;
 extern const SfKernel sf_kernel_avx2;
 extern const SfKernel sf_kernel_avx512;
+extern const SfKernel sf_kernel_avx512_vbmi2;
 extern const SfKernel sf_kernel_neon;
+
+/* The shortcuts change no result, so tests count the blocks that took none of them. */
+#ifdef SF_COUNT_GENERAL_BLOCKS
+extern uint64_t sf_general_blocks;
+#endif
 
 /* For each byte, the numbers of its set bits and how many they are. sf_find_kernel fills them. */
 extern uint8_t sf_bit_numbers[256][8];

@@ -2,8 +2,9 @@
  * vector_kernel.h
  *		The loops of SfKernel, compiled once for each instruction set.
  *
- * All three are one walk over the blocks, which is compiled for each job and each grammar. It works
- * on a copy of the dialect, which the compiler can keep in registers.
+ * Splitting, counting and summarizing are three jobs of one walk over 64-byte blocks, which is
+ * compiled for each job and each grammar. The walk works on a copy of the dialect, so that the
+ * compiler can keep that in registers.
  */
 #ifndef SF_CORE_VECTOR_KERNEL_H
 #define SF_CORE_VECTOR_KERNEL_H
@@ -30,7 +31,7 @@ typedef struct Totals
 	uint64_t crs;
 	uint64_t markers;
 	uint64_t field_coded; /* the open field has a quote or backslash */
-	uint64_t last_ends;   /* of the last block */
+	uint64_t last_ends;   /* the record ends in the last block */
 	size_t first_end;
 	int64_t nfields;
 	int64_t surplus; /* separators so far, less nfields for each record and for the open one */
@@ -74,7 +75,7 @@ check_counts(Totals *totals, uint64_t seps, uint64_t ends)
 	totals->surplus += count_bits(seps);
 }
 
-/* Does a job's work on the separators of the block at pos. A count keeps its ends in coded. */
+/* Does a job's work on the separators of the block at pos. A count stores its ends in coded. */
 SF_INLINE void
 add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos)
 {
@@ -93,10 +94,13 @@ add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos
 		totals->first_end = pos + (size_t) __builtin_ctzll(ends) + 1;
 }
 
-/* Does a job's work on any block. */
+/* Does a job's work on a block whose masks have been worked out in full. */
 SF_INLINE void
 add_block(Totals *totals, Job job, Masks masks, size_t pos)
 {
+#ifdef SF_COUNT_GENERAL_BLOCKS
+	sf_general_blocks++;
+#endif
 	add_separators(totals, job, masks.seps, masks.ends, pos);
 	totals->hidden_lines += count_bits(masks.eols & ~masks.ends);
 	totals->markers |= masks.markers;
@@ -118,7 +122,7 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 
 /*
  * Does a job's work on the blocks from pos on that hold only letters, delimiters and LFs, and
- * returns their end. In most files that is most blocks, and they take a third of the instructions.
+ * returns their end. In most files that is most blocks, and each takes a third of the instructions.
  * Their words in the bitmaps stay zero.
  */
 SF_INLINE size_t
@@ -141,7 +145,7 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 
 /*
  * Summarizes the blocks of csv from pos on, and returns their end. Once the first record's end is
- * known, all that matters is the number of lines and whether that of quotes is odd.
+ * known, all that matters is the number of lines and whether the number of quotes is odd.
  */
 SF_INLINE size_t
 skim_blocks(Totals *totals, const SfDialect *dialect, const char *data, size_t pos, size_t end,

@@ -28,7 +28,7 @@ typedef struct Bytes
 	uint64_t foreign;
 } Bytes;
 
-/* What they mean. */
+/* What a block's bytes mean, once quotes and escapes are taken into account. */
 typedef struct Masks
 {
 	uint64_t seps;
@@ -54,7 +54,7 @@ typedef struct Carry
 	bool in_comment;
 } Carry;
 
-/* The first n bits, or all. */
+/* Returns a mask of the first n bits, or of all 64. */
 SF_INLINE uint64_t
 first_bits(size_t n)
 {
@@ -67,7 +67,7 @@ lowest_bit(uint64_t bits)
 	return bits & (0 - bits);
 }
 
-/* The bytes just after those in bits. */
+/* Returns the bytes that come just after those in bits, and carries one into the next block. */
 SF_INLINE uint64_t
 following(uint64_t bits, uint64_t *carry)
 {
@@ -78,7 +78,7 @@ following(uint64_t bits, uint64_t *carry)
 }
 
 /*
- * The bytes that an escape takes with it: in a run of escapes every second one, counted from the
+ * Finds the escaped bytes: in a run of escapes every second one, counted from the
  * run's start, and the byte after a run of odd length.
  *
  *	a\\\,b\\,c
@@ -101,8 +101,8 @@ escaped_bytes(uint64_t escapes, uint64_t *carry)
 }
 
 /*
- * The quotes that open or close, where the escape is not the quote. An escape means nothing outside
- * quotes, so the first escaped quote found there does count, and changes all that follows.
+ * Finds the quotes that open or close, where the escape is not the quote. An escape means nothing
+ * outside quotes, so the first escaped quote found there does count, and changes all that follows.
  */
 SF_INLINE uint64_t
 unescaped_quotes(uint64_t quotes, uint64_t escaped, uint64_t quoted)
@@ -133,7 +133,7 @@ at_field_start(const SfDialect *dialect, const char *data, const char *p)
 	return true;
 }
 
-/* The quotes that open or close, where only those at a field's ends do. */
+/* Finds the quotes that open or close, where only those at a field's ends do. */
 static inline uint64_t
 outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes,
 			 uint64_t escaped, Carry *carry)
@@ -159,7 +159,7 @@ outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint
 	return real;
 }
 
-/* The quotes that open or close, in any csv dialect. */
+/* Finds the quotes that open or close, in any csv dialect. */
 SF_INLINE uint64_t
 real_quotes(const SfDialect *dialect, const char *data, const char *block, const Bytes *bytes,
 			Carry *carry)
@@ -171,7 +171,7 @@ real_quotes(const SfDialect *dialect, const char *data, const char *block, const
 	return unescaped_quotes(bytes->quotes, escaped, carry->quoted);
 }
 
-/* Of the quotes that do not touch their field's ends, those that padding does not excuse. */
+/* Finds the stray quotes: those with more than padding between them and their field's ends. */
 static inline uint64_t
 stray_bytes(const SfDialect *dialect, const char *data, const char *block, uint64_t opening,
 			uint64_t after_closing)
@@ -259,7 +259,7 @@ mask_text(const SfDialect *dialect, Grammar grammar, const char *block, const By
 	return masks;
 }
 
-/* Picks out the bytes that matter among the live ones. */
+/* Classifies the live bytes of a block: those before the end of the data and outside comments. */
 SF_INLINE Bytes
 find_bytes(const SfDialect *dialect, Grammar grammar, const char *p, uint64_t live)
 {
@@ -282,7 +282,7 @@ find_bytes(const SfDialect *dialect, Grammar grammar, const char *p, uint64_t li
 	return bytes;
 }
 
-/* The masks of the live bytes of one block; the others count as ordinary letters. */
+/* Makes the masks of the live bytes of one block; the others count as ordinary letters. */
 SF_INLINE Masks
 mask_bytes(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
 		   uint64_t live, Carry *carry)
@@ -297,14 +297,14 @@ mask_bytes(const SfDialect *dialect, Grammar grammar, const char *data, const ch
 	return masks;
 }
 
-/* The bytes from the one in bit up to the next eol, or to the block's end. */
+/* Returns the bytes from the one in bit up to the next eol, or to the block's end. */
 SF_INLINE uint64_t
 rest_of_line(uint64_t bit, uint64_t eols)
 {
 	return lowest_bit(eols & (0 - bit)) - bit;
 }
 
-/* The first of the bytes in starts at which a comment does start, or none. */
+/* Returns the first of the bytes in starts at which a comment does start, or none. */
 static inline uint64_t
 first_comment(const SfDialect *dialect, const char *block, uint64_t starts)
 {
@@ -315,22 +315,22 @@ first_comment(const SfDialect *dialect, const char *block, uint64_t starts)
 }
 
 /*
- * The masks of one block with its comments blanked. A quote in a comment changes where the next
- * record starts, so they are found one by one.
+ * Makes the masks of one block with its comments blanked. A quote in a comment changes where the
+ * next record starts, so they are found one by one.
  */
 SF_INLINE Masks
 mask_around_comments(const SfDialect *dialect, const char *data, const char *block, uint64_t live,
 					 Carry *carry)
 {
 	uint64_t eols = block_equal(block_load(block), dialect->eol) & live;
-	uint64_t hopefuls = block_equal(block_load(block), dialect->comment[0]) & live;
+	uint64_t candidates = block_equal(block_load(block), dialect->comment[0]) & live;
 	uint64_t comments = carry->in_comment ? rest_of_line(1, eols) : 0;
 
 	for (;;)
 	{
 		Carry next = *carry;
 		Masks masks = mask_bytes(dialect, GRAMMAR_ANY, data, block, live & ~comments, &next);
-		uint64_t starts = following(masks.ends, &next.at_record_start) & hopefuls & ~comments;
+		uint64_t starts = following(masks.ends, &next.at_record_start) & candidates & ~comments;
 		uint64_t start = first_comment(dialect, block, starts);
 
 		if (start == 0)
@@ -344,7 +344,7 @@ mask_around_comments(const SfDialect *dialect, const char *data, const char *blo
 	}
 }
 
-/* The masks of the block at pos. */
+/* Makes the masks of the block at pos. */
 SF_INLINE Masks
 mask_block(const SfDialect *dialect, Grammar grammar, const char *data, size_t pos, uint64_t live,
 		   Carry *carry)
@@ -354,7 +354,7 @@ mask_block(const SfDialect *dialect, Grammar grammar, const char *data, size_t p
 	return mask_bytes(dialect, grammar, data, data + pos, live, carry);
 }
 
-/* The carry at the start of a line. */
+/* Returns the carry at the start of a line. */
 SF_INLINE Carry
 first_carry(const SfDialect *dialect, bool inside)
 {
@@ -363,7 +363,7 @@ first_carry(const SfDialect *dialect, bool inside)
 				   .at_record_start = !inside};
 }
 
-/* The cheapest grammar that covers the dialect. */
+/* Returns the cheapest grammar that covers the dialect. */
 static inline Grammar
 grammar_of(const SfDialect *dialect)
 {

@@ -23,7 +23,7 @@ $(BUILD)/test_%: test_%.c $(core_objects) $(headers)
 check: check-native check-emulated check-arm
 
 check-emulated:
-	@$(MAKE) check-native BUILD=$(BUILD)/emulated EMULATE=yes SANITIZE= TESTS=test_split
+	@$(MAKE) check-native BUILD=$(BUILD)/emulated EMULATE=yes SANITIZE= TESTS="test_shortcuts test_split"
 
 check-arm:
 	@$(MAKE) check-native BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \

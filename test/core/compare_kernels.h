@@ -18,7 +18,7 @@
 static const char *const kernel_names[NKERNELS] = {"generic", "avx2", "avx512", "neon"};
 
 /* A dialect from DIALECT_BITS bits; the common ones come up most. */
-static SfDialect
+static inline SfDialect
 dialect_from_bits(uint32_t bits)
 {
 	SfDialect dialect = {.delimiter = ",", .delimiter_len = 1, .eol = '\n'};
@@ -42,7 +42,7 @@ dialect_from_bits(uint32_t bits)
 	return dialect;
 }
 
-static SfSplit
+static inline SfSplit
 new_split(uint32_t len)
 {
 	size_t words = (len + 63) / 64;
@@ -53,7 +53,7 @@ new_split(uint32_t len)
 					 .foreign = malloc(words * sizeof(uint64_t))};
 }
 
-static void
+static inline void
 free_split(SfSplit *split)
 {
 	free(split->seps);
@@ -63,7 +63,7 @@ free_split(SfSplit *split)
 }
 
 /* Do they agree on all that both split and count report? */
-static bool
+static inline bool
 same_totals(const SfSplit *a, const SfSplit *b, uint32_t len)
 {
 	return a->nrecords == b->nrecords && a->nlines == b->nlines && a->end == b->end &&
@@ -71,7 +71,7 @@ same_totals(const SfSplit *a, const SfSplit *b, uint32_t len)
 		   memcmp(a->foreign, b->foreign, (len + 63) / 64 * sizeof(uint64_t)) == 0;
 }
 
-static bool
+static inline bool
 same_split(const SfSplit *a, const SfSplit *b, uint32_t len)
 {
 	size_t bitmap = (len + 63) / 64 * sizeof(uint64_t);
@@ -82,7 +82,7 @@ same_split(const SfSplit *a, const SfSplit *b, uint32_t len)
 }
 
 /* Should count accept what was split so? */
-static bool
+static inline bool
 is_regular(const SfDialect *dialect, const char *data, const SfSplit *split, uint32_t nfields)
 {
 	for (uint32_t i = 0; i < split->nseps; i++)
@@ -91,7 +91,7 @@ is_regular(const SfDialect *dialect, const char *data, const SfSplit *split, uin
 	return !split->any_odd && !split->any_comment;
 }
 
-static bool
+static inline bool
 same_summary(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
 			 bool inside)
 {
@@ -103,7 +103,7 @@ same_summary(const SfKernel *kernel, const SfDialect *dialect, const char *data,
 }
 
 /* Does a summary in two pieces end in the state of one of the whole? Parallel scans rely on it. */
-static bool
+static inline bool
 summaries_add_up(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len)
 {
 	const char *eol = memchr(data + len / 2, dialect->eol, len - len / 2);
@@ -119,7 +119,7 @@ summaries_add_up(const SfKernel *kernel, const SfDialect *dialect, const char *d
 		   whole.marker == (head.marker || tail.marker);
 }
 
-static bool
+static inline bool
 same_decoded_field(const SfKernel *kernel, const SfDialect *dialect, const char *text, uint32_t len)
 {
 	char *wanted = malloc(len);
@@ -136,13 +136,13 @@ same_decoded_field(const SfKernel *kernel, const SfDialect *dialect, const char 
 }
 
 /* Where the field after a separator starts. */
-static uint32_t
+static inline uint32_t
 field_after(const SfDialect *dialect, const char *data, uint32_t sep)
 {
 	return sep + (data[sep] == dialect->eol ? 1 : dialect->delimiter_len);
 }
 
-static bool
+static inline bool
 same_decoding(const SfKernel *kernel, const SfDialect *dialect, const char *data,
 			  const SfSplit *split)
 {
@@ -154,7 +154,7 @@ same_decoding(const SfKernel *kernel, const SfDialect *dialect, const char *data
 	return true;
 }
 
-static const char *
+static inline const char *
 compare_on_lines(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
 				 SfSplit *got, SfSplit *wanted, long *counted)
 {
@@ -180,7 +180,7 @@ compare_on_lines(const SfKernel *kernel, const SfDialect *dialect, const char *d
 }
 
 /* Ends the bytes with an eol, lays them at an offset among misleading padding, and compares. */
-static const char *
+static inline const char *
 compare_kernels(const SfKernel *kernel, const SfDialect *dialect, const char *bytes, uint32_t len,
 				size_t offset, long *counted)
 {

@@ -3,7 +3,8 @@
 top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
 
 CFLAGS ?= -O1 -g
-flags = $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -Wall -Wextra -Wno-unused-parameter -I$(top)/src
+flags = $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -Wall -Wextra -Wno-unused-parameter -I$(top)/src \
+	-DSF_COUNT_GENERAL_BLOCKS
 
 core_sources := $(wildcard $(top)/src/core/*.c $(top)/src/core/*.cpp)
 core_objects := $(patsubst %,$(BUILD)/%.o,$(basename $(notdir $(core_sources))))
@@ -14,7 +15,9 @@ ifdef EMULATE
 flags += -DSF_ALL_KERNELS -DSIMDE_NO_NATIVE -Wno-psabi
 else ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 $(BUILD)/kernel_avx2.o: flags += -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
-$(BUILD)/kernel_avx512.o: flags += -mavx512f -mavx512bw -mavx512vl -mbmi -mbmi2 -mpopcnt -mpclmul
+$(BUILD)/kernel_avx512.o $(BUILD)/kernel_avx512_vbmi2.o: flags += \
+	-mavx512f -mavx512bw -mavx512vl -mbmi -mbmi2 -mpopcnt -mpclmul
+$(BUILD)/kernel_avx512_vbmi2.o: flags += -mavx512vbmi2
 endif
 
 $(BUILD)/%.o: $(top)/src/core/%.c $(headers) | $(BUILD)

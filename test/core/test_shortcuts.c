@@ -1,0 +1,94 @@
+/*
+ * test_shortcuts.c
+ *		Every vector kernel takes its shortcuts where it should.
+ *
+ * A kernel that lost one would still be right, only slower, so test_split cannot tell.
+ */
+#ifndef SF_COUNT_GENERAL_BLOCKS
+#define SF_COUNT_GENERAL_BLOCKS
+#endif
+
+#include <stdio.h>
+
+#include "compare_kernels.h"
+#include "core/kernels.h"
+
+#define NBLOCKS 100
+#define SIZE (NBLOCKS * 64)
+
+typedef enum Job
+{
+	SPLIT,
+	COUNT,
+	SUMMARIZE
+} Job;
+
+typedef struct Case
+{
+	const char *name;
+	const char *line; /* 16 bytes, which are repeated */
+	bool is_text;
+	Job job;
+	uint64_t general_blocks; /* the last block always is one */
+} Case;
+
+#define PLAIN "12345,abcde,6.7\n"
+#define QUOTED "12345,\"a,c\",6.7\n"
+
+static const Case cases[] = {
+	{"splits plain csv with one test a block", PLAIN, false, SPLIT, 1},
+	{"splits plain text likewise", PLAIN, true, SPLIT, 1},
+	{"counts plain csv likewise", PLAIN, false, COUNT, 1},
+	{"summarizes plain text likewise", PLAIN, true, SUMMARIZE, 1},
+	{"takes quotes in text for letters", QUOTED, true, SPLIT, 1},
+	{"skims quoted csv after the first record", QUOTED, false, SUMMARIZE, 2},
+	{"takes no shortcut to split quoted csv", QUOTED, false, SPLIT, NBLOCKS},
+};
+
+/* Runs a case, and returns how many blocks took no shortcut. */
+static uint64_t
+run_case(const SfKernel *kernel, const Case *test)
+{
+	static char data[SIZE + SF_PADDING];
+	SfDialect dialect = {.delimiter = ",",
+						 .delimiter_len = 1,
+						 .eol = '\n',
+						 .backslashes = test->is_text,
+						 .quoting = !test->is_text,
+						 .quote = '"',
+						 .escape = '"',
+						 .mark_stray_open = !test->is_text};
+	SfSplit split = new_split(SIZE);
+
+	for (int i = 0; i < SIZE; i++)
+		data[i] = test->line[i % 16];
+	sf_general_blocks = 0;
+	if (test->job == SPLIT)
+		kernel->split(&dialect, data, SIZE, &split);
+	else if (test->job == COUNT)
+		kernel->count(&dialect, data, SIZE, 3, &split);
+	else
+		kernel->summarize(&dialect, data, SIZE, false);
+	free_split(&split);
+	return sf_general_blocks;
+}
+
+int
+main(void)
+{
+	int failures = 0;
+
+	for (size_t k = 0; k < NKERNELS; k++)
+	{
+		const SfKernel *kernel = sf_find_kernel(kernel_names[k]);
+
+		for (size_t i = 0; kernel != NULL && i < sizeof(cases) / sizeof(cases[0]); i++)
+		{
+			bool good = run_case(kernel, &cases[i]) == cases[i].general_blocks;
+
+			printf("%s - the %s kernel %s\n", good ? "ok" : "not ok", kernel->name, cases[i].name);
+			failures += !good;
+		}
+	}
+	return failures > 0;
+}
