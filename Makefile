@@ -52,6 +52,8 @@ src/core/kernel_avx2.o: override CFLAGS += $(avx2_flags)
 src/core/kernel_avx2.bc: override BITCODE_CFLAGS += $(avx2_flags)
 src/core/kernel_avx512.o: override CFLAGS += $(avx512_flags)
 src/core/kernel_avx512.bc: override BITCODE_CFLAGS += $(avx512_flags)
+src/core/kernel_avx512_vbmi2.o: override CFLAGS += $(avx512_flags) -mavx512vbmi2
+src/core/kernel_avx512_vbmi2.bc: override BITCODE_CFLAGS += $(avx512_flags) -mavx512vbmi2
 endif
 override BITCODE_CXXFLAGS += $(PG_CXXFLAGS)
 
