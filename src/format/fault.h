@@ -5,8 +5,6 @@
 #ifndef SF_FORMAT_FAULT_H
 #define SF_FORMAT_FAULT_H
 
-struct SfReader;
-
 typedef enum SfFaultKind
 {
 	/* Warnings. The record is read. */
@@ -58,10 +56,6 @@ typedef struct SfFault
 
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-extern void sf_set_encoding_fault(SfFault *fault, const struct SfReader *reader, const char *p);
-extern void sf_set_length_fault(SfFault *fault, const struct SfReader *reader);
 extern int sf_fault_sqlstate(const SfFault *fault);
-extern char *sf_record_text(const struct SfReader *reader, const char *record, size_t len);
-extern char *sf_record_excerpt(const struct SfReader *reader, const char *record, size_t len);
 
 #endif

@@ -1,13 +1,13 @@
 /*
  * reader.c
- *		Setting a reader up, and opening files with it.
+ *		Setting a reader up, opening files with it, and passing on their faults.
  */
 #include "postgres.h"
 
 #include "utils/memutils.h"
 
+#include "common/printable.h"
 #include "common/settings.h"
-#include "format/chunk.h"
 #include "format/reader.h"
 
 /* The routine table of a table's format. */
@@ -73,10 +73,16 @@ sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argumen
 void
 sf_reader_open(SfReader *reader, const char *path)
 {
-	const SfOptions *options = reader->options;
-
 	sf_reader_close(reader);
-	sf_input_open(reader->input, options, path);
+	sf_input_open(reader->input, reader->options, path);
+	sf_reader_begin(reader);
+}
+
+/* Starts on what the reader's input holds, and reads up to its first row. */
+void
+sf_reader_begin(SfReader *reader)
+{
+	const SfOptions *options = reader->options;
 
 	reader->nfields = 0;
 	for (int i = 0; i < options->ncolumns; i++)
@@ -125,6 +131,68 @@ sf_reader_report(SfReader *reader, const SfFault *fault)
 		elog(ERROR, "cannot read on after: %s", fault->message);
 }
 
+/* Begins the fault of the invalid byte at p in the reader's buffer. */
+void
+sf_set_encoding_fault(SfFault *fault, const SfReader *reader, const char *p)
+{
+	SfBadBytes bad = sf_input_bad_bytes(reader->input, p);
+	const char *encoding = sf_encoding_name(reader->input->encoding);
+	char hex[sizeof(" 0x00") * sizeof(bad.bytes)] = " ";
+
+	for (size_t i = 0; i < bad.nshown; i++)
+		sprintf(hex + i * strlen(" 0x00"), " 0x%02x", (unsigned char) bad.bytes[i]);
+
+	if (bad.untranslatable)
+		sf_set_fault(fault, SF_FAULT_UNTRANSLATABLE,
+					 "character in encoding \"%s\" has no equivalent in encoding \"%s\"", encoding,
+					 GetDatabaseEncodingName());
+	else
+		sf_set_fault(fault, SF_FAULT_INVALID_BYTES, "invalid byte sequence for encoding \"%s\"",
+					 encoding);
+
+	/* UTF-16 has become UTF-8 by now, so these are not the file's bytes. */
+	if (reader->input->encoding < SF_UTF16LE)
+		snprintf(fault->telling, sizeof(fault->telling), "%s:%s", fault->message, hex);
+}
+
+/* Begins the fault of a record that is too long. */
+void
+sf_set_length_fault(SfFault *fault, const SfReader *reader)
+{
+	sf_set_fault(fault, SF_FAULT_TOO_LONG, "record is longer than max_record_size (%d bytes)",
+				 reader->options->max_record_size);
+}
+
+/* Bytes of the reader's buffer as a string, with \xNN for those of the file that are invalid. */
+char *
+sf_record_text(const SfReader *reader, const char *record, size_t len)
+{
+	const char *end = record + len;
+	bool marked = reader->input->transcoder != NULL;
+	StringInfoData text;
+
+	initStringInfo(&text);
+	for (const char *nul; marked && (nul = memchr(record, '\0', end - record)); record = nul + 1)
+	{
+		SfBadBytes bad = sf_input_bad_bytes(reader->input, nul);
+
+		sf_append_printable(&text, record, nul - record);
+		for (int i = 0; i < bad.nreplaced; i++)
+			appendStringInfo(&text, "\\x%02x", (unsigned char) bad.bytes[i]);
+	}
+	sf_append_printable(&text, record, end - record);
+	return text.data;
+}
+
+/* As much of that as a message shows. */
+char *
+sf_record_excerpt(const SfReader *reader, const char *record, size_t len)
+{
+	char *start = sf_record_text(reader, record, Min(len, (size_t) 2 * SF_SHOWN_BYTES));
+
+	return sf_excerpt(start, strlen(start));
+}
+
 /* The first column that takes a field, or -1. */
 int
 sf_column_of_field(const SfReader *reader, uint32 field)
@@ -135,6 +203,14 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 	return -1;
 }
 
+/* Can a file of this dialect be cut after any LF? Not if an LF quotes or escapes. */
+static bool
+dialect_can_be_cut(const SfDialect *dialect)
+{
+	return dialect->eol == '\n' &&
+		   !(dialect->quoting && (dialect->quote == '\n' || dialect->escape == '\n'));
+}
+
 /*
  * Can the open file be entered after any LF, knowing only whether a quote is open there? Parallel
  * scans and the index need that, and a seekable input; see chunk.h.
@@ -142,7 +218,7 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 bool
 sf_reader_can_be_cut(const SfReader *reader)
 {
-	return !reader->sequential && sf_dialect_can_be_cut(&reader->dialect);
+	return !reader->sequential && dialect_can_be_cut(&reader->dialect);
 }
 
 /* Might a record of the open file hold data that no column of the table shows? */
@@ -187,5 +263,5 @@ sf_count_split_records(SfDialect dialect, char *sample, size_t len, bool is_all)
 		sf_kernel_for_dialect(sf_chosen_kernel(), &dialect)
 			->split(&dialect, sample, (uint32) (last - sample) + 1, &split);
 	return (SfSampleCount){split.nrecords, split.nrecords > 0 ? split.end : len,
-						   sf_dialect_can_be_cut(&dialect)};
+						   dialect_can_be_cut(&dialect)};
 }
