@@ -1,0 +1,302 @@
+/*
+ * json_walk.cpp
+ *		simdjson's On-Demand parser, for C.
+ *
+ * simdjson finds the tokens of a record and checks the punctuation between them. We never ask it
+ * for a value: a number must reach the converters as it is written, however long it is, so only
+ * its spelling is checked here. simdjson.h is slow to compile, so no other file includes it.
+ */
+#define SIMDJSON_DEVELOPMENT_CHECKS 0
+
+#include <simdjson.h>
+
+#include "core/find_byte.h"
+#include "format/json_walk.h"
+
+namespace ondemand = simdjson::ondemand;
+
+struct SfJsonParser
+{
+	ondemand::parser parser;
+};
+
+namespace
+{
+
+/* What stays the same throughout a record. */
+struct Walk
+{
+	const SfJsonTree *tree;
+	SfJsonRecord record;
+	SfFieldSpan *spans;
+	bool has_backslash;
+};
+
+/* A value's place in the walk. */
+struct Place
+{
+	int node; /* or SF_JSON_NO_NODE */
+	int depth;
+	bool checked;
+};
+
+} // namespace
+
+static SfJsonError walk_container(const Walk &walk, ondemand::value value, Place place);
+
+/* Steps over digits, and returns whether there was one. */
+static inline bool
+skip_digits(const char *&p, const char *end)
+{
+	const char *start = p;
+
+	while (p < end && *p >= '0' && *p <= '9')
+		p++;
+	return p > start;
+}
+
+/* Is a token a number as JSON spells them? */
+static inline bool
+is_number(const char *p, const char *end)
+{
+	p += *p == '-';
+	if (p < end && *p == '0')
+		p++;
+	else if (!skip_digits(p, end))
+		return false;
+	if (p < end && *p == '.' && !skip_digits(++p, end))
+		return false;
+	if (p < end && (*p == 'e' || *p == 'E'))
+	{
+		p += p[1] == '+' || p[1] == '-' ? 2 : 1;
+		if (!skip_digits(p, end))
+			return false;
+	}
+	return p == end;
+}
+
+/* Is a token a number, true, false or null? */
+static inline bool
+is_word(std::string_view token)
+{
+	if (token[0] <= '9')
+		return is_number(token.data(), token.data() + token.size());
+	return token == "true" || token == "false" || token == "null";
+}
+
+/* Where a value ends, given where the next token starts. */
+static inline const char *
+before_spaces(const char *next)
+{
+	while ((unsigned char) next[-1] <= ' ' && sf_json_is_space(next[-1]))
+		next--;
+	return next;
+}
+
+/* Notes where a node's value is. */
+static inline void
+set_span(const Walk &walk, int node, const char *start, const char *end, bool escaped)
+{
+	walk.spans[node] = sf_make_span((uint32_t) (start - walk.record.utf8),
+									(uint32_t) (end - walk.record.utf8), escaped);
+}
+
+/* Forgets what was found below a node, because its key has come again. */
+static void
+forget_children(const Walk &walk, int node)
+{
+	walk.spans[node] = SfFieldSpan{};
+	for (int i = node + 1; i < walk.tree->nnodes; i++)
+		if (!walk.spans[walk.tree->nodes[i].key.parent].present)
+			walk.spans[i] = SfFieldSpan{};
+}
+
+/* Checks and notes a value that is wanted or must be checked. */
+static inline __attribute__((always_inline)) SfJsonError
+walk_value(const Walk &walk, ondemand::value value, Place place)
+{
+	std::string_view token = value.raw_json_token();
+	const char *start = token.data();
+	const char *end;
+	bool escaped = false;
+
+	if (place.node != SF_JSON_NO_NODE)
+	{
+		place.checked |= walk.tree->nodes[place.node].is_read;
+		if (walk.tree->nodes[place.node].has_children && walk.spans[place.node].present)
+			forget_children(walk, place.node);
+	}
+	if (token.empty())
+		return SF_JSON_BAD_STRUCTURE;
+	if (*start == '{' || *start == '[')
+		return walk_container(walk, value, place);
+
+	end = before_spaces(start + token.size());
+	if (*start == '"')
+	{
+		escaped = walk.has_backslash && sf_find_byte(start, end, '\\', '\\', '\\') < end;
+		if (escaped && !sf_json_escapes_are_valid(start + 1, end - 1))
+			return SF_JSON_BAD_ESCAPE;
+	}
+	else if (!is_word(std::string_view(start, end - start)))
+		return strchr(",:]}", *start) != nullptr ? SF_JSON_BAD_STRUCTURE : SF_JSON_BAD_TOKEN;
+	if (place.node != SF_JSON_NO_NODE)
+		set_span(walk, place.node, start, end, escaped);
+	return SF_JSON_GOOD;
+}
+
+/* Finds the node of the key whose text starts at parsed. Returns false for a bad escape. */
+static inline __attribute__((always_inline)) bool
+find_member(const Walk &walk, int parent, const char *parsed, int *node)
+{
+	const char *key = walk.record.text + (parsed - walk.record.utf8);
+	const char *record_end = walk.record.text + walk.record.len;
+	const char *end = sf_find_byte(key, record_end, '"', '\\', '\\');
+	bool escaped = *end == '\\';
+
+	while (end < record_end && *end == '\\')
+		end = sf_find_byte(end + 2, record_end, '"', '\\', '\\');
+	if (escaped && !sf_json_escapes_are_valid(key, end))
+		return false;
+	if (parent != SF_JSON_NO_NODE)
+		*node = escaped ? sf_json_find_escaped(walk.tree, parent, key, (uint32_t) (end - key))
+						: sf_json_find(walk.tree, parent, key, (uint32_t) (end - key));
+	return true;
+}
+
+/* Walks the members of an object. simdjson skips a value that we do not look at. */
+static SfJsonError
+walk_object(const Walk &walk, ondemand::object object, Place place)
+{
+	for (auto member : object)
+	{
+		Place inner = {SF_JSON_NO_NODE, place.depth + 1, place.checked};
+		ondemand::field field;
+
+		if (std::move(member).get(field) != simdjson::SUCCESS)
+			return SF_JSON_BAD_STRUCTURE;
+		if (!find_member(walk, place.node, field.key().raw(), &inner.node))
+			return SF_JSON_BAD_ESCAPE;
+		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
+			continue;
+		if (SfJsonError error = walk_value(walk, field.value(), inner))
+			return error;
+	}
+	return SF_JSON_GOOD;
+}
+
+/* Walks the elements of an array. */
+static SfJsonError
+walk_array(const Walk &walk, ondemand::array array, Place place)
+{
+	size_t index = 0;
+
+	for (auto element : array)
+	{
+		Place inner = {SF_JSON_NO_NODE, place.depth + 1, place.checked};
+		ondemand::value value;
+
+		if (std::move(element).get(value) != simdjson::SUCCESS)
+			return SF_JSON_BAD_STRUCTURE;
+		if (place.node != SF_JSON_NO_NODE && walk.tree->nodes[place.node].has_children)
+			inner.node = sf_json_find_element(walk.tree, place.node, index++);
+		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
+			continue;
+		if (SfJsonError error = walk_value(walk, value, inner))
+			return error;
+	}
+	return SF_JSON_GOOD;
+}
+
+/* Walks an object or an array below the record, and notes where it is. */
+static SfJsonError
+walk_container(const Walk &walk, ondemand::value value, Place place)
+{
+	const char *start = value.raw_json_token().data();
+	const char *next;
+	ondemand::object object;
+	ondemand::array array;
+	SfJsonError error = SF_JSON_BAD_STRUCTURE;
+
+	if (place.depth > SF_JSON_MAX_DEPTH)
+		return SF_JSON_TOO_DEEP;
+	if (place.node != SF_JSON_NO_NODE)
+		walk.spans[place.node].present = true;
+
+	if (*start == '{' && value.get_object().get(object) == simdjson::SUCCESS)
+		error = walk_object(walk, object, place);
+	else if (*start == '[' && value.get_array().get(array) == simdjson::SUCCESS)
+		error = walk_array(walk, array, place);
+	if (error != SF_JSON_GOOD)
+		return error;
+
+	/* At least the record's own brace must follow. */
+	if (value.current_location().get(next) != simdjson::SUCCESS)
+		return SF_JSON_BAD_STRUCTURE;
+	if (place.node != SF_JSON_NO_NODE)
+		set_span(walk, place.node, start, before_spaces(next), walk.has_backslash);
+	return SF_JSON_GOOD;
+}
+
+/* Has simdjson find a record's tokens. It would grow its buffers by a byte at a time. */
+static SfJsonError
+start_document(ondemand::parser &parser, const SfJsonRecord *record, ondemand::document &document)
+{
+	const size_t len = record->len;
+
+	if (len > parser.capacity() && parser.allocate(len + len / 4) != simdjson::SUCCESS)
+		return SF_JSON_NO_MEMORY;
+	switch (parser.iterate(record->utf8, len, len + simdjson::SIMDJSON_PADDING).get(document))
+	{
+		case simdjson::SUCCESS:
+			return SF_JSON_GOOD;
+		case simdjson::MEMALLOC:
+			return SF_JSON_NO_MEMORY;
+		default:
+			return SF_JSON_BAD_STRING;
+	}
+}
+
+SfJsonError
+sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree, const SfJsonRecord *record,
+			 bool checks_all, SfFieldSpan *spans)
+{
+	static_assert(simdjson::SIMDJSON_PADDING <= 64, "simdjson reads past SF_PADDING");
+
+	const Walk walk = {tree, *record, spans, memchr(record->text, '\\', record->len) != nullptr};
+	const Place root = {SF_JSON_ROOT, 1, checks_all || tree->nodes[SF_JSON_ROOT].is_read};
+	const char *start = record->utf8;
+	const char *end = start + record->len;
+	ondemand::document document;
+	ondemand::object object;
+
+	while (start < end && sf_json_is_space(*start))
+		start++;
+	if (start == end || *start != '{')
+		return SF_JSON_NOT_AN_OBJECT;
+	if (SfJsonError error = start_document(parser->parser, record, document))
+		return error;
+	if (document.get_object().get(object) != simdjson::SUCCESS)
+		return SF_JSON_BAD_STRUCTURE;
+
+	memset(spans, 0, sizeof(SfFieldSpan) * tree->nnodes);
+	set_span(walk, SF_JSON_ROOT, start, before_spaces(end), walk.has_backslash);
+	if (SfJsonError error = walk_object(walk, object, root))
+		return error;
+
+	/* There is no location once all tokens have been read. */
+	return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? SF_JSON_GOOD
+																		  : SF_JSON_BAD_STRUCTURE;
+}
+
+SfJsonParser *
+sf_json_parser_create(void)
+{
+	return new (std::nothrow) SfJsonParser;
+}
+
+void
+sf_json_parser_free(SfJsonParser *parser)
+{
+	delete parser;
+}

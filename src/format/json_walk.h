@@ -1,0 +1,60 @@
+/*
+ * json_walk.h
+ *		Checks one JSON record with simdjson, and finds the values that are wanted from it.
+ *
+ * This is all that the project asks of simdjson. It includes no header of the server.
+ */
+#ifndef SF_FORMAT_JSON_WALK_H
+#define SF_FORMAT_JSON_WALK_H
+
+#ifdef __cplusplus
+extern "C"
+{
+#endif
+
+#include "core/field_span.h"
+#include "core/json_tree.h"
+
+/* Objects and arrays may be nested this deep, the record itself being the first level. */
+#define SF_JSON_MAX_DEPTH 256
+
+	typedef struct SfJsonParser SfJsonParser;
+
+	typedef enum SfJsonError
+	{
+		SF_JSON_GOOD,
+		SF_JSON_NOT_AN_OBJECT,
+		SF_JSON_BAD_STRUCTURE,
+		SF_JSON_BAD_STRING,
+		SF_JSON_BAD_ESCAPE,
+		SF_JSON_BAD_TOKEN,
+		SF_JSON_TOO_DEEP,
+		SF_JSON_NO_MEMORY
+	} SfJsonError;
+
+	/* Both texts are followed by SF_PADDING. */
+	typedef struct SfJsonRecord
+	{
+		const char *text;
+		const char *utf8; /* the same, or a copy with ASCII in place of what is not UTF-8 */
+		uint32_t len;
+	} SfJsonRecord;
+
+	/* NULL if memory is short. The parser's buffers grow with the longest record. */
+	extern SfJsonParser *sf_json_parser_create(void);
+	extern void sf_json_parser_free(SfJsonParser *parser);
+
+	/*
+	 * Sets a span for each node of the tree: a value as it is written, a string with its quotes. Of
+	 * two equal keys the last counts. The values that are read are checked throughout. The others
+	 * are checked only for their quotes and brackets, unless checks_all is set.
+	 */
+	extern SfJsonError sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree,
+									const SfJsonRecord *record, bool checks_all,
+									SfFieldSpan *spans);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
