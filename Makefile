@@ -16,7 +16,7 @@ REGRESS_OPTS = --encoding=UTF8 --no-locale
 
 PG_CPPFLAGS = -I$(top)src
 PG_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti
-SHLIB_LINK = -lzstd -llz4 -larchive -luchardet -lsimdjson -lxxhash
+SHLIB_LINK = -lzstd -llz4 -larchive -luchardet -lsimdjson -lxxhash -lstdc++
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)

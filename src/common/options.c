@@ -14,12 +14,15 @@
 #include "foreign/foreign.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "port/pg_bitutils.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
+#include "common/format_options.h"
 #include "common/option_values.h"
 #include "common/value_options.h"
 #include "core/split.h"
@@ -49,12 +52,13 @@ typedef enum ValueType
 	HEADER
 } ValueType;
 
-typedef enum Formats
-{
-	ANY_FORMAT,
-	NOT_BINARY,
-	CSV_ONLY
-} Formats;
+/* The formats that take an option, a bit for each. */
+#define ONLY(format) (1 << SF_FORMAT_##format)
+#define ANY_FORMAT (~0)
+#define NOT_BINARY (~ONLY(BINARY))
+#define NOT_JSON (NOT_BINARY & ~ONLY(JSON))
+#define CSV_ONLY ONLY(CSV)
+#define DELIMITED (ONLY(CSV) | ONLY(TEXT))
 
 typedef struct Option
 {
@@ -62,7 +66,7 @@ typedef struct Option
 	Scope scope;
 	size_t offset;
 	ValueType type;
-	Formats formats;
+	int formats;
 	const char *const *words; /* in the order of the field's enum */
 } Option;
 
@@ -93,29 +97,31 @@ static const Option all_options[] = {
 	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, format_names},
 	{"encoding", TABLE(encoding), ENCODING, ANY_FORMAT, NULL},
 	{"invalid_bytes", TABLE(invalid_bytes), WORD, NOT_BINARY, WORDS("error", "replace")},
-	{"delimiter", TABLE(delimiter), STRING, NOT_BINARY, NULL},
+	{"delimiter", TABLE(delimiter), STRING, DELIMITED, NULL},
 	{"quote", TABLE(quote), STRING, CSV_ONLY, NULL},
 	{"escape", TABLE(escape), STRING, CSV_ONLY, NULL},
 	{"backslash_escapes", TABLE(backslash_escapes), BOOLEAN, CSV_ONLY, NULL},
-	{"formula_text", TABLE(formula_text), BOOLEAN, NOT_BINARY, NULL},
+	{"formula_text", TABLE(formula_text), BOOLEAN, DELIMITED, NULL},
 	{"stray_quotes", TABLE(stray_quotes), WORD, CSV_ONLY,
 	 WORDS("warn", "copy", "error", "literal")},
-	{"null", TABLE(null_marker), STRING, NOT_BINARY, NULL},
-	{"default", TABLE(default_marker), STRING, NOT_BINARY, NULL},
+	{"null", TABLE(null_marker), STRING, NOT_JSON, NULL},
+	{"default", TABLE(default_marker), STRING, DELIMITED, NULL},
 	{"comment", TABLE(comment), STRING, NOT_BINARY, NULL},
+	{"log_format", TABLE(log_format), STRING, ONLY(LOG), NULL},
+	{"width_unit", TABLE(width_unit), WORD, ONLY(FIXED), WORDS("characters", "bytes")},
 	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
 	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},
 	{"skip", TABLE(skip), COUNT, NOT_BINARY, NULL},
-	{"skip_after_header", TABLE(skip_after_header), COUNT, NOT_BINARY, NULL},
-	{"row_names", TABLE(row_names), BOOLEAN, NOT_BINARY, NULL},
+	{"skip_after_header", TABLE(skip_after_header), COUNT, DELIMITED, NULL},
+	{"row_names", TABLE(row_names), BOOLEAN, DELIMITED, NULL},
 	{"skip_footer", TABLE(skip_footer), COUNT, NOT_BINARY, NULL},
-	{"footer_notes", TABLE(footer_notes), BOOLEAN, NOT_BINARY, NULL},
-	{"footer_labels", TABLE(footer_labels), STRING_OR_STRINGS, NOT_BINARY, NULL},
+	{"footer_notes", TABLE(footer_notes), BOOLEAN, DELIMITED, NULL},
+	{"footer_labels", TABLE(footer_labels), STRING_OR_STRINGS, DELIMITED, NULL},
 	{"unfinished_line", TABLE(unfinished_line), WORD, NOT_BINARY, WORDS("read", "skip")},
-	{"trailing_delimiter", TABLE(trailing_delimiter), BOOLEAN, NOT_BINARY, NULL},
-	{"skip_empty_rows", TABLE(skip_empty_rows), BOOLEAN, NOT_BINARY, NULL},
-	{"null_padding", TABLE(null_padding), BOOLEAN, NOT_BINARY, NULL},
-	{"ignore_extra_fields", TABLE(ignore_extra_fields), BOOLEAN, NOT_BINARY, NULL},
+	{"trailing_delimiter", TABLE(trailing_delimiter), BOOLEAN, DELIMITED, NULL},
+	{"skip_empty_rows", TABLE(skip_empty_rows), BOOLEAN, DELIMITED, NULL},
+	{"null_padding", TABLE(null_padding), BOOLEAN, NOT_JSON, NULL},
+	{"ignore_extra_fields", TABLE(ignore_extra_fields), BOOLEAN, NOT_JSON, NULL},
 	{"on_error", TABLE(on_error), WORD, ANY_FORMAT, WORDS("stop", "ignore", "set_null")},
 	{"log_verbosity", TABLE(log_verbosity), WORD, ANY_FORMAT,
 	 WORDS("default", "verbose", "silent")},
@@ -137,6 +143,10 @@ static const Option all_options[] = {
 	{"timezone", BOTH(timezone), STRING, NOT_BINARY, NULL},
 	{"header_name", COLUMN(header_name), STRING, ANY_FORMAT, NULL},
 	{"optional", COLUMN(optional), BOOLEAN, ANY_FORMAT, NULL},
+	{"json_path", COLUMN(json_path), STRING, ONLY(JSON), NULL},
+	{"position", COLUMN(position), POSITIVE, ONLY(FIXED), NULL},
+	{"width", COLUMN(width), POSITIVE, ONLY(FIXED), NULL},
+	{"implied_decimals", COLUMN(implied_decimals), COUNT, ONLY(FIXED), NULL},
 	{"metadata", COLUMN(source), WORD, ANY_FORMAT,
 	 WORDS("", "filename", "line_number", "partition", "modified", "size")},
 };
@@ -248,6 +258,8 @@ store_options(List *list, Scope scope, void *target, SfValueOptions *value)
 		store_option(option, given, option->scope == ON_BOTH ? value : target);
 	}
 	sf_check_value_options(value);
+	if (scope == ON_COLUMN)
+		sf_check_field_place(target);
 }
 
 /* Refuses the options that mean nothing in this format. */
@@ -260,14 +272,31 @@ check_formats(List *list, Scope scope, SfFormatKind format, const SfValueOptions
 	{
 		const Option *option = find_option(lfirst_node(DefElem, cell)->defname, scope);
 
-		REQUIRE(option->formats != NOT_BINARY || format != SF_FORMAT_BINARY, SYNTAX_ERROR,
-				"option \"%s\" cannot be used with format 'binary'", option->name);
-		REQUIRE(option->formats != CSV_ONLY || format == SF_FORMAT_CSV, FEATURE_NOT_SUPPORTED,
-				"option \"%s\" requires format 'csv'", option->name);
+		if (option->formats & (1 << format))
+			continue;
+		REQUIRE(pg_popcount32(option->formats) > 1, FEATURE_NOT_SUPPORTED,
+				"option \"%s\" requires format '%s'", option->name,
+				format_names[pg_rightmost_one_pos32(option->formats)]);
+		refuse(ERRCODE_SYNTAX_ERROR, psprintf("option \"%s\" cannot be used with format '%s'",
+											  option->name, format_names[format]));
 	}
 	REQUIRE(format == SF_FORMAT_CSV || !(value->force_null || value->force_not_null),
 			FEATURE_NOT_SUPPORTED, "option \"%s\" requires format 'csv'",
 			value->force_null ? "force_null" : "force_not_null");
+}
+
+/* Could a table with these options, which are valid, have the format of this name? */
+bool
+sf_options_allow_format(List *table_options, const char *format)
+{
+	int bit = 1 << sf_option_word(makeDefElem("format", (Node *) makeString(pstrdup(format)), -1),
+								  format_names, false);
+	ListCell *cell;
+
+	foreach (cell, table_options)
+		if ((find_option(lfirst_node(DefElem, cell)->defname, ON_TABLE)->formats & bit) == 0)
+			return false;
+	return true;
 }
 
 /* Does a string hold a CR or an LF? */
@@ -389,6 +418,7 @@ sf_options_parse(List *table_options)
 	options->skip_empty_rows_given = sf_option_is_given(table_options, "skip_empty_rows");
 	fill_defaults(options);
 	check_table(options);
+	sf_settle_format_options(options, table_options);
 	if (options->path != NULL)
 		options->filename = options->path;
 	return options;

@@ -194,6 +194,7 @@ extern SfOptions *sf_options_parse(List *table_options);
 extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *name,
 											  List *column_options);
 extern SfOptions *sf_options_of_table(Relation relation);
+extern bool sf_options_allow_format(List *table_options, const char *format);
 extern void sf_options_validate(List *options, Oid catalog);
 extern void sf_require_file_privilege(const char *action);
 

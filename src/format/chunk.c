@@ -13,14 +13,6 @@
 #define FIRST_LOOK 512
 #define LONGEST_LOOK 32768
 
-/* Can a file of this dialect be cut after any LF? */
-bool
-sf_dialect_can_be_cut(const SfDialect *dialect)
-{
-	return dialect->eol == '\n' && sf_lines_stand_alone(dialect) &&
-		   !(dialect->quoting && dialect->quote == '\n');
-}
-
 /* The offset after the count-th LF from an offset on; or limit, or the file's end. */
 static int64
 after_lines(SfSource *source, int64 offset, int64 count, int64 limit)

@@ -36,7 +36,6 @@ typedef struct SfChunk
 	bool endless; /* its last line is far too long to be a record */
 } SfChunk;
 
-extern bool sf_dialect_can_be_cut(const SfDialect *dialect);
 extern bool sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first);
 extern SfChunk sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end);
 extern SfSeam sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before);

@@ -251,7 +251,7 @@ sf_fault_hint(SfReader *reader, const SfFault *fault)
 	SfHintSample *sample;
 	const char *hint;
 
-	if (reader->options->format == SF_FORMAT_BINARY)
+	if (!reader->format->delimited)
 		return NULL;
 	sample = sf_take_sample(reader, fault->record, fault->record_len, fault->line);
 	hint = sf_file_kind_hint(reader, sample);
@@ -332,6 +332,8 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 {
 	const char *hint = may_show_record ? sf_fault_hint(reader, fault) : NULL;
 
+	if (fault->hint != NULL)
+		return fault->hint;
 	return hint != NULL ? hint : sf_general_hint(reader, fault);
 }
 

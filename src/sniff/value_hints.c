@@ -162,7 +162,10 @@ sf_value_hint(const SfRefusedValue *place, bool may_show_record)
 					  .options = reader->options->columns[column].value};
 	size_t len;
 	const char *record = sf_reader_record(reader, (SfRow) place->row, &len);
-	SfHintSample *sample = sf_take_sample(reader, record, len, sf_reader_line(reader, place->row));
+	SfHintSample *sample =
+		reader->format->delimited
+			? sf_take_sample(reader, record, len, sf_reader_line(reader, place->row))
+			: NULL;
 	const char *hint;
 
 	if (sample == NULL)

@@ -1,0 +1,67 @@
+/*
+ * format_options.c
+ *		The defaults and rules of the options that belong to JSON, logs and fixed width.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "common/format_options.h"
+#include "common/option_values.h"
+#include "core/json_tree.h"
+#include "core/log_template.h"
+
+#define MAX_IMPLIED_DECIMALS 100
+
+/* Raises an error unless a value of log_format is a known name or a template. */
+static void
+check_log_format(const char *log_format)
+{
+	SfLogTemplate template;
+	const char *problem =
+		strcmp(log_format, SF_W3C_LOG) != 0 ? sf_log_compile(log_format, &template) : NULL;
+
+	if (problem != NULL)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("invalid log_format: %s", problem),
+						errhint("Give combined, common, vhost_combined, w3c, or a template such as "
+								"'$time [$level] $message'.")));
+}
+
+/* Checks a table's options, whose other defaults are filled in, and fills in those of a format. */
+void
+sf_settle_format_options(SfOptions *options, List *given)
+{
+	bool is_json = options->format == SF_FORMAT_JSON;
+	bool has_names = options->format != SF_FORMAT_LOG && options->format != SF_FORMAT_FIXED;
+
+	if (options->log_format != NULL)
+		check_log_format(options->log_format);
+	if (is_json && (options->header != SF_HEADER_SKIP || options->header_count > 0))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("option \"header\" cannot be used with format 'json'")));
+	if (!has_names && options->header != SF_HEADER_SKIP)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("header 'match' and 'names' require format 'csv' or 'text'")));
+
+	/* The standard prescribes UTF-8, whatever the client uses. */
+	if (is_json && !options->encoding_given)
+		options->encoding = PG_UTF8;
+	if (options->format == SF_FORMAT_FIXED && !sf_option_is_given(given, "trim"))
+		options->value.trim = true;
+}
+
+/* Checks the options that tell where a column's field is. */
+void
+sf_check_field_place(const SfColumnOptions *column)
+{
+	if (column->json_path != NULL && sf_json_parse_path(column->json_path, NULL) < 0)
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("invalid json_path \"%s\"", column->json_path),
+				 errhint("A path is $ and then keys and subscripts, as in $.buyer.\"post code\" or "
+						 "$.tags[0].")));
+	if (column->implied_decimals > MAX_IMPLIED_DECIMALS)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("implied_decimals cannot be more than %d", MAX_IMPLIED_DECIMALS)));
+}
