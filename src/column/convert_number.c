@@ -4,6 +4,7 @@
  *
  * Each loop first tries the field as it stands, which needs no more than the right decimal
  * separator. Only a value with spaces, thousands separators or many digits gets a second try.
+ * A column whose numbers have affixes is first rewritten in the default spelling, batch by batch.
  */
 #include "postgres.h"
 
@@ -15,8 +16,8 @@
 /* A longer number is not worth respelling here. */
 #define MAX_RESPELLED_LEN 512
 
-/* How long the loop for a usual scale is left out, after a batch that had none. */
-#define RESTING_BATCHES 15
+/* For how many batches the loop for one scale is skipped, after a batch with mixed scales. */
+#define MIXED_BATCHES 15
 
 /* What a numeric's type modifier demands. */
 typedef struct Shape
@@ -183,7 +184,7 @@ first_point(const SfFields *fields, SfSelection selection, char point)
 /*
  * In most columns all numerics have the same number of decimals, and a loop that knows it is much
  * shorter. This runs that loop, in which accept may use usual, and leaves the other rows selected.
- * If those are many, it rests for a while.
+ * If those are many, the next few batches skip it.
  */
 #define TAKE_USUAL_SCALE(accept)                                                                   \
 	do                                                                                             \
@@ -191,14 +192,14 @@ first_point(const SfFields *fields, SfSelection selection, char point)
 		uint32 usual = first_point(fields, selection, point);                                      \
 		int nothers = 0;                                                                           \
                                                                                                    \
-		if (converter->resting > 0)                                                                \
+		if (converter->mixed_batches > 0)                                                          \
 		{                                                                                          \
-			converter->resting--;                                                                  \
+			converter->mixed_batches--;                                                            \
 			break;                                                                                 \
 		}                                                                                          \
 		SF_EACH_VALUE(fields, selection, sf_point_is_at(text, len, point, usual) && (accept),      \
 					  others[nothers++] = (SfRow) row);                                            \
-		converter->resting = nothers > selection.count / 4 ? RESTING_BATCHES : 0;                  \
+		converter->mixed_batches = nothers > selection.count / 4 ? MIXED_BATCHES : 0;              \
 		selection = (SfSelection){others, nothers};                                                \
 	} while (0)
 
@@ -284,9 +285,9 @@ convert_free_numerics(SfConverter *converter, const SfFields *fields, SfSelectio
 	return convert_numerics(converter, fields, selection, values, false);
 }
 
-/* A numeric whose scale is negative, very large or above its precision gets no loop. */
-SfLoop
-sf_number_loop(const SfConverter *converter)
+/* The loop for numbers with no affixes. A scale that is negative or very large gets none. */
+static SfLoop
+plain_loop(const SfConverter *converter)
 {
 	Shape shape = shape_of(converter);
 
@@ -300,7 +301,41 @@ sf_number_loop(const SfConverter *converter)
 																	 : NULL;
 }
 
-/* With a larger scale, no value near 1 would fit. */
+/* The fields without their affixes. They share the states, and last until the next call. */
+static SfFields
+respell_fields(SfConverter *converter, const SfFields *fields, SfSelection selection)
+{
+	Size nrows = sf_selection_span(selection);
+	Size slots_size = (Size) selection.count * SF_RESPELLED_SIZE + SF_PADDING;
+	char *slots = sf_scratch_reserve(&converter->respelled,
+									 slots_size + nrows * (sizeof(char *) + sizeof(uint32)));
+	const char **texts = (const char **) (slots + slots_size);
+	SfFields respelled = {texts, (uint32 *) (texts + nrows), fields->state};
+
+	sf_respell_batch(converter->number_style, fields, selection, slots, &respelled);
+	return respelled;
+}
+
+/* The loop for numbers of any type that may have affixes. */
+static bool
+convert_affixed(SfConverter *converter, const SfFields *fields, SfSelection selection,
+				Datum *values)
+{
+	SfFields respelled = respell_fields(converter, fields, selection);
+
+	return plain_loop(converter)(converter, &respelled, selection, values);
+}
+
+/* The loop for a number type, or NULL. */
+SfLoop
+sf_number_loop(const SfConverter *converter)
+{
+	SfLoop loop = plain_loop(converter);
+
+	return loop != NULL && converter->number_style != NULL ? convert_affixed : loop;
+}
+
+/* See converter.h. With a scale of 18 or more, no value near 1 would fit an integer. */
 bool
 sf_converter_is_scalable(const SfConverter *converter)
 {
@@ -365,7 +400,14 @@ bool
 sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				  int64 *values, uint8 *scales)
 {
+	SfFields respelled;
+
 	Assert(sf_converter_is_scalable(converter));
+	if (converter->number_style != NULL)
+	{
+		respelled = respell_fields(converter, fields, selection);
+		fields = &respelled;
+	}
 	if (shape_of(converter).fixed)
 		return convert_scaled(converter, fields, selection, values, scales, true);
 	return convert_scaled(converter, fields, selection, values, scales, false);

@@ -8,8 +8,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "column/convert_options.h"
 #include "column/internal.h"
-#include "column/spelling.h"
 
 /* Which of the types with a fast path is this? */
 static SfTypeKind
@@ -27,6 +27,7 @@ kind_of_type(Oid type)
 		[SF_TYPE_DATE] = DATEOID,
 		[SF_TYPE_TIMESTAMP] = TIMESTAMPOID,
 		[SF_TYPE_TIMESTAMPTZ] = TIMESTAMPTZOID,
+		[SF_TYPE_TIME] = TIMEOID,
 		[SF_TYPE_TEXT] = TEXTOID,
 		[SF_TYPE_VARCHAR] = VARCHAROID,
 		[SF_TYPE_BPCHAR] = BPCHAROID,
@@ -52,7 +53,7 @@ prepare_input(SfInputFunction *input, Oid type, int32 typmod, bool binary)
 	input->typmod = typmod;
 }
 
-/* The fast path, or NULL. Where a Datum is narrow, making one would allocate. */
+/* The fast path, or NULL. There is none with 32-bit Datums, where making one would allocate. */
 static SfLoop
 choose_loop(const SfConverter *converter)
 {
@@ -63,12 +64,13 @@ choose_loop(const SfConverter *converter)
 		case SF_TYPE_OTHER:
 			return NULL;
 		case SF_TYPE_BOOL:
-			return sf_convert_bools;
+			return sf_bool_loop(converter);
 		case SF_TYPE_UUID:
 			return sf_convert_uuids;
 		case SF_TYPE_DATE:
 		case SF_TYPE_TIMESTAMP:
 		case SF_TYPE_TIMESTAMPTZ:
+		case SF_TYPE_TIME:
 			return sf_datetime_loop(converter);
 		case SF_TYPE_TEXT:
 		case SF_TYPE_VARCHAR:
@@ -87,11 +89,13 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	int32 base_typmod = typmod;
 	Oid base_type = getBaseTypeAndTypmod(type, &base_typmod);
 
+	converter->base_type = base_type;
 	converter->kind = kind_of_type(base_type);
 	converter->typmod = base_typmod;
 	converter->is_domain = base_type != type;
 	converter->binary = binary;
 	converter->values = SF_NEW_SCRATCH;
+	converter->respelled = SF_NEW_SCRATCH;
 	converter->copy = SF_NEW_SCRATCH;
 	prepare_input(&converter->input, type, typmod, binary);
 	if (!binary)
@@ -131,7 +135,7 @@ decline_all(const SfConverter *converter, uint8 *states, SfSelection selection)
 	return declined;
 }
 
-/* The one call through a pointer that a column's batch costs. */
+/* Runs the loop that was chosen for the column, so that no value costs an indirect call. */
 bool
 sf_convert_fields(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				  Datum *values)

@@ -14,8 +14,11 @@ typedef struct SfConverter SfConverter;
 extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,
 										bool binary);
 
-/* Raises an error if the column has an option of its own that its converter cannot follow. */
-extern void sf_check_own_options(const SfConverter *converter, const SfColumnOptions *column,
+/*
+ * Raises an error if the column has an option of its own that its converter cannot follow. It also
+ * has the converter warn, now or later, where the column's values may be misread.
+ */
+extern void sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 								 const SfValueOptions *table);
 
 /* False if every value needs the type's input function. */

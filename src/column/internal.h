@@ -8,9 +8,9 @@
 #include "fmgr.h"
 
 #include "column/converter.h"
-#include "column/zone.h"
+#include "column/zone_names.h"
 #include "common/scratch.h"
-#include "core/parse_separators.h"
+#include "core/parse_affixes.h"
 #include "core/parse_template.h"
 
 /* The types that have a fast path. */
@@ -28,6 +28,7 @@ typedef enum SfTypeKind
 	SF_TYPE_DATE,
 	SF_TYPE_TIMESTAMP,
 	SF_TYPE_TIMESTAMPTZ,
+	SF_TYPE_TIME,
 	SF_TYPE_TEXT,
 	SF_TYPE_VARCHAR,
 	SF_TYPE_BPCHAR
@@ -50,8 +51,18 @@ typedef struct SfInputFunction
 	int32 typmod;
 } SfInputFunction;
 
+/* One of true_values or false_values. */
+typedef struct SfBoolWord
+{
+	const char *text;
+	uint32 len;
+	uint64 head; /* its first eight bytes, in lower case */
+	bool value;
+} SfBoolWord;
+
 struct SfConverter
 {
+	Oid base_type;
 	SfTypeKind kind; /* of a domain, its base type's */
 	int32 typmod;    /* likewise */
 	bool is_domain;
@@ -61,14 +72,22 @@ struct SfConverter
 	SfInputFunction base_input; /* set up only for a domain with the timezone option */
 
 	/* The options that apply to this type. */
-	SfSeparators *separators;  /* NULL for the default spelling */
-	SfTemplate *date_template; /* likewise */
-	char *spelling;            /* those options as they were given, for messages */
-	pg_tz *zone;               /* NULL for the session's */
+	SfSeparators *separators;    /* NULL for the default spelling */
+	SfNumberStyle *number_style; /* in place of separators, if numbers may have affixes */
+	SfTemplate *date_template;   /* NULL for the default spelling */
+	char *spelling;              /* those options as they were given, for messages */
+	pg_tz *zone;                 /* NULL for the session's */
+	SfBoolWord *bool_words;
+	int nbool_words;
+
+	/* The column to warn of if DateStyle decides between day and month; NULL once that is done. */
+	const char *column_name;
 
 	SfZoneCache *zone_cache;
-	int resting;               /* batches of numerics for which no usual scale is looked for */
-	SfScratch values;          /* what the fast path's Datums point to */
+	SfZoneNames *zone_names; /* made when needed */
+	int mixed_batches;       /* how many more batches of numerics are taken to have mixed scales */
+	SfScratch respelled;     /* a batch of numbers without their affixes */
+	SfScratch values;        /* what the fast path's Datums point to */
 	MemoryContext long_values; /* the same, for the few that do not fit there; made when needed */
 	SfScratch copy;            /* one field, respelled or with a NUL at its end */
 };
@@ -77,11 +96,21 @@ struct SfConverter
 extern SfLoop sf_number_loop(const SfConverter *converter);
 extern SfLoop sf_datetime_loop(const SfConverter *converter);
 extern SfLoop sf_text_loop(const SfConverter *converter);
+extern SfLoop sf_bool_loop(const SfConverter *converter);
 
-extern bool sf_convert_bools(SfConverter *converter, const SfFields *fields, SfSelection selection,
-							 Datum *values);
+extern void sf_set_bool_words(SfConverter *converter, const List *true_values,
+							  const List *false_values);
+extern const SfBoolWord *sf_find_bool_word(const SfConverter *converter, const char *text,
+										   uint32 len);
 extern bool sf_convert_uuids(SfConverter *converter, const SfFields *fields, SfSelection selection,
 							 Datum *values);
+
+/* The zone of values that carry none. */
+static inline pg_tz *
+sf_default_zone(const SfConverter *converter)
+{
+	return converter->zone != NULL ? converter->zone : session_timezone;
+}
 
 /* The length of an array that has a place for every selected row. */
 static inline Size

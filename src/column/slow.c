@@ -8,6 +8,7 @@
 #include "lib/stringinfo.h"
 #include "utils/json.h"
 
+#include "column/convert_options.h"
 #include "column/internal.h"
 #include "column/spelling.h"
 #include "common/compat.h"
@@ -84,6 +85,7 @@ static inline ErrorData *
 convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *value)
 {
 	char *string;
+	ErrorData *error;
 
 	if (converter->binary)
 	{
@@ -96,8 +98,12 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 	if (string == NULL)
 		return sf_spelling_error(converter, text, len);
 	if (converter->zone != NULL)
-		return convert_in_zone(converter, string, soft, value);
-	return call_input(&converter->input, string, soft, value);
+		error = convert_in_zone(converter, string, soft, value);
+	else
+		error = call_input(&converter->input, string, soft, value);
+	if (converter->column_name != NULL && error == NULL)
+		sf_check_date_order(converter, string);
+	return error;
 }
 
 /* Catches a data error with no subtransaction, so the type's function must hold no resources. */
@@ -124,7 +130,7 @@ convert_catching(SfConverter *converter, const char *text, uint32 len, Datum *va
 	return error;
 }
 
-/* Raises a bad value's error. */
+/* See converter.h. */
 Datum
 sf_convert_value(SfConverter *converter, const char *text, uint32 len)
 {
@@ -136,7 +142,7 @@ sf_convert_value(SfConverter *converter, const char *text, uint32 len)
 	return value;
 }
 
-/* Receive functions have no soft errors in any version. */
+/* See converter.h. Receive functions have no soft errors in any version. */
 ErrorData *
 sf_try_convert_value(SfConverter *converter, const char *text, uint32 len, Datum *value)
 {

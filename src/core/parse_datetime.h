@@ -12,12 +12,14 @@
 #define SF_SECONDS_PER_DAY 86400
 #define SF_MAX_FRACTION_DIGITS 9
 #define SF_MAX_OFFSET_HOURS 15
+#define SF_MAX_ZONE_NAME_LEN 32
 
 typedef enum SfZoneKind
 {
 	SF_ZONE_NONE,
 	SF_ZONE_OFFSET,
-	SF_ZONE_Z /* UTC, unless the server has been told otherwise */
+	SF_ZONE_Z,   /* UTC, unless the server has been told otherwise */
+	SF_ZONE_NAME /* an abbreviation or a name, which the server may or may not know */
 } SfZoneKind;
 
 /* A timestamp as it was written. */
@@ -27,6 +29,8 @@ typedef struct SfTimestamp
 	int32_t microseconds; /* up to a whole second, after rounding */
 	int32_t offset;       /* seconds east of UTC */
 	SfZoneKind zone;
+	uint32_t zone_name_len;
+	const char *zone_name; /* within the field, for SF_ZONE_NAME */
 } SfTimestamp;
 
 /* The number of a Gregorian day, if there is such a day. */
@@ -170,6 +174,50 @@ sf_parse_timestamp(const char *text, uint32_t len, SfTimestamp *timestamp)
 	if (len == 10)
 		return true;
 	return (text[10] == ' ' || text[10] == 'T') && sf_parse_time(text + 11, text + len, timestamp);
+}
+
+/* Is this an ASCII letter? */
+SF_INLINE bool
+sf_is_letter(char c)
+{
+	return (uint8_t) ((c | ('a' - 'A')) - 'a') <= 'z' - 'a';
+}
+
+/* What sf_parse_zone takes, or else anything short that starts with a letter, as a name. */
+SF_INLINE bool
+sf_parse_zone_or_name(const char *text, uint32_t len, SfTimestamp *timestamp)
+{
+	if (len < 2 || !sf_is_letter(text[0]))
+		return len > 0 && sf_parse_zone(text, len, timestamp);
+	timestamp->zone = SF_ZONE_NAME;
+	timestamp->offset = 0;
+	timestamp->zone_name = text;
+	timestamp->zone_name_len = len;
+	return len <= SF_MAX_ZONE_NAME_LEN;
+}
+
+/*
+ * The timestamps with a zone that sf_parse_timestamp declines: those in which a space precedes an
+ * offset or a name, as in 2024-03-05 21:34:02 UTC, and those with an offset but no seconds.
+ */
+SF_INLINE bool
+sf_parse_zoned_timestamp(const char *text, uint32_t len, SfTimestamp *timestamp)
+{
+	const uint32_t minutes_end = sizeof("YYYY-MM-DD HH:MM") - 1;
+	uint32_t spaces;
+	uint32_t time_end;
+
+	if (len <= minutes_end)
+		return false;
+	spaces = (uint32_t) simde_mm_movemask_epi8(
+		simde_mm_cmpeq_epi8(sf_load_vector(text + minutes_end), simde_mm_set1_epi8(' ')));
+	time_end = minutes_end + (uint32_t) __builtin_ctz(spaces | 1U << 16);
+	if (time_end >= len)
+		return sf_parse_timestamp(text, minutes_end, timestamp) &&
+			   sf_parse_zone(text + minutes_end, len - minutes_end, timestamp);
+	return spaces != 0 && sf_parse_timestamp(text, time_end, timestamp) &&
+		   timestamp->zone == SF_ZONE_NONE &&
+		   sf_parse_zone_or_name(text + time_end + 1, len - time_end - 1, timestamp);
 }
 
 #endif

@@ -4,6 +4,8 @@
  */
 #include "core/parse_template.h"
 
+#include "core/parse_epoch.h"
+
 #define LOWER(letter) ((letter) | ('a' - 'A'))
 #define HAS(compiled, part) (((compiled)->parts >> (part) &1) != 0)
 
@@ -25,6 +27,8 @@ typedef enum Part
 	ZONE_HOUR,
 	ZONE_MINUTE,
 	ZONE_WEST,
+	ANY_ZONE,
+	WEEKDAY,
 	NPARTS
 } Part;
 
@@ -33,7 +37,10 @@ typedef enum Reader
 	READ_LITERAL,
 	READ_MONTH_NAME,
 	READ_MONTH_ABBREVIATION,
+	READ_DAY_NAME,
+	READ_DAY_ABBREVIATION,
 	READ_MERIDIEM,
+	READ_ANY_ZONE,
 	READ_ZONE_HOUR, /* this and those below end in a digit */
 	READ_NUMBER,    /* this and those below start with one too */
 	READ_YEAR,
@@ -56,6 +63,8 @@ static const Keyword keywords[] = {
 	{"month", READ_MONTH_NAME, MONTH},
 	{"mon", READ_MONTH_ABBREVIATION, MONTH},
 	{"dd", READ_NUMBER, DAY},
+	{"day", READ_DAY_NAME, WEEKDAY},
+	{"dy", READ_DAY_ABBREVIATION, WEEKDAY},
 	{"hh24", READ_NUMBER, HOUR24},
 	{"hh12", READ_NUMBER, HOUR12},
 	{"am", READ_MERIDIEM, AFTERNOON},
@@ -65,6 +74,7 @@ static const Keyword keywords[] = {
 	{"ff", READ_FRACTION, FRACTION},
 	{"tzh", READ_ZONE_HOUR, ZONE_HOUR},
 	{"tzm", READ_NUMBER, ZONE_MINUTE},
+	{"tz", READ_ANY_ZONE, ANY_ZONE},
 };
 
 static const char month_names[12][10] = {
@@ -72,19 +82,18 @@ static const char month_names[12][10] = {
 	"july",    "august",   "september", "october", "november", "december",
 };
 
-/* Is this an ASCII letter? */
-static bool
-is_letter(char c)
-{
-	return LOWER(c) >= 'a' && LOWER(c) <= 'z';
-}
+static const char day_names[7][10] = {"monday", "tuesday",  "wednesday", "thursday",
+									  "friday", "saturday", "sunday"};
+
+/* Each has three more decimal places than the one before. */
+static const char *const epoch_names[] = {"epoch", "epoch_ms", "epoch_us", "epoch_ns"};
 
 /* Does the text start with this lower-case word, in any case? Stops at the first difference. */
 static bool
 starts_with(const char *text, const char *word)
 {
 	for (; *word != '\0'; text++, word++)
-		if ((is_letter(*text) ? LOWER(*text) : *text) != *word)
+		if ((sf_is_letter(*text) ? LOWER(*text) : *text) != *word)
 			return false;
 	return true;
 }
@@ -115,7 +124,7 @@ add_step(SfTemplate *compiled, const char **source, bool quoted)
 		compiled->parts |= 1U << keyword->part;
 		step = (SfTemplateStep){.reader = keyword->reader, .part = keyword->part};
 	}
-	else if (!quoted && is_letter(step.literal) && step.literal != 'T' && step.literal != 'Z')
+	else if (!quoted && sf_is_letter(step.literal) && step.literal != 'T' && step.literal != 'Z')
 		return "The template has letters that are neither a keyword nor in double quotes.";
 	*source += keyword != NULL ? strlen(keyword->name) : 1;
 	compiled->steps[compiled->nsteps++] = step;
@@ -132,6 +141,8 @@ check_parts(const SfTemplate *compiled)
 		return "The template has no year.";
 	if (HAS(compiled, HOUR24) && HAS(compiled, HOUR12))
 		return "The template has both HH24 and HH12.";
+	if (HAS(compiled, ANY_ZONE) && HAS(compiled, ZONE_HOUR))
+		return "The template has both TZ and TZH.";
 	if (HAS(compiled, HOUR12) != HAS(compiled, AFTERNOON))
 		return "HH12 and AM must be used together.";
 	if (HAS(compiled, DAY) > HAS(compiled, MONTH) || has_hour > HAS(compiled, DAY) ||
@@ -156,31 +167,70 @@ mark_shrinkable(SfTemplate *compiled)
 	}
 }
 
-/* Works out the layout; false if the template has none. */
+/* Adds a step that is a word to a layout; false if a layout cannot have it. */
 static bool
-lay_out(const SfTemplate *compiled, SfLayout *layout)
+lay_out_word(SfTemplateStep step, bool is_last, SfLayout *layout)
 {
-	*layout = (SfLayout){.len = 0};
-	memset(layout->limits, UINT8_MAX, sizeof(layout->limits));
-	for (int i = 0; i < compiled->nsteps; i++)
+	if (step.reader == READ_ANY_ZONE)
+		return (layout->ends_in_zone = is_last);
+	if (step.reader == READ_DAY_ABBREVIATION)
+		layout->weekday_start = (int8_t) layout->len;
+	else if (step.reader == READ_MONTH_ABBREVIATION)
 	{
-		SfTemplateStep step = compiled->steps[i];
-		bool literal = step.reader == READ_LITERAL;
-		uint32_t width = literal ? 1 : step.reader == READ_YEAR ? 4 : 2;
-
-		if (layout->len + width > sizeof(layout->pattern) || step.part > SECOND ||
-			!(literal || step.reader == READ_YEAR || step.reader == READ_NUMBER))
-			return false;
-		if (!literal)
-		{
-			layout->starts[step.part] = (uint8_t) layout->len;
-			layout->nstarts++;
-		}
-		memset(layout->pattern + layout->len, literal ? step.literal : '0', width);
-		memset(layout->limits + layout->len, literal ? 0 : 9, width);
-		layout->len += width;
+		layout->month_is_word = true;
+		layout->starts[MONTH] = (uint8_t) layout->len;
+		layout->nstarts++;
 	}
-	return HAS(compiled, DAY);
+	else
+		return false;
+	layout->len += 3;
+	return layout->len <= sizeof(layout->pattern);
+}
+
+/* Adds a literal or a number to a layout; false if a layout cannot have it. */
+static bool
+lay_out_step(SfTemplateStep step, SfLayout *layout)
+{
+	bool literal = step.reader == READ_LITERAL;
+	uint32_t width = literal ? 1 : step.reader == READ_YEAR ? 4 : 2;
+
+	if (layout->len + width > sizeof(layout->pattern) || step.part > SECOND ||
+		!(literal || step.reader == READ_YEAR || step.reader == READ_NUMBER))
+		return false;
+	if (!literal)
+	{
+		layout->starts[step.part] = (uint8_t) layout->len;
+		layout->nstarts++;
+	}
+	memset(layout->pattern + layout->len, literal ? step.literal : '0', width);
+	memset(layout->limits + layout->len, literal ? 0 : 9, width);
+	layout->len += width;
+	return true;
+}
+
+/* Works out a template's layout, with or without words. */
+static void
+lay_out(const SfTemplate *compiled, bool with_words, SfLayout *layout)
+{
+	bool fits = HAS(compiled, DAY);
+
+	*layout = (SfLayout){.weekday_start = -1};
+	memset(layout->limits, UINT8_MAX, sizeof(layout->limits));
+	for (int i = 0; i < compiled->nsteps && fits; i++)
+		fits = lay_out_step(compiled->steps[i], layout) ||
+			   (with_words && lay_out_word(compiled->steps[i], i == compiled->nsteps - 1, layout));
+	if (!fits)
+		layout->len = UINT32_MAX;
+}
+
+/* The decimal places of the epoch that a template names, or -1. */
+static int
+find_epoch_scale(const char *source, uint32_t len)
+{
+	for (size_t i = 0; i < sizeof(epoch_names) / sizeof(epoch_names[0]); i++)
+		if (len == strlen(epoch_names[i]) && starts_with(source, epoch_names[i]))
+			return 3 * (int) i;
+	return -1;
 }
 
 /* Surrounding white space is dropped, as it is from values. */
@@ -194,6 +244,10 @@ sf_compile_template(const char *source, SfTemplate *compiled)
 	compiled->nsteps = 0;
 	compiled->parts = 0;
 	sf_strip_spaces(&source, &len);
+	compiled->epoch_scale = find_epoch_scale(source, len);
+	compiled->layout = compiled->worded_layout = (SfLayout){.len = UINT32_MAX};
+	if (compiled->epoch_scale >= 0)
+		return NULL;
 	for (const char *end = source + len; source < end && problem == NULL;)
 	{
 		if (*source == '"')
@@ -207,8 +261,8 @@ sf_compile_template(const char *source, SfTemplate *compiled)
 	if (problem != NULL)
 		return problem;
 	mark_shrinkable(compiled);
-	if (!lay_out(compiled, &compiled->layout))
-		compiled->layout.len = UINT32_MAX;
+	lay_out(compiled, false, &compiled->layout);
+	lay_out(compiled, true, &compiled->worded_layout);
 	return quoted ? "The template has an unclosed double quote." : check_parts(compiled);
 }
 
@@ -229,22 +283,45 @@ read_number(const char *text, const char *end, bool may_shrink, uint32_t *value)
 	return (first <= 9) & (two | may_shrink) ? 1 + two : 0;
 }
 
-/* An English month, whole or its first three letters. */
+/* A month or a weekday whose first three letters have given its number, whole or just those. */
 static uint32_t
-read_month(const char *text, bool whole, uint32_t *value)
+read_name(const char *text, const char names[][10], uint32_t number, bool whole)
 {
-	uint64_t start = (sf_load_word(text) | SF_BYTES('a' - 'A')) << 40;
-	uint32_t month = 0;
-
-	for (uint32_t i = 0; i < 12; i++)
-		month += (i + 1) * (sf_load_word(month_names[i]) << 40 == start);
-	*value = month;
-	if (month == 0)
+	if (number == 0)
 		return 0;
 	if (!whole)
 		return 3;
-	return starts_with(text, month_names[month - 1]) ? (uint32_t) strlen(month_names[month - 1])
-													 : 0;
+	return starts_with(text, names[number - 1]) ? (uint32_t) strlen(names[number - 1]) : 0;
+}
+
+/* Only a name with a slash has digits or signs: the server would count GMT+1 westwards. */
+uint32_t
+sf_measure_zone_name(const char *text, const char *end)
+{
+	const char *p = text;
+
+	while (p < end && sf_is_letter(*p))
+		p++;
+	if (p > text && p < end && *p == '/')
+		while (p < end && (sf_is_letter(*p) || sf_is_digit(*p) || *p == '/' || *p == '_' ||
+						   *p == '+' || *p == '-'))
+			p++;
+	return (uint32_t) (p - text);
+}
+
+/* A zone's name, or an offset in any of its forms. */
+static uint32_t
+read_any_zone(const char *text, const char *end, SfTimestamp *zone)
+{
+	uint32_t len = sf_measure_zone_name(text, end);
+
+	if (len == 0 && end - text >= 3)
+	{
+		len = 1 + sf_count_digits(text + 1, end);
+		if (len == 3 && end - text >= 6 && text[3] == ':')
+			len = 6;
+	}
+	return sf_parse_zone_or_name(text, len, zone) ? len : 0;
 }
 
 /* A sign and the hours of an offset. */
@@ -271,7 +348,8 @@ read_fraction(const char *text, const char *end, uint32_t *value)
 
 /* Whatever a keyword stands for. */
 SF_INLINE uint32_t
-read_keyword(SfTemplateStep step, const char *text, const char *end, uint32_t *parts)
+read_keyword(SfTemplateStep step, const char *text, const char *end, uint32_t *parts,
+			 SfTimestamp *zone)
 {
 	uint32_t *value = &parts[step.part];
 
@@ -292,12 +370,18 @@ read_keyword(SfTemplateStep step, const char *text, const char *end, uint32_t *p
 			return read_zone_hour(text, end, step.may_shrink, parts);
 		case READ_FRACTION:
 			return read_fraction(text, end, value);
+		case READ_ANY_ZONE:
+			return read_any_zone(text, end, zone);
+		case READ_DAY_NAME:
+		case READ_DAY_ABBREVIATION:
+			return read_name(text, day_names, sf_find_weekday(text), step.reader == READ_DAY_NAME);
 		default:
-			return read_month(text, step.reader == READ_MONTH_NAME, value);
+			*value = sf_find_month(text);
+			return read_name(text, month_names, *value, step.reader == READ_MONTH_NAME);
 	}
 }
 
-/* Puts the parts together, if each is in range. */
+/* Puts the parts together, if each is in range. TZ has already set the timestamp's zone. */
 SF_INLINE bool
 assemble(const SfTemplate *compiled, const uint32_t *parts, SfTimestamp *timestamp)
 {
@@ -312,6 +396,8 @@ assemble(const SfTemplate *compiled, const uint32_t *parts, SfTimestamp *timesta
 		return false;
 	timestamp->seconds = (int64_t) days * SF_SECONDS_PER_DAY + seconds;
 	timestamp->microseconds = (int32_t) parts[FRACTION];
+	if (HAS(compiled, ANY_ZONE))
+		return true;
 	timestamp->zone = HAS(compiled, ZONE_HOUR) ? SF_ZONE_OFFSET : SF_ZONE_NONE;
 	timestamp->offset =
 		(int32_t) (parts[ZONE_HOUR] * 3600 + parts[ZONE_MINUTE] * 60) * (parts[ZONE_WEST] ? -1 : 1);
@@ -327,12 +413,15 @@ sf_match_template(const SfTemplate *compiled, const char *text, uint32_t len,
 	const char *end;
 
 	sf_strip_spaces(&text, &len);
+	if (compiled->epoch_scale >= 0)
+		return sf_parse_epoch(text, len, (uint32_t) compiled->epoch_scale, timestamp);
 	end = text + len;
 	for (int i = 0; i < compiled->nsteps; i++)
 	{
 		SfTemplateStep step = compiled->steps[i];
-		uint32_t taken = step.reader == READ_LITERAL ? *text == step.literal
-													 : read_keyword(step, text, end, parts);
+		uint32_t taken = step.reader == READ_LITERAL
+							 ? *text == step.literal
+							 : read_keyword(step, text, end, parts, timestamp);
 
 		text += taken;
 		if (taken == 0 || text > end)

@@ -1,0 +1,268 @@
+/*
+ * convert_options.c
+ *		Gives a converter the value options that concern its type, and warns where one is missing.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/pg_locale.h"
+
+#include "column/convert_options.h"
+#include "column/internal.h"
+#include "common/option_values.h"
+#include "common/value_options.h"
+
+typedef enum Representation
+{
+	AS_STRING,
+	AS_LIST,
+	AS_BOOL,
+	AS_PERCENT
+} Representation;
+
+/* An option that concerns only the type kinds from first to last. */
+typedef struct TypedOption
+{
+	const char *name;
+	size_t offset; /* in SfValueOptions */
+	size_t size;
+	Representation representation;
+	bool is_spelling; /* values that do not follow it are errors, which name it */
+	SfTypeKind first;
+	SfTypeKind last;
+	const char *type_names;
+} TypedOption;
+
+#define OPTION(field) #field, offsetof(SfValueOptions, field), sizeof(((SfValueOptions){0}).field)
+#define NUMBERS SF_TYPE_INT2, SF_TYPE_FLOAT8, "integer, numeric and float"
+#define BOOLEANS SF_TYPE_BOOL, SF_TYPE_BOOL, "boolean"
+#define TIMESTAMPS SF_TYPE_TIMESTAMP, SF_TYPE_TIMESTAMPTZ, "timestamp and timestamptz"
+
+/* NOLINTBEGIN(bugprone-sizeof-expression): some fields are pointers */
+static const TypedOption typed_options[] = {
+	{OPTION(decimal_separator), AS_STRING, true, NUMBERS},
+	{OPTION(thousands_separator), AS_STRING, true, NUMBERS},
+	{OPTION(currency), AS_LIST, true, NUMBERS},
+	{OPTION(percent), AS_PERCENT, true, NUMBERS},
+	{OPTION(negative_parentheses), AS_BOOL, true, NUMBERS},
+	{OPTION(trailing_minus), AS_BOOL, true, NUMBERS},
+	{OPTION(true_values), AS_LIST, false, BOOLEANS},
+	{OPTION(false_values), AS_LIST, false, BOOLEANS},
+	{OPTION(date_format), AS_STRING, true, SF_TYPE_DATE, SF_TYPE_DATE, "date"},
+	{OPTION(timestamp_format), AS_STRING, true, TIMESTAMPS},
+	{OPTION(timezone), AS_STRING, false, SF_TYPE_TIMESTAMPTZ, SF_TYPE_TIMESTAMPTZ, "timestamptz"},
+};
+/* NOLINTEND(bugprone-sizeof-expression) */
+
+/* Does an option concern a type? */
+static bool
+concerns(const TypedOption *option, SfTypeKind kind)
+{
+	return kind >= option->first && kind <= option->last;
+}
+
+/* Have two sets of options the same value for one? A column shares its table's pointers. */
+static bool
+is_same(const TypedOption *option, const SfValueOptions *a, const SfValueOptions *b)
+{
+	return memcmp((const char *) a + option->offset, (const char *) b + option->offset,
+				  option->size) == 0;
+}
+
+/* Is an option set? */
+static bool
+is_set(const TypedOption *option, const SfValueOptions *options)
+{
+	static const SfValueOptions unset;
+
+	return !is_same(option, options, &unset);
+}
+
+/* The value of an option that is set, as a user would write it. */
+static const char *
+value_of(const TypedOption *option, const SfValueOptions *options)
+{
+	const void *field = (const char *) options + option->offset;
+
+	switch (option->representation)
+	{
+		case AS_STRING:
+			return *(char *const *) field;
+		case AS_LIST:
+			return sf_array_literal(*(List *const *) field);
+		case AS_PERCENT:
+			return options->percent == SF_PERCENT_NUMBER ? "number" : "fraction";
+		default:
+			return "true";
+	}
+}
+
+/* Those of the options that concern a type; the others are unset. */
+static SfValueOptions
+options_for_type(const SfValueOptions *options, SfTypeKind kind)
+{
+	SfValueOptions kept = *options;
+
+	for (size_t i = 0; i < lengthof(typed_options); i++)
+		if (!concerns(&typed_options[i], kind))
+			memset((char *) &kept + typed_options[i].offset, 0, typed_options[i].size);
+	return kept;
+}
+
+/* The spelling options that are set, for messages. */
+static char *
+describe_spelling(const SfValueOptions *options)
+{
+	StringInfoData text;
+
+	initStringInfo(&text);
+	for (size_t i = 0; i < lengthof(typed_options); i++)
+	{
+		const TypedOption *option = &typed_options[i];
+
+		if (option->is_spelling && is_set(option, options))
+			appendStringInfo(&text, "%s%s %s", text.len > 0 ? " and " : "", option->name,
+							 quote_literal_cstr(value_of(option, options)));
+	}
+	return text.data;
+}
+
+/* How numbers with affixes are written, or NULL if the options allow none. */
+static SfNumberStyle *
+make_number_style(const SfValueOptions *options, SfTypeKind kind)
+{
+	SfNumberStyle *style;
+	ListCell *cell;
+
+	if (options->currency == NIL && options->percent == SF_PERCENT_NONE &&
+		!options->negative_parentheses && !options->trailing_minus)
+		return NULL;
+	style = palloc0(sizeof(SfNumberStyle));
+	style->separators =
+		sf_make_separators(options->decimal_separator, options->thousands_separator);
+	style->integer = SF_IS_INTEGER(kind);
+	style->affixes = (SfAffixes){.percent = options->percent != SF_PERCENT_NONE,
+								 .percent_divides = options->percent == SF_PERCENT_FRACTION,
+								 .parentheses = options->negative_parentheses,
+								 .trailing_minus = options->trailing_minus,
+								 .utf8 = GetDatabaseEncoding() == PG_UTF8};
+	Assert(list_length(options->currency) <= SF_MAX_CURRENCIES);
+	foreach (cell, options->currency)
+		style->affixes.currencies[style->affixes.ncurrencies++] = pstrdup(lfirst(cell));
+	return style;
+}
+
+/* Gives the converter the options that concern its type. */
+void
+sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
+{
+	SfValueOptions own = options_for_type(options, converter->kind);
+	bool has_separators = sf_check_separators(own.decimal_separator, own.thousands_separator);
+
+	converter->number_style = make_number_style(&own, converter->kind);
+	if (has_separators && converter->number_style == NULL)
+	{
+		converter->separators = palloc(sizeof(SfSeparators));
+		*converter->separators = sf_make_separators(own.decimal_separator, own.thousands_separator);
+	}
+	if (own.true_values != NIL || own.false_values != NIL)
+		sf_set_bool_words(converter, own.true_values, own.false_values);
+	converter->date_template = own.date_format != NULL
+								   ? sf_option_template("date_format", own.date_format)
+								   : sf_option_template("timestamp_format", own.timestamp_format);
+	converter->zone = sf_option_zone(own.timezone);
+
+	if (has_separators || converter->number_style != NULL || converter->date_template != NULL)
+		converter->spelling = describe_spelling(&own);
+	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("%s cannot be used on a big-endian machine", converter->spelling)));
+}
+
+/* Warns if a money column would take the table's separators for something else. */
+static void
+check_money(const SfColumnOptions *column)
+{
+	const char *point = PGLC_localeconv()->mon_decimal_point;
+	const char *decimal = column->value.decimal_separator;
+	const char *thousands = column->value.thousands_separator;
+
+	if (point[0] == '\0')
+		point = ".";
+	if (decimal != NULL ? strcmp(decimal, point) != 0
+						: thousands != NULL && strcmp(thousands, point) == 0)
+		ereport(WARNING,
+				(errmsg("column \"%s\" of type money ignores the option %s", column->name,
+						decimal != NULL ? "decimal_separator" : "thousands_separator"),
+				 errdetail("It follows lc_monetary, whose decimal separator is \"%s\".", point),
+				 errhint("Declare the column numeric.")));
+}
+
+/* See converter.h. A text column may have any option, since it shows the values as they are. */
+void
+sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
+					 const SfValueOptions *table)
+{
+	SfTypeKind kind = converter->kind;
+
+	for (size_t i = 0; i < lengthof(typed_options) && !SF_IS_TEXT(kind); i++)
+	{
+		const TypedOption *option = &typed_options[i];
+
+		if (!concerns(option, kind) && is_set(option, &column->value) &&
+			!is_same(option, &column->value, table))
+			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+							errmsg("option \"%s\" does not apply to the type of column \"%s\"",
+								   option->name, column->name),
+							errhint("It is for %s columns.", option->type_names)));
+	}
+	if (converter->base_type == MONEYOID && !IsParallelWorker())
+		check_money(column);
+	if ((kind == SF_TYPE_DATE || SF_IS_TIMESTAMP(kind)) && converter->date_template == NULL)
+		converter->column_name = column->name;
+}
+
+/* Reads a number of one or two digits that could be a month, and the separator after it. */
+static int
+read_possible_month(const char **text)
+{
+	size_t len = strspn(*text, "0123456789");
+	int value = len == 2 ? (int) sf_two_digits(*text) : **text - '0';
+
+	if (len < 1 || len > 2 || (*text)[len] == '\0' || strchr("/.-", (*text)[len]) == NULL)
+		return 0;
+	*text += len + 1;
+	return value <= MONTHS_PER_YEAR ? value : 0;
+}
+
+/*
+ * Warns, once, of a value such as 03/04/2021 that has been converted. If DateStyle is wrong for the
+ * file, the rows that would show it by an error may be filtered out, or there may be none.
+ */
+void
+sf_check_date_order(SfConverter *converter, const char *text)
+{
+	static const char *const orders[] = {
+		[DATEORDER_YMD] = "YMD", [DATEORDER_DMY] = "DMY", [DATEORDER_MDY] = "MDY"};
+	bool is_date = converter->kind == SF_TYPE_DATE;
+	const char *name = converter->column_name;
+	int first;
+	int second;
+
+	text += strspn(text, " \t");
+	first = read_possible_month(&text);
+	second = read_possible_month(&text);
+	if (first == 0 || second == 0 || first == second || !sf_is_digit(*text))
+		return;
+	converter->column_name = NULL;
+	ereport(
+		WARNING,
+		(errmsg("the order of day and month in column \"%s\" was taken from DateStyle, which is %s",
+				name, orders[DateOrder]),
+		 errhint("State it with %s, such as 'DD/MM/YYYY%s'.",
+				 is_date ? "date_format" : "timestamp_format", is_date ? "" : " HH24:MI:SS")));
+}
