@@ -65,8 +65,8 @@ sf_option_template(const char *option, const char *source)
 	problem = sf_compile_template(source, compiled);
 	if (problem != NULL)
 		refuse(option, source, problem,
-			   "The keywords are YYYY, YY, MM, Mon, Month, DD, HH24, HH12, AM, MI, SS, FF, TZH and "
-			   "TZM.");
+			   "The keywords are YYYY, YY, MM, Mon, Month, DD, Dy, Day, HH24, HH12, AM, MI, SS, "
+			   "FF, TZ, TZH and TZM.");
 	return compiled;
 }
 
