@@ -1,0 +1,196 @@
+-- INSERT into a table with write_to. test/writing reads random rows back, and t/write.pl has what
+-- takes several sessions or a crash.
+CREATE SCHEMA write;
+SET search_path = write, public;
+\pset format unaligned
+\pset tuples_only on
+CALL shell('mkdir write');
+
+-- Everything beneath sf_test/write/FOLDER, with a star for each unique name.
+CREATE FUNCTION tree(folder text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+	CALL shell(format('(cd write/%s && find . -mindepth 1 -printf "%%P\n") > write.list || true', folder));
+	RETURN QUERY SELECT regexp_replace(regexp_replace(name, '\d{8}T\d{12}Z-[0-9a-f]{8}', '*'),
+			'simd_fdw-[-0-9a-f]+', 'simd_fdw-OWNER') COLLATE "C"
+		FROM string_to_table(rtrim(pg_read_file('sf_test/write.list'), E'\n'), E'\n') name ORDER BY 1;
+END $$;
+
+-- Makes a table whose files lie beneath sf_test/write/NAME.
+CREATE PROCEDURE make(name text, columns text, options text DEFAULT $$format 'csv'$$)
+	LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format($sql$CREATE FOREIGN TABLE %s %s SERVER simd_files
+		OPTIONS (filename 'sf_test/write/%1$s/**', write_to 'sf_test/write/%1$s/*.csv', %3$s)$sql$,
+		name, columns, options);
+END $$;
+
+-- A new table is empty, and each statement that has rows adds a file.
+CALL make('notes', '(id int NOT NULL CHECK (id > 0), note text DEFAULT ''none'', tags text[])',
+	$$format 'csv', header 'names'$$);
+TABLE notes;
+INSERT INTO notes SELECT WHERE false;
+SELECT tree('');
+INSERT INTO notes VALUES (1, 'a,b', '{x}'), (2, DEFAULT, NULL) RETURNING *;
+COPY notes (id, note) FROM STDIN;
+3	copied
+\.
+INSERT INTO notes SELECT id + 3, note FROM notes ON CONFLICT DO NOTHING;
+TABLE notes;
+SELECT tree('notes');
+EXPLAIN (COSTS OFF) INSERT INTO notes VALUES (1);
+SET simd_fdw.enable_fast_printing = off;
+EXPLAIN (COSTS OFF) INSERT INTO notes VALUES (1);
+RESET simd_fdw.enable_fast_printing;
+
+-- What is refused leaves nothing.
+CREATE FOREIGN TABLE read_only (n int) SERVER simd_files OPTIONS (filename 'sf_test/write/none');
+SELECT table_name, is_insertable_into FROM information_schema.tables WHERE table_schema = 'write'
+	ORDER BY 1;
+SELECT outcome(statement) FROM unnest(ARRAY['UPDATE notes SET id = 1', 'DELETE FROM notes',
+	'TRUNCATE notes', 'INSERT INTO notes VALUES (1), (NULL)', 'INSERT INTO notes VALUES (1), (0)',
+	'INSERT INTO read_only VALUES (1)', $$COPY read_only FROM '/dev/null'$$]) statement;
+CREATE FOREIGN TABLE pg_temp.passing (n int) SERVER simd_files
+	OPTIONS (filename 'sf_test/write/passing/*', write_to 'sf_test/write/passing/*');
+BEGIN READ ONLY;
+SELECT outcome('INSERT INTO notes VALUES (1)'), outcome('INSERT INTO passing VALUES (1)');
+COMMIT;
+SELECT tree('');
+
+-- A transaction sees the files of its earlier statements, under the names that they will have.
+CALL make('events', $$(n int, day int OPTIONS (metadata 'partition'),
+	file text OPTIONS (metadata 'filename'))$$);
+BEGIN;
+INSERT INTO events VALUES (1, 1);
+DECLARE earlier CURSOR FOR SELECT n FROM events;
+WITH added AS (INSERT INTO events VALUES (2, 1) RETURNING n)
+	SELECT (SELECT count(*) FROM added), (SELECT count(*) FROM events);
+FETCH ALL FROM earlier;
+SAVEPOINT outer_one;
+INSERT INTO events VALUES (3, 2);
+SAVEPOINT inner_one;
+INSERT INTO events VALUES (4, 3);
+RELEASE inner_one;
+SELECT n, day FROM events;
+SELECT tree('events');
+ROLLBACK TO outer_one;
+SELECT tree('events');
+CREATE TABLE names_before AS SELECT file FROM events;
+COMMIT;
+SELECT n FROM events JOIN names_before USING (file) ORDER BY 1;
+BEGIN;
+INSERT INTO events VALUES (5, 5);
+PREPARE TRANSACTION 'write';
+INSERT INTO events VALUES (6, 6, 'name');
+SELECT tree('events');
+
+-- So do its workers, whether they share a scan or each run one.
+CREATE FUNCTION in_worker() RETURNS bigint LANGUAGE plpgsql STABLE PARALLEL SAFE AS
+	'BEGIN RETURN (SELECT count(*) FROM write.events); END';
+BEGIN;
+INSERT INTO events SELECT n, 7 FROM generate_series(1, 30000) n;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL min_parallel_table_scan_size = 0;
+SET LOCAL parallel_leader_participation = off;
+SET LOCAL simd_fdw.chunk_size = '16kB';
+SELECT explained('SELECT count(*) FROM events', 'Worker Chunks')::int > 0, count(*) FROM events;
+SELECT count(set_config(name, 'on', true)) FROM pg_settings
+	WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
+SELECT in_worker();
+ROLLBACK;
+SELECT tree('events');
+
+-- Any key and value stays beneath the folder, and reads back.
+CALL make('keyed', $$(n int, k text OPTIONS (metadata 'partition', header_name '_a/b=c'))$$);
+CREATE TABLE keys AS SELECT n::int, k FROM unnest(ARRAY['a/b', '..', '.', '.x', '_x', NULL, '', '%41',
+	'__HIVE_DEFAULT_PARTITION__', 'a=b', E' \n*', 'é', '../../out']) WITH ORDINALITY u (k, n);
+INSERT INTO keyed TABLE keys;
+SELECT name FROM tree('keyed') name WHERE name NOT LIKE '%.csv';
+(TABLE keyed EXCEPT ALL TABLE keys) UNION ALL (TABLE keys EXCEPT ALL TABLE keyed);
+INSERT INTO keyed VALUES (1, repeat('/', 90));
+CALL shell('mkdir write/outside && ln -s ../outside write/events/day=8');
+ALTER FOREIGN TABLE events OPTIONS (SET filename 'sf_test/write/events/*/*');
+SELECT outcome('INSERT INTO events VALUES (1, 8)');
+SELECT tree('outside');
+
+-- However the rows of many partitions are mixed, each gets one file, in the order of its rows.
+CALL make('many', $$(n int, a int OPTIONS (metadata 'partition'), b int OPTIONS (metadata 'partition'),
+	line int OPTIONS (metadata 'line_number'), file text OPTIONS (metadata 'filename'))$$);
+SET work_mem = '64kB';
+INSERT INTO many SELECT n, n % 200 / 10, n % 10 FROM generate_series(0, 19999) n;
+RESET work_mem;
+SELECT count(*), count(DISTINCT file), bool_and(n = (line - 1) * 200 + a * 10 + b) FROM many;
+
+-- As a partition, with its columns in another order. Bounds and row security hold.
+CREATE TABLE sales (year int, item text) PARTITION BY LIST (year);
+CREATE TABLE sales_now PARTITION OF sales DEFAULT;
+CALL make('sales_old', '(gone int, item text, year int)');
+ALTER FOREIGN TABLE sales_old DROP gone;
+ALTER TABLE sales ATTACH PARTITION sales_old FOR VALUES IN (2020);
+INSERT INTO sales VALUES (2020, 'routed'), (2025, 'kept'), (2026, 'moved');
+COPY sales FROM STDIN;
+2020	copied
+\.
+UPDATE sales SET year = 2020 WHERE year = 2026;
+INSERT INTO sales_old VALUES ('astray', 2021);
+SELECT tableoid::regclass, * FROM sales ORDER BY item;
+CREATE ROLE regress_writer;
+GRANT USAGE ON SCHEMA write TO regress_writer;
+GRANT INSERT ON sales TO regress_writer;
+ALTER TABLE sales ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON sales WITH CHECK (item = 'mine');
+SET ROLE regress_writer;
+INSERT INTO sales VALUES (2020, 'mine');
+INSERT INTO sales VALUES (2020, 'theirs');
+RESET ROLE;
+
+-- Setting write_to takes a role, and on a server with a directory it stays beneath that.
+CALL shell('mkdir write/team && ln -s ../outside write/team/link');
+CREATE SERVER write_team FOREIGN DATA WRAPPER simd_fdw OPTIONS (directory 'sf_test/write/team');
+GRANT USAGE ON FOREIGN SERVER write_team TO regress_writer;
+GRANT CREATE ON SCHEMA write TO regress_writer;
+SET ROLE regress_writer;
+CREATE FOREIGN TABLE team (n int) SERVER write_team OPTIONS (path 'a/*', write_to 'a/*');
+RESET ROLE;
+CREATE FOREIGN TABLE team (n int) SERVER write_team OPTIONS (path '*/*', write_to 'a/*');
+BEGIN;
+INSERT INTO team VALUES (1);
+ALTER FOREIGN TABLE team OPTIONS (SET path 'a/*');
+TABLE team;
+COMMIT;
+SELECT outcome(format($$ALTER FOREIGN TABLE team OPTIONS (SET path %L, SET write_to %1$L);
+	INSERT INTO team VALUES (2)$$, path)) FROM unnest(ARRAY['link/*', 'new/../../*', '/*']) path;
+SELECT tree('team') UNION ALL SELECT tree('outside');
+
+-- Patterns that would and would not find the files. The table has one partition column.
+CREATE FUNCTION attempt(columns text, options text, value text DEFAULT '(1, 1)') RETURNS text
+	LANGUAGE sql RETURN outcome(format('CREATE FOREIGN TABLE tried (%s) SERVER simd_files OPTIONS (%s);
+		INSERT INTO tried VALUES %s; DROP FOREIGN TABLE tried', columns, options, value));
+CALL shell('ln -s outside write/link');
+SELECT pattern, write_to, attempt($$n int, k int OPTIONS (metadata 'partition')$$,
+	format($$filename 'sf_test/write/%s', write_to 'sf_test/write/%s'$$, pattern, write_to))
+FROM (VALUES ('p/*/*.csv', 'p/*.csv'), ('p/k=*/*.{csv,gz}', 'p/./x*.gz'), ('./**/k=1/*', 'p//*'),
+	('link/**', 'link/*'), ('**', 'link/*'), ('p/*.csv', 'p/*.csv'), ('p/k=2/*', 'p/*'),
+	('p/**/*.csv', 'p/*.csv.gz'), ('p/**', 'p/_*'), ('q/**', 'p/*'), ('p/**', 'p/x'), ('p/**', 'p/*/*'),
+	('p/**', 'p/*.zip')) t (pattern, write_to);
+
+-- Options under which rows would not read back.
+\set files 'filename ''sf_test/write/o/**'', write_to ''sf_test/write/o/*'''
+SELECT attempt('a int, b int', :'files' || ', ' || options) FROM unnest(ARRAY[$$skip '1'$$,
+	$$skip '0', trim 'false', timezone 'UTC', on_error 'ignore'$$, $$trim 'true'$$, $$comment '#'$$,
+	$$"default" 'D'$$, $$null_values '{NA}'$$, $$decimal_separator ','$$, $$header '2'$$,
+	$$delimiter '||'$$, $$format 'csv', quote ''$$, $$encoding 'UTF16LE'$$, $$"null" '\'$$]) options;
+SELECT attempt('a int, b int', $$program 'true', write_to '*'$$);
+SELECT attempt($$a int, b int OPTIONS (null_values '{1}')$$, :'files');
+SELECT attempt($$a int, b int OPTIONS (header_name 'a')$$, :'files' || $$, header 'names'$$);
+SELECT attempt('a int, b int GENERATED ALWAYS AS (a) STORED', :'files', '(1)');
+
+-- Values that would not.
+SELECT attempt('a text', :'files' || $$, "null" ''$$, $$('')$$);
+SELECT attempt('a text', :'files' || $$, max_record_size '1kB'$$, $$(repeat('x', 1024))$$);
+SELECT attempt('a text', :'files' || $$, encoding 'SJIS'$$, $$('¥')$$);
+
+SET client_min_messages = warning;
+DROP SERVER write_team CASCADE;
+DROP SCHEMA write CASCADE;
+DROP ROLE regress_writer;

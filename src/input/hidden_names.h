@@ -1,0 +1,24 @@
+/*
+ * hidden_names.h
+ *		The names that files have between their creation and their transaction's commit.
+ *
+ * A file that will be called NAME is written as .simd_fdw-OWNER~NAME, and becomes
+ * .simd_fdw-OWNER+NAME when its statement ends. OWNER tells the cluster, the session and the
+ * transaction. The functions of root.h show a transaction's own finished files under their future
+ * names, and hide all others. Parallel workers know their leader's OWNER, so they see the same
+ *files without being told of them.
+ */
+#ifndef SF_INPUT_HIDDEN_NAMES_H
+#define SF_INPUT_HIDDEN_NAMES_H
+
+#include <limits.h>
+
+/* A hidden name is longer than the future name by less than this. */
+#define SF_HIDDEN_PREFIX_SIZE 48
+
+extern bool sf_hidden_path(char out[PATH_MAX], const char *path, bool finished);
+extern bool sf_may_be_uncommitted(const char *path, char hidden[PATH_MAX]);
+extern const char *sf_visible_name(const char *name);
+extern bool sf_is_leftover(const char *name);
+
+#endif

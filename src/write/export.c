@@ -1,0 +1,196 @@
+/*
+ * export.c
+ *		simd_fdw_export: a query's rows to one file.
+ *
+ * The executor hands each row straight to the writer, so memory does not grow with the result. The
+ * file takes its name only after the query, with its triggers, has finished without an error.
+ */
+#include "postgres.h"
+
+#include <unistd.h>
+
+#include "catalog/pg_authid.h"
+#include "executor/spi.h"
+#include "tcop/tcopprot.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+
+#include "write/export_options.h"
+#include "write/output.h"
+
+typedef struct Export
+{
+	DestReceiver receiver;
+	MemoryContext context;
+	SfExportOptions options;
+	SfDestination destination;
+	bool has_old_file;
+	struct stat old_file;
+	SfOutput *output;
+	int64 rows;
+} Export;
+
+PG_FUNCTION_INFO_V1(simd_fdw_export);
+
+/* Marks the column that force_quote names. */
+static void
+force_quotes(SfWrittenColumn *columns, int ncolumns, const char *name)
+{
+	for (int i = 0; i < ncolumns; i++)
+		if (strcmp(columns[i].name, name) == 0)
+		{
+			columns[i].force_quote = true;
+			return;
+		}
+	ereport(ERROR,
+			(errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("column \"%s\" does not exist", name)));
+}
+
+static SfWriter *
+create_writer(const SfExportOptions *options, TupleDesc descriptor)
+{
+	SfWrittenColumn *columns = palloc0(sizeof(SfWrittenColumn) * descriptor->natts);
+	ListCell *cell;
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		columns[i].index = i;
+		columns[i].type = TupleDescAttr(descriptor, i)->atttypid;
+		columns[i].name = pstrdup(NameStr(TupleDescAttr(descriptor, i)->attname));
+		columns[i].force_quote = options->force_quote_all;
+	}
+	foreach (cell, options->force_quote)
+		force_quotes(columns, descriptor->natts, strVal(lfirst(cell)));
+	return sf_writer_create(&options->write, columns, descriptor->natts);
+}
+
+/* DestReceiver's rStartup. */
+static void
+start_file(DestReceiver *receiver, int operation, TupleDesc descriptor)
+{
+	Export *export = (Export *) receiver;
+	MemoryContext outer = MemoryContextSwitchTo(export->context);
+	SfWriter *writer = create_writer(&export->options, descriptor);
+
+	export->output = sf_output_open(sf_new_file(sf_keep_destination(&export->destination), ""),
+									writer, export->has_old_file ? &export->old_file : NULL);
+	MemoryContextSwitchTo(outer);
+}
+
+/* DestReceiver's receiveSlot. */
+static bool
+receive_row(TupleTableSlot *slot, DestReceiver *receiver)
+{
+	Export *export = (Export *) receiver;
+
+	sf_writer_add_row(export->output->writer, slot, &export->output->records);
+	sf_output_advance(export->output);
+	export->rows++;
+	return true;
+}
+
+/* DestReceiver's rShutdown and rDestroy. */
+static void
+do_nothing(DestReceiver *receiver)
+{
+}
+
+/* Runs a query into the export. A second statement could append rows of another shape. */
+static void
+run_query(Export *export, const char *query)
+{
+	SPIExecuteOptions how = {.must_return_tuples = true, .dest = &export->receiver};
+	int result;
+
+	if (list_length(pg_parse_query(query)) != 1)
+		ereport(ERROR, (errcode(ERRCODE_SYNTAX_ERROR),
+						errmsg("the query of an export must be exactly one statement")));
+	SPI_connect();
+	result = SPI_execute_extended(query, &how);
+	if (result < 0 || export->output == NULL)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("the query of an export must return rows")));
+	SPI_finish();
+}
+
+/* Follows the links in the path of a file that exists, as opening it would. */
+static char *
+resolve_links(const char *path)
+{
+	char resolved[PATH_MAX];
+
+	return pstrdup(realpath(path, resolved) != NULL ? resolved : path);
+}
+
+/* Looks at what has the name now. A rename would replace even a device or a read-only file. */
+static void
+inspect_old_file(Export *export, const char *path)
+{
+	export->has_old_file = stat(path, &export->old_file) == 0;
+	if (path[strlen(path) - 1] == '/' ||
+		(export->has_old_file && !S_ISREG(export->old_file.st_mode)))
+		ereport(ERROR,
+				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a regular file", path)));
+	if (export->has_old_file ? access(path, W_OK) != 0 : errno != ENOENT)
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not open file \"%s\" for writing: %m", path)));
+}
+
+/* Checks the path, and notes where the file goes. */
+static void
+choose_destination(Export *export, const char *given)
+{
+	char *path;
+	const char *name;
+
+	/* As in COPY TO, a slip must not overwrite a file of the data directory. */
+	if (!is_absolute_path(given))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_NAME), errmsg("relative path not allowed for an export")));
+	inspect_old_file(export, given);
+	path = resolve_links(given);
+	name = strrchr(path, '/') + 1;
+	export->destination = (SfDestination){.root = {.is_authorized = true},
+										  .folder = pnstrdup(path, name - path),
+										  .name = name,
+										  .compressor = sf_compressor_for_name(given),
+										  .replaces = true};
+}
+
+/* The default format is COPY's, which surprises whoever expects the name to choose it. */
+static void
+notice_unexpected_format(const Export *export)
+{
+	const char *name = export->destination.name;
+
+	if (!export->options.format_given && (strstr(name, ".csv") || strstr(name, ".json")))
+		ereport(NOTICE, (errmsg("writing format 'text', because no format is given"),
+						 errhint("For example, give the options {\"format\": \"%s\"}.",
+								 strstr(name, ".csv") ? "csv" : "json")));
+}
+
+/* simd_fdw_export(query text, path text, options jsonb) returns bigint */
+Datum
+simd_fdw_export(PG_FUNCTION_ARGS)
+{
+	Export export = {.receiver = {.receiveSlot = receive_row,
+								  .rStartup = start_file,
+								  .rShutdown = do_nothing,
+								  .rDestroy = do_nothing,
+								  .mydest = DestCopyOut}};
+	MemoryContext outer;
+
+	sf_require_role(ROLE_PG_WRITE_SERVER_FILES, "export to a file");
+	export.context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw export", ALLOCSET_DEFAULT_SIZES);
+	outer = MemoryContextSwitchTo(export.context);
+	export.options = sf_export_options(PG_GETARG_JSONB_P(2));
+	choose_destination(&export, text_to_cstring(PG_GETARG_TEXT_PP(1)));
+	notice_unexpected_format(&export);
+
+	run_query(&export, text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	sf_new_file_publish_now(sf_output_close(export.output));
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(export.context);
+	PG_RETURN_INT64(export.rows);
+}

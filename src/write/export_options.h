@@ -1,0 +1,22 @@
+/*
+ * export_options.h
+ *		The options of simd_fdw_export.
+ */
+#ifndef SF_WRITE_EXPORT_OPTIONS_H
+#define SF_WRITE_EXPORT_OPTIONS_H
+
+#include "utils/jsonb.h"
+
+#include "write/writer.h"
+
+typedef struct SfExportOptions
+{
+	SfWriteOptions write;
+	bool format_given;
+	bool force_quote_all;
+	List *force_quote; /* of String */
+} SfExportOptions;
+
+extern SfExportOptions sf_export_options(Jsonb *json);
+
+#endif

@@ -1,0 +1,391 @@
+/*
+ * new_file.c
+ *		The life of a written file, from its hidden name to its own or to its removal.
+ *
+ * Each file is on a list from before it exists until its transaction ends. An abort removes the
+ * files on the list under whichever name they have by then, with the folders made for them.
+ *
+ * An INSERT's files get their names, durably, before the commit record is written. A crash between
+ * the two keeps the files and undoes the rest of the transaction. So rows that were being moved out
+ * of a table may then be in both places, but never in neither.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "access/xact.h"
+#include "common/pg_prng.h"
+#include "lib/ilist.h"
+#include "miscadmin.h"
+#include "pgtime.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+
+#include "common/printable.h"
+#include "input/hidden_names.h"
+#include "write/leftovers.h"
+#include "write/new_file.h"
+
+/* Another transaction's abort can remove an empty folder just as a file is to be made in it. */
+#define CREATE_ATTEMPTS 20
+
+typedef enum Stage
+{
+	PLANNED,
+	BEING_WRITTEN,
+	FINISHED,
+	PUBLISHED
+} Stage;
+
+struct SfNewFile
+{
+	dlist_node node;
+	const SfDestination *destination;
+	SubTransactionId subtransaction;
+	int existing_len; /* how much of its folder's path was there before */
+	Stage stage;
+	char unique[SF_UNIQUE_NAME_LEN + 1];
+	char partition[FLEXIBLE_ARRAY_MEMBER]; /* the folders beneath the fixed one */
+};
+
+/* This transaction's files, oldest first, in TopTransactionContext. */
+static dlist_head new_files = DLIST_STATIC_INIT(new_files);
+
+/* Makes a name that sorts after all that this session has made before. */
+static void
+make_unique_name(char out[SF_UNIQUE_NAME_LEN + 1])
+{
+	static TimestampTz last;
+	TimestampTz now = GetCurrentTimestamp();
+	pg_time_t seconds;
+	size_t len;
+
+	last = Max(now, last + 1);
+	seconds = timestamptz_to_time_t(last);
+	len = pg_strftime(out, SF_UNIQUE_NAME_LEN + 1, "%Y%m%dT%H%M%S", pg_gmtime(&seconds));
+	snprintf(out + len, SF_UNIQUE_NAME_LEN + 1 - len, "%06dZ-%08x", (int) (last % USECS_PER_SEC),
+			 pg_prng_uint32(&pg_global_prng_state));
+}
+
+/* Puts the unique part in place of a name's star. */
+static void
+fill_in_name(char out[PATH_MAX], const char *name, const char *unique)
+{
+	int before = (int) strcspn(name, "*");
+
+	snprintf(out, PATH_MAX, "%.*s%s%s", before, name, unique, name + before + 1);
+}
+
+/* Returns a name such as a file would get now. */
+char *
+sf_sample_name(const char *name)
+{
+	char unique[SF_UNIQUE_NAME_LEN + 1];
+	char sample[PATH_MAX];
+
+	make_unique_name(unique);
+	fill_in_name(sample, name, unique);
+	return pstrdup(sample);
+}
+
+/* The name that a file has at a stage. */
+static void
+name_at(char out[PATH_MAX], const SfNewFile *file, Stage stage)
+{
+	const SfDestination *destination = file->destination;
+	char name[PATH_MAX];
+
+	if (destination->replaces)
+		strlcpy(name, stage == PUBLISHED ? destination->name : file->unique, PATH_MAX);
+	else
+		fill_in_name(name, destination->name, file->unique);
+	if (stage == PUBLISHED)
+		strlcpy(out, name, PATH_MAX);
+	else
+		sf_hidden_path(out, name, stage == FINISHED);
+}
+
+/* Describes a destination's fixed folder, or a partition folder beneath it. */
+static void
+locate(SfFolder *folder, const SfDestination *destination, const char *partition)
+{
+	folder->root = &destination->root;
+	folder->fixed_len = (int) strlen(destination->folder);
+	folder->len = snprintf(folder->path, PATH_MAX, "%s%s", destination->folder, partition);
+}
+
+const SfDestination *
+sf_new_file_destination(const SfNewFile *file)
+{
+	return file->destination;
+}
+
+/* Returns the path that a file will have in the end. */
+char *
+sf_new_file_path(const SfNewFile *file)
+{
+	int saved_errno = errno;
+	char name[PATH_MAX];
+	char *path;
+
+	name_at(name, file, PUBLISHED);
+	path = psprintf("%s%s%s", file->destination->folder, file->partition, name);
+	errno = saved_errno;
+	return path;
+}
+
+/* Gives a file the name of a later stage. */
+static void
+move_to_stage(SfNewFile *file, Stage stage)
+{
+	SfFolder folder;
+	char old_name[PATH_MAX];
+	char new_name[PATH_MAX];
+	int fd;
+	bool renamed;
+
+	name_at(old_name, file, file->stage);
+	name_at(new_name, file, stage);
+	locate(&folder, file->destination, file->partition);
+	fd = sf_folder_open(&folder);
+	renamed = fd >= 0 && renameat(fd, old_name, fd, new_name) == 0;
+	if (fd >= 0)
+		sf_close_folder(fd);
+	if (!renamed)
+		ereport(ERROR,
+				(errcode_for_file_access(), errmsg("could not rename a new file to \"%s\": %m",
+												   sf_printable(sf_new_file_path(file)))));
+	file->stage = stage;
+}
+
+/*
+ * Makes a file's name durable, and the names of the folders above it. Those may be another
+ * transaction's work, so all are flushed up to the fixed folder, except those of the previous file.
+ */
+static void
+flush_folders(const SfNewFile *file, const SfNewFile *previous)
+{
+	SfFolder folder;
+	int fixed_len = (int) strlen(file->destination->folder);
+	int top_len = Min(fixed_len, file->existing_len);
+	bool has_sibling = previous != NULL && previous->destination == file->destination;
+
+	locate(&folder, file->destination, file->partition);
+	do
+	{
+		if (has_sibling && folder.len >= fixed_len &&
+			strncmp(previous->partition, file->partition, folder.len - fixed_len) == 0)
+			continue;
+		if (!sf_folder_flush(&folder))
+			ereport(ERROR, (errcode_for_file_access(), errmsg("could not fsync folder \"%s\": %m",
+															  sf_printable(folder.path))));
+	} while (folder.len > top_len && sf_folder_go_up(&folder));
+}
+
+/* Gives all files their own names. They stay on the list, because the commit can still fail. */
+static void
+publish_all(void)
+{
+	const SfNewFile *previous = NULL;
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &new_files)
+	{
+		SfNewFile *file = dlist_container(SfNewFile, node, iterator.cur);
+
+		CHECK_FOR_INTERRUPTS();
+		if (file->stage != FINISHED)
+			elog(ERROR, "file \"%s\" is unfinished at commit", sf_new_file_path(file));
+		move_to_stage(file, PUBLISHED);
+	}
+	dlist_foreach(iterator, &new_files)
+	{
+		const SfNewFile *file = dlist_container(SfNewFile, node, iterator.cur);
+
+		CHECK_FOR_INTERRUPTS();
+		flush_folders(file, previous);
+		previous = file;
+	}
+}
+
+/* Removes a file and the folders that were made for it. An abort must not raise errors. */
+static void
+remove_file(const SfNewFile *file)
+{
+	SfFolder folder;
+	char name[PATH_MAX];
+	int fd;
+
+	locate(&folder, file->destination, file->partition);
+	if (file->stage != PLANNED)
+	{
+		name_at(name, file, file->stage);
+		fd = sf_folder_open(&folder);
+		if ((fd < 0 || unlinkat(fd, name, 0) != 0) && errno != ENOENT)
+			ereport(WARNING,
+					(errcode_for_file_access(), errmsg("could not remove file \"%s%s\": %m",
+													   sf_printable(folder.path), name)));
+		if (fd >= 0)
+			close(fd);
+		if (file->stage == PUBLISHED)
+			sf_folder_flush(&folder);
+	}
+	sf_folder_remove_empty(&folder, file->existing_len);
+}
+
+/* Removes the files of a subtransaction and its children, which have higher numbers. */
+static void
+remove_files_since(SubTransactionId subtransaction)
+{
+	while (!dlist_is_empty(&new_files))
+	{
+		SfNewFile *file = dlist_tail_element(SfNewFile, node, &new_files);
+
+		if (file->subtransaction < subtransaction)
+			break;
+		dlist_delete(&file->node);
+		remove_file(file);
+		pfree(file);
+	}
+}
+
+static void
+on_transaction_event(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_PRE_COMMIT)
+		publish_all();
+	else if (event == XACT_EVENT_COMMIT)
+		dlist_init(&new_files);
+	else if (event == XACT_EVENT_ABORT)
+		remove_files_since(InvalidSubTransactionId);
+	else if (event == XACT_EVENT_PRE_PREPARE && !dlist_is_empty(&new_files))
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("cannot PREPARE a transaction that has inserted into a simd_fdw table")));
+}
+
+static void
+on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
+						void *argument)
+{
+	if (event == SUBXACT_EVENT_ABORT_SUB)
+		remove_files_since(own);
+}
+
+/* Returns a copy of a destination that lasts until the transaction ends, as its files need. */
+const SfDestination *
+sf_keep_destination(const SfDestination *destination)
+{
+	MemoryContext outer = MemoryContextSwitchTo(TopTransactionContext);
+	SfDestination *copy = palloc(sizeof(SfDestination));
+
+	*copy = *destination;
+	copy->folder = pstrdup(destination->folder);
+	copy->name = pstrdup(destination->name);
+	if (destination->root.directory != NULL)
+		copy->root.directory = pstrdup(destination->root.directory);
+	MemoryContextSwitchTo(outer);
+	return copy;
+}
+
+/* Names a file in a kept destination, and puts it on the list. It does not exist yet. */
+SfNewFile *
+sf_new_file(const SfDestination *destination, const char *partition)
+{
+	static bool registered = false;
+	size_t len = strlen(partition);
+	SfNewFile *file;
+
+	if (strlen(destination->folder) + len + NAME_MAX >= PATH_MAX)
+		ereport(ERROR, (errcode(ERRCODE_NAME_TOO_LONG), errmsg("path of a new file is too long")));
+	if (!registered)
+	{
+		RegisterXactCallback(on_transaction_event, NULL);
+		RegisterSubXactCallback(on_subtransaction_event, NULL);
+		registered = true;
+	}
+	file = MemoryContextAllocZero(TopTransactionContext, offsetof(SfNewFile, partition) + len + 1);
+	file->destination = destination;
+	file->subtransaction = GetCurrentSubTransactionId();
+	file->existing_len = PATH_MAX;
+	make_unique_name(file->unique);
+	memcpy(file->partition, partition, len);
+	dlist_push_tail(&new_files, &file->node);
+	return file;
+}
+
+/* Makes a file and the folders above it. Returns its descriptor, or -1. */
+static int
+try_to_create(SfNewFile *file)
+{
+	SfFolder folder;
+	char name[PATH_MAX];
+	int parent;
+	int fd;
+
+	locate(&folder, file->destination, file->partition);
+	parent = file->destination->replaces ? sf_folder_open(&folder)
+										 : sf_folder_make(&folder, &file->existing_len);
+	if (parent < 0)
+		return -1;
+	name_at(name, file, BEING_WRITTEN);
+	fd = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	sf_close_folder(parent);
+	return fd;
+}
+
+/* Reports errno for a file that could not be made. */
+static void
+refuse_creation(const SfNewFile *file)
+{
+	const SfDestination *destination = file->destination;
+	const char *path = destination->replaces ? sf_new_file_path(file)
+											 : psprintf("%s%s%s", destination->folder,
+														file->partition, destination->name);
+	const char *hint = NULL;
+
+	sf_refuse_if_outside(&destination->root, path);
+	if (errno == EACCES || errno == ENOENT)
+		hint = "The file is written by the server's process, which must be able to make files in "
+			   "its folder.";
+	else if ((errno == ENOTDIR || errno == ELOOP) && destination->depth > 0)
+		hint = "A partition's folder must be a real folder, not a symbolic link.";
+	ereport(ERROR, (errcode_for_file_access(),
+					errmsg("could not create file \"%s\": %m", sf_printable(path)),
+					hint != NULL ? errhint("%s", hint) : 0));
+}
+
+/* Makes a file under its hidden name. The caller must account for the descriptor, and close it. */
+int
+sf_new_file_create(SfNewFile *file)
+{
+	SfFolder fixed;
+	int fd = -1;
+
+	locate(&fixed, file->destination, "");
+	sf_remove_leftovers(&fixed, file->destination->depth);
+	for (int i = 0; i < CREATE_ATTEMPTS && fd < 0 && (i == 0 || errno == ENOENT); i++)
+		fd = try_to_create(file);
+	if (fd < 0)
+		refuse_creation(file);
+	file->stage = BEING_WRITTEN;
+	return fd;
+}
+
+/* Shows a flushed file to the rest of its transaction. Others see it from the commit on. */
+void
+sf_new_file_await_commit(SfNewFile *file)
+{
+	move_to_stage(file, FINISHED);
+}
+
+/* Gives a flushed file its own name for good, whatever becomes of the transaction, and frees it. */
+void
+sf_new_file_publish_now(SfNewFile *file)
+{
+	move_to_stage(file, PUBLISHED);
+	dlist_delete(&file->node);
+	flush_folders(file, NULL);
+	pfree(file);
+}

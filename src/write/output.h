@@ -1,0 +1,42 @@
+/*
+ * output.h
+ *		One file that is being written: its buffer, its compressor and its descriptor.
+ */
+#ifndef SF_WRITE_OUTPUT_H
+#define SF_WRITE_OUTPUT_H
+
+#include <sys/stat.h>
+
+#include "write/new_file.h"
+#include "write/writer.h"
+
+/* So much is gathered for one write. It stays in the processor's cache. */
+#define SF_OUTPUT_BATCH (128 * 1024)
+
+typedef struct SfOutput
+{
+	MemoryContext context; /* deleting it closes the file */
+	SfWriter *writer;
+	SfNewFile *file;
+	int fd;
+	StringInfoData records; /* the caller appends to this, and then calls sf_output_advance */
+	const SfCompressor *compressor;
+	void *compressor_state;
+	StringInfoData compressed;
+	int64 size;
+	int64 size_on_its_way; /* how much the kernel has been told to write out */
+} SfOutput;
+
+extern SfOutput *sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced);
+extern void sf_output_write(SfOutput *output);
+extern SfNewFile *sf_output_close(SfOutput *output);
+
+/* Writes the records that have been appended, if they are enough. */
+static inline void
+sf_output_advance(SfOutput *output)
+{
+	if (output->records.len >= SF_OUTPUT_BATCH)
+		sf_output_write(output);
+}
+
+#endif

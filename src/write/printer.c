@@ -1,0 +1,180 @@
+/*
+ * printer.c
+ *		Choosing a type's printer, and the parts of printing that are not inlined.
+ */
+#include "postgres.h"
+
+#include "utils/fmgroids.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+
+#include "common/settings.h"
+#include "write/printer.h"
+
+#define FIRST_PRINTED_TIME (SF_FIRST_PRINTED_DAY * USECS_PER_DAY)
+#define END_OF_PRINTED_TIME ((SF_LAST_PRINTED_DAY + 1) * USECS_PER_DAY)
+
+/* A zone's offsets are remembered for spans of about 25 days, 35 years of them. */
+#define SPAN_BITS 41
+#define SPANS 512
+
+/* Values of a span in which the offset changes are looked up one by one. */
+typedef struct ZoneSpan
+{
+	const pg_tz *zone; /* the server never frees a zone, so pointers compare */
+	Timestamp start;
+	bool is_constant;
+	int32 offset;
+} ZoneSpan;
+
+/* The output functions that have a fast printer. A domain has its base type's. */
+static const struct
+{
+	Oid function;
+	SfPrintKind kind;
+} fast_printers[] = {
+	{F_INT2OUT, SF_PRINT_INT2},
+	{F_INT4OUT, SF_PRINT_INT4},
+	{F_INT8OUT, SF_PRINT_INT8},
+	{F_NUMERIC_OUT, SF_PRINT_NUMERIC},
+	{F_FLOAT4OUT, SF_PRINT_FLOAT4},
+	{F_FLOAT8OUT, SF_PRINT_FLOAT8},
+	{F_BOOLOUT, SF_PRINT_BOOL},
+	{F_DATE_OUT, SF_PRINT_DATE},
+	{F_TIMESTAMP_OUT, SF_PRINT_TIMESTAMP},
+	{F_TIMESTAMPTZ_OUT, SF_PRINT_TIMESTAMPTZ},
+	{F_UUID_OUT, SF_PRINT_UUID},
+	{F_TEXTOUT, SF_PRINT_TEXT},
+	{F_VARCHAROUT, SF_PRINT_TEXT},
+	{F_BPCHAROUT, SF_PRINT_TEXT},
+};
+
+void
+sf_printer_init(SfPrinter *printer, Oid type, bool portable)
+{
+	Oid function;
+	bool is_varlena;
+
+	getTypeOutputInfo(type, &function, &is_varlena);
+	fmgr_info(function, &printer->function);
+	printer->portable = portable;
+	printer->kind = SF_PRINT_OTHER;
+	for (size_t i = 0; i < lengthof(fast_printers) && sf_enable_fast_printing; i++)
+		if (fast_printers[i].function == function)
+			printer->kind = fast_printers[i].kind;
+}
+
+/* Changes a setting until the current nesting level of settings ends. */
+static void
+override_setting(const char *name, const char *value)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
+/*
+ * Calls a function that prints a value. A portable printer does so under the settings that pg_dump
+ * uses. They hold only during the call, since the rest of the statement must see the session's.
+ */
+Datum
+sf_printer_call(const SfPrinter *printer, FmgrInfo *function, Datum value)
+{
+	int level;
+
+	if (!printer->portable || (DateStyle == USE_ISO_DATES && IntervalStyle == INTSTYLE_POSTGRES &&
+							   extra_float_digits > 0))
+		return FunctionCall1(function, value);
+
+	level = NewGUCNestLevel();
+	override_setting("datestyle", "ISO");
+	override_setting("intervalstyle", "postgres");
+	override_setting("extra_float_digits", "3");
+	value = FunctionCall1(function, value);
+	AtEOXact_GUC(true, level);
+	return value;
+}
+
+/* Returns the text of any value. It lies in room, in the value or in the current memory context. */
+SfText
+sf_print(SfPrinter *printer, Datum value, char room[SF_NUMERIC_ROOM])
+{
+	const char *text;
+
+	if (printer->kind == SF_PRINT_TEXT)
+		return sf_text_of(value);
+	text = sf_print_fast(room, printer, value, false);
+	if (text != NULL)
+		return (SfText){room, (int) (text - room)};
+	text = DatumGetCString(sf_printer_call(printer, &printer->function, value));
+	return (SfText){text, (int) strlen(text)};
+}
+
+/* The seconds since 1970 of a time that is not before FIRST_PRINTED_TIME, rounded down. */
+static pg_time_t
+unix_time(Timestamp time)
+{
+	return (time - FIRST_PRINTED_TIME) / USECS_PER_SEC + timestamptz_to_time_t(FIRST_PRINTED_TIME);
+}
+
+/* Asks the server for the session's offset at a time. Returns false if it cannot say. */
+static bool
+look_up_offset(Timestamp time, int32 *offset)
+{
+	pg_time_t moment = unix_time(time);
+	const struct pg_tm *local = pg_localtime(&moment, session_timezone);
+
+	if (local == NULL || labs(local->tm_gmtoff) >= SECS_PER_DAY)
+		return false;
+	*offset = (int32) local->tm_gmtoff;
+	return true;
+}
+
+/* Finds out whether the session's offset is the same throughout the span that starts at a time. */
+static ZoneSpan
+describe_span(Timestamp start)
+{
+	ZoneSpan span = {.zone = session_timezone, .start = start};
+	pg_time_t first = unix_time(start);
+	pg_time_t change;
+	long offsets[2];
+	int summer[2];
+	int found = pg_next_dst_boundary(&first, &offsets[0], &summer[0], &change, &offsets[1],
+									 &summer[1], session_timezone);
+
+	if (found == 0 || (found > 0 && change > unix_time(start + (INT64CONST(1) << SPAN_BITS))))
+		span.is_constant = look_up_offset(start, &span.offset);
+	return span;
+}
+
+/* Like look_up_offset, but mostly from memory. */
+static bool
+find_offset(Timestamp time, int32 *offset)
+{
+	static ZoneSpan spans[SPANS];
+	int64 number = (time - FIRST_PRINTED_TIME) >> SPAN_BITS;
+	Timestamp start = FIRST_PRINTED_TIME + (number << SPAN_BITS);
+	ZoneSpan *span = &spans[number % SPANS];
+
+	if (span->zone != session_timezone || span->start != start)
+		*span = describe_span(start);
+	*offset = span->offset;
+	return span->is_constant || look_up_offset(time, offset);
+}
+
+/* Prints a timestamp in the ISO style, or returns NULL if it is not well within years 1 to 9999. */
+char *
+sf_print_timestamp(char *out, Timestamp value, bool with_zone, bool for_json)
+{
+	int32 offset = 0;
+	uint64 elapsed;
+
+	if (value < FIRST_PRINTED_TIME + USECS_PER_DAY || value >= END_OF_PRINTED_TIME - USECS_PER_DAY)
+		return NULL;
+	if (with_zone && !find_offset(value, &offset))
+		return NULL;
+
+	elapsed = (uint64) (value + offset * USECS_PER_SEC - FIRST_PRINTED_TIME);
+	out = sf_print_date(out, (int32) (elapsed / USECS_PER_DAY) + SF_FIRST_PRINTED_DAY);
+	*out++ = for_json ? 'T' : ' ';
+	out = sf_print_time(out, elapsed % USECS_PER_DAY);
+	return with_zone ? sf_print_zone_offset(out, offset, for_json) : out;
+}

@@ -1,0 +1,245 @@
+/*
+ * router.c
+ *		Takes each row of a statement to the file of its table and partition folder.
+ *
+ * The first few folders get an open file each. Records for any further folder wait in a sort, which
+ * spills beyond work_mem, and are written one file after another when the statement ends. So each
+ * folder gets one file, in whatever order the rows come. All tables of a statement share a router,
+ * because a partitioned table can have any number of foreign partitions.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_operator_d.h"
+#include "catalog/pg_type_d.h"
+#include "lib/ilist.h"
+#include "storage/fd.h"
+#include "utils/memutils.h"
+#include "utils/tuplesort.h"
+
+#include "input/stream.h"
+#include "write/router.h"
+
+#define MAX_OPEN_FILES 16
+
+/* The columns of the sort. All but the record are its keys. */
+enum
+{
+	SORT_FOLDER,
+	SORT_TARGET,   /* its address, as rows only have to come together */
+	SORT_SEQUENCE, /* keeps a file's records in the order of their rows */
+	SORT_RECORD,
+	SORT_COLUMNS
+};
+
+typedef struct OpenFile
+{
+	SfTarget *target;
+	SfText folder;
+	SfOutput *output;
+} OpenFile;
+
+struct SfRouter
+{
+	dlist_node node;
+	EState *statement;
+	OpenFile files[MAX_OPEN_FILES];
+	int nfiles;
+	StringInfoData folder; /* of the row in hand, after room for a varlena header */
+	StringInfoData record; /* likewise */
+	Tuplesortstate *sort;
+	TupleTableSlot *slot;
+	int64 sequence;
+	MemoryContext row_context;
+};
+
+/* The routers of the statements that are running, which may be nested. */
+static dlist_head routers = DLIST_STATIC_INIT(routers);
+
+static void
+forget_router(void *router)
+{
+	dlist_delete(&((SfRouter *) router)->node);
+}
+
+/* Returns a statement's router, which lives as long as the statement's memory. */
+SfRouter *
+sf_router_of(EState *statement)
+{
+	MemoryContext outer;
+	SfRouter *router;
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &routers)
+	{
+		router = dlist_container(SfRouter, node, iterator.cur);
+		if (router->statement == statement)
+			return router;
+	}
+	outer = MemoryContextSwitchTo(statement->es_query_cxt);
+	router = palloc0(sizeof(SfRouter));
+	router->statement = statement;
+	router->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw router", ALLOCSET_DEFAULT_SIZES);
+	initStringInfo(&router->folder);
+	initStringInfo(&router->record);
+	sf_call_on_reset(forget_router, router);
+	dlist_push_head(&routers, &router->node);
+	MemoryContextSwitchTo(outer);
+	return router;
+}
+
+/* Returns whether a file is that of a target's folder. */
+static bool
+serves(const OpenFile *file, const SfTarget *target, SfText folder)
+{
+	return file->target == target && file->folder.len == folder.len &&
+		   memcmp(file->folder.data, folder.data, folder.len) == 0;
+}
+
+/* Begins a file in the statement's memory. The folder's name goes when the output does. */
+static OpenFile
+open_file(const SfRouter *router, SfTarget *target, SfText folder)
+{
+	const char *name = pnstrdup(folder.data, folder.len);
+	SfOutput *output = sf_target_open_file(target, name);
+
+	MemoryContextSetParent(output->context, router->statement->es_query_cxt);
+	return (OpenFile){target, {MemoryContextStrdup(output->context, name), folder.len}, output};
+}
+
+static void
+close_file(const OpenFile *file)
+{
+	sf_new_file_await_commit(sf_output_close(file->output));
+}
+
+/* Returns the open file for a folder, or NULL if there is none and no other can be opened. */
+static SfOutput *
+find_output(SfRouter *router, SfTarget *target, SfText folder)
+{
+	for (int i = router->nfiles - 1; i >= 0; i--)
+		if (serves(&router->files[i], target, folder))
+			return router->files[i].output;
+	if (router->nfiles >= Min(MAX_OPEN_FILES, max_safe_fds / 8))
+		return NULL;
+	router->files[router->nfiles] = open_file(router, target, folder);
+	return router->files[router->nfiles++].output;
+}
+
+static void
+begin_sort(SfRouter *router)
+{
+	MemoryContext outer = MemoryContextSwitchTo(router->statement->es_query_cxt);
+	TupleDesc descriptor = CreateTemplateTupleDesc(SORT_COLUMNS);
+	AttrNumber keys[] = {SORT_FOLDER + 1, SORT_TARGET + 1, SORT_SEQUENCE + 1};
+	Oid operators[] = {ByteaLessOperator, Int8LessOperator, Int8LessOperator};
+	Oid collations[lengthof(keys)] = {InvalidOid};
+	bool nulls_first[lengthof(keys)] = {false};
+
+	for (int i = 0; i < SORT_COLUMNS; i++)
+		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), NULL,
+						   i == SORT_FOLDER || i == SORT_RECORD ? BYTEAOID : INT8OID, -1, 0);
+	router->sort = tuplesort_begin_heap(descriptor, lengthof(keys), keys, operators, collations,
+										nulls_first, work_mem, NULL, TUPLESORT_NONE);
+	router->slot = MakeSingleTupleTableSlot(descriptor, &TTSOpsMinimalTuple);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Returns a buffer that starts with room for a varlena header as a bytea. */
+static Datum
+as_bytea(StringInfo buffer)
+{
+	SET_VARSIZE(buffer->data, buffer->len);
+	return PointerGetDatum(buffer->data);
+}
+
+/* Puts a row's record in the sort. */
+static void
+put_aside(SfRouter *router, SfTarget *target, TupleTableSlot *slot)
+{
+	Datum *values;
+
+	if (router->sort == NULL)
+		begin_sort(router);
+	router->record.len = VARHDRSZ;
+	sf_target_append_record(target, slot, &router->record);
+
+	values = ExecClearTuple(router->slot)->tts_values;
+	values[SORT_FOLDER] = as_bytea(&router->folder);
+	values[SORT_TARGET] = Int64GetDatum((int64) (intptr_t) target);
+	values[SORT_SEQUENCE] = Int64GetDatum(router->sequence++);
+	values[SORT_RECORD] = as_bytea(&router->record);
+	memset(router->slot->tts_isnull, false, SORT_COLUMNS);
+	tuplesort_puttupleslot(router->sort, ExecStoreVirtualTuple(router->slot));
+}
+
+/* Writes a row, or keeps it until the statement ends. */
+void
+sf_router_add_row(SfRouter *router, SfTarget *target, TupleTableSlot *slot)
+{
+	MemoryContext outer = MemoryContextSwitchTo(router->row_context);
+	SfOutput *output;
+
+	router->folder.len = VARHDRSZ;
+	sf_target_append_folder(target, slot, &router->folder);
+	output = find_output(router, target,
+						 (SfText){router->folder.data + VARHDRSZ, router->folder.len - VARHDRSZ});
+	if (output == NULL)
+		put_aside(router, target, slot);
+	else
+	{
+		sf_target_append_record(target, slot, &output->records);
+		sf_output_advance(output);
+	}
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(router->row_context);
+}
+
+/* Writes the records that have waited in the sort. */
+static void
+write_sorted(SfRouter *router)
+{
+	const Datum *values = router->slot->tts_values;
+	OpenFile file = {0};
+
+	tuplesort_performsort(router->sort);
+	while (tuplesort_gettupleslot(router->sort, true, false, router->slot, NULL))
+	{
+		SfTarget *target;
+		SfText record;
+
+		CHECK_FOR_INTERRUPTS();
+		slot_getallattrs(router->slot);
+		target = (SfTarget *) (intptr_t) DatumGetInt64(values[SORT_TARGET]);
+		if (file.output == NULL || !serves(&file, target, sf_text_of(values[SORT_FOLDER])))
+		{
+			if (file.output != NULL)
+				close_file(&file);
+			MemoryContextReset(router->row_context);
+			file = open_file(router, target, sf_text_of(values[SORT_FOLDER]));
+		}
+		record = sf_text_of(values[SORT_RECORD]);
+		appendBinaryStringInfo(&file.output->records, record.data, record.len);
+		sf_output_advance(file.output);
+	}
+	if (file.output != NULL)
+		close_file(&file);
+}
+
+/* Completes the files of all the statement's tables. Each table calls it, and the first does it. */
+void
+sf_router_finish(SfRouter *router)
+{
+	MemoryContext outer = MemoryContextSwitchTo(router->row_context);
+
+	while (router->nfiles > 0)
+		close_file(&router->files[--router->nfiles]);
+	if (router->sort != NULL)
+	{
+		write_sorted(router);
+		ExecDropSingleTupleTableSlot(router->slot);
+		tuplesort_end(router->sort);
+		router->sort = NULL;
+	}
+	MemoryContextSwitchTo(outer);
+}
