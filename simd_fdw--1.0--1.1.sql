@@ -9,3 +9,6 @@ CREATE FUNCTION simd_fdw_rejects(foreign_table regclass, filename text, OUT file
 		OUT record text)
 	RETURNS SETOF record
 	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FUNCTION simd_fdw_export(query text, path text, options jsonb DEFAULT '{}') RETURNS bigint
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

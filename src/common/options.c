@@ -91,6 +91,7 @@ static const Option all_options[] = {
 	{"filename", TABLE(filename), STRING, ANY_FORMAT, NULL},
 	{"path", TABLE(path), STRING, ANY_FORMAT, NULL},
 	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
+	{"write_to", TABLE(write_to), STRING, ANY_FORMAT, NULL},
 	{"archive_members", TABLE(archive_members), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
 	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
@@ -150,6 +151,13 @@ static const Option all_options[] = {
 	{"metadata", COLUMN(source), WORD, ANY_FORMAT,
 	 WORDS("", "filename", "line_number", "partition", "modified", "size")},
 };
+
+/* Returns the value of the option format that stands for a format. */
+const char *
+sf_format_name(SfFormatKind format)
+{
+	return format_names[format];
+}
 
 /* Raises an error unless a rule holds. */
 #define REQUIRE(rule, sqlstate, ...)                                                               \
@@ -421,6 +429,8 @@ sf_options_parse(List *table_options)
 	sf_settle_format_options(options, table_options);
 	if (options->path != NULL)
 		options->filename = options->path;
+	if (options->write_to != NULL && !sf_option_is_given(table_options, "allow_no_files"))
+		options->allow_no_files = true;
 	return options;
 }
 
@@ -498,8 +508,8 @@ sf_options_of_table(Relation relation)
 }
 
 /* Raises an error unless the current user has a role's privileges. */
-static void
-require_role(Oid role, const char *action)
+void
+sf_require_role(Oid role, const char *action)
 {
 	if (!has_privs_of_role(GetUserId(), role))
 		ereport(ERROR,
@@ -512,7 +522,7 @@ require_role(Oid role, const char *action)
 void
 sf_require_file_privilege(const char *action)
 {
-	require_role(ROLE_PG_READ_SERVER_FILES, action);
+	sf_require_role(ROLE_PG_READ_SERVER_FILES, action);
 }
 
 /* Checks a table's options, and the right to set them. */
@@ -528,8 +538,8 @@ validate_table(List *list)
 		if (strcmp(name, "filename") == 0)
 			sf_require_file_privilege("set the \"filename\" option of a simd_fdw foreign table");
 		if (strcmp(name, "program") == 0)
-			require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
-						 "set the \"program\" option of a simd_fdw foreign table");
+			sf_require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
+							"set the \"program\" option of a simd_fdw foreign table");
 	}
 	require_source(sf_options_parse(list));
 }

@@ -142,6 +142,7 @@ typedef struct SfOptions
 	char *filename; /* that option, or else path */
 	char *path;
 	char *program;
+	char *write_to;
 	char *archive_members;
 	bool allow_no_files;
 	bool parallel;
@@ -196,6 +197,8 @@ extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *na
 extern SfOptions *sf_options_of_table(Relation relation);
 extern bool sf_options_allow_format(List *table_options, const char *format);
 extern void sf_options_validate(List *options, Oid catalog);
+extern const char *sf_format_name(SfFormatKind format);
+extern void sf_require_role(Oid role, const char *action);
 extern void sf_require_file_privilege(const char *action);
 
 #endif

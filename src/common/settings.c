@@ -14,6 +14,7 @@ int sf_chunk_size = DEFAULT_CHUNK_SIZE;
 bool sf_enable_filter_pushdown = true;
 bool sf_enable_aggregate_pushdown = true;
 bool sf_enable_batch_insert = true;
+bool sf_enable_fast_printing = true;
 
 static int kernel_number = 0;
 
@@ -56,6 +57,8 @@ sf_define_settings(void)
 				  &sf_enable_aggregate_pushdown);
 	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",
 				  &sf_enable_batch_insert);
+	define_switch("simd_fdw.enable_fast_printing", "Writes common types without output functions.",
+				  &sf_enable_fast_printing);
 	MarkGUCPrefixReserved("simd_fdw");
 }
 

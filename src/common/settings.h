@@ -11,6 +11,7 @@ extern int sf_chunk_size;
 extern bool sf_enable_filter_pushdown;
 extern bool sf_enable_aggregate_pushdown;
 extern bool sf_enable_batch_insert;
+extern bool sf_enable_fast_printing;
 
 extern void sf_define_settings(void);
 extern const SfKernel *sf_chosen_kernel(void);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/reloptions.h"
+#include "catalog/pg_foreign_table.h"
 #include "fmgr.h"
 
 #include "agg/plan.h"
@@ -17,6 +18,8 @@
 #include "infer/import.h"
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
+#include "write/modify.h"
+#include "write/table_options.h"
 
 PG_MODULE_MAGIC;
 
@@ -44,6 +47,7 @@ simd_fdw_handler(PG_FUNCTION_ARGS)
 
 	sf_add_plan_routines(routine);
 	sf_add_node_routines(routine);
+	sf_add_modify_routines(routine);
 	routine->AnalyzeForeignTable = sf_analyze_table;
 	routine->ImportForeignSchema = sf_import_schema;
 	PG_RETURN_POINTER(routine);
@@ -53,6 +57,10 @@ simd_fdw_handler(PG_FUNCTION_ARGS)
 Datum
 simd_fdw_validator(PG_FUNCTION_ARGS)
 {
-	sf_options_validate(untransformRelOptions(PG_GETARG_DATUM(0)), PG_GETARG_OID(1));
+	List *options = untransformRelOptions(PG_GETARG_DATUM(0));
+
+	sf_options_validate(options, PG_GETARG_OID(1));
+	if (PG_GETARG_OID(1) == ForeignTableRelationId)
+		sf_validate_write_to(options);
 	PG_RETURN_VOID();
 }

@@ -30,6 +30,7 @@ typedef struct Search
 	const SfRoot *root;
 	List *files;
 	bool report_errors;
+	List **expansions; /* if set, patterns without braces go here and are not walked */
 } Search;
 
 /* How much work a part of a pattern makes for expand_braces. */
@@ -135,8 +136,8 @@ locale_of(const char *name)
 }
 
 /* Does a name match one part of a pattern? Hidden names need their first letter spelled out. */
-static bool
-matches(const char *part, const char *name)
+bool
+sf_name_matches(const char *part, const char *name)
 {
 	locale_t outer;
 	bool found;
@@ -183,7 +184,7 @@ walk_tree(Search *search, const char *folder, const char *pattern)
 		struct stat status;
 
 		CHECK_FOR_INTERRUPTS();
-		if (!matches("*", lfirst(cell)))
+		if (!sf_name_matches("*", lfirst(cell)))
 			continue;
 		if (sf_root_lstat(search->root, path, &status) != 0)
 			check_absent(search, path);
@@ -214,7 +215,7 @@ walk(Search *search, const char *folder, const char *pattern)
 		ListCell *cell;
 
 		foreach (cell, names)
-			if (matches(part, lfirst(cell)))
+			if (sf_name_matches(part, lfirst(cell)))
 				visit(search, folder, lfirst(cell), rest);
 		list_free_deep(names);
 	}
@@ -245,7 +246,10 @@ expand_braces(Search *search, const char *pattern)
 	CHECK_FOR_INTERRUPTS();
 	if (close == NULL)
 	{
-		walk(search, "", pattern);
+		if (search->expansions != NULL)
+			*search->expansions = lappend(*search->expansions, pstrdup(pattern));
+		else
+			walk(search, "", pattern);
 		return;
 	}
 	for (const char *start = open + 1; start <= close;)
@@ -315,6 +319,17 @@ check_braces(const char *pattern, bool report_errors)
 						errmsg("braces in pattern have more than %d expansions", MAX_EXPANSIONS),
 						errhint("Use wildcards such as * or [0-9] in place of some braces.")));
 	return cost.depth <= MAX_BRACE_DEPTH && cost.expansions <= MAX_EXPANSIONS;
+}
+
+/* Returns the patterns without braces that a pattern stands for. */
+List *
+sf_expand_braces(const char *pattern)
+{
+	List *expansions = NIL;
+
+	check_braces(pattern, true);
+	expand_braces(&(Search){.expansions = &expansions}, pattern);
+	return expansions;
 }
 
 /* Orders files by the bytes of their paths. */

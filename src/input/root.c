@@ -15,6 +15,7 @@
 
 #include "common/options.h"
 #include "common/printable.h"
+#include "input/hidden_names.h"
 #include "input/root.h"
 
 /* The C library has no openat2, and headers older than Linux 5.6 lack its fixed numbers. */
@@ -67,6 +68,15 @@ open_beneath(const char *directory, const char *path, int flags)
 	return fd;
 }
 
+/* Opens exactly this path. */
+static int
+open_path(const SfRoot *root, const char *path, int flags)
+{
+	if (is_confined(root))
+		return open_beneath(root->directory, path, flags | O_CLOEXEC);
+	return BasicOpenFile(path, flags | O_CLOEXEC);
+}
+
 /*
  * Works like BasicOpenFile: the caller must account for the descriptor, and close it. To create,
  * rename or remove files, open their folder with O_DIRECTORY and use the *at() calls on bare names.
@@ -74,9 +84,10 @@ open_beneath(const char *directory, const char *path, int flags)
 int
 sf_root_open(const SfRoot *root, const char *path, int flags)
 {
-	if (is_confined(root))
-		return open_beneath(root->directory, path, flags | O_CLOEXEC);
-	return BasicOpenFile(path, flags | O_CLOEXEC);
+	char hidden[PATH_MAX];
+	int fd = open_path(root, path, flags);
+
+	return fd < 0 && sf_may_be_uncommitted(path, hidden) ? open_path(root, hidden, flags) : fd;
 }
 
 /* O_PATH finds a file without opening it, so a FIFO's writer notices nothing. */
@@ -93,10 +104,20 @@ stat_beneath(const SfRoot *root, const char *path, int flags, struct stat *statu
 	return result;
 }
 
+static int
+stat_path(const SfRoot *root, const char *path, struct stat *status)
+{
+	return is_confined(root) ? stat_beneath(root, path, 0, status) : stat(path, status);
+}
+
 int
 sf_root_stat(const SfRoot *root, const char *path, struct stat *status)
 {
-	return is_confined(root) ? stat_beneath(root, path, 0, status) : stat(path, status);
+	char hidden[PATH_MAX];
+
+	if (stat_path(root, path, status) == 0)
+		return 0;
+	return sf_may_be_uncommitted(path, hidden) ? stat_path(root, hidden, status) : -1;
 }
 
 int
@@ -112,9 +133,9 @@ sf_root_can_read(const SfRoot *root, const char *path)
 	struct stat status;
 	int fd;
 
-	if (!is_confined(root))
-		return access(path, R_OK) == 0;
-	if (stat_beneath(root, path, 0, &status) != 0)
+	if (!is_confined(root) && access(path, R_OK) == 0)
+		return true;
+	if ((!is_confined(root) && errno != ENOENT) || sf_root_stat(root, path, &status) != 0)
 		return false;
 	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
 		return true;
@@ -131,13 +152,15 @@ read_names(DIR *handle, List **names)
 	for (;;)
 	{
 		struct dirent *entry;
+		const char *name;
 
 		CHECK_FOR_INTERRUPTS();
 		errno = 0;
 		if ((entry = readdir(handle)) == NULL)
 			return errno;
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			*names = lappend(*names, pstrdup(entry->d_name));
+		name = sf_visible_name(entry->d_name);
+		if (name != NULL && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+			*names = lappend(*names, pstrdup(name));
 	}
 }
 
