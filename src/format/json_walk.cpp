@@ -134,6 +134,9 @@ walk_value(const Walk &walk, ondemand::value value, Place place)
 	end = before_spaces(start + token.size());
 	if (*start == '"')
 	{
+		/* simdjson would take a string before a colon for a key, and skip what follows it. */
+		if (start[token.size()] == ':')
+			return SF_JSON_BAD_STRUCTURE;
 		escaped = walk.has_backslash && sf_find_byte(start, end, '\\', '\\', '\\') < end;
 		if (escaped && !sf_json_escapes_are_valid(start + 1, end - 1))
 			return SF_JSON_BAD_ESCAPE;

@@ -22,6 +22,13 @@ run: $(runs)
 $(BUILD)/fuzz_%: fuzz_%.c $(core_objects) $(headers)
 	$(CC) $(flags) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(core_objects) -lm
 
+# The walk over simdjson is the one parser outside src/core.
+$(BUILD)/json_walk.o: $(top)/src/format/json_walk.cpp $(headers) | $(BUILD)
+	$(CXX) $(flags) -std=c++17 -fno-exceptions -fno-rtti -fno-sanitize=vptr -c -o $@ $<
+
+$(BUILD)/fuzz_json: fuzz_json.c $(BUILD)/json_walk.o $(core_objects) $(headers)
+	$(CC) $(flags) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(filter %.o,$^) -lm -lsimdjson -lstdc++
+
 $(runs): run-%: $(BUILD)/%
 	mkdir -p $<.corpus
 	$< -max_total_time=$(SECONDS) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard $*.dict)) $<.corpus
