@@ -19,6 +19,7 @@ SELECT exported($$VALUES (1, E'a\tb'), (NULL, '')$$);
 SELECT exported($$SELECT 1 AS a, 'x"y' AS "b;", 2 AS c$$,
 	'{"format": "csv", "header": true, "delimiter": ";", "force_quote": ["a"]}');
 SELECT exported('SELECT 1 AS a WHERE false', '{"format": "csv", "header": true}');
+SELECT exported($$SELECT 1 AS a, NULL AS b, E'[1,\n2]'::json AS c$$, '{"format": "json"}');
 SELECT simd_fdw_export('SELECT 1', export_path('out.csv'));
 
 -- A query may change the settings that decide how its own values are printed.
@@ -40,6 +41,7 @@ SELECT exported($$SELECT E'\r=1', '"=1"', '-5'::jsonb$$, '{"escape_formulas": tr
 SELECT export_outcome('SELECT 1 AS a', 'out', options::jsonb) FROM unnest(ARRAY[
 	'[]', '{"trim": true}', '{"format": "xml"}', '{"format": "csv", "force_quote": "a"}',
 	'{"format": "csv", "force_quote": ["b"]}', '{"format": "binary", "escape_formulas": true}',
+	'{"format": "json", "header": true}', '{"format": "fixed"}',
 	'{"byte_order_mark": true, "encoding": "LATIN1"}']) options;
 SELECT left(export_outcome('SELECT 1', 'out', options::jsonb), 5) FROM unnest(ARRAY[
 	'{"quote": "x"}', '{"delimiter": "ab"}', '{"header": "match"}', '{"encoding": "UTF16LE"}']) options;

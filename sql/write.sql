@@ -179,7 +179,8 @@ FROM (VALUES ('p/*/*.csv', 'p/*.csv'), ('p/k=*/*.{csv,gz}', 'p/./x*.gz'), ('./**
 SELECT attempt('a int, b int', :'files' || ', ' || options) FROM unnest(ARRAY[$$skip '1'$$,
 	$$skip '0', trim 'false', timezone 'UTC', on_error 'ignore'$$, $$trim 'true'$$, $$comment '#'$$,
 	$$"default" 'D'$$, $$null_values '{NA}'$$, $$decimal_separator ','$$, $$header '2'$$,
-	$$delimiter '||'$$, $$format 'csv', quote ''$$, $$encoding 'UTF16LE'$$, $$"null" '\'$$]) options;
+	$$delimiter '||'$$, $$format 'csv', quote ''$$, $$encoding 'UTF16LE'$$, $$"null" '\'$$,
+	$$format 'log'$$, $$format 'fixed'$$, $$format 'json', encoding 'LATIN1'$$]) options;
 SELECT attempt('a int, b int', $$program 'true', write_to '*'$$);
 SELECT attempt($$a int, b int OPTIONS (null_values '{1}')$$, :'files');
 SELECT attempt($$a int, b int OPTIONS (header_name 'a')$$, :'files' || $$, header 'names'$$);
@@ -189,6 +190,11 @@ SELECT attempt('a int, b int GENERATED ALWAYS AS (a) STORED', :'files', '(1)');
 SELECT attempt('a text', :'files' || $$, "null" ''$$, $$('')$$);
 SELECT attempt('a text', :'files' || $$, max_record_size '1kB'$$, $$(repeat('x', 1024))$$);
 SELECT attempt('a text', :'files' || $$, encoding 'SJIS'$$, $$('¥')$$);
+SELECT attempt('a jsonb', :'files' || $$, format 'json'$$, format('(%L)', document))
+	FROM unnest(ARRAY['null', repeat('[', 256) || repeat(']', 256), '"null"']) document;
+CALL make('deep', '(a jsonb, b json)', $$format 'json'$$);
+INSERT INTO deep VALUES ((repeat('[', 255) || repeat(']', 255))::jsonb, E'{"a":\n"\\n"}');
+SELECT length(a::text), b FROM deep;
 
 SET client_min_messages = warning;
 DROP SERVER write_team CASCADE;

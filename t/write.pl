@@ -43,7 +43,7 @@ sub begin_script
 {
 	my ($session, $script) = @_;
 	$session->{in} .= "$script\n";
-	$session->{run}->pump while length $session->{in};
+	$session->{run}->pump_nb while length $session->{in};
 }
 
 # Kills a session's backend, and waits until the server has recovered.
@@ -149,8 +149,8 @@ is(count_files('archive'), '0 named, 3 hidden', 'the next writer removes the lef
 crash($one);
 is(sql($counts), '3000|0', 'a crash before the commit loses no row');
 
-# A deferred trigger runs before the renaming, but a NOTIFY takes its lock after it. That lock is on
-# database 0, which only another committing transaction can hold: one that waits for a standby.
+# To stop a commit after the renaming, it is made to wait for the lock that NOTIFY takes at that
+# point. Another commit holds that lock for as long as it waits for a standby that never comes.
 $node->append_conf('postgresql.conf', "synchronous_standby_names = 'none'\nsynchronous_commit = local");
 $node->restart;
 ($one, $two) = (open_session(), open_session());

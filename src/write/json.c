@@ -14,7 +14,7 @@
 #include "utils/json.h"
 #include "utils/lsyscache.h"
 
-#define SF_JSON_MAX_DEPTH 256
+#include "format/json_walk.h"
 #include "write/writer.h"
 
 /* How a column's values are written if no fast printer takes them. */

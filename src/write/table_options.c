@@ -233,9 +233,16 @@ check_column(Relation relation, const SfOptions *options, int index)
 void
 sf_check_writable(Relation relation, const SfOptions *options)
 {
+	bool has_field = false;
+
 	check_table(GetForeignTable(RelationGetRelid(relation))->options, options);
 	for (int i = 0; i < options->ncolumns; i++)
+	{
 		check_column(relation, options, i);
+		has_field |= options->columns[i].source == SF_SOURCE_FIELD;
+	}
+	if (!has_field && options->header == SF_HEADER_NAMES)
+		refuse_option("header", NULL, "No column takes a field, so there are no names to write.");
 }
 
 /*

@@ -24,6 +24,8 @@ sf_write_format(SfFormatKind kind)
 			return &sf_write_delimited;
 		case SF_FORMAT_BINARY:
 			return &sf_write_binary;
+		case SF_FORMAT_JSON:
+			return &sf_write_json;
 		default:
 			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 							errmsg("format '%s' cannot be written", sf_format_name(kind)),
