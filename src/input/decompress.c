@@ -84,33 +84,58 @@ read_unpacked(SfStream *stream, char *buffer, size_t size)
 	return (size_t) (step->out - buffer);
 }
 
-/* The codec that a stream's first bytes call for, or NULL. */
-static const SfCodec *
-recognise(SfStream *stream)
+/* Does a stream start with a frame that zstd and lz4 both define as one to skip? */
+static bool
+starts_skippable(SfStream *stream)
 {
-	if (sf_stream_starts_with(stream, "\x1f\x8b\x08", 3))
-		return &sf_codec_gzip;
-
-	/* The second is a skippable frame, with which pzstd begins. */
-	if (sf_stream_starts_with(stream, "\x28\xb5\x2f\xfd", 4) ||
-		sf_stream_starts_with(stream, "\x50\x2a\x4d\x18", 4))
-		return &sf_codec_zstd;
-	if (sf_stream_starts_with(stream, "\x04\x22\x4d\x18", 4))
-		return &sf_codec_lz4;
-	return NULL;
+	for (char magic[] = "\x50\x2a\x4d\x18"; magic[0] <= 0x5f; magic[0]++)
+		if (sf_stream_starts_with(stream, magic, 4))
+			return true;
+	return false;
 }
 
-/* A source's bytes, unpacked. If they are not compressed, this is the source's own stream. */
-SfStream *
-sf_decompress(SfSource *source)
+/* Drops such a frame: its magic number, a little-endian length, and that many bytes. */
+static void
+skip_frame(SfSource *source)
 {
-	const SfCodec *codec = recognise(&source->stream);
-	Decompressor *self;
+	bool whole = sf_stream_skip(&source->stream, 4);
+	int64 len = 0;
 
-	if (codec == NULL)
-		return &source->stream;
+	for (int shift = 0; shift < 32 && whole; shift += 8)
+	{
+		unsigned char byte = 0;
 
-	self = palloc(sizeof(Decompressor));
+		whole = sf_stream_read(&source->stream, (char *) &byte, 1) == 1;
+		len |= (int64) byte << shift;
+	}
+	if (!whole || !sf_stream_skip(&source->stream, len))
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("could not decompress zstd or lz4 data from \"%s\": it is cut short",
+							   source->name)));
+}
+
+/* The codec that a source's first bytes call for, or NULL. */
+static const SfCodec *
+recognise(SfSource *source)
+{
+	SfStream *stream = &source->stream;
+	bool skipped = false;
+
+	if (sf_stream_starts_with(stream, "\x1f\x8b\x08", 3))
+		return &sf_codec_gzip;
+	for (; starts_skippable(stream); skipped = true)
+		skip_frame(source);
+	if (sf_stream_starts_with(stream, "\x04\x22\x4d\x18", 4))
+		return &sf_codec_lz4;
+	return skipped || sf_stream_starts_with(stream, "\x28\xb5\x2f\xfd", 4) ? &sf_codec_zstd : NULL;
+}
+
+/* Adds the stage on top of a source. */
+static SfStream *
+open_decompressor(SfSource *source, const SfCodec *codec)
+{
+	Decompressor *self = palloc(sizeof(Decompressor));
+
 	self->stream = (SfStream){.read = read_unpacked};
 	self->source = source;
 	self->codec = codec;
@@ -118,4 +143,29 @@ sf_decompress(SfSource *source)
 	self->step = (SfCodecStep){.in = self->packed, .in_end = self->packed, .frame_ended = true};
 	self->source_ended = false;
 	return &self->stream;
+}
+
+/* See decompress.h. */
+SfStream *
+sf_unpack(SfSource *source, SfArchive **zip)
+{
+	const SfCodec *codec = recognise(source);
+	SfArchive *archive = codec == NULL ? sf_archive_open(source) : NULL;
+
+	*zip = archive != NULL && sf_archive_has_members(archive) ? archive : NULL;
+	if (codec != NULL)
+		return open_decompressor(source, codec);
+	return archive != NULL ? (SfStream *) archive : &source->stream;
+}
+
+/* See decompress.h. */
+SfStream *
+sf_decompress(SfSource *source)
+{
+	SfArchive *zip;
+	SfStream *stream = sf_unpack(source, &zip);
+
+	if (zip != NULL)
+		sf_archive_next_member(zip, NULL);
+	return stream;
 }

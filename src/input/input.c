@@ -80,11 +80,11 @@ choose_encoding(SfInput *input, const SfOptions *options)
 
 /* Adds the stages that lead from the file's encoding to the server's. */
 static void
-add_decoding(SfInput *input, const SfOptions *options)
+add_decoding(SfInput *input)
 {
-	bool replace = options->invalid_bytes == SF_INVALID_REPLACE;
+	bool replace = input->options->invalid_bytes == SF_INVALID_REPLACE;
 
-	input->encoding = input->verify_encoding = choose_encoding(input, options);
+	input->verify_encoding = input->encoding;
 	if (input->encoding >= SF_UTF16LE)
 	{
 		input->stream = sf_utf16_open(input->stream, input->encoding == SF_UTF16BE);
@@ -101,6 +101,84 @@ add_decoding(SfInput *input, const SfOptions *options)
 	}
 }
 
+/* Empties the buffer, and drops the stages above the one that unpacks. */
+static void
+drop_decoding(SfInput *input)
+{
+	input->stream = input->unpacked;
+	input->transcoder = NULL;
+	input->start = input->end = 0;
+	input->moved = 0;
+}
+
+/* Starts on the unpacked bytes of a file or a member. */
+static void
+begin_bytes(SfInput *input)
+{
+	drop_decoding(input);
+	input->bom_len = 0;
+	if (input->options->format == SF_FORMAT_BINARY)
+		return;
+	input->encoding = choose_encoding(input, input->options);
+	add_decoding(input);
+}
+
+/* Moves to the next member of a zip. Returns false if there is none, or if the file is no zip. */
+bool
+sf_input_next_member(SfInput *input)
+{
+	MemoryContext outer;
+
+	if (input->member == NULL)
+		return false;
+	input->member = NULL; /* an error on the way is not the last member's */
+	input->member = sf_archive_next_member(input->zip, input->options->archive_members);
+	if (input->member == NULL)
+		return false;
+	MemoryContextReset(input->member_context);
+	outer = MemoryContextSwitchTo(input->member_context);
+	begin_bytes(input);
+	MemoryContextSwitchTo(outer);
+	return true;
+}
+
+/* Moves to the first member of a zip. Having none is like a pattern that matches no file. */
+static void
+begin_members(SfInput *input)
+{
+	const SfOptions *options = input->options;
+
+	input->member_context =
+		AllocSetContextCreate(input->context, "simd_fdw zip member", ALLOCSET_DEFAULT_SIZES);
+	input->member = sf_archive_next_member(input->zip, options->archive_members);
+	if (input->member == NULL && !options->allow_no_files)
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
+						errmsg("no member of \"%s\" matches \"%s\"", input->source->name,
+							   options->archive_members != NULL ? options->archive_members : "*"),
+						errhint("To read that as an empty table, set allow_no_files 'true'.")));
+}
+
+/* Warns, once, of an empty file that is named like a compressed one. No compressor writes such. */
+static void
+check_not_empty(SfInput *input)
+{
+	static const char *const suffixes[] = {".gz", ".zst", ".lz4", ".bz2", ".xz", ".zip"};
+	const SfSource *source = input->source;
+	const char *suffix = strrchr(source->name, '.');
+
+	if (!S_ISREG(source->status.st_mode) || source->status.st_size > 0 || suffix == NULL ||
+		input->warned_empty)
+		return;
+	for (size_t i = 0; i < lengthof(suffixes); i++)
+		input->warned_empty |= pg_strcasecmp(suffix, suffixes[i]) == 0;
+	if (input->warned_empty)
+		ereport(WARNING,
+				(errmsg("compressed file \"%s\" has no bytes, and is read as having no rows",
+						source->name),
+				 errdetail("It was cut short or is still being written: even empty data takes some "
+						   "bytes when compressed.")));
+}
+
 /* Opens a file, or runs the table's program if it has one. */
 void
 sf_input_open(SfInput *input, const SfOptions *options, const char *path)
@@ -111,9 +189,12 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 	outer = MemoryContextSwitchTo(input->context);
 	input->source = options->program != NULL ? sf_source_run_program(options->program)
 											 : sf_source_open_file(&options->root, path);
-	input->stream = sf_decompress(input->source);
-	if (options->format != SF_FORMAT_BINARY)
-		add_decoding(input, options);
+	input->options = options;
+	check_not_empty(input);
+	input->unpacked = sf_unpack(input->source, &input->zip);
+	if (input->zip != NULL)
+		begin_members(input);
+	begin_bytes(input);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -124,7 +205,10 @@ sf_input_close(SfInput *input)
 	if (input->source != NULL)
 		sf_source_close(input->source);
 	MemoryContextReset(input->context);
-	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
+	*input = (SfInput){.context = input->context,
+					   .data = input->data,
+					   .capacity = input->capacity,
+					   .warned_empty = input->warned_empty};
 }
 
 /* Opens bytes in memory as if they were a file that is not compressed. They are not copied. */
@@ -136,8 +220,9 @@ sf_input_open_bytes(SfInput *input, const SfOptions *options, const char *bytes,
 	sf_input_close(input);
 	outer = MemoryContextSwitchTo(input->context);
 	input->source = sf_source_of_bytes(bytes, len);
-	input->stream = &input->source->stream;
-	add_decoding(input, options);
+	input->options = options;
+	input->unpacked = &input->source->stream;
+	begin_bytes(input);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -196,11 +281,81 @@ sf_input_seek(SfInput *input, int64 start, int64 limit)
 	input->source->offset = start;
 	input->source->limit = limit;
 	input->source->stream.npeeked = 0;
+	input->source->stream.position = start;
 	if (input->transcoder != NULL)
 		sf_transcoder_restart(input->transcoder);
 	input->start = input->end;
 	compact(input);
 	input->moved = 0 - (uint64) input->start;
+}
+
+/* Reads a regular file again up to an offset in its unpacked bytes, and empties the buffer. */
+static void
+reread_to(SfInput *input, int64 offset)
+{
+	SfSource *source = input->source;
+	MemoryContext outer = MemoryContextSwitchTo(input->context);
+	bool is_packed = input->unpacked != &source->stream;
+
+	source->offset = source->stream.position = is_packed ? 0 : offset;
+	source->stream.npeeked = 0;
+	if (is_packed)
+	{
+		input->unpacked = sf_decompress(source);
+		if (!sf_stream_skip(input->unpacked, offset))
+			ereport(ERROR,
+					(errcode(ERRCODE_IO_ERROR),
+					 errmsg("file \"%s\" is shorter than when it was last read", source->name)));
+	}
+	drop_decoding(input);
+	add_decoding(input);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Goes on at an offset in the unpacked bytes, at which a character starts. */
+void
+sf_input_resume(SfInput *input, int64 offset)
+{
+	if (!S_ISREG(input->source->status.st_mode) || input->zip != NULL)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("\"%s\" can only be read from its start", input->source->name)));
+	reread_to(input, Max(offset, input->bom_len));
+}
+
+/* The offset in the unpacked bytes up to which they have been read. */
+int64
+sf_input_bytes_read(const SfInput *input)
+{
+	return input->unpacked->position;
+}
+
+/*
+ * The offset in the unpacked bytes after nlines line ends from an offset on; -1 if it cannot be
+ * found. Transcoding keeps no map of offsets, so this reads the file again, and ends the reading.
+ */
+int64
+sf_input_find_line(SfInput *input, int64 from, int64 nlines, char eol)
+{
+	int width = input->encoding >= SF_UTF16LE ? 2 : 1;
+	int wanted = input->encoding == SF_UTF16LE ? eol << 8 : eol;
+	int64 offset = Max(from, input->bom_len);
+	uint32 unit = 0;
+	unsigned char bytes[16384];
+	size_t got = 1;
+
+	if (!S_ISREG(input->source->status.st_mode) || input->zip != NULL)
+		return -1;
+	reread_to(input, offset);
+	while (nlines > 0 && got > 0)
+	{
+		got = sf_stream_read(input->unpacked, (char *) bytes, sizeof(bytes));
+		for (size_t i = 0; i < got && nlines > 0; i++)
+		{
+			unit = width == 2 ? (unit << 8 | bytes[i]) & 0xFFFF : bytes[i];
+			nlines -= (++offset & (width - 1)) == 0 && unit == (uint32) wanted;
+		}
+	}
+	return offset;
 }
 
 /* What the file holds where the buffer has the invalid byte at p. */

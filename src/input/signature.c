@@ -10,7 +10,7 @@
 /* A string literal that may hold NULs, and its length. */
 #define BYTES(literal) literal, sizeof(literal) - 1
 
-#define SAVE_AS_CSV "Save the sheet as CSV."
+static const char save_as_csv[] = "Save the sheet as CSV.";
 
 typedef struct Signature
 {
@@ -23,22 +23,13 @@ typedef struct Signature
 
 /* The first that fits counts. Text may begin with printable magic, so that needs a mark too. */
 static const Signature signatures[] = {
-	{BYTES("PK\3\4"), BYTES("opendocument.spreadsheet"), {"an .ods spreadsheet", SAVE_AS_CSV}},
-	{BYTES("PK\3\4"), BYTES("\0xl/"), {"an Excel workbook (.xlsx)", SAVE_AS_CSV}},
-	{BYTES("PK\3\4"), BYTES("[Content_Types].xml"), {"an Excel workbook (.xlsx)", SAVE_AS_CSV}},
-	{BYTES("PK\3\4"),
-	 BYTES(""),
-	 {"a .zip archive", "Unpack it, or read it with program 'unzip -p FILE'."}},
+	{BYTES("PK\3\4"), BYTES("opendocument.spreadsheet"), {"an .ods spreadsheet", save_as_csv}},
+	{BYTES("PK\3\4"), BYTES("\0xl/"), {"an Excel workbook (.xlsx)", save_as_csv}},
+	{BYTES("PK\3\4"), BYTES("[Content_Types].xml"), {"an Excel workbook (.xlsx)", save_as_csv}},
 	{BYTES("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
 	 BYTES(""),
-	 {"an Excel workbook (.xls)", SAVE_AS_CSV}},
+	 {"an Excel workbook (.xls)", save_as_csv}},
 	{BYTES("PAR1\x15"), BYTES(""), {"a Parquet file", "Convert it to CSV."}},
-	{BYTES("BZh"),
-	 BYTES("1AY&SY"),
-	 {"compressed with bzip2", "Unpack it, or read it with program 'bzip2 -dc FILE'."}},
-	{BYTES("\xfd\x37zXZ\0"),
-	 BYTES(""),
-	 {"compressed with xz", "Unpack it, or read it with program 'xz -dc FILE'."}},
 	{BYTES("7z\xbc\xaf\x27\x1c"), BYTES(""), {"a .7z archive", "Unpack it."}},
 	{BYTES("PGCOPY\n\xff\r\n\0"), BYTES(""), {"in COPY's binary format", "Set format 'binary'."}},
 };
@@ -58,6 +49,15 @@ sf_recognise_file(const char *start, size_t len)
 			return &signature->kind;
 	}
 	return NULL;
+}
+
+/* Is a file that starts with these bytes a spreadsheet? */
+bool
+sf_is_spreadsheet(const char *start, size_t len)
+{
+	const SfFileKind *kind = sf_recognise_file(start, len);
+
+	return kind != NULL && kind->advice == save_as_csv;
 }
 
 /*

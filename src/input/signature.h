@@ -16,6 +16,7 @@ typedef struct SfFileKind
 } SfFileKind;
 
 extern const SfFileKind *sf_recognise_file(const char *start, size_t len);
+extern bool sf_is_spreadsheet(const char *start, size_t len);
 extern int sf_recognise_utf16(const char *start, size_t len);
 
 #endif

@@ -14,13 +14,27 @@ sf_stream_read(SfStream *stream, char *buffer, size_t size)
 {
 	CHECK_FOR_INTERRUPTS();
 	if (stream->npeeked == 0)
-		return stream->read(stream, buffer, size);
-
-	size = Min(size, stream->npeeked);
-	memcpy(buffer, stream->peeked, size);
-	stream->npeeked -= size;
-	memmove(stream->peeked, stream->peeked + size, stream->npeeked);
+		size = stream->read(stream, buffer, size);
+	else
+	{
+		size = Min(size, stream->npeeked);
+		memcpy(buffer, stream->peeked, size);
+		stream->npeeked -= size;
+		memmove(stream->peeked, stream->peeked + size, stream->npeeked);
+	}
+	stream->position += (int64) size;
 	return size;
+}
+
+/* Reads and drops some bytes. Returns false if the stream ends before that. */
+bool
+sf_stream_skip(SfStream *stream, int64 count)
+{
+	char dropped[16384];
+
+	for (size_t got = 1; got > 0 && count > 0; count -= (int64) got)
+		got = sf_stream_read(stream, dropped, Min((uint64) count, sizeof(dropped)));
+	return count == 0;
 }
 
 /* Do the next bytes equal prefix? They stay to be read. */

@@ -9,7 +9,7 @@
 #define SF_INPUT_STREAM_H
 
 /* Enough for any magic number or byte order mark. */
-#define SF_PEEK_SIZE 4
+#define SF_PEEK_SIZE 10
 
 typedef struct SfStream SfStream;
 
@@ -19,6 +19,7 @@ struct SfStream
 	size_t (*read)(SfStream *stream, char *buffer, size_t size);
 	char peeked[SF_PEEK_SIZE];
 	size_t npeeked;
+	int64 position; /* how many bytes sf_stream_read has returned */
 };
 
 /* Output that a stage has made and not yet handed on. */
@@ -29,6 +30,7 @@ typedef struct SfPending
 } SfPending;
 
 extern size_t sf_stream_read(SfStream *stream, char *buffer, size_t size);
+extern bool sf_stream_skip(SfStream *stream, int64 count);
 extern bool sf_stream_starts_with(SfStream *stream, const char *prefix, size_t len);
 extern size_t sf_take_pending(SfPending *pending, char *buffer, size_t size);
 extern void sf_call_on_reset(MemoryContextCallbackFunction function, void *argument);
