@@ -5,6 +5,8 @@
  * Every routine takes one or more whole lines, which end with the eol byte and are followed by
  * SF_PADDING readable bytes. After an eol byte there are only two states, at a record's start or
  * inside a record, so that one bit is all that has to pass from one piece of a file to the next.
+ * The exception is escapes_anywhere with quoting, whose lines can only be read from a record's
+ *start.
  */
 #ifndef SF_CORE_SPLIT_H
 #define SF_CORE_SPLIT_H
@@ -24,8 +26,9 @@ typedef struct SfDialect
 {
 	char delimiter[SF_MAX_DELIMITER];
 	uint32_t delimiter_len;
-	char eol;         /* LF, or CR in a file whose first line ends so */
-	bool backslashes; /* COPY's text format */
+	char eol;              /* LF, or CR in a file whose first line ends so */
+	bool backslashes;      /* COPY's text format */
+	bool escapes_anywhere; /* csv in which a backslash escapes any byte, quoted or not (MySQL) */
 	bool quoting;
 	char quote;
 	char escape;
@@ -43,7 +46,7 @@ typedef struct SfDialect
  *
  * A byte is odd, and its record needs a closer look, if it
  *	- follows a CR that turns out not to belong to a line end, or is an LF where lines end in CR;
- *	- is an escaped '.', 'x' or octal digit;
+ *	- is an escaped '.', 'x' or octal digit, or with escapes_anywhere an escaped '0';
  *	- is a stray opening quote, or follows a stray closing one, and the dialect marks those.
  */
 typedef struct SfSplit

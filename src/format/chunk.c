@@ -10,16 +10,18 @@
 #include "format/chunk.h"
 #include "format/lines.h"
 
-#define FIRST_LOOK 512
-#define LONGEST_LOOK 32768
+/* Reads that look for a line end start small, and grow. */
+#define FIRST_READ_SIZE 512
+#define LARGEST_READ_SIZE 32768
 
 /* The offset after the count-th LF from an offset on; or limit, or the file's end. */
 static int64
 after_lines(SfSource *source, int64 offset, int64 count, int64 limit)
 {
-	char buffer[LONGEST_LOOK];
+	char buffer[LARGEST_READ_SIZE];
 
-	for (int64 size = FIRST_LOOK; count > 0 && offset < limit; size = Min(size * 4, LONGEST_LOOK))
+	for (int64 size = FIRST_READ_SIZE; count > 0 && offset < limit;
+		 size = Min(size * 4, LARGEST_READ_SIZE))
 	{
 		size_t got = sf_source_read_at(source, offset, buffer, Min(size, limit - offset));
 
@@ -33,31 +35,59 @@ after_lines(SfSource *source, int64 offset, int64 count, int64 limit)
 	return offset;
 }
 
+/* Reads the bytes from one offset to another into the work area, less an unfinished last line. */
+static char *
+read_tail(SfReader *reader, int64 from, int64 end, size_t *len)
+{
+	char *tail = sf_scratch_reserve(&reader->work, end - from);
+	size_t got = 1;
+
+	for (*len = 0; got > 0 && from + (int64) *len < end; *len += got)
+		got = sf_source_read_at(reader->input->source, from + (int64) *len, tail + *len,
+								end - from - *len);
+	if (reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+		while (*len > 0 && tail[*len - 1] != '\n')
+			(*len)--;
+	return tail;
+}
+
+/* Might transcoding change what the footer options make of these bytes? */
+static bool
+needs_transcoding(const SfReader *reader, const char *data, size_t len)
+{
+	const SfOptions *options = reader->options;
+	bool by_content = options->footer_notes || options->footer_labels != NIL;
+
+	for (size_t i = 0; i < len && reader->input->transcoder != NULL; i++)
+		if (data[i] == '\0' || (by_content && IS_HIGHBIT_SET(data[i])))
+			return true;
+	return false;
+}
+
 /* Where the footer starts in a range of the file; -1 if only a serial scan can tell. */
 static int64
 find_footer(SfReader *reader, int64 start, int64 end)
 {
-	for (int64 size = FIRST_LOOK;; size *= 2)
+	for (int64 size = FIRST_READ_SIZE; size <= 2 * SF_MAX_FOOTER_SIZE; size *= 2)
 	{
 		int64 from = Max(start, end - size);
-		char *tail = sf_scratch_reserve(&reader->work, end - from);
-		size_t len = 0;
-		size_t got = 1;
-		size_t footer;
+		size_t len;
+		char *tail = read_tail(reader, from, end, &len);
+		size_t counted = sf_footer_start(tail, len, reader->options->skip_footer, '\n');
+		SfFooter footer = sf_find_footer(reader, tail, counted);
 
-		for (; got > 0 && from + (int64) len < end; len += got)
-			got = sf_source_read_at(reader->input->source, from + (int64) len, tail + len,
-									end - from - len);
+		/* The search must have stopped at a line that was read whole. */
+		size_t stop = sf_footer_start(tail, footer.earliest, 1, '\n');
 
-		/* A line is blank once its NULs are dropped. */
-		if (reader->options->invalid_bytes == SF_INVALID_REPLACE && memchr(tail, '\0', len) != NULL)
+		if (needs_transcoding(reader, tail + stop, len - stop))
 			return -1;
-		footer = sf_footer_start(tail, len, reader->options->skip_footer, '\n');
-		if (footer > 0 || from == start)
-			return from + (int64) footer;
-		if (size > SF_MAX_FOOTER_SIZE)
-			return -1;
+		if (stop == 0 && from > start)
+			continue;
+		if (counted < len)
+			sf_check_skipped_footer(reader, tail + counted, len - counted, 0);
+		return from + (int64) footer.start;
 	}
+	return -1;
 }
 
 /* Finds the rows of a file that has just been opened. Returns false if it cannot be cut. */
@@ -67,19 +97,20 @@ sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
 	SfInput *input = reader->input;
 	int64 size = input->source->status.st_size;
 
-	if (!input->seekable || reader->finished || !sf_reader_can_be_cut(reader))
+	if (!input->seekable || reader->finished || reader->tracks_end || reader->start.offset > 0 ||
+		!sf_reader_can_be_cut(reader))
 		return false;
 
 	*first = (SfSeam){.line = reader->line};
 	extent->start = after_lines(input->source, input->bom_len, reader->line - 1, size);
 	extent->end = size;
 	extent->limit = SF_NO_LIMIT;
-	if (reader->options->skip_footer > 0 && extent->start < size)
+	if ((reader->footer_lines > 0 || reader->seeks_footer) && extent->start < size)
 		extent->end = extent->limit = find_footer(reader, extent->start, size);
 	return extent->start < extent->end;
 }
 
-/* Where quotes are all there is to it, starting inside them turns every byte the other way. */
+/* Does the number of quotes alone decide what is quoted? Then one summary gives the other. */
 static bool
 is_parity(const SfDialect *dialect)
 {
@@ -97,7 +128,9 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 									 inside);
 }
 
-/* Summarizes for each start that is at all likely, since the next chunk waits for what comes later.
+/*
+ * Summarizes the chunk for both start states, if both are likely. Doing it now keeps the work out
+ * of sf_seam_after, for which the next chunk has to wait.
  */
 static void
 summarize_chunk(const SfReader *reader, SfChunk *chunk)
@@ -131,7 +164,7 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 	sf_lines_restart(reader);
 	reader->overrun_limit = extent->limit;
 	for (size_t amount = input->source->limit - start; amount > 0 && sf_input_fill(input, amount);)
-		amount = Max(input->source->limit - input->source->offset, FIRST_LOOK);
+		amount = Max(input->source->limit - input->source->offset, FIRST_READ_SIZE);
 
 	last = memrchr(sf_input_next(input), '\n', sf_input_len(input));
 	chunk.len = last != NULL ? (size_t) (last - sf_input_next(input)) + 1 : 0;

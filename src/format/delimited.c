@@ -24,6 +24,7 @@ begin_delimited(SfReader *reader)
 	sf_lines_begin(reader);
 	sf_read_header(reader);
 	sf_leave_window(reader);
+	sf_lines_begin_rows(reader);
 }
 
 /* Makes a batch of a regular window's next records. They are shared out evenly. */
@@ -65,6 +66,17 @@ report_row(SfReader *reader, const SfRecord *record, SfFault *fault)
 		add_row(reader, record);
 	sf_report_record(reader, record, fault);
 	reader->batch.nrows = 0;
+
+	/* The record has been skipped, and good ones may have gone with it. */
+	if ((fault->kind == SF_FAULT_MISSING_DATA || fault->kind == SF_FAULT_EXTRA_DATA) &&
+		reader->dialect.quoting &&
+		sf_count_line_ends(reader, record->span.start, record->span.end) > 0)
+	{
+		SfFault warning;
+
+		sf_set_joined_lines_fault(reader, record, &warning);
+		sf_report_record(reader, record, &warning);
+	}
 }
 
 /* Makes a batch, perhaps an empty one, of the next records up to a faulty one. */
@@ -84,7 +96,9 @@ take_inspected(SfReader *reader)
 			add_row(reader, &record);
 		else if (verdict == SF_RECORD_ENDS_DATA)
 		{
-			reader->finished = true;
+			if (reader->batch.nrows > 0)
+				return;
+			sf_lines_end(reader, record.span.start, sf_line_at(reader, record.span.start));
 			window->next_record = window->split.nrecords;
 			return;
 		}

@@ -75,7 +75,7 @@ strip_line_ends(const SfReader *reader, SfSelection selection, SfFields fields)
 static void
 trim(const SfReader *reader, SfSelection selection, SfFields fields)
 {
-	if (!reader->dialect.backslashes)
+	if (!sf_has_backslashes(&reader->dialect))
 	{
 		sf_trim_fields(selection, fields);
 		return;
@@ -85,6 +85,20 @@ trim(const SfReader *reader, SfSelection selection, SfFields fields)
 		SfRow row = selection.rows[i];
 
 		set_field(reader, fields, row, sf_trim(reader, span_of(reader, fields, row)));
+	}
+}
+
+/* Drops the = of each coded field like ="000123", so that decoding finds an ordinary quoted one. */
+static void
+drop_formula_signs(SfSelection coded, SfFields fields)
+{
+	for (int i = 0; i < coded.count; i++)
+	{
+		SfRow row = coded.rows[i];
+		bool is_formula = sf_is_formula_text(fields.text[row], fields.len[row]);
+
+		fields.text[row] += is_formula;
+		fields.len[row] -= is_formula;
 	}
 }
 
@@ -125,6 +139,8 @@ decode(const SfReader *reader, const SfValueOptions *options, uint32 field, SfSe
 
 	if (coded.count == 0)
 		return;
+	if (reader->options->formula_text && reader->dialect.quote == '"')
+		drop_formula_signs(coded, *fields);
 	reader->kernel->decode(&reader->dialect, fields, coded, sf_scratch_reserve(decoded, size));
 	if (options->force_null)
 	{
@@ -189,4 +205,6 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 		sf_mark_null_values(options, selection, *fields);
 	if (coded)
 		decode(reader, options, field, selection, fields, decoded);
+	if (table->formula_text)
+		sf_unwrap_formulas(selection, *fields);
 }

@@ -35,8 +35,8 @@ check_order(SfReader *reader)
 		int found;
 
 		if (column->source != SF_SOURCE_FIELD ||
-			(own < header.count && sf_name_resembles(header.names[own], column->header_name)) ||
-			(found = sf_find_name(&header, column->header_name)) < 0)
+			(own < header.count && sf_names_column(header.names[own], column, false)) ||
+			(found = sf_find_column(&header, column)) < 0)
 			continue;
 		sf_set_fault(&fault, SF_FAULT_HEADER_WARNING,
 					 "column \"%s\" is read from field %u, but the header has its name in field %d",
@@ -65,7 +65,8 @@ match_names(SfReader *reader, const SfHeader *header)
 		int field = reader->field_of[i];
 		const SfLabel *name = &header->names[Max(field, 0)];
 
-		if (field < 0 || (!name->is_null && sf_spells(name->text, name->len, wanted)))
+		if (field < 0 ||
+			(!name->is_null && sf_names_column(*name, &reader->options->columns[i], true)))
 			continue;
 		wanted = sf_excerpt(wanted, strlen(wanted));
 		sf_set_fault(&fault, SF_FAULT_HEADER,
@@ -89,8 +90,7 @@ verify_names(SfReader *reader, const SfHeader *header)
 	{
 		const SfLabel *name = &header->names[i];
 
-		if (name->is_null || !sf_field_is_coded(reader, &header->record, i) ||
-			pg_verifymbstr(name->text, (int) name->len, true))
+		if (name->is_null || !name->is_coded || pg_verifymbstr(name->text, (int) name->len, true))
 			continue;
 		sf_set_fault(&fault, SF_FAULT_INVALID_BYTES,
 					 "escapes give an invalid byte sequence for encoding \"%s\"",
@@ -109,11 +109,12 @@ match_header(SfReader *reader)
 	{
 		SfHeader header = sf_read_names(reader);
 
-		if (reader->dialect.backslashes)
+		if (sf_has_backslashes(&reader->dialect))
 			verify_names(reader, &header);
 		match_names(reader, &header);
 	}
-	else if (!reader->tolerates_empty && reader->nfields > 0)
+	else if (!reader->tolerates_empty && reader->input->member == NULL &&
+			 reader->options->unfinished_line == SF_UNFINISHED_READ && reader->nfields > 0)
 	{
 		sf_set_fault(&fault, SF_FAULT_HEADER, "file has no header line");
 		fault.line = reader->line;
@@ -121,7 +122,7 @@ match_header(SfReader *reader)
 	}
 }
 
-/* Does what the option header asks. Its last record may be left as the window. */
+/* Carries out header and skip_after_header. Their last record may be left as the window. */
 void
 sf_read_header(SfReader *reader)
 {
@@ -135,4 +136,8 @@ sf_read_header(SfReader *reader)
 		for (int64 i = 0; i < options->header_count && next_header_record(reader); i++)
 			if (options->header_count == 1)
 				check_order(reader);
+
+	for (int64 i = 0; i < options->skip_after_header; i++)
+		if (!next_header_record(reader))
+			break;
 }

@@ -1,51 +1,104 @@
 /*
  * header_fields.c
- *		The fields of a header, and finding a name among them.
+ *		The fields of a header, and finding a column's among them.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "port/pg_bitutils.h"
 
 #include "format/header_fields.h"
+#include "format/markers.h"
+#include "format/words.h"
 
 /* No header that is mapped or compared has more fields. */
 #define MAX_NAMES (1024 * 1024)
+
+/* How nearly a name in a header must be the wanted one. */
+typedef enum Likeness
+{
+	SAME_BYTES,
+	SAME_LETTERS, /* ASCII case and outer spaces do not count */
+	SAME_WORDS    /* nor do spaces, _ and - within */
+} Likeness;
+
+/* Decodes one field of a header. If that needs room, it takes it from *out. */
+static SfLabel
+read_name(const SfReader *reader, const SfRecord *record, uint32 field, char **out)
+{
+	SfSpan span = sf_field_span(reader, record, field);
+	bool has_formulas = reader->options->formula_text;
+	SfLabel name = {.is_coded = sf_field_is_coded(reader, record, field)};
+	uint8 state = 0;
+	SfRow row = 0;
+
+	if (reader->dialect.padded)
+		span = sf_trim(reader, span);
+	name.is_null = sf_span_is(reader, span, reader->options->null_marker);
+	name.text = reader->window.data + span.start;
+	name.len = span.end - span.start;
+	if (name.is_coded)
+	{
+		bool sign =
+			has_formulas && reader->dialect.quote == '"' && sf_is_formula_text(name.text, name.len);
+
+		name.len = sf_decode_plain(&reader->dialect, name.text + sign, name.len - sign, *out);
+		name.text = *out;
+		*out += name.len;
+	}
+	if (has_formulas)
+		sf_unwrap_formulas((SfSelection){&row, 1}, (SfFields){&name.text, &name.len, &state});
+	return name;
+}
+
+/* Fills a header's hash table. A wide table may try a hundred lines as its header. */
+static void
+index_names(SfHeader *header)
+{
+	memset(header->buckets, -1, header->nbuckets * sizeof(int));
+	for (uint32 i = 0; i < header->count; i++)
+	{
+		SfLabel *name = &header->names[i];
+		int *bucket;
+
+		name->hash = sf_hash_words(name->text, name->len);
+		bucket = &header->buckets[name->hash & (header->nbuckets - 1)];
+		name->next = *bucket;
+		*bucket = (int) i;
+	}
+}
 
 /* Decodes the window's one record into the reader's work area. */
 SfHeader
 sf_read_names(SfReader *reader)
 {
 	SfHeader header = {.record = sf_record_at(reader, 0)};
+	uint32 nfields = Min(header.record.nfields, MAX_NAMES);
+	size_t names_size = (nfields + 1) * sizeof(SfLabel);
 	char *out;
 
-	header.count = Min(header.record.nfields, MAX_NAMES);
-	out = sf_scratch_reserve(&reader->work, header.count * sizeof(SfLabel) + header.record.eol);
-	header.names = (SfLabel *) out;
-	out += header.count * sizeof(SfLabel);
+	header.nbuckets = pg_nextpower2_32(nfields * 2);
+	out = sf_scratch_reserve(&reader->work,
+							 names_size + header.nbuckets * sizeof(int) + header.record.eol);
+	header.names = (SfLabel *) out + 1;
+	header.buckets = (int *) (out + names_size);
+	out = (char *) (header.buckets + header.nbuckets);
+	for (; header.count < nfields; header.count++)
+		header.names[header.count] = read_name(reader, &header.record, header.count, &out);
 
-	for (uint32 i = 0; i < header.count; i++)
-	{
-		SfSpan span = sf_field_span(reader, &header.record, i);
-		SfLabel *name = &header.names[i];
-
-		if (reader->dialect.padded)
-			span = sf_trim(reader, span);
-		*name = (SfLabel){reader->window.data + span.start, span.end - span.start,
-						  sf_span_is(reader, span, reader->options->null_marker)};
-		if (sf_field_is_coded(reader, &header.record, i))
-		{
-			name->len = sf_decode_plain(&reader->dialect, name->text, name->len, out);
-			name->text = out;
-			out += name->len;
-		}
-	}
 	if (reader->options->trailing_delimiter && header.count > 1 &&
 		header.names[header.count - 1].len == 0)
 		header.count--;
+	if (reader->options->row_names && header.names[0].len > 0)
+	{
+		*--header.names = (SfLabel){.text = ""};
+		header.count++;
+	}
 
 	/* As in rows, an empty line has no field if none is expected. */
 	if (reader->nfields == 0 && header.record.span.start == header.record.span.end)
 		header.count = 0;
+	index_names(&header);
 	return header;
 }
 
@@ -61,8 +114,8 @@ without_spaces(SfLabel name)
 }
 
 /* Is a name the wanted one, if ASCII case and outer spaces do not count? */
-bool
-sf_name_resembles(SfLabel name, const char *wanted)
+static bool
+resembles(SfLabel name, const char *wanted)
 {
 	SfLabel other = without_spaces((SfLabel){.text = wanted, .len = (uint32) strlen(wanted)});
 
@@ -75,21 +128,73 @@ sf_name_resembles(SfLabel name, const char *wanted)
 	return true;
 }
 
-/* The field of a name, SF_NOT_FOUND or SF_FOUND_TWICE. */
-int
-sf_find_name(const SfHeader *header, const char *wanted)
+/* Is a name the wanted one? */
+static bool
+is_like(SfLabel name, const char *wanted, Likeness likeness)
 {
+	if (likeness == SAME_BYTES)
+		return sf_spells(name.text, name.len, wanted);
+	if (likeness == SAME_LETTERS)
+		return resembles(name, wanted);
+	return sf_has_same_words(name.text, name.len, wanted);
+}
+
+/* Is a name one of a column's: exactly, or else but for ASCII case and outer spaces? */
+bool
+sf_names_column(SfLabel name, const SfColumnOptions *column, bool exactly)
+{
+	ListCell *cell;
+
+	foreach (cell, column->header_names)
+		if (is_like(name, lfirst(cell), exactly ? SAME_BYTES : SAME_LETTERS))
+			return true;
+	return false;
+}
+
+/* The field of a name, SF_NOT_FOUND or SF_FOUND_TWICE. With a reader, only free fields count. */
+static int
+find_name(const SfHeader *header, const char *wanted, Likeness likeness, const SfReader *reader)
+{
+	uint32 hash = sf_hash_words(wanted, strlen(wanted));
 	int found = SF_NOT_FOUND;
 
 	CHECK_FOR_INTERRUPTS();
-	for (int exactly = 1; exactly >= 0 && found == SF_NOT_FOUND; exactly--)
-		for (uint32 i = 0; i < header->count; i++)
-		{
-			SfLabel name = header->names[i];
+	for (int i = header->buckets[hash & (header->nbuckets - 1)]; i >= 0 && found != SF_FOUND_TWICE;
+		 i = header->names[i].next)
+		if (header->names[i].hash == hash && is_like(header->names[i], wanted, likeness) &&
+			(reader == NULL || sf_column_of_field(reader, i) < 0))
+			found = found == SF_NOT_FOUND ? i : SF_FOUND_TWICE;
+	return found;
+}
 
-			if (exactly ? sf_spells(name.text, name.len, wanted) : sf_name_resembles(name, wanted))
-				found = found == SF_NOT_FOUND ? (int) i : SF_FOUND_TWICE;
-		}
+/* The field of a column, SF_NOT_FOUND or SF_FOUND_TWICE. The first of its names to be found wins.
+ */
+int
+sf_find_column(const SfHeader *header, const SfColumnOptions *column)
+{
+	int found = SF_NOT_FOUND;
+
+	for (int i = 0; i < list_length(column->header_names) && found == SF_NOT_FOUND; i++)
+	{
+		const char *wanted = list_nth(column->header_names, i);
+
+		/* A name that is spelled exactly also resembles, so most misses take one search. */
+		found = find_name(header, wanted, SAME_LETTERS, NULL);
+		if (found == SF_FOUND_TWICE && find_name(header, wanted, SAME_BYTES, NULL) >= 0)
+			found = find_name(header, wanted, SAME_BYTES, NULL);
+	}
+	return found;
+}
+
+/* The same so that unit_price finds Unit Price, but only among the fields that no column has. */
+int
+sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
+						const SfColumnOptions *column)
+{
+	int found = SF_NOT_FOUND;
+
+	for (int i = 0; i < list_length(column->header_names) && found == SF_NOT_FOUND; i++)
+		found = find_name(header, list_nth(column->header_names, i), SAME_WORDS, reader);
 	return found;
 }
 
@@ -101,7 +206,7 @@ sf_refuse_header(SfReader *reader, const SfRecord *record, SfFault *fault)
 	sf_report_record(reader, record, fault);
 }
 
-/* Judges the window's one record. Invalid bytes in it are let pass if they are in rows. */
+/* Checks the window's one record as a header. Under on_error 'ignore' it may hold invalid bytes. */
 SfVerdict
 sf_inspect_header(SfReader *reader)
 {

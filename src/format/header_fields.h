@@ -1,6 +1,6 @@
 /*
  * header_fields.h
- *		The fields of a header, and finding a name among them.
+ *		The fields of a header, and finding a column's among them.
  */
 #ifndef SF_FORMAT_HEADER_FIELDS_H
 #define SF_FORMAT_HEADER_FIELDS_H
@@ -10,23 +10,32 @@
 #define SF_NOT_FOUND (-1)
 #define SF_FOUND_TWICE (-2)
 
+/* One name of a header. */
 typedef struct SfLabel
 {
 	const char *text;
 	uint32 len;
 	bool is_null;
+	bool is_coded; /* it had quotes or backslashes */
+	uint32 hash;
+	int next; /* the next name in its bucket, or -1 */
 } SfLabel;
 
+/* The names, by field, with a hash table over them. It lasts until the work area is used again. */
 typedef struct SfHeader
 {
 	SfRecord record;
 	uint32 count;
 	SfLabel *names;
+	uint32 nbuckets; /* a power of two */
+	int *buckets;
 } SfHeader;
 
 extern SfHeader sf_read_names(SfReader *reader);
-extern bool sf_name_resembles(SfLabel name, const char *wanted);
-extern int sf_find_name(const SfHeader *header, const char *wanted);
+extern bool sf_names_column(SfLabel name, const SfColumnOptions *column, bool exactly);
+extern int sf_find_column(const SfHeader *header, const SfColumnOptions *column);
+extern int sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
+								   const SfColumnOptions *column);
 extern void sf_refuse_header(SfReader *reader, const SfRecord *record, SfFault *fault);
 extern SfVerdict sf_inspect_header(SfReader *reader);
 

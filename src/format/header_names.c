@@ -4,40 +4,23 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
 #include "common/printable.h"
 #include "core/grammar.h"
 #include "format/header_fields.h"
 #include "format/header_names.h"
 #include "format/lines.h"
 #include "format/records.h"
-#include "format/words.h"
 
 /* How long a header may be if it has to be searched for. */
 #define MAX_SOUGHT_SIZE (1024 * 1024)
 
-/* Why no header was found. The line to blame is kept, since the search moves on. */
-typedef struct Complaint
+/* The line that lacks the fewest names, for the error. It is copied, since the search moves on. */
+typedef struct BestLine
 {
 	int nmissing;
 	SfFault fault;
 	char line[16384];
-} Complaint;
-
-/* Like sf_find_name, so that unit_price finds Unit Price; but only among the fields still free. */
-static int
-find_words(const SfReader *reader, const SfHeader *header, const char *wanted)
-{
-	int found = SF_NOT_FOUND;
-
-	CHECK_FOR_INTERRUPTS();
-	for (uint32 i = 0; i < header->count; i++)
-		if (sf_has_same_words(header->names[i].text, header->names[i].len, wanted) &&
-			sf_column_of_field(reader, i) < 0)
-			found = found == SF_NOT_FOUND ? (int) i : SF_FOUND_TWICE;
-	return found;
-}
+} BestLine;
 
 /* Must a column's name be in the header? */
 static bool
@@ -55,13 +38,13 @@ map_names(SfReader *reader, const SfHeader *header)
 
 	for (int i = 0; i < options->ncolumns; i++)
 		if (options->columns[i].source == SF_SOURCE_FIELD)
-			reader->field_of[i] = sf_find_name(header, options->columns[i].header_name);
+			reader->field_of[i] = sf_find_column(header, &options->columns[i]);
 	for (int i = 0; i < options->ncolumns; i++)
 	{
 		const SfColumnOptions *column = &options->columns[i];
 
 		if (column->source == SF_SOURCE_FIELD && reader->field_of[i] == SF_NOT_FOUND)
-			reader->field_of[i] = find_words(reader, header, column->header_name);
+			reader->field_of[i] = sf_find_column_by_words(reader, header, column);
 		missing += is_required(column) && reader->field_of[i] == SF_NOT_FOUND;
 	}
 	return missing;
@@ -116,31 +99,31 @@ delimiters_to_try(const SfReader *reader, char *buffer)
 	return buffer;
 }
 
-/* Makes the fault that has just been described the one to complain of. */
+/* Keeps the line of the fault that has just been described. */
 static void
-keep_complaint(const SfReader *reader, Complaint *complaint, int nmissing)
+keep_best_line(const SfReader *reader, BestLine *best, int nmissing)
 {
-	SfFault *fault = &complaint->fault;
+	SfFault *fault = &best->fault;
 
-	complaint->nmissing = nmissing;
+	best->nmissing = nmissing;
 
 	/* What a transcoder's NUL stands for is known only by its place in the buffer. */
 	if (reader->input->transcoder != NULL)
 	{
 		fault->record =
-			sf_record_text(reader, fault->record, Min(fault->record_len, sizeof(complaint->line)));
+			sf_record_text(reader, fault->record, Min(fault->record_len, sizeof(best->line)));
 		fault->record_len = strlen(fault->record);
 	}
-	fault->record_len = Min(fault->record_len, sizeof(complaint->line));
-	fault->record = memcpy(complaint->line, fault->record, fault->record_len);
+	fault->record_len = Min(fault->record_len, sizeof(best->line));
+	fault->record = memcpy(best->line, fault->record, fault->record_len);
 }
 
 /*
  * Tries the record that starts on the next line as the header, and leaves it as the window if it
- * has all names. Else, if it misses fewer than any before it, it becomes the one to complain of.
+ * has all names. Else, if it misses fewer than any before it, it becomes the best line.
  */
 static bool
-try_line(SfReader *reader, Complaint *complaint)
+try_line(SfReader *reader, BestLine *best)
 {
 	char buffer[8];
 
@@ -159,8 +142,8 @@ try_line(SfReader *reader, Complaint *complaint)
 		missing = map_names(reader, &header);
 		if (missing == 0)
 			return true;
-		if (missing < complaint->nmissing && find_mapping_fault(reader, &header, &complaint->fault))
-			keep_complaint(reader, complaint, missing);
+		if (missing < best->nmissing && find_mapping_fault(reader, &header, &best->fault))
+			keep_best_line(reader, best, missing);
 	}
 	reader->window = (SfWindow){0};
 	return false;
@@ -185,24 +168,29 @@ peek_filled_line(SfReader *reader)
 	return len;
 }
 
-/* Makes the first record with all required names the window. It is an error if there is none. */
-static void
+/*
+ * Makes the first record with all required names the window. It is an error if there is none,
+ * unless it may be the line that is still being written; then the result is false.
+ */
+static bool
 seek_header(SfReader *reader)
 {
-	Complaint complaint;
-	size_t len;
+	BestLine best;
+	size_t len = 0;
 
-	complaint.nmissing = PG_INT32_MAX;
-	sf_set_fault(&complaint.fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
-	complaint.fault.line = reader->line;
+	best.nmissing = PG_INT32_MAX;
+	sf_set_fault(&best.fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
+	best.fault.line = reader->line;
 	for (int i = 0; i < SF_MAX_TITLE_LINES && (len = peek_filled_line(reader)) > 0; i++)
 	{
-		if (try_line(reader, &complaint))
-			return;
+		if (try_line(reader, &best))
+			return true;
 		sf_use_lines(reader, len, 1);
 	}
 	reader->dialect.delimiter[0] = reader->options->delimiter[0];
-	sf_reader_report(reader, &complaint.fault);
+	if (len > 0 || !reader->left_unfinished)
+		sf_reader_report(reader, &best.fault);
+	return false;
 }
 
 /* Has the header a space after each delimiter, and does no column trim? */
@@ -268,13 +256,12 @@ sf_map_header(SfReader *reader)
 
 	for (int i = 0; i < reader->options->ncolumns; i++)
 		nrequired += is_required(&reader->options->columns[i]);
-	if (peek_filled_line(reader) == 0)
+	if (peek_filled_line(reader) == 0 ||
+		!(nrequired >= 2 ? seek_header(reader) : sf_next_window(reader, true)))
+	{
+		reader->finished = true;
 		return;
-
-	if (nrequired >= 2)
-		seek_header(reader);
-	else
-		sf_next_window(reader, true);
+	}
 	if (sf_inspect_header(reader) == SF_RECORD_ENDS_DATA)
 		return;
 

@@ -1,6 +1,6 @@
 /*
  * inspect.c
- *		Judging one record of a window that is not regular.
+ *		Checking one record of a window that is not regular.
  *
  * The checks come in COPY's order, so that a record with several faults has the same SQLSTATE.
  */
@@ -23,9 +23,9 @@ sf_report_record(SfReader *reader, const SfRecord *record, SfFault *fault)
 		reader->dialect.mark_stray_open = false;
 }
 
-/* Names the column of the byte at an offset as a fault's. */
+/* Sets a fault's column to that of the byte at an offset. */
 static SfVerdict
-blame(const SfReader *reader, const SfRecord *record, uint32 offset, SfFault *fault)
+locate_fault(const SfReader *reader, const SfRecord *record, uint32 offset, SfFault *fault)
 {
 	uint32 field = 0;
 
@@ -45,13 +45,16 @@ set_break_fault(const SfReader *reader, bool cr, SfFault *fault)
 				 cr ? "carriage return" : "newline");
 }
 
-/* Judges an odd byte. A byte's number is no fault yet, nor is a quote that is let pass. */
+/* Checks a byte that the splitter marked as odd. Escapes like \x00 are left to inspect_escapes. */
 static SfVerdict
 inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, SfFault *fault)
 {
 	const SfDialect *dialect = &reader->dialect;
 	const char *p = reader->window.data + offset;
 
+	if (dialect->escapes_anywhere && offset > record->span.start &&
+		(p[-1] == '\r' || (p[-1] == '\\' && *p == '0')))
+		return SF_RECORD_GOOD;
 	if (dialect->eol == '\n' ? p[-1] == '\r' && offset > record->span.start : *p == '\n')
 		set_break_fault(reader, dialect->eol == '\n', fault);
 	else if (dialect->backslashes && *p == '.')
@@ -69,7 +72,7 @@ inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, 
 	else
 		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE_WARNING,
 					 "a quote in the middle of a field opens a quoted stretch");
-	return blame(reader, record, offset, fault);
+	return locate_fault(reader, record, offset, fault);
 }
 
 /* The checks that COPY makes while it looks for a record's end. The leftmost fault counts. */
@@ -108,12 +111,12 @@ sf_inspect_bytes(SfReader *reader, const SfRecord *record, SfFault *fault)
 	if (window->unended && odd_end == window->split.end && record->span.end < record->eol)
 	{
 		set_break_fault(reader, true, fault);
-		return blame(reader, record, record->eol, fault);
+		return locate_fault(reader, record, record->eol, fault);
 	}
 	if (window->invalid >= end)
 		return SF_RECORD_GOOD;
 	sf_set_encoding_fault(fault, reader, window->data + window->invalid);
-	return blame(reader, record, window->invalid, fault);
+	return locate_fault(reader, record, window->invalid, fault);
 }
 
 /* A field as it is compared with the markers. */
@@ -157,7 +160,7 @@ inspect_escapes(SfReader *reader, const SfRecord *record, SfFault *fault)
 			sf_set_fault(fault, SF_FAULT_INVALID_BYTES,
 						 "escapes give an invalid byte sequence for encoding \"%s\"",
 						 GetDatabaseEncodingName());
-			return blame(reader, record, span.start, fault);
+			return locate_fault(reader, record, span.start, fault);
 		}
 	}
 	return SF_RECORD_GOOD;
@@ -259,6 +262,60 @@ inspect_count(const SfReader *reader, SfRecord *record, SfFault *fault)
 	return SF_RECORD_FAULTY;
 }
 
+/* Describes a record that is probably several, joined by a quote that was not closed. */
+void
+sf_set_joined_lines_fault(const SfReader *reader, const SfRecord *record, SfFault *fault)
+{
+	sf_set_fault(fault, SF_FAULT_OPEN_QUOTE_WARNING,
+				 "a quote that may have been left open joins %u lines into one record",
+				 sf_count_line_ends(reader, record->span.start, record->span.end) + 1);
+}
+
+/* Has a field, after a line break, a single quote where a field of that line would start? */
+static bool
+swallows_quoted_field(const SfReader *reader, SfSpan field)
+{
+	const SfDialect *dialect = &reader->dialect;
+	const char *end = reader->window.data + field.end;
+	const char *p =
+		memchr(reader->window.data + field.start, dialect->eol, field.end - field.start);
+
+	for (; p != NULL && (p = memchr(p, dialect->quote, end - p)) != NULL; p++)
+		if ((p[-1] == dialect->eol || p[-1] == dialect->delimiter[dialect->delimiter_len - 1]) &&
+			p[1] != dialect->quote && !sf_at_field_end(dialect, p + 1))
+			return true;
+	return false;
+}
+
+/* Describes a warning that a record deserves and the scan has not given yet; false if none. */
+static bool
+find_warning(const SfReader *reader, const SfRecord *record, SfFault *fault)
+{
+	if (SF_COPY_ENDS_CSV_AT_MARKER && reader->options->format == SF_FORMAT_CSV &&
+		(reader->warned & (1U << SF_FAULT_CSV_MARKER_WARNING)) == 0 &&
+		sf_span_is(reader, record->span, "\\."))
+	{
+		sf_set_fault(fault, SF_FAULT_CSV_MARKER_WARNING,
+					 "a line that holds only \\. is data in csv");
+		return true;
+	}
+	if (sf_checks_empty_rows(reader) && record->nfields >= reader->nfields &&
+		is_empty_row(reader, record))
+	{
+		sf_set_fault(
+			fault, SF_FAULT_EMPTY_ROW_WARNING,
+			"a record with only empty fields is read as a row, since skip_empty_rows is not set");
+		return true;
+	}
+	for (uint32 field = 0; sf_checks_open_quotes(reader) && field < record->nfields; field++)
+		if (swallows_quoted_field(reader, sf_field_span(reader, record, field)))
+		{
+			sf_set_joined_lines_fault(reader, record, fault);
+			return true;
+		}
+	return false;
+}
+
 /* All the checks of a record that is not a header. After a warning, it is inspected again. */
 SfVerdict
 sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
@@ -272,15 +329,9 @@ sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 		(options->skip_empty_rows && is_empty_row(reader, record)))
 		return SF_RECORD_DROPPED;
 
-	if (SF_COPY_ENDS_CSV_AT_MARKER && options->format == SF_FORMAT_CSV &&
-		(reader->warned & (1U << SF_FAULT_CSV_MARKER_WARNING)) == 0 &&
-		sf_span_is(reader, record->span, "\\."))
-	{
-		sf_set_fault(fault, SF_FAULT_CSV_MARKER_WARNING,
-					 "a line that holds only \\. is data in csv");
+	if (find_warning(reader, record, fault))
 		return SF_RECORD_FAULTY;
-	}
-	if (reader->dialect.backslashes && reader->window.split.any_odd)
+	if (sf_has_backslashes(&reader->dialect) && reader->window.split.any_odd)
 		verdict = inspect_escapes(reader, record, fault);
 	if (verdict == SF_RECORD_GOOD && options->default_marker != NULL)
 		verdict = inspect_defaults(reader, record, fault);

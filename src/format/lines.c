@@ -1,6 +1,7 @@
 /*
  * lines.c
- *		Keeps whole physical lines in the buffer, less those that skip and skip_footer drop.
+ *		Keeps whole physical lines in the buffer, less those that skip, the footer options and
+ *		unfinished_line drop.
  *
  * Reading more may move the buffer, so everything here counts from its first unused byte.
  */
@@ -8,7 +9,7 @@
 
 #include "format/lines.h"
 
-/* What a chunk's last record takes of the next chunk is mostly little. */
+/* A chunk's last record seldom runs far into the next chunk, so reads past the end start small. */
 #define OVERRUN_STEP 4096
 
 /* Raises the error for the record at the buffer's start, which is longer than max_record_size. */
@@ -31,8 +32,8 @@ fill(SfReader *reader)
 {
 	SfInput *input = reader->input;
 	size_t len = sf_input_len(input);
-	size_t most =
-		reader->options->max_record_size + (reader->footer_lines ? SF_MAX_FOOTER_SIZE : 0);
+	size_t most = reader->options->max_record_size +
+				  (reader->footer_lines > 0 || reader->seeks_footer ? SF_MAX_FOOTER_SIZE : 0);
 
 	/* What is held back may be searched again after each read, so reads grow with it. */
 	size_t amount = Max((size_t) reader->chunk_size, len / 8);
@@ -51,30 +52,47 @@ fill(SfReader *reader)
 	return !reader->drained;
 }
 
-/* Is there nothing but spaces before the line end? */
-bool
-sf_is_blank(const char *p, const char *end)
+/* How much of the buffer's first len bytes, which are whole lines, cannot turn out to be footer. */
+static size_t
+before_any_footer(const SfReader *reader, size_t len)
 {
-	while (p < end && *p == ' ')
-		p++;
-	while (p < end && (*p == '\r' || *p == '\n'))
-		p++;
-	return p == end;
+	const char *next = sf_input_next(reader->input);
+
+	len = sf_footer_start(next, len, reader->footer_lines, reader->dialect.eol);
+	return reader->seeks_footer ? sf_find_footer(reader, next, len).earliest : len;
 }
 
-/* Where the last nlines lines that are not blank start; 0 if there are no more than that. */
-size_t
-sf_footer_start(const char *data, size_t len, int64 nlines, char eol)
+/* At the file's end, releases the lines that were held back but are not footer after all. */
+static void
+settle_footer(SfReader *reader)
 {
-	while (nlines > 0 && len > 0)
-	{
-		const char *before = memrchr(data, eol, len - 1);
-		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
+	const char *next = sf_input_next(reader->input);
+	const char *last = memrchr(next, reader->dialect.eol, sf_input_len(reader->input));
+	size_t len = last != NULL ? (size_t) (last - next) + 1 : 0;
+	size_t counted = sf_footer_start(next, len, reader->footer_lines, reader->dialect.eol);
+	size_t start = sf_find_footer(reader, next, counted).start;
 
-		nlines -= !sf_is_blank(data + start, data + len);
-		len = start;
+	reader->whole = Max(reader->whole, start);
+	if (reader->whole == 0 && counted == 0 && len > 0)
+		sf_check_skipped_footer(reader, next, len, reader->line);
+}
+
+/* Gives a last line the line end that it lacks, unless unfinished_line leaves it out. */
+static bool
+add_last_eol(SfReader *reader)
+{
+	SfInput *input = reader->input;
+
+	if (sf_input_len(input) == 0 || input->data[input->end - 1] == reader->dialect.eol)
+		return false;
+	if (reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+	{
+		reader->left_unfinished = true;
+		return false;
 	}
-	return len;
+	input->data[input->end++] = reader->dialect.eol;
+	reader->added_eol = true;
+	return true;
 }
 
 /* Makes reader->whole larger, and returns false if the data has no more lines. */
@@ -83,26 +101,25 @@ sf_more_lines(SfReader *reader)
 {
 	SfInput *input = reader->input;
 	size_t before = reader->whole;
-	char eol = reader->dialect.eol;
 
-	for (;;)
+	do
 	{
 		const char *next = sf_input_next(input);
-		const char *last =
-			memrchr(next + reader->searched, eol, sf_input_len(input) - reader->searched);
+		const char *last = memrchr(next + reader->searched, reader->dialect.eol,
+								   sf_input_len(input) - reader->searched);
+		size_t whole = last != NULL ? before_any_footer(reader, last - next + 1) : 0;
 
 		reader->searched = sf_input_len(input);
-		if (last != NULL)
-			reader->whole = sf_footer_start(next, last - next + 1, reader->footer_lines, eol);
-		if (reader->whole > before)
+		if (whole > before)
+		{
+			reader->whole = whole;
 			return true;
-		if (fill(reader))
-			continue;
-		if (sf_input_len(input) == 0 || input->data[input->end - 1] == eol)
-			return false;
-		input->data[input->end++] = eol;
-		reader->added_eol = true;
-	}
+		}
+	} while (fill(reader) || add_last_eol(reader));
+
+	if (reader->seeks_footer)
+		settle_footer(reader);
+	return reader->whole > before;
 }
 
 /* The end of about wanted bytes of whole lines that start at from; at least one line. */
@@ -214,6 +231,9 @@ find_eol(SfReader *reader)
 	size_t offset = 0;
 	int c;
 
+	/* MySQL writes a CR within a value as it is. */
+	if (dialect->escapes_anywhere)
+		return '\n';
 	for (; (c = byte_at(reader, offset)) >= 0; offset++)
 	{
 		if (c != '\r' && c != '\n')
@@ -232,6 +252,10 @@ find_eol(SfReader *reader)
 		return '\n';
 	while (c == '\r')
 		c = byte_at(reader, ++offset);
+
+	/* In a file that is still being written, the LF may be yet to come. */
+	if (c < 0 && reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+		return '\n';
 	return c == '\n' ? '\n' : '\r';
 }
 
@@ -242,6 +266,7 @@ sf_lines_restart(SfReader *reader)
 	reader->window = (SfWindow){0};
 	reader->whole = reader->searched = 0;
 	reader->footer_lines = 0;
+	reader->seeks_footer = false;
 	reader->finished = reader->drained = reader->added_eol = false;
 	reader->overrun = reader->endless = false;
 	reader->overrun_limit = -1;
@@ -251,11 +276,66 @@ sf_lines_restart(SfReader *reader)
 void
 sf_lines_begin(SfReader *reader)
 {
-	size_t len;
-
 	sf_lines_restart(reader);
 	reader->footer_lines = reader->options->skip_footer;
 	reader->dialect.eol = find_eol(reader);
-	for (int64 i = 0; i < reader->options->skip && (len = sf_peek_line(reader)) > 0; i++)
-		sf_use_lines(reader, len, 1);
+	for (int64 i = 0; i < reader->options->skip && !reader->finished; i++)
+	{
+		size_t len = sf_peek_line(reader);
+
+		reader->finished = len == 0;
+		sf_use_lines(reader, len, len > 0);
+	}
+}
+
+/*
+ * Moves from the header to the rows, or to reader->start unless the format must read every line.
+ * The window must have been left, and reader->nfields must be final, since a footer is told from
+ * records by it.
+ */
+void
+sf_lines_begin_rows(SfReader *reader)
+{
+	const SfOptions *options = reader->options;
+
+	/* A file that ends within its header must be read from its start again. */
+	if (reader->finished)
+	{
+		reader->end.offset = reader->input->member == NULL ? 0 : -1;
+		return;
+	}
+	if (reader->start.offset > 0 && reader->start.line >= reader->line && !reader->sequential)
+	{
+		sf_input_resume(reader->input, reader->start.offset);
+		sf_lines_restart(reader);
+		reader->footer_lines = options->skip_footer;
+		reader->line = reader->start.line;
+	}
+	reader->seeks_footer =
+		options->skip_footer > 0 || options->footer_notes || options->footer_labels != NIL;
+	if (reader->seeks_footer)
+		reader->whole = reader->searched = 0;
+}
+
+/* Notes that the rows have ended at an offset among the unused bytes, where a line starts. */
+void
+sf_lines_end(SfReader *reader, size_t offset, int64 line)
+{
+	SfInput *input = reader->input;
+	SfPosition from = reader->start.offset > 0 ? reader->start : (SfPosition){0, 1};
+
+	reader->finished = true;
+	if (!reader->tracks_end)
+		return;
+	reader->end.line = line;
+	if (offset == sf_input_len(input) && reader->drained)
+		reader->end.offset = sf_input_bytes_read(input);
+	else if (!sf_input_is_transcoded(input))
+		reader->end.offset =
+			sf_input_bytes_read(input) - (int64) (sf_input_len(input) - offset) + reader->added_eol;
+	else
+		reader->end.offset =
+			sf_input_find_line(input, from.offset, line - from.line, reader->dialect.eol);
+	if (input->member != NULL)
+		reader->end.offset = -1;
 }

@@ -112,3 +112,20 @@ sf_mark_null_values(const SfValueOptions *options, SfSelection selection, SfFiel
 	foreach (cell, options->null_values)
 		sf_mark_fields(lfirst(cell), SF_NULL, selection, fields);
 }
+
+/* Makes each value like ="000123" the text within. With more quotes it is some other formula. */
+void
+sf_unwrap_formulas(SfSelection selection, SfFields fields)
+{
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		if (fields.state[row] == 0 && sf_is_formula_text(fields.text[row], fields.len[row]) &&
+			memchr(fields.text[row] + 2, '"', fields.len[row] - 3) == NULL)
+		{
+			fields.text[row] += 2;
+			fields.len[row] -= 3;
+		}
+	}
+}

@@ -16,6 +16,9 @@
 
 #define WINDOW_SIZE 32768
 
+/* An unfinished record of more lines than this is more likely to be a quote that never closes. */
+#define MAX_UNFINISHED_LINES 100
+
 /* Could all records of the first len bytes be rows, if they have the right number of fields? */
 static bool
 may_be_regular(const SfReader *reader, size_t len)
@@ -31,6 +34,26 @@ may_be_regular(const SfReader *reader, size_t len)
 	return !SF_COPY_ENDS_CSV_AT_MARKER || options->format != SF_FORMAT_CSV || reader->nfields > 1 ||
 		   (reader->warned & (1U << SF_FAULT_CSV_MARKER_WARNING)) != 0 ||
 		   memmem(sf_input_next(reader->input), len, "\\.", 2) == NULL;
+}
+
+/* Has a window whose records all have the reader's nfields one that is nothing but delimiters? */
+static bool
+has_empty_row(const SfReader *reader)
+{
+	const SfSplit *split = &reader->window.split;
+	uint32 shortest = (reader->nfields - 1) * reader->dialect.delimiter_len + 1;
+	uint32 before = PG_UINT32_MAX;
+
+	for (uint32 i = reader->nfields - 1; i < split->nseps; i += reader->nfields)
+	{
+		uint32 end = split->seps[i];
+
+		if (unlikely(end - before <= shortest + 1) &&
+			(end - before == shortest || reader->window.data[end - 1] == '\r'))
+			return true;
+		before = end;
+	}
+	return false;
 }
 
 /* Does every record of a window that has been split have the reader's nfields, and nothing odd? */
@@ -49,19 +72,37 @@ is_regular(const SfReader *reader)
 		for (uint32 i = nfields - 1; i < split->nseps; i += nfields)
 			differences =
 				(char) (differences | (window->data[split->seps[i]] ^ reader->dialect.eol));
-	return differences == 0;
+	return differences == 0 && !(sf_checks_empty_rows(reader) && has_empty_row(reader)) &&
+		   !(sf_checks_open_quotes(reader) && window->nlines != split->nrecords);
+}
+
+/*
+ * Is it enough to count the next records? A count cannot see empty rows or excuse a formula's
+ * quotes. Spreadsheets leave their empty rows at the end, so the warning of them costs one split.
+ */
+static bool
+may_count(const SfReader *reader, size_t len)
+{
+	const SfInput *input = reader->input;
+	bool is_last =
+		len == sf_input_len(input) && input->source->offset == input->source->status.st_size;
+
+	return reader->counts_only && reader->kernel->count != NULL &&
+		   !(reader->options->formula_text && reader->dialect.mark_stray_open) &&
+		   !(is_last && sf_checks_empty_rows(reader));
 }
 
 /* Makes a window of rows from the first len bytes, and returns whether any record ends there. */
 static bool
 make_window(SfReader *reader, size_t len)
 {
-	bool hopeful = may_be_regular(reader, len);
+	bool possible = may_be_regular(reader, len);
 
-	if (!(hopeful && reader->counts_only && reader->kernel->count && sf_count_window(reader, len)))
+	if (!(possible && may_count(reader, len) && sf_count_window(reader, len)) ||
+		(sf_checks_open_quotes(reader) && reader->window.nlines != reader->window.split.nrecords))
 	{
 		sf_split_window(reader, len);
-		reader->window.regular = hopeful && is_regular(reader);
+		reader->window.regular = possible && is_regular(reader);
 	}
 	return reader->window.split.nrecords > 0;
 }
@@ -85,11 +126,34 @@ refuse_open_record(SfReader *reader)
 		sf_inspect_bytes(reader, &record, &fault) == SF_RECORD_FAULTY)
 		sf_report_record(reader, &record, &fault);
 
-	sf_set_fault(&fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field");
+	sf_set_fault(&fault, SF_FAULT_UNTERMINATED_QUOTE, "unterminated CSV quoted field%s",
+				 reader->dialect.escapes_anywhere ? " or backslash escape" : "");
 	sf_report_record(reader, &record, &fault);
 }
 
-/* The length of the next record, which has begun. It is an error if that has no end in reach. */
+/* Leaves the record that the file ends in for a later scan. */
+static void
+leave_open_record(SfReader *reader)
+{
+	uint32 nlines;
+	SfFault fault;
+
+	reader->left_unfinished = true;
+	reader->window = (SfWindow){.data = sf_input_next(reader->input)};
+	nlines = sf_count_line_ends(reader, 0, reader->whole);
+	if (nlines <= MAX_UNFINISHED_LINES)
+		return;
+	sf_set_fault(&fault, SF_FAULT_OPEN_QUOTE_WARNING,
+				 "a quote that is not closed makes the last %u lines one unfinished record",
+				 nlines);
+	fault.line = reader->line;
+	sf_reader_report(reader, &fault);
+}
+
+/*
+ * The length of the next record, which has begun. If the file ends within it, that is an error, or
+ * under unfinished_line 'skip' the result is 0.
+ */
 static size_t
 measure_record(SfReader *reader)
 {
@@ -98,6 +162,11 @@ measure_record(SfReader *reader)
 
 	if (len == 0 && reader->whole <= most + 1 && reader->drained)
 	{
+		if (reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+		{
+			leave_open_record(reader);
+			return 0;
+		}
 		if (!sf_close_last_record(reader))
 			refuse_open_record(reader);
 		len = reader->whole;
@@ -107,18 +176,13 @@ measure_record(SfReader *reader)
 	return len;
 }
 
-/* Moves on to the next records, or to just one. Returns false at the end of the file or chunk. */
-bool
-sf_next_window(SfReader *reader, bool one_record)
+/* Makes a window of the next records, or of just one. Returns false if there is none. */
+static bool
+find_window(SfReader *reader, bool one_record)
 {
 	size_t len;
 
-	CHECK_FOR_INTERRUPTS();
-	if (reader->finished)
-		return false;
-	sf_leave_window(reader);
-	reader->finished = reader->overrun || (reader->whole == 0 && !sf_more_lines(reader));
-	if (reader->finished)
+	if (reader->overrun || (reader->whole == 0 && !sf_more_lines(reader)))
 		return false;
 
 	/* A long line is measured first: it must not be split if it is too long. */
@@ -126,9 +190,30 @@ sf_next_window(SfReader *reader, bool one_record)
 	if (!one_record && !reader->overrun && len <= WINDOW_SIZE && make_window(reader, len))
 		return true;
 	len = measure_record(reader);
+	if (len == 0)
+		return false;
 	if (one_record)
 		sf_split_window(reader, len);
 	else
 		make_window(reader, len);
 	return true;
+}
+
+/*
+ * Moves on to the next rows, or to one record of a header. Returns false at the end of the file or
+ * chunk.
+ */
+bool
+sf_next_window(SfReader *reader, bool one_record)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (reader->finished)
+		return false;
+	sf_leave_window(reader);
+	if (find_window(reader, one_record))
+		return true;
+	reader->finished = true;
+	if (!one_record)
+		sf_lines_end(reader, 0, reader->line);
+	return false;
 }

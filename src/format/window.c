@@ -8,8 +8,8 @@
 #include "format/window.h"
 
 /* The number of line ends between two offsets of the window. */
-static uint32
-count_lines(const SfReader *reader, uint32 from, uint32 to)
+uint32
+sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to)
 {
 	const char *p = reader->window.data + from;
 	const char *end = reader->window.data + to;
@@ -28,7 +28,7 @@ sf_line_at(SfReader *reader, uint32 offset)
 
 	if (offset < window->mark)
 		window->mark = window->mark_lines = 0;
-	window->mark_lines += count_lines(reader, window->mark, offset);
+	window->mark_lines += sf_count_line_ends(reader, window->mark, offset);
 	window->mark = offset;
 	return reader->line + window->mark_lines;
 }
@@ -36,24 +36,34 @@ sf_line_at(SfReader *reader, uint32 offset)
 /*
  * The offset of the first invalid byte from a character's start on, or end. In a server encoding
  * no part of a longer character is ASCII, so only the stretches with foreign bytes need verifying.
+ * The verifier reads all that it is given even if the first byte is bad, so it gets short stretches
+ * at first and longer ones as long as all is well.
  */
 uint32
 sf_next_invalid(const SfReader *reader, uint32 from, uint32 end)
 {
 	const uint64 *foreign = reader->window.split.foreign;
+	uint32 most_words = 1;
 
 	if (!reader->window.split.any_foreign)
 		return end;
 	while ((from = sf_next_bit(foreign, from, end)) < end)
 	{
 		uint32 word = from / 64;
+		uint32 last_word = word + most_words;
 		uint32 stop;
 
-		while ((word + 1) * 64 < end && foreign[word + 1] != 0)
+		while (word < last_word && (word + 1) * 64 < end && foreign[word + 1] != 0)
 			word++;
 		stop = Min(end, (word + 1) * 64 - (uint32) __builtin_clzll(foreign[word]));
 		from += pg_encoding_verifymbstr(reader->input->verify_encoding, reader->window.data + from,
 										(int) (stop - from));
+
+		most_words = Min(most_words * 4, 65536);
+
+		/* A stretch that was cut short may end within a character. */
+		if (word == last_word && from + MAX_MULTIBYTE_CHAR_LEN > stop)
+			continue;
 
 		/* The bytes of a comment are not marked, and do not count. */
 		if (from < stop && sf_bit(foreign, from))
@@ -103,9 +113,35 @@ finish_window(SfReader *reader, size_t len)
 {
 	SfWindow *window = &reader->window;
 
-	window->nlines = window->split.nlines - count_lines(reader, window->split.end, len);
+	window->nlines = window->split.nlines - sf_count_line_ends(reader, window->split.end, len);
 	window->invalid = sf_next_invalid(reader, 0, window->split.end);
 	window->unended &= window->split.end == len;
+}
+
+/* Under formula_text, the quote in a field that starts with =" is not a stray one. */
+static void
+excuse_formula_quotes(SfReader *reader)
+{
+	const SfDialect *dialect = &reader->dialect;
+	SfSplit *split = &reader->window.split;
+	char delimiter = dialect->delimiter[dialect->delimiter_len - 1];
+	uint64 others = 0;
+
+	for (uint32 word = 0; word * 64 < split->end; word++)
+	{
+		for (uint64 bits = split->odd[word]; bits != 0; bits &= bits - 1)
+		{
+			uint32 at = word * 64 + (uint32) __builtin_ctzll(bits);
+			const char *p = reader->window.data + at;
+
+			if (at > 0 && p[0] == '"' && p[-1] == '=' &&
+				(at == 1 || p[-2] == delimiter || p[-2] == dialect->eol ||
+				 (dialect->padded && sf_is_pad(p[-2]))))
+				split->odd[word] &= ~(bits & (0 - bits));
+		}
+		others |= split->odd[word];
+	}
+	split->any_odd = others != 0 || split->end == 0;
 }
 
 /* Makes a window of the records that end within the first len bytes, which are whole lines. */
@@ -114,6 +150,8 @@ sf_split_window(SfReader *reader, size_t len)
 {
 	lay_out(reader, len);
 	reader->kernel->split(&reader->dialect, reader->window.data, len, &reader->window.split);
+	if (reader->options->formula_text && reader->window.split.any_odd)
+		excuse_formula_quotes(reader);
 	finish_window(reader, len);
 }
 

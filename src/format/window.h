@@ -26,8 +26,16 @@ extern void sf_split_window(SfReader *reader, size_t len);
 extern bool sf_count_window(SfReader *reader, size_t len);
 extern void sf_leave_window(SfReader *reader);
 extern uint32 sf_next_invalid(const SfReader *reader, uint32 from, uint32 end);
+extern uint32 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to);
 extern int64 sf_line_at(SfReader *reader, uint32 offset);
 extern SfRecord sf_record_at(const SfReader *reader, uint32 first);
+
+/* Does a backslash take the next byte with it? */
+static inline bool
+sf_has_backslashes(const SfDialect *dialect)
+{
+	return dialect->backslashes || dialect->escapes_anywhere;
+}
 
 /* Drops the bytes at a span's end that pass a test, but for one that a backslash takes with it. */
 SF_INLINE uint32
@@ -39,7 +47,7 @@ sf_strip_end(const SfReader *reader, SfSpan span, bool (*unwanted)(char))
 
 	while (end > span.start && unwanted(data[end - 1]))
 		end--;
-	if (reader->dialect.backslashes && end < span.end)
+	if (sf_has_backslashes(&reader->dialect) && end < span.end)
 		while (end - run > span.start && data[end - run - 1] == '\\')
 			run++;
 	return end + run % 2;

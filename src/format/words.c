@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
+
 #include "core/split.h"
 #include "format/words.h"
 
@@ -55,14 +57,26 @@ sf_says_total(const char *text, bool alone)
 	return false;
 }
 
-/* Does a byte part the words of a name? */
+/* Does a byte separate the words of a name? */
 static bool
-parts_words(char c)
+separates_words(char c)
 {
 	return sf_is_pad(c) || c == '_' || c == '-';
 }
 
-/* Is a name the wanted one, if ASCII case and what parts its words do not count? */
+/* A hash that is equal for all names that have the same words. */
+uint32
+sf_hash_words(const char *name, size_t len)
+{
+	uint32 hash = 0;
+
+	for (size_t i = 0; i < len; i++)
+		if (!separates_words(name[i]))
+			hash = hash * 131 + ((unsigned char) name[i] | ('a' - 'A'));
+	return murmurhash32(hash);
+}
+
+/* Is a name the wanted one, if ASCII case and what separates its words do not count? */
 bool
 sf_has_same_words(const char *name, size_t len, const char *wanted)
 {
@@ -70,9 +84,9 @@ sf_has_same_words(const char *name, size_t len, const char *wanted)
 
 	for (bool any = false;; name++, wanted++, any = true)
 	{
-		while (name < end && parts_words(*name))
+		while (name < end && separates_words(*name))
 			name++;
-		while (parts_words(*wanted))
+		while (separates_words(*wanted))
 			wanted++;
 		if (name == end || *wanted == '\0')
 			return any && name == end && *wanted == '\0';

@@ -1,0 +1,336 @@
+/*
+ * footer.c
+ *		Finding the lines at a file's end that are not rows, by their number or by their content.
+ *
+ * The search by content goes back from the end until it meets a line that is surely a record. Of
+ *the lines that it passed, the first that is surely no record starts the footer. A line that could
+ *be either, such as "pin,,", is therefore dropped only below one that could not, such as
+ *"Total,,30".
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+
+#include "core/grammar.h"
+#include "format/footer.h"
+#include "format/words.h"
+
+/* A footer that is found by its content has at most so many lines, of at most so many bytes. */
+#define MAX_FOOTER_LINES 1000
+#define MAX_FOOTER_LINE_LEN 4096
+
+typedef struct Text
+{
+	const char *start;
+	const char *end;
+} Text;
+
+/* What matters of a line's fields. */
+typedef struct Line
+{
+	uint32 nfields;
+	uint32 nfilled;
+	Text first; /* the first field */
+	Text label; /* the first that is not empty */
+} Line;
+
+typedef enum LineKind
+{
+	LINE_RECORD,
+	LINE_EITHER,
+	LINE_FOOTER
+} LineKind;
+
+/* Is there nothing but spaces before the line end? */
+bool
+sf_is_blank(const char *p, const char *end)
+{
+	while (p < end && *p == ' ')
+		p++;
+	while (p < end && (*p == '\r' || *p == '\n'))
+		p++;
+	return p == end;
+}
+
+/* Where the last nlines lines that are not blank start; 0 if there are no more than that. */
+size_t
+sf_footer_start(const char *data, size_t len, int64 nlines, char eol)
+{
+	while (nlines > 0 && len > 0)
+	{
+		const char *before = memrchr(data, eol, len - 1);
+		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
+
+		nlines -= !sf_is_blank(data + start, data + len);
+		len = start;
+	}
+	return len;
+}
+
+/* Drops the padding and the quotes around a field. */
+static Text
+unwrap(const SfDialect *dialect, Text field)
+{
+	while (field.start < field.end &&
+		   (sf_is_pad(*field.start) || (dialect->quoting && *field.start == dialect->quote)))
+		field.start++;
+	while (field.start < field.end &&
+		   (sf_is_pad(field.end[-1]) || (dialect->quoting && field.end[-1] == dialect->quote)))
+		field.end--;
+	return field;
+}
+
+/* Does the byte at p take the next one with it? */
+static bool
+is_escape(const SfDialect *dialect, const char *p)
+{
+	if (dialect->backslashes || dialect->escapes_anywhere)
+		return *p == '\\';
+	return dialect->quoting && *p == dialect->escape && dialect->escape != dialect->quote;
+}
+
+/*
+ * Takes the next field off a line that has no line end, and sets the line's start to NULL after the
+ * last. Returns false if a quote or an escape is left open.
+ */
+static bool
+next_field(const SfDialect *dialect, Text *line, Text *field)
+{
+	const char *p = line->start;
+	bool quoted = false;
+
+	for (; p < line->end; p++)
+	{
+		if (!quoted && line->end - p >= dialect->delimiter_len &&
+			sf_starts_with(p, dialect->delimiter, dialect->delimiter_len))
+			break;
+		if (is_escape(dialect, p))
+		{
+			if (++p == line->end)
+				return false;
+		}
+		else if (dialect->quoting && *p == dialect->quote)
+			quoted = !quoted;
+	}
+	*field = unwrap(dialect, (Text){line->start, p});
+	line->start = p < line->end ? p + dialect->delimiter_len : NULL;
+	return !quoted;
+}
+
+/* Splits a line. Returns false if its quotes do not pair up, as in the last line of a long field.
+ */
+static bool
+split_line(const SfDialect *dialect, Text text, Line *line)
+{
+	Text field;
+
+	*line = (Line){.first = {text.start, text.start}, .label = {text.start, text.start}};
+	while (text.start != NULL)
+	{
+		if (!next_field(dialect, &text, &field))
+			return false;
+		if (line->nfields++ == 0)
+			line->first = field;
+		if (field.start < field.end && line->nfilled++ == 0)
+			line->label = field;
+	}
+	return true;
+}
+
+/* Does a text match a pattern in which * stands for anything? ASCII case does not count. */
+static bool
+matches(Text text, const char *pattern)
+{
+	const char *p = text.start;
+	const char *after_star = NULL;
+	const char *retry = NULL;
+
+	while (p < text.end)
+	{
+		if (*pattern == '*')
+		{
+			after_star = ++pattern;
+			retry = p;
+		}
+		else if (*pattern != '\0' && pg_ascii_tolower(*pattern) == pg_ascii_tolower(*p))
+		{
+			pattern++;
+			p++;
+		}
+		else if (after_star == NULL)
+			return false;
+		else
+		{
+			pattern = after_star;
+			p = ++retry;
+		}
+	}
+	return pattern[strspn(pattern, "*")] == '\0';
+}
+
+/* Has a line one of footer_labels? The empty label stands for an empty first field. */
+static bool
+is_labelled(const SfOptions *options, const Line *line)
+{
+	ListCell *cell;
+
+	foreach (cell, options->footer_labels)
+	{
+		const char *label = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (matches(label[0] == '\0' ? line->first : line->label, label))
+			return true;
+	}
+	return false;
+}
+
+/* Is a field a number or a date: digits, with nothing but their punctuation? */
+static bool
+is_numeric(Text field)
+{
+	bool any_digit = false;
+
+	for (const char *p = field.start; p < field.end; p++)
+	{
+		any_digit |= isdigit((unsigned char) *p) != 0;
+		if (!isdigit((unsigned char) *p) && strchr("+-.,:/ ", *p) == NULL)
+			return false;
+	}
+	return any_digit;
+}
+
+/* Is a line that is too short a note, and not a record that has been cut? */
+static bool
+is_note(const Line *line)
+{
+	return (line->nfields == 1 && !is_numeric(line->first)) || line->label.end[-1] == ':';
+}
+
+/* Tells what a line of the file's end is, from its content alone. */
+static LineKind
+classify(const SfReader *reader, Text text)
+{
+	const SfOptions *options = reader->options;
+	const SfDialect *dialect = &reader->dialect;
+	uint32 least = reader->nfields;
+	uint32 most = least + options->trailing_delimiter;
+	Line line;
+
+	if (text.end - text.start > MAX_FOOTER_LINE_LEN)
+		return LINE_RECORD;
+	if (dialect->comment_len > 0 && text.end - text.start >= dialect->comment_len &&
+		sf_starts_with(text.start, dialect->comment, dialect->comment_len))
+		return LINE_EITHER;
+	if (!split_line(dialect, text, &line))
+		return LINE_RECORD;
+	if (line.nfilled == 0)
+		return options->footer_notes && least > 1 ? LINE_FOOTER : LINE_EITHER;
+	if (is_labelled(options, &line))
+		return LINE_FOOTER;
+	if (line.nfields < least)
+		return options->footer_notes && !options->null_padding && is_note(&line) ? LINE_FOOTER
+																				 : LINE_EITHER;
+	if (line.nfields > most && !options->ignore_extra_fields)
+		return LINE_EITHER;
+	return least > 1 && line.nfilled == 1 && line.label.start == line.first.start ? LINE_EITHER
+																				  : LINE_RECORD;
+}
+
+/* The bytes from start to end, without the line end that they may close with. */
+static Text
+without_line_end(const char *start, const char *end)
+{
+	while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
+		end--;
+	return (Text){start, end};
+}
+
+/* Does a backslash join the line that starts at an offset to the one before it? */
+static bool
+is_continuation(const SfDialect *dialect, const char *data, size_t start)
+{
+	size_t run = 0;
+
+	if (dialect->backslashes || dialect->escapes_anywhere)
+		while (run + 2 <= start && data[start - run - 2] == '\\')
+			run++;
+	return run % 2 == 1;
+}
+
+/* Seeks a footer by its content. The reader must know how many fields a record has. */
+SfFooter
+sf_find_footer(const SfReader *reader, const char *data, size_t len)
+{
+	SfFooter footer = {len, len};
+
+	if (!reader->options->footer_notes && reader->options->footer_labels == NIL)
+		return footer;
+	for (int i = 0; i < MAX_FOOTER_LINES && footer.earliest > 0; i++)
+	{
+		const char *before = memrchr(data, reader->dialect.eol, footer.earliest - 1);
+		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
+		LineKind kind = classify(reader, without_line_end(data + start, data + footer.earliest));
+
+		if (kind == LINE_RECORD || is_continuation(&reader->dialect, data, start))
+			break;
+		footer.earliest = start;
+		if (kind == LINE_FOOTER)
+			footer.start = start;
+	}
+	return footer;
+}
+
+/* Do all values of a type have a digit? */
+static bool
+needs_digit(Oid type)
+{
+	return type == INT2OID || type == INT4OID || type == INT8OID || type == NUMERICOID ||
+		   type == FLOAT4OID || type == FLOAT8OID || type == DATEOID || type == TIMESTAMPOID ||
+		   type == TIMESTAMPTZOID;
+}
+
+/* Has a line no word for a sum, and a digit in each field whose column needs one? */
+static bool
+fits_columns(const SfReader *reader, Text line)
+{
+	Text field;
+
+	for (uint32 i = 0; line.start != NULL && next_field(&reader->dialect, &line, &field); i++)
+	{
+		int column = sf_column_of_field(reader, i);
+		char *value = pnstrdup(field.start, field.end - field.start);
+		bool fits = !sf_says_total(value, false) &&
+					(column < 0 || !needs_digit(reader->options->columns[column].type) ||
+					 strpbrk(value, "0123456789") != NULL || sf_is_null_word(value, strlen(value)));
+
+		pfree(value);
+		if (!fits)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Warns if the lines that skip_footer drops begin with what looks like a record: this file has a
+ * shorter footer than the table expects. line is their first line's number, or 0 if it is unknown.
+ */
+void
+sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 line)
+{
+	const char *eol = memchr(data, reader->dialect.eol, len);
+	Text text = without_line_end(data, eol != NULL ? eol : data + len);
+	Line fields;
+	SfFault fault;
+
+	if (!reader->format->delimited || (reader->warned & (1U << SF_FAULT_FOOTER_WARNING)) != 0 ||
+		text.end - text.start > MAX_FOOTER_LINE_LEN || classify(reader, text) != LINE_RECORD ||
+		!split_line(&reader->dialect, text, &fields) || fields.first.start == fields.first.end ||
+		(fields.nfields == 1 && !is_numeric(fields.first)) || !fits_columns(reader, text))
+		return;
+	sf_set_fault(&fault, SF_FAULT_FOOTER_WARNING,
+				 "skip_footer drops a line that looks like a good record");
+	fault.line = line;
+	sf_reader_report(reader, &fault);
+}
