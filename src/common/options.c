@@ -149,7 +149,7 @@ static const Option all_options[] = {
 	{"width", COLUMN(width), POSITIVE, ONLY(FIXED), NULL},
 	{"implied_decimals", COLUMN(implied_decimals), COUNT, ONLY(FIXED), NULL},
 	{"metadata", COLUMN(source), WORD, ANY_FORMAT,
-	 WORDS("", "filename", "line_number", "partition", "modified", "size")},
+	 WORDS("", "filename", "line_number", "partition", "modified", "size", "member")},
 };
 
 /* Returns the value of the option format that stands for a format. */

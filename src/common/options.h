@@ -88,6 +88,7 @@ typedef enum SfColumnSource
 	SF_SOURCE_PARTITION,
 	SF_SOURCE_MODIFIED,
 	SF_SOURCE_SIZE,
+	SF_SOURCE_MEMBER, /* of a zip */
 	SF_SOURCE_NOTHING /* a dropped or generated column */
 } SfColumnSource;
 

@@ -124,6 +124,17 @@ take_backslash(Walk *walk)
 	take(walk, 1 + read_escape(next, walk->data + walk->len, &byte));
 }
 
+/* The same under escapes_anywhere, where \0 is the only byte that has a number. */
+static void
+take_escaped_byte(Walk *walk)
+{
+	if (walk->data[walk->pos + 1] == '0')
+		mark_odd(walk, walk->pos + 1);
+	walk->coded = true;
+	walk->at_record_start = walk->at_field_start = false;
+	take(walk, 2);
+}
+
 /* Does the byte at p, inside quotes, stand for the one after it? */
 static bool
 escapes_next(const SfDialect *dialect, const char *p, const char *end)
@@ -239,9 +250,13 @@ walk_lines(const SfDialect *dialect, const char *data, size_t len, bool inside, 
 
 	while (walk.pos < len)
 	{
-		if (walk.quoted)
+		if (skip_comment(&walk))
+			continue;
+		if (dialect->escapes_anywhere && data[walk.pos] == '\\')
+			take_escaped_byte(&walk);
+		else if (walk.quoted)
 			step_quoted(&walk);
-		else if (!skip_comment(&walk))
+		else
 			step_unquoted(&walk);
 	}
 	walk.summarize.inside = !walk.at_record_start;
@@ -279,7 +294,18 @@ unescape(const char *p, const char *end, char *out)
 	return out;
 }
 
-/* Decodes a csv field that holds a quote. */
+/* What c stands for after a backslash, under escapes_anywhere. */
+static char
+unescape_mysql_letter(char c)
+{
+	if (c == '0' || c == 'Z')
+		return c == '0' ? '\0' : '\x1a';
+	if (c == 'f' || c == 'v')
+		return c;
+	return sf_unescape_letter(c);
+}
+
+/* Decodes a csv field that holds a quote, or under escapes_anywhere a backslash. */
 static char *
 unquote(const SfDialect *dialect, const char *p, const char *end, char *out)
 {
@@ -290,9 +316,12 @@ unquote(const SfDialect *dialect, const char *p, const char *end, char *out)
 		last_quote--;
 	for (; p < end; p++)
 	{
-		if (quoted && escapes_next(dialect, p, end))
+		if (dialect->escapes_anywhere && *p == '\\' && p + 1 < end)
+			*out++ = unescape_mysql_letter(*++p);
+		else if (quoted && escapes_next(dialect, p, end))
 			*out++ = *++p;
-		else if (*p == dialect->quote && !(dialect->literal_quotes && quoted && p != last_quote))
+		else if (dialect->quoting && *p == dialect->quote &&
+				 !(dialect->literal_quotes && quoted && p != last_quote))
 			quoted = !quoted;
 		else
 			*out++ = *p;

@@ -96,5 +96,9 @@ sf_kernel_for_dialect(const SfKernel *kernel, const SfDialect *dialect)
 	/* The search back to a field's start skips padding, and would skip such a quote too. */
 	if (dialect->quoting && dialect->padded && sf_is_pad(dialect->quote))
 		return &sf_kernel_plain;
+
+	/* So would a delimiter that may be escaped. */
+	if (dialect->quoting && dialect->padded && dialect->escapes_anywhere)
+		return &sf_kernel_plain;
 	return kernel;
 }

@@ -107,6 +107,8 @@ is_simply_quoted(const SfDialect *dialect, const char *text, uint32_t len)
 	Block block = block_load(text);
 	uint64_t codes = block_equal(block, dialect->quote) | block_equal(block, dialect->escape);
 
+	if (dialect->escapes_anywhere && (block_equal(block, '\\') & first_bits(len)) != 0)
+		return false;
 	return len <= 64 && (codes & first_bits(len)) == (1 | UINT64_C(1) << (len - 1));
 }
 
@@ -116,7 +118,7 @@ decode_field(const SfDialect *dialect, const char *text, uint32_t len, char *out
 {
 	if (dialect->backslashes)
 		return unescape_text(text, len, out);
-	if (dialect->literal_quotes)
+	if (dialect->literal_quotes || dialect->escapes_anywhere)
 		return NULL;
 	if (dialect->escape == dialect->quote)
 		return undouble(dialect, text, len, out);

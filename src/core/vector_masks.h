@@ -47,6 +47,7 @@ typedef struct Carry
 {
 	uint64_t quoted; /* all ones or none */
 	uint64_t escaped;
+	uint64_t escaped_anywhere;
 	uint64_t may_open; /* a quote here would not be stray */
 	uint64_t closed;
 	uint64_t after_cr;
@@ -123,6 +124,9 @@ unescaped_quotes(uint64_t quotes, uint64_t escaped, uint64_t quoted)
 static inline bool
 at_field_start(const SfDialect *dialect, const char *data, const char *p)
 {
+	/* The byte before may be escaped. Such a dialect is not padded, so the masks have told all. */
+	if (dialect->escapes_anywhere)
+		return false;
 	for (; p > data; p--)
 	{
 		if (p[-1] == dialect->delimiter[0] || p[-1] == dialect->eol)
@@ -282,18 +286,39 @@ find_bytes(const SfDialect *dialect, Grammar grammar, const char *p, uint64_t li
 	return bytes;
 }
 
+/* Under escapes_anywhere, makes escaped bytes ordinary letters. Returns the masks that it adds. */
+SF_INLINE Masks
+hide_escaped_bytes(const char *p, uint64_t live, Bytes *bytes, Carry *carry)
+{
+	Block block = block_load(p);
+	uint64_t backslashes = block_equal(block, '\\') & live;
+	uint64_t escaped = escaped_bytes(backslashes, &carry->escaped_anywhere) & live;
+
+	bytes->delimiters &= ~escaped;
+	bytes->eols &= ~escaped;
+	bytes->other_breaks &= ~escaped;
+	bytes->quotes &= ~escaped;
+	return (Masks){.codes = backslashes, .odd = escaped & block_equal(block, '0')};
+}
+
 /* Makes the masks of the live bytes of one block; the others count as ordinary letters. */
 SF_INLINE Masks
 mask_bytes(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
 		   uint64_t live, Carry *carry)
 {
 	Bytes bytes = find_bytes(dialect, grammar, block, live);
+	uint64_t eols = bytes.eols;
+	Masks escapes = grammar == GRAMMAR_ANY && dialect->escapes_anywhere
+						? hide_escaped_bytes(block, live, &bytes, carry)
+						: (Masks){0};
 	Masks masks = grammar == GRAMMAR_TEXT || (grammar == GRAMMAR_ANY && dialect->backslashes)
 					  ? mask_text(dialect, grammar, block, &bytes, carry)
 					  : mask_csv(dialect, grammar, data, block, &bytes, carry);
 
 	masks.foreign = bytes.foreign;
-	masks.eols = bytes.eols;
+	masks.eols = eols;
+	masks.codes |= escapes.codes;
+	masks.odd |= escapes.odd;
 	return masks;
 }
 
@@ -367,7 +392,7 @@ first_carry(const SfDialect *dialect, bool inside)
 static inline Grammar
 grammar_of(const SfDialect *dialect)
 {
-	if (dialect->eol != '\n' || dialect->comment_len > 0)
+	if (dialect->eol != '\n' || dialect->comment_len > 0 || dialect->escapes_anywhere)
 		return GRAMMAR_ANY;
 	if (dialect->backslashes)
 		return GRAMMAR_TEXT;

@@ -69,6 +69,7 @@ sf_begin_line_file(SfReader *reader)
 	while (headers > 0 && sf_next_window(reader, true))
 		headers -= !reader->window.split.any_comment;
 	sf_leave_window(reader);
+	sf_lines_begin_rows(reader);
 }
 
 /*

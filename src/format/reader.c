@@ -30,6 +30,7 @@ sf_dialect_of(const SfOptions *options)
 	SfDialect dialect = {.delimiter_len = (uint32) strlen(options->delimiter),
 						 .eol = '\n',
 						 .backslashes = options->format == SF_FORMAT_TEXT,
+						 .escapes_anywhere = options->backslash_escapes,
 						 .quoting = options->quote[0] != '\0',
 						 .quote = options->quote[0],
 						 .escape = options->escape[0],
@@ -90,7 +91,23 @@ sf_reader_begin(SfReader *reader)
 			options->columns[i].source == SF_SOURCE_FIELD ? (int) reader->nfields++ : -1;
 	reader->finished = reader->sequential = false;
 	reader->line = 1;
+	reader->end = (SfPosition){.offset = -1};
+	reader->left_unfinished = false;
 	reader->format->begin(reader);
+}
+
+/* Goes on to the first batch of a zip's next members, each of which is read like a file. */
+bool
+sf_reader_next_member(SfReader *reader)
+{
+	while (sf_input_next_member(reader->input))
+	{
+		sf_reader_begin(reader);
+		if (reader->format->next(reader))
+			return true;
+	}
+	reader->end.line = Max(reader->end.line, 1);
+	return false;
 }
 
 /* Closes the file, if one is open. A program's failure is an error if all its data was read. */

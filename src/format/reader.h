@@ -162,6 +162,7 @@ extern SfDialect sf_dialect_of(const SfOptions *options);
 extern SfReader *sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument);
 extern void sf_reader_open(SfReader *reader, const char *path);
 extern void sf_reader_begin(SfReader *reader);
+extern bool sf_reader_next_member(SfReader *reader);
 extern void sf_reader_close(SfReader *reader);
 extern void sf_reader_release(SfReader *reader);
 extern void sf_reader_report(SfReader *reader, const SfFault *fault);
@@ -180,7 +181,7 @@ extern SfSampleCount sf_count_split_records(SfDialect dialect, char *sample, siz
 static inline bool
 sf_reader_next(SfReader *reader)
 {
-	return reader->format->next(reader);
+	return reader->format->next(reader) || sf_reader_next_member(reader);
 }
 
 /*

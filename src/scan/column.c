@@ -106,6 +106,20 @@ repeat_file_text(SfColumn *column, SfSelection selection)
 	}
 }
 
+/* Gives each selected row the name of the zip member that the batch is from, or NULL. */
+static void
+repeat_member_name(SfScan *scan, SfColumn *column, SfSelection selection)
+{
+	const char *name = scan->reader->input->member;
+
+	column->file_text_len = name != NULL ? strlen(name) : 0;
+	column->file_text = name != NULL
+							? memcpy(sf_scratch_reserve(&column->decoded, column->file_text_len),
+									 name, column->file_text_len)
+							: NULL;
+	repeat_file_text(column, selection);
+}
+
 /* Gives each selected row its line number, as text, so that the column can have any type. */
 static void
 spell_line_numbers(SfScan *scan, SfColumn *column, SfSelection selection)
@@ -132,6 +146,8 @@ sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
 						  &column->decoded);
 	else if (column->options->source == SF_SOURCE_LINE_NUMBER)
 		spell_line_numbers(scan, column, selection);
+	else if (column->options->source == SF_SOURCE_MEMBER)
+		repeat_member_name(scan, column, selection);
 	else
 		repeat_file_text(column, selection);
 	column->any_pending = scan->options->default_marker != NULL;

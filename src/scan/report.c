@@ -73,6 +73,8 @@ describe_place(SfScan *scan, int64 line, int column)
 	appendStringInfo(text, "foreign table %s", table_name(scan));
 	if (name != NULL)
 		appendStringInfo(text, ", %s \"%s\"", scan->options->program ? "program" : "file", name);
+	if (scan->reader->input->member != NULL && scan->may_show_records)
+		appendStringInfo(text, ", member \"%s\"", scan->reader->input->member);
 	if (line > 0)
 		appendStringInfo(text, ", line %lld", (long long) line);
 	if (column >= 0)

@@ -39,6 +39,7 @@ dialect_from_bits(uint32_t bits)
 	dialect.mark_stray_close = dialect.mark_stray_open && (bits & 8);
 	if ((bits & 12) == 4)
 		dialect.delimiter[0] = '\t';
+	dialect.escapes_anywhere = !dialect.backslashes && (bits >> 10 & 15) == 1;
 	return dialect;
 }
 
@@ -112,7 +113,7 @@ summaries_add_up(const SfKernel *kernel, const SfDialect *dialect, const char *d
 	SfLineSummary head = kernel->summarize(dialect, data, cut, false);
 	SfLineSummary tail;
 
-	if (cut == len)
+	if (cut == len || (dialect->escapes_anywhere && dialect->quoting))
 		return true;
 	tail = kernel->summarize(dialect, data + cut, len - cut, head.inside);
 	return whole.inside == tail.inside && whole.nlines == head.nlines + tail.nlines &&
