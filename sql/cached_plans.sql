@@ -23,12 +23,12 @@ CREATE DOMAIN calls_harmless AS int CHECK (harmless());
 -- Each change makes reading a column of the type call CHANGED().
 CREATE TABLE cases (type text, file text, change text);
 INSERT INTO cases VALUES
-	('d', 'cached.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED())'),
-	('above_d', 'cached.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED())'),
-	('positive', 'cached.csv', 'ALTER DOMAIN positive ADD CHECK (CHANGED())'),
-	('d[]', 'cached_array.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED())'),
-	('range_of_d', 'cached_range.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED())'),
-	('row_of_d', 'cached_row.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED())'),
+	('d', 'cached.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED()) NOT VALID'),
+	('above_d', 'cached.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED()) NOT VALID'),
+	('positive', 'cached.csv', 'ALTER DOMAIN positive ADD CHECK (CHANGED()) NOT VALID'),
+	('d[]', 'cached_array.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED()) NOT VALID'),
+	('range_of_d', 'cached_range.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED()) NOT VALID'),
+	('row_of_d', 'cached_row.csv', 'ALTER DOMAIN d ADD CHECK (CHANGED()) NOT VALID'),
 	('row_of_int', 'cached_row.csv', 'CREATE DOMAIN new AS int CHECK (CHANGED()); ALTER TYPE row_of_int DROP ATTRIBUTE a, ADD ATTRIBUTE b new'),
 	('calls_harmless', 'cached.csv', $$CREATE OR REPLACE FUNCTION harmless() RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN CHANGED(); END'$$);
 

@@ -121,7 +121,8 @@ sql(qq{CREATE FUNCTION gate(n int) RETURNS bool PARALLEL SAFE LANGUAGE plpgsql A
 sub reach_gate
 {
 	my ($gate, $handle) = @_;
-	return eventually(sub { sysopen $handle, "$dir/$gate", O_WRONLY | O_NONBLOCK }) ? $handle : undef;
+	ok(eventually(sub { sysopen $handle, "$dir/$gate", O_WRONLY | O_NONBLOCK }), "$gate is reached");
+	return $handle;
 }
 
 sub parallel_after_change
@@ -191,7 +192,7 @@ my @peaks = map {
 cmp_ok($peaks[1], '<=', $peaks[0] + 3, 'ten times the data takes the same memory');
 
 # Nor with the number of scans that a plan has finished. LLVM alone would take 80 MB.
-put('one', $lines);
+put('one', substr $lines, 0, index($lines, "\n25000,") + 1);
 sql('CREATE TABLE parent (n int, t text)');
 sql(join '', map {
 	"CREATE FOREIGN TABLE child$_ () INHERITS (parent) SERVER simd_files OPTIONS (filename '$dir/one', format 'csv');"
