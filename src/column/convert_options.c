@@ -222,6 +222,14 @@ sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 	}
 	if (converter->base_type == MONEYOID && !IsParallelWorker())
 		check_money(column);
+}
+
+/* See converter.h. */
+void
+sf_watch_date_order(SfConverter *converter, const SfColumnOptions *column)
+{
+	SfTypeKind kind = converter->kind;
+
 	if ((kind == SF_TYPE_DATE || SF_IS_TIMESTAMP(kind)) && converter->date_template == NULL)
 		converter->column_name = column->name;
 }

@@ -16,10 +16,13 @@ extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOpt
 
 /*
  * Raises an error if the column has an option of its own that its converter cannot follow. It also
- * has the converter warn, now or later, where the column's values may be misread.
+ * warns where the column's type would ignore one of the table's.
  */
 extern void sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 								 const SfValueOptions *table);
+
+/* Has the converter warn, once, if it takes the order of day and month from DateStyle. */
+extern void sf_watch_date_order(SfConverter *converter, const SfColumnOptions *column);
 
 /* False if every value needs the type's input function. */
 extern bool sf_converter_is_fast(const SfConverter *converter);

@@ -84,3 +84,20 @@ sf_zone_load_span(pg_tz *zone, int64 local, SfZoneSpan *span, int32 *offset)
 	*offset = (int32) (local >= change.moment + change.after ? change.after : change.before);
 	return true;
 }
+
+/* sf_zone_offset_at for an instant whose span is not in the cache. */
+bool
+sf_zone_load_instant(pg_tz *zone, int64 instant, SfZoneSpan *span, int32 *offset)
+{
+	int64 last = sf_zone_span_end(instant);
+	Change change;
+	Change next;
+
+	if (find_change(zone, last + 1 - (1 << SF_ZONE_SPAN_BITS), &change) &&
+		(change.moment > last || (find_change(zone, change.moment, &next) && next.moment > last)))
+		*span = (SfZoneSpan){last, change.moment, {(int32) change.before, (int32) change.after}};
+	if (!find_change(zone, instant, &change))
+		return false;
+	*offset = (int32) change.before;
+	return true;
+}

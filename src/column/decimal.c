@@ -1,0 +1,160 @@
+/*
+ * decimal.c
+ *		Between scaled integers and the server's numerics, whose layout column/numeric.h describes.
+ */
+#include "postgres.h"
+
+#include "column/decimal.h"
+#include "column/numeric.h"
+
+/* The top two bits of a numeric's first word tell its form. */
+#define FORM_MASK 0xC000
+#define FORM_NEGATIVE 0x4000
+#define FORM_SHORT 0x8000
+#define FORM_SPECIAL 0xC000
+
+/* The server gives a quotient at least so many significant digits. */
+#define QUOTIENT_DIGITS 16
+
+const int64 sf_narrow_powers[SF_NARROW_DIGITS + 1] = {1,
+													  10,
+													  100,
+													  1000,
+													  10000,
+													  100000,
+													  1000000,
+													  10000000,
+													  100000000,
+													  1000000000,
+													  10000000000,
+													  100000000000,
+													  1000000000000,
+													  10000000000000,
+													  100000000000000,
+													  1000000000000000,
+													  10000000000000000,
+													  100000000000000000,
+													  1000000000000000000};
+
+/* Reads a 16-bit word. A numeric with a short varlena header is not aligned. */
+static int
+read_word(const char **next)
+{
+	uint16 word;
+
+	memcpy(&word, *next, sizeof(word));
+	*next += sizeof(word);
+	return word;
+}
+
+/* Reads a numeric that is not compressed. Returns false for NaN, an infinity or too many digits. */
+bool
+sf_number_from_datum(Datum numeric, SfNumber *number)
+{
+	const char *next = VARDATA_ANY(DatumGetPointer(numeric));
+	const char *end = next + VARSIZE_ANY_EXHDR(DatumGetPointer(numeric));
+	int head = read_word(&next);
+	bool is_short = (head & FORM_MASK) == FORM_SHORT;
+	bool negative = (head & (is_short ? 0x2000 : FORM_NEGATIVE)) != 0;
+	int display = is_short ? head >> 7 & 0x3F : head & 0x3FFF;
+	int weight;
+
+	if ((head & FORM_MASK) == FORM_SPECIAL || display > SF_NUMERIC_MAX_SCALE)
+		return false;
+	weight = is_short ? (head & 0x3F) - (head & 0x40) : (int16) read_word(&next);
+	if (next < end && 4 * (weight + 1) + display > SF_WIDE_DIGITS)
+		return false;
+
+	/* Each base-10000 digit is worth 10^exponent units of the last decimal place. */
+	*number = (SfNumber){0, display, display};
+	for (int exponent = 4 * weight + display; next < end && exponent > -4; exponent -= 4)
+		number->value += exponent >= 0 ? read_word(&next) * sf_power_of_ten(exponent)
+									   : read_word(&next) / sf_narrow_powers[-exponent];
+	if (negative)
+		number->value = -number->value;
+	return true;
+}
+
+/* Builds a numeric that does not fit 64 bits, by way of its decimal digits. */
+static Datum
+wide_datum(SfWide value, int scale)
+{
+	char digits[SF_WIDE_DIGITS + SF_NUMERIC_MAX_SCALE + 2];
+	char *end = digits + sizeof(digits);
+	char *first = end;
+	bool negative = value < 0;
+
+	for (; value != 0 || end - first < scale; value /= 10)
+		*--first = (char) ('0' + abs((int) (value % 10)));
+	return sf_numeric_from_text(&(SfDecimalText){.whole = first,
+												 .whole_len = (uint32) (end - first - scale),
+												 .fraction = end - scale,
+												 .fraction_len = (uint32) scale,
+												 .negative = negative},
+								(uint32) scale, CurrentMemoryContext);
+}
+
+/* Builds a number's numeric in the current memory context. */
+Datum
+sf_number_datum(SfNumber number)
+{
+	int zeros = number.scale - number.display;
+
+	if (zeros > 0)
+		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
+	if (likely(sf_fits_narrow(number.value)))
+		return sf_numeric_from_scaled((int64) number.value, number.display);
+	return wide_datum(number.value, number.display);
+}
+
+/* Compares numbers of different scales. One that overflows at the other's scale is the larger. */
+int
+sf_compare_unlike_numbers(SfNumber a, SfNumber b)
+{
+	if (a.scale > b.scale)
+		return -sf_compare_unlike_numbers(b, a);
+	if (a.value != 0 && !sf_raise_scale(&a, b.scale))
+		return a.value < 0 ? -1 : 1;
+	return (a.value > b.value) - (a.value < b.value);
+}
+
+/* Finds the weight of a number's first base-10000 digit, and returns that digit; zero has zeros. */
+static int
+leading_digit(SfNumber number, int *weight)
+{
+	SfWide magnitude = number.value < 0 ? -number.value : number.value;
+	int ndigits = 0;
+	int dropped;
+
+	*weight = 0;
+	if (magnitude == 0)
+		return 0;
+	for (; !sf_fits_narrow(magnitude); magnitude /= 10000)
+		number.scale -= 4;
+	while (ndigits <= SF_NARROW_DIGITS && (int64) magnitude >= sf_narrow_powers[ndigits])
+		ndigits++;
+	*weight = (ndigits - 1 - number.scale) >> 2;
+	dropped = 4 * *weight + number.scale;
+	return (int) (dropped >= 0 ? (int64) magnitude / sf_narrow_powers[dropped]
+							   : (int64) magnitude * sf_narrow_powers[-dropped]);
+}
+
+/* Divides, to the scale that the server derives from the leading base-10000 digits. */
+bool
+sf_divide_numbers(SfNumber a, SfNumber b, SfNumber *quotient)
+{
+	int a_weight;
+	int b_weight;
+	bool is_smaller = leading_digit(a, &a_weight) <= leading_digit(b, &b_weight);
+	int scale = QUOTIENT_DIGITS - 4 * (a_weight - b_weight - is_smaller);
+
+	scale = Max(scale, Max(a.display, b.display));
+	if (b.value == 0 || scale > SF_NUMERIC_MAX_SCALE ||
+		!sf_raise_scale(&a, Max(a.scale, scale + b.scale)) ||
+		!sf_raise_scale(&b, a.scale - scale) || !sf_is_moderate(a) || !sf_is_moderate(b))
+		return false;
+	*quotient = (SfNumber){b.value < 0 ? sf_divide_rounding(-a.value, -b.value, SF_ROUND_NEAREST)
+									   : sf_divide_rounding(a.value, b.value, SF_ROUND_NEAREST),
+						   scale, scale};
+	return true;
+}

@@ -1,0 +1,138 @@
+/*
+ * vector.h
+ *		The values of one column or expression, for the rows of a batch.
+ *
+ * A vector's arrays are indexed by row, and only the rows that it was filled for mean anything. How
+ * the values are held depends on the type alone, and a vector can hold every value of its type.
+ */
+#ifndef SF_COLUMN_VECTOR_H
+#define SF_COLUMN_VECTOR_H
+
+#include "column/decimal.h"
+
+typedef enum SfKind
+{
+	SF_KIND_WORD,    /* values: integers, booleans, dates, times and timestamps */
+	SF_KIND_FLOAT,   /* reals: both sizes, as doubles */
+	SF_KIND_NUMERIC, /* scaled integers; see SfVector */
+	SF_KIND_STRING,  /* text and len: strings and uuids, each followed by SF_PADDING bytes */
+	SF_KIND_DATUM    /* datums: all other types */
+} SfKind;
+
+/* The display scale that marks a numeric which no scaled integer can hold, such as NaN. */
+#define SF_BOXED PG_UINT8_MAX
+
+typedef struct SfVector
+{
+	Oid type; /* never a domain */
+	SfKind kind;
+	int16 type_len;
+	bool by_value;
+	int capacity;
+
+	/* A row whose state is not zero has no value: it is SF_NULL, SF_PENDING or both. */
+	uint8 *state;
+	uint8 states; /* includes the bits of every row's state */
+	union
+	{
+		int64 *values;
+		double *reals;
+		Datum *datums;
+	};
+	const char **text;
+	uint32 *len;
+
+	/*
+	 * Numerics are narrow whenever they can be: values holds them all at one scale, and if their
+	 * display scales vary, displays has those. Otherwise wide holds each at its own display scale,
+	 * except that a boxed one is in datums.
+	 */
+	int scale;
+	bool displays_vary;
+	bool is_wide;
+	uint8 *displays;
+	SfWide *wide;
+
+	bool is_constant; /* every row has the same value, whose Datum is constant */
+	Datum constant;
+	MemoryContext context; /* holds the arrays */
+} SfVector;
+
+/* Runs a statement with row set to each selected row. */
+#define SF_EACH_ROW(selection, ...)                                                                \
+	for (const SfRow *each = (selection).rows, *each_end = each + (selection).count;               \
+		 each < each_end; each++)                                                                  \
+	{                                                                                              \
+		size_t row = *each;                                                                        \
+                                                                                                   \
+		__VA_ARGS__;                                                                               \
+	}
+
+extern SfKind sf_kind_of(Oid type);
+extern SfVector *sf_vector_create(Oid type, int capacity);
+extern Datum sf_vector_datum(const SfVector *vector, size_t row);
+extern SfSelection sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out);
+extern uint8 sf_unite_states(const uint8 *state, SfSelection selection);
+
+/* To fill a vector row by row, begin it, set each row, and finish it. */
+extern void sf_vector_begin(SfVector *vector);
+extern void sf_vector_set_datum(SfVector *vector, size_t row, Datum value, bool is_null,
+								MemoryContext memory);
+extern void sf_vector_gather(SfVector *vector, SfSelection selection, const SfVector *source,
+							 const SfRow *source_rows);
+extern void sf_vector_finish(SfVector *vector, SfSelection selection);
+
+extern void sf_vector_widen(SfVector *vector, SfSelection selection);
+extern void sf_vector_align_scales(SfVector *vector, SfSelection selection);
+extern void sf_vector_fill(SfVector *vector, Datum value, bool is_null, MemoryContext memory);
+
+/* Gives a row a state in place of a value. */
+SF_INLINE void
+sf_vector_set_state(SfVector *vector, size_t row, uint8 state)
+{
+	vector->state[row] = state;
+	vector->states |= state;
+}
+
+/* Gives every row the state zero. */
+SF_INLINE void
+sf_vector_clear_states(SfVector *vector)
+{
+	if (vector->states != 0)
+		memset(vector->state, 0, vector->capacity);
+	vector->states = 0;
+}
+
+/* The display scale of a numeric in a narrow vector. */
+SF_INLINE int
+sf_vector_display(const SfVector *vector, size_t row)
+{
+	return vector->displays_vary ? vector->displays[row] : vector->scale;
+}
+
+/* Reads a numeric. Returns false if it is boxed. */
+SF_INLINE bool
+sf_vector_number(const SfVector *vector, size_t row, SfNumber *number)
+{
+	if (likely(!vector->is_wide))
+		*number = (SfNumber){vector->values[row], vector->scale, sf_vector_display(vector, row)};
+	else
+		*number = (SfNumber){vector->wide[row], vector->displays[row], vector->displays[row]};
+	return number->display != SF_BOXED;
+}
+
+/* Sets a numeric in a vector that has been begun. Its display scale is at most 63. */
+SF_INLINE void
+sf_vector_set_number(SfVector *vector, size_t row, SfNumber number)
+{
+	int zeros = number.scale - number.display;
+
+	if (zeros > 0 && zeros <= SF_NARROW_DIGITS && sf_fits_narrow(number.value))
+		number.value = (int64) number.value / sf_narrow_powers[zeros];
+	else if (zeros > 0)
+		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
+	vector->wide[row] = number.value;
+	vector->displays[row] = (uint8) number.display;
+}
+
+#endif
