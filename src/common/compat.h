@@ -23,6 +23,7 @@
 #include "optimizer/pathnode.h"
 #include "utils/acl.h"
 #include "utils/datetime.h"
+#include "utils/pg_locale.h"
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
@@ -52,6 +53,16 @@
 #else
 #define SF_RUN_ONCE_PARAMETER , bool once
 #define SF_RUN_ONCE_ARGUMENT(condition) , (once && (condition))
+#endif
+
+/* Does a collation order strings by their bytes, and does it know the case of ASCII letters only?
+ */
+#if PG_VERSION_NUM >= 180000
+#define sf_collation_sorts_bytes(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
+#define sf_collation_is_ascii(collation) (pg_newlocale_from_collation(collation)->ctype_is_c)
+#else
+#define sf_collation_sorts_bytes(collation) lc_collate_is_c(collation)
+#define sf_collation_is_ascii(collation) lc_ctype_is_c(collation)
 #endif
 
 /* Does this server's own COPY stop at a csv line that holds only \. ? */

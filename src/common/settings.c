@@ -13,6 +13,8 @@
 int sf_chunk_size = DEFAULT_CHUNK_SIZE;
 bool sf_enable_filter_pushdown = true;
 bool sf_enable_aggregate_pushdown = true;
+bool sf_enable_projection_pushdown = true;
+bool sf_enable_limit_pushdown = true;
 bool sf_enable_batch_insert = true;
 bool sf_enable_fast_printing = true;
 
@@ -55,6 +57,12 @@ sf_define_settings(void)
 				  &sf_enable_filter_pushdown);
 	define_switch("simd_fdw.enable_aggregate_pushdown", "Lets the scan aggregate whole batches.",
 				  &sf_enable_aggregate_pushdown);
+	define_switch("simd_fdw.enable_projection_pushdown",
+				  "Lets the scan compute output expressions for whole batches.",
+				  &sf_enable_projection_pushdown);
+	define_switch("simd_fdw.enable_limit_pushdown",
+				  "Lets ORDER BY ... LIMIT drop rows before their other columns are converted.",
+				  &sf_enable_limit_pushdown);
 	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",
 				  &sf_enable_batch_insert);
 	define_switch("simd_fdw.enable_fast_printing", "Writes common types without output functions.",

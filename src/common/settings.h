@@ -10,6 +10,8 @@
 extern int sf_chunk_size;
 extern bool sf_enable_filter_pushdown;
 extern bool sf_enable_aggregate_pushdown;
+extern bool sf_enable_projection_pushdown;
+extern bool sf_enable_limit_pushdown;
 extern bool sf_enable_batch_insert;
 extern bool sf_enable_fast_printing;
 

@@ -1,0 +1,246 @@
+/*
+ * logic.c
+ *		The expressions that are syntax rather than functions: AND, OR, CASE and the like.
+ *
+ * An argument that the executor would skip for a row is not computed for that row here either. A
+ *row that is pending at some point stays pending, and takes no further part.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "column/compare.h"
+#include "expr/logic.h"
+
+/* The routine for AND and OR. An argument with the deciding value settles a row. */
+static const SfVector *
+evaluate_and_or(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	int64 deciding = ((BoolExpr *) node->expression)->boolop == OR_EXPR;
+	SfVector *result = node->result;
+	int64 *values = result->values;
+	SfRow open[SF_MAX_BATCH_ROWS];
+
+	check_stack_depth();
+	sf_vector_clear_states(result);
+	for (int i = 0; i < node->nargs && selection.count > 0; i++)
+	{
+		const SfVector *arg = sf_evaluate_node(node->args[i], batch, selection);
+		const int64 *truths = arg->values;
+		int count = 0;
+
+		if ((arg->states | result->states) == 0)
+		{
+			SF_EACH_ROW(selection, values[row] = truths[row]; open[count] = (SfRow) row;
+						count += truths[row] != deciding);
+		}
+		else
+			SF_EACH_ROW(selection, {
+				uint8 state = arg->state[row];
+				bool decides = state == 0 && truths[row] == deciding;
+
+				values[row] = decides ? deciding : !deciding;
+				sf_vector_set_state(result, row, decides ? 0 : result->state[row] | state);
+				open[count] = (SfRow) row;
+				count += !decides && !(state & SF_PENDING);
+			});
+		selection = (SfSelection){open, count};
+	}
+	return result;
+}
+
+/* What a test gives for false, true and NULL. Only NOT gives NULL for the last. */
+typedef struct Outcomes
+{
+	bool of_false;
+	bool of_true;
+	bool of_null;
+} Outcomes;
+
+static Outcomes
+outcomes_of(const Expr *test)
+{
+	static const Outcomes of_boolean_test[] = {
+		[IS_TRUE] = {false, true, false},    [IS_NOT_TRUE] = {true, false, true},
+		[IS_FALSE] = {true, false, false},   [IS_NOT_FALSE] = {false, true, true},
+		[IS_UNKNOWN] = {false, false, true}, [IS_NOT_UNKNOWN] = {true, true, false}};
+
+	if (IsA(test, BooleanTest))
+		return of_boolean_test[((const BooleanTest *) test)->booltesttype];
+	if (!IsA(test, NullTest))
+		return of_boolean_test[IS_FALSE];
+	return of_boolean_test[((const NullTest *) test)->nulltesttype == IS_NULL ? IS_UNKNOWN
+																			  : IS_NOT_UNKNOWN];
+}
+
+/* The routine for NOT, IS NULL, IS TRUE and their kin. */
+static const SfVector *
+evaluate_test(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	Outcomes outcomes = outcomes_of(node->expression);
+	bool keeps_null = IsA(node->expression, BoolExpr);
+	SfVector *result = node->result;
+	int64 *values = result->values;
+	const SfVector *arg;
+
+	check_stack_depth();
+	arg = sf_evaluate_node(node->args[0], batch, selection);
+	sf_vector_clear_states(result);
+	if (outcomes.of_false == outcomes.of_true)
+	{
+		SF_EACH_ROW(selection, values[row] = outcomes.of_true);
+	}
+	else
+		SF_EACH_ROW(selection, values[row] = (arg->values[row] != 0) == outcomes.of_true);
+	if (arg->states != 0)
+		SF_EACH_ROW(selection, {
+			uint8 state = arg->state[row];
+
+			values[row] = state != 0 ? outcomes.of_null : values[row];
+			sf_vector_set_state(result, row, state == SF_NULL && !keeps_null ? 0 : state);
+		});
+	return result;
+}
+
+/* Gives some rows of a node's result the values of one of its arguments. */
+static void
+take_argument(SfExpr *node, int arg, SfColumnBatch *batch, SfSelection selection)
+{
+	if (selection.count > 0)
+		sf_vector_gather(node->result, selection,
+						 sf_evaluate_node(node->args[arg], batch, selection), NULL);
+}
+
+/* The routine for CASE. */
+static const SfVector *
+evaluate_case(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	SfRow open_rows[SF_MAX_BATCH_ROWS];
+	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfSelection open = selection;
+
+	check_stack_depth();
+	sf_vector_begin(node->result);
+	for (int i = 0; i + 1 < node->nargs && open.count > 0; i += 2)
+	{
+		const SfVector *condition = sf_evaluate_node(node->args[i], batch, open);
+		int ntaken = 0;
+		int nopen = 0;
+
+		SF_EACH_ROW(open, {
+			uint8 state = condition->state[row];
+			bool holds = (state == 0) & (condition->values[row] != 0);
+
+			if (unlikely(state & SF_PENDING))
+			{
+				sf_vector_set_state(node->result, row, SF_PENDING);
+				continue;
+			}
+			taken[ntaken] = open_rows[nopen] = (SfRow) row;
+			ntaken += holds;
+			nopen += !holds;
+		});
+		open = (SfSelection){open_rows, nopen};
+		take_argument(node, i + 1, batch, (SfSelection){taken, ntaken});
+	}
+	take_argument(node, node->nargs - 1, batch, open);
+	sf_vector_finish(node->result, selection);
+	return node->result;
+}
+
+/* The routine for COALESCE. */
+static const SfVector *
+evaluate_coalesce(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	SfRow open_rows[SF_MAX_BATCH_ROWS];
+	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfSelection open = selection;
+
+	check_stack_depth();
+	sf_vector_begin(node->result);
+	for (int i = 0; i + 1 < node->nargs && open.count > 0; i++)
+	{
+		const SfVector *arg = sf_evaluate_node(node->args[i], batch, open);
+		int ntaken = 0;
+		int nopen = 0;
+
+		SF_EACH_ROW(open, {
+			taken[ntaken] = open_rows[nopen] = (SfRow) row;
+			ntaken += arg->state[row] != SF_NULL;
+			nopen += arg->state[row] == SF_NULL;
+		});
+		open = (SfSelection){open_rows, nopen};
+		sf_vector_gather(node->result, (SfSelection){taken, ntaken}, arg, NULL);
+	}
+	take_argument(node, node->nargs - 1, batch, open);
+	sf_vector_finish(node->result, selection);
+	return node->result;
+}
+
+/* Compares a row's values in two vectors of words, floats or numerics. Fails for a boxed one. */
+SF_INLINE bool
+compare_row(const SfVector *a, const SfVector *b, size_t row, int *order)
+{
+	SfNumber first = {0};
+	SfNumber second = {0};
+
+	if (a->kind == SF_KIND_NUMERIC)
+	{
+		if (!sf_vector_number(a, row, &first) || !sf_vector_number(b, row, &second))
+			return false;
+	}
+	else
+	{
+		first.value = a->kind == SF_KIND_FLOAT ? sf_float_key(a->reals[row]) : a->values[row];
+		second.value = a->kind == SF_KIND_FLOAT ? sf_float_key(b->reals[row]) : b->values[row];
+	}
+	*order = sf_compare_numbers(first, second);
+	return true;
+}
+
+/* The routine for GREATEST and LEAST. They ignore NULLs, and keep the first of equal values. */
+static const SfVector *
+evaluate_greatest(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	int better = ((MinMaxExpr *) node->expression)->op == IS_GREATEST ? 1 : -1;
+	SfVector *result = node->result;
+	SfRow taken[SF_MAX_BATCH_ROWS];
+
+	check_stack_depth();
+	sf_vector_begin(result);
+	take_argument(node, 0, batch, selection);
+	for (int i = 1; i < node->nargs; i++)
+	{
+		const SfVector *arg = sf_evaluate_node(node->args[i], batch, selection);
+		int ntaken = 0;
+
+		SF_EACH_ROW(selection, {
+			uint8 states = result->state[row] | arg->state[row];
+			int order = arg->state[row] == 0 ? better : 0;
+
+			if ((states & SF_PENDING) || (states == 0 && !compare_row(arg, result, row, &order)))
+				sf_vector_set_state(result, row, SF_PENDING);
+			else if (order == better)
+			{
+				result->state[row] = 0;
+				taken[ntaken++] = (SfRow) row;
+			}
+		});
+		sf_vector_gather(result, (SfSelection){taken, ntaken}, arg, NULL);
+	}
+	sf_vector_finish(result, selection);
+	return result;
+}
+
+/* Sets up the node of one of this file's forms. */
+void
+sf_set_up_logic(SfExpr *node, const SfShape *shape)
+{
+	static const SfNodeRoutine routines[] = {[SF_FORM_GREATEST] = evaluate_greatest,
+											 [SF_FORM_TEST] = evaluate_test,
+											 [SF_FORM_AND_OR] = evaluate_and_or,
+											 [SF_FORM_CASE] = evaluate_case,
+											 [SF_FORM_COALESCE] = evaluate_coalesce};
+
+	node->routine = routines[shape->form];
+}

@@ -1,0 +1,211 @@
+/*
+ * memo.c
+ *		Remembers a function's results, so that it is called once for an input that repeats.
+ *
+ * The key is the bytes of the arguments, since values that are equal, such as 1.0 and 1.00, may
+ *give different results. Where inputs seldom repeat, the memo soon stops looking, and tries again
+ *later.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "column/compare.h"
+#include "expr/memo.h"
+
+#define MAX_KEY_SIZE 512
+#define MAX_RESULT_SIZE 4096
+#define FIRST_SLOTS 256
+#define MAX_MEMORY ((Size) 8 * 1024 * 1024)
+
+/* After so many lookups with fewer than one hit in eight, the next PAUSE rows are not looked up. */
+#define TRIAL 8192
+#define PAUSE (16 * TRIAL)
+
+typedef struct Entry
+{
+	struct Entry *next;
+	NullableDatum result;
+	uint32 hash;
+	uint32 len;
+	char key[FLEXIBLE_ARRAY_MEMBER];
+} Entry;
+
+struct SfMemo
+{
+	MemoryContext memory; /* holds the slots and the entries */
+	Size size;
+	Size limit;
+	bool by_value;
+	int type_len;
+	Entry **slots;
+	uint32 nslots;
+	uint32 count;
+
+	int lookups;
+	int hits;
+	int paused; /* for so many more rows */
+
+	/* The key that was looked for last. A length of zero means that it has none. */
+	uint32 hash;
+	uint32 len;
+	char key[MAX_KEY_SIZE + SF_PADDING];
+};
+
+/* Creates an empty memo for results of this type, in the current memory context. */
+SfMemo *
+sf_memo_create(bool by_value, int type_len)
+{
+	SfMemo *memo = palloc0(sizeof(SfMemo));
+
+	memo->memory =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw memo", ALLOCSET_START_SMALL_SIZES);
+	memo->limit = Min((Size) work_mem * 1024 / 8, MAX_MEMORY);
+	memo->by_value = by_value;
+	memo->type_len = type_len;
+	return memo;
+}
+
+/* Empties the memo if it is told to forget, or if it is full. Results of earlier finds are lost. */
+void
+sf_memo_begin_batch(SfMemo *memo, bool forget)
+{
+	if (memo->lookups >= TRIAL)
+	{
+		if (memo->hits < memo->lookups / 8)
+			memo->paused = PAUSE;
+		forget |= memo->size >= memo->limit && memo->hits < memo->lookups / 2;
+		memo->lookups = memo->hits = 0;
+	}
+	if (!forget)
+		return;
+	MemoryContextReset(memo->memory);
+	memo->size = memo->count = memo->nslots = 0;
+}
+
+/* Adds bytes to the key. Returns false if there is no room. */
+SF_INLINE bool
+append(SfMemo *memo, const void *bytes, Size len)
+{
+	if (len > MAX_KEY_SIZE - memo->len)
+		return false;
+	memcpy(memo->key + memo->len, bytes, len);
+	memo->len += len;
+	return true;
+}
+
+/* Adds one argument to the key. Returns false if it is not worth remembering. */
+static bool
+append_argument(SfMemo *memo, const SfVector *arg, size_t row)
+{
+	SfNumber number;
+	Datum datum;
+
+	if (!append(memo, &arg->state[row], 1))
+		return false;
+	if (arg->state[row] != 0)
+		return true;
+	switch (arg->kind)
+	{
+		case SF_KIND_STRING:
+			return append(memo, &arg->len[row], sizeof(uint32)) &&
+				   append(memo, arg->text[row], arg->len[row]);
+		case SF_KIND_NUMERIC:
+			return sf_vector_number(arg, row, &number) &&
+				   append(memo, &number.value, sizeof(number.value)) &&
+				   append(memo, (char[]){(char) number.scale, (char) number.display}, 2);
+		case SF_KIND_DATUM:
+			datum = arg->datums[row];
+			if (arg->by_value)
+				return append(memo, &datum, sizeof(datum));
+			return append(memo, DatumGetPointer(datum), datumGetSize(datum, false, arg->type_len));
+		default:
+			return append(memo, &arg->values[row], sizeof(int64));
+	}
+}
+
+/* Looks for the result of a row's arguments. If there is none, call sf_memo_add next. */
+bool
+sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
+			 NullableDatum *result)
+{
+	memo->len = 0;
+	if (memo->paused > 0)
+	{
+		memo->paused--;
+		return false;
+	}
+	memo->lookups++;
+	for (int i = 0; i < nargs; i++)
+		if (!append_argument(memo, args[i], row))
+		{
+			memo->len = 0;
+			return false;
+		}
+	memo->hash = (uint32) sf_hash_string(memo->key, memo->len);
+	for (Entry *entry = memo->count > 0 ? memo->slots[memo->hash & (memo->nslots - 1)] : NULL;
+		 entry != NULL; entry = entry->next)
+		if (entry->hash == memo->hash && entry->len == memo->len &&
+			memcmp(entry->key, memo->key, memo->len) == 0)
+		{
+			memo->hits++;
+			*result = entry->result;
+			return true;
+		}
+	return false;
+}
+
+static void
+link_entry(SfMemo *memo, Entry *entry)
+{
+	Entry **slot = &memo->slots[entry->hash & (memo->nslots - 1)];
+
+	entry->next = *slot;
+	*slot = entry;
+}
+
+/* Doubles the number of slots. */
+static void
+grow(SfMemo *memo)
+{
+	Entry **old = memo->slots;
+	uint32 nold = memo->nslots;
+
+	memo->nslots = Max(FIRST_SLOTS, 2 * nold);
+	memo->slots = palloc0(memo->nslots * sizeof(Entry *));
+	memo->size += memo->nslots * sizeof(Entry *);
+	for (uint32 i = 0; i < nold; i++)
+		for (Entry *entry = old[i], *next; entry != NULL; entry = next)
+		{
+			next = entry->next;
+			link_entry(memo, entry);
+		}
+}
+
+/* Remembers the result for the arguments that were not found, if there is room. */
+void
+sf_memo_add(SfMemo *memo, NullableDatum result)
+{
+	bool is_copied = !result.isnull && !memo->by_value;
+	Size size = is_copied ? datumGetSize(result.value, false, memo->type_len) : 0;
+	MemoryContext outer;
+	Entry *entry;
+
+	if (memo->len == 0 || size > MAX_RESULT_SIZE || memo->size >= memo->limit)
+		return;
+	outer = MemoryContextSwitchTo(memo->memory);
+	if (memo->count++ == memo->nslots)
+		grow(memo);
+	entry = palloc(offsetof(Entry, key) + memo->len);
+	entry->result = result;
+	if (is_copied)
+		entry->result.value = datumCopy(result.value, false, memo->type_len);
+	entry->hash = memo->hash;
+	entry->len = memo->len;
+	memcpy(entry->key, memo->key, memo->len);
+	link_entry(memo, entry);
+	memo->size += GetMemoryChunkSpace(entry) + 2 * size;
+	MemoryContextSwitchTo(outer);
+}

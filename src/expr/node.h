@@ -1,0 +1,84 @@
+/*
+ * node.h
+ *		A compiled expression, as the files of this folder share it.
+ */
+#ifndef SF_EXPR_NODE_H
+#define SF_EXPR_NODE_H
+
+#include "pgtime.h"
+
+#include "expr/expr.h"
+#include "expr/kernel.h"
+
+struct SfEvaluator
+{
+	MemoryContext context;
+	ExprContext *econtext;
+	TupleDesc input;
+	TupleTableSlot *slot; /* one row of the input, for the executor; made when needed */
+	bool reads_all;
+	SfExprCounters *counters;
+
+	List *shared;  /* the nodes that are computed for every selected row */
+	uint64 pass;   /* rises when parameters or the time zone may have changed */
+	pg_tz *zone;   /* the session's, in this pass */
+	bool is_stale; /* the rest of the batch should be evaluated again */
+
+	/*
+	 * An expression without columns may fail, so it is not computed ahead of the executor unless
+	 * all input is read. These say for which row of which batch the executor will first compute
+	 * one.
+	 */
+	SfExpr *deferred;
+	SfExpr *deferred_root;
+	uint64 deferred_batch;
+	SfRow deferred_row;
+	SfExpr *root; /* the expression that is being evaluated */
+};
+
+/* Computes a node for some rows, of which there is at least one. */
+typedef const SfVector *(*SfNodeRoutine)(SfExpr *node, SfColumnBatch *batch, SfSelection selection);
+
+struct SfExpr
+{
+	Expr *expression;
+	SfEvaluator *evaluator;
+	SfNodeRoutine routine;
+	SfExpr **args;
+	int nargs;
+	SfVector *result;
+	void *state; /* the routine's own */
+
+	/* A shared node remembers its result. A twin is a shared node for the same expression. */
+	bool is_shared;
+	SfExpr *twin;
+	uint64 batch_number;
+	const SfVector *latest;
+
+	bool is_constant; /* it reads no column */
+	uint64 version;   /* of such a node: rises when its value changes */
+	bool is_safe;     /* of the same: the executor has computed it in this pass */
+	uint64 pass;
+
+	/* For computing one row in the executor; made when needed. */
+	ExprState *executor;
+	Bitmapset *columns;
+};
+
+/* Computes a node for some of the batch's selected rows, of which there must be at least one. */
+static inline const SfVector *
+sf_evaluate_node(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	if (node->twin != NULL && node->twin->batch_number == batch->number)
+		return node->twin->latest;
+	if (!node->is_shared)
+		return node->routine(node, batch, selection);
+	if (node->batch_number != batch->number)
+	{
+		node->latest = node->routine(node, batch, selection);
+		node->batch_number = batch->number;
+	}
+	return node->latest;
+}
+
+#endif

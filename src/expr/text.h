@@ -1,0 +1,154 @@
+/*
+ * text.h
+ *		Searching strings, counting their characters and changing their case, for the text kernels.
+ *
+ * The database is in UTF-8 or in a single-byte encoding. In both, bytes that match a whole string
+ * start at a character. Everything here reads up to SF_PADDING bytes past a string's end.
+ */
+#ifndef SF_EXPR_TEXT_H
+#define SF_EXPR_TEXT_H
+
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+
+#include "column/compare.h"
+#include "core/parse_digits.h"
+#include "expr/kernel.h"
+
+/* A kernel makes at most this much text for a batch, and leaves the other rows to the server. */
+#define SF_MAX_TEXT_SIZE ((Size) 4 * 1024 * 1024)
+
+typedef struct SfString
+{
+	const char *text;
+	uint32 len;
+} SfString;
+
+/* How a collation changes case. */
+typedef enum SfCaseRule
+{
+	SF_CASE_UNKNOWN,    /* even ASCII letters change in their own way, as in Turkish */
+	SF_CASE_LIKE_ASCII, /* strings of ASCII change as usual */
+	SF_CASE_ASCII_ONLY  /* and no other character changes */
+} SfCaseRule;
+
+extern SfCaseRule sf_case_rule(Oid collation);
+
+SF_INLINE SfString
+sf_string_at(const SfVector *vector, size_t row)
+{
+	return (SfString){vector->text[row], vector->len[row]};
+}
+
+/* A bit for each of the first count bytes of 16. */
+SF_INLINE uint32
+sf_first_bytes(Size count)
+{
+	return count >= 16 ? 0xFFFF : (1U << count) - 1;
+}
+
+/* A bit for each of the 16 bytes from text on that is this one. */
+SF_INLINE uint32
+sf_places_of(char byte, const char *text)
+{
+	return (uint32) simde_mm_movemask_epi8(
+		simde_mm_cmpeq_epi8(sf_load_vector(text), simde_mm_set1_epi8((int8) byte)));
+}
+
+/* Returns where a string first holds a part, or NULL. The part's two ends rule most places out. */
+SF_INLINE const char *
+sf_find_part(SfString string, SfString part)
+{
+	const char *end = string.text + string.len;
+	uint32 last = part.len - 1;
+
+	if (part.len == 0)
+		return string.text;
+	for (const char *text = string.text; end - text > (ptrdiff_t) last; text += 32)
+	{
+		uint32 places =
+			(sf_places_of(part.text[0], text) & sf_places_of(part.text[last], text + last)) |
+			(sf_places_of(part.text[0], text + 16) &
+			 sf_places_of(part.text[last], text + last + 16))
+				<< 16;
+
+		for (; places != 0; places &= places - 1)
+		{
+			const char *place = text + __builtin_ctz(places);
+
+			if (end - place > (ptrdiff_t) last && sf_same_bytes(place, part.text, part.len))
+				return place;
+			CHECK_FOR_INTERRUPTS();
+		}
+	}
+	return NULL;
+}
+
+SF_INLINE bool
+sf_continues_character(char byte, bool utf8)
+{
+	return utf8 && (byte & 0xC0) == 0x80;
+}
+
+/* Counts a string's characters: in UTF-8, the bytes that do not continue one. */
+SF_INLINE uint32
+sf_count_characters(SfString string, bool utf8)
+{
+	uint32 count = string.len;
+
+	for (uint32 i = 0; i < string.len && utf8; i += 16)
+	{
+		uint32 continuing = (uint32) simde_mm_movemask_epi8(simde_mm_cmplt_epi8(
+								sf_load_vector(string.text + i), simde_mm_set1_epi8((int8) 0xC0))) &
+							sf_first_bytes(string.len - i);
+
+		if (continuing != 0)
+			count -= (uint32) __builtin_popcount(continuing);
+	}
+	return count;
+}
+
+/* Returns how many bytes a string's first count characters take, or all of it. */
+SF_INLINE uint32
+sf_skip_characters(SfString string, int64 count, bool utf8)
+{
+	uint32 len = 0;
+
+	if (count >= string.len || !utf8)
+		return (uint32) Min(count, string.len);
+	while (count > 0 && len < string.len &&
+		   simde_mm_movemask_epi8(sf_load_vector(string.text + len)) == 0)
+	{
+		len += (uint32) Min(count, 16);
+		count -= 16;
+	}
+	for (; count > 0 && len < string.len; count--)
+		for (len++; len < string.len && sf_continues_character(string.text[len], true);)
+			len++;
+	return Min(len, string.len);
+}
+
+/*
+ * Copies a string with the other case for the 26 letters from first, which is 'A' or 'a'. It may
+ * write 15 more bytes. Returns whether the string is all ASCII.
+ */
+SF_INLINE bool
+sf_change_case(SfString string, char first, char *out)
+{
+	uint32 foreign = 0;
+
+	for (uint32 i = 0; i < string.len; i += 16)
+	{
+		simde__m128i bytes = sf_load_vector(string.text + i);
+		simde__m128i letters =
+			simde_mm_cmplt_epi8(simde_mm_add_epi8(bytes, simde_mm_set1_epi8((int8) (128 - first))),
+								simde_mm_set1_epi8(-128 + 26));
+
+		foreign |= (uint32) simde_mm_movemask_epi8(bytes) & sf_first_bytes(string.len - i);
+		bytes = simde_mm_xor_si128(bytes, simde_mm_and_si128(letters, simde_mm_set1_epi8(0x20)));
+		memcpy(out + i, &bytes, sizeof(bytes));
+	}
+	return foreign == 0;
+}
+
+#endif
