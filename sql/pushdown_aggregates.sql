@@ -59,7 +59,7 @@ SELECT is_pushed('SELECT k, n, id, sum(n), avg(n), avg(big), sum(big * n) FROM t
 SELECT is_pushed($$SELECT count(*) FROM t WHERE k = 'a' AND n = 1$$),
 	is_pushed($$SELECT k, sum(n) FROM t WHERE k = 'a' AND id = 3 GROUP BY k$$);
 
--- Shapes that are left to the server.
+-- Which shapes are taken.
 SELECT query, is_pushed(query) FROM unnest(ARRAY[
 	'SELECT sum(x) FROM t',
 	'SELECT k FROM t GROUP BY k',

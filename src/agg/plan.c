@@ -1,100 +1,170 @@
 /*
  * plan.c
- *		The paths that aggregate inside the scan.
+ *		The paths that group and aggregate on batches, for GROUP BY and for SELECT DISTINCT.
  *
- *	Custom Scan					names the results as the query does, and applies HAVING
- *	  -> Aggregate				merges partial groups
- *		-> Gather				if parallel
- *		  -> Foreign Scan		filters, and returns partial groups
+ *	Gather									if parallel
+ *	  -> Custom Scan (simd_fdw aggregate)	returns finished groups that pass HAVING
+ *		-> any path of the input			without the projection, which the node computes
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/prep.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/tlist.h"
+#include "parser/parse_oper.h"
+#include "utils/lsyscache.h"
+#include "utils/regproc.h"
 #include "utils/selfuncs.h"
 
-#include "agg/aggregate_cell.h"
-#include "agg/aggregate_result.h"
-#include "agg/plan.h"
-#include "agg/plan_split.h"
-#include "common/compat.h"
-#include "common/settings.h"
-#include "fdw/node.h"
-#include "fdw/table.h"
-
-/*
- * If few rows seem to pass, pushing or not costs the same. Pushing loses nothing then, and gains
- * much if the estimate is wrong; so its scan is said to be cheaper by more than add_path ignores.
- */
-#define TIE_FACTOR 0.98
+#include "agg/agg.h"
+#include "agg/aggregates.h"
+#include "agg/node.h"
+#include "agg/top_n_plan.h"
+#include "scan/custom_node.h"
 
 /* What the paths for one grouped relation have in common. */
 typedef struct Grouping
 {
-	RelOptInfo *table;
-	RelOptInfo *grouped;
-	SfSplitAggregates split;
+	RelOptInfo *input;
+	RelOptInfo *output;
+	PathTarget *target;
 	List *having;
-	double ngroups;       /* as the server estimates them */
-	double ncosted;       /* as the costs assume */
-	AggClauseCosts costs; /* of the query's own aggregates */
+	List *keys;
+	List *equalities;
+	List *calls;
+	Bitmapset *call_numbers;
+	List *arguments;
+	List *argument_of;
+	const char *refusal;
 } Grouping;
 
-/* Lets parallel workers find the node by its name. */
-void
-sf_aggregate_pushdown_init(void)
+static bool
+refuse(Grouping *grouping, const char *reason)
 {
-	RegisterCustomScanMethods(&sf_aggregate_result_methods);
+	grouping->refusal = reason;
+	return false;
 }
 
-/* How many partial groups a process returns for so many rows, if those come in no order. */
-static double
-estimate_partial_groups(const Grouping *grouping, double rows)
+/* Adds a key. One more must fit, for a DISTINCT aggregate's argument. */
+static bool
+add_key(Grouping *grouping, Node *key, Oid equality, bool hashable)
 {
-	double size = sizeof(SfGroup) + 2 * sizeof(uint64) +
-				  (double) sizeof(SfCell) * list_length(grouping->split.partial->exprs);
-	double capacity = Max(SF_DIRECT_GROUPS, work_mem * 1024.0 / size);
-
-	if (grouping->ncosted <= capacity)
-		return Min(rows, grouping->ncosted);
-	return clamp_row_est(Max(Min(rows, capacity), rows * (1 - capacity / grouping->ncosted / 2)));
+	if (!hashable)
+		return refuse(grouping, "a group key cannot be hashed");
+	if (!sf_can_evaluate(key))
+		return refuse(grouping, sf_why_not_native((Expr *) key));
+	if (list_length(grouping->keys) == SF_MAX_GROUP_KEYS - 1)
+		return refuse(grouping,
+					  psprintf("there are more than %d group keys", SF_MAX_GROUP_KEYS - 1));
+	grouping->keys = lappend(grouping->keys, key);
+	grouping->equalities = lappend_oid(grouping->equalities, equality);
+	return true;
 }
 
-/* The scan, for so many workers or for none. As a path of the table, it has its conditions. */
-static Path *
-make_scan_path(PlannerInfo *root, const Grouping *grouping, int workers)
+static bool
+add_clauses(Grouping *grouping, List *clauses, List *targets)
 {
-	RelOptInfo *table = grouping->table;
-	double divisor = sf_parallel_divisor(workers);
-	double rows = clamp_row_est(table->rows / divisor);
-	double returned = estimate_partial_groups(grouping, rows);
-	Cost each_row =
-		grouping->costs.transCost.per_tuple + cpu_operator_cost * list_length(grouping->split.keys);
-	Cost startup = table->baserestrictcost.startup +
-				   TIE_FACTOR * sf_batch_cost(root, table) / divisor +
-				   SF_BATCH_COST_FACTOR * each_row * rows;
-	Cost each_group =
-		cpu_tuple_cost + cpu_operator_cost * list_length(grouping->split.partial->exprs);
-	ForeignPath *path =
-		sf_create_scan_path(root, table, returned, startup, startup + each_group * returned);
+	ListCell *cell;
 
-	path->path.pathtarget = grouping->split.partial;
-	path->path.parallel_aware = workers > 0;
-	path->path.parallel_workers = workers;
-	path->fdw_private = list_make1(grouping->split.partial->exprs);
-	return &path->path;
+	foreach (cell, clauses)
+	{
+		SortGroupClause *clause = lfirst_node(SortGroupClause, cell);
+
+		if (!add_key(grouping, get_sortgroupclause_expr(clause, targets), clause->eqop,
+					 clause->hashable))
+			return false;
+	}
+	return true;
 }
 
-/* What a condition costs for each row. */
+/* Returns an aggregate's argument, made NULL where its FILTER refuses a row; NULL for count(*). */
+static Expr *
+argument_of(const Aggref *call)
+{
+	Expr *argument = call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL;
+	CaseExpr *guard = makeNode(CaseExpr);
+	CaseWhen *arm = makeNode(CaseWhen);
+
+	if (call->aggfilter == NULL)
+		return argument;
+	arm->expr = call->aggfilter;
+	arm->result = argument != NULL ? argument : (Expr *) makeBoolConst(true, false);
+	guard->casetype = exprType((Node *) arm->result);
+	guard->casecollid = exprCollation((Node *) arm->result);
+	guard->args = list_make1(arm);
+	guard->defresult = (Expr *) makeNullConst(guard->casetype, exprTypmod((Node *) arm->result),
+											  guard->casecollid);
+	return (Expr *) guard;
+}
+
+/* Adds an aggregate, unless it has been. The planner gives equal ones the same number. */
+static bool
+add_call(Grouping *grouping, Aggref *call)
+{
+	const SfAggregateFunction *function;
+	Expr *argument = argument_of(call);
+	int position = argument != NULL ? 0 : -1;
+
+	if (bms_is_member(call->aggno, grouping->call_numbers))
+		return true;
+	function = sf_find_aggregate(call);
+	if (function == NULL)
+		return refuse(grouping,
+					  psprintf("aggregate %s needs the server", format_procedure(call->aggfnoid)));
+	if (call->aggorder != NIL)
+		return refuse(grouping, "an aggregate has ORDER BY");
+	if (call->aggdistinct != NIL && (function->depends_on_order ||
+									 !linitial_node(SortGroupClause, call->aggdistinct)->hashable))
+		return refuse(grouping,
+					  psprintf("DISTINCT in %s needs a sort", format_procedure(call->aggfnoid)));
+	if (!sf_can_evaluate((Node *) argument))
+		return refuse(grouping, sf_why_not_native(argument));
+
+	while (argument != NULL && position < list_length(grouping->arguments) &&
+		   !equal(list_nth(grouping->arguments, position), argument))
+		position++;
+	if (position == list_length(grouping->arguments))
+		grouping->arguments = lappend(grouping->arguments, argument);
+	grouping->argument_of = lappend_int(grouping->argument_of, position);
+	grouping->calls = lappend(grouping->calls, call);
+	grouping->call_numbers = bms_add_member(grouping->call_numbers, call->aggno);
+	return true;
+}
+
+/*
+ * A walker that adds what the result and HAVING need beside the keys, and stops if it cannot. A
+ * column that is no key depends on the keys, so grouping by it too changes nothing.
+ */
+static bool
+lacks_column(Node *node, void *context)
+{
+	Grouping *grouping = context;
+	Oid equality;
+	bool hashable;
+
+	if (node == NULL || list_member(grouping->keys, node))
+		return false;
+	if (IsA(node, Aggref))
+		return !add_call(grouping, (Aggref *) node);
+	if (IsA(node, GroupingFunc))
+		return !refuse(grouping, "the query calls GROUPING");
+	if (!IsA(node, Var) && !IsA(node, PlaceHolderVar))
+		return expression_tree_walker(node, lacks_column, context);
+	get_sort_group_operators(exprType(node), false, false, false, NULL, &equality, NULL, &hashable);
+	return !add_key(grouping, node, equality, hashable);
+}
+
 static Cost
-cost_of(PlannerInfo *root, Node *condition)
+cost_of(PlannerInfo *root, Node *expression)
 {
 	QualCost cost;
 
-	cost_qual_eval_node(&cost, condition, root);
+	cost_qual_eval_node(&cost, expression, root);
 	return cost.per_tuple;
 }
 
@@ -117,143 +187,155 @@ cheapest_first(PlannerInfo *root, List *conditions)
 	return sorted;
 }
 
-/* PlanCustomPath. As the outer plan, the child is told of changed parameters by the server. */
-static Plan *
-make_result_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets,
-				 List *conditions, List *children)
+/* A walker that collects parameters. */
+static bool
+collect_parameters(Node *node, void *context)
 {
-	CustomScan *plan = makeNode(CustomScan);
+	if (node != NULL && IsA(node, Param))
+		*(List **) context = lappend(*(List **) context, node);
+	return expression_tree_walker(node, collect_parameters, context);
+}
 
-	plan->scan.plan.targetlist = targets;
-	plan->scan.plan.qual = cheapest_first(root, lsecond(path->custom_private));
-	plan->scan.plan.lefttree = linitial(children);
-	plan->flags = path->flags;
-	plan->custom_scan_tlist = add_to_flat_tlist(NIL, linitial(path->custom_private));
-	plan->methods = &sf_aggregate_result_methods;
+/*
+ * PlanCustomPath. The server learns from custom_exprs which parameters the node depends on. It
+ * would take one that is also a key for a column of the result, which is why such keys are refused.
+ */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
+		  List *children)
+{
+	CustomScan *plan = sf_make_custom_plan(targets, lsecond(path->custom_private),
+										   linitial(children), &sf_aggregate_methods);
+
+	plan->custom_private = linitial(path->custom_private);
+	plan->scan.plan.qual = cheapest_first(root, lthird(path->custom_private));
+	collect_parameters(list_nth(plan->custom_private, SF_AGG_KEYS), &plan->custom_exprs);
+	collect_parameters(list_nth(plan->custom_private, SF_AGG_ARGUMENTS), &plan->custom_exprs);
 	return &plan->scan.plan;
 }
 
-/* The top of the plan, above the Agg that has finished the groups. */
+/* Makes the node's path above a path of the input, or returns NULL if that lacks a column. */
 static Path *
-make_result_path(PlannerInfo *root, const Grouping *grouping, const Path *finished)
+make_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
 {
-	static const CustomPathMethods methods = {.CustomName = "simd_fdw groups",
-											  .PlanCustomPath = make_result_plan};
-	CustomPath *result = makeNode(CustomPath);
-	Path *path = &result->path;
-	PathTarget *target = grouping->grouped->reltarget;
-	QualCost having;
+	static const CustomPathMethods methods = {"simd_fdw aggregate", make_plan, NULL};
+	List *inputs =
+		(List *) sf_refer_to_child((Node *) list_make2(grouping->keys, grouping->arguments), child);
+	CustomPath *custom = sf_make_custom_path(grouping->output, grouping->target, child, &methods);
+	Path *path = &custom->path;
+	Cost each_row =
+		cost_of(root, (Node *) inputs) +
+		cpu_operator_cost * (list_length(grouping->keys) + list_length(grouping->calls));
 
-	*path = *finished;
-	path->type = T_CustomPath;
-	path->pathtype = T_CustomScan;
-	path->pathtarget = target;
-	path->rows = clamp_row_est(grouping->ngroups *
+	if (inputs == NULL)
+		return NULL;
+	custom->custom_private = list_make3(
+		list_make4(linitial(inputs), grouping->equalities, lsecond(inputs), grouping->argument_of),
+		list_concat_copy(grouping->keys, grouping->calls), grouping->having);
+	path->rows = clamp_row_est(ngroups *
 							   clauselist_selectivity(root, grouping->having, 0, JOIN_INNER, NULL));
-	cost_qual_eval(&having, grouping->having, root);
-	path->startup_cost += having.startup + target->cost.startup;
-	path->total_cost += having.startup + target->cost.startup + having.per_tuple * finished->rows +
-						target->cost.per_tuple * path->rows;
-
-	result->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	result->custom_paths = list_make1(unconstify(Path *, finished));
-	result->custom_private = list_make2(grouping->split.originals, grouping->having);
-	result->methods = &methods;
+	path->startup_cost =
+		SF_TIE_FACTOR * child->total_cost + SF_BATCH_COST_FACTOR * each_row * child->rows;
+	path->total_cost = path->startup_cost + grouping->target->cost.startup +
+					   SF_BATCH_COST_FACTOR * cost_of(root, (Node *) grouping->having) * ngroups +
+					   (cpu_tuple_cost + grouping->target->cost.per_tuple) * path->rows;
 	return path;
 }
 
-/* Offers the whole plan, for so many workers or for none. */
+/* The same, without the input's projection if the columns below that will do. */
+static Path *
+make_path_above(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
+{
+	Path *path = make_path(root, grouping, sf_without_projection(child), ngroups);
+
+	return path != NULL ? path : make_path(root, grouping, child, ngroups);
+}
+
+/* Offers the plan in which each process finishes a share of the groups. */
 static void
-add_pushed_path(PlannerInfo *root, const Grouping *grouping, int workers)
+add_parallel_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
 {
-	Path *path = make_scan_path(root, grouping, workers);
-	double gathered = clamp_row_est(path->rows * sf_parallel_divisor(workers));
-	AggClauseCosts merging = grouping->costs;
-	List *clauses = root->parse->groupClause;
+	double nprocesses = child->parallel_workers + (parallel_leader_participation ? 1 : 0);
+	Path *path = make_path_above(root, grouping, child, Max(1, ngroups / nprocesses));
+	double rows;
+	double sent;
+	Path *gather;
 
-	if (workers > 0)
-		path = (Path *) create_gather_path(root, grouping->grouped, path, path->pathtarget, NULL,
-										   &gathered);
-	merging.transCost.per_tuple = cpu_operator_cost * (list_length(path->pathtarget->exprs) -
-													   list_length(grouping->split.keys));
-	path = (Path *) create_agg_path(root, grouping->grouped, path, grouping->split.finished,
-									clauses != NIL ? AGG_HASHED : AGG_PLAIN, AGGSPLIT_SIMPLE,
-									clauses, NIL, &merging, grouping->ncosted);
-	add_path(grouping->grouped, make_result_path(root, grouping, path));
-}
-
-/*
- * Without statistics the server takes each key to have 200 values, so that two keys seem to
- * overflow work_mem. Pushing is about as fast as not pushing then, and many times faster if they do
- * not; so the costs take all keys together to have that many.
- */
-static void
-estimate_groups(PlannerInfo *root, Grouping *grouping)
-{
-	EstimationInfo info = {0};
-
-	grouping->ngroups = grouping->ncosted =
-		estimate_num_groups(root, grouping->split.keys, grouping->table->rows, NULL, &info);
-	if (info.flags & SELFLAG_USED_DEFAULT)
-		grouping->ncosted = Min(grouping->ngroups, DEFAULT_NUM_DISTINCT);
-}
-
-/* Is this one of our tables, whose rows need nothing of the executor? */
-static bool
-is_fully_pushed(RelOptInfo *rel)
-{
-	const SfTablePlan *table = rel->fdw_private;
-	ListCell *cell;
-
-	if (!IS_SIMPLE_REL(rel) || table == NULL || IS_DUMMY_REL(rel) ||
-		!bms_is_empty(rel->lateral_relids))
-		return false;
-	foreach (cell, table->row_conditions)
-		if (!lfirst_node(RestrictInfo, cell)->pseudoconstant &&
-			!list_member_ptr(table->pushable, lfirst(cell)))
-			return false;
-	return true;
-}
-
-/* GetForeignUpperPaths. */
-void
-sf_add_aggregate_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *table,
-					   RelOptInfo *grouped, void *extra)
-{
-	Grouping grouping = {.table = table, .grouped = grouped, .ngroups = 1, .ncosted = 1};
-	int workers;
-
-	if (stage != UPPERREL_GROUP_AGG || !sf_enable_aggregate_pushdown ||
-		root->parse->groupingSets != NIL || !is_fully_pushed(table) ||
-		!sf_split_aggregates(root, table, grouped, extra, &grouping.split))
+	if (path == NULL)
 		return;
-	grouping.having = (List *) ((GroupPathExtraData *) extra)->havingQual;
-	if (grouping.split.keys != NIL)
-		estimate_groups(root, &grouping);
-	get_agg_clause_costs(root, AGGSPLIT_SIMPLE, &grouping.costs);
+	path->parallel_aware = true;
+	rows = Min(ngroups, path->rows * nprocesses);
+	gather =
+		(Path *) create_gather_path(root, grouping->output, path, grouping->target, NULL, &rows);
 
-	add_pushed_path(root, &grouping, 0);
-	workers = grouped->consider_parallel ? sf_plan_workers(table) : 0;
-	if (workers > 0)
-		add_pushed_path(root, &grouping, workers);
+	/* Only the best groups will pass the Gather, but this path must survive until that is planned.
+	 */
+	sent = Min(rows, sf_top_n_bound(root) * nprocesses);
+	gather->total_cost -= parallel_tuple_cost * (rows - sent);
+	add_path(grouping->output, gather);
 }
 
-/*
- * Turns a scan's plan into one that returns its path's partial groups. The server wants the columns
- * of the conditions in the scan's own target list too, where they are junk.
- */
-void
-sf_make_plan_aggregate(ForeignScan *plan, ForeignPath *path)
+/* Offers serial plans, and a parallel one if the input has a partial path. */
+static const char *
+add_paths(PlannerInfo *root, Grouping *grouping)
 {
-	List *conditions = list_make2(plan->fdw_exprs, plan->fdw_recheck_quals);
-	List *targets = make_tlist_from_pathtarget(path->path.pathtarget);
+	RelOptInfo *input = grouping->input;
+	double ngroups = 1;
 	ListCell *cell;
 
-	if (plan->scan.plan.qual != NIL)
-		elog(ERROR, "simd_fdw cannot aggregate below a condition");
-	plan->scan.plan.targetlist = targets;
-	plan->fdw_scan_tlist =
-		add_to_flat_tlist(copyObject(targets), pull_var_clause((Node *) conditions, 0));
-	for_each_from (cell, plan->fdw_scan_tlist, list_length(targets))
-		lfirst_node(TargetEntry, cell)->resjunk = true;
+	foreach (cell, grouping->keys)
+		if (IsA(lfirst(cell), Param))
+			return "a group key is a parameter";
+	if (grouping->keys != NIL)
+		ngroups =
+			estimate_num_groups(root, grouping->keys, input->cheapest_total_path->rows, NULL, NULL);
+	foreach (cell, input->pathlist)
+	{
+		Path *child = lfirst(cell);
+		Path *path;
+
+		if (child->param_info != NULL ||
+			(child != input->cheapest_total_path && !sf_makes_batches(child)))
+			continue;
+		path = make_path_above(root, grouping, child, ngroups);
+		if (path != NULL)
+			add_path(grouping->output, path);
+	}
+	if (grouping->output->consider_parallel && input->partial_pathlist != NIL)
+		add_parallel_path(root, grouping, linitial(input->partial_pathlist), ngroups);
+	return NULL;
+}
+
+/* Offers paths for a query's aggregates and GROUP BY. */
+const char *
+sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
+					   const GroupPathExtraData *extra)
+{
+	Grouping grouping = {.input = input,
+						 .output = grouped,
+						 .target = grouped->reltarget,
+						 .having = (List *) extra->havingQual};
+
+	if (root->parse->groupingSets != NIL)
+		return "the query has grouping sets";
+	if (!add_clauses(&grouping, root->parse->groupClause, extra->targetList) ||
+		lacks_column((Node *) list_make2(grouped->reltarget->exprs, grouping.having), &grouping))
+		return grouping.refusal;
+	return grouping.keys != NIL || grouping.calls != NIL ? add_paths(root, &grouping) : NULL;
+}
+
+/* Offers paths for SELECT DISTINCT, whose every column is a key. */
+const char *
+sf_add_distinct_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *distinct)
+{
+	Grouping grouping = {
+		.input = input, .output = distinct, .target = input->cheapest_total_path->pathtarget};
+
+	if (root->parse->hasDistinctOn)
+		return "the query has DISTINCT ON";
+	if (!add_clauses(&grouping, root->parse->distinctClause, root->processed_tlist))
+		return grouping.refusal;
+	if (list_difference(grouping.target->exprs, grouping.keys) != NIL)
+		return NULL;
+	return add_paths(root, &grouping);
 }

@@ -65,8 +65,10 @@ skip_rows(Sample *sample, int available)
 static void
 sample_batches(Sample *sample, SfScan *scan)
 {
-	for (int nrows; (nrows = sf_scan_next_batch(scan).count) > 0;)
+	while (sf_scan_next_batch(scan) != NULL)
 	{
+		int nrows = scan->batch.selection.count;
+
 		sf_analyze_delay_point();
 		for (int row = 0; (row += skip_rows(sample, nrows - row)) < nrows; row++)
 			take_row(sample, sf_scan_fetch_row(scan, (SfRow) row));

@@ -12,7 +12,9 @@
 #include "common/compat.h"
 #include "common/settings.h"
 #include "fdw/explain.h"
+#include "fdw/private.h"
 #include "input/files.h"
+#include "scan/custom_node.h"
 
 /* Shows the program or the files. Like costs, their number and size vary from run to run. */
 static void
@@ -48,8 +50,8 @@ explain_columns(const SfScan *scan, bool slow_ones, ExplainState *state)
 	{
 		const SfColumn *column = scan->columns[i];
 
-		if (column != NULL && column->converter != NULL &&
-			(!slow_ones || !sf_converter_is_fast(column->converter)))
+		if (column != NULL && column->options->source != SF_SOURCE_NOTHING &&
+			(!slow_ones || !column->is_fast))
 			names = lappend(names, pstrdup(quote_identifier(column->options->name)));
 	}
 	if (names != NIL || state->format != EXPLAIN_FORMAT_TEXT)
@@ -83,7 +85,7 @@ static void
 explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 {
 	sf_scan_update_counters(scan);
-	if (scan->reader->tolerates_empty || scan->request.file_qual != NULL)
+	if (scan->reader->tolerates_empty || scan->request.file_tested != NULL)
 	{
 		explain_count("Files Read", scan, SF_COUNT_FILES_READ, state);
 		explain_count("Files Skipped", scan, SF_COUNT_FILES_SKIPPED, state);
@@ -92,7 +94,11 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 		explain_count("Rows Skipped", scan, SF_COUNT_SKIPPED, state);
 	explain_count("Slow Conversions", scan, SF_COUNT_SLOW_CONVERSIONS, state);
 	if (state->verbose)
+	{
+		explain_count("Converted Fields", scan, SF_COUNT_CONVERSIONS, state);
 		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);
+	}
+	sf_explain_server_work(&scan->producer.counters, state);
 	if (state->verbose && parallel)
 	{
 		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
@@ -145,22 +151,17 @@ sf_explain_conditions(const char *label, List *conditions, PlanState *node, Expl
 							state);
 }
 
-/* Shows the entries of a scan's own target list that are keys, or else those that aggregate. */
+/* Shows the targets that are computed on batches. */
 static void
-explain_targets(const char *label, bool keys, PlanState *node, ExplainState *state)
+explain_output(SfProducer *producer, ExplainState *state)
 {
 	List *texts = NIL;
 	ListCell *cell;
 
-	foreach (cell, ((ForeignScan *) node->plan)->fdw_scan_tlist)
-	{
-		TargetEntry *entry = lfirst_node(TargetEntry, cell);
-
-		if (!entry->resjunk && IsA(entry->expr, Var) == keys)
-			texts = lappend(texts, deparse((Node *) entry->expr, node, state));
-	}
+	foreach (cell, sf_computed_targets(producer))
+		texts = lappend(texts, deparse(lfirst(cell), producer->node, state));
 	if (texts != NIL)
-		ExplainPropertyList(label, texts, state);
+		ExplainPropertyList("Pushed Output", texts, state);
 }
 
 /* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
@@ -169,12 +170,16 @@ sf_explain_pushed(ForeignScanState *node, ExplainState *state)
 {
 	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	const Instrumentation *counts = node->ss.ps.instrument;
+	SfProducer *producer = &((SfScan *) node->fdw_state)->producer;
+	const char *not_pushed = strVal(sf_scan_private(plan, SF_PRIVATE_NOT_PUSHED));
 
 	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, state);
 	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
 		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
 		ExplainPropertyFloat("Rows Removed by Filter", NULL,
 							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
-	explain_targets("Pushed Group Key", true, &node->ss.ps, state);
-	explain_targets("Pushed Aggregates", false, &node->ss.ps, state);
+	if (producer->pushes_output || producer->reader != NULL)
+		explain_output(producer, state);
+	if (not_pushed[0] != '\0')
+		ExplainPropertyText("Not Pushed", not_pushed, state);
 }

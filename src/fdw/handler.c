@@ -8,13 +8,13 @@
 #include "catalog/pg_foreign_table.h"
 #include "fmgr.h"
 
-#include "agg/plan.h"
 #include "common/options.h"
 #include "common/settings.h"
 #include "fdw/analyze.h"
 #include "fdw/node.h"
 #include "fdw/paths.h"
 #include "fdw/safety.h"
+#include "fdw/upper.h"
 #include "infer/import.h"
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
@@ -36,7 +36,7 @@ _PG_init(void)
 	sf_set_hint_routines(&sf_hint_routines);
 	sf_parallel_safety_init();
 	sf_batch_insert_init();
-	sf_aggregate_pushdown_init();
+	sf_upper_paths_init();
 }
 
 /* Returns the wrapper's callbacks. */

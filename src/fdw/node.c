@@ -9,12 +9,13 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "agg/aggregate.h"
 #include "common/compat.h"
 #include "fdw/explain.h"
 #include "fdw/node.h"
+#include "fdw/private.h"
 #include "scan/table.h"
 
 /* The indexes of a relation's columns that an expression reads; all for a whole-row reference. */
@@ -32,15 +33,6 @@ sf_columns_in(Node *expression, Index varno, int ncolumns)
 	return columns;
 }
 
-/* A mutator that puts the table's columns for references to a scan's own target list. */
-static Node *
-resolve_columns(Node *node, void *targets)
-{
-	if (node != NULL && IsA(node, Var) && ((Var *) node)->varno == INDEX_VAR)
-		return (Node *) list_nth_node(TargetEntry, targets, ((Var *) node)->varattno - 1)->expr;
-	return expression_tree_mutator(node, resolve_columns, targets);
-}
-
 /* What the plan asks of its scan. */
 static SfScanRequest
 request_of(ForeignScanState *node)
@@ -48,21 +40,22 @@ request_of(ForeignScanState *node)
 	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	Index varno = plan->scan.scanrelid;
 	int ncolumns = RelationGetNumberOfAttributes(node->ss.ss_currentRelation);
-	Node *pushed = resolve_columns((Node *) plan->fdw_recheck_quals, plan->fdw_scan_tlist);
-	Node *for_files = resolve_columns((Node *) plan->fdw_exprs, plan->fdw_scan_tlist);
-	SfScanRequest request = {.relation = node->ss.ss_currentRelation,
-							 .estate = node->ss.ps.state,
-							 .node = &node->ss.ps,
-							 .tested =
-								 sf_columns_in((Node *) plan->scan.plan.qual, varno, ncolumns),
-							 .pushed = (List *) pushed,
-							 .pushed_qual = ExecInitQual((List *) pushed, &node->ss.ps),
-							 .pushed_tested = sf_columns_in(pushed, varno, ncolumns),
-							 .file_qual = ExecInitQual((List *) for_files, &node->ss.ps),
-							 .file_tested = sf_columns_in(for_files, varno, ncolumns)};
+	List *pushed = plan->fdw_recheck_quals;
+	int nsure = intVal(sf_scan_private(plan, SF_PRIVATE_FILE_QUALS));
+	SfScanRequest request = {
+		.relation = node->ss.ss_currentRelation,
+		.estate = node->ss.ps.state,
+		.node = &node->ss.ps,
+		.tested = sf_columns_in((Node *) plan->scan.plan.qual, varno, ncolumns),
+		.pushed = pushed,
+		.pushed_qual = ExecInitQual(pushed, &node->ss.ps),
+		.pushed_tested = sf_columns_in((Node *) pushed, varno, ncolumns),
+		.file_qual = ExecInitQual(list_truncate(list_copy(plan->fdw_exprs), nsure), &node->ss.ps),
+		.tentative_file_qual = ExecInitQual(list_copy_tail(plan->fdw_exprs, nsure), &node->ss.ps),
+		.file_tested = sf_columns_in((Node *) plan->fdw_exprs, varno, ncolumns)};
 	ListCell *cell;
 
-	foreach (cell, (List *) list_nth(plan->fdw_private, SF_PRIVATE_RETURNED))
+	foreach (cell, (List *) sf_scan_private(plan, SF_PRIVATE_RETURNED))
 		request.returned = bms_add_member(request.returned, lfirst_int(cell));
 	return request;
 }
@@ -75,28 +68,72 @@ return_row(PlanState *node)
 	return sf_scan_next_row(((ForeignScanState *) node)->fdw_state);
 }
 
+/* Takes its place where the target list is computed a batch at a time. */
+static TupleTableSlot *
+return_computed_row(PlanState *node)
+{
+	return sf_producer_next_row(&((SfScan *) ((ForeignScanState *) node)->fdw_state)->producer);
+}
+
+/*
+ * Does it pay to compute the target list on batches? Rows that are made of vectors take a little
+ * longer for each column that is only passed on, so enough of the others must have kernels.
+ */
+static bool
+pays_to_push_output(const SfProducer *producer)
+{
+	int ncomputed = 0;
+	ListCell *cell;
+
+	foreach (cell, sf_computed_targets(producer))
+		ncomputed += sf_why_not_native(lfirst(cell)) == NULL;
+	return ncomputed > 0 && 4 * ncomputed >= list_length(producer->targets);
+}
+
+/*
+ * May the scan take over from ExecScan? It then runs the node's qual itself, so as to convert the
+ * other columns after it, and returns rows or batches without that call. No interface provides for
+ * this. An EvalPlanQual recheck needs ExecScan as it is.
+ */
+static bool
+may_take_over(const PlanState *state)
+{
+	return SF_SERVER_IS_TESTED && state->state->es_epq_active == NULL;
+}
+
+/* Does what may_take_over describes, for a scan that has been given the qual. */
+static void
+take_over(PlanState *state, SfScan *scan)
+{
+	SfProducer *producer = &scan->producer;
+
+	state->qual = NULL;
+	sf_producer_set_plan(producer, scan->request.pushed, state->plan->qual);
+	if (scan->has_volatile_default || ((ForeignScan *) state->plan)->fsSystemCol ||
+		!boolVal(sf_scan_private(state->plan, SF_PRIVATE_OFFERS_BATCHES)))
+		producer->offers_batches = false;
+	producer->pushes_output = producer->offers_batches && producer->conditions == NIL &&
+							  boolVal(sf_scan_private(state->plan, SF_PRIVATE_PUSHES_OUTPUT)) &&
+							  pays_to_push_output(producer);
+	if (producer->pushes_output)
+		state->ExecProcNode = return_computed_row;
+	else if (state->ps_ProjInfo == NULL && !((ForeignScan *) state->plan)->fsSystemCol)
+		state->ExecProcNode = return_row;
+}
+
 /* BeginForeignScan. */
 static void
 begin(ForeignScanState *node, int flags)
 {
 	SfScanRequest request = request_of(node);
 	PlanState *state = &node->ss.ps;
-	List *groups = ((ForeignScan *) state->plan)->fdw_scan_tlist;
 	SfScan *scan;
 
-	/* We run the qual, so as to convert the other columns after it. A recheck needs it in place. */
-	if (state->state->es_epq_active == NULL && groups == NIL)
-	{
+	if (may_take_over(state))
 		request.qual = state->qual;
-		state->qual = NULL;
-		if (state->ps_ProjInfo == NULL && !((ForeignScan *) state->plan)->fsSystemCol)
-			state->ExecProcNode = return_row;
-	}
 	node->fdw_state = scan = sf_scan_create(&request);
-	if (groups != NIL)
-		scan->aggregation =
-			sf_aggregation_create(scan, groups, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor);
-
+	if (may_take_over(state))
+		take_over(state, scan);
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 &&
 		!(state->plan->parallel_aware && IsParallelWorker()))
 		sf_scan_start(scan);
@@ -106,23 +143,14 @@ begin(ForeignScanState *node, int flags)
 static void
 rescan(ForeignScanState *node)
 {
-	SfScan *scan = node->fdw_state;
-
-	sf_scan_restart(scan);
-	if (scan->aggregation != NULL)
-		sf_aggregation_restart(scan->aggregation);
+	sf_scan_restart(node->fdw_state);
 }
 
 /* EndForeignScan. */
 static void
 end(ForeignScanState *node)
 {
-	SfScan *scan = node->fdw_state;
-
-	/* The leader tells of a parallel scan's skipped rows. */
-	if (node->ss.ps.plan->parallel_aware && IsParallelWorker())
-		scan->options->log_verbosity = SF_VERBOSITY_SILENT;
-	sf_scan_end(scan);
+	sf_scan_end(node->fdw_state);
 }
 
 /* ExplainForeignScan. */

@@ -8,9 +8,9 @@
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
 
-#include "agg/plan.h"
 #include "common/compat.h"
-#include "fdw/node.h"
+#include "common/settings.h"
+#include "fdw/private.h"
 #include "fdw/paths.h"
 #include "fdw/pushdown.h"
 #include "fdw/safety.h"
@@ -41,27 +41,45 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		add_partial_path(rel, make_path(root, rel, workers));
 }
 
-/* GetForeignPlan. Only a path that aggregates has an fdw_private. */
+/* Makes EXPLAIN's line on what was left to the server. It is empty if nothing was. */
+static char *
+join_refusals(const char *of_condition, const char *of_step)
+{
+	if (of_condition != NULL && of_step != NULL && strcmp(of_condition, of_step) != 0)
+		return psprintf("%s; %s", of_condition, of_step);
+	return pstrdup(of_condition != NULL ? of_condition : of_step != NULL ? of_step : "");
+}
+
+/* May the scan compute its target list? An INSERT does that itself, to name the row that fails. */
+static bool
+may_push_output(PlannerInfo *root)
+{
+	while (root->parent_root != NULL)
+		root = root->parent_root;
+	return sf_enable_projection_pushdown && root->parse->commandType == CMD_SELECT;
+}
+
+/* GetForeignPlan. */
 static ForeignScan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *targets,
 		  List *conditions, Plan *outer)
 {
 	const SfTablePlan *table = rel->fdw_private;
-	List *for_rows = list_difference_ptr(conditions, table->file_conditions);
-	List *for_files = list_difference_ptr(conditions, for_rows);
-	List *pushed = sf_pushed_conditions(rel, for_rows);
+	SfConditions divided =
+		sf_divide_conditions(rel, table->options, conditions, table->file_conditions);
 	List *returned = NIL;
-	ForeignScan *plan;
+	List *private;
 
 	for (int i = -1; (i = bms_next_member(table->returned, i)) >= 0;)
 		returned = lappend_int(returned, i);
-	plan = make_foreignscan(
-		targets, extract_actual_clauses(list_difference_ptr(for_rows, pushed), false), rel->relid,
-		extract_actual_clauses(for_files, false), list_make1(returned), NIL,
-		extract_actual_clauses(pushed, false), outer);
-	if (path->fdw_private != NIL)
-		sf_make_plan_aggregate(plan, path);
-	return plan;
+	private = list_make5(returned, makeInteger(list_length(divided.for_files)),
+						 makeBoolean(sf_enable_filter_pushdown || divided.left == NIL),
+						 makeBoolean(may_push_output(root)),
+						 makeString(join_refusals(divided.refusal, table->not_pushed)));
+	return make_foreignscan(
+		targets, extract_actual_clauses(divided.left, false), rel->relid,
+		extract_actual_clauses(list_concat(divided.for_files, divided.tentative), false), private,
+		NIL, extract_actual_clauses(divided.pushed, false), outer);
 }
 
 /* Fills in the planner's part of the handler. */
@@ -70,7 +88,6 @@ sf_add_plan_routines(FdwRoutine *routine)
 {
 	routine->GetForeignRelSize = sf_estimate_table;
 	routine->GetForeignPaths = add_paths;
-	routine->GetForeignUpperPaths = sf_add_aggregate_paths;
 	routine->GetForeignPlan = make_plan;
 	routine->IsForeignScanParallelSafe = sf_is_parallel_safe;
 }

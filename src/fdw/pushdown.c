@@ -1,111 +1,143 @@
 /*
  * pushdown.c
- *		Which conditions a scan tests a batch at a time.
+ *		Which of a scan's conditions are tested a file or a batch at a time.
+ *
+ * Both kinds run before the executor's conditions. One that can fail must not overtake another,
+ *which may be there to guard it.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "access/transam.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
+#include "column/converter.h"
 #include "common/settings.h"
-#include "expr/filter_shape.h"
-#include "expr/vector.h"
+#include "expr/expr.h"
 #include "fdw/pushdown.h"
-#include "fdw/table.h"
+#include "format/reader.h"
 
-/* Can this column of the relation be read into a vector? */
-static bool
-is_vector(RelOptInfo *rel, const Var *column)
+/* Returns NULL if the fast path converts a column, and otherwise the reason for a user. */
+static const char *
+why_not_fast(RelOptInfo *rel, const SfOptions *options, const Var *column)
 {
-	const SfOptions *options = ((SfTablePlan *) rel->fdw_private)->options;
 	const SfColumnOptions *own;
-	SfConverter *converter;
 
-	if (!IsA(column, Var) || column->varno != (int) rel->relid || column->varattno <= 0 ||
-		sf_kind_of(column->vartype) == SF_KIND_NONE)
-		return false;
+	if (!IsA(column, Var) || column->varno != (int) rel->relid)
+		return "a condition reads another relation";
 	own = &options->columns[column->varattno - 1];
-	if (own->source == SF_SOURCE_NOTHING)
-		return false;
-	converter =
-		sf_converter_create(column->vartype, column->vartypmod, &own->value,
-							sf_format_of(options)->binary_fields && own->source == SF_SOURCE_FIELD);
-	if (sf_kind_of(column->vartype) == SF_KIND_NUMERIC)
-		return sf_converter_is_scalable(converter);
-	return sf_converter_is_fast(converter);
+	if (own->source != SF_SOURCE_NOTHING &&
+		sf_converter_is_fast(sf_converter_create(column->vartype, column->vartypmod, &own->value,
+												 sf_format_of(options)->binary_fields &&
+													 own->source == SF_SOURCE_FIELD)))
+		return NULL;
+	return psprintf("column %s needs its type's input function", own->name);
 }
 
-/* Can all the columns in an expression? */
-bool
-sf_columns_are_vectors(RelOptInfo *rel, Node *expression)
+/* Returns NULL if kernels can test a condition, and otherwise the reason for a user. */
+static const char *
+why_not_pushable(RelOptInfo *rel, const SfOptions *options, Expr *condition)
 {
-	List *columns = pull_var_clause(expression, PVC_INCLUDE_PLACEHOLDERS | PVC_RECURSE_AGGREGATES);
+	const char *reason = sf_why_not_native(condition);
 	ListCell *cell;
 
-	foreach (cell, columns)
-		if (!is_vector(rel, lfirst(cell)))
-			return false;
-	return true;
-}
-
-/* Is a condition made of tests, AND and OR alone? If given_only, none may compute its operand. */
-static bool
-has_filter_shape(Expr *condition, bool given_only)
-{
-	SfTestShape shape;
-	ListCell *cell;
-
-	check_stack_depth();
-	if (!is_andclause(condition) && !is_orclause(condition))
-		return sf_test_shape(condition, &shape) &&
-			   (!given_only || sf_operand_is_given(shape.operand));
-	foreach (cell, ((BoolExpr *) condition)->args)
-		if (!has_filter_shape(lfirst(cell), given_only))
-			return false;
-	return true;
-}
-
-/* Can a filter test this condition? */
-bool
-sf_is_pushable(RelOptInfo *rel, RestrictInfo *condition)
-{
-	return sf_enable_filter_pushdown && has_filter_shape(condition->clause, false) &&
-		   sf_columns_are_vectors(rel, (Node *) condition->clause);
-}
-
-/* May it run before its turn? Not if it computes an operand, which could fail or be observed. */
-static bool
-may_overtake(RelOptInfo *rel, RestrictInfo *condition)
-{
-	return restriction_is_securely_promotable(condition, rel) &&
-		   has_filter_shape(condition->clause, true);
+	foreach (cell, pull_var_clause((Node *) condition, PVC_INCLUDE_PLACEHOLDERS))
+		if (reason == NULL)
+			reason = why_not_fast(rel, options, lfirst(cell));
+	return reason;
 }
 
 /*
- * Picks from RestrictInfos in their order of evaluation. Those that are pushed run first, so they
- * must not overtake a security barrier's, nor one whose calls could be counted.
+ * Sorts conditions into those that are pushed and those that are left. None overtakes a volatile
+ * one, whose calls could be counted, nor a security barrier's unless it is leakproof.
  */
-List *
-sf_pushed_conditions(RelOptInfo *rel, List *conditions)
+static void
+choose_pushed(RelOptInfo *rel, const SfOptions *options, List *conditions, SfConditions *divided)
 {
-	List *pushed = NIL;
-	bool overtakes = false;
+	bool may_push = sf_enable_filter_pushdown;
 	ListCell *cell;
 
 	foreach (cell, conditions)
 	{
 		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+		const char *reason;
 
 		if (condition->pseudoconstant)
 			continue;
-		if (contain_volatile_functions((Node *) condition->clause))
-			break;
-		if (sf_is_pushable(rel, condition) && (!overtakes || may_overtake(rel, condition)))
-			pushed = lappend(pushed, condition);
-		else
-			overtakes = true;
+		reason = may_push ? why_not_pushable(rel, options, condition->clause) : NULL;
+		if (may_push && reason == NULL &&
+			(divided->left == NIL || (restriction_is_securely_promotable(condition, rel) &&
+									  sf_cannot_fail(condition->clause))))
+		{
+			divided->pushed = lappend(divided->pushed, condition);
+			continue;
+		}
+		if (divided->left == NIL)
+			divided->refusal = reason;
+		divided->left = lappend(divided->left, condition);
+		may_push &= !contain_volatile_functions((Node *) condition->clause);
 	}
-	return pushed;
+}
+
+/* Returns those of some RestrictInfos that would be pushed, if they were evaluated in this order.
+ */
+List *
+sf_pushed_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions)
+{
+	SfConditions divided = {0};
+
+	choose_pushed(rel, options, conditions, &divided);
+	return divided.pushed;
+}
+
+static bool
+is_added_function(Oid function, void *context)
+{
+	return function >= FirstGenbkiObjectId;
+}
+
+/* A walker that finds what may hold a resource when it fails: an added function or a complex type.
+ */
+static bool
+may_hold_resources(Node *node, void *context)
+{
+	if (node == NULL || IsA(node, Const))
+		return false;
+	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
+		return true;
+	if (!IsA(node, List) && !IsA(node, ArrayExpr) &&
+		(sf_kind_of(exprType(node)) == SF_KIND_DATUM ||
+		 check_functions_in_node(node, is_added_function, NULL)))
+		return true;
+	return expression_tree_walker(node, may_hold_resources, context);
+}
+
+/* Divides a plan's conditions, which are in order. file_conditions read only a file's metadata. */
+SfConditions
+sf_divide_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions,
+					 List *file_conditions)
+{
+	SfConditions divided = {0};
+	List *for_rows = NIL;
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+		bool is_on_file = list_member_ptr(file_conditions, condition);
+
+		if (condition->pseudoconstant)
+			continue;
+		if (is_on_file && (for_rows == NIL || sf_cannot_fail(condition->clause)))
+		{
+			divided.for_files = lappend(divided.for_files, condition);
+			continue;
+		}
+		for_rows = lappend(for_rows, condition);
+		if (is_on_file && !may_hold_resources((Node *) condition->clause, NULL))
+			divided.tentative = lappend(divided.tentative, condition);
+	}
+	choose_pushed(rel, options, for_rows, &divided);
+	return divided;
 }

@@ -1,14 +1,26 @@
 /*
  * pushdown.h
- *		Which conditions a scan tests a batch at a time.
+ *		Which of a scan's conditions are tested a file or a batch at a time.
  */
 #ifndef SF_FDW_PUSHDOWN_H
 #define SF_FDW_PUSHDOWN_H
 
 #include "nodes/pathnodes.h"
 
-extern bool sf_columns_are_vectors(RelOptInfo *rel, Node *expression);
-extern bool sf_is_pushable(RelOptInfo *rel, RestrictInfo *condition);
-extern List *sf_pushed_conditions(RelOptInfo *rel, List *conditions);
+#include "common/options.h"
+
+/* A scan's conditions, as RestrictInfos in their order of evaluation. */
+typedef struct SfConditions
+{
+	List *for_files;
+	List *tentative; /* may skip a file too, but are also among the next two */
+	List *pushed;
+	List *left;          /* to the executor */
+	const char *refusal; /* why the first of those was not pushed, or NULL */
+} SfConditions;
+
+extern List *sf_pushed_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions);
+extern SfConditions sf_divide_conditions(RelOptInfo *rel, const SfOptions *options,
+										 List *conditions, List *file_conditions);
 
 #endif

@@ -134,7 +134,7 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		else
 			table->row_conditions = lappend(table->row_conditions, condition);
 	}
-	table->pushable = sf_pushed_conditions(rel, table->row_conditions);
+	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);
 	rel->rows = clamp_row_est(
 		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
 }

@@ -8,20 +8,19 @@
 #include "nodes/pathnodes.h"
 
 #include "common/options.h"
-
-/* What a step costs in a loop over a batch, beside the executor's cost for it. */
-#define SF_BATCH_COST_FACTOR 0.2
+#include "scan/custom_node.h"
 
 /* A base relation's fdw_private. */
 typedef struct SfTablePlan
 {
 	SfOptions *options;
-	Bitmapset *returned;   /* the indexes of the columns that the plan above reads */
-	List *file_conditions; /* the RestrictInfos that decide on whole files */
-	List *row_conditions;  /* the others */
-	List *pushable;        /* those of them that a filter can test */
-	double bytes;          /* unpacked */
-	int max_processes;     /* that can be kept busy */
+	Bitmapset *returned;    /* the indexes of the columns that the plan above reads */
+	List *file_conditions;  /* the RestrictInfos that decide on whole files */
+	List *row_conditions;   /* the others */
+	List *pushable;         /* those of them that a filter can test */
+	double bytes;           /* unpacked */
+	int max_processes;      /* that can be kept busy */
+	const char *not_pushed; /* why the step above the scan was left to the server, or NULL */
 } SfTablePlan;
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "optimizer/optimizer.h"
@@ -30,33 +31,71 @@ prepare_default(SfScan *scan, SfColumn *column)
 	column->default_is_volatile = is_volatile;
 }
 
-/* A column with room for the reader's batches. */
+static Form_pg_attribute
+attribute_of(const SfScan *scan, const SfColumn *column)
+{
+	return TupleDescAttr(RelationGetDescr(scan->request.relation), column->index);
+}
+
+/* Makes a column's converter, or returns NULL if it is always NULL. */
+static SfConverter *
+make_converter(const SfScan *scan, const SfColumn *column)
+{
+	if (column->options->source == SF_SOURCE_NOTHING)
+		return NULL;
+	return sf_converter_create(
+		attribute_of(scan, column)->atttypid, column->typmod, &column->options->value,
+		scan->reader->format->binary_fields && column->options->source == SF_SOURCE_FIELD);
+}
+
+/* Describes a column, and checks its options. It takes no room for values yet. */
 SfColumn *
 sf_column_create(SfScan *scan, int index, bool stored)
 {
-	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(scan->request.relation), index);
 	SfColumn *column = palloc0(sizeof(SfColumn));
-	int nrows = scan->reader->max_rows;
+	MemoryContext outer;
+	SfConverter *converter;
 
 	column->index = index;
 	column->options = &scan->options->columns[index];
+	column->typmod = attribute_of(scan, column)->atttypmod;
 	column->stored = stored;
 	column->visible = sf_may_show_column(scan, index);
-	column->values = palloc0(nrows * sizeof(Datum));
-	column->fields = (SfFields){palloc(nrows * sizeof(char *)), palloc(nrows * sizeof(uint32)),
-								palloc(nrows * sizeof(uint8))};
-	column->decoded = SF_NEW_SCRATCH;
-
-	if (column->options->source != SF_SOURCE_NOTHING)
-	{
-		column->converter = sf_converter_create(
-			attribute->atttypid, attribute->atttypmod, &column->options->value,
-			scan->reader->format->binary_fields && column->options->source == SF_SOURCE_FIELD);
-		sf_check_own_options(column->converter, column->options, &scan->options->value);
-	}
 	if (stored && column->options->has_default)
 		prepare_default(scan, column);
+
+	outer = MemoryContextSwitchTo(scan->fault_context);
+	converter = make_converter(scan, column);
+	if (converter != NULL)
+		sf_check_own_options(converter, column->options, &scan->options->value);
+	column->is_fast = converter != NULL && sf_converter_is_fast(converter);
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(scan->fault_context);
 	return column;
+}
+
+/* Gives a column its converter and room for the reader's batches, in the current memory context. */
+void
+sf_column_allocate(SfScan *scan, SfColumn *column)
+{
+	Oid type = attribute_of(scan, column)->atttypid;
+	int nrows = scan->reader->max_rows;
+	SfVector *vector = column->vector = sf_vector_create(OidIsValid(type) ? type : INT4OID, nrows);
+	bool holds_datums =
+		vector->kind == SF_KIND_DATUM ||
+		(FLOAT8PASSBYVAL && (vector->kind == SF_KIND_WORD || vector->type == FLOAT8OID));
+
+	column->converter = make_converter(scan, column);
+	if (column->converter != NULL)
+		sf_watch_date_order(column->converter, column->options);
+	column->datums = holds_datums ? vector->datums : palloc0(nrows * sizeof(Datum));
+	column->fields = (SfFields){vector->text, vector->len, vector->state};
+	if (vector->kind != SF_KIND_STRING)
+	{
+		column->fields.text = palloc(nrows * sizeof(char *));
+		column->fields.len = palloc(nrows * sizeof(uint32));
+	}
+	column->decoded = SF_NEW_SCRATCH;
 }
 
 /* Sets the text that a metadata column has throughout a file. */
@@ -150,22 +189,11 @@ sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
 		repeat_member_name(scan, column, selection);
 	else
 		repeat_file_text(column, selection);
-	column->any_pending = scan->options->default_marker != NULL;
 }
 
-/* The same, and converts all that the fast path can. It raises no error for a value. */
-void
-sf_column_load(SfScan *scan, SfColumn *column, SfSelection selection)
-{
-	sf_column_extract(scan, column, selection);
-	if (column->converter != NULL)
-		column->any_pending |=
-			sf_convert_fields(column->converter, &column->fields, selection, column->values);
-}
-
-/* Evaluates the column's default. One that nobody will see is left as NULL. */
-static void
-finish_default(SfScan *scan, SfColumn *column, SfRow row)
+/* Evaluates the column's default, and returns whether it is NULL. One that nobody will see is. */
+static bool
+evaluate_default(SfScan *scan, SfColumn *column, SfRow row)
 {
 	SfValuePlace place = {scan, column, row, NULL, 0};
 	ErrorContextCallback callback = {error_context_stack, sf_value_context, &place};
@@ -173,46 +201,46 @@ finish_default(SfScan *scan, SfColumn *column, SfRow row)
 
 	error_context_stack = &callback;
 	if (column->default_value != NULL)
-		column->values[row] = ExecEvalExpr(column->default_value, scan->econtext, &is_null);
+		column->datums[row] = ExecEvalExpr(column->default_value, scan->econtext, &is_null);
 	error_context_stack = callback.previous;
-	column->fields.state[row] = is_null ? SF_NULL : 0;
+	return is_null;
 }
 
 /*
- * Makes a pending field's value, in the current memory context. Returns false if on_error 'ignore'
- * drops the row for it.
+ * Makes a field's Datum in the current memory context, if it is pending and that has not been done.
+ * Returns false if on_error 'ignore' drops the row for it.
  */
 bool
 sf_column_finish(SfScan *scan, SfColumn *column, SfRow row)
 {
-	uint8 *state = &column->fields.state[row];
+	uint8 state = column->fields.state[row];
 	SfValuePlace place = {scan, column, row, NULL, 0};
 	SfOnError on_error = scan->options->on_error;
-	ErrorData *error;
+	bool is_null = (state & SF_NULL) != 0;
+	ErrorData *error = NULL;
 
-	if (*state & SF_DEFAULT)
-	{
-		finish_default(scan, column, row);
+	if ((state & (SF_PENDING | SF_CONVERTED)) != SF_PENDING)
 		return true;
-	}
-	*state &= ~SF_PENDING;
-	if (*state != SF_NULL)
+	if (state & SF_DEFAULT)
+		is_null = evaluate_default(scan, column, row);
+	else
 	{
-		place.text = column->fields.text[row];
-		place.len = column->fields.len[row];
+		place.text = is_null ? NULL : column->fields.text[row];
+		place.len = is_null ? 0 : column->fields.len[row];
+		scan->nslow++;
+		error = sf_convert_in_place(&place, on_error != SF_ON_ERROR_STOP, &column->datums[row]);
 	}
+	if (error != NULL)
+	{
+		sf_report_bad_value(&place, error);
+		if (on_error == SF_ON_ERROR_IGNORE)
+			return false;
 
-	scan->nslow++;
-	error = sf_convert_in_place(&place, on_error != SF_ON_ERROR_STOP, &column->values[row]);
-	if (error == NULL)
-		return true;
-	sf_report_bad_value(&place, error);
-	if (on_error == SF_ON_ERROR_IGNORE)
-		return false;
-
-	/* A domain may refuse the NULL too. */
-	place.text = NULL;
-	sf_convert_in_place(&place, false, &column->values[row]);
-	*state = SF_NULL;
+		/* A domain may refuse the NULL too. */
+		place.text = NULL;
+		sf_convert_in_place(&place, false, &column->datums[row]);
+		is_null = true;
+	}
+	sf_vector_set_state(column->vector, row, is_null ? SF_NULL : SF_PENDING | SF_CONVERTED);
 	return true;
 }

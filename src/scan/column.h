@@ -5,13 +5,13 @@
 #ifndef SF_SCAN_COLUMN_H
 #define SF_SCAN_COLUMN_H
 
-#include "scan/scan.h"
+#include "scan/state.h"
 
 extern SfColumn *sf_column_create(SfScan *scan, int index, bool stored);
+extern void sf_column_allocate(SfScan *scan, SfColumn *column);
 extern void sf_column_set_file(SfScan *scan, SfColumn *column, const SfFile *file);
 extern bool sf_column_file_value(SfScan *scan, SfColumn *column);
 extern void sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection);
-extern void sf_column_load(SfScan *scan, SfColumn *column, SfSelection selection);
 extern bool sf_column_finish(SfScan *scan, SfColumn *column, SfRow row);
 
 #endif

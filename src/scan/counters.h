@@ -22,8 +22,10 @@ typedef enum SfCounter
 	SF_COUNT_WORKER_CHUNKS,
 	SF_COUNT_SERIAL_NS, /* spent on what other processes may be waiting for */
 	SF_COUNT_INSPECTED,
+	SF_COUNT_CONVERSIONS, /* fields that a converter was given */
 	SF_COUNT_SLOW_CONVERSIONS,
-	SF_COUNT_WARNED, /* a bit for each SfFaultKind */
+	SF_COUNT_USELESS_FILES, /* of which every record was skipped */
+	SF_COUNT_WARNED,        /* a bit for each SfFaultKind */
 	SF_NCOUNTERS
 } SfCounter;
 

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "catalog/pg_class.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
@@ -15,6 +16,9 @@
 #include "input/files.h"
 #include "scan/hints.h"
 #include "scan/report.h"
+
+/* So many useless files are named, and the others are counted. */
+#define MAX_USELESS_FILES_NAMED 5
 
 /* A fault whose message is being made. */
 typedef struct FaultPlace
@@ -82,14 +86,27 @@ describe_place(SfScan *scan, int64 line, int column)
 	return text;
 }
 
+/*
+ * Begins an error context line. A callback runs in ErrorContext, which no notice or warning resets,
+ * so what it allocated there would stay until the session's next error.
+ */
+static MemoryContext
+begin_context_line(SfScan *scan)
+{
+	MemoryContextReset(scan->message_context);
+	return MemoryContextSwitchTo(scan->message_context);
+}
+
 /* An error context callback for reading; a fault or a value that is being reported has its own. */
 void
 sf_input_context(void *argument)
 {
 	SfScan *scan = argument;
+	MemoryContext outer = begin_context_line(scan);
 
 	if (!scan->is_reporting)
 		errcontext("%s", describe_place(scan, 0, -1)->data);
+	MemoryContextSwitchTo(outer);
 }
 
 /* The line of a value, or 0. */
@@ -105,11 +122,13 @@ sf_value_context(void *argument)
 {
 	const SfValuePlace *place = argument;
 	const SfColumn *column = place->column;
+	MemoryContext outer = begin_context_line(place->scan);
 	StringInfo text = describe_place(place->scan, line_of_value(place), column->index);
 
 	if (place->text != NULL && column->visible && !place->scan->reader->format->binary_fields)
 		appendStringInfo(text, ": \"%s\"", sf_excerpt(place->text, place->len));
 	errcontext("%s", text->data);
+	MemoryContextSwitchTo(outer);
 }
 
 /* May the user see what a fault tells of the file? */
@@ -125,6 +144,7 @@ fault_context(void *argument)
 {
 	const FaultPlace *place = argument;
 	const SfFault *fault = place->fault;
+	MemoryContext outer = begin_context_line(place->scan);
 	StringInfo text = describe_place(place->scan, fault->line, fault->column);
 
 	/* A header whose names were sought is in the message, and no longer in the buffer. */
@@ -133,6 +153,7 @@ fault_context(void *argument)
 		appendStringInfo(text, "%s \"%s\"", fault->column >= 0 ? ", in record" : ":",
 						 sf_record_excerpt(place->scan->reader, fault->record, fault->record_len));
 	errcontext("%s", text->data);
+	MemoryContextSwitchTo(outer);
 }
 
 /* The slow path, by one of its two ways. */
@@ -315,8 +336,8 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 	}
 	else
 	{
-		sf_counter_add(scan->queue->counters, SF_COUNT_NULLED, !scan->row_is_nulled);
-		scan->row_is_nulled = true;
+		sf_counter_add(scan->queue->counters, SF_COUNT_NULLED, !scan->nulled->has[place->row]);
+		sf_add_row(scan->nulled, place->row);
 		if (scan->options->log_verbosity == SF_VERBOSITY_VERBOSE)
 			ereport(NOTICE, (errmsg("setting a value to null: %s", error->message)));
 	}
@@ -339,7 +360,8 @@ sf_report_useless_file(SfScan *scan)
 {
 	const char *hint;
 
-	if (scan->request.on_reject != NULL)
+	if (scan->request.on_reject != NULL ||
+		sf_counter_add(scan->queue->counters, SF_COUNT_USELESS_FILES, 1) > MAX_USELESS_FILES_NAMED)
 		return;
 	hint = scan->may_show_records ? hints->for_skipped_file(scan->reader) : NULL;
 	if (hint == NULL)
@@ -354,7 +376,17 @@ sf_report_totals(SfScan *scan)
 {
 	long long skipped = sf_counter_get(scan->queue->counters, SF_COUNT_SKIPPED);
 	long long nulled = sf_counter_get(scan->queue->counters, SF_COUNT_NULLED);
+	long long unnamed =
+		sf_counter_get(scan->queue->counters, SF_COUNT_USELESS_FILES) - MAX_USELESS_FILES_NAMED;
 
+	/* The leader tells of a parallel scan. */
+	if (IsParallelWorker() && scan->request.node != NULL &&
+		scan->request.node->plan->parallel_aware)
+		return;
+	if (unnamed > 0)
+		ereport(WARNING,
+				(errmsg_plural("every record of %lld more file was skipped",
+							   "every record of %lld more files was skipped", unnamed, unnamed)));
 	if (scan->options->log_verbosity == SF_VERBOSITY_SILENT)
 		return;
 	if (skipped > 0)
@@ -362,7 +394,10 @@ sf_report_totals(SfScan *scan)
 									   "%lld rows were skipped in foreign table \"%s\"", skipped,
 									   skipped, table_name(scan)),
 						 errhint("simd_fdw_rejects() lists the bad records.")));
-	if (nulled > 0)
+
+	/* ANALYZE converts only some rows, so its count would be neither the table's nor the sample's.
+	 */
+	if (nulled > 0 && !scan->request.sampling)
 		ereport(NOTICE,
 				(errmsg_plural("in %lld row of foreign table \"%s\", bad values were set to null",
 							   "in %lld rows of foreign table \"%s\", bad values were set to null",

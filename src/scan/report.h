@@ -5,7 +5,7 @@
 #ifndef SF_SCAN_REPORT_H
 #define SF_SCAN_REPORT_H
 
-#include "scan/scan.h"
+#include "scan/state.h"
 
 /* A value on its way through the slow path. */
 typedef struct SfValuePlace

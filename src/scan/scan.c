@@ -5,33 +5,39 @@
 #include "postgres.h"
 
 #include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
-#include "expr/filter.h"
 #include "input/files.h"
 #include "scan/column.h"
+#include "scan/column_batch.h"
+#include "scan/convert.h"
 #include "scan/report.h"
+#include "scan/scan.h"
 
 /* A batch has about this many values, so that they stay in the cache, but not too few rows. */
 #define BATCH_VALUES 8192
 #define MIN_BATCH_ROWS 16
 
+/* A char(n) value takes its full width, however short its field is. A batch has about so much. */
+#define BATCH_PADDING (8 * 1024 * 1024)
+
 /* Like COPY, converts what a short record has before it says that the rest is missing. */
 static void
 convert_short_record(SfScan *scan, uint32 nfields)
 {
+	sf_batch_begin(&scan->batch, 1);
 	for (int i = 0; i < scan->options->ncolumns; i++)
 	{
 		SfColumn *column = scan->columns[i];
 
 		if (column == NULL || (uint32) scan->reader->field_of[i] >= nfields)
 			continue;
-		sf_column_load(scan, column, (SfSelection){scan->all_rows, 1});
-		if (column->fields.state[0] & SF_PENDING)
-			sf_column_finish(scan, column, 0);
+		sf_column_load_datums(scan, column, sf_all_rows(1));
+		sf_column_finish(scan, column, 0);
 	}
 }
 
@@ -49,6 +55,32 @@ handle_fault(void *argument, const SfFault *fault)
 	MemoryContextReset(scan->fault_context);
 }
 
+/*
+ * Tests the conditions on a file that other conditions may be guarding, so that an error is not
+ * ours to raise. They call only the server's own functions on plain types, which hold no resources,
+ * so it takes no subtransaction to catch one. Each row is tested again anyway.
+ */
+static bool
+may_pass_tentative_qual(SfScan *scan)
+{
+	MemoryContext context = CurrentMemoryContext;
+	volatile bool passes = true;
+
+	PG_TRY();
+	{
+		passes = ExecQual(scan->request.tentative_file_qual, scan->econtext);
+	}
+	PG_CATCH();
+	{
+		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return passes;
+}
+
 /* Do the conditions on filename and partition columns let the file in hand be read? */
 static bool
 passes_file_qual(SfScan *scan)
@@ -58,7 +90,7 @@ passes_file_qual(SfScan *scan)
 		if (!sf_column_file_value(scan, scan->columns[i]))
 			return true;
 	ExecStoreVirtualTuple(scan->slot);
-	return ExecQual(scan->request.file_qual, scan->econtext);
+	return ExecQual(scan->request.file_qual, scan->econtext) && may_pass_tentative_qual(scan);
 }
 
 /* An SfFileHandler. */
@@ -71,21 +103,18 @@ handle_file(void *argument, const SfFile *file)
 	for (int i = 0; i < scan->options->ncolumns; i++)
 		if (scan->columns[i] != NULL && scan->columns[i]->options->source != SF_SOURCE_FIELD)
 			sf_column_set_file(scan, scan->columns[i], file);
-	return scan->request.file_qual == NULL || passes_file_qual(scan);
+	return scan->request.file_tested == NULL || passes_file_qual(scan);
 }
 
-/* Adds a column to a phase. */
-static void
-add_to_phase(SfScan *scan, SfPhase *phase, SfColumn *column)
+/* Returns the group of those of a scan's columns whose indexes are in a set. */
+static SfColumnGroup
+make_group(const SfScan *scan, const Bitmapset *columns)
 {
-	if (phase->columns == NULL)
-	{
-		phase->columns = palloc(scan->options->ncolumns * sizeof(SfColumn *));
-		phase->stored = palloc(scan->options->ncolumns * sizeof(SfColumn *));
-	}
-	phase->columns[phase->ncolumns++] = column;
-	if (column->stored)
-		phase->stored[phase->nstored++] = column;
+	SfColumnGroup group = {.columns = palloc(bms_num_members(columns) * sizeof(SfColumn *))};
+
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+		group.columns[group.count++] = scan->columns[i];
+	return group;
 }
 
 /* Under on_error 'ignore' every column is checked, so that the rows do not depend on the query. */
@@ -100,23 +129,32 @@ checked_columns(const SfOptions *options)
 	return columns;
 }
 
-/* Sorts some columns into a route's phases. With no qual to wait for, all are early. */
-static void
-plan_route(SfScan *scan, SfRoute *route, Bitmapset *columns, Bitmapset *tested, bool has_qual)
+/* Plans rows of which the executor tests these columns. Without any test, all columns are early. */
+static SfRowPlan
+plan_rows(const SfScan *scan, const Bitmapset *tested, bool has_test)
 {
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-	{
-		SfColumn *column = scan->columns[i];
-		bool always = scan->options->on_error == SF_ON_ERROR_IGNORE || column->default_is_volatile;
+	const Bitmapset *returned = scan->request.returned;
 
-		scan->checks_all_rows |= always;
-		add_to_phase(scan,
-					 always || !has_qual || bms_is_member(i, tested) ? &route->early : &route->late,
-					 column);
-	}
+	if (!has_test)
+		return (SfRowPlan){.early = make_group(scan, returned)};
+	return (SfRowPlan){make_group(scan, tested),
+					   make_group(scan, bms_difference(returned, tested))};
 }
 
-/* Makes the columns that are converted, and the routes. */
+/* Chooses how many rows a batch of these columns has. */
+static int
+choose_batch_size(const SfScan *scan, const Bitmapset *columns)
+{
+	int nrows = Min(SF_MAX_BATCH_ROWS, BATCH_VALUES / Max(1, bms_num_members(columns)));
+	int64 padding = 1;
+
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+		if (scan->options->columns[i].type == BPCHAROID)
+			padding += Max(0, scan->columns[i]->typmod);
+	return (int) Min(Max(MIN_BATCH_ROWS, nrows), 1 + BATCH_PADDING / padding);
+}
+
+/* Describes the columns that are converted, and plans when each is. */
 static void
 create_columns(SfScan *scan)
 {
@@ -124,14 +162,10 @@ create_columns(SfScan *scan)
 	Bitmapset *tested = bms_union(request->tested, request->pushed_tested);
 	Bitmapset *stored = bms_union(request->returned, tested);
 	Bitmapset *checked = checked_columns(scan->options);
-	Bitmapset *in_rows = bms_union(stored, checked);
-	Bitmapset *all = bms_union(in_rows, request->file_tested);
+	Bitmapset *all = bms_union(bms_union(stored, checked), request->file_tested);
 
-	scan->reader->max_rows =
-		Max(MIN_BATCH_ROWS, Min(SF_MAX_BATCH_ROWS, BATCH_VALUES / Max(1, bms_num_members(all))));
 	scan->reader->counts_only = true;
 	scan->columns = palloc0(scan->options->ncolumns * sizeof(SfColumn *));
-
 	for (int i = -1; (i = bms_next_member(all, i)) >= 0;)
 	{
 		SfColumn *column = scan->columns[i] = sf_column_create(scan, i, bms_is_member(i, stored));
@@ -139,12 +173,16 @@ create_columns(SfScan *scan)
 		if (column->options->source == SF_SOURCE_FIELD ||
 			column->options->source == SF_SOURCE_LINE_NUMBER || request->on_reject != NULL)
 			scan->reader->counts_only = false;
+		if (column->default_is_volatile)
+			checked = bms_add_member(checked, i);
+		scan->has_volatile_default |= column->default_is_volatile;
 	}
 	for (int i = 0; i < scan->options->ncolumns; i++)
 		scan->reader->unused[i] = scan->columns[i] == NULL;
-	plan_route(scan, &scan->full, in_rows, tested, request->qual != NULL || request->pushed != NIL);
-	plan_route(scan, &scan->filtered, bms_union(request->returned, request->tested),
-			   request->tested, request->qual != NULL);
+	scan->reader->max_rows = choose_batch_size(scan, all);
+	scan->checked = make_group(scan, checked);
+	scan->with_recheck = plan_rows(scan, tested, request->qual != NULL || request->pushed != NIL);
+	scan->without_recheck = plan_rows(scan, request->tested, request->qual != NULL);
 }
 
 /* The table's options, as far as the request does not overrule them. */
@@ -162,6 +200,26 @@ options_for(const SfScanRequest *request)
 		options->log_verbosity = SF_VERBOSITY_SILENT;
 	}
 	return options;
+}
+
+/* Makes a batch for the producer, whose rows that may yet be dropped are marked for recheck. */
+static SfColumnBatch *
+make_batch(void *maker)
+{
+	SfColumnBatch *batch = sf_scan_next_batch(maker);
+
+	if (batch != NULL)
+		sf_scan_check_rows(maker);
+	return batch;
+}
+
+/* Is told that the memory of the run, which holds the batch and the columns' values, is going. */
+static void
+release_run(void *maker)
+{
+	SfScan *scan = maker;
+
+	scan->batch = (SfColumnBatch){0};
 }
 
 /* A scan that has touched no file yet. It lives in the current memory context. */
@@ -182,7 +240,9 @@ sf_scan_create(const SfScanRequest *request)
 	scan->may_show_records = sf_may_show_table(scan);
 	scan->is_owner = sf_owns_relation(relid, scan->viewer);
 	scan->fault_context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw fault", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw fault", ALLOCSET_START_SMALL_SIZES);
+	scan->message_context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw message", ALLOCSET_SMALL_SIZES);
 
 	scan->slot = ExecInitExtraTupleSlot(request->estate, RelationGetDescr(request->relation),
 										&TTSOpsVirtual);
@@ -191,12 +251,13 @@ sf_scan_create(const SfScanRequest *request)
 	scan->econtext = CreateExprContext(request->estate);
 	scan->econtext->ecxt_scantuple = scan->slot;
 
-	for (int i = 0; i < SF_MAX_BATCH_ROWS; i++)
-		scan->all_rows[i] = (SfRow) i;
 	create_columns(scan);
-	scan->doubts = palloc0(sizeof(SfDoubts));
-	if (request->pushed != NIL)
-		scan->filter = sf_filter_create(scan, request->pushed);
+	sf_producer_init(&scan->producer, request->estate, request->node,
+					 RelationGetDescr(request->relation));
+	scan->producer.make_batch = make_batch;
+	scan->producer.release = release_run;
+	scan->producer.maker = scan;
+	scan->producer.pushed = request->pushed;
 	return scan;
 }
 
@@ -214,7 +275,7 @@ sf_scan_start(SfScan *scan)
 		sf_queue_set_files(scan->queue, scan->request.files);
 	else
 		sf_queue_list_files(scan->queue);
-	if (scan->options->filename != NULL && scan->request.file_qual == NULL &&
+	if (scan->options->filename != NULL && scan->request.file_tested == NULL &&
 		list_length(scan->queue->files) == 1)
 		sf_check_readable(&scan->options->root, ((SfFile *) linitial(scan->queue->files))->path);
 	error_context_stack = callback.previous;
@@ -225,22 +286,21 @@ void
 sf_scan_update_counters(SfScan *scan)
 {
 	sf_queue_count_bytes(scan->queue);
+	if (scan->nconverted > 0)
+		sf_counter_add(scan->queue->counters, SF_COUNT_CONVERSIONS, scan->nconverted);
 	if (scan->nslow > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
 	if (scan->reader->ninspected > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_INSPECTED, scan->reader->ninspected);
-	scan->nslow = scan->reader->ninspected = 0;
+	scan->nconverted = scan->nslow = scan->reader->ninspected = 0;
 }
 
 /* Goes back to the start. */
 void
 sf_scan_restart(SfScan *scan)
 {
-	scan->next = scan->end;
-	scan->nrows = scan->unseen = 0;
-	if (scan->filter != NULL)
-		sf_filter_forget_operands(scan->filter);
-	scan->in_piece = false;
+	sf_producer_rescan(&scan->producer);
+	scan->is_reading = false;
 	sf_queue_restart(scan->queue);
 }
 
@@ -253,16 +313,16 @@ sf_scan_end(SfScan *scan)
 	sf_report_totals(scan);
 }
 
-/* Moves the reader on to the next batch, in whichever piece that is. */
+/* Moves the reader on to the next batch, in whichever file or chunk that is. */
 static bool
 read_batch(SfScan *scan)
 {
-	while (!scan->in_piece || !sf_reader_next(scan->reader))
+	while (!scan->is_reading || !sf_reader_next(scan->reader))
 	{
 		sf_scan_update_counters(scan);
-		if (scan->in_piece && sf_queue_finish_piece(scan->queue, scan->ngood > 0, scan->nbad > 0))
+		if (scan->is_reading && sf_queue_finish_piece(scan->queue, scan->ngood > 0, scan->nbad > 0))
 			sf_report_useless_file(scan);
-		scan->in_piece = false;
+		scan->is_reading = false;
 		scan->ngood = scan->nbad = 0;
 		sf_progress_update(&scan->progress, scan->queue);
 		if (!sf_queue_next(scan->queue))
@@ -270,13 +330,16 @@ read_batch(SfScan *scan)
 			sf_reader_release(scan->reader);
 			return false;
 		}
-		scan->in_piece = true;
+		scan->is_reading = true;
 	}
 	return true;
 }
 
-/* Moves on to the next batch, and selects all its rows; none at the end. No column is loaded. */
-SfSelection
+/*
+ * Moves on to the next batch of records, or returns NULL at the end. All its rows are selected, no
+ * column has been converted, and no condition has been tested.
+ */
+SfColumnBatch *
 sf_scan_next_batch(SfScan *scan)
 {
 	ErrorContextCallback callback = {error_context_stack, sf_input_context, scan};
@@ -284,6 +347,8 @@ sf_scan_next_batch(SfScan *scan)
 	int nrows;
 
 	CHECK_FOR_INTERRUPTS();
+	if (scan->batch.routines == NULL)
+		sf_scan_allocate_batch(scan);
 	ResetExprContext(scan->econtext);
 	error_context_stack = &callback;
 	nrows = read_batch(scan) ? scan->reader->batch.nrows : 0;
@@ -297,5 +362,7 @@ sf_scan_next_batch(SfScan *scan)
 		sf_progress_update(&scan->progress, scan->queue);
 	else
 		sf_progress_end(&scan->progress);
-	return (SfSelection){scan->all_rows, nrows};
+	sf_batch_begin(&scan->batch, nrows);
+	sf_clear_rows(scan->nulled);
+	return nrows > 0 ? &scan->batch : NULL;
 }

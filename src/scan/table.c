@@ -14,18 +14,13 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "agg/aggregate.h"
 #include "scan/table.h"
 
 /* IterateForeignScan. */
 TupleTableSlot *
 sf_iterate_foreign_scan(ForeignScanState *node)
 {
-	SfScan *scan = node->fdw_state;
-
-	if (scan->aggregation != NULL)
-		return sf_aggregation_next(scan->aggregation);
-	return sf_scan_next_row(scan);
+	return sf_scan_next_row(node->fdw_state);
 }
 
 /* Are these the callbacks of a simd_fdw table? The argument may be NULL. */
@@ -80,10 +75,10 @@ sf_node_row_origin(PlanState *node, const char **file, int64 *line)
 {
 	SfScan *scan = sf_scan_of_node(node);
 
-	if (scan == NULL || scan->aggregation != NULL || !scan->in_piece ||
-		scan->row >= scan->reader->batch.nrows)
+	if (scan == NULL || scan->producer.reader != NULL || !scan->is_reading ||
+		scan->batch.current >= scan->reader->batch.nrows)
 		return false;
 	*file = sf_queue_name(scan->queue);
-	*line = sf_reader_line(scan->reader, scan->row);
+	*line = sf_reader_line(scan->reader, scan->batch.current);
 	return *line > 0;
 }

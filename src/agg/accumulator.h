@@ -1,0 +1,131 @@
+/*
+ * accumulator.h
+ *		The aggregate functions: what each keeps in a group, and how that becomes its result.
+ *
+ * An accumulator is one kind of state for one argument, so sum(x) and avg(x) share one. To add an
+ * aggregate, write its routines in the file of its topic, and add a line to that file's table.
+ *Every aggregate here ignores NULLs, and but for count gives NULL when there is no value.
+ */
+#ifndef SF_AGG_ACCUMULATOR_H
+#define SF_AGG_ACCUMULATOR_H
+
+#include "nodes/primnodes.h"
+#include "utils/datum.h"
+
+#include "agg/group_table.h"
+
+typedef struct SfAccumulator SfAccumulator;
+
+/* Every state starts with this. */
+typedef struct SfStateHead
+{
+	/*
+	 * How many values it has taken, less the rows that its group has counted. Most columns have no
+	 * NULLs, and then nothing needs counting for each of their aggregates.
+	 */
+	int64 count;
+} SfStateHead;
+
+/* A state that may point to a value starts with this. The value moves with it between processes. */
+typedef struct SfHoldingHead
+{
+	SfStateHead head;
+	Datum held;
+	bool holds;
+} SfHoldingHead;
+
+typedef struct SfStateRoutines
+{
+	Size size; /* a multiple of 8 */
+	bool may_hold;
+
+	/* Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
+	 */
+	void (*begin)(SfAccumulator *accumulator, void *initial);
+
+	/* Takes in some rows that have a value, and whose groups have been found. It may be NULL. */
+	void (*add)(SfAccumulator *accumulator, const SfVector *values, SfSelection selection);
+
+	/* Takes in another process's state, apart from its count. It may be NULL. */
+	void (*merge)(SfAccumulator *accumulator, void *state, const void *other);
+} SfStateRoutines;
+
+typedef struct SfAggregateFunction
+{
+	Oid function;
+	const SfStateRoutines *state;
+	int variant; /* for the state's routines */
+
+	/* Sets a row of a vector that has been begun, from a state of so many values. */
+	void (*finish)(const SfAccumulator *accumulator, const void *state, int64 count,
+				   SfVector *result, size_t row);
+	bool depends_on_order; /* so DISTINCT is left to the server, which sorts */
+} SfAggregateFunction;
+
+struct SfAccumulator
+{
+	const SfStateRoutines *routines;
+	int variant;
+	const Aggref *call; /* the first that uses it */
+	int argument;       /* among its stream's values, or -1 for count(*) */
+	SfGroupTable *table;
+	Size offset; /* in the caller's state of a group */
+
+	/* For a state that may hold a value. */
+	Oid held_type;
+	int16 held_len;
+	bool held_by_value;
+	FmgrInfo function;
+};
+
+/* The tables, each of which ends with a line of zeros. */
+extern const SfAggregateFunction sf_sum_aggregates[];
+extern const SfAggregateFunction sf_float_aggregates[];
+extern const SfAggregateFunction sf_extreme_aggregates[];
+
+/* Stands for any other of the server's aggregates that only combine values with one function. */
+extern const SfAggregateFunction sf_folding_aggregate;
+extern Oid sf_folding_function(Oid aggregate);
+
+/*
+ * Runs a statement with row set to each selected row, and with state pointing to the accumulator's
+ * state, of this type, in the row's group.
+ */
+#define SF_EACH_STATE(accumulator, type, selection, ...)                                           \
+	do                                                                                             \
+	{                                                                                              \
+		char *states = sf_group_state((accumulator)->table, 0) + (accumulator)->offset;            \
+		const Size *offsets = (accumulator)->table->offsets;                                       \
+                                                                                                   \
+		SF_EACH_ROW(selection, {                                                                   \
+			type *const state =                                                                    \
+				(type *) (states + offsets[row]); /* NOLINT(bugprone-macro-parentheses) */         \
+                                                                                                   \
+			__VA_ARGS__;                                                                           \
+		});                                                                                        \
+	} while (0)
+
+/* The state of an accumulator whose table has no keys. A loop can keep it in registers. */
+static inline void *
+sf_only_state(const SfAccumulator *accumulator)
+{
+	return accumulator->table->nkeys == 0
+			   ? sf_group_state(accumulator->table, 0) + accumulator->offset
+			   : NULL;
+}
+
+/* Makes a state hold a copy of a value, in place of any that it held. */
+static inline void
+sf_hold(const SfAccumulator *accumulator, SfHoldingHead *state, Datum value)
+{
+	MemoryContext outer = MemoryContextSwitchTo(accumulator->table->memory.context);
+	Datum copy = datumCopy(value, accumulator->held_by_value, accumulator->held_len);
+
+	MemoryContextSwitchTo(outer);
+	if (state->holds && !accumulator->held_by_value)
+		pfree(DatumGetPointer(state->held));
+	state->held = copy;
+	state->holds = true;
+}
+
+#endif

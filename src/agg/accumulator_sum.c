@@ -1,0 +1,239 @@
+/*
+ * accumulator_sum.c
+ *		count, and sum and avg of integers and numerics.
+ */
+#include "postgres.h"
+
+#include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
+
+#include "agg/accumulator.h"
+#include "column/numeric.h"
+
+/* Like the server's, a sum of 32-bit integers is taken not to overflow 64 bits. */
+typedef struct IntegerSum
+{
+	SfStateHead head;
+	int64 sum;
+} IntegerSum;
+
+/*
+ * The sum is value / 10^scale, plus the numeric that is held, if any. That takes what 128 bits
+ * cannot: NaN, the infinities, long values, and the sum itself before it would overflow.
+ */
+typedef struct NumericSum
+{
+	SfStateHead head;
+	Datum held;
+	bool holds;
+	uint8 scale;
+	uint8 display;
+	SfWide value;
+} NumericSum;
+
+static void
+finish_count(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+			 size_t row)
+{
+	result->values[row] = count;
+}
+
+static void
+add_integers(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
+{
+	const int64 *values = vector->values;
+	IntegerSum *only = sf_only_state(accumulator);
+	int64 sum = 0;
+
+	if (only == NULL)
+	{
+		SF_EACH_STATE(accumulator, IntegerSum, selection, state->sum += values[row]);
+		return;
+	}
+	SF_EACH_ROW(selection, sum += values[row]);
+	only->sum += sum;
+}
+
+static void
+merge_integers(SfAccumulator *accumulator, void *state, const void *other)
+{
+	((IntegerSum *) state)->sum += ((const IntegerSum *) other)->sum;
+}
+
+static void
+finish_integer_sum(const SfAccumulator *accumulator, const void *state, int64 count,
+				   SfVector *result, size_t row)
+{
+	result->values[row] = ((const IntegerSum *) state)->sum;
+}
+
+/* Sets a row to the server's average, which is this very division. */
+static void
+set_average(SfVector *result, size_t row, Datum sum, int64 count)
+{
+	sf_vector_set_datum(result, row,
+						DirectFunctionCall2(numeric_div, sum, sf_numeric_from_scaled(count, 0)),
+						false, CurrentMemoryContext);
+}
+
+/* The same from a scaled integer. */
+static void
+set_scaled_average(SfVector *result, size_t row, SfNumber sum, int64 count)
+{
+	SfNumber average;
+
+	if (sf_is_moderate(sum) && sf_divide_numbers(sum, (SfNumber){count, 0, 0}, &average))
+		sf_vector_set_number(result, row, average);
+	else
+		set_average(result, row, sf_number_datum(sum), count);
+}
+
+static void
+finish_integer_average(const SfAccumulator *accumulator, const void *state, int64 count,
+					   SfVector *result, size_t row)
+{
+	set_scaled_average(result, row, (SfNumber){((const IntegerSum *) state)->sum, 0, 0}, count);
+}
+
+static SfNumber
+scaled_part(const NumericSum *state)
+{
+	return (SfNumber){state->value, state->scale, state->display};
+}
+
+static void
+add_datum(SfAccumulator *accumulator, NumericSum *state, Datum value)
+{
+	sf_hold(accumulator, (SfHoldingHead *) state,
+			state->holds ? DirectFunctionCall2(numeric_add, state->held, value) : value);
+}
+
+/* Adds any number. It leaves the state moderate, so that 64-bit values can be added unchecked. */
+static void
+add_number(SfAccumulator *accumulator, NumericSum *state, SfNumber number)
+{
+	SfNumber sum = scaled_part(state);
+	SfNumber raised = number;
+	int scale = Max(sum.scale, number.scale);
+
+	if (!sf_raise_scale(&sum, scale) || !sf_raise_scale(&raised, scale) || !sf_is_moderate(sum) ||
+		!sf_is_moderate(raised))
+	{
+		add_datum(accumulator, state, sf_number_datum(scaled_part(state)));
+		add_datum(accumulator, state, sf_number_datum(number));
+		state->value = state->scale = state->display = 0;
+		return;
+	}
+	state->value = sum.value + raised.value;
+	state->scale = (uint8) scale;
+	state->display = (uint8) Max(sum.display, number.display);
+}
+
+/* The loops for 64-bit values at one scale, which nearly always is the state's too. */
+static void
+add_narrow(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
+{
+	const int64 *values = vector->values;
+	const uint8 *displays = vector->displays;
+	int scale = vector->scale;
+	NumericSum *only = sf_only_state(accumulator);
+	SfNumber sum = {0, scale, vector->displays_vary ? 0 : scale};
+
+	if (only != NULL)
+	{
+		SF_EACH_ROW(selection, sum.value += values[row]);
+		if (vector->displays_vary)
+			SF_EACH_ROW(selection, sum.display = Max(sum.display, displays[row]));
+		add_number(accumulator, only, sum);
+	}
+	else if (!vector->displays_vary)
+		SF_EACH_STATE(accumulator, NumericSum, selection, {
+			if (likely(state->scale == scale && state->display == scale))
+				state->value += values[row];
+			else
+				add_number(accumulator, state, (SfNumber){values[row], scale, scale});
+		});
+	else
+		SF_EACH_STATE(accumulator, NumericSum, selection, {
+			if (unlikely(state->scale != scale))
+			{
+				add_number(accumulator, state, (SfNumber){values[row], scale, displays[row]});
+				continue;
+			}
+			state->value += values[row];
+			state->display = Max(state->display, displays[row]);
+		});
+}
+
+/* Takes in numerics, or bigints, whose vectors are like narrow ones of scale zero. */
+static void
+add_numerics(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
+{
+	SfNumber number;
+
+	if (!vector->is_wide && sizeof(SfWide) > sizeof(int64))
+		add_narrow(accumulator, vector, selection);
+	else
+		SF_EACH_STATE(accumulator, NumericSum, selection, {
+			if (sf_vector_number(vector, row, &number))
+				add_number(accumulator, state, number);
+			else
+				add_datum(accumulator, state, vector->datums[row]);
+		});
+}
+
+static void
+merge_numerics(SfAccumulator *accumulator, void *state, const void *other_state)
+{
+	const NumericSum *other = other_state;
+
+	add_number(accumulator, state, scaled_part(other));
+	if (other->holds)
+		add_datum(accumulator, state, other->held);
+}
+
+/* The whole sum of a state that holds a numeric. */
+static Datum
+whole_sum(const NumericSum *state)
+{
+	return DirectFunctionCall2(numeric_add, state->held, sf_number_datum(scaled_part(state)));
+}
+
+static void
+finish_numeric_sum(const SfAccumulator *accumulator, const void *state, int64 count,
+				   SfVector *result, size_t row)
+{
+	if (((const NumericSum *) state)->holds)
+		sf_vector_set_datum(result, row, whole_sum(state), false, CurrentMemoryContext);
+	else
+		sf_vector_set_number(result, row, scaled_part(state));
+}
+
+static void
+finish_numeric_average(const SfAccumulator *accumulator, const void *state, int64 count,
+					   SfVector *result, size_t row)
+{
+	if (((const NumericSum *) state)->holds)
+		set_average(result, row, whole_sum(state), count);
+	else
+		set_scaled_average(result, row, scaled_part(state), count);
+}
+
+static const SfStateRoutines counter = {.size = sizeof(SfStateHead)};
+static const SfStateRoutines integer_sum = {sizeof(IntegerSum), false, NULL, add_integers,
+											merge_integers};
+static const SfStateRoutines scaled_sum = {TYPEALIGN(8, sizeof(NumericSum)), true, NULL,
+										   add_numerics, merge_numerics};
+
+const SfAggregateFunction sf_sum_aggregates[] = {
+	{F_COUNT_, &counter, 0, finish_count, false},
+	{F_COUNT_ANY, &counter, 0, finish_count, false},
+	{F_SUM_INT2, &integer_sum, 0, finish_integer_sum, false},
+	{F_SUM_INT4, &integer_sum, 0, finish_integer_sum, false},
+	{F_SUM_INT8, &scaled_sum, 0, finish_numeric_sum, false},
+	{F_SUM_NUMERIC, &scaled_sum, 0, finish_numeric_sum, false},
+	{F_AVG_INT2, &integer_sum, 0, finish_integer_average, false},
+	{F_AVG_INT4, &integer_sum, 0, finish_integer_average, false},
+	{F_AVG_INT8, &scaled_sum, 0, finish_numeric_average, false},
+	{F_AVG_NUMERIC, &scaled_sum, 0, finish_numeric_average, false},
+	{0}};

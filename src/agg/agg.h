@@ -1,0 +1,38 @@
+/*
+ * agg.h
+ *		Groups, DISTINCT and top-N over column batches.
+ *
+ * Each is a Custom Scan that reads the batches of its child, which may be a scan, a join, an Append
+ * of them, or any other plan. It makes batches in turn, so HAVING and ORDER BY ... LIMIT work on
+ *groups as conditions do on a file's rows.
+ *
+ *	node.c, plan.c		the node that groups and aggregates, and when the planner is offered it
+ *	grouping.c			finishes groups within the memory limit, by spilling partitions
+ *	group_table.c		finds the group of each row
+ *	accumulator*.c		the aggregate functions
+ *	top_n.c				lets only rows that may be among the first n through to the server's Sort
+ *	arguments.c			computes keys and arguments for aggregates that stay the server's
+ *
+ * The node finishes its groups itself, even in a parallel plan, rather than hand partial states to
+ *the server's Agg: their formats are private, and every group would be hashed a second time.
+ *
+ * The functions that add paths return NULL, or else tell a user why they could not.
+ */
+#ifndef SF_AGG_AGG_H
+#define SF_AGG_AGG_H
+
+#include "nodes/extensible.h"
+
+extern const CustomScanMethods sf_aggregate_methods;
+extern const CustomScanMethods sf_top_n_methods;
+extern const CustomScanMethods sf_arguments_methods;
+
+extern const char *sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
+										  const GroupPathExtraData *extra);
+extern const char *sf_add_distinct_paths(PlannerInfo *root, RelOptInfo *input,
+										 RelOptInfo *distinct);
+extern void sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
+extern void sf_compute_arguments_below(PlannerInfo *root, RelOptInfo *grouped,
+									   const GroupPathExtraData *extra);
+
+#endif

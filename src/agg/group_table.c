@@ -1,0 +1,389 @@
+/*
+ * group_table.c
+ *		A hash table of groups, found by their keys a batch at a time.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/memutils.h"
+
+#include "agg/group_table.h"
+#include "column/compare.h"
+
+/* A table takes so many groups however little memory it has, so that each pass gets somewhere. */
+#define MIN_GROUPS 64
+#define MAX_GROUPS (UINT32_C(1) << 30)
+
+/* A table of more groups than this is taken to be out of the processor's cache. */
+#define CACHED_GROUPS 8192
+
+#define NO_CODE PG_UINT64_MAX
+#define NO_GROUP PG_UINT32_MAX
+
+#define NULL_KEYS(group) (*(uint64 *) (group))
+#define STORED_KEY(group, key) ((SfStoredKey *) ((group) + (key)->offset))
+
+/* Creates an empty table in the current memory context. Its groups go below the budget's. */
+SfGroupTable *
+sf_groups_create(const SfKeyType *keys, int nkeys, Size state_size, SfMemoryBudget *budget)
+{
+	SfGroupTable *table = palloc0(sizeof(SfGroupTable));
+
+	table->keys = palloc(nkeys * sizeof(SfGroupKey));
+	table->nkeys = nkeys;
+	table->state_offset = sizeof(uint64);
+	for (int i = 0; i < nkeys; i++)
+		table->state_offset = sf_key_init(&table->keys[i], &keys[i], table->state_offset);
+	table->group_size = table->state_offset + state_size;
+	table->initial_state = palloc0(state_size);
+	table->budget = budget;
+	table->memory.context = AllocSetContextCreate(budget->context, "simd_fdw groups", 0,
+												  ALLOCSET_SMALL_INITSIZE, (Size) 256 * 1024);
+	return table;
+}
+
+/* Forgets all groups, and frees their memory. */
+void
+sf_groups_clear(SfGroupTable *table)
+{
+	MemoryContextReset(table->memory.context);
+	table->memory = (SfKeyMemory){.context = table->memory.context};
+	table->count = table->capacity = table->mask = 0;
+	table->is_full = false;
+}
+
+/*
+ * May the table take so much more memory? One that has only a small share of the budget always may,
+ * or the first of several tables could leave nothing for the others.
+ */
+static bool
+may_allocate(SfGroupTable *table, Size size)
+{
+	SfMemoryBudget *budget = table->budget;
+	Size used = MemoryContextMemAllocated(budget->context, true);
+
+	budget->peak = Max(budget->peak, used);
+	return table->count < MIN_GROUPS || used + size <= budget->limit ||
+		   MemoryContextMemAllocated(table->memory.context, false) + size <= budget->limit / 8;
+}
+
+/* Enters all groups in a new array of slots. */
+static void
+rehash(SfGroupTable *table, uint32 nslots)
+{
+	uint64 *slots = MemoryContextAllocExtended(table->memory.context, nslots * sizeof(uint64),
+											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+
+	for (uint32 old = 0; table->mask > 0 && old <= table->mask; old++)
+	{
+		uint32 place = table->slots[old] >> 32;
+
+		if (table->slots[old] == 0)
+			continue;
+		while (slots[place & (nslots - 1)] != 0)
+			place++;
+		slots[place & (nslots - 1)] = table->slots[old];
+	}
+	if (table->mask > 0)
+		pfree(table->slots);
+	table->slots = slots;
+	table->mask = nslots - 1;
+}
+
+/* Makes room for so many groups, in slots that are then at most three quarters full, if it may. */
+static bool
+resize(SfGroupTable *table, uint32 capacity)
+{
+	uint32 nslots = pg_nextpower2_32(capacity + capacity / 3);
+	Size size = capacity * table->group_size + SF_PADDING;
+
+	if (capacity > MAX_GROUPS ||
+		!may_allocate(table, (capacity - table->capacity) * table->group_size +
+								 (nslots > table->mask + 1 ? nslots * sizeof(uint64) : 0)))
+		return false;
+	table->groups = table->capacity == 0 ? MemoryContextAllocHuge(table->memory.context, size)
+										 : repalloc_huge(table->groups, size);
+	table->capacity = capacity;
+	if (nslots > table->mask + 1)
+		rehash(table, nslots);
+	return true;
+}
+
+/* Enlarges a table that has no room, by less if memory is short. Returns false if it is full. */
+static pg_noinline bool
+grow(SfGroupTable *table)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (table->capacity == 0)
+		return resize(table, table->nkeys == 0 ? 1 : MIN_GROUPS);
+	table->is_full = !resize(table, 2 * table->capacity) &&
+					 !resize(table, table->capacity + table->capacity / 4);
+	return !table->is_full;
+}
+
+/* Starts a group with a row's keys, for which there is room. Returns its number. */
+SF_INLINE uint32
+add_group(SfGroupTable *table, size_t row)
+{
+	char *group = table->groups + table->count * table->group_size;
+
+	NULL_KEYS(group) = 0;
+	for (int i = 0; i < table->nkeys; i++)
+	{
+		const SfGroupKey *key = &table->keys[i];
+
+		*(int64 *) (group + key->offset) = key->words[row];
+		if (key->vector->state[row] != 0)
+			NULL_KEYS(group) |= UINT64CONST(1) << i;
+		else if (key->key_class != SF_KEY_WORD)
+			sf_key_store(key, STORED_KEY(group, key), row, &table->memory);
+	}
+	for (Size i = table->state_offset; i < table->group_size; i += sizeof(int64))
+		memcpy(group + i, table->initial_state + (i - table->state_offset), sizeof(int64));
+	if (table->count < SF_DIRECT_GROUPS)
+		table->codes[table->count] = NO_CODE;
+	return table->count++;
+}
+
+/* Is a row's value that of a group which has the same hash as its word? */
+SF_INLINE bool
+has_same_value(SfGroupKey *key, const SfStoredKey *stored, size_t row)
+{
+	const SfVector *vector = key->vector;
+
+	if (likely(key->key_class == SF_KEY_STRING))
+		return stored->string->len == vector->len[row] &&
+			   sf_same_bytes(stored->string->text, vector->text[row], vector->len[row]);
+	return sf_key_equals_datum(key, stored->datum, row);
+}
+
+/* Are a row's keys a group's? */
+SF_INLINE bool
+is_group_of(const SfGroupTable *table, const char *group, size_t row)
+{
+	for (int i = 0; i < table->nkeys; i++)
+	{
+		SfGroupKey *key = &table->keys[i];
+		int64 word = key->words[row];
+
+		if (*(const int64 *) (group + key->offset) != word ||
+			(NULL_KEYS(group) >> i & 1) != key->vector->state[row] ||
+			(sf_word_is_hash(key, word) && !has_same_value(key, STORED_KEY(group, key), row)))
+			return false;
+	}
+	return true;
+}
+
+/* Returns the number of a row's group, which is started if need be, or NO_GROUP if it cannot be. */
+SF_INLINE uint32
+look_up(SfGroupTable *table, size_t row, uint32 hash)
+{
+	for (uint32 place = hash;; place++)
+	{
+		uint64 *slot = &table->slots[place & table->mask];
+		uint32 number = (uint32) *slot - 1;
+
+		if (*slot >> 32 == hash && *slot != 0 &&
+			is_group_of(table, table->groups + number * table->group_size, row))
+			return number;
+		if (*slot != 0)
+			continue;
+		if (table->is_full)
+			return NO_GROUP;
+		if (unlikely(table->count == table->capacity))
+		{
+			if (!grow(table))
+				return NO_GROUP;
+			place = hash - 1;
+			continue;
+		}
+		number = add_group(table, row);
+		*slot = (uint64) hash << 32 | (number + 1);
+		return number;
+	}
+}
+
+/* Hashes the keys of some rows, whose words have been made. */
+static void
+hash_rows(SfGroupTable *table, SfSelection selection)
+{
+	uint32 *hashes = table->hashes;
+
+	SF_EACH_ROW(selection, hashes[row] = 0);
+	for (int i = 0; i < table->nkeys; i++)
+	{
+		const int64 *words = table->keys[i].words;
+		const uint8 *state = table->keys[i].vector->state;
+
+		SF_EACH_ROW(selection, {
+			uint64 hash = sf_hash_word((hashes[row] + state[row]) * SF_HASH_FACTOR, words[row]);
+
+			hashes[row] = (uint32) (hash * SF_HASH_FACTOR >> 32);
+		});
+	}
+}
+
+/* Asks for the slots and then the groups that the rows will need, as they are far from the cache.
+ */
+static void
+prefetch_groups(const SfGroupTable *table, SfSelection selection)
+{
+	const uint32 *hashes = table->hashes;
+
+	SF_EACH_ROW(selection, __builtin_prefetch(&table->slots[hashes[row] & table->mask]));
+	SF_EACH_ROW(selection, {
+		uint64 slot = table->slots[hashes[row] & table->mask];
+		uint32 number = slot >> 32 == hashes[row] && slot != 0 ? (uint32) slot - 1 : 0;
+
+		__builtin_prefetch(table->groups + number * table->group_size);
+	});
+}
+
+static void
+find_by_hash(SfGroupTable *table, SfSelection selection)
+{
+	int nfound = 0;
+	int nmissed = 0;
+
+	hash_rows(table, selection);
+	if (table->count > CACHED_GROUPS)
+		prefetch_groups(table, selection);
+	SF_EACH_ROW(selection, {
+		uint32 number = look_up(table, row, table->hashes[row]);
+
+		table->offsets[row] = number * table->group_size;
+		if (likely(number != NO_GROUP))
+			table->found_rows[nfound++] = (SfRow) row;
+		else
+			table->missed_rows[nmissed++] = (SfRow) row;
+	});
+	table->found = (SfSelection){table->found_rows, nfound};
+	table->missed = (SfSelection){table->missed_rows, nmissed};
+}
+
+/*
+ * Packs each row's keys into one code. Returns false if some key needs more than its share of the
+ * bits, or is only a hash. A part's top bit says NULL, and the others hold a word from -half up.
+ */
+static bool
+pack_keys(const SfGroupTable *table, SfSelection selection, uint64 *codes)
+{
+	int bits = 62 / table->nkeys;
+	uint64 half = (UINT64CONST(1) << bits) / 4;
+
+	for (int i = 0; i < table->nkeys; i++)
+	{
+		const SfGroupKey *key = &table->keys[i];
+		const int64 *words = key->words;
+		uint64 kept = i > 0 ? PG_UINT64_MAX : 0;
+		uint64 all = 0;
+
+		if (half < 2 || (uint64) words[selection.rows[0]] + half >= 2 * half)
+			return false;
+		SF_EACH_ROW(selection, {
+			uint64 part = (uint64) words[row] + half;
+
+			all |= part;
+			codes[row] = kept != 0 ? codes[row] << bits | part : part;
+		});
+		if (all >= 2 * half || sf_word_is_hash(key, (int64) all))
+			return false;
+		if (key->vector->states != 0)
+			SF_EACH_ROW(selection, codes[row] |= 2 * half * key->vector->state[row]);
+	}
+	return true;
+}
+
+/* Looks up a row whose group was guessed wrongly, and mends the guess. */
+static pg_noinline uint32
+correct_guess(SfGroupTable *table, SfRow row, uint64 code, uint8 *guess)
+{
+	uint32 number;
+
+	hash_rows(table, (SfSelection){&row, 1});
+	number = look_up(table, row, table->hashes[row]);
+	if (number < SF_DIRECT_GROUPS)
+	{
+		*guess = (uint8) number;
+		table->codes[number] = code;
+	}
+	return number;
+}
+
+/* Finds the groups by their codes. Fails if the keys have none, or if the table becomes full. */
+static bool
+find_directly(SfGroupTable *table, SfSelection selection)
+{
+	uint64 codes[SF_MAX_BATCH_ROWS];
+	Size size = table->group_size;
+
+	if (table->count > SF_DIRECT_GROUPS || table->is_full || !pack_keys(table, selection, codes))
+		return false;
+	SF_EACH_ROW(selection, {
+		uint8 *guess = &table->guesses[codes[row] * SF_HASH_FACTOR >> (64 - SF_DIRECT_BITS)];
+		uint32 number = *guess;
+
+		if (unlikely(table->codes[number] != codes[row] || number >= table->count) &&
+			(number = correct_guess(table, (SfRow) row, codes[row], guess)) == NO_GROUP)
+			return false;
+		table->offsets[row] = number * size;
+	});
+	table->direct_rows += selection.count;
+	return true;
+}
+
+/*
+ * Finds or starts the groups of some rows, and sorts the rows into found and missed. A table
+ * without keys has one group, even after a call with no rows. This may allocate in the current
+ * memory context.
+ */
+void
+sf_groups_find(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	table->found = selection;
+	table->missed.count = 0;
+	if (table->capacity == 0)
+		grow(table);
+	if (table->nkeys == 0)
+	{
+		if (table->count == 0)
+			add_group(table, 0);
+		return;
+	}
+
+	/* What the groups point to grows too. */
+	table->is_full |= !may_allocate(table, 0);
+	for (int i = 0; i < table->nkeys; i++)
+		sf_key_make_words(&table->keys[i], keys[i], selection);
+	if (!find_directly(table, selection))
+		find_by_hash(table, selection);
+}
+
+/* Sets the hashes of some rows without looking them up. */
+void
+sf_groups_hash(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	for (int i = 0; i < table->nkeys; i++)
+		sf_key_make_words(&table->keys[i], keys[i], selection);
+	hash_rows(table, selection);
+}
+
+/* Fills a vector with one key of the groups whose numbers are first plus each selected row. */
+void
+sf_groups_load_key(const SfGroupTable *table, int key, uint32 first, SfSelection selection,
+				   SfVector *vector)
+{
+	const SfGroupKey *column = &table->keys[key];
+
+	sf_vector_begin(vector);
+	SF_EACH_ROW(selection, {
+		const char *group = table->groups + (first + row) * table->group_size;
+
+		if (NULL_KEYS(group) >> key & 1)
+			sf_vector_set_state(vector, row, SF_NULL);
+		else
+			sf_key_load(column, STORED_KEY(group, column), vector, row);
+	});
+	sf_vector_finish(vector, selection);
+}

@@ -1,0 +1,173 @@
+/*
+ * top_n_plan.c
+ *		The paths for ORDER BY ... LIMIT in which only candidates for the first n rows are sorted.
+ *
+ *	Sort
+ *	  -> Gather								if parallel
+ *		-> Custom Scan (simd_fdw top-N)
+ *		  -> a path that makes batches
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/tlist.h"
+
+#include "agg/agg.h"
+#include "agg/top_n_plan.h"
+#include "common/settings.h"
+#include "scan/custom_node.h"
+
+/* What a LIMIT or an OFFSET is taken to be if it is not known yet. */
+#define GUESSED_COUNT 100
+
+/* About so many times n rows are candidates when they are read, if they come in no order. */
+#define CANDIDATES_FACTOR 10
+
+static double
+estimate_count(Node *count, double if_absent)
+{
+	if (count != NULL && !IsA(count, Const))
+		return GUESSED_COUNT;
+	if (count == NULL || ((Const *) count)->constisnull)
+		return if_absent;
+	return (double) Max(0, DatumGetInt64(((Const *) count)->constvalue));
+}
+
+/*
+ * Returns how many of its sorted rows a query needs, or infinity if the node cannot be used. Row
+ * locks and functions that return sets can drop rows after the sort, so that later ones are needed.
+ */
+double
+sf_top_n_bound(PlannerInfo *root)
+{
+	Query *query = root->parse;
+	double bound =
+		estimate_count(query->limitCount, INFINITY) + estimate_count(query->limitOffset, 0);
+
+	if (!sf_enable_limit_pushdown || query->sortClause == NIL || query->rowMarks != NIL ||
+		query->hasTargetSRFs || query->hasWindowFuncs ||
+		query->limitOption == LIMIT_OPTION_WITH_TIES || bound > SF_MAX_TOP_N ||
+		!sf_can_evaluate((Node *) list_make2(query->limitCount, query->limitOffset)))
+		return INFINITY;
+	return bound;
+}
+
+/* PlanCustomPath. */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
+		  List *children)
+{
+	Path *child = linitial(path->custom_paths);
+	CustomScan *plan = sf_make_custom_plan(targets, child->pathtarget->exprs, linitial(children),
+										   &sf_top_n_methods);
+
+	plan->custom_private = path->custom_private;
+	plan->custom_exprs = copyObject(list_make2(root->parse->limitCount, root->parse->limitOffset));
+	return &plan->scan.plan;
+}
+
+/* Makes the node's path above one that has the sort's input columns, or returns NULL. */
+static Path *
+make_path(PlannerInfo *root, RelOptInfo *rel, Path *child, double bound)
+{
+	static const CustomPathMethods methods = {"simd_fdw top-N", make_plan, NULL};
+	List *clauses = root->parse->sortClause;
+	Node *keys =
+		sf_refer_to_child((Node *) get_sortgrouplist_exprs(clauses, root->processed_tlist), child);
+	CustomPath *custom = sf_make_custom_path(rel, child->pathtarget, child, &methods);
+
+	if (keys == NULL)
+		return NULL;
+	custom->custom_private = list_make2(keys, clauses);
+	custom->path.rows = clamp_row_est(Min(child->rows, CANDIDATES_FACTOR * bound));
+	custom->path.total_cost =
+		SF_TIE_FACTOR * child->total_cost + SF_BATCH_COST_FACTOR * cpu_operator_cost * child->rows;
+	return &custom->path;
+}
+
+/* Returns a path with the sort's input columns above another, which may have them already. */
+static Path *
+with_columns(PlannerInfo *root, RelOptInfo *input, Path *path)
+{
+	PathTarget *target = input->cheapest_total_path->pathtarget;
+
+	return path->pathtarget == target ? path
+									  : (Path *) create_projection_path(root, input, path, target);
+}
+
+/* Makes the sorted plan for a serial or a partial path, or returns NULL. */
+static Path *
+make_sorted_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Path *child,
+				 bool is_partial)
+{
+	const Path *ordinary = linitial(ordered->pathlist);
+	PathTarget *target = ordinary->pathtarget;
+	double all_rows = input->cheapest_total_path->rows;
+	double bound = sf_top_n_bound(root);
+	Path *path = sf_makes_batches(child)
+					 ? make_path(root, input, with_columns(root, input, child), bound)
+					 : NULL;
+	double rows;
+
+	if (path == NULL || (is_partial && !path->parallel_safe))
+		return NULL;
+	rows = path->rows * (path->parallel_workers + 1);
+	if (is_partial)
+		path = (Path *) create_gather_path(root, ordered, path, path->pathtarget, NULL, &rows);
+	path = (Path *) create_sort_path(root, ordered, path, root->sort_pathkeys, bound);
+	path = (Path *) create_projection_path(root, ordered, path, target);
+
+	/* The Limit above costs its share of the rows, which must be of the same whole for all paths.
+	 */
+	path->rows = all_rows;
+	return path;
+}
+
+/* A walker that finds a part of the counts that setrefs.c would take for one of these columns. */
+static bool
+uses_column(Node *node, void *columns)
+{
+	if (node == NULL || IsA(node, Const))
+		return false;
+	return list_member(columns, node) || expression_tree_walker(node, uses_column, columns);
+}
+
+/* Offers paths for a query with ORDER BY and LIMIT. */
+void
+sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
+{
+	List *columns = input->cheapest_total_path->pathtarget->exprs;
+	List *counts = list_make2(root->parse->limitCount, root->parse->limitOffset);
+	List *sorted = NIL;
+	ListCell *cell;
+
+	if (isinf(sf_top_n_bound(root)) || root->sort_pathkeys == NIL ||
+		!sf_can_evaluate((Node *) columns) || uses_column((Node *) counts, columns))
+		return;
+	foreach (cell, input->pathlist)
+	{
+		Path *path = lfirst(cell);
+		Path *below = sf_without_projection(path);
+
+		if (path->param_info != NULL)
+			continue;
+		if (IsA(below, GatherPath) && !((GatherPath *) below)->single_copy)
+			sorted = lappend(sorted, make_sorted_path(root, input, ordered,
+													  ((GatherPath *) below)->subpath, true));
+		else
+			sorted = lappend(sorted, make_sorted_path(root, input, ordered, path, false));
+	}
+	if (input->partial_pathlist != NIL && ordered->consider_parallel)
+		sorted = lappend(sorted, make_sorted_path(root, input, ordered,
+												  linitial(input->partial_pathlist), true));
+
+	/* This comes last, as add_path may free a path that the input has too. */
+	foreach (cell, sorted)
+		if (lfirst(cell) != NULL)
+			add_path(ordered, lfirst(cell));
+}

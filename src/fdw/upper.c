@@ -1,0 +1,111 @@
+/*
+ * upper.c
+ *		Offers the planner our nodes for the steps of a query that follow its scans and joins.
+ *
+ * GetForeignUpperPaths is called only for a single table, so it would miss partitioned tables,
+ *UNION ALL and joins. The hook is in time even for a session's first query, because the library is
+ *loaded when the planner first looks at one of our tables. A query that reads none of them is left
+ *alone.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/planner.h"
+
+#include "agg/agg.h"
+#include "common/settings.h"
+#include "fdw/table.h"
+#include "fdw/upper.h"
+#include "scan/table.h"
+
+static create_upper_paths_hook_type previous_hook;
+
+/* Returns the relations of a query level that a step's input may be made of. */
+static List *
+relations_below(PlannerInfo *root, RelOptInfo *input)
+{
+	List *relations = NIL;
+
+	if (input != NULL && IS_SIMPLE_REL(input) && !root->simple_rte_array[input->relid]->inh)
+		return list_make1(input);
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		if (root->simple_rel_array[i] != NULL)
+			relations = lappend(relations, root->simple_rel_array[i]);
+	return relations;
+}
+
+/* Is any of these relations one of our tables, or a subquery that reads one? */
+static bool
+reads_our_table(List *relations)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach (cell, relations)
+	{
+		RelOptInfo *rel = lfirst(cell);
+
+		if (sf_is_our_routine(rel->fdwroutine) ||
+			(rel->subroot != NULL && reads_our_table(relations_below(rel->subroot, NULL))))
+			return true;
+	}
+	return false;
+}
+
+/* Lets EXPLAIN tell, at each of our scans, why the step above it was not taken. */
+static void
+note_refusal(List *relations, const char *reason)
+{
+	ListCell *cell;
+
+	foreach (cell, relations)
+	{
+		RelOptInfo *rel = lfirst(cell);
+
+		if (reason != NULL && sf_is_our_routine(rel->fdwroutine) && rel->fdw_private != NULL)
+			((SfTablePlan *) rel->fdw_private)->not_pushed = reason;
+	}
+}
+
+static void
+add_grouping_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
+				   const GroupPathExtraData *extra)
+{
+	const char *refusal = sf_add_aggregate_paths(root, input, grouped, extra);
+
+	if (refusal != NULL && sf_enable_projection_pushdown && root->parse->groupingSets == NIL)
+		sf_compute_arguments_below(root, grouped, extra);
+	note_refusal(relations_below(root, input), refusal);
+}
+
+/* A create_upper_paths_hook. */
+static void
+add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
+				void *extra)
+{
+	if (previous_hook != NULL)
+		previous_hook(root, stage, input, output, extra);
+	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED) ||
+		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
+		!reads_our_table(relations_below(root, input)))
+		return;
+	if (stage == UPPERREL_ORDERED)
+		sf_add_top_n_paths(root, input, output);
+	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
+		add_grouping_paths(root, input, output, extra);
+	else if (sf_enable_aggregate_pushdown)
+		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
+}
+
+/* Installs the hook, and lets parallel workers find the nodes by their names. */
+void
+sf_upper_paths_init(void)
+{
+	RegisterCustomScanMethods(&sf_aggregate_methods);
+	RegisterCustomScanMethods(&sf_top_n_methods);
+	RegisterCustomScanMethods(&sf_arguments_methods);
+	previous_hook = create_upper_paths_hook;
+	create_upper_paths_hook = add_upper_paths;
+}

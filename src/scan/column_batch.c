@@ -1,0 +1,103 @@
+/*
+ * column_batch.c
+ *		A scan's column batch, whose columns are converted when they are asked for.
+ */
+#include "postgres.h"
+
+#include "scan/column.h"
+#include "scan/column_batch.h"
+#include "scan/convert.h"
+
+/* See SfBatchRoutines. */
+static const SfVector *
+get_column(SfColumnBatch *batch, int column)
+{
+	SfScan *scan = batch->maker;
+
+	return sf_column_vector(scan, scan->columns[column]);
+}
+
+/* Makes the Datum of a field that may be pending, so that it lasts as long as the batch. */
+static bool
+finish_for_batch(SfScan *scan, SfColumn *column, SfRow row)
+{
+	MemoryContext outer = MemoryContextSwitchTo(scan->batch.memory);
+	bool is_kept;
+
+	sf_column_vector(scan, column);
+	is_kept = sf_column_finish(scan, column, row);
+	MemoryContextSwitchTo(outer);
+	return is_kept;
+}
+
+/* See SfBatchRoutines. A value that could drop its row has been made when that was rechecked. */
+static Datum
+compute_value(SfColumnBatch *batch, int index, SfRow row, bool *is_null)
+{
+	SfScan *scan = batch->maker;
+	SfColumn *column = scan->columns[index];
+
+	finish_for_batch(scan, column, row);
+	*is_null = column->fields.state[row] == SF_NULL;
+	return column->datums[row];
+}
+
+/* See SfBatchRoutines. */
+static bool
+recheck_row(SfColumnBatch *batch, SfRow row)
+{
+	SfScan *scan = batch->maker;
+
+	for (int i = 0; i < scan->checked.count; i++)
+		if (!finish_for_batch(scan, scan->checked.columns[i], row))
+			return false;
+	return true;
+}
+
+/*
+ * Converts the columns that count even in rows that fail the conditions, and marks the rows in
+ * which any is pending for recheck. This comes first, as such a row is not sure to reach any
+ * condition.
+ */
+void
+sf_scan_check_rows(SfScan *scan)
+{
+	SfColumnBatch *batch = &scan->batch;
+	bool returns_rows = scan->producer.reader == NULL && !scan->producer.pushes_output;
+
+	scan->checked_number = batch->number;
+	scan->checked.any_pending = false;
+	for (int i = 0; i < scan->checked.count; i++)
+	{
+		SfColumn *column = scan->checked.columns[i];
+
+		if (returns_rows && column->stored && scan->request.pushed == NIL)
+		{
+			sf_column_load_datums(scan, column, batch->selection);
+			column->datums_number = batch->number;
+		}
+		else
+			column->any_pending = (sf_column_vector(scan, column)->states & SF_PENDING) != 0;
+		scan->checked.any_pending |= column->any_pending;
+		if (column->any_pending)
+			SF_EACH_ROW(batch->selection, if (column->fields.state[row] & SF_PENDING)
+											  sf_add_row(batch->recheck, row));
+	}
+}
+
+/* Makes room for the batch and the columns' values, for as long as the producer's run lasts. */
+void
+sf_scan_allocate_batch(SfScan *scan)
+{
+	static const SfBatchRoutines routines = {get_column, compute_value, recheck_row};
+	MemoryContext outer;
+
+	sf_producer_start(&scan->producer);
+	outer = MemoryContextSwitchTo(scan->producer.context);
+	sf_batch_init(&scan->batch, &routines, scan);
+	scan->nulled = palloc0(sizeof(SfRowSet));
+	for (int i = 0; i < scan->options->ncolumns; i++)
+		if (scan->columns[i] != NULL)
+			sf_column_allocate(scan, scan->columns[i]);
+	MemoryContextSwitchTo(outer);
+}
