@@ -97,8 +97,9 @@ refuse(SfReader *reader, const SfJsonArray *array, const char *message, const ch
 static void
 finish(SfReader *reader, const SfJsonArray *array)
 {
-	if ((array->expected != SF_EXPECT_DOCUMENT || sf_input_len(reader->input) > 0) &&
-		reader->options->unfinished_line != SF_UNFINISHED_SKIP)
+	reader->left_unfinished =
+		array->expected != SF_EXPECT_DOCUMENT || sf_input_len(reader->input) > 0;
+	if (reader->left_unfinished && reader->options->unfinished_line != SF_UNFINISHED_SKIP)
 		refuse(reader, array, "file ends inside a JSON array or object",
 			   "If the file is still being written, set unfinished_line 'skip'.");
 	reader->finished = true;

@@ -85,6 +85,15 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 	SfVerdict verdict = SF_RECORD_FAULTY;
 	SfFault fault;
 
+	/* A sequential reader cannot go straight to its start. It sees the lines before, and drops
+	 * them. */
+	if (unlikely(line < reader->start.line))
+	{
+		if (invalid == NULL)
+			batch->split(reader, text, len, sf_spans_of_row(batch, row), &fault);
+		return true;
+	}
+
 	if (unlikely(len > (uint32) reader->options->max_record_size))
 		sf_set_length_fault(&fault, reader);
 	else if (unlikely(invalid != NULL))
