@@ -111,9 +111,15 @@ compile_variable(const char *p, bool quoted, SfLogVariable *variable)
 	if (after.len == 0 && *after.text != '\0')
 		return "two variables must have some text between them";
 
-	*variable = (SfLogVariable){name, after, shape_of(name), quoted, after.text[0]};
+	*variable = (SfLogVariable){name, after, shape_of(name), quoted, after.text[0], 0, 0};
 	if (after.len == 0)
 		variable->stop = variable->shape == SF_LOG_ANY ? '\n' : ' ';
+	if (after.len <= sizeof(uint64_t) && variable->stop != '\\' &&
+		!(variable->shape == SF_LOG_TIME && variable->stop == ' '))
+	{
+		memcpy(&variable->after_word, after.text, after.len);
+		memset(&variable->after_mask, 0xff, after.len);
+	}
 	return NULL;
 }
 
@@ -250,6 +256,48 @@ has_shape(const SfLogVariable *variable, const char *start, const char *end)
 		   is_digits_or(start, end, variable->shape == SF_LOG_INTEGER ? "-" : "-.");
 }
 
+/* Is a field of 1 to 16 bytes all digits? */
+static inline bool
+is_short_integer(const char *start, uint32_t len)
+{
+	simde__m128i bytes;
+	uint32_t others;
+
+	memcpy(&bytes, start, sizeof(bytes));
+	others = (uint32_t) simde_mm_movemask_epi8(
+		simde_mm_or_si128(simde_mm_cmplt_epi8(bytes, simde_mm_set1_epi8('0')),
+						  simde_mm_cmpgt_epi8(bytes, simde_mm_set1_epi8('9'))));
+	return len - 1 < SF_VECTOR_SIZE && (others & ((1U << len) - 1)) == 0;
+}
+
+/*
+ * The shortcut for a field that ends at its first stop byte, with exactly the template's text after
+ * it. Returns the end of that text, or NULL for anything that needs a closer look.
+ */
+static inline const char *
+take_plain_field(const SfLogVariable *variable, const char *line, const char *start,
+				 const char *end, SfFieldSpan *span)
+{
+	const char *p = variable->quoted
+						? sf_find_byte(start, end, variable->stop, '"', '\\')
+						: sf_find_byte(start, end, variable->stop, variable->stop, variable->stop);
+	const char *next = p + variable->after.len;
+	uint64_t word;
+
+	memcpy(&word, p, sizeof(word));
+	if (variable->after_mask == 0 || (word & variable->after_mask) != variable->after_word ||
+		next > end || *next == ' ')
+		return NULL;
+	if (*p == ' ' && (p == start || p[-1] == ',' || p[1] == ':'))
+		return NULL;
+	if (variable->shape == SF_LOG_DECIMAL
+			? !has_shape(variable, start, p)
+			: variable->shape == SF_LOG_INTEGER && !is_short_integer(start, (uint32_t) (p - start)))
+		return NULL;
+	*span = sf_make_span((uint32_t) (start - line), (uint32_t) (p - line), false);
+	return next;
+}
+
 /* Judges a line that ends with some bytes of the text after a variable still to come. */
 static SfLogFit
 judge_early_end(const SfLogVariable *variable, uint32_t unmatched)
@@ -280,6 +328,9 @@ sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len, SfFi
 		const char *start = p;
 		uint32_t unmatched;
 
+		p = take_plain_field(variable, text, start, end, &spans[i]);
+		if (p != NULL)
+			continue;
 		p = find_field(variable, text, start, end, &spans[i]);
 		if (!has_shape(variable, start, p))
 			return SF_LOG_MISFIT;

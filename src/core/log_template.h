@@ -47,6 +47,10 @@ typedef struct SfLogVariable
 	SfLogShape shape;
 	bool quoted; /* it stands within double quotes, where a backslash escapes */
 	char stop;   /* the byte that ends its field, or LF for the line's end */
+
+	/* The text after it as a word, if take_plain_field can use that; else after_mask is zero. */
+	uint64_t after_word;
+	uint64_t after_mask;
 } SfLogVariable;
 
 typedef struct SfLogTemplate

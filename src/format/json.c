@@ -132,8 +132,7 @@ split_record(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans,
 	JsonState *state = reader->state;
 	SfJsonRecord record = {text, state->is_utf8 ? text : mask_foreign_bytes(reader, text, len),
 						   len};
-	SfJsonError error =
-		sf_json_walk(state->parser, state->wanted.tree, &record, state->checks_all, spans);
+	SfJsonError error = sf_json_walk(state->parser, &record, state->checks_all, spans);
 
 	if (unlikely(error != SF_JSON_GOOD))
 		return refuse_record(error, fault);
@@ -161,7 +160,7 @@ create_state(SfReader *reader)
 	sf_prepare_line_batch(reader, split_record, state->wanted.tree->nnodes);
 	MemoryContextSwitchTo(outer);
 
-	state->parser = sf_json_parser_create();
+	state->parser = sf_json_parser_create(state->wanted.tree);
 	if (state->parser == NULL)
 		refuse_record(SF_JSON_NO_MEMORY, NULL);
 	state->free_parser = (MemoryContextCallback){.func = free_parser, .arg = state->parser};

@@ -15,9 +15,25 @@
 
 namespace ondemand = simdjson::ondemand;
 
+/* The first keys of a record are remembered, if they and their closing quote fit in these words. */
+#define REMEMBERED_KEYS 128
+#define KEY_WORDS 3
+
+/* A key of the record before. Most records have the same keys in the same order. */
+struct RememberedKey
+{
+	uint64_t words[KEY_WORDS] = {1}; /* under an empty mask, this matches nothing */
+	uint64_t masks[KEY_WORDS] = {};
+	int parent = SF_JSON_NO_NODE;
+	int node = SF_JSON_NO_NODE;
+};
+
 struct SfJsonParser
 {
+	const SfJsonTree *tree;
 	ondemand::parser parser;
+	RememberedKey keys[REMEMBERED_KEYS];
+	uint32_t nkeys; /* seen in this record */
 };
 
 namespace
@@ -26,6 +42,7 @@ namespace
 /* What stays the same throughout a record. */
 struct Walk
 {
+	SfJsonParser *parser;
 	const SfJsonTree *tree;
 	SfJsonRecord record;
 	SfFieldSpan *spans;
@@ -42,7 +59,7 @@ struct Place
 
 } // namespace
 
-static SfJsonError walk_container(const Walk &walk, ondemand::value value, Place place);
+static SfJsonError walk_container(const Walk &walk, ondemand::value &value, Place place);
 
 /* Steps over digits, and returns whether there was one. */
 static inline bool
@@ -113,7 +130,7 @@ forget_children(const Walk &walk, int node)
 
 /* Checks and notes a value that is wanted or must be checked. */
 static inline __attribute__((always_inline)) SfJsonError
-walk_value(const Walk &walk, ondemand::value value, Place place)
+walk_value(const Walk &walk, ondemand::value &value, Place place)
 {
 	std::string_view token = value.raw_json_token();
 	const char *start = token.data();
@@ -148,11 +165,27 @@ walk_value(const Walk &walk, ondemand::value value, Place place)
 	return SF_JSON_GOOD;
 }
 
-/* Finds the node of the key whose text starts at parsed. Returns false for a bad escape. */
-static inline __attribute__((always_inline)) bool
-find_member(const Walk &walk, int parent, const char *parsed, int *node)
+/* Is the key at text the remembered one? */
+static inline bool
+is_remembered(const RememberedKey &known, int parent, const char *text)
 {
-	const char *key = walk.record.text + (parsed - walk.record.utf8);
+	uint64_t difference = (uint32_t) (known.parent ^ parent);
+
+#pragma GCC unroll 3
+	for (int i = 0; i < KEY_WORDS; i++)
+	{
+		uint64_t word;
+
+		memcpy(&word, text + i * sizeof(word), sizeof(word));
+		difference |= (word & known.masks[i]) ^ known.words[i];
+	}
+	return difference == 0;
+}
+
+/* Looks up the key at text, and remembers it if it can. Returns false for a bad escape. */
+static bool
+look_up_key(const Walk &walk, int parent, const char *key, RememberedKey &known, int *node)
+{
 	const char *record_end = walk.record.text + walk.record.len;
 	const char *end = sf_find_byte(key, record_end, '"', '\\', '\\');
 	bool escaped = *end == '\\';
@@ -161,10 +194,30 @@ find_member(const Walk &walk, int parent, const char *parsed, int *node)
 		end = sf_find_byte(end + 2, record_end, '"', '\\', '\\');
 	if (escaped && !sf_json_escapes_are_valid(key, end))
 		return false;
+
+	const auto len = (uint32_t) (end - key);
+
+	*node = SF_JSON_NO_NODE;
 	if (parent != SF_JSON_NO_NODE)
-		*node = escaped ? sf_json_find_escaped(walk.tree, parent, key, (uint32_t) (end - key))
-						: sf_json_find(walk.tree, parent, key, (uint32_t) (end - key));
+		*node = (escaped ? sf_json_find_escaped : sf_json_find)(walk.tree, parent, key, len);
+	if (len < sizeof(known.words))
+	{
+		known = {{}, {}, parent, *node};
+		memcpy(known.words, key, len + 1);
+		memset(known.masks, 0xff, len + 1);
+	}
 	return true;
+}
+
+/* Finds the node of the key whose text starts at parsed. Returns false for a bad escape. */
+static inline bool
+find_member(const Walk &walk, int parent, const char *parsed, int *node)
+{
+	const char *key = walk.record.text + (parsed - walk.record.utf8);
+	RememberedKey &known = walk.parser->keys[walk.parser->nkeys++ % REMEMBERED_KEYS];
+
+	*node = known.node;
+	return is_remembered(known, parent, key) || look_up_key(walk, parent, key, known, node);
 }
 
 /* Walks the members of an object. simdjson skips a value that we do not look at. */
@@ -174,10 +227,13 @@ walk_object(const Walk &walk, ondemand::object object, Place place)
 	for (auto member : object)
 	{
 		Place inner = {SF_JSON_NO_NODE, place.depth + 1, place.checked};
-		ondemand::field field;
-
-		if (std::move(member).get(field) != simdjson::SUCCESS)
+		if (member.error() != simdjson::SUCCESS)
 			return SF_JSON_BAD_STRUCTURE;
+
+		/* A copy would cost as much as all the rest, since it must wait for the stores before it.
+		 */
+		ondemand::field &field = member.value_unsafe();
+
 		if (!find_member(walk, place.node, field.key().raw(), &inner.node))
 			return SF_JSON_BAD_ESCAPE;
 		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
@@ -213,7 +269,7 @@ walk_array(const Walk &walk, ondemand::array array, Place place)
 
 /* Walks an object or an array below the record, and notes where it is. */
 static SfJsonError
-walk_container(const Walk &walk, ondemand::value value, Place place)
+walk_container(const Walk &walk, ondemand::value &value, Place place)
 {
 	const char *start = value.raw_json_token().data();
 	const char *next;
@@ -261,12 +317,13 @@ start_document(ondemand::parser &parser, const SfJsonRecord *record, ondemand::d
 }
 
 SfJsonError
-sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree, const SfJsonRecord *record,
-			 bool checks_all, SfFieldSpan *spans)
+sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record, bool checks_all, SfFieldSpan *spans)
 {
 	static_assert(simdjson::SIMDJSON_PADDING <= 64, "simdjson reads past SF_PADDING");
 
-	const Walk walk = {tree, *record, spans, memchr(record->text, '\\', record->len) != nullptr};
+	const SfJsonTree *tree = parser->tree;
+	const Walk walk = {parser, tree, *record, spans,
+					   memchr(record->text, '\\', record->len) != nullptr};
 	const Place root = {SF_JSON_ROOT, 1, checks_all || tree->nodes[SF_JSON_ROOT].is_read};
 	const char *start = record->utf8;
 	const char *end = start + record->len;
@@ -282,6 +339,7 @@ sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree, const SfJsonRecord *r
 	if (document.get_object().get(object) != simdjson::SUCCESS)
 		return SF_JSON_BAD_STRUCTURE;
 
+	parser->nkeys = 0;
 	memset(spans, 0, sizeof(SfFieldSpan) * tree->nnodes);
 	set_span(walk, SF_JSON_ROOT, start, before_spaces(end), walk.has_backslash);
 	if (SfJsonError error = walk_object(walk, object, root))
@@ -293,9 +351,13 @@ sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree, const SfJsonRecord *r
 }
 
 SfJsonParser *
-sf_json_parser_create(void)
+sf_json_parser_create(const SfJsonTree *tree)
 {
-	return new (std::nothrow) SfJsonParser;
+	auto *parser = new (std::nothrow) SfJsonParser;
+
+	if (parser != nullptr)
+		parser->tree = tree;
+	return parser;
 }
 
 void

@@ -40,8 +40,8 @@ extern "C"
 		uint32_t len;
 	} SfJsonRecord;
 
-	/* NULL if memory is short. The parser's buffers grow with the longest record. */
-	extern SfJsonParser *sf_json_parser_create(void);
+	/* A parser for a tree that changes no more; NULL if memory is short. */
+	extern SfJsonParser *sf_json_parser_create(const SfJsonTree *tree);
 	extern void sf_json_parser_free(SfJsonParser *parser);
 
 	/*
@@ -49,9 +49,8 @@ extern "C"
 	 * two equal keys the last counts. The values that are read are checked throughout. The others
 	 * are checked only for their quotes and brackets, unless checks_all is set.
 	 */
-	extern SfJsonError sf_json_walk(SfJsonParser *parser, const SfJsonTree *tree,
-									const SfJsonRecord *record, bool checks_all,
-									SfFieldSpan *spans);
+	extern SfJsonError sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record,
+									bool checks_all, SfFieldSpan *spans);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 /*
  * fuzz_json.c
- *		Makes the walk over simdjson agree with a plain parser, on which records are valid and on where
- *		the values of $.a and $.a.b are. The first byte fills the padding.
+ *		Makes the walk over simdjson agree with a plain parser, on which records are valid and on
+ *where the values of $.a and $.a.b are. The first byte fills the padding.
  */
 #include <ctype.h>
 
@@ -150,8 +150,8 @@ check_value(const char *start, const char *end)
 static SfJsonTree *
 create_tree(void)
 {
-	SfJsonTree *tree =
-		sf_json_tree_init(calloc(1, sf_json_tree_size(NNODES, 1) + SF_PADDING), NNODES, 1, &encoder);
+	SfJsonTree *tree = sf_json_tree_init(calloc(1, sf_json_tree_size(NNODES, 1) + SF_PADDING),
+										 NNODES, 1, &encoder);
 
 	tree->nodes[sf_json_tree_add(tree, sf_json_tree_add(tree, SF_JSON_ROOT, "a", 1), "b", 1)]
 		.is_read = true;
@@ -162,16 +162,12 @@ int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static SfJsonParser *parser;
-	static SfJsonTree *tree;
 	SfFieldSpan spans[NNODES];
 
 	if (size < 1)
 		return 0;
 	if (parser == NULL)
-	{
-		parser = sf_json_parser_create();
-		tree = create_tree();
-	}
+		parser = sf_json_parser_create(create_tree());
 
 	uint32_t len = (uint32_t) size - 1;
 	char *text = padded_copy(data + 1, len, (char) data[0]);
@@ -188,7 +184,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (int checks_all = 0; checks_all <= 1; checks_all++)
 	{
 		SfJsonError error =
-			sf_json_walk(parser, tree, &(SfJsonRecord){text, text, len}, checks_all, spans);
+			sf_json_walk(parser, &(SfJsonRecord){text, text, len}, checks_all, spans);
 
 		REQUIRE(is_valid ? error == SF_JSON_GOOD : error != SF_JSON_GOOD || !checks_all);
 		if (error == SF_JSON_GOOD && spans[2].present)

@@ -41,13 +41,28 @@ check_fit(const SfLogTemplate *template, const char *line, uint32_t len, const S
 		REQUIRE(*p == ' ' || *p == '\t');
 }
 
+/* Splits a line with the shortcut for plain fields and without it, which must agree. */
+static SfLogFit
+split_both_ways(SfLogTemplate *template, const char *line, uint32_t len, SfFieldSpan *spans)
+{
+	SfFieldSpan slow[SF_MAX_LOG_VARIABLES];
+	int nfields;
+	int nslow;
+	SfLogFit fit = sf_log_split(template, line, len, spans, &nfields);
+
+	for (int i = 0; i < template->nvariables; i++)
+		template->variables[i].after_mask = 0;
+	REQUIRE(sf_log_split(template, line, len, slow, &nslow) == fit && nslow == nfields);
+	REQUIRE(memcmp(spans, slow, sizeof(SfFieldSpan) * nfields) == 0);
+	return fit;
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const uint8_t *eol = memchr(data, '\n', size);
 	SfLogTemplate template;
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
-	int nfields;
 
 	if (eol == NULL)
 		return 0;
@@ -57,7 +72,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *line = padded_copy(eol + 1, len, (char) data[0]);
 
 	if (sf_log_compile(source, &template) == NULL &&
-		sf_log_split(&template, line, len, spans, &nfields) == SF_LOG_FITS)
+		split_both_ways(&template, line, len, spans) == SF_LOG_FITS)
 		check_fit(&template, line, len, spans);
 	free(line);
 	free(source);
