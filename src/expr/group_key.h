@@ -6,8 +6,8 @@
  * apart by comparing words. A long string, a long numeric or a value of any other type has a hash
  *as its word, marked by the lowest bit, and must then be compared with the group's own copy.
  */
-#ifndef SF_AGG_GROUP_KEY_H
-#define SF_AGG_GROUP_KEY_H
+#ifndef SF_EXPR_GROUP_KEY_H
+#define SF_EXPR_GROUP_KEY_H
 
 #include "fmgr.h"
 
