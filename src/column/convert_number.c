@@ -200,6 +200,8 @@ first_point(const SfFields *fields, SfSelection selection, char point)
 		SF_EACH_VALUE(fields, selection, sf_point_is_at(text, len, point, usual) && (accept),      \
 					  others[nothers++] = (SfRow) row);                                            \
 		converter->mixed_batches = nothers > selection.count / 4 ? MIXED_BATCHES : 0;              \
+		if (converter->same_scale_count != NULL)                                                   \
+			*converter->same_scale_count += selection.count - nothers;                             \
 		selection = (SfSelection){others, nothers};                                                \
 	} while (0)
 
@@ -350,6 +352,13 @@ sf_converter_scale(const SfConverter *converter)
 	Shape shape = shape_of(converter);
 
 	return shape.fixed ? (int) shape.scale : -1;
+}
+
+/* See converter.h. */
+void
+sf_count_same_scale(SfConverter *converter, int64 *count)
+{
+	converter->same_scale_count = count;
 }
 
 /* A decimal as a scaled integer, for this row of the arrays. */

@@ -85,6 +85,7 @@ struct SfConverter
 
 	SfZoneCache *zone_cache;
 	SfZoneNames *zone_names; /* made when needed */
+	int64 *same_scale_count; /* see sf_count_same_scale; may be NULL */
 	int mixed_batches;       /* how many more batches of numerics are taken to have mixed scales */
 	SfScratch respelled;     /* a batch of numbers without their affixes */
 	SfScratch values;        /* what the fast path's Datums point to */

@@ -96,6 +96,8 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 	if (state->verbose)
 	{
 		explain_count("Converted Fields", scan, SF_COUNT_CONVERSIONS, state);
+		if (sf_counter_get(scan->queue->counters, SF_COUNT_SAME_SCALE) > 0)
+			explain_count("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);
 		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);
 	}
 	sf_explain_server_work(&scan->producer.counters, state);

@@ -87,7 +87,10 @@ sf_column_allocate(SfScan *scan, SfColumn *column)
 
 	column->converter = make_converter(scan, column);
 	if (column->converter != NULL)
+	{
 		sf_watch_date_order(column->converter, column->options);
+		sf_count_same_scale(column->converter, &scan->nsame_scale);
+	}
 	column->datums = holds_datums ? vector->datums : palloc0(nrows * sizeof(Datum));
 	column->fields = (SfFields){vector->text, vector->len, vector->state};
 	if (vector->kind != SF_KIND_STRING)

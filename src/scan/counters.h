@@ -24,6 +24,7 @@ typedef enum SfCounter
 	SF_COUNT_INSPECTED,
 	SF_COUNT_CONVERSIONS, /* fields that a converter was given */
 	SF_COUNT_SLOW_CONVERSIONS,
+	SF_COUNT_SAME_SCALE,    /* numerics with as many decimals as the first of their batch */
 	SF_COUNT_USELESS_FILES, /* of which every record was skipped */
 	SF_COUNT_WARNED,        /* a bit for each SfFaultKind */
 	SF_NCOUNTERS

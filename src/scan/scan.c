@@ -290,9 +290,11 @@ sf_scan_update_counters(SfScan *scan)
 		sf_counter_add(scan->queue->counters, SF_COUNT_CONVERSIONS, scan->nconverted);
 	if (scan->nslow > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
+	if (scan->nsame_scale > 0)
+		sf_counter_add(scan->queue->counters, SF_COUNT_SAME_SCALE, scan->nsame_scale);
 	if (scan->reader->ninspected > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_INSPECTED, scan->reader->ninspected);
-	scan->nconverted = scan->nslow = scan->reader->ninspected = 0;
+	scan->nconverted = scan->nslow = scan->nsame_scale = scan->reader->ninspected = 0;
 }
 
 /* Goes back to the start. */
