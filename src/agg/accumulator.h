@@ -12,7 +12,7 @@
 #include "nodes/primnodes.h"
 #include "utils/datum.h"
 
-#include "agg/group_table.h"
+#include "expr/group_table.h"
 
 typedef struct SfAccumulator SfAccumulator;
 

@@ -11,9 +11,9 @@
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
-#include "agg/group_key.h"
 #include "column/compare.h"
 #include "column/numeric.h"
+#include "expr/group_key.h"
 
 #define FIRST_BLOCK_SIZE 1024
 #define MAX_BLOCK_SIZE ((Size) 256 * 1024)

@@ -8,8 +8,8 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "agg/group_table.h"
 #include "column/compare.h"
+#include "expr/group_table.h"
 
 /* A table takes so many groups however little memory it has, so that each pass gets somewhere. */
 #define MIN_GROUPS 64

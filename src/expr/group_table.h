@@ -9,7 +9,7 @@
 #ifndef SF_EXPR_GROUP_TABLE_H
 #define SF_EXPR_GROUP_TABLE_H
 
-#include "agg/group_key.h"
+#include "expr/group_key.h"
 
 #define SF_MAX_GROUP_KEYS 64
 
