@@ -1,9 +1,10 @@
 /*
  * file_queue.c
- *		Sets a reader on one piece of the input after another: a program, a file or a chunk.
+ *		Sets a scan's reader on one part of its input after another.
  *
- * In a parallel scan each process takes files of its own while there are any, and then helps with
- * the chunks of the others' files.
+ * In a parallel scan each process opens files of its own while there are any, and then helps with
+ * the chunks of the files that the others have opened. The process that opens a file goes on until
+ * all its chunks are claimed, so another is free not to help.
  */
 #include "postgres.h"
 
@@ -12,10 +13,11 @@
 #include "portability/instr_time.h"
 
 #include "common/printable.h"
+#include "index/index_scan.h"
 #include "input/files.h"
 #include "scan/file_queue.h"
 
-/* A queue with no files yet. */
+/* Returns a queue with no files yet. It lives in the current memory context. */
 SfFileQueue *
 sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument)
 {
@@ -31,13 +33,14 @@ sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument)
 	return queue;
 }
 
-/* Takes on a list of files. */
+/* Gives the queue its list of SfFile. */
 void
 sf_queue_set_files(SfFileQueue *queue, List *files)
 {
 	const char *filename = queue->reader->options->filename;
 
 	queue->files = files;
+	queue->end_file = list_length(files);
 	queue->names = MemoryContextAllocZero(queue->context, sizeof(char *) * list_length(files));
 	queue->total_size = sf_total_size(files);
 	queue->reader->tolerates_empty = filename != NULL && files != NIL &&
@@ -65,7 +68,7 @@ sf_queue_list_files(SfFileQueue *queue)
 						errhint("To read that as an empty table, set allow_no_files 'true'.")));
 }
 
-/* Joins a parallel scan. A worker gets its files from it. */
+/* Joins a parallel scan. A worker gets the leader's list of files from the shared state. */
 void
 sf_queue_share(SfFileQueue *queue, SfShared *shared)
 {
@@ -80,7 +83,7 @@ sf_queue_share(SfFileQueue *queue, SfShared *shared)
 	queue->counters = sf_shared_counters(shared);
 }
 
-/* Leaves a parallel scan, whose memory is about to go, and keeps its counts. */
+/* Leaves a parallel scan before its shared memory is freed, and keeps a copy of the counters. */
 void
 sf_queue_unshare(SfFileQueue *queue)
 {
@@ -89,8 +92,8 @@ sf_queue_unshare(SfFileQueue *queue)
 	sf_counters_init(&queue->own_counters, queue->counters);
 	queue->counters = &queue->own_counters;
 	queue->shared = NULL;
-	queue->in_chunks = false;
-	queue->next_file = list_length(queue->files);
+	queue->mode = SF_READ_NOTHING;
+	queue->next_file = queue->end_file;
 }
 
 /* Closes what is open, and goes back to the start. */
@@ -100,19 +103,52 @@ sf_queue_restart(SfFileQueue *queue)
 	sf_reader_close(queue->reader);
 	queue->next_file = 0;
 	queue->file = -1;
-	queue->in_chunks = false;
+	queue->mode = SF_READ_NOTHING;
+	queue->known_rows = 0;
+	if (queue->index != NULL)
+		sf_index_scan_restart(queue->index);
 	if (queue->shared == NULL)
 		sf_counters_restart(queue->counters);
 }
 
-/* The path or command in hand. */
-static const char *
-path_in_hand(const SfFileQueue *queue)
+/* Restarts a serial scan so that it reads only one file of its list, given by its number. */
+void
+sf_queue_restart_with_file(SfFileQueue *queue, int file)
 {
-	return ((SfFile *) list_nth(queue->files, queue->file))->path;
+	sf_queue_restart(queue);
+	queue->next_file = file;
+	queue->end_file = file + 1;
 }
 
-/* The same, printable and good for the whole execution; NULL if there is none. */
+/* The following three are described in file_queue.h. */
+bool
+sf_queue_can_restrict(SfFileQueue *queue, int column)
+{
+	return queue->index != NULL && sf_index_scan_has_column(queue->index, column);
+}
+
+void
+sf_queue_restrict_to_values(SfFileQueue *queue, int column, Oid type, const Datum *values,
+							int count)
+{
+	if (queue->index != NULL)
+		sf_index_scan_restrict_to_values(queue->index, column, type, values, count);
+}
+
+void
+sf_queue_restrict_to_range(SfFileQueue *queue, int column, Oid type, Datum min, Datum max)
+{
+	if (queue->index != NULL)
+		sf_index_scan_restrict_to_range(queue->index, column, type, min, max);
+}
+
+static const SfFile *
+current_file(const SfFileQueue *queue)
+{
+	return list_nth(queue->files, queue->file);
+}
+
+/* Returns the current path or command, printable and good for the whole execution, or NULL. */
 const char *
 sf_queue_name(SfFileQueue *queue)
 {
@@ -120,71 +156,122 @@ sf_queue_name(SfFileQueue *queue)
 		return NULL;
 	if (queue->names[queue->file] == NULL)
 		queue->names[queue->file] =
-			MemoryContextStrdup(queue->context, sf_printable(path_in_hand(queue)));
+			MemoryContextStrdup(queue->context, sf_printable(current_file(queue)->path));
 	return queue->names[queue->file];
 }
 
-/* Takes a file in hand, and returns whether it is to be read. */
+/* Makes a file the current one, and returns whether the scan wants it. */
 static bool
-take_file(SfFileQueue *queue, int file)
+select_file(SfFileQueue *queue, int file)
 {
 	CHECK_FOR_INTERRUPTS();
 	sf_reader_close(queue->reader);
 	queue->file = file;
-	queue->in_chunks = false;
-	queue->counted_bytes = 0;
-	return queue->handler(queue->handler_argument, list_nth(queue->files, file));
+	queue->mode = SF_READ_NOTHING;
+	queue->shares_chunks = false;
+	queue->next_chunk = queue->counted_bytes = queue->known_rows = 0;
+	return queue->handler(queue->handler_argument, current_file(queue));
 }
 
-/* Opens a file that is this process's to open, unless it is to be skipped. */
+/* Opens the current file, and returns whether it is the very file that an entry describes. */
 static bool
-open_file(SfFileQueue *queue, int file)
+open_described_file(SfFileQueue *queue, const SfEntry *entry)
 {
-	bool wanted = take_file(queue, file);
+	SfFile opened;
 
-	sf_counter_add(queue->counters, wanted ? SF_COUNT_FILES_READ : SF_COUNT_FILES_SKIPPED, 1);
-	if (wanted)
-		sf_reader_open(queue->reader, path_in_hand(queue));
-	return wanted;
+	sf_reader_open(queue->reader, current_file(queue)->path);
+	opened = sf_file_from_stat(current_file(queue)->path, &queue->reader->input->source->status);
+	return sf_entry_describes(entry, sf_state_of_file(&opened));
 }
 
-/* Decides whether the file just opened is worth sharing and can be, and tells the others. */
-static void
-offer_file(SfFileQueue *queue)
+/* Returns where the blocks of a file with a valid entry lie. */
+static SfChunkLayout
+layout_of_entry(const SfEntryHeader *header)
 {
-	SfReader *reader = queue->reader;
-	SfSeam first = {0};
+	return (SfChunkLayout){.extent = header->extent,
+						   .chunk_size = header->block_size,
+						   .nchunks = header->nblocks,
+						   .is_indexed = true};
+}
 
-	if (!reader->finished)
+/*
+ * Asks the index which blocks of the current file are needed, and opens the file if any are. Sets
+ * the mode, and returns how many are needed.
+ */
+static int64
+open_with_index(SfFileQueue *queue)
+{
+	const SfBlockChoice *choice = sf_index_scan_choose_blocks(queue->index, current_file(queue));
+	const SfEntryHeader *header;
+
+	queue->mode = SF_READ_WHOLE;
+	if (choice == NULL)
+		sf_reader_open(queue->reader, current_file(queue)->path);
+	if (choice == NULL || (choice->nwanted > 0 && !open_described_file(queue, &choice->entry)))
 	{
-		const struct stat *status = &reader->input->source->status;
-
-		queue->cut = (SfCutFile){
-			.device = status->st_dev, .inode = status->st_ino, .chunk_size = reader->chunk_size};
-		queue->in_chunks = status->st_size > 2 * queue->cut.chunk_size &&
-						   sf_find_extent(reader, &queue->cut.extent, &first);
+		sf_counter_add(queue->counters, SF_COUNT_FILES_NOT_INDEXED, 1);
+		return 0;
 	}
-	sf_publish_file(queue->shared, queue->file, queue->in_chunks ? &queue->cut : NULL, first);
+
+	header = &choice->entry.header;
+	queue->known_rows = choice->known_rows;
+	if (choice->nwanted == 0)
+	{
+		queue->mode = SF_READ_NOTHING;
+		sf_counter_add(queue->counters, SF_COUNT_BLOCKS_SKIPPED, header->nblocks);
+	}
+	else if (header->block_size > 0 && (choice->nwanted < header->nblocks || choice->may_narrow))
+	{
+		queue->mode = SF_READ_BLOCKS;
+		queue->layout = layout_of_entry(header);
+	}
+	else
+		sf_counter_add(queue->counters, SF_COUNT_BLOCKS_READ, header->nblocks);
+	return choice->nwanted;
 }
 
-/* Opens a file that another process has cut, and reads its header for itself. */
+/* Has the file that was just opened read in chunks, if it can be and is larger than a size. */
 static void
-join_file(SfFileQueue *queue, int file)
+cut_file(SfFileQueue *queue, int64 chunk_size, int64 least_size)
 {
-	const SfInput *input = queue->reader->input;
+	const struct stat *status = &queue->reader->input->source->status;
+	SfChunkLayout layout = {
+		.chunk_size = chunk_size, .device = status->st_dev, .inode = status->st_ino};
 
-	take_file(queue, file);
-	sf_reader_open(queue->reader, path_in_hand(queue));
-	if (input->source->status.st_dev != queue->cut.device ||
-		input->source->status.st_ino != queue->cut.inode || !input->seekable ||
-		input->source->status.st_size < queue->cut.extent.end)
-		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
-						errmsg("file \"%s\" was replaced or truncated during the scan",
-							   sf_queue_name(queue))));
-	queue->in_chunks = true;
+	if (queue->reader->finished || status->st_size <= least_size ||
+		!sf_find_extent(queue->reader, &layout.extent, &queue->seam))
+		return;
+	layout.nchunks = (layout.extent.end - layout.extent.start - 1) / chunk_size + 1;
+	queue->layout = layout;
+	queue->mode = SF_READ_CHUNKS;
 }
 
-/* Counts the time since a moment as work that cannot be shared. */
+/* Cuts the file that was just opened as the listener asks, and tells it of the result. */
+static void
+cut_for_listener(SfFileQueue *queue)
+{
+	const SfChunkListener *listener = queue->listener;
+
+	cut_file(queue, listener->chunk_size, listener->chunk_size);
+	listener->file_opened(listener->argument, queue->reader->input->source,
+						  queue->mode == SF_READ_CHUNKS ? &queue->layout.extent : NULL);
+}
+
+/* Tells the other processes whether the current file has enough chunks for them to help. */
+static void
+offer_file(SfFileQueue *queue, int64 wanted_blocks)
+{
+	const int64 few = 2;
+
+	if (queue->mode == SF_READ_WHOLE)
+		cut_file(queue, queue->reader->chunk_size, few * queue->reader->chunk_size);
+	queue->shares_chunks =
+		queue->mode == SF_READ_CHUNKS || (queue->mode == SF_READ_BLOCKS && wanted_blocks > few);
+	sf_publish_file(queue->shared, queue->file, queue->shares_chunks ? &queue->layout : NULL,
+					queue->seam);
+}
+
+/* Counts the time since a moment as work that other processes may have had to wait for. */
 static void
 count_serial_time(SfFileQueue *queue, instr_time since)
 {
@@ -195,98 +282,232 @@ count_serial_time(SfFileQueue *queue, instr_time since)
 	sf_counter_add(queue->counters, SF_COUNT_SERIAL_NS, (int64) (INSTR_TIME_GET_DOUBLE(now) * 1e9));
 }
 
-/* Sets the reader on another chunk of the file in hand, if there is one. */
+/* Starts on a file that no other process has claimed, and decides how it is read. */
+static void
+start_file(SfFileQueue *queue, int file)
+{
+	int64 wanted_blocks = 0;
+	instr_time since;
+	bool is_wanted;
+
+	INSTR_TIME_SET_CURRENT(since);
+	is_wanted = select_file(queue, file);
+	if (is_wanted && queue->index != NULL && sf_index_scan_can_skip(queue->index))
+		wanted_blocks = open_with_index(queue);
+	else if (is_wanted)
+	{
+		sf_reader_open(queue->reader, current_file(queue)->path);
+		queue->mode = SF_READ_WHOLE;
+	}
+	sf_counter_add(queue->counters,
+				   queue->mode != SF_READ_NOTHING ? SF_COUNT_FILES_READ : SF_COUNT_FILES_SKIPPED,
+				   1);
+
+	if (queue->shared != NULL)
+		offer_file(queue, wanted_blocks);
+	else if (queue->listener != NULL && is_wanted)
+		cut_for_listener(queue);
+	if (queue->shares_chunks)
+		count_serial_time(queue, since);
+}
+
+/* Opens a file that another process has cut into chunks, and reads its header for this one. */
+static void
+join_chunks(SfFileQueue *queue)
+{
+	const SfInput *input = queue->reader->input;
+
+	sf_reader_open(queue->reader, current_file(queue)->path);
+	if (input->source->status.st_dev != queue->layout.device ||
+		input->source->status.st_ino != queue->layout.inode || !input->seekable ||
+		input->source->status.st_size < queue->layout.extent.end)
+		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
+						errmsg("file \"%s\" was replaced or truncated during the scan",
+							   sf_queue_name(queue))));
+	queue->mode = SF_READ_CHUNKS;
+}
+
+/* Opens a file that another process reads by the index, if its entry is valid for this one too. */
+static void
+join_blocks(SfFileQueue *queue)
+{
+	const SfBlockChoice *choice;
+
+	if (queue->index == NULL || !sf_index_scan_can_skip(queue->index))
+		return;
+	choice = sf_index_scan_choose_blocks(queue->index, current_file(queue));
+	if (choice != NULL && choice->entry.header.block_size == queue->layout.chunk_size &&
+		choice->entry.header.nblocks == queue->layout.nchunks &&
+		open_described_file(queue, &choice->entry))
+		queue->mode = SF_READ_BLOCKS;
+}
+
+/* Helps with a file that another process has claimed, if it has chunks left. */
+static void
+join_file(SfFileQueue *queue, int file)
+{
+	if (!sf_await_file(queue->shared, file, &queue->layout))
+		return;
+	select_file(queue, file);
+	queue->shares_chunks = true;
+	(queue->layout.is_indexed ? join_blocks : join_chunks)(queue);
+}
+
+/* Returns the number of the next chunk of the current file for this process, or -1. */
+static int64
+claim_chunk(SfFileQueue *queue)
+{
+	if (queue->shares_chunks)
+		return sf_claim_chunk(queue->shared, queue->file);
+	return queue->next_chunk < queue->layout.nchunks ? queue->next_chunk++ : -1;
+}
+
+/* Reads a chunk of the current file into the reader's buffer. The first counts the header too. */
+static SfChunk
+load_chunk(SfFileQueue *queue, int64 number)
+{
+	const SfChunkLayout *layout = &queue->layout;
+	int64 start = layout->extent.start + number * layout->chunk_size;
+	int64 end = Min(start + layout->chunk_size, layout->extent.end);
+
+	sf_counter_add(queue->counters, SF_COUNT_BYTES, number == 0 ? end : end - start);
+	return sf_load_chunk(queue->reader, &layout->extent, start, end);
+}
+
+/* Returns the seam before a loaded chunk, and passes the seam after it on to the next. */
+static SfSeam
+pass_seam(SfFileQueue *queue, int64 number, const SfChunk *chunk)
+{
+	SfSeam before = queue->seam;
+	instr_time since;
+
+	if (!queue->shares_chunks)
+	{
+		queue->seam = sf_seam_after(queue->reader, chunk, before);
+		if (queue->seam.stopped)
+			queue->layout.nchunks = queue->next_chunk;
+		return before;
+	}
+	before = sf_await_seam(queue->shared, queue->file, number);
+	INSTR_TIME_SET_CURRENT(since);
+	sf_publish_seam(queue->shared, queue->file, sf_seam_after(queue->reader, chunk, before));
+	count_serial_time(queue, since);
+	return before;
+}
+
+/* Sets the reader on the next chunk under SF_READ_CHUNKS, and returns false if there is none. */
 static bool
 next_chunk(SfFileQueue *queue)
 {
-	int64 number = sf_claim_chunk(queue->shared, queue->file);
-	int64 start = queue->cut.extent.start + number * queue->cut.chunk_size;
-	int64 end = Min(start + queue->cut.chunk_size, queue->cut.extent.end);
+	int64 number = claim_chunk(queue);
 	SfChunk chunk;
-	SfSeam before;
-	instr_time since;
+	SfSeam seam;
 
 	if (number < 0)
 		return false;
-	chunk = sf_load_chunk(queue->reader, &queue->cut.extent, start, end);
-	before = sf_await_seam(queue->shared, queue->file, number);
-	INSTR_TIME_SET_CURRENT(since);
-	sf_publish_seam(queue->shared, queue->file, sf_seam_after(queue->reader, &chunk, before));
-	count_serial_time(queue, since);
-
-	sf_enter_chunk(queue->reader, &chunk, before);
-	sf_counter_add(queue->counters, SF_COUNT_BYTES, number == 0 ? end : end - start);
+	chunk = load_chunk(queue, number);
+	seam = pass_seam(queue, number, &chunk);
+	if (queue->listener != NULL)
+		queue->listener->chunk_entered(queue->listener->argument, seam);
+	sf_enter_chunk(queue->reader, &chunk, seam);
 	return true;
 }
 
-/* Opens and publishes a file that this process has claimed, and returns whether it is read. */
+/* Does the same under SF_READ_BLOCKS. */
 static bool
-open_shared_file(SfFileQueue *queue, int file)
+next_block(SfFileQueue *queue)
 {
-	instr_time since;
-	bool wanted;
+	int64 nskipped = 0;
+	int64 number;
+	SfChunk chunk;
 
-	INSTR_TIME_SET_CURRENT(since);
-	wanted = open_file(queue, file);
-	offer_file(queue);
-	if (queue->in_chunks)
-		count_serial_time(queue, since);
-	return wanted;
+	while ((number = claim_chunk(queue)) >= 0 && !sf_index_scan_wants_block(queue->index, number))
+		nskipped++;
+	sf_counter_add(queue->counters, SF_COUNT_BLOCKS_SKIPPED, nskipped);
+	if (number < 0)
+		return false;
+	sf_counter_add(queue->counters, SF_COUNT_BLOCKS_READ, 1);
+	chunk = load_chunk(queue, number);
+	sf_enter_chunk(queue->reader, &chunk, sf_index_scan_seam(queue->index, number));
+	return true;
 }
 
-/* sf_queue_next for a parallel scan. */
-static bool
-next_shared(SfFileQueue *queue)
+/* Returns the number of the next file for this process to open, or -1. */
+static int
+claim_file(SfFileQueue *queue)
 {
-	while (!queue->in_chunks || !next_chunk(queue))
+	if (queue->shared != NULL)
+		return sf_claim_file(queue->shared);
+	return queue->next_file < queue->end_file ? queue->next_file++ : -1;
+}
+
+/* Finds the next part, and returns false if there is none. */
+static bool
+next_part(SfFileQueue *queue)
+{
+	for (;;)
 	{
-		int file = sf_claim_file(queue->shared);
+		int file;
 
-		queue->in_chunks = false;
-		if (file >= 0)
-		{
-			if (open_shared_file(queue, file) && !queue->in_chunks)
-				return true;
-		}
-		else if (queue->next_file == list_length(queue->files))
-			return false;
-		else if (sf_await_file(queue->shared, queue->next_file++, &queue->cut))
-			join_file(queue, queue->next_file - 1);
-	}
-	return true;
-}
-
-/* sf_queue_next for a serial scan. */
-static bool
-next_own(SfFileQueue *queue)
-{
-	while (queue->next_file < list_length(queue->files))
-		if (open_file(queue, queue->next_file++))
+		if ((queue->mode == SF_READ_CHUNKS && next_chunk(queue)) ||
+			(queue->mode == SF_READ_BLOCKS && next_block(queue)))
 			return true;
-	return false;
+		queue->mode = SF_READ_NOTHING;
+
+		if ((file = claim_file(queue)) >= 0)
+			start_file(queue, file);
+		else if (queue->next_file < queue->end_file)
+			join_file(queue, queue->next_file++);
+		else
+			return false;
+		if (queue->mode == SF_READ_WHOLE || queue->known_rows > 0)
+			return true;
+	}
 }
 
-/* Sets the reader on the next piece. At the end it closes it, and returns false. */
+/* Moves on to the next part. At the end it closes the reader, and returns false. */
 bool
 sf_queue_next(SfFileQueue *queue)
 {
-	if (queue->shared != NULL ? next_shared(queue) : next_own(queue))
+	if (!next_part(queue))
 	{
-		sf_counter_add(queue->counters, SF_COUNT_CHUNKS, 1);
-		sf_counter_add(queue->counters, SF_COUNT_WORKER_CHUNKS, IsParallelWorker());
-		return true;
+		sf_reader_close(queue->reader);
+		if (queue->index != NULL)
+			sf_index_scan_release(queue->index);
+		return false;
 	}
-	sf_reader_close(queue->reader);
-	return false;
+	queue->part_is_counted = queue->known_rows > 0;
+	sf_counter_add(queue->counters, SF_COUNT_CHUNKS, 1);
+	sf_counter_add(queue->counters, SF_COUNT_WORKER_CHUNKS, IsParallelWorker());
+	return true;
 }
 
-/* Ends a piece. Returns true if that ends a file that had bad records and no good one. */
-bool
-sf_queue_finish_piece(SfFileQueue *queue, bool any_good, bool any_bad)
+/*
+ * Moves on to the next batch of the current part, and returns its number of rows, or 0 at the end
+ * of the part. Under part_is_counted the rows are not in the reader, and have nothing to extract.
+ */
+int
+sf_queue_next_batch(SfFileQueue *queue)
 {
-	if (queue->in_chunks && !sf_finish_chunk(queue->shared, queue->file, &any_good, &any_bad))
-		return false;
-	return any_bad && !any_good;
+	int nrows = (int) Min(queue->known_rows, queue->reader->max_rows);
+
+	if (!queue->part_is_counted)
+		return sf_reader_next(queue->reader) ? queue->reader->batch.nrows : 0;
+	queue->known_rows -= nrows;
+	return nrows;
+}
+
+/*
+ * Ends a part. Returns true if that ends a file which had bad records and no good one. Of a file
+ * that was read in part, that is never known.
+ */
+bool
+sf_queue_finish_part(SfFileQueue *queue, bool any_good, bool any_bad)
+{
+	if (queue->mode == SF_READ_CHUNKS && queue->shares_chunks)
+		return sf_finish_chunk(queue->shared, queue->file, &any_good, &any_bad) && any_bad &&
+			   !any_good;
+	return queue->mode == SF_READ_WHOLE && any_bad && !any_good;
 }
 
 /* Brings the count of bytes up to date. A chunk is counted whole when it is loaded. */
@@ -295,8 +516,17 @@ sf_queue_count_bytes(SfFileQueue *queue)
 {
 	const SfSource *source = queue->reader->input->source;
 
-	if (queue->in_chunks || source == NULL || source->offset == queue->counted_bytes)
+	if (queue->mode != SF_READ_WHOLE || source == NULL || source->offset == queue->counted_bytes)
 		return;
 	sf_counter_add(queue->counters, SF_COUNT_BYTES, source->offset - queue->counted_bytes);
 	queue->counted_bytes = source->offset;
+}
+
+/* Returns whether any process of the scan has looked a file up in the index. */
+bool
+sf_queue_has_asked_index(SfFileQueue *queue)
+{
+	return sf_counter_get(queue->counters, SF_COUNT_FILES_NOT_INDEXED) > 0 ||
+		   sf_counter_get(queue->counters, SF_COUNT_BLOCKS_READ) > 0 ||
+		   sf_counter_get(queue->counters, SF_COUNT_BLOCKS_SKIPPED) > 0;
 }

@@ -1,6 +1,10 @@
 /*
  * file_queue.h
- *		Sets a reader on one piece of the input after another: a program, a file or a chunk.
+ *		Sets a scan's reader on one part of its input after another.
+ *
+ * A part is what one process reads in one go: a program's output, a whole file, or a chunk of a
+ * file. The queue lists the files, leaves out those that the scan or the index rules out, and in a
+ * parallel scan shares the rest with the other processes.
  */
 #ifndef SF_SCAN_FILE_QUEUE_H
 #define SF_SCAN_FILE_QUEUE_H
@@ -8,8 +12,26 @@
 #include "input/files.h"
 #include "scan/shared.h"
 
-/* Is told of each file before it is opened, and says whether it is to be read. */
+/* Is told of each file before it is opened, and returns whether the file is to be read. */
 typedef bool (*SfFileHandler)(void *argument, const SfFile *file);
+
+/* Has a serial scan read its files in chunks, and is told where those lie. */
+typedef struct SfChunkListener
+{
+	int64 chunk_size;
+	void (*file_opened)(void *argument, const SfSource *source, const SfExtent *extent_or_null);
+	void (*chunk_entered)(void *argument, SfSeam seam);
+	void *argument;
+} SfChunkListener;
+
+/* How the current file is read. */
+typedef enum SfReadMode
+{
+	SF_READ_NOTHING,
+	SF_READ_WHOLE,
+	SF_READ_CHUNKS, /* all its chunks, each of which yields the seam of the next */
+	SF_READ_BLOCKS  /* the chunks that the index wants, with the seams that it has stored */
+} SfReadMode;
 
 typedef struct SfFileQueue
 {
@@ -17,19 +39,30 @@ typedef struct SfFileQueue
 	SfFileHandler handler;
 	void *handler_argument;
 	MemoryContext context;
+	struct SfIndexScan *index;       /* NULL if the scan may not use one */
+	const SfChunkListener *listener; /* the caller may set this before the first part */
 
 	List *files;  /* of SfFile; for a program, one with its command */
 	char **names; /* their printable paths, made when needed */
 	int64 total_size;
+	int next_file;    /* to open; in a parallel scan, the next to help with */
+	int end_file;     /* the number after the last one to read */
 	SfShared *shared; /* NULL unless the scan is parallel */
 	SfCounters *counters;
 	SfCounters own_counters;
 
-	int next_file; /* in a parallel scan, the next to look at for chunks */
-	int file;      /* the one in hand, or -1 */
-	bool in_chunks;
-	SfCutFile cut;
-	int64 counted_bytes; /* of the file, in the counters */
+	/* The current file. */
+	int file; /* -1 if there is none */
+	SfReadMode mode;
+	SfChunkLayout layout;
+	bool shares_chunks;  /* they are claimed from the shared state */
+	int64 next_chunk;    /* otherwise, the next one */
+	SfSeam seam;         /* and under SF_READ_CHUNKS, the state before it */
+	int64 counted_bytes; /* of the file that are in the counters */
+
+	/* If the current part is only a number of rows from the index, those not yet handed out. */
+	bool part_is_counted;
+	int64 known_rows;
 } SfFileQueue;
 
 extern SfFileQueue *sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument);
@@ -38,9 +71,26 @@ extern void sf_queue_list_files(SfFileQueue *queue);
 extern void sf_queue_share(SfFileQueue *queue, SfShared *shared);
 extern void sf_queue_unshare(SfFileQueue *queue);
 extern void sf_queue_restart(SfFileQueue *queue);
+extern void sf_queue_restart_with_file(SfFileQueue *queue, int file);
 extern bool sf_queue_next(SfFileQueue *queue);
-extern bool sf_queue_finish_piece(SfFileQueue *queue, bool any_good, bool any_bad);
+extern int sf_queue_next_batch(SfFileQueue *queue);
+extern bool sf_queue_finish_part(SfFileQueue *queue, bool any_good, bool any_bad);
 extern void sf_queue_count_bytes(SfFileQueue *queue);
+extern bool sf_queue_has_asked_index(SfFileQueue *queue);
 extern const char *sf_queue_name(SfFileQueue *queue);
+
+/*
+ * A join that discards unmatched rows may call these before a scan's first batch, and again after
+ * each restart. The scan may then skip blocks in which a column has none of some values, or none
+ * between two; rows with other values can still come. NULL matches nothing. The values may be of
+ * any type that the column's default = takes, and are not kept. For strings, the join's collation
+ * must be deterministic, and min and max are in byte order. If the table has no index for the
+ * column, the first function returns false and the others do nothing.
+ */
+extern bool sf_queue_can_restrict(SfFileQueue *queue, int column);
+extern void sf_queue_restrict_to_values(SfFileQueue *queue, int column, Oid type,
+										const Datum *values, int count);
+extern void sf_queue_restrict_to_range(SfFileQueue *queue, int column, Oid type, Datum min,
+									   Datum max);
 
 #endif

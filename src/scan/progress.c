@@ -14,7 +14,7 @@
 #include "common/compat.h"
 #include "scan/progress.h"
 
-/* Is the slot still this scan's? */
+/* Returns whether the scan still has the slot. */
 static bool
 owns_slot(const SfProgress *progress)
 {

@@ -16,7 +16,7 @@
 #include "input/files.h"
 #include "scan/shared.h"
 
-/* The chunk before is mostly moments from being published; going to sleep would take longer. */
+/* The seam that a process waits for mostly comes sooner than the process could go to sleep. */
 #define SPINS_BEFORE_SLEEP 2000
 
 typedef struct SharedFile
@@ -24,12 +24,15 @@ typedef struct SharedFile
 	Size path_offset;
 	SfFile listed; /* its path is the leader's pointer */
 
-	/* 0 until the file is published, then 1 more than its published chunks. Guards cut and seam. */
+	/*
+	 * This is 0 until the file is published, and then 1 more than the number of chunks whose seams
+	 * have been. A process may read layout and seam once it has seen the value that it waits for.
+	 */
 	pg_atomic_uint64 progress;
-	SfCutFile cut;
+	SfChunkLayout layout;
 	SfSeam seam;
 
-	/* Under the mutex. A file that is not cut has no chunks. */
+	/* These are protected by the mutex. A file that one process reads has no chunks. */
 	int64 nchunks;
 	int64 nclaimed;
 	int64 nfinished;
@@ -47,7 +50,7 @@ struct SfShared
 	SharedFile files[FLEXIBLE_ARRAY_MEMBER]; /* and then their paths */
 };
 
-/* The size of the state for a list of SfFile. */
+/* Returns the size of the shared state for a list of SfFile. */
 Size
 sf_shared_size(List *files)
 {
@@ -59,7 +62,7 @@ sf_shared_size(List *files)
 	return size;
 }
 
-/* Sets the state up, and goes on from what has been counted so far. */
+/* Sets the shared state up. Its counters start with the values of the given ones. */
 void
 sf_shared_init(SfShared *shared, List *files, SfCounters *counters)
 {
@@ -95,7 +98,7 @@ sf_shared_restart(SfShared *shared)
 	}
 }
 
-/* A copy of the leader's list of SfFile. */
+/* Returns a copy of the leader's list of SfFile. */
 List *
 sf_shared_files(SfShared *shared)
 {
@@ -138,7 +141,7 @@ advance(SfShared *shared, SharedFile *file)
 	ConditionVariableBroadcast(&shared->published);
 }
 
-/* The number of a file that nobody has opened, or -1. The caller must publish it. */
+/* Claims a file, and returns its number or -1 if none is left. The caller must publish it. */
 int
 sf_claim_file(SfShared *shared)
 {
@@ -150,37 +153,40 @@ sf_claim_file(SfShared *shared)
 	return file;
 }
 
-/* Offers a claimed file's chunks to all, or, if cut is NULL, tells them that there are none. */
+/* Offers a claimed file's chunks to all processes. With no layout, the caller reads it alone. */
 void
-sf_publish_file(SfShared *shared, int number, const SfCutFile *cut, SfSeam first)
+sf_publish_file(SfShared *shared, int number, const SfChunkLayout *layout, SfSeam first)
 {
 	SharedFile *file = &shared->files[number];
 
-	if (cut != NULL)
+	if (layout != NULL)
 	{
-		file->cut = *cut;
+		file->layout = *layout;
 		file->seam = first;
-		file->nchunks = (cut->extent.end - cut->extent.start - 1) / cut->chunk_size + 1;
+		file->nchunks = layout->nchunks;
 	}
 	advance(shared, file);
 }
 
 /* Waits for a file that another has claimed, and returns whether it has unclaimed chunks. */
 bool
-sf_await_file(SfShared *shared, int number, SfCutFile *cut)
+sf_await_file(SfShared *shared, int number, SfChunkLayout *layout)
 {
 	SharedFile *file = &shared->files[number];
 	bool has_chunks;
 
 	await(shared, file, 1);
-	*cut = file->cut;
+	*layout = file->layout;
 	SpinLockAcquire(&shared->mutex);
 	has_chunks = file->nclaimed < file->nchunks;
 	SpinLockRelease(&shared->mutex);
 	return has_chunks;
 }
 
-/* The number of a published file's next chunk, or -1. The caller must publish the seam after it. */
+/*
+ * Claims a chunk of a published file, and returns its number or -1 if none is left. Unless the file
+ * is indexed, the caller must publish the seam after the chunk.
+ */
 int64
 sf_claim_chunk(SfShared *shared, int number)
 {
@@ -217,7 +223,10 @@ sf_publish_seam(SfShared *shared, int number, SfSeam after)
 	advance(shared, file);
 }
 
-/* Adds what a chunk held to what its file has. Returns true, with the sums, for the file's last. */
+/*
+ * Records whether a finished chunk had good and bad records, and replaces both flags with those of
+ * the whole file so far. Returns true if the chunk was the last to finish.
+ */
 bool
 sf_finish_chunk(SfShared *shared, int number, bool *any_good, bool *any_bad)
 {

@@ -10,14 +10,16 @@
 
 typedef struct SfShared SfShared;
 
-/* What the process that opened a file first tells those that join it. */
-typedef struct SfCutFile
+/* How a file is cut into chunks. The process that opens it tells this to those that help. */
+typedef struct SfChunkLayout
 {
 	SfExtent extent;
-	dev_t device;
-	ino_t inode;
 	int64 chunk_size;
-} SfCutFile;
+	int64 nchunks;
+	bool is_indexed; /* the chunks are the blocks of an index entry, which has their seams */
+	dev_t device;    /* otherwise these tell whether a helper has opened the same file */
+	ino_t inode;
+} SfChunkLayout;
 
 extern Size sf_shared_size(List *files);
 extern void sf_shared_init(SfShared *shared, List *files, SfCounters *counters);
@@ -26,8 +28,8 @@ extern List *sf_shared_files(SfShared *shared);
 extern SfCounters *sf_shared_counters(SfShared *shared);
 
 extern int sf_claim_file(SfShared *shared);
-extern void sf_publish_file(SfShared *shared, int file, const SfCutFile *cut, SfSeam first);
-extern bool sf_await_file(SfShared *shared, int file, SfCutFile *cut);
+extern void sf_publish_file(SfShared *shared, int file, const SfChunkLayout *layout, SfSeam first);
+extern bool sf_await_file(SfShared *shared, int file, SfChunkLayout *layout);
 
 extern int64 sf_claim_chunk(SfShared *shared, int file);
 extern SfSeam sf_await_seam(SfShared *shared, int file, int64 chunk);

@@ -1,0 +1,249 @@
+/*
+ * entry.c
+ *		The layout of a file's entry in the index.
+ *
+ * Record 0 is the header, and the segments follow. A segment starts with the offsets of its parts
+ * and of its end. The first part is an array of SfBlock. Each column then has two: its summaries,
+ * with only as many words of each key as its class uses, and its Bloom filters.
+ */
+#include "postgres.h"
+
+#include "common/compat.h"
+#include "index/bloom.h"
+#include "index/entry.h"
+
+#define HEADER_RECORD 0
+
+#define BLOCKS_PART 0
+#define SUMMARIES_PART(column) (1 + 2 * (column))
+#define FILTERS_PART(column) (2 + 2 * (column))
+#define NPARTS(index) (1 + 2 * (index)->options->ncolumns)
+
+/* The bytes of a summary that come before its keys. */
+#define SUMMARY_HEAD_SIZE offsetof(SfSummary, min)
+
+/* The number of bytes that are stored of a key. */
+static Size
+stored_key_size(SfIndexClass class)
+{
+	return sf_class_is_bytes(class) ? sizeof(SfIndexKey) : sizeof(uint64);
+}
+
+/* Returns how many bytes an entry takes for each block, apart from Bloom filters. */
+Size
+sf_stored_size_of_block(const SfIndex *index)
+{
+	Size size = sizeof(SfBlock);
+
+	for (int i = 0; i < index->options->ncolumns; i++)
+		if (index->classes[i] != SF_CLASS_NONE)
+			size += SUMMARY_HEAD_SIZE + 2 * stored_key_size(index->classes[i]);
+	return size;
+}
+
+SfFileState
+sf_state_of_file(const SfFile *file)
+{
+	return (SfFileState){file->size, file->mtime, file->ctime, file->inode};
+}
+
+/* Describes a file as an open descriptor shows it. What a path shows may be cached by NFS. */
+SfFile
+sf_file_as_opened(const SfOptions *options, char *path)
+{
+	SfSource *source = sf_source_open_file(&options->root, path);
+
+	sf_source_finish(source);
+	return sf_file_from_stat(path, &source->status);
+}
+
+bool
+sf_states_are_equal(SfFileState a, SfFileState b)
+{
+	return a.size == b.size && a.mtime == b.mtime && a.ctime == b.ctime && a.inode == b.inode;
+}
+
+/*
+ * Finds the entry that was made for a path under the present definition. Before believing it, the
+ * caller must ask sf_entry_describes.
+ */
+bool
+sf_entry_find(const SfIndex *index, const char *path, SfEntry *entry)
+{
+	Datum record;
+
+	*entry = (SfEntry){.index = index, .id = sf_index_file_id(index, path)};
+	if (!sf_storage_find_record(&entry->id, HEADER_RECORD, index->snapshot, &record) ||
+		VARSIZE_ANY_EXHDR(DatumGetPointer(record)) != sizeof(SfEntryHeader))
+		return false;
+	sf_storage_read(record, 0, sizeof(SfEntryHeader), &entry->header);
+	return memcmp(&entry->header.definition, &index->definition, UUID_LEN) == 0;
+}
+
+/* Returns whether an entry was made from a file in this state. */
+bool
+sf_entry_describes(const SfEntry *entry, SfFileState file)
+{
+	return sf_states_are_equal(entry->header.file, file);
+}
+
+/* Returns a record of some size, for the caller to fill in. */
+static bytea *
+new_record(Size size)
+{
+	bytea *record = palloc(VARHDRSZ + size);
+
+	SET_VARSIZE(record, VARHDRSZ + size);
+	return record;
+}
+
+/* Stores the header, which completes an entry. */
+void
+sf_entry_store_header(const SfEntry *entry)
+{
+	bytea *record = new_record(sizeof(SfEntryHeader));
+
+	memcpy(VARDATA(record), &entry->header, sizeof(SfEntryHeader));
+	sf_storage_add_record(&entry->id, HEADER_RECORD, record);
+}
+
+/* The number of the record that describes a block. */
+static int
+record_of_block(const SfEntry *entry, int64 block)
+{
+	return (int) (HEADER_RECORD + 1 + block / entry->header.blocks_per_segment);
+}
+
+/* Opens the segment that describes a block. All of it is read into the current memory context. */
+SfSegment *
+sf_segment_open(const SfEntry *entry, int64 block)
+{
+	const SfIndex *index = entry->index;
+	const SfEntryHeader *header = &entry->header;
+	SfSegment *segment = palloc0(sizeof(SfSegment));
+	Size offsets_size = (NPARTS(index) + 1) * sizeof(uint32);
+
+	if (!sf_storage_find_record(&entry->id, record_of_block(entry, block), index->snapshot,
+								&segment->record))
+		ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED), errmsg("an index entry is incomplete"),
+						errhint("Remove the index with simd_fdw_drop_index().")));
+	segment->index = index;
+	segment->first_block = block - block % header->blocks_per_segment;
+	segment->nblocks =
+		(int) Min(header->blocks_per_segment, header->nblocks - segment->first_block);
+	segment->summaries = palloc0(index->options->ncolumns * sizeof(SfSummary *));
+	segment->offsets = palloc(offsets_size);
+	sf_storage_read(segment->record, 0, offsets_size, segment->offsets);
+	return segment;
+}
+
+/* Fetches some bytes of a part. */
+static void *
+read_part(const SfSegment *segment, int part, Size offset, Size size)
+{
+	void *bytes = palloc(size);
+
+	sf_storage_read(segment->record, segment->offsets[part] + offset, size, bytes);
+	return bytes;
+}
+
+/* Returns the array of a segment's blocks. */
+const SfBlock *
+sf_segment_blocks(SfSegment *segment)
+{
+	if (segment->blocks == NULL)
+		segment->blocks = read_part(segment, BLOCKS_PART, 0, segment->nblocks * sizeof(SfBlock));
+	return segment->blocks;
+}
+
+/* Returns a column's summaries, one for each block of a segment. */
+const SfSummary *
+sf_segment_summaries(SfSegment *segment, int column)
+{
+	Size key_size = stored_key_size(segment->index->classes[column]);
+	Size size = SUMMARY_HEAD_SIZE + 2 * key_size;
+	SfSummary *summaries = segment->summaries[column];
+	const char *stored;
+
+	if (summaries != NULL)
+		return summaries;
+	stored = read_part(segment, SUMMARIES_PART(column), 0, segment->nblocks * size);
+	summaries = segment->summaries[column] = palloc0(segment->nblocks * sizeof(SfSummary));
+	for (int i = 0; i < segment->nblocks; i++, stored += size)
+	{
+		memcpy(&summaries[i], stored, SUMMARY_HEAD_SIZE);
+		memcpy(&summaries[i].min, stored + SUMMARY_HEAD_SIZE, key_size);
+		memcpy(&summaries[i].max, stored + SUMMARY_HEAD_SIZE + key_size, key_size);
+	}
+	return summaries;
+}
+
+/* Fetches the Bloom filters of a column that lie between two offsets. */
+char *
+sf_segment_filters(const SfSegment *segment, int column, uint32 start, uint32 end)
+{
+	return read_part(segment, FILTERS_PART(column), start, end - start);
+}
+
+/* Returns a writer with no blocks yet. */
+SfSegmentWriter
+sf_segment_writer_create(const SfIndex *index)
+{
+	SfSegmentWriter writer = {index, palloc(NPARTS(index) * sizeof(StringInfoData))};
+
+	for (int i = 0; i < NPARTS(index); i++)
+		initStringInfo(&writer.parts[i]);
+	return writer;
+}
+
+/* Adds a block. The caller must also add a summary for each column that has a class. */
+void
+sf_segment_add_block(SfSegmentWriter *writer, const SfBlock *block)
+{
+	appendBinaryStringInfo(&writer->parts[BLOCKS_PART], (const char *) block, sizeof(SfBlock));
+}
+
+/* Adds a column's summary of a block, with a Bloom filter if there are any hashes. */
+void
+sf_segment_add_summary(SfSegmentWriter *writer, int column, SfSummary summary, const uint64 *hashes,
+					   Size nhashes)
+{
+	StringInfo summaries = &writer->parts[SUMMARIES_PART(column)];
+	StringInfo filters = &writer->parts[FILTERS_PART(column)];
+	int key_size = (int) stored_key_size(writer->index->classes[column]);
+
+	summary.filter_start = filters->len;
+	if (nhashes > 0)
+		sf_bloom_append(filters, hashes, nhashes);
+	summary.filter_size = filters->len - summary.filter_start;
+
+	appendBinaryStringInfo(summaries, (const char *) &summary, SUMMARY_HEAD_SIZE);
+	appendBinaryStringInfo(summaries, (const char *) &summary.min, key_size);
+	appendBinaryStringInfo(summaries, (const char *) &summary.max, key_size);
+}
+
+/* Stores the segment that ends with a given block, and empties the writer for the next. */
+void
+sf_segment_store(SfSegmentWriter *writer, const SfEntry *entry, int64 block)
+{
+	int nparts = NPARTS(writer->index);
+	Size offset = (nparts + 1) * sizeof(uint32);
+	Size size = offset;
+	bytea *record;
+	uint32 *offsets;
+
+	for (int i = 0; i < nparts; i++)
+		size += writer->parts[i].len;
+	record = new_record(size);
+	offsets = (uint32 *) VARDATA(record);
+	for (int i = 0; i < nparts; i++)
+	{
+		offsets[i] = (uint32) offset;
+		memcpy(VARDATA(record) + offset, writer->parts[i].data, writer->parts[i].len);
+		offset += writer->parts[i].len;
+		resetStringInfo(&writer->parts[i]);
+	}
+	offsets[nparts] = (uint32) offset;
+	sf_storage_add_record(&entry->id, record_of_block(entry, block), record);
+	pfree(record);
+}

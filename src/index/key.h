@@ -1,0 +1,118 @@
+/*
+ * key.h
+ *		Values as keys of a fixed size, which compare as unsigned integers.
+ *
+ * A key keeps the order of values: if a <= b, then key(a) <= key(b), and equal values have equal
+ * keys. The reverse need not hold, since a string is cut short and a numeric is rounded. That can
+ * only make a block seem to match when it does not, which is harmless.
+ */
+#ifndef SF_INDEX_KEY_H
+#define SF_INDEX_KEY_H
+
+#include "port/pg_bswap.h"
+
+#define SF_INDEX_KEY_WORDS 3
+
+/* Types of one class have keys that can be compared with each other. */
+typedef enum SfIndexClass
+{
+	SF_CLASS_NONE,
+	SF_CLASS_BOOL,
+	SF_CLASS_INTEGER,
+	SF_CLASS_FLOAT,
+	SF_CLASS_NUMERIC,
+	SF_CLASS_DATE,
+	SF_CLASS_TIME,
+	SF_CLASS_TIMESTAMP,
+	SF_CLASS_TIMESTAMPTZ,
+
+	/* The keys of these are the first bytes of the value. The others use only the first word. */
+	SF_CLASS_UUID,
+	SF_CLASS_TEXT,
+	SF_CLASS_BPCHAR
+} SfIndexClass;
+
+#define sf_class_is_bytes(class) ((class) >= SF_CLASS_UUID)
+
+typedef struct SfIndexKey
+{
+	uint64 words[SF_INDEX_KEY_WORDS];
+} SfIndexKey;
+
+/* All that the index needs to know of one value. */
+typedef struct SfKeyedValue
+{
+	SfIndexKey key;
+	uint64 hash;   /* equal values have equal hashes */
+	bool is_exact; /* no other value has this key */
+} SfKeyedValue;
+
+extern SfIndexClass sf_index_class_of(Oid type);
+extern SfKeyedValue sf_key_of_datum(Oid type, Datum value);
+extern SfIndexKey sf_key_of_bytes(const char *bytes, size_t len, char filler);
+extern uint64 sf_word_of_scaled(int64 value, int scale);
+extern uint64 sf_key_hash_of_word(uint64 word);
+extern uint64 sf_key_hash_of_bytes(const char *bytes, size_t len);
+
+static inline int
+sf_compare_keys(const SfIndexKey *a, const SfIndexKey *b)
+{
+	for (int i = 0; i < SF_INDEX_KEY_WORDS; i++)
+		if (a->words[i] != b->words[i])
+			return a->words[i] < b->words[i] ? -1 : 1;
+	return 0;
+}
+
+/* The first word of the key of a boolean, an integer, a date, a time or a timestamp. */
+static inline uint64
+sf_word_of_integer(int64 value)
+{
+	return (uint64) value ^ (UINT64CONST(1) << 63);
+}
+
+/* The same for a float. As in the server, the two zeros are equal and NaN is the greatest. */
+static inline uint64
+sf_word_of_float(double value)
+{
+	uint64 bits;
+
+	if (value != value)
+		return PG_UINT64_MAX;
+	if (value == 0)
+		value = 0;
+	memcpy(&bits, &value, sizeof(bits));
+	return bits >> 63 ? ~bits : bits | UINT64CONST(1) << 63;
+}
+
+/* The first word of the key of a string, after which SF_PADDING bytes may be read. */
+static inline uint64
+sf_word_of_padded_bytes(const char *bytes, size_t len)
+{
+	uint64 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	word = pg_ntoh64(word);
+	return len >= sizeof(word) ? word : word & ~(PG_UINT64_MAX >> 8 * len);
+}
+
+/* The whole key of such a string. */
+static inline SfIndexKey
+sf_key_of_padded_bytes(const char *bytes, size_t len)
+{
+	SfIndexKey key;
+
+	for (size_t i = 0, offset = 0; i < SF_INDEX_KEY_WORDS; i++, offset += sizeof(uint64))
+		key.words[i] = sf_word_of_padded_bytes(bytes + offset, len > offset ? len - offset : 0);
+	return key;
+}
+
+/* The length of a char(n) value without its trailing spaces, which comparisons ignore. */
+static inline size_t
+sf_unpadded_length(const char *bytes, size_t len)
+{
+	while (len > 0 && bytes[len - 1] == ' ')
+		len--;
+	return len;
+}
+
+#endif
