@@ -24,14 +24,14 @@ typedef struct Sample
 	ReservoirStateData reservoir;
 } Sample;
 
-/* The pages that the planner is to think a size has; at least one. */
+/* Returns the number of pages that the planner is told for a size in bytes. It is at least one. */
 BlockNumber
 sf_pages_of(double size)
 {
 	return (BlockNumber) Max(1, Min(ceil(size / BLCKSZ), MaxBlockNumber));
 }
 
-/* Takes a row into the sample, and draws how many to pass over. */
+/* Adds a row to the sample, and once that is full, draws how many rows to skip next. */
 static void
 take_row(Sample *sample, TupleTableSlot *slot)
 {
@@ -50,7 +50,7 @@ take_row(Sample *sample, TupleTableSlot *slot)
 		sample->to_skip = reservoir_get_next_S(&sample->reservoir, sample->seen, sample->capacity);
 }
 
-/* Passes over as many of some rows as the sample does not want, and returns how many. */
+/* Skips as many of the available rows as are due to be skipped, and returns that number. */
 static int
 skip_rows(Sample *sample, int available)
 {
@@ -116,7 +116,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	return sample.count;
 }
 
-/* AnalyzeForeignTable. What a program or a FIFO gives is not ANALYZE's to use up. */
+/* AnalyzeForeignTable. Programs and FIFOs are skipped, as reading would consume their data. */
 bool
 sf_analyze_table(Relation relation, AcquireSampleRowsFunc *function, BlockNumber *pages)
 {

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "access/table.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -11,47 +13,33 @@
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "fdw/analyze.h"
+#include "fdw/file_pruning.h"
 #include "fdw/node.h"
 #include "fdw/pushdown.h"
 #include "fdw/table.h"
 #include "format/estimate.h"
+#include "index/index_scan.h"
 
-/* What file_fdw takes a program or a missing file to have. */
+/* The size that is assumed for a program's output or a missing file, as in file_fdw. */
 #define UNKNOWN_SIZE (10.0 * BLCKSZ)
 
-/* Of many files, this many are looked at. */
-#define MAX_FILES_OPENED 4
+/* With no more pages than this, ANALYZE's rows per page are too coarse. */
+#define FEW_PAGES 8
 
-/* Estimates a list of regular files from a few of them, evenly spread. */
-static SfFileEstimate
-estimate_files(const SfOptions *options, List *files)
-{
-	int step = (list_length(files) + MAX_FILES_OPENED - 1) / MAX_FILES_OPENED;
-	double total = (double) sf_total_size(files);
-	double seen = 0;
-	SfFileEstimate sum = {0};
+/* ANALYZE's statistics are used until the files' size has changed by this fraction. */
+#define STALE_FRACTION 0.1
 
-	for (int i = 0; i < list_length(files); i++)
-	{
-		const SfFile *file = list_nth(files, i);
-		SfFileEstimate one;
+/* With more files than this, looking up their index entries would take too long. */
+#define MAX_FILES_LOOKED_UP 2000
 
-		if (file->size == 0 || (one = sf_estimate_file(options, file)).rows < 0)
-			continue;
-		seen += (double) file->size;
-		sum = (SfFileEstimate){sum.rows + one.rows, sum.bytes + one.bytes,
-							   sum.can_be_cut || one.can_be_cut};
-		i += step - 1;
-	}
-	if (seen == 0)
-		return (SfFileEstimate){.rows = total > 0 ? -1 : 0, .bytes = total};
-	return (SfFileEstimate){sum.rows * total / seen, sum.bytes * total / seen, sum.can_be_cut};
-}
+/* About this share of the blocks passes a Bloom filter without having the value. */
+#define FALSE_POSITIVE_SHARE 0.002
 
-/* A guess at a record's size from its columns' types. */
+/* Guesses the size of a record from the types of its columns. */
 static double
 guess_record_size(Relation relation)
 {
@@ -67,31 +55,53 @@ guess_record_size(Relation relation)
 	return size;
 }
 
-/* Sets the relation's pages and tuples. ANALYZE's density counts if the file spans many pages. */
+/* Estimates the rows in files of some size, from what ANALYZE found or else from their start. */
+static double
+estimate_rows(Relation relation, SfFileEstimate estimate, double size)
+{
+	const FormData_pg_class *analyzed = relation->rd_rel;
+
+	if (analyzed->reltuples >= 0 && analyzed->relpages > 0 &&
+		(estimate.rows < 0 || Min((BlockNumber) analyzed->relpages, sf_pages_of(size)) > FEW_PAGES))
+		return (double) analyzed->reltuples / analyzed->relpages * sf_pages_of(size);
+	return estimate.rows >= 0 ? estimate.rows : estimate.bytes / guess_record_size(relation);
+}
+
+/* Returns whether ANALYZE has seen about as much data as there is now. */
+static bool
+is_analyzed(Relation relation, double size)
+{
+	double pages = relation->rd_rel->relpages;
+
+	return relation->rd_rel->reltuples >= 0 &&
+		   fabs(sf_pages_of(size) - pages) <= STALE_FRACTION * pages;
+}
+
+/* Finds the files that the scan is expected to read, and estimates their size. */
 static void
-estimate_size(RelOptInfo *rel, Relation relation, SfTablePlan *table)
+estimate_size(Relation relation, SfTablePlan *table)
 {
 	const SfOptions *options = table->options;
 	List *files =
 		options->filename != NULL ? sf_list_files(&options->root, options->filename, false) : NIL;
-	bool is_known =
-		options->filename != NULL && (files == NIL || ((SfFile *) linitial(files))->size >= 0);
-	double size = is_known ? (double) sf_total_size(files) : UNKNOWN_SIZE;
-	SfFileEstimate estimate =
-		is_known ? estimate_files(options, files) : (SfFileEstimate){.rows = -1, .bytes = size};
+	SfFileEstimate estimate = {.rows = -1, .bytes = UNKNOWN_SIZE};
+	double size = UNKNOWN_SIZE;
 
-	if (rel->tuples >= 0 && rel->pages > (estimate.rows < 0 ? 0 : 8))
-		estimate.rows = rel->tuples / rel->pages * sf_pages_of(size);
-	else if (estimate.rows < 0)
-		estimate.rows = estimate.bytes / guess_record_size(relation);
-
-	rel->pages = sf_pages_of(size);
-	rel->tuples = clamp_row_est(estimate.rows);
+	if (options->filename != NULL && (files == NIL || ((SfFile *) linitial(files))->size >= 0))
+	{
+		table->files =
+			sf_prune_files(relation, options, files, table->file_conditions, &table->undecided);
+		size = (double) sf_total_size(table->files);
+		estimate = sf_estimate_files(options, table->files);
+	}
+	table->tuples = clamp_row_est(size > 0 ? estimate_rows(relation, estimate, size) : 0);
 	table->bytes = estimate.bytes;
-	table->max_processes = estimate.can_be_cut ? INT_MAX : Max(1, list_length(files));
+	table->read_share = 1;
+	table->max_processes = estimate.can_be_cut ? INT_MAX : Max(1, list_length(table->files));
+	table->is_analyzed = is_analyzed(relation, size);
 }
 
-/* Can a condition be decided from a file's path, ahead of all others? */
+/* Returns whether a condition can be decided from a file's metadata, ahead of all others. */
 static bool
 is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condition)
 {
@@ -111,20 +121,14 @@ is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condi
 		   restriction_is_securely_promotable(condition, rel);
 }
 
-/* GetForeignRelSize. */
-void
-sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+/* Makes a relation's fdw_private, with all that does not depend on selectivities. */
+static SfTablePlan *
+create_table_plan(RelOptInfo *rel, Relation relation)
 {
-	Relation relation = table_open(relid, NoLock);
-	SfTablePlan *table = rel->fdw_private = palloc0(sizeof(SfTablePlan));
+	SfTablePlan *table = palloc0(sizeof(SfTablePlan));
 	ListCell *cell;
 
 	table->options = sf_options_of_table(relation);
-	table->returned =
-		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
-	estimate_size(rel, relation, table);
-	table_close(relation, NoLock);
-
 	foreach (cell, rel->baserestrictinfo)
 	{
 		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
@@ -134,12 +138,97 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		else
 			table->row_conditions = lappend(table->row_conditions, condition);
 	}
-	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);
-	rel->rows = clamp_row_est(
-		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
+	estimate_size(relation, table);
+	rel->fdw_private = table;
+	rel->tuples = table->tuples;
+	return table;
 }
 
-/* The number of workers for a parallel scan, or zero for none. */
+/* Returns a relation's fdw_private. The planner may ask for statistics before it asks for sizes. */
+SfTablePlan *
+sf_table_plan(RelOptInfo *rel, Relation relation)
+{
+	if (rel->fdw_private == NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(GetMemoryChunkContext(rel));
+
+		create_table_plan(rel, relation);
+		MemoryContextSwitchTo(outer);
+	}
+	return rel->fdw_private;
+}
+
+/* Asks the table's index, if it has one, about the files and the conditions on their rows. */
+static SfIndexEstimate
+ask_index(Relation relation, const SfTablePlan *table)
+{
+	SfIndexRequest request = {.relation = relation,
+							  .options = table->options,
+							  .conditions = extract_actual_clauses(table->row_conditions, false),
+							  .counts_only =
+								  table->returned == NULL && table->row_conditions == NIL};
+	SfIndexEstimate estimate;
+	SfIndexScan *scan;
+
+	if (table->files == NIL || list_length(table->files) > MAX_FILES_LOOKED_UP)
+		return (SfIndexEstimate){0};
+	scan = sf_index_scan_create(&request);
+	estimate = sf_index_scan_estimate(scan, table->files);
+	sf_index_scan_release(scan);
+	return estimate;
+}
+
+/* Estimates the rows that pass all conditions, if there are so many in all. */
+static double
+count_passing(PlannerInfo *root, RelOptInfo *rel, double tuples)
+{
+	SfTablePlan *table = rel->fdw_private;
+	List *conditions = list_concat_copy(table->row_conditions, table->undecided);
+
+	rel->tuples = table->tuples = clamp_row_est(tuples);
+	return rel->tuples * clauselist_selectivity(root, conditions, 0, JOIN_INNER, NULL);
+}
+
+/*
+ * Estimates the rows that pass all conditions, where the index knows some of the files. It has
+ * their exact number of rows, and its ranges bound how many can pass and how much will be read.
+ */
+static double
+count_passing_by_index(PlannerInfo *root, RelOptInfo *rel, SfIndexEstimate index)
+{
+	SfTablePlan *table = rel->fdw_private;
+	double size = (double) sf_total_size(table->files);
+	double other_rows = table->tuples * (size - index.bytes) / size;
+	double rows = count_passing(root, rel, index.rows + other_rows);
+
+	if (index.probes_filters)
+		index.wanted_bytes =
+			Min(index.wanted_bytes, index.bytes * (rows / index.nblocks + FALSE_POSITIVE_SHARE));
+	table->read_share = (index.wanted_bytes + size - index.bytes) / size;
+	return Min(rows, index.wanted_rows + other_rows);
+}
+
+/* GetForeignRelSize. The planner may have added conditions since any call of sf_table_plan. */
+void
+sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+{
+	Relation relation = table_open(relid, NoLock);
+	SfTablePlan *table = create_table_plan(rel, relation);
+	SfIndexEstimate index;
+
+	table->returned =
+		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
+	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);
+	index = ask_index(relation, table);
+	table_close(relation, NoLock);
+
+	rel->pages =
+		sf_pages_of(table->files != NIL ? (double) sf_total_size(table->files) : table->bytes);
+	rel->rows = clamp_row_est(index.bytes > 0 ? count_passing_by_index(root, rel, index)
+											  : count_passing(root, rel, table->tuples));
+}
+
+/* Returns the number of workers for a parallel scan, or zero for none. */
 int
 sf_plan_workers(RelOptInfo *rel)
 {
@@ -147,12 +236,12 @@ sf_plan_workers(RelOptInfo *rel)
 
 	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || table->max_processes == 1)
 		return 0;
-	return Min(compute_parallel_worker(rel, sf_pages_of(table->bytes), -1,
+	return Min(compute_parallel_worker(rel, sf_pages_of(table->bytes * table->read_share), -1,
 									   max_parallel_workers_per_gather),
 			   table->max_processes);
 }
 
-/* How many processes' worth of scanning there is, by the rule that the server has for tables. */
+/* Returns how many processes share a scan's work. The leader counts in part, as for a table. */
 double
 sf_parallel_divisor(int workers)
 {
@@ -161,12 +250,13 @@ sf_parallel_divisor(int workers)
 	return workers + (parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0);
 }
 
-/* The cost of splitting and of the pushed conditions, to all processes together. */
+/* Returns the cost of splitting and of the pushed conditions, to all processes together. */
 Cost
 sf_batch_cost(PlannerInfo *root, RelOptInfo *rel)
 {
 	const SfTablePlan *table = rel->fdw_private;
-	double share = clauselist_selectivity(root, table->file_conditions, 0, JOIN_INNER, NULL);
+	double share =
+		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
 	QualCost pushed;
 
 	cost_qual_eval(&pushed, table->pushable, root);
@@ -175,17 +265,19 @@ sf_batch_cost(PlannerInfo *root, RelOptInfo *rel)
 }
 
 /*
- * The cost of scanning and filtering, to each process. Splitting is work for the CPU, so workers
- * share the cost of pages too. But passing a row to the leader takes longer than making it, however
- * wide it is, and Gather's cost knows nothing of width: so no row is said to save more than that.
+ * Returns the cost of scanning and filtering, to each process. Splitting is work for the CPU, so
+ * the workers share the cost of pages too. However, passing a row to the leader takes longer than
+ * making it, and Gather's cost ignores how wide the row is. So the shared part is held below
+ * Gather's cost, and a scan that returns every row stays serial.
  */
 Cost
 sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
 	const SfTablePlan *table = rel->fdw_private;
-	double share = clauselist_selectivity(root, table->file_conditions, 0, JOIN_INNER, NULL);
+	double share = clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
 	double records = rel->tuples * share;
-	double fetched = records * clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
+	double passing = clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
+	double fetched = Max(records * Min(passing, table->read_share), rel->rows);
 	QualCost conditions;
 	Cost reading = sf_batch_cost(root, rel) +
 				   (1 - SF_BATCH_COST_FACTOR) * cpu_tuple_cost * fetched +

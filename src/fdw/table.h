@@ -18,12 +18,21 @@ typedef struct SfTablePlan
 	List *file_conditions;  /* the RestrictInfos that decide on whole files */
 	List *row_conditions;   /* the others */
 	List *pushable;         /* those of them that a filter can test */
-	double bytes;           /* unpacked */
-	int max_processes;      /* that can be kept busy */
 	const char *not_pushed; /* why the step above the scan was left to the server, or NULL */
+
+	/* These are about the files that are expected to pass the file conditions. */
+	List *files;        /* of SfFile; NIL unless they are regular files */
+	List *undecided;    /* the file conditions that could not be tested while planning */
+	double tuples;      /* their rows */
+	double bytes;       /* their size after decompression */
+	double read_share;  /* the part of them that the index is not expected to skip */
+	int max_processes;  /* that they can keep busy */
+	bool is_analyzed;   /* they are about what ANALYZE saw */
+	uint64 source_hash; /* for statistics.c; 0 until it is needed */
 } SfTablePlan;
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);
+extern SfTablePlan *sf_table_plan(RelOptInfo *rel, Relation relation);
 extern int sf_plan_workers(RelOptInfo *rel);
 extern double sf_parallel_divisor(int workers);
 extern Cost sf_batch_cost(PlannerInfo *root, RelOptInfo *rel);

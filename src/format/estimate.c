@@ -1,6 +1,6 @@
 /*
  * estimate.c
- *		What the planner can learn from a file's start.
+ *		Estimates the size and the rows of files from the start of a few of them.
  *
  * The bytes are split as they are, without decoding: for an estimate that is near enough.
  */
@@ -8,17 +8,27 @@
 
 #include "utils/memutils.h"
 
+#include "common/catch.h"
 #include "format/estimate.h"
 #include "format/reader.h"
 #include "input/decompress.h"
 
+#define MAX_FILES_OPENED 4
 #define SAMPLE_SIZE 65536
 
-/* Compression is measured over this many packed bytes, or as many as unpack to the second. */
+/* The compression ratio is measured until either so many bytes are read or so many have come out.
+ */
 #define PACKED_SAMPLE_SIZE 262144
 #define MOST_UNPACKED (16 * 1024 * 1024)
 
-/* Reads as much of size bytes as there is. */
+typedef struct Estimation
+{
+	const SfOptions *options;
+	const SfFile *file;
+	SfFileEstimate result;
+} Estimation;
+
+/* Reads size bytes, or fewer at the end of the stream. Returns how many. */
 static size_t
 read_fully(SfStream *stream, char *buffer, size_t size)
 {
@@ -43,7 +53,7 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 		if (got == 0)
 			return unpacked;
 
-		/* It has asked for more, so it has given all it can for what it had. */
+		/* When the decompressor reads again, all of its earlier input has come out. */
 		if (packed >= PACKED_SAMPLE_SIZE && source->offset > packed)
 			return unpacked / (double) packed * (double) source->status.st_size;
 		unpacked += (double) got;
@@ -51,63 +61,104 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 	return unpacked / (double) source->offset * (double) source->status.st_size;
 }
 
-/* The work of sf_estimate_file, which may raise an error. */
-static SfFileEstimate
-look(const SfOptions *options, const char *path)
+/* Estimates one file, under sf_try. All that it acquires is in the current memory context. */
+static void
+estimate_file(void *argument)
 {
-	SfSource *source = sf_source_open_file(&options->root, path);
+	Estimation *estimation = argument;
+	const SfOptions *options = estimation->options;
+	SfFileEstimate *estimate = &estimation->result;
+	SfSource *source = sf_source_open_file(&options->root, estimation->file->path);
 	SfStream *stream = sf_decompress(source);
 	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
 	size_t len = read_fully(stream, sample, SAMPLE_SIZE);
 	const SfFormat *format = sf_format_of(options);
-	SfFileEstimate estimate = {.rows = -1, .bytes = (double) source->status.st_size};
 	bool is_all = len < SAMPLE_SIZE;
 	SfSampleCount count;
 	double records;
 
 	if (stream != &source->stream)
-		estimate.bytes = unpacked_size(source, stream, (double) len);
+		estimate->bytes = unpacked_size(source, stream, (double) len);
 	if (format->count_sample == NULL)
-		return estimate;
+		return;
 
 	count = format->count_sample(options, sample, len, is_all);
-	estimate.can_be_cut = stream == &source->stream && count.can_be_cut &&
-						  options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
+	estimate->can_be_cut = stream == &source->stream && count.can_be_cut &&
+						   options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
 	records =
-		is_all ? count.nrecords : Max(count.nrecords, 1) * estimate.bytes / (double) count.len;
-	estimate.rows = Max(0, records - (double) options->header_count - (double) options->skip -
-							   (double) options->skip_footer);
-	return estimate;
+		is_all ? count.nrecords : Max(count.nrecords, 1) * estimate->bytes / (double) count.len;
+	estimate->rows = Max(0, records - (double) options->header_count - (double) options->skip -
+								(double) options->skip_footer);
+}
+
+/* Estimates one file. If it is unreadable or corrupt, it is left to the scan to say so. */
+static SfFileEstimate
+try_file(const SfOptions *options, const SfFile *file)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw estimate", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(memory);
+	Estimation estimation = {options, file, {.rows = -1, .bytes = (double) file->size}};
+
+	sf_try(estimate_file, &estimation);
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(memory);
+	return estimation.result;
 }
 
 /*
- * Looks at a regular file. One that is unreadable or corrupt is no error here, but the scan's. It
- * takes no subtransaction to catch that: all that look acquires is in one memory context.
+ * Returns the few of a list of regular files that the planner may open. Of many, these are the
+ * first, the last, and those at even steps of size between them. Empty files are left out.
  */
-SfFileEstimate
-sf_estimate_file(const SfOptions *options, const SfFile *file)
+List *
+sf_files_to_look_at(List *files)
 {
-	MemoryContext outer = CurrentMemoryContext;
-	MemoryContext context =
-		AllocSetContextCreate(outer, "simd_fdw estimate", ALLOCSET_DEFAULT_SIZES);
-	volatile SfFileEstimate estimate = {.rows = -1, .bytes = (double) file->size};
+	int64 total = sf_total_size(files);
+	int64 passed = 0;
+	int step = 0;
+	List *chosen = NIL;
+	ListCell *cell;
 
-	MemoryContextSwitchTo(context);
-	PG_TRY();
+	foreach (cell, files)
 	{
-		estimate = look(options, file->path);
-	}
-	PG_CATCH();
-	{
-		int category = ERRCODE_TO_CATEGORY(geterrcode());
+		int64 size = ((SfFile *) lfirst(cell))->size;
+		int first_step = step;
 
-		if (category != ERRCODE_DATA_EXCEPTION && category != ERRCODE_SYSTEM_ERROR &&
-			category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION)
-			PG_RE_THROW();
-		FlushErrorState();
+		passed += size;
+		while (step < MAX_FILES_OPENED && (total - 1) * step / (MAX_FILES_OPENED - 1) < passed)
+			step++;
+		if (size > 0 && (step > first_step || list_length(files) <= MAX_FILES_OPENED))
+			chosen = lappend(chosen, lfirst(cell));
 	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(outer);
-	MemoryContextDelete(context);
-	return estimate;
+	return chosen;
+}
+
+/* Estimates a list of regular files, taking all to be like those that are looked at. */
+SfFileEstimate
+sf_estimate_files(const SfOptions *options, List *files)
+{
+	double total = (double) sf_total_size(files);
+	double opened = 0;
+	double counted = 0;
+	SfFileEstimate sum = {0};
+	ListCell *cell;
+
+	foreach (cell, sf_files_to_look_at(files))
+	{
+		const SfFile *file = lfirst(cell);
+		SfFileEstimate one = try_file(options, file);
+
+		opened += (double) file->size;
+		sum.bytes += one.bytes;
+		sum.can_be_cut |= one.can_be_cut;
+		if (one.rows >= 0)
+		{
+			counted += (double) file->size;
+			sum.rows += one.rows;
+		}
+	}
+	if (opened == 0)
+		return sum;
+	return (SfFileEstimate){counted > 0 ? sum.rows * total / counted : -1,
+							sum.bytes * total / opened, sum.can_be_cut};
 }

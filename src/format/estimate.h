@@ -1,6 +1,6 @@
 /*
  * estimate.h
- *		What the planner can learn from a file's start.
+ *		Estimates the size and the rows of files from the start of a few of them.
  */
 #ifndef SF_FORMAT_ESTIMATE_H
 #define SF_FORMAT_ESTIMATE_H
@@ -10,11 +10,12 @@
 
 typedef struct SfFileEstimate
 {
-	double rows;  /* in the whole file, estimated; negative if there is no telling */
-	double bytes; /* likewise, unpacked */
-	bool can_be_cut;
+	double rows;     /* negative if the files do not tell */
+	double bytes;    /* after decompression */
+	bool can_be_cut; /* several processes can share one of the files */
 } SfFileEstimate;
 
-extern SfFileEstimate sf_estimate_file(const SfOptions *options, const SfFile *file);
+extern List *sf_files_to_look_at(List *files);
+extern SfFileEstimate sf_estimate_files(const SfOptions *options, List *files);
 
 #endif

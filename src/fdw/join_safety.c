@@ -1,0 +1,135 @@
+/*
+ * join_safety.c
+ *		Keeps a wrong estimate from turning a join with a file into a quadratic one.
+ *
+ * If the planner expects one row on a side of a join, a nested loop that compares all pairs looks a
+ * little cheaper than a hash join. If there are many rows after all, it takes hours. Between tables
+ * an index mostly offers a safer plan, but a file has none, and its estimates are weaker. So where
+ * a hash join is possible, such a nested loop is withdrawn. The hash join is never much slower.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "optimizer/cost.h"
+#include "optimizer/paths.h"
+
+#include "fdw/join_safety.h"
+#include "scan/table.h"
+
+static set_join_pathlist_hook_type previous_hook;
+
+/* Returns whether any of some relations, or with NULL of all, reads a simd_fdw table. */
+static bool
+reads_files(const PlannerInfo *root, Relids relids)
+{
+	check_stack_depth();
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[i];
+
+		if (rel != NULL &&
+			(relids == NULL || bms_is_member(i, relids) ||
+			 bms_overlap(rel->top_parent_relids, relids)) &&
+			(sf_is_our_routine(rel->fdwroutine) ||
+			 (rel->subroot != NULL && reads_files(rel->subroot, NULL))))
+			return true;
+	}
+	return false;
+}
+
+/* Returns whether a hash join could use one of a join's conditions. */
+static bool
+has_hash_condition(const RelOptInfo *join, Relids outer, Relids inner, JoinType type,
+				   List *conditions)
+{
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		const RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+		Relids left = condition->left_relids;
+		Relids right = condition->right_relids;
+
+		if (condition->can_join && OidIsValid(condition->hashjoinoperator) &&
+			!(IS_OUTER_JOIN(type) && RINFO_IS_PUSHED_DOWN(condition, join->relids)) &&
+			((bms_is_subset(left, outer) && bms_is_subset(right, inner)) ||
+			 (bms_is_subset(left, inner) && bms_is_subset(right, outer))))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Returns whether a path goes through all of one relation for each row of another. One that keeps
+ * an order under a LIMIT does not count, as it may be the only way to stop early.
+ */
+static bool
+compares_all_pairs(const PlannerInfo *root, const Path *path, const RelOptInfo *outer,
+				   const RelOptInfo *inner)
+{
+	const JoinPath *join = (const JoinPath *) path;
+	Relids parameters;
+
+	if (!IsA(path, NestPath) || join->outerjoinpath->parent != outer ||
+		join->innerjoinpath->parent != inner || (path->pathkeys != NIL && root->tuple_fraction > 0))
+		return false;
+	parameters = PATH_REQ_OUTER(join->innerjoinpath);
+	return !bms_overlap(parameters, outer->relids) &&
+		   !bms_overlap(parameters, outer->top_parent_relids);
+}
+
+/* Returns the paths in a list that compare all pairs. */
+static List *
+risky_paths(const PlannerInfo *root, List *paths, const RelOptInfo *outer, const RelOptInfo *inner)
+{
+	List *risky = NIL;
+	ListCell *cell;
+
+	foreach (cell, paths)
+		if (compares_all_pairs(root, lfirst(cell), outer, inner))
+			risky = lappend(risky, lfirst(cell));
+	return risky;
+}
+
+/*
+ * The set_join_pathlist_hook. The paths that a nested loop has beaten are gone by now, so they are
+ * made again, as under enable_nestloop = off.
+ */
+static void
+replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+					JoinType type, JoinPathExtraData *extra)
+{
+	List *risky;
+
+	if (previous_hook != NULL)
+		previous_hook(root, join, outer, inner, type, extra);
+	if (!enable_nestloop || !enable_hashjoin)
+		return;
+	risky = list_concat(risky_paths(root, join->pathlist, outer, inner),
+						risky_paths(root, join->partial_pathlist, outer, inner));
+	if (risky == NIL ||
+		!has_hash_condition(join, outer->relids, inner->relids, type, extra->restrictlist) ||
+		!reads_files(root, join->relids))
+		return;
+
+	join->pathlist = list_difference_ptr(join->pathlist, risky);
+	join->partial_pathlist = list_difference_ptr(join->partial_pathlist, risky);
+	enable_nestloop = false;
+	PG_TRY();
+	{
+		add_paths_to_joinrel(root, join, outer, inner, type, extra->sjinfo, extra->restrictlist);
+	}
+	PG_FINALLY();
+	{
+		enable_nestloop = true;
+	}
+	PG_END_TRY();
+}
+
+/* Installs the hook. */
+void
+sf_join_safety_init(void)
+{
+	previous_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = replace_risky_paths;
+}
