@@ -53,7 +53,9 @@ SELECT k, count(*) FROM t WHERE id < 0 GROUP BY k;
 SELECT count(*), sum(n) FROM t WHERE (SELECT false);
 
 -- Several keys of a table that has no statistics do not seem too many to push.
+SET simd_fdw.enable_sampling = off;
 SELECT is_pushed('SELECT k, n, id, sum(n), avg(n), avg(big), sum(big * n) FROM t GROUP BY 1, 2, 3 ORDER BY 1, 2, 3');
+RESET simd_fdw.enable_sampling;
 
 -- Nor do conditions that seem to leave hardly a row make it seem pointless.
 SELECT is_pushed($$SELECT count(*) FROM t WHERE k = 'a' AND n = 1$$),

@@ -17,6 +17,8 @@ bool sf_enable_projection_pushdown = true;
 bool sf_enable_limit_pushdown = true;
 bool sf_enable_batch_insert = true;
 bool sf_enable_fast_printing = true;
+bool sf_enable_index = true;
+bool sf_enable_sampling = true;
 
 static int kernel_number = 0;
 
@@ -67,6 +69,11 @@ sf_define_settings(void)
 				  &sf_enable_batch_insert);
 	define_switch("simd_fdw.enable_fast_printing", "Writes common types without output functions.",
 				  &sf_enable_fast_printing);
+	define_switch("simd_fdw.enable_index", "Lets a scan skip blocks by its table's index.",
+				  &sf_enable_index);
+	define_switch("simd_fdw.enable_sampling",
+				  "Lets the planner sample the files of a table that has no current statistics.",
+				  &sf_enable_sampling);
 	MarkGUCPrefixReserved("simd_fdw");
 }
 

@@ -14,6 +14,8 @@ extern bool sf_enable_projection_pushdown;
 extern bool sf_enable_limit_pushdown;
 extern bool sf_enable_batch_insert;
 extern bool sf_enable_fast_printing;
+extern bool sf_enable_index;
+extern bool sf_enable_sampling;
 
 extern void sf_define_settings(void);
 extern const SfKernel *sf_chosen_kernel(void);

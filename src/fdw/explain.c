@@ -90,6 +90,12 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 		explain_count("Files Read", scan, SF_COUNT_FILES_READ, state);
 		explain_count("Files Skipped", scan, SF_COUNT_FILES_SKIPPED, state);
 	}
+	if (sf_queue_has_asked_index(scan->queue))
+	{
+		explain_count("Files Not Indexed", scan, SF_COUNT_FILES_NOT_INDEXED, state);
+		explain_count("Blocks Read", scan, SF_COUNT_BLOCKS_READ, state);
+		explain_count("Blocks Skipped", scan, SF_COUNT_BLOCKS_SKIPPED, state);
+	}
 	if (scan->options->on_error == SF_ON_ERROR_IGNORE)
 		explain_count("Rows Skipped", scan, SF_COUNT_SKIPPED, state);
 	explain_count("Slow Conversions", scan, SF_COUNT_SLOW_CONVERSIONS, state);

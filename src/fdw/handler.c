@@ -11,10 +11,12 @@
 #include "common/options.h"
 #include "common/settings.h"
 #include "fdw/analyze.h"
+#include "fdw/join_safety.h"
 #include "fdw/node.h"
 #include "fdw/paths.h"
 #include "fdw/safety.h"
 #include "fdw/upper.h"
+#include "fdw/statistics.h"
 #include "infer/import.h"
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
@@ -35,6 +37,8 @@ _PG_init(void)
 	sf_define_settings();
 	sf_set_hint_routines(&sf_hint_routines);
 	sf_parallel_safety_init();
+	sf_statistics_init();
+	sf_join_safety_init();
 	sf_batch_insert_init();
 	sf_upper_paths_init();
 }

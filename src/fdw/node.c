@@ -16,6 +16,7 @@
 #include "fdw/explain.h"
 #include "fdw/node.h"
 #include "fdw/private.h"
+#include "scan/skipping.h"
 #include "scan/table.h"
 
 /* The indexes of a relation's columns that an expression reads; all for a whole-row reference. */
@@ -132,6 +133,7 @@ begin(ForeignScanState *node, int flags)
 	if (may_take_over(state))
 		request.qual = state->qual;
 	node->fdw_state = scan = sf_scan_create(&request);
+	sf_scan_use_index(scan, list_concat_copy(request.pushed, node->ss.ps.plan->qual));
 	if (may_take_over(state))
 		take_over(state, scan);
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 &&

@@ -67,7 +67,7 @@ sf_scan_check_rows(SfScan *scan)
 
 	scan->checked_number = batch->number;
 	scan->checked.any_pending = false;
-	for (int i = 0; i < scan->checked.count; i++)
+	for (int i = 0; i < scan->checked.count && !scan->queue->part_is_counted; i++)
 	{
 		SfColumn *column = scan->checked.columns[i];
 

@@ -315,14 +315,16 @@ sf_scan_end(SfScan *scan)
 	sf_report_totals(scan);
 }
 
-/* Moves the reader on to the next batch, in whichever file or chunk that is. */
-static bool
+/* Moves on to the next batch, in whichever file or chunk that is, and returns its rows or 0. */
+static int
 read_batch(SfScan *scan)
 {
-	while (!scan->is_reading || !sf_reader_next(scan->reader))
+	int nrows;
+
+	while (!scan->is_reading || (nrows = sf_queue_next_batch(scan->queue)) == 0)
 	{
 		sf_scan_update_counters(scan);
-		if (scan->is_reading && sf_queue_finish_piece(scan->queue, scan->ngood > 0, scan->nbad > 0))
+		if (scan->is_reading && sf_queue_finish_part(scan->queue, scan->ngood > 0, scan->nbad > 0))
 			sf_report_useless_file(scan);
 		scan->is_reading = false;
 		scan->ngood = scan->nbad = 0;
@@ -330,11 +332,11 @@ read_batch(SfScan *scan)
 		if (!sf_queue_next(scan->queue))
 		{
 			sf_reader_release(scan->reader);
-			return false;
+			return 0;
 		}
 		scan->is_reading = true;
 	}
-	return true;
+	return nrows;
 }
 
 /*
@@ -353,7 +355,7 @@ sf_scan_next_batch(SfScan *scan)
 		sf_scan_allocate_batch(scan);
 	ResetExprContext(scan->econtext);
 	error_context_stack = &callback;
-	nrows = read_batch(scan) ? scan->reader->batch.nrows : 0;
+	nrows = read_batch(scan);
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(outer);
 
