@@ -73,7 +73,7 @@ extern bool sf_is_blank_file(const char *path);
 extern SfSample sf_sample_head(const SfGuess *guess, size_t size);
 extern SfSample sf_sample_tail(const SfGuess *guess);
 
-/* cells.c */
+/* rows.c */
 extern List *sf_sample_rows(const SfSample *sample, const SfSyntax *syntax, int max_rows);
 extern int sf_usual_width(List *rows);
 extern SfSyntax sf_syntax_of(const SfOptions *options);
@@ -96,7 +96,7 @@ extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
 extern int sf_find_label(List *labels, const char *label);
 
-/* siblings.c */
+/* pattern.c */
 extern void sf_admit_files(SfGuess *guess, List *labels, int64 titles);
 
 /* footer.c */

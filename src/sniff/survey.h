@@ -15,10 +15,10 @@ typedef enum SfRemedy
 	SF_REMEDY_AFRESH   /* the encoding or the format has, so everything does */
 } SfRemedy;
 
-/* survey.c */
+/* check.c */
 extern SfRemedy sf_survey(SfGuess *guess);
 
-/* remedies.c */
+/* adjust.c */
 extern SfRemedy sf_find_remedy(SfGuess *guess, const SfReader *reader, const SfFault *fault);
 extern SfRemedy sf_note_copy_marker(SfGuess *guess);
 extern bool sf_may_be_totals(const SfReader *reader, const char *record, size_t len);

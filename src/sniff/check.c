@@ -1,5 +1,5 @@
 /*
- * survey.c
+ * check.c
  *		Reads the whole input with the scan's own reader, and profiles every column.
  */
 #include "postgres.h"

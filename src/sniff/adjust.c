@@ -1,5 +1,5 @@
 /*
- * remedies.c
+ * adjust.c
  *		The option that lets a record be read which the sample did not foresee.
  *
  * A remedy never drops a field, and each can be applied only once or adds a column.

@@ -1,5 +1,5 @@
 /*
- * cells.c
+ * rows.c
  *		Splits a sample by a syntax that may be the wrong one, and says what each field looks like.
  */
 #include "postgres.h"

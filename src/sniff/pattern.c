@@ -1,5 +1,5 @@
 /*
- * siblings.c
+ * pattern.c
  *		Checking that a pattern's other files start like the first, and adding their columns.
  */
 #include "postgres.h"
