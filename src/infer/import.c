@@ -1,25 +1,34 @@
 /*
  * import.c
- *		IMPORT FOREIGN SCHEMA: a table for each data file in a folder.
+ *		IMPORT FOREIGN SCHEMA: a table for each data file in a folder, and for each folder of
+ *		partitions.
  */
 #include "postgres.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "foreign/fdwapi.h"
+#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
-#include "storage/fd.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 
 #include "common/printable.h"
 #include "infer/import.h"
+#include "infer/infer.h"
+#include "input/files.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
-static const char *const compressed_endings[] = {".gz", ".zst", ".zstd", ".lz4", NULL};
-static const char *const data_endings[] = {".csv", ".tsv", ".psv",  ".tab", ".tbl",
-										   ".txt", ".dat", ".copy", NULL};
+static const char *const compressed_endings[] = {".gz", ".zst", ".zstd", ".lz4", ".bz2", ".xz", ".zip", NULL};
+static const char *const data_endings[] = {".csv",  ".tsv",  ".psv",   ".tab",    ".tbl", ".txt", ".dat",
+										   ".copy", ".json", ".jsonl", ".ndjson", ".log", NULL};
+
+typedef struct Import
+{
+	ImportForeignSchemaStmt *statement;
+	SfGuess guess;  /* as each table starts with it */
+	List *tables;   /* all names so far, whether or not their tables are wanted */
+	List *commands;
+} Import;
 
 /* Cuts one of some endings off a name, and returns whether it had any. */
 static bool
@@ -36,22 +45,35 @@ cut_ending(char *name, const char *const *endings)
 	return false;
 }
 
-/* Orders C strings by their bytes. */
-static int
-compare_names(const ListCell *a, const ListCell *b)
+/* Returns a data file's name without its endings, or NULL if it is no data file's. */
+static char *
+stem_of(const char *name)
 {
-	return strcmp(lfirst(a), lfirst(b));
+	char *stem = pstrdup(name);
+	bool is_zip = cut_ending(stem, compressed_endings) && pg_strcasecmp(name + strlen(stem), ".zip") == 0;
+
+	return cut_ending(stem, data_endings) || is_zip ? stem : NULL;
 }
 
-/* The names in a folder, in order, less those that a wildcard would skip. */
-static List *
-list_names(const char *folder)
+/* Returns the path of something in a folder. */
+static char *
+join_path(const char *folder, const char *name)
 {
-	DIR *handle = AllocateDir(folder);
-	List *names = NIL;
-	struct dirent *entry;
+	if (strcmp(folder, ".") == 0)
+		return pstrdup(name);
+	return psprintf("%s%s%s", folder, folder[0] && folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
 
-	if (handle == NULL)
+/* Returns the names in a folder, in order, less those that a wildcard would skip. */
+static List *
+list_names(const SfRoot *root, const char *folder)
+{
+	List *all = NIL;
+	List *names = NIL;
+
+	if (!sf_root_list(root, folder, &all))
+	{
+		sf_refuse_if_outside(root, folder);
 		ereport(ERROR,
 				(errcode_for_file_access(), errmsg("could not open directory \"%s\": %m", folder),
 				 strlen(folder) + MAX_MULTIBYTE_CHAR_LEN >= NAMEDATALEN
@@ -59,74 +81,162 @@ list_names(const char *folder)
 							   "the option directory.",
 							   NAMEDATALEN - 1)
 					 : 0));
-	while ((entry = ReadDir(handle, folder)) != NULL)
-		if (entry->d_name[0] != '.' && entry->d_name[0] != '_')
-			names = lappend(names, pstrdup(entry->d_name));
-	FreeDir(handle);
-	list_sort(names, compare_names);
+	}
+	for (int i = 0; i < list_length(all); i++)
+		if (strchr("._", *(char *) list_nth(all, i)) == NULL)
+			names = lappend(names, list_nth(all, i));
+	list_sort(names, sf_compare_names);
 	return names;
 }
 
-/* Says why a file gets no table. */
+/* Says why a path gets no table. The hint may be NULL. */
 static void
-pass_over(const char *path, const char *reason)
+pass_over(const char *path, const char *reason, const char *hint)
 {
-	ereport(NOTICE, (errmsg("passing over \"%s\": %s", sf_printable(path), reason)));
+	ereport(NOTICE, (errmsg("passing over \"%s\": %s", sf_printable(path), reason),
+					 hint != NULL ? errhint("%s", hint) : 0));
 }
 
-/* Says so and returns true if a file is a workbook, an archive or the like. */
+/* Says so and returns true if a file is a workbook or the like. */
 static bool
-pass_over_kind(const char *path)
+pass_over_kind(const Import *import, const char *path)
 {
-	const SfFileKind *kind = sf_kind_of_file(path);
+	const SfFileKind *kind = sf_kind_of_file(&import->guess, path);
 
 	if (kind != NULL)
-		pass_over(path, psprintf("it is %s", kind->name));
+		pass_over(path, psprintf("it is %s", kind->name), NULL);
 	return kind != NULL;
 }
 
-/* The name of a file's table, or NULL if its name gives it none. With tell, it says why. */
-static char *
-name_table(const char *path, const char *name, List *taken, bool tell)
+/* Names the next table, and returns the name if the statement wants that table; else NULL. */
+static const char *
+name_table(Import *import, const char *stem)
 {
-	char *stem = pstrdup(name);
-	bool compressed = cut_ending(stem, compressed_endings);
-	bool valid = pg_verifymbstr(name, (int) strlen(name), true);
-
-	if (valid && cut_ending(stem, data_endings))
-		return sf_make_name(stem, "data", taken);
-	if (tell && !valid)
-		pass_over(path, "its name is not valid in the database's encoding");
-	else if (tell && (compressed || access(path, R_OK) != 0 || !pass_over_kind(path)))
-		pass_over(path, "its name does not end like a data file's");
-	return NULL;
+	import->tables = lappend(import->tables, sf_make_name(stem, "data", import->tables));
+	return IsImportableForeignTable(llast(import->tables), import->statement) ? llast(import->tables)
+																			  : NULL;
 }
 
-/* Adds the command for a data file, unless it is empty or is not text after all. */
-static List *
-import_file(List *commands, const ImportForeignSchemaStmt *statement, const char *table,
-			const char *path)
-{
-	List *options = sf_with_option(statement->options, "directory", NULL);
-
-	if (sf_is_blank_file(path))
-		pass_over(path, "it is empty");
-	else if (!pass_over_kind(path))
-		return lappend(commands,
-					   sf_infer(quote_identifier(table), statement->server_name, path, options));
-	return commands;
-}
-
-/* The server would pass over a table of LIMIT TO that is not there in silence. */
+/* Adds the command for a file or a pattern. */
 static void
-warn_of_missing(const ImportForeignSchemaStmt *statement, List *tables)
+add_command(Import *import, const char *table, const char *path)
 {
-	ListCell *cell;
+	import->commands = lappend(import->commands, sf_infer(import->guess, quote_identifier(table),
+														  import->statement->server_name, path));
+}
 
-	foreach (cell, statement->table_list)
-		if (!sf_is_taken(lfirst_node(RangeVar, cell)->relname, tables))
-			ereport(WARNING, (errmsg("no data file gives the table name \"%s\"",
-									 lfirst_node(RangeVar, cell)->relname)));
+/* Returns whether the statement takes all tables but some, and so is told of what gives none. */
+static bool
+wants_all(const Import *import)
+{
+	return import->statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO;
+}
+
+/* Adds the table for a data file, unless it is empty or is not text after all. */
+static void
+import_file(Import *import, const char *path, const char *name)
+{
+	const char *stem = stem_of(name);
+	const char *table = stem != NULL ? name_table(import, stem) : NULL;
+
+	if (stem == NULL && wants_all(import) &&
+		(cut_ending(pstrdup(name), compressed_endings) ||
+		 !sf_root_can_read(&import->guess.root, path) || !pass_over_kind(import, path)))
+		pass_over(path, "its name does not end like a data file's", NULL);
+	if (table == NULL)
+		return;
+	if (sf_is_blank_file(&import->guess, path))
+		pass_over(path, "it is empty", NULL);
+	else if (!pass_over_kind(import, path))
+		add_command(import, table, path);
+}
+
+/* Returns a pattern for the data files below a folder's name=value folders, or NULL for none. */
+static char *
+partition_pattern(const Import *import, const char *folder)
+{
+	StringInfo pattern = makeStringInfo();
+	List *endings = NIL;
+	List *files;
+
+	for (const char *p = join_path(folder, ""); *p != '\0'; p++)
+		appendStringInfo(pattern, "%s%c", strchr("*?[]{}\\", *p) != NULL ? "\\" : "", *p);
+	appendStringInfoString(pattern, "*=*/**/*");
+	files = sf_list_files(&import->guess.root, pattern->data, false);
+	for (int i = 0; i < list_length(files); i++)
+	{
+		char *path = ((SfFile *) list_nth(files, i))->path;
+		const char *stem = stem_of(path);
+
+		if (stem != NULL && !sf_is_taken(path + strlen(stem), endings))
+			endings = lappend(endings, path + strlen(stem));
+	}
+	for (int i = 0; i < list_length(endings); i++)
+		appendStringInfo(pattern, "%s%s", i > 0 ? "," : list_length(endings) > 1 ? "{" : "",
+						 (char *) list_nth(endings, i));
+	if (list_length(endings) > 1)
+		appendStringInfoChar(pattern, '}');
+	return endings != NIL ? pattern->data : NULL;
+}
+
+/* Adds one table for all partitions in a folder. Any other folder is passed over. */
+static void
+import_folder(Import *import, const char *path, const char *name)
+{
+	const char *pattern = partition_pattern(import, path);
+	const char *table = pattern != NULL ? name_table(import, name) : NULL;
+
+	if (table != NULL)
+		add_command(import, table, pattern);
+	else if (pattern == NULL && wants_all(import))
+		pass_over(path, "it is a folder with no data files in name=value folders",
+				  psprintf("For one table of its files, give simd_fdw_create a pattern such as \"%s\".",
+						   sf_printable(join_path(path, "**/*.csv"))));
+}
+
+/* Returns the last part of a folder's path. */
+static char *
+base_name(const char *folder)
+{
+	char *path = pstrdup(folder);
+
+	canonicalize_path(path);
+	return last_dir_separator(path) != NULL ? last_dir_separator(path) + 1 : path;
+}
+
+/* Adds the tables for all that is in a folder. Its own partitions come last, as one table. */
+static void
+import_all(Import *import, const char *folder)
+{
+	const SfRoot *root = &import->guess.root;
+	List *names = list_names(root, folder);
+	List *folders = NIL;
+	bool has_partitions = false;
+
+	for (int i = 0; i < list_length(names); i++)
+	{
+		const char *name = list_nth(names, i);
+		char *path = join_path(folder, name);
+		struct stat status;
+
+		CHECK_FOR_INTERRUPTS();
+		if (sf_root_stat(root, path, &status) != 0)
+			continue;
+		if (!pg_verifymbstr(name, (int) strlen(name), true))
+			pass_over(path, "its name is not valid in the database's encoding", NULL);
+		else if (S_ISREG(status.st_mode))
+			import_file(import, path, name);
+		else if (S_ISDIR(status.st_mode) && strchr(name, '=') != NULL)
+			has_partitions = true;
+		else if (S_ISDIR(status.st_mode))
+			folders = lappend(folders, (char *) name);
+	}
+
+	/* Files get their names first, so that a folder does not take one from them. */
+	for (int i = 0; i < list_length(folders); i++)
+		import_folder(import, join_path(folder, list_nth(folders, i)), list_nth(folders, i));
+	if (has_partitions)
+		import_folder(import, folder, base_name(sf_full_path(root, folder)));
 }
 
 /* FdwRoutine.ImportForeignSchema. A table's name does not depend on which are left out. */
@@ -134,29 +244,18 @@ List *
 sf_import_schema(ImportForeignSchemaStmt *statement, Oid server)
 {
 	const char *given = sf_option_in(statement->options, "directory");
-	const char *folder = given != NULL ? given : statement->remote_schema;
-	const char *slash = folder[0] != '\0' && folder[strlen(folder) - 1] == '/' ? "" : "/";
-	bool tell = statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO;
-	List *tables = NIL;
-	List *commands = NIL;
-	List *names;
+	Import import = {statement,
+					 sf_start_guess(sf_root_of_server(server, "import a folder of files"),
+									sf_with_option(statement->options, "directory", NULL))};
 	ListCell *cell;
 
-	sf_require_file_privilege("import a folder of files");
-	names = list_names(folder);
-	foreach (cell, names)
-	{
-		char *path = psprintf("%s%s%s", folder, slash, (char *) lfirst(cell));
-		struct stat status;
-		char *table;
+	import.guess.types_may_miss = true;
+	import_all(&import, given != NULL ? given : statement->remote_schema);
 
-		if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-			(table = name_table(path, lfirst(cell), tables, tell)) == NULL)
-			continue;
-		tables = lappend(tables, table);
-		if (IsImportableForeignTable(table, statement))
-			commands = import_file(commands, statement, table, path);
-	}
-	warn_of_missing(statement, tables);
-	return commands;
+	/* The server would pass over a table of LIMIT TO that is not there in silence. */
+	foreach (cell, statement->table_list)
+		if (!sf_is_taken(lfirst_node(RangeVar, cell)->relname, import.tables))
+			ereport(WARNING, (errmsg("no data file gives the table name \"%s\"",
+									 lfirst_node(RangeVar, cell)->relname)));
+	return import.commands;
 }

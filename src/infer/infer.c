@@ -7,6 +7,7 @@
 #include "catalog/namespace.h"
 #include "commands/defrem.h"
 #include "executor/spi.h"
+#include "foreign/foreign.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
@@ -16,11 +17,10 @@
 
 #include "common/option_values.h"
 #include "common/printable.h"
+#include "infer/infer.h"
 #include "input/files.h"
-#include "sniff/sample.h"
-#include "sniff/survey.h"
 
-#define SERVER_NAME "simd_files"
+#define DEFAULT_SERVER "simd_files"
 
 PG_FUNCTION_INFO_V1(simd_fdw_infer);
 PG_FUNCTION_INFO_V1(simd_fdw_create);
@@ -32,160 +32,7 @@ add_context(void *argument)
 	errcontext("inferring a table from \"%s\"", sf_printable(((SfGuess *) argument)->path));
 }
 
-/* Takes the caller's options, all but inference's own being the table's. */
-static void
-take_options(SfGuess *guess, List *options)
-{
-	ListCell *cell;
-
-	foreach (cell, options)
-	{
-		DefElem *option = lfirst_node(DefElem, cell);
-
-		if (strcmp(option->defname, "filename") == 0 || strcmp(option->defname, "program") == 0 ||
-			strcmp(option->defname, "path") == 0)
-			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
-							errmsg("option \"%s\" cannot be given to inference", option->defname),
-							errdetail("The table reads the path that is examined.")));
-		if (strcmp(option->defname, "sample_rows") == 0)
-			guess->sample_rows = sf_option_count(option, 1);
-		else
-			guess->given = sf_with_option(guess->given, option->defname, defGetString(option));
-	}
-}
-
-/* Forgets all that was inferred, but for the encoding. */
-static void
-start_afresh(SfGuess *guess, const char *path)
-{
-	const char *encoding = sf_option_in(guess->options, "encoding");
-
-	guess->options = sf_with_option(NIL, "filename", path);
-	sf_guess_option(guess, "format", "csv");
-	guess->options = list_concat(guess->options, guess->given);
-	sf_guess_option(guess, "encoding", encoding);
-	guess->columns = guess->notices = NIL;
-	guess->totals_doubted = false;
-	if (sf_options_parse(guess->options)->format == SF_FORMAT_BINARY)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("cannot infer a table in format 'binary'"),
-						errdetail("Such a file does not say what types it holds.")));
-}
-
-/* Lists the files. They are read more than once, so a pipe will not do. */
-static void
-find_files(SfGuess *guess, const char *path)
-{
-	const SfFile *first;
-	struct stat status;
-
-	guess->files = sf_list_files(&(SfRoot){0}, path, true);
-	if (guess->files == NIL)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
-						errmsg("no file matches \"%s\"", sf_printable(path))));
-	first = linitial(guess->files);
-	if (first->size < 0 && stat(first->path, &status) == 0)
-		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
-						errmsg("\"%s\" is not a regular file", sf_printable(path)),
-						S_ISDIR(status.st_mode)
-							? errhint("Give a pattern such as \"%s/*.csv\", or use IMPORT FOREIGN "
-									  "SCHEMA for a table a file.",
-									  sf_printable(path))
-							: 0));
-}
-
-/* Raises an error if any file is a workbook, an archive or the like. */
-static void
-require_text(SfGuess *guess)
-{
-	ListCell *cell;
-
-	foreach (cell, guess->files)
-	{
-		const SfFileKind *kind;
-
-		guess->path = ((SfFile *) lfirst(cell))->path;
-		kind = sf_kind_of_file(guess->path);
-		if (kind != NULL)
-			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-							errmsg("file is %s, not csv or text", kind->name),
-							errhint("%s", kind->advice)));
-	}
-}
-
-/* Guesses the encoding from the first file that has any bytes. */
-static void
-guess_first_encoding(SfGuess *guess)
-{
-	ListCell *cell;
-
-	foreach (cell, guess->files)
-	{
-		guess->path = ((SfFile *) lfirst(cell))->path;
-		if (((SfFile *) lfirst(cell))->size != 0)
-			break;
-	}
-	sf_guess_encoding(guess, false);
-}
-
-/* No bytes prove an encoding other than Unicode's. */
-static void
-doubt_encoding(SfGuess *guess)
-{
-	const char *encoding = sf_option_in(guess->options, "encoding");
-
-	if (!sf_is_given(guess, "encoding") && strncmp(encoding, "UTF", 3) != 0)
-		sf_add_notice(guess, psprintf("the text is not UTF-8, and is read as %s", encoding),
-				 "If letters come out wrong, set encoding to the right one.");
-}
-
-/* Runs the steps until the whole input has been read without a fault. */
-static void
-work_out(SfGuess *guess, const char *path)
-{
-	SfRemedy remedy = SF_REMEDY_AFRESH;
-
-	require_text(guess);
-	guess_first_encoding(guess);
-	for (; remedy != SF_REMEDY_NONE; remedy = sf_survey(guess))
-		if (remedy == SF_REMEDY_AFRESH)
-		{
-			start_afresh(guess, path);
-			doubt_encoding(guess);
-			sf_guess_layout(guess);
-		}
-	sf_guess_partitions(guess);
-}
-
-/* CREATE FOREIGN TABLE for a file or pattern. The table's name is already quoted. */
-char *
-sf_infer(const char *table, const char *server, const char *path, List *options)
-{
-	SfGuess guess = {.path = path};
-	ErrorContextCallback callback = {error_context_stack, add_context, &guess};
-	MemoryContext outer = CurrentMemoryContext;
-	MemoryContext work;
-	char *ddl;
-
-	sf_require_file_privilege("infer a table from a file");
-	work = AllocSetContextCreate(outer, "simd_fdw inference", ALLOCSET_DEFAULT_SIZES);
-	MemoryContextSwitchTo(work);
-	take_options(&guess, options);
-	start_afresh(&guess, path);
-	find_files(&guess, path);
-
-	error_context_stack = &callback;
-	work_out(&guess, path);
-	error_context_stack = callback.previous;
-	sf_raise_notices(&guess, table);
-
-	ddl = MemoryContextStrdup(outer, sf_write_ddl(&guess, table, server));
-	MemoryContextSwitchTo(outer);
-	MemoryContextDelete(work);
-	return ddl;
-}
-
-/* A JSON string, number or boolean as an option's value. */
+/* Returns a JSON string, number or boolean as an option's value. */
 static char *
 scalar_text(const char *name, JsonbValue *value)
 {
@@ -199,12 +46,14 @@ scalar_text(const char *name, JsonbValue *value)
 	return DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric)));
 }
 
-/* The same, or a JSON array of those as an array literal. */
+/* Does the same, and returns an array of those as an array literal, and types as JSON. */
 static char *
 option_text(const char *name, JsonbValue *value)
 {
 	List *strings = NIL;
 
+	if (value->type == jbvBinary && strcmp(name, "types") == 0)
+		return JsonbToCString(NULL, value->val.binary.data, value->val.binary.len);
 	if (value->type != jbvBinary || !JsonContainerIsArray(value->val.binary.data))
 		return scalar_text(name, value);
 	for (uint32 i = 0; i < JsonContainerSize(value->val.binary.data); i++)
@@ -213,9 +62,9 @@ option_text(const char *name, JsonbValue *value)
 	return sf_array_literal(strings);
 }
 
-/* A JSON object as a list of DefElem. */
+/* Returns a JSON object as a list of DefElem. */
 static List *
-options_from_json(Jsonb *json)
+options_from_json(Jsonb *json, const char *what, const char *example)
 {
 	JsonbIterator *iterator = JsonbIteratorInit(&json->root);
 	JsonbIteratorToken token;
@@ -225,8 +74,8 @@ options_from_json(Jsonb *json)
 
 	if (!JB_ROOT_IS_OBJECT(json))
 		ereport(ERROR,
-				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("options must be a JSON object"),
-				 errhint("For example: {\"delimiter\": \";\", \"header\": true}.")));
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s must be a JSON object", what),
+				 errhint("For example: %s.", example)));
 	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
 	{
 		if (token == WJB_KEY)
@@ -237,24 +86,120 @@ options_from_json(Jsonb *json)
 	return options;
 }
 
-/* The table that the first argument names, as SQL would read it. */
+/* Starts a guess with the caller's options, all but inference's own being the table's. */
+SfGuess
+sf_start_guess(SfRoot root, List *options)
+{
+	SfGuess guess = {.root = root};
+	ListCell *cell;
+
+	foreach (cell, options)
+	{
+		DefElem *option = lfirst_node(DefElem, cell);
+		const char *name = option->defname;
+
+		if (strcmp(name, "filename") == 0 || strcmp(name, "program") == 0 || strcmp(name, "path") == 0)
+			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+							errmsg("option \"%s\" cannot be given to inference", name),
+							errdetail("The table reads the path that is examined.")));
+		if (strcmp(name, "sample_rows") == 0)
+			guess.sample_rows = sf_option_count(option, 1);
+		else if (strcmp(name, "all_text") == 0)
+			guess.all_text = defGetBoolean(option);
+		else if (strcmp(name, "types") == 0)
+			guess.types = options_from_json(
+				DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(defGetString(option)))),
+				"types", "{\"zip\": \"text\"}");
+		else
+			guess.given = sf_with_option(guess.given, name, defGetString(option));
+	}
+	guess.options = guess.given;
+	return guess;
+}
+
+/* Lists the files. They are read more than once, so a pipe will not do. */
+static void
+find_files(SfGuess *guess, const char *path)
+{
+	const SfFile *first;
+	struct stat status;
+
+	guess->files = sf_list_files(&guess->root, path, true);
+	if (guess->files == NIL)
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
+						errmsg("no file matches \"%s\"", sf_printable(path))));
+	first = linitial(guess->files);
+	if (first->size < 0 && sf_root_stat(&guess->root, first->path, &status) == 0)
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						errmsg("\"%s\" is not a regular file", sf_printable(path)),
+						S_ISDIR(status.st_mode)
+							? errhint("Give a pattern such as \"%s/*.csv\", or use IMPORT FOREIGN "
+									  "SCHEMA for a table a file.",
+									  sf_printable(path))
+							: 0));
+}
+
+/* Returns CREATE FOREIGN TABLE for a file or pattern. The table's name is already quoted. */
+char *
+sf_infer(SfGuess guess, const char *table, const char *server, const char *path)
+{
+	ErrorContextCallback callback = {error_context_stack, add_context, &guess};
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw inference", ALLOCSET_DEFAULT_SIZES));
+	ListCell *cell;
+	char *ddl;
+
+	guess.path = path;
+	find_files(&guess, path);
+	error_context_stack = &callback;
+	sf_sniff(&guess, path);
+	error_context_stack = callback.previous;
+
+	foreach (cell, guess.notices)
+		ereport(NOTICE, (errmsg("%s: %s", table, ((SfNotice *) lfirst(cell))->message),
+						 errhint("%s", ((SfNotice *) lfirst(cell))->hint)));
+	ddl = MemoryContextStrdup(outer, sf_write_ddl(&guess, table, server));
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return ddl;
+}
+
+/* Returns the table that the first argument names, as SQL would read it. */
 static RangeVar *
 named_table(FunctionCallInfo fcinfo)
 {
 	return makeRangeVarFromNameList(textToQualifiedNameList(PG_GETARG_TEXT_PP(0)));
 }
 
-/* The statement for either function's arguments. */
+/* Returns where a server's paths are resolved, if the user may choose one there. */
+static SfRoot
+root_of(const char *server)
+{
+	const char *action = "infer a table from a file";
+
+	/* A statement can be shown for the default server even if that has been dropped. */
+	Oid id = get_foreign_server_oid(server, strcmp(server, DEFAULT_SERVER) == 0);
+
+	if (OidIsValid(id))
+		return sf_root_of_server(id, action);
+	sf_require_file_privilege(action);
+	return (SfRoot){0};
+}
+
+/* Returns the statement for either function's arguments. */
 static char *
 infer_from_arguments(FunctionCallInfo fcinfo)
 {
 	const RangeVar *table = named_table(fcinfo);
 	char *name = quote_qualified_identifier(table->schemaname, table->relname);
+	List *options = options_from_json(PG_GETARG_JSONB_P(2), "options",
+									  "{\"delimiter\": \";\", \"header\": true}");
+	const char *server = sf_option_in(options, "server");
 
+	server = server != NULL ? server : DEFAULT_SERVER;
 	if (table->catalogname != NULL)
 		name = psprintf("%s.%s", quote_identifier(table->catalogname), name);
-	return sf_infer(name, SERVER_NAME, text_to_cstring(PG_GETARG_TEXT_PP(1)),
-					options_from_json(PG_GETARG_JSONB_P(2)));
+	return sf_infer(sf_start_guess(root_of(server), sf_with_option(options, "server", NULL)), name,
+					server, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 }
 
 /* Returns the statement. */

@@ -4,72 +4,150 @@
  */
 #include "postgres.h"
 
-#include "sniff/profile.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "utils/memutils.h"
+
+#include "column/zone_names.h"
+#include "core/parse_template.h"
+#include "sniff/dates.h"
 
 /* No value that fits a template is shorter or longer. */
-#define SHORTEST_DATE 6
-#define LONGEST_DATE 64
+#define SHORTEST_DATE 4
+#define LONGEST_DATE 80
 
 /* A timestamp keeps this many digits of a second. */
 #define KEPT_DIGITS 6
 
+#define ZONE_SLOTS 512
+
+typedef struct Template
+{
+	const char *source;
+	SfTemplate compiled;
+	bool has_time;
+	bool given;
+	bool needs_type; /* its values could be something else, so it is only for a declared column */
+	uint32 digits;   /* that a count since 1970 has today, or 0 for any other template */
+	char order;      /* D or M, whichever comes first, if the other way round is a template too */
+} Template;
+
+/* Names that are known to be zones', by their hashes. Asking the server takes far longer. */
+typedef struct SfKnownZones
+{
+	char *names[ZONE_SLOTS];
+} SfKnownZones;
+
+/* Each of these is tried with each of the times. */
 static const char *const days[] = {
-	"YYYY-MM-DD",  "YYYY/MM/DD",     "YYYY.MM.DD",  "DD.MM.YYYY",    "MM.DD.YYYY",
-	"DD/MM/YYYY",  "MM/DD/YYYY",     "DD-MM-YYYY",  "MM-DD-YYYY",    "DD/MM/YY",
-	"MM/DD/YY",    "DD.MM.YY",       "DD-Mon-YYYY", "DD Mon YYYY",   "DD/Mon/YYYY",
-	"DDMonYYYY",   "DD-Mon-YY",      "DD Mon YY",   "DD Month YYYY", "Mon DD, YYYY",
-	"Mon DD YYYY", "Month DD, YYYY", "YYYY-Mon-DD", "Month DD YYYY",
+	"YYYY-MM-DD", "YYYY/MM/DD", "YYYY.MM.DD", "DD.MM.YYYY", "MM.DD.YYYY", "DD/MM/YYYY", "MM/DD/YYYY",
+	"DD-MM-YYYY", "MM-DD-YYYY", "DD/MM/YY", "MM/DD/YY", "DD.MM.YY", "DD. MM. YYYY", "DD-Mon-YYYY", "DD Mon YYYY",
+	"DD/Mon/YYYY", "DDMonYYYY", "DD-Mon-YY", "DD Mon YY", "DD Month YYYY", "Mon DD, YYYY", "Mon DD YYYY",
+	"Month DD, YYYY", "YYYY-Mon-DD", "Month DD YYYY", "Dy, DD Mon YYYY", "Dy DD Mon YYYY", "Dy Mon DD YYYY",
+	"Day, Month DD, YYYY", "Day, DD Month YYYY",
 };
 
 static const char *const times[] = {
-	"",
-	" HH24:MI",
-	" HH24:MI:SS",
-	" HH24:MI:SS.FF",
-	" HH24:MI:SS,FF",
-	" HH12:MI AM",
-	" HH12:MI:SS AM",
-	", HH24:MI:SS",
-	", HH12:MI:SS AM",
-	" HH24:MI:SS TZH:TZM",
-	" HH24:MI:SS TZHTZM",
-	" HH24:MI:SS.FF TZH:TZM",
+	"", " HH24:MI", " HH24:MI:SS", " HH24:MI:SS.FF", " HH24:MI:SS,FF", " HH12:MI AM", " HH12:MI:SS AM",
+	", HH24:MI", ", HH24:MI:SS", ", HH12:MI AM", ", HH12:MI:SS AM", " HH24.MI.SS", "THH24:MI:SS", ":HH24:MI:SS", " HH24:MI TZ", " HH24:MI:SS TZ",
+	" HH24:MI:SSTZ", " HH24:MI:SS.FF TZ", " HH12:MI:SS AM TZ", ":HH24:MI:SS TZ",
 };
 
-/* Adds a style, unless its source is NULL. */
+static const char *const others[] = {
+	"Mon-YYYY", "Mon YYYY", "Month YYYY", "Dy Mon DD HH24:MI:SS YYYY", "Dy Mon DD HH24:MI:SS TZ YYYY",
+	"YYYYMMDDTHH24MISS", "YYYYMMDDTHH24MISSTZ",
+};
+
+static const char *const only_if_declared[] = {
+	"YYYYMMDD", "DDMMYYYY", "MMDDYYYY", "YYYYMMDDHH24MISS", "DD-MM-YY", "MM-DD-YY", "YYYY-MM", "YYYY/MM", "MM/YYYY", "MM.YYYY", "MM-YYYY",
+	"Mon-YY", "YYYY", "epoch", "epoch_ms", "epoch_us", "epoch_ns",
+};
+
+/* Adds a template, unless its source is NULL. */
 static List *
-add_style(List *styles, const char *source, bool has_time, bool given)
+add_template(List *templates, const char *source, bool given, bool needs_type)
 {
-	SfDateStyle *style;
+	Template *added;
 
 	if (source == NULL)
-		return styles;
-	style = palloc0(sizeof(SfDateStyle));
-	style->source = source;
-	style->has_time = has_time;
-	style->given = given;
-	if (!given && (strncmp(source + 3, "MM", 2) == 0 || strncmp(source, "MM", 2) == 0))
-		style->order = source[0];
-	return sf_compile_template(source, &style->compiled) == NULL ? lappend(styles, style) : styles;
+		return templates;
+	added = palloc0(sizeof(Template));
+	added->source = source;
+	added->given = given;
+	added->needs_type = needs_type;
+	if (strncmp(source, "epoch", strlen("epoch")) == 0)
+		added->digits = source[5] == '\0' ? 10 : source[6] == 'm' ? 13 : source[6] == 'u' ? 16 : 19;
+	added->has_time = added->digits > 0 || strstr(source, "HH") != NULL;
+	if (!given && strstr(source, "DD") != NULL && strstr(source, "MM") != NULL && source[0] != 'Y')
+		added->order = source[0];
+	return sf_compile_template(source, &added->compiled) ? templates : lappend(templates, added);
 }
 
-/* The profile of a column with no values yet. Columns may share its list, which is not changed. */
+/* Returns the usual templates, which are compiled once for the session. */
+static List *
+usual_templates(void)
+{
+	static List *usual;
+	MemoryContext outer;
+	List *templates = NIL;
+
+	if (usual != NIL)
+		return usual;
+	outer = MemoryContextSwitchTo(TopMemoryContext);
+	for (size_t day = 0; day < lengthof(days); day++)
+		for (size_t time = 0; time < lengthof(times); time++)
+			templates = add_template(templates, psprintf("%s%s", days[day], times[time]), false, false);
+	for (size_t i = 0; i < lengthof(others); i++)
+		templates = add_template(templates, others[i], false, false);
+	for (size_t i = 0; i < lengthof(only_if_declared); i++)
+		templates = add_template(templates, only_if_declared[i], false, true);
+	MemoryContextSwitchTo(outer);
+	return usual = templates;
+}
+
+/* Returns the profile of a column with no values yet. Any number of columns may share its parts. */
 SfDateProfile
 sf_date_profile(const SfValueOptions *given)
 {
-	SfDateProfile profile = {.iso = true};
+	List *own = add_template(NIL, given->date_format, true, false);
 
-	profile.fitting = add_style(NIL, given->date_format, false, true);
-	profile.fitting = add_style(profile.fitting, given->timestamp_format, true, true);
-	profile.has_given = profile.fitting != NIL;
-	for (size_t day = 0; day < lengthof(days); day++)
-		for (size_t time = 0; time < lengthof(times); time++)
-			profile.fitting = add_style(profile.fitting, psprintf("%s%s", days[day], times[time]),
-										time > 0, false);
-	return profile;
+	own = add_template(own, given->timestamp_format, true, false);
+	if (given->date_format != NULL)
+		((Template *) linitial(own))->has_time = false;
+	if (given->timestamp_format != NULL)
+		((Template *) llast(own))->has_time = true;
+	return (SfDateProfile){.has_given = own != NIL,
+						   .fitting = list_concat_copy(own, usual_templates()),
+						   .zones = palloc0(sizeof(SfKnownZones)),
+						   .iso = true};
 }
 
-/* Would a timestamp round away digits of this value's seconds? */
+/* Returns whether the server knows a timestamp's zone, if that is given by name. */
+static bool
+admit_zone(SfDateProfile *profile, const SfTimestamp *timestamp)
+{
+	const char *name = timestamp->zone_name;
+	uint32 len = timestamp->zone_name_len;
+	char **slot;
+
+	if (timestamp->zone != SF_ZONE_NAME)
+		return true;
+	slot = &profile->zones->names[hash_bytes((const uint8 *) name, (int) len) % ZONE_SLOTS];
+	if (*slot == NULL || strncmp(*slot, name, len) != 0 || (*slot)[len] != '\0')
+	{
+		if (!sf_is_zone_name(name, len, session_timezone))
+			return false;
+		*slot = *slot != NULL ? repalloc(*slot, len + 1) : palloc(len + 1);
+		memcpy(*slot, name, len);
+		(*slot)[len] = '\0';
+	}
+	if (profile->abbreviation == NULL && memchr(name, '/', len) == NULL &&
+		pg_strcasecmp(*slot, "UTC") != 0 && pg_strcasecmp(*slot, "GMT") != 0)
+		profile->abbreviation = pstrdup(*slot);
+	return true;
+}
+
+/* Returns whether a timestamp would round away digits of this value's seconds. */
 static bool
 is_too_precise(const char *text, uint32 len)
 {
@@ -87,31 +165,57 @@ is_too_precise(const char *text, uint32 len)
 	return false;
 }
 
-/* Does a value follow a style? With a short year and points, 1.2.10 is more likely a version. */
+/* Returns whether a value follows a template. */
 static bool
-follows(const SfDateStyle *style, const char *text, uint32 len)
+follows(SfDateProfile *profile, const Template *template, const char *text, uint32 len)
 {
 	SfTimestamp timestamp;
 
-	return sf_match_layout(&style->compiled.layout, text, len, &timestamp) ||
-		   (sf_match_template(&style->compiled, text, len, &timestamp) &&
-			(style->given || len >= strlen("DD.MM.YY") || style->source[2] != '.'));
+	if (template->needs_type && !OidIsValid(profile->declared))
+		return false;
+
+	/* Any integer is a count since 1970, so only its size tells that it is one, and its unit. */
+	if (template->digits > 0 && !(template->given && OidIsValid(profile->declared)) &&
+		template->digits - sf_count_digits(text, text + len) > 1)
+		return false;
+
+	/* With a short year and points, 1.2.10 is more likely a version. */
+	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' && !template->needs_type)
+		return false;
+	return sf_match_layout(&template->compiled.layout, text, len, &timestamp) ||
+		   (sf_match_template(&template->compiled, text, len, &timestamp) &&
+			admit_zone(profile, &timestamp));
 }
 
-/* Those of some styles that a value follows: the same list, if it follows all. */
-static List *
-narrow(List *styles, const char *text, uint32 len)
+/* Returns whether a value follows a template that the caller gave, even if it is a number too. */
+bool
+sf_follows_given_format(SfDateProfile *profile, const char *text, uint32 len)
 {
+	for (int i = 0; i < list_length(profile->fitting); i++)
+	{
+		const Template *template = list_nth(profile->fitting, i);
+
+		if (template->given && len <= LONGEST_DATE && follows(profile, template, text, len))
+			return true;
+	}
+	return false;
+}
+
+/* Returns those of the profile's templates that a value follows: the same list, if it is all. */
+static List *
+narrow(SfDateProfile *profile, const char *text, uint32 len)
+{
+	List *templates = profile->fitting;
 	List *fitting = NIL;
 	int count = 0;
 
-	while (count < list_length(styles) && follows(list_nth(styles, count), text, len))
+	while (count < list_length(templates) && follows(profile, list_nth(templates, count), text, len))
 		count++;
-	if (count == list_length(styles))
-		return styles;
-	for (int i = 0; i < list_length(styles); i++)
-		if (follows(list_nth(styles, i), text, len))
-			fitting = lappend(fitting, list_nth(styles, i));
+	if (count == list_length(templates))
+		return templates;
+	for (int i = 0; i < list_length(templates); i++)
+		if (follows(profile, list_nth(templates, i), text, len))
+			fitting = lappend(fitting, list_nth(templates, i));
 	return fitting;
 }
 
@@ -121,7 +225,7 @@ admit_iso(SfDateProfile *profile, const char *text, uint32 len)
 {
 	SfTimestamp timestamp;
 
-	if (!sf_parse_timestamp(text, len, &timestamp) ||
+	if (!(sf_parse_timestamp(text, len, &timestamp) || (sf_parse_zoned_timestamp(text, len, &timestamp) && admit_zone(profile, &timestamp))) ||
 		(timestamp.zone == SF_ZONE_NONE ? profile->with_zone : profile->without_zone))
 		return false;
 	profile->has_time |= len > strlen("YYYY-MM-DD");
@@ -130,7 +234,7 @@ admit_iso(SfDateProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
-/* Drops the styles that a value does not fit. If it fits none, it drops nothing and fails. */
+/* Drops the templates that a value does not fit. If it fits none, it drops nothing and fails. */
 bool
 sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 {
@@ -140,7 +244,7 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 	if (len < SHORTEST_DATE || len > LONGEST_DATE || is_too_precise(text, len))
 		return false;
 	iso = profile->iso && admit_iso(profile, text, len);
-	fitting = narrow(profile->fitting, text, len);
+	fitting = narrow(profile, text, len);
 	if (!iso && fitting == NIL)
 		return false;
 	profile->iso = iso;
@@ -174,14 +278,14 @@ sf_admit_dates(SfDateProfile *profile, const SfFields *fields, int row, int nrow
 	return row;
 }
 
-/* The first style in which the day or the month, as order says, comes first; else NULL. */
-static const SfDateStyle *
-style_with_order(const SfDateProfile *profile, char order)
+/* Returns the first template in which the day or the month, as order says, comes first; or NULL. */
+static const Template *
+template_with_order(const SfDateProfile *profile, char order)
 {
 	ListCell *cell;
 
 	foreach (cell, profile->fitting)
-		if (((SfDateStyle *) lfirst(cell))->order == order)
+		if (((Template *) lfirst(cell))->order == order)
 			return lfirst(cell);
 	return NULL;
 }
@@ -191,24 +295,26 @@ void
 sf_note_date_habits(const SfDateProfile *profile, SfHabits *habits)
 {
 	habits->day_first +=
-		(style_with_order(profile, 'D') != NULL) - (style_with_order(profile, 'M') != NULL);
+		(template_with_order(profile, 'D') != NULL) - (template_with_order(profile, 'M') != NULL);
 }
 
-/* The option that takes a style. */
+/* Returns the option that takes a column's template. */
 static const char *
-option_of(const SfDateStyle *style)
+option_of(const SfDateProfile *profile, bool has_time)
 {
-	return style->has_time ? "timestamp_format" : "date_format";
+	if (OidIsValid(profile->declared))
+		has_time = profile->declared != DATEOID;
+	return has_time ? "timestamp_format" : "date_format";
 }
 
 /* Chooses for 03/04/2021: as in other columns, else day first where the file looks European. */
-static const SfDateStyle *
-choose_style(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
+static const Template *
+choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
 			 const SfHabits *habits)
 {
-	const SfDateStyle *chosen = linitial(profile->fitting);
-	const SfDateStyle *by_day = style_with_order(profile, 'D');
-	const SfDateStyle *by_month = style_with_order(profile, 'M');
+	const Template *chosen = linitial(profile->fitting);
+	const Template *by_day = template_with_order(profile, 'D');
+	const Template *by_month = template_with_order(profile, 'M');
 	bool day_first;
 
 	if (chosen->given || by_day == NULL || by_month == NULL)
@@ -221,8 +327,19 @@ choose_style(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile 
 			 psprintf("column \"%s\" is read with the %s first, as %s", column->name,
 					  day_first ? "day" : "month", chosen->source),
 			 psprintf("If the %s comes first, set %s '%s'.", day_first ? "month" : "day",
-					  option_of(chosen), (day_first ? by_month : by_day)->source));
+					  option_of(profile, chosen->has_time), (day_first ? by_month : by_day)->source))->names_rival = true;
 	return chosen;
+}
+
+/* Says which zone an abbreviation is taken for, since the setting decides that. */
+static void
+explain_zone(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile)
+{
+	if (profile->abbreviation != NULL)
+		sf_add_notice(guess,
+					  psprintf("in column \"%s\", %s is the zone that the server knows by that name",
+							   column->name, profile->abbreviation),
+					  "If the file means another, set timezone_abbreviations.");
 }
 
 /* Gives a column its type and template. It stays text if a given template is in the way. */
@@ -231,23 +348,29 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 			  const SfHabits *habits)
 {
 	const char *stamp = sf_is_given(guess, "timezone") ? "timestamptz" : "timestamp";
-	const SfDateStyle *style;
+	const Template *chosen;
+	const char *option;
 
-	if (profile->iso && !sf_is_given(guess, profile->has_time ? "timestamp_format" : "date_format"))
+	explain_zone(guess, column, profile);
+	if (profile->iso && !sf_is_given(guess, option_of(profile, profile->has_time)))
 	{
 		column->type = !profile->has_time ? "date" : profile->with_zone ? "timestamptz" : stamp;
 		return;
 	}
 	if (profile->fitting == NIL)
 		return;
-	style = choose_style(guess, column, profile, habits);
-	column->type = !style->has_time ? "date" : strstr(style->source, "TZH") ? "timestamptz" : stamp;
-	if (style->given)
+	chosen = choose_template(guess, column, profile, habits);
+	option = option_of(profile, chosen->has_time);
+	if (chosen->has_time && (chosen->digits > 0 || strstr(chosen->source, "TZ") != NULL))
+		column->type = "timestamptz";
+	else
+		column->type = chosen->has_time ? stamp : "date";
+	if (chosen->given && !OidIsValid(profile->declared))
 		return;
-	column->options = sf_with_option(column->options, option_of(style), style->source);
-	if (strstr(style->source, "YYYY") == NULL)
+	column->options = sf_with_option(column->options, option, chosen->source);
+	if (strstr(chosen->source, "YYYY") == NULL && chosen->digits == 0)
 		sf_add_notice(guess,
-				 psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
-						  column->name, style->source),
-				 psprintf("If that is wrong, set %s, or make the column text.", option_of(style)));
+					  psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
+							   column->name, chosen->source),
+					  psprintf("If that is wrong, set %s, or make the column text.", option));
 }

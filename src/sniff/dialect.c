@@ -1,21 +1,27 @@
 /*
  * dialect.c
- *		Guessing the format, delimiter, quote and escape, by trying each on the sample.
+ *		Guessing the delimiter, quote and escape, by splitting the sample with each candidate.
+ *
+ * A candidate scores well if it gives rows of one width whose fields look like whole values.
  */
 #include "postgres.h"
 
 #include "utils/memutils.h"
 
+#include "sniff/formats.h"
 #include "sniff/sample.h"
 
-#define TRIAL_ROWS 200
+#define SCORED_ROWS 200
 
-/* A delimiter that rates no better than this is taken for part of one column's text. */
-#define LEAST_RATING 0.5
+/* A delimiter that scores no better than this is taken for part of one column's text. */
+#define LEAST_SCORE 0.5
+
+/* How much a title or a note counts beside a row of the table. */
+#define TITLE_WEIGHT 0.2
 
 typedef struct Delimiter
 {
-	const char *text;
+	char *text;
 	double weight;
 	bool common_in_text; /* so it must split every line alike */
 } Delimiter;
@@ -28,155 +34,193 @@ static const Delimiter delimiters[] = {
 	{":", 0.7, true},   {" ", 0.65, true},
 };
 
-/* How well a syntax suits the sample. */
-typedef struct Trial
+/* A dialect, and how well it suits the sample. */
+typedef struct Candidate
 {
-	SfSyntax syntax;
-	double rating; /* from 0 to 1 */
+	SfOptions options;
+	double score; /* from 0 to 1 */
 	int nrows;
 	int width;
-	int nfitting;    /* rows of that width */
+	int first_width; /* of the first row */
+	int nfitting;    /* rows of the usual width */
 	int nquoted;     /* rows with a field that is well quoted */
 	int nmalformed;  /* rows with one that is not */
 	int nnumbers;    /* fields */
 	int nvalues;     /* fields that are numbers or dates */
-	bool first_fits; /* the first row has that width */
 	bool needs_quotes;
-} Trial;
+} Candidate;
 
-/* How much a field looks like one whole value, from 0 to 1. */
+/* Returns how much a field looks like one whole value, from 0 to 1. */
 static double
-rate_cell(const SfCell *cell)
+score_field(const SfSampleField *field)
 {
-	const char *comma = strchr(cell->text, ',');
+	const char *comma = strchr(field->text, ',');
 
-	if (cell->kind == SF_CELL_EMPTY)
+	if (field->kind == SF_FIELD_EMPTY)
 		return 0.9;
-	if (cell->quoted || cell->kind != SF_CELL_TEXT)
+	if (field->quoted || field->kind != SF_FIELD_TEXT)
 		return 1;
-	if (cell->text[0] == '"' || strpbrk(cell->text, "\t\x01\x1f") != NULL)
+	if (field->text[0] == '"' || strpbrk(field->text, "\t\x01\x1f") != NULL)
 		return 0;
-	if (strpbrk(cell->text, ";|") != NULL || (comma != NULL && comma[1] != ' '))
+	if (strpbrk(field->text, ";|") != NULL || (comma != NULL && comma[1] != ' '))
 		return 0.5;
 	return 1;
 }
 
-/* The same for a record, which should also have the usual width. */
+/* Scores a row likewise, which should also have the usual width, and adds it to the counts. */
 static double
-rate_row(const SfSampleRow *row, Trial *trial)
+score_row(const SfSampleRow *row, Candidate *candidate)
 {
 	int width = sf_row_width(row);
+	int nnumbers = sf_count_fields(row, SF_FIELD_NUMBER);
 	double sum = 0;
+	double score;
 
 	for (int i = 0; i < width; i++)
-	{
-		sum += rate_cell(sf_row_cell(row, i));
-		trial->nnumbers += sf_row_cell(row, i)->kind == SF_CELL_NUMBER;
-		trial->nvalues += sf_row_cell(row, i)->kind >= SF_CELL_NUMBER;
-	}
-	trial->nfitting += width == trial->width;
-	trial->nquoted += row->quoted > 0;
-	trial->nmalformed += row->malformed;
-	trial->needs_quotes |= row->needs_quotes;
-	if (width == 1 && trial->width > 1)
+		sum += score_field(sf_row_field(row, i));
+	candidate->nnumbers += nnumbers;
+	candidate->nvalues += nnumbers + sf_count_fields(row, SF_FIELD_VALUE);
+	candidate->nfitting += width == candidate->width;
+	candidate->nquoted += row->quoted > 0;
+	candidate->nmalformed += row->malformed;
+	candidate->needs_quotes |= row->needs_quotes;
+	if (width == 1 && candidate->width > 1)
 		return 0;
-	return (0.5 + 0.5 * sum / width) * (width == trial->width ? 1 : 0.6) *
-		   (!row->malformed  ? 1
-			: row->multiline ? 0.1
-							 : 0.7);
+	score = (0.5 + 0.5 * sum / width) * (width == candidate->width ? 1 : 0.6);
+	if (row->malformed)
+		return score * (row->multiline ? 0.1 : 0.7);
+	return score;
 }
 
-/* Rates all rows. Titles and notes, above and below the table, count for little. */
+/* Scores all rows. Those above the first row of the usual width or below the last count little. */
 static void
-rate_rows(List *rows, Trial *trial)
+score_rows(List *rows, Candidate *candidate)
 {
 	int first = 0;
-	int end = list_length(rows);
+	int last = list_length(rows) - 1;
+	int nsplit = 0;
 	double sum = 0;
+	double weights = 0;
 
-	trial->nrows = end;
-	trial->width = sf_usual_width(rows);
-	while (trial->width > 1 && sf_row_width(sf_row_at(rows, first)) == 1)
+	candidate->nrows = list_length(rows);
+	candidate->width = sf_usual_width(rows);
+	candidate->first_width = rows != NIL ? sf_row_width(sf_row_at(rows, 0)) : 0;
+	while (first < last && sf_row_width(sf_row_at(rows, first)) != candidate->width)
 		first++;
-	while (trial->width > 1 && sf_row_width(sf_row_at(rows, end - 1)) == 1)
-		end--;
-	for (int i = 0; i < trial->nrows; i++)
-		sum += rate_row(sf_row_at(rows, i), trial);
-	trial->first_fits = first == 0;
-	if (end - first > 1 || trial->nrows == 1)
-		trial->rating = sum / (end - first + 0.2 * (trial->nrows - (end - first)));
+	while (last > first && sf_row_width(sf_row_at(rows, last)) != candidate->width)
+		last--;
+	for (int i = 0; i < candidate->nrows; i++)
+	{
+		double weight = i < first || i > last ? TITLE_WEIGHT : 1;
+
+		sum += weight * score_row(sf_row_at(rows, i), candidate);
+		weights += weight;
+		nsplit += sf_row_width(sf_row_at(rows, i)) > 1 || candidate->width == 1;
+	}
+	if (nsplit > 1 || candidate->nrows == 1)
+		candidate->score = sum / weights;
 }
 
 /* Splits the sample one way. Lines that may be comments are left out, unless all are such. */
-static Trial
-try_syntax(const SfSample *sample, SfSyntax syntax)
+static Candidate
+try_dialect(const SfSample *sample, SfOptions options)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw trial", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext outer = MemoryContextSwitchTo(context);
-	Trial trial = {.syntax = syntax};
-	List *rows = sf_sample_rows(sample, &syntax, TRIAL_ROWS);
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw dialect", ALLOCSET_DEFAULT_SIZES));
+	Candidate candidate = {.options = options};
+	List *rows = sf_sample_rows(sample, &options, SCORED_ROWS);
 
-	syntax.comment = NULL;
+	options.comment = NULL;
 	if (list_length(rows) < 2)
-		rows = sf_sample_rows(sample, &syntax, TRIAL_ROWS);
-	rate_rows(rows, &trial);
-	MemoryContextSwitchTo(outer);
-	MemoryContextDelete(context);
-	return trial;
+		rows = sf_sample_rows(sample, &options, SCORED_ROWS);
+	score_rows(rows, &candidate);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return candidate;
 }
 
-/* The same with another quote and escape. */
-static Trial
-try_quote(const SfSample *sample, SfSyntax syntax, char quote, char escape)
+/* Does the same with another quote and escape. */
+static Candidate
+try_quote(const SfSample *sample, SfOptions options, char *quote, char *escape)
 {
-	syntax.quote = quote;
-	syntax.escape = escape;
-	return try_syntax(sample, syntax);
+	options.quote = quote;
+	options.escape = escape;
+	return try_dialect(sample, options);
 }
 
-/* The best quoting for a delimiter. Anything but the usual has to be borne out by the sample. */
-static Trial
-try_quotes(const SfGuess *guess, const SfSample *sample, SfSyntax syntax)
+/* Returns the best quoting for a delimiter. All but the usual must be borne out by the sample. */
+static Candidate
+try_quotes(const SfGuess *guess, const SfSample *sample, SfOptions options)
 {
-	Trial best = try_syntax(sample, syntax);
-	Trial other;
+	static char *const rare_quotes[] = {"'", "~"};
+	Candidate best = try_dialect(sample, options);
+	Candidate other;
 
-	if (syntax.quote != '\0' && !sf_is_given(guess, "escape") &&
-		strstr(sample->text, (char[]){'\\', syntax.quote, '\0'}) != NULL &&
-		(other = try_quote(sample, syntax, syntax.quote, '\\')).rating > best.rating)
+	if (options.quote[0] != '\0' && !sf_is_given(guess, "escape") && !options.backslash_escapes &&
+		strstr(sample->text, psprintf("\\%s", options.quote)) != NULL &&
+		(other = try_quote(sample, options, options.quote, "\\")).score > best.score)
 		best = other;
-	if (syntax.backslashes || sf_is_given(guess, "quote") || sf_is_given(guess, "escape"))
+	if (options.format == SF_FORMAT_TEXT || sf_is_given(guess, "quote") ||
+		sf_is_given(guess, "escape"))
 		return best;
 
-	for (const char *quote = "'~"; *quote != '\0' && !best.needs_quotes; quote++)
+	for (size_t i = 0; i < lengthof(rare_quotes) && !best.needs_quotes; i++)
 	{
-		if (strchr(sample->text, *quote) == NULL || strchr(syntax.delimiter, *quote) != NULL)
+		if (!strstr(sample->text, rare_quotes[i]) || strstr(options.delimiter, rare_quotes[i]))
 			continue;
-		other = try_quote(sample, syntax, *quote, *quote);
-		if (other.nmalformed == 0 && other.nquoted > best.nquoted && other.rating >= best.rating &&
+		other = try_quote(sample, options, rare_quotes[i], rare_quotes[i]);
+		if (other.nmalformed == 0 && other.nquoted > best.nquoted && other.score >= best.score &&
 			(other.nquoted * 2 >= other.nrows || other.nfitting > best.nfitting))
 			best = other;
 	}
-	if (best.nmalformed > 0 && !best.needs_quotes &&
-		(other = try_quote(sample, syntax, '\0', '\0')).rating > best.rating)
-		best = other;
+
+	/* MySQL quotes all strings or none, and if none, it leaves the quotes in them as they are. */
+	other = options.backslash_escapes || (best.nmalformed > 0 && !best.needs_quotes)
+				? try_quote(sample, options, "", "")
+				: best;
+	if (other.score > best.score || (options.backslash_escapes && best.nquoted == 0))
+		return other;
 	return best;
 }
 
-/* Would a delimiter only cut up the values of a single column, such as 2,50 or 12:30:00? */
-static bool
-cuts_values(const Delimiter *delimiter, const Trial *split, const Trial *single)
+/* Returns the best way to read the sample with a delimiter. */
+static Candidate
+try_delimiter(const SfGuess *guess, const SfSample *sample, SfOptions options, char *delimiter)
 {
-	if (delimiter->common_in_text)
-		return split->nfitting < split->nrows || split->nnumbers == 0 || split->nrows < 2 ||
-			   single->nvalues * 2 > single->nrows ||
-			   (split->width < 3 && split->nnumbers < split->nrows - 1);
-	return !split->first_fits && single->nvalues == single->nrows - 1;
+	uint32 uses = guess->backslashes | sf_find_backslashes(sample->text, sample->len, delimiter);
+	bool is_csv = options.format == SF_FORMAT_CSV;
+	Candidate best;
+	Candidate other;
+
+	options.delimiter = delimiter;
+	options.backslash_escapes |=
+		is_csv && sf_judge_backslashes(guess, uses, delimiter) == SF_BACKSLASH_MYSQL;
+	best = try_quotes(guess, sample, options);
+	if (!is_csv || options.backslash_escapes || !sf_may_need_escapes(uses) ||
+		sf_judge_backslashes(guess, uses | SF_ESCAPES_NEEDED, delimiter) != SF_BACKSLASH_MYSQL)
+		return best;
+	options.backslash_escapes = true;
+	other = try_quotes(guess, sample, options);
+	return other.nfitting == other.nrows && best.nfitting < best.nrows ? other : best;
 }
 
-/* The delimiter that a first line such as sep=; announces, or NULL. */
-static const char *
+/* Returns whether a delimiter would only cut up one column's values, such as 2,50 or 12:30:00. */
+static bool
+cuts_values(const Delimiter *delimiter, const Candidate *split, const Candidate *single)
+{
+	bool short_header = split->first_width == split->width - 1;
+
+	if (!delimiter->common_in_text)
+		return split->first_width == 1 && single->nvalues == single->nrows - 1;
+	if (split->nfitting + short_header < split->nrows || split->nrows < 2)
+		return true;
+	if (split->nquoted == split->nrows && split->nmalformed == 0)
+		return false;
+	return split->nnumbers == 0 || single->nvalues * 2 > single->nrows ||
+		   (split->width < 3 && (short_header || split->nnumbers < split->nrows - 1));
+}
+
+/* Returns the delimiter that a first line such as sep=; announces, or NULL. */
+static char *
 announced_delimiter(const SfSample *sample)
 {
 	const char *p = sample->text + (sample->text[0] == '"');
@@ -186,8 +230,8 @@ announced_delimiter(const SfSample *sample)
 	return pnstrdup(p + 4, 1);
 }
 
-/* A delimiter for a file of one column: one that the sample lacks. */
-static const char *
+/* Returns a delimiter for a file of one column: one that the sample lacks. */
+static char *
 unused_delimiter(const SfSample *sample)
 {
 	if (strchr(sample->text, ',') == NULL)
@@ -195,118 +239,94 @@ unused_delimiter(const SfSample *sample)
 	return strchr(sample->text, '\t') == NULL ? "\t" : "\x1f";
 }
 
-/* The best of all delimiters, or a single column. */
-static Trial
-try_delimiters(const SfGuess *guess, const SfSample *sample, SfSyntax syntax)
+/* Returns the best of all delimiters, or else a single column. */
+static Candidate
+try_delimiters(const SfGuess *guess, const SfSample *sample, SfOptions options)
 {
-	double best_rating = LEAST_RATING;
-	Trial single;
-	Trial best;
+	Candidate single = try_delimiter(guess, sample, options, unused_delimiter(sample));
+	Candidate best = single;
+	double best_score = LEAST_SCORE;
 
-	syntax.delimiter = unused_delimiter(sample);
-	best = single = try_quotes(guess, sample, syntax);
 	for (size_t i = 0; i < lengthof(delimiters); i++)
 	{
-		Trial trial;
+		const Delimiter *delimiter = &delimiters[i];
+		Candidate candidate;
 
-		syntax.delimiter = delimiters[i].text;
-		if (strstr(sample->text, syntax.delimiter) == NULL ||
-			(syntax.quote != '\0' && strchr(syntax.delimiter, syntax.quote) != NULL))
+		if (!strstr(sample->text, delimiter->text) || strpbrk(delimiter->text, options.quote))
 			continue;
-		trial = try_quotes(guess, sample, syntax);
-		if (trial.width > 1 && trial.rating * delimiters[i].weight > best_rating &&
-			!cuts_values(&delimiters[i], &trial, &single))
+		candidate = try_delimiter(guess, sample, options, delimiter->text);
+		if (candidate.width > 1 && candidate.score * delimiter->weight > best_score &&
+			!cuts_values(delimiter, &candidate, &single))
 		{
-			best = trial;
-			best_rating = trial.rating * delimiters[i].weight;
+			best = candidate;
+			best_score = candidate.score * delimiter->weight;
 		}
 	}
 	return best;
 }
 
-/* Is every backslash one that COPY would write? proven is set by a \N or \. that stands alone. */
-static bool
-has_copy_escapes(const SfSample *sample, bool *proven)
-{
-	const char *p = strchr(sample->text, '\\');
-	bool any = *proven || p != NULL;
-
-	for (; p != NULL && p[1] != '\0'; p = strchr(p + 2, '\\'))
-	{
-		if ((p[1] == 'N' || p[1] == '.') && strchr("\t\r\n", p[2]) != NULL &&
-			(p == sample->text || strchr("\t\r\n", p[-1]) != NULL))
-			*proven = true;
-		else if (strchr("\\bfnrtv", p[1]) == NULL)
-			return false;
-	}
-	return any;
-}
-
-/* Is it PostgreSQL's text format? Without proof, backslashes are kept: that loses nothing. */
-static bool
-is_text_format(SfGuess *guess, const SfSample *sample, const Trial *trial)
-{
-	bool proven = guess->copy_markers;
-
-	if (sf_is_given(guess, "format"))
-		return trial->syntax.backslashes;
-	if (strcmp(trial->syntax.delimiter, "\t") != 0 || trial->needs_quotes ||
-		sf_is_given(guess, "quote") || sf_is_given(guess, "escape") ||
-		sf_is_given(guess, "stray_quotes") || !has_copy_escapes(sample, &proven))
-		return false;
-	proven &= !guess->odd_escapes;
-	if (!proven)
-		sf_add_notice(guess, "backslashes are read as data",
-				 "If they are escapes, as in COPY's text format, set format 'text'.");
-	return proven;
-}
-
-/* Writes the quote and the escape, where they are not the usual ones. */
+/* Sets the quote and the escape, where they are not the usual ones. */
 static void
-keep_quoting(SfGuess *guess, const SfSyntax *syntax)
+keep_quoting(SfGuess *guess, const SfOptions *best)
 {
-	if (syntax->quote != '"' && sf_guess_option(guess, "quote", (char[]){syntax->quote, '\0'}))
+	if (strcmp(best->quote, "\"") != 0 && sf_guess_option(guess, "quote", best->quote))
 	{
-		if (syntax->quote == '\0')
+		if (best->quote[0] != '\0')
+			sf_add_notice(guess, psprintf("%s is taken for the quote", best->quote),
+						  "If it is data, set quote '\"'.");
+		else if (!best->backslash_escapes)
 			sf_add_notice(guess, "quotes do not enclose whole fields, and are read as data",
-					 "If they are meant to, set quote '\"'.");
-		else
-			sf_add_notice(guess, psprintf("%c is taken for the quote", syntax->quote),
-					 "If it is data, set quote '\"'.");
+						  "If they are meant to, set quote '\"'.");
 	}
-	if (syntax->escape != syntax->quote)
-		sf_guess_option(guess, "escape", (char[]){syntax->escape, '\0'});
+	if (strcmp(best->escape, best->quote) != 0)
+		sf_guess_option(guess, "escape", best->escape);
 }
 
-/* Sets the options format, delimiter, quote and escape. */
-void
+/* Sets the options of the best candidate. */
+static void
+keep_dialect(SfGuess *guess, const SfSample *sample, const Candidate *best)
+{
+	const char *delimiter = best->options.delimiter;
+
+	guess->needs_quotes = best->needs_quotes;
+	guess->backslashes |= sf_find_backslashes(sample->text, sample->len, delimiter);
+	if (best->options.backslash_escapes)
+		guess->backslashes |= SF_ESCAPES_NEEDED;
+	if (best->options.format == SF_FORMAT_CSV)
+		sf_keep_backslashes(guess, delimiter);
+	if (strcmp(sf_option_in(guess->options, "format"), "csv") == 0)
+		keep_quoting(guess, &best->options);
+	sf_guess_option(guess, "delimiter", delimiter);
+}
+
+/*
+ * Sets the options that say how records are split into fields. Returns false if the fields are
+ * aligned rather than delimited; the guess then has its format and its columns.
+ */
+bool
 sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 {
-	SfSyntax syntax = sf_syntax_of(sf_options_parse(guess->options));
-	const char *announced = announced_delimiter(sample);
-	bool known = sf_is_given(guess, "delimiter") || announced != NULL;
-	Trial best;
+	SfOptions options = *sf_options_parse(guess->options);
+	char *known = options.delimiter_given ? options.delimiter : announced_delimiter(sample);
+	Candidate best;
 
-	if (syntax.comment == NULL)
-		syntax.comment = "#";
-	if (announced != NULL && !sf_is_given(guess, "delimiter"))
-		syntax.delimiter = announced;
-	best = known ? try_quotes(guess, sample, syntax) : try_delimiters(guess, sample, syntax);
-	if (best.width == 1 && !known)
-		sf_add_notice(
-			guess, "no delimiter was found, so each line is one value",
-			"If there are several columns, set delimiter. Columns that are aligned with spaces "
-			"cannot be split.");
-
-	if (!known &&
-		(strcmp(best.syntax.delimiter, " ") == 0 || strcmp(best.syntax.delimiter, ":") == 0))
-		sf_add_notice(guess, psprintf("\"%s\" is taken for the delimiter", best.syntax.delimiter),
-				 "If each line is one value, set delimiter to a character that the file lacks.");
-
-	guess->needs_quotes = best.needs_quotes;
-	if (is_text_format(guess, sample, &best))
-		sf_guess_option(guess, "format", "text");
-	else
-		keep_quoting(guess, &best.syntax);
-	sf_guess_option(guess, "delimiter", best.syntax.delimiter);
+	if (options.comment == NULL)
+		options.comment = "#";
+	best = known != NULL ? try_delimiter(guess, sample, options, known)
+						 : try_delimiters(guess, sample, options);
+	if (known == NULL && (best.width == 1 || strstr(": ", best.options.delimiter) != NULL))
+	{
+		if (!sf_is_given(guess, "format") && (best.width == 1 || best.nquoted < best.nrows) &&
+			sf_guess_aligned_format(guess, sample))
+			return false;
+		if (best.width == 1)
+			sf_add_notice(guess, "no delimiter was found, so each line is one value",
+						  "If there are several columns, set delimiter, or format 'fixed'.");
+		else
+			sf_add_notice(
+				guess, psprintf("\"%s\" is taken for the delimiter", best.options.delimiter),
+				"If each line is one value, set delimiter to a character that the file lacks.");
+	}
+	keep_dialect(guess, sample, &best);
+	return true;
 }

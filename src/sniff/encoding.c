@@ -1,250 +1,206 @@
 /*
  * encoding.c
  *		Guessing a file's encoding from its words that are not ASCII.
+ *
+ * uchardet names the encoding of text that is not UTF-8. It is good on Cyrillic and CJK, but
+ * confuses the Latin code pages, so those are all read as WIN1252.
  */
 #include "postgres.h"
 
+#include <uchardet/uchardet.h>
+
 #include "catalog/namespace.h"
 #include "lib/stringinfo.h"
-#include "miscadmin.h"
 
 #include "common/printable.h"
 #include "input/files.h"
-#include "input/input.h"
-#include "input/signature.h"
-#include "sniff/guess.h"
+#include "sniff/sample.h"
 
 #define HEAD_SIZE 65536
 #define MOST_EVIDENCE (256 * 1024)
 
-/* An encoding of two bytes a character, and the first bytes of the characters in daily use. */
-typedef struct Script
-{
-	int encoding;
-	uint8 least_second;
-	uint8 common[3][2];
-} Script;
+/* uchardet names no multibyte encoding for fewer bytes, so it is given shorter text twice. */
+#define LEAST_EVIDENCE 12
 
-/* On a tie the first wins, so those with the narrower ranges come first. */
-static const Script scripts[] = {
-	{PG_EUC_KR, 0xA1, {{0xA1, 0xA1}, {0xB0, 0xC8}}},
-	{PG_EUC_JP, 0xA1, {{0xA1, 0xA1}, {0xA3, 0xA5}, {0xB0, 0xCF}}},
-	{PG_GBK, 0xA1, {{0xA1, 0xA3}, {0xB0, 0xD7}}},
-	{PG_BIG5, 0x40, {{0xA1, 0xC6}}},
-	{PG_SJIS, 0x40, {{0x81, 0x83}, {0x88, 0x98}}},
+/* uchardet's names. Of several rows with one name, the first in which the text is valid counts. */
+static const struct
+{
+	const char *name;
+	int encoding;
+} charsets[] = {
+	{"SHIFT_JIS", PG_SJIS},       {"EUC-JP", PG_EUC_JP},        {"GB18030", PG_GBK},
+	{"GB18030", PG_GB18030},      {"BIG5", PG_BIG5},            {"EUC-TW", PG_EUC_TW},
+	{"EUC-KR", PG_EUC_KR},        {"UHC", PG_EUC_KR},           {"UHC", PG_UHC},
+	{"WINDOWS-1251", PG_WIN1251}, {"MAC-CYRILLIC", PG_WIN1251}, {"KOI8-R", PG_KOI8R},
+	{"IBM866", PG_WIN866},        {"ISO-8859-5", PG_ISO_8859_5}, {"ISO-8859-7", PG_ISO_8859_7},
+	{"WINDOWS-1253", PG_WIN1253}, {"WINDOWS-1255", PG_WIN1255}, {"ISO-8859-8", PG_WIN1255},
+	{"WINDOWS-1256", PG_WIN1256}, {"TIS-620", PG_WIN874},
 };
 
-/* Moves the words that are not ASCII to the evidence. No second byte is as low as a digit. */
-static void
-keep_foreign_words(SfInput *input, bool last, StringInfo evidence)
+/* What the bytes that are not ASCII are like. */
+typedef struct ByteCounts
 {
-	const char *bytes = sf_input_next(input);
-	size_t len = sf_input_len(input);
+	int utf8;         /* valid characters */
+	int invalid;      /* bytes that are part of none */
+	int among_ascii;  /* those of them that have two ASCII letters on one side, as accents do */
+	bool not_win1252; /* one is among the five that WIN1252 leaves out */
+} ByteCounts;
+
+/*
+ * Adds the words that are not ASCII to the evidence, and returns how many bytes it has used. Words
+ * end at bytes that no encoding has as the second of a character.
+ */
+static size_t
+keep_foreign_words(const char *bytes, size_t len, bool last, StringInfo evidence)
+{
 	size_t start = 0;
 	bool foreign = false;
 
 	for (size_t i = 0; i < len; i++)
 	{
 		foreign |= IS_HIGHBIT_SET(bytes[i]) != 0;
-		if ((unsigned char) bytes[i] > '9' && !(last && i + 1 == len))
+		if ((unsigned char) bytes[i] > ';' && !(last && i + 1 == len))
 			continue;
 		if (foreign)
 			appendBinaryStringInfo(evidence, bytes + start, (int) (i + 1 - start));
 		start = i + 1;
 		foreign = false;
 	}
-	input->start += len - start > MOST_EVIDENCE ? len : start;
+	return len - start > MOST_EVIDENCE ? len : start;
 }
 
-/* Counts the characters of several bytes that are valid UTF-8, and the bytes that are not. */
-static void
-count_utf8(const StringInfoData *evidence, int *valid, int *invalid)
+/* Returns whether the two bytes from p on are ASCII letters. */
+static bool
+are_letters(const char *p)
 {
-	*valid = *invalid = 0;
+	return (uint8) ((p[0] | 0x20) - 'a') < 26 && (uint8) ((p[1] | 0x20) - 'a') < 26;
+}
+
+/* Counts the bytes of the evidence. */
+static ByteCounts
+count_bytes(const StringInfoData *evidence)
+{
+	ByteCounts counts = {0};
+
 	for (int i = 0, len; i < evidence->len; i += Max(len, 1))
 	{
-		len = pg_encoding_verifymbchar(PG_UTF8, evidence->data + i, evidence->len - i);
-		*valid += len > 1;
-		*invalid += len < 0;
+		const char *p = evidence->data + i;
+
+		len = IS_HIGHBIT_SET(*p) ? pg_encoding_verifymbchar(PG_UTF8, p, evidence->len - i) : 1;
+		counts.utf8 += len > 1;
+		counts.invalid += len < 0;
+		counts.among_ascii += len < 0 && ((i >= 2 && are_letters(p - 2)) || are_letters(p + 1));
+		counts.not_win1252 |= len < 0 && strchr("\x81\x8d\x8f\x90\x9d", *p) != NULL;
 	}
+	return counts;
+}
+
+/* Returns the encoding that uchardet names, or -1 if that is a Latin one or none. */
+static int
+ask_uchardet(const StringInfoData *evidence)
+{
+	uchardet_t detector = uchardet_new();
+	int encoding = -1;
+
+	for (int i = evidence->len < LEAST_EVIDENCE ? 2 : 1; i > 0; i--)
+		uchardet_handle_data(detector, evidence->data, evidence->len);
+	uchardet_data_end(detector);
+	for (size_t i = 0; i < lengthof(charsets) && encoding < 0; i++)
+		if (pg_strcasecmp(uchardet_get_charset(detector), charsets[i].name) == 0 &&
+			pg_encoding_verifymbstr(charsets[i].encoding, evidence->data, evidence->len) ==
+				evidence->len)
+			encoding = charsets[i].encoding;
+	uchardet_delete(detector);
+	return encoding;
 }
 
 /*
- * The share of characters that are common ones and follow another. An accented letter and the one
- * after it often make a valid character too, but seldom two in a row.
+ * Returns the likeliest encoding. Text that is mostly UTF-8 stays so, as any other would garble
+ * most of it. One that the server cannot convert gives way to the database's own.
  */
-static double
-rate_script(const Script *script, const StringInfoData *evidence)
-{
-	const uint8 *bytes = (const uint8 *) evidence->data;
-	int total = 0;
-	int common = 0;
-	int before = 1;
-
-	for (int i = 0, len; i < evidence->len; i += len, before = len)
-	{
-		len =
-			IS_HIGHBIT_SET(bytes[i])
-				? pg_encoding_verifymbchar(script->encoding, evidence->data + i, evidence->len - i)
-				: 1;
-		if (len < 0)
-			return 0;
-		total += IS_HIGHBIT_SET(bytes[i]) != 0;
-		if (len != 2 || bytes[i + 1] < script->least_second ||
-			(before != 2 && !IS_HIGHBIT_SET(bytes[i + 2])))
-			continue;
-		for (size_t range = 0; range < lengthof(script->common); range++)
-			common += bytes[i] >= script->common[range][0] && bytes[i] <= script->common[range][1];
-	}
-	return (double) common / Max(total, 1);
-}
-
-/* Cyrillic has whole words of high bytes. LATIN1 takes the five bytes that WIN1252 lacks. */
-static int
-choose_single_byte(const StringInfoData *evidence)
-{
-	const uint8 *bytes = (const uint8 *) evidence->data;
-	int high = 0;
-	int in_words = 0;
-	bool undefined = false;
-
-	for (int i = 0; i < evidence->len; i++)
-	{
-		high += IS_HIGHBIT_SET(bytes[i]) != 0;
-		in_words += i >= 2 && bytes[i] >= 0xC0 && bytes[i - 1] >= 0xC0 && bytes[i - 2] >= 0xC0;
-		undefined |= bytes[i] != 0 && strchr("\x81\x8d\x8f\x90\x9d", bytes[i]) != NULL;
-	}
-	if (in_words * 3 > high)
-		return PG_WIN1251;
-	return undefined ? PG_LATIN1 : PG_WIN1252;
-}
-
-/* The likeliest encoding. Text that is mostly UTF-8 stays so: any other would garble the most. */
 static int
 choose_encoding(const StringInfoData *evidence)
 {
-	int best = -1;
-	double best_rate = 0.7;
-	int valid;
-	int invalid;
-
-	count_utf8(evidence, &valid, &invalid);
-	if (valid >= invalid)
-		return PG_UTF8;
-	for (size_t i = 0; i < lengthof(scripts); i++)
-	{
-		double rate = rate_script(&scripts[i], evidence);
-
-		if (rate > best_rate)
-		{
-			best = scripts[i].encoding;
-			best_rate = rate;
-		}
-	}
-	return best >= 0 ? best : choose_single_byte(evidence);
-}
-
-/* A legacy encoding that the server cannot convert gives way to the database's own. */
-static int
-make_readable(int encoding)
-{
+	ByteCounts counts = count_bytes(evidence);
 	int own = GetDatabaseEncoding();
+	int encoding;
 
-	if (encoding == PG_UTF8 || own == PG_SQL_ASCII ||
-		OidIsValid(FindDefaultConversionProc(encoding, own)))
+	if (counts.utf8 >= counts.invalid)
+		return PG_UTF8;
+	encoding = counts.among_ascii * 2 > counts.invalid ? -1 : ask_uchardet(evidence);
+	if (encoding < 0)
+		encoding = counts.not_win1252 ? PG_LATIN1 : PG_WIN1252;
+	if (own == PG_SQL_ASCII || OidIsValid(FindDefaultConversionProc(encoding, own)))
 		return encoding;
-	return own;
+	return own == PG_UTF8 ? PG_WIN1252 : own;
 }
 
-/* Reads an input's head, and returns whether more may follow. */
-static bool
-fill_head(SfInput *input)
+/* Returns the likeliest encoding of some lines, or -1 if they are all ASCII. */
+int
+sf_detect_encoding(const char *bytes, size_t len)
 {
-	bool more = true;
+	StringInfo evidence = makeStringInfo();
 
-	while (more && sf_input_len(input) < HEAD_SIZE)
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-	return more;
+	keep_foreign_words(bytes, len, false, evidence);
+	return evidence->len > 0 ? choose_encoding(evidence) : -1;
 }
 
-/* The foreign words of the head, and of what follows until there are so many bytes of them. */
-static StringInfoData
-gather_evidence(SfInput *input, bool more, int wanted)
+/* Returns the foreign words of an input's head, and more until there are so many bytes of them. */
+static StringInfo
+gather_evidence(SfInput *input, int wanted)
 {
-	StringInfoData evidence;
+	StringInfo evidence = makeStringInfo();
+	bool more;
 
-	initStringInfo(&evidence);
-	keep_foreign_words(input, !more, &evidence);
-	while (more && evidence.len < wanted)
+	do
 	{
-		CHECK_FOR_INTERRUPTS();
-		more = sf_input_fill(input, HEAD_SIZE) > 0;
-		keep_foreign_words(input, !more, &evidence);
-	}
+		more = sf_fill_input(input, sf_input_len(input) + HEAD_SIZE);
+		input->start +=
+			keep_foreign_words(sf_input_next(input), sf_input_len(input), !more, evidence);
+	} while (more && evidence->len < wanted);
 	return evidence;
 }
 
-/* The encoding of an input that has no byte order mark. */
+/* Returns the encoding that a byte order mark or the pattern of UTF-16 shows, or -1. */
 static int
-examine(SfInput *input, bool whole_file)
+evident_encoding(SfInput *input)
 {
-	StringInfoData evidence;
-	bool more = fill_head(input);
-	int encoding = sf_recognise_utf16(sf_input_next(input), sf_input_len(input));
-
-	if (encoding >= 0)
-		return encoding;
-	if (memmem(sf_input_next(input), sf_input_len(input), "\0\0", 2) != NULL)
-		ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-						errmsg("file holds NUL bytes, and is not text in UTF-16"),
-						errhint("Save it as csv in UTF-8.")));
-
-	evidence = gather_evidence(input, more, whole_file ? MOST_EVIDENCE : 0);
-	return make_readable(choose_encoding(&evidence));
+	sf_fill_input(input, HEAD_SIZE);
+	return input->bom_len > 0 ? input->encoding
+							  : sf_recognise_utf16(sf_input_next(input), sf_input_len(input));
 }
 
-/* Has a file a byte order mark, or are its first words that are not ASCII in UTF-8? */
+/* Returns whether a file shows that it is not in an encoding other than UTF-8. */
 static bool
-is_unicode(SfInput *input, bool whole_file)
+contradicts(const SfGuess *guess, const char *path, int encoding)
 {
-	bool more = fill_head(input);
-	StringInfoData evidence =
-		gather_evidence(input, more, whole_file && input->bom_len == 0 ? 1 : 0);
-	int valid;
-	int invalid;
+	SfInput *input = sf_open_raw(guess, path);
+	int evident = evident_encoding(input);
+	bool differs = evident != encoding && sf_input_len(input) > 0;
 
-	count_utf8(&evidence, &valid, &invalid);
-	pfree(evidence.data);
-	return input->bom_len > 0 || (valid > 0 && invalid == 0);
-}
+	if (evident < 0 && encoding < SF_UTF16LE)
+	{
+		StringInfo evidence = gather_evidence(input, guess->sample_rows == 0);
+		ByteCounts counts = count_bytes(evidence);
 
-/* Is a file in this kind of UTF-16, or empty? */
-static bool
-is_in_utf16(SfInput *input, int encoding)
-{
-	fill_head(input);
-	if (input->bom_len > 0)
-		return input->encoding == encoding;
-	return sf_input_len(input) == 0 ||
-		   sf_recognise_utf16(sf_input_next(input), sf_input_len(input)) == encoding;
+		differs = counts.utf8 > 0 && counts.invalid == 0;
+		pfree(evidence->data);
+	}
+	sf_discard_input(input);
+	return differs;
 }
 
 /* Most encodings take any bytes, so they would garble a pattern's other files without a fault. */
 static void
-refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
+refuse_mixture(const SfGuess *guess, int encoding)
 {
-	SfOptions raw = {.encoding = PG_SQL_ASCII};
 	ListCell *cell;
 
 	foreach (cell, guess->files)
 	{
 		const char *path = ((SfFile *) lfirst(cell))->path;
 
-		if (path == guess->path)
-			continue;
-		sf_input_open(input, &raw, path);
-		if (encoding >= SF_UTF16LE ? !is_in_utf16(input, encoding)
-								   : is_unicode(input, guess->sample_rows == 0))
+		if (path != guess->path && contradicts(guess, path, encoding))
 			ereport(ERROR,
 					(errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
 					 errmsg("file looks like %s, but \"%s\" %s", sf_encoding_name(encoding),
@@ -253,21 +209,58 @@ refuse_mixture(const SfGuess *guess, SfInput *input, int encoding)
 	}
 }
 
+/* Returns the longest of the first few words of the evidence, decoded, so that it can be judged. */
+static char *
+decode_word(const StringInfoData *evidence, int encoding)
+{
+	const char *best = evidence->data;
+	int best_len = 0;
+	SfOptions options = {.encoding = encoding, .encoding_given = true};
+	SfInput *input = sf_input_create();
+
+	for (int i = 0, start = 0; i < evidence->len && start < SF_SHOWN_BYTES; i++)
+		if ((unsigned char) evidence->data[i] <= ';' || i + 1 == evidence->len)
+		{
+			int len = i - start + ((unsigned char) evidence->data[i] > ';');
+
+			if (len > best_len)
+				best = evidence->data + start;
+			best_len = Max(best_len, len);
+			start = i + 1;
+		}
+	options.invalid_bytes = SF_INVALID_REPLACE;
+	sf_input_open_bytes(input, &options, best, best_len);
+	sf_fill_input(input, (size_t) 2 * SF_SHOWN_BYTES);
+	return sf_excerpt(sf_input_next(input), sf_input_len(input));
+}
+
 /* Sets the option encoding from the file's start or from all of it. Returns whether it changed. */
 bool
 sf_guess_encoding(SfGuess *guess, bool whole_file)
 {
-	SfOptions raw = {.encoding = PG_SQL_ASCII};
 	SfInput *input;
 	int encoding;
 
 	if (sf_is_given(guess, "encoding"))
 		return false;
-	input = sf_input_create();
-	sf_input_open(input, &raw, guess->path);
-	encoding = input->bom_len > 0 ? input->encoding : examine(input, whole_file);
+	input = sf_open_raw(guess, guess->path);
+	encoding = evident_encoding(input);
+	guess->foreign_word = NULL;
+	if (encoding < 0)
+	{
+		StringInfo evidence;
+
+		if (memmem(sf_input_next(input), sf_input_len(input), "\0\0", 2) != NULL)
+			ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+							errmsg("file holds NUL bytes, and is not text in UTF-16"),
+							errhint("Save it as csv in UTF-8.")));
+		evidence = gather_evidence(input, whole_file ? MOST_EVIDENCE : 0);
+		encoding = choose_encoding(evidence);
+		if (encoding != PG_UTF8)
+			guess->foreign_word = decode_word(evidence, encoding);
+	}
+	sf_discard_input(input);
 	if (encoding != PG_UTF8)
-		refuse_mixture(guess, input, encoding);
-	sf_input_close(input);
+		refuse_mixture(guess, encoding);
 	return sf_guess_option(guess, "encoding", sf_encoding_name(encoding));
 }

@@ -1,190 +1,335 @@
 /*
  * footer.c
  *		Finding notes and totals below the last row.
+ *
+ * The options that come of it describe a footer by its content, since the next file's may be longer
+ * or missing. A last row is dropped only on evidence; one that is merely suspect draws a notice.
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/memutils.h"
 
+#include "common/option_values.h"
 #include "common/printable.h"
 #include "format/words.h"
 #include "input/files.h"
+#include "sniff/names.h"
 #include "sniff/sample.h"
 
-#define MOST_FOOTER_LINES 20
+#define MOST_FOOTER_LINES 50
+
+/* A label is cut to this many bytes. */
+#define LONGEST_LABEL 24
 
 typedef enum Verdict
 {
 	DATA,
-	EMPTY,
+	SUSPECT,
+	FILLER, /* a part of a footer only below its start */
 	NOTE,
-	TOTALS,
-	PERHAPS_TOTALS
+	TOTALS
 } Verdict;
 
-typedef struct Footer
+/* The last lines of a file, split one by one, and what the table above them is like. */
+typedef struct Tail
 {
-	int nlines;
-	const char *first_line;
-	const char *totals; /* a last row that is kept, though it could be totals */
-} Footer;
+	List *rows;
+	bool is_whole_file;
+	const SfHeading *heading;
+} Tail;
 
-/* How many of a row's fields are of a kind. */
-static int
-count_cells(const SfSampleRow *row, SfCellKind kind)
+/* Returns the value of a number in any spelling. A last mark with three digits after it groups. */
+static double
+rough_value(const char *text)
 {
-	int count = 0;
+	double value = 0;
+	int places = -1;
 
-	for (int i = 0; i < sf_row_width(row); i++)
-		count += sf_row_cell(row, i)->kind == kind;
-	return count;
+	for (const char *p = text; *p != '\0'; p++)
+		if (isdigit((unsigned char) *p))
+		{
+			value = value * 10 + (*p - '0');
+			places += places >= 0;
+		}
+		else if (*p == '.' || *p == ',')
+			places = 0;
+	if (places > 0 && places != 3)
+		value /= pow(10, places);
+	return strpbrk(text, "-(") != NULL ? -value : value;
 }
 
-/* Has a row a number, and a word for a sum? */
-bool
-sf_has_totals(const SfSampleRow *row)
+/* Returns whether some number of a row is the sum of two or more above it. */
+static bool
+has_sum(const Tail *tail, int index)
 {
-	for (int i = 0; i < sf_row_width(row); i++)
-		if (sf_says_total(sf_row_cell(row, i)->text, false))
-			return count_cells(row, SF_CELL_NUMBER) > 0;
+	const SfSampleRow *row = sf_row_at(tail->rows, index);
+
+	for (int field = 0; field < sf_row_width(row) && tail->is_whole_file; field++)
+	{
+		double sum = 0;
+		int count = 0;
+
+		for (int i = 0; i < index && sf_row_field(row, field)->kind == SF_FIELD_NUMBER; i++)
+		{
+			const SfSampleRow *above = sf_row_at(tail->rows, i);
+
+			if (field >= sf_row_width(above) || sf_row_field(above, field)->kind != SF_FIELD_NUMBER)
+				continue;
+			sum += rough_value(sf_row_field(above, field)->text);
+			count++;
+		}
+		if (count >= 2 && sum != 0 && fabs(sum - rough_value(sf_row_field(row, field)->text)) < 0.005)
+			return true;
+	}
 	return false;
 }
 
-/* A row is surely totals if the word stands in a column of values, or beside only sums and gaps. */
-static Verdict
-judge_totals(const SfSampleRow *row, const SfHeading *heading)
-{
-	if (!sf_has_totals(row))
-		return DATA;
-	if (count_cells(row, SF_CELL_TEXT) == 1 && sf_says_total(sf_row_cell(row, 0)->text, true) &&
-		(heading->kinds[0] != SF_CELL_TEXT || row->filled < heading->width))
-		return TOTALS;
-	return PERHAPS_TOTALS;
-}
-
-/* A note fills only the first field, with text that the first column would not have. */
-static Verdict
-judge_row(const SfSampleRow *row, const SfHeading *heading)
-{
-	const SfCell *first = sf_row_cell(row, 0);
-
-	if (row->filled == 0)
-		return EMPTY;
-	if (row->filled > 1)
-		return judge_totals(row, heading);
-	if (first->kind != SF_CELL_TEXT || heading->width == 1)
-		return DATA;
-	if (heading->kinds[0] != SF_CELL_TEXT || strstr(first->text, ": ") != NULL ||
-		(sf_row_width(row) == 1 && strpbrk(first->text, " `=*") != NULL))
-		return NOTE;
-	return DATA;
-}
-
-/* Cuts the last line off a sample, and returns it; NULL if it is the first, which is no footer. */
-static char *
-cut_last_line(SfSample *tail)
-{
-	char *end = memrchr(tail->text, tail->eol, tail->len);
-
-	if (end == NULL)
-		return NULL;
-	*end = '\0';
-	tail->len = end - tail->text;
-	return end + 1;
-}
-
-/* Could a line be the end of a record that began on an earlier one? */
+/* Returns whether a field is filled in every row of the table's width above an index. */
 static bool
-has_odd_quotes(const char *line, char quote)
+is_always_filled(const Tail *tail, int index, int field)
 {
-	bool odd = false;
+	for (int i = 1; i < index; i++)
+	{
+		const SfSampleRow *row = sf_row_at(tail->rows, i);
 
-	for (const char *p = line; *p != '\0'; p++)
-		odd ^= *p == quote;
-	return odd;
+		if (sf_row_width(row) >= tail->heading->width && row->filled > 0 &&
+			sf_row_field(row, field)->kind == SF_FIELD_EMPTY)
+			return false;
+	}
+	return true;
 }
 
-/* The footer of the guess's file. Empty rows are part of it only if they stand above a note. */
-static Footer
-find_footer(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+/* Returns a row's first field that is not empty. It must have one. */
+static const SfSampleField *
+first_filled(const SfSampleRow *row)
 {
-	SfSample tail = sf_sample_tail(guess);
-	Footer footer = {0};
-	int count = 0;
-	char *line;
+	int i = 0;
 
-	while ((line = cut_last_line(&tail)) != NULL && !has_odd_quotes(line, syntax->quote))
+	while (sf_row_field(row, i)->kind == SF_FIELD_EMPTY)
+		i++;
+	return sf_row_field(row, i);
+}
+
+/* Judges a row with numbers. Totals have a word for a sum, or only gaps, in place of the key. */
+static Verdict
+judge_totals(const Tail *tail, int index)
+{
+	const SfSampleRow *row = sf_row_at(tail->rows, index);
+	const SfSampleField *label = first_filled(row);
+	bool says_total = false;
+
+	if (sf_count_fields(row, SF_FIELD_NUMBER) == row->filled && label != sf_row_field(row, 0) &&
+		is_always_filled(tail, index, 0))
+		return has_sum(tail, index) ? TOTALS : SUSPECT;
+	for (int i = 0; i < sf_row_width(row); i++)
+		says_total |= sf_says_total(sf_row_field(row, i)->text, false);
+	if (!says_total)
+		return DATA;
+	if (sf_count_fields(row, SF_FIELD_TEXT) > 1 || !sf_says_total(label->text, false))
+		return SUSPECT;
+	if (tail->heading->kinds[0] != SF_FIELD_TEXT || has_sum(tail, index) ||
+		(sf_says_total(label->text, true) && row->filled < tail->heading->width))
+		return TOTALS;
+	return SUSPECT;
+}
+
+/* Returns whether text starts as the closing lines of reports do, or is a heading with a colon. */
+static bool
+reads_like_note(const char *text)
+{
+	static const char *const starts[] = {"end of ",   "generated ", "printed ", "exported ",
+										 "created ",  "copyright",  "note ",    "confidential",
+										 "report ",   "*",          "\xc2\xa9"};
+
+	for (size_t i = 0; i < lengthof(starts); i++)
+		if (pg_strncasecmp(text, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return strstr(text, ": ") != NULL || text[strlen(text) - 1] == ':';
+}
+
+/* Judges a line. A note fills only the first field, or is narrower than the table and set apart. */
+static Verdict
+judge_row(const Tail *tail, int index)
+{
+	const SfHeading *heading = tail->heading;
+	const SfSampleRow *row = sf_row_at(tail->rows, index);
+	const SfSampleField *first = sf_row_field(row, 0);
+	bool apart = row->below_blank || (index > 0 && sf_row_at(tail->rows, index - 1)->filled == 0);
+	bool narrow = sf_row_width(row) < heading->width;
+	Verdict verdict;
+
+	if (heading->width == 1)
+		return DATA;
+	if (row->filled == 0)
+		return FILLER;
+	if (row->filled == 1 && first->kind == SF_FIELD_TEXT)
 	{
-		SfSample one = {line, strlen(line), true, tail.eol, 1};
-		List *rows = sf_sample_rows(&one, syntax, 1);
-		Verdict verdict = rows == NIL ? EMPTY : judge_row(linitial(rows), heading);
+		if (heading->kinds[0] != SF_FIELD_TEXT || apart || reads_like_note(first->text) ||
+			(sf_row_width(row) == 1 && strpbrk(first->text, " `=*") != NULL))
+			return NOTE;
+		return narrow ? FILLER : is_always_filled(tail, index, 1) ? SUSPECT : DATA;
+	}
+	verdict = sf_count_fields(row, SF_FIELD_NUMBER) > 0 ? judge_totals(tail, index) : DATA;
+	if (verdict == TOTALS || !narrow)
+		return verdict;
+	return first->kind == SF_FIELD_TEXT && (apart || first->text[strlen(first->text) - 1] == ':')
+			   ? NOTE
+			   : FILLER;
+}
 
-		if (strncmp(line, "\\.", 2) == 0 || count == MOST_FOOTER_LINES)
-			return (Footer){0};
-		if (verdict == PERHAPS_TOTALS)
-			footer.totals = sf_excerpt(line, strcspn(line, "\r"));
-		if (verdict == DATA || verdict == PERHAPS_TOTALS)
+/*
+ * Splits each line by itself, since the sample may start inside quotes. Only the lines below the
+ * last one with an odd number of quotes are kept: that one may end a record that began above it.
+ */
+static Tail
+split_tail(const SfSample *sample, const SfOptions *options, const SfHeading *heading)
+{
+	Tail tail = {NIL, sample->line == 1, heading};
+	bool below_blank = false;
+
+	for (const char *p = sample->text, *end; (end = strchr(p, sample->eol)) != NULL; p = end + 1)
+	{
+		SfSampleRow *row = sf_split_record(p, end - p, sample->eol, options);
+		bool odd = false;
+
+		for (const char *c = p; c < end; c++)
+			odd ^= *c == options->quote[0];
+		if (odd || strncmp(p, "\\.", 2) == 0)
+			tail = (Tail){NIL, false, heading};
+		else if (row != NULL)
+		{
+			row->below_blank = below_blank;
+			tail.rows = lappend(tail.rows, row);
+		}
+		below_blank = row == NULL && strchr("\r\n", p[strspn(p, " ")]) != NULL;
+	}
+	return tail;
+}
+
+/* Returns a label that matches a line of a footer, and the like in other files. */
+static char *
+label_of(const SfSampleRow *row)
+{
+	const SfSampleField *field = first_filled(row);
+	const char *text = field->text;
+	int len = (int) strcspn(text, "0123456789:");
+
+	if (field->kind == SF_FIELD_NUMBER)
+		return "";
+	if (len == 0)
+		return psprintf("*%s", text + strspn(text, "0123456789"));
+	len = pg_mbcliplen(text, len + (text[len] == ':'), LONGEST_LABEL);
+	return psprintf("%.*s%s", len, text, text[len] != '\0' ? "*" : "");
+}
+
+/* Adds a label to a list that may have it. */
+static List *
+with_label(List *labels, const char *label)
+{
+	return sf_is_taken(label, labels) ? labels : lappend(labels, pstrdup(label));
+}
+
+/*
+ * Finds the footer in a file's last lines. With has_failed, a scan could not read the first of
+ * them, which is then evidence enough for a row that is otherwise only suspect.
+ */
+SfSampleFooter
+sf_find_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading,
+			   bool has_failed)
+{
+	Tail tail = split_tail(sample, options, heading);
+	int top = Max(list_length(tail.rows) - MOST_FOOTER_LINES, 0);
+	SfSampleFooter footer = {0};
+
+	for (int i = list_length(tail.rows) - 1; i >= top; i--)
+	{
+		const SfSampleRow *row = sf_row_at(tail.rows, i);
+		Verdict verdict = judge_row(&tail, i);
+
+		if (verdict == DATA || (verdict == SUSPECT && !has_failed))
+		{
+			footer.suspect = verdict == SUSPECT ? row : NULL;
+			footer.suspect_label = verdict == SUSPECT ? label_of(row) : NULL;
 			return footer;
-		count += line[strspn(line, " \r")] != '\0';
-		if (verdict != EMPTY)
-			footer.first_line = sf_excerpt(line, strcspn(line, "\r"));
-		if (footer.first_line != NULL)
-			footer.nlines = count;
-	}
-	return line == NULL ? (Footer){0} : footer;
-}
-
-/* How many of some last lines a pattern's other files can spare too. */
-static int
-count_spare_lines(const SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading, int spare)
-{
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext outer = MemoryContextSwitchTo(context);
-	SfGuess other = *guess;
-	ListCell *cell;
-
-	foreach (cell, guess->files)
-	{
-		int nlines;
-
-		other.path = ((SfFile *) lfirst(cell))->path;
-		if (spare == 0 || other.path == guess->path || ((SfFile *) lfirst(cell))->size == 0)
+		}
+		if (verdict == FILLER)
 			continue;
-		nlines = find_footer(&other, syntax, heading).nlines;
-		spare = Min(spare, nlines);
-		MemoryContextReset(context);
+
+		/* footer_notes covers a line of one field, but no word of it is known to stay the same. */
+		footer.first = row;
+		if (sf_row_width(row) > 1)
+			footer.labels = with_label(footer.labels, label_of(row));
 	}
-	MemoryContextSwitchTo(outer);
-	MemoryContextDelete(context);
-	return spare;
+
+	/* A footer needs a table above it. */
+	return has_failed || (top == 0 && !tail.is_whole_file) ? footer : (SfSampleFooter){0};
 }
 
-/* Sets skip_footer to the lines that every file can spare. */
-void
-sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading)
+/* Returns a line as a message shows it, with its file if there are several. */
+static char *
+quote_line(const SfGuess *guess, const SfSampleRow *row)
 {
-	Footer footer;
-	int spare;
+	return psprintf("\"%s\"%s", sf_excerpt(row->start, row->len),
+					list_length(guess->files) > 1 ? psprintf(" in \"%s\"", sf_printable(guess->path))
+												  : "");
+}
 
-	if (sf_is_given(guess, "skip_footer"))
+/* Adds one file's footer to the options. Only the first of each finding draws a notice. */
+static void
+keep_footer(SfGuess *guess, const SfSampleFooter *footer, List **labels, bool *has_suspect)
+{
+	if (footer->first != NULL && sf_guess_option(guess, "footer_notes", "true"))
+		sf_add_notice(guess,
+					  psprintf("the lines from %s on are taken for a footer",
+							   quote_line(guess, footer->first)),
+					  "To read to the end, set footer_notes 'false'.");
+	for (int i = 0; i < list_length(footer->labels); i++)
+		*labels = with_label(*labels, list_nth(footer->labels, i));
+	if (footer->suspect == NULL || *has_suspect)
 		return;
-	footer = find_footer(guess, syntax, heading);
-	spare = count_spare_lines(guess, syntax, heading, footer.nlines);
-	guess->totals_doubted = spare < footer.nlines || footer.totals != NULL;
-	if (spare > 0 && sf_guess_option(guess, "skip_footer", psprintf("%d", spare)))
-		sf_add_notice(guess,
-				 psprintf("the last %s taken for a footer: \"%s\"",
-						  spare == 1 ? "line is" : psprintf("%d lines are", spare),
-						  footer.first_line),
-				 "To read to the end, set skip_footer '0'.");
-	if (spare < footer.nlines)
-		sf_add_notice(
-			guess,
-			psprintf("\"%s\" is kept, as not all files end in such a footer", footer.first_line),
-			"To drop the last lines of every file, set skip_footer.");
-	if (footer.totals != NULL)
-		sf_add_notice(guess,
-				 psprintf("the last row is kept, but may hold totals: \"%s\"", footer.totals),
-				 psprintf("To leave it out, set skip_footer '%d'.", footer.nlines + 1));
+	*has_suspect = true;
+	sf_add_notice(guess,
+				  psprintf("the last row is kept, but may hold totals or a note: %s",
+						   quote_line(guess, footer->suspect)),
+				  psprintf("To leave it out, set %s.",
+						   sf_write_option(linitial(sf_with_option(
+							   NIL, "footer_labels",
+							   sf_array_literal(list_make1(footer->suspect_label)))))));
+}
+
+/* Sets footer_notes and footer_labels so that they cover the footers of all files. */
+void
+sf_guess_footer(SfGuess *guess, const SfHeading *heading)
+{
+	const SfOptions *options = sf_options_parse(guess->options);
+	MemoryContext scratch;
+	List *labels = NIL;
+	bool has_suspect = false;
+
+	if (sf_is_given(guess, "skip_footer") || sf_is_given(guess, "footer_labels") ||
+		(sf_is_given(guess, "footer_notes") && !options->footer_notes))
+		return;
+	scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
+	for (int i = 0; i < list_length(guess->files); i++)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(scratch);
+		SfSample tail;
+		SfSampleFooter footer;
+
+		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
+		tail = sf_sample_tail(guess);
+		footer = sf_find_footer(&tail, options, heading, false);
+		MemoryContextSwitchTo(outer);
+		keep_footer(guess, &footer, &labels, &has_suspect);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextDelete(scratch);
+
+	/* A report that has a footer may have totals in it another time. */
+	if (sf_option_in(guess->options, "footer_notes") != NULL && !has_suspect)
+		labels = with_label(with_label(labels, "Total"), "Grand total");
+	if (labels != NIL)
+		sf_guess_option(guess, "footer_labels", sf_array_literal(labels));
 }

@@ -1,24 +1,20 @@
 /*
  * guess.c
- *		Keeping the options, columns and doubts of an inference.
+ *		Keeping the options, columns and notices of a guess.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
 #include "commands/defrem.h"
+#include "lib/stringinfo.h"
 #include "nodes/makefuncs.h"
+#include "parser/parse_type.h"
 
 #include "common/printable.h"
 #include "sniff/guess.h"
 #include "sniff/names.h"
 
-typedef struct Notice
-{
-	const char *message;
-	const char *hint;
-} Notice;
-
-/* An option's value in a list of DefElem, or NULL. */
+/* Returns an option's value in a list of DefElem, or NULL. */
 const char *
 sf_option_in(List *options, const char *name)
 {
@@ -30,7 +26,7 @@ sf_option_in(List *options, const char *name)
 	return NULL;
 }
 
-/* A new list in which an option has this value, or is missing if that is NULL. */
+/* Returns a new list in which an option has this value, or is missing if that is NULL. */
 List *
 sf_with_option(List *options, const char *name, const char *value)
 {
@@ -43,6 +39,54 @@ sf_with_option(List *options, const char *name, const char *value)
 	if (value == NULL)
 		return result;
 	return lappend(result, makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
+}
+
+/* Returns a new list in which the changes replace the options of the same names. */
+List *
+sf_with_options(List *options, List *changes)
+{
+	ListCell *cell;
+
+	foreach (cell, changes)
+		options = sf_with_option(options, lfirst_node(DefElem, cell)->defname,
+								 defGetString(lfirst(cell)));
+	return options;
+}
+
+/* Returns whether a character should not be printed as it is. */
+static bool
+is_control(char c)
+{
+	return (unsigned char) c < ' ' || c == 0x7f;
+}
+
+/*
+ * Writes an option as in DDL. Its name must have been checked. The literal shows its control
+ * characters, and does not depend on standard_conforming_strings.
+ */
+char *
+sf_write_option(DefElem *option)
+{
+	const char *value = defGetString(option);
+	StringInfo out = makeStringInfo();
+	bool escapes = false;
+
+	for (const char *p = value; *p != '\0'; p++)
+		escapes |= is_control(*p) || *p == '\\';
+	appendStringInfo(out, "%s %s'", option->defname, escapes ? "E" : "");
+	for (const char *p = value; *p != '\0'; p++)
+	{
+		if (*p == '\t' || *p == '\n')
+			appendStringInfoString(out, *p == '\t' ? "\\t" : "\\n");
+		else if (is_control(*p))
+			appendStringInfo(out, "\\x%02x", *p);
+		else if (*p == '\'' || *p == '\\')
+			appendStringInfo(out, "%c%c", *p, *p);
+		else
+			appendStringInfoChar(out, *p);
+	}
+	appendStringInfoChar(out, '\'');
+	return out->data;
 }
 
 /* Sets or drops a table option that the caller has not given. Returns whether that changed it. */
@@ -84,6 +128,39 @@ sf_guess_column(SfGuess *guess, char *label)
 	return column;
 }
 
+/* Sets an option on a column, unless the value is NULL or the caller gave it for the table. */
+void
+sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name, const char *value)
+{
+	if (value != NULL && !sf_is_given(guess, name))
+		column->options = sf_with_option(column->options, name, value);
+}
+
+/* Returns the options with which a scan would read the guessed table. */
+SfOptions *
+sf_guessed_options(const SfGuess *guess)
+{
+	SfOptions *options = sf_options_parse(guess->options);
+	ListCell *cell;
+
+	options->root = guess->root;
+	foreach (cell, guess->columns)
+	{
+		const SfGuessedColumn *column = lfirst(cell);
+
+		sf_options_add_column(options, column->name, column->options)->has_default = true;
+	}
+	return options;
+}
+
+/* Looks up a type as SQL writes it. It is an error if there is none. */
+void
+sf_parse_type(const char *name, Oid *type, int32 *typmod)
+{
+	/* The last argument is false on 15 and NULL later, and zero is both. */
+	parseTypeString(name, type, typmod, 0);
+}
+
 /* Names a line of the file that is being looked at, and the file too if there are several. */
 char *
 sf_place(const SfGuess *guess, int64 line)
@@ -94,25 +171,12 @@ sf_place(const SfGuess *guess, int64 line)
 }
 
 /* Notes a choice that could be wrong, and in the hint the option that changes it. */
-void
+SfNotice *
 sf_add_notice(SfGuess *guess, const char *message, const char *hint)
 {
-	Notice *doubt = palloc(sizeof(Notice));
+	SfNotice *notice = palloc(sizeof(SfNotice));
 
-	*doubt = (Notice){message, hint};
-	guess->notices = lappend(guess->notices, doubt);
-}
-
-/* Raises a notice for each doubt. */
-void
-sf_raise_notices(const SfGuess *guess, const char *table)
-{
-	ListCell *cell;
-
-	foreach (cell, guess->notices)
-	{
-		const Notice *doubt = lfirst(cell);
-
-		ereport(NOTICE, (errmsg("%s: %s", table, doubt->message), errhint("%s", doubt->hint)));
-	}
+	*notice = (SfNotice){message, hint};
+	guess->notices = lappend(guess->notices, notice);
+	return notice;
 }

@@ -1,9 +1,27 @@
 /*
  * guess.h
- *		What inference has worked out about a file or pattern so far, and the steps that add to it.
+ *		The one place that guesses: what is known so far about a file or pattern, and the steps
+ *		that add to it.
+ *
+ * This folder takes files, and returns the options and columns of a table that reads them, with a
+ * notice for each choice that could be wrong. It works in three steps:
+ *
+ * 1. The layout comes from a sample (encoding.c, layout.c and what they call). Each candidate
+ *    dialect is split by the scan's own kernel and scored; titles, the header and the footer are
+ *    then told from the rows by what their fields look like.
+ * 2. The scan's own reader reads all files (check.c). A fault that an option would mend changes the
+ *    guess and starts the reading again (adjust.c). Meanwhile each column's values narrow down the
+ *    types and spellings that it can have (profile.c).
+ * 3. The finished table is read back with the scan's converters (read_back.c).
+ *
+ * Inference writes the result as DDL. A hint (hints.h) runs the same steps near a record that a
+ * scan could not read, and names what they would change. Since all reading is done by the code that
+ * scans, a guess cannot mean one thing here and another in a query.
  */
 #ifndef SF_SNIFF_GUESS_H
 #define SF_SNIFF_GUESS_H
+
+#include "nodes/parsenodes.h"
 
 #include "common/options.h"
 
@@ -11,49 +29,80 @@ typedef struct SfGuessedColumn
 {
 	char *name;
 	char *label; /* in the header, or NULL */
+	List *other_labels; /* that it has in other files */
 	const char *type;
-	List *options;    /* of DefElem */
+	List *options;      /* of DefElem */
 	bool type_is_known; /* from the format, so the values are not examined */
-	bool is_string; /* a JSON string, which is never a number, a boolean or a word for NULL */
-	bool looks_typed; /* most of the sample's values are not text */
+	Oid given_type; /* by the caller, so only their spelling is looked for; or InvalidOid */
+	bool is_string;     /* marked as a string, so never a number, a boolean or a word for NULL */
+	bool looks_typed;   /* most of the sample's values are not text */
 } SfGuessedColumn;
+
+/* How a file writes values, by the columns that can be read in only one way. Zero is no lead. */
+typedef struct SfHabits
+{
+	int decimal_comma; /* more for a comma, less for a point */
+	int day_first;
+	bool semicolons; /* delimit the fields */
+	bool commas;
+} SfHabits;
+
+typedef struct SfNotice
+{
+	const char *message;
+	const char *hint; /* names the option that changes the choice */
+	bool names_rival; /* the values can be read in a second way, which the hint gives */
+} SfNotice;
 
 typedef struct SfGuess
 {
-	List *files;           /* of SfFile */
-	const char *path;      /* of the one that is being looked at */
-	int64 sample_rows;     /* 0 for all */
-	List *given;           /* the caller's options, which nothing replaces */
-	List *options;         /* those and the inferred ones, as DefElem */
-	List *columns;         /* of SfGuessedColumn */
+	/* What the caller asks for. */
+	SfRoot root;
+	List *files;       /* of SfFile */
+	int64 sample_rows; /* 0 for all */
+	List *given;       /* options that nothing replaces, as DefElem */
+	List *types;       /* of DefElem, from a column's name or label to its type */
+	bool all_text;
+	bool types_may_miss; /* they are for several tables, so some name no column of this one */
+
+	/* The result so far. Notices are held back because a later step may start over. */
+	List *options; /* the given and the guessed ones */
+	List *columns; /* of SfGuessedColumn */
+	List *notices; /* of SfNotice */
+
+	/* What one step tells another. */
+	const char *path;      /* of the file that is being looked at */
 	bool encoding_settled; /* by all of a file, and so not to be changed again */
-	bool copy_markers;     /* the survey has met a \N or \. that stands alone */
-	bool odd_escapes;      /* it has met a backslash that COPY would not write */
+	const char *foreign_word; /* from the file, if its encoding is only a guess */
+	uint32 backslashes;    /* the uses that have been seen; see backslashes.c */
 	bool hash_rows;        /* a row or the header starts with #, which is then no comment */
-	bool totals_doubted;   /* a notice names a last row that is kept */
 	bool has_header;
-	bool header_trails; /* it has a field above the trailing delimiter's */
-	bool needs_quotes;  /* the sample has a field that could not be written without them */
-	List *notices;      /* notices, held back because a later step may start afresh */
+	bool header_trails;  /* it has a field above the trailing delimiter's */
+	bool needs_quotes;   /* the sample has a field that could not be written without them */
+	const char *null_in_text; /* a text column of the sample that holds the word NULL */
 } SfGuess;
 
 /* guess.c */
 extern const char *sf_option_in(List *options, const char *name);
 extern List *sf_with_option(List *options, const char *name, const char *value);
+extern List *sf_with_options(List *options, List *changes);
+extern char *sf_write_option(DefElem *option);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
+extern void sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name, const char *value);
+extern SfOptions *sf_guessed_options(const SfGuess *guess);
+extern void sf_parse_type(const char *name, Oid *type, int32 *typmod);
 extern char *sf_place(const SfGuess *guess, int64 line);
-extern void sf_add_notice(SfGuess *guess, const char *message, const char *hint);
-extern void sf_raise_notices(const SfGuess *guess, const char *table);
+extern SfNotice *sf_add_notice(SfGuess *guess, const char *message, const char *hint);
 
-/* The steps, in their order. The survey comes between the first two and the others. */
+/* sniff.c */
+extern void sf_sniff(SfGuess *guess, const char *pattern);
+
+/* Its steps. */
 extern bool sf_guess_encoding(SfGuess *guess, bool whole_file);
 extern void sf_guess_layout(SfGuess *guess);
-extern void sf_guess_partitions(SfGuess *guess);
-extern char *sf_write_ddl(const SfGuess *guess, const char *table, const char *server);
-
-/* infer.c */
-extern char *sf_infer(const char *table, const char *server, const char *path, List *options);
+extern void sf_guess_partitions(SfGuess *guess, const char *pattern);
+extern void sf_read_back(SfGuess *guess);
 
 #define sf_is_given(guess, name) (sf_option_in((guess)->given, name) != NULL)
 

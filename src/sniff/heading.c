@@ -1,9 +1,13 @@
 /*
  * heading.c
  *		Telling titles, the header and the first row apart.
+ *
+ * A header shows itself by labels: text above a column whose values are numbers or dates. Where all
+ * columns are text, the first full row is taken for the header if its words do not recur below.
  */
 #include "postgres.h"
 
+#include "sniff/names.h"
 #include "sniff/sample.h"
 
 /* How a row's fields compare with their columns, of which only those that are not text count. */
@@ -13,12 +17,12 @@ typedef struct Likeness
 	int values; /* of the column's kind */
 } Likeness;
 
-/* The kind that nearly all of a column's fields have, allowing for a header; else text. */
-static SfCellKind
+/* Returns the kind that nearly all of a column's fields have, allowing for a header; else text. */
+static SfFieldKind
 usual_kind(List *rows, int width, int field)
 {
-	int counts[SF_CELL_KINDS] = {0};
-	SfCellKind kind;
+	int counts[SF_FIELD_KINDS] = {0};
+	SfFieldKind kind;
 	int others;
 	ListCell *cell;
 
@@ -26,14 +30,14 @@ usual_kind(List *rows, int width, int field)
 	{
 		const SfSampleRow *row = lfirst(cell);
 
-		if (sf_row_width(row) > field && sf_row_width(row) * 2 > width &&
-			(row->filled > 1 || sf_row_cell(row, field)->kind != SF_CELL_TEXT || width == 1))
-			counts[sf_row_cell(row, field)->kind]++;
+		if (sf_row_width(row) == width &&
+			(row->filled > 1 || sf_row_field(row, field)->kind != SF_FIELD_TEXT || width == 1))
+			counts[sf_row_field(row, field)->kind]++;
 	}
-	kind = counts[SF_CELL_NUMBER] >= counts[SF_CELL_VALUE] ? SF_CELL_NUMBER : SF_CELL_VALUE;
-	others = counts[SF_CELL_TEXT] + counts[SF_CELL_NUMBER] + counts[SF_CELL_VALUE] - counts[kind];
+	kind = counts[SF_FIELD_NUMBER] >= counts[SF_FIELD_VALUE] ? SF_FIELD_NUMBER : SF_FIELD_VALUE;
+	others = counts[SF_FIELD_TEXT] + counts[SF_FIELD_NUMBER] + counts[SF_FIELD_VALUE] - counts[kind];
 	return counts[kind] >= Max(others - 1, 1) && others <= 3 + counts[kind] / 5 ? kind
-																				: SF_CELL_TEXT;
+																				: SF_FIELD_TEXT;
 }
 
 /* Compares a row with the columns. */
@@ -44,9 +48,9 @@ compare(const SfHeading *heading, const SfSampleRow *row)
 
 	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
 	{
-		SfCellKind kind = sf_row_cell(row, i)->kind;
+		SfFieldKind kind = sf_row_field(row, i)->kind;
 
-		if (heading->kinds[i] == SF_CELL_TEXT || kind < SF_CELL_TEXT)
+		if (heading->kinds[i] == SF_FIELD_TEXT || kind < SF_FIELD_TEXT)
 			continue;
 		likeness.values += kind == heading->kinds[i];
 		likeness.labels += kind != heading->kinds[i];
@@ -54,7 +58,7 @@ compare(const SfHeading *heading, const SfSampleRow *row)
 	return likeness;
 }
 
-/* Are a row's numbers two or more rising years, or four or more that count up beside a word? */
+/* Returns whether a row's numbers are rising years, or four or more that count up beside a word. */
 static bool
 is_series(const SfSampleRow *row)
 {
@@ -66,9 +70,9 @@ is_series(const SfSampleRow *row)
 	for (int i = 0; i < sf_row_width(row); i++)
 	{
 		char *end;
-		long number = strtol(sf_row_cell(row, i)->text, &end, 10);
+		long number = strtol(sf_row_field(row, i)->text, &end, 10);
 
-		if (sf_row_cell(row, i)->kind != SF_CELL_NUMBER)
+		if (sf_row_field(row, i)->kind != SF_FIELD_NUMBER)
 			continue;
 		if (*end != '\0' || number <= last)
 			return false;
@@ -79,7 +83,7 @@ is_series(const SfSampleRow *row)
 	return (years && count >= 2) || (steps && count >= 4 && row->filled > count);
 }
 
-/* Does the row at an index name the columns by years or numbers, unlike the next? */
+/* Returns whether the row at an index names the columns by years or numbers, unlike the next. */
 static bool
 has_series(List *rows, int index)
 {
@@ -87,14 +91,14 @@ has_series(List *rows, int index)
 		   !is_series(sf_row_at(rows, index + 1));
 }
 
-/* Has a row enough fields to be part of the table? */
+/* Returns whether a row has enough fields to be part of the table. */
 static bool
 is_wide(const SfHeading *heading, const SfSampleRow *row)
 {
 	return sf_row_width(row) * 2 > heading->width && row->filled >= Min(heading->width, 2);
 }
 
-/* Has a row labels where the columns have values? A data frame's index column has no label. */
+/* Returns whether a row has labels above the columns' values. A data frame's index has none. */
 static bool
 has_labels(const SfHeading *heading, const SfSampleRow *row)
 {
@@ -102,10 +106,10 @@ has_labels(const SfHeading *heading, const SfSampleRow *row)
 
 	return likeness.labels > 0 && likeness.labels >= likeness.values &&
 		   (is_wide(heading, row) || (sf_row_width(row) == 2 && heading->width == 2 &&
-									  sf_row_cell(row, 0)->text[0] == '\0'));
+									  sf_row_field(row, 0)->text[0] == '\0'));
 }
 
-/* Could a row with labels be data with a few odd values, such as <5 among numbers? */
+/* Returns whether a row with labels could be data with odd values, such as <5 among numbers. */
 static bool
 could_be_data(const SfHeading *heading, const SfSampleRow *row)
 {
@@ -113,16 +117,16 @@ could_be_data(const SfHeading *heading, const SfSampleRow *row)
 
 	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
 	{
-		const SfCell *name = sf_row_cell(row, i);
+		const SfSampleField *name = sf_row_field(row, i);
 
-		if (heading->kinds[i] != SF_CELL_TEXT && name->kind == SF_CELL_TEXT)
+		if (heading->kinds[i] != SF_FIELD_TEXT && name->kind == SF_FIELD_TEXT)
 			words +=
 				strpbrk(name->text, "0123456789") == NULL || isalpha((unsigned char) name->text[0]);
 	}
 	return compare(heading, row).values > 0 || words == 0;
 }
 
-/* Has a row so many fields filled that it cannot be a title? */
+/* Returns whether a row has so many fields filled that it cannot be a title. */
 static bool
 is_full(const SfHeading *heading, const SfSampleRow *row)
 {
@@ -130,7 +134,7 @@ is_full(const SfHeading *heading, const SfSampleRow *row)
 		   (sf_row_width(row) >= heading->width || row->filled > 2);
 }
 
-/* Does the second row fill the gaps that the first leaves beside names that span columns? */
+/* Returns whether a second row fills the gaps that the first has beside names that span columns. */
 static bool
 fills_gaps(const SfHeading *heading, const SfSampleRow *first, const SfSampleRow *second)
 {
@@ -140,16 +144,16 @@ fills_gaps(const SfHeading *heading, const SfSampleRow *first, const SfSampleRow
 		return false;
 	for (int i = 1; i < sf_row_width(first); i++)
 	{
-		if (sf_row_cell(first, i)->kind != SF_CELL_EMPTY)
+		if (sf_row_field(first, i)->kind != SF_FIELD_EMPTY)
 			continue;
-		if (sf_row_cell(second, i)->kind != SF_CELL_TEXT)
+		if (sf_row_field(second, i)->kind != SF_FIELD_TEXT)
 			return false;
 		gaps++;
 	}
 	return gaps >= 2 && second->filled < sf_row_width(second);
 }
 
-/* Is the row below the header more of it: units, or the names under a spanning one? */
+/* Returns whether the row below the header is more of it: units, or names under a spanning one. */
 static bool
 has_second_row(const SfHeading *heading, List *rows, int index)
 {
@@ -166,7 +170,7 @@ has_second_row(const SfHeading *heading, List *rows, int index)
 		   fills_gaps(heading, sf_row_at(rows, index), second);
 }
 
-/* Is a row a line of dashes, such as psql, sqlcmd and Markdown draw below the header? */
+/* Returns whether a row is a line of dashes, as psql, sqlcmd and Markdown draw below the header. */
 bool
 sf_is_rule(const SfSampleRow *row)
 {
@@ -174,7 +178,7 @@ sf_is_rule(const SfSampleRow *row)
 
 	for (int i = 0; i < sf_row_width(row); i++)
 	{
-		const char *text = sf_row_cell(row, i)->text;
+		const char *text = sf_row_field(row, i)->text;
 
 		if (text[strspn(text, "-+:")] != '\0')
 			return false;
@@ -183,30 +187,56 @@ sf_is_rule(const SfSampleRow *row)
 	return drawn;
 }
 
-/* A whole header that follows narrower rows and a blank line, as in a bank statement; or -1. */
-static int
-find_labels_below_summary(const SfHeading *heading, List *rows)
+/* Returns whether the row at an index has the table's width, and values but no labels. */
+static bool
+is_plain_row(const SfHeading *heading, List *rows, int index)
 {
-	for (int i = 1; i < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
-	{
-		const SfSampleRow *above = sf_row_at(rows, i - 1);
-		const SfSampleRow *row = sf_row_at(rows, i);
+	const SfSampleRow *row = sf_row_at(rows, Min(index, list_length(rows) - 1));
+	Likeness likeness = compare(heading, row);
 
-		if (sf_row_width(above) >= heading->width)
-			break;
-		if (sf_row_width(row) >= heading->width && row->line > above->line + 1 &&
-			!above->multiline && has_labels(heading, row) && !could_be_data(heading, row) &&
-			row->filled >= heading->width - 1 && row->filled > sf_row_at(rows, 0)->filled)
-			return i;
-	}
-	return -1;
+	return sf_row_width(row) == heading->width && likeness.values > 0 && likeness.labels == 0;
 }
 
-/* The fullest row of labels above the first row of values, or -1. */
+/* Returns whether a row can only be a header, and names about as many fields as the table has. */
+static bool
+is_whole_header(const SfHeading *heading, const SfSampleRow *row)
+{
+	return has_labels(heading, row) && !could_be_data(heading, row) &&
+		   row->filled >= heading->width - 1 - (heading->width > 2) &&
+		   sf_row_width(row) >= heading->width - 1;
+}
+
+/*
+ * Returns the index of a whole header right above the first run of plain rows, or -1. This finds it
+ * below titles of any shape, even ones that hold values, as a bank statement's do.
+ */
+static int
+find_labels_above_rows(const SfHeading *heading, List *rows)
+{
+	int end = Min(list_length(rows), SF_MAX_TITLE_LINES);
+	int first = 0;
+
+	while (first < end &&
+		   !(is_plain_row(heading, rows, first) &&
+			 (is_plain_row(heading, rows, first + 1) ||
+			  (first > 0 && is_whole_header(heading, sf_row_at(rows, first - 1))))))
+		first++;
+	if (first == end || first == 0 || !is_whole_header(heading, sf_row_at(rows, first - 1)))
+		return -1;
+
+	/* A row of units looks like a header too. */
+	for (int i = first - 2; i >= 0 && !sf_row_at(rows, i + 1)->below_blank; i--)
+		if (is_whole_header(heading, sf_row_at(rows, i)) &&
+			sf_row_width(sf_row_at(rows, i)) >= sf_row_width(sf_row_at(rows, first - 1)))
+			return -1;
+	return first - 1;
+}
+
+/* Returns the index of the header, or else of the fullest row of labels above the values, or -1. */
 static int
 find_labels(const SfHeading *heading, List *rows)
 {
-	int best = find_labels_below_summary(heading, rows);
+	int best = find_labels_above_rows(heading, rows);
 
 	if (best >= 0)
 		return best;
@@ -226,23 +256,23 @@ find_labels(const SfHeading *heading, List *rows)
 	return best;
 }
 
-/* Is a row a title, if no header follows? A row that is merely sparse is not. */
+/* Returns whether a row is a title, if no header follows. A row that is merely sparse is not. */
 static bool
 is_title(const SfHeading *heading, const SfSampleRow *row)
 {
-	const SfCell *first = sf_row_cell(row, 0);
+	const SfSampleField *first = sf_row_field(row, 0);
 
 	if (row->start[0] == '#' &&
 		(heading->width > 1 ? !is_wide(heading, row) : row->start[1] <= ' '))
 		return true;
 	if (heading->width == 1 || row->filled > 1)
 		return pg_strncasecmp(first->text, "sep=", 4) == 0;
-	return row->filled == 0 || (first->kind == SF_CELL_TEXT &&
-								(sf_row_width(row) == 1 || heading->kinds[0] != SF_CELL_TEXT ||
+	return row->filled == 0 || (first->kind == SF_FIELD_TEXT &&
+								(sf_row_width(row) == 1 || heading->kinds[0] != SF_FIELD_TEXT ||
 								 pg_strncasecmp(first->text, "sep=", 4) == 0));
 }
 
-/* Could a row be the header of columns of text? Its fields are words that do not recur below. */
+/* Returns whether a row could be the header of columns of text: its words do not recur below. */
 static bool
 could_be_names(const SfHeading *heading, List *rows, int index)
 {
@@ -252,25 +282,25 @@ could_be_names(const SfHeading *heading, List *rows, int index)
 		return false;
 	for (int field = 0; field < sf_row_width(row); field++)
 	{
-		const SfCell *name = sf_row_cell(row, field);
+		const SfSampleField *name = sf_row_field(row, field);
 		int repeats = 0;
 
-		if (name->kind > SF_CELL_TEXT)
+		if (name->kind > SF_FIELD_TEXT)
 			return false;
-		for (int i = index + 1; i < list_length(rows) && name->kind == SF_CELL_TEXT; i++)
+		for (int i = index + 1; i < list_length(rows) && name->kind == SF_FIELD_TEXT; i++)
 			repeats += field < sf_row_width(sf_row_at(rows, i)) &&
-					   strcmp(sf_row_cell(sf_row_at(rows, i), field)->text, name->text) == 0;
+					   strcmp(sf_row_field(sf_row_at(rows, i), field)->text, name->text) == 0;
 		if (repeats > 1)
 			return false;
 	}
 	return true;
 }
 
-/* Has a row at most one field filled, and not its last, as a spreadsheet saves a title? */
+/* Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has. */
 static bool
 is_padded_title(const SfSampleRow *row)
 {
-	return row->filled <= 1 && sf_row_cell(row, sf_row_width(row) - 1)->kind == SF_CELL_EMPTY;
+	return row->filled <= 1 && sf_row_field(row, sf_row_width(row) - 1)->kind == SF_FIELD_EMPTY;
 }
 
 /* Settles the heading of a file in which no labels stand out. */
@@ -292,7 +322,37 @@ settle_without_labels(SfHeading *heading, List *rows, bool may_have_header)
 	}
 }
 
-/* Where the table starts in some rows, of which there is at least one. */
+/*
+ * Returns whether the first field of each row names it, below a header that is one name short. R
+ * writes it so: the names are distinct, and are strings or else the rows' numbers.
+ */
+static bool
+has_row_names(const SfHeading *heading, List *rows)
+{
+	const SfSampleRow *header = sf_row_at(rows, heading->first);
+	List *names = NIL;
+	bool has_last = false; /* else the header only lacks a trailing delimiter */
+
+	if (heading->nrows != 1 || sf_row_width(header) != heading->width - 1 ||
+		(!sf_row_field(header, 0)->quoted && pg_strcasecmp(sf_row_field(header, 0)->text, "id") == 0))
+		return false;
+	for (int i = heading->first + 1; i < list_length(rows); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+		const SfSampleField *name = sf_row_field(row, 0);
+
+		if (sf_row_width(row) != heading->width || name->kind == SF_FIELD_EMPTY ||
+			!(name->quoted || name->kind == SF_FIELD_TEXT ||
+			  name->text[strspn(name->text, "0123456789")] == '\0'))
+			return false;
+		if (sf_row_field(row, heading->width - 1)->kind != SF_FIELD_EMPTY)
+			has_last = true;
+		names = lappend(names, name->text);
+	}
+	return has_last && sf_are_distinct(names);
+}
+
+/* Finds where the table starts in some rows, of which there is at least one. */
 SfHeading
 sf_find_heading(const SfGuess *guess, List *rows)
 {
@@ -302,7 +362,7 @@ sf_find_heading(const SfGuess *guess, List *rows)
 	SfHeading heading = {.width = sf_usual_width(rows)};
 	int labels;
 
-	heading.kinds = palloc(sizeof(SfCellKind) * heading.width);
+	heading.kinds = palloc(sizeof(SfFieldKind) * heading.width);
 	for (int i = 0; i < heading.width; i++)
 		heading.kinds[i] = usual_kind(rows, heading.width, i);
 	labels = may_have_header ? find_labels(&heading, rows) : -1;
@@ -328,34 +388,24 @@ sf_find_heading(const SfGuess *guess, List *rows)
 		heading.nrows = (int) Min(given->header_count, list_length(rows) - heading.first);
 	else if (labels > heading.first)
 		heading.proven = false;
+	heading.row_names = sf_is_given(guess, "row_names") ? sf_options_parse(guess->options)->row_names
+: has_row_names(&heading, rows);
 	return heading;
 }
 
-/* The header's names as C strings. A second row gives those that the first lacks. */
+/* Returns the header's names as C strings. A second row gives those that the first lacks. */
 List *
 sf_read_labels(List *rows, const SfHeading *heading)
 {
 	const SfSampleRow *first = sf_row_at(rows, heading->first);
 	const SfSampleRow *last = sf_row_at(rows, heading->first + Max(heading->nrows - 1, 0));
-	List *labels = NIL;
+	List *labels = heading->row_names ? list_make1("") : NIL;
 
 	for (int i = 0; i < sf_row_width(first) && heading->nrows > 0; i++)
 	{
-		bool below = sf_row_cell(first, i)->kind == SF_CELL_EMPTY && i < sf_row_width(last);
+		bool below = sf_row_field(first, i)->kind == SF_FIELD_EMPTY && i < sf_row_width(last);
 
-		labels = lappend(labels, sf_row_cell(below ? last : first, i)->text);
+		labels = lappend(labels, sf_row_field(below ? last : first, i)->text);
 	}
 	return labels;
-}
-
-/* The index of a label in a list, as header 'names' compares them; else -1. */
-int
-sf_find_label(List *labels, const char *label)
-{
-	ListCell *cell;
-
-	foreach (cell, labels)
-		if (pg_strcasecmp(lfirst(cell), label) == 0)
-			return foreach_current_index(cell);
-	return -1;
 }

@@ -1,6 +1,6 @@
 /*
  * names.c
- *		From a header's label or a file's name to an identifier.
+ *		Making identifiers from labels and file names, and comparing labels.
  */
 #include "postgres.h"
 
@@ -9,10 +9,14 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/formatting.h"
+#include "utils/varlena.h"
 
 #include "sniff/names.h"
 
-/* Does the character at p belong in a word? Of other scripts, only common punctuation is known. */
+/* Longer labels are not compared for likeness. */
+#define LONGEST_COMPARED 100
+
+/* Returns whether a character belongs in a word. Beyond ASCII, only common punctuation does not. */
 static bool
 is_word_character(const char *p)
 {
@@ -26,7 +30,7 @@ is_word_character(const char *p)
 	return c >= 0xC0 && !(c >= 0x2000 && c <= 0x206F) && c != 0x3000 && c != 0xFEFF && c != 0xFFFD;
 }
 
-/* The label's words in lower case, joined by underscores. */
+/* Returns a label's words in lower case, joined by underscores. */
 static char *
 join_words(const char *label)
 {
@@ -49,7 +53,7 @@ join_words(const char *label)
 	return name.data;
 }
 
-/* Is a name in a list of C strings? */
+/* Returns whether a name is in a list of C strings. */
 bool
 sf_is_taken(const char *name, List *taken)
 {
@@ -61,7 +65,7 @@ sf_is_taken(const char *name, List *taken)
 	return false;
 }
 
-/* An identifier that is short enough and not taken. fallback serves for a label with no word. */
+/* Returns an identifier that is short enough and not taken. fallback is for a label with no word. */
 char *
 sf_make_name(const char *label, const char *fallback, List *taken)
 {
@@ -82,4 +86,94 @@ sf_make_name(const char *label, const char *fallback, List *taken)
 			return name;
 		snprintf(suffix, sizeof(suffix), "_%d", number);
 	}
+}
+
+/* Returns a label in lower case, without the bytes that are listed. */
+static char *
+fold_label(const char *label, const char *ignored)
+{
+	char *folded = palloc0(strlen(label) + 1);
+
+	for (char *out = folded; *label != '\0'; label++)
+		if (strchr(ignored, *label) == NULL)
+			*out++ = (char) pg_ascii_tolower(*label);
+	return folded;
+}
+
+/* Orders C strings by their bytes, for list_sort. */
+int
+sf_compare_names(const ListCell *a, const ListCell *b)
+{
+	return strcmp(lfirst(a), lfirst(b));
+}
+
+/* Returns some labels folded and in order. */
+static List *
+sort_folded(List *labels, const char *ignored)
+{
+	List *sorted = NIL;
+
+	for (int i = 0; i < list_length(labels); i++)
+		sorted = lappend(sorted, fold_label(list_nth(labels, i), ignored));
+	list_sort(sorted, sf_compare_names);
+	return sorted;
+}
+
+/* Returns whether no two labels are the same but for case. */
+bool
+sf_are_distinct(List *labels)
+{
+	List *sorted = sort_folded(labels, "");
+
+	for (int i = 1; i < list_length(sorted); i++)
+		if (strcmp(list_nth(sorted, i - 1), list_nth(sorted, i)) == 0)
+			return false;
+	return true;
+}
+
+/* What header 'names' overlooks in a label, if it finds no closer match. */
+#define WORD_BREAKS " \t_-"
+
+/* Makes a set of labels for sf_has_label. */
+SfLabelSet
+sf_label_set(List *labels)
+{
+	return (SfLabelSet){sort_folded(labels, WORD_BREAKS)};
+}
+
+/* Adapts sf_compare_names to bsearch. */
+static int
+compare_cells(const void *a, const void *b)
+{
+	return sf_compare_names(a, b);
+}
+
+/* Returns whether header 'names' would pair a label with one of a set. */
+bool
+sf_has_label(SfLabelSet set, const char *label)
+{
+	ListCell key = {.ptr_value = fold_label(label, WORD_BREAKS)};
+
+	return set.sorted != NIL && bsearch(&key, list_head(set.sorted), list_length(set.sorted),
+										sizeof(ListCell), compare_cells) != NULL;
+}
+
+/* Returns how unlike two labels are, or PG_INT32_MAX if they are too unlike to mean the same. */
+int
+sf_label_distance(const char *one, const char *other)
+{
+	const char *a = fold_label(one, WORD_BREAKS "()[].,:'#/");
+	const char *b = fold_label(other, WORD_BREAKS "()[].,:'#/");
+	int a_len = (int) strlen(a);
+	int b_len = (int) strlen(b);
+	int distance;
+
+	if (Min(a_len, b_len) < 2 || Max(a_len, b_len) > LONGEST_COMPARED)
+		return PG_INT32_MAX;
+	distance = varstr_levenshtein(a, a_len, b, b_len, 1, 1, 1, true);
+
+	/* The second test is for a name whose letters are all in the other, as qty's in quantity. */
+	if (distance * 5 <= Max(a_len, b_len) * 2 || distance == abs(a_len - b_len))
+		return distance;
+	return PG_INT32_MAX;
 }

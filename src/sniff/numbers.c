@@ -1,13 +1,15 @@
 /*
  * numbers.c
- *		Which separators a column's numbers have, and which type holds them all exactly.
+ *		Which separators and marks a column's numbers have, and which type holds them all exactly.
  */
 #include "postgres.h"
 
+#include "common/string.h"
 #include "mb/pg_wchar.h"
 #include "port/pg_bitutils.h"
 
-#include "sniff/profile.h"
+#include "core/parse_affixes.h"
+#include "sniff/numbers.h"
 
 /* Longer numbers are left as text, so that none can overflow numeric. */
 #define LONGEST_NUMBER 200
@@ -18,6 +20,63 @@
 
 /* With a plus, this many digits are a telephone number. */
 #define PHONE_DIGITS 7
+
+/* Longer marks come before the ones that they end in. Those that are not ASCII are in UTF-8. */
+static const char *const usual_currencies[] = {
+	"US$", "CA$", "AU$", "NZ$", "HK$", "R$", "C$", "A$", "$", "€", "£", "¥", "₹", "₽", "₩", "₺", "₪", "zł", "Kč",
+	"kr", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK",
+	"HUF", "INR", "BRL", "MXN", "ZAR", "SGD", "HKD", "KRW", "RUB", "TRY",
+};
+
+/* Returns the first of the given currencies, or else of the usual ones, that a value holds. */
+static const char *
+find_currency(const char *text, uint32 len, const List *given)
+{
+	int count = given != NIL ? list_length(given) : (int) lengthof(usual_currencies);
+
+	for (int i = 0; i < count; i++)
+	{
+		const char *mark = given != NIL ? list_nth(given, i) : usual_currencies[i];
+		uint32 size = (uint32) strlen(mark);
+
+		if (memmem(text, len, mark, size) == NULL)
+			continue;
+
+		/* A code with only digits after it, as in CAD100, is more likely a key. */
+		if (given != NIL || ((GetDatabaseEncoding() == PG_UTF8 || pg_is_ascii(mark)) &&
+			!(isalpha((unsigned char) mark[size - 1]) && size + sf_count_digits(text + size, text + len) == len)))
+			return mark;
+	}
+	return NULL;
+}
+
+/*
+ * Cuts off what stands around the digits of a value such as ($1.80), 12.5 % or 7.25-, and notes it
+ * in marks, which come with the currency to try first. Returns false if they contradict each other.
+ */
+bool
+sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, SfNumberMarks *marks)
+{
+	SfAffixes affixes = {.percent = true, .parentheses = true, .trailing_minus = true,
+						 .utf8 = GetDatabaseEncoding() == PG_UTF8};
+	const char *end = *text + *len;
+	bool plain = sf_is_digit(end[-1]) && sf_is_digit((*text)[*len > 1 && strchr("+-", **text)]);
+	SfBareNumber bare;
+
+	if (plain || marks->currency == NULL || !memmem(*text, *len, marks->currency, strlen(marks->currency)))
+		marks->currency = plain ? NULL : find_currency(*text, *len, currencies);
+	affixes.currencies[0] = marks->currency;
+	affixes.ncurrencies = marks->currency != NULL;
+	if (plain || !sf_strip_affixes(&affixes, *text, *len, &bare))
+		return plain;
+	marks->percent = memchr(*text, '%', *len) != NULL;
+	marks->parentheses = memchr(*text, '(', *len) != NULL;
+	for (const char *p = bare.text + bare.len; p < end; p++)
+		marks->trailing_minus |= *p == '-' || *p == '+';
+	*text = bare.text;
+	*len = bare.len;
+	return true;
+}
 
 /* Adds a style. Either separator may be NULL, as its option may be unset. */
 static void
@@ -43,7 +102,7 @@ add_style(SfNumberStyles *styles, const char *decimal, const char *thousands)
 static void
 add_common_styles(SfNumberStyles *styles)
 {
-	static const char *const spaces[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
+	static const char *const spaces[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"};
 	int nspaces = GetDatabaseEncoding() == PG_UTF8 ? lengthof(spaces) : 2;
 
 	add_style(styles, NULL, NULL);
@@ -57,7 +116,7 @@ add_common_styles(SfNumberStyles *styles)
 	}
 }
 
-/* The profile of a column with no values yet. */
+/* Returns the profile of a column with no values yet. */
 SfNumberProfile
 sf_number_profile(const SfValueOptions *given)
 {
@@ -67,6 +126,7 @@ sf_number_profile(const SfValueOptions *given)
 	const char *either = decimal != NULL ? decimal : thousands;
 
 	styles->given = either != NULL;
+	styles->currencies = given->currency;
 	if (either == NULL)
 		add_common_styles(styles);
 	else
@@ -78,14 +138,14 @@ sf_number_profile(const SfValueOptions *given)
 	return (SfNumberProfile){.styles = styles, .fitting = (1U << styles->count) - 1};
 }
 
-/* Is it like 12E345? No program writes a number so, but codes and hashes often are. */
+/* Returns whether a value is like 12E345. No program writes a number so, but codes often are. */
 static bool
 is_code_with_e(const char *digits, size_t count, const char *exponent)
 {
 	return count > 1 && exponent == digits + count && sf_is_digit(exponent[1]);
 }
 
-/* Judges a number in the default spelling. Leading zeros would be lost, so they do not fit. */
+/* Judges a number in the default spelling. Leading zeros make it a code, unless it is negative. */
 static bool
 admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 {
@@ -93,10 +153,12 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 	size_t count = strspn(digits, "0123456789");
 	const char *exponent = strpbrk(digits, "eE");
 
-	if ((count > 1 && digits[0] == '0') || !sf_is_digit(number[strlen(number) - 1]) ||
-		(exponent != NULL && strlen(exponent + strspn(exponent, "eE+-")) > LONGEST_EXPONENT) ||
-		is_code_with_e(digits, count, exponent) ||
-		(number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS))
+	if (!sf_is_digit(number[strlen(number) - 1]) ||
+		(exponent != NULL && strlen(exponent + strspn(exponent, "eE+-")) > LONGEST_EXPONENT))
+		return false;
+	if (!profile->declared &&
+		((count > 1 && digits[0] == '0' && number[0] != '-') || is_code_with_e(digits, count, exponent) ||
+		(number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS)))
 		return false;
 	if (digits[count] != '\0')
 		profile->fractional |= style;
@@ -107,7 +169,7 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 	return true;
 }
 
-/* Is it an infinity, which numeric holds? */
+/* Returns whether a value is an infinity, which numeric holds. */
 static bool
 is_infinity(const char *text, uint32 len)
 {
@@ -118,18 +180,13 @@ is_infinity(const char *text, uint32 len)
 }
 
 /* Drops the styles that a value does not fit. If it fits none, it drops nothing and fails. */
-bool
-sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
+static bool
+admit_digits(SfNumberProfile *profile, const char *text, uint32 len)
 {
 	char number[LONGEST_NUMBER + SF_PADDING];
 	uint32 fitting = 0;
 
-	if (is_infinity(text, len))
-	{
-		profile->fractional = PG_UINT32_MAX;
-		return true;
-	}
-	for (int i = 0; i < profile->styles->count && len <= LONGEST_NUMBER; i++)
+	for (int i = 0; i < profile->styles->count; i++)
 	{
 		uint32 spelled;
 
@@ -148,7 +205,7 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
-/* sf_admit_number for digits with at most one point or comma among them; it declines others. */
+/* Does the same quickly for digits with at most one point or comma, and declines all else. */
 SF_INLINE bool
 admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 {
@@ -179,20 +236,52 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
+/* Admits a value, which is not empty. Two currencies do not mix, since their sum means nothing. */
+bool
+sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
+{
+	SfNumberMarks *all = &profile->marks;
+	SfNumberMarks own = {all->currency};
+
+	if (is_infinity(text, len))
+	{
+		profile->fractional = PG_UINT32_MAX;
+		return true;
+	}
+	if (len > LONGEST_NUMBER ||
+		!sf_strip_number_marks(&text, &len, profile->styles->currencies, &own))
+		return false;
+	if ((own.currency != NULL && (all->percent || (all->currency != NULL && all->currency != own.currency && profile->styles->currencies == NIL))) ||
+		(own.percent && all->currency != NULL) ||
+		!(admit_simple(profile, text, len) || admit_digits(profile, text, len)))
+		return false;
+	all->currency = own.currency != NULL ? own.currency : all->currency;
+	all->percent |= own.percent;
+	all->parentheses |= own.parentheses;
+	all->trailing_minus |= own.trailing_minus;
+	profile->any_unsigned |= !own.parentheses && !own.trailing_minus;
+	return true;
+}
+
 /* Admits the simple numbers from a row on, and returns the row of the first other value. */
 int
 sf_admit_numbers(SfNumberProfile *profile, const SfFields *fields, int row, int nrows)
 {
 	SfNumberProfile own = *profile;
 
-	while (row < nrows &&
-		   (fields->state[row] != 0 || admit_simple(&own, fields->text[row], fields->len[row])))
-		row++;
+	for (; row < nrows; row++)
+	{
+		if (fields->state[row] != 0)
+			continue;
+		if (!admit_simple(&own, fields->text[row], fields->len[row]))
+			break;
+		own.any_unsigned = true;
+	}
 	*profile = own;
 	return row;
 }
 
-/* Do the values fit both a decimal point and a decimal comma, with different results? */
+/* Returns whether the values fit both a decimal point and a decimal comma, with other results. */
 static bool
 is_ambiguous(const SfNumberProfile *profile)
 {
@@ -210,7 +299,7 @@ sf_note_number_habits(const SfNumberProfile *profile, SfHabits *habits)
 								 ((profile->fitting & profile->styles->with_decimal[0]) != 0);
 }
 
-/* The style of a column such as 1,200: that of the other columns, else that of the delimiter. */
+/* Returns the style for values such as 1,200: that of the other columns, else the delimiter's. */
 static int
 settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
 				 const SfHabits *habits)
@@ -227,13 +316,13 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 			psprintf("in column \"%s\", a number such as 1%c200 is read as %s", column->name,
 					 has_comma ? ',' : '.', fraction ? "1.2" : "1200"),
 			psprintf("If it means %s, set decimal_separator '%c' and thousands_separator '%c'.",
-					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'));
+					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'))->names_rival = true;
 	return pg_rightmost_one_pos32(profile->fitting & styles->with_decimal[comma]);
 }
 
 /* Says so if the separators could mean something else: a list, an address, a telephone number. */
 static void
-doubt_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
+explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
 			int style, const SfHabits *habits)
 {
 	const char *thousands = profile->styles->thousands[style];
@@ -253,26 +342,46 @@ doubt_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile
 				 "If it is a code, set thousands_separator ''.");
 }
 
-/* Gives a column its type and separators. Integers too long for bigint are identifiers. */
+/* Sets the options for the marks around the digits, and says what they are taken to mean. */
+static void
+keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
+{
+	sf_guess_column_option(guess, column, "currency", marks->currency);
+	sf_guess_column_option(guess, column, "percent", marks->percent ? "number" : NULL);
+	sf_guess_column_option(guess, column, "negative_parentheses", marks->parentheses ? "true" : NULL);
+	sf_guess_column_option(guess, column, "trailing_minus", marks->trailing_minus ? "true" : NULL);
+	if (marks->percent && !sf_is_given(guess, "percent"))
+		sf_add_notice(guess, psprintf("in column \"%s\", 12.5%% is read as 12.5", column->name),
+					  "If it means 0.125, set percent 'fraction'.");
+	if ((marks->parentheses && !sf_is_given(guess, "negative_parentheses")) ||
+		(marks->trailing_minus && !sf_is_given(guess, "trailing_minus")))
+		sf_add_notice(guess,
+					  psprintf("in column \"%s\", %s is read as -7", column->name,
+							   marks->parentheses ? "(7)" : "7-"),
+					  "If it is no number, make the column text with the option types.");
+}
+
+/*
+ * Gives a column its type and the options for its spelling. Integers that are too long for bigint
+ * are identifiers, and so are integers that all stand in parentheses.
+ */
 void
 sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *profile,
 				const SfHabits *habits)
 {
-	const SfNumberStyles *styles = profile->styles;
-	int style = is_ambiguous(profile) ? settle_ambiguity(guess, column, profile, habits)
-									  : pg_rightmost_one_pos32(profile->fitting);
+	uint32 integral = profile->integer ? profile->fitting & ~profile->fractional : 0;
+	int style = integral == 0 && is_ambiguous(profile) ? settle_ambiguity(guess, column, profile, habits)
+									  : pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
-	if ((profile->fractional >> style & 1) != 0)
+	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
+		profile->marks.currency != NULL)
 		column->type = "numeric";
-	else if ((profile->huge >> style & 1) == 0)
+	else if (profile->declared || ((profile->huge >> style & 1) == 0 && profile->any_unsigned))
 		column->type = "bigint";
 	else
 		return;
-	doubt_style(guess, column, profile, style, habits);
-	if (!sf_is_given(guess, "decimal_separator"))
-		column->options =
-			sf_with_option(column->options, "decimal_separator", styles->decimal[style]);
-	if (!sf_is_given(guess, "thousands_separator"))
-		column->options =
-			sf_with_option(column->options, "thousands_separator", styles->thousands[style]);
+	explain_style(guess, column, profile, style, habits);
+	sf_guess_column_option(guess, column, "decimal_separator", profile->styles->decimal[style]);
+	sf_guess_column_option(guess, column, "thousands_separator", profile->styles->thousands[style]);
+	keep_marks(guess, column, &profile->marks);
 }

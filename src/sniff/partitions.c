@@ -9,7 +9,7 @@
 #include "input/files.h"
 #include "sniff/guess.h"
 
-/* Are a key's values all integers that lose nothing as such? */
+/* Returns whether a key's values are all integers that lose nothing as such. */
 static bool
 has_integers(const SfGuess *guess, const char *key)
 {
@@ -27,7 +27,7 @@ has_integers(const SfGuess *guess, const char *key)
 	return true;
 }
 
-/* Is there a column for this key already, perhaps because the files hold it too? */
+/* Returns whether there is a column for a key already, perhaps because the files hold it too. */
 static bool
 has_column(const SfGuess *guess, const char *key)
 {
@@ -47,11 +47,17 @@ has_column(const SfGuess *guess, const char *key)
 static void
 add_partition(SfGuess *guess, const char *folder)
 {
-	char *key = pnstrdup(folder, strcspn(folder, "=/"));
-	int len = (int) strlen(key);
+	int written = (int) strcspn(folder, "=/");
 	SfGuessedColumn *column;
+	size_t len;
+	char *key;
 
-	if (len == 0 || folder[len] != '=' || !pg_verifymbstr(key, len, true) || has_column(guess, key))
+	if (written == 0 || folder[written] != '=')
+		return;
+
+	/* A key has the same %XX escapes as a value, so it is decoded as one. */
+	key = sf_partition_value(psprintf("key=%.*s/", written, folder), "key", &len);
+	if (key == NULL || !pg_verifymbstr(key, (int) len, true) || has_column(guess, key))
 		return;
 	column = sf_guess_column(guess, key);
 	column->options = sf_with_option(column->options, "metadata", "partition");
@@ -61,13 +67,12 @@ add_partition(SfGuess *guess, const char *folder)
 
 /* Adds a column for each key below the pattern's fixed start. */
 void
-sf_guess_partitions(SfGuess *guess)
+sf_guess_partitions(SfGuess *guess, const char *pattern)
 {
-	const char *pattern = sf_option_in(guess->options, "filename");
 	size_t fixed = strcspn(pattern, "*?[{\\");
 	ListCell *cell;
 
-	if (!sf_is_pattern(&(SfRoot){0}, pattern))
+	if (!sf_is_pattern(&guess->root, pattern))
 		return;
 	while (fixed > 0 && pattern[fixed - 1] != '/')
 		fixed--;

@@ -6,80 +6,102 @@
 
 #include "utils/memutils.h"
 
+#include "common/option_values.h"
 #include "common/printable.h"
-#include "format/words.h"
 #include "input/files.h"
+#include "sniff/names.h"
 #include "sniff/sample.h"
 
 /* Only the heading is wanted. */
-#define GLIMPSE_SIZE 8192
-#define GLIMPSE_ROWS 120
+#define HEAD_SIZE 8192
+#define HEAD_ROWS 120
 
 /* How a file starts. */
-typedef struct Glimpse
+typedef struct FileStart
 {
 	bool blank;
 	int64 above; /* the lines above the table */
 	SfHeading heading;
-	List *labels; /* and then those of a second row that is guessed */
-} Glimpse;
+	List *labels;
+	List *second; /* the fields of a second row of the header, if that is only a guess */
+} FileStart;
 
-/* Does the table drop a second row only because its first file has one below the header? */
-static bool
-guesses_second_row(const SfGuess *guess, const SfOptions *options)
+/* Looks at the start of the guess's file. The first file's heading says what a header is like. */
+static FileStart
+read_start(const SfGuess *guess, const SfOptions *options, const SfHeading *first)
 {
-	return options->header_count == 2 && !sf_is_given(guess, "header");
-}
+	SfSample sample = sf_sample_head(guess, HEAD_SIZE);
+	List *rows = sf_sample_rows(&sample, options, HEAD_ROWS);
+	FileStart file = {.blank = rows == NIL};
 
-/* The fields of a header's second row. All lines of dashes are alike, whatever their widths. */
-static List *
-second_labels(List *rows, int index)
-{
-	if (sf_is_rule(sf_row_at(rows, index)))
-		return list_make1("---");
-	return sf_read_labels(rows, &(SfHeading){.first = index, .nrows = 1});
-}
-
-/* Looks at the guess's file. What it returns lives in the given context. */
-static Glimpse
-glimpse_file(const SfGuess *guess, const SfOptions *options, MemoryContext context)
-{
-	MemoryContext outer = MemoryContextSwitchTo(context);
-	SfSample sample = sf_sample_head(guess, GLIMPSE_SIZE);
-	SfSyntax syntax = sf_syntax_of(options);
-	List *rows = sf_sample_rows(&sample, &syntax, GLIMPSE_ROWS);
-	Glimpse file = {.blank = rows == NIL};
-
-	if (!file.blank)
-	{
-		file.heading = sf_find_heading(guess, rows);
-		file.above = sf_row_at(rows, file.heading.first)->line - 1;
-		file.heading.nrows =
-			(int) Min(options->header_count, list_length(rows) - file.heading.first);
-		file.labels = sf_read_labels(rows, &file.heading);
-	}
+	if (file.blank)
+		return file;
+	file.heading = sf_find_heading(guess, rows);
+	file.above = sf_row_at(rows, file.heading.first)->line - 1;
+	file.heading.nrows = Min(first->nrows, list_length(rows) - file.heading.first);
+	file.heading.row_names = first->row_names;
+	file.labels = sf_read_labels(rows, &file.heading);
 	if (options->trailing_delimiter && list_length(file.labels) > 1 &&
 		*(char *) llast(file.labels) == '\0')
 		file.labels = list_delete_last(file.labels);
-	if (file.heading.nrows == 2 && guesses_second_row(guess, options))
-		file.labels = list_concat(file.labels, second_labels(rows, file.heading.first + 1));
-	MemoryContextSwitchTo(outer);
+
+	/* All lines of dashes are alike, whatever their widths. */
+	if (file.heading.nrows == 2 && !sf_is_given(guess, "header"))
+		file.second =
+			sf_is_rule(sf_row_at(rows, file.heading.first + 1))
+				? list_make1("---")
+				: sf_read_labels(rows, &(SfHeading){.first = file.heading.first + 1, .nrows = 1});
 	return file;
 }
 
-/* Would header 'names' pair one of its own labels with one of the others? */
+/* Returns whether some labels start with the wanted ones, in any case. */
 static bool
-has_partner(const char *label, List *own, List *others)
+starts_with(List *labels, List *wanted)
 {
-	ListCell *cell;
+	for (int i = 0; i < list_length(wanted); i++)
+		if (i >= list_length(labels) || pg_strcasecmp(list_nth(labels, i), list_nth(wanted, i)) != 0)
+			return false;
+	return true;
+}
 
-	if (sf_find_label(others, label) >= 0)
-		return true;
-	foreach (cell, others)
-		if (sf_has_same_words(label, strlen(label), lfirst(cell)) &&
-			sf_find_label(own, lfirst(cell)) < 0)
-			return true;
-	return false;
+/* Returns all the names that a column has in headers. */
+static List *
+labels_of(const SfGuessedColumn *column)
+{
+	return lcons(column->label, list_copy(column->other_labels));
+}
+
+/* Returns whether a header has a column under any of its names. */
+static bool
+has_column(SfLabelSet header, const SfGuessedColumn *column)
+{
+	bool found = sf_has_label(header, column->label);
+
+	for (int i = 0; i < list_length(column->other_labels); i++)
+		found |= sf_has_label(header, list_nth(column->other_labels, i));
+	return found;
+}
+
+/* Returns whether a new label in a column's place looks like another spelling of its name. */
+static bool
+is_new_name(const SfGuessedColumn *column, const char *label)
+{
+	/* Names that differ in a number, such as q1 and q2, are those of different columns. */
+	return strpbrk(label, "0123456789") == NULL && strpbrk(column->label, "0123456789") == NULL &&
+		   sf_label_distance(column->label, label) < PG_INT32_MAX;
+}
+
+/* Lets a column have another name in some files. */
+static void
+add_name(SfGuess *guess, SfGuessedColumn *column, const char *label)
+{
+	column->other_labels = lappend(column->other_labels, pstrdup(label));
+	column->options =
+		sf_with_option(column->options, "header_name", sf_array_literal(labels_of(column)));
+	sf_add_notice(guess,
+				  psprintf("\"%s\" in \"%s\" is taken for another name of column \"%s\"",
+						   sf_excerpt(label, strlen(label)), sf_printable(guess->path), column->name),
+				  "If it is another column, take it out of header_name and declare it optional.");
 }
 
 /* Lets a column be missing from some files. */
@@ -90,101 +112,101 @@ make_optional(SfGuessedColumn *column)
 		column->options = sf_with_option(column->options, "optional", "true");
 }
 
-/* Adds the labels of another file to the known ones. Returns false if the two share none. */
+/* Adds the labels of another file to the columns. Returns false if the two have none in common. */
 static bool
-merge_labels(SfGuess *guess, List **known, List *labels)
+merge_labels(SfGuess *guess, List *labels, MemoryContext scratch)
 {
+	MemoryContext outer = MemoryContextSwitchTo(scratch);
+	SfLabelSet header = sf_label_set(labels);
+	int ncolumns = list_length(guess->columns);
+	bool *missing = palloc(sizeof(bool) * ncolumns);
+	bool *unknown = palloc(sizeof(bool) * list_length(labels));
 	bool shared = false;
-	ListCell *cell;
+	List *names = NIL;
+	SfLabelSet known;
 
-	foreach (cell, *known)
+	for (int i = 0; i < ncolumns; i++)
 	{
-		if (has_partner(lfirst(cell), *known, labels))
-			shared = true;
-		else
-			make_optional(list_nth(guess->columns, foreach_current_index(cell)));
+		names = list_concat(names, labels_of(list_nth(guess->columns, i)));
+		missing[i] = !has_column(header, list_nth(guess->columns, i));
+		shared |= !missing[i];
 	}
-	foreach (cell, labels)
-		if (!has_partner(lfirst(cell), labels, *known))
+	known = sf_label_set(names);
+	for (int i = 0; i < list_length(labels); i++)
+		unknown[i] = !sf_has_label(known, list_nth(labels, i));
+	MemoryContextSwitchTo(outer);
+
+	for (int i = 0; i < Max(ncolumns, list_length(labels)); i++)
+	{
+		SfGuessedColumn *column = i < ncolumns && missing[i] ? list_nth(guess->columns, i) : NULL;
+		const char *label = i < list_length(labels) && unknown[i] ? list_nth(labels, i) : NULL;
+
+		if (column != NULL && label != NULL && is_new_name(column, label))
 		{
-			*known = lappend(*known, pstrdup(lfirst(cell)));
-			make_optional(sf_guess_column(guess, llast(*known)));
+			add_name(guess, column, label);
+			continue;
 		}
+		if (column != NULL)
+			make_optional(column);
+		if (label != NULL)
+			make_optional(sf_guess_column(guess, pstrdup(label)));
+	}
 	return shared;
 }
 
-/* Has a file two labels that differ only in case, of which no column would read one? */
+/* Returns whether the table's options read a file well. With seeks, titles do not matter. */
 static bool
-hides_field(List *labels, List *known)
+starts_alike(const SfGuess *guess, const SfOptions *options, const FileStart *first,
+			 const FileStart *file, bool seeks)
 {
-	ListCell *cell;
-
-	foreach (cell, labels)
-	{
-		const char *first = list_nth(labels, sf_find_label(labels, lfirst(cell)));
-		int namesakes = 0;
-
-		if (strcmp(first, lfirst(cell)) == 0)
-			continue;
-		for (int i = 0; i < list_length(known); i++)
-			namesakes += pg_strcasecmp(list_nth(known, i), first) == 0;
-		if (namesakes < 2)
-			return true;
-	}
-	return false;
-}
-
-/* Do the table's options read a file well? With seeks, a scan finds the header below any titles. */
-static bool
-admit_file(SfGuess *guess, const SfOptions *options, const Glimpse *file, List **known, bool seeks)
-{
-	if (file->blank)
-		return true;
 	if (file->above < options->skip ||
 		(file->above > options->skip && file->heading.first > 0 && !seeks))
 		return false;
 	if (!guess->has_header)
 		return !file->heading.proven;
-	if (options->header == SF_HEADER_NAMES)
-		return !hides_field(file->labels, *known) && merge_labels(guess, known, file->labels);
-	for (int i = 0; i < list_length(*known); i++)
-		if (i >= list_length(file->labels) ||
-			pg_strcasecmp(list_nth(file->labels, i), list_nth(*known, i)) != 0)
-			return false;
-	return true;
+	if (!starts_with(file->second, first->second))
+		return false;
+	if (options->header == SF_HEADER_NAMES && sf_are_distinct(file->labels))
+		return true;
+	return starts_with(file->labels, first->labels) &&
+		   (options->header != SF_HEADER_NAMES || starts_with(first->labels, file->labels));
 }
 
-/* The same for all files but the guess's. It is an error if one is not read well. */
+/* Checks all files but the guess's. It is an error if one would not be read well. */
 static void
-admit_others(SfGuess *guess, List **known, bool seeks)
+admit_others(SfGuess *guess, const SfHeading *heading, bool seeks)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw glimpse", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw pattern", ALLOCSET_DEFAULT_SIZES);
 	const SfOptions *options = sf_options_parse(guess->options);
-	const char *first = guess->path;
-	ListCell *cell;
+	const char *first_path = guess->path;
+	FileStart first = read_start(guess, options, heading);
 
-	foreach (cell, guess->files)
+	for (int i = 0; i < list_length(guess->files); i++)
 	{
-		Glimpse file;
+		MemoryContext outer = MemoryContextSwitchTo(scratch);
+		FileStart file;
+		bool alike;
 
-		guess->path = ((SfFile *) lfirst(cell))->path;
-		if (guess->path == first)
-			continue;
-		file = glimpse_file(guess, options, context);
-		if (!admit_file(guess, options, &file, known, seeks))
+		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
+		file = read_start(guess, options, heading);
+		alike = guess->path == first_path || file.blank ||
+				starts_alike(guess, options, &first, &file, seeks);
+		MemoryContextSwitchTo(outer);
+		if (!alike || (seeks && guess->path != first_path && !file.blank &&
+					   !merge_labels(guess, file.labels, scratch)))
 			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-							errmsg("file does not start like \"%s\"", sf_printable(first)),
+							errmsg("file does not start like \"%s\"", sf_printable(first_path)),
 							errhint("Narrow the pattern to files of one kind.")));
-		MemoryContextReset(context);
+		MemoryContextReset(scratch);
 	}
-	MemoryContextDelete(context);
-	guess->path = first;
+	MemoryContextDelete(scratch);
+	guess->path = first_path;
 }
 
 /* Says that some files lack some columns, if they do. Returns how many columns all files have. */
 static int
-doubt_optional(SfGuess *guess)
+explain_optional(SfGuess *guess)
 {
 	const char *name = NULL;
 	int required = 0;
@@ -201,27 +223,28 @@ doubt_optional(SfGuess *guess)
 	}
 	if (name != NULL)
 		sf_add_notice(guess,
-				 psprintf("columns that some files lack, such as \"%s\", are NULL there", name),
-				 "If the files are not of one kind, narrow the pattern.");
+					  psprintf("columns that some files lack, such as \"%s\", are NULL there", name),
+					  "If one was renamed, give it both names, as in header_name '{old,new}'. If the "
+					  "files are not of one kind, narrow the pattern.");
 	return required;
 }
 
-/* Checks a pattern's other files, given the first one's labels and its lines of titles. */
+/* Checks a pattern's other files, given the first one's layout. */
 void
-sf_admit_files(SfGuess *guess, List *labels, int64 titles)
+sf_admit_files(SfGuess *guess, const SfSampleLayout *layout)
 {
-	const SfOptions *options = sf_options_parse(guess->options);
-	bool by_name = options->header == SF_HEADER_NAMES;
+	bool by_name = sf_options_parse(guess->options)->header == SF_HEADER_NAMES;
+	const SfSampleRow *header = sf_row_at(layout->rows, layout->heading.first);
 
-	if (guesses_second_row(guess, options))
-		labels = glimpse_file(guess, options, CurrentMemoryContext).labels;
-	admit_others(guess, &labels, by_name);
+	if (list_length(guess->files) == 1)
+		return;
+	admit_others(guess, &layout->heading, by_name && list_length(layout->labels) == layout->width);
 
 	/* A scan seeks the header only by two required names. Else skip must lead to it. */
-	if (by_name && doubt_optional(guess) < 2)
+	if (by_name && explain_optional(guess) < 2)
 	{
-		if (titles > 0)
-			sf_guess_option(guess, "skip", psprintf("%lld", (long long) titles));
-		admit_others(guess, &labels, false);
+		if (layout->heading.first > 0)
+			sf_guess_option(guess, "skip", psprintf("%lld", (long long) header->line - 1));
+		admit_others(guess, &layout->heading, false);
 	}
 }

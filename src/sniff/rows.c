@@ -1,29 +1,28 @@
 /*
  * rows.c
- *		Splits a sample by a syntax that may be the wrong one, and says what each field looks like.
+ *		Splits a sample with the scan's own kernel, and says what each field looks like.
+ *
+ * The dialect may be the wrong one, so it is made as forgiving as a table's can be: quotes count
+ * only at a field's ends, and may have padding beside them. What a stricter one would refuse is
+ * noted in the row.
  */
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
+#include "access/htup_details.h"
 #include "miscadmin.h"
 
+#include "format/reader.h"
 #include "format/words.h"
+#include "sniff/numbers.h"
 #include "sniff/sample.h"
 
 /* Nothing that is longer looks like a number or a date. */
 #define LONGEST_VALUE 64
 
-typedef struct Splitter
-{
-	const SfSyntax *syntax;
-	size_t delimiter_len;
-	char eol;
-	const char *next;
-	int64 line;
-	StringInfoData field;
-} Splitter;
+/* This many are too many for a table, even with a trailing delimiter. */
+#define MOST_FIELDS (MaxHeapAttributeNumber + 2)
 
-/* Is the word of len letters one of these, in any case? Each has a space on both sides. */
+/* Returns whether a word is among some, in any case. Each of those has a space on both sides. */
 static bool
 is_among(const char *word, size_t len, const char *words)
 {
@@ -33,13 +32,15 @@ is_among(const char *word, size_t len, const char *words)
 	return false;
 }
 
-/* Is it digits and punctuation, with no other words than a date or a time may have? */
+/* Returns whether text is digits, punctuation and the words of a date, perhaps with a zone. */
 static bool
 looks_like_date(const char *text)
 {
-	static const char months[] = " jan feb mar apr may jun jul aug sep oct nov dec january february"
-								 " march april june july august september october november"
-								 " december ";
+	static const char words[] = " jan feb mar apr may jun jul aug sep oct nov dec january february"
+								" march april june july august september october november december"
+								" mon tue wed thu fri sat sun monday tuesday wednesday thursday"
+								" friday saturday sunday ";
+	const char *time = strchr(text, ':');
 
 	for (const char *p = text; *p != '\0';)
 	{
@@ -47,215 +48,258 @@ looks_like_date(const char *text)
 
 		while (isalpha((unsigned char) p[len]) && !IS_HIGHBIT_SET(p[len]))
 			len++;
+		if (len > 0 && time != NULL && p > time + 2 && strchr(p, ' ') == NULL)
+			return true;
 		if (len == 0 ? strchr("0123456789 .,:/+-", *p) == NULL
-					 : !is_among(p, len, months) &&
-						   !(p > text && is_among(p, len, " t z am pm utc gmt ")))
+					 : !is_among(p, len, words) && !(p > text && is_among(p, len, " t am pm utc ")))
 			return false;
 		p += Max(len, 1);
 	}
 	return true;
 }
 
-/* Is it a number in any spelling, perhaps with a currency or a per cent sign? */
+/* Returns whether text is a number in any spelling. */
 static bool
-looks_like_number(const char *text)
+looks_like_number(const char *text, uint32 len)
 {
-	const char *p = text + strspn(text, "+-($");
+	SfNumberMarks marks = {0};
+	const char *p;
 
-	/* The high bytes are those of no-break spaces, the pound and the euro in UTF-8. */
-	p += strspn(p, "0123456789.,' \xc2\xa0\xe2\x80\xaf\xa3\x82\xac");
+	sf_strip_number_marks(&text, &len, NIL, &marks);
+
+	/* The high bytes are those of no-break spaces in UTF-8. */
+	p = text + strspn(text, "+-");
+	p += strspn(p, "0123456789.,' \xc2\xa0\xe2\x80\xaf");
 	if (p > text && (*p == 'e' || *p == 'E') && p[1] != '\0')
 		p += 1 + strspn(p + 1, "+-0123456789");
-	return p[strspn(p, "%)")] == '\0';
+	return p >= text + len;
 }
 
-/* A loose judgement, good enough to tell a header from a row. Types are left to the survey. */
-static SfCellKind
-kind_of(const char *text, size_t len)
+/* Returns what a field's text looks like. */
+static SfFieldKind
+kind_of(const char *text, uint32 len)
 {
 	if (len == 0)
-		return SF_CELL_EMPTY;
+		return SF_FIELD_EMPTY;
 	if (len > LONGEST_VALUE)
-		return SF_CELL_TEXT;
-	if (sf_is_null_word(text, (uint32) len))
-		return SF_CELL_MARKER;
+		return SF_FIELD_TEXT;
+	if (sf_is_null_word(text, len))
+		return SF_FIELD_MARKER;
 	if (is_among(text, len, " true false ") ||
 		(len == 36 && text[8] == '-' && strspn(text, "0123456789abcdefABCDEF-") == len))
-		return SF_CELL_VALUE;
+		return SF_FIELD_VALUE;
 	if (strpbrk(text, "0123456789") == NULL)
-		return SF_CELL_TEXT;
-	if (looks_like_number(text))
-		return SF_CELL_NUMBER;
-	return looks_like_date(text) ? SF_CELL_VALUE : SF_CELL_TEXT;
+		return SF_FIELD_TEXT;
+	if (looks_like_number(text, len))
+		return SF_FIELD_NUMBER;
+	return looks_like_date(text) ? SF_FIELD_VALUE : SF_FIELD_TEXT;
 }
 
-/* Does a delimiter start at p? */
-static inline bool
-at_delimiter(const Splitter *self, const char *p)
+/* Returns whether the quote that opens a field is closed by its last byte, and not before. */
+static bool
+is_well_quoted(const SfDialect *dialect, const char *p, const char *end)
 {
-	return *p == self->syntax->delimiter[0] &&
-		   strncmp(p, self->syntax->delimiter, self->delimiter_len) == 0;
-}
-
-/* Does a field end at p? */
-static inline bool
-at_field_end(const Splitter *self, const char *p)
-{
-	return *p == '\0' || *p == self->eol || at_delimiter(self, p) ||
-		   (*p == '\r' && (p[1] == '\n' || p[1] == '\r' || p[1] == '\0'));
-}
-
-/* Steps over spaces and tabs that are not the delimiter. */
-static const char *
-skip_padding(const Splitter *self, const char *p)
-{
-	while ((*p == ' ' || *p == '\t') && !at_delimiter(self, p))
-		p++;
-	return p;
-}
-
-/* Takes a field from just after its opening quote, as stray_quotes 'literal' would. */
-static const char *
-take_quoted(Splitter *self, const char *p, SfSampleRow *row)
-{
-	const SfSyntax *syntax = self->syntax;
-	bool needs_quotes = false;
-
-	for (; *p != '\0' && !(*p == self->eol && row->start[0] == '#' && p[1] == '#'); p++)
+	for (p++; p < end; p++)
 	{
-		if (*p == syntax->escape && (p[1] == syntax->quote || p[1] == syntax->escape))
+		if (p + 1 < end && ((*p == '\\' && dialect->backslashes) ||
+							(*p == dialect->escape && (p[1] == dialect->quote || p[1] == *p))))
 			p++;
-		else if (*p == syntax->quote && at_field_end(self, skip_padding(self, p + 1)))
-		{
-			row->quoted += !row->malformed;
-			row->needs_quotes |= needs_quotes && !row->malformed;
-			return p + 1;
-		}
-		else if (*p == syntax->quote)
-			row->malformed = true;
-		needs_quotes |= *p == syntax->quote || at_field_end(self, p);
-		row->multiline |= *p == self->eol;
-		self->line += *p == self->eol;
-		appendStringInfoCharMacro(&self->field, *p);
+		else if (*p == dialect->quote)
+			break;
 	}
-	row->malformed = true;
-	return p;
+	return p == end - 1;
 }
 
-/* Takes a field that has no quotes, and returns where its padding starts. */
-static const char *
-take_bare(Splitter *self, const char *p)
-{
-	const char *start = p;
-
-	while (!at_field_end(self, p))
-		p += self->syntax->backslashes && *p == '\\' && at_delimiter(self, p + 1) ? 2 : 1;
-	while (p > start && (p[-1] == ' ' || p[-1] == '\t'))
-		p--;
-	appendBinaryStringInfo(&self->field, start, (int) (p - start));
-	return p;
-}
-
-/* Adds the next field to a row, and stops at its end. */
+/* Notes in a row how one of its fields, which is given as it is written, uses quotes. */
 static void
-take_cell(Splitter *self, SfSampleRow *row)
+note_quotes(const SfDialect *dialect, SfSampleRow *row, const SfSampleField *field,
+			const char *start, const char *end)
 {
-	SfCell *cell = palloc0(sizeof(SfCell));
-	const char *start = self->next;
-	const char *p = skip_padding(self, start);
+	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
 
-	resetStringInfo(&self->field);
-	cell->padded_left = p > start;
-	cell->quoted = *p != '\0' && *p == self->syntax->quote;
-	p = cell->quoted ? take_quoted(self, p + 1, row) : take_bare(self, p);
-	self->next = skip_padding(self, p);
-	cell->padded_right = self->next > p;
-	cell->width = (int) (self->next - start);
-	cell->text = pstrdup(self->field.data);
-	cell->kind = kind_of(cell->text, self->field.len);
-	row->filled += cell->kind != SF_CELL_EMPTY;
-	row->cells = lappend(row->cells, cell);
+	if (!field->quoted)
+		row->stray_quote |= dialect->quoting && !dialect->backslashes && !field->formula &&
+							strchr(field->text, dialect->quote) != NULL;
+	else if (!is_well_quoted(dialect, start, end))
+		row->malformed = true;
+	else if (!row->malformed)
+	{
+		row->quoted++;
+		row->needs_quotes |=
+			strpbrk(field->text, breaks) != NULL ||
+			memmem(start, end - start, dialect->delimiter, dialect->delimiter_len) != NULL;
+	}
 }
 
-/* Takes the next record, up to its line end. */
+/* Adds the field between start and end to a row. */
+static void
+add_field(const SfDialect *dialect, SfSampleRow *row, const char *start, const char *end)
+{
+	SfSampleField *field = palloc0(sizeof(SfSampleField));
+	uint32 len;
+
+	field->width = (int) (end - start);
+	while (start < end && sf_is_pad(*start))
+		start++;
+	while (end > start && sf_is_pad(end[-1]))
+		end--;
+	len = (uint32) (end - start);
+	field->padded = (int) len < field->width;
+	field->quoted = len > 0 && dialect->quoting && *start == dialect->quote;
+	field->text = palloc0(len + 1);
+	if (field->quoted || (dialect->backslashes && !sf_is_word(start, len, "\\N")))
+		len = sf_decode_plain(dialect, start, len, field->text);
+	else
+		memcpy(field->text, start, len);
+
+	field->formula = len >= 3 && strncmp(field->text, "=\"", 2) == 0 &&
+					 strchr(field->text + 2, '"') == field->text + len - 1;
+	note_quotes(dialect, row, field, start, end);
+	if (field->formula)
+		field->text = pnstrdup(field->text + 2, len -= 3);
+	field->kind = kind_of(field->text, len);
+	row->formula |= field->formula;
+	row->filled += field->kind != SF_FIELD_EMPTY;
+	row->fields = lappend(row->fields, field);
+}
+
+/* Splits whole lines that are one record, or that end while a quote is still open. */
 static SfSampleRow *
-take_row(Splitter *self)
+split_row(const SfDialect *dialect, const char *start, uint32 len)
 {
 	SfSampleRow *row = palloc0(sizeof(SfSampleRow));
+	size_t nwords = len / 64 + 1;
+	uint64 *bitmaps = palloc(sizeof(uint64) * 3 * nwords);
+	SfSplit split = {.seps = palloc(sizeof(uint32) * (len + SF_SEPS_SLACK)),
+					 .coded = bitmaps,
+					 .odd = bitmaps + nwords,
+					 .foreign = bitmaps + 2 * nwords};
+	uint32 from = 0;
 
-	row->start = self->next;
-	row->line = self->line;
-	for (take_cell(self, row); at_delimiter(self, self->next); take_cell(self, row))
-		self->next += self->delimiter_len;
+	sf_kernel_plain.split(dialect, start, len, &split);
+	for (len--; len > 0 && start[len - 1] == '\r';)
+		len--;
+	for (uint32 i = 0; i < Min(Max(split.nseps, 1), MOST_FIELDS); i++)
+	{
+		uint32 to = i + 1 < split.nseps ? split.seps[i] : len;
+
+		add_field(dialect, row, start + from, start + to);
+		from = to + dialect->delimiter_len;
+	}
+	row->start = start;
+	row->len = (int) len;
+	row->malformed |= split.nrecords == 0;
+	row->multiline = memchr(start, dialect->eol, len) != NULL;
+	pfree(split.seps);
+	pfree(bitmaps);
 	return row;
 }
 
-/* Is the next line blank, or a comment? */
-static bool
-at_dropped_line(const Splitter *self)
+/*
+ * Returns the end of the record that starts at p, or NULL if the sample cuts it short. A quote in
+ * what may be a comment does not run on into the next comment.
+ */
+static const char *
+find_record_end(const SfSample *sample, const SfDialect *dialect, const char *p, int64 *line)
 {
-	const char *comment = self->syntax->comment;
-	char c = self->next[strspn(self->next, " ")];
+	const char *start = p;
+	bool inside = false;
 
-	return c == '\0' || c == '\r' || c == '\n' ||
-		   (comment != NULL && strncmp(self->next, comment, strlen(comment)) == 0);
+	for (const char *eol; (eol = strchr(p, dialect->eol)) != NULL; p = eol + 1)
+	{
+		CHECK_FOR_INTERRUPTS();
+		(*line)++;
+		inside = sf_kernel_plain.summarize(dialect, p, eol + 1 - p, inside).inside;
+		if (!inside || (start[0] == '#' && eol[1] == '#') || (eol[1] == '\0' && sample->whole))
+			return eol + 1;
+	}
+	return NULL;
 }
 
-/* The first records as a list of SfSampleRow. One that the sample cuts short is left out. */
+/* Returns the first records that are neither blank nor comments, as a list of SfSampleRow. */
 List *
-sf_sample_rows(const SfSample *sample, const SfSyntax *syntax, int max_rows)
+sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 {
-	Splitter self = {syntax, strlen(syntax->delimiter), sample->eol, sample->text, sample->line,
-					 {0}};
+	SfDialect dialect = sf_dialect_of(options);
+	const char *p = sample->text;
+	int64 next_line = sample->line;
+	bool below_blank = false;
 	List *rows = NIL;
 
-	initStringInfo(&self.field);
-	while (self.next != NULL && *self.next != '\0' && list_length(rows) < max_rows)
+	dialect.eol = sample->eol;
+	dialect.padded = true;
+	dialect.literal_quotes = !dialect.backslashes;
+	while (list_length(rows) < max_rows)
 	{
-		SfSampleRow *row = at_dropped_line(&self) ? NULL : take_row(&self);
+		int64 line = next_line;
+		const char *end = find_record_end(sample, &dialect, p, &next_line);
+		bool blank = strchr("\r\n", p[strspn(p, " ")]) != NULL;
 
-		CHECK_FOR_INTERRUPTS();
-		self.next = strchr(self.next, self.eol);
-		if (row != NULL && (self.next != NULL || sample->whole))
+		if (end == NULL)
+			break;
+		if (!blank && (!dialect.comment || strncmp(p, dialect.comment, dialect.comment_len) != 0))
+		{
+			SfSampleRow *row = split_row(&dialect, p, (uint32) (end - p));
+
+			row->line = line;
+			row->below_blank = below_blank;
 			rows = lappend(rows, row);
-		if (self.next != NULL)
-			self.next++;
-		self.line++;
+		}
+		below_blank = blank;
+		p = end;
 	}
 	return rows;
 }
 
-/* The commonest number of fields above one, and the larger on a tie; else one. */
+/* Splits one record, which lacks its line end. Returns NULL if it is blank, or far too long. */
+SfSampleRow *
+sf_split_record(const char *record, size_t len, char eol, const SfOptions *options)
+{
+	SfSample sample;
+	List *rows;
+
+	if (record == NULL || len > SF_LARGEST_SAMPLE)
+		return NULL;
+	sample = sf_make_sample(record, len, false);
+	sample.text[sample.len++] = sample.eol = eol;
+	sample.whole = true;
+	rows = sf_sample_rows(&sample, options, 1);
+	return rows != NIL ? linitial(rows) : NULL;
+}
+
+/* Returns how many of a row's fields are of a kind. */
+int
+sf_count_fields(const SfSampleRow *row, SfFieldKind kind)
+{
+	int count = 0;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+		count += sf_row_field(row, i)->kind == kind;
+	return count;
+}
+
+/*
+ * Returns the number of fields that the table's rows have; one only if no row has more. Titles can
+ * outnumber the rows of a small table, so a row that is as wide as the one above it counts once for
+ * each of its values. On a tie the larger number wins.
+ */
 int
 sf_usual_width(List *rows)
 {
+	int weights[MOST_FIELDS + 1] = {0};
 	int usual = 1;
-	int most = 0;
-	ListCell *cell;
-	ListCell *other;
 
-	foreach (cell, rows)
+	for (int i = 0; i < list_length(rows); i++)
 	{
-		int width = sf_row_width((SfSampleRow *) lfirst(cell));
-		int count = 0;
+		const SfSampleRow *row = sf_row_at(rows, i);
+		int width = sf_row_width(row);
+		bool repeats = i > 0 && sf_row_width(sf_row_at(rows, i - 1)) == width;
 
-		if (width == 1 || width == usual)
+		if (width == 1)
 			continue;
-		foreach (other, rows)
-			count += sf_row_width((SfSampleRow *) lfirst(other)) == width;
-		if (count > most || (count == most && width > usual))
-		{
+		weights[width] += repeats ? Max(row->filled, 2) : 1;
+		if (weights[width] > weights[usual] || (weights[width] == weights[usual] && width > usual))
 			usual = width;
-			most = count;
-		}
 	}
 	return usual;
-}
-
-/* The syntax that a table's options describe. */
-SfSyntax
-sf_syntax_of(const SfOptions *options)
-{
-	return (SfSyntax){options->delimiter, options->quote[0], options->escape[0],
-					  options->format == SF_FORMAT_TEXT, options->comment};
 }

@@ -1,106 +1,158 @@
 /*
  * sample.h
- *		The first or last lines of a file, and a forgiving way to split them.
- *
- * The reader cannot serve here: it has to be told the dialect, and stops at what does not fit.
+ *		Some lines of a file, their rows under a dialect, and the steps that judge those.
  */
 #ifndef SF_SNIFF_SAMPLE_H
 #define SF_SNIFF_SAMPLE_H
 
+#include "input/input.h"
 #include "input/signature.h"
 #include "sniff/guess.h"
+
+/* A head of long lines grows to this size at most. */
+#define SF_LARGEST_SAMPLE (8 * 1024 * 1024)
 
 /* Text in the server encoding, with a NUL after it. */
 typedef struct SfSample
 {
 	char *text;
 	size_t len;
-	bool whole; /* it is all of the file */
+	bool whole; /* it reaches the file's end, and then ends in a line end */
 	char eol;
 	int64 line; /* on which it starts */
 } SfSample;
 
-typedef struct SfSyntax
+/* What a field looks like. This is loose, and only serves to tell a header or a note from a row. */
+typedef enum SfFieldKind
 {
-	const char *delimiter;
-	char quote; /* NUL for none */
-	char escape;
-	bool backslashes;    /* format 'text' */
-	const char *comment; /* lines that start so are left out; may be NULL */
-} SfSyntax;
+	SF_FIELD_EMPTY,
+	SF_FIELD_MARKER, /* could stand for NULL */
+	SF_FIELD_TEXT,
+	SF_FIELD_NUMBER,
+	SF_FIELD_VALUE /* like a date, a time, a boolean or a UUID */
+} SfFieldKind;
 
-typedef enum SfCellKind
-{
-	SF_CELL_EMPTY,
-	SF_CELL_MARKER, /* could stand for NULL */
-	SF_CELL_TEXT,
-	SF_CELL_NUMBER,
-	SF_CELL_VALUE /* like a date, a time, a boolean or a UUID */
-} SfCellKind;
+#define SF_FIELD_KINDS (SF_FIELD_VALUE + 1)
 
-#define SF_CELL_KINDS (SF_CELL_VALUE + 1)
-
-typedef struct SfCell
+typedef struct SfSampleField
 {
 	char *text; /* without quotes and padding */
 	int width;  /* with them */
-	SfCellKind kind;
+	SfFieldKind kind;
 	bool quoted;
-	bool padded_left;
-	bool padded_right;
-} SfCell;
+	bool padded;
+	bool formula; /* written as ="text" */
+} SfSampleField;
 
 /* A record that is not a blank line. */
 typedef struct SfSampleRow
 {
 	const char *start;
+	int len;
 	int64 line;
-	List *cells;
+	List *fields;      /* at most a few more than a table can have columns */
 	int filled;        /* how many are not empty */
 	int quoted;        /* how many are well quoted */
 	bool needs_quotes; /* one of those holds a delimiter, a quote or a line break */
 	bool malformed;    /* a quote opens a field, and the next does not close it */
+	bool stray_quote;  /* a field that no quote opens holds one */
+	bool formula;      /* some field is one */
 	bool multiline;
+	bool below_blank; /* a blank line comes before it */
 } SfSampleRow;
 
-#define sf_row_width(row) list_length((row)->cells)
-#define sf_row_cell(row, i) ((SfCell *) list_nth((row)->cells, i))
+#define sf_row_width(row) list_length((row)->fields)
+#define sf_row_field(row, i) ((SfSampleField *) list_nth((row)->fields, i))
 #define sf_row_at(rows, i) ((SfSampleRow *) list_nth(rows, i))
 
+/* Where the table starts among some rows. */
+typedef struct SfHeading
+{
+	int first;          /* the index of the first row that is no title */
+	int nrows;          /* that the header has, from there on; perhaps none */
+	bool proven;        /* by labels above values that are not text */
+	bool row_names;     /* the header has no name for the first field */
+	int width;          /* of most rows */
+	SfFieldKind *kinds; /* of most values, for each of those fields */
+} SfHeading;
+
+/* A sample as the guessed dialect splits it. */
+typedef struct SfSampleLayout
+{
+	List *rows;
+	List *body; /* the rows below the header */
+	SfHeading heading;
+	List *labels; /* of C strings; NIL without a header */
+	int width;    /* the number of columns */
+} SfSampleLayout;
+
+/* Notes and totals below the last row. */
+typedef struct SfSampleFooter
+{
+	const SfSampleRow *first;   /* NULL if there is no footer */
+	const SfSampleRow *suspect; /* the last row above it, if that could be a part of it */
+	char *suspect_label;
+	List *labels;               /* of C strings, for the option footer_labels */
+} SfSampleFooter;
+
+/* What a backslash means. */
+typedef enum SfBackslashes
+{
+	SF_BACKSLASH_DATA,
+	SF_BACKSLASH_NULL, /* data, except that \N is NULL */
+	SF_BACKSLASH_COPY,
+	SF_BACKSLASH_MYSQL
+} SfBackslashes;
+
 /* sample.c */
-extern const SfFileKind *sf_kind_of_file(const char *path);
-extern bool sf_is_blank_file(const char *path);
+extern SfInput *sf_open_raw(const SfGuess *guess, const char *path);
+extern void sf_discard_input(SfInput *input);
+extern bool sf_fill_input(SfInput *input, size_t size);
+extern const SfFileKind *sf_kind_of_file(const SfGuess *guess, const char *path);
+extern bool sf_is_blank_file(const SfGuess *guess, const char *path);
+extern SfSample sf_make_sample(const char *text, size_t len, bool whole);
 extern SfSample sf_sample_head(const SfGuess *guess, size_t size);
 extern SfSample sf_sample_tail(const SfGuess *guess);
 
+/* encoding.c */
+extern int sf_detect_encoding(const char *bytes, size_t len);
+
 /* rows.c */
-extern List *sf_sample_rows(const SfSample *sample, const SfSyntax *syntax, int max_rows);
+extern List *sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows);
+extern SfSampleRow *sf_split_record(const char *record, size_t len, char eol,
+									const SfOptions *options);
+extern int sf_count_fields(const SfSampleRow *row, SfFieldKind kind);
 extern int sf_usual_width(List *rows);
-extern SfSyntax sf_syntax_of(const SfOptions *options);
+
+/* backslashes.c */
+extern uint32 sf_find_backslashes(const char *text, size_t len, const char *delimiter);
+extern SfBackslashes sf_judge_backslashes(const SfGuess *guess, uint32 uses, const char *delimiter);
+extern bool sf_may_need_escapes(uint32 uses);
+extern void sf_keep_backslashes(SfGuess *guess, const char *delimiter);
+extern void sf_explain_backslashes(SfGuess *guess, const SfOptions *options);
+
+/* A use for sf_judge_backslashes: the records are regular only if backslashes escape. */
+#define SF_ESCAPES_NEEDED 1
 
 /* dialect.c */
-extern void sf_guess_dialect(SfGuess *guess, const SfSample *sample);
+extern bool sf_guess_dialect(SfGuess *guess, const SfSample *sample);
 
 /* heading.c */
-typedef struct SfHeading
-{
-	int first;         /* the index of the first row that is no title */
-	int nrows;         /* that the header has, from there on; perhaps none */
-	bool proven;       /* by labels above values that are not text */
-	int width;         /* of most rows */
-	SfCellKind *kinds; /* of most values, for each of those fields */
-} SfHeading;
-
 extern bool sf_is_rule(const SfSampleRow *row);
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
-extern int sf_find_label(List *labels, const char *label);
+
+/* records.c */
+extern bool sf_allow_stray_quotes(SfGuess *guess, int64 line);
+extern const char *sf_comment_prefix(const SfSampleRow *row);
+extern SfSampleLayout sf_guess_records(SfGuess *guess, const SfSample *sample);
 
 /* pattern.c */
-extern void sf_admit_files(SfGuess *guess, List *labels, int64 titles);
+extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);
 
 /* footer.c */
-extern bool sf_has_totals(const SfSampleRow *row);
-extern void sf_guess_footer(SfGuess *guess, const SfSyntax *syntax, const SfHeading *heading);
+extern SfSampleFooter sf_find_footer(const SfSample *tail, const SfOptions *options,
+									 const SfHeading *heading, bool has_failed);
+extern void sf_guess_footer(SfGuess *guess, const SfHeading *heading);
 
 #endif

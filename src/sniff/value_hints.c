@@ -1,190 +1,137 @@
 /*
  * value_hints.c
- *		The option that would let a bad value be read.
+ *		The options of a column that would let a bad value be read.
+ *
+ * The value and those below it in the batch are profiled as inference would, with the type fixed.
+ * The options that come of it are then tried on the same fields. Such a hint tells of no other
+ * column, and works for every format.
  */
 #include "postgres.h"
 
-#include "utils/lsyscache.h"
-#include "utils/rel.h"
+#include "catalog/pg_type.h"
 
-#include "common/option_values.h"
-#include "format/words.h"
-#include "sniff/hints.h"
-#include "sniff/spelling_hints.h"
+#include "sniff/changes.h"
+#include "sniff/profile.h"
+#include "sniff/trial.h"
 #include "sniff/value_hints.h"
 
-/* Could this stand for a missing value? A hint may offer words that inference would not assume. */
-static bool
-is_usual_marker(const char *text)
+typedef struct BadValue
 {
-	static const char *const more[] = {
-		"ND",      "TBD",     "k.A.",    ":",          "missing",
-		"unknown", "#DIV/0!", "#VALUE!", "0000-00-00", "0000-00-00 00:00:00"};
+	const SfRefusedValue *place;
+	Oid type;
+	int32 typmod;
+	const SfOptions *options; /* the table's */
+	SfTrial *trial;           /* on the scan's reader, which stands at the value's batch */
+} BadValue;
 
-	for (size_t i = 0; i < lengthof(more); i++)
-		if (pg_strcasecmp(text, more[i]) == 0)
-			return true;
-	return sf_is_null_word(text, (uint32) strlen(text));
+/* What a value looks like if an option mends it. The first that is named counts. */
+static const struct
+{
+	const char *option;
+	const char *finding;
+} findings[] = {
+	{"currency", "has a currency"},
+	{"percent", "is a percentage, and percent 'fraction' would divide it by 100"},
+	{"negative_parentheses", "looks like a negative number in parentheses"},
+	{"trailing_minus", "has its minus at the end"},
+	{"decimal_separator", "has another decimal separator"},
+	{"thousands_separator", "has another thousands separator"},
+	{"date_format", "looks like a date in another spelling"},
+	{"timestamp_format", "looks like a timestamp in another spelling"},
+	{"true_values", "looks like a word for true or false"},
+	{"false_values", "looks like a word for true or false"},
+	{"null_values", "seems to stand for NULL"},
+	{"force_null", "is in quotes, and seems to stand for NULL"},
+	{"trim", "has spaces around it"},
+};
+
+/* See SfTryChanges. */
+static int
+try_on_column(void *state, List *changes)
+{
+	const BadValue *bad = state;
+	int column = bad->place->column;
+	const SfOptions *options = sf_changed_options(bad->options, bad->options->given, column, changes);
+	SfConverter *converter =
+		sf_converter_create(bad->type, bad->typmod, &options->columns[column].value, false);
+	SfBadValues left;
+
+	bad->trial->reader->options = options;
+	left = sf_trial_convert(bad->trial, column, converter, bad->place->row);
+	return left.count > 0 && left.row == bad->place->row ? SF_STILL_FAILS : left.count;
 }
 
-/* Adds a marker to a list that may have it. */
+/* Returns the options that inference would give the column. The guess gets its notices. */
 static List *
-with_marker(List *markers, char *marker)
+guess_spelling(const BadValue *bad, SfGuess *guess)
 {
-	for (int i = 0; i < list_length(markers); i++)
-		if (strcmp(list_nth(markers, i), marker) == 0)
-			return markers;
-	return lappend(markers, marker);
+	const SfColumnOptions *own = &bad->options->columns[bad->place->column];
+	SfValueOptions given = {.null_values = own->value.null_values,
+							.force_not_null = own->value.force_not_null};
+	SfProfile profile = sf_new_profile(&given);
+	SfGuessedColumn column = {.name = own->name, .type = "declared"};
+	SfHabits habits = {.semicolons = strcmp(bad->options->delimiter, ";") == 0};
+
+	sf_declare_profile(&profile, bad->type);
+	profile.date.iso = own->value.date_format == NULL && own->value.timestamp_format == NULL;
+	if (profile.kind != SF_VALUE_TEXT)
+		sf_profile_fields(guess, &profile, bad->trial->reader,
+						  sf_trial_extract(bad->trial, bad->place->column), bad->place->row);
+
+	/* Separators that the column has now may be what is wrong. */
+	if (profile.kind == SF_VALUE_NUMBER && own->value.decimal_separator != NULL)
+		column.options = sf_with_option(column.options, "decimal_separator", ".");
+	if (profile.kind == SF_VALUE_NUMBER && own->value.thousands_separator != NULL)
+		column.options = sf_with_option(column.options, "thousands_separator", "");
+	sf_type_column(guess, &column, &profile, &habits);
+	return sf_with_option(column.options, "trim", "true");
 }
 
-/* For a value that is empty or a marker. The other markers in sight are named with it. */
+/* Words the hint for changes that work, with the other reading if inference would name one. */
 static const char *
-null_hint(const SfOptions *options, const SfBadValue *bad, bool quoted)
+describe_changes(List *changes, const SfGuess *guess)
 {
-	char *text = sf_trimmed(bad->text);
-	List *markers = list_copy(bad->options.null_values);
-	List *settings = NIL;
+	const char *hint = NULL;
 
-	if ((*text != '\0' && !is_usual_marker(text)) || bad->options.force_not_null)
-		return NULL;
-	if (quoted)
-		text = bad->text; /* trim leaves what is inside quotes */
-	else if (strcmp(text, bad->text) != 0)
-		settings = lappend(settings, "trim 'true'");
-	if (strcmp(text, options->null_marker) != 0)
-		markers = with_marker(markers, text);
-	for (int i = 0; i < list_length(bad->neighbours); i++)
-		if (is_usual_marker(list_nth(bad->neighbours, i)) &&
-			!sf_is_good_value(bad, &bad->options, list_nth(bad->neighbours, i)))
-			markers = with_marker(markers, list_nth(bad->neighbours, i));
-
-	if (list_length(markers) > list_length(bad->options.null_values))
-		settings = lappend(settings, sf_setting("null_values", sf_array_literal(markers)));
-	if (quoted && !bad->options.force_null)
-		settings = lappend(settings, "force_null 'true'");
-	return settings ? psprintf("To read it as NULL, set %s.", sf_list_settings(settings)) : NULL;
-}
-
-/* For a good value in padding, or in quotes that are not taken as such. */
-static const char *
-wrapping_hint(const SfOptions *options, const SfBadValue *bad, bool quoted)
-{
-	char *text = sf_trimmed(bad->text);
-	size_t len = strlen(text);
-	List *settings = NIL;
-
-	if (!bad->options.trim && !quoted && len < strlen(bad->text) &&
-		sf_is_good_value(bad, &bad->options, text))
-		return "The value has spaces around it. Set trim 'true'.";
-	if (quoted || len < 2 || (text[0] != '"' && text[0] != '\'') || text[len - 1] != text[0] ||
-		!sf_is_good_value(bad, &bad->options, pnstrdup(text + 1, len - 2)))
-		return NULL;
-	if (options->format != SF_FORMAT_CSV)
-		settings = lappend(settings, "format 'csv'");
-	if (options->format != SF_FORMAT_CSV && !options->delimiter_given)
-		settings = lappend(settings, sf_setting("delimiter", options->delimiter));
-	if (options->format == SF_FORMAT_CSV || text[0] != '"')
-		settings = lappend(settings, sf_setting("quote", pnstrdup(text, 1)));
-	return psprintf("The value is in quotes. Set %s.", sf_list_settings(settings));
-}
-
-/* For a word in the first row, above good values. */
-static const char *
-label_hint(const SfHintSample *sample, const SfBadValue *bad)
-{
-	const SfOptions *options = sample->reader->options;
-
-	if (!sample->at_start || options->header != SF_HEADER_SKIP || bad->neighbours == NIL ||
-		!(isalpha((unsigned char) bad->text[0]) || IS_HIGHBIT_SET(bad->text[0])) ||
-		!sf_is_good_value(bad, &bad->options, linitial(bad->neighbours)))
-		return NULL;
-	if (options->header_count == 0)
-		return "If this line is a header, set header 'true'.";
-	return psprintf("If this line is part of the header, set header '%lld'.",
-					(long long) options->header_count + 1);
-}
-
-/* A column's values in the lines after the bad one, less those that are NULL. */
-static List *
-neighbours_in(const SfHintSample *sample, int column)
-{
-	const SfReader *reader = sample->reader;
-	uint32 field = (uint32) reader->field_of[column];
-	uint32 count = sf_sample_fields(sample, 0, &reader->dialect).count;
-	List *values = NIL;
-
-	for (int i = 1; i < sample->nlines && field < count; i++)
+	for (size_t i = 0; i < lengthof(findings) && hint == NULL; i++)
+		if (sf_option_in(changes, findings[i].option) != NULL)
+			hint = psprintf("The value %s. Set %s.", findings[i].finding, sf_write_changes(changes));
+	for (int i = 0; i < list_length(guess->notices) && hint != NULL; i++)
 	{
-		SfSampleFields fields = sf_sample_fields(sample, i, &reader->dialect);
-		char *value = fields.count == count ? sf_trimmed(fields.values[field]) : "";
+		const SfNotice *notice = list_nth(guess->notices, i);
 
-		if (*value != '\0' && pg_verifymbstr(value, (int) strlen(value), true) &&
-			!(fields.coded[field] && reader->dialect.backslashes))
-			values = lappend(values, value);
+		if (notice->names_rival)
+			return psprintf("%s %s", hint, notice->hint);
 	}
-	return values;
+	return hint;
 }
 
-/* Was the bad value in quotes? */
-static bool
-is_quoted(const SfHintSample *sample, int column)
-{
-	SfSampleFields fields = sf_sample_fields(sample, 0, &sample->reader->dialect);
-	uint32 field = (uint32) sample->reader->field_of[column];
-
-	return sample->reader->dialect.quoting && field < fields.count && fields.coded[field];
-}
-
-/* The hints that tell of nothing but the column's own values. */
-static const char *
-column_hint(const SfOptions *options, SfBadValue bad, bool quoted)
-{
-	const char *hint = null_hint(options, &bad, quoted);
-	List *all = bad.neighbours;
-
-	if (hint == NULL)
-		hint = wrapping_hint(options, &bad, quoted);
-	bad.neighbours = NIL;
-	for (int i = 0; i < list_length(all); i++)
-		if (!is_usual_marker(list_nth(all, i)))
-			bad.neighbours = lappend(bad.neighbours, list_nth(all, i));
-	return hint != NULL ? hint : sf_spelling_hint(&bad);
-}
-
-/* A hint for a field that the user may see, or NULL. The scan cannot go on afterwards. */
+/* Returns a hint for a field that its column's base type has refused, or NULL. */
 const char *
-sf_value_hint(const SfRefusedValue *place, bool may_show_record)
+sf_value_hint(const SfRefusedValue *value, Oid type, int32 typmod)
 {
-	SfReader *reader = place->reader;
-	int column = place->column;
-	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(place->relation), column);
-	SfBadValue bad = {.typmod = attribute->atttypmod,
-					  .options = reader->options->columns[column].value};
-	size_t len;
-	const char *record = sf_reader_record(reader, (SfRow) place->row, &len);
-	SfHintSample *sample =
-		reader->format->delimited
-			? sf_take_sample(reader, record, len, sf_reader_line(reader, place->row))
-			: NULL;
-	const char *hint;
+	SfReader *reader = value->reader;
+	BadValue bad = {value, type, typmod, reader->options,
+					sf_trial_create(reader->options, NULL, NULL, NULL)};
+	SfGuess guess = {0};
+	const char *hint = NULL;
+	List *spelling;
+	List *changes;
 
-	if (sample == NULL)
-		return NULL;
-	bad.type = getBaseTypeAndTypmod(attribute->atttypid, &bad.typmod);
-	bad.text = pnstrdup(place->text, place->len);
-	bad.neighbours = neighbours_in(sample, column);
-	if (!may_show_record)
-		return column_hint(reader->options, bad, is_quoted(sample, column));
+	bad.trial->reader = reader;
 
-	/* In a record that is split wrongly, the value's own spelling is beside the point. */
-	hint = sf_unread_header_hint(sample);
-	if (hint == NULL && sf_sample_is_ragged(sample))
-		hint = sf_layout_hint(sample);
-	if (hint == NULL)
-		hint = column_hint(reader->options, bad, is_quoted(sample, column));
-	if (hint == NULL)
-		hint = sf_layout_hint(sample);
-	if (hint == NULL)
-		hint = sf_delimiter_hint(sample, bad.text);
-	return hint != NULL ? hint : label_hint(sample, &bad);
+	/* A value that its own options read was refused by a domain. */
+	if (try_on_column(&bad, NIL) == SF_STILL_FAILS)
+	{
+		spelling = guess_spelling(&bad, &guess);
+		changes = sf_needed_changes(spelling, NULL, try_on_column, &bad);
+		hint = describe_changes(changes, &guess);
+		bad.type = NUMERICOID;
+		if (changes == NIL && (type == INT2OID || type == INT4OID || type == INT8OID) &&
+			try_on_column(&bad, sf_with_option(NIL, "trim", "true")) != SF_STILL_FAILS &&
+			strpbrk(pnstrdup(value->text, value->len), ".,") != NULL)
+			hint = "The value is written with a fraction. Declare the column as numeric.";
+	}
+	reader->options = bad.options;
+	return hint;
 }

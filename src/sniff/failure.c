@@ -1,0 +1,181 @@
+/*
+ * failure.c
+ *		A record that a scan could not read, and the text around it on which options can be tried.
+ *
+ * Gathering that text reads on behind the reader's back, so an error must follow.
+ */
+#include "postgres.h"
+
+#include "sniff/changes.h"
+#include "sniff/failure.h"
+#include "sniff/trial.h"
+
+#define EVIDENCE_SIZE 65536
+
+/* What a trial has found so far. */
+typedef struct Outcome
+{
+	const SfFailure *failure;
+	SfConverter *converter; /* for the column of a value that failed, or NULL */
+	bool passed;            /* a row from the record's line on has been read */
+	bool failed;
+	int nfailures; /* after that */
+} Outcome;
+
+/* Reads on until there is enough. A pipe is left alone, as it might never deliver. */
+static void
+read_on(void *argument)
+{
+	SfFailure *failure = argument;
+	SfInput *input = failure->reader->input;
+	StringInfo bytes = failure->bytes;
+
+	failure->rest.whole = failure->reader->drained && bytes->len < EVIDENCE_SIZE;
+	if (!S_ISREG(input->source->status.st_mode))
+		return;
+	input->source->limit = SF_NO_LIMIT;
+	failure->rest.whole = false;
+	enlargeStringInfo(bytes, EVIDENCE_SIZE);
+	while (bytes->len < EVIDENCE_SIZE && !failure->rest.whole)
+	{
+		size_t got = sf_stream_read(input->stream, bytes->data + bytes->len, EVIDENCE_SIZE - bytes->len);
+
+		bytes->len += (int) got;
+		failure->rest.whole = got == 0;
+	}
+}
+
+/* Opens the file again for its head, which is of use only if it reaches the record. */
+static void
+read_head(void *argument)
+{
+	SfFailure *failure = argument;
+	SfSample head = sf_sample_head(&failure->guess, EVIDENCE_SIZE);
+	int64 nlines = 0;
+
+	for (const char *p = head.text; (p = strchr(p, head.eol)) != NULL; p++)
+		nlines++;
+
+	/* The file may be another member of an archive, or have been replaced. */
+	if (failure->line <= nlines &&
+		memmem(head.text, head.len, failure->rest.text, strcspn(failure->rest.text, "\r\n")))
+		failure->head = head;
+}
+
+/* Fills in the rest of a failure. */
+void
+sf_gather_evidence(SfFailure *failure)
+{
+	const SfReader *reader = failure->reader;
+	const SfInput *input = reader->input;
+	size_t offset = (uintptr_t) failure->record - (uintptr_t) sf_input_next(input);
+	bool in_buffer = offset < sf_input_len(input);
+	size_t len = in_buffer ? sf_input_len(input) - offset : failure->len;
+	int valid;
+
+	failure->guess.root = reader->options->root;
+	failure->guess.path = input->source->path;
+	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
+	sf_guess_option(&failure->guess, "archive_members", reader->options->archive_members);
+	failure->unfinished = in_buffer && reader->added_eol && len <= failure->len + 1;
+
+	failure->bytes = makeStringInfo();
+	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "", (int) Min(len, EVIDENCE_SIZE));
+	if (in_buffer)
+		sf_run_quietly(read_on, failure);
+	else
+		appendStringInfoChar(failure->bytes, reader->dialect.eol);
+
+	valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), failure->bytes->data, failure->bytes->len);
+	failure->rest = sf_make_sample(failure->bytes->data, valid,
+								   failure->rest.whole && valid == failure->bytes->len);
+	failure->rest.line = failure->line;
+	failure->row = sf_split_record(failure->rest.text, strcspn(failure->rest.text, "\r\n"),
+								   reader->dialect.eol, reader->options);
+	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
+		sf_run_quietly(read_head, failure);
+	if (failure->head.text == NULL && failure->line == 1)
+		failure->head = failure->rest;
+}
+
+/* See SfBatchCallback. */
+static bool
+judge_batch(SfTrial *trial)
+{
+	Outcome *outcome = trial->state;
+	SfBadValues bad = {0};
+	int row = 0;
+
+	while (row < trial->reader->batch.nrows &&
+		   sf_reader_line(trial->reader, row) < outcome->failure->line)
+		row++;
+	if (row == trial->reader->batch.nrows)
+		return true;
+	if (outcome->converter != NULL)
+		bad = sf_trial_convert(trial, outcome->failure->column, outcome->converter, row);
+
+	/* If the record is now left out, the next one's value is a matter for another hint. */
+	outcome->failed = !outcome->passed && bad.count > 0 && bad.row == row &&
+					  sf_reader_line(trial->reader, row) == outcome->failure->line;
+	outcome->passed = true;
+	outcome->nfailures += bad.count;
+	return !outcome->failed;
+}
+
+/* See SfFaultCallback. Faults above the record count only if the scan would have stopped there. */
+static bool
+judge_fault(SfTrial *trial, const SfFault *fault)
+{
+	Outcome *outcome = trial->state;
+	bool skippable = sf_fault_is_skippable(fault->kind) && !fault->in_header;
+
+	if (sf_fault_is_warning(fault->kind) || (skippable && fault->line < outcome->failure->line &&
+											 trial->reader->options->on_error == SF_ON_ERROR_IGNORE))
+		return true;
+	outcome->failed = !outcome->passed;
+	outcome->nfailures += skippable ? 1 : EVIDENCE_SIZE;
+	return !outcome->failed;
+}
+
+/* Reads a sample under some options, and returns what SfTryChanges does. */
+static int
+try_options(const SfFailure *failure, const SfSample *sample, List *list, const SfReader *resumed)
+{
+	SfOptions *options = sf_changed_options(failure->reader->options, list, -1, NIL);
+	Outcome outcome = {failure};
+
+	if (!sample->whole)
+		options->skip_footer = 0;
+	if (failure->fault == NULL)
+		outcome.converter = sf_converter_create(failure->type, failure->typmod,
+												&options->columns[failure->column].value, false);
+	sf_trial_read_sample(sf_trial_create(options, judge_batch, judge_fault, &outcome), sample, resumed);
+	return outcome.failed ? SF_STILL_FAILS : outcome.nfailures;
+}
+
+/* Is an SfTryChanges that reads the file's head, which the failure must have. */
+int
+sf_try_on_head(void *failure, List *changes)
+{
+	const SfFailure *self = failure;
+
+	return try_options(self, &self->head, sf_with_options(self->reader->options->given, changes), NULL);
+}
+
+/* Is an SfTryChanges that reads from the record on, as if the scan went on from there. */
+int
+sf_try_on_rest(void *failure, List *changes)
+{
+	static const char *const above[] = {"header", "skip", "skip_after_header", "row_names"};
+	const SfFailure *self = failure;
+	const SfReader *reader = self->reader;
+	List *options = reader->options->given;
+
+	/* header 'names' may have found another delimiter than the table's. */
+	options = sf_with_option(options, "delimiter",
+							 pnstrdup(reader->dialect.delimiter, reader->dialect.delimiter_len));
+	options = sf_with_options(options, changes);
+	for (size_t i = 0; i < lengthof(above); i++)
+		options = sf_with_option(options, above[i], NULL);
+	return try_options(self, &self->rest, options, reader);
+}

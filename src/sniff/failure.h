@@ -1,0 +1,37 @@
+/*
+ * failure.h
+ *		A record that a scan could not read, and the text around it on which options can be tried.
+ */
+#ifndef SF_SNIFF_FAILURE_H
+#define SF_SNIFF_FAILURE_H
+
+#include "lib/stringinfo.h"
+
+#include "format/reader.h"
+#include "sniff/sample.h"
+
+typedef struct SfFailure
+{
+	/* The caller sets these. */
+	SfReader *reader;
+	const SfFault *fault; /* NULL if it was a value that failed */
+	const char *record;   /* may be NULL */
+	size_t len;
+	int64 line;
+	int column; /* of that value or of a name that the header lacks; else -1 */
+	Oid type;   /* of that value */
+	int32 typmod;
+
+	SfGuess guess;    /* says how to open the file */
+	StringInfo bytes; /* from the record on, as the reader has them */
+	SfSample rest;    /* as much of those as is valid text */
+	SfSample head;    /* from the file's start, if that is near; else its text is NULL */
+	SfSampleRow *row; /* the record's first line as the table splits it, or NULL */
+	bool unfinished;  /* the record is the file's last, and has no line end */
+} SfFailure;
+
+extern void sf_gather_evidence(SfFailure *failure);
+extern int sf_try_on_head(void *failure, List *changes);
+extern int sf_try_on_rest(void *failure, List *changes);
+
+#endif

@@ -1,0 +1,98 @@
+/*
+ * read_back.c
+ *		Reading the finished table as a scan would, before it is handed out.
+ *
+ * Every value has been through the parsers by now, so this is a test of the options as a whole, and
+ * the first rows suffice. Only a type that the caller chose has to be tried on all rows.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "sniff/trial.h"
+
+/* About this many values are converted. */
+#define VALUES_READ_BACK 50000
+
+typedef struct ReadBack
+{
+	SfGuess *guess;
+	SfConverter **converters; /* NULL for a column of text */
+	int64 first_rows;
+	MemoryContext scratch;
+} ReadBack;
+
+/* Raises the error for a value that its column's type refuses. */
+static void
+refuse_value(SfTrial *trial, const SfGuessedColumn *column, const SfBadValues *bad)
+{
+	ereport(ERROR,
+			(errcode(bad->error->sqlerrcode), errmsg_internal("%s", bad->error->message),
+			 errdetail("The value is in column \"%s\" on line %lld.", column->name,
+					   (long long) sf_reader_line(trial->reader, bad->row)),
+			 errhint("Give the column another type with the option types, or set null_values or "
+					 "on_error.")));
+}
+
+/* See SfBatchCallback. */
+static bool
+convert_batch(SfTrial *trial)
+{
+	ReadBack *self = trial->state;
+	bool goes_on = trial->nrows + trial->reader->batch.nrows < self->first_rows;
+
+	for (int i = 0; i < list_length(self->guess->columns); i++)
+	{
+		const SfGuessedColumn *column = list_nth(self->guess->columns, i);
+		MemoryContext outer;
+		SfBadValues bad;
+
+		if (self->converters[i] == NULL ||
+			(trial->nrows >= self->first_rows && !OidIsValid(column->given_type)))
+			continue;
+		outer = MemoryContextSwitchTo(self->scratch);
+		bad = sf_trial_convert(trial, i, self->converters[i], 0);
+		if (bad.count > 0)
+			refuse_value(trial, column, &bad);
+		MemoryContextSwitchTo(outer);
+		MemoryContextReset(self->scratch);
+		goes_on |= OidIsValid(column->given_type);
+	}
+	return goes_on;
+}
+
+/* See SfFaultCallback. */
+static bool
+refuse_fault(SfTrial *trial, const SfFault *fault)
+{
+	if (!sf_fault_is_warning(fault->kind) &&
+		(trial->reader->options->on_error != SF_ON_ERROR_IGNORE || !sf_fault_is_skippable(fault->kind)))
+		ereport(ERROR, (errcode(sf_fault_sqlstate(fault)), errmsg("%s", fault->message),
+						errdetail("The inferred table cannot read line %lld.", (long long) fault->line)));
+	return true;
+}
+
+/* Raises an error unless the guessed table can be read. */
+void
+sf_read_back(SfGuess *guess)
+{
+	SfOptions *options = sf_guessed_options(guess);
+	ReadBack self = {guess, palloc0(sizeof(SfConverter *) * options->ncolumns),
+					 VALUES_READ_BACK / Max(options->ncolumns, 1)};
+	SfTrial *trial = sf_trial_create(options, convert_batch, refuse_fault, &self);
+
+	for (int i = 0; i < options->ncolumns && options->on_error == SF_ON_ERROR_STOP; i++)
+	{
+		const SfGuessedColumn *column = list_nth(guess->columns, i);
+		int32 typmod;
+		Oid type;
+
+		if (strcmp(column->type, "text") == 0)
+			continue;
+		sf_parse_type(column->type, &type, &typmod);
+		self.converters[i] = sf_converter_create(type, typmod, &options->columns[i].value, false);
+	}
+	self.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw values", ALLOCSET_DEFAULT_SIZES);
+	trial->max_rows = guess->sample_rows;
+	sf_trial_read_files(trial, guess);
+}

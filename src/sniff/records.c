@@ -1,0 +1,220 @@
+/*
+ * records.c
+ *		Guessing which lines of a sample are records, and how many fields those have.
+ */
+#include "postgres.h"
+
+#include "sniff/names.h"
+#include "sniff/sample.h"
+
+#define SAMPLE_ROWS 1000
+
+/* Returns the usual mark of a comment with which a row starts, or NULL. */
+const char *
+sf_comment_prefix(const SfSampleRow *row)
+{
+	static const char *const prefixes[] = {"#", "//", "-- ", "% "};
+
+	for (size_t i = 0; i < lengthof(prefixes); i++)
+		if (strncmp(row->start, prefixes[i], strlen(prefixes[i])) == 0)
+			return pnstrdup(prefixes[i], strcspn(prefixes[i], " "));
+	return NULL;
+}
+
+/* Sets comment if lines that start as one does stand among the rows, and are mostly unlike them. */
+static bool
+guess_comment(SfGuess *guess, List *rows)
+{
+	const SfSampleRow *first = NULL;
+	int width = sf_usual_width(rows);
+	int balance = 0;
+	bool begun = false;
+
+	for (int i = 0; i < list_length(rows); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+		const char *prefix = sf_comment_prefix(row);
+		bool like_row =
+			width > 1 ? sf_row_width(row) == width && row->filled > 1 : row->start[1] > ' ';
+
+		begun |= prefix == NULL || i >= SF_MAX_TITLE_LINES / 2;
+		if (prefix == NULL || !begun || (first != NULL && row->start[0] != first->start[0]))
+			continue;
+		balance += like_row ? -1 : 1;
+		first = first != NULL ? first : row;
+	}
+	guess->hash_rows |= first != NULL && balance <= 0;
+	if (balance <= 0 || !sf_guess_option(guess, "comment", sf_comment_prefix(first)))
+		return false;
+	sf_add_notice(guess,
+				  psprintf("lines that start with \"%s\", such as line %lld, are taken for comments",
+						   sf_comment_prefix(first), (long long) first->line),
+				  "To read them, set comment to a string that starts no line.");
+	return true;
+}
+
+/* Sets trim if there are spaces beside quotes, or beside nearly every delimiter. */
+static void
+guess_trim(SfGuess *guess, List *rows)
+{
+	int count = 0;
+	int padded = 0;
+	bool beside_quotes = false;
+
+	for (int row = 0; row < list_length(rows); row++)
+		for (int i = 0; i < sf_row_width(sf_row_at(rows, row)); i++)
+		{
+			const SfSampleField *field = sf_row_field(sf_row_at(rows, row), i);
+
+			beside_quotes |= field->quoted && field->padded;
+			count += field->kind != SF_FIELD_EMPTY && (i > 0 || field->padded);
+			padded += field->kind != SF_FIELD_EMPTY && field->padded;
+		}
+	if (beside_quotes || (padded > 1 && padded * 10 >= count * 9))
+		sf_guess_option(guess, "trim", "true");
+}
+
+/* Sets the options for quotes that enclose no field. The header may have them too. */
+static void
+guess_inner_quotes(SfGuess *guess, List *rows)
+{
+	for (int i = 0; i < list_length(rows); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+
+		if (row->formula)
+			sf_guess_option(guess, "formula_text", "true");
+		if (row->stray_quote || (i == 0 && row->malformed && !row->multiline))
+			sf_allow_stray_quotes(guess, row->line);
+	}
+}
+
+/* Sets stray_quotes 'literal' because of a line, and says so. Returns whether that is a change. */
+bool
+sf_allow_stray_quotes(SfGuess *guess, int64 line)
+{
+	if (sf_option_in(guess->options, "backslash_escapes") != NULL ||
+		!sf_guess_option(guess, "stray_quotes", "literal"))
+		return false;
+	sf_add_notice(guess,
+				  psprintf("%s has a quote inside a field, which is read as data",
+						   sf_place(guess, line)),
+				  "To refuse such lines, set stray_quotes 'error'.");
+	return true;
+}
+
+/*
+ * Returns whether records end in a delimiter. A long record whose last field is empty looks the
+ * same, so it takes a header that has one too, or far more records with one than without.
+ */
+static bool
+has_trailing_delimiter(const SfSampleLayout *layout)
+{
+	int width = layout->width;
+	int with = 0;
+	int without = 0;
+
+	if (width < 2 || (list_length(layout->labels) >= width && *(char *) llast(layout->labels)))
+		return false;
+	for (int i = 0; i < list_length(layout->body); i++)
+	{
+		const SfSampleRow *row = sf_row_at(layout->body, i);
+
+		if (sf_row_width(row) >= width && sf_row_field(row, width - 1)->kind != SF_FIELD_EMPTY)
+			return false;
+		with += sf_row_width(row) >= width;
+		without += sf_row_width(row) == width - 1 && row->filled > 1;
+	}
+	return list_length(layout->labels) == width || with > 3 * without;
+}
+
+/* Returns whether some row has just the fields that the header names. */
+static bool
+header_fits_a_row(const SfSampleLayout *layout)
+{
+	for (int i = 0; i < list_length(layout->body); i++)
+		if (sf_row_width(sf_row_at(layout->body, i)) == list_length(layout->labels) &&
+			sf_row_at(layout->body, i)->filled > 1)
+			return true;
+	return false;
+}
+
+/* Settles the number of columns. Records that are longer than a header that fits are faults. */
+static void
+guess_width(SfGuess *guess, SfSampleLayout *layout)
+{
+	int nlabels = list_length(layout->labels);
+	const SfOptions *options;
+
+	layout->width = Max(layout->heading.width, nlabels);
+	if (has_trailing_delimiter(layout))
+		guess->header_trails =
+			sf_guess_option(guess, "trailing_delimiter", "true") && nlabels == layout->width;
+	options = sf_options_parse(guess->options);
+	layout->width -= options->trailing_delimiter && layout->width > 1;
+	if (nlabels > 0 && (options->ignore_extra_fields || header_fits_a_row(layout)))
+		layout->width = Min(layout->width, nlabels);
+	layout->labels = list_truncate(layout->labels, layout->width);
+}
+
+/* Returns whether the header's first row has a name of its own for each column. */
+static bool
+has_usable_names(const SfSampleLayout *layout)
+{
+	const SfSampleRow *first = sf_row_at(layout->rows, layout->heading.first);
+
+	if (list_length(layout->labels) < layout->width || !sf_are_distinct(layout->labels))
+		return false;
+	for (int i = 0; i < Min(sf_row_width(first), layout->width) && layout->heading.nrows > 1; i++)
+		if (strcmp(sf_row_field(first, i)->text, list_nth(layout->labels, i)) != 0)
+			return false;
+	return true;
+}
+
+/* Sets header and skip. Names are best, since they hold when columns move or titles change. */
+static void
+keep_heading(SfGuess *guess, const SfSampleLayout *layout)
+{
+	const SfHeading *heading = &layout->heading;
+	const SfSampleRow *first = sf_row_at(layout->rows, heading->first);
+	bool by_name = heading->nrows > 0 && has_usable_names(layout);
+
+	guess->has_header = heading->nrows > 0;
+	guess->hash_rows |= sf_comment_prefix(first) != NULL;
+	if (guess->has_header &&
+		sf_guess_option(guess, "header", by_name ? "names" : heading->nrows == 1 ? "true" : "2") &&
+		by_name && heading->nrows > 1)
+		sf_guess_option(guess, "skip_after_header", "1");
+	by_name = guess->has_header && strcmp(sf_option_in(guess->options, "header"), "names") == 0;
+	if (by_name && heading->row_names)
+		sf_guess_option(guess, "row_names", "true");
+
+	/* Blank lines are dropped anyway, except where they could be a single column's NULLs. */
+	if ((heading->first > 0 || (heading->width == 1 && guess->has_header && first->line > 1)) &&
+		!(by_name && layout->width > 1 && first->line <= SF_MAX_TITLE_LINES))
+		sf_guess_option(guess, "skip", psprintf("%lld", (long long) first->line - 1));
+}
+
+/*
+ * Sets the options that say which lines of a delimited sample are records, once its dialect is
+ * known. The result has no rows if the sample has no whole record.
+ */
+SfSampleLayout
+sf_guess_records(SfGuess *guess, const SfSample *sample)
+{
+	SfSampleLayout layout = {sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS)};
+
+	if (guess_comment(guess, layout.rows))
+		layout.rows = sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS);
+	if (layout.rows == NIL)
+		return layout;
+	layout.heading = sf_find_heading(guess, layout.rows);
+	layout.body = list_copy_tail(layout.rows, layout.heading.first + layout.heading.nrows);
+	layout.labels = sf_read_labels(layout.rows, &layout.heading);
+	guess_trim(guess, list_copy_tail(layout.rows, layout.heading.first));
+	if (sf_options_parse(guess->options)->format == SF_FORMAT_CSV)
+		guess_inner_quotes(guess, list_copy_tail(layout.rows, layout.heading.first));
+	guess_width(guess, &layout);
+	keep_heading(guess, &layout);
+	return layout;
+}

@@ -1,0 +1,132 @@
+/*
+ * sniff.c
+ *		Runs the steps of a guess in their order.
+ */
+#include "postgres.h"
+
+#include "commands/defrem.h"
+#include "utils/builtins.h"
+
+#include "input/files.h"
+#include "sniff/check.h"
+#include "sniff/sample.h"
+
+/* Forgets all that was guessed, but for the encoding. */
+static void
+start_over(SfGuess *guess, const char *pattern)
+{
+	const char *encoding = sf_option_in(guess->options, "encoding");
+
+	guess->options = sf_with_option(NIL, guess->root.directory ? "path" : "filename", pattern);
+	sf_guess_option(guess, "format", "csv");
+	guess->options = list_concat(guess->options, guess->given);
+	sf_guess_option(guess, "encoding", encoding);
+	guess->columns = guess->notices = NIL;
+	guess->null_in_text = NULL;
+	guess->header_trails = guess->needs_quotes = false;
+	if (guess->foreign_word != NULL)
+		sf_add_notice(guess,
+					  psprintf("the text is not UTF-8, and is read as %s, which gives \"%s\"",
+							   encoding, guess->foreign_word),
+					  "If the letters are wrong, set encoding to the right one.");
+}
+
+/* Raises an error if any file is a workbook or the like. Guesses the encoding of the first. */
+static void
+look_at_bytes(SfGuess *guess)
+{
+	const char *first = NULL;
+	ListCell *cell;
+
+	foreach (cell, guess->files)
+	{
+		const SfFileKind *kind;
+
+		guess->path = ((SfFile *) lfirst(cell))->path;
+		kind = sf_kind_of_file(guess, guess->path);
+		if (kind != NULL)
+			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+							errmsg("file is %s, not csv or text", kind->name),
+							errhint("%s", kind->advice)));
+		if (first == NULL && ((SfFile *) lfirst(cell))->size != 0)
+			first = guess->path;
+	}
+	guess->path = first != NULL ? first : guess->path;
+	sf_guess_encoding(guess, false);
+}
+
+/* Returns the column that has a name, or else that label; or NULL. */
+static SfGuessedColumn *
+find_column(const SfGuess *guess, const char *name)
+{
+	SfGuessedColumn *labelled = NULL;
+	ListCell *cell;
+
+	foreach (cell, guess->columns)
+	{
+		SfGuessedColumn *column = lfirst(cell);
+
+		if (strcmp(column->name, name) == 0)
+			return column;
+		if (labelled == NULL && column->label != NULL && pg_strcasecmp(column->label, name) == 0)
+			labelled = column;
+	}
+	return labelled;
+}
+
+/* Gives the columns the types that the caller chose. Until the last time, some may be missing. */
+static void
+apply_types(SfGuess *guess, bool last)
+{
+	ListCell *cell;
+
+	foreach (cell, guess->columns)
+		if (guess->all_text)
+		{
+			((SfGuessedColumn *) lfirst(cell))->type = "text";
+			((SfGuessedColumn *) lfirst(cell))->type_is_known = true;
+		}
+	foreach (cell, guess->types)
+	{
+		const char *name = lfirst_node(DefElem, cell)->defname;
+		SfGuessedColumn *column = find_column(guess, name);
+		int32 typmod;
+
+		if (column == NULL && last && !guess->types_may_miss)
+			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
+							errmsg("option \"types\" names no column with \"%s\"", name),
+							errhint("Without the option, simd_fdw_infer shows the columns' names.")));
+		if (column == NULL)
+			continue;
+
+		/* The server writes the name anew, so no text of the caller's gets into the statement. */
+		sf_parse_type(defGetString(lfirst(cell)), &column->given_type, &typmod);
+		column->type = format_type_with_typemod(column->given_type, typmod);
+	}
+}
+
+/* Works out the options and columns of a table that reads a guess's files, which a pattern gave. */
+void
+sf_sniff(SfGuess *guess, const char *pattern)
+{
+	SfRestart restart = SF_RESTART_LAYOUT;
+
+	start_over(guess, pattern);
+	if (sf_format_of(sf_options_parse(guess->options))->binary_fields)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("cannot infer a table in format 'binary'"),
+						errdetail("Such a file does not say what types it holds.")));
+	look_at_bytes(guess);
+	for (; restart != SF_RESTART_NOTHING; restart = sf_check_files(guess))
+	{
+		if (restart == SF_RESTART_LAYOUT)
+		{
+			start_over(guess, pattern);
+			sf_guess_layout(guess);
+		}
+		apply_types(guess, false);
+	}
+	sf_read_back(guess);
+	sf_guess_partitions(guess, pattern);
+	apply_types(guess, true);
+}
