@@ -4,7 +4,7 @@ SET search_path = hints, public;
 SET client_min_messages = warning;
 SET DateStyle = 'ISO, MDY';
 SET TimeZone = 'UTC';
-SET simd_fdw.chunk_size = 64;
+SET simd_fdw.chunk_size = 256;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
@@ -30,7 +30,7 @@ DECLARE
 	setting text[];
 	target text := coalesce('ALTER ' || substring(hint FROM 'on column ("\w+")'), '');
 BEGIN
-	FOR setting IN SELECT regexp_matches(split_part(split_part(hint, ', or ', 1), 'program', 1),
+	FOR setting IN SELECT regexp_matches(split_part(split_part(hint, '. If ', 1), 'program', 1),
 										 $r$([a-z_]+) (E?'(?:[^']|'')*')$r$, 'g') LOOP
 		BEGIN
 			EXECUTE format('ALTER FOREIGN TABLE t %s OPTIONS (ADD %I %s)', target, setting[1], setting[2]);
@@ -119,6 +119,21 @@ SELECT try(E'1,''nut, small''\n2,bolt\n');
 SELECT try(E'1,nut\n2\n3,nail\n');
 SELECT try(E'1,nut\n2,bolt,long\n3,nail\n');
 
+SELECT try(E'1,="007"\n', 'id int, code int', $$format 'csv', stray_quotes 'error'$$);
+SELECT try(E'1,nut\\, zinc\n2,\\N\n');
+
+-- A hint is given only if it makes the record read, and so never shifts its values.
+SELECT try(E'id,name,city,note\n1,Ann,York,x\n3,Smith, John,Bath,\n', 'id int, name text, city text, note text',
+	$$format 'csv', header 'names'$$) LIMIT 1;
+SELECT try(E'size 5",b\n1,2\n3,4\n', $$size int OPTIONS (header_name 'size 5"'), b int$$, $$format 'csv', header 'names'$$);
+SELECT try(E'"a","b"\n"1",10,20\n"2",30,40\n', 'a int, b int', $$format 'csv', header 'names'$$);
+SELECT try(E'id,item\n--,----\n1,nut\n', options => $$format 'csv', header 'names'$$);
+SELECT try(E'{"id":1,"item":"nut"}\n{"id":2,"item":"bolt"}\n');
+
+-- A last line that is still being written.
+SELECT try(E'1,100\n2', 'a int, b int');
+SELECT try(E'1,2024-01-31\n2,2024-0', 'a int, b date');
+
 -- Lines that are no rows.
 SELECT try(E'# made today\n1,nut\n# more, later\n2,bolt\n');
 SELECT try(E'1,nut\n// gone,x\n2,bolt\n');
@@ -145,7 +160,14 @@ SELECT try_values('int', '12.0');
 SELECT try_values('numeric(3,1)', '1.234,5');
 SELECT try(E'2.5\n', 'v numeric', $$decimal_separator ','$$) LIMIT 1;
 
+SELECT try_values('numeric', '$1,200.50', '($3)');
+SELECT try_values('int', '5%');
+SELECT try_values('numeric', '5.00-');
+SELECT try_values('boolean', 'ja', 'nein');
+
 -- Dates and timestamps.
+SELECT try_values('timestamptz', '1709634902123');
+SELECT try_values('timestamptz', '05/Mar/2024:10:15:02 UTC');
 SELECT try_values('date', '03/04/2021', '25/04/2021');
 SELECT try_values('date', '25.4.21');
 SELECT try_values('date', '25042021');

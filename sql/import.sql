@@ -42,6 +42,18 @@ TABLE import_all.tables;
 IMPORT FOREIGN SCHEMA "sf_test/none" FROM SERVER simd_files INTO import_some;
 IMPORT FOREIGN SCHEMA "sf_test/import" FROM SERVER simd_files INTO import_some OPTIONS (program 'true');
 
+-- A folder of partitions is one table, whether it is the imported folder or lies in it.
+CALL shell('mkdir -p "lake/rides [x]/year=2023" "lake/rides [x]/year=2024/day=1" lake/other');
+SELECT put('lake/rides [x]/year=2023/a.csv', E'a,b\n1,2\n'), put('lake/rides [x]/year=2023/_SUCCESS', ''),
+	put('lake/rides [x]/year=2024/day=1/b.txt', E'a,b\n3,4\n'), put('lake/other/c.csv', E'a\n1\n');
+RESET client_min_messages;
+IMPORT FOREIGN SCHEMA "sf_test/lake" FROM SERVER simd_files INTO import_some
+	OPTIONS (types '{"b": "text", "absent": "int"}');
+SELECT *, pg_typeof(b) FROM import_some.rides_x;
+IMPORT FOREIGN SCHEMA "sf_test/lake/rides [x]" FROM SERVER simd_files INTO import_all;
+TABLE import_all.rides_x;
+SET client_min_messages = warning;
+
 -- The right is checked before the folder is.
 CREATE ROLE regress_sf_import;
 GRANT ALL ON SCHEMA import_some TO regress_sf_import;
