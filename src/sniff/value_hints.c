@@ -24,23 +24,24 @@ typedef struct BadValue
 	SfTrial *trial;           /* on the scan's reader, which stands at the value's batch */
 } BadValue;
 
-/* What a value looks like if an option mends it. The first that is named counts. */
+/* What a value looks like, by a part of the changes that mend it. The first that is found counts. */
 static const struct
 {
-	const char *option;
+	const char *change;
 	const char *finding;
 } findings[] = {
 	{"currency", "has a currency"},
 	{"percent", "is a percentage, and percent 'fraction' would divide it by 100"},
 	{"negative_parentheses", "looks like a negative number in parentheses"},
 	{"trailing_minus", "has its minus at the end"},
-	{"decimal_separator", "has another decimal separator"},
-	{"thousands_separator", "has another thousands separator"},
-	{"date_format", "looks like a date in another spelling"},
-	{"timestamp_format", "looks like a timestamp in another spelling"},
-	{"true_values", "looks like a word for true or false"},
-	{"false_values", "looks like a word for true or false"},
+	{"decimal_separator ','", "looks like a number with a decimal comma"},
+	{"decimal_separator", "looks like a number with a decimal point"},
+	{"thousands_separator", "looks like a number with another thousands separator"},
+	{"_format 'D", "looks like a date with the day first"},
+	{"_format 'MM", "looks like a date with the month first"},
+	{"_format", "looks like a date in another spelling"},
 	{"null_values", "seems to stand for NULL"},
+	{"_values", "looks like a word for true or false"},
 	{"force_null", "is in quotes, and seems to stand for NULL"},
 	{"trim", "has spaces around it"},
 };
@@ -91,11 +92,12 @@ guess_spelling(const BadValue *bad, SfGuess *guess)
 static const char *
 describe_changes(List *changes, const SfGuess *guess)
 {
+	const char *written = sf_write_changes(changes);
 	const char *hint = NULL;
 
 	for (size_t i = 0; i < lengthof(findings) && hint == NULL; i++)
-		if (sf_option_in(changes, findings[i].option) != NULL)
-			hint = psprintf("The value %s. Set %s.", findings[i].finding, sf_write_changes(changes));
+		if (strstr(written, findings[i].change) != NULL)
+			hint = psprintf("The value %s. Set %s.", findings[i].finding, written);
 	for (int i = 0; i < list_length(guess->notices) && hint != NULL; i++)
 	{
 		const SfNotice *notice = list_nth(guess->notices, i);
