@@ -15,6 +15,7 @@
 #include "utils/memutils.h"
 #include "utils/varlena.h"
 
+#include "common/json_options.h"
 #include "common/option_values.h"
 #include "common/printable.h"
 #include "infer/infer.h"
@@ -32,58 +33,32 @@ add_context(void *argument)
 	errcontext("inferring a table from \"%s\"", sf_printable(((SfGuess *) argument)->path));
 }
 
-/* Returns a JSON string, number or boolean as an option's value. */
-static char *
-scalar_text(const char *name, JsonbValue *value)
-{
-	if (value->type == jbvString)
-		return pnstrdup(value->val.string.val, value->val.string.len);
-	if (value->type == jbvBool)
-		return value->val.boolean ? "true" : "false";
-	if (value->type != jbvNumeric)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("option \"%s\" must be a string, a number or a boolean", name)));
-	return DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric)));
-}
-
-/* Does the same, and returns an array of those as an array literal, and types as JSON. */
-static char *
-option_text(const char *name, JsonbValue *value)
-{
-	List *strings = NIL;
-
-	if (value->type == jbvBinary && strcmp(name, "types") == 0)
-		return JsonbToCString(NULL, value->val.binary.data, value->val.binary.len);
-	if (value->type != jbvBinary || !JsonContainerIsArray(value->val.binary.data))
-		return scalar_text(name, value);
-	for (uint32 i = 0; i < JsonContainerSize(value->val.binary.data); i++)
-		strings = lappend(
-			strings, scalar_text(name, getIthJsonbValueFromContainer(value->val.binary.data, i)));
-	return sf_array_literal(strings);
-}
-
-/* Returns a JSON object as a list of DefElem. */
+/* Returns a function's options as DefElems. That of types, which is an object, has it as text. */
 static List *
-options_from_json(Jsonb *json, const char *what, const char *example)
+options_from_json(Jsonb *json)
 {
-	JsonbIterator *iterator = JsonbIteratorInit(&json->root);
-	JsonbIteratorToken token;
-	JsonbValue value;
-	List *options = NIL;
-	char *name = NULL;
+	Datum key = CStringGetTextDatum("types");
+	JsonbValue *types =
+		JB_ROOT_IS_OBJECT(json) ? getKeyJsonValueFromContainer(&json->root, "types", strlen("types"), NULL) : NULL;
+
+	if (types == NULL)
+		return sf_options_from_json(json);
+	json = DatumGetJsonbP(DirectFunctionCall2(jsonb_delete, JsonbPGetDatum(json), key));
+	return sf_with_option(sf_options_from_json(json), "types",
+						  JsonbToCString(NULL, &JsonbValueToJsonb(types)->root, 0));
+}
+
+/* Reads the option types. */
+static List *
+parse_types(const char *text)
+{
+	Jsonb *json = DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
 
 	if (!JB_ROOT_IS_OBJECT(json))
-		ereport(ERROR,
-				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s must be a JSON object", what),
-				 errhint("For example: %s.", example)));
-	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
-	{
-		if (token == WJB_KEY)
-			name = scalar_text("", &value);
-		else if (token == WJB_VALUE)
-			options = sf_with_option(options, name, option_text(name, &value));
-	}
-	return options;
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("option \"types\" must be a JSON object"),
+						errhint("For example: {\"zip\": \"text\"}.")));
+	return sf_options_from_json(json);
 }
 
 /* Starts a guess with the caller's options, all but inference's own being the table's. */
@@ -107,9 +82,7 @@ sf_start_guess(SfRoot root, List *options)
 		else if (strcmp(name, "all_text") == 0)
 			guess.all_text = defGetBoolean(option);
 		else if (strcmp(name, "types") == 0)
-			guess.types = options_from_json(
-				DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(defGetString(option)))),
-				"types", "{\"zip\": \"text\"}");
+			guess.types = parse_types(defGetString(option));
 		else
 			guess.given = sf_with_option(guess.given, name, defGetString(option));
 	}
@@ -191,8 +164,7 @@ infer_from_arguments(FunctionCallInfo fcinfo)
 {
 	const RangeVar *table = named_table(fcinfo);
 	char *name = quote_qualified_identifier(table->schemaname, table->relname);
-	List *options = options_from_json(PG_GETARG_JSONB_P(2), "options",
-									  "{\"delimiter\": \";\", \"header\": true}");
+	List *options = options_from_json(PG_GETARG_JSONB_P(2));
 	const char *server = sf_option_in(options, "server");
 
 	server = server != NULL ? server : DEFAULT_SERVER;

@@ -227,7 +227,8 @@ find_labels_above_rows(const SfHeading *heading, List *rows)
 	/* A row of units looks like a header too. */
 	for (int i = first - 2; i >= 0 && !sf_row_at(rows, i + 1)->below_blank; i--)
 		if (is_whole_header(heading, sf_row_at(rows, i)) &&
-			sf_row_width(sf_row_at(rows, i)) >= sf_row_width(sf_row_at(rows, first - 1)))
+			sf_row_width(sf_row_at(rows, i)) == sf_row_width(sf_row_at(rows, first - 1)) &&
+ sf_row_at(rows, i)->filled >= sf_row_at(rows, first - 1)->filled)
 			return -1;
 	return first - 1;
 }
