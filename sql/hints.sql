@@ -30,7 +30,7 @@ DECLARE
 	setting text[];
 	target text := coalesce('ALTER ' || substring(hint FROM 'on column ("\w+")'), '');
 BEGIN
-	FOR setting IN SELECT regexp_matches(split_part(split_part(hint, '. If ', 1), 'program', 1),
+	FOR setting IN SELECT regexp_matches(regexp_replace(hint, '(, or |program|If it means|If the \w+ comes).*', ''),
 										 $r$([a-z_]+) (E?'(?:[^']|'')*')$r$, 'g') LOOP
 		BEGIN
 			EXECUTE format('ALTER FOREIGN TABLE t %s OPTIONS (ADD %I %s)', target, setting[1], setting[2]);

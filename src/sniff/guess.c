@@ -165,7 +165,7 @@ sf_parse_type(const char *name, Oid *type, int32 *typmod)
 char *
 sf_place(const SfGuess *guess, int64 line)
 {
-	if (list_length(guess->files) == 1)
+	if (list_length(guess->files) <= 1)
 		return psprintf("line %lld", (long long) line);
 	return psprintf("line %lld of \"%s\"", (long long) line, sf_printable(guess->path));
 }
