@@ -30,7 +30,7 @@ DECLARE
 	setting text[];
 	target text := coalesce('ALTER ' || substring(hint FROM 'on column ("\w+")'), '');
 BEGIN
-	FOR setting IN SELECT regexp_matches(regexp_replace(hint, '(, or |program|If it means|If the \w+ comes).*', ''),
+	FOR setting IN SELECT regexp_matches(regexp_replace(hint, '(, or |program|If \S+ means|If the \w+ comes).*', ''),
 										 $r$([a-z_]+) (E?'(?:[^']|'')*')$r$, 'g') LOOP
 		BEGIN
 			EXECUTE format('ALTER FOREIGN TABLE t %s OPTIONS (ADD %I %s)', target, setting[1], setting[2]);
@@ -217,7 +217,7 @@ SELECT outcome('TABLE cut');
 
 -- A worker gives the same hint.
 SELECT try(repeat(E'1,nut\n', 500) || E'Total,500\nEnd\n') LIMIT 1;
-ALTER FOREIGN TABLE t OPTIONS (DROP skip_footer);
+ALTER FOREIGN TABLE t OPTIONS (DROP footer_labels);
 SET max_parallel_workers_per_gather = 2;
 SET parallel_leader_participation = off;
 SELECT outcome('SELECT max(id) FROM t WHERE id % 2 = 1');

@@ -180,7 +180,7 @@ follows(SfDateProfile *profile, const Template *template, const char *text, uint
 		return false;
 
 	/* With a short year and points, 1.2.10 is more likely a version. */
-	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' && !template->needs_type)
+	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' && !OidIsValid(profile->declared))
 		return false;
 	return sf_match_layout(&template->compiled.layout, text, len, &timestamp) ||
 		   (sf_match_template(&template->compiled, text, len, &timestamp) &&

@@ -166,10 +166,13 @@ judge_row(const Tail *tail, int index)
 		return FILLER;
 	if (row->filled == 1 && first->kind == SF_FIELD_TEXT)
 	{
-		if (heading->kinds[0] != SF_FIELD_TEXT || apart || reads_like_note(first->text) ||
+		bool stands_out = narrow || is_always_filled(tail, index, 1);
+
+		if (heading->kinds[0] != SF_FIELD_TEXT || reads_like_note(first->text) ||
+			(apart && stands_out && sf_row_width(row) != 2) ||
 			(sf_row_width(row) == 1 && strpbrk(first->text, " `=*") != NULL))
 			return NOTE;
-		return narrow ? FILLER : is_always_filled(tail, index, 1) ? SUSPECT : DATA;
+		return narrow ? FILLER : stands_out ? SUSPECT : DATA;
 	}
 	verdict = sf_count_fields(row, SF_FIELD_NUMBER) > 0 ? judge_totals(tail, index) : DATA;
 	if (verdict == TOTALS || !narrow)

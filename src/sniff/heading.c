@@ -187,11 +187,10 @@ sf_is_rule(const SfSampleRow *row)
 	return drawn;
 }
 
-/* Returns whether the row at an index has the table's width, and values but no labels. */
+/* Returns whether a row has the table's width, and values but no labels. */
 static bool
-is_plain_row(const SfHeading *heading, List *rows, int index)
+is_plain_row(const SfHeading *heading, const SfSampleRow *row)
 {
-	const SfSampleRow *row = sf_row_at(rows, Min(index, list_length(rows) - 1));
 	Likeness likeness = compare(heading, row);
 
 	return sf_row_width(row) == heading->width && likeness.values > 0 && likeness.labels == 0;
@@ -208,29 +207,33 @@ is_whole_header(const SfHeading *heading, const SfSampleRow *row)
 
 /*
  * Returns the index of a whole header right above the first run of plain rows, or -1. This finds it
- * below titles of any shape, even ones that hold values, as a bank statement's do.
+ * below titles of any shape. One that looks like a row, as in a bank statement, counts as a title
+ * only if a gap sets the header apart.
  */
 static int
 find_labels_above_rows(const SfHeading *heading, List *rows)
 {
-	int end = Min(list_length(rows), SF_MAX_TITLE_LINES);
-	int first = 0;
+	bool below_row = false;
 
-	while (first < end &&
-		   !(is_plain_row(heading, rows, first) &&
-			 (is_plain_row(heading, rows, first + 1) ||
-			  (first > 0 && is_whole_header(heading, sf_row_at(rows, first - 1))))))
-		first++;
-	if (first == end || first == 0 || !is_whole_header(heading, sf_row_at(rows, first - 1)))
-		return -1;
+	for (int i = 0; i + 1 < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+		const SfSampleRow *above = sf_row_at(rows, Max(i - 1, 0));
+		bool apart = i == 0 || row->below_blank || above->filled == 0;
 
-	/* A row of units looks like a header too. */
-	for (int i = first - 2; i >= 0 && !sf_row_at(rows, i + 1)->below_blank; i--)
-		if (is_whole_header(heading, sf_row_at(rows, i)) &&
-			sf_row_width(sf_row_at(rows, i)) == sf_row_width(sf_row_at(rows, first - 1)) &&
- sf_row_at(rows, i)->filled >= sf_row_at(rows, first - 1)->filled)
-			return -1;
-	return first - 1;
+		if (is_plain_row(heading, row) && is_plain_row(heading, sf_row_at(rows, i + 1)))
+			break;
+		below_row |= is_plain_row(heading, row);
+		if (!is_whole_header(heading, row) || !is_plain_row(heading, sf_row_at(rows, i + 1)))
+			continue;
+
+		/* A row of units looks like a header too. */
+		if (!apart && (below_row || (is_whole_header(heading, above) &&
+									 sf_row_width(above) == sf_row_width(row) && above->filled >= row->filled)))
+			break;
+		return i;
+	}
+	return -1;
 }
 
 /* Returns the index of the header, or else of the fullest row of labels above the values, or -1. */

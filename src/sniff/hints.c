@@ -75,13 +75,13 @@ encoding_hint(const SfInput *input, const StringInfoData *bytes)
 					sf_encoding_name(encoding));
 }
 
-/* Returns whether a failure's record has other fields than the table expects. */
+/* Returns whether a failure's record is a line of dashes, or has the wrong number of fields. */
 static bool
 is_ragged(const SfFailure *failure)
 {
 	const SfReader *reader = failure->reader;
 
-	return failure->row == NULL || failure->row->malformed ||
+	return failure->row == NULL || failure->row->malformed || sf_is_rule(failure->row) ||
 		   sf_row_width(failure->row) != (int) reader->nfields + reader->options->trailing_delimiter;
 }
 

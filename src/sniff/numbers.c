@@ -352,7 +352,7 @@ keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
 	sf_guess_column_option(guess, column, "trailing_minus", marks->trailing_minus ? "true" : NULL);
 	if (marks->percent && !sf_is_given(guess, "percent"))
 		sf_add_notice(guess, psprintf("in column \"%s\", 12.5%% is read as 12.5", column->name),
-					  "If it means 0.125, set percent 'fraction'.");
+					  "If 12.5% means 0.125, set percent 'fraction'.")->names_rival = true;
 	if ((marks->parentheses && !sf_is_given(guess, "negative_parentheses")) ||
 		(marks->trailing_minus && !sf_is_given(guess, "trailing_minus")))
 		sf_add_notice(guess,

@@ -31,7 +31,7 @@ static const struct
 	const char *finding;
 } findings[] = {
 	{"currency", "has a currency"},
-	{"percent", "is a percentage, and percent 'fraction' would divide it by 100"},
+	{"percent", "is a percentage"},
 	{"negative_parentheses", "looks like a negative number in parentheses"},
 	{"trailing_minus", "has its minus at the end"},
 	{"decimal_separator ','", "looks like a number with a decimal comma"},
