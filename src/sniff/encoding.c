@@ -231,7 +231,8 @@ decode_word(const StringInfoData *evidence, int encoding)
 	options.invalid_bytes = SF_INVALID_REPLACE;
 	sf_input_open_bytes(input, &options, best, best_len);
 	sf_fill_input(input, (size_t) 2 * SF_SHOWN_BYTES);
-	return sf_excerpt(sf_input_next(input), sf_input_len(input));
+	best = sf_input_next(input) + strspn(sf_input_next(input), "|^~[");
+	return sf_excerpt(best, strcspn(best, "|^~]"));
 }
 
 /* Sets the option encoding from the file's start or from all of it. Returns whether it changed. */

@@ -200,8 +200,8 @@ admit_digits(SfNumberProfile *profile, const char *text, uint32 len)
 	if (fitting == 0)
 		return false;
 	profile->fitting = fitting;
-	profile->marked[0] |= memchr(text, '.', len) != NULL;
-	profile->marked[1] |= memchr(text, ',', len) != NULL;
+	profile->marked[0] += memchr(text, '.', len) != NULL;
+	profile->marked[1] += memchr(text, ',', len) != NULL;
 	return true;
 }
 
@@ -232,7 +232,7 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 		return false;
 	profile->fitting &= fitting;
 	profile->fractional |= profile->styles->with_decimal[comma];
-	profile->marked[comma] = true;
+	profile->marked[comma]++;
 	return true;
 }
 
@@ -259,7 +259,8 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 	all->percent |= own.percent;
 	all->parentheses |= own.parentheses;
 	all->trailing_minus |= own.trailing_minus;
-	profile->any_unsigned |= !own.parentheses && !own.trailing_minus;
+	profile->negated += own.parentheses || own.trailing_minus;
+	profile->count++;
 	return true;
 }
 
@@ -275,7 +276,7 @@ sf_admit_numbers(SfNumberProfile *profile, const SfFields *fields, int row, int 
 			continue;
 		if (!admit_simple(&own, fields->text[row], fields->len[row]))
 			break;
-		own.any_unsigned = true;
+		own.count++;
 	}
 	*profile = own;
 	return row;
@@ -305,7 +306,7 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 				 const SfHabits *habits)
 {
 	const SfNumberStyles *styles = profile->styles;
-	bool has_comma = profile->marked[1];
+	bool has_comma = profile->marked[1] > 0;
 	bool comma =
 		habits->decimal_comma != 0 ? habits->decimal_comma > 0 : has_comma && habits->semicolons;
 	bool fraction = comma == has_comma;
@@ -342,6 +343,14 @@ explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfi
 				 "If it is a code, set thousands_separator ''.");
 }
 
+/* Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas. */
+static bool
+is_list(const SfNumberProfile *profile, int style, const SfHabits *habits)
+{
+	return !profile->declared && !profile->styles->given && habits->commas && habits->decimal_comma <= 1 &&
+		   profile->styles->separators[style].point == ',' && profile->marked[1] * 10 < profile->count;
+}
+
 /* Sets the options for the marks around the digits, and says what they are taken to mean. */
 static void
 keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
@@ -373,10 +382,12 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 	int style = integral == 0 && is_ambiguous(profile) ? settle_ambiguity(guess, column, profile, habits)
 									  : pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
+	if (is_list(profile, style, habits))
+		return;
 	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
 		profile->marks.currency != NULL)
 		column->type = "numeric";
-	else if (profile->declared || ((profile->huge >> style & 1) == 0 && profile->any_unsigned))
+	else if (profile->declared || ((profile->huge >> style & 1) == 0 && profile->negated < profile->count))
 		column->type = "bigint";
 	else
 		return;

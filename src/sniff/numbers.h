@@ -40,9 +40,10 @@ typedef struct SfNumberProfile
 	uint32 fitting;
 	uint32 fractional; /* under which some value is no integer */
 	uint32 huge;       /* under which some value is an integer that bigint cannot hold */
-	bool marked[2];    /* some value has a point, a comma */
+	int64 count;
+	int64 marked[2];    /* how many values have a point, a comma */
 	SfNumberMarks marks;
-	bool any_unsigned; /* some value has neither parentheses nor a trailing minus */
+	int64 negated; /* how many values have parentheses or a trailing minus */
 	bool declared;     /* the column is a number anyway, so 007 is one */
 	bool integer; /* and has an integer type */
 } SfNumberProfile;
