@@ -216,7 +216,7 @@ static char *
 label_of(const SfSampleRow *row)
 {
 	const SfSampleField *field = first_filled(row);
-	const char *text = field->text;
+	const char *text = field->text + strspn(field->text, " ");
 	int len = (int) strcspn(text, "0123456789:");
 
 	if (field->kind == SF_FIELD_NUMBER)
@@ -260,9 +260,9 @@ sf_find_footer(const SfSample *sample, const SfOptions *options, const SfHeading
 		if (verdict == FILLER)
 			continue;
 
-		/* footer_notes covers a line of one field, but no word of it is known to stay the same. */
+		/* footer_notes covers the other kinds of note. */
 		footer.first = row;
-		if (sf_row_width(row) > 1)
+		if (verdict != NOTE || (row->filled == 1 && sf_row_width(row) > 1))
 			footer.labels = with_label(footer.labels, label_of(row));
 	}
 

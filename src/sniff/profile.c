@@ -168,7 +168,7 @@ is_marker(const SfProfile *profile, const char *text, uint32 len)
 	for (size_t i = 0; i < lengthof(more) && OidIsValid(profile->declared); i++)
 		if (sf_is_word(text, len, more[i]))
 			return true;
-	return sf_is_null_word(text, len) || sf_is_word(text, len, "0000-00-00") ||
+	return sf_is_null_word(text, len) || (len <= NAMEDATALEN && strspn(text, " \xc2\xa0") >= len) || sf_is_word(text, len, "0000-00-00") ||
 		   sf_is_word(text, len, "0000-00-00 00:00:00");
 }
 

@@ -75,11 +75,11 @@ looks_like_number(const char *text, uint32 len)
 	return p >= text + len;
 }
 
-/* Returns what a field's text looks like. */
+/* Returns what a field's text looks like. Spaces are nothing, even no-break ones. */
 static SfFieldKind
 kind_of(const char *text, uint32 len)
 {
-	if (len == 0)
+	if (strspn(text, " \xc2\xa0") == len)
 		return SF_FIELD_EMPTY;
 	if (len > LONGEST_VALUE)
 		return SF_FIELD_TEXT;
