@@ -175,6 +175,11 @@ judge_row(const Tail *tail, int index)
 		return narrow ? FILLER : stands_out ? SUSPECT : DATA;
 	}
 	verdict = sf_count_fields(row, SF_FIELD_NUMBER) > 0 ? judge_totals(tail, index) : DATA;
+
+	/* A note that is not in quotes is split at any delimiter that it holds. */
+	if (verdict == DATA && first->kind == SF_FIELD_TEXT && reads_like_note(first->text) &&
+		(heading->kinds[0] != SF_FIELD_TEXT || (apart && sf_row_width(row) != heading->width)))
+		return NOTE;
 	if (verdict == TOTALS || !narrow)
 		return verdict;
 	return first->kind == SF_FIELD_TEXT && (apart || first->text[strlen(first->text) - 1] == ':')
@@ -239,7 +244,7 @@ with_label(List *labels, const char *label)
  * them, which is then evidence enough for a row that is otherwise only suspect.
  */
 SfSampleFooter
-sf_find_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading,
+sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading,
 			   bool has_failed)
 {
 	Tail tail = split_tail(sample, options, heading);
@@ -260,9 +265,9 @@ sf_find_footer(const SfSample *sample, const SfOptions *options, const SfHeading
 		if (verdict == FILLER)
 			continue;
 
-		/* footer_notes covers the other kinds of note. */
+		/* Under footer_notes a blank line starts a footer, and any narrow line may follow. */
 		footer.first = row;
-		if (verdict != NOTE || (row->filled == 1 && sf_row_width(row) > 1))
+		if (verdict != NOTE || sf_row_width(row) >= heading->width || (!row->below_blank && (i == 0 || judge_row(&tail, i - 1) < FILLER)))
 			footer.labels = with_label(footer.labels, label_of(row));
 	}
 
@@ -323,7 +328,7 @@ sf_guess_footer(SfGuess *guess, const SfHeading *heading)
 
 		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
 		tail = sf_sample_tail(guess);
-		footer = sf_find_footer(&tail, options, heading, false);
+		footer = sf_sample_footer(&tail, options, heading, false);
 		MemoryContextSwitchTo(outer);
 		keep_footer(guess, &footer, &labels, &has_suspect);
 		MemoryContextReset(scratch);

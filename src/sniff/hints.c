@@ -85,40 +85,44 @@ is_ragged(const SfFailure *failure)
 		   sf_row_width(failure->row) != (int) reader->nfields + reader->options->trailing_delimiter;
 }
 
+/* Returns whether a fault is about bytes that are not valid text. */
+static bool
+is_about_bytes(const SfFault *fault)
+{
+	return fault != NULL &&
+		   (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE);
+}
+
 /* Answers a request from the file's content. The reader cannot go on afterwards. */
 static void
 find_hint(void *argument)
 {
 	Request *request = argument;
 	SfFailure *failure = &request->failure;
-	const SfFault *fault = failure->fault;
-	const char *for_value = NULL;
+	const SfReader *reader = failure->reader;
+	const char *hint;
 	StringInfo start;
 
 	if (request->value != NULL)
-		request->hint = for_value = sf_value_hint(request->value, failure->type, failure->typmod);
-	if (!request->may_show_record || !failure->reader->format->delimited)
+		request->hint = sf_value_hint(request->value, failure->type, failure->typmod);
+	if (!request->may_show_record || (!reader->format->delimited && !is_about_bytes(failure->fault)))
 		return;
 
 	sf_gather_evidence(failure);
-	start = file_start(failure->reader);
-	request->hint = file_kind_hint(failure->reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
-	if (request->hint != NULL)
-		return;
+	start = file_start(reader);
+	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
 	/* A transcoder has taken the bad bytes out of the reader's buffer. */
-	if (fault != NULL && (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE))
-	{
-		request->hint = encoding_hint(failure->reader->input, failure->reader->input->transcoder ? start : failure->bytes);
-		return;
-	}
+	if (hint == NULL && is_about_bytes(failure->fault))
+		hint = encoding_hint(reader->input, reader->input->transcoder ? start : failure->bytes);
 
 	/* In a record that is split wrongly, the value's own spelling is beside the point. */
-	request->hint = for_value;
-	if (for_value == NULL || is_ragged(failure))
-		request->hint = sf_layout_hint(failure);
-	if (request->hint == NULL)
-		request->hint = for_value != NULL ? for_value : sf_line_hint(failure);
+	else if (hint == NULL && (request->hint == NULL || is_ragged(failure)))
+		hint = sf_layout_hint(failure);
+	if (hint == NULL && request->hint == NULL && !is_about_bytes(failure->fault))
+		hint = sf_line_hint(failure);
+	if (hint != NULL)
+		request->hint = hint;
 }
 
 /* Returns a hint that follows from the kind of fault and the options alone, or NULL. */
@@ -207,7 +211,8 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 	Request request = {{reader, fault, fault->record, fault->record_len, fault->line, fault->column},
 					   NULL, may_show_record};
 
-	sf_run_quietly(find_hint, &request);
+	if (!reader->format->binary_fields)
+		sf_run_quietly(find_hint, &request);
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }
 

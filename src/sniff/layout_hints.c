@@ -200,45 +200,66 @@ other_format_hint(const SfGuess *guess)
 					sf_option_in(guess->options, "format"));
 }
 
-/* Returns a hint about the dialect, the titles or the header, or NULL. */
+/* Returns the hint for a first row that another delimiter splits, though not as the table needs. */
+static const char *
+width_hint(const SfFailure *failure, const SfGuess *guess, const SfSampleLayout *layout)
+{
+	const char *delimiter = sf_option_in(guess->options, "delimiter");
+
+	if (layout->width == 1 || layout->width == (int) failure->reader->nfields ||
+		failure->row == NULL || sf_row_width(failure->row) > 1 ||
+		delimiter[0] == failure->reader->dialect.delimiter[0])
+		return NULL;
+	return psprintf("With %s the records have %d fields, and the table takes %u.",
+					sf_write_changes(sf_with_option(NIL, "delimiter", delimiter)), layout->width,
+					failure->reader->nfields);
+}
+
+/* Returns a hint from the layout of the file's head, or NULL. */
+static const char *
+head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
+{
+	const SfOptions *options = failure->reader->options;
+	bool lacks_name =
+		failure->fault != NULL && failure->fault->kind == SF_FAULT_HEADER && failure->column >= 0;
+	bool named = find_named_header(options, layout);
+	List *changes = add_heading_changes(failure, layout, named, dialect_changes(failure, guess, true));
+
+	/* A header of text would pass for a row, so its option is named even if nothing fails. */
+	if (named || !lacks_name)
+		changes = sf_needed_changes(changes, options->header_count == 0 ? "header" : NULL,
+									sf_try_on_head, failure);
+	if (changes != NIL && (named || !lacks_name))
+		return describe_changes(changes, layout);
+	if (lacks_name)
+		return missing_name_hint(
+			failure, layout->labels != NIL ? layout->labels : labels_in(linitial(layout->rows)));
+	return width_hint(failure, guess, layout);
+}
+
+/* Returns a hint about the format, the dialect, the titles or the header, or NULL. */
 const char *
 sf_layout_hint(SfFailure *failure)
 {
-	const SfOptions *options = failure->reader->options;
 	bool has_head = failure->head.text != NULL;
-	bool near_start = has_head || failure->line <= options->skip + 3;
-	bool lacks_name = failure->fault != NULL && failure->fault->kind == SF_FAULT_HEADER && failure->column >= 0;
 	const SfSample *sample = has_head ? &failure->head : &failure->rest;
 	SfGuess guess = {.options = sf_with_option(NIL, "format", "csv")};
 	SfSampleLayout layout;
 	List *changes;
-	bool named;
 
-	if ((has_head && sf_guess_record_format(&guess, sample) && other_format_hint(&guess)) || !sf_guess_dialect(&guess, sample))
+	if ((has_head && sf_guess_record_format(&guess, sample) && other_format_hint(&guess)) ||
+		!sf_guess_dialect(&guess, sample))
 		return has_head ? other_format_hint(&guess) : NULL;
 	layout = sf_guess_records(&guess, sample);
 	if (layout.rows == NIL)
 		return NULL;
-	named = find_named_header(options, &layout);
-	changes = dialect_changes(failure, &guess, near_start);
 	if (has_head)
-		changes = add_heading_changes(failure, &layout, named, changes);
-	if (named || !lacks_name)
-		changes = sf_needed_changes(changes, options->header_count == 0 ? "header" : NULL,
-									has_head ? sf_try_on_head : sf_try_on_rest, failure);
-	else
-		changes = NIL;
-	if (changes != NIL)
-		return describe_changes(changes, &layout);
-	if (lacks_name)
-		return missing_name_hint(failure, layout.labels != NIL ? layout.labels : labels_in(linitial(layout.rows)));
-	if (near_start && layout.width > 1 && layout.width != (int) failure->reader->nfields &&
-		failure->row != NULL && sf_row_width(failure->row) == 1 && layout.heading.first == 0 && failure->line <= sf_row_at(layout.rows, Min(1, list_length(layout.rows) - 1))->line &&
-		sf_option_in(guess.options, "delimiter")[0] != failure->reader->dialect.delimiter[0])
-		return psprintf("With %s the records have %d fields, and the table takes %u.",
-						sf_write_changes(sf_with_option(NIL, "delimiter", sf_option_in(guess.options, "delimiter"))),
-						layout.width, failure->reader->nfields);
-	return NULL;
+		return head_hint(failure, &guess, &layout);
+
+	/* A pipe cannot be read again, but its first row may come after no more than a header. */
+	changes = dialect_changes(failure, &guess, failure->line <= failure->reader->options->skip + 2);
+	changes = sf_needed_changes(changes, NULL, sf_try_on_rest, failure);
+	return changes != NIL ? describe_changes(changes, &layout) : NULL;
 }
 
 /* Returns a hint with a finding if some changes make the record read, or else NULL. */
@@ -268,7 +289,7 @@ footer_hint(SfFailure *failure)
 						   ? SF_FIELD_NUMBER
 						   : SF_FIELD_TEXT;
 	dialect.delimiter = pnstrdup(failure->reader->dialect.delimiter, failure->reader->dialect.delimiter_len);
-	footer = sf_find_footer(&failure->rest, &dialect, &heading, true);
+	footer = sf_sample_footer(&failure->rest, &dialect, &heading, true);
 	if (footer.first == NULL)
 		return NULL;
 	changes = sf_with_option(NIL, "footer_notes", "true");

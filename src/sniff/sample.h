@@ -151,7 +151,7 @@ extern SfSampleLayout sf_guess_records(SfGuess *guess, const SfSample *sample);
 extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);
 
 /* footer.c */
-extern SfSampleFooter sf_find_footer(const SfSample *tail, const SfOptions *options,
+extern SfSampleFooter sf_sample_footer(const SfSample *tail, const SfOptions *options,
 									 const SfHeading *heading, bool has_failed);
 extern void sf_guess_footer(SfGuess *guess, const SfHeading *heading);
 
