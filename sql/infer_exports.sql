@@ -131,6 +131,16 @@ SELECT try(E'id,n\n1,2\n', '{"types": {"m": "int"}}');
 SELECT try(E'id,n\n1,2\n', '{"types": ["int"]}');
 SELECT left(outcome($$SELECT try(NULL, '{"types": {"n": "int); DROP TABLE x; --"}}')$$), 5);
 
+-- Archives, with files in them that are no data or are of another table.
+SELECT put('parts.csv', E'id,item\n1,nut\n'), put('more.csv', E'item,id\nbolt,2\n'), put('README.txt', 'Parts'),
+	put('towns.csv', E'town,size\nOslo,7\n');
+CALL shell('xz -k parts.csv && python3 -m zipfile -c parts.zip README.txt parts.csv more.csv');
+CALL shell('python3 -m zipfile -c mixed.zip parts.csv towns.csv');
+SELECT try(NULL, path => 'sf_test/parts.csv.xz');
+SELECT try(NULL, path => 'sf_test/parts.zip');
+SELECT try(NULL, path => 'sf_test/mixed.zip');
+SELECT try(NULL, '{"archive_members": "towns.csv"}', 'sf_test/mixed.zip');
+
 -- Very long lines.
 SELECT outcome($$SELECT try(E'a,b\n' || repeat('1,', 100000) || E'\n')$$);
 CALL shell('head -c 9000000 /dev/zero | tr "\0" a > export.csv');

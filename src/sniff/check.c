@@ -32,6 +32,8 @@ refuse_record(const SfReader *reader, const SfFault *fault)
 		fault->kind != SF_FAULT_INVALID_BYTES && fault->kind != SF_FAULT_UNTRANSLATABLE)
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
+	if (fault->in_header && reader->input->member != NULL)
+		hint = psprintf("The member is \"%s\". To read only some, set archive_members.", reader->input->member);
 	ereport(ERROR,
 			(errcode(sf_fault_sqlstate(fault)),
 			 errmsg("%s", fault->telling[0] != '\0' ? fault->telling : fault->message),

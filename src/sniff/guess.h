@@ -72,6 +72,7 @@ typedef struct SfGuess
 
 	/* What one step tells another. */
 	const char *path;      /* of the file that is being looked at */
+	const char *members; /* of a zip, if only some are data */
 	bool encoding_settled; /* by all of a file, and so not to be changed again */
 	const char *foreign_word; /* from the file, if its encoding is only a guess */
 	uint32 backslashes;    /* the uses that have been seen; see backslashes.c */

@@ -5,13 +5,16 @@
 #include "postgres.h"
 
 #include "commands/defrem.h"
+#include "common/string.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
+#include "input/archive.h"
 #include "input/files.h"
 #include "sniff/check.h"
 #include "sniff/sample.h"
 
-/* Forgets all that was guessed, but for the encoding. */
+/* Forgets all that was guessed, but for the encoding and the members of a zip. */
 static void
 start_over(SfGuess *guess, const char *pattern)
 {
@@ -24,11 +27,37 @@ start_over(SfGuess *guess, const char *pattern)
 	guess->columns = guess->notices = NIL;
 	guess->null_in_text = NULL;
 	guess->header_trails = guess->needs_quotes = false;
+	if (sf_guess_option(guess, "archive_members", guess->members))
+		sf_add_notice(guess, psprintf("only the archive's members %s are read", guess->members),
+					  "To read others, set archive_members.");
 	if (guess->foreign_word != NULL)
 		sf_add_notice(guess,
 					  psprintf("the text is not UTF-8, and is read as %s, which gives \"%s\"",
 							   encoding, guess->foreign_word),
 					  "If the letters are wrong, set encoding to the right one.");
+}
+
+/* Returns a pattern for the data files of a zip that has others too, such as a README; or NULL. */
+static const char *
+choose_members(const SfGuess *guess)
+{
+	static const char *const patterns[] = {"*.csv", "*.CSV", "*.tsv", "*.jsonl", "*.json", "*.dat", "*.txt"};
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw members", ALLOCSET_DEFAULT_SIZES));
+	const char *path = ((SfFile *) linitial(guess->files))->path;
+	List *names = sf_archive_member_names(sf_source_open_file(&guess->root, path), NULL);
+	const char *chosen = NULL;
+	int count = 0;
+
+	for (size_t i = 0; i < lengthof(patterns) && count == 0; i++)
+	{
+		for (int member = 0; member < list_length(names); member++)
+			count += pg_str_endswith(list_nth(names, member), patterns[i] + 1);
+		if (count > 0 && count < list_length(names))
+			chosen = patterns[i];
+	}
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return chosen;
 }
 
 /* Raises an error if any file is a workbook or the like. Guesses the encoding of the first. */
@@ -116,6 +145,8 @@ sf_sniff(SfGuess *guess, const char *pattern)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot infer a table in format 'binary'"),
 						errdetail("Such a file does not say what types it holds.")));
+	guess->members = choose_members(guess);
+	sf_guess_option(guess, "archive_members", guess->members);
 	look_at_bytes(guess);
 	for (; restart != SF_RESTART_NOTHING; restart = sf_check_files(guess))
 	{
