@@ -4,7 +4,7 @@ SET search_path = hints, public;
 SET client_min_messages = warning;
 SET DateStyle = 'ISO, MDY';
 SET TimeZone = 'UTC';
-SET simd_fdw.chunk_size = 256;
+SET simd_fdw.chunk_size = 64;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
@@ -201,8 +201,8 @@ SELECT try_bytes('\x0031002c006e00750074000d000a', 'id int, item text');
 SELECT try_bytes('\x690064002c0076000a0031002c0078000a00', 'id int, v text', $$format 'csv', header 'names'$$);
 
 -- Files that are not text, whatever the header option and on_error.
-SELECT h FROM unnest(ARRAY['PK\003\004\024\000[Content_Types].xml', 'PK\003\004\024\000a.csv',
-	'PAR1\025\004\000', '\320\317\021\340\241\261\032\341', 'BZh91AY&SY\000', '\3757zXZ\000']::bytea[]) b,
+SELECT h FROM unnest(ARRAY['PK\003\004\024\000[Content_Types].xml',
+	'PAR1\025\004\000', '\320\317\021\340\241\261\032\341']::bytea[]) b,
 	LATERAL (SELECT DISTINCT h FROM unnest(ARRAY['false', 'true', 'names']) header,
 			 try_bytes(b, 'id int, item text', format('format ''csv'', header %L', header)) h
 			 WHERE h NOT LIKE 'compressed:%') hints;

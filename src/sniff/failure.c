@@ -91,7 +91,7 @@ sf_gather_evidence(SfFailure *failure)
 								   failure->rest.whole && valid == failure->bytes->len);
 	failure->rest.line = failure->line;
 	failure->row = sf_split_record(failure->rest.text, strcspn(failure->rest.text, "\r\n"),
-								   reader->dialect.eol, reader->options);
+								   reader->dialect.eol, reader->format->delimited ? sf_options_parse(sf_options_for_rest(failure)) : reader->options);
 	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
 		sf_run_quietly(read_head, failure);
 	if (failure->head.text == NULL && failure->line == 1)
@@ -162,20 +162,26 @@ sf_try_on_head(void *failure, List *changes)
 	return try_options(self, &self->head, sf_with_options(self->reader->options->given, changes), NULL);
 }
 
+/* Returns the table's options as they would be for a file that starts with the record. */
+List *
+sf_options_for_rest(const SfFailure *failure)
+{
+	static const char *const above[] = {"header", "skip", "skip_after_header", "row_names"};
+	const SfDialect *dialect = &failure->reader->dialect;
+	List *options = failure->reader->options->given;
+
+	for (size_t i = 0; i < lengthof(above); i++)
+		options = sf_with_option(options, above[i], NULL);
+
+	/* header 'names' may have found another delimiter than the table's. */
+	return sf_with_option(options, "delimiter", pnstrdup(dialect->delimiter, dialect->delimiter_len));
+}
+
 /* Is an SfTryChanges that reads from the record on, as if the scan went on from there. */
 int
 sf_try_on_rest(void *failure, List *changes)
 {
-	static const char *const above[] = {"header", "skip", "skip_after_header", "row_names"};
 	const SfFailure *self = failure;
-	const SfReader *reader = self->reader;
-	List *options = reader->options->given;
 
-	/* header 'names' may have found another delimiter than the table's. */
-	options = sf_with_option(options, "delimiter",
-							 pnstrdup(reader->dialect.delimiter, reader->dialect.delimiter_len));
-	options = sf_with_options(options, changes);
-	for (size_t i = 0; i < lengthof(above); i++)
-		options = sf_with_option(options, above[i], NULL);
-	return try_options(self, &self->rest, options, reader);
+	return try_options(self, &self->rest, sf_with_options(sf_options_for_rest(self), changes), self->reader);
 }

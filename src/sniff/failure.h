@@ -19,6 +19,7 @@ typedef struct SfFailure
 	size_t len;
 	int64 line;
 	int column; /* of that value or of a name that the header lacks; else -1 */
+	SfRow batch_row; /* of that value */
 	Oid type;   /* of that value */
 	int32 typmod;
 
@@ -31,6 +32,7 @@ typedef struct SfFailure
 } SfFailure;
 
 extern void sf_gather_evidence(SfFailure *failure);
+extern List *sf_options_for_rest(const SfFailure *failure);
 extern int sf_try_on_head(void *failure, List *changes);
 extern int sf_try_on_rest(void *failure, List *changes);
 

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
 #include "common/option_values.h"
@@ -216,20 +217,25 @@ split_tail(const SfSample *sample, const SfOptions *options, const SfHeading *he
 	return tail;
 }
 
-/* Returns a label that matches a line of a footer, and the like in other files. */
+/* Returns a label that matches a line of a footer, whatever its numbers and all after a colon. */
 static char *
 label_of(const SfSampleRow *row)
 {
 	const SfSampleField *field = first_filled(row);
-	const char *text = field->text + strspn(field->text, " ");
-	int len = (int) strcspn(text, "0123456789:");
+	const char *p = field->text + strspn(field->text, " ");
+	const char *end = p + pg_mbcliplen(p, (int) strlen(p), LONGEST_LABEL);
+	StringInfo label = makeStringInfo();
 
 	if (field->kind == SF_FIELD_NUMBER)
 		return "";
-	if (len == 0)
-		return psprintf("*%s", text + strspn(text, "0123456789"));
-	len = pg_mbcliplen(text, len + (text[len] == ':'), LONGEST_LABEL);
-	return psprintf("%.*s%s", len, text, text[len] != '\0' ? "*" : "");
+	for (; p < end && (label->len == 0 || p[-1] != ':'); p++)
+		if (!isdigit((unsigned char) *p))
+			appendStringInfoChar(label, *p);
+		else if (!isdigit((unsigned char) p[1]) || p + 1 == end)
+			appendStringInfoChar(label, '*');
+	if (*p != '\0')
+		appendStringInfoChar(label, '*');
+	return label->data;
 }
 
 /* Adds a label to a list that may have it. */

@@ -19,7 +19,6 @@
 typedef struct Request
 {
 	SfFailure failure;
-	const SfRefusedValue *value; /* or NULL */
 	bool may_show_record;
 	const char *hint;
 } Request;
@@ -103,12 +102,15 @@ find_hint(void *argument)
 	const char *hint;
 	StringInfo start;
 
-	if (request->value != NULL)
-		request->hint = sf_value_hint(request->value, failure->type, failure->typmod);
-	if (!request->may_show_record || (!reader->format->delimited && !is_about_bytes(failure->fault)))
+	if (failure->fault != NULL && !request->may_show_record)
+		return;
+	if (reader->format->delimited || is_about_bytes(failure->fault))
+		sf_gather_evidence(failure);
+	if (failure->fault == NULL)
+		request->hint = sf_value_hint(failure);
+	if (!request->may_show_record || failure->bytes == NULL)
 		return;
 
-	sf_gather_evidence(failure);
 	start = file_start(reader);
 	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
@@ -191,7 +193,7 @@ static const char *
 hint_for_value(const SfRefusedValue *value, bool may_show_record)
 {
 	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(value->relation), value->column);
-	Request request = {{value->reader, .column = value->column}, value, may_show_record};
+	Request request = {{value->reader, .column = value->column, .batch_row = value->row}, may_show_record};
 	SfFailure *failure = &request.failure;
 
 	if (value->reader->format->binary_fields)
@@ -209,7 +211,7 @@ static const char *
 hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 {
 	Request request = {{reader, fault, fault->record, fault->record_len, fault->line, fault->column},
-					   NULL, may_show_record};
+					   may_show_record};
 
 	if (!reader->format->binary_fields)
 		sf_run_quietly(find_hint, &request);

@@ -229,6 +229,10 @@ head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
 	if (named || !lacks_name)
 		changes = sf_needed_changes(changes, options->header_count == 0 ? "header" : NULL,
 									sf_try_on_head, failure);
+
+	/* For a comment at the top, comment is the better option. */
+	if (list_length(changes) == 1 && sf_option_in(changes, "skip") != NULL && !lacks_name && failure->row != NULL && sf_comment_prefix(failure->row) != NULL)
+		return NULL;
 	if (changes != NIL && (named || !lacks_name))
 		return describe_changes(changes, layout);
 	if (lacks_name)
@@ -276,7 +280,6 @@ footer_hint(SfFailure *failure)
 {
 	const SfOptions *options = failure->reader->options;
 	SfHeading heading = {.width = (int) failure->reader->nfields + options->trailing_delimiter};
-	SfOptions dialect = *options;
 	SfSampleFooter footer;
 	List *changes;
 
@@ -288,8 +291,7 @@ footer_hint(SfFailure *failure)
 	heading.kinds[0] = failure->fault == NULL && failure->reader->field_of[failure->column] == 0
 						   ? SF_FIELD_NUMBER
 						   : SF_FIELD_TEXT;
-	dialect.delimiter = pnstrdup(failure->reader->dialect.delimiter, failure->reader->dialect.delimiter_len);
-	footer = sf_sample_footer(&failure->rest, &dialect, &heading, true);
+	footer = sf_sample_footer(&failure->rest, sf_options_parse(sf_options_for_rest(failure)), &heading, true);
 	if (footer.first == NULL)
 		return NULL;
 	changes = sf_with_option(NIL, "footer_notes", "true");

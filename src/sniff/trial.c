@@ -54,6 +54,7 @@ open_sample(SfReader *reader, const SfSample *sample, const SfReader *resumed)
 	const char *last = memrchr(sample->text, sample->eol, sample->len);
 
 	sf_input_open_bytes(reader->input, &as_is, sample->text, last ? last + 1 - sample->text : 0);
+	sf_fill_input(reader->input, sample->len);
 	sf_reader_begin(reader);
 	reader->line += sample->line - 1;
 	if (resumed == NULL)

@@ -2,7 +2,7 @@
  * value_hints.c
  *		The options of a column that would let a bad value be read.
  *
- * The value and those below it in the batch are profiled as inference would, with the type fixed.
+ * The value and those below it are profiled as inference would, with the type fixed.
  * The options that come of it are then tried on the same fields. Such a hint tells of no other
  * column, and works for every format.
  */
@@ -17,11 +17,14 @@
 
 typedef struct BadValue
 {
-	const SfRefusedValue *place;
+	int column;
+	SfRow row;
 	Oid type;
 	int32 typmod;
 	const SfOptions *options; /* the table's */
-	SfTrial *trial;           /* on the scan's reader, which stands at the value's batch */
+	SfTrial *trial;           /* whose reader stands at the value's batch */
+	bool examined;
+	const char *hint;
 } BadValue;
 
 /* What a value looks like, by a part of the changes that mend it. The first that is found counts. */
@@ -51,22 +54,22 @@ static int
 try_on_column(void *state, List *changes)
 {
 	const BadValue *bad = state;
-	int column = bad->place->column;
+	int column = bad->column;
 	const SfOptions *options = sf_changed_options(bad->options, bad->options->given, column, changes);
 	SfConverter *converter =
 		sf_converter_create(bad->type, bad->typmod, &options->columns[column].value, false);
 	SfBadValues left;
 
 	bad->trial->reader->options = options;
-	left = sf_trial_convert(bad->trial, column, converter, bad->place->row);
-	return left.count > 0 && left.row == bad->place->row ? SF_STILL_FAILS : left.count;
+	left = sf_trial_convert(bad->trial, column, converter, bad->row);
+	return left.count > 0 && left.row == bad->row ? SF_STILL_FAILS : left.count;
 }
 
 /* Returns the options that inference would give the column. The guess gets its notices. */
 static List *
 guess_spelling(const BadValue *bad, SfGuess *guess)
 {
-	const SfColumnOptions *own = &bad->options->columns[bad->place->column];
+	const SfColumnOptions *own = &bad->options->columns[bad->column];
 	SfValueOptions given = {.null_values = own->value.null_values,
 							.force_not_null = own->value.force_not_null};
 	SfProfile profile = sf_new_profile(&given);
@@ -77,7 +80,7 @@ guess_spelling(const BadValue *bad, SfGuess *guess)
 	profile.date.iso = own->value.date_format == NULL && own->value.timestamp_format == NULL;
 	if (profile.kind != SF_VALUE_TEXT)
 		sf_profile_fields(guess, &profile, bad->trial->reader,
-						  sf_trial_extract(bad->trial, bad->place->column), bad->place->row);
+						  sf_trial_extract(bad->trial, bad->column), bad->row);
 
 	/* Separators that the column has now may be what is wrong. */
 	if (profile.kind == SF_VALUE_NUMBER && own->value.decimal_separator != NULL)
@@ -108,32 +111,63 @@ describe_changes(List *changes, const SfGuess *guess)
 	return hint;
 }
 
-/* Returns a hint for a field that its column's base type has refused, or NULL. */
-const char *
-sf_value_hint(const SfRefusedValue *value, Oid type, int32 typmod)
+/* Is an SfBatchCallback that finds the hint in the batch of the bad value, and ends the trial. */
+static bool
+examine_batch(SfTrial *trial)
 {
-	SfReader *reader = value->reader;
-	BadValue bad = {value, type, typmod, reader->options,
-					sf_trial_create(reader->options, NULL, NULL, NULL)};
+	BadValue *bad = trial->state;
 	SfGuess guess = {0};
-	const char *hint = NULL;
-	List *spelling;
 	List *changes;
 
-	bad.trial->reader = reader;
+	bad->trial = trial;
+	bad->options = trial->reader->options;
+	bad->examined = true;
 
 	/* A value that its own options read was refused by a domain. */
-	if (try_on_column(&bad, NIL) == SF_STILL_FAILS)
+	if (try_on_column(bad, NIL) != SF_STILL_FAILS)
+		return false;
+	changes = sf_needed_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
+	bad->hint = describe_changes(changes, &guess);
+	if (changes == NIL && (bad->type == INT2OID || bad->type == INT4OID || bad->type == INT8OID))
 	{
-		spelling = guess_spelling(&bad, &guess);
-		changes = sf_needed_changes(spelling, NULL, try_on_column, &bad);
-		hint = describe_changes(changes, &guess);
-		bad.type = NUMERICOID;
-		if (changes == NIL && (type == INT2OID || type == INT4OID || type == INT8OID) &&
-			try_on_column(&bad, sf_with_option(NIL, "trim", "true")) != SF_STILL_FAILS &&
-			strpbrk(pnstrdup(value->text, value->len), ".,") != NULL)
-			hint = "The value is written with a fraction. Declare the column as numeric.";
+		bad->type = NUMERICOID;
+		if (try_on_column(bad, NIL) != SF_STILL_FAILS &&
+			strpbrk(pnstrdup(trial->fields.text[bad->row], trial->fields.len[bad->row]), ".,"))
+			bad->hint = "The value is written with a fraction. Declare the column as numeric.";
 	}
-	reader->options = bad.options;
-	return hint;
+	trial->reader->options = bad->options;
+	return false;
+}
+
+/* Is an SfFaultCallback that passes over nothing but warnings. */
+static bool
+end_at_fault(SfTrial *trial, const SfFault *fault)
+{
+	return sf_fault_is_warning(fault->kind);
+}
+
+/*
+ * Returns a hint for a field that its column's base type has refused, or NULL. Delimited text is
+ * read again from the record on, because the scan's own batch may end right below it.
+ */
+const char *
+sf_value_hint(const SfFailure *failure)
+{
+	const SfOptions *table = failure->reader->options;
+	bool delimited = failure->reader->format->delimited;
+	BadValue bad = {failure->column, 0, failure->type, failure->typmod};
+	SfTrial *trial = sf_trial_create(
+		delimited ? sf_changed_options(table, sf_options_for_rest(failure), -1, NIL) : table,
+		examine_batch, end_at_fault, &bad);
+
+	if (delimited)
+		sf_trial_read_sample(trial, &failure->rest, failure->reader);
+	if (!bad.examined)
+	{
+		bad.row = failure->batch_row;
+		trial->reader = failure->reader;
+		examine_batch(trial);
+		failure->reader->options = table;
+	}
+	return bad.hint;
 }

@@ -5,8 +5,8 @@
 #ifndef SF_SNIFF_VALUE_HINTS_H
 #define SF_SNIFF_VALUE_HINTS_H
 
-#include "scan/hints.h"
+#include "sniff/failure.h"
 
-extern const char *sf_value_hint(const SfRefusedValue *value, Oid type, int32 typmod);
+extern const char *sf_value_hint(const SfFailure *failure);
 
 #endif
