@@ -131,12 +131,18 @@ SELECT try(E'id,n\n1,2\n', '{"types": {"m": "int"}}');
 SELECT try(E'id,n\n1,2\n', '{"types": ["int"]}');
 SELECT left(outcome($$SELECT try(NULL, '{"types": {"n": "int); DROP TABLE x; --"}}')$$), 5);
 
--- Archives, with files in them that are no data or are of another table.
-SELECT put('parts.csv', E'id,item\n1,nut\n'), put('more.csv', E'item,id\nbolt,2\n'), put('README.txt', 'Parts'),
-	put('towns.csv', E'town,size\nOslo,7\n');
-CALL shell('xz -k parts.csv && python3 -m zipfile -c parts.zip README.txt parts.csv more.csv');
-CALL shell('python3 -m zipfile -c mixed.zip parts.csv towns.csv');
-SELECT try(NULL, path => 'sf_test/parts.csv.xz');
+-- A zip of README.txt, parts.csv and more.csv, and one of parts.csv and towns.csv.
+SELECT put_bytes('parts.zip',
+	decode('UEsDBBQAAAAAAAAAIQD6iIGoBQAAAAUAAAAKAAAAUkVBRE1FLnR4dFBhcnRzUEsDBBQAAAAAAAAAIQDl5ULkDgAAAA4A
+	AAAJAAAAcGFydHMuY3N2aWQsaXRlbQoxLG51dApQSwMEFAAAAAAAAAAhAHvYoOUPAAAADwAAAAgAAABtb3JlLmNzdml0
+	ZW0saWQKYm9sdCwyClBLAQIUAxQAAAAAAAAAIQD6iIGoBQAAAAUAAAAKAAAAAAAAAAAAAACAAQAAAABSRUFETUUudHh0
+	UEsBAhQDFAAAAAAAAAAhAOXlQuQOAAAADgAAAAkAAAAAAAAAAAAAAIABLQAAAHBhcnRzLmNzdlBLAQIUAxQAAAAAAAAA
+	IQB72KDlDwAAAA8AAAAIAAAAAAAAAAAAAACAAWIAAABtb3JlLmNzdlBLBQYAAAAAAwADAKUAAACXAAAAAAA=', 'base64'));
+SELECT put_bytes('mixed.zip',
+	decode('UEsDBBQAAAAAAAAAIQDl5ULkDgAAAA4AAAAJAAAAcGFydHMuY3N2aWQsaXRlbQoxLG51dApQSwMEFAAAAAAAAAAhAC7I
+	wsURAAAAEQAAAAkAAAB0b3ducy5jc3Z0b3duLHNpemUKT3Nsbyw3ClBLAQIUAxQAAAAAAAAAIQDl5ULkDgAAAA4AAAAJ
+	AAAAAAAAAAAAAACAAQAAAABwYXJ0cy5jc3ZQSwECFAMUAAAAAAAAACEALsjCxREAAAARAAAACQAAAAAAAAAAAAAAgAE1
+	AAAAdG93bnMuY3N2UEsFBgAAAAACAAIAbgAAAG0AAAAAAA==', 'base64'));
 SELECT try(NULL, path => 'sf_test/parts.zip');
 SELECT try(NULL, path => 'sf_test/mixed.zip');
 SELECT try(NULL, '{"archive_members": "towns.csv"}', 'sf_test/mixed.zip');

@@ -18,15 +18,17 @@
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
-static const char *const compressed_endings[] = {".gz", ".zst", ".zstd", ".lz4", ".bz2", ".xz", ".zip", NULL};
-static const char *const data_endings[] = {".csv",  ".tsv",  ".psv",   ".tab",    ".tbl", ".txt", ".dat",
-										   ".copy", ".json", ".jsonl", ".ndjson", ".log", NULL};
+static const char *const compressed_endings[] = {".gz",  ".zst", ".zstd", ".lz4",
+												 ".bz2", ".xz",  ".zip",  NULL};
+static const char *const data_endings[] = {".csv",    ".tsv", ".psv",  ".tab",  ".tbl",
+										   ".txt",    ".dat", ".copy", ".json", ".jsonl",
+										   ".ndjson", ".log", NULL};
 
 typedef struct Import
 {
 	ImportForeignSchemaStmt *statement;
-	SfGuess guess;  /* as each table starts with it */
-	List *tables;   /* all names so far, whether or not their tables are wanted */
+	SfGuess guess; /* as each table starts with it */
+	List *tables;  /* all names so far, whether or not their tables are wanted */
 	List *commands;
 } Import;
 
@@ -50,7 +52,8 @@ static char *
 stem_of(const char *name)
 {
 	char *stem = pstrdup(name);
-	bool is_zip = cut_ending(stem, compressed_endings) && pg_strcasecmp(name + strlen(stem), ".zip") == 0;
+	bool is_zip =
+		cut_ending(stem, compressed_endings) && pg_strcasecmp(name + strlen(stem), ".zip") == 0;
 
 	return cut_ending(stem, data_endings) || is_zip ? stem : NULL;
 }
@@ -61,7 +64,8 @@ join_path(const char *folder, const char *name)
 {
 	if (strcmp(folder, ".") == 0)
 		return pstrdup(name);
-	return psprintf("%s%s%s", folder, folder[0] && folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+	return psprintf("%s%s%s", folder, folder[0] && folder[strlen(folder) - 1] == '/' ? "" : "/",
+					name);
 }
 
 /* Returns the names in a folder, in order, less those that a wildcard would skip. */
@@ -113,8 +117,9 @@ static const char *
 name_table(Import *import, const char *stem)
 {
 	import->tables = lappend(import->tables, sf_make_name(stem, "data", import->tables));
-	return IsImportableForeignTable(llast(import->tables), import->statement) ? llast(import->tables)
-																			  : NULL;
+	return IsImportableForeignTable(llast(import->tables), import->statement)
+			   ? llast(import->tables)
+			   : NULL;
 }
 
 /* Adds the command for a file or a pattern. */
@@ -172,7 +177,10 @@ partition_pattern(const Import *import, const char *folder)
 			endings = lappend(endings, path + strlen(stem));
 	}
 	for (int i = 0; i < list_length(endings); i++)
-		appendStringInfo(pattern, "%s%s", i > 0 ? "," : list_length(endings) > 1 ? "{" : "",
+		appendStringInfo(pattern, "%s%s",
+						 i > 0                      ? ","
+						 : list_length(endings) > 1 ? "{"
+													: "",
 						 (char *) list_nth(endings, i));
 	if (list_length(endings) > 1)
 		appendStringInfoChar(pattern, '}');
@@ -189,9 +197,10 @@ import_folder(Import *import, const char *path, const char *name)
 	if (table != NULL)
 		add_command(import, table, pattern);
 	else if (pattern == NULL && wants_all(import))
-		pass_over(path, "it is a folder with no data files in name=value folders",
-				  psprintf("For one table of its files, give simd_fdw_create a pattern such as \"%s\".",
-						   sf_printable(join_path(path, "**/*.csv"))));
+		pass_over(
+			path, "it is a folder with no data files in name=value folders",
+			psprintf("For one table of its files, give simd_fdw_create a pattern such as \"%s\".",
+					 sf_printable(join_path(path, "**/*.csv"))));
 }
 
 /* Returns the last part of a folder's path. */
@@ -244,9 +253,10 @@ List *
 sf_import_schema(ImportForeignSchemaStmt *statement, Oid server)
 {
 	const char *given = sf_option_in(statement->options, "directory");
-	Import import = {statement,
-					 sf_start_guess(sf_root_of_server(server, "import a folder of files"),
-									sf_with_option(statement->options, "directory", NULL))};
+	Import import = {.statement = statement,
+					 .guess =
+						 sf_start_guess(sf_root_of_server(server, "import a folder of files"),
+										sf_with_option(statement->options, "directory", NULL))};
 	ListCell *cell;
 
 	import.guess.types_may_miss = true;

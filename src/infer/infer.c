@@ -39,7 +39,9 @@ options_from_json(Jsonb *json)
 {
 	Datum key = CStringGetTextDatum("types");
 	JsonbValue *types =
-		JB_ROOT_IS_OBJECT(json) ? getKeyJsonValueFromContainer(&json->root, "types", strlen("types"), NULL) : NULL;
+		JB_ROOT_IS_OBJECT(json)
+			? getKeyJsonValueFromContainer(&json->root, "types", strlen("types"), NULL)
+			: NULL;
 
 	if (types == NULL)
 		return sf_options_from_json(json);
@@ -73,7 +75,8 @@ sf_start_guess(SfRoot root, List *options)
 		DefElem *option = lfirst_node(DefElem, cell);
 		const char *name = option->defname;
 
-		if (strcmp(name, "filename") == 0 || strcmp(name, "program") == 0 || strcmp(name, "path") == 0)
+		if (strcmp(name, "filename") == 0 || strcmp(name, "program") == 0 ||
+			strcmp(name, "path") == 0)
 			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 							errmsg("option \"%s\" cannot be given to inference", name),
 							errdetail("The table reads the path that is examined.")));

@@ -22,7 +22,8 @@ set_with_notice(SfGuess *guess, const char *name, const char *value, const SfFau
 
 /* Makes quotes data: all of them if one opens a field wrongly and none was needed so far. */
 static bool
-adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault, const SfSampleRow *row)
+adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
+			  const SfSampleRow *row)
 {
 	if (row->formula && sf_guess_option(guess, "formula_text", "true"))
 		return true;
@@ -97,8 +98,9 @@ sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader)
 		return SF_RESTART_NOTHING;
 	guess->backslashes |=
 		sf_find_backslashes(reader->window.data, reader->window.split.end, delimiter);
-	if (guess->backslashes == before || sf_judge_backslashes(guess, guess->backslashes, delimiter) ==
-											sf_judge_backslashes(guess, before, delimiter))
+	if (guess->backslashes == before ||
+		sf_judge_backslashes(guess, guess->backslashes, delimiter) ==
+			sf_judge_backslashes(guess, before, delimiter))
 		return SF_RESTART_NOTHING;
 	return SF_RESTART_LAYOUT;
 }

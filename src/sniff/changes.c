@@ -44,7 +44,8 @@ sf_run_quietly(void (*function)(void *argument), void *argument)
 	return finished;
 }
 
-/* Returns a table's columns under other options, and with changes to one of them unless it is -1. */
+/* Returns a table's columns under other options, and with changes to one of them unless it is -1.
+ */
 SfOptions *
 sf_changed_options(const SfOptions *table, List *options, int column, List *column_changes)
 {
@@ -76,7 +77,7 @@ make_attempt(void *argument)
 static int
 count_failures(List *changes, SfTryChanges try, void *state)
 {
-	Attempt attempt = {try, state, changes};
+	Attempt attempt = {try, state, changes, SF_STILL_FAILS};
 
 	return changes != NIL && sf_run_quietly(make_attempt, &attempt) ? attempt.failures
 																	: SF_STILL_FAILS;

@@ -33,15 +33,15 @@ refuse_record(const SfReader *reader, const SfFault *fault)
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
 	if (fault->in_header && reader->input->member != NULL)
-		hint = psprintf("The member is \"%s\". To read only some, set archive_members.", reader->input->member);
-	ereport(ERROR,
-			(errcode(sf_fault_sqlstate(fault)),
-			 errmsg("%s", fault->telling[0] != '\0' ? fault->telling : fault->message),
-			 fault->record == NULL
-				 ? errdetail("The fault is on line %lld.", (long long) fault->line)
-				 : errdetail("Line %lld is \"%s\".", (long long) fault->line,
-							 sf_record_excerpt(reader, fault->record, fault->record_len)),
-			 hint != NULL ? errhint("%s", hint) : 0));
+		hint = psprintf("The member is \"%s\". To read only some, set archive_members.",
+						reader->input->member);
+	ereport(ERROR, (errcode(sf_fault_sqlstate(fault)),
+					errmsg("%s", fault->telling[0] != '\0' ? fault->telling : fault->message),
+					fault->record == NULL
+						? errdetail("The fault is on line %lld.", (long long) fault->line)
+						: errdetail("Line %lld is \"%s\".", (long long) fault->line,
+									sf_record_excerpt(reader, fault->record, fault->record_len)),
+					hint != NULL ? errhint("%s", hint) : 0));
 }
 
 /* See SfFaultCallback. */
@@ -54,8 +54,10 @@ check_fault(SfTrial *trial, const SfFault *fault)
 				   reader->options->on_error == SF_ON_ERROR_IGNORE;
 
 	/* A file may have any number of ignored faults, and only these kinds can change the guess. */
-	if (ignored && fault->kind != SF_FAULT_INVALID_BYTES && fault->kind != SF_FAULT_UNTRANSLATABLE &&
-		(fault->nfields != 1 || fault->record == NULL || fault->record[0] != '#' || check->guess->hash_rows))
+	if (ignored && fault->kind != SF_FAULT_INVALID_BYTES &&
+		fault->kind != SF_FAULT_UNTRANSLATABLE &&
+		(fault->nfields != 1 || fault->record == NULL || fault->record[0] != '#' ||
+		 check->guess->hash_rows))
 		return true;
 	if (!ignored)
 		check->restart = sf_adjust_for_backslashes(check->guess, reader);
@@ -214,13 +216,14 @@ SfRestart
 sf_check_files(SfGuess *guess)
 {
 	SfOptions *options = sf_guessed_options(guess);
-	Check check = {guess, make_profiles(guess, options)};
+	Check check = {.guess = guess, .profiles = make_profiles(guess, options)};
 	SfTrial *trial = sf_trial_create(options, check_batch, check_fault, &check);
 
 	/* A scan would only warn of a stray quote, but a guess must account for it. */
 	if (options->format == SF_FORMAT_CSV && !sf_option_in(guess->options, "stray_quotes"))
 		options->stray_quotes = SF_STRAY_ERROR;
-	check.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
+	check.scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;
 	sf_trial_read_files(trial, guess);
 	sf_reader_release(trial->reader);

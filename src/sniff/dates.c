@@ -40,27 +40,53 @@ typedef struct SfKnownZones
 
 /* Each of these is tried with each of the times. */
 static const char *const days[] = {
-	"YYYY-MM-DD", "YYYY/MM/DD", "YYYY.MM.DD", "DD.MM.YYYY", "MM.DD.YYYY", "DD/MM/YYYY", "MM/DD/YYYY",
-	"DD-MM-YYYY", "MM-DD-YYYY", "DD/MM/YY", "MM/DD/YY", "DD.MM.YY", "DD. MM. YYYY", "DD-Mon-YYYY", "DD Mon YYYY",
-	"DD/Mon/YYYY", "DDMonYYYY", "DD-Mon-YY", "DD Mon YY", "DD Month YYYY", "Mon DD, YYYY", "Mon DD YYYY",
-	"Month DD, YYYY", "YYYY-Mon-DD", "Month DD YYYY", "Dy, DD Mon YYYY", "Dy DD Mon YYYY", "Dy Mon DD YYYY",
+	"YYYY-MM-DD",          "YYYY/MM/DD",         "YYYY.MM.DD",     "DD.MM.YYYY",
+	"MM.DD.YYYY",          "DD/MM/YYYY",         "MM/DD/YYYY",     "DD-MM-YYYY",
+	"MM-DD-YYYY",          "DD/MM/YY",           "MM/DD/YY",       "DD.MM.YY",
+	"DD. MM. YYYY",        "DD-Mon-YYYY",        "DD Mon YYYY",    "DD/Mon/YYYY",
+	"DDMonYYYY",           "DD-Mon-YY",          "DD Mon YY",      "DD Month YYYY",
+	"Mon DD, YYYY",        "Mon DD YYYY",        "Month DD, YYYY", "YYYY-Mon-DD",
+	"Month DD YYYY",       "Dy, DD Mon YYYY",    "Dy DD Mon YYYY", "Dy Mon DD YYYY",
 	"Day, Month DD, YYYY", "Day, DD Month YYYY",
 };
 
 static const char *const times[] = {
-	"", " HH24:MI", " HH24:MI:SS", " HH24:MI:SS.FF", " HH24:MI:SS,FF", " HH12:MI AM", " HH12:MI:SS AM",
-	", HH24:MI", ", HH24:MI:SS", ", HH12:MI AM", ", HH12:MI:SS AM", " HH24.MI.SS", "THH24:MI:SS", ":HH24:MI:SS", " HH24:MI TZ", " HH24:MI:SS TZ",
-	" HH24:MI:SSTZ", " HH24:MI:SS.FF TZ", " HH12:MI:SS AM TZ", ":HH24:MI:SS TZ",
+	"",
+	" HH24:MI",
+	" HH24:MI:SS",
+	" HH24:MI:SS.FF",
+	" HH24:MI:SS,FF",
+	" HH12:MI AM",
+	" HH12:MI:SS AM",
+	", HH24:MI",
+	", HH24:MI:SS",
+	", HH12:MI AM",
+	", HH12:MI:SS AM",
+	" HH24.MI.SS",
+	"THH24:MI:SS",
+	":HH24:MI:SS",
+	" HH24:MI TZ",
+	" HH24:MI:SS TZ",
+	" HH24:MI:SSTZ",
+	" HH24:MI:SS.FF TZ",
+	" HH12:MI:SS AM TZ",
+	":HH24:MI:SS TZ",
 };
 
 static const char *const others[] = {
-	"Mon-YYYY", "Mon YYYY", "Month YYYY", "Dy Mon DD HH24:MI:SS YYYY", "Dy Mon DD HH24:MI:SS TZ YYYY",
-	"YYYYMMDDTHH24MISS", "YYYYMMDDTHH24MISSTZ",
+	"Mon-YYYY",
+	"Mon YYYY",
+	"Month YYYY",
+	"Dy Mon DD HH24:MI:SS YYYY",
+	"Dy Mon DD HH24:MI:SS TZ YYYY",
+	"YYYYMMDDTHH24MISS",
+	"YYYYMMDDTHH24MISSTZ",
 };
 
 static const char *const only_if_declared[] = {
-	"YYYYMMDD", "DDMMYYYY", "MMDDYYYY", "YYYYMMDDHH24MISS", "DD-MM-YY", "MM-DD-YY", "YYYY-MM", "YYYY/MM", "MM/YYYY", "MM.YYYY", "MM-YYYY",
-	"Mon-YY", "YYYY", "epoch", "epoch_ms", "epoch_us", "epoch_ns",
+	"YYYYMMDD", "DDMMYYYY", "MMDDYYYY", "YYYYMMDDHH24MISS", "DD-MM-YY", "MM-DD-YY",
+	"YYYY-MM",  "YYYY/MM",  "MM/YYYY",  "MM.YYYY",          "MM-YYYY",  "Mon-YY",
+	"YYYY",     "epoch",    "epoch_ms", "epoch_us",         "epoch_ns",
 };
 
 /* Adds a template, unless its source is NULL. */
@@ -96,7 +122,8 @@ usual_templates(void)
 	outer = MemoryContextSwitchTo(TopMemoryContext);
 	for (size_t day = 0; day < lengthof(days); day++)
 		for (size_t time = 0; time < lengthof(times); time++)
-			templates = add_template(templates, psprintf("%s%s", days[day], times[time]), false, false);
+			templates =
+				add_template(templates, psprintf("%s%s", days[day], times[time]), false, false);
 	for (size_t i = 0; i < lengthof(others); i++)
 		templates = add_template(templates, others[i], false, false);
 	for (size_t i = 0; i < lengthof(only_if_declared); i++)
@@ -180,7 +207,8 @@ follows(SfDateProfile *profile, const Template *template, const char *text, uint
 		return false;
 
 	/* With a short year and points, 1.2.10 is more likely a version. */
-	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' && !OidIsValid(profile->declared))
+	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' &&
+		!OidIsValid(profile->declared))
 		return false;
 	return sf_match_layout(&template->compiled.layout, text, len, &timestamp) ||
 		   (sf_match_template(&template->compiled, text, len, &timestamp) &&
@@ -209,7 +237,8 @@ narrow(SfDateProfile *profile, const char *text, uint32 len)
 	List *fitting = NIL;
 	int count = 0;
 
-	while (count < list_length(templates) && follows(profile, list_nth(templates, count), text, len))
+	while (count < list_length(templates) &&
+		   follows(profile, list_nth(templates, count), text, len))
 		count++;
 	if (count == list_length(templates))
 		return templates;
@@ -225,7 +254,8 @@ admit_iso(SfDateProfile *profile, const char *text, uint32 len)
 {
 	SfTimestamp timestamp;
 
-	if (!(sf_parse_timestamp(text, len, &timestamp) || (sf_parse_zoned_timestamp(text, len, &timestamp) && admit_zone(profile, &timestamp))) ||
+	if (!(sf_parse_timestamp(text, len, &timestamp) ||
+		  (sf_parse_zoned_timestamp(text, len, &timestamp) && admit_zone(profile, &timestamp))) ||
 		(timestamp.zone == SF_ZONE_NONE ? profile->with_zone : profile->without_zone))
 		return false;
 	profile->has_time |= len > strlen("YYYY-MM-DD");
@@ -310,7 +340,7 @@ option_of(const SfDateProfile *profile, bool has_time)
 /* Chooses for 03/04/2021: as in other columns, else day first where the file looks European. */
 static const Template *
 choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
-			 const SfHabits *habits)
+				const SfHabits *habits)
 {
 	const Template *chosen = linitial(profile->fitting);
 	const Template *by_day = template_with_order(profile, 'D');
@@ -324,10 +354,12 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 					: by_day->source[2] != '/' || habits->semicolons || habits->decimal_comma > 0;
 	chosen = day_first ? by_day : by_month;
 	sf_add_notice(guess,
-			 psprintf("column \"%s\" is read with the %s first, as %s", column->name,
-					  day_first ? "day" : "month", chosen->source),
-			 psprintf("If the %s comes first, set %s '%s'.", day_first ? "month" : "day",
-					  option_of(profile, chosen->has_time), (day_first ? by_month : by_day)->source))->names_rival = true;
+				  psprintf("column \"%s\" is read with the %s first, as %s", column->name,
+						   day_first ? "day" : "month", chosen->source),
+				  psprintf("If the %s comes first, set %s '%s'.", day_first ? "month" : "day",
+						   option_of(profile, chosen->has_time),
+						   (day_first ? by_month : by_day)->source))
+		->names_rival = true;
 	return chosen;
 }
 
@@ -336,10 +368,11 @@ static void
 explain_zone(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile)
 {
 	if (profile->abbreviation != NULL)
-		sf_add_notice(guess,
-					  psprintf("in column \"%s\", %s is the zone that the server knows by that name",
-							   column->name, profile->abbreviation),
-					  "If the file means another, set timezone_abbreviations.");
+		sf_add_notice(
+			guess,
+			psprintf("in column \"%s\", %s is the zone that the server knows by that name",
+					 column->name, profile->abbreviation),
+			"If the file means another, set timezone_abbreviations.");
 }
 
 /* Gives a column its type and template. It stays text if a given template is in the way. */
@@ -369,8 +402,9 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 		return;
 	column->options = sf_with_option(column->options, option, chosen->source);
 	if (strstr(chosen->source, "YYYY") == NULL && chosen->digits == 0)
-		sf_add_notice(guess,
-					  psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
-							   column->name, chosen->source),
-					  psprintf("If that is wrong, set %s, or make the column text.", option));
+		sf_add_notice(
+			guess,
+			psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
+					 column->name, chosen->source),
+			psprintf("If that is wrong, set %s, or make the column text.", option));
 }

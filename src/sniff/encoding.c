@@ -28,13 +28,26 @@ static const struct
 	const char *name;
 	int encoding;
 } charsets[] = {
-	{"SHIFT_JIS", PG_SJIS},       {"EUC-JP", PG_EUC_JP},        {"GB18030", PG_GBK},
-	{"GB18030", PG_GB18030},      {"BIG5", PG_BIG5},            {"EUC-TW", PG_EUC_TW},
-	{"EUC-KR", PG_EUC_KR},        {"UHC", PG_EUC_KR},           {"UHC", PG_UHC},
-	{"WINDOWS-1251", PG_WIN1251}, {"MAC-CYRILLIC", PG_WIN1251}, {"KOI8-R", PG_KOI8R},
-	{"IBM866", PG_WIN866},        {"ISO-8859-5", PG_ISO_8859_5}, {"ISO-8859-7", PG_ISO_8859_7},
-	{"WINDOWS-1253", PG_WIN1253}, {"WINDOWS-1255", PG_WIN1255}, {"ISO-8859-8", PG_WIN1255},
-	{"WINDOWS-1256", PG_WIN1256}, {"TIS-620", PG_WIN874},
+	{"SHIFT_JIS", PG_SJIS},
+	{"EUC-JP", PG_EUC_JP},
+	{"GB18030", PG_GBK},
+	{"GB18030", PG_GB18030},
+	{"BIG5", PG_BIG5},
+	{"EUC-TW", PG_EUC_TW},
+	{"EUC-KR", PG_EUC_KR},
+	{"UHC", PG_EUC_KR},
+	{"UHC", PG_UHC},
+	{"WINDOWS-1251", PG_WIN1251},
+	{"MAC-CYRILLIC", PG_WIN1251},
+	{"KOI8-R", PG_KOI8R},
+	{"IBM866", PG_WIN866},
+	{"ISO-8859-5", PG_ISO_8859_5},
+	{"ISO-8859-7", PG_ISO_8859_7},
+	{"WINDOWS-1253", PG_WIN1253},
+	{"WINDOWS-1255", PG_WIN1255},
+	{"ISO-8859-8", PG_WIN1255},
+	{"WINDOWS-1256", PG_WIN1256},
+	{"TIS-620", PG_WIN874},
 };
 
 /* What the bytes that are not ASCII are like. */

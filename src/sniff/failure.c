@@ -38,7 +38,8 @@ read_on(void *argument)
 	enlargeStringInfo(bytes, EVIDENCE_SIZE);
 	while (bytes->len < EVIDENCE_SIZE && !failure->rest.whole)
 	{
-		size_t got = sf_stream_read(input->stream, bytes->data + bytes->len, EVIDENCE_SIZE - bytes->len);
+		size_t got =
+			sf_stream_read(input->stream, bytes->data + bytes->len, EVIDENCE_SIZE - bytes->len);
 
 		bytes->len += (int) got;
 		failure->rest.whole = got == 0;
@@ -56,7 +57,7 @@ read_head(void *argument)
 	for (const char *p = head.text; (p = strchr(p, head.eol)) != NULL; p++)
 		nlines++;
 
-	/* The file may be another member of an archive, or have been replaced. */
+	/* The file may have been replaced since the scan opened it. */
 	if (failure->line <= nlines &&
 		memmem(head.text, head.len, failure->rest.text, strcspn(failure->rest.text, "\r\n")))
 		failure->head = head;
@@ -76,22 +77,26 @@ sf_gather_evidence(SfFailure *failure)
 	failure->guess.root = reader->options->root;
 	failure->guess.path = input->source->path;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
-	sf_guess_option(&failure->guess, "archive_members", reader->options->archive_members);
+	sf_guess_option(&failure->guess, "archive_members", input->member);
 	failure->unfinished = in_buffer && reader->added_eol && len <= failure->len + 1;
 
 	failure->bytes = makeStringInfo();
-	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "", (int) Min(len, EVIDENCE_SIZE));
+	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "",
+						   (int) Min(len, EVIDENCE_SIZE));
 	if (in_buffer)
 		sf_run_quietly(read_on, failure);
 	else
 		appendStringInfoChar(failure->bytes, reader->dialect.eol);
 
-	valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), failure->bytes->data, failure->bytes->len);
+	valid =
+		pg_encoding_verifymbstr(GetDatabaseEncoding(), failure->bytes->data, failure->bytes->len);
 	failure->rest = sf_make_sample(failure->bytes->data, valid,
 								   failure->rest.whole && valid == failure->bytes->len);
 	failure->rest.line = failure->line;
-	failure->row = sf_split_record(failure->rest.text, strcspn(failure->rest.text, "\r\n"),
-								   reader->dialect.eol, reader->format->delimited ? sf_options_parse(sf_options_for_rest(failure)) : reader->options);
+	failure->row = sf_split_record(
+		failure->rest.text, strcspn(failure->rest.text, "\r\n"), reader->dialect.eol,
+		reader->format->delimited ? sf_options_parse(sf_options_for_rest(failure))
+								  : reader->options);
 	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
 		sf_run_quietly(read_head, failure);
 	if (failure->head.text == NULL && failure->line == 1)
@@ -129,8 +134,9 @@ judge_fault(SfTrial *trial, const SfFault *fault)
 	Outcome *outcome = trial->state;
 	bool skippable = sf_fault_is_skippable(fault->kind) && !fault->in_header;
 
-	if (sf_fault_is_warning(fault->kind) || (skippable && fault->line < outcome->failure->line &&
-											 trial->reader->options->on_error == SF_ON_ERROR_IGNORE))
+	if (sf_fault_is_warning(fault->kind) ||
+		(skippable && fault->line < outcome->failure->line &&
+		 trial->reader->options->on_error == SF_ON_ERROR_IGNORE))
 		return true;
 	outcome->failed = !outcome->passed;
 	outcome->nfailures += skippable ? 1 : EVIDENCE_SIZE;
@@ -142,14 +148,15 @@ static int
 try_options(const SfFailure *failure, const SfSample *sample, List *list, const SfReader *resumed)
 {
 	SfOptions *options = sf_changed_options(failure->reader->options, list, -1, NIL);
-	Outcome outcome = {failure};
+	Outcome outcome = {.failure = failure};
 
 	if (!sample->whole)
 		options->skip_footer = 0;
 	if (failure->fault == NULL)
 		outcome.converter = sf_converter_create(failure->type, failure->typmod,
 												&options->columns[failure->column].value, false);
-	sf_trial_read_sample(sf_trial_create(options, judge_batch, judge_fault, &outcome), sample, resumed);
+	sf_trial_read_sample(sf_trial_create(options, judge_batch, judge_fault, &outcome), sample,
+						 resumed);
 	return outcome.failed ? SF_STILL_FAILS : outcome.nfailures;
 }
 
@@ -159,7 +166,8 @@ sf_try_on_head(void *failure, List *changes)
 {
 	const SfFailure *self = failure;
 
-	return try_options(self, &self->head, sf_with_options(self->reader->options->given, changes), NULL);
+	return try_options(self, &self->head, sf_with_options(self->reader->options->given, changes),
+					   NULL);
 }
 
 /* Returns the table's options as they would be for a file that starts with the record. */
@@ -174,7 +182,8 @@ sf_options_for_rest(const SfFailure *failure)
 		options = sf_with_option(options, above[i], NULL);
 
 	/* header 'names' may have found another delimiter than the table's. */
-	return sf_with_option(options, "delimiter", pnstrdup(dialect->delimiter, dialect->delimiter_len));
+	return sf_with_option(options, "delimiter",
+						  pnstrdup(dialect->delimiter, dialect->delimiter_len));
 }
 
 /* Is an SfTryChanges that reads from the record on, as if the scan went on from there. */
@@ -183,5 +192,6 @@ sf_try_on_rest(void *failure, List *changes)
 {
 	const SfFailure *self = failure;
 
-	return try_options(self, &self->rest, sf_with_options(sf_options_for_rest(self), changes), self->reader);
+	return try_options(self, &self->rest, sf_with_options(sf_options_for_rest(self), changes),
+					   self->reader);
 }

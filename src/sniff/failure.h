@@ -18,9 +18,9 @@ typedef struct SfFailure
 	const char *record;   /* may be NULL */
 	size_t len;
 	int64 line;
-	int column; /* of that value or of a name that the header lacks; else -1 */
+	int column;      /* of that value or of a name that the header lacks; else -1 */
 	SfRow batch_row; /* of that value */
-	Oid type;   /* of that value */
+	Oid type;        /* of that value */
 	int32 typmod;
 
 	SfGuess guess;    /* says how to open the file */

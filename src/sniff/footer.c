@@ -81,7 +81,8 @@ has_sum(const Tail *tail, int index)
 			sum += rough_value(sf_row_field(above, field)->text);
 			count++;
 		}
-		if (count >= 2 && sum != 0 && fabs(sum - rough_value(sf_row_field(row, field)->text)) < 0.005)
+		if (count >= 2 && sum != 0 &&
+			fabs(sum - rough_value(sf_row_field(row, field)->text)) < 0.005)
 			return true;
 	}
 	return false;
@@ -140,9 +141,9 @@ judge_totals(const Tail *tail, int index)
 static bool
 reads_like_note(const char *text)
 {
-	static const char *const starts[] = {"end of ",   "generated ", "printed ", "exported ",
-										 "created ",  "copyright",  "note ",    "confidential",
-										 "report ",   "*",          "\xc2\xa9"};
+	static const char *const starts[] = {"end of ",  "generated ", "printed ", "exported ",
+										 "created ", "copyright",  "note ",    "confidential",
+										 "report ",  "*",          "\xc2\xa9"};
 
 	for (size_t i = 0; i < lengthof(starts); i++)
 		if (pg_strncasecmp(text, starts[i], strlen(starts[i])) == 0)
@@ -251,7 +252,7 @@ with_label(List *labels, const char *label)
  */
 SfSampleFooter
 sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading,
-			   bool has_failed)
+				 bool has_failed)
 {
 	Tail tail = split_tail(sample, options, heading);
 	int top = Max(list_length(tail.rows) - MOST_FOOTER_LINES, 0);
@@ -273,7 +274,8 @@ sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeadi
 
 		/* Under footer_notes a blank line starts a footer, and any narrow line may follow. */
 		footer.first = row;
-		if (verdict != NOTE || sf_row_width(row) >= heading->width || (!row->below_blank && (i == 0 || judge_row(&tail, i - 1) < FILLER)))
+		if (verdict != NOTE || sf_row_width(row) >= heading->width ||
+			(!row->below_blank && (i == 0 || judge_row(&tail, i - 1) < FILLER)))
 			footer.labels = with_label(footer.labels, label_of(row));
 	}
 
@@ -285,9 +287,9 @@ sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeadi
 static char *
 quote_line(const SfGuess *guess, const SfSampleRow *row)
 {
-	return psprintf("\"%s\"%s", sf_excerpt(row->start, row->len),
-					list_length(guess->files) > 1 ? psprintf(" in \"%s\"", sf_printable(guess->path))
-												  : "");
+	return psprintf(
+		"\"%s\"%s", sf_excerpt(row->start, row->len),
+		list_length(guess->files) > 1 ? psprintf(" in \"%s\"", sf_printable(guess->path)) : "");
 }
 
 /* Adds one file's footer to the options. Only the first of each finding draws a notice. */
@@ -304,13 +306,13 @@ keep_footer(SfGuess *guess, const SfSampleFooter *footer, List **labels, bool *h
 	if (footer->suspect == NULL || *has_suspect)
 		return;
 	*has_suspect = true;
-	sf_add_notice(guess,
-				  psprintf("the last row is kept, but may hold totals or a note: %s",
-						   quote_line(guess, footer->suspect)),
-				  psprintf("To leave it out, set %s.",
-						   sf_write_option(linitial(sf_with_option(
-							   NIL, "footer_labels",
-							   sf_array_literal(list_make1(footer->suspect_label)))))));
+	sf_add_notice(
+		guess,
+		psprintf("the last row is kept, but may hold totals or a note: %s",
+				 quote_line(guess, footer->suspect)),
+		psprintf("To leave it out, set %s.",
+				 sf_write_option(linitial(sf_with_option(
+					 NIL, "footer_labels", sf_array_literal(list_make1(footer->suspect_label)))))));
 }
 
 /* Sets footer_notes and footer_labels so that they cover the footers of all files. */
@@ -325,7 +327,8 @@ sf_guess_footer(SfGuess *guess, const SfHeading *heading)
 	if (sf_is_given(guess, "skip_footer") || sf_is_given(guess, "footer_labels") ||
 		(sf_is_given(guess, "footer_notes") && !options->footer_notes))
 		return;
-	scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
+	scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
 	for (int i = 0; i < list_length(guess->files); i++)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(scratch);

@@ -130,7 +130,8 @@ sf_guess_column(SfGuess *guess, char *label)
 
 /* Sets an option on a column, unless the value is NULL or the caller gave it for the table. */
 void
-sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name, const char *value)
+sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name,
+					   const char *value)
 {
 	if (value != NULL && !sf_is_given(guess, name))
 		column->options = sf_with_option(column->options, name, value);

@@ -28,12 +28,12 @@
 typedef struct SfGuessedColumn
 {
 	char *name;
-	char *label; /* in the header, or NULL */
+	char *label;        /* in the header, or NULL */
 	List *other_labels; /* that it has in other files */
 	const char *type;
 	List *options;      /* of DefElem */
 	bool type_is_known; /* from the format, so the values are not examined */
-	Oid given_type; /* by the caller, so only their spelling is looked for; or InvalidOid */
+	Oid given_type;     /* by the caller, so only their spelling is looked for; or InvalidOid */
 	bool is_string;     /* marked as a string, so never a number, a boolean or a word for NULL */
 	bool looks_typed;   /* most of the sample's values are not text */
 } SfGuessedColumn;
@@ -71,15 +71,15 @@ typedef struct SfGuess
 	List *notices; /* of SfNotice */
 
 	/* What one step tells another. */
-	const char *path;      /* of the file that is being looked at */
-	const char *members; /* of a zip, if only some are data */
-	bool encoding_settled; /* by all of a file, and so not to be changed again */
+	const char *path;         /* of the file that is being looked at */
+	const char *members;      /* of a zip, if only some are data */
+	bool encoding_settled;    /* by all of a file, and so not to be changed again */
 	const char *foreign_word; /* from the file, if its encoding is only a guess */
-	uint32 backslashes;    /* the uses that have been seen; see backslashes.c */
-	bool hash_rows;        /* a row or the header starts with #, which is then no comment */
+	uint32 backslashes;       /* the uses that have been seen; see backslashes.c */
+	bool hash_rows;           /* a row or the header starts with #, which is then no comment */
 	bool has_header;
-	bool header_trails;  /* it has a field above the trailing delimiter's */
-	bool needs_quotes;   /* the sample has a field that could not be written without them */
+	bool header_trails;       /* it has a field above the trailing delimiter's */
+	bool needs_quotes;        /* the sample has a field that could not be written without them */
 	const char *null_in_text; /* a text column of the sample that holds the word NULL */
 } SfGuess;
 
@@ -90,7 +90,8 @@ extern List *sf_with_options(List *options, List *changes);
 extern char *sf_write_option(DefElem *option);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
-extern void sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name, const char *value);
+extern void sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name,
+								   const char *value);
 extern SfOptions *sf_guessed_options(const SfGuess *guess);
 extern void sf_parse_type(const char *name, Oid *type, int32 *typmod);
 extern char *sf_place(const SfGuess *guess, int64 line);

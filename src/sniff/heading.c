@@ -35,7 +35,8 @@ usual_kind(List *rows, int width, int field)
 			counts[sf_row_field(row, field)->kind]++;
 	}
 	kind = counts[SF_FIELD_NUMBER] >= counts[SF_FIELD_VALUE] ? SF_FIELD_NUMBER : SF_FIELD_VALUE;
-	others = counts[SF_FIELD_TEXT] + counts[SF_FIELD_NUMBER] + counts[SF_FIELD_VALUE] - counts[kind];
+	others =
+		counts[SF_FIELD_TEXT] + counts[SF_FIELD_NUMBER] + counts[SF_FIELD_VALUE] - counts[kind];
 	return counts[kind] >= Max(others - 1, 1) && others <= 3 + counts[kind] / 5 ? kind
 																				: SF_FIELD_TEXT;
 }
@@ -228,8 +229,9 @@ find_labels_above_rows(const SfHeading *heading, List *rows)
 			continue;
 
 		/* A row of units looks like a header too. */
-		if (!apart && (below_row || (is_whole_header(heading, above) &&
-									 sf_row_width(above) == sf_row_width(row) && above->filled >= row->filled)))
+		if (!apart && (below_row ||
+					   (is_whole_header(heading, above) &&
+						sf_row_width(above) == sf_row_width(row) && above->filled >= row->filled)))
 			break;
 		return i;
 	}
@@ -300,7 +302,8 @@ could_be_names(const SfHeading *heading, List *rows, int index)
 	return true;
 }
 
-/* Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has. */
+/* Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has.
+ */
 static bool
 is_padded_title(const SfSampleRow *row)
 {
@@ -338,7 +341,8 @@ has_row_names(const SfHeading *heading, List *rows)
 	bool has_last = false; /* else the header only lacks a trailing delimiter */
 
 	if (heading->nrows != 1 || sf_row_width(header) != heading->width - 1 ||
-		(!sf_row_field(header, 0)->quoted && pg_strcasecmp(sf_row_field(header, 0)->text, "id") == 0))
+		(!sf_row_field(header, 0)->quoted &&
+		 pg_strcasecmp(sf_row_field(header, 0)->text, "id") == 0))
 		return false;
 	for (int i = heading->first + 1; i < list_length(rows); i++)
 	{
@@ -392,8 +396,9 @@ sf_find_heading(const SfGuess *guess, List *rows)
 		heading.nrows = (int) Min(given->header_count, list_length(rows) - heading.first);
 	else if (labels > heading.first)
 		heading.proven = false;
-	heading.row_names = sf_is_given(guess, "row_names") ? sf_options_parse(guess->options)->row_names
-: has_row_names(&heading, rows);
+	heading.row_names = sf_is_given(guess, "row_names")
+							? sf_options_parse(guess->options)->row_names
+							: has_row_names(&heading, rows);
 	return heading;
 }
 

@@ -33,7 +33,7 @@ file_start(const SfReader *reader)
 
 	if (reader->input->source == NULL || !S_ISREG(reader->input->source->status.st_mode))
 		return bytes;
-	sf_guess_option(&guess, "archive_members", reader->options->archive_members);
+	sf_guess_option(&guess, "archive_members", reader->input->member);
 	input = sf_open_raw(&guess, reader->input->source->path);
 	sf_fill_input(input, SF_SIGNATURE_SIZE);
 	appendBinaryStringInfo(bytes, sf_input_next(input), (int) sf_input_len(input));
@@ -66,7 +66,8 @@ encoding_hint(const SfInput *input, const StringInfoData *bytes)
 	if (input->encoding == PG_UTF8 && (encoding == PG_UTF8 || input->bom_len > 0))
 		return GetDatabaseEncoding() == PG_UTF8
 				   ? "The file is mostly UTF-8. To read the rest too, set invalid_bytes 'replace'."
-				   : "The file is UTF-8, but has bytes that the database's encoding cannot hold. To "
+				   : "The file is UTF-8, but has bytes that the database's encoding cannot hold. "
+					 "To "
 					 "read the rest, set invalid_bytes 'replace'.";
 	if (encoding == input->encoding)
 		return NULL;
@@ -81,7 +82,8 @@ is_ragged(const SfFailure *failure)
 	const SfReader *reader = failure->reader;
 
 	return failure->row == NULL || failure->row->malformed || sf_is_rule(failure->row) ||
-		   sf_row_width(failure->row) != (int) reader->nfields + reader->options->trailing_delimiter;
+		   sf_row_width(failure->row) !=
+			   (int) reader->nfields + reader->options->trailing_delimiter;
 }
 
 /* Returns whether a fault is about bytes that are not valid text. */
@@ -160,7 +162,8 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_MISSING_DATA:
 			return "To fill short records with NULL, set null_padding 'true'.";
 		case SF_FAULT_EXTRA_DATA:
-			return "A value that holds the delimiter needs quotes. If the extra fields are the last ones, set ignore_extra_fields 'true'.";
+			return "A value that holds the delimiter needs quotes. If the extra fields are the "
+				   "last ones, set ignore_extra_fields 'true'.";
 		case SF_FAULT_NO_TRAILING_DELIMITER:
 			return "If only some records have one, set null_padding 'true' too.";
 		case SF_FAULT_HEADER:
@@ -193,7 +196,9 @@ static const char *
 hint_for_value(const SfRefusedValue *value, bool may_show_record)
 {
 	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(value->relation), value->column);
-	Request request = {{value->reader, .column = value->column, .batch_row = value->row}, may_show_record};
+	Request request = {
+		.failure = {.reader = value->reader, .column = value->column, .batch_row = value->row},
+		.may_show_record = may_show_record};
 	SfFailure *failure = &request.failure;
 
 	if (value->reader->format->binary_fields)
@@ -210,15 +215,21 @@ hint_for_value(const SfRefusedValue *value, bool may_show_record)
 static const char *
 hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 {
-	Request request = {{reader, fault, fault->record, fault->record_len, fault->line, fault->column},
-					   may_show_record};
+	Request request = {.failure = {.reader = reader,
+								   .fault = fault,
+								   .record = fault->record,
+								   .len = fault->record_len,
+								   .line = fault->line,
+								   .column = fault->column},
+					   .may_show_record = may_show_record};
 
 	if (!reader->format->binary_fields)
 		sf_run_quietly(find_hint, &request);
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }
 
-/* See SfHintRoutines. This is for a warning, so it reads only what the open file has at its start. */
+/* See SfHintRoutines. This is for a warning, so it reads only what the open file has at its start.
+ */
 static const char *
 hint_for_skipped_file(SfReader *reader)
 {

@@ -26,10 +26,11 @@ explain_heading(SfGuess *guess, const SfSampleLayout *layout)
 		sf_add_notice(guess, "the header is one name short, so the first field names the rows",
 					  "If the last field lacks its name instead, set row_names 'false'.");
 	else if (layout->labels != NIL && list_length(layout->labels) < layout->width)
-		sf_add_notice(guess,
-					  psprintf("the header has %d names for %d fields, and is taken to name the first",
-							   list_length(layout->labels), layout->width),
-					  "If the first field has no name, set row_names 'true'.");
+		sf_add_notice(
+			guess,
+			psprintf("the header has %d names for %d fields, and is taken to name the first",
+					 list_length(layout->labels), layout->width),
+			"If the first field has no name, set row_names 'true'.");
 	if (sf_is_given(guess, "header"))
 		return;
 	if (heading->nrows == 0)
@@ -92,11 +93,13 @@ count_field(List *rows, int index)
 
 /* Sets the options of a column of text, whose values are not examined any further. */
 static void
-guess_text_options(SfGuess *guess, SfGuessedColumn *column, const FieldCounts *counts, bool quotes_strings)
+guess_text_options(SfGuess *guess, SfGuessedColumn *column, const FieldCounts *counts,
+				   bool quotes_strings)
 {
 	/* Spaces are padding if all values have them, or many do and so have one width. */
 	if (sf_option_in(guess->options, "trim") == NULL && counts->bare > 1 &&
-		(counts->padded == counts->bare || (counts->width > 0 && counts->padded * 2 > counts->bare)))
+		(counts->padded == counts->bare ||
+		 (counts->width > 0 && counts->padded * 2 > counts->bare)))
 		column->options = sf_with_option(column->options, "trim", "true");
 
 	/* Where all strings are in quotes, as R writes them, a bare NA is no string. */

@@ -111,12 +111,14 @@ dialect_changes(const SfFailure *failure, const SfGuess *guess, bool near_start)
 
 /* Adds the changes that lead to the header, or to the first row if there is none. */
 static List *
-add_heading_changes(const SfFailure *failure, const SfSampleLayout *layout, bool named, List *changes)
+add_heading_changes(const SfFailure *failure, const SfSampleLayout *layout, bool named,
+					List *changes)
 {
 	const SfOptions *options = failure->reader->options;
 	const SfHeading *heading = &layout->heading;
 	bool has_header = options->header != SF_HEADER_SKIP || options->header_count > 0;
-	const SfSampleRow *second = sf_row_at(layout->rows, Min(heading->first + 1, list_length(layout->rows) - 1));
+	const SfSampleRow *second =
+		sf_row_at(layout->rows, Min(heading->first + 1, list_length(layout->rows) - 1));
 	int64 above = sf_row_at(layout->rows, heading->first)->line - 1;
 
 	if (named && options->header != SF_HEADER_NAMES)
@@ -127,7 +129,8 @@ add_heading_changes(const SfFailure *failure, const SfSampleLayout *layout, bool
 	/* A row right below the header that failed and has no values is more of the header. */
 	if (heading->nrows > 1 ||
 		(heading->nrows == 1 && second->line == failure->line && second != llast(layout->rows) &&
-		 sf_count_fields(second, SF_FIELD_TEXT) == second->filled && second->filled > 1 && sf_row_width(second) == heading->width))
+		 sf_count_fields(second, SF_FIELD_TEXT) == second->filled && second->filled > 1 &&
+		 sf_row_width(second) == heading->width))
 		changes = sf_with_option(changes, "skip_after_header", "1");
 	if (above != options->skip && (heading->first > 0 || above < options->skip))
 		changes = sf_with_option(changes, "skip", psprintf("%lld", (long long) above));
@@ -144,13 +147,15 @@ describe_changes(List *changes, const SfSampleLayout *layout)
 
 	if (header != NULL)
 		finding = psprintf("Line %lld %s.", line,
-						   strcmp(header, "names") == 0 ? "has the columns' names" : "looks like a header");
+						   strcmp(header, "names") == 0 ? "has the columns' names"
+														: "looks like a header");
 	for (size_t i = 0; i < lengthof(layout_options) && finding == NULL; i++)
 		if (sf_option_in(changes, layout_options[i].name) != NULL)
 			finding = layout_options[i].finding;
 	if (finding == NULL && sf_option_in(changes, "skip") != NULL)
 		finding = psprintf("The table seems to start on line %lld.", line);
-	return psprintf("%s Set %s.", finding != NULL ? finding : "The header seems to have a second row.",
+	return psprintf("%s Set %s.",
+					finding != NULL ? finding : "The header seems to have a second row.",
 					sf_write_changes(changes));
 }
 
@@ -167,7 +172,8 @@ missing_name_hint(const SfFailure *failure, List *labels)
 	bool all;
 
 	if (is_named(wanted, sf_label_set(labels)))
-		return sf_are_distinct(labels) ? NULL : "To take the columns by position, set header 'true'.";
+		return sf_are_distinct(labels) ? NULL
+									   : "To take the columns by position, set header 'true'.";
 	for (int i = 0; i < options->ncolumns; i++)
 		names = list_concat(names, options->columns[i].header_names);
 	taken = sf_label_set(names);
@@ -183,7 +189,8 @@ missing_name_hint(const SfFailure *failure, List *labels)
 	}
 	if (nearest != NULL)
 		return psprintf("The header has a similar name. Set %s on column \"%s\".",
-						sf_write_changes(sf_with_option(NIL, "header_name", nearest)), wanted->name);
+						sf_write_changes(sf_with_option(NIL, "header_name", nearest)),
+						wanted->name);
 	if (count_named(options, labels, &all) == 0)
 		return "No column's name is there. If the file has no header, set header 'false'. If it "
 			   "has other names, set header_name on the columns.";
@@ -223,7 +230,8 @@ head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
 	bool lacks_name =
 		failure->fault != NULL && failure->fault->kind == SF_FAULT_HEADER && failure->column >= 0;
 	bool named = find_named_header(options, layout);
-	List *changes = add_heading_changes(failure, layout, named, dialect_changes(failure, guess, true));
+	List *changes =
+		add_heading_changes(failure, layout, named, dialect_changes(failure, guess, true));
 
 	/* A header of text would pass for a row, so its option is named even if nothing fails. */
 	if (named || !lacks_name)
@@ -231,7 +239,8 @@ head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
 									sf_try_on_head, failure);
 
 	/* For a comment at the top, comment is the better option. */
-	if (list_length(changes) == 1 && sf_option_in(changes, "skip") != NULL && !lacks_name && failure->row != NULL && sf_comment_prefix(failure->row) != NULL)
+	if (list_length(changes) == 1 && sf_option_in(changes, "skip") != NULL && !lacks_name &&
+		failure->row != NULL && sf_comment_prefix(failure->row) != NULL)
 		return NULL;
 	if (changes != NIL && (named || !lacks_name))
 		return describe_changes(changes, layout);
@@ -291,13 +300,15 @@ footer_hint(SfFailure *failure)
 	heading.kinds[0] = failure->fault == NULL && failure->reader->field_of[failure->column] == 0
 						   ? SF_FIELD_NUMBER
 						   : SF_FIELD_TEXT;
-	footer = sf_sample_footer(&failure->rest, sf_options_parse(sf_options_for_rest(failure)), &heading, true);
+	footer = sf_sample_footer(&failure->rest, sf_options_parse(sf_options_for_rest(failure)),
+							  &heading, true);
 	if (footer.first == NULL)
 		return NULL;
 	changes = sf_with_option(NIL, "footer_notes", "true");
 	if (footer.labels != NIL)
-		changes = sf_with_option(changes, "footer_labels",
-								 sf_array_literal(list_concat_copy(options->footer_labels, footer.labels)));
+		changes = sf_with_option(
+			changes, "footer_labels",
+			sf_array_literal(list_concat_copy(options->footer_labels, footer.labels)));
 	return try_hint(failure, "The line looks like a part of a footer.", changes);
 }
 
@@ -312,7 +323,8 @@ sf_line_hint(SfFailure *failure)
 	if (row == NULL || (failure->fault != NULL && failure->fault->in_header))
 		return NULL;
 	if (row->filled == 0)
-		hint = try_hint(failure, "The record is empty.", sf_with_option(NIL, "skip_empty_rows", "true"));
+		hint = try_hint(failure, "The record is empty.",
+						sf_with_option(NIL, "skip_empty_rows", "true"));
 	if (hint == NULL && sf_comment_prefix(row) != NULL && failure->reader->options->comment == NULL)
 		hint = try_hint(failure, "The line looks like a comment.",
 						sf_with_option(NIL, "comment", sf_comment_prefix(row)));
@@ -320,7 +332,8 @@ sf_line_hint(SfFailure *failure)
 		hint = footer_hint(failure);
 	if (hint == NULL && count_named(failure->reader->options, labels_in(row), &all) > 0 && all)
 		hint = "The header is repeated here. To drop such records, set on_error 'ignore'.";
-	if (hint == NULL && failure->unfinished && memchr(failure->record, failure->reader->dialect.eol, failure->len - 1) == NULL)
+	if (hint == NULL && failure->unfinished &&
+		memchr(failure->record, failure->reader->dialect.eol, failure->len - 1) == NULL)
 		hint = "The last line has no line end. If the file is still being written, set "
 			   "unfinished_line 'skip'.";
 	return hint;

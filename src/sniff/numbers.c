@@ -23,9 +23,10 @@
 
 /* Longer marks come before the ones that they end in. Those that are not ASCII are in UTF-8. */
 static const char *const usual_currencies[] = {
-	"US$", "CA$", "AU$", "NZ$", "HK$", "R$", "C$", "A$", "$", "€", "£", "¥", "₹", "₽", "₩", "₺", "₪", "zł", "Kč",
-	"kr", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK",
-	"HUF", "INR", "BRL", "MXN", "ZAR", "SGD", "HKD", "KRW", "RUB", "TRY",
+	"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "C$",  "A$",  "$",   "€",   "£",
+	"¥",   "₹",   "₽", "₩",   "₺",   "₪",   "zł",  "Kč",  "kr",  "USD", "EUR",
+	"GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN",
+	"CZK", "HUF", "INR", "BRL", "MXN", "ZAR", "SGD", "HKD", "KRW", "RUB", "TRY",
 };
 
 /* Returns the first of the given currencies, or else of the usual ones, that a value holds. */
@@ -44,7 +45,8 @@ find_currency(const char *text, uint32 len, const List *given)
 
 		/* A code with only digits after it, as in CAD100, is more likely a key. */
 		if (given != NIL || ((GetDatabaseEncoding() == PG_UTF8 || pg_is_ascii(mark)) &&
-			!(isalpha((unsigned char) mark[size - 1]) && size + sf_count_digits(text + size, text + len) == len)))
+							 !(isalpha((unsigned char) mark[size - 1]) &&
+							   size + sf_count_digits(text + size, text + len) == len)))
 			return mark;
 	}
 	return NULL;
@@ -57,13 +59,16 @@ find_currency(const char *text, uint32 len, const List *given)
 bool
 sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, SfNumberMarks *marks)
 {
-	SfAffixes affixes = {.percent = true, .parentheses = true, .trailing_minus = true,
+	SfAffixes affixes = {.percent = true,
+						 .parentheses = true,
+						 .trailing_minus = true,
 						 .utf8 = GetDatabaseEncoding() == PG_UTF8};
 	const char *end = *text + *len;
 	bool plain = sf_is_digit(end[-1]) && sf_is_digit((*text)[*len > 1 && strchr("+-", **text)]);
 	SfBareNumber bare;
 
-	if (plain || marks->currency == NULL || !memmem(*text, *len, marks->currency, strlen(marks->currency)))
+	if (plain || marks->currency == NULL ||
+		!memmem(*text, *len, marks->currency, strlen(marks->currency)))
 		marks->currency = plain ? NULL : find_currency(*text, *len, currencies);
 	affixes.currencies[0] = marks->currency;
 	affixes.ncurrencies = marks->currency != NULL;
@@ -157,8 +162,9 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 		(exponent != NULL && strlen(exponent + strspn(exponent, "eE+-")) > LONGEST_EXPONENT))
 		return false;
 	if (!profile->declared &&
-		((count > 1 && digits[0] == '0' && number[0] != '-') || is_code_with_e(digits, count, exponent) ||
-		(number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS)))
+		((count > 1 && digits[0] == '0' && number[0] != '-') ||
+		 is_code_with_e(digits, count, exponent) ||
+		 (number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS)))
 		return false;
 	if (digits[count] != '\0')
 		profile->fractional |= style;
@@ -241,7 +247,7 @@ bool
 sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 {
 	SfNumberMarks *all = &profile->marks;
-	SfNumberMarks own = {all->currency};
+	SfNumberMarks own = {.currency = all->currency};
 
 	if (is_infinity(text, len))
 	{
@@ -251,7 +257,9 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 	if (len > LONGEST_NUMBER ||
 		!sf_strip_number_marks(&text, &len, profile->styles->currencies, &own))
 		return false;
-	if ((own.currency != NULL && (all->percent || (all->currency != NULL && all->currency != own.currency && profile->styles->currencies == NIL))) ||
+	if ((own.currency != NULL &&
+		 (all->percent || (all->currency != NULL && all->currency != own.currency &&
+						   profile->styles->currencies == NIL))) ||
 		(own.percent && all->currency != NULL) ||
 		!(admit_simple(profile, text, len) || admit_digits(profile, text, len)))
 		return false;
@@ -307,8 +315,12 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 {
 	const SfNumberStyles *styles = profile->styles;
 	bool has_comma = profile->marked[1] > 0;
-	bool comma =
-		habits->decimal_comma != 0 ? habits->decimal_comma > 0 : has_comma && habits->semicolons;
+
+	/* Fractions of a fixed length would not stand beside bare integers, as 1.200 does beside 379.
+	 */
+	bool comma = habits->decimal_comma != 0
+					 ? habits->decimal_comma > 0
+					 : habits->semicolons && (has_comma || profile->marked[0] < profile->count);
 	bool fraction = comma == has_comma;
 
 	if (!styles->given && (habits->decimal_comma == 0 || has_comma || comma))
@@ -317,14 +329,15 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 			psprintf("in column \"%s\", a number such as 1%c200 is read as %s", column->name,
 					 has_comma ? ',' : '.', fraction ? "1.2" : "1200"),
 			psprintf("If it means %s, set decimal_separator '%c' and thousands_separator '%c'.",
-					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'))->names_rival = true;
+					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'))
+			->names_rival = true;
 	return pg_rightmost_one_pos32(profile->fitting & styles->with_decimal[comma]);
 }
 
 /* Says so if the separators could mean something else: a list, an address, a telephone number. */
 static void
 explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
-			int style, const SfHabits *habits)
+			  int style, const SfHabits *habits)
 {
 	const char *thousands = profile->styles->thousands[style];
 	bool fractional = (profile->fractional >> style & 1) != 0;
@@ -337,18 +350,21 @@ explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfi
 			psprintf("in column \"%s\", a comma is read as the decimal separator", column->name),
 			"If it separates the items of a list, set decimal_separator '.'.");
 	if (!fractional && thousands != NULL && strchr(". ", thousands[0]) != NULL)
-		sf_add_notice(guess,
-				 psprintf("in column \"%s\", a value such as 100%s200%s300 is read as a number",
-						  column->name, thousands, thousands),
-				 "If it is a code, set thousands_separator ''.");
+		sf_add_notice(
+			guess,
+			psprintf("in column \"%s\", a value such as 100%s200%s300 is read as a number",
+					 column->name, thousands, thousands),
+			"If it is a code, set thousands_separator ''.");
 }
 
-/* Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas. */
+/* Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas.
+ */
 static bool
 is_list(const SfNumberProfile *profile, int style, const SfHabits *habits)
 {
-	return !profile->declared && !profile->styles->given && habits->commas && habits->decimal_comma <= 1 &&
-		   profile->styles->separators[style].point == ',' && profile->marked[1] * 10 < profile->count;
+	return !profile->declared && !profile->styles->given && habits->commas &&
+		   habits->decimal_comma <= 1 && profile->styles->separators[style].point == ',' &&
+		   profile->marked[1] * 10 < profile->count;
 }
 
 /* Sets the options for the marks around the digits, and says what they are taken to mean. */
@@ -357,11 +373,13 @@ keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
 {
 	sf_guess_column_option(guess, column, "currency", marks->currency);
 	sf_guess_column_option(guess, column, "percent", marks->percent ? "number" : NULL);
-	sf_guess_column_option(guess, column, "negative_parentheses", marks->parentheses ? "true" : NULL);
+	sf_guess_column_option(guess, column, "negative_parentheses",
+						   marks->parentheses ? "true" : NULL);
 	sf_guess_column_option(guess, column, "trailing_minus", marks->trailing_minus ? "true" : NULL);
 	if (marks->percent && !sf_is_given(guess, "percent"))
 		sf_add_notice(guess, psprintf("in column \"%s\", 12.5%% is read as 12.5", column->name),
-					  "If 12.5% means 0.125, set percent 'fraction'.")->names_rival = true;
+					  "If 12.5% means 0.125, set percent 'fraction'.")
+			->names_rival = true;
 	if ((marks->parentheses && !sf_is_given(guess, "negative_parentheses")) ||
 		(marks->trailing_minus && !sf_is_given(guess, "trailing_minus")))
 		sf_add_notice(guess,
@@ -379,15 +397,17 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 				const SfHabits *habits)
 {
 	uint32 integral = profile->integer ? profile->fitting & ~profile->fractional : 0;
-	int style = integral == 0 && is_ambiguous(profile) ? settle_ambiguity(guess, column, profile, habits)
-									  : pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
+	int style = integral == 0 && is_ambiguous(profile)
+					? settle_ambiguity(guess, column, profile, habits)
+					: pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
 	if (is_list(profile, style, habits))
 		return;
 	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
 		profile->marks.currency != NULL)
 		column->type = "numeric";
-	else if (profile->declared || ((profile->huge >> style & 1) == 0 && profile->negated < profile->count))
+	else if (profile->declared ||
+			 ((profile->huge >> style & 1) == 0 && profile->negated < profile->count))
 		column->type = "bigint";
 	else
 		return;

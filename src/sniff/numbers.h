@@ -41,11 +41,11 @@ typedef struct SfNumberProfile
 	uint32 fractional; /* under which some value is no integer */
 	uint32 huge;       /* under which some value is an integer that bigint cannot hold */
 	int64 count;
-	int64 marked[2];    /* how many values have a point, a comma */
+	int64 marked[2]; /* how many values have a point, a comma */
 	SfNumberMarks marks;
 	int64 negated; /* how many values have parentheses or a trailing minus */
-	bool declared;     /* the column is a number anyway, so 007 is one */
-	bool integer; /* and has an integer type */
+	bool declared; /* the column is a number anyway, so 007 is one */
+	bool integer;  /* and has an integer type */
 } SfNumberProfile;
 
 extern bool sf_strip_number_marks(const char **text, uint32 *len, const List *currencies,

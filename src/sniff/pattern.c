@@ -59,7 +59,8 @@ static bool
 starts_with(List *labels, List *wanted)
 {
 	for (int i = 0; i < list_length(wanted); i++)
-		if (i >= list_length(labels) || pg_strcasecmp(list_nth(labels, i), list_nth(wanted, i)) != 0)
+		if (i >= list_length(labels) ||
+			pg_strcasecmp(list_nth(labels, i), list_nth(wanted, i)) != 0)
 			return false;
 	return true;
 }
@@ -100,7 +101,8 @@ add_name(SfGuess *guess, SfGuessedColumn *column, const char *label)
 		sf_with_option(column->options, "header_name", sf_array_literal(labels_of(column)));
 	sf_add_notice(guess,
 				  psprintf("\"%s\" in \"%s\" is taken for another name of column \"%s\"",
-						   sf_excerpt(label, strlen(label)), sf_printable(guess->path), column->name),
+						   sf_excerpt(label, strlen(label)), sf_printable(guess->path),
+						   column->name),
 				  "If it is another column, take it out of header_name and declare it optional.");
 }
 
@@ -222,10 +224,10 @@ explain_optional(SfGuess *guess)
 			name = column->name;
 	}
 	if (name != NULL)
-		sf_add_notice(guess,
-					  psprintf("columns that some files lack, such as \"%s\", are NULL there", name),
-					  "If one was renamed, give it both names, as in header_name '{old,new}'. If the "
-					  "files are not of one kind, narrow the pattern.");
+		sf_add_notice(
+			guess, psprintf("columns that some files lack, such as \"%s\", are NULL there", name),
+			"If one was renamed, give it both names, as in header_name '{old,new}'. If the "
+			"files are not of one kind, narrow the pattern.");
 	return required;
 }
 

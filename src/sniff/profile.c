@@ -19,9 +19,10 @@
 #define MOST_MARKERS 12
 
 /* Each word for true is followed by its opposite. */
-static char *const truths[] = {"true", "false", "yes",  "no",   "t",    "f",    "y",         "n",
-							   "on",   "off",   "wahr", "falsch", "ja", "nein", "vrai", "faux",
-							   "oui",  "non",   "verdadero", "falso", "waar", "onwaar"};
+static char *const truths[] = {"true",      "false", "yes",  "no",    "t",    "f",
+							   "y",         "n",     "on",   "off",   "wahr", "falsch",
+							   "ja",        "nein",  "vrai", "faux",  "oui",  "non",
+							   "verdadero", "falso", "waar", "onwaar"};
 
 /* The server knows this many of them. */
 #define SERVER_TRUTHS 10
@@ -49,8 +50,8 @@ sf_declare_profile(SfProfile *profile, Oid type)
 	if (!SF_PARSERS_USABLE || TypeCategory(type) == TYPCATEGORY_STRING ||
 		TypeCategory(type) == TYPCATEGORY_ENUM || type == JSONOID || type == JSONBOID)
 		profile->kind = SF_VALUE_TEXT;
-	else if (profile->number.integer || type == NUMERICOID ||
-			 type == FLOAT4OID || type == FLOAT8OID)
+	else if (profile->number.integer || type == NUMERICOID || type == FLOAT4OID ||
+			 type == FLOAT8OID)
 		profile->kind = SF_VALUE_NUMBER;
 	else if (type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID)
 		profile->kind = SF_VALUE_DATE;
@@ -91,7 +92,8 @@ admit_boolean(SfProfile *profile, const char *text, uint32 len)
 static bool
 admit_time(SfProfile *profile, const char *text, uint32 len)
 {
-	bool has_half = len > 3 && (sf_is_word(text + len - 3, 3, " AM") || sf_is_word(text + len - 3, 3, " PM"));
+	bool has_half =
+		len > 3 && (sf_is_word(text + len - 3, 3, " AM") || sf_is_word(text + len - 3, 3, " PM"));
 	char padded[sizeof("HH:MI:SS.FFFFFF") + SF_PADDING] = "00:00:00";
 	uint32 missing = len > 1 && text[1] == ':';
 	SfTimestamp time = {0};
@@ -163,13 +165,14 @@ was_coded(const SfReader *reader, const char *text)
 static bool
 is_marker(const SfProfile *profile, const char *text, uint32 len)
 {
-	static const char *const more[] = {"ND", "TBD", "k.A.", ":", "missing", "unknown", "#DIV/0!", "#VALUE!"};
+	static const char *const more[] = {"ND",      "TBD",     "k.A.",    ":",
+									   "missing", "unknown", "#DIV/0!", "#VALUE!"};
 
 	for (size_t i = 0; i < lengthof(more) && OidIsValid(profile->declared); i++)
 		if (sf_is_word(text, len, more[i]))
 			return true;
-	return sf_is_null_word(text, len) || (len <= NAMEDATALEN && strspn(text, " \xc2\xa0") >= len) || sf_is_word(text, len, "0000-00-00") ||
-		   sf_is_word(text, len, "0000-00-00 00:00:00");
+	return sf_is_null_word(text, len) || (len <= NAMEDATALEN && strspn(text, " \xc2\xa0") >= len) ||
+		   sf_is_word(text, len, "0000-00-00") || sf_is_word(text, len, "0000-00-00 00:00:00");
 }
 
 /* Admits a value as NULL, and notes the options that a scan needs to read it so. */
@@ -270,13 +273,16 @@ type_booleans(const SfGuess *guess, SfGuessedColumn *column, const SfProfile *pr
 		if (profile->truths == 0 || (profile->truths & ~pair) != 0 ||
 			(profile->truths != pair && i > 0 && !OidIsValid(profile->declared)))
 			continue;
-		if (i >= SERVER_TRUTHS && (sf_is_given(guess, "true_values") || sf_is_given(guess, "false_values")))
+		if (i >= SERVER_TRUTHS &&
+			(sf_is_given(guess, "true_values") || sf_is_given(guess, "false_values")))
 			return;
 		column->type = "boolean";
 		if (i < SERVER_TRUTHS)
 			return;
-		sf_guess_column_option(guess, column, "true_values", sf_array_literal(list_make1(truths[i])));
-		sf_guess_column_option(guess, column, "false_values", sf_array_literal(list_make1(truths[i + 1])));
+		sf_guess_column_option(guess, column, "true_values",
+							   sf_array_literal(list_make1(truths[i])));
+		sf_guess_column_option(guess, column, "false_values",
+							   sf_array_literal(list_make1(truths[i + 1])));
 	}
 }
 
@@ -331,7 +337,8 @@ guess_null_word(SfGuess *guess, SfOptions *options, const SfProfile *profiles)
 		options->value.null_values = list_make1("NULL");
 	}
 	else if (guess->null_in_text != NULL)
-		sf_add_notice(guess, psprintf("in column \"%s\", NULL is read as a word", guess->null_in_text),
+		sf_add_notice(guess,
+					  psprintf("in column \"%s\", NULL is read as a word", guess->null_in_text),
 					  "If it stands for NULL, set null_values '{\"NULL\"}'.");
 }
 

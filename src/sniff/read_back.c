@@ -66,9 +66,11 @@ static bool
 refuse_fault(SfTrial *trial, const SfFault *fault)
 {
 	if (!sf_fault_is_warning(fault->kind) &&
-		(trial->reader->options->on_error != SF_ON_ERROR_IGNORE || !sf_fault_is_skippable(fault->kind)))
-		ereport(ERROR, (errcode(sf_fault_sqlstate(fault)), errmsg("%s", fault->message),
-						errdetail("The inferred table cannot read line %lld.", (long long) fault->line)));
+		(trial->reader->options->on_error != SF_ON_ERROR_IGNORE ||
+		 !sf_fault_is_skippable(fault->kind)))
+		ereport(ERROR,
+				(errcode(sf_fault_sqlstate(fault)), errmsg("%s", fault->message),
+				 errdetail("The inferred table cannot read line %lld.", (long long) fault->line)));
 	return true;
 }
 
@@ -77,8 +79,9 @@ void
 sf_read_back(SfGuess *guess)
 {
 	SfOptions *options = sf_guessed_options(guess);
-	ReadBack self = {guess, palloc0(sizeof(SfConverter *) * options->ncolumns),
-					 VALUES_READ_BACK / Max(options->ncolumns, 1)};
+	ReadBack self = {.guess = guess,
+					 .converters = palloc0(sizeof(SfConverter *) * options->ncolumns),
+					 .first_rows = VALUES_READ_BACK / Max(options->ncolumns, 1)};
 	SfTrial *trial = sf_trial_create(options, convert_batch, refuse_fault, &self);
 
 	for (int i = 0; i < options->ncolumns && options->on_error == SF_ON_ERROR_STOP; i++)
@@ -92,7 +95,8 @@ sf_read_back(SfGuess *guess)
 		sf_parse_type(column->type, &type, &typmod);
 		self.converters[i] = sf_converter_create(type, typmod, &options->columns[i].value, false);
 	}
-	self.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw values", ALLOCSET_DEFAULT_SIZES);
+	self.scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw values", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;
 	sf_trial_read_files(trial, guess);
 }

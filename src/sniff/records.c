@@ -46,10 +46,11 @@ guess_comment(SfGuess *guess, List *rows)
 	guess->hash_rows |= first != NULL && balance <= 0;
 	if (balance <= 0 || !sf_guess_option(guess, "comment", sf_comment_prefix(first)))
 		return false;
-	sf_add_notice(guess,
-				  psprintf("lines that start with \"%s\", such as line %lld, are taken for comments",
-						   sf_comment_prefix(first), (long long) first->line),
-				  "To read them, set comment to a string that starts no line.");
+	sf_add_notice(
+		guess,
+		psprintf("lines that start with \"%s\", such as line %lld, are taken for comments",
+				 sf_comment_prefix(first), (long long) first->line),
+		"To read them, set comment to a string that starts no line.");
 	return true;
 }
 
@@ -96,10 +97,10 @@ sf_allow_stray_quotes(SfGuess *guess, int64 line)
 	if (sf_option_in(guess->options, "backslash_escapes") != NULL ||
 		!sf_guess_option(guess, "stray_quotes", "literal"))
 		return false;
-	sf_add_notice(guess,
-				  psprintf("%s has a quote inside a field, which is read as data",
-						   sf_place(guess, line)),
-				  "To refuse such lines, set stray_quotes 'error'.");
+	sf_add_notice(
+		guess,
+		psprintf("%s has a quote inside a field, which is read as data", sf_place(guess, line)),
+		"To refuse such lines, set stray_quotes 'error'.");
 	return true;
 }
 
@@ -182,7 +183,10 @@ keep_heading(SfGuess *guess, const SfSampleLayout *layout)
 	guess->has_header = heading->nrows > 0;
 	guess->hash_rows |= sf_comment_prefix(first) != NULL;
 	if (guess->has_header &&
-		sf_guess_option(guess, "header", by_name ? "names" : heading->nrows == 1 ? "true" : "2") &&
+		sf_guess_option(guess, "header",
+						by_name               ? "names"
+						: heading->nrows == 1 ? "true"
+											  : "2") &&
 		by_name && heading->nrows > 1)
 		sf_guess_option(guess, "skip_after_header", "1");
 	by_name = guess->has_header && strcmp(sf_option_in(guess->options, "header"), "names") == 0;
@@ -202,7 +206,8 @@ keep_heading(SfGuess *guess, const SfSampleLayout *layout)
 SfSampleLayout
 sf_guess_records(SfGuess *guess, const SfSample *sample)
 {
-	SfSampleLayout layout = {sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS)};
+	SfSampleLayout layout = {
+		.rows = sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS)};
 
 	if (guess_comment(guess, layout.rows))
 		layout.rows = sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS);

@@ -92,7 +92,7 @@ typedef struct SfSampleFooter
 	const SfSampleRow *first;   /* NULL if there is no footer */
 	const SfSampleRow *suspect; /* the last row above it, if that could be a part of it */
 	char *suspect_label;
-	List *labels;               /* of C strings, for the option footer_labels */
+	List *labels; /* of C strings, for the option footer_labels */
 } SfSampleFooter;
 
 /* What a backslash means. */
@@ -152,7 +152,7 @@ extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);
 
 /* footer.c */
 extern SfSampleFooter sf_sample_footer(const SfSample *tail, const SfOptions *options,
-									 const SfHeading *heading, bool has_failed);
+									   const SfHeading *heading, bool has_failed);
 extern void sf_guess_footer(SfGuess *guess, const SfHeading *heading);
 
 #endif

@@ -41,7 +41,8 @@ start_over(SfGuess *guess, const char *pattern)
 static const char *
 choose_members(const SfGuess *guess)
 {
-	static const char *const patterns[] = {"*.csv", "*.CSV", "*.tsv", "*.jsonl", "*.json", "*.dat", "*.txt"};
+	static const char *const patterns[] = {"*.csv",  "*.CSV", "*.tsv", "*.jsonl",
+										   "*.json", "*.dat", "*.txt"};
 	MemoryContext outer = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw members", ALLOCSET_DEFAULT_SIZES));
 	const char *path = ((SfFile *) linitial(guess->files))->path;
@@ -122,9 +123,10 @@ apply_types(SfGuess *guess, bool last)
 		int32 typmod;
 
 		if (column == NULL && last && !guess->types_may_miss)
-			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
-							errmsg("option \"types\" names no column with \"%s\"", name),
-							errhint("Without the option, simd_fdw_infer shows the columns' names.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_UNDEFINED_COLUMN),
+					 errmsg("option \"types\" names no column with \"%s\"", name),
+					 errhint("Without the option, simd_fdw_infer shows the columns' names.")));
 		if (column == NULL)
 			continue;
 

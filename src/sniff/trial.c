@@ -31,15 +31,15 @@ sf_trial_create(const SfOptions *options, SfBatchCallback on_batch, SfFaultCallb
 {
 	SfTrial *trial = palloc(sizeof(SfTrial));
 
-	*trial = (SfTrial){.reader = sf_reader_create(options, handle_fault, trial),
-					   .on_batch = on_batch,
-					   .on_fault = on_fault,
-					   .state = state,
-					   .fields = {palloc(sizeof(char *) * SF_MAX_BATCH_ROWS),
-								  palloc(sizeof(uint32) * SF_MAX_BATCH_ROWS),
-								  palloc(SF_MAX_BATCH_ROWS)},
-					   .rows = palloc(sizeof(SfRow) * SF_MAX_BATCH_ROWS),
-					   .decoded = SF_NEW_SCRATCH};
+	*trial =
+		(SfTrial){.reader = sf_reader_create(options, handle_fault, trial),
+				  .on_batch = on_batch,
+				  .on_fault = on_fault,
+				  .state = state,
+				  .fields = {palloc(sizeof(char *) * SF_MAX_BATCH_ROWS),
+							 palloc(sizeof(uint32) * SF_MAX_BATCH_ROWS), palloc(SF_MAX_BATCH_ROWS)},
+				  .rows = palloc(sizeof(SfRow) * SF_MAX_BATCH_ROWS),
+				  .decoded = SF_NEW_SCRATCH};
 	for (int row = 0; row < SF_MAX_BATCH_ROWS; row++)
 		trial->rows[row] = row;
 	trial->reader->tolerates_empty = true;

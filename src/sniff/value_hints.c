@@ -27,7 +27,8 @@ typedef struct BadValue
 	const char *hint;
 } BadValue;
 
-/* What a value looks like, by a part of the changes that mend it. The first that is found counts. */
+/* What a value looks like, by a part of the changes that mend it. The first that is found counts.
+ */
 static const struct
 {
 	const char *change;
@@ -55,7 +56,8 @@ try_on_column(void *state, List *changes)
 {
 	const BadValue *bad = state;
 	int column = bad->column;
-	const SfOptions *options = sf_changed_options(bad->options, bad->options->given, column, changes);
+	const SfOptions *options =
+		sf_changed_options(bad->options, bad->options->given, column, changes);
 	SfConverter *converter =
 		sf_converter_create(bad->type, bad->typmod, &options->columns[column].value, false);
 	SfBadValues left;
@@ -155,7 +157,7 @@ sf_value_hint(const SfFailure *failure)
 {
 	const SfOptions *table = failure->reader->options;
 	bool delimited = failure->reader->format->delimited;
-	BadValue bad = {failure->column, 0, failure->type, failure->typmod};
+	BadValue bad = {.column = failure->column, .type = failure->type, .typmod = failure->typmod};
 	SfTrial *trial = sf_trial_create(
 		delimited ? sf_changed_options(table, sf_options_for_rest(failure), -1, NIL) : table,
 		examine_batch, end_at_fault, &bad);
