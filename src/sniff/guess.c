@@ -177,7 +177,7 @@ sf_add_notice(SfGuess *guess, const char *message, const char *hint)
 {
 	SfNotice *notice = palloc(sizeof(SfNotice));
 
-	*notice = (SfNotice){message, hint};
+	*notice = (SfNotice){.message = message, .hint = hint};
 	guess->notices = lappend(guess->notices, notice);
 	return notice;
 }
