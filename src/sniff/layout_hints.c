@@ -268,6 +268,8 @@ sf_layout_hint(SfFailure *failure)
 		return NULL;
 	if (has_head)
 		return head_hint(failure, &guess, &layout);
+	if (failure->fault != NULL && failure->fault->in_header)
+		return NULL;
 
 	/* A pipe cannot be read again, but its first row may come after no more than a header. */
 	changes = dialect_changes(failure, &guess, failure->line <= failure->reader->options->skip + 2);
