@@ -164,8 +164,11 @@ SELECT try_values('numeric', '$1,200.50', '($3)');
 SELECT try_values('int', '5%');
 SELECT try_values('numeric', '5.00-');
 SELECT try_values('boolean', 'ja', 'nein');
+SELECT try_values('numeric', U&'\22127.25');
+SELECT try_values('int', 'about 12');
 
 -- Dates and timestamps.
+SELECT try_values('date', '45376');
 SELECT try_values('timestamptz', '1709634902123');
 SELECT try_values('timestamptz', '05/Mar/2024:10:15:02 UTC');
 SELECT try_values('date', '03/04/2021', '25/04/2021');

@@ -9,6 +9,8 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/string.h"
+#include "parser/parse_coerce.h"
 
 #include "sniff/changes.h"
 #include "sniff/profile.h"
@@ -113,6 +115,32 @@ describe_changes(List *changes, const SfGuess *guess)
 	return hint;
 }
 
+/* Returns the hint for a value that no option mends, but another type would read; or NULL. */
+static const char *
+type_hint(BadValue *bad, const char *text)
+{
+	bool integer = bad->type == INT2OID || bad->type == INT4OID || bad->type == INT8OID;
+	const char *last_word = strrchr(text, ' ');
+
+	if (bad->type == DATEOID || bad->type == TIMESTAMPOID || bad->type == TIMESTAMPTZOID)
+		return strspn(text, "0123456789") == 5 && strchr(".,", text[5]) != NULL
+				   ? "The value looks like a spreadsheet's count of days. Declare the column as "
+					 "numeric, and add that many days to 1899-12-30."
+				   : NULL;
+	if (TypeCategory(bad->type) != TYPCATEGORY_NUMERIC)
+		return NULL;
+	bad->type = NUMERICOID;
+	if (integer && strpbrk(text, ".,") != NULL && try_on_column(bad, NIL) != SF_STILL_FAILS)
+		return "The value is written with a fraction. Declare the column as numeric.";
+	if (!pg_is_ascii(text) ||
+		(last_word != NULL && strpbrk(text, "0123456789") != NULL &&
+		 (isalpha((unsigned char) text[0]) || isalpha((unsigned char) last_word[1]))))
+		return "The value has words or signs that no number has. Declare the column as text, or "
+			   "set "
+			   "on_error 'set_null'.";
+	return NULL;
+}
+
 /* Is an SfBatchCallback that finds the hint in the batch of the bad value, and ends the trial. */
 static bool
 examine_batch(SfTrial *trial)
@@ -120,6 +148,7 @@ examine_batch(SfTrial *trial)
 	BadValue *bad = trial->state;
 	SfGuess guess = {0};
 	List *changes;
+	char *text;
 
 	bad->trial = trial;
 	bad->options = trial->reader->options;
@@ -128,15 +157,11 @@ examine_batch(SfTrial *trial)
 	/* A value that its own options read was refused by a domain. */
 	if (try_on_column(bad, NIL) != SF_STILL_FAILS)
 		return false;
+	text = pnstrdup(trial->fields.text[bad->row], trial->fields.len[bad->row]);
 	changes = sf_needed_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
 	bad->hint = describe_changes(changes, &guess);
-	if (changes == NIL && (bad->type == INT2OID || bad->type == INT4OID || bad->type == INT8OID))
-	{
-		bad->type = NUMERICOID;
-		if (try_on_column(bad, NIL) != SF_STILL_FAILS &&
-			strpbrk(pnstrdup(trial->fields.text[bad->row], trial->fields.len[bad->row]), ".,"))
-			bad->hint = "The value is written with a fraction. Declare the column as numeric.";
-	}
+	if (changes == NIL)
+		bad->hint = type_hint(bad, text);
 	trial->reader->options = bad->options;
 	return false;
 }
