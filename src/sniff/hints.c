@@ -21,6 +21,7 @@ typedef struct Request
 	SfFailure failure;
 	bool may_show_record;
 	const char *hint;
+	const char *last_resort;
 } Request;
 
 /* Returns the first bytes of the reader's file, decompressed, if it can be opened again. */
@@ -109,7 +110,7 @@ find_hint(void *argument)
 	if (reader->format->delimited || is_about_bytes(failure->fault))
 		sf_gather_evidence(failure);
 	if (failure->fault == NULL)
-		request->hint = sf_value_hint(failure);
+		request->hint = sf_value_hint(failure, &request->last_resort);
 	if (!request->may_show_record || failure->bytes == NULL)
 		return;
 
@@ -208,7 +209,7 @@ hint_for_value(const SfRefusedValue *value, bool may_show_record)
 	failure->typmod = attribute->atttypmod;
 	failure->type = getBaseTypeAndTypmod(attribute->atttypid, &failure->typmod);
 	sf_run_quietly(find_hint, &request);
-	return request.hint;
+	return request.hint != NULL ? request.hint : request.last_resort;
 }
 
 /* See SfHintRoutines. */

@@ -27,6 +27,7 @@ typedef struct BadValue
 	SfTrial *trial;           /* whose reader stands at the value's batch */
 	bool examined;
 	const char *hint;
+	const char *type_hint;
 } BadValue;
 
 /* What a value looks like, by a part of the changes that mend it. The first that is found counts.
@@ -161,7 +162,7 @@ examine_batch(SfTrial *trial)
 	changes = sf_needed_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
 	bad->hint = describe_changes(changes, &guess);
 	if (changes == NIL)
-		bad->hint = type_hint(bad, text);
+		bad->type_hint = type_hint(bad, text);
 	trial->reader->options = bad->options;
 	return false;
 }
@@ -174,11 +175,12 @@ end_at_fault(SfTrial *trial, const SfFault *fault)
 }
 
 /*
- * Returns a hint for a field that its column's base type has refused, or NULL. Delimited text is
+ * Returns a hint for a field that its column's base type has refused. If no option mends it, that
+ * is NULL, and other_type may get advice about the type, which is a last resort. Delimited text is
  * read again from the record on, because the scan's own batch may end right below it.
  */
 const char *
-sf_value_hint(const SfFailure *failure)
+sf_value_hint(const SfFailure *failure, const char **other_type)
 {
 	const SfOptions *table = failure->reader->options;
 	bool delimited = failure->reader->format->delimited;
@@ -196,5 +198,6 @@ sf_value_hint(const SfFailure *failure)
 		examine_batch(trial);
 		failure->reader->options = table;
 	}
+	*other_type = bad.type_hint;
 	return bad.hint;
 }

@@ -7,6 +7,6 @@
 
 #include "sniff/failure.h"
 
-extern const char *sf_value_hint(const SfFailure *failure);
+extern const char *sf_value_hint(const SfFailure *failure, const char **other_type);
 
 #endif
