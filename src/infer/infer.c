@@ -89,6 +89,8 @@ sf_start_guess(SfRoot root, List *options)
 		else
 			guess.given = sf_with_option(guess.given, name, defGetString(option));
 	}
+	if (sf_is_given(&guess, "log_format") && !sf_is_given(&guess, "format"))
+		guess.given = sf_with_option(guess.given, "format", "log");
 	guess.options = guess.given;
 	return guess;
 }

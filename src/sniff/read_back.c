@@ -93,6 +93,7 @@ sf_read_back(SfGuess *guess)
 		if (strcmp(column->type, "text") == 0)
 			continue;
 		sf_parse_type(column->type, &type, &typmod);
+		options->columns[i].type = type;
 		self.converters[i] = sf_converter_create(type, typmod, &options->columns[i].value, false);
 	}
 	self.scratch =
