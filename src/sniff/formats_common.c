@@ -48,6 +48,7 @@ create_reader(const SfGuess *guess, const char *format)
 	SfOptions *options = sf_options_parse(sf_with_option(list, "log_format", NULL));
 	SfReader *reader;
 
+	options->root = guess->root;
 	options->ignore_extra_fields = true;
 	reader = sf_reader_create(options, handle_fault, NULL);
 	reader->checks_all = true;
