@@ -1,7 +1,6 @@
 /*
  * fixed.c
- *		Recognising text in aligned columns: its titles, header, ruler and footer, and whether its
- *		fields are better found by position or at runs of blanks.
+ *		Recognising text in aligned columns, and choosing between positions and runs of blanks.
  *
  * The first lines decide whether a file is such a table at all. The boundaries are then taken from
  * all its rows, since a boundary that one long value crosses would cut that value without an error.
@@ -9,253 +8,30 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
-#include "mb/pg_wchar.h"
 
-#include "core/split_words.h"
 #include "sniff/fixed.h"
-#include "sniff/fixed_columns.h"
+#include "sniff/fixed_layout.h"
 
-#define MAX_TITLE_LINES 20
 #define MAX_FOOTER_LINES 4
-#define MAX_WORDS 1600
-
-/* The parts of a file's first lines. */
-typedef struct Layout
-{
-	bool has_comments;
-	int64 skip; /* physical lines */
-	int nheaders;
-	const SfTextLine *header; /* or NULL */
-	const SfTextLine *ruler;  /* or NULL */
-	List *rows;
-	bool in_bytes;
-} Layout;
-
-/* The last lines of a file. */
-typedef struct Tail
-{
-	List *lines;
-} Tail;
-
-/* Is a line nothing but dashes or the like, perhaps in several runs? */
-static bool
-is_ruler(const SfTextLine *line)
-{
-	return strspn(line->text, "-=_ ") == line->len &&
-		   (strstr(line->text, "--") || strstr(line->text, "==") || strstr(line->text, "__"));
-}
-
-/* Does a line have two blanks in a row between its words? Prose does not. */
-static bool
-is_spread(const SfTextLine *line)
-{
-	const char *gap = strstr(line->text + strspn(line->text, " "), "  ");
-
-	return gap != NULL && gap[strspn(gap, " ")] != '\0';
-}
-
-/* The words of a line. */
-static List *
-words_of(const SfTextLine *line)
-{
-	SfFieldSpan spans[MAX_WORDS];
-	uint32 count = sf_split_words(line->text, line->len, spans, MAX_WORDS);
-	List *words = NIL;
-
-	for (uint32 i = 0; i < Min(count, MAX_WORDS); i++)
-		words = lappend(words, pnstrdup(line->text + spans[i].start, spans[i].len));
-	return words;
-}
-
-/* How many words of a text begin as numbers and dates do? */
-static int
-count_numbers(const char *text)
-{
-	int count = 0;
-
-	for (const char *p = text; *(p += strspn(p, " \t")) != '\0'; p += strcspn(p, " \t"))
-		count += isdigit((unsigned char) p[strspn(p, "+-.$")]) != 0;
-	return count;
-}
-
-/* Are at least half of some lines spread, or indented as numbers that align to the right are? */
-static bool
-are_spread(List *lines)
-{
-	int count = 0;
-
-	for (int i = 0; i < list_length(lines); i++)
-	{
-		const SfTextLine *line = sf_text_line(lines, i);
-
-		count += is_spread(line) || (line->text[0] == ' ' && count_numbers(line->text) > 1);
-	}
-	return count > 0 && count * 2 >= list_length(lines);
-}
-
-/* The index of the ruler below the header, or -1. */
-static int
-find_ruler(List *lines)
-{
-	int last = Min(list_length(lines) - 1, MAX_TITLE_LINES);
-
-	for (int i = 1; i <= last; i++)
-	{
-		const SfTextLine *line = sf_text_line(lines, i);
-		const SfTextLine *above = sf_text_line(lines, i - 1);
-
-		/* One below a title underlines that, and one below numbers comes before totals. */
-		if (is_ruler(line) && !is_ruler(above) && above->number + 1 == line->number &&
-			(list_length(words_of(line)) > 1 || is_spread(above)) &&
-			(i == 1 || count_numbers(above->text) == 0))
-			return i;
-	}
-	return -1;
-}
-
-/* The number of lines above a table that has no ruler: those before a blank line, and prose. */
-static int
-count_titles(List *lines)
-{
-	int nlines = list_length(lines);
-	int count = 0;
-
-	for (int i = 1; i * 2 <= nlines && i <= MAX_TITLE_LINES; i++)
-		if (sf_text_line(lines, i)->number > sf_text_line(lines, i - 1)->number + 1 &&
-			!is_spread(sf_text_line(lines, i - 1)) &&
-			list_length(words_of(sf_text_line(lines, i - 1))) !=
-				list_length(words_of(sf_text_line(lines, i))))
-			count = i;
-	if (!are_spread(lines))
-		return count;
-	while (
-		count + 2 < nlines && count < MAX_TITLE_LINES && !is_spread(sf_text_line(lines, count)) &&
-		list_length(words_of(sf_text_line(lines, count))) != list_length(words_of(llast(lines))) &&
-		list_length(words_of(sf_text_line(lines, count))) !=
-			list_length(words_of(sf_text_line(lines, count + 1))))
-		count++;
-	return count;
-}
-
-/* Lays some lines on top of each other. */
-static SfOverlay *
-overlay_of(List *lines, bool in_bytes)
-{
-	SfOverlay *overlay = sf_overlay_create(in_bytes);
-
-	for (int i = 0; i < list_length(lines); i++)
-		sf_overlay_add(overlay, sf_text_line(lines, i));
-	return overlay;
-}
-
-/* Counts the positions that are filled, and those where a word starts. Lines that align have few.
- */
-static int
-count_edges(List *lines, bool in_bytes)
-{
-	SfOverlay *overlay = overlay_of(lines, in_bytes);
-	int count = 0;
-
-	for (int i = 0; i <= overlay->width; i++)
-		count += (overlay->at[i].starts > 0) + (overlay->at[i].filled > 0);
-	return count;
-}
-
-/* Has the file been padded by a program that counts bytes? Only the server's can be seen here. */
-static bool
-counts_bytes(const SfGuess *guess, List *lines)
-{
-	const char *unit = sf_option_in(guess->given, "width_unit");
-	const char *encoding = sf_option_in(guess->options, "encoding");
-
-	if (encoding != NULL && pg_char_to_encoding(encoding) != GetDatabaseEncoding())
-		return false;
-	if (unit != NULL)
-		return pg_strcasecmp(unit, "bytes") == 0;
-	return count_edges(lines, true) < count_edges(lines, false);
-}
-
-/* Tells the parts of the first lines apart, as far as the caller has not. */
-static Layout
-find_layout(const SfGuess *guess, List *all)
-{
-	Layout layout = {0};
-	const char *header = sf_option_in(guess->given, "header");
-	List *lines = NIL;
-	int ruler;
-	int first = 0;
-
-	layout.has_comments = list_length(all) > 1 && !sf_is_given(guess, "comment") &&
-						  sf_text_line(all, 0)->text[0] == '#' && !is_ruler(sf_text_line(all, 1));
-	for (int i = 0; i < list_length(all); i++)
-		if (!layout.has_comments || sf_text_line(all, i)->text[0] != '#')
-			lines = lappend(lines, list_nth(all, i));
-	if (lines == NIL)
-		return layout;
-
-	ruler = find_ruler(lines);
-	if (!sf_is_given(guess, "skip"))
-		first = ruler > 0 ? ruler - 1 : count_titles(lines);
-	if (header != NULL)
-		layout.nheaders =
-			(int) Min(sf_options_parse(sf_with_option(NIL, "header", header))->header_count,
-					  list_length(lines) - first);
-	else if (ruler > 0)
-		layout.nheaders = ruler + 1 - first;
-	else
-		layout.nheaders = count_numbers(sf_text_line(lines, first)->text) == 0;
-
-	if (first > 0 || layout.nheaders > 0)
-		layout.skip =
-			layout.has_comments && first == 0 ? 0 : sf_text_line(lines, first)->number - 1;
-	layout.ruler = ruler > 0 && ruler < first + layout.nheaders ? sf_text_line(lines, ruler) : NULL;
-	if (layout.nheaders > 0)
-		layout.header = sf_text_line(lines, layout.ruler != NULL ? ruler - 1 : first);
-	layout.rows = list_copy_tail(lines, first + layout.nheaders);
-	layout.in_bytes = counts_bytes(guess, list_copy_tail(lines, first));
-	return layout;
-}
-
-/* How many of a table's last lines are no rows: what follows a blank line or a ruler, or a count.
- */
-static int
-count_footer(const Tail *tail)
-{
-	int nlines = list_length(tail->lines);
-	const SfTextLine *last = nlines > 1 ? llast(tail->lines) : NULL;
-	int count = last != NULL && last->text[0] == '(' && !is_spread(last);
-	bool are_notes = true;
-
-	for (int i = nlines - 1; i > 0; i--)
-	{
-		const SfTextLine *line = sf_text_line(tail->lines, i);
-		const SfTextLine *above = sf_text_line(tail->lines, i - 1);
-
-		are_notes &= !is_spread(line) && list_length(words_of(line)) !=
-											 list_length(words_of(sf_text_line(tail->lines, 0)));
-		if (is_ruler(line) || (are_notes && line->number > above->number + 1))
-			count = nlines - i;
-	}
-	return count;
-}
+#define DELIMITERS ",;|"
 
 /* An SfRecordVisitor that keeps the last lines. */
 static void
 keep_in_tail(void *argument, const SfTextLine *line)
 {
-	Tail *tail = argument;
+	List **tail = argument;
 
-	tail->lines = lappend(tail->lines, sf_copy_text_line(line->text, line->len, line->number));
-	if (list_length(tail->lines) > MAX_FOOTER_LINES + 1)
+	*tail = lappend(*tail, sf_copy_text_line(line->text, line->len, line->number));
+	if (list_length(*tail) > MAX_FOOTER_LINES + 1)
 	{
-		pfree(linitial(tail->lines));
-		tail->lines = list_delete_first(tail->lines);
+		pfree(linitial(*tail));
+		*tail = list_delete_first(*tail);
 	}
 }
 
 /* The columns by position. A ruler tells them, unless it is one long run. */
 static List *
-find_columns(const Layout *layout, const SfOverlay *rows)
+find_columns(const SfAlignedLayout *layout, const SfOverlay *rows)
 {
 	List *columns = layout->ruler != NULL ? sf_columns_of_ruler(layout->ruler) : NIL;
 
@@ -264,7 +40,7 @@ find_columns(const Layout *layout, const SfOverlay *rows)
 
 /* Do the columns give each of most rows single values, not several numbers or spread words? */
 static bool
-columns_are_clean(const Layout *layout, List *columns, bool in_bytes)
+columns_are_clean(const SfAlignedLayout *layout, List *columns, bool in_bytes)
 {
 	int nmixed = 0;
 
@@ -290,11 +66,12 @@ columns_are_clean(const Layout *layout, List *columns, bool in_bytes)
  * *columns to their positions, or to NIL to split at blanks.
  */
 static int
-choose_split(const Layout *layout, const SfOverlay *rows, List **columns)
+choose_split(const SfAlignedLayout *layout, const SfOverlay *rows, List **columns)
 {
 	int nwords = rows->most_words;
-	bool is_uniform = rows->fewest_words == nwords && nwords > 1 && nwords <= MAX_WORDS &&
-					  (layout->header == NULL || list_length(words_of(layout->header)) == nwords);
+	bool is_uniform =
+		rows->fewest_words == nwords && nwords > 1 && nwords <= SF_MAX_ALIGNED_WORDS &&
+		(layout->header == NULL || list_length(sf_words_of_line(layout->header)) == nwords);
 	int count;
 
 	*columns = rows->has_tabs ? NIL : find_columns(layout, rows);
@@ -319,9 +96,9 @@ guess_count(SfGuess *guess, const char *name, int64 count)
 
 /* Sets the options for all that is not a row. */
 static void
-guess_frame(SfGuess *guess, const Layout *layout)
+guess_frame(SfGuess *guess, const SfAlignedLayout *layout)
 {
-	Tail tail = {0};
+	List *tail = NIL;
 
 	sf_guess_option(guess, "format", "fixed");
 	if (layout->has_comments)
@@ -334,12 +111,12 @@ guess_frame(SfGuess *guess, const Layout *layout)
 		guess_count(guess, "header", layout->nheaders);
 	if (!sf_is_given(guess, "skip_footer") && guess->files != NIL &&
 		sf_visit_records(guess, list_make1(linitial(guess->files)), "fixed", keep_in_tail, &tail))
-		guess_count(guess, "skip_footer", count_footer(&tail));
+		guess_count(guess, "skip_footer", sf_count_aligned_footer(tail));
 }
 
 /* Adds the columns at their positions, and returns those for a notice. */
 static char *
-add_positioned_columns(SfGuess *guess, const Layout *layout, List *columns)
+add_positioned_columns(SfGuess *guess, const SfAlignedLayout *layout, List *columns)
 {
 	StringInfoData text;
 
@@ -365,9 +142,9 @@ add_positioned_columns(SfGuess *guess, const Layout *layout, List *columns)
 
 /* Adds the columns that blanks separate, and returns that for a notice. */
 static char *
-add_word_columns(SfGuess *guess, const Layout *layout, int count)
+add_word_columns(SfGuess *guess, const SfAlignedLayout *layout, int count)
 {
-	List *labels = layout->header != NULL ? words_of(layout->header) : NIL;
+	List *labels = layout->header != NULL ? sf_words_of_line(layout->header) : NIL;
 
 	for (int i = 0; i < count; i++)
 		sf_guess_typed_column(guess, labels != NIL ? list_nth(labels, i) : NULL, NULL)->options =
@@ -377,7 +154,7 @@ add_word_columns(SfGuess *guess, const Layout *layout, int count)
 
 /* Says what has been chosen. */
 static void
-tell_choice(SfGuess *guess, const Layout *layout, const char *columns)
+tell_choice(SfGuess *guess, const SfAlignedLayout *layout, const char *columns)
 {
 	const char *footer = sf_option_in(guess->options, "skip_footer");
 	StringInfoData text;
@@ -395,26 +172,28 @@ tell_choice(SfGuess *guess, const Layout *layout, const char *columns)
 				  "skip_footer on the table.");
 }
 
-/* Do the first lines look like a table? Their last few may be a footer, and are left out. */
+/* Do the first lines look like a table? If they are all of the file, its footer is left out. */
 static bool
-looks_aligned(const Layout *layout, bool is_whole)
+looks_aligned(const SfAlignedLayout *layout, bool is_whole)
 {
-	Tail tail = {
-		list_copy_tail(layout->rows, Max(0, list_length(layout->rows) - MAX_FOOTER_LINES - 1))};
-	List *rows = list_truncate(list_copy(layout->rows),
-							   list_length(layout->rows) - (is_whole ? count_footer(&tail) : 0));
+	List *tail =
+		list_copy_tail(layout->rows, Max(0, list_length(layout->rows) - MAX_FOOTER_LINES - 1));
+	List *rows =
+		list_truncate(list_copy(layout->rows),
+					  list_length(layout->rows) - (is_whole ? sf_count_aligned_footer(tail) : 0));
 	List *columns;
 
-	if (layout->ruler == NULL && (list_length(rows) + layout->nheaders < 2 || !are_spread(rows)))
+	if (layout->ruler == NULL &&
+		(list_length(rows) + layout->nheaders < 2 || !sf_lines_are_spread(rows)))
 		return false;
-	return choose_split(layout, overlay_of(rows, layout->in_bytes), &columns) > 0;
+	return choose_split(layout, sf_overlay_of_lines(rows, layout->in_bytes), &columns) > 0;
 }
 
 /* A recogniser. */
 bool
 sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 {
-	Layout layout = find_layout(guess, head->lines);
+	SfAlignedLayout layout = sf_find_aligned_layout(guess, head->lines);
 	List *options = guess->options;
 	SfOverlay *rows;
 	List *columns;
@@ -441,4 +220,34 @@ sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 					columns != NIL ? add_positioned_columns(guess, &layout, columns)
 								   : add_word_columns(guess, &layout, count));
 	return count > 0;
+}
+
+/* Does a line have a tab, or a delimiter next to padding? */
+static bool
+is_delimited(const SfTextLine *line)
+{
+	for (const char *p = line->text; (p = strpbrk(p, DELIMITERS)) != NULL; p++)
+		if (strncmp(p + 1, "  ", 2) == 0 || (p > line->text && p[-1] == ' '))
+			return true;
+	return strchr(line->text, '\t') != NULL;
+}
+
+/*
+ * A recogniser that may be asked before delimiters are tried, since the commas of "Lee, Ann" or
+ * "1,200" would pass for one. It wants a spread header that no delimiter could have split.
+ */
+bool
+sf_guess_report(SfGuess *guess, const SfFileHead *head)
+{
+	SfAlignedLayout layout = sf_find_aligned_layout(guess, head->lines);
+
+	if (layout.header == NULL || layout.rows == NIL ||
+		(layout.ruler == NULL && !sf_line_is_spread(layout.header)) ||
+		strpbrk(layout.header->text, DELIMITERS ":^~\t") != NULL)
+		return false;
+	for (int i = 0; i < list_length(layout.rows); i++)
+		if (is_delimited(sf_text_line(layout.rows, i)))
+			return false;
+	return (layout.ruler == NULL || list_length(sf_words_of_line(layout.ruler)) > 1) &&
+		   sf_guess_fixed(guess, head);
 }

@@ -7,6 +7,7 @@
 
 #include "sniff/formats_common.h"
 
+extern bool sf_guess_report(SfGuess *guess, const SfFileHead *head);
 extern bool sf_guess_fixed(SfGuess *guess, const SfFileHead *head);
 
 #endif

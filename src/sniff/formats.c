@@ -22,6 +22,7 @@ typedef struct Recogniser
 static const Recogniser recognisers[] = {{"json", sf_guess_json, true},
 										 {"log", sf_guess_log, true},
 										 {"csv", sf_guess_csvlog, true},
+										 {"fixed", sf_guess_report, true},
 										 {"fixed", sf_guess_fixed, false}};
 
 /* The lines of a sample. The last is left out if it may be cut short. */

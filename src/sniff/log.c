@@ -106,7 +106,7 @@ extend_template(const char *log_format, const SfTextLine *line)
 		/* nginx comes configured to add this one field to the combined format. */
 		bool is_proxy_list = count == template.nvariables + 1 && *p == '"' &&
 							 strcmp(log_format, "combined") == 0 &&
-							 strcmp(p + 1 + strspn(p + 1, "-0123456789abcdef.:, "), "\"") == 0;
+							 p[1 + strspn(p + 1, "-0123456789abcdef.:, ")] == '"';
 
 		appendStringInfoChar(&source, p[-1] == '\t' ? '\t' : ' ');
 		p = describe_field(&source, p,
