@@ -172,7 +172,7 @@ def json_comparisons(bench: Bench) -> Iterator[Comparison]:
 def against_csv(
     bench: Bench, table: str, paths: tuple[Path, Path], queries: dict[str, str]
 ) -> Iterator[Comparison]:
-    """The target is half the bytes a second, which the sizes of the files turn into a ratio of times."""
+    """The target is half the bytes a second, which the sizes turn into a ratio of times."""
     target = round(0.5 * paths[1].stat().st_size / paths[0].stat().st_size, 2)
     for name, query in queries.items():
         if bench.wants(name):

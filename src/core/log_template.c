@@ -12,6 +12,9 @@
 	"$remote_addr $remote_ident $remote_user [$time_local] \"$request\" $status $body_bytes_sent"
 #define COMBINED COMMON " \"$http_referer\" \"$http_user_agent\""
 
+/* A user's name may have spaces only within so many bytes. */
+#define LONGEST_USER 100
+
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* nginx's variables. A name that ends in an underscore stands for all that begin so. */
@@ -197,9 +200,10 @@ space_is_inside(const SfLogVariable *variable, const char *line, const char *sta
 			return has_more && (p[1] == '+' || p[1] == '-') && p[2] >= '0' && p[2] <= '9';
 		case SF_LOG_USER:
 			/* After anything but a lone dash, two words are more likely a field too many. */
-			return has_more && p[1] != '[' && strncmp(variable->after.text, " [", 2) == 0 &&
-				   start - line > 2 && memcmp(start - 3, " - ", 3) == 0 && *start != '-' &&
-				   *start != '[' && sf_find_byte(p, end, '[', '[', '[') < end;
+			return has_more && p[1] != '[' && p - start < LONGEST_USER &&
+				   strncmp(variable->after.text, " [", 2) == 0 && start - line > 2 &&
+				   memcmp(start - 3, " - ", 3) == 0 && *start != '-' && *start != '[' &&
+				   sf_find_byte(p, end, '[', '[', '[') < end;
 		case SF_LOG_ANY:
 			return p - start > 7 && p[-1] == ',' && is_digits_or(p - 8, p, "abcdefABCDEF.:, ");
 		default:

@@ -37,7 +37,7 @@ refuse_record(SfJsonError error, SfFault *fault)
 		[SF_JSON_BAD_ESCAPE] = "invalid JSON: a backslash begins no valid escape",
 		[SF_JSON_BAD_TOKEN] = "invalid JSON: a value is not a string, number, true, false or null",
 		[SF_JSON_TOO_DEEP] =
-			"JSON is nested more than " CppAsString2(SF_JSON_MAX_DEPTH) " levels deep"};
+			("JSON is nested more than " CppAsString2(SF_JSON_MAX_DEPTH) " levels deep")};
 
 	if (error == SF_JSON_NO_MEMORY)
 		ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
@@ -183,7 +183,7 @@ begin_json(SfReader *reader)
 	reader->sequential = reader->options->skip == 0 && sf_json_file_spans_lines(reader);
 	if (!reader->sequential)
 		sf_begin_line_file(reader);
-	if (reader->options->skip > 0)
+	if (reader->options->skip > 0 && reader->start.offset == 0)
 		reader->sequential = sf_json_file_spans_lines(reader);
 }
 

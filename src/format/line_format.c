@@ -238,6 +238,7 @@ sf_rewrite_fields(SfRewrite rewrite, SfSelection selection, SfFields fields, SfS
 	if (selection.count == 0)
 		return;
 	for (int i = 0; i < selection.count; i++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a bit is 0 or 1 */
 		size += fields.len[selection.rows[i]];
 	out = sf_scratch_reserve(decoded, size * rewrite.factor + selection.count * rewrite.extra);
 

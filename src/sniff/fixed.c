@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "miscadmin.h"
 
 #include "sniff/fixed.h"
 #include "sniff/fixed_layout.h"
@@ -53,6 +54,7 @@ columns_are_clean(const SfAlignedLayout *layout, List *columns, bool in_bytes)
 				strstr(text, "  ") != NULL ||
 				(strchr(text, ' ') != NULL && text[strspn(text, "0123456789+-.eE ")] == '\0');
 
+			CHECK_FOR_INTERRUPTS();
 			pfree(text);
 			nmixed += is_mixed;
 			if (is_mixed)

@@ -32,7 +32,7 @@ typedef struct Trial
 static Trial
 try_template(const char *log_format, List *lines)
 {
-	Trial trial = {log_format};
+	Trial trial = {.log_format = log_format};
 	SfLogTemplate template;
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
 	char iso[SF_LOG_ISO_TIME_LEN];
@@ -125,7 +125,7 @@ find_template(List *lines)
 						   "common",
 						   psprintf("$host:$server_port %s", sf_log_template_source("common")),
 						   psprintf("$host %s", sf_log_template_source("common"))};
-	Trial best = {"combined"};
+	Trial best = {.log_format = "combined"};
 
 	for (size_t i = 0; i < lengthof(usual); i++)
 		for (int j = 0; j < Min(list_length(lines), LINES_TO_EXTEND_BY); j++)
