@@ -18,6 +18,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "rewrite/rewriteHandler.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
@@ -56,22 +57,34 @@ conversion_hazard(Relation relation, const SfOptions *options, PlannerInfo *root
 	return max_parallel_hazard(query);
 }
 
-/* IsForeignScanParallelSafe. */
+/* Is the table's file a FIFO or a device? Several processes would each get a part of its data. */
+static bool
+reads_special_file(const SfOptions *options)
+{
+	struct stat status;
+
+	return options->filename != NULL &&
+		   sf_root_stat(&options->root, options->filename, &status) == 0 &&
+		   !S_ISREG(status.st_mode);
+}
+
+/* IsForeignScanParallelSafe. A plan may have thousands of partitions, so no options are kept. */
 bool
 sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
 	Relation relation = table_open(entry->relid, NoLock);
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw options", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	SfOptions *options = sf_options_of_table(relation);
-	char hazard = conversion_hazard(relation, options, root);
-	struct stat status;
+	bool safe;
 
+	MemoryContextSwitchTo(caller);
+	safe = options->parallel && conversion_hazard(relation, options, root) == PROPARALLEL_SAFE &&
+		   !reads_special_file(options);
+	MemoryContextDelete(scratch);
 	table_close(relation, NoLock);
-
-	/* Several processes would each get a part of what is written to a FIFO. */
-	if (options->filename != NULL &&
-		sf_root_stat(&options->root, options->filename, &status) == 0 && !S_ISREG(status.st_mode))
-		return false;
-	return options->parallel && hazard == PROPARALLEL_SAFE;
+	return safe;
 }
 
 /* Does this node, or any below it, convert columns with parallel unsafe code? */
