@@ -51,6 +51,8 @@ sf_check_readable(const SfRoot *root, const char *path)
 {
 	struct stat status = {0};
 
+	if (root->pinned != NULL)
+		return;
 	if (!sf_root_can_read(root, path) || sf_root_stat(root, path, &status) != 0)
 		refuse_open(root, path);
 	refuse_directory(path, &status);

@@ -1,0 +1,77 @@
+/*
+ * load.h
+ *		simd_fdw_load(): brings each record of a table's files into a target exactly once.
+ *
+ * A call takes a foreign table, a target and options, and returns a row for each file that it
+ * touched. What has been loaded is kept in the ledger, an ordinary table that is written in the
+ * same transaction as the rows. So there is no recovery code: a rollback, a crash or a restore
+ * keeps both or neither.
+ *
+ *		load_call.c       the function itself
+ *		load_options.c    the call's options
+ *		load_target.c     refuses targets that could get out of step; makes the ledger and rejects
+ *		load_lock.c       makes calls take turns, or share the files
+ *		ledger.c          reads and writes the ledger's entries
+ *		content.c         a file's decompressed bytes, and fingerprints of them
+ *		match.c           decides which entry each file continues, through renames and compression
+ *		load_file.c       loads the rest of one file, and brings its entry up to date
+ *		load_query.c      writes the INSERT, or checks the statement that the user gave
+ *		load_statement.c  runs that statement, with its scan confined to that part of the file
+ *		load_rows.c       under on_error 'reject', inserts buffered rows and isolates the bad ones
+ *		screen.c          predicts which of those rows will break a constraint
+ *		screen_key.c      the part of that which looks keys up in indexes
+ *		row_buffer.c      holds the rows meanwhile
+ *		load_rejects.c    writes the rejects table
+ *
+ * Rows always reach the target through an ordinary statement, run with the caller's rights. The
+ * batch insert (insert.h) makes that statement fast, and knows nothing of the loader.
+ */
+#ifndef SF_LOAD_LOAD_H
+#define SF_LOAD_LOAD_H
+
+#include "datatype/timestamp.h"
+#include "utils/jsonb.h"
+#include "utils/relcache.h"
+
+#include "common/options.h"
+
+typedef enum SfOnChange
+{
+	SF_ON_CHANGE_ERROR,
+	SF_ON_CHANGE_SKIP,
+	SF_ON_CHANGE_RELOAD
+} SfOnChange;
+
+typedef struct SfLoadOptions
+{
+	bool keeps_rejects; /* on_error 'reject' */
+	bool share;
+	SfOnChange on_change;
+	const char *statement; /* these three may be NULL */
+	const char *ledger;
+	const char *rejects;
+	int64 max_files;
+	int64 reject_limit;
+	TimestampTz settled_before; /* a file last modified before this has stopped growing */
+	bool settle_time_given;
+} SfLoadOptions;
+
+/* One call. */
+typedef struct SfLoad
+{
+	SfLoadOptions options;
+	Relation source;
+	Relation target;
+	SfOptions *source_options;
+	const char *pattern;   /* the source's filename or path, in full */
+	bool skips_unfinished; /* the source has unfinished_line 'skip' */
+
+	struct SfLedger *ledger;
+	struct SfLoadStatement *statement;
+	struct SfRejects *rejects;      /* NULL unless on_error is 'reject' */
+	struct SfRowInserter *inserter; /* NULL unless it is, and no statement is given */
+} SfLoad;
+
+extern SfLoadOptions sf_parse_load_options(Jsonb *json);
+
+#endif

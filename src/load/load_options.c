@@ -1,0 +1,88 @@
+/*
+ * load_options.c
+ *		The options of simd_fdw_load().
+ */
+#include "postgres.h"
+
+#include "commands/defrem.h"
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "common/json_options.h"
+#include "common/option_values.h"
+#include "load/load.h"
+
+#define DEFAULT_SETTLE_TIME (5 * USECS_PER_MINUTE)
+
+/* Returns the moment that lies an option's interval before now. */
+static TimestampTz
+time_before_now(DefElem *option)
+{
+	TimestampTz now = GetCurrentTimestamp();
+	Datum interval = DirectFunctionCall3(interval_in, CStringGetDatum(defGetString(option)),
+										 ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	TimestampTz then = DatumGetTimestampTz(
+		DirectFunctionCall2(timestamptz_mi_interval, TimestampTzGetDatum(now), interval));
+
+	if (then > now)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("option \"%s\" cannot be negative", option->defname)));
+
+	/* Zero must hold even for a file whose time comes from a clock that is ahead of ours. */
+	return then == now ? DT_NOEND : then;
+}
+
+/* Checks one option and stores its value. */
+static void
+store_option(SfLoadOptions *options, DefElem *option)
+{
+	static const char *const on_error_words[] = {"stop", "reject", NULL};
+	static const char *const on_change_words[] = {"error", "skip", "reload", NULL};
+	const char *name = option->defname;
+
+	if (strcmp(name, "on_error") == 0)
+		options->keeps_rejects = sf_option_word(option, on_error_words, true) == 1;
+	else if (strcmp(name, "on_change") == 0)
+		options->on_change = sf_option_word(option, on_change_words, true);
+	else if (strcmp(name, "statement") == 0)
+		options->statement = defGetString(option);
+	else if (strcmp(name, "ledger") == 0)
+		options->ledger = defGetString(option);
+	else if (strcmp(name, "rejects") == 0)
+		options->rejects = defGetString(option);
+	else if (strcmp(name, "max_files") == 0)
+		options->max_files = sf_option_count(option, 0);
+	else if (strcmp(name, "reject_limit") == 0)
+		options->reject_limit = sf_option_count(option, 0);
+	else if (strcmp(name, "share") == 0)
+		options->share = defGetBoolean(option);
+	else if (strcmp(name, "settle_time") == 0)
+	{
+		options->settled_before = time_before_now(option);
+		options->settle_time_given = true;
+	}
+	else
+		ereport(ERROR,
+				(errcode(ERRCODE_FDW_INVALID_OPTION_NAME), errmsg("invalid option \"%s\"", name),
+				 errhint("A load takes on_error, on_change, statement, ledger, rejects, max_files, "
+						 "reject_limit, settle_time and share.")));
+}
+
+/* Checks the options of a call, and fills in the defaults. */
+SfLoadOptions
+sf_parse_load_options(Jsonb *json)
+{
+	SfLoadOptions options = {.max_files = PG_INT64_MAX,
+							 .reject_limit = PG_INT64_MAX,
+							 .settled_before = GetCurrentTimestamp() - DEFAULT_SETTLE_TIME};
+	List *given = sf_options_from_json(json);
+	ListCell *cell;
+
+	foreach (cell, given)
+		store_option(&options, lfirst_node(DefElem, cell));
+	if (options.reject_limit != PG_INT64_MAX && !options.keeps_rejects)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("reject_limit requires on_error 'reject'")));
+	return options;
+}

@@ -1,0 +1,104 @@
+/*
+ * load_rejects.c
+ *		The table of the records that a load has set aside.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/tuplestore.h"
+
+#include "load/load_rejects.h"
+
+#define PENDING_NAME "simd_fdw_pending_rejects"
+
+static const SfSideTableKind rejects_kind = {
+	.option = "rejects",
+	.suffix = "_rejects",
+	.columns =
+		"filename pg_catalog.text NOT NULL, line_number bigint, column_name pg_catalog.text, "
+		"error_code pg_catalog.text NOT NULL, message pg_catalog.text, "
+		"record pg_catalog.text, detail pg_catalog.text, "
+		"rejected_at timestamp with time zone NOT NULL DEFAULT pg_catalog.now()"};
+
+static const char *const column_names[] = {"filename", "line_number", "column_name", "error_code",
+										   "message",  "record",      "detail"};
+#define NCOLUMNS ((int) lengthof(column_names))
+#define LINE_COLUMN 1
+
+/* Finds or creates the rejects table of a call. */
+SfRejects *
+sf_rejects_open(const SfLoad *load)
+{
+	SfRejects *rejects = palloc0(sizeof(SfRejects));
+	TupleDesc descriptor = CreateTemplateTupleDesc(NCOLUMNS);
+
+	rejects->table = sf_open_side_table(load->target, &rejects_kind, load->options.rejects);
+	rejects->limit = load->options.reject_limit;
+	for (int i = 0; i < NCOLUMNS; i++)
+		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), column_names[i],
+						   i == LINE_COLUMN ? INT8OID : TEXTOID, -1, 0);
+	rejects->pending.md = (EphemeralNamedRelationMetadataData){
+		.name = PENDING_NAME, .tupdesc = descriptor, .enrtype = ENR_NAMED_TUPLESTORE};
+	if (SPI_register_relation(&rejects->pending) != SPI_OK_REL_REGISTER)
+		elog(ERROR, "could not register the pending rejects");
+	return rejects;
+}
+
+/* Starts collecting a file's rejects, in the current memory context. */
+void
+sf_rejects_begin_file(SfRejects *rejects, const char *filename)
+{
+	rejects->filename = filename;
+	rejects->pending.reldata = tuplestore_begin_heap(false, false, work_mem);
+}
+
+/* Notes a reject of the current file, or raises an error if it is one too many. */
+void
+sf_rejects_add(SfRejects *rejects, const SfReject *reject, const char *detail)
+{
+	const char *texts[] = {
+		rejects->filename, NULL,           reject->column, unpack_sql_state(reject->sqlstate),
+		reject->message,   reject->record, detail};
+	Datum values[NCOLUMNS];
+	bool nulls[NCOLUMNS];
+
+	if (++rejects->count > rejects->limit)
+		ereport(ERROR,
+				(errcode(reject->sqlstate),
+				 errmsg("rejected more than reject_limit (%lld) rows", (long long) rejects->limit),
+				 errdetail("The last one, on line %lld: %s.", (long long) reject->line,
+						   reject->message)));
+	for (int i = 0; i < NCOLUMNS; i++)
+	{
+		nulls[i] = texts[i] == NULL;
+		values[i] = nulls[i] ? (Datum) 0 : CStringGetTextDatum(texts[i]);
+	}
+	values[LINE_COLUMN] = Int64GetDatum(reject->line);
+	nulls[LINE_COLUMN] = false;
+	tuplestore_putvalues(rejects->pending.reldata, rejects->pending.md.tupdesc, values, nulls);
+}
+
+/* Writes the current file's rejects to the table, and returns their number. */
+int64
+sf_rejects_end_file(SfRejects *rejects)
+{
+	int64 count = tuplestore_tuple_count(rejects->pending.reldata);
+
+	if (count > 0)
+	{
+		StringInfoData sql;
+
+		initStringInfo(&sql);
+		appendStringInfo(&sql, "INSERT INTO %s ", rejects->table.name);
+		for (int i = 0; i < NCOLUMNS; i++)
+			appendStringInfo(&sql, "%s%s", i == 0 ? "(" : ", ", column_names[i]);
+		appendStringInfoString(&sql, ") SELECT * FROM " PENDING_NAME " ORDER BY line_number");
+		rejects->pending.md.enrtuples = (double) count;
+		sf_run_sql(sql.data);
+	}
+	tuplestore_end(rejects->pending.reldata);
+	return count;
+}

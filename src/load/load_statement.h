@@ -1,0 +1,52 @@
+/*
+ * load_statement.h
+ *		The INSERT or MERGE of a load, run on one part of one file.
+ */
+#ifndef SF_LOAD_LOAD_STATEMENT_H
+#define SF_LOAD_LOAD_STATEMENT_H
+
+#include "nodes/plannodes.h"
+
+#include "input/files.h"
+#include "load/load.h"
+#include "scan/scan.h"
+
+/* What one run reads: a file, from a position to its end. The options' root is pinned to it. */
+typedef struct SfFilePart
+{
+	SfFile *file;
+	SfPosition start;
+
+	/* While it is read. */
+	SfScan *scan;
+	struct SfRejects *rejects;
+	int64 nunreadable;
+
+	/* Afterwards. */
+	SfPosition end; /* its line is 0 if the end was not reached */
+	bool left_unfinished;
+	bool is_filtered_out; /* by the statement's conditions on the file's metadata */
+} SfFilePart;
+
+/* Gives the statement rows in place of its scan. Fills in the slot, or returns false at the end. */
+typedef bool (*SfRowSupplier)(void *argument, TupleTableSlot *slot);
+
+typedef struct SfLoadStatement
+{
+	const char *sql;
+	Query *query;
+	MemoryContext context;
+	PlannedStmt *plan;  /* NULL until it is first run */
+	Bitmapset *columns; /* without the option statement: the source's that the target has too */
+} SfLoadStatement;
+
+extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
+extern int64 sf_statement_load(SfLoad *load, SfFilePart *part);
+extern int64 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier,
+								 void *argument);
+
+extern SfScan *sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest *request);
+extern void sf_note_part_end(SfFilePart *part);
+extern SfScan *sf_create_node_scan(SfScanRequest *request);
+
+#endif

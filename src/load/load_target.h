@@ -1,0 +1,34 @@
+/*
+ * load_target.h
+ *		The target of a load, and the ledger and rejects tables that must stay in step with it.
+ */
+#ifndef SF_LOAD_LOAD_TARGET_H
+#define SF_LOAD_LOAD_TARGET_H
+
+#include "utils/relcache.h"
+
+/* A kind of table that is kept beside the target. */
+typedef struct SfSideTableKind
+{
+	const char *option; /* the one that names it */
+	const char *suffix; /* of its usual name */
+	const char *columns;
+	const char *index; /* what follows the table's name in CREATE INDEX, or NULL */
+} SfSideTableKind;
+
+typedef struct SfSideTable
+{
+	Oid relid;
+	const char *name; /* quoted and qualified */
+	bool is_new;      /* this call made it */
+} SfSideTable;
+
+extern Relation sf_open_load_target(Oid relid);
+extern SfSideTable sf_open_side_table(Relation target, const SfSideTableKind *kind,
+									  const char *given_name);
+extern void sf_set_constraints_immediate(Relation target);
+extern void sf_defer_constraints_again(Relation target);
+extern char *sf_qualified_name(Relation relation);
+extern void sf_run_sql(const char *sql);
+
+#endif

@@ -1,0 +1,51 @@
+/*
+ * row_buffer.h
+ *		Rows of a load's source that have been read and not yet inserted or rejected.
+ */
+#ifndef SF_LOAD_ROW_BUFFER_H
+#define SF_LOAD_ROW_BUFFER_H
+
+#include "executor/tuptable.h"
+
+typedef struct SfBufferedRow
+{
+	int64 line;
+	const char *record; /* as it is in the file; NULL if it may not be shown */
+	uint32 record_len;
+	bool is_suspect;         /* it is expected to be refused, and is kept out of the batch */
+	char *duplicate_message; /* the error, if the table is known to hold one of its keys */
+	char *duplicate_detail;
+	Datum values[FLEXIBLE_ARRAY_MEMBER]; /* one for each of the source's columns; then NULL flags */
+} SfBufferedRow;
+
+typedef struct SfRowBuffer
+{
+	List *rows; /* of SfBufferedRow */
+	Size size;  /* of all that they hold */
+
+	TupleDesc descriptor;
+	List *by_reference; /* the indexes of the columns that are read and are passed so */
+	MemoryContext context;
+	MemoryContext large_context; /* for what does not fit a block */
+	List *blocks;                /* they are kept for the next rows */
+	int nused;
+	char *next;
+	Size left;
+} SfRowBuffer;
+
+extern SfRowBuffer *sf_row_buffer_create(TupleDesc descriptor, const Bitmapset *columns);
+extern void sf_row_buffer_add(SfRowBuffer *buffer, TupleTableSlot *slot, int64 line,
+							  const char *record, size_t record_len);
+extern void sf_row_buffer_clear(SfRowBuffer *buffer);
+
+/* Copies a row's values into an empty slot of the source's type. The caller marks it as stored. */
+static inline void
+sf_fill_slot(TupleTableSlot *slot, const SfBufferedRow *row)
+{
+	int count = slot->tts_tupleDescriptor->natts;
+
+	memcpy(slot->tts_values, row->values, count * sizeof(Datum));
+	memcpy(slot->tts_isnull, row->values + count, count * sizeof(bool));
+}
+
+#endif

@@ -1,0 +1,22 @@
+/*
+ * screen.h
+ *		Predicts which buffered rows the target will refuse.
+ *
+ * A row that is wrongly passed or wrongly suspected only costs time, since the server judges every
+ * insert. So the screen leaves out whatever it does not fully understand.
+ */
+#ifndef SF_LOAD_SCREEN_H
+#define SF_LOAD_SCREEN_H
+
+#include "load/load.h"
+#include "load/row_buffer.h"
+
+typedef struct SfScreen SfScreen;
+
+extern SfScreen *sf_screen_create(const SfLoad *load);
+extern void sf_screen_begin(SfScreen *screen, List *rows, bool confirming);
+extern void sf_screen_continue(void *argument);
+extern void sf_screen_pass_over_row(SfScreen *screen);
+extern bool sf_screen_is_done(const SfScreen *screen);
+
+#endif
