@@ -70,6 +70,49 @@ SELECT (SELECT count(*) FROM narrow) AS rows, (SELECT count(line) FROM narrow) A
 ALTER FOREIGN TABLE narrow ALTER line OPTIONS (SET metadata 'filename');
 SELECT count(*) FROM narrow WHERE line = 'x';
 
+-- Only a lost+found may be unreadable.
+CALL shell('mkdir -p disk/lost+found disk/private && echo 1 > disk/a.csv && chmod 0 disk/lost+found');
+CREATE FOREIGN TABLE disk (n int) SERVER simd_files OPTIONS (filename 'sf_test/disk/{**/*.csv,*/a.csv}');
+TABLE disk;
+CALL shell('chmod 0 disk/private');
+SELECT outcome('TABLE disk');
+CALL shell('chmod 700 disk/*/');
+
+-- The limits on braces, and patterns that are merely long.
+SELECT name, regexp_replace(read_all(pattern), '^58... .*: ', '') FROM (VALUES
+	('100 deep', repeat('{', 100) || 'b' || repeat('}', 100) || '.csv'),
+	('101 deep', repeat('{', 101) || 'b' || repeat('}', 101) || '.csv'),
+	('30000 deep', repeat('{', 30000) || 'b' || repeat('}', 30000) || '.csv'),
+	('30000 in a row', repeat('{b}', 30000)),
+	('2^17 expansions', repeat('{a,b}', 17)),
+	('1000 choices', '{' || repeat('{x,y},', 1000) || 'b}.csv'),
+	('many **', repeat('**/', 1000) || 'b.csv'),
+	('many folders', repeat('a/', 30000) || '*')) p (name, pattern);
+
+-- A file's size and time, in a listing and as columns that skip files.
+CALL shell($$mkdir dated && echo 1 > dated/old && printf '22\nbad\n' > dated/new && mkfifo pipe &&
+	touch -d '2020-01-02 03:04:05.678 UTC' dated/old && touch -d '2024-05-06 UTC' dated/new$$);
+CREATE FOREIGN TABLE dated (n int, modified timestamptz OPTIONS (metadata 'modified'), size bigint OPTIONS (metadata 'size'))
+	SERVER simd_files OPTIONS (filename 'sf_test/dated/*');
+SET timezone = 'Asia/Kolkata';
+SET datestyle = 'SQL, DMY';
+SELECT regexp_replace(filename, '.*/', '') AS name, size, modified FROM simd_fdw_files('dated');
+SELECT * FROM dated WHERE modified < '2021-01-01';
+SELECT explained('SELECT n FROM dated WHERE size < 3', 'Files Skipped');
+RESET timezone;
+RESET datestyle;
+
+-- The rejects of one file are found without reading the others.
+SELECT put('dated/broken', E'"open\n');
+ALTER FOREIGN TABLE dated OPTIONS (ADD format 'csv');
+SELECT line_number, record FROM simd_fdw_files('dated') f, simd_fdw_rejects('dated', f.filename) WHERE f.filename LIKE '%/new';
+SELECT outcome($$SELECT simd_fdw_rejects('dated')$$);
+SELECT outcome($$SELECT simd_fdw_rejects('dated', 'sf_test/twelve')$$);
+ALTER FOREIGN TABLE dated OPTIONS (SET filename 'sf_test/pipe');
+SELECT size, modified FROM simd_fdw_files('dated');
+ALTER FOREIGN TABLE dated OPTIONS (SET filename 'sf_test/none');
+SELECT count(*) FROM simd_fdw_files('dated');
+
 -- Estimates and ANALYZE cover the whole set.
 CALL shell('mkdir lots && for i in $(seq 100 149); do seq 1000 1999 > lots/$i; done');
 CREATE FOREIGN TABLE lots (n int) SERVER simd_files OPTIONS (filename 'sf_test/lots/*');
