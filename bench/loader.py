@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comparison import Bench, Comparison, Entry
 from datasets import LINEITEM
-from sessions import literal
+from queries import literal
 
 TITLE = "Loading exactly once"
 COLUMNS = ", ".join(f"{name} {type_name}" for name, type_name in LINEITEM.columns)
