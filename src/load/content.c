@@ -17,6 +17,8 @@
 
 #define BLOCK SF_FINGERPRINT_BLOCK
 
+typedef size_t (*StreamStep)(SfContent *content, char *buffer, size_t size);
+
 /* Returns whether a file is still the one that was listed, and no shorter. */
 static bool
 is_as_listed(const SfFile *file, const struct stat *status)
@@ -25,18 +27,59 @@ is_as_listed(const SfFile *file, const struct stat *status)
 		   status->st_size >= file->size;
 }
 
-/* Starts decompressing from the first byte. */
-static void
-rewind_stream(SfContent *content)
+/*
+ * Starts decompressing from the first byte. A zip is fingerprinted as it is, since it has several
+ * members. They are only passed over, to learn whether it is all there.
+ */
+static size_t
+rewind_stream(SfContent *content, char *unused, size_t size)
 {
-	MemoryContext outer = MemoryContextSwitchTo(content->stream_context);
+	SfArchive *zip;
 
 	MemoryContextReset(content->stream_context);
 	content->source->offset = 0;
 	content->source->stream.npeeked = 0;
-	content->stream = sf_decompress(content->source);
 	content->stream_offset = 0;
+	content->stream = sf_unpack(content->source, &zip);
+	content->is_zip = zip != NULL;
+	content->is_compressed = zip == NULL && content->stream != &content->source->stream;
+	while (zip != NULL && !content->is_settled && sf_archive_next_member(zip, NULL) != NULL)
+		;
+	return 0;
+}
+
+static size_t
+read_stream(SfContent *content, char *buffer, size_t size)
+{
+	size = sf_stream_read(content->stream, buffer, size);
+	content->stream_offset += (int64) size;
+	return size;
+}
+
+/*
+ * Runs one of those two. Bad data in a file that may still be written just ends the content. No
+ * subtransaction is needed to catch that error, since a decompressor holds nothing but memory.
+ */
+static size_t
+decompress(SfContent *content, StreamStep step, char *buffer, size_t size)
+{
+	MemoryContext outer = MemoryContextSwitchTo(content->stream_context);
+	volatile size_t got = 0;
+
+	PG_TRY();
+	{
+		got = step(content, buffer, size);
+	}
+	PG_CATCH();
+	{
+		if (content->is_settled || geterrcode() != ERRCODE_BAD_COPY_FILE_FORMAT)
+			PG_RE_THROW();
+		FlushErrorState();
+		content->is_partial = true;
+	}
+	PG_END_TRY();
 	MemoryContextSwitchTo(outer);
+	return got;
 }
 
 /*
@@ -61,37 +104,8 @@ sf_content_open(const SfRoot *root, const SfFile *file, TimestampTz settled_befo
 	content->buffer = palloc((Size) 2 * BLOCK);
 	content->stream_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw content", ALLOCSET_SMALL_SIZES);
-	rewind_stream(content);
-	content->is_compressed = content->stream != &content->source->stream;
+	decompress(content, rewind_stream, NULL, 0);
 	return content;
-}
-
-/*
- * Decompresses some bytes. Bad data in a file that may still be written just ends the content. No
- * subtransaction is needed to catch that error, since a decompressor holds nothing but memory.
- */
-static size_t
-decompress_some(SfContent *content, char *buffer, size_t size)
-{
-	MemoryContext outer = MemoryContextSwitchTo(content->stream_context);
-	volatile size_t got = 0;
-
-	PG_TRY();
-	{
-		got = sf_stream_read(content->stream, buffer, size);
-	}
-	PG_CATCH();
-	{
-		if (content->is_settled || geterrcode() != ERRCODE_BAD_COPY_FILE_FORMAT)
-			PG_RE_THROW();
-		FlushErrorState();
-		content->is_partial = true;
-		content->stream = NULL;
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(outer);
-	content->stream_offset += (int64) got;
-	return got;
 }
 
 /* Reads at least one byte from an offset, or returns 0 at the end. */
@@ -101,16 +115,16 @@ read_some(SfContent *content, int64 offset, char *buffer, size_t size)
 	if (!content->is_compressed)
 		return sf_source_read_at(content->source, offset, buffer, size);
 
-	if (content->stream == NULL || offset < content->stream_offset)
-		rewind_stream(content);
-	while (content->stream_offset < offset)
+	if (offset < content->stream_offset && !content->is_partial)
+		decompress(content, rewind_stream, NULL, 0);
+	while (!content->is_partial && content->stream_offset < offset)
 	{
 		char passed[BLCKSZ];
 
-		if (decompress_some(content, passed, Min(BLCKSZ, offset - content->stream_offset)) == 0)
+		if (decompress(content, read_stream, passed, Min(BLCKSZ, offset - content->stream_offset)) == 0)
 			return 0;
 	}
-	return decompress_some(content, buffer, size);
+	return content->is_partial ? 0 : decompress(content, read_stream, buffer, size);
 }
 
 /* Fills a buffer from an offset as far as the content goes, and returns the number of bytes. */

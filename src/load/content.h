@@ -23,7 +23,8 @@ typedef struct SfFingerprint
 typedef struct SfContent
 {
 	SfSource *source; /* it ends where the file did when it was listed */
-	bool is_compressed;
+	bool is_compressed; /* as one stream */
+	bool is_zip;
 	bool is_settled; /* nobody is taken to be writing the file */
 	bool is_partial; /* it is not settled, and its compressed data has broken off */
 

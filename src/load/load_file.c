@@ -198,7 +198,7 @@ static bool
 advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition start,
 		const SfFingerprint *all, SfLedgerEntry *entry, SfLoadOutcome *outcome)
 {
-	bool finished = content->is_compressed || is_finished(load, file->file, entry);
+	bool finished = content->is_compressed || content->is_zip || is_finished(load, file->file, entry);
 	SfFilePart part = read_from(load, file, content, start, finished, outcome);
 	int64 before = entry->loaded.length;
 	int64 end = part.end.offset >= 0 ? part.end.offset : PG_INT64_MAX;

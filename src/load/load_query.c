@@ -11,6 +11,7 @@
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
@@ -168,7 +169,7 @@ sf_statement_prepare(const SfLoad *load)
 	SfLoadStatement *statement = palloc0(sizeof(SfLoadStatement));
 	ErrorContextCallback callback = {error_context_stack, point_into_statement};
 
-	statement->context = CurrentMemoryContext;
+	statement->plan_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
 	statement->sql = load->options.statement;
 	if (statement->sql == NULL)
 	{

@@ -21,6 +21,8 @@
 #include "load/load_rejects.h"
 #include "load/load_statement.h"
 
+#define REPLAN_FACTOR 16
+
 /* One execution of the statement. */
 typedef struct Run
 {
@@ -118,15 +120,43 @@ return_supplied_row(PlanState *node)
 	return ExecProject(node->ps_ProjInfo);
 }
 
-/* Returns the plan. It is run many times, and JIT would compile it anew for each. */
-static PlannedStmt *
-plan_of(SfLoadStatement *statement)
+/*
+ * Returns what fraction of a table's files, which have size bytes, a scan that is being planned will
+ * read. It is less than 1 only for a load's source.
+ */
+double
+sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size)
 {
-	if (statement->plan == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(statement->context);
+	const SfLoad *load = current_run != NULL ? current_run->load : NULL;
 
-		statement->plan = pg_plan_query(statement->query, statement->sql, 0, NULL);
+	while (root->parent_root != NULL)
+		root = root->parent_root;
+	if (load == NULL || root->parse != load->statement->planned_query || relid != RelationGetRelid(load->source))
+		return 1;
+	return Min(1, load->statement->planned_bytes / Max(size, 1));
+}
+
+/*
+ * Returns the plan. A given statement may have joins, so it is planned again for a part of quite
+ * another size. A plan is run many times, and JIT would compile it anew for each.
+ */
+static PlannedStmt *
+plan_for(const Run *run)
+{
+	SfLoadStatement *statement = run->load->statement;
+	double bytes = (double) Max(run->part->file->size - run->part->start.offset, BLCKSZ);
+	bool suits = run->load->options.statement == NULL ||
+				 (bytes < statement->planned_bytes * REPLAN_FACTOR && bytes * REPLAN_FACTOR > statement->planned_bytes);
+
+	if (statement->plan == NULL || !suits)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(statement->plan_context);
+
+		MemoryContextReset(statement->plan_context);
+		statement->plan = NULL;
+		statement->planned_bytes = bytes;
+		statement->planned_query = copyObjectImpl(statement->query);
+		statement->plan = pg_plan_query(statement->planned_query, statement->sql, 0, NULL);
 		statement->plan->jitFlags = PGJIT_NONE;
 		MemoryContextSwitchTo(outer);
 	}
@@ -138,7 +168,7 @@ static int64
 execute(Run *run)
 {
 	SfLoadStatement *statement = run->load->statement;
-	QueryDesc *query = CreateQueryDesc(plan_of(statement), statement->sql, GetActiveSnapshot(),
+	QueryDesc *query = CreateQueryDesc(plan_for(run), statement->sql, GetActiveSnapshot(),
 									   InvalidSnapshot, None_Receiver, NULL, NULL, 0);
 	int64 count;
 

@@ -5,6 +5,7 @@
 #ifndef SF_LOAD_LOAD_STATEMENT_H
 #define SF_LOAD_LOAD_STATEMENT_H
 
+#include "nodes/pathnodes.h"
 #include "nodes/plannodes.h"
 
 #include "input/files.h"
@@ -35,9 +36,12 @@ typedef struct SfLoadStatement
 {
 	const char *sql;
 	Query *query;
-	MemoryContext context;
-	PlannedStmt *plan;  /* NULL until it is first run */
 	Bitmapset *columns; /* without the option statement: the source's that the target has too */
+
+	MemoryContext plan_context;
+	PlannedStmt *plan;    /* NULL until it is first run */
+	Query *planned_query; /* the planner's own copy */
+	double planned_bytes; /* the size of the part that the plan was made for */
 } SfLoadStatement;
 
 extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
@@ -47,6 +51,9 @@ extern int64 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier suppl
 
 extern SfScan *sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest *request);
 extern void sf_note_part_end(SfFilePart *part);
+
+/* The wrapper calls these for every scan that it plans or begins. */
+extern double sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size);
 extern SfScan *sf_create_node_scan(SfScanRequest *request);
 
 #endif
