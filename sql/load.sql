@@ -140,6 +140,37 @@ SELECT status, rows_loaded FROM simd_fdw_load('packed', 'target');
 CALL shell('mv logs/a.bin logs/b.bin');
 SELECT status, rows_loaded FROM simd_fdw_load('packed', 'target');
 
+-- Other formats grow too.
+CREATE PROCEDURE grow(options text, first text, more text, second text, INOUT result text DEFAULT NULL) LANGUAGE plpgsql AS $$
+BEGIN
+	CALL start_over();
+	ALTER FOREIGN TABLE source RENAME TO csv_source;
+	EXECUTE format($f$CREATE FOREIGN TABLE source (id int %s, line int OPTIONS (metadata 'line_number'))
+		SERVER simd_files OPTIONS (filename 'sf_test/drop/*', %s)$f$, second, options);
+	result := after(format('printf %L > a', first));
+	result := result || '; ' || after(format('printf %L >> a', more));
+	result := result || '; ' || ids();
+	DROP FOREIGN TABLE source;
+	ALTER FOREIGN TABLE csv_source RENAME TO source;
+END $$;
+CALL grow($$format 'text'$$, E'1\ta\n2\t', E'b\n3\tc\n', ', note text');
+CALL grow($$format 'json'$$, E'{"id": 1}\n{"id"', E': 2}\n{"id": 3}\n', '');
+CALL grow($$format 'json'$$, E'[{"id": 1},\n{"id"', E': 2},\n{"id": 3}]', '');
+CALL grow($$format 'json'$$, E'[{"id": 1}]', E'\n', '');
+CALL grow($$format 'fixed', skip '1'$$, E'id\n 1\n 2', E'\n 3\n', $$OPTIONS (width '2')$$);
+CALL grow($$format 'log', log_format '$id $note'$$, E'1 a\n2', E' b\n3 c\n', '');
+CALL grow($$format 'log', log_format 'w3c'$$, E'#Fields: id x\n1 a\n#Fields: x id\nb 2\nc', E' 3\nd 4\n', '');
+
+-- A zip is loaded whole, with all its members.
+CALL start_over();
+SELECT put_bytes('two.zip', decode('UEsDBBQAAAAAAAAAIQD7n3UJDAAAAAwAAAABAAAAYWlkLG5vdGUKMSxhClBLAwQUAAAAAAAAACEA
+1mPtMAwAAAAMAAAAAQAAAGJpZCxub3RlCjIsYgpQSwECFAMUAAAAAAAAACEA+591CQwAAAAMAAAA
+AQAAAAAAAAAAAAAAgAEAAAAAYVBLAQIUAxQAAAAAAAAAIQDWY+0wDAAAAAwAAAABAAAAAAAAAAAA
+AACAASsAAABiUEsFBgAAAAACAAIAXgAAAFYAAAAAAA==', 'base64'));
+SELECT after('head -c 60 ../two.zip > a.zip');
+SELECT after('cat ../two.zip > a.zip');
+SELECT after('mv a.zip b.zip');
+
 -- A statement sees only the new records, while a function that it calls sees all.
 CALL start_over();
 CREATE UNIQUE INDEX ON target (id);

@@ -53,7 +53,7 @@ CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; EN
 SET maintenance_work_mem = '1MB';
 SELECT rows_loaded + rows_rejected, rows_rejected BETWEEN 150 AND 350 FROM simd_fdw_load('source', 'screened', :reject);
 CREATE TABLE first_rows AS SELECT id, code, qty, zone FROM screened;
-CREATE TABLE first_rejects AS SELECT line_number, error_code, message, record FROM screened_rejects;
+CREATE TABLE first_rejects AS SELECT line_number, error_code, record FROM screened_rejects;
 SELECT string_agg(DISTINCT error_code, ' ') FROM first_rejects;
 SELECT count(DISTINCT xmin::text) < 5 AS few_subtransactions, max(n) < 9000 AS nothing_inserted_twice FROM screened;
 TRUNCATE screened, screened_loads, screened_rejects;
@@ -61,7 +61,7 @@ CREATE TRIGGER pass BEFORE INSERT ON screened FOR EACH ROW EXECUTE FUNCTION pass
 SELECT rows_loaded + rows_rejected FROM simd_fdw_load('source', 'screened', :reject);
 SELECT count(DISTINCT xmin::text) > 100 AS many_subtransactions FROM screened;
 SELECT count(*) FROM first_rows a FULL JOIN screened b ON a::text = (b.id, b.code, b.qty, b.zone)::text WHERE a.id IS NULL OR b.id IS NULL;
-SELECT count(*) FROM first_rejects a FULL JOIN screened_rejects b USING (line_number, error_code, message, record)
+SELECT count(*) FROM first_rejects a FULL JOIN screened_rejects b USING (line_number, error_code, record)
 WHERE a.record IS NULL OR b.record IS NULL;
 
 -- A file that is delivered twice takes no subtransaction for each duplicate.

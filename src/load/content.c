@@ -121,7 +121,8 @@ read_some(SfContent *content, int64 offset, char *buffer, size_t size)
 	{
 		char passed[BLCKSZ];
 
-		if (decompress(content, read_stream, passed, Min(BLCKSZ, offset - content->stream_offset)) == 0)
+		if (decompress(content, read_stream, passed,
+					   Min(BLCKSZ, offset - content->stream_offset)) == 0)
 			return 0;
 	}
 	return content->is_partial ? 0 : decompress(content, read_stream, buffer, size);

@@ -22,7 +22,7 @@ typedef struct SfFingerprint
 
 typedef struct SfContent
 {
-	SfSource *source; /* it ends where the file did when it was listed */
+	SfSource *source;   /* it ends where the file did when it was listed */
 	bool is_compressed; /* as one stream */
 	bool is_zip;
 	bool is_settled; /* nobody is taken to be writing the file */

@@ -5,6 +5,8 @@
 #ifndef SF_LOAD_LEDGER_H
 #define SF_LOAD_LEDGER_H
 
+#include "utils/uuid.h"
+
 #include "load/content.h"
 #include "load/load.h"
 #include "load/load_target.h"
@@ -20,7 +22,8 @@ typedef enum SfEntryState
 /* A row of the ledger. It follows its content from name to name. */
 typedef struct SfLedgerEntry
 {
-	int64 id; /* 0 until it is stored */
+	pg_uuid_t id;
+	bool is_stored;
 	const char *filename;
 	SfEntryState state;
 	SfFingerprint loaded;

@@ -190,7 +190,7 @@ claim(SfLoad *load, const SfLoadFile *file)
 	now = sf_ledger_find(load->ledger, file->name);
 	if (now == NULL || before == NULL)
 		return now == before;
-	return now->id == before->id && now->state == before->state &&
+	return memcmp(&now->id, &before->id, sizeof(pg_uuid_t)) == 0 && now->state == before->state &&
 		   now->loaded.length == before->loaded.length;
 }
 

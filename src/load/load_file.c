@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/rel.h"
 
 #include "load/load_file.h"
@@ -179,6 +180,61 @@ read_from(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition s
 	return part;
 }
 
+/* An SfFaultHandler that leaves the reporting of all faults to the real scan. */
+static void
+pass_over_fault(void *argument, const SfFault *fault)
+{
+	if (!sf_fault_is_warning(fault->kind) &&
+		(fault->in_header || !sf_fault_is_skippable(fault->kind)))
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault->message)));
+}
+
+/* Reads a file to its end if its format cannot start in the middle, and returns the reader. */
+static const SfReader *
+read_ahead(const SfOptions *options, const char *path)
+{
+	SfReader *reader = sf_reader_create(options, pass_over_fault, NULL);
+
+	reader->tracks_end = true;
+	sf_reader_open(reader, path);
+	while (reader->sequential && sf_reader_next(reader))
+		CHECK_FOR_INTERRUPTS();
+	sf_reader_close(reader);
+	return reader;
+}
+
+/*
+ * Returns whether a file breaks off and cannot be continued from there, as a JSON array cannot.
+ * None of its rows may then be loaded yet. The reader holds nothing that the file's context does
+ * not free.
+ */
+static bool
+must_wait_whole(const SfLoad *load, const SfLoadFile *file, const SfContent *content)
+{
+	MemoryContext context = CurrentMemoryContext;
+	SfOptions *options = palloc(sizeof(SfOptions));
+	volatile bool waits = false;
+
+	*options = *load->source_options;
+	options->root.pinned = content->source;
+	options->unfinished_line = SF_UNFINISHED_SKIP;
+	PG_TRY();
+	{
+		const SfReader *reader = read_ahead(options, file->file->path);
+
+		waits = reader->left_unfinished && reader->sequential && reader->end.offset < 0;
+	}
+	PG_CATCH();
+	{
+		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return waits;
+}
+
 /* Raises an error if a file no longer holds what it did, as when it is truncated and regrows. */
 static void
 check_not_rewritten(const SfLoadFile *file, SfContent *content, const SfFingerprint *part)
@@ -198,7 +254,8 @@ static bool
 advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition start,
 		const SfFingerprint *all, SfLedgerEntry *entry, SfLoadOutcome *outcome)
 {
-	bool finished = content->is_compressed || content->is_zip || is_finished(load, file->file, entry);
+	bool finished =
+		content->is_compressed || content->is_zip || is_finished(load, file->file, entry);
 	SfFilePart part = read_from(load, file, content, start, finished, outcome);
 	int64 before = entry->loaded.length;
 	int64 end = part.end.offset >= 0 ? part.end.offset : PG_INT64_MAX;
@@ -266,6 +323,9 @@ load_content(SfLoad *load, const SfLoadFile *file, SfContent *content, SfLedgerE
 	SfPosition start = {0, 1};
 
 	if (content->is_partial)
+		return waiting;
+	if (!content->is_settled && entry->loaded.length == 0 &&
+		!sf_format_of(load->source_options)->delimited && must_wait_whole(load, file, content))
 		return waiting;
 	if (has_more && !find_start(content, entry, &start))
 	{

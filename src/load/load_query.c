@@ -169,7 +169,8 @@ sf_statement_prepare(const SfLoad *load)
 	SfLoadStatement *statement = palloc0(sizeof(SfLoadStatement));
 	ErrorContextCallback callback = {error_context_stack, point_into_statement};
 
-	statement->plan_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
+	statement->plan_context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
 	statement->sql = load->options.statement;
 	if (statement->sql == NULL)
 	{

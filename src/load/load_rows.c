@@ -5,13 +5,14 @@
  * The file is read once, into a buffer of maintenance_work_mem. Each time that it is full:
  *
  * 1. The screen marks the rows that it expects to be refused.
- * 2. The others are inserted by the load's statement, many to a subtransaction. If one fails after
- *    all, as through a trigger, the failed run is halved until that row is alone.
- * 3. Suspects that repeat a key which is now in the table are rejected without further ado.
- * 4. The remaining suspects are inserted one by one, so that the server has the last word and gives
- *    the message.
+ * 2. Suspects that are bad in themselves are inserted one by one, so that the server has the last
+ *    word and gives the message.
+ * 3. The good rows are inserted by the load's statement, many to a subtransaction. If one fails
+ *    after all, as through a trigger, the failed run is halved until that row is alone.
+ * 4. Suspected duplicates are rejected without an insert if their keys are now in the table, and
+ *    otherwise treated as in step 2.
  *
- * Step 2 alone would give the same result. The screen saves the subtransactions and the dead rows.
+ * Step 3 alone would give the same result. The screen saves the subtransactions and the dead rows.
  */
 #include "postgres.h"
 
@@ -232,11 +233,11 @@ screen_rows(SfRowInserter *inserter, List *rows, bool confirming)
 			sf_screen_pass_over_row(inserter->screen);
 }
 
-/* Rejects the suspects that are duplicates, and gives each of the others to the server alone. */
+/* Rejects the suspects that are known to be duplicates, and gives each of the others to the server
+ * alone. */
 static void
 judge_suspects(SfRowInserter *inserter, List *suspects)
 {
-	screen_rows(inserter, suspects, true);
 	for (int i = 0; i < list_length(suspects); i++)
 	{
 		SfBufferedRow *row = list_nth(suspects, i);
@@ -258,7 +259,7 @@ judge_suspects(SfRowInserter *inserter, List *suspects)
 static void
 flush(SfRowInserter *inserter)
 {
-	List *lists[2] = {NIL, NIL}; /* the other rows and the suspects */
+	List *lists[SF_NPREDICTIONS] = {NIL};
 	ListCell *cell;
 
 	screen_rows(inserter, inserter->buffer->rows, false);
@@ -266,12 +267,15 @@ flush(SfRowInserter *inserter)
 	{
 		SfBufferedRow *row = lfirst(cell);
 
-		lists[row->is_suspect] = lappend(lists[row->is_suspect], row);
+		lists[row->prediction] = lappend(lists[row->prediction], row);
 	}
-	insert_in_runs(inserter, lists[false]);
-	judge_suspects(inserter, lists[true]);
-	list_free(lists[false]);
-	list_free(lists[true]);
+	judge_suspects(inserter, lists[SF_ROW_BAD]);
+	insert_in_runs(inserter, lists[SF_ROW_GOOD]);
+	screen_rows(inserter, lists[SF_ROW_DUPLICATE], true);
+	judge_suspects(inserter, lists[SF_ROW_DUPLICATE]);
+
+	for (int i = 0; i < SF_NPREDICTIONS; i++)
+		list_free(lists[i]);
 	sf_row_buffer_clear(inserter->buffer);
 }
 

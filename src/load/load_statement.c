@@ -121,8 +121,8 @@ return_supplied_row(PlanState *node)
 }
 
 /*
- * Returns what fraction of a table's files, which have size bytes, a scan that is being planned will
- * read. It is less than 1 only for a load's source.
+ * Returns what fraction of a table's files, which have size bytes, a scan that is being planned
+ * will read. It is less than 1 only for a load's source.
  */
 double
 sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size)
@@ -131,7 +131,8 @@ sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size)
 
 	while (root->parent_root != NULL)
 		root = root->parent_root;
-	if (load == NULL || root->parse != load->statement->planned_query || relid != RelationGetRelid(load->source))
+	if (load == NULL || root->parse != load->statement->planned_query ||
+		relid != RelationGetRelid(load->source))
 		return 1;
 	return Min(1, load->statement->planned_bytes / Max(size, 1));
 }
@@ -145,8 +146,9 @@ plan_for(const Run *run)
 {
 	SfLoadStatement *statement = run->load->statement;
 	double bytes = (double) Max(run->part->file->size - run->part->start.offset, BLCKSZ);
-	bool suits = run->load->options.statement == NULL ||
-				 (bytes < statement->planned_bytes * REPLAN_FACTOR && bytes * REPLAN_FACTOR > statement->planned_bytes);
+	bool suits =
+		run->load->options.statement == NULL || (bytes < statement->planned_bytes * REPLAN_FACTOR &&
+												 bytes * REPLAN_FACTOR > statement->planned_bytes);
 
 	if (statement->plan == NULL || !suits)
 	{

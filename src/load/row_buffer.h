@@ -7,12 +7,21 @@
 
 #include "executor/tuptable.h"
 
+/* What the screen expects of a row. All but the first kind are suspects. */
+typedef enum SfPrediction
+{
+	SF_ROW_GOOD,
+	SF_ROW_BAD,       /* whatever other rows there are */
+	SF_ROW_DUPLICATE, /* of a row that is in the table, or earlier in the buffer */
+	SF_NPREDICTIONS
+} SfPrediction;
+
 typedef struct SfBufferedRow
 {
 	int64 line;
 	const char *record; /* as it is in the file; NULL if it may not be shown */
 	uint32 record_len;
-	bool is_suspect;         /* it is expected to be refused, and is kept out of the batch */
+	SfPrediction prediction;
 	char *duplicate_message; /* the error, if the table is known to hold one of its keys */
 	char *duplicate_detail;
 	Datum values[FLEXIBLE_ARRAY_MEMBER]; /* one for each of the source's columns; then NULL flags */

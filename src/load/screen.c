@@ -225,22 +225,22 @@ passes_checks(const Leaf *leaf, ExprContext *econtext)
 	return ExecCheck(leaf->checks, econtext);
 }
 
-/* Returns whether a row passes the keys, and if so remembers its own. */
-static bool
-passes_keys(const Pass *pass, const Leaf *leaf, TupleTableSlot *row)
+/* Tests a row's keys, and remembers them if it is good. */
+static SfPrediction
+test_keys(const Pass *pass, const Leaf *leaf, TupleTableSlot *row)
 {
 	ListCell *cell;
 
 	foreach (cell, leaf->unique_keys)
 		if (sf_form_key(lfirst(cell), row) &&
 			(sf_key_set_has(pass->screen->keys, lfirst(cell)) || sf_key_exists(lfirst(cell))))
-			return false;
+			return SF_ROW_DUPLICATE;
 	foreach (cell, leaf->foreign_keys)
 		if (sf_form_key(lfirst(cell), row) && !sf_key_exists(lfirst(cell)))
-			return false;
+			return SF_ROW_BAD;
 	foreach (cell, leaf->unique_keys)
 		sf_key_set_add(pass->screen->keys, lfirst(cell));
-	return true;
+	return SF_ROW_GOOD;
 }
 
 /* Gives a row its error if the table holds one of its unique keys. */
@@ -281,9 +281,9 @@ screen_row(Pass *pass, SfBufferedRow *row)
 	econtext->ecxt_scantuple = slot;
 	outer = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 	if (!passes_checks(leaf, econtext))
-		row->is_suspect = true;
+		row->prediction = SF_ROW_BAD;
 	else if (!pass->screen->confirming)
-		row->is_suspect = !passes_keys(pass, leaf, slot);
+		row->prediction = test_keys(pass, leaf, slot);
 	else
 		confirm_duplicate(pass->screen, leaf, slot, row);
 	MemoryContextSwitchTo(outer);
@@ -362,7 +362,7 @@ sf_screen_continue(void *argument)
 void
 sf_screen_pass_over_row(SfScreen *screen)
 {
-	((SfBufferedRow *) list_nth(screen->rows, screen->next++))->is_suspect = true;
+	((SfBufferedRow *) list_nth(screen->rows, screen->next++))->prediction = SF_ROW_BAD;
 }
 
 bool
