@@ -285,9 +285,11 @@ static void
 buffer_row(SfRowInserter *inserter, SfScan *scan, TupleTableSlot *slot, bool shows_record)
 {
 	size_t len = 0;
-	const char *record = shows_record ? sf_reader_record(scan->reader, scan->row, &len) : NULL;
+	const char *record =
+		shows_record ? sf_reader_record(scan->reader, scan->batch.current, &len) : NULL;
 
-	sf_row_buffer_add(inserter->buffer, slot, sf_reader_line(scan->reader, scan->row), record, len);
+	sf_row_buffer_add(inserter->buffer, slot, sf_reader_line(scan->reader, scan->batch.current),
+					  record, len);
 }
 
 /* Reads all rows of a scan, and flushes them whenever the buffer is full. */

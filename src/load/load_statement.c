@@ -225,7 +225,11 @@ int64
 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier, void *argument)
 {
 	SfFilePart unread = {.file = file};
-
-	return run_statement(
+	int64 count = run_statement(
 		&(Run){.load = load, .part = &unread, .supplier = supplier, .supplier_argument = argument});
+
+	/* A node above the scan that took its batches directly would have read the whole file. */
+	if (unread.end.line != 0)
+		elog(ERROR, "the insert read the source in place of the rows that it was given");
+	return count;
 }
