@@ -167,7 +167,7 @@ SfLoadStatement *
 sf_statement_prepare(const SfLoad *load)
 {
 	SfLoadStatement *statement = palloc0(sizeof(SfLoadStatement));
-	ErrorContextCallback callback = {error_context_stack, point_into_statement};
+	ErrorContextCallback callback = {error_context_stack, point_into_statement, NULL};
 
 	statement->plan_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
