@@ -125,14 +125,11 @@ return_supplied_row(PlanState *node)
  * will read. It is less than 1 only for a load's source.
  */
 double
-sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size)
+sf_planned_load_fraction(Oid relid, double size)
 {
 	const SfLoad *load = current_run != NULL ? current_run->load : NULL;
 
-	while (root->parent_root != NULL)
-		root = root->parent_root;
-	if (load == NULL || root->parse != load->statement->planned_query ||
-		relid != RelationGetRelid(load->source))
+	if (load == NULL || load->statement->plan != NULL || relid != RelationGetRelid(load->source))
 		return 1;
 	return Min(1, load->statement->planned_bytes / Max(size, 1));
 }
@@ -157,8 +154,7 @@ plan_for(const Run *run)
 		MemoryContextReset(statement->plan_context);
 		statement->plan = NULL;
 		statement->planned_bytes = bytes;
-		statement->planned_query = copyObjectImpl(statement->query);
-		statement->plan = pg_plan_query(statement->planned_query, statement->sql, 0, NULL);
+		statement->plan = pg_plan_query(copyObjectImpl(statement->query), statement->sql, 0, NULL);
 		statement->plan->jitFlags = PGJIT_NONE;
 		MemoryContextSwitchTo(outer);
 	}

@@ -5,7 +5,6 @@
 #ifndef SF_LOAD_LOAD_STATEMENT_H
 #define SF_LOAD_LOAD_STATEMENT_H
 
-#include "nodes/pathnodes.h"
 #include "nodes/plannodes.h"
 
 #include "input/files.h"
@@ -39,8 +38,7 @@ typedef struct SfLoadStatement
 	Bitmapset *columns; /* without the option statement: the source's that the target has too */
 
 	MemoryContext plan_context;
-	PlannedStmt *plan;    /* NULL until it is first run */
-	Query *planned_query; /* the planner's own copy */
+	PlannedStmt *plan;    /* NULL until it is first run, and while it is planned */
 	double planned_bytes; /* the size of the part that the plan was made for */
 } SfLoadStatement;
 
@@ -53,7 +51,7 @@ extern SfScan *sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest
 extern void sf_note_part_end(SfFilePart *part);
 
 /* The wrapper calls these for every scan that it plans or begins. */
-extern double sf_planned_load_fraction(PlannerInfo *root, Oid relid, double size);
+extern double sf_planned_load_fraction(Oid relid, double size);
 extern SfScan *sf_create_node_scan(SfScanRequest *request);
 
 #endif
