@@ -60,3 +60,7 @@ CREATE FUNCTION simd_fdw_index_cleanup() RETURNS event_trigger
 
 CREATE EVENT TRIGGER simd_fdw_index_cleanup ON sql_drop EXECUTE FUNCTION simd_fdw_index_cleanup();
 ALTER EVENT TRIGGER simd_fdw_index_cleanup ENABLE ALWAYS;
+
+CREATE FUNCTION simd_fdw_load(source regclass, target regclass, options jsonb DEFAULT '{}')
+	RETURNS TABLE (filename text, status text, rows_loaded bigint, rows_rejected bigint)
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

@@ -65,6 +65,24 @@
 #define sf_collation_is_ascii(collation) lc_ctype_is_c(collation)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define sf_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)
+#define sf_index_beginscan(table, index, snapshot, nkeys)                                          \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
+#else
+#define sf_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#define sf_index_beginscan(table, index, snapshot, nkeys)                                          \
+	index_beginscan(table, index, snapshot, nkeys, 0)
+#endif
+
+/* MERGE has had WHEN NOT MATCHED BY SOURCE since 17. */
+#if PG_VERSION_NUM >= 170000
+#define sf_is_not_matched_by_source(action)                                                        \
+	((action)->matchKind == MERGE_WHEN_NOT_MATCHED_BY_SOURCE)
+#else
+#define sf_is_not_matched_by_source(action) false
+#endif
+
 /* Does this server's own COPY stop at a csv line that holds only \. ? */
 #define SF_COPY_ENDS_CSV_AT_MARKER (PG_VERSION_NUM < 180000)
 

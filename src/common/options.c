@@ -507,24 +507,6 @@ sf_options_of_table(Relation relation)
 	return options;
 }
 
-/* Raises an error unless the current user has a role's privileges. */
-void
-sf_require_role(Oid role, const char *action)
-{
-	if (!has_privs_of_role(GetUserId(), role))
-		ereport(ERROR,
-				(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("permission denied to %s", action),
-				 errdetail("Only roles with privileges of the \"%s\" role may do so.",
-						   GetUserNameFromId(role, false))));
-}
-
-/* Raises "permission denied to <action>" unless the current user may choose a file to read. */
-void
-sf_require_file_privilege(const char *action)
-{
-	sf_require_role(ROLE_PG_READ_SERVER_FILES, action);
-}
-
 /* Checks a table's options, and the right to set them. */
 static void
 validate_table(List *list)

@@ -199,7 +199,5 @@ extern SfOptions *sf_options_of_table(Relation relation);
 extern bool sf_options_allow_format(List *table_options, const char *format);
 extern void sf_options_validate(List *options, Oid catalog);
 extern const char *sf_format_name(SfFormatKind format);
-extern void sf_require_role(Oid role, const char *action);
-extern void sf_require_file_privilege(const char *action);
 
 #endif

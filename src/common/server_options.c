@@ -1,18 +1,37 @@
 /*
  * server_options.c
- *		A server's option directory, and the right to use the files beneath it.
+ *		A server's option directory, and the rights to the files beneath it or elsewhere.
  *
  * A validator is not told which server a table belongs to, and the server's options and privileges
  * can change later. So whether a table suits its server is checked each time that it is used.
  */
 #include "postgres.h"
 
+#include "catalog/pg_authid.h"
 #include "commands/defrem.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 
 #include "common/compat.h"
-#include "common/options.h"
+#include "common/server_options.h"
+
+/* Raises an error unless the current user has a role's privileges. */
+void
+sf_require_role(Oid role, const char *action)
+{
+	if (!has_privs_of_role(GetUserId(), role))
+		ereport(ERROR,
+				(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("permission denied to %s", action),
+				 errdetail("Only roles with privileges of the \"%s\" role may do so.",
+						   GetUserNameFromId(role, false))));
+}
+
+/* Raises "permission denied to <action>" unless the current user may choose a file to read. */
+void
+sf_require_file_privilege(const char *action)
+{
+	sf_require_role(ROLE_PG_READ_SERVER_FILES, action);
+}
 
 /* Checks a server's options, and the right to set them. */
 void

@@ -1,6 +1,6 @@
 /*
  * server_options.h
- *		A server's option directory, and the right to use the files beneath it.
+ *		A server's option directory, and the rights to the files beneath it or elsewhere.
  */
 #ifndef SF_COMMON_SERVER_OPTIONS_H
 #define SF_COMMON_SERVER_OPTIONS_H
@@ -17,6 +17,8 @@ typedef struct SfRoot
 	const struct SfSource *pinned;
 } SfRoot;
 
+extern void sf_require_role(Oid role, const char *action);
+extern void sf_require_file_privilege(const char *action);
 extern void sf_validate_server_options(List *options);
 extern SfRoot sf_root_of_server(Oid server, const char *action);
 extern SfRoot sf_root_of_table(Oid server, Oid owner, bool has_path);

@@ -16,6 +16,7 @@
 #include "fdw/explain.h"
 #include "fdw/node.h"
 #include "fdw/private.h"
+#include "load/load_statement.h"
 #include "scan/skipping.h"
 #include "scan/table.h"
 
@@ -132,7 +133,7 @@ begin(ForeignScanState *node, int flags)
 
 	if (may_take_over(state))
 		request.qual = state->qual;
-	node->fdw_state = scan = sf_scan_create(&request);
+	node->fdw_state = scan = sf_create_node_scan(&request);
 	sf_scan_use_index(scan, list_concat_copy(request.pushed, node->ss.ps.plan->qual));
 	if (may_take_over(state))
 		take_over(state, scan);

@@ -22,6 +22,7 @@
 #include "fdw/pushdown.h"
 #include "fdw/table.h"
 #include "format/estimate.h"
+#include "load/load_statement.h"
 #include "index/index_scan.h"
 
 /* The size that is assumed for a program's output or a missing file, as in file_fdw. */
@@ -86,6 +87,7 @@ estimate_size(Relation relation, SfTablePlan *table)
 		options->filename != NULL ? sf_list_files(&options->root, options->filename, false) : NIL;
 	SfFileEstimate estimate = {.rows = -1, .bytes = UNKNOWN_SIZE};
 	double size = UNKNOWN_SIZE;
+	double fraction;
 
 	if (options->filename != NULL && (files == NIL || ((SfFile *) linitial(files))->size >= 0))
 	{
@@ -94,8 +96,10 @@ estimate_size(Relation relation, SfTablePlan *table)
 		size = (double) sf_total_size(table->files);
 		estimate = sf_estimate_files(options, table->files);
 	}
-	table->tuples = clamp_row_est(size > 0 ? estimate_rows(relation, estimate, size) : 0);
-	table->bytes = estimate.bytes;
+	fraction = sf_planned_load_fraction(RelationGetRelid(relation), size);
+	table->tuples =
+		clamp_row_est(size > 0 ? fraction * estimate_rows(relation, estimate, size) : 0);
+	table->bytes = fraction * estimate.bytes;
 	table->read_share = 1;
 	table->max_processes = estimate.can_be_cut ? INT_MAX : Max(1, list_length(table->files));
 	table->is_analyzed = is_analyzed(relation, size);
