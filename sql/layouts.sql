@@ -71,6 +71,9 @@ SELECT length(read(repeat(E'pin,,\n', 3000) || E'End\n', $$footer_notes 'true'$$
 SELECT read(E'nut,10,1\n' || ending, $$skip_footer '1'$$) FROM unnest(ARRAY[E'End of report\n', E'Total,10,1\n', E'Mean,unknown,\n', E',10,1\n']) ending;
 SELECT read(E'nut,10,1\nbolt,20,2\n', $$skip_footer '1'$$);
 
+-- So does header 'names' if it takes totals for a row.
+SELECT read(E'item,qty,price\nnut,10,1\n' || ending, $$header 'names'$$) FROM unnest(ARRAY[E'Total,10,\n\n', E'Total,1,1\npin,1,1\n']) ending;
+
 -- Headers.
 SELECT read(E'"a","b"\n"1",10,20\n"2",30,40\n', $$header 'names', row_names 'true'$$, $$b int, a int, row text OPTIONS (header_name '')$$);
 SELECT read(E'"","a","b"\n"1",10,20\n', $$header 'names', row_names 'true'$$, 'a int, b int');

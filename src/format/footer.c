@@ -282,6 +282,22 @@ sf_find_footer(const SfReader *reader, const char *data, size_t len)
 	return footer;
 }
 
+/* Is the last line that is not blank labelled with a word for a sum? */
+bool
+sf_ends_in_totals(const SfReader *reader, const char *data, size_t len)
+{
+	Text text =
+		without_line_end(data + sf_footer_start(data, len, 1, reader->dialect.eol), data + len);
+	char label[32] = {0};
+	Line line;
+
+	if (text.end - text.start > MAX_FOOTER_LINE_LEN || !split_line(&reader->dialect, text, &line) ||
+		line.nfilled < 2 || (size_t) (line.label.end - line.label.start) >= sizeof(label))
+		return false;
+	memcpy(label, line.label.start, line.label.end - line.label.start);
+	return sf_says_total(label, true);
+}
+
 /* Do all values of a type have a digit? */
 static bool
 needs_digit(Oid type)

@@ -24,6 +24,7 @@ typedef struct SfFooter
 extern bool sf_is_blank(const char *p, const char *end);
 extern size_t sf_footer_start(const char *data, size_t len, int64 nlines, char eol);
 extern SfFooter sf_find_footer(const SfReader *reader, const char *data, size_t len);
+extern bool sf_ends_in_totals(const SfReader *reader, const char *data, size_t len);
 extern void sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 line);
 
 #endif

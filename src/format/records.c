@@ -199,6 +199,34 @@ find_window(SfReader *reader, bool one_record)
 	return true;
 }
 
+/* Under header 'names', would the window end the rows with a row of totals if the file ended? */
+static bool
+may_end_in_totals(const SfReader *reader)
+{
+	const SfOptions *options = reader->options;
+	const SfWindow *window = &reader->window;
+
+	return options->header == SF_HEADER_NAMES && reader->format->delimited &&
+		   !reader->seeks_footer && options->on_error != SF_ON_ERROR_IGNORE &&
+		   window->split.end > 0 && window->split.end == sf_input_len(reader->input) &&
+		   sf_ends_in_totals(reader, window->data, window->split.end);
+}
+
+/* Warns that it did, unless only a chunk has ended. Every sum over the table would be doubled. */
+static void
+warn_of_totals(SfReader *reader)
+{
+	const SfSource *source = reader->input->source;
+	SfFault fault;
+
+	if (!reader->drained && source->offset < source->status.st_size)
+		return;
+	sf_set_fault(&fault, SF_FAULT_FOOTER_WARNING,
+				 "the last record looks like a row of totals, and is read as a row");
+	fault.hint = "To leave it out, give its label in footer_labels, such as 'Total'.";
+	sf_reader_report(reader, &fault);
+}
+
 /*
  * Moves on to the next rows, or to one record of a header. Returns false at the end of the file or
  * chunk.
@@ -206,13 +234,18 @@ find_window(SfReader *reader, bool one_record)
 bool
 sf_next_window(SfReader *reader, bool one_record)
 {
+	bool ends_in_totals;
+
 	CHECK_FOR_INTERRUPTS();
 	if (reader->finished)
 		return false;
+	ends_in_totals = may_end_in_totals(reader);
 	sf_leave_window(reader);
 	if (find_window(reader, one_record))
 		return true;
 	reader->finished = true;
+	if (ends_in_totals)
+		warn_of_totals(reader);
 	if (!one_record)
 		sf_lines_end(reader, 0, reader->line);
 	return false;
