@@ -4,7 +4,7 @@
  *
  * Each loop first tries the field as it stands, which needs no more than the right decimal
  * separator. Only a value with spaces, thousands separators or many digits gets a second try.
- * A column whose numbers have affixes is first rewritten in the default spelling, batch by batch.
+ * Numbers with affixes have their own first try, and share the second.
  */
 #include "postgres.h"
 
@@ -34,6 +34,13 @@ typedef struct Plain
 	uint32 len;
 } Plain;
 
+/* The one-byte separators of numbers with affixes; NUL for none. */
+typedef struct Punctuation
+{
+	char point;
+	char thousands;
+} Punctuation;
+
 /* Unpacks the type modifier. A negative scale comes out as a very large one. */
 static Shape
 shape_of(const SfConverter *converter)
@@ -58,18 +65,32 @@ point_of(const SfConverter *converter)
 static Plain
 make_plain(SfConverter *converter, const char *text, uint32 len)
 {
+	SfNumberStyle *style = converter->number_style;
+	SfBareNumber bare;
 	char *out;
 
-	if (converter->separators == NULL)
+	if (converter->separators == NULL && style == NULL)
 	{
 		sf_strip_spaces(&text, &len);
 		return (Plain){text, len};
 	}
 	if (len > MAX_RESPELLED_LEN)
 		return (Plain){text, 0};
-	out = sf_scratch_reserve(&converter->copy, MAX_RESPELLED_LEN);
-	len = sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind), text, len, out);
-	return (Plain){out, len};
+	out = sf_scratch_reserve(&converter->copy, MAX_RESPELLED_LEN + SF_AFFIX_GROWTH);
+	if (style == NULL)
+		return (Plain){out, sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind),
+											  text, len, out)};
+	if (!sf_strip_known_affixes(style, text, len, &bare) &&
+		!sf_strip_affixes(&style->affixes, text, len, &bare))
+		return (Plain){text, 0};
+	return (Plain){out, sf_respell_bare_number(style, bare, out)};
+}
+
+/* The largest value of an integer type. */
+static int64
+largest_integer(SfTypeKind kind)
+{
+	return kind == SF_TYPE_INT2 ? PG_INT16_MAX : kind == SF_TYPE_INT4 ? PG_INT32_MAX : PG_INT64_MAX;
 }
 
 /* An integer from -max - 1 to max. The Datums of all three sizes are sign-extended. */
@@ -98,9 +119,7 @@ static bool
 convert_integers(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				 Datum *values)
 {
-	int64 max = converter->kind == SF_TYPE_INT2   ? PG_INT16_MAX
-				: converter->kind == SF_TYPE_INT4 ? PG_INT32_MAX
-												  : PG_INT64_MAX;
+	int64 max = largest_integer(converter->kind);
 
 	SF_RETURN_RETRIED(fields, selection, accept_integer(text, len, max, &values[row]),
 					  retry_integer(converter, text, len, max, &values[row]));
@@ -287,54 +306,100 @@ convert_free_numerics(SfConverter *converter, const SfFields *fields, SfSelectio
 	return convert_numerics(converter, fields, selection, values, false);
 }
 
-/* The loop for numbers with no affixes. A scale that is negative or very large gets none. */
-static SfLoop
-plain_loop(const SfConverter *converter)
+/* The separators that sf_parse_affixed can match. */
+static Punctuation
+punctuation_of(const SfNumberStyle *style)
 {
-	Shape shape = shape_of(converter);
+	const SfSeparator *thousands = &style->separators.thousands;
 
-	if (SF_IS_INTEGER(converter->kind))
-		return convert_integers;
-	if (converter->kind != SF_TYPE_NUMERIC)
-		return converter->kind == SF_TYPE_FLOAT4 ? convert_float4s : convert_float8s;
-	if (!shape.fixed)
-		return convert_free_numerics;
-	return shape.scale <= Min(shape.precision, SF_NUMERIC_MAX_SCALE) ? convert_fixed_numerics
-																	 : NULL;
+	return (Punctuation){(char) (style->integer ? 0 : style->separators.point),
+						 (char) (thousands->len == 1 ? thousands->bytes : 0)};
 }
 
-/* The fields without their affixes. They share the states, and last until the next call. */
-static SfFields
-respell_fields(SfConverter *converter, const SfFields *fields, SfSelection selection)
-{
-	Size nrows = sf_selection_span(selection);
-	Size slots_size = (Size) selection.count * SF_RESPELLED_SIZE + SF_PADDING;
-	char *slots = sf_scratch_reserve(&converter->respelled,
-									 slots_size + nrows * (sizeof(char *) + sizeof(uint32)));
-	const char **texts = (const char **) (slots + slots_size);
-	SfFields respelled = {texts, (uint32 *) (texts + nrows), fields->state};
+/* Parses the text and len of a loop over a column with affixes into its decimal. */
+#define PARSE_AFFIXED()                                                                            \
+	sf_parse_affixed(style, punctuation.point, punctuation.thousands, text, len, &decimal)
 
-	sf_respell_batch(converter->number_style, fields, selection, slots, &respelled);
-	return respelled;
+/* A decimal as an integer from -max - 1 to max. */
+SF_INLINE bool
+decimal_to_integer(SfDecimal decimal, int64 max, Datum *value)
+{
+	*value = Int64GetDatum(sf_with_sign(decimal.magnitude, decimal.negative));
+	return decimal.scale == 0 && decimal.magnitude <= (uint64) max + decimal.negative;
 }
 
-/* The loop for numbers of any type that may have affixes. */
+/* A decimal as either float, if that holds its digits and its power of ten exactly. */
+SF_INLINE bool
+decimal_to_float(SfDecimal decimal, bool is_float4, Datum *value)
+{
+	int64 magnitude = (int64) decimal.magnitude;
+	int64 divisor = sf_with_sign(sf_powers_of_ten[decimal.scale], decimal.negative);
+
+	if (FLT_EVAL_METHOD != 0 ||
+		magnitude > INT64CONST(1) << (is_float4 ? FLT_MANT_DIG : DBL_MANT_DIG) ||
+		(is_float4 && decimal.scale > 10))
+		return false;
+	*value = is_float4 ? Float4GetDatum((float) magnitude / (float) divisor)
+					   : Float8GetDatum((double) magnitude / (double) divisor);
+	return true;
+}
+
+/* A decimal as a numeric, built at out. */
+SF_INLINE bool
+decimal_to_numeric(SfDecimal decimal, Shape shape, char *out, Datum *value)
+{
+	if (shape.fixed && !sf_rescale_decimal(&decimal, shape.precision, shape.scale))
+		return false;
+	*value = sf_build_numeric(decimal, out);
+	return true;
+}
+
+/* The loops for numbers with affixes. */
 static bool
 convert_affixed(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				Datum *values)
 {
-	SfFields respelled = respell_fields(converter, fields, selection);
+	SfNumberStyle *style = converter->number_style;
+	Punctuation punctuation = punctuation_of(style);
+	SfTypeKind kind = converter->kind;
+	int64 max = largest_integer(kind);
+	Shape shape = shape_of(converter);
+	char(*slots)[SF_NUMERIC_SIZE];
+	SfDecimal decimal;
 
-	return plain_loop(converter)(converter, &respelled, selection, values);
+	if (SF_IS_INTEGER(kind))
+		SF_RETURN_RETRIED(fields, selection,
+						  PARSE_AFFIXED() && decimal_to_integer(decimal, max, &values[row]),
+						  retry_integer(converter, text, len, max, &values[row]));
+	if (kind != SF_TYPE_NUMERIC)
+		SF_RETURN_RETRIED(fields, selection,
+						  PARSE_AFFIXED() &&
+							  decimal_to_float(decimal, kind == SF_TYPE_FLOAT4, &values[row]),
+						  retry_float(converter, text, len, &values[row]));
+	slots = (void *) sf_scratch_reserve(&converter->values,
+										sf_selection_span(selection) * sizeof(*slots));
+	SF_RETURN_RETRIED(fields, selection,
+					  PARSE_AFFIXED() &&
+						  decimal_to_numeric(decimal, shape, slots[row], &values[row]),
+					  retry_numeric(converter, text, len, slots[row], &values[row]));
 }
 
-/* The loop for a number type, or NULL. */
+/* The loop for a number type. A numeric whose scale is negative or very large gets none. */
 SfLoop
 sf_number_loop(const SfConverter *converter)
 {
-	SfLoop loop = plain_loop(converter);
+	Shape shape = shape_of(converter);
 
-	return loop != NULL && converter->number_style != NULL ? convert_affixed : loop;
+	if (converter->kind == SF_TYPE_NUMERIC && shape.fixed &&
+		shape.scale > Min(shape.precision, SF_NUMERIC_MAX_SCALE))
+		return NULL;
+	if (converter->number_style != NULL)
+		return convert_affixed;
+	if (SF_IS_INTEGER(converter->kind))
+		return convert_integers;
+	if (converter->kind != SF_TYPE_NUMERIC)
+		return converter->kind == SF_TYPE_FLOAT4 ? convert_float4s : convert_float8s;
+	return shape.fixed ? convert_fixed_numerics : convert_free_numerics;
 }
 
 /* See converter.h. With a scale of 18 or more, no value near 1 would fit an integer. */
@@ -404,19 +469,29 @@ convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selec
 					  retry_scaled(converter, text, len, row, values, scales));
 }
 
+/* The same for numbers with affixes. */
+static bool
+convert_affixed_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
+					   int64 *values, uint8 *scales)
+{
+	SfNumberStyle *style = converter->number_style;
+	Punctuation punctuation = punctuation_of(style);
+	Shape shape = shape_of(converter);
+	SfDecimal decimal;
+
+	SF_RETURN_RETRIED(fields, selection,
+					  PARSE_AFFIXED() && accept_scaled(decimal, shape, row, values, scales),
+					  retry_scaled(converter, text, len, row, values, scales));
+}
+
 /* The loop for numerics that are only compared or added up. */
 bool
 sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				  int64 *values, uint8 *scales)
 {
-	SfFields respelled;
-
 	Assert(sf_converter_is_scalable(converter));
 	if (converter->number_style != NULL)
-	{
-		respelled = respell_fields(converter, fields, selection);
-		fields = &respelled;
-	}
+		return convert_affixed_scaled(converter, fields, selection, values, scales);
 	if (shape_of(converter).fixed)
 		return convert_scaled(converter, fields, selection, values, scales, true);
 	return convert_scaled(converter, fields, selection, values, scales, false);

@@ -95,7 +95,6 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	converter->is_domain = base_type != type;
 	converter->binary = binary;
 	converter->values = SF_NEW_SCRATCH;
-	converter->respelled = SF_NEW_SCRATCH;
 	converter->copy = SF_NEW_SCRATCH;
 	prepare_input(&converter->input, type, typmod, binary);
 	if (!binary)

@@ -87,7 +87,6 @@ struct SfConverter
 	SfZoneNames *zone_names; /* made when needed */
 	int64 *same_scale_count; /* see sf_count_same_scale; may be NULL */
 	int mixed_batches;       /* how many more batches of numerics are taken to have mixed scales */
-	SfScratch respelled;     /* a batch of numbers without their affixes */
 	SfScratch values;        /* what the fast path's Datums point to */
 	MemoryContext long_values; /* the same, for the few that do not fit there; made when needed */
 	SfScratch copy;            /* one field, respelled or with a NUL at its end */

@@ -60,8 +60,13 @@ respell_timestamp(const SfConverter *converter, const char *text, uint32 len, ch
 static bool
 respell_number(const SfConverter *converter, const char *text, uint32 len, char *out)
 {
-	if (converter->number_style != NULL)
-		len = sf_respell_affixed(converter->number_style, text, len, out);
+	const SfNumberStyle *style = converter->number_style;
+	SfBareNumber bare;
+
+	if (style != NULL)
+		len = sf_strip_affixes(&style->affixes, text, len, &bare)
+				  ? sf_respell_bare_number(style, bare, out)
+				  : 0;
 	else
 		len = sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind), text, len,
 								out);

@@ -4,7 +4,7 @@
  *
  * Every routine takes one or more whole lines, which end with the eol byte and are followed by
  * SF_PADDING readable bytes. After an eol byte there are only two states, at a record's start or
- * inside a record, so that one bit is all that has to pass from one piece of a file to the next.
+ * inside a record, so that one bit is all that has to pass from one chunk of a file to the next.
  * The exception is escapes_anywhere with quoting, whose lines can only be read from a record's
  *start.
  */

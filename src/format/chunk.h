@@ -4,7 +4,7 @@
  *
  * A chunk is the physical lines that start within a range of bytes, and it owns the records that
  * start on them. No character, CRLF, escape or comment is ever cut, and whether the first line
- * starts a record is never guessed: it comes from the chunk before, as a seam.
+ * starts a record is never guessed: the chunk before passes that on, in an SfSeam.
  */
 #ifndef SF_FORMAT_CHUNK_H
 #define SF_FORMAT_CHUNK_H
@@ -27,7 +27,7 @@ typedef struct SfExtent
 	int64 limit; /* but the last may run on to here, if the file grows */
 } SfExtent;
 
-/* What a chunk does to a seam. */
+/* A chunk that has been read, and how it changes the state of the file. */
 typedef struct SfChunk
 {
 	size_t len;                 /* of its whole lines */

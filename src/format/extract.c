@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "core/parse_digits.h"
 #include "format/extract.h"
 #include "format/markers.h"
 #include "format/window.h"
@@ -86,6 +87,37 @@ trim(const SfReader *reader, SfSelection selection, SfFields fields)
 
 		set_field(reader, fields, row, sf_trim(reader, span_of(reader, fields, row)));
 	}
+}
+
+/*
+ * Unwraps the fields like ="000123" that are short and need no decoding, as nearly all are, and
+ * returns the other rows.
+ */
+static SfSelection
+unwrap_short_formulas(SfSelection selection, SfFields fields, SfRow *others)
+{
+	int count = 0;
+
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+		const char *text = fields.text[row];
+		uint32 len = fields.len[row];
+		simde__m128i bytes = sf_load_vector(text);
+		uint32 codes = (uint32) simde_mm_movemask_epi8(
+			simde_mm_or_si128(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('"')),
+							  simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('\\'))));
+
+		if (len - 4 <= 12 && (codes & ~(~0U << len)) == (2 | 1U << (len - 1)) &&
+			sf_is_formula_text(text, len))
+		{
+			fields.text[row] = text + 2;
+			fields.len[row] = len - 3;
+		}
+		else
+			others[count++] = row;
+	}
+	return (SfSelection){others, count};
 }
 
 /* Drops the = of each coded field like ="000123", so that decoding finds an ordinary quoted one. */
@@ -180,6 +212,7 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	bool ragged = reader->batch.ragged;
 	bool has_cr = reader->window.split.any_cr && (ragged || field + 1 == (int) reader->nfields);
 	SfRow present[SF_MAX_BATCH_ROWS];
+	SfRow others[SF_MAX_BATCH_ROWS];
 	bool coded;
 
 	if (field < 0 || ragged)
@@ -203,6 +236,8 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 		sf_mark_fields(table->default_marker, SF_DEFAULT | SF_PENDING, selection, *fields);
 	if (!options->force_not_null)
 		sf_mark_null_values(options, selection, *fields);
+	if (table->formula_text && !options->force_null && reader->dialect.escape == '"')
+		selection = unwrap_short_formulas(selection, *fields, others);
 	if (coded)
 		decode(reader, options, field, selection, fields, decoded);
 	if (table->formula_text)
