@@ -10,7 +10,7 @@ use Test::More;
 use Time::HiRes qw(usleep);
 
 my $node = PostgreSQL::Test::Cluster->new('write');
-$node->init(extra => [ '--encoding=UTF8', '--no-locale' ]);
+$node->init(allows_streaming => 1, extra => [ '--encoding=UTF8', '--no-locale' ]);
 $node->append_conf('postgresql.conf', "restart_after_crash = on\nmax_files_per_process = 64");
 $node->start;
 my $dir = $node->basedir . '/files';
