@@ -133,6 +133,11 @@ COPY sales FROM STDIN;
 \.
 UPDATE sales SET year = 2020 WHERE year = 2026;
 INSERT INTO sales_old VALUES ('astray', 2021);
+INSERT INTO sales SELECT 2019 + id, 'read ' || id FROM notes WHERE id < 3;
+ALTER FOREIGN TABLE sales_old ALTER item SET NOT NULL;
+COPY sales (year) FROM STDIN;
+2020
+\.
 SELECT tableoid::regclass, * FROM sales ORDER BY item;
 CREATE ROLE regress_writer;
 GRANT USAGE ON SCHEMA write TO regress_writer;

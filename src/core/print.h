@@ -93,15 +93,21 @@ typedef struct SfStoredDecimal
 	bool negative;
 } SfStoredDecimal;
 
-/* The four digits of a group. Groups before the first and after the last are zero. */
-SF_INLINE uint64_t
-sf_digits_of_group(SfStoredDecimal decimal, int index)
+/* One group. Those before the first and after the last are zero. */
+SF_INLINE uint16_t
+sf_group_at(SfStoredDecimal decimal, int index)
 {
 	uint16_t group = 0;
 
 	if (index >= 0 && index < decimal.ngroups)
 		memcpy(&group, decimal.groups + sizeof(group) * (size_t) index, sizeof(group));
-	return sf_digits_of_halves(group);
+	return group;
+}
+
+SF_INLINE uint64_t
+sf_digits_of_group(SfStoredDecimal decimal, int index)
+{
+	return sf_digits_of_halves(sf_group_at(decimal, index));
 }
 
 SF_INLINE char *

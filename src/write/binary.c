@@ -16,6 +16,8 @@ integer_width(SfPrintKind kind)
 {
 	switch (kind)
 	{
+		case SF_PRINT_BOOL:
+			return 1;
 		case SF_PRINT_INT2:
 			return 2;
 		case SF_PRINT_INT4:
@@ -63,26 +65,58 @@ append_header(SfWriter *writer, StringInfo out)
 	pq_sendint32(out, 0);
 }
 
-/* Appends a value's length and bytes. There is room for both unless its length varies. */
 static void
-append_value(SfWrittenColumn *column, Datum value, StringInfo out)
+append_integer(Datum value, int width, StringInfo out)
 {
-	SfText bytes;
-
-	if (column->width == 0)
-	{
-		bytes = sf_text_of(column->is_copied ? value : FunctionCall1(&column->encoder, value));
-		pq_writeint32(out, bytes.len);
-		appendBinaryStringInfo(out, bytes.data, bytes.len);
-		return;
-	}
-	pq_writeint32(out, column->width);
-	if (column->width == 2)
+	pq_writeint32(out, width);
+	if (width == 1)
+		pq_writeint8(out, DatumGetBool(value));
+	else if (width == 2)
 		pq_writeint16(out, DatumGetInt16(value));
-	else if (column->width == 4)
+	else if (width == 4)
 		pq_writeint32(out, DatumGetInt32(value));
 	else
 		pq_writeint64(out, DatumGetInt64(value));
+}
+
+/* Appends a numeric as numeric_send does: four words that describe it, and then its groups. */
+static void
+append_decimal(SfStoredDecimal decimal, StringInfo out)
+{
+	int len = (4 + decimal.ngroups) * (int) sizeof(uint16);
+
+	sf_make_room(out, (int) sizeof(int32) + len);
+	pq_writeint32(out, len);
+	pq_writeint16(out, decimal.ngroups);
+	pq_writeint16(out, decimal.weight);
+	pq_writeint16(out, decimal.negative ? 0x4000 : 0);
+	pq_writeint16(out, decimal.scale);
+	for (int i = 0; i < decimal.ngroups; i++)
+		pq_writeint16(out, sf_group_at(decimal, i));
+}
+
+static void
+append_bytes(SfText bytes, StringInfo out)
+{
+	pq_writeint32(out, bytes.len);
+	appendBinaryStringInfo(out, bytes.data, bytes.len);
+}
+
+/* Appends a value's length and bytes. There is room for the length and an integer. */
+static void
+append_value(SfWrittenColumn *column, Datum value, StringInfo out)
+{
+	SfStoredDecimal decimal;
+
+	if (column->width > 0)
+		append_integer(value, column->width, out);
+	else if (column->printer.kind == SF_PRINT_NUMERIC && sf_unpack_numeric(value, &decimal))
+		append_decimal(decimal, out);
+	else if (column->printer.kind == SF_PRINT_UUID)
+		append_bytes((SfText){DatumGetPointer(value), UUID_LEN}, out);
+	else
+		append_bytes(sf_text_of(column->is_copied ? value : FunctionCall1(&column->encoder, value)),
+					 out);
 }
 
 /* See SfWriteFormat. */

@@ -127,7 +127,7 @@ explain_insert(ModifyTableState *node, ResultRelInfo *table, List *private, int 
 		if (writer->columns[i].printer.kind != SF_PRINT_OTHER)
 			names = lappend(names, pstrdup(quote_identifier(name)));
 	}
-	if (names != NIL && writer->options.format != SF_FORMAT_BINARY)
+	if (names != NIL)
 		ExplainPropertyList("Fast Printing", names, state);
 }
 

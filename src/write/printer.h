@@ -81,21 +81,28 @@ sf_text_of(Datum value)
 	return (SfText){VARDATA_ANY(stored), (int) VARSIZE_ANY_EXHDR(stored)};
 }
 
-/* Prints a numeric in the short form that column/numeric.h describes, and declines any other. */
-SF_INLINE char *
-sf_print_numeric(char *out, Datum value)
+/* Takes apart a numeric in the short form of column/numeric.h. Returns false for any other. */
+SF_INLINE bool
+sf_unpack_numeric(Datum value, SfStoredDecimal *decimal)
 {
 	SfText stored = sf_text_of(value);
 	uint16 word;
 
 	memcpy(&word, stored.data, sizeof(word));
-	if (unlikely((word & 0xC000) != 0x8000))
-		return NULL;
-	return sf_print_decimal(out, (SfStoredDecimal){.groups = stored.data + sizeof(word),
-												   .ngroups = stored.len / 2 - 1,
-												   .weight = (word & 0x3F) - (word & 0x40),
-												   .scale = (word >> 7) & 0x3F,
-												   .negative = (word & 0x2000) != 0});
+	*decimal = (SfStoredDecimal){.groups = stored.data + sizeof(word),
+								 .ngroups = stored.len / 2 - 1,
+								 .weight = (word & 0x3F) - (word & 0x40),
+								 .scale = (word >> 7) & 0x3F,
+								 .negative = (word & 0x2000) != 0};
+	return (word & 0xC000) == 0x8000;
+}
+
+SF_INLINE char *
+sf_print_numeric(char *out, Datum value)
+{
+	SfStoredDecimal decimal;
+
+	return likely(sf_unpack_numeric(value, &decimal)) ? sf_print_decimal(out, decimal) : NULL;
 }
 
 /* Prints a finite float in the fewest digits that read back exactly. */

@@ -106,8 +106,7 @@ sf_target_create(Relation relation)
 	return target;
 }
 
-/* Appends the name=value folders of a row, each with its slash. Values are printed in the caller's
- * memory. */
+/* Appends the name=value folders of a row, each with its slash. It allocates for each row. */
 void
 sf_target_append_folder(SfTarget *target, TupleTableSlot *slot, StringInfo out)
 {
