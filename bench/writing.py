@@ -4,7 +4,6 @@ An export flushes its file to disk if the server's fsync is on, and COPY TO neve
 """
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -61,7 +60,8 @@ def against_gzip(bench: Bench) -> Iterator[Comparison | Figure]:
     table, path = table_in_buffers(bench, LINEITEM), bench.scratch("writing") / "out.gz"
     ours = export(f"TABLE {table}", path, "csv")
     theirs = f"COPY {table} TO PROGRAM 'gzip > {path}' (FORMAT csv)"
-    yield Comparison(TITLE, "gzip", entry("simd_fdw", ours, path), entry("COPY TO", theirs, path, 4))
+    entries = entry("simd_fdw", ours, path), entry("COPY TO", theirs, path, 4)
+    yield Comparison(TITLE, "gzip", *entries)
     for name, sql in (("simd_fdw", ours), ("COPY TO PROGRAM", theirs)):
         bench.sql(sql)
         yield Figure(TITLE, f"gzip size, {name}", f"{path.stat().st_size / 1e6:.1f} MB")
@@ -89,7 +89,7 @@ def memory(bench: Bench) -> Figure:
 
 def comparisons(bench: Bench) -> Iterator[Comparison | Figure]:
     for data, target in TARGETS:
-        if bench.wants(re.sub(" .*", "", data.name)):
+        if bench.wants(data.shape):
             yield against_copy(bench, data, data.option("format") or "text", target)
     if bench.wants("binary"):
         yield against_copy(bench, LINEITEM, "binary", 1)
