@@ -199,7 +199,8 @@ look_up_key(const Walk &walk, int parent, const char *key, RememberedKey &known,
 
 	*node = SF_JSON_NO_NODE;
 	if (parent != SF_JSON_NO_NODE)
-		*node = (escaped ? sf_json_find_escaped : sf_json_find)(walk.tree, parent, key, len);
+		*node = escaped ? sf_json_find_escaped(walk.tree, parent, key, len)
+						: sf_json_find(walk.tree, parent, key, len);
 	if (len < sizeof(known.words))
 	{
 		known = {{}, {}, parent, *node};

@@ -78,20 +78,35 @@ is_document(const SfTextLine *text, bool may_go_on)
 	if (sf_json_scan_value(&scan, p, end - p) != SF_JSON_ENDED)
 		return may_go_on && *inner == '{';
 	inner = skip_spaces(p + scan.len);
-	return inner == end || (may_go_on && *inner == *p);
+	return inner == end || (may_go_on && (*inner == *p || *inner == '`'));
 }
 
-/* Does the file start with a document, or are most of its first lines objects? */
-static bool
-looks_like_json(const SfFileHead *head)
+/* Steps over the lines that start like a comment or a code fence, and counts them. */
+static const char *
+skip_remarks(const SfSample *sample, int *count)
 {
+	const char *p = sample->text;
+
+	while ((p[0] == '#' || strncmp(p, "//", 2) == 0 || strncmp(p, "```", 3) == 0) &&
+		   strchr(p, sample->eol) != NULL)
+	{
+		p = strchr(p, sample->eol) + 1;
+		(*count)++;
+	}
+	return p;
+}
+
+/* Does the text from start on begin with a document, or are most of the first lines objects? */
+static bool
+looks_like_json(const SfFileHead *head, const char *start)
+{
+	const char *end = head->sample->text + head->sample->len;
 	int nlines = Min(list_length(head->lines), LINES_TO_JUDGE);
 	int nobjects = 0;
 
 	for (int i = 0; i < nlines; i++)
 		nobjects += is_document(sf_text_line(head->lines, i), false);
-	return nobjects * 2 > nlines ||
-		   is_document(sf_copy_text_line(head->sample->text, head->sample->len, 1), true);
+	return nobjects * 2 > nlines || is_document(sf_copy_text_line(start, end - start, 1), true);
 }
 
 /* The entry of a key, given with its quotes. It is added if it is new; NULL if it cannot be. */
@@ -273,9 +288,15 @@ add_columns(SfGuess *guess, const KeySurvey *survey)
 bool
 sf_guess_json(SfGuess *guess, const SfFileHead *head)
 {
-	if (!head->asked && !looks_like_json(head))
+	int nremarks = 0;
+	const char *start = skip_remarks(head->sample, &nremarks);
+
+	if (!head->asked && !looks_like_json(head, start))
 		return false;
 	sf_guess_option(guess, "format", "json");
+	if (nremarks > 0 && sf_guess_option(guess, "skip", psprintf("%d", nremarks)))
+		sf_add_notice(guess, psprintf("the JSON starts on line %d", nremarks + 1),
+					  "To start elsewhere, set skip to the number of lines above it.");
 	add_columns(guess, survey_keys(guess));
 	return true;
 }
