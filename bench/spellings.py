@@ -6,7 +6,7 @@ A file has only an id and the value, so that the spelling's cost is not hidden b
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -37,7 +37,7 @@ def amount(n: int, form: str = "{}", negative: str = "-{}", grouping: str = "") 
 
 
 def moment(n: int) -> datetime:
-    return datetime(2020, 1, 1, tzinfo=timezone.utc) + timedelta(seconds=n % 150_000_000)
+    return datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=n % 150_000_000)
 
 
 def iso(n: int) -> str:

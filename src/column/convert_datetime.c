@@ -168,7 +168,7 @@ finish_named_timestamp(Clock clock, SfTimestamp *timestamp, Datum *value)
 
 	if (timestamp->zone == SF_ZONE_NAME)
 	{
-		if (!sf_named_zone_offset(clock.names, timestamp, &offset))
+		if (clock.names == NULL || !sf_named_zone_offset(clock.names, timestamp, &offset))
 			return false;
 		timestamp->offset = offset;
 	}

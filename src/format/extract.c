@@ -28,6 +28,7 @@ locate(const SfReader *reader, uint32 field, SfSelection selection, SfFields fie
 
 	for (int i = 0; i < selection.count; i++)
 	{
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): select_present has set it */
 		size_t row = selection.rows[i];
 		const uint32 *seps = ends + first[row];
 		uint32 start = seps[-1] + gap;
