@@ -157,7 +157,8 @@ admit_zone(SfDateProfile *profile, const SfTimestamp *timestamp)
 	uint32 len = timestamp->zone_name_len;
 	char **slot;
 
-	if (timestamp->zone != SF_ZONE_NAME)
+	if (timestamp->zone != SF_ZONE_NAME ||
+		(len == 3 && (pg_strncasecmp(name, "UTC", 3) == 0 || pg_strncasecmp(name, "GMT", 3) == 0)))
 		return true;
 	slot = &profile->zones->names[hash_bytes((const uint8 *) name, (int) len) % ZONE_SLOTS];
 	if (*slot == NULL || strncmp(*slot, name, len) != 0 || (*slot)[len] != '\0')
@@ -168,8 +169,7 @@ admit_zone(SfDateProfile *profile, const SfTimestamp *timestamp)
 		memcpy(*slot, name, len);
 		(*slot)[len] = '\0';
 	}
-	if (profile->abbreviation == NULL && memchr(name, '/', len) == NULL &&
-		pg_strcasecmp(*slot, "UTC") != 0 && pg_strcasecmp(*slot, "GMT") != 0)
+	if (profile->abbreviation == NULL && memchr(name, '/', len) == NULL)
 		profile->abbreviation = pstrdup(*slot);
 	return true;
 }

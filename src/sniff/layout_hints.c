@@ -80,7 +80,8 @@ find_named_header(const SfOptions *options, SfSampleLayout *layout)
 
 	count_named(options, layout->labels, &all);
 	for (int i = 0; i < Min(list_length(layout->rows), SF_MAX_TITLE_LINES) && !all; i++)
-		if (count_named(options, labels_in(sf_row_at(layout->rows, i)), &all) > 0 && all)
+		if (sf_count_fields(sf_row_at(layout->rows, i), SF_FIELD_TEXT) > 0 &&
+			count_named(options, labels_in(sf_row_at(layout->rows, i)), &all) > 0 && all)
 		{
 			layout->heading.first = i;
 			layout->heading.nrows = 1;

@@ -21,6 +21,19 @@
 /* With a plus, this many digits are a telephone number. */
 #define PHONE_DIGITS 7
 
+#define SHAPE_BITS 7
+
+/*
+ * A short value with every digit made a 1, except a 0 that starts a run of digits. Values of one
+ * shape fit the same styles, so only the first of each has to be examined.
+ */
+typedef struct SfKnownShape
+{
+	uint64 words[2];
+	bool marked[2]; /* see SfNumberProfile */
+	bool negated;
+} SfKnownShape;
+
 /* Longer marks come before the ones that they end in. Those that are not ASCII are in UTF-8. */
 static const char *const usual_currencies[] = {
 	"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "C$",  "A$",  "$",   "€",   "£",
@@ -35,7 +48,7 @@ find_currency(const char *text, uint32 len, const List *given)
 {
 	int count = given != NIL ? list_length(given) : (int) lengthof(usual_currencies);
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < count && memchr(text, ':', len) == NULL; i++)
 	{
 		const char *mark = given != NIL ? list_nth(given, i) : usual_currencies[i];
 		uint32 size = (uint32) strlen(mark);
@@ -242,9 +255,9 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
-/* Admits a value, which is not empty. Two currencies do not mix, since their sum means nothing. */
-bool
-sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
+/* Admits a value that is not empty. Two currencies do not mix, since their sum means nothing. */
+static bool
+admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 {
 	SfNumberMarks *all = &profile->marks;
 	SfNumberMarks own = {.currency = all->currency};
@@ -269,6 +282,55 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 	all->trailing_minus |= own.trailing_minus;
 	profile->negated += own.parentheses || own.trailing_minus;
 	profile->count++;
+	return true;
+}
+
+/* Returns the shape of a value of up to 16 bytes. */
+static SfKnownShape
+shape_of(const char *text, uint32 len)
+{
+	SfKnownShape shape = {0};
+	char bytes[sizeof(shape.words)] = {0};
+
+	for (uint32 i = 0; i < len; i++)
+		bytes[i] = sf_is_digit(text[i]) && (text[i] != '0' || (i > 0 && sf_is_digit(text[i - 1])))
+					   ? '1'
+					   : text[i];
+	memcpy(shape.words, bytes, sizeof(bytes));
+	return shape;
+}
+
+/* Admits a value that is not empty, by its shape if that is known. */
+bool
+sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
+{
+	SfNumberProfile before;
+	SfKnownShape shape;
+	SfKnownShape *known;
+
+	if (len > sizeof(shape.words) || profile->count == 0)
+		return admit_with_marks(profile, text, len);
+	if (profile->shapes == NULL)
+		profile->shapes = palloc0(sizeof(SfKnownShape) << SHAPE_BITS);
+	shape = shape_of(text, len);
+	known =
+		&profile->shapes[(shape.words[0] + 3 * shape.words[1]) * UINT64CONST(0x9E3779B97F4A7C15) >>
+						 (64 - SHAPE_BITS)];
+	if (memcmp(known->words, shape.words, sizeof(shape.words)) == 0)
+	{
+		profile->count++;
+		profile->marked[0] += known->marked[0];
+		profile->marked[1] += known->marked[1];
+		profile->negated += known->negated;
+		return true;
+	}
+	before = *profile;
+	if (!admit_with_marks(profile, text, len))
+		return false;
+	shape.marked[0] = profile->marked[0] > before.marked[0];
+	shape.marked[1] = profile->marked[1] > before.marked[1];
+	shape.negated = profile->negated > before.negated;
+	*known = shape;
 	return true;
 }
 

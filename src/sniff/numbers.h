@@ -43,9 +43,10 @@ typedef struct SfNumberProfile
 	int64 count;
 	int64 marked[2]; /* how many values have a point, a comma */
 	SfNumberMarks marks;
-	int64 negated; /* how many values have parentheses or a trailing minus */
-	bool declared; /* the column is a number anyway, so 007 is one */
-	bool integer;  /* and has an integer type */
+	int64 negated;               /* how many values have parentheses or a trailing minus */
+	struct SfKnownShape *shapes; /* NULL until a value is not simple */
+	bool declared;               /* the column is a number anyway, so 007 is one */
+	bool integer;                /* and has an integer type */
 } SfNumberProfile;
 
 extern bool sf_strip_number_marks(const char **text, uint32 *len, const List *currencies,

@@ -12,7 +12,7 @@
 #include "sniff/trial.h"
 
 /* About this many values are converted. */
-#define VALUES_READ_BACK 50000
+#define VALUES_READ_BACK 20000
 
 typedef struct ReadBack
 {
