@@ -282,6 +282,25 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
+/* Returns the first row from this one on whose value does not have the layout of all templates. */
+static int
+admit_laid_out(List *templates, const SfFields *fields, int row, int nrows)
+{
+	SfTimestamp timestamp;
+
+	for (; row < nrows; row++)
+		for (int i = 0; i < list_length(templates) && fields->state[row] == 0; i++)
+		{
+			const Template *template = list_nth(templates, i);
+
+			if (template->needs_type ||
+				!sf_match_layout(&template->compiled.layout, fields->text[row], fields->len[row],
+								 &timestamp))
+				return row;
+		}
+	return row;
+}
+
 /* Admits the values that need no second look, and returns the row of the first other one. */
 int
 sf_admit_dates(SfDateProfile *profile, const SfFields *fields, int row, int nrows)
@@ -289,7 +308,9 @@ sf_admit_dates(SfDateProfile *profile, const SfFields *fields, int row, int nrow
 	bool timed = profile->has_time;
 	int start = row;
 
-	if (!profile->iso || profile->has_given)
+	if (!profile->iso)
+		return admit_laid_out(profile->fitting, fields, row, nrows);
+	if (profile->has_given)
 		return row;
 	for (; row < nrows; row++)
 	{

@@ -69,6 +69,13 @@ is_listed(const char *text, uint32 len, const List *words)
 	return false;
 }
 
+/* Returns the bytes of a value of 1 to 7 as one word, or else 0. */
+static inline uint64
+as_word(const char *text, uint32 len)
+{
+	return len < 8 ? sf_load_word(text) & ~(~UINT64CONST(0) << 8 * len) : 0;
+}
+
 /* Admits a boolean word. */
 static bool
 admit_boolean(SfProfile *profile, const char *text, uint32 len)
@@ -83,6 +90,7 @@ admit_boolean(SfProfile *profile, const char *text, uint32 len)
 		if ((char) pg_ascii_tolower(text[0]) == truths[i][0] && sf_is_word(text, len, truths[i]))
 		{
 			profile->truths |= 1U << i;
+			profile->last_truths[i % 2] = as_word(text, len);
 			return true;
 		}
 	return false;
@@ -208,6 +216,19 @@ admit_marker(SfProfile *profile, const SfReader *reader, const char *text, uint3
 	return true;
 }
 
+/* Returns whether a value is a time or a boolean word that can tell nothing new. */
+static inline bool
+is_usual(const SfProfile *profile, const char *text, uint32 len)
+{
+	uint64 word = as_word(text, len);
+	SfTimestamp time = {0};
+
+	if (profile->kind == SF_VALUE_BOOLEAN)
+		return word != 0 && (word == profile->last_truths[0] || word == profile->last_truths[1]);
+	return profile->kind == SF_VALUE_TIME && len == strlen("HH:MI:SS") &&
+		   sf_parse_time(text, text + len, &time) && time.zone == SF_ZONE_NONE;
+}
+
 /* Returns the first row from this one on whose value needs a closer look. */
 static int
 admit_run(SfProfile *profile, const SfFields *fields, int row, int nrows)
@@ -216,7 +237,8 @@ admit_run(SfProfile *profile, const SfFields *fields, int row, int nrows)
 		return sf_admit_numbers(&profile->number, fields, row, nrows);
 	if (profile->kind == SF_VALUE_DATE)
 		row = sf_admit_dates(&profile->date, fields, row, nrows);
-	while (row < nrows && fields->state[row] != 0)
+	while (row < nrows &&
+		   (fields->state[row] != 0 || is_usual(profile, fields->text[row], fields->len[row])))
 		row++;
 	return row;
 }

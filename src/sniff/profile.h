@@ -31,8 +31,9 @@ typedef struct SfProfile
 	SfDateProfile date;
 
 	const SfValueOptions *given;
-	uint32 truths;    /* a bit for each boolean word that was seen */
-	bool short_times; /* such as 3:45, which is more likely a duration */
+	uint32 truths;         /* a bit for each boolean word that was seen */
+	uint64 last_truths[2]; /* the bytes of the last for true, and for false */
+	bool short_times;      /* such as 3:45, which is more likely a duration */
 	bool afternoons;
 
 	List *markers;       /* of C strings, to be NULL unless the column is text */
