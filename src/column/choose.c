@@ -1,6 +1,6 @@
 /*
- * converter.c
- *		Picks a column's converter.
+ * choose.c
+ *		Chooses a column's converter, and runs its loop.
  */
 #include "postgres.h"
 
