@@ -46,6 +46,12 @@ SELECT try_values('100.00', '(7.25)', '(20.00)');
 SELECT try_values('(1995)', '(2001)');
 SELECT try_values('5.00-', '2000.00', '1200.00-');
 
+-- A value is not admitted just because it is nearly of the same shape as those above it.
+SELECT try_values('$1.50', '$12.50', '$13.50', '$03.50');
+SELECT try_values('1,5 €', '2,5 €', '3,5 €', '3.5 €');
+SELECT try_values('01/02/2024', '03/04/2024', '25/04/2024', '31/04/2024');
+SELECT try_values('10:00:00', '11:00:00', '25:00:00');
+
 -- Times, zones and other dates.
 SELECT try_values('2024-03-05 21:34:02 UTC', '2024-03-05 21:34:02.125 UTC');
 SELECT try_values('2024-03-05 12:00:00 Europe/Berlin', '2024-03-05 12:00:00 America/New_York');
