@@ -59,7 +59,7 @@ def building(bench: Bench) -> Iterator[Comparison | Figure]:
         BUILDING,
         "index-build",
         Entry("simd_fdw", build, before=drop),
-        Entry("Converting every column", f"SELECT {counts} FROM {table}", target=0.5, compare=False),
+        Entry("Converting all columns", f"SELECT {counts} FROM {table}", target=0.5, compare=False),
     )
     stored = bench.sql(f"""{drop}; {build}; SELECT sum(length(record)) FROM simd_fdw_index_data
         WHERE foreign_table = '{table}'::regclass""")

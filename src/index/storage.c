@@ -134,13 +134,17 @@ next_row(Search *search)
 	return HeapTupleIsValid(search->row);
 }
 
-/* Returns a column of the current row. All of them are NOT NULL. */
+/* Returns a column of the current row. */
 static Datum
 column_of_row(const Search *search, int attribute)
 {
 	bool is_null;
+	Datum value =
+		heap_getattr(search->row, attribute, RelationGetDescr(search->relation), &is_null);
 
-	return heap_getattr(search->row, attribute, RelationGetDescr(search->relation), &is_null);
+	if (is_null)
+		elog(ERROR, "unexpected null in \"%s\"", RelationGetRelationName(search->relation));
+	return value;
 }
 
 /* Ends a search. The lock stays, since a record that was found may be read later. */
