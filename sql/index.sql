@@ -151,6 +151,14 @@ SELECT simd_fdw_index('odd');
 SELECT query, t.* FROM unnest(ARRAY['SELECT count(*) FROM odd', 'SELECT * FROM odd WHERE n = 1',
 	$$SELECT * FROM odd WHERE day < '2000-01-01'$$]) query, tried(query) t;
 
+-- A few stray values do not keep their blocks from being skipped.
+SELECT write('stray.csv', 'SELECT CASE i % 1000 WHEN 0 THEN 0 WHEN 1 THEN 99999 ELSE i END FROM generate_series(1, 20000) i');
+CREATE FOREIGN TABLE stray (n int) SERVER simd_files OPTIONS (filename 'sf_test/stray.csv');
+SELECT simd_fdw_index('stray');
+SELECT condition, t.* FROM unnest(ARRAY['n = 7777', 'n BETWEEN 7700 AND 7800', 'n = 0', 'n > 50000']) condition,
+	tried('SELECT * FROM stray WHERE ' || condition) t;
+DROP FOREIGN TABLE stray;
+
 -- A volatile default turns skipping off.
 CREATE SEQUENCE numbers;
 ALTER FOREIGN TABLE odd ALTER n SET DEFAULT nextval('numbers'), OPTIONS (default 'x');

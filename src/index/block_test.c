@@ -35,15 +35,39 @@ first_range_from(const SfBlockTest *test, const SfIndexKey *key)
 	return low;
 }
 
+/*
+ * Returns whether the extremes of a block leave room for a key between two others. A key that is
+ * not in one of the lists lies beyond that list's last.
+ */
+static bool
+extremes_allow(const SfExtremes *extremes, uint64 low, uint64 high)
+{
+	bool by_least = high > extremes->least[SF_NEXTREMES - 1];
+	bool by_greatest = low < extremes->greatest[SF_NEXTREMES - 1];
+
+	for (int i = 0; i < SF_NEXTREMES; i++)
+	{
+		by_least |= low <= extremes->least[i] && extremes->least[i] <= high;
+		by_greatest |= low <= extremes->greatest[i] && extremes->greatest[i] <= high;
+	}
+	return by_least && by_greatest;
+}
+
 /* Returns whether a block may hold any of an operand's values. The filter may be NULL. */
 static bool
 may_hold_any(const SfBlockTest *test, const SfSummary *summary, const char *filter)
 {
 	for (int i = first_range_from(test, &summary->min);
 		 i < test->nranges && sf_compare_keys(&test->ranges[i].low, &summary->max) <= 0; i++)
-		if (filter == NULL || !test->ranges[i].has_hash ||
-			sf_bloom_may_contain(filter, summary->filter_size, test->ranges[i].hash))
+	{
+		const SfKeyRange *range = &test->ranges[i];
+
+		if ((!test->has_extremes ||
+			 extremes_allow(&summary->extremes, range->low.words[0], range->high.words[0])) &&
+			(filter == NULL || !range->has_hash ||
+			 sf_bloom_may_contain(filter, summary->filter_size, range->hash)))
 			return true;
+	}
 	return false;
 }
 
@@ -162,6 +186,42 @@ run_test(const SfBlockTest *test, SfSegment *segment, bool use_filters, bool *ma
 		run_column_test(test, segment, use_filters, may_match);
 }
 
+/* Returns the first test in a list that bounds the same column from above as another from below. */
+static const SfBlockTest *
+find_upper_bound(List *tests, const SfBlockTest *lower)
+{
+	ListCell *cell;
+
+	if ((lower->kind != SF_BLOCK_GREATER && lower->kind != SF_BLOCK_GREATER_EQUAL) ||
+		!lower->has_extremes || lower->nranges == 0)
+		return NULL;
+	foreach (cell, tests)
+	{
+		const SfBlockTest *test = lfirst(cell);
+
+		if ((test->kind == SF_BLOCK_LESS || test->kind == SF_BLOCK_LESS_EQUAL) &&
+			test->column == lower->column && test->nranges > 0)
+			return test;
+	}
+	return NULL;
+}
+
+/* Rules out the blocks that have values on both sides of an interval, but none within it. */
+static void
+run_interval(const SfBlockTest *lower, const SfBlockTest *upper, SfSegment *segment,
+			 bool *may_match)
+{
+	for (int i = 0; i < segment->nblocks; i++)
+		if (may_match[i])
+		{
+			const SfSummary *summary = &sf_segment_summaries(segment, lower->column)[i];
+
+			may_match[i] = !summary->is_trusted ||
+						   extremes_allow(&summary->extremes, lower->ranges[0].low.words[0],
+										  upper->ranges[0].high.words[0]);
+		}
+}
+
 /* Clears the flags of the blocks in which no row can pass all of a list of tests. */
 void
 sf_run_block_tests(List *tests, SfSegment *segment, bool use_filters, bool *may_match)
@@ -169,5 +229,11 @@ sf_run_block_tests(List *tests, SfSegment *segment, bool use_filters, bool *may_
 	ListCell *cell;
 
 	foreach (cell, tests)
+	{
+		const SfBlockTest *upper = find_upper_bound(tests, lfirst(cell));
+
 		run_test(lfirst(cell), segment, use_filters, may_match);
+		if (upper != NULL)
+			run_interval(lfirst(cell), upper, segment, may_match);
+	}
 }

@@ -58,6 +58,7 @@ typedef struct SfBlockTest
 	bool is_known;
 	SfKeyRange *ranges;
 	int nranges;
+	bool has_extremes; /* it is known, and the column's summaries have them */
 } SfBlockTest;
 
 /* Returns whether a test looks for single values, which a Bloom filter can rule out. */

@@ -124,6 +124,7 @@ sf_builder_begin_block(SfEntryBuilder *builder, SfSeam seam)
 	for (int i = 0; i < builder->index->options->ncolumns; i++)
 	{
 		builder->columns[i].summary = (SfSummary){.is_trusted = true};
+		memset(builder->columns[i].summary.extremes.least, 0xff, SF_NEXTREMES * sizeof(uint64));
 		builder->columns[i].nhashes = 0;
 	}
 }
@@ -154,53 +155,50 @@ add_key(SfSummary *summary, SfIndexKey key)
 	summary->has_values = true;
 }
 
+/* Puts a word in its place in a list of extremes, unless it is there. The last one drops out. */
 static inline void
-add_word(SfSummary *summary, uint64 word)
+insert_extreme(uint64 *list, uint64 word, bool is_least)
 {
-	add_key(summary, (SfIndexKey){{word}});
+	for (int i = 0; i < SF_NEXTREMES && word != list[i]; i++)
+		if ((word < list[i]) == is_least)
+		{
+			uint64 displaced = list[i];
+
+			list[i] = word;
+			word = displaced;
+		}
 }
 
-/* The first word of the key of one of a vector's int64 values. */
-static inline uint64
-word_of_value(const SfVector *vector, int64 value)
+/* Adds a value whose key is one word. */
+static inline void
+add_word(Column *column, uint64 word)
 {
-	return vector->kind == SF_KIND_NUMERIC ? sf_word_of_scaled(value, vector->scale)
-										   : sf_word_of_integer(value);
-}
+	SfExtremes *extremes = &column->summary.extremes;
 
-/* Adds integers, dates, times or narrow numerics. Only the extremes need to become keys. */
-static void
-add_integers(Column *column, const SfVector *vector, SfSelection rows)
-{
-	const int64 *values = vector->values;
-	int64 least = PG_INT64_MAX;
-	int64 greatest = PG_INT64_MIN;
-
-	SF_EACH_ROW(rows, least = Min(least, values[row]); greatest = Max(greatest, values[row]));
-	add_word(&column->summary, word_of_value(vector, least));
-	add_word(&column->summary, word_of_value(vector, greatest));
+	if (word < extremes->least[SF_NEXTREMES - 1])
+		insert_extreme(extremes->least, word, true);
+	if (word > extremes->greatest[SF_NEXTREMES - 1])
+		insert_extreme(extremes->greatest, word, false);
 	if (column->hashes != NULL)
-		SF_EACH_ROW(rows, column->hashes[column->nhashes++] =
-							  sf_key_hash_of_word(word_of_value(vector, values[row])));
+		column->hashes[column->nhashes++] = sf_key_hash_of_word(word);
 }
 
+/* Adds values whose keys are one word. Only a wide numeric has to become a Datum first. */
 static void
-add_floats(Column *column, const SfVector *vector, SfSelection rows)
+add_words(Column *column, const SfVector *vector, SfSelection rows)
 {
-	uint64 least = PG_UINT64_MAX;
-	uint64 greatest = 0;
-
-	for (int i = 0; i < rows.count; i++)
-	{
-		uint64 word = sf_word_of_float(vector->reals[rows.rows[i]]);
-
-		least = Min(least, word);
-		greatest = Max(greatest, word);
-		if (column->hashes != NULL)
-			column->hashes[column->nhashes++] = sf_key_hash_of_word(word);
-	}
-	add_word(&column->summary, least);
-	add_word(&column->summary, greatest);
+	if (vector->kind == SF_KIND_WORD)
+		SF_EACH_ROW(rows, add_word(column, sf_word_of_integer(vector->values[row])))
+	else if (vector->kind == SF_KIND_FLOAT)
+		SF_EACH_ROW(rows, add_word(column, sf_word_of_float(vector->reals[row])))
+	else if (vector->kind == SF_KIND_NUMERIC && !vector->is_wide)
+		SF_EACH_ROW(rows, add_word(column, sf_word_of_scaled(vector->values[row], vector->scale)))
+	else
+		SF_EACH_ROW(
+			rows,
+			add_word(column,
+					 sf_key_of_datum(vector->type, sf_vector_datum(vector, row)).key.words[0]))
+	column->summary.has_values = true;
 }
 
 /* Adds strings or UUIDs. The first eight bytes mostly show that one is within the range so far. */
@@ -227,20 +225,6 @@ add_strings(Column *column, const SfVector *vector, SfSelection rows, bool is_pa
 	}
 }
 
-/* Adds values of any type, by way of their Datums. */
-static void
-add_datums(Column *column, const SfVector *vector, SfSelection rows)
-{
-	for (int i = 0; i < rows.count; i++)
-	{
-		SfKeyedValue keyed = sf_key_of_datum(vector->type, sf_vector_datum(vector, rows.rows[i]));
-
-		add_key(&column->summary, keyed.key);
-		if (column->hashes != NULL)
-			column->hashes[column->nhashes++] = keyed.hash;
-	}
-}
-
 /* Adds a column's values, none of which is pending. */
 static void
 add_vector(Column *column, SfIndexClass class, const SfVector *vector, SfSelection selection)
@@ -257,14 +241,10 @@ add_vector(Column *column, SfIndexClass class, const SfVector *vector, SfSelecti
 		column->hashes = repalloc_huge(column->hashes, column->capacity * sizeof(uint64));
 	}
 
-	if (vector->kind == SF_KIND_WORD || (vector->kind == SF_KIND_NUMERIC && !vector->is_wide))
-		add_integers(column, vector, rows);
-	else if (vector->kind == SF_KIND_FLOAT)
-		add_floats(column, vector, rows);
-	else if (vector->kind == SF_KIND_STRING)
+	if (sf_class_is_bytes(class))
 		add_strings(column, vector, rows, class == SF_CLASS_BPCHAR);
 	else
-		add_datums(column, vector, rows);
+		add_words(column, vector, rows);
 }
 
 /* Adds one column of a batch. Under on_error 'ignore', any pending value may cost its row. */

@@ -4,7 +4,7 @@
  *
  * Record 0 is the header, and the segments follow. A segment starts with the offsets of its parts
  * and of its end. The first part is an array of SfBlock. Each column then has two: its summaries,
- * with only as many words of each key as its class uses, and its Bloom filters.
+ * with either min and max or the extremes, and its Bloom filters.
  */
 #include "postgres.h"
 
@@ -22,11 +22,17 @@
 /* The bytes of a summary that come before its keys. */
 #define SUMMARY_HEAD_SIZE offsetof(SfSummary, min)
 
-/* The number of bytes that are stored of a key. */
+/* Returns where the part of a summary starts that is stored after its head. */
 static Size
-stored_key_size(SfIndexClass class)
+tail_offset(SfIndexClass class)
 {
-	return sf_class_is_bytes(class) ? sizeof(SfIndexKey) : sizeof(uint64);
+	return sf_class_is_bytes(class) ? offsetof(SfSummary, min) : offsetof(SfSummary, extremes);
+}
+
+static Size
+tail_size(SfIndexClass class)
+{
+	return sf_class_is_bytes(class) ? 2 * sizeof(SfIndexKey) : sizeof(SfExtremes);
 }
 
 /* Returns how many bytes an entry takes for each block, apart from Bloom filters. */
@@ -37,7 +43,7 @@ sf_stored_size_of_block(const SfIndex *index)
 
 	for (int i = 0; i < index->options->ncolumns; i++)
 		if (index->classes[i] != SF_CLASS_NONE)
-			size += SUMMARY_HEAD_SIZE + 2 * stored_key_size(index->classes[i]);
+			size += SUMMARY_HEAD_SIZE + tail_size(index->classes[i]);
 	return size;
 }
 
@@ -160,8 +166,8 @@ sf_segment_blocks(SfSegment *segment)
 const SfSummary *
 sf_segment_summaries(SfSegment *segment, int column)
 {
-	Size key_size = stored_key_size(segment->index->classes[column]);
-	Size size = SUMMARY_HEAD_SIZE + 2 * key_size;
+	SfIndexClass class = segment->index->classes[column];
+	Size size = SUMMARY_HEAD_SIZE + tail_size(class);
 	SfSummary *summaries = segment->summaries[column];
 	const char *stored;
 
@@ -172,8 +178,13 @@ sf_segment_summaries(SfSegment *segment, int column)
 	for (int i = 0; i < segment->nblocks; i++, stored += size)
 	{
 		memcpy(&summaries[i], stored, SUMMARY_HEAD_SIZE);
-		memcpy(&summaries[i].min, stored + SUMMARY_HEAD_SIZE, key_size);
-		memcpy(&summaries[i].max, stored + SUMMARY_HEAD_SIZE + key_size, key_size);
+		memcpy((char *) &summaries[i] + tail_offset(class), stored + SUMMARY_HEAD_SIZE,
+			   tail_size(class));
+		if (!sf_class_is_bytes(class))
+		{
+			summaries[i].min.words[0] = summaries[i].extremes.least[0];
+			summaries[i].max.words[0] = summaries[i].extremes.greatest[0];
+		}
 	}
 	return summaries;
 }
@@ -210,7 +221,7 @@ sf_segment_add_summary(SfSegmentWriter *writer, int column, SfSummary summary, c
 {
 	StringInfo summaries = &writer->parts[SUMMARIES_PART(column)];
 	StringInfo filters = &writer->parts[FILTERS_PART(column)];
-	int key_size = (int) stored_key_size(writer->index->classes[column]);
+	SfIndexClass class = writer->index->classes[column];
 
 	summary.filter_start = filters->len;
 	if (nhashes > 0)
@@ -218,8 +229,8 @@ sf_segment_add_summary(SfSegmentWriter *writer, int column, SfSummary summary, c
 	summary.filter_size = filters->len - summary.filter_start;
 
 	appendBinaryStringInfo(summaries, (const char *) &summary, SUMMARY_HEAD_SIZE);
-	appendBinaryStringInfo(summaries, (const char *) &summary.min, key_size);
-	appendBinaryStringInfo(summaries, (const char *) &summary.max, key_size);
+	appendBinaryStringInfo(summaries, (const char *) &summary + tail_offset(class),
+						   (int) tail_size(class));
 }
 
 /* Stores the segment that ends with a given block, and empties the writer for the next. */

@@ -49,6 +49,19 @@ typedef struct SfBlock
 	bool count_is_trusted; /* a scan returns exactly nrows rows from it, and skips none */
 } SfBlock;
 
+#define SF_NEXTREMES 4
+
+/*
+ * The few least and greatest distinct keys of a column whose keys are one word, each list from the
+ * outside in. In a file that is mostly in order, one stray value would otherwise stretch the range
+ * of its block over half the file. Unused places hold the key at the other end of the scale.
+ */
+typedef struct SfExtremes
+{
+	uint64 least[SF_NEXTREMES];
+	uint64 greatest[SF_NEXTREMES];
+} SfExtremes;
+
 /* What is known of one column in one block. */
 typedef struct SfSummary
 {
@@ -59,6 +72,7 @@ typedef struct SfSummary
 	bool has_values;     /* some are not NULL */
 	SfIndexKey min;
 	SfIndexKey max;
+	SfExtremes extremes; /* not for keys of bytes */
 } SfSummary;
 
 /* A segment that is being read. Its parts are fetched when they are first needed. */

@@ -5,7 +5,7 @@
  * simd_fdw_index() scans a table's files and stores an entry for each. A file is divided into
  * blocks, which are the chunks of a parallel scan (format/chunk.h). For each block the entry has
  * the state in which the reader enters it and its number of rows; for each column of a block, the
- * least and the greatest value and the number of NULLs; and for a lookup column, a Bloom filter.
+ * least and the greatest values and the number of NULLs; and for a lookup column, a Bloom filter.
  * A file that cannot be cut into chunks has blocks too, but it is read whole if any may match.
  *
  * A scan hands its conditions to this folder, and learns for each file which blocks to read. It

@@ -169,6 +169,7 @@ sf_set_operand_values(SfBlockTest *test, SfIndexClass class, Oid type, const Dat
 
 	test->ranges = ranges;
 	test->nranges = nranges;
+	test->has_extremes = !sf_class_is_bytes(class);
 	test->is_known = true;
 }
 

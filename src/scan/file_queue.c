@@ -406,6 +406,7 @@ next_chunk(SfFileQueue *queue)
 	if (number < 0)
 		return false;
 	chunk = load_chunk(queue, number);
+	sf_summarize_chunk(queue->reader, &chunk);
 	seam = pass_seam(queue, number, &chunk);
 	if (queue->listener != NULL)
 		queue->listener->chunk_entered(queue->listener->argument, seam);
