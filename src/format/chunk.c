@@ -132,8 +132,8 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
  * Summarizes the chunk for both start states, if both are likely. Doing it now keeps the work out
  * of sf_seam_after, for which the next chunk has to wait.
  */
-static void
-summarize_chunk(const SfReader *reader, SfChunk *chunk)
+void
+sf_summarize_chunk(const SfReader *reader, SfChunk *chunk)
 {
 	chunk->summaries[false] = summarize(reader, chunk, false);
 	chunk->has_second = reader->dialect.quoting;
@@ -144,7 +144,7 @@ summarize_chunk(const SfReader *reader, SfChunk *chunk)
 		chunk->summaries[true] = summarize(reader, chunk, true);
 }
 
-/* Reads and summarizes the lines that start from start up to end. It reports no fault. */
+/* Reads the lines that start from start up to end. It reports no fault. */
 SfChunk
 sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 {
@@ -168,7 +168,6 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 
 	last = memrchr(sf_input_next(input), '\n', sf_input_len(input));
 	chunk.len = last != NULL ? (size_t) (last - sf_input_next(input)) + 1 : 0;
-	summarize_chunk(reader, &chunk);
 	return chunk;
 }
 

@@ -38,6 +38,7 @@ typedef struct SfChunk
 
 extern bool sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first);
 extern SfChunk sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end);
+extern void sf_summarize_chunk(const SfReader *reader, SfChunk *chunk); /* before sf_seam_after */
 extern SfSeam sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before);
 extern void sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before);
 
