@@ -79,7 +79,7 @@ SELECT outcome('TABLE disk');
 CALL shell('chmod 700 disk/*/');
 
 -- The limits on braces, and patterns that are merely long.
-SELECT name, regexp_replace(read_all(pattern), '^58... .*: ', '') FROM (VALUES
+SELECT name, read_all(pattern) FROM (VALUES
 	('100 deep', repeat('{', 100) || 'b' || repeat('}', 100) || '.csv'),
 	('101 deep', repeat('{', 101) || 'b' || repeat('}', 101) || '.csv'),
 	('30000 deep', repeat('{', 30000) || 'b' || repeat('}', 30000) || '.csv'),
@@ -119,6 +119,20 @@ CREATE FOREIGN TABLE lots (n int) SERVER simd_files OPTIONS (filename 'sf_test/l
 SELECT explained('TABLE lots', 'Plan Rows', 'COSTS') AS planned, explained('TABLE lots', 'Files', 'COSTS') AS files;
 ANALYZE lots;
 SELECT reltuples FROM pg_class WHERE oid = 'lots'::regclass;
+
+-- Too many open scans are blamed on the setting that limits them.
+DO $$
+DECLARE
+	hint text;
+BEGIN
+	FOR i IN 1..current_setting('max_files_per_process')::int LOOP
+		EXECUTE format('DECLARE c%s CURSOR FOR TABLE lots', i);
+		EXECUTE format('MOVE 1 IN c%s', i);
+	END LOOP;
+EXCEPTION WHEN insufficient_resources THEN
+	GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+	RAISE NOTICE '%', hint;
+END $$;
 
 -- The pattern is expanded once; a file that then vanishes is an error.
 BEGIN;

@@ -91,6 +91,10 @@ check_absent(const Search *search, const char *path)
 	if (!search->report_errors || errno == ENOENT || errno == ENOTDIR || errno == ELOOP)
 		return;
 	sf_refuse_if_outside(search->root, path);
+	if (errno == ENAMETOOLONG)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("pattern leads to a name or a path that is too long"),
+						errdetail("It starts with \"%s\".", sf_excerpt(path, strlen(path)))));
 	ereport(ERROR,
 			(errcode_for_file_access(),
 			 errmsg("could not look into \"%s\": %m", sf_printable(path)),
