@@ -1,6 +1,6 @@
 /*
  * compare.h
- *		Comparing and hashing the values of vectors. A string may be read a word past its end.
+ *		Comparing and hashing the values of vectors. A string may be read 16 bytes past its end.
  */
 #ifndef SF_COLUMN_COMPARE_H
 #define SF_COLUMN_COMPARE_H
@@ -22,17 +22,38 @@ sf_string_head(const char *text, uint32 len)
 	return word & ((UINT64CONST(1) << 8 * len) - 1);
 }
 
-/* Do two strings start with the same len bytes? Short ones take neither a branch nor a call. */
+/* Up to sixteen bytes of a string. */
+typedef struct SfWordPair
+{
+	uint64 first;
+	uint64 second;
+} SfWordPair;
+
+/* Loads the first len bytes of a string, for len up to 16, and zeros. It takes no branch. */
+SF_INLINE SfWordPair
+sf_load_pair(const char *text, uint32 len)
+{
+	static const uint64 ones_then_zeros[4] = {PG_UINT64_MAX, PG_UINT64_MAX, 0, 0};
+	SfWordPair pair;
+	SfWordPair mask;
+
+	memcpy(&pair, text, sizeof(pair));
+	memcpy(&mask, (const char *) ones_then_zeros + sizeof(mask) - len, sizeof(mask));
+	return (SfWordPair){pair.first & mask.first, pair.second & mask.second};
+}
+
+/* Do two strings start with the same len bytes? Lengths up to 16 all take the same instructions. */
 SF_INLINE bool
 sf_same_bytes(const char *a, const char *b, uint32 len)
 {
-	if (len < sizeof(uint64))
-		return sf_string_head(a, len) == sf_string_head(b, len);
-	if (memcmp(a, b, sizeof(uint64)) != 0)
-		return false;
-	if (len <= 2 * sizeof(uint64))
-		return memcmp(a + len - sizeof(uint64), b + len - sizeof(uint64), sizeof(uint64)) == 0;
-	return memcmp(a, b, len) == 0;
+	SfWordPair first;
+	SfWordPair second;
+
+	if (len > sizeof(SfWordPair))
+		return memcmp(a, b, len) == 0;
+	first = sf_load_pair(a, len);
+	second = sf_load_pair(b, len);
+	return ((first.first ^ second.first) | (first.second ^ second.second)) == 0;
 }
 
 /* Compares two strings as the C collation does. */
@@ -61,28 +82,20 @@ sf_hash_word(uint64 hash, uint64 word)
 	return hash ^ hash >> 32;
 }
 
-/* Hashes a string. A long one runs in two lanes, so that the multiplications overlap. */
+/* Hashes a string, in two lanes so that the multiplications overlap. */
 SF_INLINE uint64
 sf_hash_string(const char *text, uint32 len)
 {
-	uint64 hash = len * SF_HASH_FACTOR;
-	uint64 other = 0;
-	uint64 words[2];
+	SfWordPair hash = {len * SF_HASH_FACTOR, SF_HASH_FACTOR};
+	SfWordPair pair;
 
-	for (; len >= sizeof(words); text += sizeof(words), len -= sizeof(words))
+	for (; len > sizeof(pair); text += sizeof(pair), len -= sizeof(pair))
 	{
-		memcpy(words, text, sizeof(words));
-		hash = sf_hash_word(hash, words[0]);
-		other = sf_hash_word(other + 1, words[1]);
+		memcpy(&pair, text, sizeof(pair));
+		hash = (SfWordPair){sf_hash_word(hash.first, pair.first), sf_hash_word(hash.second, pair.second)};
 	}
-	if (len >= sizeof(uint64))
-	{
-		memcpy(words, text, sizeof(uint64));
-		hash = sf_hash_word(hash, words[0]);
-		text += sizeof(uint64);
-		len -= sizeof(uint64);
-	}
-	return sf_hash_word(hash + other, sf_string_head(text, len));
+	pair = sf_load_pair(text, len);
+	return sf_hash_word(hash.first, pair.first) * SF_HASH_FACTOR + sf_hash_word(hash.second, pair.second);
 }
 
 /* Maps a float to an integer in the server's order, where -0 is 0 and NaN is the greatest. */

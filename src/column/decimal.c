@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "port/pg_bitutils.h"
+
 #include "column/decimal.h"
 #include "column/numeric.h"
 
@@ -119,11 +121,11 @@ sf_compare_unlike_numbers(SfNumber a, SfNumber b)
 }
 
 /* Finds the weight of a number's first base-10000 digit, and returns that digit; zero has zeros. */
-static int
+SF_INLINE int
 leading_digit(SfNumber number, int *weight)
 {
 	SfWide magnitude = number.value < 0 ? -number.value : number.value;
-	int ndigits = 0;
+	int ndigits;
 	int dropped;
 
 	*weight = 0;
@@ -131,8 +133,10 @@ leading_digit(SfNumber number, int *weight)
 		return 0;
 	for (; !sf_fits_narrow(magnitude); magnitude /= 10000)
 		number.scale -= 4;
-	while (ndigits <= SF_NARROW_DIGITS && (int64) magnitude >= sf_narrow_powers[ndigits])
-		ndigits++;
+
+	/* 1233 / 4096 is about the logarithm of 2, so this is the number of digits or one less. */
+	ndigits = (pg_leftmost_one_pos64((uint64) magnitude) + 1) * 1233 >> 12;
+	ndigits += (int64) magnitude >= sf_narrow_powers[ndigits];
 	*weight = (ndigits - 1 - number.scale) >> 2;
 	dropped = 4 * *weight + number.scale;
 	return (int) (dropped >= 0 ? (int64) magnitude / sf_narrow_powers[dropped]

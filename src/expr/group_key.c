@@ -93,19 +93,37 @@ numeric_word(SfGroupKey *key, size_t row)
 
 /* A string of up to seven bytes is its own word, above its length. */
 SF_INLINE int64
-string_word(const char *text, uint32 len)
+short_string_word(const char *text, uint32 len)
 {
-	if (len < sizeof(int64))
-		return (int64) (sf_string_head(text, len) << 4 | len << 1);
-	return (int64) sf_hash_string(text, len) | 1;
+	return (int64) (sf_string_head(text, len % sizeof(int64)) << 4 | len << 1);
+}
+
+/* Makes the words of strings. Where lengths are mixed, hashing them all is faster than a branch. */
+static void
+make_string_words(const SfVector *vector, SfSelection selection, int64 *words)
+{
+	const char *const *texts = vector->text;
+	const uint32 *lens = vector->len;
+	uint32 all_lens = 0;
+
+	if (lens[selection.rows[0]] < sizeof(int64))
+	{
+		SF_EACH_ROW(selection, all_lens |= lens[row]; words[row] = short_string_word(texts[row], lens[row]));
+		if (all_lens < sizeof(int64))
+			return;
+	}
+	SF_EACH_ROW(selection, {
+		int64 is_long = -(int64) (lens[row] >= sizeof(int64));
+
+		words[row] = (((int64) sf_hash_string(texts[row], lens[row]) | 1) & is_long) |
+					 (short_string_word(texts[row], lens[row]) & ~is_long);
+	});
 }
 
 /* Makes the words of some rows. It may allocate in the current memory context. */
 void
 sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection)
 {
-	const char *const *texts = vector->text;
-	const uint32 *lens = vector->len;
 	int64 *words = key->own_words;
 	SfRow rows[SF_MAX_BATCH_ROWS];
 
@@ -128,7 +146,8 @@ sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection
 			SF_EACH_ROW(selection, words[row] = numeric_word(key, row));
 			break;
 		case SF_KEY_STRING:
-			SF_EACH_ROW(selection, words[row] = string_word(texts[row], lens[row]));
+			if (selection.count > 0)
+				make_string_words(vector, selection, words);
 			break;
 		case SF_KEY_OTHER:
 			SF_EACH_ROW(selection, words[row] = hashed_word(key, sf_vector_datum(vector, row)));

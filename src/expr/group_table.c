@@ -15,6 +15,9 @@
 #define MIN_GROUPS 64
 #define MAX_GROUPS (UINT32_C(1) << 30)
 
+/* Up to so many groups have eight slots each, since a collision costs a mispredicted branch. */
+#define SPARSE_GROUPS 256
+
 /* A table of more groups than this is taken to be out of the processor's cache. */
 #define CACHED_GROUPS 8192
 
@@ -95,7 +98,7 @@ rehash(SfGroupTable *table, uint32 nslots)
 static bool
 resize(SfGroupTable *table, uint32 capacity)
 {
-	uint32 nslots = pg_nextpower2_32(capacity + capacity / 3);
+	uint32 nslots = pg_nextpower2_32(Max(capacity + capacity / 3, Min(capacity, SPARSE_GROUPS) * 8));
 	Size size = capacity * table->group_size + SF_PADDING;
 
 	if (capacity > MAX_GROUPS ||
@@ -224,42 +227,111 @@ hash_rows(SfGroupTable *table, SfSelection selection)
 	}
 }
 
-/* Asks for the slots and then the groups that the rows will need, as they are far from the cache.
- */
+/* Asks for the slots that the rows will need, as they are far from the cache. */
 static void
-prefetch_groups(const SfGroupTable *table, SfSelection selection)
+prefetch_slots(const SfGroupTable *table, SfSelection selection)
 {
-	const uint32 *hashes = table->hashes;
-
-	SF_EACH_ROW(selection, __builtin_prefetch(&table->slots[hashes[row] & table->mask]));
-	SF_EACH_ROW(selection, {
-		uint64 slot = table->slots[hashes[row] & table->mask];
-		uint32 number = slot >> 32 == hashes[row] && slot != 0 ? (uint32) slot - 1 : 0;
-
-		__builtin_prefetch(table->groups + number * table->group_size);
-	});
+	SF_EACH_ROW(selection, __builtin_prefetch(&table->slots[table->hashes[row] & table->mask]));
 }
 
+/*
+ * Finds for each row the first group that has its hash, and returns the rows that have one. The others
+ * are added to left. Nothing here waits for a group to arrive from memory.
+ */
+static SfSelection
+find_candidates(SfGroupTable *table, SfSelection selection, SfRow *out, SfRowSet *left)
+{
+	const uint64 *slots = table->slots;
+	const char *groups = table->groups;
+	uint32 mask = table->mask;
+	Size size = table->group_size;
+	int count = 0;
+
+	SF_EACH_ROW(selection, {
+		uint32 hash = table->hashes[row];
+		uint64 slot = slots[hash & mask];
+		Size offset;
+
+		for (uint32 place = hash + 1; unlikely((slot >> 32 != hash) & (slot != 0)); place++)
+			slot = slots[place & mask];
+		offset = table->offsets[row] = ((uint32) slot - (slot != 0)) * size;
+		__builtin_prefetch(groups + offset);
+		left->has[row] = slot == 0;
+		out[count] = (SfRow) row;
+		count += slot != 0;
+	});
+	left->any = count < selection.count;
+	return (SfSelection){out, count};
+}
+
+/* Adds the rows whose candidate has another value of a key to left. */
+static void
+check_candidates(const SfGroupTable *table, int number, SfSelection selection, SfRowSet *left)
+{
+	SfGroupKey *key = &table->keys[number];
+	const char *groups = table->groups;
+	const int64 *words = key->words;
+	const uint8 *state = key->vector->state;
+	Size offset = key->offset;
+	int64 hash_bit = sf_word_is_hash(key, 1);
+	SfRow hashed[SF_MAX_BATCH_ROWS];
+	int nhashed = 0;
+	bool any = false;
+
+	SF_EACH_ROW(selection, {
+		const char *group = groups + table->offsets[row];
+		bool differs = (*(const int64 *) (group + offset) != words[row]) |
+					   ((NULL_KEYS(group) >> number & 1) != state[row]);
+
+		any |= differs;
+		left->has[row] |= differs;
+		hashed[nhashed] = (SfRow) row;
+		nhashed += (int) (words[row] & hash_bit) & !differs;
+	});
+	left->any |= any;
+	selection = (SfSelection){hashed, nhashed};
+	if (table->count > CACHED_GROUPS)
+		SF_EACH_ROW(selection, __builtin_prefetch(STORED_KEY(groups + table->offsets[row], key)->string));
+	SF_EACH_ROW(selection, if (!has_same_value(key, STORED_KEY(groups + table->offsets[row], key), row))
+							   sf_add_row(left, row));
+}
+
+/*
+ * Finds the groups a step at a time for all rows, so that their cache misses overlap. The rows that
+ * this leaves, most of which start a group, are then looked up one by one.
+ */
 static void
 find_by_hash(SfGroupTable *table, SfSelection selection)
 {
-	int nfound = 0;
-	int nmissed = 0;
+	SfRow rows[SF_MAX_BATCH_ROWS];
+	SfSelection candidates;
+	SfRowSet left;
+	int count = 0;
 
 	hash_rows(table, selection);
 	if (table->count > CACHED_GROUPS)
-		prefetch_groups(table, selection);
-	SF_EACH_ROW(selection, {
+		prefetch_slots(table, selection);
+	candidates = find_candidates(table, selection, rows, &left);
+	for (int i = 0; i < table->nkeys; i++)
+		check_candidates(table, i, candidates, &left);
+	if (!left.any)
+		return;
+
+	SF_EACH_ROW(selection, rows[count] = (SfRow) row; count += left.has[row]);
+	SF_EACH_ROW(((SfSelection){rows, count}), {
 		uint32 number = look_up(table, row, table->hashes[row]);
 
 		table->offsets[row] = number * table->group_size;
-		if (likely(number != NO_GROUP))
-			table->found_rows[nfound++] = (SfRow) row;
-		else
-			table->missed_rows[nmissed++] = (SfRow) row;
+		left.has[row] = number == NO_GROUP;
+		if (number == NO_GROUP)
+			table->missed_rows[table->missed.count++] = (SfRow) row;
 	});
-	table->found = (SfSelection){table->found_rows, nfound};
-	table->missed = (SfSelection){table->missed_rows, nmissed};
+	if (table->missed.count == 0)
+		return;
+	table->missed.rows = table->missed_rows;
+	table->found = (SfSelection){table->found_rows, 0};
+	SF_EACH_ROW(selection, table->found_rows[table->found.count] = (SfRow) row;
+				table->found.count += !left.has[row]);
 }
 
 /*

@@ -25,6 +25,7 @@ typedef struct InList
 	Element *elements;
 	int count;
 	bool has_null;
+	bool has_twins;  /* two elements have the same key */
 	bool is_partial; /* some element is a numeric that has no key */
 } InList;
 
@@ -83,6 +84,17 @@ prepare_list(SfCall *call)
 			list->is_partial = true;
 	}
 	qsort_interruptible(list->elements, list->count, sizeof(Element), compare_elements, NULL);
+	for (int i = 1; i < list->count; i++)
+		list->has_twins |= list->elements[i].key == list->elements[i - 1].key;
+}
+
+/* Compares two strings. Whether short ones are the same takes no branch. */
+SF_INLINE bool
+is_same_string(const Element *a, const Element *b)
+{
+	bool is_alike = (a->key == b->key) & (a->len == b->len);
+
+	return is_alike & sf_same_bytes(a->text, b->text, a->len & -(uint32) is_alike);
 }
 
 /* Is a value in the list? The bisection's branches do not depend on the value. */
@@ -93,14 +105,14 @@ is_listed(const InList *list, const Element *wanted, bool is_string)
 
 	for (int count = list->count, half; (half = count / 2) > 0; count -= half)
 		found += found[half].key <= wanted->key ? half : 0;
+	if (list->count == 0)
+		return false;
 	if (!is_string)
-		return list->count > 0 && found->key == wanted->key;
-	for (int i = list->count > 0 ? (int) (found - list->elements) : -1;
-		 i >= 0 && list->elements[i].key == wanted->key; i--)
-		if (list->elements[i].len == wanted->len &&
-			sf_same_bytes(list->elements[i].text, wanted->text, wanted->len))
-			return true;
-	return false;
+		return found->key == wanted->key;
+	while (unlikely(list->has_twins) && found > list->elements && found[-1].key == wanted->key &&
+		   !is_same_string(found, wanted))
+		found--;
+	return is_same_string(found, wanted);
 }
 
 /* The loop for rows that have a value, compiled for each kind. */
