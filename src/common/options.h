@@ -1,6 +1,11 @@
 /*
  * options.h
  *		A table's options, checked and with their defaults filled in.
+ *
+ * This folder holds what all the others share: the options, the settings, scratch memory, and in
+ * compat.h every difference between server versions. Options come in as the catalog's lists of DefElem
+ * and go out as the structs below. One table in options.c names them all, so that the validator, a scan
+ * and inference cannot disagree about what an option means.
  */
 #ifndef SF_COMMON_OPTIONS_H
 #define SF_COMMON_OPTIONS_H

@@ -24,7 +24,7 @@ sf_input_create(void)
 	SfInput *input = palloc0(sizeof(SfInput));
 
 	input->context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw input", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw input", ALLOCSET_START_SMALL_SIZES);
 	input->data = (char *) palloc0(SF_PADDING + SLACK) + SF_PADDING;
 	return input;
 }

@@ -248,7 +248,8 @@ sf_scan_create(const SfScanRequest *request)
 										&TTSOpsVirtual);
 	ExecStoreAllNullTuple(scan->slot);
 	scan->slot->tts_tableOid = relid;
-	scan->econtext = CreateExprContext(request->estate);
+	scan->econtext =
+		request->node != NULL ? request->node->ps_ExprContext : CreateExprContext(request->estate);
 	scan->econtext->ecxt_scantuple = scan->slot;
 
 	create_columns(scan);
