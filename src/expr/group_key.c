@@ -108,7 +108,8 @@ make_string_words(const SfVector *vector, SfSelection selection, int64 *words)
 
 	if (lens[selection.rows[0]] < sizeof(int64))
 	{
-		SF_EACH_ROW(selection, all_lens |= lens[row]; words[row] = short_string_word(texts[row], lens[row]));
+		SF_EACH_ROW(selection, all_lens |= lens[row];
+					words[row] = short_string_word(texts[row], lens[row]));
 		if (all_lens < sizeof(int64))
 			return;
 	}

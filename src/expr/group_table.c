@@ -98,7 +98,8 @@ rehash(SfGroupTable *table, uint32 nslots)
 static bool
 resize(SfGroupTable *table, uint32 capacity)
 {
-	uint32 nslots = pg_nextpower2_32(Max(capacity + capacity / 3, Min(capacity, SPARSE_GROUPS) * 8));
+	uint32 nslots =
+		pg_nextpower2_32(Max(capacity + capacity / 3, Min(capacity, SPARSE_GROUPS) * 8));
 	Size size = capacity * table->group_size + SF_PADDING;
 
 	if (capacity > MAX_GROUPS ||
@@ -235,8 +236,8 @@ prefetch_slots(const SfGroupTable *table, SfSelection selection)
 }
 
 /*
- * Finds for each row the first group that has its hash, and returns the rows that have one. The others
- * are added to left. Nothing here waits for a group to arrive from memory.
+ * Finds for each row the first group that has its hash, and returns the rows that have one. The
+ * others are added to left. Nothing here waits for a group to arrive from memory.
  */
 static SfSelection
 find_candidates(SfGroupTable *table, SfSelection selection, SfRow *out, SfRowSet *left)
@@ -291,9 +292,10 @@ check_candidates(const SfGroupTable *table, int number, SfSelection selection, S
 	left->any |= any;
 	selection = (SfSelection){hashed, nhashed};
 	if (table->count > CACHED_GROUPS)
-		SF_EACH_ROW(selection, __builtin_prefetch(STORED_KEY(groups + table->offsets[row], key)->string));
-	SF_EACH_ROW(selection, if (!has_same_value(key, STORED_KEY(groups + table->offsets[row], key), row))
-							   sf_add_row(left, row));
+		SF_EACH_ROW(selection,
+					__builtin_prefetch(STORED_KEY(groups + table->offsets[row], key)->string));
+	SF_EACH_ROW(selection, if (!has_same_value(key, STORED_KEY(groups + table->offsets[row], key),
+											   row)) sf_add_row(left, row));
 }
 
 /*

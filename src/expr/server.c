@@ -7,9 +7,9 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "pgstat.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/datum.h"
 
+#include "common/catch.h"
 #include "expr/memo.h"
 #include "expr/server.h"
 
@@ -25,6 +25,11 @@ typedef struct ServerCall
 	FunctionCallInfo function; /* NULL if the executor computes the whole expression */
 	SfMemo *memo;
 	uint64 pass; /* in which the memo was filled */
+	bool may_try; /* its errors can be caught */
+
+	/* The rows that are still to be computed. */
+	SfColumnBatch *batch;
+	SfSelection left;
 } ServerCall;
 
 /* Puts some columns of a row where the executor reads them, whichever varno it is given. */
@@ -113,16 +118,39 @@ compute_row(SfExpr *node, SfColumnBatch *batch, SfRow row)
 }
 
 /*
- * The routine for what has no kernel. A row that is marked for recheck may yet turn out not to pass
- * the conditions before, so nothing is called for it.
+ * Computes the rows that are left, for as long as their results fit. A row that is marked for recheck
+ * may yet turn out not to pass the conditions before, so nothing is called for it.
+ */
+static void
+compute_rows(void *argument)
+{
+	SfExpr *node = argument;
+	ServerCall *call = node->state;
+	bool is_strict = call->function != NULL && call->function->flinfo->fn_strict;
+
+	for (Size size = 0; call->left.count > 0 && size < MAX_RESULTS_SIZE; call->left.rows++, call->left.count--)
+	{
+		SfRow row = call->left.rows[0];
+		uint8 state = call->batch->recheck->has[row] ? SF_PENDING : 0;
+
+		for (int i = 0; i < node->nargs; i++)
+			state |= call->args[i]->state[row];
+		if ((state & SF_PENDING) || (state != 0 && is_strict))
+			sf_vector_set_state(node->result, row, state);
+		else
+			size += compute_row(node, call->batch, row);
+		ResetExprContext(node->evaluator->econtext);
+	}
+}
+
+/*
+ * The routine for what has no kernel. If one of the server's own functions fails, its row and those
+ * after it are left pending, so that the error comes in row order. A user's cannot be caught.
  */
 static const SfVector *
 evaluate_on_server(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
 	ServerCall *call = node->state;
-	ExprContext *econtext = node->evaluator->econtext;
-	bool is_strict = call->function != NULL && call->function->flinfo->fn_strict;
-	Size size = node->evaluator->reads_all ? 0 : MAX_RESULTS_SIZE;
 	MemoryContext outer;
 
 	check_stack_depth();
@@ -135,21 +163,17 @@ evaluate_on_server(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	}
 	sf_memo_begin_batch(call->memo, call->pass != node->evaluator->pass);
 	call->pass = node->evaluator->pass;
+	call->batch = batch;
+	call->left = selection;
 
 	sf_vector_begin(node->result);
-	outer = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
-	SF_EACH_ROW(selection, {
-		uint8 state = batch->recheck->has[row] || size >= MAX_RESULTS_SIZE ? SF_PENDING : 0;
-
-		for (int i = 0; i < node->nargs; i++)
-			state |= call->args[i]->state[row];
-		if ((state & SF_PENDING) || (state != 0 && is_strict))
-			sf_vector_set_state(node->result, row, state);
-		else
-			size += compute_row(node, batch, (SfRow) row);
-		ResetExprContext(econtext);
-	});
+	outer = MemoryContextSwitchTo(node->evaluator->econtext->ecxt_per_tuple_memory);
+	if (node->evaluator->reads_all && call->may_try)
+		sf_try(compute_rows, node);
+	else if (node->evaluator->reads_all)
+		compute_rows(node);
 	MemoryContextSwitchTo(outer);
+	SF_EACH_ROW(call->left, sf_vector_set_state(node->result, row, SF_PENDING));
 	sf_vector_finish(node->result, selection);
 	return node->result;
 }
@@ -161,6 +185,7 @@ sf_set_up_server_call(SfExpr *node, const SfShape *shape)
 	ServerCall *call = node->state = palloc0(sizeof(ServerCall));
 
 	node->routine = evaluate_on_server;
+	call->may_try = sf_may_try((Node *) node->expression);
 	call->args = palloc(node->nargs * sizeof(SfVector *));
 	call->varying = palloc(node->nargs * sizeof(SfVector *));
 	call->memo = sf_memo_create(node->result->by_value, node->result->type_len);

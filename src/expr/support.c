@@ -10,6 +10,7 @@
 #include "utils/builtins.h"
 #include "utils/regproc.h"
 
+#include "common/catch.h"
 #include "expr/expr.h"
 #include "expr/shape.h"
 
@@ -110,6 +111,22 @@ sf_cannot_fail(Expr *expression)
 		if (!sf_cannot_fail(lfirst(cell)))
 			return false;
 	return true;
+}
+
+/* A walker that finds a parameter which may run a subquery when it is read. */
+static bool
+may_run_subquery(Node *node, void *context)
+{
+	if (node != NULL && IsA(node, Param))
+		return ((Param *) node)->paramkind != PARAM_EXTERN;
+	return expression_tree_walker(node, may_run_subquery, context);
+}
+
+/* May an error in an expression be caught by sf_try? */
+bool
+sf_may_try(Node *expression)
+{
+	return sf_is_safe_to_try(expression) && !may_run_subquery(expression, NULL);
 }
 
 /* A walker that collects the columns of the batch that Vars stand for. */

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
@@ -91,28 +89,6 @@ sf_pushed_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions
 	return divided.pushed;
 }
 
-static bool
-is_added_function(Oid function, void *context)
-{
-	return function >= FirstGenbkiObjectId;
-}
-
-/* A walker that finds what may hold a resource when it fails: an added function or a complex type.
- */
-static bool
-may_hold_resources(Node *node, void *context)
-{
-	if (node == NULL || IsA(node, Const))
-		return false;
-	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
-		return true;
-	if (!IsA(node, List) && !IsA(node, ArrayExpr) &&
-		(sf_kind_of(exprType(node)) == SF_KIND_DATUM ||
-		 check_functions_in_node(node, is_added_function, NULL)))
-		return true;
-	return expression_tree_walker(node, may_hold_resources, context);
-}
-
 /* Divides a plan's conditions, which are in order. file_conditions read only a file's metadata. */
 SfConditions
 sf_divide_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions,
@@ -135,7 +111,7 @@ sf_divide_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions
 			continue;
 		}
 		for_rows = lappend(for_rows, condition);
-		if (is_on_file && !may_hold_resources((Node *) condition->clause, NULL))
+		if (is_on_file && sf_may_try((Node *) condition->clause))
 			divided.tentative = lappend(divided.tentative, condition);
 	}
 	choose_pushed(rel, options, for_rows, &divided);

@@ -10,6 +10,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "common/catch.h"
 #include "common/compat.h"
 #include "input/files.h"
 #include "scan/column.h"
@@ -55,30 +56,30 @@ handle_fault(void *argument, const SfFault *fault)
 	MemoryContextReset(scan->fault_context);
 }
 
+typedef struct TentativeTest
+{
+	SfScan *scan;
+	bool passes;
+} TentativeTest;
+
+static void
+test_tentative_qual(void *argument)
+{
+	TentativeTest *test = argument;
+
+	test->passes = ExecQual(test->scan->request.tentative_file_qual, test->scan->econtext);
+}
+
 /*
- * Tests the conditions on a file that other conditions may be guarding, so that an error is not
- * ours to raise. They call only the server's own functions on plain types, which hold no resources,
- * so it takes no subtransaction to catch one. Each row is tested again anyway.
+ * Tests the conditions on a file that other conditions may be guarding. An error in them is not ours
+ * to raise, so the file is then read, and each of its rows is tested in the right order.
  */
 static bool
 may_pass_tentative_qual(SfScan *scan)
 {
-	MemoryContext context = CurrentMemoryContext;
-	volatile bool passes = true;
+	TentativeTest test = {scan, true};
 
-	PG_TRY();
-	{
-		passes = ExecQual(scan->request.tentative_file_qual, scan->econtext);
-	}
-	PG_CATCH();
-	{
-		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return passes;
+	return !sf_try(test_tentative_qual, &test) || test.passes;
 }
 
 /* Do the conditions on filename and partition columns let the file in hand be read? */
