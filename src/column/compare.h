@@ -92,10 +92,12 @@ sf_hash_string(const char *text, uint32 len)
 	for (; len > sizeof(pair); text += sizeof(pair), len -= sizeof(pair))
 	{
 		memcpy(&pair, text, sizeof(pair));
-		hash = (SfWordPair){sf_hash_word(hash.first, pair.first), sf_hash_word(hash.second, pair.second)};
+		hash = (SfWordPair){sf_hash_word(hash.first, pair.first),
+							sf_hash_word(hash.second, pair.second)};
 	}
 	pair = sf_load_pair(text, len);
-	return sf_hash_word(hash.first, pair.first) * SF_HASH_FACTOR + sf_hash_word(hash.second, pair.second);
+	return sf_hash_word(hash.first, pair.first) * SF_HASH_FACTOR +
+		   sf_hash_word(hash.second, pair.second);
 }
 
 /* Maps a float to an integer in the server's order, where -0 is 0 and NaN is the greatest. */

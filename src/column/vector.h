@@ -59,14 +59,15 @@ typedef struct SfVector
 } SfVector;
 
 /*
- * Runs a statement with row set to each selected row. Selections are often written without branches,
- * by always storing a row and then counting it or not, which the static analyzer cannot follow.
+ * Runs a statement with row set to each selected row. Selections are often written without
+ * branches, by always storing a row and then counting it or not, which the static analyzer cannot
+ * follow.
  */
 #define SF_EACH_ROW(selection, ...)                                                                \
 	for (const SfRow *each = (selection).rows, *each_end = each + (selection).count;               \
 		 each < each_end; each++)                                                                  \
 	{                                                                                              \
-		size_t row = *each; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */ \
+		size_t row = *each; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */                 \
                                                                                                    \
 		__VA_ARGS__;                                                                               \
 	}

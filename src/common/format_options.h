@@ -5,7 +5,7 @@
 #ifndef SF_COMMON_FORMAT_OPTIONS_H
 #define SF_COMMON_FORMAT_OPTIONS_H
 
-#include "common/options.h"
+#include "common/option_types.h"
 
 extern void sf_settle_format_options(SfOptions *options, List *given);
 extern void sf_check_field_place(const SfColumnOptions *column);

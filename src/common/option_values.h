@@ -7,7 +7,7 @@
 
 #include "nodes/parsenodes.h"
 
-#include "common/options.h"
+#include "common/option_types.h"
 
 extern int sf_option_word(DefElem *option, const char *const *words, bool any_case);
 extern int64 sf_option_count(DefElem *option, int64 least);

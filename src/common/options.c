@@ -24,6 +24,7 @@
 
 #include "common/format_options.h"
 #include "common/option_values.h"
+#include "common/options.h"
 #include "common/value_options.h"
 #include "core/split.h"
 

@@ -9,7 +9,7 @@
 
 #include "pgtime.h"
 
-#include "common/options.h"
+#include "common/option_types.h"
 #include "core/parse_template.h"
 
 extern bool sf_check_separators(const char *decimal, const char *thousands);

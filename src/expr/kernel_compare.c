@@ -107,7 +107,8 @@ test_equality(SfCall *call, SfSelection selection, bool padded)
 		uint64 head = sf_string_head(b.text[0], len);
 
 		SF_EACH_ROW(selection, {
-			uint64 differences = (compared_len(&a, row, padded) ^ len) | (sf_string_head(a.text[row], len) ^ head);
+			uint64 differences =
+				(compared_len(&a, row, padded) ^ len) | (sf_string_head(a.text[row], len) ^ head);
 
 			result[row] = (differences == 0) != unequal;
 		});

@@ -24,7 +24,7 @@ typedef struct ServerCall
 	int nvarying;
 	FunctionCallInfo function; /* NULL if the executor computes the whole expression */
 	SfMemo *memo;
-	uint64 pass; /* in which the memo was filled */
+	uint64 pass;  /* in which the memo was filled */
 	bool may_try; /* its errors can be caught */
 
 	/* The rows that are still to be computed. */
@@ -118,8 +118,8 @@ compute_row(SfExpr *node, SfColumnBatch *batch, SfRow row)
 }
 
 /*
- * Computes the rows that are left, for as long as their results fit. A row that is marked for recheck
- * may yet turn out not to pass the conditions before, so nothing is called for it.
+ * Computes the rows that are left, for as long as their results fit. A row that is marked for
+ * recheck may yet turn out not to pass the conditions before, so nothing is called for it.
  */
 static void
 compute_rows(void *argument)
@@ -128,7 +128,8 @@ compute_rows(void *argument)
 	ServerCall *call = node->state;
 	bool is_strict = call->function != NULL && call->function->flinfo->fn_strict;
 
-	for (Size size = 0; call->left.count > 0 && size < MAX_RESULTS_SIZE; call->left.rows++, call->left.count--)
+	for (Size size = 0; call->left.count > 0 && size < MAX_RESULTS_SIZE;
+		 call->left.rows++, call->left.count--)
 	{
 		SfRow row = call->left.rows[0];
 		uint8 state = call->batch->recheck->has[row] ? SF_PENDING : 0;

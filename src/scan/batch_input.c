@@ -13,7 +13,7 @@
 
 #include "common/compat.h"
 #include "scan/batch_input.h"
-#include "scan/custom_node.h"
+#include "scan/custom_state.h"
 #include "scan/row_batch.h"
 #include "scan/table.h"
 

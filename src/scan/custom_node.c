@@ -51,13 +51,6 @@ sf_begin_custom_node(SfCustomNode *node, int flags, bool reads_all,
 		sf_batch_columns_in((Node *) list_make2(node->producer.conditions, node->producer.targets));
 }
 
-/* ExecCustomScan. */
-TupleTableSlot *
-sf_exec_custom_node(CustomScanState *node)
-{
-	return sf_producer_next_row(&((SfCustomNode *) node)->producer);
-}
-
 /* ReScanCustomScan, or the part of it that all nodes share. */
 void
 sf_rescan_custom_node(CustomScanState *node)
@@ -71,14 +64,6 @@ void
 sf_end_custom_node(CustomScanState *node)
 {
 	ExecEndNode(outerPlanState(node));
-}
-
-/* Is a plan node an SfCustomNode? */
-bool
-sf_is_custom_node(const PlanState *node)
-{
-	return IsA(node, CustomScanState) &&
-		   ((const CustomScanState *) node)->methods->ExecCustomScan == sf_exec_custom_node;
 }
 
 /* Shows some expressions of a node's plan in EXPLAIN, if there are any. */

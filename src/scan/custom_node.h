@@ -5,9 +5,8 @@
 #ifndef SF_SCAN_CUSTOM_NODE_H
 #define SF_SCAN_CUSTOM_NODE_H
 
-#include "nodes/extensible.h"
-
 #include "scan/batch_input.h"
+#include "scan/custom_state.h"
 
 /* What a step costs in a loop over a batch, as a share of the executor's cost for it. */
 #define SF_BATCH_COST_FACTOR 0.2
@@ -18,14 +17,6 @@
  * ignores.
  */
 #define SF_TIE_FACTOR 0.98
-
-/* A node's state starts with this. Its ExecCustomScan must be sf_exec_custom_node. */
-typedef struct SfCustomNode
-{
-	CustomScanState scan;
-	SfProducer producer; /* whose batches have the columns of custom_scan_tlist */
-	SfBatchInput *input;
-} SfCustomNode;
 
 /* custom_plan.c */
 extern Path *sf_without_projection(Path *path);
@@ -40,10 +31,8 @@ extern CustomScan *sf_make_custom_plan(List *targets, List *columns, Plan *child
 extern Node *sf_make_custom_state(Size size, const CustomExecMethods *methods);
 extern void sf_begin_custom_node(SfCustomNode *node, int flags, bool reads_all,
 								 SfColumnBatch *(*make_batch)(void *node));
-extern TupleTableSlot *sf_exec_custom_node(CustomScanState *node);
 extern void sf_rescan_custom_node(CustomScanState *node);
 extern void sf_end_custom_node(CustomScanState *node);
-extern bool sf_is_custom_node(const PlanState *node);
 extern void sf_explain_expressions(const char *label, List *expressions, PlanState *node,
 								   List *ancestors, struct ExplainState *state);
 extern void sf_explain_server_work(const SfExprCounters *counters, struct ExplainState *state);

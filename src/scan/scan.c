@@ -71,8 +71,8 @@ test_tentative_qual(void *argument)
 }
 
 /*
- * Tests the conditions on a file that other conditions may be guarding. An error in them is not ours
- * to raise, so the file is then read, and each of its rows is tested in the right order.
+ * Tests the conditions on a file that other conditions may be guarding. An error in them is not
+ * ours to raise, so the file is then read, and each of its rows is tested in the right order.
  */
 static bool
 may_pass_tentative_qual(SfScan *scan)

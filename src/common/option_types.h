@@ -1,0 +1,195 @@
+/*
+ * option_types.h
+ *		What a table's options and its columns' look like once they have been checked.
+ */
+#ifndef SF_COMMON_OPTION_TYPES_H
+#define SF_COMMON_OPTION_TYPES_H
+
+#include "nodes/pg_list.h"
+#include "utils/relcache.h"
+
+#include "common/server_options.h"
+
+/* Encodings that the server does not know, numbered after its own. */
+#define SF_UTF16LE 1000
+#define SF_UTF16BE 1001
+
+/* header 'names' searches this many lines. */
+#define SF_MAX_TITLE_LINES 100
+
+typedef enum SfFormatKind
+{
+#define SF_FORMAT(symbol, name, routines, null_marker) symbol,
+#include "common/format_list.h"
+#undef SF_FORMAT
+} SfFormatKind;
+
+typedef enum SfHeaderKind
+{
+	SF_HEADER_SKIP, /* header_count records, perhaps none */
+	SF_HEADER_MATCH,
+	SF_HEADER_NAMES
+} SfHeaderKind;
+
+typedef enum SfStrayQuotes
+{
+	SF_STRAY_WARN,
+	SF_STRAY_COPY,
+	SF_STRAY_ERROR,
+	SF_STRAY_LITERAL
+} SfStrayQuotes;
+
+typedef enum SfOnError
+{
+	SF_ON_ERROR_STOP,
+	SF_ON_ERROR_IGNORE,
+	SF_ON_ERROR_SET_NULL
+} SfOnError;
+
+typedef enum SfVerbosity
+{
+	SF_VERBOSITY_DEFAULT,
+	SF_VERBOSITY_VERBOSE,
+	SF_VERBOSITY_SILENT
+} SfVerbosity;
+
+typedef enum SfInvalidBytes
+{
+	SF_INVALID_ERROR,
+	SF_INVALID_REPLACE
+} SfInvalidBytes;
+
+/* What position and width count. */
+typedef enum SfWidthUnit
+{
+	SF_WIDTH_CHARACTERS,
+	SF_WIDTH_BYTES
+} SfWidthUnit;
+
+typedef enum SfUnfinishedLine
+{
+	SF_UNFINISHED_READ,
+	SF_UNFINISHED_SKIP
+} SfUnfinishedLine;
+
+typedef enum SfPercent
+{
+	SF_PERCENT_NONE,
+	SF_PERCENT_NUMBER,  /* 12.5% is 12.5 */
+	SF_PERCENT_FRACTION /* 12.5% is 0.125 */
+} SfPercent;
+
+/* Where a column's values come from. */
+typedef enum SfColumnSource
+{
+	SF_SOURCE_FIELD,
+	SF_SOURCE_FILENAME,
+	SF_SOURCE_LINE_NUMBER,
+	SF_SOURCE_PARTITION,
+	SF_SOURCE_MODIFIED,
+	SF_SOURCE_SIZE,
+	SF_SOURCE_MEMBER, /* of a zip */
+	SF_SOURCE_NOTHING /* a dropped or generated column */
+} SfColumnSource;
+
+/* Returns whether a column's value is known before its file is opened. */
+static inline bool
+sf_is_file_metadata(SfColumnSource source)
+{
+	return source == SF_SOURCE_FILENAME || source == SF_SOURCE_PARTITION ||
+		   source == SF_SOURCE_MODIFIED || source == SF_SOURCE_SIZE;
+}
+
+/* Options that a table sets for all its columns, and that a column may replace. NULL is unset. */
+typedef struct SfValueOptions
+{
+	bool force_not_null;
+	bool force_null;
+	bool trim;
+	List *null_values;         /* of C strings */
+	char *decimal_separator;   /* one character, perhaps of several bytes */
+	char *thousands_separator; /* likewise; '' is none */
+	List *currency;            /* of C strings */
+	SfPercent percent;
+	bool negative_parentheses;
+	bool trailing_minus;
+	List *true_values; /* of C strings */
+	List *false_values;
+	char *date_format;
+	char *timestamp_format;
+	char *timezone;
+} SfValueOptions;
+
+typedef struct SfColumnOptions
+{
+	List *given; /* the DefElems that it was made from */
+	char *name;
+	char *header_name;  /* the column's name unless set */
+	List *header_names; /* header_name, and then its elements if it is an array */
+	bool optional;
+	bool has_default;
+	Oid type; /* InvalidOid if there is no table yet */
+	SfColumnSource source;
+	char *json_path;
+	int64 position; /* from 1; like the next two, 0 if it is not set */
+	int64 width;
+	int64 implied_decimals;
+	SfValueOptions value;
+} SfColumnOptions;
+
+typedef struct SfOptions
+{
+	SfRoot root;    /* where filename is resolved */
+	char *filename; /* that option, or else path */
+	char *path;
+	char *program;
+	char *write_to;
+	char *archive_members;
+	bool allow_no_files;
+	bool parallel;
+
+	int encoding; /* the client's unless given */
+	bool encoding_given;
+	SfInvalidBytes invalid_bytes;
+
+	SfFormatKind format;
+	char *delimiter;
+	bool delimiter_given;
+	char *quote; /* '' for none, as in text */
+	char *escape;
+	bool backslash_escapes;
+	bool formula_text;
+	SfStrayQuotes stray_quotes;
+	char *null_marker;
+	char *default_marker;
+	char *comment;
+	char *log_format;
+	SfWidthUnit width_unit;
+	int max_record_size;
+
+	SfHeaderKind header;
+	int64 header_count;
+	int64 skip;
+	int64 skip_after_header;
+	bool row_names;
+	int64 skip_footer;
+	bool footer_notes;
+	List *footer_labels; /* of C strings */
+	SfUnfinishedLine unfinished_line;
+	bool trailing_delimiter;
+	bool skip_empty_rows;
+	bool skip_empty_rows_given;
+	bool null_padding;
+	bool ignore_extra_fields;
+
+	SfOnError on_error;
+	SfVerbosity log_verbosity;
+	int64 reject_limit; /* 0 for none */
+
+	SfValueOptions value;
+	List *given; /* the DefElems that it was made from */
+	int ncolumns;
+	SfColumnOptions *columns; /* by attribute number - 1 */
+} SfOptions;
+
+#endif
