@@ -185,7 +185,8 @@ SELECT attempt('a int, b int', :'files' || ', ' || options) FROM unnest(ARRAY[$$
 	$$skip '0', trim 'false', timezone 'UTC', on_error 'ignore'$$, $$trim 'true'$$, $$comment '#'$$,
 	$$"default" 'D'$$, $$null_values '{NA}'$$, $$decimal_separator ','$$, $$header '2'$$,
 	$$delimiter '||'$$, $$format 'csv', quote ''$$, $$encoding 'UTF16LE'$$, $$"null" '\'$$,
-	$$format 'log'$$, $$format 'fixed'$$, $$format 'json', encoding 'LATIN1'$$]) options;
+	$$format 'log'$$, $$format 'fixed'$$, $$format 'json', encoding 'LATIN1'$$,
+	$$currency '€'$$, $$footer_labels 'Total'$$, $$archive_members '*.csv'$$]) options;
 SELECT attempt('a int, b int', $$program 'true', write_to '*'$$);
 SELECT attempt($$a int, b int OPTIONS (null_values '{1}')$$, :'files');
 SELECT attempt($$a int, b int OPTIONS (header_name 'a')$$, :'files' || $$, header 'names'$$);
@@ -200,6 +201,55 @@ SELECT attempt('a jsonb', :'files' || $$, format 'json'$$, format('(%L)', docume
 CALL make('deep', '(a jsonb, b json)', $$format 'json'$$);
 INSERT INTO deep VALUES ((repeat('[', 255) || repeat(']', 255))::jsonb, E'{"a":\n"\\n"}');
 SELECT length(a::text), b FROM deep;
+
+-- A file does not start like a compressed one, whatever its first value is.
+CREATE TABLE starts AS SELECT unnest(ARRAY[E'P*M\x18', E'Q*M\x18', E'_*M\x18', E'\x02!L\x18',
+	E'\x04"M\x18', E'PK\x03\x04', E'PK\x05\x06', 'BZh91AY&SY', U&'\FEFF']) || 'rest' AS a;
+CALL make('csv_starts', $$(a text, k text OPTIONS (metadata 'partition'))$$);
+CALL make('text_starts', $$(a text, k text OPTIONS (metadata 'partition'))$$, $$format 'text'$$);
+INSERT INTO csv_starts SELECT a, a FROM starts;
+INSERT INTO text_starts SELECT a, a FROM starts;
+SELECT count(*) FROM (TABLE csv_starts UNION ALL TABLE text_starts) t WHERE a = k;
+
+-- Names of objects do not depend on the writer's search path.
+CREATE TYPE holder AS (n int, names regclass[]);
+CALL make('objects', $$(a regclass, b holder, c regtype OPTIONS (metadata 'partition'))$$);
+INSERT INTO objects VALUES ('starts', '(1,{starts})', 'holder');
+RESET search_path;
+TABLE write.objects;
+SET search_path = write, public;
+
+-- Of several names, a column is written under the first.
+\set aliased '(a int OPTIONS (header_name ''{x,y}''), b int OPTIONS (header_name ''{y,x}''))'
+CALL make('csv_names', :'aliased', $$format 'csv', header 'names'$$);
+CALL make('json_names', :'aliased', $$format 'json'$$);
+INSERT INTO csv_names VALUES (NULL, 2);
+INSERT INTO json_names VALUES (NULL, 2);
+SELECT a, b, pg_read_file(filename) FROM csv_names, simd_fdw_files('csv_names');
+SELECT a, b, pg_read_file(filename) FROM json_names, simd_fdw_files('json_names');
+SELECT attempt($$x int, b int OPTIONS (header_name '{x,y}')$$, :'files' || $$, header 'names'$$);
+
+-- A row of totals that was inserted is data, and draws no warning.
+CALL make('totals', '(label text, n int)', $$format 'csv', header 'names'$$);
+INSERT INTO totals VALUES ('a', 1), ('Total', 1);
+TABLE totals;
+
+-- A load and an index take a transaction's own files. The commit repeats no row and loses none.
+CALL make('staged', '(n int)');
+CREATE TABLE loaded (n int);
+BEGIN;
+INSERT INTO staged VALUES (1);
+INSERT INTO staged VALUES (1);
+SELECT status, rows_loaded FROM simd_fdw_load('staged', 'loaded');
+SAVEPOINT undone;
+INSERT INTO staged VALUES (10);
+SELECT status, rows_loaded FROM simd_fdw_load('staged', 'loaded');
+ROLLBACK TO undone;
+SELECT simd_fdw_index('staged');
+INSERT INTO staged VALUES (100);
+COMMIT;
+SELECT status, rows_loaded FROM simd_fdw_load('staged', 'loaded');
+SELECT (SELECT sum(n) FROM loaded), sum(n) FROM staged WHERE n > 0;
 
 SET client_min_messages = warning;
 DROP SERVER write_team CASCADE;

@@ -206,9 +206,11 @@ may_end_in_totals(const SfReader *reader)
 	const SfOptions *options = reader->options;
 	const SfWindow *window = &reader->window;
 
+	/* A table with write_to holds what was inserted, and can have no option for a footer. */
 	return options->header == SF_HEADER_NAMES && reader->format->delimited &&
-		   !reader->seeks_footer && options->on_error != SF_ON_ERROR_IGNORE &&
-		   window->split.end > 0 && window->split.end == sf_input_len(reader->input) &&
+		   options->write_to == NULL && !reader->seeks_footer &&
+		   options->on_error != SF_ON_ERROR_IGNORE && window->split.end > 0 &&
+		   window->split.end == sf_input_len(reader->input) &&
 		   sf_ends_in_totals(reader, window->data, window->split.end);
 }
 

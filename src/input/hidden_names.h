@@ -5,8 +5,8 @@
  * A file that will be called NAME is written as .simd_fdw-OWNER~NAME, and becomes
  * .simd_fdw-OWNER+NAME when its statement ends. OWNER tells the cluster, the session and the
  * transaction. The functions of root.h show a transaction's own finished files under their future
- * names, and hide all others. Parallel workers know their leader's OWNER, so they see the same
- *files without being told of them.
+ * names, and hide all others. Parallel workers know their leader's OWNER, so they see the
+ * same files without being told of them.
  */
 #ifndef SF_INPUT_HIDDEN_NAMES_H
 #define SF_INPUT_HIDDEN_NAMES_H

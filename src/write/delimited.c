@@ -30,17 +30,27 @@ typedef struct Delimited
 
 /* A scan would take a file that starts so for compressed, or drop its byte order mark. */
 static const char *const signatures[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff", "\x1f\x8b",
-										 "\x28\xb5",     "P*M",      "\x04\x22", "PK\x03",
+										 "\x28\xb5",     "\x02\x21", "\x04\x22", "PK\x03",
 										 "PK\x05",       "PK\x07",   "BZh",      "\xfd\x37"};
 
 static bool
 starts_with_signature(SfText text)
 {
+	/* A skippable frame of zstd or lz4 has one of 16 first bytes. */
+	if (text.len >= 4 && memcmp(text.data + 1, "*M\x18", 3) == 0)
+		return true;
 	for (size_t i = 0; i < lengthof(signatures); i++)
 		if ((size_t) text.len >= strlen(signatures[i]) &&
 			memcmp(text.data, signatures[i], strlen(signatures[i])) == 0)
 			return true;
 	return false;
+}
+
+/* A record may wait in a sort, so the first field of any can turn out to start its file. */
+static bool
+may_mislead(const SfWriter *writer, const SfWrittenColumn *column)
+{
+	return writer->options.must_read_back && column == writer->columns;
 }
 
 static bool
@@ -196,10 +206,7 @@ append_field(const SfWriter *writer, const SfWrittenColumn *column, SfText text,
 		text = hide_formula(self, text);
 	quoted = (column->force_quote && !is_name) || is_same_text(text, self->null_marker);
 	text = sf_to_file_encoding(writer, text);
-
-	/* A record may wait in a sort, so any of them can turn out to be its file's first. */
-	misleads = writer->options.must_read_back && column == writer->columns && text.len > 0 &&
-			   self->is_guarded[(uint8) text.data[0]] && starts_with_signature(text);
+	misleads = may_mislead(writer, column) && starts_with_signature(text);
 	if (self->is_csv)
 		append_csv_field(writer, text, quoted || misleads, out);
 	else
@@ -317,7 +324,8 @@ prepare_column(const SfWriter *writer, SfWrittenColumn *column)
 	column->hides_formula = writer->options.escape_formulas && !is_number(column->type);
 	if (column->force_quote || kind == SF_PRINT_OTHER)
 		return;
-	column->is_copied = kind == SF_PRINT_TEXT && !writer->transcodes;
+	column->is_copied =
+		kind == SF_PRINT_TEXT && !writer->transcodes && !may_mislead(writer, column);
 	column->is_bare = kind != SF_PRINT_TEXT && leaves_printed_text_alone(&writer->options);
 }
 
@@ -329,8 +337,6 @@ guard_first_bytes(const SfWriteOptions *options, Delimited *self)
 	self->is_guarded['\\'] = true;
 	for (int byte = 0; byte < 128 && options->escape_formulas; byte++)
 		self->is_guarded[byte] |= starts_formula(self, (char) byte);
-	for (size_t i = 0; i < lengthof(signatures) && options->must_read_back; i++)
-		self->is_guarded[(uint8) signatures[i][0]] = true;
 }
 
 /* See SfWriteFormat. */

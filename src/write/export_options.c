@@ -2,8 +2,7 @@
  * export_options.c
  *		The options of simd_fdw_export.
  *
- * Those that COPY TO has are checked by the server's own code, so their rules and errors are
- *COPY's.
+ * The server's own code checks those that COPY TO has, so their rules and errors are COPY's.
  */
 #include "postgres.h"
 

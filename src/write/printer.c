@@ -4,9 +4,11 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "common/settings.h"
 #include "write/printer.h"
@@ -49,6 +51,30 @@ static const struct
 	{F_BPCHAROUT, SF_PRINT_TEXT},
 };
 
+/* Returns whether a type's values can hold names that leave out a schema on the search path. */
+static bool
+depends_on_search_path(Oid type)
+{
+	bool depends = false;
+
+	check_stack_depth();
+	type = getBaseType(type);
+	if (OidIsValid(get_element_type(type)))
+		return depends_on_search_path(get_element_type(type));
+	if (get_typtype(type) == TYPTYPE_COMPOSITE)
+	{
+		TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+
+		for (int i = 0; i < fields->natts && !depends; i++)
+			depends = !TupleDescAttr(fields, i)->attisdropped &&
+					  depends_on_search_path(TupleDescAttr(fields, i)->atttypid);
+		return depends;
+	}
+	return type == REGCLASSOID || type == REGTYPEOID || type == REGPROCOID ||
+		   type == REGPROCEDUREOID || type == REGOPEROID || type == REGOPERATOROID ||
+		   type == REGCOLLATIONOID || type == REGCONFIGOID || type == REGDICTIONARYOID;
+}
+
 void
 sf_printer_init(SfPrinter *printer, Oid type, bool portable)
 {
@@ -58,6 +84,7 @@ sf_printer_init(SfPrinter *printer, Oid type, bool portable)
 	getTypeOutputInfo(type, &function, &is_varlena);
 	fmgr_info(function, &printer->function);
 	printer->portable = portable;
+	printer->qualifies_names = portable && depends_on_search_path(type);
 	printer->kind = SF_PRINT_OTHER;
 	for (size_t i = 0; i < lengthof(fast_printers) && sf_enable_fast_printing; i++)
 		if (fast_printers[i].function == function)
@@ -81,13 +108,15 @@ sf_printer_call(const SfPrinter *printer, FmgrInfo *function, Datum value)
 	int level;
 
 	if (!printer->portable || (DateStyle == USE_ISO_DATES && IntervalStyle == INTSTYLE_POSTGRES &&
-							   extra_float_digits > 0))
+							   extra_float_digits > 0 && !printer->qualifies_names))
 		return FunctionCall1(function, value);
 
 	level = NewGUCNestLevel();
 	override_setting("datestyle", "ISO");
 	override_setting("intervalstyle", "postgres");
 	override_setting("extra_float_digits", "3");
+	if (printer->qualifies_names)
+		override_setting("search_path", "pg_catalog");
 	value = FunctionCall1(function, value);
 	AtEOXact_GUC(true, level);
 	return value;

@@ -48,6 +48,7 @@ typedef struct SfPrinter
 {
 	SfPrintKind kind;
 	bool portable; /* print what any session reads back exactly, whatever this one's settings are */
+	bool qualifies_names; /* print regclass and the like with their schemas */
 	FmgrInfo function;
 } SfPrinter;
 

@@ -195,6 +195,14 @@ sf_validate_write_to(List *table_options)
 	sf_check_may_match(options->filename, &destination, SF_ANY_DEPTH);
 }
 
+/* Returns a field's name in a header or as a key. Of several names, it is the first. */
+const char *
+sf_written_name(const SfColumnOptions *column)
+{
+	return list_length(column->header_names) > 1 ? lsecond(column->header_names)
+												 : column->header_name;
+}
+
 /* Returns whether a scan would look for two columns' values under the same name. */
 static bool
 share_a_name(const SfOptions *options, const SfColumnOptions *a, const SfColumnOptions *b)
@@ -206,7 +214,8 @@ share_a_name(const SfOptions *options, const SfColumnOptions *a, const SfColumnO
 	return a->source == SF_SOURCE_FIELD &&
 		   (options->header == SF_HEADER_NAMES ||
 			sf_write_format(options->format) == &sf_write_json) &&
-		   strcmp(a->header_name, b->header_name) == 0;
+		   (strcmp(a->header_name, b->header_name) == 0 ||
+			strcmp(sf_written_name(a), sf_written_name(b)) == 0);
 }
 
 static void

@@ -77,8 +77,8 @@ add_columns(SfTarget *target)
 		const SfColumnOptions *column = &options->columns[i];
 
 		if (column->source == SF_SOURCE_FIELD)
-			fields[nfields++] =
-				(SfWrittenColumn){.index = i, .type = column->type, .name = column->header_name};
+			fields[nfields++] = (SfWrittenColumn){
+				.index = i, .type = column->type, .name = sf_written_name(column)};
 		else if (column->source == SF_SOURCE_PARTITION)
 			add_partition_key(target, i);
 		else if (column->source != SF_SOURCE_NOTHING)
