@@ -14,7 +14,7 @@ WITHOUT_INDEX = "SET simd_fdw.enable_index = off"
 
 def declare(bench: Bench, data: Dataset) -> str:
     """A table of its own, so that no other topic meets the index."""
-    return bench.foreign_table(replace(data, name=f"indexed {data.name}"))
+    return bench.foreign_table(data.derive(f"indexed {data.name}", header="true"))
 
 
 def with_and_without(name: str, query: str, target: float) -> Comparison:
@@ -61,7 +61,8 @@ def building(bench: Bench) -> Iterator[Comparison | Figure]:
         Entry("simd_fdw", build, before=drop),
         Entry("Converting all columns", f"SELECT {counts} FROM {table}", target=0.5, compare=False),
     )
-    stored = bench.sql(f"""{drop}; {build}; SELECT sum(length(record)) FROM simd_fdw_index_data
+    bench.sql(build)
+    stored = bench.sql(f"""SELECT sum(length(record)) FROM simd_fdw_index_data
         WHERE foreign_table = '{table}'::regclass""")
     share = float(str(stored[0][0])) / bench.store.path(ORDERS).stat().st_size
     yield Figure(BUILDING, "Size of the index", f"{share:.2%}", "under 1%", share < 0.01)
