@@ -1,0 +1,253 @@
+/*
+ * clauses.c
+ *		Sorts a join's conditions by how the node uses them, and makes its plan.
+ *
+ * Keys and the filter see the children's columns as they come, while the result may have NULLs in
+ * their place. setrefs.c cannot tell the two apart in a Custom Scan, so the former are resolved
+ *here.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "expr/group_table.h"
+#include "join/clauses.h"
+#include "join/key.h"
+#include "join/spec.h"
+#include "scan/custom_node.h"
+
+typedef struct Children
+{
+	const Path *probe;
+	const Path *build;
+	List *needed; /* the columns that have been collected */
+	bool lacks_one;
+} Children;
+
+/* Are two expressions the same Var or PlaceHolderVar, whichever outer joins may have nulled them?
+ */
+static bool
+is_same_column(const Node *a, const Node *b)
+{
+	if (IsA(a, Var) && IsA(b, Var))
+		return ((const Var *) a)->varno == ((const Var *) b)->varno &&
+			   ((const Var *) a)->varattno == ((const Var *) b)->varattno;
+	return IsA(a, PlaceHolderVar) && IsA(b, PlaceHolderVar) &&
+		   ((const PlaceHolderVar *) a)->phid == ((const PlaceHolderVar *) b)->phid;
+}
+
+/* Returns the place of a column in a list, counted from one, or zero. */
+static int
+find_column(List *columns, const Node *column)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+		if (is_same_column(lfirst(cell), column))
+			return foreach_current_index(cell) + 1;
+	return 0;
+}
+
+/* Returns the Var by which the node reads a column of either child, or NULL if they lack it. */
+static Var *
+child_column(const Children *children, const Node *column)
+{
+	int in_probe = find_column(children->probe->pathtarget->exprs, column);
+	int place = in_probe > 0 ? in_probe : find_column(children->build->pathtarget->exprs, column);
+
+	if (place == 0)
+		return NULL;
+	return makeVar(in_probe > 0 ? OUTER_VAR : INNER_VAR, (AttrNumber) place, exprType(column),
+				   exprTypmod(column), exprCollation(column), 0);
+}
+
+/* The mutator of resolve. */
+static Node *
+replace_columns(Node *node, void *context)
+{
+	Children *children = context;
+	Var *column;
+
+	if (node == NULL || (!IsA(node, Var) && !IsA(node, PlaceHolderVar)))
+		return expression_tree_mutator(node, replace_columns, context);
+	column = child_column(children, node);
+	children->lacks_one |= column == NULL;
+	return column != NULL ? (Node *) column : node;
+}
+
+/* Returns a copy of an expression, or of a list of them, that reads the children's columns. */
+static Node *
+resolve(Node *expression, Children *children)
+{
+	Node *result = replace_columns(expression, children);
+
+	fix_opfuncids(result);
+	return result;
+}
+
+/*
+ * A walker that collects the children's columns, and stops at one that the node cannot return.
+ * EXPLAIN could not find the fields of an anonymous record in it.
+ */
+static bool
+collect_columns(Node *node, void *context)
+{
+	Children *children = context;
+	int place;
+
+	if (node == NULL || (!IsA(node, Var) && !IsA(node, PlaceHolderVar)))
+		return expression_tree_walker(node, collect_columns, context);
+	if (child_column(children, node) == NULL)
+		return IsA(node, Var) || expression_tree_walker(node, collect_columns, context);
+	place = find_column(children->needed, node);
+	if (place > 0)
+		return !equal(list_nth(children->needed, place - 1), node);
+	children->needed = lappend(children->needed, node);
+	return exprType(node) == RECORDOID;
+}
+
+/* Can the node test a condition by itself? */
+static bool
+can_test(const RestrictInfo *condition, Children children)
+{
+	Node *resolved = resolve((Node *) condition->clause, &children);
+
+	return !children.lacks_one && sf_can_evaluate(resolved);
+}
+
+/* Is a condition an equality between the two sides that the hash table can decide? */
+static bool
+is_key(const RestrictInfo *condition, const Children *children)
+{
+	Relids probe = children->probe->parent->relids;
+	Relids build = children->build->parent->relids;
+
+	if (!condition->can_join || !OidIsValid(condition->hashjoinoperator) ||
+		!sf_sides_hash_alike((OpExpr *) condition->clause))
+		return false;
+	if (bms_is_subset(condition->left_relids, probe) &&
+		bms_is_subset(condition->right_relids, build))
+		return can_test(condition, *children);
+	return bms_is_subset(condition->left_relids, build) &&
+		   bms_is_subset(condition->right_relids, probe) &&
+		   OidIsValid(get_commutator(condition->hashjoinoperator)) &&
+		   can_test(condition, *children);
+}
+
+static Cost
+cost_of(PlannerInfo *root, RestrictInfo *condition)
+{
+	QualCost cost;
+
+	cost_qual_eval_node(&cost, (Node *) condition, root);
+	return cost.per_tuple;
+}
+
+/* Adds a condition where the server would test it: after those of lower security level or cost. */
+static List *
+add_in_order(PlannerInfo *root, List *conditions, RestrictInfo *condition)
+{
+	int place = list_length(conditions);
+
+	for (; place > 0; place--)
+	{
+		RestrictInfo *before = list_nth(conditions, place - 1);
+
+		if (before->security_level < condition->security_level ||
+			(before->security_level == condition->security_level &&
+			 cost_of(root, before) <= cost_of(root, condition)))
+			break;
+	}
+	return list_insert_nth(conditions, place, condition);
+}
+
+/* Fills in the lists of clauses whose type is set. Returns false if the node cannot do the join. */
+bool
+sf_sort_join_clauses(PlannerInfo *root, RelOptInfo *join, List *conditions, const Path *probe,
+					 const Path *build, SfJoinClauses *clauses)
+{
+	Children children = {.probe = probe, .build = build};
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+		bool is_on_result =
+			IS_OUTER_JOIN(clauses->type) && RINFO_IS_PUSHED_DOWN(condition, join->relids);
+
+		if (condition->pseudoconstant)
+			return false;
+		if (!is_on_result && list_length(clauses->keys) < SF_MAX_GROUP_KEYS &&
+			is_key(condition, &children))
+			clauses->keys = lappend(clauses->keys, condition);
+		else if (is_on_result || clauses->type == JOIN_INNER)
+			clauses->quals = add_in_order(root, clauses->quals, condition);
+		else if (can_test(condition, children))
+			clauses->filter = add_in_order(root, clauses->filter, condition);
+		else
+			return false;
+	}
+	if (clauses->keys == NIL || collect_columns((Node *) join->reltarget->exprs, &children) ||
+		collect_columns((Node *) extract_actual_clauses(clauses->quals, false), &children))
+		return false;
+	clauses->columns = children.needed;
+	return true;
+}
+
+/* Returns the keys as SF_JOIN_KEYS has them. */
+static List *
+resolve_keys(List *conditions, Children *children)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		const RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+		OpExpr *key = (OpExpr *) resolve((Node *) condition->clause, children);
+
+		if (!bms_is_subset(condition->left_relids, children->probe->parent->relids))
+			CommuteOpExpr(key);
+		set_opfuncid(key);
+		keys = lappend(keys, key);
+	}
+	return keys;
+}
+
+/* Returns a path's custom_private: that of its plan, then the columns, and then the quals. */
+List *
+sf_join_path_private(const SfJoinClauses *clauses, const Path *probe, const Path *build)
+{
+	Children children = {.probe = probe, .build = build};
+	List *private =
+		list_make5(makeInteger(clauses->type), makeBoolean(clauses->is_swapped),
+				   resolve_keys(clauses->keys, &children),
+				   resolve((Node *) extract_actual_clauses(clauses->filter, false), &children),
+				   resolve((Node *) clauses->columns, &children));
+
+	return list_make3(private, clauses->columns, extract_actual_clauses(clauses->quals, false));
+}
+
+/* PlanCustomPath. The server learns from custom_exprs which parameters the node depends on. */
+Plan *
+sf_make_join_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets,
+				  List *conditions, List *children)
+{
+	CustomScan *plan = sf_make_custom_plan(targets, lsecond(path->custom_private),
+										   linitial(children), &sf_join_methods);
+	List *private = linitial(path->custom_private);
+
+	plan->scan.plan.righttree = lsecond(children);
+	plan->scan.plan.qual = lthird(path->custom_private);
+	plan->custom_private = private;
+	plan->custom_exprs = sf_parameters_in(
+		(Node *) list_make2(list_nth(private, SF_JOIN_KEYS), list_nth(private, SF_JOIN_FILTER)));
+	return &plan->scan.plan;
+}

@@ -1,0 +1,56 @@
+/*
+ * matcher.h
+ *		Finds the pairs that a join returns for some probe rows and one hash table.
+ *
+ * Pairs with equal keys are candidates. They are made a batch at a time in the order of their probe
+ * rows, tested by the join's filter, and then gone through to see what the type of join returns.
+ */
+#ifndef SF_JOIN_MATCHER_H
+#define SF_JOIN_MATCHER_H
+
+#include "join/pairs.h"
+
+typedef struct SfMatcher
+{
+	/* For each of the current probe rows. */
+	bool matched[SF_MAX_BATCH_ROWS];  /* is kept up unless the join is an inner one */
+	bool deferred[SF_MAX_BATCH_ROWS]; /* set by the caller: a later pass may yet match the row */
+	SfBuildRow **chains[SF_MAX_BATCH_ROWS];
+
+	const SfJoinSpec *spec;
+	SfJoinTable *table;
+	const SfProducer *producer;
+
+	/* The probe rows that have candidates left, and how far the first has got. */
+	SfSelection rows;
+	SfBuildRow **link;
+	int quota;
+
+	/* The candidates that have not been gone through. */
+	SfSelection candidates;
+	SfPairs pairs;
+	bool passes[SF_MAX_BATCH_ROWS];
+	bool is_last[SF_MAX_BATCH_ROWS]; /* of its probe row */
+
+	SfEvaluator *evaluator; /* NULL if the join has no filter, like the next two */
+	SfFilter *filter;
+	SfPairBatch *tested;
+	SfRow tested_rows[SF_MAX_BATCH_ROWS];
+	SfPairBatch *result;
+	SfRow result_rows[SF_MAX_BATCH_ROWS];
+	MemoryContext row_memory;
+
+	/* For returning the build rows without a match. */
+	SfBuildRow *next_row;
+	uint32 next_group;
+} SfMatcher;
+
+extern SfMatcher *sf_matcher_create(SfJoinTable *table, SfProducer *producer);
+extern void sf_matcher_reset(SfMatcher *matcher);
+extern void sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe);
+extern SfColumnBatch *sf_matcher_next(SfMatcher *matcher);
+extern void sf_matcher_end_probing(SfMatcher *matcher);
+extern SfColumnBatch *sf_matcher_next_unmatched(SfMatcher *matcher);
+extern void sf_matcher_end(SfMatcher *matcher);
+
+#endif

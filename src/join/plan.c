@@ -1,0 +1,228 @@
+/*
+ * plan.c
+ *		The paths that join on batches, and what they cost.
+ *
+ *	Custom Scan (simd_fdw join)
+ *	  -> a path that makes batches		the probe side; partial in a parallel plan
+ *	  -> any path						the build side, all of which each process reads
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+
+#include "common/compat.h"
+#include "common/settings.h"
+#include "join/clauses.h"
+#include "join/join.h"
+#include "join/spec.h"
+#include "scan/custom_node.h"
+
+/* What a row takes in the hash table beside its columns, in bytes. */
+#define ROW_OVERHEAD 40
+
+/* One way of joining two relations. */
+typedef struct JoinChoice
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	const JoinPathExtraData *extra;
+	JoinType type;
+	bool is_swapped;
+} JoinChoice;
+
+static const CustomPathMethods path_methods = {"simd_fdw join", sf_make_join_plan, NULL};
+static set_join_pathlist_hook_type previous_hook;
+
+/* Estimates how many pairs with equal keys are tested, in all processes together. */
+static double
+count_candidates(const JoinChoice *join, const SfJoinClauses *clauses, const Path *probe,
+				 const Path *build)
+{
+	SpecialJoinInfo *info = join->extra->sjinfo;
+	double pairs = info->jointype == JOIN_SEMI || info->jointype == JOIN_ANTI
+					   ? Max(probe->parent->rows, build->rows)
+					   : probe->parent->rows * build->rows;
+
+	if (clauses->filter == NIL && clauses->quals == NIL)
+		return join->rel->rows;
+	return Max(join->rel->rows,
+			   pairs * clauselist_selectivity(join->root, clauses->keys, 0, info->jointype, info));
+}
+
+/* Returns what conditions cost. Only those that kernels can test are cheaper than in the server. */
+static QualCost
+cost_conditions(PlannerInfo *root, List *conditions)
+{
+	QualCost total = {0};
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		bool is_native = sf_why_not_native(lfirst_node(RestrictInfo, cell)->clause) == NULL;
+		QualCost cost;
+
+		cost_qual_eval_node(&cost, lfirst(cell), root);
+		total.startup += cost.startup;
+		total.per_tuple += cost.per_tuple * (is_native ? SF_BATCH_COST_FACTOR : 1);
+	}
+	return total;
+}
+
+/* What it costs to write the rows for which there is no room, and to read them back. */
+static Cost
+cost_spilling(const Path *probe, const Path *build)
+{
+	double build_size = build->rows * (build->pathtarget->width + ROW_OVERHEAD);
+	double probe_size = probe->rows * (probe->pathtarget->width + sizeof(int64));
+	double share = Max(0, 1 - (double) get_hash_memory_limit() / build_size);
+
+	return share * seq_page_cost * (build_size + probe_size) / BLCKSZ;
+}
+
+/* The share of a child's cost that counts. In a stack of joins each leaf is favoured once. */
+static double
+weight_of(const Path *child)
+{
+	return IsA(child, CustomPath) && ((const CustomPath *) child)->methods == &path_methods
+			   ? 1
+			   : SF_TIE_FACTOR;
+}
+
+/* Sets the rows and costs of a path. share is the part of the probe side that one process has. */
+static void
+set_costs(const JoinChoice *join, const SfJoinClauses *clauses, Path *path, const Path *probe,
+		  const Path *build, double share)
+{
+	const QualCost *target = &path->pathtarget->cost;
+	QualCost keys = cost_conditions(join->root, clauses->keys);
+	QualCost tests = cost_conditions(join->root, list_concat_copy(clauses->filter, clauses->quals));
+	double candidates = share * count_candidates(join, clauses, probe, build);
+	Cost each_build_row =
+		cpu_tuple_cost / 2 + keys.per_tuple +
+		SF_BATCH_COST_FACTOR * cpu_operator_cost * list_length(build->pathtarget->exprs);
+
+	path->rows = clamp_row_est(share * join->rel->rows);
+	path->startup_cost = weight_of(probe) * probe->startup_cost +
+						 weight_of(build) * build->total_cost + each_build_row * build->rows +
+						 keys.startup + tests.startup + target->startup;
+	path->total_cost = path->startup_cost +
+					   weight_of(probe) * (probe->total_cost - probe->startup_cost) +
+					   keys.per_tuple * probe->rows + cost_spilling(probe, build) +
+					   (SF_BATCH_COST_FACTOR * cpu_tuple_cost + tests.per_tuple) * candidates +
+					   target->per_tuple * path->rows;
+	if (join->type == JOIN_ANTI && join->is_swapped)
+		path->startup_cost = path->total_cost;
+	sf_add_disabled_nodes(path, build);
+}
+
+/* Makes the node's path, or returns NULL if it cannot do this join. */
+static Path *
+make_path(const JoinChoice *join, Path *probe, Path *build, bool is_partial)
+{
+	SfJoinClauses clauses = {.type = join->type, .is_swapped = join->is_swapped};
+	CustomPath *custom;
+
+	if (probe == NULL || build == NULL || build->param_info != NULL ||
+		!sf_sort_join_clauses(join->root, join->rel, join->extra->restrictlist, probe, build,
+							  &clauses))
+		return NULL;
+	custom = sf_make_custom_path(join->rel, join->rel->reltarget, probe, &path_methods);
+	custom->custom_paths = list_make2(probe, build);
+	custom->custom_private = sf_join_path_private(&clauses, probe, build);
+	custom->path.parallel_safe &= build->parallel_safe;
+	set_costs(join, &clauses, &custom->path, probe, build,
+			  is_partial ? Min(1, probe->rows / probe->parent->rows) : 1);
+	return &custom->path;
+}
+
+/* Returns the cheapest of some paths that makes batches and has no parameters, or NULL. */
+static Path *
+cheapest_probe(List *paths)
+{
+	ListCell *cell;
+
+	foreach (cell, paths)
+		if (((Path *) lfirst(cell))->param_info == NULL && sf_makes_batches(lfirst(cell)))
+			return lfirst(cell);
+	return NULL;
+}
+
+/*
+ * Offers a serial path and a partial one. As each process has a table of its own, none can know
+ * that a build row has no match at all, or has had one elsewhere.
+ */
+static void
+add_paths(const JoinChoice *join, RelOptInfo *probe, Path *build)
+{
+	Path *path = make_path(join, cheapest_probe(probe->pathlist), build, false);
+
+	if (path != NULL)
+		add_path(join->rel, path);
+	if (!join->rel->consider_parallel || join->is_swapped || join->type == JOIN_FULL ||
+		build == NULL)
+		return;
+	if (!build->parallel_safe)
+		build = IsA(build, UniquePath)
+					? NULL
+					: get_cheapest_parallel_safe_total_inner(build->parent->pathlist);
+	path = make_path(join, cheapest_probe(probe->partial_pathlist), build, true);
+	if (path != NULL)
+		add_partial_path(join->rel, path);
+}
+
+/*
+ * Must a query's joins be the server's? The node cannot fetch a row again after a concurrent
+ * update, nor tell an INSERT from which line of a file the row that it refuses has come.
+ */
+static bool
+needs_server_joins(const PlannerInfo *root)
+{
+	if (root->parse->commandType == CMD_INSERT)
+		return true;
+	for (; root != NULL; root = root->parent_root)
+		if (root->parse->rowMarks != NIL ||
+			(root->parse->commandType != CMD_SELECT && root->parse->commandType != CMD_INSERT))
+			return true;
+	return false;
+}
+
+/*
+ * A set_join_pathlist_hook. The server calls it for each order of the sides, but only later
+ * versions do so for semi and anti joins. So the call for the left order offers both.
+ */
+static void
+add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner,
+			   JoinType type, JoinPathExtraData *extra)
+{
+	JoinChoice join = {root, rel, extra, type == JOIN_UNIQUE_INNER ? JOIN_INNER : type, false};
+
+	if (previous_hook != NULL)
+		previous_hook(root, rel, outer, inner, type, extra);
+	if (!sf_enable_join_pushdown || !enable_hashjoin || rel->reloptkind != RELOPT_JOINREL ||
+		!bms_is_empty(rel->lateral_relids) || !bms_is_empty(inner->lateral_relids) ||
+		!bms_is_empty(outer->lateral_relids) || needs_server_joins(root))
+		return;
+	if (type == JOIN_UNIQUE_INNER && cheapest_probe(outer->pathlist) != NULL)
+		add_paths(
+			&join, outer,
+			(Path *) create_unique_path(root, inner, inner->cheapest_total_path, extra->sjinfo));
+	if (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_SEMI ||
+		type == JOIN_ANTI)
+		add_paths(&join, outer, inner->cheapest_total_path);
+	join.is_swapped = true;
+	if (type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI)
+		add_paths(&join, inner, outer->cheapest_total_path);
+}
+
+/* Installs the hook, and lets parallel workers find the node by its name. */
+void
+sf_join_init(void)
+{
+	RegisterCustomScanMethods(&sf_join_methods);
+	previous_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = add_join_paths;
+}

@@ -1,0 +1,48 @@
+/*
+ * spec.h
+ *		What the planner hands to the join node, and what the node makes of it.
+ */
+#ifndef SF_JOIN_SPEC_H
+#define SF_JOIN_SPEC_H
+
+#include "nodes/extensible.h"
+
+/*
+ * The members of the plan's custom_private. The probe side is the outer plan and the build side the
+ * inner one, and expressions read their columns as OUTER_VAR and INNER_VAR.
+ */
+enum SfJoinPrivate
+{
+	SF_JOIN_TYPE,       /* an Integer: JOIN_INNER, JOIN_LEFT, JOIN_FULL, JOIN_SEMI or JOIN_ANTI */
+	SF_JOIN_IS_SWAPPED, /* a Boolean: the build side is that type's left side */
+	SF_JOIN_KEYS,       /* the equalities, each with the probe side first */
+	SF_JOIN_FILTER,     /* the other conditions that decide whether two rows match */
+	SF_JOIN_COLUMNS     /* a Var for each member of custom_scan_tlist */
+};
+
+typedef struct SfJoinSpec
+{
+	List *keys;
+	List *filter;
+	List *columns;
+	int nkeys;
+	List *stored; /* a Var for each column of the build side that the filter or the result reads */
+
+	/* What the type of join means. */
+	bool returns_matches;
+	bool returns_unmatched_probe;
+	bool returns_unmatched_build;
+	bool matches_probe_once; /* a probe row is done with at its first match */
+	bool matches_build_once; /* likewise a build row */
+} SfJoinSpec;
+
+/* What EXPLAIN ANALYZE shows. */
+typedef struct SfJoinCounters
+{
+	Size peak_memory;
+	int64 spilled_rows;
+} SfJoinCounters;
+
+extern const CustomScanMethods sf_join_methods;
+
+#endif
