@@ -46,6 +46,13 @@
 #define sf_analyze_delay_point() vacuum_delay_point()
 #endif
 
+/* From 18 on, a path counts the nodes in it that an enable_... setting has switched off. */
+#if PG_VERSION_NUM >= 180000
+#define sf_add_disabled_nodes(path, child) ((path)->disabled_nodes += (child)->disabled_nodes)
+#else
+#define sf_add_disabled_nodes(path, child) ((void) 0)
+#endif
+
 /* Before 18, ExecutorRun is also told whether it will be called only once. */
 #if PG_VERSION_NUM >= 180000
 #define SF_RUN_ONCE_PARAMETER

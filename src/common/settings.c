@@ -15,6 +15,8 @@ bool sf_enable_filter_pushdown = true;
 bool sf_enable_aggregate_pushdown = true;
 bool sf_enable_projection_pushdown = true;
 bool sf_enable_limit_pushdown = true;
+bool sf_enable_join_pushdown = true;
+bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
 bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
@@ -65,6 +67,10 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_limit_pushdown",
 				  "Lets ORDER BY ... LIMIT drop rows before their other columns are converted.",
 				  &sf_enable_limit_pushdown);
+	define_switch("simd_fdw.enable_join_pushdown", "Lets joins work on whole batches.",
+				  &sf_enable_join_pushdown);
+	define_switch("simd_fdw.enable_rescan_cache", "Lets a scan that is run again keep its rows.",
+				  &sf_enable_rescan_cache);
 	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",
 				  &sf_enable_batch_insert);
 	define_switch("simd_fdw.enable_fast_printing", "Writes common types without output functions.",

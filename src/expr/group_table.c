@@ -434,6 +434,19 @@ sf_groups_find(SfGroupTable *table, const SfVector *const *keys, SfSelection sel
 		find_by_hash(table, selection);
 }
 
+/* Like sf_groups_find for a table that has keys and groups, but starts none. */
+void
+sf_groups_look_up(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	bool was_full = table->is_full;
+
+	for (int i = 0; i < table->nkeys; i++)
+		sf_key_make_words(&table->keys[i], keys[i], selection);
+	table->is_full = true;
+	find_by_hash(table, selection);
+	table->is_full = was_full;
+}
+
 /* Sets the hashes of some rows without looking them up. */
 void
 sf_groups_hash(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)

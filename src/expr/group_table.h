@@ -60,6 +60,8 @@ extern SfGroupTable *sf_groups_create(const SfKeyType *keys, int nkeys, Size sta
 									  SfMemoryBudget *budget);
 extern void sf_groups_clear(SfGroupTable *table);
 extern void sf_groups_find(SfGroupTable *table, const SfVector *const *keys, SfSelection selection);
+extern void sf_groups_look_up(SfGroupTable *table, const SfVector *const *keys,
+							  SfSelection selection);
 extern void sf_groups_hash(SfGroupTable *table, const SfVector *const *keys, SfSelection selection);
 extern void sf_groups_load_key(const SfGroupTable *table, int key, uint32 first,
 							   SfSelection selection, SfVector *vector);

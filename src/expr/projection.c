@@ -140,3 +140,41 @@ sf_projection_next(SfProjection *projection)
 	}
 	return false;
 }
+
+/* Counts the rows that are left before the first that needs the server. */
+static int
+count_settled_rows(const SfProjection *projection)
+{
+	SfSelection left = projection->left;
+	bool may_be_open = projection->batch->recheck->any;
+
+	for (int i = 0; i < projection->nvectors; i++)
+		may_be_open |= (projection->evaluated[i]->states & SF_PENDING) != 0;
+	for (int count = 0; may_be_open && count < left.count; count++)
+	{
+		if (projection->batch->recheck->has[left.rows[count]])
+			return count;
+		for (int i = 0; i < projection->nvectors; i++)
+			if (projection->evaluated[i]->state[left.rows[count]] & SF_PENDING)
+				return count;
+	}
+	return left.count;
+}
+
+/* The same for a reader that may stop early: a row that needs the server is a part by itself. */
+bool
+sf_projection_next_lazily(SfProjection *projection)
+{
+	bool found = false;
+
+	while (!found && projection->left.count > 0)
+	{
+		SfSelection left = projection->left;
+		int count = count_settled_rows(projection);
+
+		count = projection->left.count = Max(count, 1);
+		found = sf_projection_next(projection);
+		projection->left = (SfSelection){left.rows + count, left.count - count};
+	}
+	return found;
+}

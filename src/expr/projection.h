@@ -29,5 +29,6 @@ typedef struct SfProjection
 extern SfProjection *sf_projection_create(SfEvaluator *evaluator, List *expressions);
 extern void sf_projection_begin(SfProjection *projection, SfColumnBatch *batch);
 extern bool sf_projection_next(SfProjection *projection);
+extern bool sf_projection_next_lazily(SfProjection *projection);
 
 #endif

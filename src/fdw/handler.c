@@ -23,6 +23,7 @@
 #include "fdw/upper.h"
 #include "fdw/statistics.h"
 #include "infer/import.h"
+#include "join/join.h"
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
 #include "write/modify.h"
@@ -46,6 +47,7 @@ _PG_init(void)
 	sf_join_safety_init();
 	sf_batch_insert_init();
 	sf_upper_paths_init();
+	sf_join_init();
 }
 
 /* Returns the wrapper's callbacks. */

@@ -16,6 +16,7 @@
 #include "fdw/explain.h"
 #include "fdw/node.h"
 #include "fdw/private.h"
+#include "join/join.h"
 #include "load/load_statement.h"
 #include "scan/skipping.h"
 #include "scan/table.h"
@@ -146,13 +147,14 @@ begin(ForeignScanState *node, int flags)
 static void
 rescan(ForeignScanState *node)
 {
-	sf_scan_restart(node->fdw_state);
+	sf_rescan_with_cache(node->fdw_state);
 }
 
 /* EndForeignScan. */
 static void
 end(ForeignScanState *node)
 {
+	sf_end_rescan_cache(node->fdw_state);
 	sf_scan_end(node->fdw_state);
 }
 
@@ -162,6 +164,7 @@ explain(ForeignScanState *node, ExplainState *state)
 {
 	sf_explain_pushed(node, state);
 	sf_explain_scan(node->fdw_state, &node->ss.ps, state);
+	sf_explain_rescan_cache(node->fdw_state, state);
 	sf_explain_conditions("File Filter", ((ForeignScan *) node->ss.ps.plan)->fdw_exprs,
 						  &node->ss.ps, state);
 }

@@ -183,7 +183,9 @@ spell_line_numbers(SfScan *scan, SfColumn *column, SfSelection selection)
 void
 sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
 {
-	if (column->options->source == SF_SOURCE_FIELD)
+	if (sf_scan_is_replaying(scan))
+		scan->replay->extract(scan->replay, column, selection);
+	else if (column->options->source == SF_SOURCE_FIELD)
 		sf_reader_extract(scan->reader, column->index, selection, &column->fields,
 						  &column->decoded);
 	else if (column->options->source == SF_SOURCE_LINE_NUMBER)

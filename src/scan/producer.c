@@ -122,6 +122,8 @@ filter_next_batch(SfProducer *producer)
 			return false;
 		}
 		producer->uncounted = producer->batch->selection;
+		if (producer->runtime_filter != NULL)
+			producer->runtime_filter(producer->runtime_argument, producer->batch);
 		sf_filter_apply(producer->filter, producer->batch);
 	} while (producer->batch->selection.count == 0);
 	return true;

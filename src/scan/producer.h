@@ -32,6 +32,10 @@ typedef struct SfProducer
 	int *target_of; /* for each of the reader's columns */
 	bool reads_all; /* the reader is sure to read every row, so the server may be called ahead */
 
+	/* A join above may set these, to drop rows that cannot match before any condition is tested. */
+	void (*runtime_filter)(void *argument, SfColumnBatch *batch);
+	void *runtime_argument;
+
 	/*
 	 * What a run needs is made for its first batch and freed after its last, unless the node has
 	 * been rescanned. A plan may have thousands of scans that have not started or have ended.

@@ -67,20 +67,27 @@ table_name(const SfScan *scan)
 	return RelationGetRelationName(scan->request.relation);
 }
 
+/* A line of the file that is being read, or 0 for none. */
+static SfOrigin
+origin_at(SfScan *scan, int64 line)
+{
+	return (SfOrigin){sf_queue_name(scan->queue), scan->reader->input->member, line};
+}
+
 /* Names the table and the file, and then the line and the column if they are known. */
 static StringInfo
-describe_place(SfScan *scan, int64 line, int column)
+describe_place(SfScan *scan, SfOrigin origin, int column)
 {
 	StringInfo text = makeStringInfo();
-	const char *name = sf_queue_name(scan->queue);
 
 	appendStringInfo(text, "foreign table %s", table_name(scan));
-	if (name != NULL)
-		appendStringInfo(text, ", %s \"%s\"", scan->options->program ? "program" : "file", name);
-	if (scan->reader->input->member != NULL && scan->may_show_records)
-		appendStringInfo(text, ", member \"%s\"", scan->reader->input->member);
-	if (line > 0)
-		appendStringInfo(text, ", line %lld", (long long) line);
+	if (origin.file != NULL)
+		appendStringInfo(text, ", %s \"%s\"", scan->options->program ? "program" : "file",
+						 origin.file);
+	if (origin.member != NULL && scan->may_show_records)
+		appendStringInfo(text, ", member \"%s\"", origin.member);
+	if (origin.line > 0)
+		appendStringInfo(text, ", line %lld", (long long) origin.line);
 	if (column >= 0)
 		appendStringInfo(text, ", column %s", scan->options->columns[column].name);
 	return text;
@@ -105,15 +112,19 @@ sf_input_context(void *argument)
 	MemoryContext outer = begin_context_line(scan);
 
 	if (!scan->is_reporting)
-		errcontext("%s", describe_place(scan, 0, -1)->data);
+		errcontext("%s", describe_place(scan, origin_at(scan, 0), -1)->data);
 	MemoryContextSwitchTo(outer);
 }
 
-/* The line of a value, or 0. */
-static int64
-line_of_value(const SfValuePlace *place)
+/* Where a value is from. */
+static SfOrigin
+origin_of(const SfValuePlace *place)
 {
-	return place->row >= 0 ? sf_reader_line(place->scan->reader, (SfRow) place->row) : 0;
+	SfScan *scan = place->scan;
+
+	if (place->row >= 0 && sf_scan_is_replaying(scan))
+		return scan->replay->origin_of(scan->replay, (SfRow) place->row);
+	return origin_at(scan, place->row >= 0 ? sf_reader_line(scan->reader, (SfRow) place->row) : 0);
 }
 
 /* An error context callback for an SfValuePlace. */
@@ -123,7 +134,7 @@ sf_value_context(void *argument)
 	const SfValuePlace *place = argument;
 	const SfColumn *column = place->column;
 	MemoryContext outer = begin_context_line(place->scan);
-	StringInfo text = describe_place(place->scan, line_of_value(place), column->index);
+	StringInfo text = describe_place(place->scan, origin_of(place), column->index);
 
 	if (place->text != NULL && column->visible && !place->scan->reader->format->binary_fields)
 		appendStringInfo(text, ": \"%s\"", sf_excerpt(place->text, place->len));
@@ -145,7 +156,8 @@ fault_context(void *argument)
 	const FaultPlace *place = argument;
 	const SfFault *fault = place->fault;
 	MemoryContext outer = begin_context_line(place->scan);
-	StringInfo text = describe_place(place->scan, fault->line, fault->column);
+	StringInfo text =
+		describe_place(place->scan, origin_at(place->scan, fault->line), fault->column);
 
 	/* A header whose names were sought is in the message, and no longer in the buffer. */
 	if (fault->record != NULL && may_show_fault(place->scan, fault) &&
@@ -175,7 +187,7 @@ censor(ErrorData *error, const SfValuePlace *place)
 	error->message = psprintf("invalid value for column \"%s\"", place->column->options->name);
 	error->detail = pstrdup("The value is not shown without the SELECT privilege on its column.");
 	error->hint = error->internalquery = NULL;
-	error->context = describe_place(place->scan, line_of_value(place), place->column->index)->data;
+	error->context = describe_place(place->scan, origin_of(place), place->column->index)->data;
 	return error;
 }
 
@@ -211,7 +223,8 @@ convert_seen(const SfValuePlace *place, bool softly, Datum *value)
 {
 	bool may_hint = !softly && place->row >= 0 && place->text != NULL &&
 					place->column->options->source == SF_SOURCE_FIELD &&
-					!place->scan->reader->format->binary_fields;
+					!place->scan->reader->format->binary_fields &&
+					!sf_scan_is_replaying(place->scan);
 	ErrorData *error = convert(place, softly || may_hint, value);
 
 	if (unlikely(error != NULL) && may_hint)
@@ -345,8 +358,9 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 
 	if (scan->request.on_reject != NULL)
 	{
-		SfReject reject = {
-			.line = line_of_value(place), .sqlstate = error->sqlerrcode, .message = error->message};
+		SfReject reject = {.line = origin_of(place).line,
+						   .sqlstate = error->sqlerrcode,
+						   .message = error->message};
 		size_t len;
 		const char *record = sf_reader_record(scan->reader, (SfRow) place->row, &len);
 

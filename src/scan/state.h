@@ -89,6 +89,22 @@ typedef struct SfRowPlan
 	SfColumnGroup late;  /* once it has passed them */
 } SfRowPlan;
 
+/* Where a row is from. */
+typedef struct SfOrigin
+{
+	const char *file;   /* printable, or NULL */
+	const char *member; /* of an archive, or NULL */
+	int64 line;         /* or 0 */
+} SfOrigin;
+
+/* Gives a scan that is run again the fields that it has read before; see join/rescan_cache.c. */
+typedef struct SfReplay
+{
+	bool is_active; /* the current batch is of such rows, and not the reader's */
+	void (*extract)(const struct SfReplay *replay, const SfColumn *column, SfSelection selection);
+	SfOrigin (*origin_of)(const struct SfReplay *replay, SfRow row);
+} SfReplay;
+
 typedef struct SfScan
 {
 	SfProducer producer;
@@ -110,6 +126,7 @@ typedef struct SfScan
 	SfOptions *options;
 	SfReader *reader;
 	SfFileQueue *queue;
+	SfReplay *replay; /* or NULL */
 	SfProgress progress;
 	ExprContext *econtext;         /* its per-tuple memory is reset for each row that needs any */
 	MemoryContext fault_context;   /* is reset after each fault */
@@ -136,5 +153,11 @@ typedef struct SfScan
 	bool is_owner;
 	bool is_reporting; /* an error context more exact than the file is in force */
 } SfScan;
+
+static inline bool
+sf_scan_is_replaying(const SfScan *scan)
+{
+	return scan->replay != NULL && scan->replay->is_active;
+}
 
 #endif
