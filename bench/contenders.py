@@ -110,6 +110,9 @@ class Contenders:
         settings = ["RESET ALL", f"SET max_parallel_workers_per_gather = {trial.processes - 1}"]
         if trial.contender == OURS:
             settings.append(f"SET simd_fdw.kernel = {literal(self.kernel)}")
+        # Our own aggregate would take this query's values as batches, and the executor none.
+        if trial.contender == OURS and trial.query == "rows":
+            settings.append("SET simd_fdw.enable_aggregate_pushdown = off")
         if not trial.pushdown:
             settings.append(NO_PUSHDOWN)
         return "; ".join(settings)

@@ -26,8 +26,15 @@ typedef struct NumericSum
 	SfStateHead head;
 	Datum held;
 	bool holds;
-	uint8 scale;
-	uint8 display;
+	union
+	{
+		struct
+		{
+			uint8 scale;
+			uint8 display;
+		};
+		uint16 scales; /* lets a loop test both at once */
+	};
 	SfWide value;
 } NumericSum;
 
@@ -129,6 +136,13 @@ add_number(SfAccumulator *accumulator, NumericSum *state, SfNumber number)
 	state->display = (uint8) Max(sum.display, number.display);
 }
 
+/* The same for a 64-bit value. It is a call of its own, so that the loops keep their registers. */
+static pg_noinline pg_attribute_cold void
+add_scaled(SfAccumulator *accumulator, NumericSum *state, int64 value, int scale, int display)
+{
+	add_number(accumulator, state, (SfNumber){value, scale, display});
+}
+
 /* The loops for 64-bit values at one scale, which nearly always is the state's too. */
 static void
 add_narrow(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
@@ -136,6 +150,7 @@ add_narrow(SfAccumulator *accumulator, const SfVector *vector, SfSelection selec
 	const int64 *values = vector->values;
 	const uint8 *displays = vector->displays;
 	int scale = vector->scale;
+	uint16 both_scales = (uint16) (scale << 8 | scale);
 	NumericSum *only = sf_only_state(accumulator);
 	SfNumber sum = {0, scale, vector->displays_vary ? 0 : scale};
 
@@ -148,16 +163,16 @@ add_narrow(SfAccumulator *accumulator, const SfVector *vector, SfSelection selec
 	}
 	else if (!vector->displays_vary)
 		SF_EACH_STATE(accumulator, NumericSum, selection, {
-			if (likely(state->scale == scale && state->display == scale))
+			if (likely(state->scales == both_scales))
 				state->value += values[row];
 			else
-				add_number(accumulator, state, (SfNumber){values[row], scale, scale});
+				add_scaled(accumulator, state, values[row], scale, scale);
 		});
 	else
 		SF_EACH_STATE(accumulator, NumericSum, selection, {
 			if (unlikely(state->scale != scale))
 			{
-				add_number(accumulator, state, (SfNumber){values[row], scale, displays[row]});
+				add_scaled(accumulator, state, values[row], scale, displays[row]);
 				continue;
 			}
 			state->value += values[row];

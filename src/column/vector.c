@@ -110,28 +110,33 @@ sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out)
 	return (SfSelection){out, count};
 }
 
-/* Returns the bits of all the selected rows' states. Consecutive rows are read a word at a time. */
+/* Are all of at least eight states zero? They are read a word at a time. */
+static bool
+are_all_zero(const uint8 *state, Size count)
+{
+	uint64 all;
+
+	memcpy(&all, state + count - sizeof(all), sizeof(all));
+	for (uint64 word, i = 0; i + sizeof(word) <= count; i += sizeof(word))
+	{
+		memcpy(&word, state + i, sizeof(word));
+		all |= word;
+	}
+	return all == 0;
+}
+
+/* Returns the bits of all the selected rows' states. Mostly not even the rows between have any. */
 uint8
 sf_unite_states(const uint8 *state, SfSelection selection)
 {
-	uint64 all = 0;
+	uint8 all = 0;
 
-	if (selection.count >= (int) sizeof(all) &&
-		selection.rows[selection.count - 1] - selection.rows[0] == selection.count - 1)
-	{
-		state += selection.rows[0];
-		memcpy(&all, state + selection.count - sizeof(all), sizeof(all));
-		for (uint64 word, i = 0; i + sizeof(word) <= (uint64) selection.count; i += sizeof(word))
-		{
-			memcpy(&word, state + i, sizeof(word));
-			all |= word;
-		}
-		all |= all >> 32;
-		all |= all >> 16;
-		return (uint8) (all | all >> 8);
-	}
+	if (selection.count >= (int) sizeof(uint64) &&
+		are_all_zero(state + selection.rows[0],
+					 selection.rows[selection.count - 1] - selection.rows[0] + 1))
+		return 0;
 	SF_EACH_ROW(selection, all |= state[row]);
-	return (uint8) all;
+	return all;
 }
 
 /* Switches a numeric vector to the wide form, without converting any row. */

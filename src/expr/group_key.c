@@ -80,15 +80,25 @@ long_numeric_word(SfGroupKey *key, size_t row)
 	return hashed_word(key, value);
 }
 
-SF_INLINE int64
-numeric_word(SfGroupKey *key, size_t row)
+/* Makes the words of numerics. The loop for a narrow vector is much shorter. */
+static void
+make_numeric_words(SfGroupKey *key, SfSelection selection, int64 *words)
 {
+	const int64 *values = key->vector->values;
+	int scale = key->vector->scale;
 	SfNumber number;
-	int64 word;
 
-	if (likely(sf_vector_number(key->vector, row, &number) && sf_number_key(number, &word)))
-		return word;
-	return long_numeric_word(key, row);
+	if (!key->vector->is_wide)
+	{
+		SF_EACH_ROW(selection, if (unlikely(!sf_number_key((SfNumber){values[row], scale, scale},
+														   &words[row]))) words[row] =
+								   long_numeric_word(key, row));
+		return;
+	}
+	SF_EACH_ROW(selection, {
+		if (!sf_vector_number(key->vector, row, &number) || !sf_number_key(number, &words[row]))
+			words[row] = long_numeric_word(key, row);
+	});
 }
 
 /* A string of up to seven bytes is its own word, above its length. */
@@ -144,7 +154,7 @@ sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection
 			SF_EACH_ROW(selection, words[row] = sf_float_key(vector->reals[row]));
 			break;
 		case SF_KEY_NUMERIC:
-			SF_EACH_ROW(selection, words[row] = numeric_word(key, row));
+			make_numeric_words(key, selection, words);
 			break;
 		case SF_KEY_STRING:
 			if (selection.count > 0)
