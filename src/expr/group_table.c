@@ -440,6 +440,8 @@ sf_groups_look_up(SfGroupTable *table, const SfVector *const *keys, SfSelection 
 {
 	bool was_full = table->is_full;
 
+	table->found = selection;
+	table->missed.count = 0;
 	for (int i = 0; i < table->nkeys; i++)
 		sf_key_make_words(&table->keys[i], keys[i], selection);
 	table->is_full = true;
