@@ -29,6 +29,15 @@ CREATE FUNCTION shown(query text, key text) RETURNS text LANGUAGE sql
 SELECT shown(query, 'Actual Rows')::numeric::int AS groups, shown(query, 'Rows Grouped Directly') AS direct, is_same(query)
 FROM unnest(ARRAY['SELECT id % 100 AS k, sum(n), min(n) FROM @ GROUP BY 1', 'SELECT s, sum(n) FROM @ GROUP BY 1']) AS query;
 
+-- A later step may compute a key again from its column, which must not become a key itself.
+SELECT is_same(query) FROM unnest(ARRAY[
+	'SELECT id % 10 + 1 AS k, count(*), rank() OVER (ORDER BY sum(g)) FROM @ GROUP BY id % 10',
+	'SELECT id % 10 + random() * 0 AS k, count(*) FROM @ GROUP BY id % 10 ORDER BY 2']) AS query;
+CREATE TABLE names (id int PRIMARY KEY, name text);
+INSERT INTO names VALUES (1, 'one'), (2, 'two');
+SELECT is_same(query), shown(query, 'Pushed Group Key') AS keys
+FROM (VALUES ('SELECT name, count(*) FROM @ JOIN names ON names.id = g GROUP BY names.id')) AS q (query);
+
 -- Past work_mem the rows are spilled, memory stays bounded, and floats are still the same to the bit.
 CREATE TABLE spilling (query text);
 INSERT INTO spilling VALUES
@@ -57,6 +66,7 @@ SELECT bool_and(is_same(query)) FROM spilling;
 RESET max_parallel_workers;
 SET parallel_leader_participation = off;
 SELECT bool_and(is_same(query)) FROM spilling;
+SELECT id, (SELECT name FROM names WHERE names.id = t.id) FROM t ORDER BY id LIMIT 3;
 RESET parallel_leader_participation;
 SET enable_material = off;
 SELECT * FROM (VALUES (1), (2), (3)) AS v LEFT JOIN (SELECT count(DISTINCT g), max(id) FROM t) AS g ON true;

@@ -9,6 +9,8 @@
 #include "postgres.h"
 
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -17,6 +19,7 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/tlist.h"
 #include "parser/parse_oper.h"
+#include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/selfuncs.h"
@@ -30,6 +33,7 @@
 /* What the paths for one grouped relation have in common. */
 typedef struct Grouping
 {
+	PlannerInfo *root;
 	RelOptInfo *input;
 	RelOptInfo *output;
 	PathTarget *target;
@@ -136,9 +140,22 @@ add_call(Grouping *grouping, Aggref *call)
 	return true;
 }
 
+/* Is a column the same in all rows of a group, because the keys hold its table's primary key? */
+static bool
+depends_on_keys(const Grouping *grouping, const Var *column)
+{
+	const RangeTblEntry *table = planner_rt_fetch(column->varno, grouping->root);
+	List *constraints = NIL;
+
+	return table->rtekind == RTE_RELATION &&
+		   (!table->inh || table->relkind == RELKIND_PARTITIONED_TABLE) &&
+		   check_functional_grouping(table->relid, column->varno, 0, grouping->keys, &constraints);
+}
+
 /*
  * A walker that adds what the result and HAVING need beside the keys, and stops if it cannot. A
- * column that is no key depends on the keys, so grouping by it too changes nothing.
+ * column that depends on the keys becomes one, which changes nothing. The planner may also ask for
+ * any row's value of a column within a key, to compute that key again in a later step.
  */
 static bool
 lacks_column(Node *node, void *context)
@@ -155,6 +172,8 @@ lacks_column(Node *node, void *context)
 		return !refuse(grouping, "the query calls GROUPING");
 	if (!IsA(node, Var) && !IsA(node, PlaceHolderVar))
 		return expression_tree_walker(node, lacks_column, context);
+	if (!IsA(node, Var) || !depends_on_keys(grouping, (Var *) node))
+		return !refuse(grouping, "a group key is computed again from its columns");
 	get_sort_group_operators(exprType(node), false, false, false, NULL, &equality, NULL, &hashable);
 	return !add_key(grouping, node, equality, hashable);
 }
@@ -311,7 +330,8 @@ const char *
 sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
 					   const GroupPathExtraData *extra)
 {
-	Grouping grouping = {.input = input,
+	Grouping grouping = {.root = root,
+						 .input = input,
 						 .output = grouped,
 						 .target = grouped->reltarget,
 						 .having = (List *) extra->havingQual};
@@ -328,8 +348,10 @@ sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped
 const char *
 sf_add_distinct_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *distinct)
 {
-	Grouping grouping = {
-		.input = input, .output = distinct, .target = input->cheapest_total_path->pathtarget};
+	Grouping grouping = {.root = root,
+						 .input = input,
+						 .output = distinct,
+						 .target = input->cheapest_total_path->pathtarget};
 
 	if (root->parse->hasDistinctOn)
 		return "the query has DISTINCT ON";

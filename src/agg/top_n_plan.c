@@ -12,6 +12,7 @@
 #include <math.h>
 
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -90,11 +91,18 @@ make_path(PlannerInfo *root, RelOptInfo *rel, Path *child, double bound)
 	return &custom->path;
 }
 
+/* Returns the columns that the sort is given. */
+static PathTarget *
+sort_input(PlannerInfo *root)
+{
+	return root->upper_targets[UPPERREL_DISTINCT];
+}
+
 /* Returns a path with the sort's input columns above another, which may have them already. */
 static Path *
 with_columns(PlannerInfo *root, RelOptInfo *input, Path *path)
 {
-	PathTarget *target = input->cheapest_total_path->pathtarget;
+	PathTarget *target = sort_input(root);
 
 	return path->pathtarget == target ? path
 									  : (Path *) create_projection_path(root, input, path, target);
@@ -107,14 +115,16 @@ make_sorted_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Path
 {
 	const Path *ordinary = linitial(ordered->pathlist);
 	PathTarget *target = ordinary->pathtarget;
-	double all_rows = input->cheapest_total_path->rows;
 	double bound = sf_top_n_bound(root);
 	Path *path = sf_makes_batches(child)
 					 ? make_path(root, input, with_columns(root, input, child), bound)
 					 : NULL;
 	double rows;
 
-	if (path == NULL || (is_partial && !path->parallel_safe))
+	/* Each worker computes the counts for itself, which it cannot if they read an outer row. */
+	if (path == NULL ||
+		(is_partial && (!path->parallel_safe || !is_parallel_safe(root, root->parse->limitCount) ||
+						!is_parallel_safe(root, root->parse->limitOffset))))
 		return NULL;
 	rows = path->rows * (path->parallel_workers + 1);
 	if (is_partial)
@@ -124,7 +134,7 @@ make_sorted_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Path
 
 	/* The Limit above costs its share of the rows, which must be of the same whole for all paths.
 	 */
-	path->rows = all_rows;
+	path->rows = ordinary->rows;
 	return path;
 }
 
@@ -137,11 +147,35 @@ uses_column(Node *node, void *columns)
 	return list_member(columns, node) || expression_tree_walker(node, uses_column, columns);
 }
 
-/* Offers paths for a query with ORDER BY and LIMIT. */
+/* Makes our counterpart of one of the server's sorted paths, or returns NULL. */
+static Path *
+replace_sort(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Path *path)
+{
+	bool is_partial;
+	Path *below;
+
+	path = sf_without_projection(path);
+	is_partial = IsA(path, GatherMergePath);
+	if (is_partial)
+		path = sf_without_projection(((GatherMergePath *) path)->subpath);
+	if (!IsA(path, SortPath) || path->param_info != NULL)
+		return NULL;
+	path = ((SortPath *) path)->subpath;
+	below = sf_without_projection(path);
+	if (IsA(below, GatherPath) && !((GatherPath *) below)->single_copy)
+		return make_sorted_path(root, input, ordered, ((GatherPath *) below)->subpath, true);
+	return make_sorted_path(root, input, ordered, path, is_partial);
+}
+
+/*
+ * Offers paths for a query with ORDER BY and LIMIT. The input's own list of paths cannot be read:
+ * the server has offered those that were in order to the ordered relation, which has freed the ones
+ * that lost.
+ */
 void
 sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
 {
-	List *columns = input->cheapest_total_path->pathtarget->exprs;
+	List *columns = sort_input(root)->exprs;
 	List *counts = list_make2(root->parse->limitCount, root->parse->limitOffset);
 	List *sorted = NIL;
 	ListCell *cell;
@@ -149,24 +183,13 @@ sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
 	if (isinf(sf_top_n_bound(root)) || root->sort_pathkeys == NIL ||
 		!sf_can_evaluate((Node *) columns) || uses_column((Node *) counts, columns))
 		return;
-	foreach (cell, input->pathlist)
-	{
-		Path *path = lfirst(cell);
-		Path *below = sf_without_projection(path);
-
-		if (path->param_info != NULL)
-			continue;
-		if (IsA(below, GatherPath) && !((GatherPath *) below)->single_copy)
-			sorted = lappend(sorted, make_sorted_path(root, input, ordered,
-													  ((GatherPath *) below)->subpath, true));
-		else
-			sorted = lappend(sorted, make_sorted_path(root, input, ordered, path, false));
-	}
+	foreach (cell, ordered->pathlist)
+		sorted = lappend(sorted, replace_sort(root, input, ordered, lfirst(cell)));
 	if (input->partial_pathlist != NIL && ordered->consider_parallel)
 		sorted = lappend(sorted, make_sorted_path(root, input, ordered,
 												  linitial(input->partial_pathlist), true));
 
-	/* This comes last, as add_path may free a path that the input has too. */
+	/* This comes last, as add_path changes the list that was read. */
 	foreach (cell, sorted)
 		if (lfirst(cell) != NULL)
 			add_path(ordered, lfirst(cell));

@@ -173,6 +173,7 @@ next_field(SfString *rest, SfString delimiter, SfString *field)
 {
 	const char *place = sf_find_part(*rest, delimiter);
 
+	CHECK_FOR_INTERRUPTS();
 	*field = (SfString){rest->text, place != NULL ? (uint32) (place - rest->text) : rest->len};
 	if (place != NULL)
 		*rest = (SfString){place + delimiter.len, rest->len - field->len - delimiter.len};
