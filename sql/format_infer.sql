@@ -57,6 +57,23 @@ SELECT inferred(:'entry' || E',"client backend",,0\n');
 SELECT right(r, 50) FROM unnest(ARRAY['', ',"client backend"']) more, inferred(:'entry' || more) r;
 SELECT inferred('{"timestamp":"2024-03-05 10:00:00.120 UTC","pid":71,"error_severity":"LOG","state_code":"00000","backend_type":"postmaster"}');
 
+-- Objects with commas between them are not taken for csv.
+SELECT inferred(E'{"a":1},\n{"a":2},\n');
+
+-- A list in a further field does not shift the fields after it.
+SELECT right(r, 24) FROM inferred(:'combined' || E' 5 200 a\n' || :'combined' || E' 0, 5 502, 200 b\n') r;
+
+-- A report's heading comes again on each page, and a count may end it.
+SELECT inferred(string_agg(format(E'\fSTOCK    PAGE %2s\n\nITEM   QTY TOWN\n----- ---- ----\nPAGE    %2s Oslo\n', p, p),
+	'' ORDER BY p) || E'\n3 rows selected.\n') FROM generate_series(9, 11) p;
+
+-- The files of a pattern must have their columns at the same positions.
+SELECT put('aligned1', E'NAME  TOWN\n----- ----\na b   Oslo\n'), put('aligned2', E'NAME  CITY\n----- ----\nc     Rome\n'),
+	put('aligned3', E'NAME     TOWN\n-------- ----\nabcdefgh Lima\n');
+SELECT simd_fdw_create('same', 'sf_test/aligned[12]');
+TABLE same;
+SELECT simd_fdw_create('shifted', 'sf_test/aligned[13]');
+
 -- Aligned columns: by their header, by a ruler, and by the rows alone.
 SELECT inferred($$item          town        qty
 hex nut       New Town      4

@@ -17,7 +17,10 @@
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* nginx's variables. A name that ends in an underscore stands for all that begin so. */
+/*
+ * nginx's variables, and inference's names for further fields. A name that ends in an underscore
+ * stands for all that begin so.
+ */
 static const struct
 {
 	const char *name;
@@ -26,6 +29,7 @@ static const struct
 					   {"http_x_forwarded_for", SF_LOG_LIST},
 					   {"proxy_add_x_forwarded_for", SF_LOG_LIST},
 					   {"upstream_", SF_LOG_LIST},
+					   {"field_", SF_LOG_LIST},
 					   {"remote_user", SF_LOG_USER},
 					   {"time_local", SF_LOG_TIME},
 					   {"status", SF_LOG_INTEGER},

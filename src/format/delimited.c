@@ -21,7 +21,7 @@ begin_delimited(SfReader *reader)
 	if (reader->warned & (1U << SF_FAULT_STRAY_QUOTE_WARNING))
 		reader->dialect.mark_stray_open = false;
 	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
-	sf_lines_begin(reader);
+	sf_lines_begin(reader, NULL);
 	sf_read_header(reader);
 	sf_leave_window(reader);
 	sf_lines_begin_rows(reader);

@@ -17,8 +17,7 @@
 /* DOS ended its text files with this byte, and some exports still do. */
 #define CONTROL_Z '\x1a'
 
-/* Makes the reader's state, of a struct that begins with an SfLineBatch. No column has a span yet.
- */
+/* Makes the reader's state, a struct that begins with an SfLineBatch. No column has a span yet. */
 void *
 sf_create_line_state(SfReader *reader, size_t size)
 {
@@ -57,17 +56,24 @@ line_dialect(const SfOptions *options)
 void
 sf_begin_line_file(SfReader *reader)
 {
+	SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
 	int64 headers = reader->options->header_count;
 
 	/* With no fields to count, the layers below take no shortcut that is meant for csv. */
 	reader->nfields = 0;
 	reader->dialect = line_dialect(reader->options);
 	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
-	sf_lines_begin(reader);
+	sf_reset_heading(heading, reader->work.context);
+	sf_lines_begin(reader, heading);
 	reader->dialect.delimiter[0] = reader->dialect.eol;
 
 	while (headers > 0 && sf_next_window(reader, true))
-		headers -= !reader->window.split.any_comment;
+		if (!reader->window.split.any_comment)
+		{
+			sf_add_heading_line(heading, reader->window.data, reader->window.split.end);
+			headers--;
+		}
+	sf_settle_heading(heading, reader->options->header_count > 0);
 	sf_leave_window(reader);
 	sf_lines_begin_rows(reader);
 }
@@ -120,12 +126,15 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 	return true;
 }
 
-/* Is a line a comment, or has it nothing that would show? */
+/* Is a line a comment or part of a page's heading, or has it nothing that would show? */
 static inline bool
 holds_no_record(const SfReader *reader, const char *text, const char *end)
 {
 	const SfDialect *dialect = &reader->dialect;
+	const SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
 
+	if (unlikely(heading->lines != NIL) && sf_repeats_heading(heading, text, end))
+		return true;
 	if (reader->window.split.any_comment && (size_t) (end - text) >= dialect->comment_len &&
 		memcmp(text, dialect->comment, dialect->comment_len) == 0)
 		return true;
@@ -147,6 +156,9 @@ take_lines(SfReader *reader)
 		uint32 start = eol[-1] + 1;
 		uint32 end = sf_strip_line_end(reader, (SfSpan){start, *eol});
 
+		/* A form feed starts a page, and takes no position. */
+		while (start < end && unlikely(window->data[start] == '\f'))
+			start++;
 		if (holds_no_record(reader, window->data + start, window->data + end))
 			continue;
 		if (unlikely(window->invalid < start))

@@ -4,14 +4,14 @@
  *
  * To the layers below, such a file is csv with one field and no quotes. So it gets skip, comment,
  * footers, encodings and chunks as csv does, and a kernel finds its line ends. The format supplies
- *a function that splits one line into spans. Extraction then turns one span of each row into a
- *field.
+ * a function that splits one line into spans. Extraction turns one span of each row into a field.
  */
 #ifndef SF_FORMAT_LINE_FORMAT_H
 #define SF_FORMAT_LINE_FORMAT_H
 
 #include "core/field_span.h"
 #include "format/inspect.h"
+#include "format/pages.h"
 
 /*
  * Fills in a row's spans from a record that is not blank and is validly encoded. For a bad record
@@ -28,6 +28,7 @@ typedef struct SfLineBatch
 	int capacity; /* in rows */
 	SfFieldSpan *spans;
 	int *span_of; /* for each column, which of a row's spans is its field; or -1 */
+	SfPageHeading heading;
 	const char *text[SF_MAX_BATCH_ROWS];
 	uint32 len[SF_MAX_BATCH_ROWS];
 	int64 line[SF_MAX_BATCH_ROWS];

@@ -272,9 +272,9 @@ sf_lines_restart(SfReader *reader)
 	reader->overrun_limit = -1;
 }
 
-/* Starts on a file: settles its line end, and drops the lines of the option skip. */
+/* Starts on a file: settles its line end, and drops the lines of skip into a heading, or NULL. */
 void
-sf_lines_begin(SfReader *reader)
+sf_lines_begin(SfReader *reader, SfPageHeading *heading)
 {
 	sf_lines_restart(reader);
 	reader->footer_lines = reader->options->skip_footer;
@@ -284,6 +284,8 @@ sf_lines_begin(SfReader *reader)
 		size_t len = sf_peek_line(reader);
 
 		reader->finished = len == 0;
+		if (heading != NULL)
+			sf_add_heading_line(heading, sf_input_next(reader->input), len);
 		sf_use_lines(reader, len, len > 0);
 	}
 }

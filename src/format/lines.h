@@ -5,9 +5,10 @@
 #ifndef SF_FORMAT_LINES_H
 #define SF_FORMAT_LINES_H
 
+#include "format/pages.h"
 #include "format/footer.h"
 
-extern void sf_lines_begin(SfReader *reader);
+extern void sf_lines_begin(SfReader *reader, SfPageHeading *heading);
 extern void sf_lines_begin_rows(SfReader *reader);
 extern void sf_lines_end(SfReader *reader, size_t offset, int64 line);
 extern void sf_lines_restart(SfReader *reader);

@@ -116,6 +116,45 @@ guess_frame(SfGuess *guess, const SfAlignedLayout *layout)
 		guess_count(guess, "skip_footer", sf_count_aligned_footer(tail));
 }
 
+/* An SfRecordVisitor that wants a line with the given one's number to have words where that has. */
+static void
+compare_heading(void *argument, const SfTextLine *line)
+{
+	const SfTextLine *first = argument;
+	SfOverlay *both;
+
+	if (line->number != first->number)
+		return;
+	both = sf_overlay_of_lines(list_make2((void *) first, (void *) line), false);
+	for (int i = 0; i < both->width; i++)
+		if (both->at[i].starts == 1)
+			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+							errmsg("columns are not at the same positions as in the first file"),
+							errdetail("Line %lld differs.", (long long) line->number),
+							errhint("Make a table for each layout.")));
+	pfree(both);
+}
+
+/* Refuses files whose headers are laid out differently, since the same positions would cut values.
+ */
+static void
+check_other_files(SfGuess *guess, const SfAlignedLayout *layout)
+{
+	const SfTextLine *line = layout->ruler != NULL ? layout->ruler : layout->header;
+	List *options = guess->options;
+	int64 sample_rows = guess->sample_rows;
+
+	if (line == NULL)
+		return;
+	guess->options = sf_with_option(sf_with_option(options, "header", NULL), "skip_footer", NULL);
+	guess->sample_rows = line->number;
+	for (int i = 1; i < list_length(guess->files); i++)
+		sf_visit_records(guess, list_make1(list_nth(guess->files, i)), "fixed", compare_heading,
+						 (void *) line);
+	guess->options = options;
+	guess->sample_rows = sample_rows;
+}
+
 /* Adds the columns at their positions, and returns those for a notice. */
 static char *
 add_positioned_columns(SfGuess *guess, const SfAlignedLayout *layout, List *columns)
@@ -215,6 +254,8 @@ sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				 errmsg("no boundaries between columns can be seen in the file"),
 				 errhint("Declare the table, with a position and a width for each column.")));
+	if (columns != NIL)
+		check_other_files(guess, &layout);
 	if (count == 0)
 		guess->options = options;
 	else

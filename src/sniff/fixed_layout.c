@@ -7,6 +7,7 @@
 #include "mb/pg_wchar.h"
 
 #include "core/split_words.h"
+#include "format/pages.h"
 #include "sniff/fixed_layout.h"
 
 #define MAX_TITLE_LINES 20
@@ -17,8 +18,7 @@
 static bool
 is_ruler(const SfTextLine *line)
 {
-	return strspn(line->text, "-=_ ") == line->len &&
-		   (strstr(line->text, "--") || strstr(line->text, "==") || strstr(line->text, "__"));
+	return sf_is_ruler(line->text, line->len);
 }
 
 /* Does a line have two blanks in a row between its words? Prose does not. */
@@ -219,14 +219,22 @@ sf_find_aligned_layout(const SfGuess *guess, List *all)
 	return layout;
 }
 
-/* How many of a table's last lines are no rows: what follows a blank line or a ruler, or a count.
- */
+/* Is a line a count of rows, such as "(2 rows)" or "22 rows selected."? */
+static bool
+is_row_count(const SfTextLine *line)
+{
+	return !sf_line_is_spread(line) &&
+		   (line->text[0] == '(' ||
+			(isdigit((unsigned char) line->text[0]) && strstr(line->text, " rows selected")));
+}
+
+/* How many of a table's last lines are no rows: what follows a blank line or ruler, or a count. */
 int
 sf_count_aligned_footer(List *lines)
 {
 	int nlines = list_length(lines);
 	const SfTextLine *last = nlines > 1 ? llast(lines) : NULL;
-	int count = last != NULL && last->text[0] == '(' && !sf_line_is_spread(last);
+	int count = last != NULL && is_row_count(last);
 	bool are_notes = true;
 
 	for (int i = nlines - 1; i > 0; i--)

@@ -41,6 +41,8 @@ lines_of(const SfGuess *guess, const SfSample *sample)
 
 		if (eol == NULL && !sample->whole)
 			break;
+		for (; len > 0 && *p == '\f'; len--)
+			p++;
 		while (len > 0 && p[len - 1] == '\r')
 			len--;
 		if (strspn(p, " \t\f\x1a") < len && !(comment && strncmp(p, comment, strlen(comment)) == 0))

@@ -33,14 +33,14 @@ typedef struct Key
 	bool has_bad_escapes; /* such as \u0000, which only the type json can hold */
 } Key;
 
-typedef struct KeySurvey
+typedef struct KeySet
 {
-	SfJsonTree *tree; /* serves as the set of keys; each one's node is its place in keys */
+	SfJsonTree *tree; /* finds a key by name; its node is its place in keys */
 	Key keys[MAX_KEYS + 1];
 	int64 nrecords;
 	bool has_other_keys; /* that found no place */
 	bool has_bad_escapes;
-} KeySurvey;
+} KeySet;
 
 /* The first byte from p on that is not white space. Something else must follow. */
 static const char *
@@ -78,6 +78,10 @@ is_document(const SfTextLine *text, bool may_go_on)
 	if (sf_json_scan_value(&scan, p, end - p) != SF_JSON_ENDED)
 		return may_go_on && *inner == '{';
 	inner = skip_spaces(p + scan.len);
+
+	/* Objects with a comma after each are bad JSON, and would be nonsense as csv. */
+	if (*p == '{' && *inner == ',' && skip_spaces(inner + 1) == end)
+		return true;
 	return inner == end || (may_go_on && (*inner == *p || *inner == '`'));
 }
 
@@ -111,26 +115,26 @@ looks_like_json(const SfFileHead *head, const char *start)
 
 /* The entry of a key, given with its quotes. It is added if it is new; NULL if it cannot be. */
 static Key *
-find_key(KeySurvey *survey, const char *quoted, const char *end)
+find_key(KeySet *set, const char *quoted, const char *end)
 {
-	SfJsonTree *tree = survey->tree;
+	SfJsonTree *tree = set->tree;
 	uint32 len = end - quoted - 2;
 	int node = sf_json_find_escaped(tree, SF_JSON_ROOT, quoted + 1, len);
 	char *name;
 
 	if (node != SF_JSON_NO_NODE)
-		return &survey->keys[node];
+		return &set->keys[node];
 	if (tree->nnodes > MAX_KEYS || len > LONGEST_KEY ||
 		sf_json_check_escapes(tree->encoder, quoted, end) != SF_JSON_ESCAPES_GOOD)
 	{
-		survey->has_other_keys = true;
+		set->has_other_keys = true;
 		return NULL;
 	}
 	name = palloc(len + 1);
 	*sf_json_unescape(tree->encoder, quoted + 1, end - 1, name) = '\0';
 	node = sf_json_tree_add(tree, SF_JSON_ROOT, name, strlen(name));
-	survey->keys[node].name = name;
-	return &survey->keys[node];
+	set->keys[node].name = name;
+	return &set->keys[node];
 }
 
 /* Is a valid JSON number a bigint? */
@@ -169,19 +173,19 @@ note_value(Key *key, const char *value, const char *end, bool has_bad_escapes)
 static void
 note_record(void *argument, const SfTextLine *record)
 {
-	KeySurvey *survey = argument;
-	const SfJsonEncoder *encoder = survey->tree->encoder;
+	KeySet *set = argument;
+	const SfJsonEncoder *encoder = set->tree->encoder;
 	const char *end = record->text + record->len;
 	bool is_odd = sf_json_check_escapes(encoder, record->text, end) != SF_JSON_ESCAPES_GOOD;
 
-	survey->nrecords++;
-	survey->has_bad_escapes |= is_odd;
+	set->nrecords++;
+	set->has_bad_escapes |= is_odd;
 	for (const char *p = skip_spaces(record->text); *p != '}' && *(p = skip_spaces(p + 1)) != '}';)
 	{
 		const char *key_end = sf_json_value_end(p, end);
 		const char *value = skip_spaces(skip_spaces(key_end) + 1);
 		const char *value_end = sf_json_value_end(value, end);
-		Key *key = find_key(survey, p, key_end);
+		Key *key = find_key(set, p, key_end);
 
 		if (key != NULL)
 			note_value(key, value, value_end,
@@ -191,27 +195,27 @@ note_record(void *argument, const SfTextLine *record)
 }
 
 /* Reads all records. */
-static KeySurvey *
-survey_keys(SfGuess *guess)
+static KeySet *
+collect_keys(SfGuess *guess)
 {
-	KeySurvey *survey = palloc0(sizeof(KeySurvey));
+	KeySet *set = palloc0(sizeof(KeySet));
 	void *memory = palloc0(sf_json_tree_size(MAX_KEYS + 1, LONGEST_KEY));
 
-	survey->tree = sf_json_tree_init(memory, MAX_KEYS + 1, LONGEST_KEY,
-									 sf_json_encoder_create(sf_options_parse(NIL)));
-	sf_visit_records(guess, guess->files, "json", note_record, survey);
-	return survey;
+	set->tree = sf_json_tree_init(memory, MAX_KEYS + 1, LONGEST_KEY,
+								  sf_json_encoder_create(sf_options_parse(NIL)));
+	sf_visit_records(guess, guess->files, "json", note_record, set);
+	return set;
 }
 
 /* Are the keys themselves data, such as names or numbers of things? */
 static bool
-keys_are_data(const KeySurvey *survey)
+keys_are_data(const KeySet *set)
 {
-	int nkeys = survey->tree->nnodes - 1;
+	int nkeys = set->tree->nnodes - 1;
 	int nsingle = 0;
 
 	for (int i = 1; i <= nkeys; i++)
-		nsingle += survey->keys[i].count == 1;
+		nsingle += set->keys[i].count == 1;
 	return nkeys == MAX_KEYS || (nkeys > MANY_KEYS && nsingle * 2 > nkeys);
 }
 
@@ -246,14 +250,14 @@ add_key_column(SfGuess *guess, const Key *key)
 
 /* Adds a column for the whole record. */
 static void
-add_record_column(SfGuess *guess, const KeySurvey *survey)
+add_record_column(SfGuess *guess, const KeySet *set)
 {
 	SfGuessedColumn *column =
-		sf_guess_typed_column(guess, "record", survey->has_bad_escapes ? "json" : "jsonb");
+		sf_guess_typed_column(guess, "record", set->has_bad_escapes ? "json" : "jsonb");
 
 	column->label = NULL;
 	column->options = sf_with_option(NIL, "json_path", "$");
-	if (survey->tree->nnodes > 1 || survey->has_other_keys)
+	if (set->tree->nnodes > 1 || set->has_other_keys)
 		sf_add_notice(
 			guess,
 			psprintf("not every key can be a column, so column %s holds each whole record",
@@ -263,25 +267,25 @@ add_record_column(SfGuess *guess, const KeySurvey *survey)
 
 /* Adds the columns. Where keys are data, only those of most records get one of their own. */
 static void
-add_columns(SfGuess *guess, const KeySurvey *survey)
+add_columns(SfGuess *guess, const KeySet *set)
 {
-	bool are_data = keys_are_data(survey);
+	bool are_data = keys_are_data(set);
 	List *names = NIL;
 	List *added;
 
-	for (int i = 1; i < survey->tree->nnodes; i++)
-		names = lappend(names, survey->keys[i].name);
+	for (int i = 1; i < set->tree->nnodes; i++)
+		names = lappend(names, set->keys[i].name);
 	added = are_data ? NIL : sf_guess_jsonlog_columns(guess, names);
-	for (int i = 1; i < survey->tree->nnodes; i++)
+	for (int i = 1; i < set->tree->nnodes; i++)
 	{
-		const Key *key = &survey->keys[i];
+		const Key *key = &set->keys[i];
 
 		if (!sf_is_taken(key->name, added) &&
-			(!are_data || (key->count > 1 && key->count * 2 > survey->nrecords)))
+			(!are_data || (key->count > 1 && key->count * 2 > set->nrecords)))
 			add_key_column(guess, key);
 	}
-	if (are_data || survey->has_other_keys || guess->columns == NIL)
-		add_record_column(guess, survey);
+	if (are_data || set->has_other_keys || guess->columns == NIL)
+		add_record_column(guess, set);
 }
 
 /* A recogniser. */
@@ -297,6 +301,6 @@ sf_guess_json(SfGuess *guess, const SfFileHead *head)
 	if (nremarks > 0 && sf_guess_option(guess, "skip", psprintf("%d", nremarks)))
 		sf_add_notice(guess, psprintf("the JSON starts on line %d", nremarks + 1),
 					  "To start elsewhere, set skip to the number of lines above it.");
-	add_columns(guess, survey_keys(guess));
+	add_columns(guess, collect_keys(guess));
 	return true;
 }
