@@ -291,7 +291,7 @@ sf_table_look_up(SfJoinTable *table, const SfVector *const *keys, SfSelection se
 				 SfBuildRow ***chains)
 {
 	SfGroupTable *groups = table->groups;
-	SfRow rows[SF_MAX_BATCH_ROWS];
+	SfRow *rows = table->probed_rows;
 
 	selection = sf_rows_with_keys(keys, table->spec->nkeys, selection, rows);
 	if (table->filter != NULL)

@@ -35,6 +35,8 @@ typedef struct SfJoinTable
 	uint64 filter_mask;
 	int64 min;
 	int64 max;
+
+	SfRow probed_rows[SF_MAX_BATCH_ROWS]; /* may hold the result of a lookup */
 } SfJoinTable;
 
 extern SfJoinTable *sf_table_create(const SfJoinSpec *spec);
