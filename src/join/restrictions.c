@@ -85,7 +85,7 @@ sf_find_key_columns(const SfJoinTable *table, PlanState *probe)
 
 	for (int i = 0; i < spec->nkeys && !spec->returns_unmatched_probe; i++)
 		if (table->groups->keys[i].key_class != SF_KEY_OTHER)
-			columns = find_scans(columns, (KeyColumn){table, i}, probe,
+			columns = find_scans(columns, (KeyColumn){.table = table, .key = i}, probe,
 								 column_of(linitial(list_nth_node(OpExpr, spec->keys, i)->args)));
 	return columns;
 }
