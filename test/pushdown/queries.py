@@ -159,6 +159,8 @@ class Queries:
             left, right = self.key_pair("a", "b")
             condition = self.where(self.scope("b", may_fail=False), 0.4)
             test = f"{left} {negation}IN (SELECT {right} FROM {inner} b{condition})"
+            if "COLLATE" in right:  # Outside of the subquery it no longer overrules a column's.
+                self.query.errors.add("42P22")
         test += self.where(self.scope("a", may_fail=False), 0.3, self.rng.choice(["AND", "OR"]))
         return self.of_joined_rows(f"{outer} a WHERE {test}", ["a"])
 
