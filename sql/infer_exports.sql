@@ -46,6 +46,14 @@ SELECT try_values('100.00', '(7.25)', '(20.00)');
 SELECT try_values('(1995)', '(2001)');
 SELECT try_values('5.00-', '2000.00', '1200.00-');
 
+-- Totals in other words or places, dates as numbers and a zip's wider member draw a notice.
+SELECT try(E'shop,n\na,10\nb,20\nc,5\nRazem,35\n');
+SELECT try(E'state,n\na,10\nb,20\nc,5\nAll states,35\n');
+SELECT try(E'name,n\na,10\nb,20\nTotal,30\nAverage,15\n');
+SELECT try(E'Order Date,n\n44289,1\n44290,2\n');
+SELECT put_bytes('export.csv', decode('UEsDBBQAAAAAAAAAIQDLO8jXCQAAAAkAAAAFAAAAYS5jc3ZpZCxuCjEsYQpQSwMEFAAAAAAAAAAhACxmU8INAAAADQAAAAUAAABiLmNzdm4saWQseApiLDIsNQpQSwECFAMUAAAAAAAAACEAyzvI1wkAAAAJAAAABQAAAAAAAAAAAAAAgAEAAAAAYS5jc3ZQSwECFAMUAAAAAAAAACEALGZTwg0AAAANAAAABQAAAAAAAAAAAAAAgAEsAAAAYi5jc3ZQSwUGAAAAAAIAAgBmAAAAXAAAAAAA', 'base64'));
+SELECT try(NULL);
+
 -- A value is not admitted just because it is nearly of the same shape as those above it.
 SELECT try_values('$1.50', '$12.50', '$13.50', '$03.50');
 SELECT try_values('1,5 €', '2,5 €', '3,5 €', '3.5 €');

@@ -41,9 +41,12 @@ sf_is_null_word(const char *text, uint32 len)
 bool
 sf_says_total(const char *text, bool alone)
 {
-	static const char *const words[] = {"total",  "totals", "grand total", "subtotal",
-										"sum",    "summe",  "gesamt",      "insgesamt",
-										"totale", "totaal", "somme",       "suma"};
+	/* Those that are not ASCII are in UTF-8, and match only in the case given. */
+	static const char *const words[] = {
+		"total",     "totals",      "grand total",    "subtotal", "sum",    "summe",  "gesamt",
+		"insgesamt", "gesamtsumme", "gesamtergebnis", "totale",   "totaal", "totalt", "somme",
+		"suma",      "summa",       "razem",          "celkem",   "toplam", "Итого",  "ИТОГО",
+		"Всего",     "合計",        "合计",           "总计",     "합계"};
 
 	for (const char *p = text; *p != '\0' && (!alone || p == text); p++)
 		for (size_t i = 0; i < lengthof(words) && (p == text || p[-1] == ' '); i++)

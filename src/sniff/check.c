@@ -6,6 +6,8 @@
 
 #include "utils/memutils.h"
 
+#include "common/printable.h"
+#include "format/words.h"
 #include "sniff/check.h"
 #include "sniff/hints.h"
 #include "sniff/profile.h"
@@ -20,6 +22,9 @@ typedef struct Check
 	int64 nempty;          /* rows with nothing but delimiters */
 	char *empty_place;
 	char *header_place; /* of the first row that repeats the header */
+	char *totals_place; /* of the first row whose first field ends in the word total */
+	bool below_totals;  /* a row follows it, so it is not the footer's matter */
+	char *wider_member; /* the first member of a zip with a field that no column has */
 } Check;
 
 /* Raises the error for a fault that no change to the guess mends. */
@@ -145,6 +150,39 @@ note_odd_rows(Check *check, SfReader *reader, const SfFields *first)
 	}
 }
 
+/* Notes the first row that is labelled like Total or North Total, given the first column. */
+static void
+note_totals(Check *check, SfReader *reader, const SfFields *first)
+{
+	const uint32 size = strlen("total");
+
+	for (int row = 0; row < reader->batch.nrows && !check->below_totals; row++)
+	{
+		uint32 len = first->state[row] == 0 ? first->len[row] : 0;
+
+		if (check->totals_place != NULL)
+			check->below_totals = true;
+		else if (len >= size && (first->text[row][len - size] | ('a' - 'A')) == 't' &&
+				 sf_is_word(first->text[row] + len - size, size, "total"))
+			check->totals_place = sf_place(check->guess, sf_reader_line(reader, row));
+	}
+}
+
+/* Notes a member of a zip that has more names than were mapped. Only the first gives columns. */
+static void
+note_wider_member(Check *check, const SfReader *reader)
+{
+	uint32 mapped = 0;
+
+	if (reader->input->member == NULL || reader->options->header != SF_HEADER_NAMES ||
+		check->wider_member != NULL)
+		return;
+	for (int i = 0; i < reader->options->ncolumns; i++)
+		mapped += reader->field_of[i] >= 0;
+	if (mapped < reader->nfields)
+		check->wider_member = pstrdup(sf_printable(reader->input->member));
+}
+
 /* See SfBatchCallback. A column that has turned out to be text is not looked at again. */
 static bool
 check_batch(SfTrial *trial)
@@ -164,7 +202,11 @@ check_batch(SfTrial *trial)
 		if ((i == 0 && delimited) || profile->kind != SF_VALUE_TEXT)
 			sf_trial_extract(trial, i);
 		if (i == 0 && delimited)
+		{
 			note_odd_rows(check, reader, &trial->fields);
+			note_totals(check, reader, &trial->fields);
+			note_wider_member(check, reader);
+		}
 		if (profile->kind != SF_VALUE_TEXT)
 			sf_profile_fields(check->guess, profile, reader, &trial->fields, 0);
 	}
@@ -193,6 +235,16 @@ make_profiles(const SfGuess *guess, const SfOptions *options)
 	return profiles;
 }
 
+/* Returns whether some column holds numbers. */
+static bool
+has_numbers(const SfGuess *guess, const Check *check)
+{
+	for (int i = 0; i < list_length(guess->columns); i++)
+		if (check->profiles[i].kind == SF_VALUE_NUMBER)
+			return true;
+	return false;
+}
+
 /* Says which rows are kept that may be no data. */
 static void
 explain_odd_rows(SfGuess *guess, const Check *check)
@@ -209,6 +261,15 @@ explain_odd_rows(SfGuess *guess, const Check *check)
 		sf_add_notice(
 			guess, psprintf("%s repeats the header, and is kept as a row", check->header_place),
 			"Leave such rows out with WHERE, or read the files that were joined with a pattern.");
+	if (check->below_totals && has_numbers(guess, check))
+		sf_add_notice(guess,
+					  psprintf("%s may hold totals, and is kept as a row", check->totals_place),
+					  "Leave such rows out with WHERE, or they count twice in a sum.");
+	if (check->wider_member != NULL)
+		sf_add_notice(guess,
+					  psprintf("member \"%s\" has fields that the first lacks, which are not read",
+							   check->wider_member),
+					  "Add them as optional columns, or choose members with archive_members.");
 }
 
 /* Gives the columns their types, unless the guess had to change; it then says what to do again. */

@@ -61,9 +61,9 @@ rough_value(const char *text)
 	return strpbrk(text, "-(") != NULL ? -value : value;
 }
 
-/* Returns whether some number of a row is the sum of two or more above it. */
+/* Returns whether some number of a row is the sum of at least so many above it. */
 static bool
-has_sum(const Tail *tail, int index)
+has_sum(const Tail *tail, int index, int fewest)
 {
 	const SfSampleRow *row = sf_row_at(tail->rows, index);
 
@@ -81,7 +81,7 @@ has_sum(const Tail *tail, int index)
 			sum += rough_value(sf_row_field(above, field)->text);
 			count++;
 		}
-		if (count >= 2 && sum != 0 &&
+		if (count >= fewest && sum != 0 &&
 			fabs(sum - rough_value(sf_row_field(row, field)->text)) < 0.005)
 			return true;
 	}
@@ -124,14 +124,16 @@ judge_totals(const Tail *tail, int index)
 
 	if (sf_count_fields(row, SF_FIELD_NUMBER) == row->filled && label != sf_row_field(row, 0) &&
 		is_always_filled(tail, index, 0))
-		return has_sum(tail, index) ? TOTALS : SUSPECT;
+		return has_sum(tail, index, 2) ? TOTALS : SUSPECT;
 	for (int i = 0; i < sf_row_width(row); i++)
 		says_total |= sf_says_total(sf_row_field(row, i)->text, false);
+
+	/* No list has every label, so a sum of three or more rows is suspect under any. */
 	if (!says_total)
-		return DATA;
+		return label->kind == SF_FIELD_TEXT && has_sum(tail, index, 3) ? SUSPECT : DATA;
 	if (sf_count_fields(row, SF_FIELD_TEXT) > 1 || !sf_says_total(label->text, false))
 		return SUSPECT;
-	if (tail->heading->kinds[0] != SF_FIELD_TEXT || has_sum(tail, index) ||
+	if (tail->heading->kinds[0] != SF_FIELD_TEXT || has_sum(tail, index, 2) ||
 		(sf_says_total(label->text, true) && row->filled < tail->heading->width))
 		return TOTALS;
 	return SUSPECT;

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
 
@@ -308,6 +309,25 @@ type_booleans(const SfGuess *guess, SfGuessedColumn *column, const SfProfile *pr
 	}
 }
 
+/* Says so if a column of numbers is named like dates, as a spreadsheet's day counts may be. */
+static void
+explain_dates_as_numbers(SfGuess *guess, const SfGuessedColumn *column)
+{
+	static const char *const words[] = {"_date_", "_datum_", "_fecha_", "_datetime_",
+										"_timestamp_"};
+	const char *name = psprintf("_%s_", column->name);
+	bool named = false;
+
+	for (size_t i = 0; i < lengthof(words); i++)
+		named |= pg_str_endswith(name, words[i]) || strncmp(name, words[i], strlen(words[i])) == 0;
+	if (named)
+		sf_add_notice(
+			guess,
+			psprintf("column \"%s\" is named like a date, but is read as numbers", column->name),
+			"For 20210425 or seconds since 1970, give its type with the option types. "
+			"Add a spreadsheet's day count, such as 44289, to date '1899-12-30'.");
+}
+
 /* Gives one column its type and options. One with a declared type gets only the options. */
 void
 sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
@@ -335,6 +355,8 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 
 	if (OidIsValid(profile->declared))
 		column->type = declared;
+	else if (profile->kind == SF_VALUE_NUMBER && strcmp(column->type, "text") != 0)
+		explain_dates_as_numbers(guess, column);
 	if (profile->kind != SF_VALUE_TEXT && strcmp(column->type, "text") != 0)
 		keep_markers(column, profile, profile->given->null_values);
 }
