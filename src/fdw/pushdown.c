@@ -3,7 +3,7 @@
  *		Which of a scan's conditions are tested a file or a batch at a time.
  *
  * Both kinds run before the executor's conditions. One that can fail must not overtake another,
- *which may be there to guard it.
+ * which may be there to guard it.
  */
 #include "postgres.h"
 
