@@ -4,7 +4,7 @@
  *
  * An accumulator is one kind of state for one argument, so sum(x) and avg(x) share one. To add an
  * aggregate, write its routines in the file of its topic, and add a line to that file's table.
- *Every aggregate here ignores NULLs, and but for count gives NULL when there is no value.
+ * Every aggregate here ignores NULLs, and but for count gives NULL when there is no value.
  */
 #ifndef SF_AGG_ACCUMULATOR_H
 #define SF_AGG_ACCUMULATOR_H
@@ -39,7 +39,8 @@ typedef struct SfStateRoutines
 	Size size; /* a multiple of 8 */
 	bool may_hold;
 
-	/* Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
+	/*
+	 * Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
 	 */
 	void (*begin)(SfAccumulator *accumulator, void *initial);
 

@@ -4,7 +4,7 @@
  *
  * Each is a Custom Scan that reads the batches of its child, which may be a scan, a join, an Append
  * of them, or any other plan. It makes batches in turn, so HAVING and ORDER BY ... LIMIT work on
- *groups as conditions do on a file's rows.
+ * groups as conditions do on a file's rows.
  *
  *	node.c, plan.c		the node that groups and aggregates, and when the planner is offered it
  *	grouping.c			finishes groups within the memory limit, by spilling partitions
@@ -13,7 +13,7 @@
  *	arguments.c			computes keys and arguments for aggregates that stay the server's
  *
  * The node finishes its groups itself, even in a parallel plan, rather than hand partial states to
- *the server's Agg: their formats are private, and every group would be hashed a second time.
+ * the server's Agg: their formats are private, and every group would be hashed a second time.
  *
  * The functions that add paths return NULL, or else tell a user why they could not.
  */

@@ -32,7 +32,8 @@ sf_find_aggregate(const Aggref *call)
 	return NULL;
 }
 
-/* Returns the stream for a DISTINCT aggregate, which is added if it is the first of its argument.
+/*
+ * Returns the stream for a DISTINCT aggregate, which is added if it is the first of its argument.
  */
 static SfValueStream *
 distinct_stream(SfAggregates *aggregates, const Aggref *call, int position, Node *argument)
@@ -175,7 +176,8 @@ sf_aggregates_add(SfAggregates *aggregates, int stream, SfGroupTable *table,
 	}
 }
 
-/* Fills a vector with one aggregate of the groups whose numbers are first plus each selected row.
+/*
+ * Fills a vector with one aggregate of the groups whose numbers are first plus each selected row.
  */
 void
 sf_aggregates_finish(const SfAggregates *aggregates, int aggregate, uint32 first,

@@ -3,7 +3,7 @@
  *		A query's aggregates together: their accumulators, and where those lie in each group.
  *
  * Values come to the accumulators in streams. The first stream is the input's rows. Each argument
- *of a DISTINCT aggregate has a stream of its own, in which no value comes twice for a group.
+ * of a DISTINCT aggregate has a stream of its own, in which no value comes twice for a group.
  */
 #ifndef SF_AGG_AGGREGATES_H
 #define SF_AGG_AGGREGATES_H

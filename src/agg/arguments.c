@@ -3,7 +3,7 @@
  *		Computes the keys and arguments of aggregates that stay the server's, such as string_agg.
  *
  * A Custom Scan goes below the server's Agg, with those expressions as its columns. The Agg then
- *finds each of them among its child's columns, and computes none itself.
+ * finds each of them among its child's columns, and computes none itself.
  */
 #include "postgres.h"
 
@@ -71,7 +71,8 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 										&sf_arguments_methods);
 }
 
-/* Returns the columns that the Agg needs beside its keys. What a FILTER guards stays with the Agg.
+/*
+ * Returns the columns that the Agg needs beside its keys. What a FILTER guards stays with the Agg.
  */
 static List *
 needed_columns(List *results)
@@ -128,7 +129,8 @@ compute_above(PlannerInfo *root, Path *input, List *needed)
 	return path;
 }
 
-/* Returns a copy of a path of the server's Agg, with the node above its input; or the path itself.
+/*
+ * Returns a copy of a path of the server's Agg, with the node above its input; or the path itself.
  */
 static Path *
 rebuild(PlannerInfo *root, Path *path, List *needed, bool is_below_agg)
@@ -156,7 +158,8 @@ rebuild(PlannerInfo *root, Path *path, List *needed, bool is_below_agg)
 	return &sort->path;
 }
 
-/* Changes the server's serial paths for a grouped relation to have their input computed on batches.
+/*
+ * Changes the server's serial paths for a grouped relation to have their input computed on batches.
  */
 void
 sf_compute_arguments_below(PlannerInfo *root, RelOptInfo *grouped, const GroupPathExtraData *extra)

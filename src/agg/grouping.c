@@ -127,7 +127,8 @@ spill_rows(SfGrouping *grouping, int stream, const SfVector *const *vectors, SfS
 	sf_spill_write(grouping->spill, hashes, vectors, count_vectors(grouping, stream), selection);
 }
 
-/* Adds some rows of a stream: its keys, and then its values. It allocates in the current context.
+/*
+ * Adds some rows of a stream: its keys, and then its values. It allocates in the current context.
  */
 void
 sf_grouping_add(SfGrouping *grouping, int stream, const SfVector *const *vectors,

@@ -4,10 +4,10 @@
  *
  * When the table is full, rows of the groups that it lacks are written to partitions of a temporary
  * file, by their hash. Each partition is later grouped in the same way. So each group takes its
- *rows in their order, and is finished once.
+ * rows in their order, and is finished once.
  *
  * In a parallel plan each process first groups its own share of the input, and writes those groups
- *to the partitions too. Once all have, each partition is merged by whichever process claims it.
+ * to the partitions too. Once all have, each partition is merged by whichever process claims it.
  */
 #ifndef SF_AGG_GROUPING_H
 #define SF_AGG_GROUPING_H

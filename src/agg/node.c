@@ -391,7 +391,8 @@ initialize_worker(CustomScanState *node, shm_toc *toc, void *shared)
 	SharedFileSetAttach(&state->shared->files, dsm_find_mapping(state->shared->segment));
 }
 
-/* ShutdownCustomScan. In a parallel plan the shared memory is about to go, and the files with it.
+/*
+ * ShutdownCustomScan. In a parallel plan the shared memory is about to go, and the files with it.
  */
 static void
 shut_down(CustomScanState *node)

@@ -287,7 +287,8 @@ add_parallel_path(PlannerInfo *root, const Grouping *grouping, Path *child, doub
 	gather =
 		(Path *) create_gather_path(root, grouping->output, path, grouping->target, NULL, &rows);
 
-	/* Only the best groups will pass the Gather, but this path must survive until that is planned.
+	/*
+	 * Only the best groups will pass the Gather, but this path must survive until that is planned.
 	 */
 	sent = Min(rows, sf_top_n_bound(root) * nprocesses);
 	gather->total_cost -= parallel_tuple_cost * (rows - sent);

@@ -3,8 +3,8 @@
  *		The Custom Scan that lets only candidates for the first n rows through to the server's Sort.
  *
  * It keeps the sort keys of the best n rows so far in a heap, and passes a row on only if that
- *enters the heap. The other columns are computed for those rows alone. Most rows are ruled out
- *beforehand by their rank: an integer for the first key, which is never smaller for a later row.
+ * enters the heap. The other columns are computed for those rows alone. Most rows are ruled out
+ * beforehand by their rank: an integer for the first key, which is never smaller for a later row.
  */
 #include "postgres.h"
 

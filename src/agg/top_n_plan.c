@@ -132,7 +132,8 @@ make_sorted_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Path
 	path = (Path *) create_sort_path(root, ordered, path, root->sort_pathkeys, bound);
 	path = (Path *) create_projection_path(root, ordered, path, target);
 
-	/* The Limit above costs its share of the rows, which must be of the same whole for all paths.
+	/*
+	 * The Limit above costs its share of the rows, which must be of the same whole for all paths.
 	 */
 	path->rows = ordinary->rows;
 	return path;

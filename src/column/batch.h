@@ -9,12 +9,12 @@
  *
  * A column is converted when it is first asked for, once, for the rows that are selected at that
  * moment. Readers may narrow the selection but never widen it, so a column that is asked for late
- *is converted only for the rows that have passed the conditions before.
+ * is converted only for the rows that have passed the conditions before.
  *
  * Filling a vector raises no error for a value. What the fast code declines is left SF_PENDING, and
  * a row whose conditions it could not decide is marked for recheck. Readers have the server settle
  * both a row at a time, in row order, so that the server owns every error, and raises none for a
- *row that a LIMIT would not have reached.
+ * row that a LIMIT would not have reached.
  */
 #ifndef SF_COLUMN_BATCH_H
 #define SF_COLUMN_BATCH_H

@@ -3,8 +3,8 @@
  *		Numerics as scaled integers of up to 38 digits.
  *
  * Nearly every numeric in a file fits such an integer, on which arithmetic takes a few
- *instructions. Every function here returns false rather than lose a digit, and the caller then
- *turns to the server's numeric type.
+ * instructions. Every function here returns false rather than lose a digit, and the caller then
+ * turns to the server's numeric type.
  */
 #ifndef SF_COLUMN_DECIMAL_H
 #define SF_COLUMN_DECIMAL_H

@@ -15,7 +15,8 @@
 
 typedef struct SfSpill SfSpill;
 
-/* With a file set, the file has a name under which other processes can open it once it is finished.
+/*
+ * With a file set, the file has a name under which other processes can open it once it is finished.
  */
 extern SfSpill *sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name);
 extern void sf_spill_write(SfSpill *spill, const uint32 *partition_of_row,

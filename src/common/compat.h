@@ -62,7 +62,8 @@
 #define SF_RUN_ONCE_ARGUMENT(condition) , (once && (condition))
 #endif
 
-/* Does a collation order strings by their bytes, and does it know the case of ASCII letters only?
+/*
+ * Does a collation order strings by their bytes, and does it know the case of ASCII letters only?
  */
 #if PG_VERSION_NUM >= 180000
 #define sf_collation_sorts_bytes(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
@@ -133,7 +134,8 @@ sf_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod, Datum
 }
 #endif
 
-/* DecodeTimezoneAbbrev for a lower-case name: TZ or DTZ and an offset, DYNTZ and a zone, or else.
+/*
+ * DecodeTimezoneAbbrev for a lower-case name: TZ or DTZ and an offset, DYNTZ and a zone, or else.
  */
 static inline int
 sf_decode_abbreviation(char *name, int *offset, pg_tz **varying)

@@ -3,7 +3,7 @@
  *		The formats, a line for each.
  *
  * Like the server's own lists (kwlist.h, rmgrlist.h), this has no include guard: whoever includes
- *it defines SF_FORMAT to pick what it needs. The first format is the default.
+ * it defines SF_FORMAT to pick what it needs. The first format is the default.
  */
 
 /* The symbol, the value of the option format, its routine table, and the default of null. */

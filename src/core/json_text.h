@@ -32,7 +32,8 @@ typedef enum SfJsonScanResult
 /* How to write the characters that \u escapes stand for. */
 typedef struct SfJsonEncoder
 {
-	/* Writes up to 4 bytes for a character that is not ASCII, and returns how many; 0 if it cannot.
+	/*
+	 * Writes up to 4 bytes for a character that is not ASCII, and returns how many; 0 if it cannot.
 	 */
 	int (*encode)(void *argument, uint32_t code_point, char *out);
 	void *argument;

@@ -3,9 +3,9 @@
  *		Splitting the lines of a log by a template in the style of nginx's log_format.
  *
  * A template is literal text with variables in it, written $name or ${name}. A variable's field
- *runs up to the literal text after it. Nothing is tried twice, so a line that does not fit is
- *refused where it stops fitting, and no field can take its neighbour's text. A line must be
- *followed by SF_PADDING readable bytes.
+ * runs up to the literal text after it. Nothing is tried twice, so a line that does not fit is
+ * refused where it stops fitting, and no field can take its neighbour's text. A line must be
+ * followed by SF_PADDING readable bytes.
  */
 #ifndef SF_CORE_LOG_TEMPLATE_H
 #define SF_CORE_LOG_TEMPLATE_H

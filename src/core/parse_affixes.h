@@ -3,9 +3,9 @@
  *		Numbers with a currency, a percent sign, parentheses or a trailing minus.
  *
  * sf_strip_affixes and sf_respell_bare_number state the grammar: they rewrite a number in the
- *default spelling. sf_parse_affixed gets the same values for short numbers without branching on
- *their signs or lengths, which cannot be predicted. A column has only a few different affixes, so
- *it looks their meaning up in a cache.
+ * default spelling. sf_parse_affixed gets the same values for short numbers without branching on
+ * their signs or lengths, which cannot be predicted. A column has only a few different affixes, so
+ * it looks their meaning up in a cache.
  */
 #ifndef SF_CORE_PARSE_AFFIXES_H
 #define SF_CORE_PARSE_AFFIXES_H
@@ -114,7 +114,7 @@ sf_strip_known_affixes(SfNumberStyle *style, const char *text, uint32_t len, SfB
 
 /*
  * sf_parse_decimal_at for up to 16 bytes with no sign, which may have thousands separators. The
- *point tells where those must be, and each is squeezed out as the point is.
+ * point tells where those must be, and each is squeezed out as the point is.
  *
  *		1,234,567.89
  *		.........111	the tail

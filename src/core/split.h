@@ -6,7 +6,7 @@
  * SF_PADDING readable bytes. After an eol byte there are only two states, at a record's start or
  * inside a record, so that one bit is all that has to pass from one chunk of a file to the next.
  * The exception is escapes_anywhere with quoting, whose lines can only be read from a record's
- *start.
+ * start.
  */
 #ifndef SF_CORE_SPLIT_H
 #define SF_CORE_SPLIT_H

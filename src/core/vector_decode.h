@@ -72,7 +72,8 @@ unescape_quotes(const SfDialect *dialect, const char *text, uint32_t len, char *
 	return out;
 }
 
-/* Drops backslashes and translates the letters after them. Returns NULL at an octal or hex escape.
+/*
+ * Drops backslashes and translates the letters after them. Returns NULL at an octal or hex escape.
  */
 SF_INLINE char *
 unescape_text(const char *text, uint32_t len, char *out)

@@ -3,8 +3,8 @@
  *		Local time, which the kernels for dates and timestamps have in common.
  *
  * Those kernels bring a date, a timestamp or a timestamptz to local time, in microseconds from
- *2000, work on that, and bring the result back. They take the years 1 to 9999, in which nothing
- *overflows, and leave the others and the infinities to the server.
+ * 2000, work on that, and bring the result back. They take the years 1 to 9999, in which nothing
+ * overflows, and leave the others and the infinities to the server.
  */
 #ifndef SF_EXPR_CLOCK_H
 #define SF_EXPR_CLOCK_H

@@ -67,7 +67,8 @@ may_compute(SfExpr *node, const SfColumnBatch *batch, SfSelection selection)
 	return false;
 }
 
-/* Is told that the executor has computed an expression for a row, and so all that the row reaches.
+/*
+ * Is told that the executor has computed an expression for a row, and so all that the row reaches.
  */
 void
 sf_note_computed(SfEvaluator *evaluator, const SfExpr *root, const SfColumnBatch *batch, SfRow row)

@@ -7,9 +7,9 @@
  * columns all go through it. A Var stands for the batch's column varattno - 1, whatever its varno.
  *
  * Common functions have kernels (kernel.h): short loops that never raise an error, and that leave
- *any row with an overflow, a NaN or another oddity SF_PENDING. The caller has the server compute
- *such a row when it gets to it, so values and errors are the server's, and errors come in row
- *order.
+ * any row with an overflow, a NaN or another oddity SF_PENDING. The caller has the server compute
+ * such a row when it gets to it, so values and errors are the server's, and errors come in row
+ * order.
  *
  * Any other function is the server's to call. If the caller is sure to read all of its input, that
  * happens ahead, for just the rows that the executor would call it for; otherwise the rows are left

@@ -3,7 +3,7 @@
  *		Conditions that narrow a batch's selection.
  *
  * Each condition sees only the rows that have passed those before it. A row for which a condition
- *is pending passes, marked for recheck; if a later condition refuses it, the server need not look.
+ * is pending passes, marked for recheck; if a later condition refuses it, the server need not look.
  */
 #include "postgres.h"
 

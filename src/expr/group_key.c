@@ -18,7 +18,8 @@
 #define FIRST_BLOCK_SIZE 1024
 #define MAX_BLOCK_SIZE ((Size) 256 * 1024)
 
-/* Chooses how to compare a key. Padding does not count in a char, unless it follows from a length.
+/*
+ * Chooses how to compare a key. Padding does not count in a char, unless it follows from a length.
  */
 static SfKeyClass
 class_of(const SfKeyType *key, Oid function)

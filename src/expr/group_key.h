@@ -4,7 +4,7 @@
  *
  * Equal values have the same word. For most values the reverse holds too, so that groups are told
  * apart by comparing words. A long string, a long numeric or a value of any other type has a hash
- *as its word, marked by the lowest bit, and must then be compared with the group's own copy.
+ * as its word, marked by the lowest bit, and must then be compared with the group's own copy.
  */
 #ifndef SF_EXPR_GROUP_KEY_H
 #define SF_EXPR_GROUP_KEY_H

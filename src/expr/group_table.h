@@ -3,8 +3,8 @@
  *		A hash table of groups, found by their keys a batch at a time.
  *
  * Groups lie in one array, in the order of their first rows. Each has a bit for every key that is
- *NULL, then its keys, and then a state that is the caller's. Once the table has used up its memory
- *it takes no new group until it is cleared, so a group either has all of its rows or none.
+ * NULL, then its keys, and then a state that is the caller's. Once the table has used up its memory
+ * it takes no new group until it is cleared, so a group either has all of its rows or none.
  */
 #ifndef SF_EXPR_GROUP_TABLE_H
 #define SF_EXPR_GROUP_TABLE_H

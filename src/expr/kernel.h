@@ -6,7 +6,7 @@
  * function must be strict. The loop is given only rows in which every argument has a value. It sets
  * the result for the plain cases and declines any other row, so it never raises an error: the
  * server's own function then computes that row. It may allocate in the current memory context,
- *which lasts as long as the batch.
+ * which lasts as long as the batch.
  */
 #ifndef SF_EXPR_KERNEL_H
 #define SF_EXPR_KERNEL_H

@@ -3,7 +3,7 @@
  *		Arithmetic on integers and floats, and the casts among them.
  *
  * All integers are held in 64 bits and all floats as doubles, so one loop serves every mix of
- *sizes. The result's own type then decides what overflows.
+ * sizes. The result's own type then decides what overflows.
  */
 #include "postgres.h"
 

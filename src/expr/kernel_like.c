@@ -4,7 +4,7 @@
  *
  * A pattern is cut at its % signs into segments. The first must match at the string's start and the
  * last at its end. Each of the others is matched as early as it can be, which never rules a match
- *out.
+ * out.
  */
 #include "postgres.h"
 

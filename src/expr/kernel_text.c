@@ -45,7 +45,8 @@ count_characters(SfCall *call, SfSelection selection)
 	});
 }
 
-/* Allocates room for all the selected arguments' strings, up to a limit, and notes where it ends.
+/*
+ * Allocates room for all the selected arguments' strings, up to a limit, and notes where it ends.
  */
 static char *
 allocate_text(const SfCall *call, SfSelection selection, char **end)
@@ -166,7 +167,8 @@ trim_spaces(SfCall *call, SfSelection selection)
 	});
 }
 
-/* Moves past a string's next delimiter, and sets field to what came before. Fails after the last.
+/*
+ * Moves past a string's next delimiter, and sets field to what came before. Fails after the last.
  */
 SF_INLINE bool
 next_field(SfString *rest, SfString delimiter, SfString *field)

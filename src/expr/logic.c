@@ -3,7 +3,7 @@
  *		The expressions that are syntax rather than functions: AND, OR, CASE and the like.
  *
  * An argument that the executor would skip for a row is not computed for that row here either. A
- *row that is pending at some point stays pending, and takes no further part.
+ * row that is pending at some point stays pending, and takes no further part.
  */
 #include "postgres.h"
 

@@ -3,8 +3,8 @@
  *		Remembers a function's results, so that it is called once for an input that repeats.
  *
  * The key is the bytes of the arguments, since values that are equal, such as 1.0 and 1.00, may
- *give different results. Where inputs seldom repeat, the memo soon stops looking, and tries again
- *later.
+ * give different results. Where inputs seldom repeat, the memo soon stops looking, and tries again
+ * later.
  */
 #include "postgres.h"
 

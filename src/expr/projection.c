@@ -4,7 +4,7 @@
  *
  * Most batches have no pending value and no row to recheck, and pass as they are. In the others the
  * server settles those, in row order, and the results go into copies of the vectors. Such a batch
- *may come in several parts, so that long values cannot pile up.
+ * may come in several parts, so that long values cannot pile up.
  */
 #include "postgres.h"
 

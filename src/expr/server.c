@@ -13,7 +13,8 @@
 #include "expr/memo.h"
 #include "expr/server.h"
 
-/* Once a batch's results take this much, the other rows wait until they are asked for one by one.
+/*
+ * Once a batch's results take this much, the other rows wait until they are asked for one by one.
  */
 #define MAX_RESULTS_SIZE ((Size) 4 * 1024 * 1024)
 

@@ -26,7 +26,8 @@ reads_row(Node *node, void *context)
 		   expression_tree_walker(node, reads_row, context);
 }
 
-/* Is an expression made of literals and the statement's parameters alone, so that it cannot fail?
+/*
+ * Is an expression made of literals and the statement's parameters alone, so that it cannot fail?
  */
 bool
 sf_is_literal(const Expr *expression)

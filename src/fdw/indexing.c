@@ -1,7 +1,7 @@
 /*
  * indexing.c
  *		simd_fdw_index() and simd_fdw_drop_index(), and the trigger that drops an index with its
- *table.
+ * table.
  *
  * A file's times advance in steps, so a second change within one step leaves them as they were.
  * A file is therefore read only once its times are older than a step. From then on, any change

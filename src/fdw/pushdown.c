@@ -78,7 +78,8 @@ choose_pushed(RelOptInfo *rel, const SfOptions *options, List *conditions, SfCon
 	}
 }
 
-/* Returns those of some RestrictInfos that would be pushed, if they were evaluated in this order.
+/*
+ * Returns those of some RestrictInfos that would be pushed, if they were evaluated in this order.
  */
 List *
 sf_pushed_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions)

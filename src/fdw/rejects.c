@@ -41,7 +41,8 @@ add_reject(void *argument, const SfReject *reject)
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
-/* Returns a list of the one file of a table that has this name, as it is shown or as it is listed.
+/*
+ * Returns a list of the one file of a table that has this name, as it is shown or as it is listed.
  */
 static List *
 find_file(Relation relation, const char *name)

@@ -4,9 +4,9 @@
  *
  * A scan calls input functions, domain checks and defaults that the planner does not see. The FDW
  * interface lets a scan stay in the leader, which is enough for parallel restricted code. But
- *unsafe code, such as nextval(), fails in the leader too while any other part of the plan is
- *parallel, and the planner has settled on parallel mode before it asks a wrapper anything. So an
- *ExecutorRun hook runs such a plan without workers, as the server does for a cursor.
+ * unsafe code, such as nextval(), fails in the leader too while any other part of the plan is
+ * parallel, and the planner has settled on parallel mode before it asks a wrapper anything. So an
+ * ExecutorRun hook runs such a plan without workers, as the server does for a cursor.
  */
 #include "postgres.h"
 

@@ -20,7 +20,8 @@
 #include "format/chunk.h"
 #include "format/estimate.h"
 
-/* One row in so many is sampled, within these bounds. A table of up to twice the least is all read.
+/*
+ * One row in so many is sampled, within these bounds. A table of up to twice the least is all read.
  */
 #define ROWS_PER_SAMPLED_ROW 32
 #define MIN_SAMPLE_ROWS 512

@@ -4,7 +4,7 @@
  *
  * ANALYZE's own routines assume rows that were drawn independently. This sample has stretches of
  * neighbours, which in a sorted file mostly have the same value. So a run of equal neighbours
- *counts here as one observation when distinct and common values are estimated.
+ * counts here as one observation when distinct and common values are estimated.
  */
 #include "postgres.h"
 

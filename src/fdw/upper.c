@@ -3,9 +3,9 @@
  *		Offers the planner our nodes for the steps of a query that follow its scans and joins.
  *
  * GetForeignUpperPaths is called only for a single table, so it would miss partitioned tables,
- *UNION ALL and joins. The hook is in time even for a session's first query, because the library is
- *loaded when the planner first looks at one of our tables. A query that reads none of them is left
- *alone.
+ * UNION ALL and joins. The hook is in time even for a session's first query, because the library is
+ * loaded when the planner first looks at one of our tables. A query that reads none of them is left
+ * alone.
  */
 #include "postgres.h"
 

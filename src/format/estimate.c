@@ -16,7 +16,8 @@
 #define MAX_FILES_OPENED 4
 #define SAMPLE_SIZE 65536
 
-/* The compression ratio is measured until either so many bytes are read or so many have come out.
+/*
+ * The compression ratio is measured until either so many bytes are read or so many have come out.
  */
 #define PACKED_SAMPLE_SIZE 262144
 #define MOST_UNPACKED (16 * 1024 * 1024)

@@ -3,9 +3,9 @@
  *		Finding the lines at a file's end that are not rows, by their number or by their content.
  *
  * The search by content goes back from the end until it meets a line that is surely a record. Of
- *the lines that it passed, the first that is surely no record starts the footer. A line that could
- *be either, such as "pin,,", is therefore dropped only below one that could not, such as
- *"Total,,30".
+ * the lines that it passed, the first that is surely no record starts the footer. A line that could
+ * be either, such as "pin,,", is therefore dropped only below one that could not, such as
+ * "Total,,30".
  */
 #include "postgres.h"
 
@@ -118,7 +118,8 @@ next_field(const SfDialect *dialect, Text *line, Text *field)
 	return !quoted;
 }
 
-/* Splits a line. Returns false if its quotes do not pair up, as in the last line of a long field.
+/*
+ * Splits a line. Returns false if its quotes do not pair up, as in the last line of a long field.
  */
 static bool
 split_line(const SfDialect *dialect, Text text, Line *line)

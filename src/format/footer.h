@@ -3,8 +3,8 @@
  *		Finding the lines at a file's end that are not rows, by their number or by their content.
  *
  * These functions take the end of a file as bytes, whose last line may lack its line end, and
- *return offsets in them. They need not know where records start, so a parallel scan can use them
- *too.
+ * return offsets in them. They need not know where records start, so a parallel scan can use them
+ * too.
  */
 #ifndef SF_FORMAT_FOOTER_H
 #define SF_FORMAT_FOOTER_H

@@ -167,7 +167,8 @@ find_name(const SfHeader *header, const char *wanted, Likeness likeness, const S
 	return found;
 }
 
-/* The field of a column, SF_NOT_FOUND or SF_FOUND_TWICE. The first of its names to be found wins.
+/*
+ * The field of a column, SF_NOT_FOUND or SF_FOUND_TWICE. The first of its names to be found wins.
  */
 int
 sf_find_column(const SfHeader *header, const SfColumnOptions *column)

@@ -231,7 +231,8 @@ walk_object(const Walk &walk, ondemand::object object, Place place)
 		if (member.error() != simdjson::SUCCESS)
 			return SF_JSON_BAD_STRUCTURE;
 
-		/* A copy would cost as much as all the rest, since it must wait for the stores before it.
+		/*
+		 * A copy would cost as much as all the rest, since it must wait for the stores before it.
 		 */
 		ondemand::field &field = member.value_unsafe();
 

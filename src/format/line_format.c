@@ -239,7 +239,8 @@ sf_locate_fields(const SfReader *reader, int column, SfSelection selection, SfFi
 	return (SfSelection){escaped, count};
 }
 
-/* Rewrites those of the selected fields that are not NULL. It can be done once for each extraction.
+/*
+ * Rewrites those of the selected fields that are not NULL. It can be done once for each extraction.
  */
 void
 sf_rewrite_fields(SfRewrite rewrite, SfSelection selection, SfFields fields, SfScratch *decoded)

@@ -98,7 +98,8 @@ reads_iso_time(const SfColumnOptions *column)
 		   column->value.timestamp_format == NULL;
 }
 
-/* Makes the state, which serves one file after another. The options' check has tried the template.
+/*
+ * Makes the state, which serves one file after another. The options' check has tried the template.
  */
 static void
 create_state(SfReader *reader)

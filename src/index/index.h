@@ -13,8 +13,8 @@
  *
  * - An entry names the state of the file and the definition of the table that it was made from.
  *   If either differs, the entry is ignored. Nothing has to be invalidated, and queries never
- *write.
- * - Only values from the fast converters are summarized, because no setting outside the definition
+ * write. - Only values from the fast converters are summarized, because no setting outside the
+ * definition
  *   changes those. One value of any other kind makes its column untrusted in that block.
  *
  * key.c		values as keys of a fixed size		bloom.c		the filter of a lookup column
@@ -30,7 +30,8 @@
 #include "index/key.h"
 #include "index/storage.h"
 
-/* A table's index, as it applies under the table's present definition and the session's settings.
+/*
+ * A table's index, as it applies under the table's present definition and the session's settings.
  */
 typedef struct SfIndex
 {

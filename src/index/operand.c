@@ -115,7 +115,8 @@ range_of_datetime(const SfBlockTest *test, SfIndexClass class, Oid type, Datum v
 						.hash = sf_key_hash_of_word(sf_word_of_integer(low))};
 }
 
-/* The range of all strings that start with a prefix, or with what precedes a pattern's wildcards.
+/*
+ * The range of all strings that start with a prefix, or with what precedes a pattern's wildcards.
  */
 static SfKeyRange
 range_of_prefix(SfOperandForm form, Datum value)

@@ -3,7 +3,7 @@
  *		The stage that unpacks zip, bzip2, xz and lz4's legacy format, through libarchive.
  *
  * The library reads through callbacks on the source, and streams its output, so memory is bounded
- *by the format's window and a zip's list of members. A zip in a regular file is read by that list,
+ * by the format's window and a zip's list of members. A zip in a regular file is read by that list,
  * which is at its end, so that a file that was cut short is refused before its first row.
  */
 #include "postgres.h"
@@ -201,7 +201,8 @@ add_support(SfArchive *self)
 		   archive_read_support_format_zip_seekable(handle) == ARCHIVE_OK;
 }
 
-/* Moves to the next entry of any kind, or returns NULL. A name that cannot be converted only warns.
+/*
+ * Moves to the next entry of any kind, or returns NULL. A name that cannot be converted only warns.
  */
 static struct archive_entry *
 next_entry(SfArchive *self)

@@ -307,7 +307,8 @@ measure_braces(const char **p, int level)
 	return total;
 }
 
-/* Returns whether a pattern's braces are within the limits, or raises an error if that is wanted.
+/*
+ * Returns whether a pattern's braces are within the limits, or raises an error if that is wanted.
  */
 static bool
 check_braces(const char *pattern, bool report_errors)

@@ -11,9 +11,9 @@
  *	transcoder		to the server encoding
  *
  * Every stage is an SfStream, and one that a file does not need is left out, so a plain file is
- *read straight into the buffer. Files are read with pread and never mapped, because a mapped file
- *that is truncated raises SIGBUS and restarts the cluster. One memory context owns every
- *descriptor, child process and library state, so an error or a cancel leaks nothing.
+ * read straight into the buffer. Files are read with pread and never mapped, because a mapped file
+ * that is truncated raises SIGBUS and restarts the cluster. One memory context owns every
+ * descriptor, child process and library state, so an error or a cancel leaks nothing.
  *
  * Nothing here knows of records. Invalid bytes are therefore passed on or marked, not refused: only
  * src/format can tell whether their line counts.

@@ -4,7 +4,7 @@
  *
  * Keys and the filter see the children's columns as they come, while the result may have NULLs in
  * their place. setrefs.c cannot tell the two apart in a Custom Scan, so the former are resolved
- *here.
+ * here.
  */
 #include "postgres.h"
 
@@ -31,7 +31,8 @@ typedef struct Children
 	bool lacks_one;
 } Children;
 
-/* Are two expressions the same Var or PlaceHolderVar, whichever outer joins may have nulled them?
+/*
+ * Are two expressions the same Var or PlaceHolderVar, whichever outer joins may have nulled them?
  */
 static bool
 is_same_column(const Node *a, const Node *b)

@@ -176,7 +176,8 @@ keep_row(SfKeptRows *kept, SfRow row, uint32 hash, int source, int64 line)
 	}
 }
 
-/* Keeps the selected rows of a batch that the scan has read, and loses what it has converted of it.
+/*
+ * Keeps the selected rows of a batch that the scan has read, and loses what it has converted of it.
  */
 void
 sf_keep_rows(SfKeptRows *kept, SfScan *scan, int group, const uint32 *hashes)

@@ -32,7 +32,8 @@ number_columns(Node *node, void *context)
 	return (Node *) column;
 }
 
-/* Sets up the filter. The server must not be called ahead for pairs that come after a first match.
+/*
+ * Sets up the filter. The server must not be called ahead for pairs that come after a first match.
  */
 static void
 create_filter(SfMatcher *matcher, SfProducer *producer)

@@ -1,7 +1,7 @@
 /*
  * pairs.c
  *		Pairs of a probe row and a build row, as a column batch whose columns are gathered on
- *demand.
+ * demand.
  */
 #include "postgres.h"
 

@@ -3,10 +3,10 @@
  *		Runs a join within its memory, in as many passes as that takes.
  *
  * A pass fills the hash table from the build side and probes it. Build rows for which there is no
- *room go to partitions of a temporary file. So does each probe row that might match one of them,
- *after it has probed the table, and each partition then gets a pass of its own. A partition that
- *has most of the rows, as when they share a key, is not divided again but taken one tableful after
- *another.
+ * room go to partitions of a temporary file. So does each probe row that might match one of them,
+ * after it has probed the table, and each partition then gets a pass of its own. A partition that
+ * has most of the rows, as when they share a key, is not divided again but taken one tableful after
+ * another.
  */
 #ifndef SF_JOIN_PASSES_H
 #define SF_JOIN_PASSES_H

@@ -3,8 +3,8 @@
  *		Strings of bytes that are found by a hash, in the order in which they were added.
  *
  * The newest records are in memory, in chains. When that is full they are sorted by hash into a run
- *in a temporary file, of which memory keeps one hash for every few kilobytes. Runs of like size are
- * merged, so that a search reads a page or two from each of only a few files.
+ * in a temporary file, of which memory keeps one hash for every few kilobytes. Runs of like size
+ * are merged, so that a search reads a page or two from each of only a few files.
  */
 #ifndef SF_JOIN_RECORD_STORE_H
 #define SF_JOIN_RECORD_STORE_H

@@ -4,12 +4,12 @@
  *
  * A scan's first pass is like any other. From the second on, there is only one more reading of the
  * files, which all passes share: each pass is given the rows that have been kept for its
- *parameters, and if it wants more, the reading goes on from where it stopped. So nothing is read,
- *and no fault is found, that a scan without the cache would not have come to. The scan converts and
- *tests kept fields as it would those of its reader, so that values and errors are the same.
+ * parameters, and if it wants more, the reading goes on from where it stopped. So nothing is read,
+ * and no fault is found, that a scan without the cache would not have come to. The scan converts
+ * and tests kept fields as it would those of its reader, so that values and errors are the same.
  *
  * All rows are one group, unless parameters choose among the files. Then each file is a group, and
- *a pass does as above for each one that it wants.
+ * a pass does as above for each one that it wants.
  */
 #include "postgres.h"
 
@@ -79,7 +79,8 @@ typedef struct Cache
 	int batch_rows;
 } Cache;
 
-/* Narrows a batch to the rows that on_error 'ignore' does not drop, so that each is counted once.
+/*
+ * Narrows a batch to the rows that on_error 'ignore' does not drop, so that each is counted once.
  */
 static void
 leave_out_bad_rows(SfScan *scan, SfRow *rows)
@@ -101,7 +102,8 @@ keep_rows(Cache *cache, SfScan *scan, uint32 *hashes, SfRow *rows)
 {
 	bool reads_all = scan->producer.reads_all;
 
-	/* This has input functions called ahead, which leaves a bad value pending and raises nothing.
+	/*
+	 * This has input functions called ahead, which leaves a bad value pending and raises nothing.
 	 */
 	scan->producer.reads_all = true;
 	leave_out_bad_rows(scan, rows);
@@ -114,7 +116,8 @@ keep_rows(Cache *cache, SfScan *scan, uint32 *hashes, SfRow *rows)
 				cache->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
 }
 
-/* Returns the hash that the pass looks for, which is SF_UNKNOWN_HASH as long as no row has another.
+/*
+ * Returns the hash that the pass looks for, which is SF_UNKNOWN_HASH as long as no row has another.
  */
 static uint32
 wanted_hash(Cache *cache)

@@ -3,8 +3,8 @@
  *		Which of a scan's conditions choose the rows to keep, and which find them again.
  *
  * Nothing may fail here that would not have in the scan. Conditions up to the first with a
- *parameter are leading: the scan tests them for the same rows in every pass. Any later one may be
- *guarded by one that is not tested here, so it is used only if its side of the row cannot fail.
+ * parameter are leading: the scan tests them for the same rows in every pass. Any later one may be
+ * guarded by one that is not tested here, so it is used only if its side of the row cannot fail.
  */
 #include "postgres.h"
 

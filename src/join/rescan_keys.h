@@ -3,8 +3,8 @@
  *		Which of a scan's conditions choose the rows to keep, and which find them again.
  *
  * Conditions without parameters choose the rows. Equalities between something of the row and
- *something of the parameters are the keys, of which each row gets a hash. The scan still tests all
- *its conditions on the rows that are found, so it does no harm if too many are.
+ * something of the parameters are the keys, of which each row gets a hash. The scan still tests all
+ * its conditions on the rows that are found, so it does no harm if too many are.
  */
 #ifndef SF_JOIN_RESCAN_KEYS_H
 #define SF_JOIN_RESCAN_KEYS_H

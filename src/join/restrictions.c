@@ -47,7 +47,8 @@ column_below_join(const CustomScan *join, int column)
 	return source->varno == OUTER_VAR ? source->varattno - 1 : -1;
 }
 
-/* Returns the input column that a producer's target passes on, or -1 if its rows must all be made.
+/*
+ * Returns the input column that a producer's target passes on, or -1 if its rows must all be made.
  */
 static int
 column_below(const SfProducer *producer, int target)

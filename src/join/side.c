@@ -11,7 +11,8 @@
 
 #include "join/side.h"
 
-/* Creates a side in the current memory context. The keys and the columns read the child's batches.
+/*
+ * Creates a side in the current memory context. The keys and the columns read the child's batches.
  */
 SfJoinSide *
 sf_side_create(PlanState *child, SfBatchInput *input, List *keys, List *columns, bool reads_all,

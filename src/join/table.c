@@ -69,7 +69,8 @@ add_block(SfKeyMemory *memory, Size size)
 	memory->next = (char *) MemoryContextAllocHuge(memory->context, memory->left + SF_PADDING);
 }
 
-/* Returns room for a row or a string. Every block ends in SF_PADDING, so vectors can point to it.
+/*
+ * Returns room for a row or a string. Every block ends in SF_PADDING, so vectors can point to it.
  */
 SF_INLINE void *
 allocate(SfKeyMemory *memory, Size size)

@@ -6,7 +6,7 @@
  * file. COPY is faster because it fills whole pages and logs each once. The insert files give an
  * INSERT the same advantage: they take the rows of any plan that reads one of our tables, and store
  * them with table_multi_insert. Rows, errors and the order of triggers stay those of a plain
- *INSERT.
+ * INSERT.
  *
  *	insert_plan.c     puts a Custom Scan node below the statement's ModifyTable
  *	insert_rules.c    decides whether anything could notice that rows arrive late

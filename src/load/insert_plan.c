@@ -101,7 +101,8 @@ is_plain_insert(PlannerInfo *root)
 		   query->withCheckOptions == NIL && root->rowMarks == NIL;
 }
 
-/* Does the table that the statement names allow batches? Leaf partitions are checked at run time.
+/*
+ * Does the table that the statement names allow batches? Leaf partitions are checked at run time.
  */
 static bool
 target_allows_batches(PlannerInfo *root)

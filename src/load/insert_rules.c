@@ -3,8 +3,8 @@
  *		Decides whether a batched insert would behave as a plain one does.
  *
  * Rows wait in a batch for a while before they reach the table. Code that runs in that time can
- *tell only if it takes a snapshot of its own, which means a volatile function or a trigger. Code
- *that runs for a row after it is stored runs late, so its result must not depend on when it runs.
+ * tell only if it takes a snapshot of its own, which means a volatile function or a trigger. Code
+ * that runs for a row after it is stored runs late, so its result must not depend on when it runs.
  */
 #include "postgres.h"
 

@@ -81,7 +81,8 @@ sf_take_turn(Oid relid)
 	acquire(relid, TURN, 0, ExclusiveLock, true);
 }
 
-/* Waits until no call is running alone. No new group can form after this, so files may be listed.
+/*
+ * Waits until no call is running alone. No new group can form after this, so files may be listed.
  */
 void
 sf_begin_joining(Oid target)

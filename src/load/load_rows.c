@@ -279,7 +279,8 @@ flush(SfRowInserter *inserter)
 	sf_row_buffer_clear(inserter->buffer);
 }
 
-/* Buffers the row that a scan has just returned. Only the owner may see fields that are left out.
+/*
+ * Buffers the row that a scan has just returned. Only the owner may see fields that are left out.
  */
 static void
 buffer_row(SfRowInserter *inserter, SfScan *scan, TupleTableSlot *slot, bool shows_record)

@@ -200,7 +200,8 @@ has_left_its_name(const Matcher *matcher, const SfLedgerEntry *entry, const SfLo
 	return sf_root_stat(root, path, &status) != 0 && errno == ENOENT;
 }
 
-/* Returns the candidate that is most likely to be a file's entry and has not been tried, or NULL.
+/*
+ * Returns the candidate that is most likely to be a file's entry and has not been tried, or NULL.
  */
 static SfLedgerEntry *
 best_candidate(List *candidates, const SfLoadFile *file)

@@ -79,7 +79,8 @@ has_before_trigger(Relation table)
 									   table->trigdesc->trig_insert_before_statement);
 }
 
-/* Returns the expression that the insert has for a column of the target, or NULL if it is unknown.
+/*
+ * Returns the expression that the insert has for a column of the target, or NULL if it is unknown.
  */
 static Node *
 column_expression(const SfLoad *load, Form_pg_attribute attribute)
@@ -331,7 +332,8 @@ sf_screen_begin(SfScreen *screen, List *rows, bool confirming)
 	screen->keys = sf_key_set_create(screen->key_context);
 }
 
-/* Screens the remaining rows, given the SfScreen. The caller's subtransaction cleans up an error.
+/*
+ * Screens the remaining rows, given the SfScreen. The caller's subtransaction cleans up an error.
  */
 void
 sf_screen_continue(void *argument)

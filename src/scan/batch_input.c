@@ -4,7 +4,7 @@
  *
  * The node is always run through ExecProcNode, so the server prunes partitions, shares them among
  * workers, rescans and measures as ever. A producer below that has been asked for batches returns
- *one row of NULLs for each, which the nodes in between pass up, and leaves the batch itself here.
+ * one row of NULLs for each, which the nodes in between pass up, and leaves the batch itself here.
  */
 #include "postgres.h"
 
@@ -143,7 +143,8 @@ sf_batch_input_create(PlanState *node, bool reads_all)
 	return input;
 }
 
-/* Runs the node until a batch is delivered or enough rows are collected. Returns whether any are.
+/*
+ * Runs the node until a batch is delivered or enough rows are collected. Returns whether any are.
  */
 static bool
 run_node(SfBatchInput *input)

@@ -3,10 +3,10 @@
  *		The result of any plan node, as column batches.
  *
  * Our own nodes pass their batches on as they are, even through an Append or through a node that
- *only picks columns. The rows of any other node are collected into batches.
+ * only picks columns. The rows of any other node are collected into batches.
  *
  * The reader must confirm every row that is marked for recheck before it takes the next batch, even
- *a row that it does not want, because on_error counts and reports bad rows then.
+ * a row that it does not want, because on_error counts and reports bad rows then.
  */
 #ifndef SF_SCAN_BATCH_INPUT_H
 #define SF_SCAN_BATCH_INPUT_H

@@ -3,9 +3,9 @@
  *		Converts one column of a scan's batch, once, to a vector or to Datums.
  *
  * For most types the two are the same array. Strings in a vector stay where they are in the file,
- *and numerics are scaled integers. So a column that is only returned goes straight to Datums, and
- *one that an expression has read gets its Datums from the vector. Nothing here raises a value's
- *error.
+ * and numerics are scaled integers. So a column that is only returned goes straight to Datums, and
+ * one that an expression has read gets its Datums from the vector. Nothing here raises a value's
+ * error.
  */
 #include "postgres.h"
 

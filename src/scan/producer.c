@@ -102,7 +102,8 @@ sf_producer_count_removed(SfProducer *producer, int count)
 		InstrCountFiltered1(producer->node, count);
 }
 
-/* Moves on to the next batch in which any row is left after the filter. Returns false at the end.
+/*
+ * Moves on to the next batch in which any row is left after the filter. Returns false at the end.
  */
 static bool
 filter_next_batch(SfProducer *producer)

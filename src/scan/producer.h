@@ -4,7 +4,7 @@
  *
  * The node makes batches whose columns are those of its scan tuple. The producer applies the node's
  * conditions and target list to them, and hands the result on: as rows to any of the server's
- *nodes, or still as batches to another of ours (batch_input.h).
+ * nodes, or still as batches to another of ours (batch_input.h).
  */
 #ifndef SF_SCAN_PRODUCER_H
 #define SF_SCAN_PRODUCER_H

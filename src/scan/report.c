@@ -409,7 +409,8 @@ sf_report_totals(SfScan *scan)
 									   skipped, table_name(scan)),
 						 errhint("simd_fdw_rejects() lists the bad records.")));
 
-	/* ANALYZE converts only some rows, so its count would be neither the table's nor the sample's.
+	/*
+	 * ANALYZE converts only some rows, so its count would be neither the table's nor the sample's.
 	 */
 	if (nulled > 0 && !scan->request.sampling)
 		ereport(NOTICE,

@@ -44,7 +44,8 @@ sf_run_quietly(void (*function)(void *argument), void *argument)
 	return finished;
 }
 
-/* Returns a table's columns under other options, and with changes to one of them unless it is -1.
+/*
+ * Returns a table's columns under other options, and with changes to one of them unless it is -1.
  */
 SfOptions *
 sf_changed_options(const SfOptions *table, List *options, int column, List *column_changes)

@@ -135,7 +135,8 @@ compare_heading(void *argument, const SfTextLine *line)
 	pfree(both);
 }
 
-/* Refuses files whose headers are laid out differently, since the same positions would cut values.
+/*
+ * Refuses files whose headers are laid out differently, since the same positions would cut values.
  */
 static void
 check_other_files(SfGuess *guess, const SfAlignedLayout *layout)

@@ -151,7 +151,8 @@ sf_overlay_of_lines(List *lines, bool in_bytes)
 	return overlay;
 }
 
-/* Counts the positions that are filled, and those where a word starts. Lines that align have few.
+/*
+ * Counts the positions that are filled, and those where a word starts. Lines that align have few.
  */
 static int
 count_edges(List *lines, bool in_bytes)

@@ -302,7 +302,8 @@ could_be_names(const SfHeading *heading, List *rows, int index)
 	return true;
 }
 
-/* Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has.
+/*
+ * Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has.
  */
 static bool
 is_padded_title(const SfSampleRow *row)

@@ -229,7 +229,8 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }
 
-/* See SfHintRoutines. This is for a warning, so it reads only what the open file has at its start.
+/*
+ * See SfHintRoutines. This is for a warning, so it reads only what the open file has at its start.
  */
 static const char *
 hint_for_skipped_file(SfReader *reader)

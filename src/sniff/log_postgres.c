@@ -13,7 +13,8 @@ typedef struct KnownColumn
 	const char *type;
 } KnownColumn;
 
-/* Versions have only ever added fields at the end: there are 23 up to 12, 24 in 13, and 26 since.
+/*
+ * Versions have only ever added fields at the end: there are 23 up to 12, 24 in 13, and 26 since.
  */
 static const KnownColumn csvlog_columns[] = {{"log_time", "timestamptz"},
 											 {"user_name", "text"},

@@ -65,7 +65,8 @@ sf_is_taken(const char *name, List *taken)
 	return false;
 }
 
-/* Returns an identifier that is short enough and not taken. fallback is for a label with no word.
+/*
+ * Returns an identifier that is short enough and not taken. fallback is for a label with no word.
  */
 char *
 sf_make_name(const char *label, const char *fallback, List *taken)

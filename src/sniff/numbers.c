@@ -378,7 +378,8 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 	const SfNumberStyles *styles = profile->styles;
 	bool has_comma = profile->marked[1] > 0;
 
-	/* Fractions of a fixed length would not stand beside bare integers, as 1.200 does beside 379.
+	/*
+	 * Fractions of a fixed length would not stand beside bare integers, as 1.200 does beside 379.
 	 */
 	bool comma = habits->decimal_comma != 0
 					 ? habits->decimal_comma > 0
@@ -419,7 +420,8 @@ explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfi
 			"If it is a code, set thousands_separator ''.");
 }
 
-/* Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas.
+/*
+ * Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas.
  */
 static bool
 is_list(const SfNumberProfile *profile, int style, const SfHabits *habits)

@@ -30,7 +30,8 @@ typedef struct BadValue
 	const char *type_hint;
 } BadValue;
 
-/* What a value looks like, by a part of the changes that mend it. The first that is found counts.
+/*
+ * What a value looks like, by a part of the changes that mend it. The first that is found counts.
  */
 static const struct
 {

@@ -171,7 +171,8 @@ reads_as_null(const Delimited *self, StringInfo out, int start)
 	return is_same_text((SfText){out->data + start, out->len - start}, self->null_field);
 }
 
-/* Appends a field of text format. Unlike COPY, an INSERT must keep it apart from the NULL marker.
+/*
+ * Appends a field of text format. Unlike COPY, an INSERT must keep it apart from the NULL marker.
  */
 static void
 append_text_field(const SfWriter *writer, SfText text, bool respelled, StringInfo out)

@@ -34,7 +34,8 @@ clean_entry(int folder, const char *name, int depth)
 		   unlinkat(folder, name, AT_REMOVEDIR) == 0;
 }
 
-/* Cleans and closes a folder, which may have failed to open. Returns whether it removed anything.
+/*
+ * Cleans and closes a folder, which may have failed to open. Returns whether it removed anything.
  */
 static bool
 clean_folder(int fd, int depth)

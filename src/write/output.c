@@ -59,7 +59,8 @@ set_permissions(int fd, const struct stat *replaced)
 	fchmod(fd, mode);
 }
 
-/* Creates a file and begins it. replaced describes the file whose place it will take, or is NULL.
+/*
+ * Creates a file and begins it. replaced describes the file whose place it will take, or is NULL.
  */
 SfOutput *
 sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced)

@@ -81,7 +81,8 @@ check_names(List *options, const char *column)
 	}
 }
 
-/* Returns whether a NULL marker of text format would take the delimiter with it, or end the data.
+/*
+ * Returns whether a NULL marker of text format would take the delimiter with it, or end the data.
  */
 static bool
 has_bad_backslash(const char *marker)

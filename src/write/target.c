@@ -34,7 +34,8 @@ is_safe_in_name(char c, bool is_first)
 		   (!is_first && (c == '.' || c == '_'));
 }
 
-/* Appends a key or a value with %XX for unsafe bytes, or enough of it to show that it is too long.
+/*
+ * Appends a key or a value with %XX for unsafe bytes, or enough of it to show that it is too long.
  */
 static void
 append_encoded(StringInfo out, SfText text)

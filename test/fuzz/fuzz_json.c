@@ -1,7 +1,7 @@
 /*
  * fuzz_json.c
  *		Makes the walk over simdjson agree with a plain parser, on which records are valid and on
- *where the values of $.a and $.a.b are. The first byte fills the padding.
+ * where the values of $.a and $.a.b are. The first byte fills the padding.
  */
 #include <ctype.h>
 
