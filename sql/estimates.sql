@@ -114,7 +114,11 @@ SELECT outcome($$EXPLAIN SELECT FROM lines WHERE state === 'x'$$);
 SET ROLE regress_estimator;
 SELECT outcome($$EXPLAIN SELECT FROM lines WHERE state === 'x'$$);
 SELECT outcome($$EXPLAIN SELECT FROM guarded WHERE state === 'x'$$);
+
+-- Nor is a function that leaks shown a file's metadata, and its error is not the planner's to raise.
+SELECT outcome($$EXPLAIN SELECT FROM years WHERE to_tsquery('simple', left(m, 0)) IS NULL$$);
 RESET ROLE;
+SELECT outcome($$EXPLAIN SELECT FROM years WHERE has_database_privilege(m, 'CONNECT')$$);
 
 SET client_min_messages = warning;
 DROP SCHEMA estimates CASCADE;

@@ -67,6 +67,10 @@ RESET plan_cache_mode;
 SELECT explained('TABLE events', 'Plan Rows', 'COSTS') AS all_rows,
 	explained('SELECT * FROM events WHERE line > 10000', 'Plan Rows', 'COSTS') AS beyond_the_range;
 
+-- A column of another relation, in an arm of a lateral UNION ALL, is not taken for the table's own.
+SELECT explained($$SELECT FROM (VALUES (NULL::int), (1)) v (n),
+	LATERAL (SELECT n AS x FROM events UNION ALL SELECT n FROM events) u WHERE x IS NULL$$, 'Plan Rows', 'COSTS')::int > 10 AS not_ruled_out;
+
 -- An operand's error is raised only where it would be without the index.
 SET plan_cache_mode = force_generic_plan;
 PREPARE guarded(int) AS SELECT count(*) FROM events WHERE note = 'none' AND id = 1 / $1;

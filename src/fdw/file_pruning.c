@@ -10,7 +10,9 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
+#include "utils/acl.h"
 #include "utils/rel.h"
 
 #include "common/catch.h"
@@ -99,13 +101,16 @@ test_files(Pruner *pruner, Relation relation, List *files)
 
 /*
  * Returns those of a list of SfFile that may pass some RestrictInfos on metadata columns. The
- * conditions that cannot be tested yet, or not safely, are added to *undecided.
+ * conditions that cannot be tested yet, or not safely, are added to *undecided. Privileges are
+ * checked only after planning, so a function that could reveal a file's name is not safe for all.
  */
 List *
 sf_prune_files(Relation relation, const SfOptions *options, List *files, List *conditions,
 			   List **undecided)
 {
 	Pruner pruner = {.options = options};
+	bool may_see =
+		pg_class_aclcheck(RelationGetRelid(relation), GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 	Bitmapset *columns = NULL;
 	ListCell *cell;
 
@@ -113,7 +118,8 @@ sf_prune_files(Relation relation, const SfOptions *options, List *files, List *c
 	{
 		Node *clause = (Node *) lfirst_node(RestrictInfo, cell)->clause;
 
-		if (sf_is_safe_to_try(clause) && !has_unknown_value(clause, NULL))
+		if (sf_is_safe_to_try(clause) && !has_unknown_value(clause, NULL) &&
+			(may_see || !contain_leaked_vars(clause)))
 			pruner.clauses = lappend(pruner.clauses, clause);
 		else
 			*undecided = lappend(*undecided, lfirst(cell));

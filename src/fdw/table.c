@@ -162,13 +162,31 @@ sf_table_plan(RelOptInfo *rel, Relation relation)
 	return rel->fdw_private;
 }
 
+/* Returns the row conditions that read no other relation, as one in a lateral UNION ALL may. */
+static List *
+own_clauses(const RelOptInfo *rel)
+{
+	List *clauses = NIL;
+	ListCell *cell;
+
+	foreach (cell, ((const SfTablePlan *) rel->fdw_private)->row_conditions)
+	{
+		const RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+
+		if (bms_equal(condition->clause_relids, rel->relids))
+			clauses = lappend(clauses, condition->clause);
+	}
+	return clauses;
+}
+
 /* Asks the table's index, if it has one, about the files and the conditions on their rows. */
 static SfIndexEstimate
-ask_index(Relation relation, const SfTablePlan *table)
+ask_index(const RelOptInfo *rel, Relation relation)
 {
+	const SfTablePlan *table = rel->fdw_private;
 	SfIndexRequest request = {.relation = relation,
 							  .options = table->options,
-							  .conditions = extract_actual_clauses(table->row_conditions, false),
+							  .conditions = own_clauses(rel),
 							  .counts_only =
 								  table->returned == NULL && table->row_conditions == NIL};
 	SfIndexEstimate estimate;
@@ -223,7 +241,7 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	table->returned =
 		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
 	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);
-	index = ask_index(relation, table);
+	index = ask_index(rel, relation);
 	table_close(relation, NoLock);
 
 	rel->pages =
