@@ -89,6 +89,16 @@ SELECT after('cat ../whole.gz > a.gz');
 SELECT after('echo 1001,x | gzip >> a.gz');
 SELECT count(DISTINCT id), max(line) FROM target;
 
+-- A compressed file also waits for its original to be removed, but not for ever or for other content.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > a && touch -d '1 day ago' a$$);
+SELECT after('gzip -k a');
+SELECT after('rm a');
+SELECT after($$printf 'id,note\n2,b\n' > b && printf 'id,note\n3,c\n' | gzip > b.gz$$);
+SELECT after($$printf 'id,note\n4,d\n' > c && gzip -k c$$);
+SELECT after('true', '{"settle_time": 0}');
+SELECT ids();
+
 -- A changed file.
 CALL start_over();
 SELECT after($$printf 'id,note\n1,a\n' > a$$);

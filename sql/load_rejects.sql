@@ -90,6 +90,17 @@ SET test.code = '23514';
 SELECT rows_loaded, rows_rejected FROM simd_fdw_load('source', 'fragile', :reject);
 \set VERBOSITY default
 
+-- Constraints that are not enforced do not change which of two rows with one key is kept.
+SELECT put('twice.csv', E'1,1\n1,9\n');
+CREATE FOREIGN TABLE twice (id int, zone int) SERVER simd_files OPTIONS (filename 'sf_test/twice.csv', format 'csv');
+CREATE TABLE lax (id int PRIMARY KEY, zone int);
+SELECT 'ALTER TABLE lax ADD CHECK (zone < 9) NOT ENFORCED, ADD FOREIGN KEY (zone) REFERENCES zones NOT ENFORCED' AS command,
+	current_setting('server_version_num')::int >= 180000 AS possible \gset
+SELECT CASE WHEN :'possible' THEN :'command' ELSE 'ANALYZE lax' END AS command \gset
+:command;
+SELECT rows_loaded, rows_rejected FROM simd_fdw_load('twice', 'lax', :reject);
+TABLE lax;
+
 -- Fields that the source leaves out are shown only to its owner.
 CREATE ROLE regress_sf_loader;
 GRANT ALL ON SCHEMA load_rejects TO regress_sf_loader;

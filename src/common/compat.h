@@ -91,6 +91,15 @@
 #define sf_is_not_matched_by_source(action) false
 #endif
 
+/* CHECK constraints and foreign keys can be NOT ENFORCED since 18. */
+#if PG_VERSION_NUM >= 180000
+#define sf_check_is_enforced(check) ((check)->ccenforced)
+#define sf_foreign_key_is_enforced(key) ((key)->conenforced)
+#else
+#define sf_check_is_enforced(check) true
+#define sf_foreign_key_is_enforced(key) true
+#endif
+
 /* Does this server's own COPY stop at a csv line that holds only \. ? */
 #define SF_COPY_ENDS_CSV_AT_MARKER (PG_VERSION_NUM < 180000)
 

@@ -45,6 +45,7 @@ typedef struct NameSlot
 typedef struct Matcher
 {
 	const SfLoad *load;
+	List *listing;              /* of SfFile, in the order of their paths */
 	MemoryContext file_context; /* holds the file that is open */
 	bool is_stale;              /* a file has been moved, removed or truncated since the listing */
 	bool freed_any;             /* a file has given up its own entry in this round */
@@ -269,6 +270,50 @@ match_orphans(Matcher *matcher, List *touched, List *entries)
 	} while (matcher->freed_any);
 }
 
+static int
+compare_path_with_cell(const void *path, const void *cell)
+{
+	return strcmp(path, ((const SfFile *) lfirst((const ListCell *) cell))->path);
+}
+
+/* Returns the listed file that has this one's name without its last extension, or NULL. */
+static const SfFile *
+find_original(const Matcher *matcher, const SfFile *file)
+{
+	const char *dot = strrchr(file->path, '.');
+	const ListCell *cell;
+
+	if (dot == NULL)
+		return NULL;
+	cell = bsearch(pnstrdup(file->path, dot - file->path), list_head(matcher->listing),
+				   list_length(matcher->listing), sizeof(ListCell), compare_path_with_cell);
+	return cell != NULL ? lfirst(cell) : NULL;
+}
+
+/*
+ * Makes a compressed file wait if it has just been written and its original is still there. gzip
+ * is about to remove that, and the file will then continue the original's entry. Its age is told by
+ * ctime, because gzip gives it the original's mtime.
+ */
+static void
+await_removal_of_original(Matcher *matcher, SfLoadFile *file, SfContent *content)
+{
+	const SfLoad *load = matcher->load;
+	TimestampTz written = sf_file_modified(&(SfFile){.mtime = file->file->ctime});
+	const SfFile *original = find_original(matcher, file->file);
+	SfFingerprint all;
+	SfContent *plain;
+
+	if (!content->is_compressed || written < load->options.settled_before)
+		return;
+	all = sf_extend_fingerprint(content, (SfFingerprint){0}, original->size + 1);
+	plain = sf_content_open(&load->source_options->root, original, load->options.settled_before);
+	if (plain == NULL)
+		matcher->is_stale = true;
+	else if (all.length == original->size && sf_content_starts_with(plain, &all))
+		file->is_partial = true;
+}
+
 /* Returns a hash table of the entries that have a name now. */
 static names_hash *
 index_by_name(List *entries)
@@ -318,6 +363,7 @@ bool
 sf_match_files(const SfLoad *load, List *files, List *entries, List **matched)
 {
 	Matcher matcher = {.load = load,
+					   .listing = files,
 					   .file_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw match",
 															 ALLOCSET_DEFAULT_SIZES)};
 	names_hash *names = index_by_name(entries);
@@ -336,6 +382,9 @@ sf_match_files(const SfLoad *load, List *files, List *entries, List **matched)
 	}
 	if (touched != NIL)
 		match_orphans(&matcher, touched, entries);
+	foreach (cell, touched)
+		if (find_original(&matcher, ((SfLoadFile *) lfirst(cell))->file) != NULL)
+			examine(&matcher, lfirst(cell), await_removal_of_original);
 	MemoryContextDelete(matcher.file_context);
 	return !matcher.is_stale;
 }

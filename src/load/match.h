@@ -14,7 +14,7 @@ typedef struct SfLoadFile
 	SfLedgerEntry *named; /* the entry that has this name, or NULL */
 	SfLedgerEntry *entry; /* the entry whose loaded part the file starts with, or NULL */
 	bool is_untouched;    /* it is just as named has seen it */
-	bool is_partial;      /* it is still being compressed, and what it holds is not known yet */
+	bool is_partial;      /* it is still being compressed, or its original is yet to be removed */
 } SfLoadFile;
 
 extern bool sf_match_files(const SfLoad *load, List *files, List *entries, List **matched);

@@ -166,7 +166,8 @@ prepare_checks(const Pass *pass, Relation table, const Bitmapset *unknown)
 	ListCell *cell;
 
 	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
-		all = lappend(all, stringToNode(constraints->check[i].ccbin));
+		if (sf_check_is_enforced(&constraints->check[i]))
+			all = lappend(all, stringToNode(constraints->check[i].ccbin));
 	foreach (cell, all)
 		if (sf_is_predictable(lfirst(cell), unknown))
 			known = lappend(known, lfirst(cell));

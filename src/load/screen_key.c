@@ -252,7 +252,8 @@ sf_open_foreign_keys(Relation table, const Bitmapset *unknown, EState *estate)
 		const ForeignKeyCacheInfo *constraint = lfirst(cell);
 		SfKey *key;
 
-		if (constraint->confrelid == RelationGetRelid(table) ||
+		if (!sf_foreign_key_is_enforced(constraint) ||
+			constraint->confrelid == RelationGetRelid(table) ||
 			get_rel_relispartition(constraint->confrelid))
 			continue;
 		key = open_key(referenced_index(constraint->conoid), estate);
