@@ -59,6 +59,18 @@ SELECT count(id), explained('SELECT * FROM generate_series(1, 5) n LEFT JOIN res
 FROM generate_series(1, 5) n LEFT JOIN rescanned ON id < n;
 RESET enable_material;
 
+-- Where a scan is run again it gets no workers, as they would read the files each time.
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 2;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL min_parallel_table_scan_size = 0;
+SELECT explained(query, 'Workers Planned', 'COSTS') IS NOT NULL AS has_workers FROM unnest(ARRAY[
+	'SELECT (SELECT sum(id) FROM rescanned WHERE k = (SELECT 1))',
+	'SELECT (SELECT sum(id) FROM rescanned WHERE k = (SELECT n)) FROM generate_series(1, 5) n',
+	'WITH RECURSIVE r (n) AS (SELECT 1 UNION SELECT k FROM r JOIN rescanned ON id = n + 1) TABLE r']) query;
+COMMIT;
+
 -- The keys are converted again if a cursor's user sets another time zone.
 BEGIN;
 SET LOCAL timezone = 'UTC';

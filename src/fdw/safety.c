@@ -22,6 +22,7 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
+#include "common/settings.h"
 #include "fdw/safety.h"
 #include "input/root.h"
 #include "scan/hidden_calls.h"
@@ -68,6 +69,19 @@ reads_special_file(const SfOptions *options)
 		   !S_ISREG(status.st_mode);
 }
 
+/*
+ * Is a query within a correlated subquery or a recursive term? Its scans are then run again and
+ * again, and new workers would read the files each time, where the leader has a cache.
+ */
+static bool
+is_run_repeatedly(const PlannerInfo *root)
+{
+	while ((root = root->parent_root) != NULL)
+		if (root->plan_params != NIL || root->non_recursive_path != NULL)
+			return true;
+	return false;
+}
+
 /* IsForeignScanParallelSafe. A plan may have thousands of partitions, so no options are kept. */
 bool
 sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
@@ -81,7 +95,7 @@ sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 
 	MemoryContextSwitchTo(caller);
 	safe = options->parallel && conversion_hazard(relation, options, root) == PROPARALLEL_SAFE &&
-		   !reads_special_file(options);
+		   !reads_special_file(options) && !(sf_enable_rescan_cache && is_run_repeatedly(root));
 	MemoryContextDelete(scratch);
 	table_close(relation, NoLock);
 	return safe;
