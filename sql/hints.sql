@@ -226,6 +226,14 @@ SET parallel_leader_participation = off;
 SELECT outcome('SELECT max(id) FROM t WHERE id % 2 = 1');
 SET max_parallel_workers_per_gather = 0;
 
+-- A value that only a domain refuses is not blamed on the file's layout.
+CREATE DOMAIN small AS int CHECK (VALUE < 3);
+CREATE FOREIGN TABLE checked (a small) SERVER simd_files OPTIONS (filename 'sf_test/hints', format 'csv');
+SELECT FROM put('hints', E'1\n2\n3\n');
+SELECT outcome('TABLE checked');
+SELECT FROM put('hints', E'3\n2\n1\n');
+SELECT outcome('TABLE checked');
+
 -- A hint tells a role nothing of the columns, records and headers that it may not see.
 CREATE ROLE regress_hints;
 GRANT USAGE ON SCHEMA hints TO regress_hints;

@@ -10,6 +10,7 @@
 
 #include "column/convert_options.h"
 #include "column/internal.h"
+#include "column/session_zone.h"
 #include "column/spelling.h"
 #include "common/compat.h"
 
@@ -27,17 +28,16 @@ call_input(SfInputFunction *input, char *text, bool soft, Datum *value)
 static ErrorData *
 call_input_in_zone(SfInputFunction *input, pg_tz *zone, char *text, bool soft, Datum *value)
 {
-	pg_tz *own_zone = session_timezone;
+	SfSavedZone saved = sf_switch_zone(zone);
 	ErrorData *volatile error = NULL;
 
-	sf_set_session_zone(zone);
 	PG_TRY();
 	{
 		error = call_input(input, text, soft, value);
 	}
 	PG_FINALLY();
 	{
-		sf_set_session_zone(own_zone);
+		sf_restore_zone(saved);
 	}
 	PG_END_TRY();
 	return error;

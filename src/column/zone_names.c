@@ -6,6 +6,7 @@
 
 #include "utils/timestamp.h"
 
+#include "column/session_zone.h"
 #include "column/zone_names.h"
 #include "common/compat.h"
 #include "core/parse_template.h"
@@ -35,9 +36,8 @@ sf_zone_names_begin_batch(SfZoneNames *names, pg_tz *default_zone)
 static void
 look_up_abbreviation(char *abbreviation, pg_tz *default_zone, SfZoneName *name)
 {
-	pg_tz *own_zone = session_timezone;
+	SfSavedZone saved = sf_switch_zone(default_zone);
 
-	sf_set_session_zone(default_zone);
 	PG_TRY();
 	{
 		int type = sf_decode_abbreviation(abbreviation, &name->offset, &name->zone);
@@ -48,7 +48,7 @@ look_up_abbreviation(char *abbreviation, pg_tz *default_zone, SfZoneName *name)
 	}
 	PG_FINALLY();
 	{
-		sf_set_session_zone(own_zone);
+		sf_restore_zone(saved);
 	}
 	PG_END_TRY();
 }

@@ -182,15 +182,12 @@ sf_abbreviation_is_utc(char *name, pg_tz *zone)
 	return type == TZ && offset == 0;
 }
 
-/* Sets the zone in which input functions read timestamps, behind the back of the setting. */
-static inline void
-sf_set_session_zone(pg_tz *zone)
-{
-	session_timezone = zone;
+/* Empties what the server remembers about the session's time zone. */
 #if PG_VERSION_NUM >= 180000
-	ClearTimeZoneAbbrevCache();
+#define sf_forget_session_zone() ClearTimeZoneAbbrevCache()
+#else
+#define sf_forget_session_zone() ((void) 0)
 #endif
-}
 
 /* How rows of a partitioned table become rows of this leaf; NULL if they are alike. */
 static inline TupleConversionMap *

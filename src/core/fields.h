@@ -22,8 +22,7 @@
 #define SF_NULL 1      /* no value; text and len mean nothing */
 #define SF_PENDING 2   /* has no Datum yet: the server must make it when the row is fetched */
 #define SF_DEFAULT 4   /* the default marker; always with SF_PENDING */
-#define SF_CONVERTED 8 /* the server has made its Datum, but no vector holds it; with SF_PENDING   \
-						*/
+#define SF_CONVERTED 8 /* the server has made a Datum that no vector holds; with SF_PENDING */
 
 /* A row's number within its batch. */
 typedef uint16_t SfRow;

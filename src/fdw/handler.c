@@ -2,10 +2,10 @@
  * handler.c
  *		The module's entry points: its start, the handler and the validator.
  *
- * This folder is where the server calls in. It takes the planner's and the executor's requests, through
- * the wrapper's callbacks and a few hooks, and returns sizes, costs, paths, plans and EXPLAIN's lines.
- * The work itself is done by the other folders, none of which includes this one, so that ANALYZE, the
- * index and the loader can run a scan without a plan.
+ * This folder is where the server calls in. It takes the planner's and the executor's requests,
+ * through the wrapper's callbacks and a few hooks, and returns sizes, costs, paths, plans and
+ * EXPLAIN's lines. The work itself is done by the other folders, none of which includes this one,
+ * so that ANALYZE, the index and the loader can run a scan without a plan.
  */
 #include "postgres.h"
 

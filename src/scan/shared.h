@@ -17,7 +17,7 @@ typedef struct SfChunkLayout
 	int64 chunk_size;
 	int64 nchunks;
 	bool is_indexed; /* the chunks are the blocks of an index entry, which has their seams */
-	dev_t device;    /* otherwise these tell whether a helper has opened the same file */
+	dev_t device;    /* otherwise these tell whether a worker has opened the same file */
 	ino_t inode;
 } SfChunkLayout;
 

@@ -114,6 +114,11 @@ find_hint(void *argument)
 	if (!request->may_show_record || failure->bytes == NULL)
 		return;
 
+	/* Trials use the base type, so any option would seem to mend what a domain has refused. */
+	if (failure->fault == NULL && request->hint == NULL &&
+		sf_try_on_rest(failure, NIL) != SF_STILL_FAILS)
+		return;
+
 	start = file_start(reader);
 	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
