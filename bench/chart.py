@@ -1,25 +1,10 @@
-"""The README's chart: a bar for each headline ratio, all on one scale."""
+"""The README's chart: a bar for each suite's geometric mean beside each rival, on one scale."""
 
-from dataclasses import replace
+import statistics
 from html import escape
 
-from datasets import INTS, LINEITEM
-from report import Results
-from workloads import COPY, DUCKDB, FILE_FDW, TABLE, Trial
+from report import Results, suite_ratios, suites
 
-QUERIES = {
-    "count(*)": Trial("count", LINEITEM),
-    "TPC-H q6": Trial("q6", LINEITEM),
-    "TPC-H q1": Trial("q1", LINEITEM),
-    "every value": Trial("rows", LINEITEM),
-}
-LOADS = {"lineitem": Trial("load", LINEITEM), "integers": Trial("load", INTS)}
-PANELS = (
-    ("Beside file_fdw", FILE_FDW, QUERIES),
-    ("Beside DuckDB, one thread", DUCKDB, QUERIES),
-    ("Beside a loaded table", TABLE, QUERIES),
-    ("Loading, beside COPY", COPY, LOADS),
-)
 WIDTH, MARGIN, LEFT, LONGEST_BAR, LINE = 720, 16, 130, 520, 20
 
 
@@ -45,19 +30,19 @@ def panel(top: int, title: str, ratios: dict[str, float], unit: float) -> list[s
 
 def svg(results: Results) -> str:
     panels = {}
-    for title, rival, trials in PANELS:
-        ratios = {
-            label: ratio
-            for label, trial in trials.items()
-            if (ratio := results.ratio(trial, replace(trial, contender=rival)))
+    for title, rows in suites(results.measured).items():
+        means = {
+            rival: statistics.geometric_mean(ratios.values())
+            for rival, ratios in suite_ratios(rows).items()
+            if ratios
         }
-        if ratios:
-            panels[title] = ratios
+        if means:
+            panels[title] = means
     if not panels:
-        raise SystemExit("bench/run: these results have no headline ratio to draw")
+        raise SystemExit("bench/run: these results have no suite to draw")
     unit = LONGEST_BAR / max(1, *(max(ratios.values()) for ratios in panels.values()))
 
-    heading = "How many times as fast simd_fdw is, in one process (dashes: equal speed)"
+    heading = "How many times as fast simd_fdw is: geometric means (dashes: equal speed)"
     parts, top = [text(MARGIN, 26, heading, 'font-size="15" font-weight="bold"')], 56
     for title, ratios in panels.items():
         parts += panel(top, title, ratios, unit)

@@ -122,10 +122,26 @@ def measured_line(row: Measured) -> Line:
     return line
 
 
-def suite_line(rows: list[Measured], heading: str) -> Line:
-    """Sums up a suite beside one rival. A query that was given up counts as taking the limit."""
+def suites(measured: list[Measured]) -> dict[str, list[Measured]]:
+    """The rows of each suite, by its title."""
+    titles = dict.fromkeys(row.title for row in measured if row.suite is not None)
+    return {title: [row for row in measured if row.title == title] for title in titles}
+
+
+def suite_ratios(rows: list[Measured]) -> dict[str, dict[str, float]]:
+    """Each query's ratio beside each rival. One that was given up counts as taking the limit."""
+    found: dict[str, dict[str, float]] = {}
+    for row in rows:
+        for timing in row.timings[1:]:
+            ratios = found.setdefault(timing.heading, {})
+            if ratio := row.ratio(timing):
+                ratios[row.name] = ratio
+    return found
+
+
+def suite_line(rows: list[Measured], heading: str, ratios: dict[str, float]) -> Line:
+    """Sums up a suite beside one rival."""
     pairs = [(row, timing) for row in rows for timing in row.timings if timing.heading == heading]
-    ratios = {row.name: ratio for row, timing in pairs if (ratio := row.ratio(timing))}
     line = Line("Suites", {"Suite": rows[0].title, "Beside": heading}, [])
     line.cells["Queries"] = f"{len(ratios)} of {len(rows)}"
     if not ratios:
@@ -147,12 +163,11 @@ def suite_line(rows: list[Measured], heading: str) -> Line:
 
 
 def suite_lines(measured: list[Measured]) -> list[Line]:
-    lines = []
-    for title in dict.fromkeys(row.title for row in measured if row.suite is not None):
-        rows = [row for row in measured if row.title == title]
-        headings = dict.fromkeys(timing.heading for row in rows for timing in row.timings[1:])
-        lines += [suite_line(rows, heading) for heading in headings]
-    return lines
+    return [
+        suite_line(rows, heading, ratios)
+        for rows in suites(measured).values()
+        for heading, ratios in suite_ratios(rows).items()
+    ]
 
 
 def figure_line(figure: Figure) -> Line:
