@@ -46,6 +46,13 @@
 #define sf_analyze_delay_point() vacuum_delay_point()
 #endif
 
+/* EXPLAIN qualifies columns if there are several relations. 18's entry for GROUP BY is none. */
+#if PG_VERSION_NUM >= 180000
+#define sf_explained_relations(state) ((state)->rtable_size)
+#else
+#define sf_explained_relations(state) list_length((state)->rtable)
+#endif
+
 /* From 18 on, a path counts the nodes in it that an enable_... setting has switched off. */
 #if PG_VERSION_NUM >= 180000
 #define sf_add_disabled_nodes(path, child) ((path)->disabled_nodes += (child)->disabled_nodes)

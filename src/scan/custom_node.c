@@ -73,7 +73,7 @@ sf_explain_expressions(const char *label, List *expressions, PlanState *node, Li
 {
 	List *context = set_deparse_context_plan(state->deparse_cxt, node->plan, ancestors);
 	bool qualifies =
-		state->verbose || (!IsA(node, ForeignScanState) && list_length(state->rtable) > 1);
+		state->verbose || (!IsA(node, ForeignScanState) && sf_explained_relations(state) > 1);
 	List *texts = NIL;
 	ListCell *cell;
 
