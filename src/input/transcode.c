@@ -80,8 +80,14 @@ take_bad_bytes(SfTranscoder *self, const char *p, const char *end)
 
 	if (self->replacement != NULL)
 	{
-		if (*p != '\0')
-			self->out = stpcpy(self->out, self->replacement);
+		const char *next = p;
+
+		/* NULs are dropped. They come in long runs, as in a log that was truncated while open. */
+		while (next < end && *next == '\0')
+			next++;
+		if (next > p)
+			return (size_t) (next - p);
+		self->out = stpcpy(self->out, self->replacement);
 		return bad.nreplaced;
 	}
 

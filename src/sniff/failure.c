@@ -12,6 +12,9 @@
 
 #define EVIDENCE_SIZE 65536
 
+/* A sample drops NULs, so without this bound an error would wait for all of a sparse file. */
+#define READ_LIMIT (16 * 1024 * 1024)
+
 /* What a trial has found so far. */
 typedef struct Outcome
 {
@@ -76,6 +79,7 @@ sf_gather_evidence(SfFailure *failure)
 
 	failure->guess.root = reader->options->root;
 	failure->guess.path = input->source->path;
+	failure->guess.read_limit = READ_LIMIT;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
 	sf_guess_option(&failure->guess, "archive_members", input->member);
 	failure->unfinished = in_buffer && reader->added_eol && len <= failure->len + 1;

@@ -60,6 +60,7 @@ typedef struct SfGuess
 	SfRoot root;
 	List *files;       /* of SfFile */
 	int64 sample_rows; /* 0 for all */
+	int64 read_limit;  /* a file's start seems to end after so many bytes, unless it is 0 */
 	List *given;       /* options that nothing replaces, as DefElem */
 	List *types;       /* of DefElem, from a column's name or label to its type */
 	bool all_text;

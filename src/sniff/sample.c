@@ -31,6 +31,8 @@ open_input(const SfGuess *guess, const char *path, int encoding)
 		options.invalid_bytes = SF_INVALID_REPLACE;
 	}
 	sf_input_open(input, &options, path);
+	if (guess->read_limit > 0)
+		input->source->limit = guess->read_limit;
 	return input;
 }
 
