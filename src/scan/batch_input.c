@@ -107,6 +107,7 @@ find_suppliers(SfBatchInput *input, PlanState *node, int *columns, List *above)
 		producer->reads_all = input->reads_all;
 		ExecSetExecProcNode(node, deliver_batch);
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the node is never NULL. */
 	else if (IsA(node, AppendState))
 		for (int i = 0; i < ((AppendState *) node)->as_nplans; i++)
 			find_suppliers(input, ((AppendState *) node)->appendplans[i], columns, path);

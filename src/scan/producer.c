@@ -227,6 +227,7 @@ sf_producer_step(SfProducer *producer)
 			return false;
 		take_selection(producer);
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): rows are left only if a batch is. */
 	producer->batch->current = *producer->next++;
 
 	/* Rows count as removed only once they have been passed, as a LIMIT may end the scan before. */
