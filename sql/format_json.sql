@@ -57,6 +57,8 @@ SELECT what, read(content) FROM (VALUES
 SELECT put('t.json', E'{"a":1,"c":tru}\n{"a":2,"b":"x}\n');
 SELECT * FROM t LIMIT 1;
 SELECT * FROM t;
+SELECT put('t.json', E'{"a":1}{"a":2}\n');
+SELECT * FROM t;
 SELECT put('t.json', $${"a":1}
 {"a":01}
 {"a":1,"c":[1,2,]}

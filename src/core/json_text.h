@@ -80,4 +80,13 @@ sf_json_is_space(char c)
 	return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
+/* The first byte from p on that is not white space, or end. */
+static inline const char *
+sf_json_skip_spaces(const char *p, const char *end)
+{
+	while (p < end && sf_json_is_space(*p))
+		p++;
+	return p;
+}
+
 #endif

@@ -48,6 +48,30 @@ refuse_record(SfJsonError error, SfFault *fault)
 	return SF_RECORD_FAULTY;
 }
 
+/* Does a line start with an object that another follows, perhaps after a comma? */
+static bool
+has_second_object(const char *text, const char *end)
+{
+	const char *p = sf_json_skip_spaces(text, end);
+	SfJsonScan scan = {0};
+
+	if (sf_json_scan_value(&scan, p, end - p) != SF_JSON_ENDED)
+		return false;
+	p = sf_json_skip_spaces(p + scan.len, end);
+	p = sf_json_skip_spaces(p + (p < end && *p == ','), end);
+	return p < end && *p == '{';
+}
+
+/* Describes a line with several objects. */
+static SfVerdict
+refuse_second_object(SfFault *fault)
+{
+	sf_set_fault(fault, SF_FAULT_MALFORMED, "line has more than one JSON object");
+	fault->hint =
+		"Put each object on a line of its own, as \"jq -c .\" does, or all of them in one array.";
+	return SF_RECORD_FAULTY;
+}
+
 /* Describes an escape that stands for nothing that a column could hold. */
 static SfVerdict
 refuse_escape(SfJsonEscapeError error, int column, SfFault *fault)
@@ -134,6 +158,8 @@ split_record(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans,
 						   len};
 	SfJsonError error = sf_json_walk(state->parser, &record, state->checks_all, spans);
 
+	if (unlikely(error == SF_JSON_BAD_STRUCTURE) && has_second_object(text, text + len))
+		return refuse_second_object(fault);
 	if (unlikely(error != SF_JSON_GOOD))
 		return refuse_record(error, fault);
 	return spans[SF_JSON_ROOT].escaped ? check_escapes(reader, text, spans, fault) : SF_RECORD_GOOD;

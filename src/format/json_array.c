@@ -17,20 +17,11 @@
 /* A batch takes about this many bytes, so that they are still in the cache when it is converted. */
 #define BATCH_BYTES 65536
 
-/* The first byte from p on that is not white space, or end. */
-static const char *
-skip_spaces(const char *p, const char *end)
-{
-	while (p < end && sf_json_is_space(*p))
-		p++;
-	return p;
-}
-
 /* Does a file that starts so begin with a bracket, or with a brace that is alone on its line? */
 bool
 sf_json_spans_lines(const char *start, const char *end)
 {
-	const char *p = skip_spaces(start, end);
+	const char *p = sf_json_skip_spaces(start, end);
 
 	return p < end && (*p == '[' || (*p == '{' && p + 1 < end && (p[1] == '\n' || p[1] == '\r')));
 }
@@ -46,7 +37,7 @@ sf_json_file_spans_lines(SfReader *reader)
 		const char *start = sf_input_next(input);
 		const char *end = start + sf_input_len(input);
 
-		seen = skip_spaces(start + seen, end) - start;
+		seen = sf_json_skip_spaces(start + seen, end) - start;
 		if (seen + 2 <= sf_input_len(input) || seen > (size_t) reader->options->max_record_size ||
 			sf_input_fill(input, reader->chunk_size) == 0)
 			return sf_json_spans_lines(sf_input_next(input),
