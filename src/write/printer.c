@@ -61,6 +61,10 @@ depends_on_search_path(Oid type)
 	type = getBaseType(type);
 	if (OidIsValid(get_element_type(type)))
 		return depends_on_search_path(get_element_type(type));
+	if (type_is_multirange(type))
+		return depends_on_search_path(get_multirange_range(type));
+	if (type_is_range(type))
+		return depends_on_search_path(get_range_subtype(type));
 	if (get_typtype(type) == TYPTYPE_COMPOSITE)
 	{
 		TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
