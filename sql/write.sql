@@ -213,11 +213,27 @@ SELECT count(*) FROM (TABLE csv_starts UNION ALL TABLE text_starts) t WHERE a = 
 
 -- Names of objects do not depend on the writer's search path.
 CREATE TYPE holder AS (n int, names regclass[]);
-CALL make('objects', $$(a regclass, b holder, c regtype OPTIONS (metadata 'partition'))$$);
-INSERT INTO objects VALUES ('starts', '(1,{starts})', 'holder');
+CREATE TYPE name_range AS RANGE (subtype = regclass, subtype_opclass = oid_ops);
+CALL make('objects', $$(a regclass, b holder, c regtype OPTIONS (metadata 'partition'),
+	d name_range, e name_multirange)$$);
+INSERT INTO objects VALUES ('starts', '(1,{starts})', 'holder', '[starts,)', '{[starts,)}');
 RESET search_path;
 TABLE write.objects;
 SET search_path = write, public;
+
+-- An option that would be refused is allowed with its default value.
+CALL make('defaults', $$(i int, n numeric, f float8 OPTIONS (trailing_minus 'OFF'), b bool, t text)$$,
+	$$format 'csv', skip '0', skip_after_header '0', skip_footer '0', footer_notes 'false',
+	footer_labels '{}', row_names 'false', trailing_delimiter 'false', skip_empty_rows 'false',
+	backslash_escapes 'false', formula_text 'false', trim 'false', force_null 'false',
+	force_not_null 'false', null_values '{}', decimal_separator '.', thousands_separator '',
+	currency '{}', percent 'none', negative_parentheses 'false', trailing_minus 'false',
+	true_values '{}', false_values '{}'$$);
+INSERT INTO defaults VALUES (-1000, 'NaN', 1.5e300, true, ' \n'), (0, '-Infinity', 'NaN', false, '="1"'),
+	(NULL, NULL, NULL, NULL, NULL), (1, -0.001, '-Infinity', NULL, '{}');
+TABLE defaults;
+SELECT outcome(format('ALTER FOREIGN TABLE defaults OPTIONS (SET %s)', option))
+	FROM unnest(ARRAY[$$row_names 'on'$$, $$percent 'number'$$, $$true_values '0'$$]) option;
 
 -- Of several names, a column is written under the first.
 \set aliased '(a int OPTIONS (header_name ''{x,y}''), b int OPTIONS (header_name ''{y,x}''))'

@@ -38,10 +38,35 @@ static const char *const harmless[] = {"allow_no_files",
 									   "optional",
 									   NULL};
 
-/* Those that are harmless while they are false or 0. */
-static const char *const harmless_if_off[] = {
-	"skip", "skip_footer",    "trailing_delimiter", "skip_empty_rows",
-	"trim", "force_not_null", "force_null",         NULL};
+/* Those that are harmless with their default value. */
+static const struct
+{
+	const char *name;
+	const char *value;
+} defaults[] = {
+	{"skip", "0"},
+	{"skip_after_header", "0"},
+	{"skip_footer", "0"},
+	{"footer_notes", "false"},
+	{"row_names", "false"},
+	{"trailing_delimiter", "false"},
+	{"skip_empty_rows", "false"},
+	{"backslash_escapes", "false"},
+	{"formula_text", "false"},
+	{"trim", "false"},
+	{"force_not_null", "false"},
+	{"force_null", "false"},
+	{"negative_parentheses", "false"},
+	{"trailing_minus", "false"},
+	{"percent", "none"},
+	{"decimal_separator", "."},
+	{"thousands_separator", ""},
+	{"footer_labels", "{}"},
+	{"null_values", "{}"},
+	{"currency", "{}"},
+	{"true_values", "{}"},
+	{"false_values", "{}"},
+};
 
 static bool
 is_listed(const char *word, const char *const *list)
@@ -63,19 +88,31 @@ refuse_option(const char *name, const char *column, const char *reason)
 			 errdetail_internal("%s", reason)));
 }
 
-/* Refuses any option that is not on the lists. */
+/* Is an option on one of the lists, with its value if that matters? */
+static bool
+is_allowed(DefElem *option)
+{
+	const char *value = defGetString(option);
+
+	for (size_t i = 0; i < lengthof(defaults); i++)
+		if (strcmp(option->defname, defaults[i].name) == 0)
+			return strcmp(defaults[i].value, "false") == 0
+					   ? !defGetBoolean(option)
+					   : pg_strcasecmp(value, defaults[i].value) == 0;
+	return is_listed(option->defname, obeyed) || is_listed(option->defname, harmless);
+}
+
+/* Refuses any option that is not allowed. */
 static void
 check_names(List *options, const char *column)
 {
-	static const char *const off[] = {"false", "off", "0", NULL};
 	ListCell *cell;
 
 	foreach (cell, options)
 	{
 		DefElem *option = lfirst_node(DefElem, cell);
 
-		if (!is_listed(option->defname, obeyed) && !is_listed(option->defname, harmless) &&
-			!(is_listed(option->defname, harmless_if_off) && is_listed(defGetString(option), off)))
+		if (!is_allowed(option))
 			refuse_option(option->defname, column,
 						  "Rows that are written might not read back the same.");
 	}
