@@ -16,7 +16,7 @@
 #define SHORTEST_DATE 4
 #define LONGEST_DATE 80
 
-/* A timestamp keeps this many digits of a second. */
+/* The server keeps this many digits of a second, and rounds the rest away. */
 #define KEPT_DIGITS 6
 
 #define ZONE_SLOTS 512
@@ -174,9 +174,9 @@ admit_zone(SfDateProfile *profile, const SfTimestamp *timestamp)
 	return true;
 }
 
-/* Returns whether a timestamp would round away digits of this value's seconds. */
-static bool
-is_too_precise(const char *text, uint32 len)
+/* Returns whether the server would round the seconds of a time or a timestamp. */
+bool
+sf_has_nanoseconds(const char *text, uint32 len)
 {
 	const char *end = text + len;
 	const char *mark = memchr(text, ':', len);
@@ -271,7 +271,7 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 	List *fitting;
 	bool iso;
 
-	if (len < SHORTEST_DATE || len > LONGEST_DATE || is_too_precise(text, len))
+	if (len < SHORTEST_DATE || len > LONGEST_DATE)
 		return false;
 	iso = profile->iso && admit_iso(profile, text, len);
 	fitting = narrow(profile, text, len);
@@ -279,6 +279,7 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 		return false;
 	profile->iso = iso;
 	profile->fitting = fitting;
+	profile->has_nanoseconds |= sf_has_nanoseconds(text, len);
 	return true;
 }
 
@@ -316,10 +317,11 @@ sf_admit_dates(SfDateProfile *profile, const SfFields *fields, int row, int nrow
 	{
 		uint32 len = fields->len[row];
 
-		if (fields->state[row] == 0 && ((len > strlen("YYYY-MM-DD")) != timed ||
-										(len > strlen("YYYY-MM-DD HH:MI:SS.FFFFFF") &&
-										 is_too_precise(fields->text[row], len)) ||
-										!admit_iso(profile, fields->text[row], len)))
+		if (fields->state[row] == 0 &&
+			((len > strlen("YYYY-MM-DD")) != timed ||
+			 (!profile->has_nanoseconds && len > strlen("YYYY-MM-DD HH:MI:SS.FFFFFF") &&
+			  sf_has_nanoseconds(fields->text[row], len)) ||
+			 !admit_iso(profile, fields->text[row], len)))
 			break;
 	}
 

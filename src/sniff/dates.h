@@ -15,6 +15,7 @@ typedef struct SfDateProfile
 	bool iso;       /* all values are ISO 8601 */
 	bool has_given; /* the caller has given a format, so ISO 8601 is not the last word */
 	bool has_time;
+	bool has_nanoseconds; /* the seconds of some value will be rounded */
 	bool with_zone;
 	bool without_zone;
 	const char *abbreviation; /* of a zone, if a value has one that several zones may share */
@@ -22,6 +23,7 @@ typedef struct SfDateProfile
 } SfDateProfile;
 
 extern SfDateProfile sf_date_profile(const SfValueOptions *given);
+extern bool sf_has_nanoseconds(const char *text, uint32 len);
 extern bool sf_follows_given_format(SfDateProfile *profile, const char *text, uint32 len);
 extern bool sf_admit_date(SfDateProfile *profile, const char *text, uint32 len);
 extern int sf_admit_dates(SfDateProfile *profile, const SfFields *fields, int row, int nrows);

@@ -103,18 +103,19 @@ admit_time(SfProfile *profile, const char *text, uint32 len)
 {
 	bool has_half =
 		len > 3 && (sf_is_word(text + len - 3, 3, " AM") || sf_is_word(text + len - 3, 3, " PM"));
-	char padded[sizeof("HH:MI:SS.FFFFFF") + SF_PADDING] = "00:00:00";
+	char padded[sizeof("HH:MI:SS.FFFFFFFFF") + SF_PADDING] = "00:00:00";
 	uint32 missing = len > 1 && text[1] == ':';
 	SfTimestamp time = {0};
 
 	len -= has_half ? 3 : 0;
 	if (len + missing != strlen("HH:MI") &&
-		(len + missing < strlen("HH:MI:SS") || len + missing > strlen("HH:MI:SS.FFFFFF")))
+		(len + missing < strlen("HH:MI:SS") || len + missing > strlen("HH:MI:SS.FFFFFFFFF")))
 		return false;
 	memcpy(padded + missing, text, len);
 	if (!sf_parse_time(padded, padded + strlen(padded), &time) || time.zone != SF_ZONE_NONE ||
 		(has_half && strncmp(padded, "13", 2) >= 0))
 		return false;
+	profile->date.has_nanoseconds |= sf_has_nanoseconds(text, len);
 	profile->short_times |= missing && len == strlen("H:MI") && !has_half;
 	profile->afternoons |= has_half || strncmp(padded, "13", 2) >= 0;
 	return true;
@@ -328,6 +329,15 @@ explain_dates_as_numbers(SfGuess *guess, const SfGuessedColumn *column)
 			"Add a spreadsheet's day count, such as 44289, to date '1899-12-30'.");
 }
 
+/* Says that a column's type rounds its values. It is the only loss that inference accepts. */
+static void
+explain_rounding(SfGuess *guess, const SfGuessedColumn *column)
+{
+	sf_add_notice(guess,
+				  psprintf("in column \"%s\", seconds are rounded to six decimals", column->name),
+				  "To keep the nanoseconds, make the column text with the option types.");
+}
+
 /* Gives one column its type and options. One with a declared type gets only the options. */
 void
 sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
@@ -357,6 +367,8 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 		column->type = declared;
 	else if (profile->kind == SF_VALUE_NUMBER && strcmp(column->type, "text") != 0)
 		explain_dates_as_numbers(guess, column);
+	else if (profile->date.has_nanoseconds && strcmp(column->type, "text") != 0)
+		explain_rounding(guess, column);
 	if (profile->kind != SF_VALUE_TEXT && strcmp(column->type, "text") != 0)
 		keep_markers(column, profile, profile->given->null_values);
 }
