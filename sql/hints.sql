@@ -203,6 +203,11 @@ SELECT try_bytes('\x31002c006e00750074000a00', 'id int, item text');
 SELECT try_bytes('\x0031002c006e00750074000d000a', 'id int, item text');
 SELECT try_bytes('\x690064002c0076000a0031002c0078000a00', 'id int, v text', $$format 'csv', header 'names'$$);
 
+-- UTF-32 in both byte orders, with and without a mark. The last is UTF-16 that nearly looks so.
+SELECT h FROM unnest(ARRAY['\xfffe0000310000002c000000610000000a000000', '\x310000002c000000610000000a000000',
+	'\x0000feff000000310000002c000000610000000a', '\x000000310000002c000000610000000a', '\x31000a0032000a00']::bytea[]) b,
+	try_bytes(b, 'id int, item text') h;
+
 -- Files that are not text, whatever the header option and on_error.
 SELECT h FROM unnest(ARRAY['PK\003\004\024\000[Content_Types].xml',
 	'PAR1\025\004\000', '\320\317\021\340\241\261\032\341']::bytea[]) b,

@@ -161,6 +161,10 @@ SELECT put_bytes('infer/b.csv', '\xfffe32002c0062000a00');
 SELECT try(NULL, path => 'sf_test/infer/*.csv');
 
 -- Refusals.
+SELECT put_bytes('infer.csv', '\xfffe0000310000002c000000610000000a000000');
+SELECT try(NULL);
+SELECT put_bytes('infer.csv', '\x000000310000002c000000610000000a');
+SELECT try(NULL);
 SELECT try('');
 SELECT try(NULL, path => 'sf_test/infer');
 SELECT try(NULL, path => 'sf_test/none*.csv');

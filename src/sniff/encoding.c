@@ -11,6 +11,7 @@
 
 #include "catalog/namespace.h"
 #include "lib/stringinfo.h"
+#include "port/pg_bswap.h"
 
 #include "common/printable.h"
 #include "input/files.h"
@@ -174,6 +175,38 @@ gather_evidence(SfInput *input, int wanted)
 	return evidence;
 }
 
+/* Returns whether some bytes are all code points of four bytes each, with ASCII among them. */
+static bool
+are_code_points(const char *bytes, size_t len, bool swapped)
+{
+	bool has_ascii = false;
+
+	for (size_t i = 0; i + sizeof(uint32) <= len; i += sizeof(uint32))
+	{
+		uint32 code;
+
+		memcpy(&code, bytes + i, sizeof(code));
+		code = swapped ? pg_bswap32(code) : code;
+		if (!is_valid_unicode_codepoint(code))
+			return false;
+		has_ascii |= code < 0x80;
+	}
+	return has_ascii;
+}
+
+/*
+ * Returns whether an input that starts with these bytes is in UTF-32, which no scan reads. Its
+ * little-endian byte order mark looks like that of UTF-16 followed by a NUL.
+ */
+bool
+sf_is_utf32(const SfInput *input, const char *start, size_t len)
+{
+	len = Min(len, SF_SIGNATURE_SIZE);
+	if (input->bom_len == sizeof(uint16))
+		return len > 0 && start[0] == '\0';
+	return are_code_points(start, len, false) || are_code_points(start, len, true);
+}
+
 /* Returns the encoding that a byte order mark or the pattern of UTF-16 shows, or -1. */
 static int
 evident_encoding(SfInput *input)
@@ -259,6 +292,10 @@ sf_guess_encoding(SfGuess *guess, bool whole_file)
 		return false;
 	input = sf_open_raw(guess, guess->path);
 	encoding = evident_encoding(input);
+	if (sf_is_utf32(input, sf_input_next(input), sf_input_len(input)))
+		ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+						errmsg("file is in UTF-32, which is not supported"),
+						errhint("Convert it to UTF-8, for example with iconv.")));
 	guess->foreign_word = NULL;
 	if (encoding < 0)
 	{

@@ -42,7 +42,7 @@ file_start(const SfReader *reader)
 	return bytes;
 }
 
-/* Names a file that is not text, or is UTF-16 with no byte order mark, by its first bytes. */
+/* Names a file that is not text, or is UTF-32 or unmarked UTF-16, by its first bytes. */
 static const char *
 file_kind_hint(const SfReader *reader, const StringInfoData *start)
 {
@@ -51,6 +51,8 @@ file_kind_hint(const SfReader *reader, const StringInfoData *start)
 
 	if (kind != NULL)
 		return psprintf("The file is %s. %s", kind->name, kind->advice);
+	if (sf_is_utf32(reader->input, start->data, start->len))
+		return "The file is in UTF-32. Convert it to UTF-8, for example with iconv.";
 	if (utf16 < 0 || utf16 == reader->input->encoding)
 		return NULL;
 	return psprintf("The file looks like UTF-16. Set encoding '%s'.", sf_encoding_name(utf16));
@@ -68,8 +70,7 @@ encoding_hint(const SfInput *input, const StringInfoData *bytes)
 		return GetDatabaseEncoding() == PG_UTF8
 				   ? "The file is mostly UTF-8. To read the rest too, set invalid_bytes 'replace'."
 				   : "The file is UTF-8, but has bytes that the database's encoding cannot hold. "
-					 "To "
-					 "read the rest, set invalid_bytes 'replace'.";
+					 "To read the rest, set invalid_bytes 'replace'.";
 	if (encoding == input->encoding)
 		return NULL;
 	return psprintf("If the file is in %1$s, as its bytes suggest, set encoding '%1$s'.",

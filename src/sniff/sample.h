@@ -116,6 +116,7 @@ extern SfSample sf_sample_tail(const SfGuess *guess);
 
 /* encoding.c */
 extern int sf_detect_encoding(const char *bytes, size_t len);
+extern bool sf_is_utf32(const SfInput *input, const char *start, size_t len);
 
 /* rows.c */
 extern List *sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows);
