@@ -32,6 +32,12 @@ SELECT simd_fdw_create('Orders', 'sf_test/infer.csv');
 SELECT * FROM orders;
 SELECT simd_fdw_create('orders', 'sf_test/infer.csv');
 
+-- A second table below a gap draws a notice. Groups of one table and double spacing do not.
+SELECT try(E'city,land\nOslo,NO\nBern,CH\n\nriver,sea\nRhine,North\n');
+SELECT try(E'id,item\n' || many(E'%s,"two\nlines"\n') || E',\nshop,town\nA,Oslo\n', '{"all_text": true}');
+SELECT try(E'id,item\n1,nut\n2,bolt\n\n3,pin\n4,nail\n');
+SELECT try(E'city,land\n\nOslo,NO\n\nBern,CH\n\nRome,IT\n');
+
 -- What banks and database clients put around a header.
 SELECT try(E'Account;12;\nFrom;01.01.2021;\n\nDay;Text;Sum;Left;\n' || repeat(E'13.01.2021;rent;-8,50;2;\n', 4));
 SELECT try(E'id,name\n--,----\n1,a\n2,b\n\n(2 rows affected)\n');
