@@ -238,6 +238,8 @@ SELECT outcome(format('SELECT simd_fdw_load(%s)', arguments)) FROM unnest(ARRAY[
 	$$'source', 'target', '{"ledger": "viewed"}'$$, $$'source', 'target', '{"on_error": "ignore"}'$$,
 	$$'source', 'target', '{"reject_limit": 1}'$$, $$'source', 'target', '{"settle_time": "-1 s"}'$$, $$'source', 'target', '{"max_file": 1}'$$]) arguments;
 SELECT relname, relpersistence FROM pg_class WHERE oid IN ('unlogged_loads'::regclass, 'temporary_loads'::regclass) ORDER BY 1;
+SELECT simd_fdw_load('source', 'target', '{"ledger": "unrelated"}');
+SELECT simd_fdw_load('source', 'target', '{"on_error": "reject", "rejects": "target_loads"}');
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 SELECT after('true');
 ROLLBACK;

@@ -21,19 +21,30 @@
  * The key is not from a sequence. With wal_level minimal, one that is first used in the transaction
  * that creates it can hand out its numbers again after a crash.
  */
-static const SfSideTableKind ledger_kind = {
-	.option = "ledger",
-	.suffix = "_loads",
-	.columns = "id pg_catalog.uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid(), "
-			   "filename pg_catalog.text NOT NULL, state pg_catalog.text NOT NULL, "
-			   "loaded_bytes bigint NOT NULL, next_line bigint NOT NULL, "
-			   "rows_loaded bigint NOT NULL, rows_rejected bigint NOT NULL, "
-			   "first_loaded timestamp with time zone NOT NULL, "
-			   "last_loaded timestamp with time zone NOT NULL, "
-			   "first_filename pg_catalog.text NOT NULL, pattern pg_catalog.text NOT NULL, "
-			   "size bigint NOT NULL, mtime_ns bigint NOT NULL, ctime_ns bigint NOT NULL, "
-			   "inode bigint NOT NULL, fingerprint pg_catalog.bytea NOT NULL",
-	.index = "USING hash (filename)"};
+static const SfSideColumn ledger_columns[] = {
+	{"id", "pg_catalog.uuid PRIMARY KEY DEFAULT pg_catalog.gen_random_uuid()", false},
+	{"filename", "pg_catalog.text NOT NULL", false},
+	{"state", "pg_catalog.text NOT NULL", false},
+	{"loaded_bytes", "bigint NOT NULL", false},
+	{"next_line", "bigint NOT NULL", false},
+	{"rows_loaded", "bigint NOT NULL", false},
+	{"rows_rejected", "bigint NOT NULL", false},
+	{"first_loaded", "timestamp with time zone NOT NULL", false},
+	{"last_loaded", "timestamp with time zone NOT NULL", false},
+	{"first_filename", "pg_catalog.text NOT NULL", false},
+	{"pattern", "pg_catalog.text NOT NULL", false},
+	{"size", "bigint NOT NULL", false},
+	{"mtime_ns", "bigint NOT NULL", false},
+	{"ctime_ns", "bigint NOT NULL", false},
+	{"inode", "bigint NOT NULL", false},
+	{"fingerprint", "pg_catalog.bytea NOT NULL", false},
+};
+
+static const SfSideTableKind ledger_kind = {.option = "ledger",
+											.suffix = "_loads",
+											.columns = ledger_columns,
+											.ncolumns = lengthof(ledger_columns),
+											.index = "USING hash (filename)"};
 
 static const char *const state_names[] = {"loaded", "waiting", "changed", "replaced"};
 

@@ -14,18 +14,24 @@
 
 #define PENDING_NAME "simd_fdw_pending_rejects"
 
-static const SfSideTableKind rejects_kind = {
-	.option = "rejects",
-	.suffix = "_rejects",
-	.columns =
-		"filename pg_catalog.text NOT NULL, line_number bigint, column_name pg_catalog.text, "
-		"error_code pg_catalog.text NOT NULL, message pg_catalog.text, "
-		"record pg_catalog.text, detail pg_catalog.text, "
-		"rejected_at timestamp with time zone NOT NULL DEFAULT pg_catalog.now()"};
+static const SfSideColumn rejects_columns[] = {
+	{"filename", "pg_catalog.text NOT NULL", false},
+	{"line_number", "bigint", false},
+	{"column_name", "pg_catalog.text", false},
+	{"error_code", "pg_catalog.text NOT NULL", false},
+	{"message", "pg_catalog.text", false},
+	{"record", "pg_catalog.text", false},
+	{"detail", "pg_catalog.text", false},
+	{"rejected_at", "timestamp with time zone NOT NULL DEFAULT pg_catalog.now()", true},
+};
 
-static const char *const column_names[] = {"filename", "line_number", "column_name", "error_code",
-										   "message",  "record",      "detail"};
-#define NCOLUMNS ((int) lengthof(column_names))
+static const SfSideTableKind rejects_kind = {.option = "rejects",
+											 .suffix = "_rejects",
+											 .columns = rejects_columns,
+											 .ncolumns = lengthof(rejects_columns)};
+
+/* A load writes all of them but the last. */
+#define NCOLUMNS ((int) lengthof(rejects_columns) - 1)
 #define LINE_COLUMN 1
 
 /* Finds or creates the rejects table of a call. */
@@ -38,7 +44,7 @@ sf_rejects_open(const SfLoad *load)
 	rejects->table = sf_open_side_table(load->target, &rejects_kind, load->options.rejects);
 	rejects->limit = load->options.reject_limit;
 	for (int i = 0; i < NCOLUMNS; i++)
-		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), column_names[i],
+		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), rejects_columns[i].name,
 						   i == LINE_COLUMN ? INT8OID : TEXTOID, -1, 0);
 	rejects->pending.md = (EphemeralNamedRelationMetadataData){
 		.name = PENDING_NAME, .tupdesc = descriptor, .enrtype = ENR_NAMED_TUPLESTORE};
@@ -94,7 +100,7 @@ sf_rejects_end_file(SfRejects *rejects)
 		initStringInfo(&sql);
 		appendStringInfo(&sql, "INSERT INTO %s ", rejects->table.name);
 		for (int i = 0; i < NCOLUMNS; i++)
-			appendStringInfo(&sql, "%s%s", i == 0 ? "(" : ", ", column_names[i]);
+			appendStringInfo(&sql, "%s%s", i == 0 ? "(" : ", ", rejects_columns[i].name);
 		appendStringInfoString(&sql, ") SELECT * FROM " PENDING_NAME " ORDER BY line_number");
 		rejects->pending.md.enrtuples = (double) count;
 		sf_run_sql(sql.data);

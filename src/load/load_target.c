@@ -140,6 +140,38 @@ check_side_table(Relation target, const SfSideTableKind *kind, Oid relid)
 							   get_rel_name(relid))));
 }
 
+/* Raises an error if a side table lacks a column, as a table with another purpose would. */
+static void
+check_side_columns(const SfSideTableKind *kind, Oid relid)
+{
+	for (int i = 0; i < kind->ncolumns; i++)
+		if (!kind->columns[i].is_optional &&
+			get_attnum(relid, kind->columns[i].name) == InvalidAttrNumber)
+			ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+							errmsg("table \"%s\" cannot be the %s table of a load",
+								   get_rel_name(relid), kind->option),
+							errdetail("It has no column \"%s\".", kind->columns[i].name),
+							errhint("Set the option \"%s\" to a name that no table has, and "
+									"simd_fdw_load creates the table.",
+									kind->option)));
+}
+
+/* Creates a side table that is logged or unlogged as the target is. The name is quoted. */
+static void
+create_side_table(Relation target, const SfSideTableKind *kind, const char *name)
+{
+	bool unlogged = target_persistence(target) == RELPERSISTENCE_UNLOGGED;
+	StringInfoData columns;
+
+	initStringInfo(&columns);
+	for (int i = 0; i < kind->ncolumns; i++)
+		appendStringInfo(&columns, "%s%s %s", i > 0 ? ", " : "", kind->columns[i].name,
+						 kind->columns[i].definition);
+	sf_run_sql(psprintf("CREATE %sTABLE %s (%s)", unlogged ? "UNLOGGED " : "", name, columns.data));
+	if (kind->index != NULL)
+		sf_run_sql(psprintf("CREATE INDEX ON %s %s", name, kind->index));
+}
+
 /* Finds or creates the ledger or the rejects table, and locks it. given_name may be NULL. */
 SfSideTable
 sf_open_side_table(Relation target, const SfSideTableKind *kind, const char *given_name)
@@ -150,16 +182,12 @@ sf_open_side_table(Relation target, const SfSideTableKind *kind, const char *giv
 
 	if (!OidIsValid(table.relid))
 	{
-		bool unlogged = target_persistence(target) == RELPERSISTENCE_UNLOGGED;
-
-		sf_run_sql(psprintf("CREATE %sTABLE %s (%s)", unlogged ? "UNLOGGED " : "", table.name,
-							kind->columns));
-		if (kind->index != NULL)
-			sf_run_sql(psprintf("CREATE INDEX ON %s %s", table.name, kind->index));
+		create_side_table(target, kind, table.name);
 		table.relid = RangeVarGetRelid(name, RowExclusiveLock, false);
 		table.is_new = true;
 	}
 	check_side_table(target, kind, table.relid);
+	check_side_columns(kind, table.relid);
 	return table;
 }
 

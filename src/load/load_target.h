@@ -7,12 +7,20 @@
 
 #include "utils/relcache.h"
 
+typedef struct SfSideColumn
+{
+	const char *name;
+	const char *definition; /* what follows the name in CREATE TABLE */
+	bool is_optional;       /* a load neither reads nor writes it */
+} SfSideColumn;
+
 /* A kind of table that is kept beside the target. */
 typedef struct SfSideTableKind
 {
 	const char *option; /* the one that names it */
 	const char *suffix; /* of its usual name */
-	const char *columns;
+	const SfSideColumn *columns;
+	int ncolumns;
 	const char *index; /* what follows the table's name in CREATE INDEX, or NULL */
 } SfSideTableKind;
 
