@@ -248,6 +248,20 @@ UPDATE target_loads SET fingerprint = '';
 SELECT after('true');
 ROLLBACK;
 
+-- No scan reads past the marker \. of format 'text', so a load warns of what follows it.
+CREATE FOREIGN TABLE dumped (id int) SERVER simd_files OPTIONS (filename 'sf_test/dumped');
+CREATE TABLE undumped (id int);
+\set SHOW_CONTEXT never
+SELECT put('dumped', E'1\n\\.\n');
+SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
+CALL shell('echo 2 >> dumped');
+SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
+ALTER FOREIGN TABLE dumped OPTIONS (ADD comment '\.');
+CALL shell('touch -d yesterday dumped');
+SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
+TABLE undumped;
+\set SHOW_CONTEXT errors
+
 -- The caller's rights count.
 CREATE ROLE regress_sf_loader;
 GRANT USAGE ON SCHEMA load TO regress_sf_loader;
