@@ -88,6 +88,11 @@ SELECT passes, explained(q, 'Cache Keys') AS keys, explained(q, 'Actual Rows')::
 FROM unnest('{5,60}'::int[]) passes,
 	format('SELECT FROM generate_series(1, %s) n WHERE (SELECT id FROM rescanned WHERE id = 50 * n) > 0', passes) q;
 
+-- The planner charges each pass its share of the reading, but only if the cache will have a key.
+SELECT condition, explained(q, 'Total Cost', 'COSTS')::float8 < 20 * explained('TABLE rescanned', 'Total Cost', 'COSTS')::float8 AS is_cheap
+FROM unnest('{id = n, id = n + 1 AND k > 3, id > n, id = (SELECT 1) AND k > n}'::text[]) condition,
+	format('SELECT (SELECT sum(price) FROM rescanned WHERE %s) FROM generate_series(1, 1000) n', condition) q;
+
 -- A bad value or record is an error only for a pass that comes to it, and is found at its own line.
 SELECT put('rescan_bad', E'1,10\n2,20\n3,oops\n4,40\n5,50,extra\n');
 CREATE FOREIGN TABLE rescanned_bad (k int, v int) SERVER simd_files OPTIONS (filename 'sf_test/rescan_bad', format 'csv');

@@ -10,8 +10,9 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "fdw/private.h"
+#include "fdw/cost.h"
 #include "fdw/paths.h"
+#include "fdw/private.h"
 #include "fdw/pushdown.h"
 #include "fdw/safety.h"
 #include "fdw/table.h"

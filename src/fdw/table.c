@@ -1,6 +1,6 @@
 /*
  * table.c
- *		What the planner knows of a foreign table: its size, and what scanning it costs.
+ *		What the planner knows of a foreign table: its files, and how many rows they have.
  */
 #include "postgres.h"
 
@@ -8,9 +8,7 @@
 
 #include "access/table.h"
 #include "optimizer/clauses.h"
-#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -22,8 +20,8 @@
 #include "fdw/pushdown.h"
 #include "fdw/table.h"
 #include "format/estimate.h"
-#include "load/load_statement.h"
 #include "index/index_scan.h"
+#include "load/load_statement.h"
 
 /* The size that is assumed for a program's output or a missing file, as in file_fdw. */
 #define UNKNOWN_SIZE (10.0 * BLCKSZ)
@@ -248,65 +246,4 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		sf_pages_of(table->files != NIL ? (double) sf_total_size(table->files) : table->bytes);
 	rel->rows = clamp_row_est(index.bytes > 0 ? count_passing_by_index(root, rel, index)
 											  : count_passing(root, rel, table->tuples));
-}
-
-/* Returns the number of workers for a parallel scan, or zero for none. */
-int
-sf_plan_workers(RelOptInfo *rel)
-{
-	const SfTablePlan *table = rel->fdw_private;
-
-	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || table->max_processes == 1)
-		return 0;
-	return Min(compute_parallel_worker(rel, sf_pages_of(table->bytes * table->read_share), -1,
-									   max_parallel_workers_per_gather),
-			   table->max_processes);
-}
-
-/* Returns how many processes share a scan's work. The leader counts in part, as for a table. */
-double
-sf_parallel_divisor(int workers)
-{
-	if (workers == 0)
-		return 1;
-	return workers + (parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0);
-}
-
-/* Returns the cost of splitting and of the pushed conditions, to all processes together. */
-Cost
-sf_batch_cost(PlannerInfo *root, RelOptInfo *rel)
-{
-	const SfTablePlan *table = rel->fdw_private;
-	double share =
-		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
-	QualCost pushed;
-
-	cost_qual_eval(&pushed, table->pushable, root);
-	return seq_page_cost * sf_pages_of(table->bytes * share) +
-		   SF_BATCH_COST_FACTOR * (cpu_tuple_cost + pushed.per_tuple) * rel->tuples * share;
-}
-
-/*
- * Returns the cost of scanning and filtering, to each process. Splitting is work for the CPU, so
- * the workers share the cost of pages too. However, passing a row to the leader takes longer than
- * making it, and Gather's cost ignores how wide the row is. So the shared part is held below
- * Gather's cost, and a scan that returns every row stays serial.
- */
-Cost
-sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
-{
-	const SfTablePlan *table = rel->fdw_private;
-	double share = clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
-	double records = rel->tuples * share;
-	double passing = clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
-	double fetched = Max(records * Min(passing, table->read_share), rel->rows);
-	QualCost conditions;
-	Cost reading = sf_batch_cost(root, rel) +
-				   (1 - SF_BATCH_COST_FACTOR) * cpu_tuple_cost * fetched +
-				   cpu_operator_cost * bms_num_members(table->returned) * rel->rows;
-	Cost shared = Min(reading, 0.9 * DEFAULT_PARALLEL_TUPLE_COST * records);
-
-	cost_qual_eval(&conditions, list_difference_ptr(table->row_conditions, table->pushable), root);
-	return reading - shared +
-		   (shared + conditions.per_tuple * fetched) / sf_parallel_divisor(workers);
 }

@@ -1,6 +1,6 @@
 /*
  * table.h
- *		What the planner knows of a foreign table: its size, and what scanning it costs.
+ *		What the planner knows of a foreign table: its files, and how many rows they have.
  */
 #ifndef SF_FDW_TABLE_H
 #define SF_FDW_TABLE_H
@@ -8,7 +8,6 @@
 #include "nodes/pathnodes.h"
 
 #include "common/options.h"
-#include "scan/custom_node.h"
 
 /* A base relation's fdw_private. */
 typedef struct SfTablePlan
@@ -33,9 +32,5 @@ typedef struct SfTablePlan
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);
 extern SfTablePlan *sf_table_plan(RelOptInfo *rel, Relation relation);
-extern int sf_plan_workers(RelOptInfo *rel);
-extern double sf_parallel_divisor(int workers);
-extern Cost sf_batch_cost(PlannerInfo *root, RelOptInfo *rel);
-extern Cost sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers);
 
 #endif

@@ -79,6 +79,14 @@ find_row_side(const OpExpr *condition)
 	return -1;
 }
 
+/* Returns whether a condition has the form of a key, for the planner's estimates. */
+bool
+sf_can_be_rescan_key(Expr *condition)
+{
+	return sf_changes_on_rescan((Node *) condition) && sf_can_evaluate((Node *) condition) &&
+		   find_row_side((OpExpr *) condition) >= 0;
+}
+
 /* Sets up one side. If the two are held in different ways, the server hashes both. */
 static Operand
 make_operand(const OpExpr *equality, int side)

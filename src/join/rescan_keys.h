@@ -16,6 +16,7 @@
 
 typedef struct SfRescanKeys SfRescanKeys;
 
+extern bool sf_can_be_rescan_key(Expr *condition);
 extern SfRescanKeys *sf_rescan_keys_create(SfProducer *producer, List *conditions,
 										   bool may_call_ahead);
 extern int sf_count_rescan_keys(const SfRescanKeys *keys);

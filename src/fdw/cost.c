@@ -1,0 +1,143 @@
+/*
+ * cost.c
+ *		What a scan costs, and how many workers it can use.
+ */
+#include "postgres.h"
+
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+
+#include "common/settings.h"
+#include "fdw/analyze.h"
+#include "fdw/cost.h"
+#include "fdw/table.h"
+#include "join/key.h"
+#include "join/rescan_keys.h"
+#include "scan/custom_node.h"
+
+/* A scan that is run again reads its files twice: in its first pass, and to fill its cache. */
+#define CACHED_READINGS 2
+
+/* Returns the number of workers for a parallel scan, or zero for none. */
+int
+sf_plan_workers(RelOptInfo *rel)
+{
+	const SfTablePlan *table = rel->fdw_private;
+
+	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || table->max_processes == 1)
+		return 0;
+	return Min(compute_parallel_worker(rel, sf_pages_of(table->bytes * table->read_share), -1,
+									   max_parallel_workers_per_gather),
+			   table->max_processes);
+}
+
+/* Returns how many processes share a scan's work. The leader counts in part, as for a table. */
+double
+sf_parallel_divisor(int workers)
+{
+	if (workers == 0)
+		return 1;
+	return workers + (parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0);
+}
+
+/* Returns the cost of splitting and of the pushed conditions, to all processes together. */
+static Cost
+batch_cost(PlannerInfo *root, RelOptInfo *rel)
+{
+	const SfTablePlan *table = rel->fdw_private;
+	double share =
+		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
+	QualCost pushed;
+
+	cost_qual_eval(&pushed, table->pushable, root);
+	return seq_page_cost * sf_pages_of(table->bytes * share) +
+		   SF_BATCH_COST_FACTOR * (cpu_tuple_cost + pushed.per_tuple) * rel->tuples * share;
+}
+
+/*
+ * Returns the cost of one pass over the files, to each process. Splitting is work for the CPU, so
+ * the workers share the cost of pages too. However, passing a row to the leader takes longer than
+ * making it, and Gather's cost ignores how wide the row is. So the shared part is held below
+ * Gather's cost, and a scan that returns every row stays serial.
+ */
+static Cost
+pass_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
+{
+	const SfTablePlan *table = rel->fdw_private;
+	double share = clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
+	double records = rel->tuples * share;
+	double passing = clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
+	double fetched = Max(records * Min(passing, table->read_share), rel->rows);
+	QualCost conditions;
+	Cost reading = batch_cost(root, rel) + (1 - SF_BATCH_COST_FACTOR) * cpu_tuple_cost * fetched +
+				   cpu_operator_cost * bms_num_members(table->returned) * rel->rows;
+	Cost shared = Min(reading, 0.9 * DEFAULT_PARALLEL_TUPLE_COST * records);
+
+	cost_qual_eval(&conditions, list_difference_ptr(table->row_conditions, table->pushable), root);
+	return reading - shared +
+		   (shared + conditions.per_tuple * fetched) / sf_parallel_divisor(workers);
+}
+
+/* Returns whether a condition reads an outer query's column, not just an initplan's result. */
+static bool
+is_correlated(const PlannerInfo *root, Expr *condition)
+{
+	List *parameters = sf_parameters_in((Node *) condition);
+	ListCell *used;
+	ListCell *offered;
+
+	while ((root = root->parent_root) != NULL)
+		foreach (offered, root->plan_params)
+			foreach (used, parameters)
+				if (lfirst_node(Param, used)->paramkind == PARAM_EXEC &&
+					lfirst_node(Param, used)->paramid ==
+						lfirst_node(PlannerParamItem, offered)->paramId)
+					return true;
+	return false;
+}
+
+/*
+ * Returns the conditions by which the rescan cache would find the rows of a correlated subquery.
+ * EXISTS is left out: the planner charges it for one row only, and weighs that against hashing the
+ * whole subquery, which is the faster of the two.
+ */
+static List *
+rescan_keys(PlannerInfo *root, const SfTablePlan *table)
+{
+	bool is_exists = root->tuple_fraction == 1 && root->parse->limitCount == NULL;
+	List *keys = NIL;
+	ListCell *cell;
+
+	if (!sf_enable_rescan_cache || table->options->program != NULL || is_exists)
+		return NIL;
+	foreach (cell, table->row_conditions)
+	{
+		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+
+		if (contain_volatile_functions((Node *) condition))
+			return NIL;
+		if (is_correlated(root, condition->clause) && sf_can_be_rescan_key(condition->clause))
+			keys = lappend(keys, condition);
+	}
+	return keys;
+}
+
+/*
+ * Returns the cost of a scan, to each process. The planner charges a correlated subquery's whole
+ * cost for each outer row, and has no place for work that is done once. So a scan with the rescan
+ * cache is charged the share of the reading that its keys select. Otherwise the sum would be large
+ * enough to hide all other costs, and to have JIT optimize a query that takes a moment.
+ */
+Cost
+sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
+{
+	Cost cost = pass_cost(root, rel, workers);
+	List *keys = rescan_keys(root, rel->fdw_private);
+	Selectivity share;
+
+	if (keys == NIL)
+		return cost;
+	share = Max(clauselist_selectivity(root, keys, 0, JOIN_INNER, NULL), 1 / Max(rel->tuples, 1));
+	return Min(cost, CACHED_READINGS * cost * share + cpu_tuple_cost * rel->rows);
+}
