@@ -38,6 +38,11 @@ SELECT try(E'id,item\n' || many(E'%s,"two\nlines"\n') || E',\nshop,town\nA,Oslo\
 SELECT try(E'id,item\n1,nut\n2,bolt\n\n3,pin\n4,nail\n');
 SELECT try(E'city,land\n\nOslo,NO\n\nBern,CH\n\nRome,IT\n');
 
+-- Units above text look like data, so they stay and draw a notice. Brackets in every row do not.
+SELECT try(E'part,size,grade\n-,[inch],(A to F)\nnut,M4,A\nbolt,M6,B\n');
+SELECT try(NULL, '{"header": 2}');
+SELECT try(E'tags,notes\n[red],(old)\n[blue],(new)\n');
+
 -- What banks and database clients put around a header.
 SELECT try(E'Account;12;\nFrom;01.01.2021;\n\nDay;Text;Sum;Left;\n' || repeat(E'13.01.2021;rent;-8,50;2;\n', 4));
 SELECT try(E'id,name\n--,----\n1,a\n2,b\n\n(2 rows affected)\n');

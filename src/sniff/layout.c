@@ -4,12 +4,31 @@
  */
 #include "postgres.h"
 
+#include "common/string.h"
+
 #include "common/option_values.h"
 #include "input/files.h"
 #include "sniff/formats.h"
 #include "sniff/sample.h"
 
 #define SAMPLE_SIZE ((size_t) 128 * 1024)
+
+/* Returns whether a row has words in brackets, such as (kg) or [m/s], and no other values. */
+static bool
+has_only_units(const SfSampleRow *row)
+{
+	int units = 0;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+	{
+		const SfSampleField *field = sf_row_field(row, i);
+		const char *close = field->text[0] == '(' ? ")" : field->text[0] == '[' ? "]" : NULL;
+
+		units +=
+			field->kind == SF_FIELD_TEXT && close != NULL && pg_str_endswith(field->text, close);
+	}
+	return units > 0 && units + sf_count_fields(row, SF_FIELD_MARKER) == row->filled;
+}
 
 /* Says which lines were passed over, and what was made of the first that was not. */
 static void
@@ -45,6 +64,10 @@ explain_heading(SfGuess *guess, const SfSampleLayout *layout)
 	if (heading->nrows == 1 && next != NULL && next->filled > 0 && sf_row_width(next) > 1 &&
 		next->filled == sf_count_fields(next, SF_FIELD_MARKER))
 		sf_add_notice(guess, "the first row is kept, though it has no values",
+					  "If it is part of the header, set header '2'.");
+	else if (heading->nrows == 1 && list_length(layout->body) > 1 && has_only_units(next) &&
+			 !has_only_units(lsecond(layout->body)))
+		sf_add_notice(guess, "the first row is kept, though it may hold units",
 					  "If it is part of the header, set header '2'.");
 }
 
