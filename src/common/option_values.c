@@ -173,18 +173,6 @@ sf_header_names(char *value)
 	return list_length(names) > 2 && strcmp(p, "}") == 0 ? names : list_truncate(names, 1);
 }
 
-/* Has a list of DefElem an option of this name? */
-bool
-sf_option_is_given(const List *options, const char *name)
-{
-	ListCell *cell;
-
-	foreach (cell, options)
-		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
-			return true;
-	return false;
-}
-
 /* The reverse of sf_option_strings. */
 char *
 sf_array_literal(const List *strings)
@@ -229,4 +217,16 @@ sf_option_header(DefElem *option, int64 *count)
 		refuse(option, ERRCODE_SYNTAX_ERROR,
 			   "Valid values are true, false, match, names, or a number of records to skip.");
 	return SF_HEADER_SKIP;
+}
+
+/* Returns an option's value in a list of DefElem, or NULL. */
+const char *
+sf_option_in(const List *options, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, options)
+		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
+			return defGetString(lfirst(cell));
+	return NULL;
 }

@@ -15,8 +15,15 @@ extern int sf_option_size(DefElem *option);
 extern int sf_option_encoding(DefElem *option);
 extern List *sf_option_strings(DefElem *option);
 extern List *sf_header_names(char *value);
-extern bool sf_option_is_given(const List *options, const char *name);
+extern const char *sf_option_in(const List *options, const char *name);
 extern char *sf_array_literal(const List *strings);
 extern SfHeaderKind sf_option_header(DefElem *option, int64 *count);
+
+/* Returns whether a list of DefElem has an option of this name. */
+static inline bool
+sf_option_is_given(const List *options, const char *name)
+{
+	return sf_option_in(options, name) != NULL;
+}
 
 #endif

@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
+#include "common/option_values.h"
 #include "common/server_options.h"
 
 /* Raises an error unless the current user has a role's privileges. */
@@ -54,18 +55,6 @@ sf_validate_server_options(List *options)
 	}
 }
 
-/* Returns a server's directory, or NULL. */
-static const char *
-directory_of(const ForeignServer *server)
-{
-	ListCell *cell;
-
-	foreach (cell, server->options)
-		if (strcmp(lfirst_node(DefElem, cell)->defname, "directory") == 0)
-			return defGetString(lfirst(cell));
-	return NULL;
-}
-
 /*
  * Returns the root for paths that the current user gives to a server, as in inference. That takes
  * USAGE if the server has a directory. Otherwise it takes pg_read_server_files, and the error is
@@ -75,7 +64,7 @@ SfRoot
 sf_root_of_server(Oid serverid, const char *action)
 {
 	const ForeignServer *server = GetForeignServer(serverid);
-	SfRoot root = {.directory = directory_of(server), .is_authorized = true};
+	SfRoot root = {.directory = sf_option_in(server->options, "directory"), .is_authorized = true};
 
 	if (root.directory == NULL)
 		sf_require_file_privilege(action);
@@ -89,7 +78,7 @@ SfRoot
 sf_root_of_table(Oid serverid, Oid owner, bool has_path)
 {
 	const ForeignServer *server = GetForeignServer(serverid);
-	SfRoot root = {.directory = directory_of(server), .is_authorized = true};
+	SfRoot root = {.directory = sf_option_in(server->options, "directory"), .is_authorized = true};
 
 	if (has_path && root.directory == NULL)
 		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "common/settings.h"
+#include "column/compare.h"
 #include "index/builder.h"
 
 /* A block grows by a chunk for each so many bytes of its summaries, which are then 0.6% of it. */
@@ -214,7 +215,7 @@ add_strings(Column *column, const SfVector *vector, SfSelection rows, bool is_pa
 		uint64 first;
 
 		if (is_padded)
-			len = sf_unpadded_length(text, len);
+			len = sf_unpadded_len(text, len);
 		if (column->hashes != NULL)
 			column->hashes[column->nhashes++] = sf_key_hash_of_bytes(text, len);
 

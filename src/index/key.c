@@ -10,6 +10,7 @@
 #include "utils/builtins.h"
 #include "utils/uuid.h"
 
+#include "column/compare.h"
 #include "common/compat.h"
 #include "core/parse_digits.h"
 #include "index/key.h"
@@ -151,6 +152,6 @@ sf_key_of_datum(Oid type, Datum value)
 	string = DatumGetTextPP(value);
 	len = VARSIZE_ANY_EXHDR(string);
 	if (class == SF_CLASS_BPCHAR)
-		len = sf_unpadded_length(VARDATA_ANY(string), len);
+		len = sf_unpadded_len(VARDATA_ANY(string), len);
 	return keyed_bytes(VARDATA_ANY(string), len);
 }

@@ -106,13 +106,4 @@ sf_key_of_padded_bytes(const char *bytes, size_t len)
 	return key;
 }
 
-/* The length of a char(n) value without its trailing spaces, which comparisons ignore. */
-static inline size_t
-sf_unpadded_length(const char *bytes, size_t len)
-{
-	while (len > 0 && bytes[len - 1] == ' ')
-		len--;
-	return len;
-}
-
 #endif

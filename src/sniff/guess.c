@@ -14,18 +14,6 @@
 #include "sniff/guess.h"
 #include "sniff/names.h"
 
-/* Returns an option's value in a list of DefElem, or NULL. */
-const char *
-sf_option_in(List *options, const char *name)
-{
-	ListCell *cell;
-
-	foreach (cell, options)
-		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
-			return defGetString(lfirst(cell));
-	return NULL;
-}
-
 /* Returns a new list in which an option has this value, or is missing if that is NULL. */
 List *
 sf_with_option(List *options, const char *name, const char *value)

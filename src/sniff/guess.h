@@ -23,6 +23,7 @@
 
 #include "nodes/parsenodes.h"
 
+#include "common/option_values.h"
 #include "common/options.h"
 
 typedef struct SfGuessedColumn
@@ -85,7 +86,6 @@ typedef struct SfGuess
 } SfGuess;
 
 /* guess.c */
-extern const char *sf_option_in(List *options, const char *name);
 extern List *sf_with_option(List *options, const char *name, const char *value);
 extern List *sf_with_options(List *options, List *changes);
 extern char *sf_write_option(DefElem *option);

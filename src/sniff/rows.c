@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 
 #include "format/reader.h"
+#include "format/window.h"
 #include "format/words.h"
 #include "sniff/numbers.h"
 #include "sniff/sample.h"
@@ -95,20 +96,13 @@ kind_of(const char *text, uint32 len)
 	return looks_like_date(text) ? SF_FIELD_VALUE : SF_FIELD_TEXT;
 }
 
-/* Returns whether a backslash takes the next byte with it, inside quotes or not. */
-static bool
-has_escapes(const SfDialect *dialect)
-{
-	return dialect->backslashes || dialect->escapes_anywhere;
-}
-
 /* Returns whether the quote that opens a field is closed by its last byte, and not before. */
 static bool
 is_well_quoted(const SfDialect *dialect, const char *p, const char *end)
 {
 	for (p++; p < end; p++)
 	{
-		if (p + 1 < end && ((*p == '\\' && has_escapes(dialect)) ||
+		if (p + 1 < end && ((*p == '\\' && sf_has_backslashes(dialect)) ||
 							(*p == dialect->escape && (p[1] == dialect->quote || p[1] == *p))))
 			p++;
 		else if (*p == dialect->quote)
@@ -125,7 +119,7 @@ note_quotes(const SfDialect *dialect, SfSampleRow *row, const SfSampleField *fie
 	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
 
 	if (!field->quoted)
-		row->stray_quote |= dialect->quoting && !has_escapes(dialect) && !field->formula &&
+		row->stray_quote |= dialect->quoting && !sf_has_backslashes(dialect) && !field->formula &&
 							strchr(field->text, dialect->quote) != NULL;
 	else if (!is_well_quoted(dialect, start, end))
 		row->malformed = true;
@@ -154,7 +148,7 @@ add_field(const SfDialect *dialect, SfSampleRow *row, const char *start, const c
 	field->padded = (int) len < field->width;
 	field->quoted = len > 0 && dialect->quoting && *start == dialect->quote;
 	field->text = palloc0(len + 1);
-	if (field->quoted || (has_escapes(dialect) && !sf_is_word(start, len, "\\N")))
+	if (field->quoted || (sf_has_backslashes(dialect) && !sf_is_word(start, len, "\\N")))
 		len = sf_decode_plain(dialect, start, len, field->text);
 	else
 		memcpy(field->text, start, len);
@@ -235,7 +229,7 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 
 	dialect.eol = sample->eol;
 	dialect.padded = true;
-	dialect.literal_quotes = !has_escapes(&dialect);
+	dialect.literal_quotes = !sf_has_backslashes(&dialect);
 	while (list_length(rows) < max_rows)
 	{
 		int64 line = next_line;
