@@ -7,9 +7,9 @@
 #include "utils/memutils.h"
 
 #include "sniff/check.h"
+#include "sniff/column_types.h"
 #include "sniff/hints.h"
 #include "sniff/odd_rows.h"
-#include "sniff/profile.h"
 #include "sniff/trial.h"
 
 typedef struct Check

@@ -6,6 +6,7 @@
 #define SF_SNIFF_PROFILE_H
 
 #include "format/reader.h"
+#include "sniff/booleans.h"
 #include "sniff/dates.h"
 #include "sniff/numbers.h"
 
@@ -29,11 +30,10 @@ typedef struct SfProfile
 	bool is_string; /* see SfGuessedColumn */
 	SfNumberProfile number;
 	SfDateProfile date;
+	SfBooleanProfile boolean;
 
 	const SfValueOptions *given;
-	uint32 truths;         /* a bit for each boolean word that was seen */
-	uint64 last_truths[2]; /* the bytes of the last for true, and for false */
-	bool short_times;      /* such as 3:45, which is more likely a duration */
+	bool short_times; /* such as 3:45, which is more likely a duration */
 	bool afternoons;
 
 	List *markers;       /* of C strings, to be NULL unless the column is text */
@@ -48,8 +48,5 @@ extern SfProfile sf_new_profile(const SfValueOptions *given);
 extern void sf_declare_profile(SfProfile *profile, Oid type);
 extern void sf_profile_fields(const SfGuess *guess, SfProfile *profile, SfReader *reader,
 							  const SfFields *fields, int row);
-extern void sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
-						   const SfHabits *habits);
-extern void sf_type_columns(SfGuess *guess, SfOptions *options, const SfProfile *profiles);
 
 #endif

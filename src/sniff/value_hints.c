@@ -13,7 +13,7 @@
 #include "parser/parse_coerce.h"
 
 #include "sniff/changes.h"
-#include "sniff/profile.h"
+#include "sniff/column_types.h"
 #include "sniff/trial.h"
 #include "sniff/value_hints.h"
 
