@@ -33,7 +33,7 @@ void
 sf_settle_format_options(SfOptions *options, List *given)
 {
 	bool is_json = options->format == SF_FORMAT_JSON;
-	bool has_names = options->format != SF_FORMAT_LOG && options->format != SF_FORMAT_FIXED;
+	bool has_names = options->format == SF_FORMAT_CSV || options->format == SF_FORMAT_TEXT;
 
 	if (options->log_format != NULL)
 		check_log_format(options->log_format);
