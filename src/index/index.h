@@ -11,11 +11,11 @@
  * A scan hands its conditions to this folder, and learns for each file which blocks to read. It
  * still tests every row that it reads, so the index may be vague but must never be wrong:
  *
- * - An entry names the state of the file and the definition of the table that it was made from.
- *   If either differs, the entry is ignored. Nothing has to be invalidated, and queries never
- * write. - Only values from the fast converters are summarized, because no setting outside the
- * definition
- *   changes those. One value of any other kind makes its column untrusted in that block.
+ *	- An entry names the state of the file and the definition of the table that it was made from. If
+ *	  either differs, it is ignored. Nothing has to be invalidated, and queries never write.
+ *
+ *	- Only values from the fast converters are summarized, because no setting outside the definition
+ *	  changes those. One value of any other kind makes its column untrusted in that block.
  *
  * key.c		values as keys of a fixed size		bloom.c		the filter of a lookup column
  * index.c		a table's definition				storage.c	the tables that hold the entries

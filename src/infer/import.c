@@ -1,7 +1,6 @@
 /*
  * import.c
- *		IMPORT FOREIGN SCHEMA: a table for each data file in a folder, and for each folder of
- *		partitions.
+ *		IMPORT FOREIGN SCHEMA: a table for each data file in a folder, or folder of partitions.
  */
 #include "postgres.h"
 

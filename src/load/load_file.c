@@ -263,13 +263,11 @@ warn_of_data_after_marker(const SfLoadFile *file, SfContent *content, SfPosition
 	rest[len] = '\0';
 	if (strncmp(rest, "\\.", 2) == 0 && is_line_break(rest[2]) &&
 		2 + strspn(rest + 2, "\r\n") < len)
-		ereport(
-			WARNING,
-			(errmsg("data after the end-of-copy marker of file \"%s\" is not loaded",
-					sf_printable(file->file->path)),
-			 errdetail("The marker \\. is on line %lld.", (long long) end.line),
-			 errhint(
-				 "To read past such lines, set comment '\\.' on the source, and touch the file.")));
+		ereport(WARNING, (errmsg("data after the end-of-copy marker of file \"%s\" is not loaded",
+								 sf_printable(file->file->path)),
+						  errdetail("The marker \\. is on line %lld.", (long long) end.line),
+						  errhint("To read past such lines, set comment '\\.' on the source, "
+								  "and touch the file.")));
 }
 
 /*

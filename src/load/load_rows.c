@@ -233,8 +233,7 @@ screen_rows(SfRowInserter *inserter, List *rows, bool confirming)
 			sf_screen_pass_over_row(inserter->screen);
 }
 
-/* Rejects the suspects that are known to be duplicates, and gives each of the others to the server
- * alone. */
+/* Rejects the suspects that are known duplicates, and gives the server the others one by one. */
 static void
 judge_suspects(SfRowInserter *inserter, List *suspects)
 {

@@ -11,7 +11,7 @@
  *    then told from the rows by what their fields look like.
  * 2. The scan's own reader reads all files (check.c). A fault that an option would mend changes the
  *    guess and starts the reading again (adjust.c). Meanwhile each column's values narrow down the
- *    types and spellings that it can have (profile.c).
+ *    types and spellings that it can have (profile.c), and column_types.c chooses among them.
  * 3. The finished table is read back with the scan's converters (read_back.c).
  *
  * Inference writes the result as DDL. A hint (hints.h) runs the same steps near a record that a

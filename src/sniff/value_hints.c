@@ -138,8 +138,7 @@ type_hint(BadValue *bad, const char *text)
 		(last_word != NULL && strpbrk(text, "0123456789") != NULL &&
 		 (isalpha((unsigned char) text[0]) || isalpha((unsigned char) last_word[1]))))
 		return "The value has words or signs that no number has. Declare the column as text, or "
-			   "set "
-			   "on_error 'set_null'.";
+			   "set on_error 'set_null'.";
 	return NULL;
 }
 
