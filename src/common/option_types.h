@@ -8,8 +8,6 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
-#include "common/server_options.h"
-
 /* Encodings that the server does not know, numbered after its own. */
 #define SF_UTF16LE 1000
 #define SF_UTF16BE 1001
@@ -136,6 +134,16 @@ typedef struct SfColumnOptions
 	int64 implied_decimals;
 	SfValueOptions value;
 } SfColumnOptions;
+
+/* Where paths are resolved. input/root.h has the functions that take one. */
+typedef struct SfRoot
+{
+	const char *directory; /* paths are relative to it and stay beneath it; NULL for anywhere */
+	bool is_authorized;    /* with no directory: the right to the paths has already been checked */
+
+	/* If set, reading any path reads this open file, as far as it went when it was opened. */
+	const struct SfSource *pinned;
+} SfRoot;
 
 typedef struct SfOptions
 {

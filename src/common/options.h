@@ -11,6 +11,7 @@
 #define SF_COMMON_OPTIONS_H
 
 #include "common/option_types.h"
+#include "common/server_options.h"
 
 extern SfOptions *sf_options_parse(List *table_options);
 extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *name,
