@@ -208,6 +208,9 @@ SELECT h FROM unnest(ARRAY['\xfffe0000310000002c000000610000000a000000', '\x3100
 	'\x0000feff000000310000002c000000610000000a', '\x000000310000002c000000610000000a', '\x31000a0032000a00']::bytea[]) b,
 	try_bytes(b, 'id int, item text') h;
 
+-- A tar archive starts with a name, and has its mark further on.
+SELECT try_bytes('a.csv' || decode(repeat('00', 252), 'hex') || 'ustar\00000\0121,a\012', 'id int, item text');
+
 -- Files that are not text, whatever the header option and on_error.
 SELECT h FROM unnest(ARRAY['PK\003\004\024\000[Content_Types].xml',
 	'PAR1\025\004\000', '\320\317\021\340\241\261\032\341']::bytea[]) b,

@@ -32,6 +32,9 @@ static const Signature signatures[] = {
 	{BYTES("PAR1\x15"), BYTES(""), {"a Parquet file", "Convert it to CSV."}},
 	{BYTES("7z\xbc\xaf\x27\x1c"), BYTES(""), {"a .7z archive", "Unpack it."}},
 	{BYTES("PGCOPY\n\xff\r\n\0"), BYTES(""), {"in COPY's binary format", "Set format 'binary'."}},
+	{BYTES(""),
+	 BYTES("\0ustar"),
+	 {"a tar archive", "Unpack it, or read it with program 'tar -xOf FILE'."}},
 };
 
 /* What a file that starts with these bytes is; NULL if it may be text. */
