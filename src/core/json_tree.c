@@ -57,7 +57,7 @@ sf_json_tree_add(SfJsonTree *tree, int parent, const char *key, uint32_t len)
 		*place = tree->nnodes++;
 		tree->nodes[*place].key = padded;
 		tree->nodes[*place].key.text = key;
-		tree->nodes[parent].has_children = true;
+		tree->nodes[parent].child_bits |= sf_json_key_bit(key, len);
 	}
 	return *place;
 }

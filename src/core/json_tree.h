@@ -28,8 +28,8 @@ typedef struct SfJsonKey
 typedef struct SfJsonNode
 {
 	SfJsonKey key;
-	bool is_read; /* a column takes its value, which must therefore be checked throughout */
-	bool has_children;
+	bool is_read;        /* a column takes its value, which must therefore be checked throughout */
+	uint64_t child_bits; /* sf_json_key_bit of each child, or 0 if it has none */
 } SfJsonNode;
 
 typedef struct SfJsonTree
@@ -74,6 +74,13 @@ sf_json_key(int parent, const char *text, uint32_t len)
 	key.head &= mask;
 	key.tail &= mask;
 	return key;
+}
+
+/* One of 64 bits, by which most keys that are not wanted are known without a search. */
+static inline uint64_t
+sf_json_key_bit(const char *text, uint32_t len)
+{
+	return UINT64_C(1) << (len == 0 ? 0 : ((uint8_t) text[0] * 9U + len) % 64);
 }
 
 /* The place in the table that holds a key's node, or else the empty one that would. */

@@ -10,30 +10,19 @@
 
 #include <simdjson.h>
 
+#include "core/fields.h"
 #include "core/find_byte.h"
 #include "format/json_walk.h"
 
 namespace ondemand = simdjson::ondemand;
 
-/* The first keys of a record are remembered, if they and their closing quote fit in these words. */
-#define REMEMBERED_KEYS 128
-#define KEY_WORDS 3
-
-/* A key of the record before. Most records have the same keys in the same order. */
-struct RememberedKey
-{
-	uint64_t words[KEY_WORDS] = {1}; /* under an empty mask, this matches nothing */
-	uint64_t masks[KEY_WORDS] = {};
-	int parent = SF_JSON_NO_NODE;
-	int node = SF_JSON_NO_NODE;
-};
+/* Stands in place of a node for a key that has an invalid escape. */
+#define BAD_KEY (-2)
 
 struct SfJsonParser
 {
 	const SfJsonTree *tree;
 	ondemand::parser parser;
-	RememberedKey keys[REMEMBERED_KEYS];
-	uint32_t nkeys; /* seen in this record */
 };
 
 namespace
@@ -42,7 +31,6 @@ namespace
 /* What stays the same throughout a record. */
 struct Walk
 {
-	SfJsonParser *parser;
 	const SfJsonTree *tree;
 	SfJsonRecord record;
 	SfFieldSpan *spans;
@@ -59,7 +47,7 @@ struct Place
 
 } // namespace
 
-static SfJsonError walk_container(const Walk &walk, ondemand::value &value, Place place);
+SF_INLINE SfJsonError walk_container(const Walk &walk, ondemand::value &value, Place place);
 
 /* Steps over digits, and returns whether there was one. */
 static inline bool
@@ -110,6 +98,13 @@ before_spaces(const char *next)
 	return next;
 }
 
+/* See SfJsonNode. A value that has no node has no children. */
+static inline uint64_t
+child_bits_of(const Walk &walk, int node)
+{
+	return node != SF_JSON_NO_NODE ? walk.tree->nodes[node].child_bits : 0;
+}
+
 /* Notes where a node's value is. */
 static inline void
 set_span(const Walk &walk, int node, const char *start, const char *end, bool escaped)
@@ -129,7 +124,7 @@ forget_children(const Walk &walk, int node)
 }
 
 /* Checks and notes a value that is wanted or must be checked. */
-static inline __attribute__((always_inline)) SfJsonError
+SF_INLINE SfJsonError
 walk_value(const Walk &walk, ondemand::value &value, Place place)
 {
 	std::string_view token = value.raw_json_token();
@@ -140,7 +135,7 @@ walk_value(const Walk &walk, ondemand::value &value, Place place)
 	if (place.node != SF_JSON_NO_NODE)
 	{
 		place.checked |= walk.tree->nodes[place.node].is_read;
-		if (walk.tree->nodes[place.node].has_children && walk.spans[place.node].present)
+		if (walk.tree->nodes[place.node].child_bits != 0 && walk.spans[place.node].present)
 			forget_children(walk, place.node);
 	}
 	if (token.empty())
@@ -165,81 +160,59 @@ walk_value(const Walk &walk, ondemand::value &value, Place place)
 	return SF_JSON_GOOD;
 }
 
-/* Is the key at text the remembered one? */
-static inline bool
-is_remembered(const RememberedKey &known, int parent, const char *text)
-{
-	uint64_t difference = (uint32_t) (known.parent ^ parent);
-
-#pragma GCC unroll 3
-	for (int i = 0; i < KEY_WORDS; i++)
-	{
-		uint64_t word;
-
-		memcpy(&word, text + i * sizeof(word), sizeof(word));
-		difference |= (word & known.masks[i]) ^ known.words[i];
-	}
-	return difference == 0;
-}
-
-/* Looks up the key at text, and remembers it if it can. Returns false for a bad escape. */
-static bool
-look_up_key(const Walk &walk, int parent, const char *key, RememberedKey &known, int *node)
+/* The node of a key whose first backslash is at end, or SF_JSON_NO_NODE, or BAD_KEY. */
+static int
+find_escaped_member(const Walk &walk, int parent, const char *key, const char *end)
 {
 	const char *record_end = walk.record.text + walk.record.len;
-	const char *end = sf_find_byte(key, record_end, '"', '\\', '\\');
-	bool escaped = *end == '\\';
 
 	while (end < record_end && *end == '\\')
 		end = sf_find_byte(end + 2, record_end, '"', '\\', '\\');
-	if (escaped && !sf_json_escapes_are_valid(key, end))
-		return false;
-
-	const auto len = (uint32_t) (end - key);
-
-	*node = SF_JSON_NO_NODE;
-	if (parent != SF_JSON_NO_NODE)
-		*node = escaped ? sf_json_find_escaped(walk.tree, parent, key, len)
-						: sf_json_find(walk.tree, parent, key, len);
-	if (len < sizeof(known.words))
-	{
-		known = {{}, {}, parent, *node};
-		memcpy(known.words, key, len + 1);
-		memset(known.masks, 0xff, len + 1);
-	}
-	return true;
+	if (!sf_json_escapes_are_valid(key, end))
+		return BAD_KEY;
+	return parent != SF_JSON_NO_NODE
+			   ? sf_json_find_escaped(walk.tree, parent, key, (uint32_t) (end - key))
+			   : SF_JSON_NO_NODE;
 }
 
-/* Finds the node of the key whose text starts at parsed. Returns false for a bad escape. */
-static inline bool
-find_member(const Walk &walk, int parent, const char *parsed, int *node)
+/* The same for any key, given where simdjson has its text. */
+SF_INLINE int
+find_member(const Walk &walk, int parent, uint64_t child_bits, const char *parsed)
 {
 	const char *key = walk.record.text + (parsed - walk.record.utf8);
-	RememberedKey &known = walk.parser->keys[walk.parser->nkeys++ % REMEMBERED_KEYS];
+	const char *end = sf_find_byte(key, walk.record.text + walk.record.len, '"', '\\', '\\');
+	const auto len = (uint32_t) (end - key);
 
-	*node = known.node;
-	return is_remembered(known, parent, key) || look_up_key(walk, parent, key, known, node);
+	if (__builtin_expect(*end == '\\', 0))
+		return find_escaped_member(walk, parent, key, end);
+	return child_bits & sf_json_key_bit(key, len) ? sf_json_find(walk.tree, parent, key, len)
+												  : SF_JSON_NO_NODE;
 }
 
-/* Walks the members of an object. simdjson skips a value that we do not look at. */
+/*
+ * Walks the members of an object. simdjson skips a value that we do not look at.
+ *
+ * A member must stay in registers. If it is copied, or given to a function that is not inlined, gcc
+ * builds it on the stack, and reading it back takes twice as long as the rest of the loop.
+ */
 static SfJsonError
 walk_object(const Walk &walk, ondemand::object object, Place place)
 {
+	const uint64_t child_bits = child_bits_of(walk, place.node);
+
 	for (auto member : object)
 	{
-		Place inner = {SF_JSON_NO_NODE, place.depth + 1, place.checked};
 		if (member.error() != simdjson::SUCCESS)
 			return SF_JSON_BAD_STRUCTURE;
 
-		/*
-		 * A copy would cost as much as all the rest, since it must wait for the stores before it.
-		 */
 		ondemand::field &field = member.value_unsafe();
+		const Place inner = {find_member(walk, place.node, child_bits, field.key().raw()),
+							 place.depth + 1, place.checked};
 
-		if (!find_member(walk, place.node, field.key().raw(), &inner.node))
-			return SF_JSON_BAD_ESCAPE;
 		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
 			continue;
+		if (inner.node == BAD_KEY)
+			return SF_JSON_BAD_ESCAPE;
 		if (SfJsonError error = walk_value(walk, field.value(), inner))
 			return error;
 	}
@@ -259,7 +232,7 @@ walk_array(const Walk &walk, ondemand::array array, Place place)
 
 		if (std::move(element).get(value) != simdjson::SUCCESS)
 			return SF_JSON_BAD_STRUCTURE;
-		if (place.node != SF_JSON_NO_NODE && walk.tree->nodes[place.node].has_children)
+		if (child_bits_of(walk, place.node) != 0)
 			inner.node = sf_json_find_element(walk.tree, place.node, index++);
 		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
 			continue;
@@ -270,7 +243,7 @@ walk_array(const Walk &walk, ondemand::array array, Place place)
 }
 
 /* Walks an object or an array below the record, and notes where it is. */
-static SfJsonError
+SF_INLINE SfJsonError
 walk_container(const Walk &walk, ondemand::value &value, Place place)
 {
 	const char *start = value.raw_json_token().data();
@@ -324,8 +297,7 @@ sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record, bool checks_all, 
 	static_assert(simdjson::SIMDJSON_PADDING <= 64, "simdjson reads past SF_PADDING");
 
 	const SfJsonTree *tree = parser->tree;
-	const Walk walk = {parser, tree, *record, spans,
-					   memchr(record->text, '\\', record->len) != nullptr};
+	const Walk walk = {tree, *record, spans, memchr(record->text, '\\', record->len) != nullptr};
 	const Place root = {SF_JSON_ROOT, 1, checks_all || tree->nodes[SF_JSON_ROOT].is_read};
 	const char *start = record->utf8;
 	const char *end = start + record->len;
@@ -341,7 +313,6 @@ sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record, bool checks_all, 
 	if (document.get_object().get(object) != simdjson::SUCCESS)
 		return SF_JSON_BAD_STRUCTURE;
 
-	parser->nkeys = 0;
 	memset(spans, 0, sizeof(SfFieldSpan) * tree->nnodes);
 	set_span(walk, SF_JSON_ROOT, start, before_spaces(end), walk.has_backslash);
 	if (SfJsonError error = walk_object(walk, object, root))
