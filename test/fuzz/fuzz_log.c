@@ -11,9 +11,11 @@ expect(const char *p, const char *end, const char *text, uint32_t len)
 {
 	for (uint32_t i = 0; i < len; i++)
 	{
+		if (text[i] == ' ')
+			continue;
 		while (p < end && *p == ' ')
 			p++;
-		REQUIRE(text[i] == ' ' || (p < end && *p++ == text[i]));
+		REQUIRE(p < end && *p++ == text[i]);
 	}
 	return p;
 }
