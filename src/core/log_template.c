@@ -4,6 +4,7 @@
  */
 #include "core/log_template.h"
 
+#include "core/fields.h"
 #include "core/find_byte.h"
 
 #define lengthof(array) (sizeof(array) / sizeof((array)[0]))
@@ -278,17 +279,42 @@ is_short_integer(const char *start, uint32_t len)
 	return len - 1 < SF_VECTOR_SIZE && (others & ((1U << len) - 1)) == 0;
 }
 
+/* A bit for each byte from p on that may end a field: of 32 in quotes, where most are long, or 16.
+ */
+SF_INLINE uint32_t
+stops_at(const char *p, char stop, bool quoted)
+{
+	if (!quoted)
+		return sf_match_bytes(p, stop, stop, stop);
+	return sf_match_bytes(p, stop, '"', '\\') | sf_match_bytes(p + SF_VECTOR_SIZE, stop, '"', '\\')
+													<< SF_VECTOR_SIZE;
+}
+
+/* The first such byte. If the line has none, this is a place at most 32 bytes past its end. */
+SF_INLINE const char *
+first_stop(const char *p, const char *end, char stop, bool quoted)
+{
+	do
+	{
+		uint32_t stops = stops_at(p, stop, quoted);
+
+		if (stops != 0)
+			return p + __builtin_ctz(stops);
+		p += quoted ? 2 * SF_VECTOR_SIZE : SF_VECTOR_SIZE;
+	} while (p < end);
+	return p;
+}
+
 /*
  * The shortcut for a field that ends at its first stop byte, with exactly the template's text after
  * it. Returns the end of that text, or NULL for anything that needs a closer look.
  */
-static inline const char *
+SF_INLINE const char *
 take_plain_field(const SfLogVariable *variable, const char *line, const char *start,
 				 const char *end, SfFieldSpan *span)
 {
-	const char *p = variable->quoted
-						? sf_find_byte(start, end, variable->stop, '"', '\\')
-						: sf_find_byte(start, end, variable->stop, variable->stop, variable->stop);
+	const char *p = variable->quoted ? first_stop(start, end, variable->stop, true)
+									 : first_stop(start, end, variable->stop, false);
 	const char *next = p + variable->after.len;
 	uint64_t word;
 
@@ -304,6 +330,30 @@ take_plain_field(const SfLogVariable *variable, const char *line, const char *st
 		return NULL;
 	*span = sf_make_span((uint32_t) (start - line), (uint32_t) (p - line), false);
 	return next;
+}
+
+/*
+ * Takes plain fields from the first variable's on, and returns the variable that it stopped at.
+ * Kept apart from the general case, this loop has all that it needs in registers.
+ */
+static __attribute__((noinline)) int
+take_plain_fields(const SfLogTemplate *template, int first, const char *line, const char **at,
+				  const char *end, SfFieldSpan *spans)
+{
+	const SfLogVariable *variable = template->variables + first;
+	const SfLogVariable *last = template->variables + template->nvariables;
+	const char *p = *at;
+
+	for (spans += first; variable < last; variable++, spans++)
+	{
+		const char *next = take_plain_field(variable, line, p, end, spans);
+
+		if (next == NULL)
+			break;
+		p = next;
+	}
+	*at = p;
+	return (int) (variable - template->variables);
 }
 
 /* Judges a line that ends with some bytes of the text after a variable still to come. */
@@ -330,15 +380,17 @@ sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len, SfFi
 	*nfields = 0;
 	if (match_literal(template->before, false, &p, end) > 0)
 		return SF_LOG_MISFIT;
-	for (int i = 0; i < template->nvariables; *nfields = ++i)
+	for (int i = 0;; i++)
 	{
-		const SfLogVariable *variable = &template->variables[i];
-		const char *start = p;
+		const SfLogVariable *variable;
+		const char *start;
 		uint32_t unmatched;
 
-		p = take_plain_field(variable, text, start, end, &spans[i]);
-		if (p != NULL)
-			continue;
+		*nfields = i = take_plain_fields(template, i, text, &p, end, spans);
+		if (i == template->nvariables)
+			break;
+		variable = &template->variables[i];
+		start = p;
 		p = find_field(variable, text, start, end, &spans[i]);
 		if (!has_shape(variable, start, p))
 			return SF_LOG_MISFIT;
@@ -384,7 +436,7 @@ sf_log_unescape(const char *p, const char *end, char *out)
 bool
 sf_log_time_to_iso(const char *text, uint32_t len, char *out)
 {
-	static const char months[12][4] = {"/Jan", "/Feb", "/Mar", "/Apr", "/May", "/Jun",
+	static const char months[12][5] = {"/Jan", "/Feb", "/Mar", "/Apr", "/May", "/Jun",
 									   "/Jul", "/Aug", "/Sep", "/Oct", "/Nov", "/Dec"};
 	int month = 0;
 

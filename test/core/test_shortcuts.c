@@ -1,6 +1,6 @@
 /*
  * test_shortcuts.c
- *		Every vector kernel takes its shortcuts where it should.
+ *		Every vector kernel, and the splitter of logs, takes its shortcuts where it should.
  *
  * A kernel that lost one would still be right, only slower, so test_split cannot tell.
  */
@@ -12,6 +12,7 @@
 
 #include "compare_kernels.h"
 #include "core/kernels.h"
+#include "core/log_template.h"
 
 #define NBLOCKS 100
 #define SIZE (NBLOCKS * 64)
@@ -73,11 +74,29 @@ run_case(const SfKernel *kernel, const Case *test)
 	return sf_general_blocks;
 }
 
+/* Only the general case reads a template's literal text, so with that spoiled it refuses a line. */
+static bool
+splits_log_by_shortcut(void)
+{
+	static const char line[256] =
+		"192.0.2.1 - ann [05/Mar/2024:10:15:02 +0100] \"GET / HTTP/1.1\" 200 5 "
+		"\"-\" \"A name of more than two vectors, with (brackets)\"";
+	SfLogTemplate template;
+	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
+	int nfields;
+
+	sf_log_compile("combined", &template);
+	for (int i = 0; i < template.nvariables; i++)
+		template.variables[i].after.text = "????????";
+	return sf_log_split(&template, line, (uint32_t) strlen(line), spans, &nfields) == SF_LOG_FITS;
+}
+
 int
 main(void)
 {
-	int failures = 0;
+	int failures = !splits_log_by_shortcut();
 
+	printf("%s - every field of a plain log line takes the shortcut\n", failures ? "not ok" : "ok");
 	for (size_t k = 0; k < NKERNELS; k++)
 	{
 		const SfKernel *kernel = sf_find_kernel(kernel_names[k]);
