@@ -221,6 +221,11 @@ RESET search_path;
 TABLE write.objects;
 SET search_path = write, public;
 
+-- A value is kept apart from a NULL marker that is spelled like its escape.
+CALL make('tabs', '(a int, b text)', $$"null" '\t'$$);
+INSERT INTO tabs VALUES (1, E'\t'), (2, NULL), (3, E'a\t');
+SELECT a, to_json(b) FROM tabs;
+
 -- An option that would be refused is allowed with its default value.
 CALL make('defaults', $$(i int, n numeric, f float8 OPTIONS (trailing_minus 'OFF'), b bool, t text)$$,
 	$$format 'csv', skip '0', skip_after_header '0', skip_footer '0', footer_notes 'false',

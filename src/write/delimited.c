@@ -19,6 +19,7 @@
 typedef struct Delimited
 {
 	bool is_csv;
+	char quote;
 	bool embeds_ascii;  /* a character's later bytes can look like ASCII in the file's encoding */
 	SfText null_marker; /* in the server encoding */
 	SfText null_field;  /* in the file's */
@@ -225,6 +226,27 @@ append_hard_value(const SfWriter *writer, SfWrittenColumn *column, Datum value, 
 	return sf_make_room(out, self->row_room);
 }
 
+/*
+ * Writes a value that has a special byte at p, and returns its end. Returns NULL if it might not
+ * fit, or might have become the NULL marker.
+ */
+static char *
+escape_text(const Delimited *self, SfText text, char *p, const char *limit)
+{
+	char *end;
+
+	if ((int64) text.len * SF_ESCAPE_GROWTH + SF_ESCAPE_SLACK >= limit - p)
+		return NULL;
+	if (self->is_csv)
+	{
+		end = sf_escape(p + 1, text.data, text.len, &self->escapes);
+		*p = *end = self->quote;
+		return end + 1;
+	}
+	end = sf_escape(p, text.data, text.len, &self->escapes);
+	return *p == self->null_field.data[0] && end - p == self->null_field.len ? NULL : end;
+}
+
 /* Copies a text value to p and returns its end, or returns NULL if it needs a closer look. */
 SF_INLINE char *
 copy_text(const Delimited *self, Datum value, char *p, const char *limit)
@@ -240,7 +262,9 @@ copy_text(const Delimited *self, Datum value, char *p, const char *limit)
 		return self->null_marker.len > 0 ? p : NULL;
 	if (len >= limit - p || self->is_guarded[(uint8) text[0]])
 		return NULL;
-	return sf_copy_if_free_of(p, text, len, &self->special) ? p + len : NULL;
+	return sf_copy_if_free_of(p, text, len, &self->special)
+			   ? p + len
+			   : escape_text(self, (SfText){text, len}, p, limit);
 }
 
 /* See SfWriteFormat. */
@@ -352,6 +376,7 @@ prepare(SfWriter *writer)
 	sf_to_file_encoding(writer, sf_text_from_string("0"));
 
 	self->is_csv = options->format == SF_FORMAT_CSV;
+	self->quote = options->quote;
 	self->embeds_ascii = PG_ENCODING_IS_CLIENT_ONLY(options->encoding);
 	self->null_marker = sf_text_from_string(options->null_marker);
 	self->null_field = sf_to_file_encoding(writer, self->null_marker);
