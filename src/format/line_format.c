@@ -91,8 +91,7 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 	SfVerdict verdict = SF_RECORD_FAULTY;
 	SfFault fault;
 
-	/* A sequential reader cannot go straight to its start. It sees the lines before, and drops
-	 * them. */
+	/* A sequential reader cannot go straight to its start, so it drops the lines before. */
 	if (unlikely(line < reader->start.line))
 	{
 		if (invalid == NULL)

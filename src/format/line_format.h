@@ -5,6 +5,9 @@
  * To the layers below, such a file is csv with one field and no quotes. So it gets skip, comment,
  * footers, encodings and chunks as csv does, and a kernel finds its line ends. The format supplies
  * a function that splits one line into spans. Extraction turns one span of each row into a field.
+ *
+ * If a line can hold data that no column shows, the format must set the reader's hides_fields.
+ * Otherwise an error quotes the whole line to anyone who may read all the columns.
  */
 #ifndef SF_FORMAT_LINE_FORMAT_H
 #define SF_FORMAT_LINE_FORMAT_H

@@ -12,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/rel.h"
 
+#include "common/option_values.h"
 #include "write/modify.h"
 #include "write/router.h"
 
@@ -30,11 +31,8 @@ typedef struct Insertion
 static int
 updatable_events(Relation relation)
 {
-	ListCell *cell;
-
-	foreach (cell, GetForeignTable(RelationGetRelid(relation))->options)
-		if (strcmp(lfirst_node(DefElem, cell)->defname, "write_to") == 0)
-			return 1 << CMD_INSERT;
+	if (sf_option_is_given(GetForeignTable(RelationGetRelid(relation))->options, "write_to"))
+		return 1 << CMD_INSERT;
 	return CheckRelationLockedByMe(relation, RowExclusiveLock, false) ? 1 << CMD_INSERT : 0;
 }
 
