@@ -52,6 +52,19 @@ SELECT explained('TABLE as_csv', 'Worker Chunks') AS without_workers;
 RESET max_parallel_workers;
 RESET parallel_leader_participation;
 
+-- A clean chunk's seam comes from its split. One that begins within a record is split again, even
+-- if the rest of that record looks like rows.
+SELECT put('clean.csv', string_agg(format(E'%s,"a,b"\n', i), '' ORDER BY i)),
+	put('decoy.csv', string_agg(format(E'%s,"%s"\n', i, CASE WHEN i % 500 = 0 THEN repeat(E'1,x\n', 900) END), '' ORDER BY i))
+FROM generate_series(1, 5000) i;
+CREATE FOREIGN TABLE clean (i int, t text) SERVER simd_files OPTIONS (filename 'sf_test/clean.csv', format 'csv');
+CREATE FOREIGN TABLE decoy (i int, t text) SERVER simd_files OPTIONS (filename 'sf_test/decoy.csv', format 'csv');
+SET simd_fdw.chunk_size = 256;
+SELECT query, explained(query, 'One-Pass Chunks')::int > 0.99 * explained(query, 'Chunks')::int AS one_pass
+FROM unnest(ARRAY['TABLE clean', 'SELECT count(*) FROM clean', 'TABLE decoy']) query;
+SELECT count(*), sum(i), sum(length(t)) FROM decoy;
+SET simd_fdw.chunk_size = 64;
+
 -- LIMIT, rescans, Parallel Append, and a cursor, which runs the plan without workers.
 SELECT count(*) FROM (SELECT i FROM as_csv LIMIT 10) s;
 SET enable_material = off;

@@ -111,6 +111,7 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 	{
 		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
 		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
+		explain_count("One-Pass Chunks", scan, SF_COUNT_ONE_PASS_CHUNKS, state);
 		if (state->timing)
 			ExplainPropertyFloat(
 				"Serial Time", "ms",

@@ -9,10 +9,17 @@
 
 #include "format/chunk.h"
 #include "format/lines.h"
+#include "format/records.h"
 
 /* Reads that look for a line end start small, and grow. */
 #define FIRST_READ_SIZE 512
 #define LARGEST_READ_SIZE 32768
+
+/* A larger chunk is not split in one piece, because its positions would not stay in the cache. */
+#define LARGEST_SPLIT_CHUNK (512 * 1024)
+
+/* After a split that was of no use, this many chunks are summarized without trying one. */
+#define CHUNKS_AFTER_WASTED_SPLIT 7
 
 /* The offset after the count-th LF from an offset on; or limit, or the file's end. */
 static int64
@@ -128,15 +135,54 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 									 inside);
 }
 
+/* Gives up a split of the chunk. What spoiled it is likely to occur in the next chunks too. */
+static void
+drop_split(SfReader *reader)
+{
+	reader->window = (SfWindow){0};
+	reader->chunks_to_summarize = CHUNKS_AFTER_WASTED_SPLIT;
+}
+
+/*
+ * Tries to make one regular window of the chunk, as if it began at a record's start. Most chunks
+ * do, and their bytes are then passed over only once, since the split tells all that a summary
+ * would. A regular window has no end marker, but the open record after it might, unless it is csv.
+ */
+static bool
+split_chunk(SfReader *reader, SfChunk *chunk)
+{
+	const SfSplit *split = &reader->window.split;
+
+	if (!reader->format->delimited || chunk->len == 0 || chunk->len > LARGEST_SPLIT_CHUNK)
+		return false;
+	if (reader->chunks_to_summarize > 0)
+	{
+		reader->chunks_to_summarize--;
+		return false;
+	}
+	if (!sf_try_regular_window(reader, chunk->len) ||
+		(split->end < chunk->len && !reader->dialect.quoting))
+	{
+		drop_split(reader);
+		return false;
+	}
+	chunk->summaries[false] =
+		(SfLineSummary){.nlines = split->nlines, .inside = split->end < chunk->len};
+	return true;
+}
+
 /*
  * Summarizes the chunk for both start states, if both are likely. Doing it now keeps the work out
  * of sf_seam_after, for which the next chunk has to wait.
  */
 void
-sf_summarize_chunk(const SfReader *reader, SfChunk *chunk)
+sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 {
-	chunk->summaries[false] = summarize(reader, chunk, false);
-	chunk->has_second = reader->dialect.quoting;
+	chunk->is_split = split_chunk(reader, chunk);
+	if (!chunk->is_split)
+		chunk->summaries[false] = summarize(reader, chunk, false);
+	chunk->has_second =
+		is_parity(&reader->dialect) || (reader->dialect.quoting && !chunk->is_split);
 	if (is_parity(&reader->dialect))
 		chunk->summaries[true] = (SfLineSummary){.nlines = chunk->summaries[false].nlines,
 												 .inside = !chunk->summaries[false].inside};
@@ -185,8 +231,13 @@ sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 
 /* Sets the reader on the first record that starts in a loaded chunk. */
 void
-sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before)
+sf_enter_chunk(SfReader *reader, SfChunk *chunk, SfSeam before)
 {
+	if (chunk->is_split && (before.inside || before.stopped))
+	{
+		drop_split(reader);
+		chunk->is_split = false;
+	}
 	reader->line = before.line;
 	reader->whole = reader->searched = chunk->len;
 	reader->finished = before.stopped;

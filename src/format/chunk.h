@@ -33,13 +33,14 @@ typedef struct SfChunk
 	size_t len;                 /* of its whole lines */
 	SfLineSummary summaries[2]; /* by SfSeam.inside */
 	bool has_second;
-	bool endless; /* its last line is far too long to be a record */
+	bool is_split; /* the reader's window holds its records, if it begins at a record's start */
+	bool endless;  /* its last line is far too long to be a record */
 } SfChunk;
 
 extern bool sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first);
 extern SfChunk sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end);
-extern void sf_summarize_chunk(const SfReader *reader, SfChunk *chunk); /* before sf_seam_after */
+extern void sf_summarize_chunk(SfReader *reader, SfChunk *chunk); /* before sf_seam_after */
 extern SfSeam sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before);
-extern void sf_enter_chunk(SfReader *reader, const SfChunk *chunk, SfSeam before);
+extern void sf_enter_chunk(SfReader *reader, SfChunk *chunk, SfSeam before);
 
 #endif

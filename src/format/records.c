@@ -14,7 +14,7 @@
 #include "format/lines.h"
 #include "format/records.h"
 
-#define WINDOW_SIZE 32768
+#define WINDOW_SIZE 65536
 
 /* An unfinished record of more lines than this is more likely to be a quote that never closes. */
 #define MAX_UNFINISHED_LINES 100
@@ -105,6 +105,19 @@ make_window(SfReader *reader, size_t len)
 		reader->window.regular = possible && is_regular(reader);
 	}
 	return reader->window.split.nrecords > 0;
+}
+
+/*
+ * Makes a window of the first len bytes if it turns out regular, and returns whether it did. This
+ * reports nothing, so the caller may still drop the window.
+ */
+bool
+sf_try_regular_window(SfReader *reader, size_t len)
+{
+	if (may_be_regular(reader, len) && make_window(reader, len) && reader->window.regular)
+		return true;
+	reader->window = (SfWindow){0};
+	return false;
 }
 
 /* Raises the error for a csv record that the file ends in. As in COPY, bad bytes come first. */

@@ -7,6 +7,7 @@
 
 #include "format/reader.h"
 
+extern bool sf_try_regular_window(SfReader *reader, size_t len);
 extern bool sf_next_window(SfReader *reader, bool one_record);
 
 #endif

@@ -18,13 +18,13 @@ typedef enum SfCounter
 	/* These are for the whole execution. */
 	SF_COUNT_FILES_READ,
 	SF_COUNT_FILES_SKIPPED,
-	SF_COUNT_FILES_NOT_INDEXED, /* that an index could have helped with, but has no valid entry for
-								 */
+	SF_COUNT_FILES_NOT_INDEXED, /* for which a useful index has no valid entry */
 	SF_COUNT_BLOCKS_READ,
 	SF_COUNT_BLOCKS_SKIPPED,
 	SF_COUNT_CHUNKS, /* a file that one process reads is one */
 	SF_COUNT_WORKER_CHUNKS,
-	SF_COUNT_SERIAL_NS, /* spent on what other processes may be waiting for */
+	SF_COUNT_ONE_PASS_CHUNKS, /* whose seam was derived from their split */
+	SF_COUNT_SERIAL_NS,       /* spent on what other processes may be waiting for */
 	SF_COUNT_INSPECTED,
 	SF_COUNT_CONVERSIONS, /* fields that a converter was given */
 	SF_COUNT_SLOW_CONVERSIONS,

@@ -411,6 +411,8 @@ next_chunk(SfFileQueue *queue)
 	if (queue->listener != NULL)
 		queue->listener->chunk_entered(queue->listener->argument, seam);
 	sf_enter_chunk(queue->reader, &chunk, seam);
+	if (chunk.is_split)
+		sf_counter_add(queue->counters, SF_COUNT_ONE_PASS_CHUNKS, 1);
 	return true;
 }
 

@@ -188,7 +188,7 @@ def run_round(rng, runner, oracle, folder):
     options["filename"].write_bytes(maybe_compress(rng, data))
     statement, declared = declare(runner.server, "simd_files", case.columns, options)
     runner.path = options["filename"]
-    runner.seen["files larger than a window"] += len(data) > 32768
+    runner.seen["files larger than a window"] += len(data) > 65536
 
     for query in queries_of(rng, case):
         wanted = oracle.expect(case, query)

@@ -322,7 +322,7 @@ def run_round(rng, runner, folder):
     runner.server.run(f"DROP FOREIGN TABLE IF EXISTS t; {statement}")
     runner.path = paths[0]
     size = max(map(len, texts))
-    runner.seen["files larger than a window"] += size > 32768
+    runner.seen["files larger than a window"] += size > 65536
     try:
         if damaged:
             check_agreement(rng, runner, columns, size)
