@@ -48,8 +48,8 @@ endif
 ifeq ($(host_cpu),x86_64)
 avx2_flags = -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
 avx512_flags = -mavx512f -mavx512bw -mavx512vl -mbmi -mbmi2 -mpopcnt -mpclmul
-src/core/kernel_avx2.o: override CFLAGS += $(avx2_flags)
-src/core/kernel_avx2.bc: override BITCODE_CFLAGS += $(avx2_flags)
+src/core/kernel_avx2.o src/core/parse_fields_avx2.o: override CFLAGS += $(avx2_flags)
+src/core/kernel_avx2.bc src/core/parse_fields_avx2.bc: override BITCODE_CFLAGS += $(avx2_flags)
 src/core/kernel_avx512.o: override CFLAGS += $(avx512_flags)
 src/core/kernel_avx512.bc: override BITCODE_CFLAGS += $(avx512_flags)
 src/core/kernel_avx512_vbmi2.o: override CFLAGS += $(avx512_flags) -mavx512vbmi2

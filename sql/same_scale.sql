@@ -7,6 +7,9 @@ FROM generate_series(1, 3000) i;
 CREATE FOREIGN TABLE t (fixed numeric(9,2), bare numeric, whole numeric, nearly numeric, mixed numeric)
 	SERVER simd_files OPTIONS (filename 'sf_test/same_scale.csv', format 'csv');
 
+-- Only a kernel that cannot parse several fields at once needs that loop for values that are added.
+SET simd_fdw.kernel = generic;
+
 -- Values that are returned and values that are added up each have such a loop. A batch of mixed
 -- scales switches it off for the next ones.
 SELECT name, returned, added FROM unnest('{fixed,bare,whole,nearly}'::text[]) name,

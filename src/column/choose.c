@@ -10,6 +10,7 @@
 
 #include "column/convert_options.h"
 #include "column/internal.h"
+#include "common/settings.h"
 
 /* Which of the types with a fast path is this? */
 static SfTypeKind
@@ -102,6 +103,7 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	if (converter->is_domain && converter->zone != NULL)
 		prepare_input(&converter->base_input, base_type, base_typmod, false);
 	converter->loop = choose_loop(converter);
+	converter->parse_fields = sf_chosen_kernel()->parse;
 	if (converter->loop != NULL && converter->kind == SF_TYPE_TIMESTAMPTZ)
 		converter->zone_cache = palloc0(sizeof(SfZoneCache));
 	return converter;
@@ -112,6 +114,41 @@ bool
 sf_converter_is_fast(const SfConverter *converter)
 {
 	return converter->loop != NULL;
+}
+
+/* See converter.h. */
+void
+sf_count_shortcuts(SfConverter *converter, SfShortcutCounts *counts)
+{
+	converter->counts = counts;
+}
+
+/*
+ * Has the kernel parse several fields at once, if it can, and returns the rows that are still to
+ * be converted, for which it may use the given array. A column whose values mostly have another
+ * spelling would pay for two tries, so the next batches of such a column get only the second.
+ */
+SfSelection
+sf_parse_vectorized(SfConverter *converter, SfParseJob job, const SfFields *fields,
+					SfSelection selection, SfRow *rows)
+{
+	const int too_few = 3;
+	int nparsed;
+	int nleft;
+
+	if (converter->parse_fields == NULL || selection.count <= too_few)
+		return selection;
+	if (converter->unparsed_batches > 0)
+	{
+		converter->unparsed_batches--;
+		return selection;
+	}
+	nparsed = converter->parse_fields(&job, fields, selection, rows, &nleft);
+	if (nleft > nparsed + too_few)
+		converter->unparsed_batches = SF_BATCHES_WITHOUT_SHORTCUT;
+	if (converter->counts != NULL)
+		converter->counts->vectorized += nparsed;
+	return (SfSelection){rows, nleft};
 }
 
 /* Leaves every value to the slow path, and a domain's NULLs too. */

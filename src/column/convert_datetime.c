@@ -39,6 +39,10 @@ accept_date(const char *text, uint32 len, bool spaced, Datum *value)
 static bool
 convert_dates(SfConverter *converter, const SfFields *fields, SfSelection selection, Datum *values)
 {
+	SfParseJob job = {.kind = SF_PARSE_DATES, .values = (int64_t *) values};
+	SfRow rest[SF_MAX_BATCH_ROWS];
+
+	selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	SF_RETURN_RETRIED(fields, selection, accept_date(text, len, false, &values[row]),
 					  accept_date(text, len, true, &values[row]));
 }
@@ -228,10 +232,14 @@ static bool
 convert_timestamps(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				   Datum *values)
 {
+	SfParseJob job = {.kind = SF_PARSE_TIMESTAMPS, .values = (int64_t *) values};
+	SfRow rest[SF_MAX_BATCH_ROWS];
 	SfRow others[SF_MAX_BATCH_ROWS];
 	int nothers = 0;
 	Clock clock;
 
+	if (converter->kind == SF_TYPE_TIMESTAMP)
+		selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	if (starts_zoned(fields, selection))
 		return convert_zoned_timestamps(converter, fields, selection, values);
 	clock = set_clock(converter);

@@ -16,9 +16,6 @@
 /* A longer number is not worth respelling here. */
 #define MAX_RESPELLED_LEN 512
 
-/* For how many batches the loop for one scale is skipped, after a batch with mixed scales. */
-#define MIXED_BATCHES 15
-
 /* What a numeric's type modifier demands. */
 typedef struct Shape
 {
@@ -120,7 +117,10 @@ convert_integers(SfConverter *converter, const SfFields *fields, SfSelection sel
 				 Datum *values)
 {
 	int64 max = largest_integer(converter->kind);
+	SfParseJob job = {.kind = SF_PARSE_INTEGERS, .max = max, .values = (int64_t *) values};
+	SfRow rest[SF_MAX_BATCH_ROWS];
 
+	selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	SF_RETURN_RETRIED(fields, selection, accept_integer(text, len, max, &values[row]),
 					  retry_integer(converter, text, len, max, &values[row]));
 }
@@ -180,7 +180,10 @@ convert_float8s(SfConverter *converter, const SfFields *fields, SfSelection sele
 				Datum *values)
 {
 	char point = point_of(converter);
+	SfParseJob job = {.kind = SF_PARSE_DOUBLES, .point = point, .values = (int64_t *) values};
+	SfRow rest[SF_MAX_BATCH_ROWS];
 
+	selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	SF_RETURN_RETRIED(fields, selection, accept_float8(text, len, point, false, &values[row]),
 					  accept_float8(text, len, point, true, &values[row]) ||
 						  retry_float(converter, text, len, &values[row]));
@@ -218,9 +221,10 @@ first_point(const SfFields *fields, SfSelection selection, char point)
 		}                                                                                          \
 		SF_EACH_VALUE(fields, selection, sf_point_is_at(text, len, point, usual) && (accept),      \
 					  others[nothers++] = (SfRow) row);                                            \
-		converter->mixed_batches = nothers > selection.count / 4 ? MIXED_BATCHES : 0;              \
-		if (converter->same_scale_count != NULL)                                                   \
-			*converter->same_scale_count += selection.count - nothers;                             \
+		converter->mixed_batches =                                                                 \
+			nothers > selection.count / 4 ? SF_BATCHES_WITHOUT_SHORTCUT : 0;                       \
+		if (converter->counts != NULL)                                                             \
+			converter->counts->same_scale += selection.count - nothers;                            \
 		selection = (SfSelection){others, nothers};                                                \
 	} while (0)
 
@@ -419,13 +423,6 @@ sf_converter_scale(const SfConverter *converter)
 	return shape.fixed ? (int) shape.scale : -1;
 }
 
-/* See converter.h. */
-void
-sf_count_same_scale(SfConverter *converter, int64 *count)
-{
-	converter->same_scale_count = count;
-}
-
 /* A decimal as a scaled integer, for this row of the arrays. */
 SF_INLINE bool
 accept_scaled(SfDecimal decimal, Shape shape, size_t row, int64 *values, uint8 *scales)
@@ -457,12 +454,21 @@ convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selec
 {
 	char point = point_of(converter);
 	Shape shape = shape_of(converter);
+	SfParseJob job = {.kind = fixed ? SF_PARSE_FIXED_DECIMALS : SF_PARSE_DECIMALS,
+					  .point = point,
+					  .precision = shape.precision,
+					  .scale = shape.scale,
+					  .values = (int64_t *) values,
+					  .scales = scales};
 	SfRow others[SF_MAX_BATCH_ROWS];
 	SfDecimal decimal;
 
 	shape.fixed = fixed;
-	TAKE_USUAL_SCALE(sf_parse_decimal_at(text, len, usual, &decimal) &&
-					 accept_scaled(decimal, shape, row, values, scales));
+	if (converter->parse_fields != NULL)
+		selection = sf_parse_vectorized(converter, job, fields, selection, others);
+	else
+		TAKE_USUAL_SCALE(sf_parse_decimal_at(text, len, usual, &decimal) &&
+						 accept_scaled(decimal, shape, row, values, scales));
 	SF_RETURN_RETRIED(fields, selection,
 					  sf_parse_short_decimal(text, len, point, &decimal) &&
 						  accept_scaled(decimal, shape, row, values, scales),

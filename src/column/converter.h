@@ -24,8 +24,15 @@ extern void sf_check_own_options(SfConverter *converter, const SfColumnOptions *
 /* Has the converter warn, once, if it takes the order of day and month from DateStyle. */
 extern void sf_watch_date_order(SfConverter *converter, const SfColumnOptions *column);
 
-/* Has the converter add to *count the numerics that its loop for one scale disposes of. */
-extern void sf_count_same_scale(SfConverter *converter, int64 *count);
+/* How many fields took each of the fast path's shortcuts. */
+typedef struct SfShortcutCounts
+{
+	int64 vectorized; /* parsed several at once */
+	int64 same_scale; /* numerics with as many decimals as the first of their batch */
+} SfShortcutCounts;
+
+/* Has the converter add to these counts. */
+extern void sf_count_shortcuts(SfConverter *converter, SfShortcutCounts *counts);
 
 /* False if every value needs the type's input function. */
 extern bool sf_converter_is_fast(const SfConverter *converter);

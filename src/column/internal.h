@@ -11,6 +11,7 @@
 #include "column/zone_names.h"
 #include "common/scratch.h"
 #include "core/parse_affixes.h"
+#include "core/parse_fields.h"
 #include "core/parse_template.h"
 
 /* The types that have a fast path. */
@@ -84,13 +85,21 @@ struct SfConverter
 	const char *column_name;
 
 	SfZoneCache *zone_cache;
-	SfZoneNames *zone_names; /* made when needed */
-	int64 *same_scale_count; /* see sf_count_same_scale; may be NULL */
-	int mixed_batches;       /* how many more batches of numerics are taken to have mixed scales */
-	SfScratch values;        /* what the fast path's Datums point to */
+	SfZoneNames *zone_names;    /* made when needed */
+	SfShortcutCounts *counts;   /* may be NULL */
+	SfParseFields parse_fields; /* the kernel's; may be NULL */
+	int unparsed_batches;       /* how many more batches are not given to it */
+	int mixed_batches; /* how many more batches of numerics are taken to have mixed scales */
+	SfScratch values;  /* what the fast path's Datums point to */
 	MemoryContext long_values; /* the same, for the few that do not fit there; made when needed */
 	SfScratch copy;            /* one field, respelled or with a NUL at its end */
 };
+
+/* After a shortcut has been of little use for a batch, this many more go without it. */
+#define SF_BATCHES_WITHOUT_SHORTCUT 15
+
+extern SfSelection sf_parse_vectorized(SfConverter *converter, SfParseJob job,
+									   const SfFields *fields, SfSelection selection, SfRow *rows);
 
 /* Each returns NULL if the type's modifier rules a fast path out. */
 extern SfLoop sf_number_loop(const SfConverter *converter);

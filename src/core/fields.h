@@ -5,6 +5,7 @@
 #ifndef SF_CORE_FIELDS_H
 #define SF_CORE_FIELDS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /*
@@ -33,6 +34,14 @@ typedef struct SfSelection
 	const SfRow *rows;
 	int count;
 } SfSelection;
+
+/* Has a selection rows, and no gap between them? */
+SF_INLINE bool
+sf_is_adjacent(SfSelection selection)
+{
+	return selection.count > 0 &&
+		   selection.rows[selection.count - 1] - selection.rows[0] < selection.count;
+}
 
 /* The arrays are indexed by SfRow, and only selected rows are filled in. */
 typedef struct SfFields

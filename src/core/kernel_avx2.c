@@ -85,6 +85,6 @@ write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 
 #include "core/vector_kernel.h"
 
-const SfKernel sf_kernel_avx2 = VECTOR_KERNEL("avx2");
+const SfKernel sf_kernel_avx2 = VECTOR_KERNEL("avx2", sf_parse_fields_avx2);
 
 #endif

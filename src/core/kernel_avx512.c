@@ -36,6 +36,6 @@ write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 
 #include "core/vector_kernel.h"
 
-const SfKernel sf_kernel_avx512 = VECTOR_KERNEL("avx512");
+const SfKernel sf_kernel_avx512 = VECTOR_KERNEL("avx512", sf_parse_fields_avx2);
 
 #endif

@@ -101,4 +101,4 @@ pick_bytes(char *out, const char *p, uint8_t bits)
 
 #include "core/vector_kernel.h"
 
-const SfKernel sf_kernel_generic = VECTOR_KERNEL("generic");
+const SfKernel sf_kernel_generic = VECTOR_KERNEL("generic", NULL);

@@ -103,6 +103,6 @@ pick_bytes(char *out, const char *p, uint8_t bits)
 
 #include "core/vector_kernel.h"
 
-const SfKernel sf_kernel_neon = VECTOR_KERNEL("neon");
+const SfKernel sf_kernel_neon = VECTOR_KERNEL("neon", NULL);
 
 #endif

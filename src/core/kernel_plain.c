@@ -65,6 +65,7 @@ take_separator(Walk *walk, bool ends_record)
 	{
 		split->seps[split->nseps++] = (uint32_t) walk->pos;
 		split->nrecords += ends_record;
+		split->any_coded |= walk->coded;
 		if (walk->coded)
 			set_bit(split->coded, walk->pos);
 	}

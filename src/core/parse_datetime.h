@@ -10,6 +10,7 @@
 #include "core/parse_digits.h"
 
 #define SF_SECONDS_PER_DAY 86400
+#define SF_DAYS_TO_2000 730426 /* from the last day of February in the year 0 */
 #define SF_MAX_FRACTION_DIGITS 9
 #define SF_MAX_OFFSET_HOURS 15
 #define SF_MAX_ZONE_NAME_LEN 32
@@ -49,7 +50,7 @@ sf_make_date(uint32_t year, uint32_t month, uint32_t day, int32_t *days)
 		return false;
 	*days =
 		(int32_t) (years * 1461 / 4 - centuries + centuries / 4 + since_march[month - 1] + day) -
-		730426;
+		SF_DAYS_TO_2000;
 	return true;
 }
 

@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/fields.h"
+#include "core/parse_fields.h"
 
 #define SF_MAX_DELIMITER 8
 
@@ -59,6 +59,7 @@ typedef struct SfSplit
 	uint32_t nrecords;
 	uint32_t nlines; /* in all of the input */
 	uint32_t end;    /* the offset after the last record end */
+	bool any_coded;
 	bool any_odd;
 	bool any_foreign;
 	bool any_cr; /* some line may end in CRLF */
@@ -96,6 +97,9 @@ typedef struct SfKernel
 	 */
 	void (*decode)(const SfDialect *dialect, const SfFields *fields, SfSelection selection,
 				   char *out);
+
+	/* NULL if the instruction set parses several fields no faster than one at a time. */
+	SfParseFields parse;
 } SfKernel;
 
 /* A byte at a time: the vector kernels' twin, and the only one for some dialects. */

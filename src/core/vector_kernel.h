@@ -28,6 +28,7 @@ typedef struct Totals
 	uint64_t hidden_lines; /* line breaks that are not in nrecords */
 	uint64_t odd;
 	uint64_t foreign;
+	uint64_t coded;
 	uint64_t crs;
 	uint64_t markers;
 	uint64_t field_coded; /* the open field has a quote or backslash */
@@ -116,6 +117,7 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 	{
 		totals->split.coded[pos / 64] = coded_fields(&masks, &totals->field_coded);
 		totals->split.odd[pos / 64] = masks.odd;
+		totals->coded |= totals->split.coded[pos / 64];
 		totals->crs |= masks.crs;
 	}
 }
@@ -227,6 +229,7 @@ vector_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *
 		walk(dialect, JOB_SPLIT, data, len, false, (Totals){.split = *out, .next_sep = out->seps});
 	report_totals(&totals, out);
 	out->nseps = (uint32_t) (totals.next_sep - out->seps);
+	out->any_coded = totals.coded != 0;
 	out->any_odd = totals.odd != 0;
 	out->any_cr = totals.crs != 0;
 	sf_drop_open_record(dialect, data, out);
@@ -265,10 +268,10 @@ vector_summarize(const SfDialect *dialect, const char *data, size_t len, bool in
 						   .marker = totals.markers != 0};
 }
 
-#define VECTOR_KERNEL(title)                                                                       \
+#define VECTOR_KERNEL(title, parser)                                                               \
 	{                                                                                              \
 		.name = (title), .split = vector_split, .count = vector_count,                             \
-		.summarize = vector_summarize, .decode = vector_decode                                     \
+		.summarize = vector_summarize, .decode = vector_decode, .parse = (parser)                  \
 	}
 
 #endif

@@ -80,6 +80,14 @@ explain_count(const char *label, SfScan *scan, SfCounter counter, ExplainState *
 	ExplainPropertyInteger(label, NULL, sf_counter_get(scan->queue->counters, counter), state);
 }
 
+/* Shows how often a shortcut was taken, if it ever was. */
+static void
+explain_shortcut(const char *label, SfScan *scan, SfCounter counter, ExplainState *state)
+{
+	if (sf_counter_get(scan->queue->counters, counter) > 0)
+		explain_count(label, scan, counter, state);
+}
+
 /* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
 static void
 explain_counters(SfScan *scan, bool parallel, ExplainState *state)
@@ -102,8 +110,9 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 	if (state->verbose)
 	{
 		explain_count("Converted Fields", scan, SF_COUNT_CONVERSIONS, state);
-		if (sf_counter_get(scan->queue->counters, SF_COUNT_SAME_SCALE) > 0)
-			explain_count("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);
+		explain_shortcut("Strided Fields", scan, SF_COUNT_STRIDED, state);
+		explain_shortcut("Vectorized Fields", scan, SF_COUNT_VECTORIZED, state);
+		explain_shortcut("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);
 		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);
 	}
 	sf_explain_server_work(&scan->producer.counters, state);

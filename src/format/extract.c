@@ -11,13 +11,67 @@
 #include "format/markers.h"
 #include "format/window.h"
 
+/* The separators before and after the fields that end at seps[0] and at seps[stride]. */
+SF_INLINE simde__m128i
+load_two_fields(const uint32 *seps, size_t stride)
+{
+	return simde_mm_unpacklo_epi32(simde_mm_loadl_epi64((const void *) (seps - 1)),
+								   simde_mm_loadl_epi64((const void *) (seps - 1 + stride)));
+}
+
+/*
+ * Does what locate does, but for looking at codes, for count adjacent rows of a regular window. The
+ * ends of their fields are then nfields apart, and four can be handled at once.
+ */
+SF_INLINE void
+locate_by_stride(const SfReader *reader, const uint32 *seps, uint32 gap, size_t row, size_t count,
+				 SfFields fields, bool empty_is_null)
+{
+	size_t stride = reader->nfields;
+	simde__m128i data = simde_mm_set1_epi64x((int64) (uintptr_t) reader->window.data);
+	simde__m128i zero = simde_mm_setzero_si128();
+
+	for (size_t end = row + count; row < end; row += 4, seps += 4 * stride)
+	{
+		simde__m128i low = load_two_fields(seps, stride);
+		simde__m128i high = load_two_fields(seps + 2 * stride, stride);
+		simde__m128i starts = simde_mm_add_epi32(simde_mm_unpacklo_epi64(low, high),
+												 simde_mm_set1_epi32((int32) gap));
+		simde__m128i lens = simde_mm_sub_epi32(simde_mm_unpackhi_epi64(low, high), starts);
+		simde__m128i empty = simde_mm_packs_epi32(simde_mm_cmpeq_epi32(lens, zero), zero);
+		uint32 states = (uint32) simde_mm_cvtsi128_si32(simde_mm_packs_epi16(empty, zero)) &
+						(uint32) SF_BYTES(empty_is_null ? SF_NULL : 0);
+
+		simde_mm_storeu_si128((void *) (fields.text + row),
+							  simde_mm_add_epi64(data, simde_mm_unpacklo_epi32(starts, zero)));
+		simde_mm_storeu_si128((void *) (fields.text + row + 2),
+							  simde_mm_add_epi64(data, simde_mm_unpackhi_epi32(starts, zero)));
+		simde_mm_storeu_si128((void *) (fields.len + row), lens);
+		memcpy(fields.state + row, &states, sizeof(states));
+	}
+}
+
+/* Is any coded of the count fields that end at seps[0], seps[nfields] and so on? */
+static bool
+any_coded_by_stride(const SfReader *reader, const uint32 *seps, size_t count)
+{
+	const uint64 *bitmap = reader->window.split.coded;
+	uint64 coded = 0;
+
+	if (!reader->window.split.any_coded)
+		return false;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++, seps += reader->nfields)
+		coded |= bitmap[*seps / 64] >> (*seps % 64);
+	return coded & 1;
+}
+
 /*
  * Finds the fields, and returns whether any is coded. With empty_is_null it also decides which are
  * NULL; else none is.
  */
 SF_INLINE bool
-locate(const SfReader *reader, uint32 field, SfSelection selection, SfFields fields,
-	   bool empty_is_null)
+locate(SfReader *reader, uint32 field, SfSelection selection, SfFields fields, bool empty_is_null)
 {
 	const char *data = reader->window.data;
 	const uint32 *ends = reader->window.split.seps + field;
@@ -25,8 +79,18 @@ locate(const SfReader *reader, uint32 field, SfSelection selection, SfFields fie
 	const uint64 *bitmap = reader->window.split.coded;
 	uint64 coded = 0;
 	uint32 gap = field == 0 ? 1 : reader->dialect.delimiter_len;
+	int nstrided = 0;
 
-	for (int i = 0; i < selection.count; i++)
+	if (SF_PARSERS_USABLE && reader->window.regular && sf_is_adjacent(selection))
+	{
+		const uint32 *seps = ends + first[selection.rows[0]];
+
+		nstrided = selection.count / 4 * 4;
+		locate_by_stride(reader, seps, gap, selection.rows[0], nstrided, fields, empty_is_null);
+		coded = any_coded_by_stride(reader, seps, nstrided);
+		reader->nstrided += nstrided;
+	}
+	for (int i = nstrided; i < selection.count; i++)
 	{
 		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): select_present has set it */
 		size_t row = selection.rows[i];

@@ -118,6 +118,7 @@ struct SfReader
 	void *handler_argument;
 	int chunk_size;
 	int64 ninspected; /* records that were not in a regular window; the caller may reset it */
+	int64 nstrided;   /* fields that were located four at a time; likewise */
 	uint32 warned;    /* a bit for each SfFaultKind */
 
 	/* The format's own state, or NULL. Its memory context is reset by sf_reader_release. */

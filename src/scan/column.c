@@ -89,7 +89,7 @@ sf_column_allocate(SfScan *scan, SfColumn *column)
 	if (column->converter != NULL)
 	{
 		sf_watch_date_order(column->converter, column->options);
-		sf_count_same_scale(column->converter, &scan->nsame_scale);
+		sf_count_shortcuts(column->converter, &scan->shortcuts);
 	}
 	column->datums = holds_datums ? vector->datums : palloc0(nrows * sizeof(Datum));
 	column->fields = (SfFields){vector->text, vector->len, vector->state};

@@ -26,9 +26,11 @@ typedef enum SfCounter
 	SF_COUNT_ONE_PASS_CHUNKS, /* whose seam was derived from their split */
 	SF_COUNT_SERIAL_NS,       /* spent on what other processes may be waiting for */
 	SF_COUNT_INSPECTED,
+	SF_COUNT_STRIDED,
 	SF_COUNT_CONVERSIONS, /* fields that a converter was given */
 	SF_COUNT_SLOW_CONVERSIONS,
-	SF_COUNT_SAME_SCALE,    /* numerics with as many decimals as the first of their batch */
+	SF_COUNT_VECTORIZED, /* this and the next are those of SfShortcutCounts */
+	SF_COUNT_SAME_SCALE,
 	SF_COUNT_USELESS_FILES, /* of which every record was skipped */
 	SF_COUNT_WARNED,        /* a bit for each SfFaultKind */
 	SF_NCOUNTERS

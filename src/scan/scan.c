@@ -292,11 +292,16 @@ sf_scan_update_counters(SfScan *scan)
 		sf_counter_add(scan->queue->counters, SF_COUNT_CONVERSIONS, scan->nconverted);
 	if (scan->nslow > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
-	if (scan->nsame_scale > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_SAME_SCALE, scan->nsame_scale);
+	if (scan->shortcuts.vectorized > 0)
+		sf_counter_add(scan->queue->counters, SF_COUNT_VECTORIZED, scan->shortcuts.vectorized);
+	if (scan->shortcuts.same_scale > 0)
+		sf_counter_add(scan->queue->counters, SF_COUNT_SAME_SCALE, scan->shortcuts.same_scale);
 	if (scan->reader->ninspected > 0)
 		sf_counter_add(scan->queue->counters, SF_COUNT_INSPECTED, scan->reader->ninspected);
-	scan->nconverted = scan->nslow = scan->nsame_scale = scan->reader->ninspected = 0;
+	if (scan->reader->nstrided > 0)
+		sf_counter_add(scan->queue->counters, SF_COUNT_STRIDED, scan->reader->nstrided);
+	scan->nconverted = scan->nslow = scan->reader->ninspected = scan->reader->nstrided = 0;
+	scan->shortcuts = (SfShortcutCounts){0};
 }
 
 /* Goes back to the start. */

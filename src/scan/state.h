@@ -146,7 +146,7 @@ typedef struct SfScan
 	/* What has not yet been added to the counters. */
 	int64 nconverted;
 	int64 nslow;
-	int64 nsame_scale;
+	SfShortcutCounts shortcuts;
 
 	Oid viewer;            /* the user whose privileges decide what messages show */
 	bool may_show_records; /* the user has SELECT on the whole table */

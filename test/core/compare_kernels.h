@@ -78,7 +78,8 @@ same_split(const SfSplit *a, const SfSplit *b, uint32_t len)
 	size_t bitmap = (len + 63) / 64 * sizeof(uint64_t);
 
 	return same_totals(a, b, len) && a->nseps == b->nseps && a->any_odd == b->any_odd &&
-		   a->any_cr == b->any_cr && memcmp(a->seps, b->seps, a->nseps * sizeof(uint32_t)) == 0 &&
+		   a->any_cr == b->any_cr && a->any_coded == b->any_coded &&
+		   memcmp(a->seps, b->seps, a->nseps * sizeof(uint32_t)) == 0 &&
 		   memcmp(a->coded, b->coded, bitmap) == 0 && memcmp(a->odd, b->odd, bitmap) == 0;
 }
 

@@ -14,7 +14,7 @@ headers := $(wildcard $(top)/src/core/*.h $(top)/test/core/*.h $(top)/test/fuzz/
 ifdef EMULATE
 flags += -DSF_ALL_KERNELS -DSIMDE_NO_NATIVE -Wno-psabi
 else ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-$(BUILD)/kernel_avx2.o: flags += -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
+$(BUILD)/kernel_avx2.o $(BUILD)/parse_fields_avx2.o: flags += -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul
 $(BUILD)/kernel_avx512.o $(BUILD)/kernel_avx512_vbmi2.o: flags += \
 	-mavx512f -mavx512bw -mavx512vl -mbmi -mbmi2 -mpopcnt -mpclmul
 $(BUILD)/kernel_avx512_vbmi2.o: flags += -mavx512vbmi2

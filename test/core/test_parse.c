@@ -1,10 +1,13 @@
 /*
  * test_parse.c
- *		Every parser against the C library, on seeded values and on damaged copies of them.
+ *		Every parser against the C library, on seeded values and on damaged copies of them;
+ *		and the parser of several fields against those of one.
  */
+#include "compare_parsers.h"
 #include "parse_oracle.h"
 
 #define ROUNDS 12000
+#define BATCH_ROWS 36
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct Subject
@@ -18,6 +21,11 @@ typedef struct Subject
 #define FLOATS                                                                                     \
 	DECIMALS "|~*.*e~#|~#.*E~##|~#.*e~3##|~0.0e~###|7.038531e-26|900719925474099#|1677721#|"       \
 			 "1.797693134862315#e308|2.22507385850720##e-308|3.402823#e38|1.175494##e-38|nan|inf"
+
+#define NUMBERS DECIMALS "|~*|~###|~3276#|~214748364#|~450359962737049#|~*,*|~|~."
+#define DATES "####-0#-%#|####-1%-3%|##00-02-2#|000#-01-01"
+#define TIMESTAMPS                                                                                 \
+	"####-0#-1# %#:5#:##|000#-01-01T2#:##:5#|19##-1%-3% 0#:%#:%#|####-0#-1# 1#:%#:%#Z"
 
 static const Subject subjects[] = {
 	{"integers", check_integer,
@@ -146,12 +154,115 @@ test_calendar(void)
 	return expected == 2921940;
 }
 
+/* A batch of fields, each in its own padding. */
+typedef struct Batch
+{
+	char areas[BATCH_ROWS][MAX_LEN + 2 * SF_PADDING];
+	const char *text[BATCH_ROWS];
+	uint32_t len[BATCH_ROWS];
+	uint8_t state[BATCH_ROWS];
+	SfRow rows[BATCH_ROWS];
+	SfSelection selection;
+} Batch;
+
+/* Fills a batch with values of some shapes. One with gaps has NULLs and unselected rows. */
+static void
+fill_batch(Batch *batch, const char *shapes, bool with_gaps)
+{
+	batch->selection = (SfSelection){batch->rows, 0};
+	for (int row = 0, first = (int) draw(4); row < BATCH_ROWS; row++)
+	{
+		char *text = batch->areas[row] + SF_PADDING;
+		size_t len = generate(shapes, text);
+
+		if (draw(3) == 0)
+			len = damage(text, len);
+		for (int i = 1; i <= 16; i++)
+		{
+			text[-i] = draw_from("019.,-+: T");
+			text[len + i - 1] = draw_from("019.,-+: T");
+		}
+		batch->state[row] = with_gaps && draw(4) == 0 ? SF_NULL : 0;
+		batch->text[row] = batch->state[row] == 0 ? text : NULL;
+		batch->len[row] = (uint32_t) len;
+		if (row >= first && (!with_gaps || draw(4) != 0))
+			batch->rows[batch->selection.count++] = (SfRow) row;
+	}
+}
+
+/* Does a kernel agree with the parsers of single fields, and take a fair share of the values? */
+static bool
+test_several_fields(const SfKernel *kernel, SfParseKind kind)
+{
+	static Batch batch;
+	const char *shapes = kind == SF_PARSE_DATES        ? DATES
+						 : kind == SF_PARSE_TIMESTAMPS ? TIMESTAMPS
+													   : NUMBERS;
+	const int rounds = ROUNDS / 8;
+	int taken = 0;
+
+	for (int round = 0; round < rounds; round++)
+	{
+		int count;
+
+		fill_batch(&batch, shapes, round % 2 == 0);
+		count = compare_parsers(kernel, job_from_bits(kind, draw(1 << 14)),
+								&(SfFields){batch.text, batch.len, batch.state}, BATCH_ROWS,
+								batch.selection);
+		if (count < 0)
+			return false;
+		taken += count;
+	}
+	return taken > rounds * BATCH_ROWS / 10;
+}
+
+/* Does a kernel take every day from the year 1 to 9999 but the leap days, and nothing else? */
+static bool
+test_several_dates(const SfKernel *kernel)
+{
+	static Batch batch;
+	int taken = 0;
+
+	for (int year = 0; year <= 9999; year++)
+		for (int month = 0; month <= 13; month++)
+		{
+			int count;
+
+			for (int day = 0; day < BATCH_ROWS; day++)
+			{
+				char *text = batch.areas[day] + SF_PADDING;
+
+				batch.text[day] = text;
+				batch.len[day] = (uint32_t) sprintf(text, "%04d-%02d-%02d", year, month, day);
+				batch.rows[day] = (SfRow) day;
+			}
+			count = compare_parsers(kernel, (SfParseJob){.kind = SF_PARSE_DATES},
+									&(SfFields){batch.text, batch.len, batch.state}, BATCH_ROWS,
+									(SfSelection){batch.rows, BATCH_ROWS});
+			if (count < 0)
+				return false;
+			taken += count;
+		}
+	return taken == 9999 * 365;
+}
+
 /* Prints a TAP line for each parser. */
 int
 main(void)
 {
+	static const char *const kinds[NKINDS] = {"integers", "decimals", "decimals of one scale",
+											  "doubles",  "dates",    "timestamps"};
+	const SfKernel *kernel = sf_find_kernel("auto");
+
 	for (size_t i = 0; i < COUNT(subjects); i++)
 		printf("%s - parsing %s\n", test_subject(&subjects[i]) ? "ok" : "not ok", subjects[i].name);
 	printf("%s - the calendar\n", test_calendar() ? "ok" : "not ok");
+	if (kernel->parse == NULL)
+		return 0;
+	for (SfParseKind kind = 0; kind < NKINDS; kind++)
+		printf("%s - parsing several %s at once\n",
+			   test_several_fields(kernel, kind) ? "ok" : "not ok", kinds[kind]);
+	printf("%s - the calendar, several days at once\n",
+		   test_several_dates(kernel) ? "ok" : "not ok");
 	return 0;
 }
