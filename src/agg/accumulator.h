@@ -15,6 +15,7 @@
 #include "expr/group_table.h"
 
 typedef struct SfAccumulator SfAccumulator;
+typedef struct SfAggregate SfAggregate;
 
 /* Every state starts with this. */
 typedef struct SfStateHead
@@ -47,8 +48,14 @@ typedef struct SfStateRoutines
 	/* Takes in some rows that have a value, and whose groups have been found. It may be NULL. */
 	void (*add)(SfAccumulator *accumulator, const SfVector *values, SfSelection selection);
 
-	/* Takes in another process's state, apart from its count. It may be NULL. */
+	/*
+	 * Takes in another process's state, apart from its count. If there is add but not this, a query
+	 * that needs the state gets no parallel plan.
+	 */
 	void (*merge)(SfAccumulator *accumulator, void *state, const void *other);
+
+	/* Releases what the accumulator has beside memory. It may be NULL. */
+	void (*end)(SfAccumulator *accumulator);
 } SfStateRoutines;
 
 typedef struct SfAggregateFunction
@@ -58,9 +65,15 @@ typedef struct SfAggregateFunction
 	int variant; /* for the state's routines */
 
 	/* Sets a row of a vector that has been begun, from a state of so many values. */
-	void (*finish)(const SfAccumulator *accumulator, const void *state, int64 count,
-				   SfVector *result, size_t row);
+	void (*finish)(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				   size_t row);
 	bool depends_on_order; /* so DISTINCT is left to the server, which sorts */
+
+	/* A state of the same argument that finish needs too, or NULL. */
+	const SfStateRoutines *second_state;
+
+	/* For an ordered-set aggregate, says whether a call's direct arguments and order will do. */
+	bool (*accepts)(const Aggref *call);
 } SfAggregateFunction;
 
 struct SfAccumulator
@@ -77,12 +90,24 @@ struct SfAccumulator
 	int16 held_len;
 	bool held_by_value;
 	FmgrInfo function;
+
+	void *private; /* for the routines */
+};
+
+/* One of a query's aggregates. */
+struct SfAggregate
+{
+	const Aggref *call;
+	const SfAggregateFunction *function;
+	SfAccumulator *accumulator;
+	SfAccumulator *second; /* of the function's second_state */
 };
 
 /* The tables, each of which ends with a line of zeros. */
 extern const SfAggregateFunction sf_sum_aggregates[];
 extern const SfAggregateFunction sf_float_aggregates[];
 extern const SfAggregateFunction sf_extreme_aggregates[];
+extern const SfAggregateFunction sf_percentile_aggregates[];
 
 /* Stands for any other of the server's aggregates that only combine values with one function. */
 extern const SfAggregateFunction sf_folding_aggregate;

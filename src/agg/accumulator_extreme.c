@@ -76,7 +76,7 @@ merge_words(SfAccumulator *accumulator, void *state, const void *other)
 
 /* Words and floats have the same size and place. */
 static void
-finish_extreme(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_extreme(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 			   size_t row)
 {
 	result->values[row] = ((const Extreme *) state)->word;
@@ -171,7 +171,7 @@ merge_numerics(SfAccumulator *accumulator, void *state, const void *other_state)
 }
 
 static void
-finish_held(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_held(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 			size_t row)
 {
 	sf_vector_set_datum(result, row, ((const SfHoldingHead *) state)->held, false,
@@ -179,11 +179,11 @@ finish_held(const SfAccumulator *accumulator, const void *state, int64 count, Sf
 }
 
 static void
-finish_numeric(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_numeric(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 			   size_t row)
 {
 	if (((const NumericExtreme *) state)->holds)
-		finish_held(accumulator, state, count, result, row);
+		finish_held(aggregate, state, count, result, row);
 	else
 		sf_vector_set_number(result, row, number_of(state));
 }
@@ -283,7 +283,7 @@ merge_folded(SfAccumulator *accumulator, void *state, const void *other)
 }
 
 static void
-finish_interval_average(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_interval_average(const SfAggregate *aggregate, const void *state, int64 count,
 						SfVector *result, size_t row)
 {
 	result->datums[row] = DirectFunctionCall2(interval_div, ((const SfHoldingHead *) state)->held,
@@ -292,20 +292,28 @@ finish_interval_average(const SfAccumulator *accumulator, const void *state, int
 
 #define HOLDING_SIZE TYPEALIGN(8, sizeof(SfHoldingHead))
 
-static const SfStateRoutines words = {sizeof(Extreme), false, begin_words, add_words, merge_words};
-static const SfStateRoutines floats = {sizeof(Extreme), false, begin_floats, add_floats,
-									   merge_floats};
-static const SfStateRoutines numerics = {TYPEALIGN(8, sizeof(NumericExtreme)), true, NULL,
-										 add_numerics, merge_numerics};
-static const SfStateRoutines texts = {HOLDING_SIZE, true, NULL, add_texts, merge_texts};
-static const SfStateRoutines folded = {HOLDING_SIZE, true, begin_fold, add_folded, merge_folded};
+static const SfStateRoutines words = {
+	.size = sizeof(Extreme), .begin = begin_words, .add = add_words, .merge = merge_words};
+static const SfStateRoutines floats = {
+	.size = sizeof(Extreme), .begin = begin_floats, .add = add_floats, .merge = merge_floats};
+static const SfStateRoutines numerics = {.size = TYPEALIGN(8, sizeof(NumericExtreme)),
+										 .may_hold = true,
+										 .add = add_numerics,
+										 .merge = merge_numerics};
+static const SfStateRoutines texts = {
+	.size = HOLDING_SIZE, .may_hold = true, .add = add_texts, .merge = merge_texts};
+static const SfStateRoutines folded = {.size = HOLDING_SIZE,
+									   .may_hold = true,
+									   .begin = begin_fold,
+									   .add = add_folded,
+									   .merge = merge_folded};
 
 /* The lines for min and max of a type. */
-#define EXTREMES(type, state, finish)                                                              \
-	{F_MIN_##type, &(state), MIN, finish, false},                                                  \
-	{                                                                                              \
-		F_MAX_##type, &(state), MAX, finish, false                                                 \
-	}
+/* clang-format off */
+#define EXTREMES(type, state, routine) \
+	{F_MIN_##type, &(state), MIN, .finish = (routine)}, \
+	{F_MAX_##type, &(state), MAX, .finish = (routine)}
+/* clang-format on */
 
 const SfAggregateFunction sf_extreme_aggregates[] = {
 	EXTREMES(INT2, words, finish_extreme),
@@ -319,11 +327,12 @@ const SfAggregateFunction sf_extreme_aggregates[] = {
 	EXTREMES(FLOAT8, floats, finish_extreme),
 	EXTREMES(NUMERIC, numerics, finish_numeric),
 	EXTREMES(TEXT, texts, finish_held),
-	{F_BOOL_AND, &words, MIN, finish_extreme, false},
-	{F_EVERY, &words, MIN, finish_extreme, false},
-	{F_BOOL_OR, &words, MAX, finish_extreme, false},
-	{F_SUM_INTERVAL, &folded, F_INTERVAL_PL, finish_held, true},
-	{F_AVG_INTERVAL, &folded, F_INTERVAL_PL, finish_interval_average, true},
+	{F_BOOL_AND, &words, MIN, .finish = finish_extreme},
+	{F_EVERY, &words, MIN, .finish = finish_extreme},
+	{F_BOOL_OR, &words, MAX, .finish = finish_extreme},
+	{F_SUM_INTERVAL, &folded, F_INTERVAL_PL, finish_held, .depends_on_order = true},
+	{F_AVG_INTERVAL, &folded, F_INTERVAL_PL, finish_interval_average, .depends_on_order = true},
 	{0}};
 
-const SfAggregateFunction sf_folding_aggregate = {InvalidOid, &folded, 0, finish_held, true};
+const SfAggregateFunction sf_folding_aggregate = {InvalidOid, &folded, 0, finish_held,
+												  .depends_on_order = true};

@@ -71,7 +71,7 @@ merge_sums(SfAccumulator *accumulator, void *state, const void *other)
 }
 
 static void
-finish_sum(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_sum(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 		   size_t row)
 {
 	result->reals[row] = ((const FloatSum *) state)->sum;
@@ -131,64 +131,66 @@ merge_moments(SfAccumulator *accumulator, void *state, const void *other)
 }
 
 static void
-finish_average(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_average(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 			   size_t row)
 {
 	result->reals[row] = ((const Moments *) state)->sum / (double) count;
 }
 
 static void
-finish_population_variance(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_population_variance(const SfAggregate *aggregate, const void *state, int64 count,
 						   SfVector *result, size_t row)
 {
 	result->reals[row] = ((const Moments *) state)->squares / (double) count;
 }
 
 static void
-finish_sample_variance(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_sample_variance(const SfAggregate *aggregate, const void *state, int64 count,
 					   SfVector *result, size_t row)
 {
 	if (count > 1)
-		finish_population_variance(accumulator, state, count - 1, result, row);
+		finish_population_variance(aggregate, state, count - 1, result, row);
 	else
 		sf_vector_set_state(result, row, SF_NULL);
 }
 
 static void
-finish_population_deviation(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_population_deviation(const SfAggregate *aggregate, const void *state, int64 count,
 							SfVector *result, size_t row)
 {
 	result->reals[row] = sqrt(((const Moments *) state)->squares / (double) count);
 }
 
 static void
-finish_sample_deviation(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_sample_deviation(const SfAggregate *aggregate, const void *state, int64 count,
 						SfVector *result, size_t row)
 {
 	if (count > 1)
-		finish_population_deviation(accumulator, state, count - 1, result, row);
+		finish_population_deviation(aggregate, state, count - 1, result, row);
 	else
 		sf_vector_set_state(result, row, SF_NULL);
 }
 
-static const SfStateRoutines sum = {sizeof(FloatSum), false, begin_sum, add_to_sum, merge_sums};
-static const SfStateRoutines moments = {sizeof(Moments), false, NULL, add_moments, merge_moments};
+static const SfStateRoutines sum = {
+	.size = sizeof(FloatSum), .begin = begin_sum, .add = add_to_sum, .merge = merge_sums};
+static const SfStateRoutines moments = {
+	.size = sizeof(Moments), .add = add_moments, .merge = merge_moments};
 
 const SfAggregateFunction sf_float_aggregates[] = {
-	{F_SUM_FLOAT4, &sum, FLOAT4OID, finish_sum, true},
-	{F_SUM_FLOAT8, &sum, FLOAT8OID, finish_sum, true},
-	{F_AVG_FLOAT4, &moments, 0, finish_average, true},
-	{F_AVG_FLOAT8, &moments, 0, finish_average, true},
-	{F_VAR_POP_FLOAT4, &moments, 0, finish_population_variance, true},
-	{F_VAR_POP_FLOAT8, &moments, 0, finish_population_variance, true},
-	{F_VAR_SAMP_FLOAT4, &moments, 0, finish_sample_variance, true},
-	{F_VAR_SAMP_FLOAT8, &moments, 0, finish_sample_variance, true},
-	{F_VARIANCE_FLOAT4, &moments, 0, finish_sample_variance, true},
-	{F_VARIANCE_FLOAT8, &moments, 0, finish_sample_variance, true},
-	{F_STDDEV_POP_FLOAT4, &moments, 0, finish_population_deviation, true},
-	{F_STDDEV_POP_FLOAT8, &moments, 0, finish_population_deviation, true},
-	{F_STDDEV_SAMP_FLOAT4, &moments, 0, finish_sample_deviation, true},
-	{F_STDDEV_SAMP_FLOAT8, &moments, 0, finish_sample_deviation, true},
-	{F_STDDEV_FLOAT4, &moments, 0, finish_sample_deviation, true},
-	{F_STDDEV_FLOAT8, &moments, 0, finish_sample_deviation, true},
+	{F_SUM_FLOAT4, &sum, FLOAT4OID, finish_sum, .depends_on_order = true},
+	{F_SUM_FLOAT8, &sum, FLOAT8OID, finish_sum, .depends_on_order = true},
+	{F_AVG_FLOAT4, &moments, 0, finish_average, .depends_on_order = true},
+	{F_AVG_FLOAT8, &moments, 0, finish_average, .depends_on_order = true},
+	{F_VAR_POP_FLOAT4, &moments, 0, finish_population_variance, .depends_on_order = true},
+	{F_VAR_POP_FLOAT8, &moments, 0, finish_population_variance, .depends_on_order = true},
+	{F_VAR_SAMP_FLOAT4, &moments, 0, finish_sample_variance, .depends_on_order = true},
+	{F_VAR_SAMP_FLOAT8, &moments, 0, finish_sample_variance, .depends_on_order = true},
+	{F_VARIANCE_FLOAT4, &moments, 0, finish_sample_variance, .depends_on_order = true},
+	{F_VARIANCE_FLOAT8, &moments, 0, finish_sample_variance, .depends_on_order = true},
+	{F_STDDEV_POP_FLOAT4, &moments, 0, finish_population_deviation, .depends_on_order = true},
+	{F_STDDEV_POP_FLOAT8, &moments, 0, finish_population_deviation, .depends_on_order = true},
+	{F_STDDEV_SAMP_FLOAT4, &moments, 0, finish_sample_deviation, .depends_on_order = true},
+	{F_STDDEV_SAMP_FLOAT8, &moments, 0, finish_sample_deviation, .depends_on_order = true},
+	{F_STDDEV_FLOAT4, &moments, 0, finish_sample_deviation, .depends_on_order = true},
+	{F_STDDEV_FLOAT8, &moments, 0, finish_sample_deviation, .depends_on_order = true},
 	{0}};

@@ -1,13 +1,15 @@
 /*
  * accumulator_sum.c
- *		count, and sum and avg of integers and numerics.
+ *		count, and sum, avg, variance and stddev of integers and numerics.
  */
 #include "postgres.h"
 
+#include "common/int.h"
 #include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 
 #include "agg/accumulator.h"
+#include "agg/variance.h"
 #include "column/numeric.h"
 
 /* Like the server's, a sum of 32-bit integers is taken not to overflow 64 bits. */
@@ -39,7 +41,7 @@ typedef struct NumericSum
 } NumericSum;
 
 static void
-finish_count(const SfAccumulator *accumulator, const void *state, int64 count, SfVector *result,
+finish_count(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 			 size_t row)
 {
 	result->values[row] = count;
@@ -68,8 +70,8 @@ merge_integers(SfAccumulator *accumulator, void *state, const void *other)
 }
 
 static void
-finish_integer_sum(const SfAccumulator *accumulator, const void *state, int64 count,
-				   SfVector *result, size_t row)
+finish_integer_sum(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				   size_t row)
 {
 	result->values[row] = ((const IntegerSum *) state)->sum;
 }
@@ -96,7 +98,7 @@ set_scaled_average(SfVector *result, size_t row, SfNumber sum, int64 count)
 }
 
 static void
-finish_integer_average(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_integer_average(const SfAggregate *aggregate, const void *state, int64 count,
 					   SfVector *result, size_t row)
 {
 	set_scaled_average(result, row, (SfNumber){((const IntegerSum *) state)->sum, 0, 0}, count);
@@ -197,6 +199,47 @@ add_numerics(SfAccumulator *accumulator, const SfVector *vector, SfSelection sel
 		});
 }
 
+/* Adds the square of any value of a vector. */
+static pg_noinline void
+add_square(SfAccumulator *accumulator, NumericSum *state, const SfVector *vector, size_t row)
+{
+	SfNumber number;
+	SfWide square;
+	Datum value;
+
+	if (!sf_vector_number(vector, row, &number))
+		value = vector->datums[row];
+	else if (2 * number.scale > SF_WIDE_DIGITS ||
+			 !sf_multiply_wide(number.value, number.value, &square))
+		value = sf_number_datum(number);
+	else
+	{
+		add_number(accumulator, state, (SfNumber){square, 2 * number.scale, 2 * number.display});
+		return;
+	}
+	add_datum(accumulator, state, DirectFunctionCall2(numeric_mul, value, value));
+}
+
+/* Takes in the squares of numerics or of integers. Most fit 64 bits and have the state's scale. */
+static void
+add_squares(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
+{
+	bool is_narrow = !vector->is_wide && sizeof(SfWide) > sizeof(int64);
+
+	SF_EACH_STATE(accumulator, NumericSum, selection, {
+		int64 square;
+
+		if (likely(is_narrow && state->scale == 2 * vector->scale &&
+				   !pg_mul_s64_overflow(vector->values[row], vector->values[row], &square)))
+		{
+			state->value += square;
+			state->display = (uint8) Max(state->display, 2 * sf_vector_display(vector, row));
+		}
+		else
+			add_square(accumulator, state, vector, row);
+	});
+}
+
 static void
 merge_numerics(SfAccumulator *accumulator, void *state, const void *other_state)
 {
@@ -207,16 +250,18 @@ merge_numerics(SfAccumulator *accumulator, void *state, const void *other_state)
 		add_datum(accumulator, state, other->held);
 }
 
-/* The whole sum of a state that holds a numeric. */
+/* The whole sum of a state, as a numeric. */
 static Datum
 whole_sum(const NumericSum *state)
 {
-	return DirectFunctionCall2(numeric_add, state->held, sf_number_datum(scaled_part(state)));
+	Datum scaled = sf_number_datum(scaled_part(state));
+
+	return state->holds ? DirectFunctionCall2(numeric_add, state->held, scaled) : scaled;
 }
 
 static void
-finish_numeric_sum(const SfAccumulator *accumulator, const void *state, int64 count,
-				   SfVector *result, size_t row)
+finish_numeric_sum(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				   size_t row)
 {
 	if (((const NumericSum *) state)->holds)
 		sf_vector_set_datum(result, row, whole_sum(state), false, CurrentMemoryContext);
@@ -225,7 +270,7 @@ finish_numeric_sum(const SfAccumulator *accumulator, const void *state, int64 co
 }
 
 static void
-finish_numeric_average(const SfAccumulator *accumulator, const void *state, int64 count,
+finish_numeric_average(const SfAggregate *aggregate, const void *state, int64 count,
 					   SfVector *result, size_t row)
 {
 	if (((const NumericSum *) state)->holds)
@@ -234,21 +279,89 @@ finish_numeric_average(const SfAccumulator *accumulator, const void *state, int6
 		set_scaled_average(result, row, scaled_part(state), count);
 }
 
+/* Sets a row to a variance or its root, from the sum of the values and that of their squares. */
+static void
+set_spread(const SfAggregate *aggregate, const void *state, int64 count, bool of_sample,
+		   bool is_root, SfVector *result, size_t row)
+{
+	const char *states = (const char *) state - aggregate->accumulator->offset;
+	const NumericSum *squares = (const NumericSum *) (states + aggregate->second->offset);
+	Datum variance;
+
+	if (of_sample && count == 1)
+	{
+		sf_vector_set_state(result, row, SF_NULL);
+		return;
+	}
+	variance = sf_numeric_variance(count, whole_sum(state), whole_sum(squares), of_sample);
+	sf_vector_set_datum(result, row, is_root ? sf_numeric_deviation(variance) : variance, false,
+						CurrentMemoryContext);
+}
+
+static void
+finish_population_variance(const SfAggregate *aggregate, const void *state, int64 count,
+						   SfVector *result, size_t row)
+{
+	set_spread(aggregate, state, count, false, false, result, row);
+}
+
+static void
+finish_sample_variance(const SfAggregate *aggregate, const void *state, int64 count,
+					   SfVector *result, size_t row)
+{
+	set_spread(aggregate, state, count, true, false, result, row);
+}
+
+static void
+finish_population_deviation(const SfAggregate *aggregate, const void *state, int64 count,
+							SfVector *result, size_t row)
+{
+	set_spread(aggregate, state, count, false, true, result, row);
+}
+
+static void
+finish_sample_deviation(const SfAggregate *aggregate, const void *state, int64 count,
+						SfVector *result, size_t row)
+{
+	set_spread(aggregate, state, count, true, true, result, row);
+}
+
 static const SfStateRoutines counter = {.size = sizeof(SfStateHead)};
-static const SfStateRoutines integer_sum = {sizeof(IntegerSum), false, NULL, add_integers,
-											merge_integers};
-static const SfStateRoutines scaled_sum = {TYPEALIGN(8, sizeof(NumericSum)), true, NULL,
-										   add_numerics, merge_numerics};
+static const SfStateRoutines integer_sum = {
+	.size = sizeof(IntegerSum), .add = add_integers, .merge = merge_integers};
+static const SfStateRoutines scaled_sum = {.size = TYPEALIGN(8, sizeof(NumericSum)),
+										   .may_hold = true,
+										   .add = add_numerics,
+										   .merge = merge_numerics};
+static const SfStateRoutines sum_of_squares = {.size = TYPEALIGN(8, sizeof(NumericSum)),
+											   .may_hold = true,
+											   .add = add_squares,
+											   .merge = merge_numerics};
+
+/* clang-format off */
+#define SPREAD(function, finish) {function, &scaled_sum, 0, finish, .second_state = &sum_of_squares}
+#define SPREADS(type) \
+	SPREAD(F_VAR_POP_##type, finish_population_variance), \
+	SPREAD(F_VAR_SAMP_##type, finish_sample_variance), \
+	SPREAD(F_VARIANCE_##type, finish_sample_variance), \
+	SPREAD(F_STDDEV_POP_##type, finish_population_deviation), \
+	SPREAD(F_STDDEV_SAMP_##type, finish_sample_deviation), \
+	SPREAD(F_STDDEV_##type, finish_sample_deviation)
+/* clang-format on */
 
 const SfAggregateFunction sf_sum_aggregates[] = {
-	{F_COUNT_, &counter, 0, finish_count, false},
-	{F_COUNT_ANY, &counter, 0, finish_count, false},
-	{F_SUM_INT2, &integer_sum, 0, finish_integer_sum, false},
-	{F_SUM_INT4, &integer_sum, 0, finish_integer_sum, false},
-	{F_SUM_INT8, &scaled_sum, 0, finish_numeric_sum, false},
-	{F_SUM_NUMERIC, &scaled_sum, 0, finish_numeric_sum, false},
-	{F_AVG_INT2, &integer_sum, 0, finish_integer_average, false},
-	{F_AVG_INT4, &integer_sum, 0, finish_integer_average, false},
-	{F_AVG_INT8, &scaled_sum, 0, finish_numeric_average, false},
-	{F_AVG_NUMERIC, &scaled_sum, 0, finish_numeric_average, false},
+	{F_COUNT_, &counter, 0, .finish = finish_count},
+	{F_COUNT_ANY, &counter, 0, .finish = finish_count},
+	{F_SUM_INT2, &integer_sum, 0, .finish = finish_integer_sum},
+	{F_SUM_INT4, &integer_sum, 0, .finish = finish_integer_sum},
+	{F_SUM_INT8, &scaled_sum, 0, .finish = finish_numeric_sum},
+	{F_SUM_NUMERIC, &scaled_sum, 0, .finish = finish_numeric_sum},
+	{F_AVG_INT2, &integer_sum, 0, .finish = finish_integer_average},
+	{F_AVG_INT4, &integer_sum, 0, .finish = finish_integer_average},
+	{F_AVG_INT8, &scaled_sum, 0, .finish = finish_numeric_average},
+	{F_AVG_NUMERIC, &scaled_sum, 0, .finish = finish_numeric_average},
+	SPREADS(INT2),
+	SPREADS(INT4),
+	SPREADS(INT8),
+	SPREADS(NUMERIC),
 	{0}};

@@ -20,13 +20,13 @@
 const SfAggregateFunction *
 sf_find_aggregate(const Aggref *call)
 {
-	static const SfAggregateFunction *const tables[] = {sf_sum_aggregates, sf_float_aggregates,
-														sf_extreme_aggregates};
+	static const SfAggregateFunction *const tables[] = {
+		sf_sum_aggregates, sf_float_aggregates, sf_extreme_aggregates, sf_percentile_aggregates};
 
 	for (size_t i = 0; i < lengthof(tables); i++)
 		for (const SfAggregateFunction *function = tables[i]; function->state != NULL; function++)
 			if (function->function == call->aggfnoid)
-				return function;
+				return function->accepts == NULL || function->accepts(call) ? function : NULL;
 	if (list_length(call->aggargtypes) == 1 && OidIsValid(sf_folding_function(call->aggfnoid)))
 		return &sf_folding_aggregate;
 	return NULL;
@@ -53,31 +53,33 @@ distinct_stream(SfAggregates *aggregates, const Aggref *call, int position, Node
 	return stream;
 }
 
-/* Returns a stream's accumulator for an aggregate, which is added unless another can be shared. */
+/* Returns a stream's accumulator for a state, which is added unless another can be shared. */
 static SfAccumulator *
-accumulator_for(SfAggregates *aggregates, SfValueStream *stream, const Aggref *call,
-				const SfAggregateFunction *function, int argument)
+accumulator_for(SfAggregates *aggregates, SfValueStream *stream, const SfAggregate *aggregate,
+				const SfStateRoutines *routines, int argument)
 {
+	const SfAggregateFunction *function = aggregate->function;
+	const Aggref *call = aggregate->call;
 	SfAccumulator *accumulator;
 	ListCell *cell;
 
 	foreach (cell, stream->accumulators)
 	{
 		accumulator = lfirst(cell);
-		if (accumulator->argument == argument && accumulator->routines == function->state &&
+		if (accumulator->argument == argument && accumulator->routines == routines &&
 			accumulator->variant == function->variant && function != &sf_folding_aggregate &&
 			accumulator->call->inputcollid == call->inputcollid)
 			return accumulator;
 	}
 	accumulator = palloc(sizeof(SfAccumulator));
-	*accumulator = (SfAccumulator){.routines = function->state,
+	*accumulator = (SfAccumulator){.routines = routines,
 								   .variant = function->variant,
 								   .call = call,
 								   .argument = argument,
 								   .offset = aggregates->state_size,
 								   .held_type = call->aggtype};
 	get_typlenbyval(call->aggtype, &accumulator->held_len, &accumulator->held_by_value);
-	aggregates->state_size += function->state->size;
+	aggregates->state_size += routines->size;
 	aggregates->accumulators = lappend(aggregates->accumulators, accumulator);
 	stream->accumulators = lappend(stream->accumulators, accumulator);
 	return accumulator;
@@ -97,22 +99,27 @@ sf_aggregates_create(List *calls, List *argument_of, List *arguments)
 	aggregates->streams = list_make1(rows);
 	aggregates->count = list_length(calls);
 	aggregates->state_size = calls != NIL ? sizeof(int64) : 0;
-	aggregates->functions = palloc(aggregates->count * sizeof(SfAggregateFunction *));
-	aggregates->accumulator_of = palloc(aggregates->count * sizeof(SfAccumulator *));
+	aggregates->items = palloc0(aggregates->count * sizeof(SfAggregate));
 	foreach (cell, arguments)
 		rows->types = lappend_oid(rows->types, exprType(lfirst(cell)));
 	for (int i = 0; i < aggregates->count; i++)
 	{
+		SfAggregate *item = &aggregates->items[i];
 		const Aggref *call = list_nth(calls, i);
 		int position = list_nth_int(argument_of, i);
 		SfValueStream *stream =
 			call->aggdistinct == NIL
 				? rows
 				: distinct_stream(aggregates, call, position, list_nth(arguments, position));
+		int argument = stream == rows ? position : 0;
 
-		aggregates->functions[i] = sf_find_aggregate(call);
-		aggregates->accumulator_of[i] = accumulator_for(
-			aggregates, stream, call, aggregates->functions[i], stream == rows ? position : 0);
+		item->call = call;
+		item->function = sf_find_aggregate(call);
+		item->accumulator =
+			accumulator_for(aggregates, stream, item, item->function->state, argument);
+		if (item->function->second_state != NULL)
+			item->second =
+				accumulator_for(aggregates, stream, item, item->function->second_state, argument);
 	}
 	return aggregates;
 }
@@ -133,8 +140,22 @@ sf_aggregates_attach(SfAggregates *aggregates, SfGroupTable *table)
 	}
 }
 
-/* Gives an accumulator the found rows of a vector. Their groups have counted them, or they have
- * not. */
+/* Releases what the accumulators have beside memory. */
+void
+sf_aggregates_end(SfAggregates *aggregates)
+{
+	ListCell *cell;
+
+	foreach (cell, aggregates->accumulators)
+	{
+		SfAccumulator *accumulator = lfirst(cell);
+
+		if (accumulator->routines->end != NULL)
+			accumulator->routines->end(accumulator);
+	}
+}
+
+/* Gives an accumulator the found rows of a vector, which their groups may already have counted. */
 static void
 accumulate(SfAccumulator *accumulator, const SfVector *values, bool are_counted)
 {
@@ -183,8 +204,9 @@ void
 sf_aggregates_finish(const SfAggregates *aggregates, int aggregate, uint32 first,
 					 SfSelection selection, SfVector *result)
 {
-	const SfAggregateFunction *function = aggregates->functions[aggregate];
-	const SfAccumulator *accumulator = aggregates->accumulator_of[aggregate];
+	const SfAggregate *item = &aggregates->items[aggregate];
+	const SfAggregateFunction *function = item->function;
+	const SfAccumulator *accumulator = item->accumulator;
 	bool is_count = function->function == F_COUNT_ || function->function == F_COUNT_ANY;
 	bool is_distinct = accumulator->call->aggdistinct != NIL;
 
@@ -195,7 +217,7 @@ sf_aggregates_finish(const SfAggregates *aggregates, int aggregate, uint32 first
 		int64 count = state->count + (is_distinct ? 0 : ROW_COUNT(states));
 
 		if (count > 0 || is_count)
-			function->finish(accumulator, state, count, result, row);
+			function->finish(item, state, count, result, row);
 		else
 			sf_vector_set_state(result, row, SF_NULL);
 	});

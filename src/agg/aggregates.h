@@ -24,13 +24,13 @@ typedef struct SfAggregates
 	List *accumulators;
 	Size state_size;
 	int count;
-	const SfAggregateFunction **functions; /* of each aggregate */
-	SfAccumulator **accumulator_of;
+	SfAggregate *items;
 } SfAggregates;
 
 extern const SfAggregateFunction *sf_find_aggregate(const Aggref *call);
 extern SfAggregates *sf_aggregates_create(List *calls, List *argument_of, List *arguments);
 extern void sf_aggregates_attach(SfAggregates *aggregates, SfGroupTable *table);
+extern void sf_aggregates_end(SfAggregates *aggregates);
 extern void sf_aggregates_add(SfAggregates *aggregates, int stream, SfGroupTable *table,
 							  const SfVector *const *values);
 extern void sf_aggregates_finish(const SfAggregates *aggregates, int aggregate, uint32 first,

@@ -327,6 +327,7 @@ sf_grouping_close(SfGrouping *grouping)
 {
 	ListCell *cell;
 
+	sf_aggregates_end(grouping->aggregates);
 	if (grouping->spill != NULL)
 		sf_spill_close(grouping->spill);
 	foreach (cell, grouping->levels)

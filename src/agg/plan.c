@@ -44,6 +44,7 @@ typedef struct Grouping
 	Bitmapset *call_numbers;
 	List *arguments;
 	List *argument_of;
+	bool is_serial; /* some state cannot pass between processes */
 	const char *refusal;
 } Grouping;
 
@@ -120,7 +121,7 @@ add_call(Grouping *grouping, Aggref *call)
 	if (function == NULL)
 		return refuse(grouping,
 					  psprintf("aggregate %s needs the server", format_procedure(call->aggfnoid)));
-	if (call->aggorder != NIL)
+	if (call->aggorder != NIL && function->accepts == NULL)
 		return refuse(grouping, "an aggregate has ORDER BY");
 	if (call->aggdistinct != NIL && (function->depends_on_order ||
 									 !linitial_node(SortGroupClause, call->aggdistinct)->hashable))
@@ -135,6 +136,7 @@ add_call(Grouping *grouping, Aggref *call)
 	if (position == list_length(grouping->arguments))
 		grouping->arguments = lappend(grouping->arguments, argument);
 	grouping->argument_of = lappend_int(grouping->argument_of, position);
+	grouping->is_serial |= function->state->add != NULL && function->state->merge == NULL;
 	grouping->calls = lappend(grouping->calls, call);
 	grouping->call_numbers = bms_add_member(grouping->call_numbers, call->aggno);
 	return true;
@@ -206,15 +208,6 @@ cheapest_first(PlannerInfo *root, List *conditions)
 	return sorted;
 }
 
-/* A walker that collects parameters. */
-static bool
-collect_parameters(Node *node, void *context)
-{
-	if (node != NULL && IsA(node, Param))
-		*(List **) context = lappend(*(List **) context, node);
-	return expression_tree_walker(node, collect_parameters, context);
-}
-
 /*
  * PlanCustomPath. The server learns from custom_exprs which parameters the node depends on. It
  * would take one that is also a key for a column of the result, which is why such keys are refused.
@@ -228,8 +221,9 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 
 	plan->custom_private = linitial(path->custom_private);
 	plan->scan.plan.qual = cheapest_first(root, lthird(path->custom_private));
-	collect_parameters(list_nth(plan->custom_private, SF_AGG_KEYS), &plan->custom_exprs);
-	collect_parameters(list_nth(plan->custom_private, SF_AGG_ARGUMENTS), &plan->custom_exprs);
+	plan->custom_exprs =
+		sf_parameters_in((Node *) list_make2(list_nth(plan->custom_private, SF_AGG_KEYS),
+											 list_nth(plan->custom_private, SF_AGG_ARGUMENTS)));
 	return &plan->scan.plan;
 }
 
@@ -321,7 +315,8 @@ add_paths(PlannerInfo *root, Grouping *grouping)
 		if (path != NULL)
 			add_path(grouping->output, path);
 	}
-	if (grouping->output->consider_parallel && input->partial_pathlist != NIL)
+	if (grouping->output->consider_parallel && !grouping->is_serial &&
+		input->partial_pathlist != NIL)
 		add_parallel_path(root, grouping, linitial(input->partial_pathlist), ngroups);
 	return NULL;
 }

@@ -39,6 +39,7 @@ extern const char *sf_why_not_native(Expr *expression);
 extern bool sf_cannot_fail(Expr *expression);
 extern bool sf_may_try(Node *expression);
 extern Bitmapset *sf_batch_columns_in(Node *expression);
+extern List *sf_parameters_in(Node *expression);
 
 /*
  * evaluator.c. An evaluator and its expressions live in the memory context that is current when it

@@ -149,3 +149,22 @@ sf_batch_columns_in(Node *expression)
 	collect_columns(expression, &columns);
 	return columns;
 }
+
+/* A walker that collects parameters. */
+static bool
+collect_parameters(Node *node, void *context)
+{
+	if (node != NULL && IsA(node, Param))
+		*(List **) context = lappend(*(List **) context, node);
+	return expression_tree_walker(node, collect_parameters, context);
+}
+
+/* Returns the Params in an expression, or in a list of them. */
+List *
+sf_parameters_in(Node *expression)
+{
+	List *parameters = NIL;
+
+	collect_parameters(expression, &parameters);
+	return parameters;
+}

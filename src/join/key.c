@@ -8,6 +8,7 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 
+#include "expr/expr.h"
 #include "join/key.h"
 
 /*
@@ -42,25 +43,6 @@ sf_rows_with_keys(const SfVector *const *keys, int nkeys, SfSelection selection,
 	for (int i = 0; i < nkeys; i++)
 		selection = sf_rows_with_value(keys[i], selection, out);
 	return selection;
-}
-
-/* A walker that collects parameters. */
-static bool
-collect_parameters(Node *node, void *context)
-{
-	if (node != NULL && IsA(node, Param))
-		*(List **) context = lappend(*(List **) context, node);
-	return expression_tree_walker(node, collect_parameters, context);
-}
-
-/* Returns the Params in an expression, or in a list of them. */
-List *
-sf_parameters_in(Node *expression)
-{
-	List *parameters = NIL;
-
-	collect_parameters(expression, &parameters);
-	return parameters;
 }
 
 /* Does an expression read a parameter that the executor may set anew during a statement? */

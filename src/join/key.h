@@ -13,7 +13,6 @@ extern bool sf_sides_hash_alike(const OpExpr *equality);
 extern SfKeyType sf_key_type_of(const OpExpr *equality);
 extern SfSelection sf_rows_with_keys(const SfVector *const *keys, int nkeys, SfSelection selection,
 									 SfRow *out);
-extern List *sf_parameters_in(Node *expression);
 extern bool sf_changes_on_rescan(Node *expression);
 
 #endif

@@ -58,7 +58,7 @@ class Aggregates:
         return self.call("count", self.rng.choice(["*", None]) or self.rows.value().sql, "int")
 
     def exact_sum(self):
-        name = self.rng.choice(["sum"] * 6 + ["avg"] * 3 + [self.rng.choice(SPREADS)])
+        name = self.rng.choice(["sum"] * 6 + ["avg"] * 3 + [self.rng.choice(SPREADS)] * 2)
         value = self.call(name, self.rows.value("int", "numeric").sql, "numeric")
         # A sum of small integers is a bigint, so only one with this cast is built on.
         return Value(f"{value.sql}::numeric", "numeric") if self.rng.random() < 0.5 else value
@@ -94,16 +94,24 @@ class Aggregates:
         value = self.call(name, f"DISTINCT {self.rows.value('int').sql}", "numeric")
         return Value(f"{value.sql}::numeric", "numeric")
 
+    def percentile(self):
+        fraction = self.rng.choice(["0", "0.1", "0.25", "0.5", "0.5", "0.999", "1"])
+        order = self.rng.choice(["", "", "", "", " NULLS FIRST", " DESC"])
+        if self.rng.random() < 0.5:
+            name, value = "percentile_cont", self.rows.value("int", "float")
+            value = Value(f"({value.sql})::float8", "float")
+        else:
+            name, value = "percentile_disc", self.rows.value("int", "float", "date", "timestamptz")
+        within = f" WITHIN GROUP (ORDER BY {value.sql}{order})"
+        return normal_form(self.call(name, fraction, value.kind, within))
+
     def other(self):
-        """One that is left to the server."""
-        draw = self.rng.randrange(4)
+        """One that is left to the server, or that only combines values."""
+        draw = self.rng.randrange(3)
         if draw == 0:
             text = f"left({self.rows.value('text').sql}, 3)"
             return self.call("string_agg", f"{text}, ',' ORDER BY {text}", "text")
         number = self.rows.value("int").sql
-        if draw == 1:
-            within = f" WITHIN GROUP (ORDER BY {number})"
-            return self.call("percentile_disc", "0.5", "int", within)
         name, kind = ("total", "numeric") if draw == 2 else ("bit_or", "int")
         return self.call(name, number, kind)
 
@@ -114,6 +122,7 @@ class Aggregates:
             makers |= {self.float_sum: 14, self.joined_texts: 1, self.logical: 1}
         elif not self.query.is_plain:
             makers |= {self.distinct: 5, self.logical: 2, self.other: 1, self.exact_float_sum: 1}
+            makers |= {self.percentile: 2}
         return self.rng.choices(list(makers), list(makers.values()))[0]()
 
     def select(self, source):
