@@ -5,9 +5,9 @@
 passed=0
 failed=0
 
-# tally NAME COMMAND...: runs it, and keeps its output in $logs/NAME.log. A command that fails
-# without saying "not ok", or that tests nothing, counts as one failure.
-tally() {
+# run_suite NAME COMMAND...: runs the command, counts its results, and keeps its output in
+# $logs/NAME.log. One that fails without saying "not ok", or tests nothing, counts as one failure.
+run_suite() {
 	local name=$1 log=$logs/$1.log began=$SECONDS status=0 good bad skipped
 	shift
 	"$@" >"$log" 2>&1 </dev/null || status=$?
