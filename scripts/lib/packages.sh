@@ -27,7 +27,7 @@ packages_for() {
 		differential) echo python3 python3-psycopg2 util-linux gzip zstd lz4 ;;
 		valgrind) echo valgrind ;;
 		lint) echo git python3 perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
-		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 ;;
+		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 xz-utils ;;
 		assert-server)
 			echo make gcc libc6-dev bison flex perl bzip2 pkg-config tzdata debian-archive-keyring
 			echo libxml2-dev libicu-dev liblz4-dev zlib1g-dev
