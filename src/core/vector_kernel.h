@@ -106,18 +106,23 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 	totals->hidden_lines += count_bits(masks.eols & ~masks.ends);
 	totals->markers |= masks.markers;
 	totals->last_ends = masks.ends;
-	if (job != JOB_SUMMARIZE)
+	if (job == JOB_SUMMARIZE)
+		return;
+	totals->split.foreign[pos / 64] = masks.foreign;
+	totals->split.any_comment |= masks.comment;
+	totals->foreign |= masks.foreign;
+	if (__builtin_expect(masks.odd != 0, 0))
 	{
-		totals->split.foreign[pos / 64] = masks.foreign;
-		totals->split.any_comment |= masks.comment;
-		totals->foreign |= masks.foreign;
-		totals->odd |= masks.odd;
+		totals->odd = 1;
+		if (job == JOB_SPLIT)
+			totals->split.odd[pos / 64] = masks.odd;
 	}
 	if (job == JOB_SPLIT)
 	{
-		totals->split.coded[pos / 64] = coded_fields(&masks, &totals->field_coded);
-		totals->split.odd[pos / 64] = masks.odd;
-		totals->coded |= totals->split.coded[pos / 64];
+		uint64_t coded = coded_fields(&masks, &totals->field_coded);
+
+		totals->split.coded[pos / 64] = coded;
+		totals->coded |= coded;
 		totals->crs |= masks.crs;
 	}
 }
@@ -174,7 +179,7 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 	Carry carry = first_carry(&dialect, inside);
 	size_t last = (len - 1) / 64 * 64;
 
-	for (size_t pos = 0; pos <= last; pos += 64)
+	for (size_t pos = 0; pos < last; pos += 64)
 	{
 		if (job == JOB_SUMMARIZE && grammar == GRAMMAR_CSV && totals.first_end > 0)
 			pos = skim_blocks(&totals, &dialect, data, pos, last, &carry);
@@ -187,9 +192,12 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 			if (pos > start)
 				carry.may_open = (data[pos - 1] == '\n') | (data[pos - 1] == dialect.delimiter[0]);
 		}
-		add_block(&totals, job,
-				  mask_block(&dialect, grammar, data, pos, first_bits(len - pos), &carry), pos);
+		if (pos < last)
+			add_block(&totals, job, mask_block(&dialect, grammar, data, pos, ~UINT64_C(0), &carry),
+					  pos);
 	}
+	add_block(&totals, job,
+			  mask_block(&dialect, grammar, data, last, first_bits(len - last), &carry), last);
 	return totals;
 }
 

@@ -110,6 +110,7 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 	if (state->verbose)
 	{
 		explain_count("Converted Fields", scan, SF_COUNT_CONVERSIONS, state);
+		explain_shortcut("Bulk-Verified Bytes", scan, SF_COUNT_VERIFIED, state);
 		explain_shortcut("Strided Fields", scan, SF_COUNT_STRIDED, state);
 		explain_shortcut("Vectorized Fields", scan, SF_COUNT_VECTORIZED, state);
 		explain_shortcut("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);

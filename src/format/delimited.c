@@ -110,7 +110,7 @@ take_inspected(SfReader *reader)
 			if (sf_fault_is_warning(fault.kind))
 				continue;
 		}
-		reader->ninspected++;
+		reader->counts.inspected++;
 		window->next_record++;
 		window->next_sep += nseps;
 	}

@@ -88,7 +88,7 @@ locate(SfReader *reader, uint32 field, SfSelection selection, SfFields fields, b
 		nstrided = selection.count / 4 * 4;
 		locate_by_stride(reader, seps, gap, selection.rows[0], nstrided, fields, empty_is_null);
 		coded = any_coded_by_stride(reader, seps, nstrided);
-		reader->nstrided += nstrided;
+		reader->counts.strided += nstrided;
 	}
 	for (int i = nstrided; i < selection.count; i++)
 	{

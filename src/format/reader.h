@@ -13,7 +13,7 @@
  * made by sf_reader_extract, for one column and the rows that are still selected, so a column that
  * a query does not use costs little. Extraction cannot fail, and may be repeated.
  *
- * Each format is one SfFormat, named by one line in common/format_list.h. Code outside this folder
+ * Each format is one SfFormat, named by one line in common/format_list.h. The scan
  * does not ask which format it has, but what the format can do.
  */
 #ifndef SF_FORMAT_READER_H
@@ -97,6 +97,14 @@ typedef struct SfPosition
 	int64 line;
 } SfPosition;
 
+/* What EXPLAIN shows of a reader's work. */
+typedef struct SfReaderCounts
+{
+	int64 inspected; /* records that were not in a regular window */
+	int64 strided;   /* fields that were located four at a time */
+	int64 verified;  /* bytes of the windows whose UTF-8 was checked in one go */
+} SfReaderCounts;
+
 struct SfReader
 {
 	/* The caller may set these before it opens a file. */
@@ -117,9 +125,8 @@ struct SfReader
 	SfFaultHandler handler;
 	void *handler_argument;
 	int chunk_size;
-	int64 ninspected; /* records that were not in a regular window; the caller may reset it */
-	int64 nstrided;   /* fields that were located four at a time; likewise */
-	uint32 warned;    /* a bit for each SfFaultKind */
+	SfReaderCounts counts; /* the caller may reset them */
+	uint32 warned;         /* a bit for each SfFaultKind */
 
 	/* The format's own state, or NULL. Its memory context is reset by sf_reader_release. */
 	void *state;

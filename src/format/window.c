@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "format/lines.h"
+#include "format/utf8.h"
 #include "format/window.h"
 
 /* The number of line ends between two offsets of the window. */
@@ -107,6 +108,21 @@ lay_out(SfReader *reader, size_t len)
 										  .odd = bitmaps + 2 * nwords}};
 }
 
+/* The offset of a new window's first invalid byte, or its end. Only the server can say which. */
+static uint32
+first_invalid(SfReader *reader)
+{
+	const SfSplit *split = &reader->window.split;
+
+	if (split->any_foreign && !split->any_comment && reader->input->verify_encoding == PG_UTF8 &&
+		sf_is_valid_utf8(reader->window.data, split->end, split->foreign))
+	{
+		reader->counts.verified += split->end;
+		return split->end;
+	}
+	return sf_next_invalid(reader, 0, split->end);
+}
+
 /* Notes what follows from a split or a count of len bytes. */
 static void
 finish_window(SfReader *reader, size_t len)
@@ -114,7 +130,7 @@ finish_window(SfReader *reader, size_t len)
 	SfWindow *window = &reader->window;
 
 	window->nlines = window->split.nlines - sf_count_line_ends(reader, window->split.end, len);
-	window->invalid = sf_next_invalid(reader, 0, window->split.end);
+	window->invalid = first_invalid(reader);
 	window->unended &= window->split.end == len;
 }
 

@@ -283,25 +283,27 @@ sf_scan_start(SfScan *scan)
 	error_context_stack = callback.previous;
 }
 
+/* Adds a count to a counter, which other processes may share, and starts it again. */
+static void
+move_count(SfScan *scan, SfCounter counter, int64 *count)
+{
+	if (*count > 0)
+		sf_counter_add(scan->queue->counters, counter, *count);
+	*count = 0;
+}
+
 /* Adds what has been counted apart to the counters. */
 void
 sf_scan_update_counters(SfScan *scan)
 {
 	sf_queue_count_bytes(scan->queue);
-	if (scan->nconverted > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_CONVERSIONS, scan->nconverted);
-	if (scan->nslow > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_SLOW_CONVERSIONS, scan->nslow);
-	if (scan->shortcuts.vectorized > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_VECTORIZED, scan->shortcuts.vectorized);
-	if (scan->shortcuts.same_scale > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_SAME_SCALE, scan->shortcuts.same_scale);
-	if (scan->reader->ninspected > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_INSPECTED, scan->reader->ninspected);
-	if (scan->reader->nstrided > 0)
-		sf_counter_add(scan->queue->counters, SF_COUNT_STRIDED, scan->reader->nstrided);
-	scan->nconverted = scan->nslow = scan->reader->ninspected = scan->reader->nstrided = 0;
-	scan->shortcuts = (SfShortcutCounts){0};
+	move_count(scan, SF_COUNT_CONVERSIONS, &scan->nconverted);
+	move_count(scan, SF_COUNT_SLOW_CONVERSIONS, &scan->nslow);
+	move_count(scan, SF_COUNT_VECTORIZED, &scan->shortcuts.vectorized);
+	move_count(scan, SF_COUNT_SAME_SCALE, &scan->shortcuts.same_scale);
+	move_count(scan, SF_COUNT_INSPECTED, &scan->reader->counts.inspected);
+	move_count(scan, SF_COUNT_STRIDED, &scan->reader->counts.strided);
+	move_count(scan, SF_COUNT_VERIFIED, &scan->reader->counts.verified);
 }
 
 /* Goes back to the start. */
