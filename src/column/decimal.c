@@ -18,26 +18,6 @@
 /* The server gives a quotient at least so many significant digits. */
 #define QUOTIENT_DIGITS 16
 
-const int64 sf_narrow_powers[SF_NARROW_DIGITS + 1] = {1,
-													  10,
-													  100,
-													  1000,
-													  10000,
-													  100000,
-													  1000000,
-													  10000000,
-													  100000000,
-													  1000000000,
-													  10000000000,
-													  100000000000,
-													  1000000000000,
-													  10000000000000,
-													  100000000000000,
-													  1000000000000000,
-													  10000000000000000,
-													  100000000000000000,
-													  1000000000000000000};
-
 /* Reads a 16-bit word. A numeric with a short varlena header is not aligned. */
 static int
 read_word(const char **next)
@@ -71,7 +51,7 @@ sf_number_from_datum(Datum numeric, SfNumber *number)
 	*number = (SfNumber){0, display, display};
 	for (int exponent = 4 * weight + display; next < end && exponent > -4; exponent -= 4)
 		number->value += exponent >= 0 ? read_word(&next) * sf_power_of_ten(exponent)
-									   : read_word(&next) / sf_narrow_powers[-exponent];
+									   : read_word(&next) / sf_narrow_power(-exponent);
 	if (negative)
 		number->value = -number->value;
 	return true;
@@ -136,11 +116,11 @@ leading_digit(SfNumber number, int *weight)
 
 	/* 1233 / 4096 is about the logarithm of 2, so this is the number of digits or one less. */
 	ndigits = (pg_leftmost_one_pos64((uint64) magnitude) + 1) * 1233 >> 12;
-	ndigits += (int64) magnitude >= sf_narrow_powers[ndigits];
+	ndigits += (int64) magnitude >= sf_narrow_power(ndigits);
 	*weight = (ndigits - 1 - number.scale) >> 2;
 	dropped = 4 * *weight + number.scale;
-	return (int) (dropped >= 0 ? (int64) magnitude / sf_narrow_powers[dropped]
-							   : (int64) magnitude * sf_narrow_powers[-dropped]);
+	return (int) (dropped >= 0 ? (int64) magnitude / sf_narrow_power(dropped)
+							   : (int64) magnitude * sf_narrow_power(-dropped));
 }
 
 /* Divides, to the scale that the server derives from the leading base-10000 digits. */

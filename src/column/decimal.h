@@ -9,7 +9,7 @@
 #ifndef SF_COLUMN_DECIMAL_H
 #define SF_COLUMN_DECIMAL_H
 
-#include "core/fields.h"
+#include "core/parse_digits.h"
 
 #ifdef HAVE_INT128
 typedef int128 SfWide;
@@ -38,12 +38,17 @@ typedef enum SfRounding
 	SF_ROUND_UP
 } SfRounding;
 
-extern const int64 sf_narrow_powers[SF_NARROW_DIGITS + 1];
-
 extern bool sf_number_from_datum(Datum numeric, SfNumber *number);
 extern Datum sf_number_datum(SfNumber number);
 extern bool sf_divide_numbers(SfNumber a, SfNumber b, SfNumber *quotient);
 extern int sf_compare_unlike_numbers(SfNumber a, SfNumber b);
+
+/* Returns 10^exponent, for an exponent from 0 to SF_NARROW_DIGITS. */
+SF_INLINE int64
+sf_narrow_power(int exponent)
+{
+	return (int64) sf_powers_of_ten[exponent];
+}
 
 /* Returns 10^exponent, for an exponent from 0 to SF_WIDE_DIGITS. */
 SF_INLINE SfWide
@@ -52,8 +57,8 @@ sf_power_of_ten(int exponent)
 	SfWide power = 1;
 
 	for (; exponent > SF_NARROW_DIGITS; exponent -= SF_NARROW_DIGITS)
-		power *= sf_narrow_powers[SF_NARROW_DIGITS];
-	return power * sf_narrow_powers[exponent];
+		power *= sf_narrow_power(SF_NARROW_DIGITS);
+	return power * sf_narrow_power(exponent);
 }
 
 SF_INLINE bool

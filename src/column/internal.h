@@ -14,7 +14,7 @@
 #include "core/parse_fields.h"
 #include "core/parse_template.h"
 
-/* The types that have a fast path. */
+/* The types that have a fast path. The macros below rely on their order. */
 typedef enum SfTypeKind
 {
 	SF_TYPE_OTHER,
@@ -38,7 +38,7 @@ typedef enum SfTypeKind
 #define SF_IS_INTEGER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_INT8)
 #define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_FLOAT8)
 #define SF_IS_TIMESTAMP(kind) ((kind) == SF_TYPE_TIMESTAMP || (kind) == SF_TYPE_TIMESTAMPTZ)
-#define SF_IS_TEXT(kind) ((kind) >= SF_TYPE_TEXT)
+#define SF_IS_TEXT(kind) ((kind) >= SF_TYPE_TEXT && (kind) <= SF_TYPE_BPCHAR)
 
 /* sf_convert_fields for one type. */
 typedef bool (*SfLoop)(SfConverter *converter, const SfFields *fields, SfSelection selection,

@@ -307,13 +307,14 @@ sf_vector_align_scales(SfVector *vector, SfSelection selection)
 	vector->is_wide = false;
 	if (choose_scale(vector, filled))
 	{
-		const int64 *factors = sf_narrow_powers + vector->scale;
+		int scale = vector->scale;
 		int64 raised;
 
 		if (!vector->displays_vary)
 			return;
 		SF_EACH_ROW(filled, {
-			if (unlikely(pg_mul_s64_overflow(values[row], factors[-displays[row]], &raised)))
+			if (unlikely(pg_mul_s64_overflow(values[row], sf_narrow_power(scale - displays[row]),
+											 &raised)))
 				break;
 			values[row] = raised;
 			ndone++;

@@ -132,7 +132,7 @@ sf_vector_set_number(SfVector *vector, size_t row, SfNumber number)
 	int zeros = number.scale - number.display;
 
 	if (zeros > 0 && zeros <= SF_NARROW_DIGITS && sf_fits_narrow(number.value))
-		number.value = (int64) number.value / sf_narrow_powers[zeros];
+		number.value = (int64) number.value / sf_narrow_power(zeros);
 	else if (zeros > 0)
 		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
 	vector->wide[row] = number.value;

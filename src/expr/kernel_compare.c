@@ -79,7 +79,7 @@ compare_numerics(SfCall *call, SfSelection selection)
 	if (are_narrow && a->scale == b->scale)
 		compare_words(call, selection);
 	else if (are_narrow && b->is_constant && b->scale < a->scale &&
-			 !pg_mul_s64_overflow(b->values[0], sf_narrow_powers[a->scale - b->scale], &constant))
+			 !pg_mul_s64_overflow(b->values[0], sf_narrow_power(a->scale - b->scale), &constant))
 		compare_with_word(call, a->values, constant, selection);
 	else
 		SF_ACCEPT_ROWS(call, selection, compare_two_numbers(call, row));

@@ -51,8 +51,8 @@ compute_narrow(SfCall *call, SfSelection selection)
 
 	if (a->is_wide || b->is_wide || scale > SF_NARROW_DIGITS ||
 		!(multiplies ? combine_narrow(call, SF_MULTIPLY, 1, 1, selection)
-					 : combine_narrow(call, SF_ADD, sf_narrow_powers[scale - a->scale],
-									  sign * sf_narrow_powers[scale - b->scale], selection)))
+					 : combine_narrow(call, SF_ADD, sf_narrow_power(scale - a->scale),
+									  sign * sf_narrow_power(scale - b->scale), selection)))
 		return false;
 	sf_set_result_scale(call, scale);
 	result->displays_vary = a->displays_vary || b->displays_vary;
@@ -229,7 +229,7 @@ numeric_to_float(SfCall *call, SfSelection selection)
 		if (read_number(call, 0, row, &number) && number.scale <= max_scale &&
 			number.value <= limit && number.value >= -limit)
 		{
-			double real = (double) (int64) number.value / (double) sf_narrow_powers[number.scale];
+			double real = (double) (int64) number.value / (double) sf_narrow_power(number.scale);
 
 			call->result->reals[row] = is_real ? (float) real : real;
 		}

@@ -8,7 +8,7 @@
 
 #include "port/pg_bswap.h"
 
-#include "format/delimited.h"
+#include "format/lines.h"
 
 #define SIGNATURE "PGCOPY\n\377\r\n"
 #define HEADER_SIZE (sizeof(SIGNATURE) + 2 * sizeof(int32))

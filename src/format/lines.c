@@ -1,9 +1,9 @@
 /*
  * lines.c
- *		Keeps whole physical lines in the buffer, less those that skip, the footer options and
- *		unfinished_line drop.
+ *		Keeps whole physical lines in the buffer.
  *
- * Reading more may move the buffer, so everything here counts from its first unused byte.
+ * It holds back the lines that skip, the footer options and unfinished_line drop. Reading more may
+ *move the buffer, so everything here counts from its first unused byte.
  */
 #include "postgres.h"
 

@@ -13,8 +13,8 @@
  * made by sf_reader_extract, for one column and the rows that are still selected, so a column that
  * a query does not use costs little. Extraction cannot fail, and may be repeated.
  *
- * Each format is one SfFormat, named by one line in common/format_list.h. The scan
- * does not ask which format it has, but what the format can do.
+ * Each format is one SfFormat, named by one line in common/format_list.h. The scan does not ask
+ * which format it has, but what the format can do.
  */
 #ifndef SF_FORMAT_READER_H
 #define SF_FORMAT_READER_H

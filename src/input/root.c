@@ -40,8 +40,8 @@ is_confined(const SfRoot *root)
 }
 
 /* Closes a descriptor without changing errno. */
-static void
-close_quietly(int fd)
+void
+sf_close_quietly(int fd)
 {
 	int saved = errno;
 
@@ -64,7 +64,7 @@ open_beneath(const char *directory, const char *path, int flags)
 	do
 		fd = (int) syscall(OPENAT2, folder, path, &how, sizeof(how));
 	while (fd < 0 && errno == EAGAIN && !INTERRUPTS_PENDING_CONDITION());
-	close_quietly(folder);
+	sf_close_quietly(folder);
 	return fd;
 }
 
@@ -100,7 +100,7 @@ stat_beneath(const SfRoot *root, const char *path, int flags, struct stat *statu
 	if (fd < 0)
 		return -1;
 	result = fstat(fd, status);
-	close_quietly(fd);
+	sf_close_quietly(fd);
 	return result;
 }
 
@@ -176,7 +176,7 @@ sf_root_list(const SfRoot *root, const char *folder, List **names)
 	if (handle == NULL)
 	{
 		if (fd >= 0)
-			close_quietly(fd);
+			sf_close_quietly(fd);
 		return false;
 	}
 	PG_TRY();

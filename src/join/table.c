@@ -119,7 +119,7 @@ store_numeric(SfJoinTable *table, const SfVector *vector, size_t row, uint8 *tag
 	*tag = (uint8) number.display;
 	if (number.scale == number.display)
 		return (int64) number.value;
-	return (int64) number.value / sf_narrow_powers[number.scale - number.display];
+	return (int64) number.value / sf_narrow_power(number.scale - number.display);
 }
 
 /* Copies one column of some rows into the table's rows for them. */

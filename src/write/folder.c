@@ -17,16 +17,6 @@
 /* As with the files of COPY TO, anyone who can reach a new folder may read it. */
 #define FOLDER_MODE 0755
 
-/* Closes a descriptor without changing errno. */
-void
-sf_close_folder(int fd)
-{
-	int saved = errno;
-
-	close(fd);
-	errno = saved;
-}
-
 /* The length of the path of the folder above the one whose path has len bytes. */
 static int
 parent_len(const char *path, int len)
@@ -76,7 +66,7 @@ descend(const SfFolder *folder, int fd, int len, int *existing_len)
 			if (fstat(fd, &status) == 0)
 				fchmod(fd, status.st_mode | FOLDER_MODE);
 		}
-		sf_close_folder(parent);
+		sf_close_quietly(parent);
 		len += name_len + 1;
 	}
 	return fd;
@@ -124,7 +114,7 @@ sf_folder_flush(const SfFolder *folder)
 	bool flushed = fd >= 0 && (pg_fsync(fd) == 0 || errno == EINVAL || errno == EBADF);
 
 	if (fd >= 0)
-		sf_close_folder(fd);
+		sf_close_quietly(fd);
 	return flushed;
 }
 

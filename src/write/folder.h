@@ -25,6 +25,5 @@ extern int sf_folder_make(const SfFolder *folder, int *existing_len);
 extern bool sf_folder_go_up(SfFolder *folder);
 extern bool sf_folder_flush(const SfFolder *folder);
 extern void sf_folder_remove_empty(SfFolder *folder, int existing_len);
-extern void sf_close_folder(int fd);
 
 #endif

@@ -151,7 +151,7 @@ move_to_stage(SfNewFile *file, Stage stage)
 	fd = sf_folder_open(&folder);
 	renamed = fd >= 0 && renameat(fd, old_name, fd, new_name) == 0;
 	if (fd >= 0)
-		sf_close_folder(fd);
+		sf_close_quietly(fd);
 	if (!renamed)
 		ereport(ERROR,
 				(errcode_for_file_access(), errmsg("could not rename a new file to \"%s\": %m",
@@ -331,7 +331,7 @@ try_to_create(SfNewFile *file)
 		return -1;
 	name_at(name, file, BEING_WRITTEN);
 	fd = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-	sf_close_folder(parent);
+	sf_close_quietly(parent);
 	return fd;
 }
 
