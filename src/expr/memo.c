@@ -144,7 +144,9 @@ sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 			memo->len = 0;
 			return false;
 		}
-	memo->hash = (uint32) sf_hash_string(memo->key, memo->len);
+
+	/* The lower half of the hash says too little about a float, which differs in its last bytes. */
+	memo->hash = (uint32) (sf_hash_string(memo->key, memo->len) * SF_HASH_FACTOR >> 32);
 	for (Entry *entry = memo->count > 0 ? memo->slots[memo->hash & (memo->nslots - 1)] : NULL;
 		 entry != NULL; entry = entry->next)
 		if (entry->hash == memo->hash && entry->len == memo->len &&
