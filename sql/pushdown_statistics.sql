@@ -48,11 +48,13 @@ CREATE VIEW percentiles AS
 	GROUP BY 1, 2 ORDER BY 1, 2;
 SELECT name, argument, pushed, same FROM percentiles, compare(calls);
 SELECT * FROM compare('percentile_cont(0.5) WITHIN GROUP (ORDER BY x) FILTER (WHERE small > 3), count(DISTINCT small)');
+SELECT * FROM compare('percentile_cont(ARRAY[0.75, 0.25]) WITHIN GROUP (ORDER BY x), percentile_disc(ARRAY[0, 0.5]) WITHIN GROUP (ORDER BY day),
+	percentile_disc(ARRAY[0.1]) WITHIN GROUP (ORDER BY x::real), percentile_disc(ARRAY[1.0]) WITHIN GROUP (ORDER BY small)');
 
 -- These stay the server's.
 SELECT calls, pushed, same FROM unnest(ARRAY[
 	'percentile_cont(0.3) WITHIN GROUP (ORDER BY x DESC)', 'percentile_disc(0.3) WITHIN GROUP (ORDER BY n + 0.000)',
-	'percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY x)', 'percentile_cont(ARRAY[0.3]) WITHIN GROUP (ORDER BY x)',
+	'percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY x)', 'percentile_cont(ARRAY[0.3, NULL]) WITHIN GROUP (ORDER BY x)',
 	'percentile_cont((SELECT 0.3)) WITHIN GROUP (ORDER BY x)']) AS calls, compare(calls);
 SELECT percentile_cont(1.5) WITHIN GROUP (ORDER BY x) FROM t;
 

@@ -9,7 +9,9 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/array.h"
 #include "utils/float.h"
 #include "utils/fmgroids.h"
 #include "utils/typcache.h"
@@ -24,6 +26,16 @@ typedef struct Values
 	SfStateHead head;
 	SfRankList list;
 } Values;
+
+/* What an accumulator has beside its groups' states. */
+typedef struct Percentiles
+{
+	SfRankStore store;
+	SfVector *element; /* holds one value on its way into an array */
+} Percentiles;
+
+typedef void (*Setter)(const SfAggregate *aggregate, const void *state, int64 count,
+					   double fraction, SfVector *result, size_t row);
 
 /* A negative float's bits fall as it rises, so they are inverted. Every NaN comes last. */
 SF_INLINE uint64
@@ -45,19 +57,34 @@ float_of_key(uint64 key)
 	return key == PG_UINT64_MAX ? get_float8_nan() : value;
 }
 
+/* The type of the values that a call orders. */
+static Oid
+value_type(const Aggref *call)
+{
+	return exprType((Node *) linitial_node(TargetEntry, call->args)->expr);
+}
+
+static SfRankStore *
+store_of(const SfAccumulator *accumulator)
+{
+	return &((Percentiles *) accumulator->private)->store;
+}
+
 static void
 begin_values(SfAccumulator *accumulator, void *initial)
 {
-	SfRankStore *store = palloc(sizeof(SfRankStore));
+	Percentiles *percentiles = palloc(sizeof(Percentiles));
 
-	*store = (SfRankStore){.table = accumulator->table, .context = CurrentMemoryContext};
-	accumulator->private = store;
+	percentiles->store =
+		(SfRankStore){.table = accumulator->table, .context = CurrentMemoryContext};
+	percentiles->element = sf_vector_create(value_type(accumulator->call), 1);
+	accumulator->private = percentiles;
 }
 
 static void
 add_values(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
 {
-	SfRankStore *store = accumulator->private;
+	SfRankStore *store = store_of(accumulator);
 	bool is_float = vector->kind == SF_KIND_FLOAT;
 
 	SF_EACH_STATE(accumulator, Values, selection,
@@ -69,32 +96,44 @@ add_values(SfAccumulator *accumulator, const SfVector *vector, SfSelection selec
 static void
 end_values(SfAccumulator *accumulator)
 {
-	sf_rank_store_close(accumulator->private);
+	sf_rank_store_close(store_of(accumulator));
 }
 
-/* Returns the fraction that a call asks for, or NaN unless it is a constant. */
-static double
-fraction_of(const Aggref *call)
+/* Returns the fractions that a call asks for, and their number; 0 unless they are constants. */
+static int
+fractions_of(const Aggref *call, const double **fractions, double *single)
 {
-	const Const *fraction = linitial(call->aggdirectargs);
+	const Const *argument = linitial(call->aggdirectargs);
+	ArrayType *array;
 
-	return IsA(fraction, Const) && !fraction->constisnull ? DatumGetFloat8(fraction->constvalue)
-														  : get_float8_nan();
+	if (!IsA(argument, Const) || argument->constisnull)
+		return 0;
+	if (argument->consttype == FLOAT8OID)
+	{
+		*single = DatumGetFloat8(argument->constvalue);
+		*fractions = single;
+		return 1;
+	}
+	array = DatumGetArrayTypeP(argument->constvalue);
+	*fractions = (const double *) ARR_DATA_PTR(array);
+	return ARR_NDIM(array) == 1 && ARR_LBOUND(array)[0] == 1 && !ARR_HASNULL(array)
+			   ? ARR_DIMS(array)[0]
+			   : 0;
 }
 
 static SfRanked
 find_rank(const SfAggregate *aggregate, const void *state, int64 count, int64 rank)
 {
-	return sf_rank_list_find(aggregate->accumulator->private, &((const Values *) state)->list,
+	return sf_rank_list_find(store_of(aggregate->accumulator), &((const Values *) state)->list,
 							 count, rank);
 }
 
-/* The value is interpolated between the two that the fraction falls between. */
+/* Sets a row to the value that is interpolated between the two that a fraction falls between. */
 static void
-finish_continuous(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
-				  size_t row)
+set_continuous(const SfAggregate *aggregate, const void *state, int64 count, double fraction,
+			   SfVector *result, size_t row)
 {
-	double place = fraction_of(aggregate->call) * (double) (count - 1);
+	double place = fraction * (double) (count - 1);
 	double beyond = place - floor(place);
 	SfRanked ranked = find_rank(aggregate, state, count, (int64) floor(place));
 	double low = float_of_key(ranked.key);
@@ -102,12 +141,12 @@ finish_continuous(const SfAggregate *aggregate, const void *state, int64 count, 
 	result->reals[row] = beyond > 0 ? low + beyond * (float_of_key(ranked.next) - low) : low;
 }
 
-/* The value is the first that has at least the fraction of all at or before it. */
+/* Sets a row to the first value that has at least a fraction of all at or before it. */
 static void
-finish_discrete(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
-				size_t row)
+set_discrete(const SfAggregate *aggregate, const void *state, int64 count, double fraction,
+			 SfVector *result, size_t row)
 {
-	int64 place = (int64) ceil(fraction_of(aggregate->call) * (double) count);
+	int64 place = (int64) ceil(fraction * (double) count);
 	uint64 key = find_rank(aggregate, state, count, Max(place, 1) - 1).key;
 
 	if (result->kind == SF_KIND_FLOAT)
@@ -116,14 +155,59 @@ finish_discrete(const SfAggregate *aggregate, const void *state, int64 count, Sf
 		result->values[row] = (int64) (key ^ SIGN_BIT);
 }
 
-/* Is a call's fraction a valid constant, and its order the rising one of a type that has keys? */
+/* Sets a row to the percentile of a call's fraction, or to an array with one for each of them. */
+SF_INLINE void
+finish_with(Setter set, const SfAggregate *aggregate, const void *state, int64 count,
+			SfVector *result, size_t row)
+{
+	SfVector *element = ((Percentiles *) aggregate->accumulator->private)->element;
+	ArrayBuildState *array = NULL;
+	const double *fractions = NULL;
+	double single;
+	int nfractions = fractions_of(aggregate->call, &fractions, &single);
+
+	if (fractions == &single)
+	{
+		set(aggregate, state, count, single, result, row);
+		return;
+	}
+	for (int i = 0; i < nfractions; i++)
+	{
+		set(aggregate, state, count, fractions[i], element, 0);
+		array = accumArrayResult(array, sf_vector_datum(element, 0), false, element->type,
+								 CurrentMemoryContext);
+	}
+	sf_vector_set_datum(result, row, makeArrayResult(array, CurrentMemoryContext), false,
+						CurrentMemoryContext);
+}
+
+static void
+finish_continuous(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				  size_t row)
+{
+	finish_with(set_continuous, aggregate, state, count, result, row);
+}
+
+static void
+finish_discrete(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				size_t row)
+{
+	finish_with(set_discrete, aggregate, state, count, result, row);
+}
+
+/* Are a call's fractions valid constants, and its order the rising one of a type that has keys? */
 static bool
 accepts(const Aggref *call)
 {
-	Oid type = exprType((Node *) linitial_node(TargetEntry, call->args)->expr);
-	double fraction = fraction_of(call);
+	Oid type = value_type(call);
+	const double *fractions = NULL;
+	double single;
+	int nfractions = fractions_of(call, &fractions, &single);
 
-	return fraction >= 0 && fraction <= 1 &&
+	for (int i = 0; i < nfractions; i++)
+		if (!(fractions[i] >= 0 && fractions[i] <= 1))
+			return false;
+	return nfractions > 0 &&
 		   (sf_kind_of(type) == SF_KIND_WORD || sf_kind_of(type) == SF_KIND_FLOAT) &&
 		   linitial_node(SortGroupClause, call->aggorder)->sortop ==
 			   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr;
@@ -133,7 +217,8 @@ static const SfStateRoutines all_values = {
 	.size = sizeof(Values), .begin = begin_values, .add = add_values, .end = end_values};
 
 const SfAggregateFunction sf_percentile_aggregates[] = {
-	{F_PERCENTILE_CONT_FLOAT8_FLOAT8, &all_values, .finish = finish_continuous, .accepts = accepts},
-	{F_PERCENTILE_DISC_FLOAT8_ANYELEMENT, &all_values, .finish = finish_discrete,
-	 .accepts = accepts},
+	{F_PERCENTILE_CONT_FLOAT8_FLOAT8, &all_values, 0, finish_continuous, .accepts = accepts},
+	{F_PERCENTILE_CONT__FLOAT8_FLOAT8, &all_values, 0, finish_continuous, .accepts = accepts},
+	{F_PERCENTILE_DISC_FLOAT8_ANYELEMENT, &all_values, 0, finish_discrete, .accepts = accepts},
+	{F_PERCENTILE_DISC__FLOAT8_ANYELEMENT, &all_values, 0, finish_discrete, .accepts = accepts},
 	{0}};
