@@ -33,6 +33,8 @@ SELECT count(*) AS expressions, string_agg(expression || ': ' || fault_of(expres
 FROM unnest(ARRAY['a + b * 2 - 1', 'a / 7', 'a % 7', '-a', 'abs(b - 3)', 'a::bigint * a * a', 'a::smallint',
 	'n + 0.125', 'n * n * n * n * n', 'n / 7', 'n % 1.5', '-n', 'round(n, 1)', 'trunc(n, -1)',
 	'floor(n)', 'ceil(n)', 'n::numeric(8,1)', 'n::int', 'n::float8', 'a::numeric', 'x * 1.5 / 3', 'round(x)', 'x::int', 'x::real',
+	'sqrt(x)', '|/ x', 'ln(x)', 'log(x)', 'log10(x)', 'exp(x / 100)', 'power(b, 2.5::float8)', 'pow(-x, b)', 'x ^ -2', 'sign(x - 9)',
+	'(x / 7)::numeric', 'round((-x * x)::numeric, 2)', '(x / 3)::real::numeric', 'b::float8::numeric',
 	'a < b', 'n >= a', 'x <> n', 'd < ts', 'ts > tz', 's < ''c''', 'a IN (1, 2, 9)', 'n NOT IN (1, 2.0)',
 	'a > 5 AND b = 1 OR NOT b < 3', 'a IS DISTINCT FROM nullif(b, 2)', 'coalesce(nullif(b, 1), a)',
 	'greatest(a, b, 5)', 'least(n, 7.5)', 'CASE b WHEN 1 THEN n WHEN 2 THEN 0.5 END',
@@ -44,6 +46,15 @@ FROM unnest(ARRAY['a + b * 2 - 1', 'a / 7', 'a % 7', '-a', 'abs(b - 3)', 'a::big
 	'length(s)', 'octet_length(s)', 'lower(s)', 'upper(s)', 'substring(s FROM 2 FOR 3)', 'left(s, -2)', 'right(s, 3)',
 	'trim(s)', 'split_part(s, ''@'', -1)', 'position(''@'' IN s)', 'starts_with(s, ''Nu'')', 's || ''!''',
 	's LIKE ''_se%''', 's ILIKE ''%pin%''', 's NOT LIKE ''%a._x%e''']) AS expression;
+
+-- A float becomes the numeric that the server prints, also at ties and beside powers of ten.
+SELECT put('expressions_floats.csv', string_agg(x || E'\n', ''))
+FROM generate_series(-6, 16) AS e, generate_series(-200, 200) AS k, unnest(ARRAY[10::float8 ^ e * (1 + k * 1e-16::float8),
+	10::float8 ^ e * (1 + k * 1e-8::float8), 10::float8 ^ e + k / 64::float8, hashint4(k) * 10::float8 ^ (e - 9) / 7]) AS x;
+CREATE FOREIGN TABLE floats (x float8) SERVER simd_files OPTIONS (filename 'sf_test/expressions_floats.csv');
+CREATE TABLE stored_floats AS TABLE floats;
+SELECT count(*) AS differences FROM (SELECT DISTINCT x, x::numeric::text, x::real::numeric::text FROM floats
+	EXCEPT SELECT x, x::numeric::text, x::real::numeric::text FROM stored_floats) AS s;
 
 -- Other functions are the server's, inside the same pipeline, and are called once for each input.
 SELECT explained(query, 'Server Calls') AS calls, explained(query, 'Remembered Results') AS remembered,

@@ -85,6 +85,7 @@ typedef enum SfOperation
 /* The tables, each of which ends with a line of zeros. */
 extern const SfFunctionKernel sf_comparison_kernels[];
 extern const SfFunctionKernel sf_arithmetic_kernels[];
+extern const SfFunctionKernel sf_math_kernels[];
 extern const SfFunctionKernel sf_numeric_kernels[];
 extern const SfFunctionKernel sf_time_kernels[];
 extern const SfFunctionKernel sf_calendar_kernels[];

@@ -66,8 +66,8 @@ static const SfFunctionKernel *
 find_kernel(Oid function)
 {
 	static const SfFunctionKernel *const tables[] = {
-		sf_comparison_kernels, sf_arithmetic_kernels, sf_numeric_kernels, sf_time_kernels,
-		sf_calendar_kernels,   sf_text_kernels,       sf_like_kernels};
+		sf_comparison_kernels, sf_arithmetic_kernels, sf_math_kernels, sf_numeric_kernels,
+		sf_time_kernels,       sf_calendar_kernels,   sf_text_kernels, sf_like_kernels};
 
 	for (size_t i = 0; i < lengthof(tables); i++)
 		for (const SfFunctionKernel *kernel = tables[i]; kernel->run != NULL; kernel++)

@@ -192,6 +192,11 @@ FORMS = {
         {float} / {divisor} ! o
         CASE WHEN {float.a} <> 0 THEN {float} / {float.a} END ! o
         CASE WHEN {float.a} >= 0 THEN sqrt({float.a}) END
+        CASE WHEN {float.a} > 0 THEN ln({float.a}) END
+        CASE WHEN {float.a} > 0 THEN log({float.a}) END
+        CASE WHEN abs({float.a}) < 700 THEN exp({float.a}) END
+        CASE WHEN abs({float.a}) BETWEEN 1e-9 AND 1e9 THEN power({float.a}, 3) END
+        sign({float})
         {rounding}({float})
         {rounding}({float})
         {int}::float8
