@@ -31,6 +31,19 @@ SELECT name, explained(query, 'Strided Fields')::int > 2900 AS strided,
 FROM unnest('{small,sparse,fixed,bare,real,day,moment}'::text[]) name,
 	format('SELECT max(%I) FROM t', name) query;
 
+-- So are numbers with the affixes that are usual in their column.
+SELECT put('money.csv', string_agg(format(E'"%s","%s",%s%%\n', to_char(fixed * 1000, 'FM9,999,990.00" $"PR'),
+	to_char(small * (i % 3 - 1), 'FM99,990MI'), bare), '' ORDER BY i)) FROM heap;
+CALL shell('tr "<>" "()" < money.csv > money2.csv');
+CREATE FOREIGN TABLE spelled (amount numeric(12,2), small smallint, share float8) SERVER simd_files
+	OPTIONS (filename 'sf_test/money2.csv', format 'csv', currency '$', thousands_separator ',',
+		negative_parentheses 'true', trailing_minus 'true', percent 'fraction');
+SELECT sum(fixed * 1000), sum(small * (i % 3 - 1)), sum((bare / 100)::float8) FROM heap;
+SELECT sum(amount), sum(small), sum(share) FROM spelled;
+SELECT name, coalesce(explained(query, 'Vectorized Fields')::int, 0) > 1500
+	OR explained(query, 'Kernel') NOT LIKE '%avx%' AS vectorized
+FROM unnest('{amount,small,share}'::text[]) name, format('SELECT max(%I) FROM spelled', name) query;
+
 -- A column whose values are too long for that is soon left to the parser of single fields.
 SELECT put('hashes.csv', string_agg((CASE WHEN i > 1100 THEN i ELSE 1e17::bigint + i END) || E'\n', '' ORDER BY i))
 FROM generate_series(1, 3000) i;

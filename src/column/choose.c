@@ -143,6 +143,8 @@ sf_parse_vectorized(SfConverter *converter, SfParseJob job, const SfFields *fiel
 		converter->unparsed_batches--;
 		return selection;
 	}
+	if (converter->number_style != NULL)
+		sf_choose_affixes(converter->number_style, fields, selection, &job);
 	nparsed = converter->parse_fields(&job, fields, selection, rows, &nleft);
 	if (nleft > nparsed + too_few)
 		converter->unparsed_batches = SF_BATCHES_WITHOUT_SHORTCUT;

@@ -31,13 +31,6 @@ typedef struct Plain
 	uint32 len;
 } Plain;
 
-/* The one-byte separators of numbers with affixes; NUL for none. */
-typedef struct Punctuation
-{
-	char point;
-	char thousands;
-} Punctuation;
-
 /* Unpacks the type modifier. A negative scale comes out as a very large one. */
 static Shape
 shape_of(const SfConverter *converter)
@@ -310,19 +303,8 @@ convert_free_numerics(SfConverter *converter, const SfFields *fields, SfSelectio
 	return convert_numerics(converter, fields, selection, values, false);
 }
 
-/* The separators that sf_parse_affixed can match. */
-static Punctuation
-punctuation_of(const SfNumberStyle *style)
-{
-	const SfSeparator *thousands = &style->separators.thousands;
-
-	return (Punctuation){(char) (style->integer ? 0 : style->separators.point),
-						 (char) (thousands->len == 1 ? thousands->bytes : 0)};
-}
-
 /* Parses the text and len of a loop over a column with affixes into its decimal. */
-#define PARSE_AFFIXED()                                                                            \
-	sf_parse_affixed(style, punctuation.point, punctuation.thousands, text, len, &decimal)
+#define PARSE_AFFIXED() sf_parse_affixed(style, point, thousands, text, len, &decimal)
 
 /* A decimal as an integer from -max - 1 to max. */
 SF_INLINE bool
@@ -364,13 +346,20 @@ convert_affixed(SfConverter *converter, const SfFields *fields, SfSelection sele
 				Datum *values)
 {
 	SfNumberStyle *style = converter->number_style;
-	Punctuation punctuation = punctuation_of(style);
+	char point = sf_style_point(style);
+	char thousands = sf_style_thousands(style);
 	SfTypeKind kind = converter->kind;
 	int64 max = largest_integer(kind);
 	Shape shape = shape_of(converter);
 	char(*slots)[SF_NUMERIC_SIZE];
+	SfParseJob job = {.kind = SF_IS_INTEGER(kind) ? SF_PARSE_INTEGERS : SF_PARSE_DOUBLES,
+					  .max = max,
+					  .values = (int64_t *) values};
+	SfRow rest[SF_MAX_BATCH_ROWS];
 	SfDecimal decimal;
 
+	if (SF_IS_INTEGER(kind) || kind == SF_TYPE_FLOAT8)
+		selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	if (SF_IS_INTEGER(kind))
 		SF_RETURN_RETRIED(fields, selection,
 						  PARSE_AFFIXED() && decimal_to_integer(decimal, max, &values[row]),
@@ -447,6 +436,20 @@ retry_scaled(SfConverter *converter, const char *text, uint32 len, size_t row, i
 		   accept_scaled(decimal, shape_of(converter), row, values, scales);
 }
 
+/* Describes the parsing of scaled integers to the kernel. */
+static SfParseJob
+scaled_job(const SfConverter *converter, int64 *values, uint8 *scales)
+{
+	Shape shape = shape_of(converter);
+
+	return (SfParseJob){.kind = shape.fixed ? SF_PARSE_FIXED_DECIMALS : SF_PARSE_DECIMALS,
+						.point = point_of(converter),
+						.precision = shape.precision,
+						.scale = shape.scale,
+						.values = (int64_t *) values,
+						.scales = scales};
+}
+
 /* The loop for scaled integers, compiled once with a type modifier and once without. */
 SF_INLINE bool
 convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection, int64 *values,
@@ -454,18 +457,13 @@ convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selec
 {
 	char point = point_of(converter);
 	Shape shape = shape_of(converter);
-	SfParseJob job = {.kind = fixed ? SF_PARSE_FIXED_DECIMALS : SF_PARSE_DECIMALS,
-					  .point = point,
-					  .precision = shape.precision,
-					  .scale = shape.scale,
-					  .values = (int64_t *) values,
-					  .scales = scales};
 	SfRow others[SF_MAX_BATCH_ROWS];
 	SfDecimal decimal;
 
 	shape.fixed = fixed;
 	if (converter->parse_fields != NULL)
-		selection = sf_parse_vectorized(converter, job, fields, selection, others);
+		selection = sf_parse_vectorized(converter, scaled_job(converter, values, scales), fields,
+										selection, others);
 	else
 		TAKE_USUAL_SCALE(sf_parse_decimal_at(text, len, usual, &decimal) &&
 						 accept_scaled(decimal, shape, row, values, scales));
@@ -481,10 +479,14 @@ convert_affixed_scaled(SfConverter *converter, const SfFields *fields, SfSelecti
 					   int64 *values, uint8 *scales)
 {
 	SfNumberStyle *style = converter->number_style;
-	Punctuation punctuation = punctuation_of(style);
+	char point = sf_style_point(style);
+	char thousands = sf_style_thousands(style);
 	Shape shape = shape_of(converter);
+	SfRow rest[SF_MAX_BATCH_ROWS];
 	SfDecimal decimal;
 
+	selection = sf_parse_vectorized(converter, scaled_job(converter, values, scales), fields,
+									selection, rest);
 	SF_RETURN_RETRIED(fields, selection,
 					  PARSE_AFFIXED() && accept_scaled(decimal, shape, row, values, scales),
 					  retry_scaled(converter, text, len, row, values, scales));

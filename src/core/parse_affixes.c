@@ -4,6 +4,9 @@
  */
 #include "core/parse_affixes.h"
 
+/* So many of a batch's fields are searched for its usual affixes. */
+#define AFFIX_SAMPLE 32
+
 /* A field from whose two ends affixes are being taken. */
 typedef struct Stripping
 {
@@ -151,4 +154,48 @@ sf_learn_affixes(const SfAffixes *affixes, const char *text, uint32_t len, const
 				   bare.text + bare.len == end;
 	known->negative = bare.negative;
 	known->divided = bare.divided;
+}
+
+/* Returns what stands around the bare number in a field. */
+static SfAffixWords
+affix_words(const char *text, uint32_t len, SfBareNumber bare)
+{
+	uint32_t before = (uint32_t) (bare.text - text);
+	uint32_t after = len - before - bare.len;
+	uint64_t prefix_mask = ~sf_load_word(sf_tail_masks + 16 - before);
+	uint64_t suffix_mask = sf_load_word(sf_tail_masks + 8 + after);
+
+	return (SfAffixWords){sf_load_word(text) & prefix_mask,
+						  prefix_mask,
+						  sf_load_word(text + len - 8) & suffix_mask,
+						  suffix_mask,
+						  before,
+						  after};
+}
+
+/* See parse_affixes.h. Affixes that have a bit outside their mask match no field. */
+void
+sf_choose_affixes(SfNumberStyle *style, const SfFields *fields, SfSelection selection,
+				  SfParseJob *job)
+{
+	bool found[2] = {false, false};
+
+	job->affixed = true;
+	job->positive = job->negative = (SfAffixWords){.prefix = 1};
+	job->point = sf_style_point(style);
+	job->thousands = sf_style_thousands(style);
+	for (int i = 0; i < selection.count && i < AFFIX_SAMPLE && !(found[0] && found[1]); i++)
+	{
+		SfRow row = selection.rows[i];
+		SfBareNumber bare;
+
+		if (fields->state[row] != 0 ||
+			!sf_strip_known_affixes(style, fields->text[row], fields->len[row], &bare) ||
+			found[bare.negative] || (found[!bare.negative] && 2U * bare.divided != job->more_scale))
+			continue;
+		found[bare.negative] = true;
+		job->more_scale = 2U * bare.divided;
+		*(bare.negative ? &job->negative : &job->positive) =
+			affix_words(fields->text[row], fields->len[row], bare);
+	}
 }

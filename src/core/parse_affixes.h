@@ -10,6 +10,7 @@
 #ifndef SF_CORE_PARSE_AFFIXES_H
 #define SF_CORE_PARSE_AFFIXES_H
 
+#include "core/parse_fields.h"
 #include "core/parse_number.h"
 #include "core/parse_separators.h"
 
@@ -70,6 +71,27 @@ extern uint32_t sf_respell_bare_number(const SfNumberStyle *style, SfBareNumber 
 
 extern void sf_learn_affixes(const SfAffixes *affixes, const char *text, uint32_t len,
 							 const char *start, const char *end, SfKnownAffixes *known);
+
+/*
+ * Gives a job the style's separators, and the affixes of the first positive and the first negative
+ * number near the start of some fields. Most of a column's numbers have those.
+ */
+extern void sf_choose_affixes(SfNumberStyle *style, const SfFields *fields, SfSelection selection,
+							  SfParseJob *job);
+
+/* The point that a parser of short numbers can match, or NUL. */
+static inline char
+sf_style_point(const SfNumberStyle *style)
+{
+	return (char) (style->integer ? 0 : style->separators.point);
+}
+
+/* Likewise the thousands separator. */
+static inline char
+sf_style_thousands(const SfNumberStyle *style)
+{
+	return (char) (style->separators.thousands.len == 1 ? style->separators.thousands.bytes : 0);
+}
 
 /* A bit for each of 16 bytes that is a digit. */
 SF_INLINE uint32_t

@@ -21,6 +21,17 @@ typedef enum SfParseKind
 	SF_PARSE_TIMESTAMPS      /* the same, a space or T, and HH:MM:SS, as microseconds */
 } SfParseKind;
 
+/* The bytes before a number's first digit and after its last, as they lie in a word. */
+typedef struct SfAffixWords
+{
+	uint64_t prefix; /* in a field's first eight bytes */
+	uint64_t prefix_mask;
+	uint64_t suffix; /* in its last eight */
+	uint64_t suffix_mask;
+	uint32_t prefix_len;
+	uint32_t suffix_len;
+} SfAffixWords;
+
 /* What to parse, and where to put it. The arrays are indexed by SfRow. */
 typedef struct SfParseJob
 {
@@ -31,6 +42,13 @@ typedef struct SfParseJob
 	uint32_t scale;
 	int64_t *values;
 	uint8_t *scales;
+
+	/* If affixed is set, a number has one of these two pairs of affixes in place of a sign. */
+	bool affixed;
+	SfAffixWords positive;
+	SfAffixWords negative;
+	char thousands;      /* or NUL; so may the point be */
+	uint32_t more_scale; /* 2 for percentages that are divided by 100 */
 } SfParseJob;
 
 /*

@@ -5,8 +5,8 @@
 #ifndef COMPARE_PARSERS_H
 #define COMPARE_PARSERS_H
 
+#include "core/parse_affixes.h"
 #include "core/parse_datetime.h"
-#include "core/parse_number.h"
 #include "core/split.h"
 
 /* A value that no field gives, for the rows that must stay as they are. */
@@ -26,15 +26,58 @@ job_from_bits(SfParseKind kind, uint32_t bits)
 	return job;
 }
 
+/* A style with all kinds of affixes, whose separators and percentages come from some bits. */
+static inline SfNumberStyle
+style_from_bits(SfParseKind kind, uint32_t bits)
+{
+	static const char *const separators[][2] = {{".", ","}, {".", ","}, {",", "."}, {".", NULL}};
+
+	return (SfNumberStyle){.affixes = {.currencies = {"$", "EUR"},
+									   .ncurrencies = 2,
+									   .percent = true,
+									   .percent_divides = (bits & 4) != 0,
+									   .parentheses = true,
+									   .trailing_minus = true},
+						   .separators =
+							   sf_make_separators(separators[bits & 3][0], separators[bits & 3][1]),
+						   .integer = kind == SF_PARSE_INTEGERS};
+}
+
+/* Gives a decimal the form of a kind of job. */
+static inline bool
+finish_decimal(const SfParseJob *job, SfDecimal decimal, int64_t *value, uint8_t *scale)
+{
+	double real = (double) decimal.magnitude /
+				  (double) sf_with_sign(sf_powers_of_ten[decimal.scale], decimal.negative);
+
+	if (job->kind == SF_PARSE_DOUBLES)
+	{
+		memcpy(value, &real, sizeof(real));
+		return decimal.magnitude <= UINT64_C(1) << DBL_MANT_DIG;
+	}
+	if (job->kind == SF_PARSE_DECIMALS)
+		*scale = (uint8_t) decimal.scale;
+	else if (job->kind == SF_PARSE_INTEGERS
+				 ? decimal.scale > 0 || decimal.magnitude > (uint64_t) job->max + decimal.negative
+				 : !sf_rescale_decimal(&decimal, job->precision, job->scale))
+		return false;
+	*value = sf_with_sign(decimal.magnitude, decimal.negative);
+	return true;
+}
+
 /* What the parsers of single fields make of one. Only decimals of their own scale set *scale. */
 static inline bool
-parse_one(const SfParseJob *job, const char *text, uint32_t len, int64_t *value, uint8_t *scale)
+parse_one(const SfParseJob *job, SfNumberStyle *style, const char *text, uint32_t len,
+		  int64_t *value, uint8_t *scale)
 {
 	SfDecimal decimal;
 	SfTimestamp timestamp;
 	int32_t days;
 	double real;
 
+	if (style != NULL)
+		return sf_parse_affixed(style, job->point, job->thousands, text, len, &decimal) &&
+			   finish_decimal(job, decimal, value, scale);
 	switch (job->kind)
 	{
 		case SF_PARSE_INTEGERS:
@@ -55,25 +98,19 @@ parse_one(const SfParseJob *job, const char *text, uint32_t len, int64_t *value,
 			*value = timestamp.seconds * 1000000 + timestamp.microseconds;
 			return true;
 		default:
-			break;
+			return sf_parse_short_decimal(text, len, job->point, &decimal) &&
+				   finish_decimal(job, decimal, value, scale);
 	}
-	if (!sf_parse_short_decimal(text, len, job->point, &decimal))
-		return false;
-	if (job->kind == SF_PARSE_DECIMALS)
-		*scale = (uint8_t) decimal.scale;
-	else if (!sf_rescale_decimal(&decimal, job->precision, job->scale))
-		return false;
-	*value = sf_with_sign(decimal.magnitude, decimal.negative);
-	return true;
 }
 
 /*
  * Parses some of nrows fields, and returns how many the kernel took. The result is -1 if it gave a
- * wrong value, lost a row, or wrote to one that is not selected or has no value.
+ * wrong value, lost a row, or wrote to one that is not selected or has no value. Numbers without
+ * affixes have no style.
  */
 static inline int
-compare_parsers(const SfKernel *kernel, SfParseJob job, const SfFields *fields, int nrows,
-				SfSelection selection)
+compare_parsers(const SfKernel *kernel, SfParseJob job, SfNumberStyle *style,
+				const SfFields *fields, int nrows, SfSelection selection)
 {
 	int64_t values[SF_MAX_BATCH_ROWS];
 	uint8_t scales[SF_MAX_BATCH_ROWS] = {0};
@@ -84,6 +121,8 @@ compare_parsers(const SfKernel *kernel, SfParseJob job, const SfFields *fields, 
 		values[row] = UNTOUCHED;
 	job.values = values;
 	job.scales = scales;
+	if (style != NULL)
+		sf_choose_affixes(style, fields, selection, &job);
 	nparsed = kernel->parse(&job, fields, selection, left, &nleft);
 	for (int row = 0; row < nrows; row++)
 	{
@@ -99,7 +138,7 @@ compare_parsers(const SfKernel *kernel, SfParseJob job, const SfFields *fields, 
 		}
 		else if (next_left < nleft && left[next_left] == row)
 			next_left++;
-		else if (parse_one(&job, fields->text[row], fields->len[row], &value, &scale) &&
+		else if (parse_one(&job, style, fields->text[row], fields->len[row], &value, &scale) &&
 				 value == values[row] && scale == scales[row])
 			nseen++;
 		else

@@ -27,6 +27,13 @@ typedef struct Subject
 #define TIMESTAMPS                                                                                 \
 	"####-0#-1# %#:5#:##|000#-01-01T2#:##:5#|19##-1%-3% 0#:%#:%#|####-0#-1# 1#:%#:%#Z"
 
+static const char *const affixed_shapes[] = {
+	"$###|$*|$#,###.##|$##,###,###|$#,###,###,###.#|$*.*|($###.##)|($#,###)|($*)|$#.###,##|$##,##|$"
+	".#",
+	"##p|*p|#.##p|-##.#p|-#,###p|#,###,###.*p|-*.*p|#.p|0,###p",
+	"###|*|#,###|*.*|#.###.###,*|###-|#,###.##-|*-|,###|#,####",
+	"EUR ###|EUR #,###.#|EUR *|(### EUR)|(#.###,## EUR)|(* EUR)"};
+
 static const Subject subjects[] = {
 	{"integers", check_integer,
 	 "~*|~*|~3276#|~214748364#|~922337203685477580#|~1844674407370955161#|~0000*|~"},
@@ -63,7 +70,7 @@ draw_from(const char *choices)
 
 /*
  * Writes a value in one of the shapes and returns its length: # is a digit, % one of 0 to 2, * up
- * to 20 digits, x a hex digit and ~ a sign or none.
+ * to 20 digits, x a hex digit, p a percent sign and ~ a sign or none.
  */
 static size_t
 generate(const char *shapes, char *out)
@@ -83,7 +90,7 @@ generate(const char *shapes, char *out)
 		else if (*shape == 'x')
 			out[len++] = draw_from("0123456789abcdefABCDEF");
 		else if (*shape != '~')
-			out[len++] = *shape;
+			out[len++] = (char) (*shape == 'p' ? '%' : *shape);
 		else if (draw(3) > 0)
 			out[len++] = draw_from("+--");
 	}
@@ -165,7 +172,8 @@ typedef struct Batch
 	SfSelection selection;
 } Batch;
 
-/* Fills a batch with values of some shapes. One with gaps has NULLs and unselected rows. */
+/* Fills a batch with values of some shapes, which as in a scan hold no NUL. One with gaps has NULLs
+ * and unselected rows. */
 static void
 fill_batch(Batch *batch, const char *shapes, bool with_gaps)
 {
@@ -177,6 +185,7 @@ fill_batch(Batch *batch, const char *shapes, bool with_gaps)
 
 		if (draw(3) == 0)
 			len = damage(text, len);
+		len = strnlen(text, len);
 		for (int i = 1; i <= 16; i++)
 		{
 			text[-i] = draw_from("019.,-+: T");
@@ -192,28 +201,26 @@ fill_batch(Batch *batch, const char *shapes, bool with_gaps)
 
 /* Does a kernel agree with the parsers of single fields, and take a fair share of the values? */
 static bool
-test_several_fields(const SfKernel *kernel, SfParseKind kind)
+test_several_fields(const SfKernel *kernel, SfParseKind kind, const char *shapes, bool affixed)
 {
 	static Batch batch;
-	const char *shapes = kind == SF_PARSE_DATES        ? DATES
-						 : kind == SF_PARSE_TIMESTAMPS ? TIMESTAMPS
-													   : NUMBERS;
 	const int rounds = ROUNDS / 8;
 	int taken = 0;
 
 	for (int round = 0; round < rounds; round++)
 	{
+		SfNumberStyle style = style_from_bits(kind, draw(8));
 		int count;
 
 		fill_batch(&batch, shapes, round % 2 == 0);
-		count = compare_parsers(kernel, job_from_bits(kind, draw(1 << 14)),
+		count = compare_parsers(kernel, job_from_bits(kind, draw(1 << 14)), affixed ? &style : NULL,
 								&(SfFields){batch.text, batch.len, batch.state}, BATCH_ROWS,
 								batch.selection);
 		if (count < 0)
 			return false;
 		taken += count;
 	}
-	return taken > rounds * BATCH_ROWS / 10;
+	return taken > rounds * BATCH_ROWS / (affixed ? 50 : 10);
 }
 
 /* Does a kernel take every day from the year 1 to 9999 but the leap days, and nothing else? */
@@ -236,7 +243,7 @@ test_several_dates(const SfKernel *kernel)
 				batch.len[day] = (uint32_t) sprintf(text, "%04d-%02d-%02d", year, month, day);
 				batch.rows[day] = (SfRow) day;
 			}
-			count = compare_parsers(kernel, (SfParseJob){.kind = SF_PARSE_DATES},
+			count = compare_parsers(kernel, (SfParseJob){.kind = SF_PARSE_DATES}, NULL,
 									&(SfFields){batch.text, batch.len, batch.state}, BATCH_ROWS,
 									(SfSelection){batch.rows, BATCH_ROWS});
 			if (count < 0)
@@ -260,8 +267,16 @@ main(void)
 	if (kernel->parse == NULL)
 		return 0;
 	for (SfParseKind kind = 0; kind < NKINDS; kind++)
-		printf("%s - parsing several %s at once\n",
-			   test_several_fields(kernel, kind) ? "ok" : "not ok", kinds[kind]);
+	{
+		const char *shapes = kind == SF_PARSE_DATES        ? DATES
+							 : kind == SF_PARSE_TIMESTAMPS ? TIMESTAMPS
+														   : NUMBERS;
+		bool passes = test_several_fields(kernel, kind, shapes, false);
+
+		for (size_t i = 0; i < COUNT(affixed_shapes) && kind <= SF_PARSE_DOUBLES; i++)
+			passes &= test_several_fields(kernel, kind, affixed_shapes[i], true);
+		printf("%s - parsing several %s at once\n", passes ? "ok" : "not ok", kinds[kind]);
+	}
 	printf("%s - the calendar, several days at once\n",
 		   test_several_dates(kernel) ? "ok" : "not ok");
 	return 0;

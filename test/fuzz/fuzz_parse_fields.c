@@ -10,7 +10,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The first bytes choose the job. Each line is a field, and an empty one is NULL. */
+/* The first bytes choose the job. Each line is a field, and an empty one is NULL. Affixes are told
+ * apart by their padding with NULs, which a scan never has in a field. */
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -37,9 +38,17 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			start = i + 1;
 		}
 	for (SfParseKind kind = 0; kind < NKINDS; kind++)
-		if (compare_parsers(kernel, job_from_bits(kind, data[0] | (uint32_t) data[1] << 8),
-							&(SfFields){text, len, state}, nrows, (SfSelection){rows, nrows}) < 0)
+	{
+		SfParseJob job = job_from_bits(kind, data[0] | (uint32_t) data[1] << 8);
+		SfNumberStyle style = style_from_bits(kind, data[1] >> 5);
+		SfFields fields = {text, len, state};
+		SfSelection selection = {rows, nrows};
+
+		if (compare_parsers(kernel, job, NULL, &fields, nrows, selection) < 0 ||
+			(kind <= SF_PARSE_DOUBLES && !memchr(data + SETTINGS_LEN, 0, size - SETTINGS_LEN) &&
+			 compare_parsers(kernel, job, &style, &fields, nrows, selection) < 0))
 			abort();
+	}
 	free(area);
 	return 0;
 }
