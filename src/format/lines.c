@@ -3,7 +3,7 @@
  *		Keeps whole physical lines in the buffer.
  *
  * It holds back the lines that skip, the footer options and unfinished_line drop. Reading more may
- *move the buffer, so everything here counts from its first unused byte.
+ * move the buffer, so everything here counts from its first unused byte.
  */
 #include "postgres.h"
 
