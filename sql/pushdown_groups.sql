@@ -38,6 +38,11 @@ INSERT INTO names VALUES (1, 'one'), (2, 'two');
 SELECT is_same(query), shown(query, 'Pushed Group Key') AS keys
 FROM (VALUES ('SELECT name, count(*) FROM @ JOIN names ON names.id = g GROUP BY names.id')) AS q (query);
 
+-- Top-N mostly does without its heap while the rows keep getting better, and only then.
+SELECT is_same(query), coalesce(shown(query, 'Rows Passed by Rank')::int, 0) > 0 AS without_heap
+FROM unnest(ARRAY['SELECT * FROM @ ORDER BY id DESC LIMIT 1500', 'SELECT * FROM @ ORDER BY abs(id - 9000), id LIMIT 7',
+	'SELECT * FROM @ ORDER BY hashint4(id), id LIMIT 1500', 'SELECT * FROM @ ORDER BY id LIMIT 7']) AS query;
+
 -- Past work_mem the rows are spilled, memory stays bounded, and floats are still the same to the bit.
 CREATE TABLE spilling (query text);
 INSERT INTO spilling VALUES

@@ -55,6 +55,7 @@ SELECT * FROM compare('percentile_cont(ARRAY[0.75, 0.25]) WITHIN GROUP (ORDER BY
 SELECT calls, pushed, same FROM unnest(ARRAY[
 	'percentile_cont(0.3) WITHIN GROUP (ORDER BY x DESC)', 'percentile_disc(0.3) WITHIN GROUP (ORDER BY n + 0.000)',
 	'percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY x)', 'percentile_cont(ARRAY[0.3, NULL]) WITHIN GROUP (ORDER BY x)',
+	'percentile_disc(array_fill(0.5::float8, ARRAY[21])) WITHIN GROUP (ORDER BY x)',
 	'percentile_cont((SELECT 0.3)) WITHIN GROUP (ORDER BY x)']) AS calls, compare(calls);
 SELECT percentile_cont(1.5) WITHIN GROUP (ORDER BY x) FROM t;
 

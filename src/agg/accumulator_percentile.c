@@ -21,6 +21,9 @@
 
 #define SIGN_BIT (UINT64CONST(1) << 63)
 
+/* Each fraction has its own search, so for more than these the server's one sort is faster. */
+#define MAX_FRACTIONS 20
+
 typedef struct Values
 {
 	SfStateHead head;
@@ -207,7 +210,7 @@ accepts(const Aggref *call)
 	for (int i = 0; i < nfractions; i++)
 		if (!(fractions[i] >= 0 && fractions[i] <= 1))
 			return false;
-	return nfractions > 0 &&
+	return nfractions > 0 && nfractions <= MAX_FRACTIONS &&
 		   (sf_kind_of(type) == SF_KIND_WORD || sf_kind_of(type) == SF_KIND_FLOAT) &&
 		   linitial_node(SortGroupClause, call->aggorder)->sortop ==
 			   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr;

@@ -21,11 +21,15 @@
 #include "agg/top_n_plan.h"
 #include "column/compare.h"
 #include "common/compat.h"
+#include "core/select_rank.h"
 #include "expr/projection.h"
 #include "scan/custom_node.h"
 
 /* Numerics that have no common scale are ranked by so many decimals. */
 #define WIDE_RANK_SCALE 6
+
+/* While the rows keep getting better, the heap is updated for only one batch in so many. */
+#define HEAP_INTERVAL 16
 
 typedef struct TopNode
 {
@@ -45,37 +49,25 @@ typedef struct TopNode
 	int bound;        /* n; or -1 if every row passes */
 	binaryheap *heap; /* of arrays of NullableDatum, the worst on top */
 	SfRow passed[SF_MAX_BATCH_ROWS];
+	int64 nseen;
+	int heapless_batches; /* how many more are passed on by their ranks alone */
+
+	/* For EXPLAIN. */
 	int64 removed_by_rank;
+	int64 passed_by_rank;
 } TopNode;
 
-/* Returns the element that a sort would put at a position. It reorders the array. */
+/* Returns the rank that a sort would put at a position. */
 static int64
-nth_smallest(int64 *ranks, int count, int position)
+nth_smallest(const int64 *ranks, int count, int position)
 {
-	for (int low = 0, high = count - 1; low < high;)
-	{
-		int64 pivot = ranks[low + (high - low) / 2];
-		int left = low;
-		int right = high;
+	const uint64 sign = UINT64CONST(1) << 63;
+	uint64_t keys[SF_MAX_BATCH_ROWS];
 
-		while (left <= right)
-		{
-			int64 swapped;
-
-			while (ranks[left] < pivot)
-				left++;
-			while (ranks[right] > pivot)
-				right--;
-			if (left > right)
-				break;
-			swapped = ranks[left];
-			ranks[left++] = ranks[right];
-			ranks[right--] = swapped;
-		}
-		high = position < left ? right : high;
-		low = position > right ? left : low;
-	}
-	return ranks[position];
+	for (int i = 0; i < count; i++)
+		keys[i] = (uint64) ranks[i] ^ sign;
+	sf_select_rank(keys, count, position);
+	return (int64) (keys[position] ^ sign);
 }
 
 static int
@@ -157,7 +149,6 @@ select_by_rank(TopNode *state, const SfVector *first_key, SfSelection selection,
 	int scale = first_key->is_wide ? WIDE_RANK_SCALE : first_key->scale;
 	int64 limit = rank_of_worst(state, scale);
 	int64 ranks[SF_MAX_BATCH_ROWS];
-	int64 sorted[SF_MAX_BATCH_ROWS];
 	int count = 0;
 	int nkept = 0;
 
@@ -166,7 +157,7 @@ select_by_rank(TopNode *state, const SfVector *first_key, SfSelection selection,
 				count += ranks[count] <= limit);
 	if (count <= state->bound)
 		return (SfSelection){out, count};
-	limit = nth_smallest(memcpy(sorted, ranks, count * sizeof(int64)), count, state->bound - 1);
+	limit = nth_smallest(ranks, count, state->bound - 1);
 	for (int i = 0; i < count; i++)
 	{
 		out[nkept] = out[i];
@@ -219,13 +210,27 @@ enter_heap(TopNode *state, const SfVector *const *keys, size_t row)
 		binaryheap_add(state->heap, PointerGetDatum(entry));
 }
 
-/* Narrows a batch to the rows that enter the heap. */
+/*
+ * Have nearly as many of a batch's rows entered the heap as could? Well into an input in random
+ * order that is all but impossible, so the input is likely to be sorted the other way, as a log is
+ * when its latest rows are wanted. The heap then only repeats the work of the Sort.
+ */
+static bool
+keeps_getting_better(const TopNode *state, int nrows, int nentered)
+{
+	return state->nseen > 4 * (int64) Max(state->bound, SF_MAX_BATCH_ROWS) && nentered > 0 &&
+		   10 * nentered >= 9 * Min(state->bound, nrows);
+}
+
+/* Narrows a batch to the rows that enter the heap, or that might. */
 static void
 select_candidates(TopNode *state, SfColumnBatch *batch)
 {
 	MemoryContext outer = MemoryContextSwitchTo(batch->memory);
 	SfProjection *projection = state->projection;
 	SfRow rows[SF_MAX_BATCH_ROWS];
+	int nrows = batch->selection.count;
+	bool skips_heap = state->heapless_batches > 0;
 	int count = 0;
 
 	for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
@@ -237,13 +242,23 @@ select_candidates(TopNode *state, SfColumnBatch *batch)
 			selection = select_by_rank(state, keys[0], selection, rows);
 		state->removed_by_rank += projection->selection.count - selection.count;
 		SF_EACH_ROW(selection, {
-			if (state->heap->bh_size < state->bound || beats_worst(state, keys, row))
+			if (skips_heap)
+				state->passed[count++] = (SfRow) row;
+			else if (state->heap->bh_size < state->bound || beats_worst(state, keys, row))
 			{
 				enter_heap(state, keys, row);
 				state->passed[count++] = (SfRow) row;
 			}
 		});
 	}
+	state->nseen += nrows;
+	if (skips_heap)
+	{
+		state->heapless_batches--;
+		state->passed_by_rank += count;
+	}
+	else if (keeps_getting_better(state, nrows, count))
+		state->heapless_batches = HEAP_INTERVAL - 1;
 	batch->selection = (SfSelection){state->passed, count};
 	MemoryContextSwitchTo(outer);
 }
@@ -291,6 +306,7 @@ begin_pass(TopNode *state)
 	MemoryContextSwitchTo(state->memory);
 	state->bound = compute_bound(state);
 	state->heap = binaryheap_allocate(Max(1, state->bound), compare_entries, state);
+	state->nseen = state->heapless_batches = 0;
 	state->has_begun = true;
 	MemoryContextSwitchTo(outer);
 }
@@ -370,13 +386,16 @@ rescan(CustomScanState *node)
 static void
 explain(CustomScanState *node, List *ancestors, ExplainState *es)
 {
+	const TopNode *state = (TopNode *) node;
 	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
 
 	sf_explain_expressions("Pushed Sort Key", list_nth(plan->custom_private, SF_TOP_N_KEYS),
 						   &node->ss.ps, ancestors, es);
-	if (es->analyze && es->verbose)
-		ExplainPropertyInteger("Rows Removed by Rank", NULL, ((TopNode *) node)->removed_by_rank,
-							   es);
+	if (!es->analyze || !es->verbose)
+		return;
+	ExplainPropertyInteger("Rows Removed by Rank", NULL, state->removed_by_rank, es);
+	if (state->passed_by_rank > 0)
+		ExplainPropertyInteger("Rows Passed by Rank", NULL, state->passed_by_rank, es);
 }
 
 /* CreateCustomScanState. */
