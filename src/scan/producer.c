@@ -64,6 +64,7 @@ sf_producer_start(SfProducer *producer)
 	producer->filter = sf_filter_create(producer->evaluator, conditions);
 	producer->outputs = palloc0(list_length(producer->targets) * sizeof(SfExpr *));
 	producer->vectors = palloc(list_length(producer->targets) * sizeof(SfVector *));
+	producer->inputs = palloc0(producer->input->natts * sizeof(SfVector *));
 	MemoryContextSwitchTo(outer);
 }
 
@@ -265,16 +266,36 @@ build_from_targets(SfProducer *producer, SfRow row)
 	return ExecStoreVirtualTuple(slot);
 }
 
+/* Looks up the batch's vectors of the columns that the executor reads. */
+static void
+find_inputs(SfProducer *producer)
+{
+	for (int i = -1; (i = bms_next_member(producer->row_columns, i)) >= 0;)
+		producer->inputs[i] = sf_batch_column(producer->batch, i);
+	producer->inputs_number = producer->batch->number;
+}
+
 /* Fills the scan tuple, and has the executor test and project it. Returns NULL if it is refused. */
 static TupleTableSlot *
 build_with_executor(SfProducer *producer, SfRow row)
 {
 	PlanState *node = producer->node;
+	SfColumnBatch *batch = producer->batch;
 	TupleTableSlot *slot = ExecClearTuple(((ScanState *) node)->ss_ScanTupleSlot);
 
-	memset(slot->tts_isnull, true, producer->input->natts);
-	for (int i = -1; (i = bms_next_member(producer->row_columns, i)) >= 0;)
-		slot->tts_values[i] = sf_batch_value(producer->batch, i, row, &slot->tts_isnull[i]);
+	if (producer->inputs_number != batch->number)
+		find_inputs(producer);
+	for (int i = 0; i < slot->tts_tupleDescriptor->natts; i++)
+	{
+		const SfVector *vector = producer->inputs[i];
+		uint8 state = vector != NULL ? vector->state[row] : SF_NULL;
+
+		slot->tts_isnull[i] = state != 0;
+		if (state == 0)
+			slot->tts_values[i] = sf_vector_datum(vector, row);
+		else if (state & SF_PENDING)
+			slot->tts_values[i] = sf_batch_value(batch, i, row, &slot->tts_isnull[i]);
+	}
 	node->ps_ExprContext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 	if (producer->conditions != NIL && !ExecQual(node->qual, node->ps_ExprContext))
 		return NULL;

@@ -47,6 +47,8 @@ typedef struct SfProducer
 	SfExpr **outputs;
 	const SfVector **vectors; /* of the outputs, for the batch of this number */
 	uint64 vectors_number;
+	const SfVector **inputs; /* likewise, of row_columns; NULL for the other columns */
+	uint64 inputs_number;
 	bool was_rescanned;
 	bool at_end;
 
