@@ -36,6 +36,7 @@ FROM unnest(ARRAY['a + b * 2 - 1', 'a / 7', 'a % 7', '-a', 'abs(b - 3)', 'a::big
 	'sqrt(x)', '|/ x', 'ln(x)', 'log(x)', 'log10(x)', 'exp(x / 100)', 'power(b, 2.5::float8)', 'pow(-x, b)', 'x ^ -2', 'sign(x - 9)',
 	'(x / 7)::numeric', 'round((-x * x)::numeric, 2)', '(x / 3)::real::numeric', 'b::float8::numeric',
 	'a < b', 'n >= a', 'x <> n', 'd < ts', 'ts > tz', 's < ''c''', 'a IN (1, 2, 9)', 'n NOT IN (1, 2.0)',
+	'n + 1e-25 * (b % 2) IN (1, 2.0, 4)', 'n + 1e-25 * (b % 2) NOT IN (1, NULL)',
 	'a > 5 AND b = 1 OR NOT b < 3', 'a IS DISTINCT FROM nullif(b, 2)', 'coalesce(nullif(b, 1), a)',
 	'greatest(a, b, 5)', 'least(n, 7.5)', 'CASE b WHEN 1 THEN n WHEN 2 THEN 0.5 END',
 	'CASE WHEN b <> 0 THEN a / b END', 'ts::date', 'tz::date', 'tz::timestamp', 'ts::timestamptz', 'ts::time',

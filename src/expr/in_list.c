@@ -126,12 +126,17 @@ test_values(SfCall *call, SfKind kind, SfSelection selection)
 
 	SF_EACH_ROW(selection, {
 		Element wanted = {0};
+		SfNumber number;
 		bool has_key = describe(call->args[0], kind, row, padded, &wanted);
 		bool found = has_key && is_listed(&list, &wanted, kind == SF_KIND_STRING);
 
 		call->result->values[row] = found != negated;
-		if (unlikely(!has_key || if_absent != 0) && !found)
-			sf_vector_set_state(call->result, row, has_key ? if_absent : SF_PENDING);
+
+		/* A numeric with too many digits for a key equals none that has one. A boxed one might. */
+		if (unlikely(!has_key) && !sf_vector_number(call->args[0], row, &number))
+			sf_vector_set_state(call->result, row, SF_PENDING);
+		else if (unlikely(if_absent != 0) && !found)
+			sf_vector_set_state(call->result, row, if_absent);
 	});
 }
 
