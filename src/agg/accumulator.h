@@ -39,6 +39,7 @@ typedef struct SfStateRoutines
 {
 	Size size; /* a multiple of 8 */
 	bool may_hold;
+	bool is_serial; /* it cannot pass between processes */
 
 	/*
 	 * Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
@@ -48,10 +49,7 @@ typedef struct SfStateRoutines
 	/* Takes in some rows that have a value, and whose groups have been found. It may be NULL. */
 	void (*add)(SfAccumulator *accumulator, const SfVector *values, SfSelection selection);
 
-	/*
-	 * Takes in another process's state, apart from its count. If there is add but not this, a query
-	 * that needs the state gets no parallel plan.
-	 */
+	/* Takes in another process's state, apart from its count. It may be NULL. */
 	void (*merge)(SfAccumulator *accumulator, void *state, const void *other);
 
 	/* Releases what the accumulator has beside memory. It may be NULL. */

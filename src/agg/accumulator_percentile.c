@@ -17,23 +17,30 @@
 #include "utils/typcache.h"
 
 #include "agg/accumulator.h"
-#include "agg/rank_list.h"
+#include "agg/ordered_set.h"
 
 #define SIGN_BIT (UINT64CONST(1) << 63)
 
 /* Each fraction has its own search, so for more than these the server's one sort is faster. */
 #define MAX_FRACTIONS 20
 
+typedef struct Fractions
+{
+	bool is_array;
+	int count;
+	double values[MAX_FRACTIONS];
+} Fractions;
+
 typedef struct Values
 {
 	SfStateHead head;
-	SfRankList list;
+	SfOrderedSet set;
 } Values;
 
 /* What an accumulator has beside its groups' states. */
 typedef struct Percentiles
 {
-	SfRankStore store;
+	SfSetStore store;
 	SfVector *element; /* holds one value on its way into an array */
 } Percentiles;
 
@@ -67,7 +74,7 @@ value_type(const Aggref *call)
 	return exprType((Node *) linitial_node(TargetEntry, call->args)->expr);
 }
 
-static SfRankStore *
+static SfSetStore *
 store_of(const SfAccumulator *accumulator)
 {
 	return &((Percentiles *) accumulator->private)->store;
@@ -78,8 +85,7 @@ begin_values(SfAccumulator *accumulator, void *initial)
 {
 	Percentiles *percentiles = palloc(sizeof(Percentiles));
 
-	percentiles->store =
-		(SfRankStore){.table = accumulator->table, .context = CurrentMemoryContext};
+	percentiles->store = (SfSetStore){.table = accumulator->table, .context = CurrentMemoryContext};
 	percentiles->element = sf_vector_create(value_type(accumulator->call), 1);
 	accumulator->private = percentiles;
 }
@@ -87,48 +93,48 @@ begin_values(SfAccumulator *accumulator, void *initial)
 static void
 add_values(SfAccumulator *accumulator, const SfVector *vector, SfSelection selection)
 {
-	SfRankStore *store = store_of(accumulator);
+	SfSetStore *store = store_of(accumulator);
 	bool is_float = vector->kind == SF_KIND_FLOAT;
 
 	SF_EACH_STATE(accumulator, Values, selection,
-				  sf_rank_list_add(store, &state->list,
-								   is_float ? key_of_float(vector->reals[row])
-											: (uint64) vector->values[row] ^ SIGN_BIT));
+				  sf_ordered_set_add(store, &state->set,
+									 is_float ? key_of_float(vector->reals[row])
+											  : (uint64) vector->values[row] ^ SIGN_BIT));
 }
 
 static void
 end_values(SfAccumulator *accumulator)
 {
-	sf_rank_store_close(store_of(accumulator));
+	sf_set_store_close(store_of(accumulator));
 }
 
-/* Returns the fractions that a call asks for, and their number; 0 unless they are constants. */
-static int
-fractions_of(const Aggref *call, const double **fractions, double *single)
+/* Returns the fractions that a call asks for. There are none unless they are constants. */
+static Fractions
+fractions_of(const Aggref *call)
 {
 	const Const *argument = linitial(call->aggdirectargs);
+	Fractions fractions = {0};
 	ArrayType *array;
 
 	if (!IsA(argument, Const) || argument->constisnull)
-		return 0;
+		return fractions;
 	if (argument->consttype == FLOAT8OID)
-	{
-		*single = DatumGetFloat8(argument->constvalue);
-		*fractions = single;
-		return 1;
-	}
+		return (Fractions){.count = 1, .values = {DatumGetFloat8(argument->constvalue)}};
 	array = DatumGetArrayTypeP(argument->constvalue);
-	*fractions = (const double *) ARR_DATA_PTR(array);
-	return ARR_NDIM(array) == 1 && ARR_LBOUND(array)[0] == 1 && !ARR_HASNULL(array)
-			   ? ARR_DIMS(array)[0]
-			   : 0;
+	if (ARR_NDIM(array) != 1 || ARR_LBOUND(array)[0] != 1 || ARR_HASNULL(array) ||
+		ARR_DIMS(array)[0] > MAX_FRACTIONS)
+		return fractions;
+	fractions.is_array = true;
+	fractions.count = ARR_DIMS(array)[0];
+	memcpy(fractions.values, ARR_DATA_PTR(array), fractions.count * sizeof(double));
+	return fractions;
 }
 
-static SfRanked
-find_rank(const SfAggregate *aggregate, const void *state, int64 count, int64 rank)
+static SfFoundKey
+find_position(const SfAggregate *aggregate, const void *state, int64 count, int64 position)
 {
-	return sf_rank_list_find(store_of(aggregate->accumulator), &((const Values *) state)->list,
-							 count, rank);
+	return sf_ordered_set_find(store_of(aggregate->accumulator), &((const Values *) state)->set,
+							   count, position);
 }
 
 /* Sets a row to the value that is interpolated between the two that a fraction falls between. */
@@ -138,10 +144,10 @@ set_continuous(const SfAggregate *aggregate, const void *state, int64 count, dou
 {
 	double place = fraction * (double) (count - 1);
 	double beyond = place - floor(place);
-	SfRanked ranked = find_rank(aggregate, state, count, (int64) floor(place));
-	double low = float_of_key(ranked.key);
+	SfFoundKey found = find_position(aggregate, state, count, (int64) floor(place));
+	double low = float_of_key(found.key);
 
-	result->reals[row] = beyond > 0 ? low + beyond * (float_of_key(ranked.next) - low) : low;
+	result->reals[row] = beyond > 0 ? low + beyond * (float_of_key(found.next) - low) : low;
 }
 
 /* Sets a row to the first value that has at least a fraction of all at or before it. */
@@ -150,7 +156,7 @@ set_discrete(const SfAggregate *aggregate, const void *state, int64 count, doubl
 			 SfVector *result, size_t row)
 {
 	int64 place = (int64) ceil(fraction * (double) count);
-	uint64 key = find_rank(aggregate, state, count, Max(place, 1) - 1).key;
+	uint64 key = find_position(aggregate, state, count, Max(place, 1) - 1).key;
 
 	if (result->kind == SF_KIND_FLOAT)
 		result->reals[row] = float_of_key(key);
@@ -165,18 +171,16 @@ finish_with(Setter set, const SfAggregate *aggregate, const void *state, int64 c
 {
 	SfVector *element = ((Percentiles *) aggregate->accumulator->private)->element;
 	ArrayBuildState *array = NULL;
-	const double *fractions = NULL;
-	double single;
-	int nfractions = fractions_of(aggregate->call, &fractions, &single);
+	Fractions fractions = fractions_of(aggregate->call);
 
-	if (fractions == &single)
+	if (!fractions.is_array)
 	{
-		set(aggregate, state, count, single, result, row);
+		set(aggregate, state, count, fractions.values[0], result, row);
 		return;
 	}
-	for (int i = 0; i < nfractions; i++)
+	for (int i = 0; i < fractions.count; i++)
 	{
-		set(aggregate, state, count, fractions[i], element, 0);
+		set(aggregate, state, count, fractions.values[i], element, 0);
 		array = accumArrayResult(array, sf_vector_datum(element, 0), false, element->type,
 								 CurrentMemoryContext);
 	}
@@ -203,21 +207,22 @@ static bool
 accepts(const Aggref *call)
 {
 	Oid type = value_type(call);
-	const double *fractions = NULL;
-	double single;
-	int nfractions = fractions_of(call, &fractions, &single);
+	Fractions fractions = fractions_of(call);
 
-	for (int i = 0; i < nfractions; i++)
-		if (!(fractions[i] >= 0 && fractions[i] <= 1))
+	for (int i = 0; i < fractions.count; i++)
+		if (!(fractions.values[i] >= 0 && fractions.values[i] <= 1))
 			return false;
-	return nfractions > 0 && nfractions <= MAX_FRACTIONS &&
+	return fractions.count > 0 &&
 		   (sf_kind_of(type) == SF_KIND_WORD || sf_kind_of(type) == SF_KIND_FLOAT) &&
 		   linitial_node(SortGroupClause, call->aggorder)->sortop ==
 			   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr;
 }
 
-static const SfStateRoutines all_values = {
-	.size = sizeof(Values), .begin = begin_values, .add = add_values, .end = end_values};
+static const SfStateRoutines all_values = {.size = sizeof(Values),
+										   .is_serial = true,
+										   .begin = begin_values,
+										   .add = add_values,
+										   .end = end_values};
 
 const SfAggregateFunction sf_percentile_aggregates[] = {
 	{F_PERCENTILE_CONT_FLOAT8_FLOAT8, &all_values, 0, finish_continuous, .accepts = accepts},

@@ -9,7 +9,7 @@
  *	node.c, plan.c		the node that groups and aggregates, and when the planner is offered it
  *	grouping.c			finishes groups within the memory limit, by spilling partitions
  *	accumulator*.c		the aggregate functions
- *	rank_list.c			keeps the values of percentiles
+ *	ordered_set.c		keeps the values of percentiles
  *	top_n.c				lets only rows that may be among the first n through to the server's Sort
  *	arguments.c			computes keys and arguments for aggregates that stay the server's
  *

@@ -121,7 +121,7 @@ add_call(Grouping *grouping, Aggref *call)
 	if (function == NULL)
 		return refuse(grouping,
 					  psprintf("aggregate %s needs the server", format_procedure(call->aggfnoid)));
-	if (call->aggorder != NIL && function->accepts == NULL)
+	if (call->aggorder != NIL && !AGGKIND_IS_ORDERED_SET(call->aggkind))
 		return refuse(grouping, "an aggregate has ORDER BY");
 	if (call->aggdistinct != NIL && (function->depends_on_order ||
 									 !linitial_node(SortGroupClause, call->aggdistinct)->hashable))
@@ -136,7 +136,7 @@ add_call(Grouping *grouping, Aggref *call)
 	if (position == list_length(grouping->arguments))
 		grouping->arguments = lappend(grouping->arguments, argument);
 	grouping->argument_of = lappend_int(grouping->argument_of, position);
-	grouping->is_serial |= function->state->add != NULL && function->state->merge == NULL;
+	grouping->is_serial |= function->state->is_serial;
 	grouping->calls = lappend(grouping->calls, call);
 	grouping->call_numbers = bms_add_member(grouping->call_numbers, call->aggno);
 	return true;

@@ -21,7 +21,7 @@
 #include "agg/top_n_plan.h"
 #include "column/compare.h"
 #include "common/compat.h"
-#include "core/select_rank.h"
+#include "core/select_nth.h"
 #include "expr/projection.h"
 #include "scan/custom_node.h"
 
@@ -66,7 +66,7 @@ nth_smallest(const int64 *ranks, int count, int position)
 
 	for (int i = 0; i < count; i++)
 		keys[i] = (uint64) ranks[i] ^ sign;
-	sf_select_rank(keys, count, position);
+	sf_select_nth(keys, count, position);
 	return (int64) (keys[position] ^ sign);
 }
 

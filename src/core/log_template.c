@@ -279,8 +279,7 @@ is_short_integer(const char *start, uint32_t len)
 	return len - 1 < SF_VECTOR_SIZE && (others & ((1U << len) - 1)) == 0;
 }
 
-/* A bit for each byte from p on that may end a field: of 32 in quotes, where most are long, or 16.
- */
+/* A bit for each byte from p on that may end a field: of 32 in quotes, else of 16. */
 SF_INLINE uint32_t
 stops_at(const char *p, char stop, bool quoted)
 {

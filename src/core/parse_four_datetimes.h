@@ -40,7 +40,9 @@ match_pattern(Vector *bytes, const char *pattern, const char *limits)
 
 /*
  * Parses the dates at the start of four fields, but for leap days. The arithmetic is that of
- * sf_make_date, with multiplications in place of its table and its division.
+ * sf_make_date, in which years begin in March. For a year below 10,000, a product with 5243 shifted
+ * by 19 bits is the quotient by 100. With March as month 3 and February as 14, the line
+ * (979 * month - 2919) / 32 passes through 0, 31, 61, 92 and the other months' first days.
  */
 SF_INLINE Parsed
 parse_dates(const Four *four)

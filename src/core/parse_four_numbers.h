@@ -2,8 +2,9 @@
  * parse_four_numbers.h
  *		Four numbers at once, in the default spelling or with affixes and thousands separators.
  *
- * A number's bytes give its digits, and a tally of all else. The tally is the sum of what each byte
+ * A number's bytes give its digits, and a score of all else. The score is the sum of what each byte
  * adds, so one instruction brings the point's place, the sign and any wrong byte into the lane.
+ * So -12.50 scores 32 for its sign and 3 for its point, and 1x scores 128.
  */
 #ifndef SF_CORE_PARSE_FOUR_NUMBERS_H
 #define SF_CORE_PARSE_FOUR_NUMBERS_H
@@ -11,10 +12,10 @@
 #include "core/parse_four.h"
 #include "core/parse_number.h"
 
-/* What a number's bytes add to its tally. A point adds its place from the end, 1 to 16. */
-#define TALLY_MARK_BIT 5
-#define TALLY_MARK (1 << TALLY_MARK_BIT) /* the minus sign, or else each thousands separator */
-#define TALLY_WRONG 128
+/* What a number's bytes add to its score. A point adds its place from the end, 1 to 16. */
+#define SCORE_MARK_BIT 5
+#define SCORE_MARK (1 << SCORE_MARK_BIT) /* the minus sign, or else each thousands separator */
+#define SCORE_WRONG 128
 
 /* For each of 16 bytes, its place from the end. */
 #define PLACES HALVES(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)
@@ -22,11 +23,11 @@
 /* Adding an integer below 2^52 to these bits makes the double 2^52 plus that integer. */
 #define TWO_TO_52_BITS INT64_C(0x4330000000000000)
 
-/* Two numbers, each as four base-10000 digits and as two parts of its tally. */
+/* Two numbers, each as four base-10000 digits and as two parts of its score. */
 typedef struct Pair
 {
 	Vector groups;
-	Vector tallies;
+	Vector scores;
 } Pair;
 
 /* Four numbers, whose values are still magnitudes. */
@@ -64,16 +65,16 @@ spread(Vector lanes, int first)
 	return simde_mm256_shuffle_epi8(lanes, BYTES(8 * first));
 }
 
-/* Adds up digits and tallies. A byte is wrong if its top bit is set in wrong, or it is no digit. */
+/* Adds up digits and scores. A byte is wrong if its top bit is set in wrong, or it is no digit. */
 SF_INLINE Pair
-make_pair(Vector digits, Vector tallies, Vector wrong)
+make_pair(Vector digits, Vector scores, Vector wrong)
 {
-	wrong = simde_mm256_or_si256(wrong, simde_mm256_adds_epu8(digits, BYTES(TALLY_WRONG - 10)));
-	tallies = simde_mm256_or_si256(tallies, simde_mm256_and_si256(wrong, BYTES(TALLY_WRONG)));
+	wrong = simde_mm256_or_si256(wrong, simde_mm256_adds_epu8(digits, BYTES(SCORE_WRONG - 10)));
+	scores = simde_mm256_or_si256(scores, simde_mm256_and_si256(wrong, BYTES(SCORE_WRONG)));
 	return (Pair){
 		simde_mm256_madd_epi16(simde_mm256_maddubs_epi16(digits, simde_mm256_set1_epi16(256 + 10)),
 							   simde_mm256_set1_epi32(1 << 16 | 100)),
-		simde_mm256_sad_epu8(tallies, simde_mm256_setzero_si256())};
+		simde_mm256_sad_epu8(scores, simde_mm256_setzero_si256())};
 }
 
 /* Reads two numbers in the default spelling, which are the last lens bytes of each half. */
@@ -85,7 +86,7 @@ read_plain(Vector bytes, Vector lens, bool has_points, char point)
 										 simde_mm256_cmpeq_epi8(PLACES, lens));
 	Vector digits = simde_mm256_andnot_si256(simde_mm256_or_si256(before, minus),
 											 simde_mm256_sub_epi8(bytes, BYTES('0')));
-	Vector tallies = simde_mm256_and_si256(minus, BYTES(TALLY_MARK));
+	Vector scores = simde_mm256_and_si256(minus, BYTES(SCORE_MARK));
 
 	if (has_points)
 	{
@@ -93,9 +94,9 @@ read_plain(Vector bytes, Vector lens, bool has_points, char point)
 			simde_mm256_andnot_si256(before, simde_mm256_cmpeq_epi8(bytes, BYTES(point)));
 
 		digits = drop_points(digits, points);
-		tallies = simde_mm256_or_si256(tallies, simde_mm256_and_si256(points, PLACES));
+		scores = simde_mm256_or_si256(scores, simde_mm256_and_si256(points, PLACES));
 	}
-	return make_pair(digits, tallies, LANES(0));
+	return make_pair(digits, scores, LANES(0));
 }
 
 /* The sum of each half's bytes, as far as a byte holds it, spread over that half. */
@@ -124,10 +125,10 @@ read_grouped(Vector bytes, Vector lens, char point, char thousands)
 	Vector points = simde_mm256_andnot_si256(before, simde_mm256_cmpeq_epi8(bytes, BYTES(point)));
 	Vector marks =
 		simde_mm256_andnot_si256(before, simde_mm256_cmpeq_epi8(bytes, BYTES(thousands)));
-	Vector tallies = simde_mm256_or_si256(simde_mm256_and_si256(points, PLACES),
-										  simde_mm256_and_si256(marks, BYTES(TALLY_MARK)));
-	Vector sums = spread_sums(tallies);
-	Vector place = simde_mm256_and_si256(sums, BYTES(TALLY_MARK - 1));
+	Vector scores = simde_mm256_or_si256(simde_mm256_and_si256(points, PLACES),
+										 simde_mm256_and_si256(marks, BYTES(SCORE_MARK)));
+	Vector sums = spread_sums(scores);
+	Vector place = simde_mm256_and_si256(sums, BYTES(SCORE_MARK - 1));
 	Vector ungrouped = simde_mm256_cmpeq_epi8(sums, place);
 	Vector has_point = simde_mm256_cmpgt_epi8(place, LANES(0));
 	Vector whole = simde_mm256_sub_epi8(simde_mm256_sub_epi8(PLACES, BYTES(1)), place);
@@ -154,7 +155,7 @@ read_grouped(Vector bytes, Vector lens, char point, char thousands)
 		simde_mm256_and_si256(cannot_lead, simde_mm256_cmpeq_epi8(PLACES, lens)));
 
 	wrong = simde_mm256_or_si256(wrong, simde_mm256_cmpeq_epi8(place, BYTES(1)));
-	return make_pair(simde_mm256_shuffle_epi8(digits, sources), tallies, wrong);
+	return make_pair(simde_mm256_shuffle_epi8(digits, sources), scores, wrong);
 }
 
 /* Puts together two pairs of numbers, which have so many bytes. */
@@ -163,25 +164,25 @@ join_pairs(Pair even, Pair odd, Vector lens, bool has_points)
 {
 	Vector halves = simde_mm256_madd_epi16(simde_mm256_packus_epi32(even.groups, odd.groups),
 										   simde_mm256_set1_epi32(1 << 16 | 10000));
-	Vector tallies = simde_mm256_add_epi64(simde_mm256_unpacklo_epi64(even.tallies, odd.tallies),
-										   simde_mm256_unpackhi_epi64(even.tallies, odd.tallies));
+	Vector scores = simde_mm256_add_epi64(simde_mm256_unpacklo_epi64(even.scores, odd.scores),
+										  simde_mm256_unpackhi_epi64(even.scores, odd.scores));
 	Numbers numbers = {
-		.ndigits = simde_mm256_sub_epi64(lens, simde_mm256_srli_epi64(tallies, TALLY_MARK_BIT)),
-		.negative = simde_mm256_cmpgt_epi64(tallies, LANES(TALLY_MARK - 1))};
+		.ndigits = simde_mm256_sub_epi64(lens, simde_mm256_srli_epi64(scores, SCORE_MARK_BIT)),
+		.negative = simde_mm256_cmpgt_epi64(scores, LANES(SCORE_MARK - 1))};
 
 	numbers.parsed.values = simde_mm256_add_epi64(simde_mm256_mul_epu32(halves, LANES(100000000)),
 												  simde_mm256_srli_epi64(halves, 32));
 	if (has_points)
 	{
 		/* Masks are -1 where they are set, so adding one subtracts 1. */
-		Vector place = simde_mm256_and_si256(tallies, LANES(TALLY_MARK - 1));
+		Vector place = simde_mm256_and_si256(scores, LANES(SCORE_MARK - 1));
 		Vector has_point = simde_mm256_cmpgt_epi64(place, LANES(0));
 
 		numbers.parsed.scales = simde_mm256_add_epi64(place, has_point);
 		numbers.ndigits = simde_mm256_add_epi64(numbers.ndigits, has_point);
 	}
 	numbers.parsed.valid =
-		and_below(simde_mm256_cmpgt_epi64(numbers.ndigits, LANES(0)), tallies, LANES(TALLY_WRONG));
+		and_below(simde_mm256_cmpgt_epi64(numbers.ndigits, LANES(0)), scores, LANES(SCORE_WRONG));
 	return numbers;
 }
 

@@ -140,7 +140,7 @@ static void
 drop_split(SfReader *reader)
 {
 	reader->window = (SfWindow){0};
-	reader->chunks_to_summarize = CHUNKS_AFTER_WASTED_SPLIT;
+	reader->unsplit_chunks = CHUNKS_AFTER_WASTED_SPLIT;
 }
 
 /*
@@ -155,9 +155,9 @@ split_chunk(SfReader *reader, SfChunk *chunk)
 
 	if (!reader->format->delimited || chunk->len == 0 || chunk->len > LARGEST_SPLIT_CHUNK)
 		return false;
-	if (reader->chunks_to_summarize > 0)
+	if (reader->unsplit_chunks > 0)
 	{
-		reader->chunks_to_summarize--;
+		reader->unsplit_chunks--;
 		return false;
 	}
 	if (!sf_try_regular_window(reader, chunk->len) ||
@@ -166,7 +166,7 @@ split_chunk(SfReader *reader, SfChunk *chunk)
 		drop_split(reader);
 		return false;
 	}
-	chunk->summaries[false] =
+	chunk->from_outside =
 		(SfLineSummary){.nlines = split->nlines, .inside = split->end < chunk->len};
 	return true;
 }
@@ -180,14 +180,14 @@ sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 {
 	chunk->is_split = split_chunk(reader, chunk);
 	if (!chunk->is_split)
-		chunk->summaries[false] = summarize(reader, chunk, false);
-	chunk->has_second =
+		chunk->from_outside = summarize(reader, chunk, false);
+	chunk->has_from_inside =
 		is_parity(&reader->dialect) || (reader->dialect.quoting && !chunk->is_split);
 	if (is_parity(&reader->dialect))
-		chunk->summaries[true] = (SfLineSummary){.nlines = chunk->summaries[false].nlines,
-												 .inside = !chunk->summaries[false].inside};
-	else if (chunk->has_second)
-		chunk->summaries[true] = summarize(reader, chunk, true);
+		chunk->from_inside = (SfLineSummary){.nlines = chunk->from_outside.nlines,
+											 .inside = !chunk->from_outside.inside};
+	else if (chunk->has_from_inside)
+		chunk->from_inside = summarize(reader, chunk, true);
 }
 
 /* Reads the lines that start from start up to end. It reports no fault. */
@@ -221,9 +221,10 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 SfSeam
 sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 {
-	SfLineSummary found = before.inside && !chunk->has_second ? summarize(reader, chunk, true)
-															  : chunk->summaries[before.inside];
+	SfLineSummary found = chunk->from_outside;
 
+	if (before.inside)
+		found = chunk->has_from_inside ? chunk->from_inside : summarize(reader, chunk, true);
 	return (SfSeam){.line = before.line + (int64) found.nlines,
 					.inside = found.inside,
 					.stopped = before.stopped || found.marker || chunk->endless};

@@ -31,8 +31,9 @@ typedef struct SfExtent
 typedef struct SfChunk
 {
 	size_t len;                 /* of its whole lines */
-	SfLineSummary summaries[2]; /* by SfSeam.inside */
-	bool has_second;
+	SfLineSummary from_outside; /* if it begins at a record's start */
+	SfLineSummary from_inside;
+	bool has_from_inside; /* else that is worked out only if it is needed */
 	bool is_split; /* the reader's window holds its records, if it begins at a record's start */
 	bool endless;  /* its last line is far too long to be a record */
 } SfChunk;

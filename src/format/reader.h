@@ -153,8 +153,8 @@ struct SfReader
 	/* If the input's limit is a chunk's end: how far its last record may run on. Else -1. */
 	int64 overrun_limit;
 	bool overrun;
-	bool endless;            /* that record must be refused, because no chunk after it is read */
-	int chunks_to_summarize; /* before the next is split in one piece; see chunk.c */
+	bool endless;       /* that record must be refused, because no chunk after it is read */
+	int unsplit_chunks; /* so many more are summarized without trying to split them first */
 
 	SfWindow window;
 	SfRecordBatch batch;

@@ -1,10 +1,10 @@
 /*
- * rank_list.c
- *		Lists of keys, one for each group, in which the key of any rank can be found.
+ * ordered_set.c
+ *		The values of an ordered-set aggregate, as keys, among which any position can be found.
  *
- * In the file a list is a chain of blocks, each of which ends with a link to the one before. If a
- * list is too long to be read back whole, passes over it count its keys by their leading bits, and
- * so narrow down the range of keys that holds the rank until that range fits in memory.
+ * In the file a set is a chain of blocks, each of which ends with a link to the one before. If a
+ * set is too long to be read back whole, passes over it count its keys by their leading bits, and
+ * so narrow down the range of keys that holds the position until that range fits in memory.
  */
 #include "postgres.h"
 
@@ -12,12 +12,12 @@
 #include "storage/buffile.h"
 #include "utils/memutils.h"
 
-#include "agg/rank_list.h"
-#include "core/select_rank.h"
+#include "agg/ordered_set.h"
+#include "core/select_nth.h"
 
 #define FIRST_CAPACITY 2
 
-/* A list may always grow to this many keys, since shorter blocks would be slow to read back. */
+/* A set may always grow to this many keys, since shorter blocks would be slow to read back. */
 #define LEAST_BLOCK 32
 
 /* Keys go to the file and come back in blocks of at most this many. */
@@ -33,12 +33,12 @@ typedef struct Link
 	int64 count;
 } Link;
 
-/* A walk over a list, a block at a time. */
+/* A walk over a set, a block at a time. */
 typedef struct Cursor
 {
-	SfRankStore *store;
-	const SfRankList *list;
-	int64 next_block; /* or -1 once the keys in memory have been handed out */
+	SfSetStore *store;
+	const SfOrderedSet *set;
+	int64 next_block; /* 0 when only the keys in memory are left, and -1 after those */
 	const uint64 *keys;
 	int64 count;
 	uint64 buffer[LARGEST_BLOCK];
@@ -50,27 +50,27 @@ typedef struct Range
 	uint64 low;
 	int nbits;
 	int64 count;
-	int64 rank; /* of the wanted key among them */
+	int64 position; /* of the wanted key among them */
 } Range;
 
 static void
-seek(SfRankStore *store, int64 offset)
+seek(SfSetStore *store, int64 offset)
 {
 	if (BufFileSeek(store->file, 0, offset, SEEK_SET) != 0)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not seek in temporary file")));
 }
 
 static void
-read_at(SfRankStore *store, int64 offset, void *to, Size size)
+read_at(SfSetStore *store, int64 offset, void *to, Size size)
 {
 	seek(store, offset);
 	if (BufFileRead(store->file, to, size) != size)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not read from temporary file")));
 }
 
-/* Moves the keys that a list has in memory to the file. */
+/* Moves the keys that a set has in memory to the file. */
 static void
-write_blocks(SfRankStore *store, SfRankList *list)
+write_blocks(SfSetStore *store, SfOrderedSet *set)
 {
 	if (store->file == NULL)
 	{
@@ -80,60 +80,60 @@ write_blocks(SfRankStore *store, SfRankList *list)
 		MemoryContextSwitchTo(outer);
 	}
 	seek(store, store->end);
-	while (list->count > 0)
+	while (set->count > 0)
 	{
-		Link link = {list->last_block, Min(list->count, LARGEST_BLOCK)};
+		Link link = {set->last_block, Min(set->count, LARGEST_BLOCK)};
 
-		list->count -= (uint32) link.count;
-		BufFileWrite(store->file, list->keys + list->count, link.count * sizeof(uint64));
+		set->count -= (uint32) link.count;
+		BufFileWrite(store->file, set->keys + set->count, link.count * sizeof(uint64));
 		BufFileWrite(store->file, &link, sizeof(link));
 		store->end += (int64) (link.count * sizeof(uint64) + sizeof(link));
-		list->last_block = store->end;
+		set->last_block = store->end;
 	}
 }
 
-/* Enlarges or empties a full list. Half of the budget is left for new groups and for finding. */
+/* Enlarges or empties a full set. Half of the budget is left for new groups and for finding. */
 void
-sf_rank_list_make_room(SfRankStore *store, SfRankList *list)
+sf_ordered_set_make_room(SfSetStore *store, SfOrderedSet *set)
 {
 	SfMemoryBudget *budget = store->table->budget;
-	Size size = Max(list->capacity * (Size) 2, FIRST_CAPACITY) * sizeof(uint64);
+	Size size = Max(set->capacity * (Size) 2, FIRST_CAPACITY) * sizeof(uint64);
 
-	if (list->capacity >= LEAST_BLOCK)
+	if (set->capacity >= LEAST_BLOCK)
 	{
 		Size used = MemoryContextMemAllocated(budget->context, true);
 
 		budget->peak = Max(budget->peak, used);
 		if (used + size > budget->limit / 2 || !AllocSizeIsValid(size))
 		{
-			write_blocks(store, list);
+			write_blocks(store, set);
 			return;
 		}
 	}
-	list->keys = list->keys != NULL ? repalloc(list->keys, size)
-									: MemoryContextAlloc(store->table->memory.context, size);
-	list->capacity = (uint32) (size / sizeof(uint64));
+	set->keys = set->keys != NULL ? repalloc(set->keys, size)
+								  : MemoryContextAlloc(store->table->memory.context, size);
+	set->capacity = (uint32) (size / sizeof(uint64));
 }
 
 static void
-begin_walk(Cursor *cursor, SfRankStore *store, const SfRankList *list)
+begin_walk(Cursor *cursor, SfSetStore *store, const SfOrderedSet *set)
 {
 	cursor->store = store;
-	cursor->list = list;
-	cursor->next_block = list->last_block;
+	cursor->set = set;
+	cursor->next_block = set->last_block;
 }
 
-/* Moves on to the next keys of a list. Returns false if there are none. */
+/* Moves on to the next keys of a set. Returns false if there are none. */
 static bool
 next_keys(Cursor *cursor)
 {
 	int64 link_at = cursor->next_block - (int64) sizeof(Link);
-	Link link = {-1, cursor->list->count};
+	Link link = {-1, cursor->set->count};
 
 	CHECK_FOR_INTERRUPTS();
 	if (cursor->next_block < 0)
 		return false;
-	cursor->keys = cursor->list->keys;
+	cursor->keys = cursor->set->keys;
 	if (cursor->next_block > 0)
 	{
 		read_at(cursor->store, link_at, &link, sizeof(link));
@@ -153,9 +153,9 @@ width_of(Range range)
 	return range.nbits > 0 ? PG_UINT64_MAX >> (64 - range.nbits) : 0;
 }
 
-/* Returns the part of a range that holds its rank, by counting the keys in each part. */
+/* Returns the part of a range that holds its position, by counting the keys in each part. */
 static Range
-narrow(SfRankStore *store, const SfRankList *list, Range range)
+narrow(SfSetStore *store, const SfOrderedSet *set, Range range)
 {
 	int64 *counts = palloc0(sizeof(int64) << BITS_PER_PASS);
 	int nbits = Max(range.nbits - BITS_PER_PASS, 0);
@@ -163,26 +163,26 @@ narrow(SfRankStore *store, const SfRankList *list, Range range)
 	uint64 part = 0;
 	Cursor cursor;
 
-	for (begin_walk(&cursor, store, list); next_keys(&cursor);)
+	for (begin_walk(&cursor, store, set); next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 			if (cursor.keys[i] - range.low <= width)
 				counts[(cursor.keys[i] - range.low) >> nbits]++;
-	for (; range.rank >= counts[part]; part++)
-		range.rank -= counts[part];
-	range = (Range){range.low + (part << nbits), nbits, counts[part], range.rank};
+	for (; range.position >= counts[part]; part++)
+		range.position -= counts[part];
+	range = (Range){range.low + (part << nbits), nbits, counts[part], range.position};
 	pfree(counts);
 	return range;
 }
 
 /* Copies a range's keys, unless to is NULL, and returns the least key above it. */
 static uint64
-collect(SfRankStore *store, const SfRankList *list, Range range, uint64 *to)
+collect(SfSetStore *store, const SfOrderedSet *set, Range range, uint64 *to)
 {
 	uint64 width = width_of(range);
 	uint64 above = PG_UINT64_MAX;
 	Cursor cursor;
 
-	for (begin_walk(&cursor, store, list); next_keys(&cursor);)
+	for (begin_walk(&cursor, store, set); next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 		{
 			uint64 key = cursor.keys[i];
@@ -194,43 +194,46 @@ collect(SfRankStore *store, const SfRankList *list, Range range, uint64 *to)
 	return above;
 }
 
-/* Finds a rank among keys in memory, which it reorders. No key but above may follow them all. */
-static SfRanked
-find_among(uint64 *keys, int64 count, int64 rank, uint64 above)
+/*
+ * Finds a position among keys in memory, which it reorders. If that is the last of them, the next
+ * key is the one given as above.
+ */
+static SfFoundKey
+find_among(uint64 *keys, int64 count, int64 position, uint64 above)
 {
-	sf_select_rank(keys, count, rank);
-	for (int64 i = rank + 1; i < count; i++)
+	sf_select_nth(keys, count, position);
+	for (int64 i = position + 1; i < count; i++)
 		above = Min(above, keys[i]);
-	return (SfRanked){keys[rank], above};
+	return (SfFoundKey){keys[position], above};
 }
 
-/* Finds a rank, which counts from 0, in a list of count keys. */
-SfRanked
-sf_rank_list_find(SfRankStore *store, const SfRankList *list, int64 count, int64 rank)
+/* Finds a position, which counts from 0, in a set of count keys. */
+SfFoundKey
+sf_ordered_set_find(SfSetStore *store, const SfOrderedSet *set, int64 count, int64 position)
 {
 	Size most = Min(store->table->budget->limit / 2, MaxAllocSize) / sizeof(uint64);
-	Range range = {0, 64, count, rank};
-	SfRanked ranked;
+	Range range = {0, 64, count, position};
+	SfFoundKey found;
 	uint64 *keys;
 
 	CHECK_FOR_INTERRUPTS();
-	if (list->last_block == 0)
-		return find_among(list->keys, count, rank, PG_UINT64_MAX);
+	if (set->last_block == 0)
+		return find_among(set->keys, count, position, PG_UINT64_MAX);
 	while ((Size) range.count > most && range.nbits > 0)
-		range = narrow(store, list, range);
+		range = narrow(store, set, range);
 	if (range.nbits == 0)
-		return (SfRanked){range.low, range.rank + 1 < range.count
-										 ? range.low
-										 : collect(store, list, range, NULL)};
+		return (SfFoundKey){range.low, range.position + 1 < range.count
+										   ? range.low
+										   : collect(store, set, range, NULL)};
 	keys = palloc(range.count * sizeof(uint64));
-	ranked = find_among(keys, range.count, range.rank, collect(store, list, range, keys));
+	found = find_among(keys, range.count, range.position, collect(store, set, range, keys));
 	pfree(keys);
-	return ranked;
+	return found;
 }
 
 /* Removes the store's file, if it has one. */
 void
-sf_rank_store_close(SfRankStore *store)
+sf_set_store_close(SfSetStore *store)
 {
 	if (store->file != NULL)
 		BufFileClose(store->file);
