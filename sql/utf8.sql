@@ -28,6 +28,11 @@ SELECT put_bytes('utf8.csv', repeat('a', 63)::bytea || '\xc3' || repeat('a', 128
 TABLE t;
 \set VERBOSITY default
 
+-- As in COPY, an invalid byte just after a misplaced end marker is the error, and a later one is not.
+CREATE FOREIGN TABLE marked (t text) SERVER simd_files OPTIONS (filename 'sf_test/utf8.txt');
+SELECT bytes, outcome('TABLE marked') FROM unnest(ARRAY['\x615c2eff0a', '\x615c2e61ff0a']::bytea[]) AS bytes
+WHERE put_bytes('utf8.txt', bytes) IS NOT NULL;
+
 -- Valid text needs no second check, even where characters lie across every end of a round.
 SELECT put('utf8.csv', repeat(repeat('é€😀', 111) || E'\n', 200));
 SELECT sum(length(t)), explained('TABLE t', 'Bulk-Verified Bytes') AS verified FROM t;

@@ -62,6 +62,10 @@ inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, 
 		if (record->span.end - record->span.start == 2 &&
 			!(reader->window.unended && record->eol + 1 == reader->window.split.end))
 			return SF_RECORD_ENDS_DATA;
+
+		/* COPY reads the byte after a marker before it judges that, and may find it invalid. */
+		if (offset + 1 == reader->window.invalid && reader->options->on_error != SF_ON_ERROR_IGNORE)
+			return SF_RECORD_GOOD;
 		sf_set_fault(fault, SF_FAULT_MISPLACED_MARKER,
 					 "end-of-copy marker is not alone on its line");
 	}
