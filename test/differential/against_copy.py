@@ -113,8 +113,14 @@ class Oracle:
         _, declared = declare(self.server, "oracle_files", columns, options)
         return declared if declared.sqlstate else self.server.attempt(query)
 
+    def sees_more_backslashes(self, case):
+        """A database that converts nothing takes the second byte of some characters for one."""
+        if self.server.connection.encoding == "UTF8":
+            return False
+        return case.encoding.encode(case.text).count(b"\\") != case.text.count("\\")
+
     def expect(self, case, query):
-        """The Outcome that we promise; None in the two corners where file_fdw cannot tell."""
+        """The Outcome that we promise; None in the few corners where file_fdw cannot tell."""
         outcome = self.read(case, case.text, query)
         if case.options["format"] == "binary":
             return outcome
@@ -122,6 +128,8 @@ class Oracle:
             return outcome if outcome.rows is not None else None
         if outcome.rows is None or header_is_blank(case):
             eol, text = evened_out(case)
+            if text != case.text and self.sees_more_backslashes(case):
+                return None
             if "header" in case.options and split_records(replace(case, text=text))[0] != eol:
                 return None
             if text != case.text and "header" in case.options:
