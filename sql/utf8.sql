@@ -33,6 +33,11 @@ CREATE FOREIGN TABLE marked (t text) SERVER simd_files OPTIONS (filename 'sf_tes
 SELECT bytes, outcome('TABLE marked') FROM unnest(ARRAY['\x615c2eff0a', '\x615c2e61ff0a']::bytea[]) AS bytes
 WHERE put_bytes('utf8.txt', bytes) IS NOT NULL;
 
+-- In a table with no columns, data is an error before its escapes are.
+CREATE FOREIGN TABLE bare () SERVER simd_files OPTIONS (filename 'sf_test/utf8.txt');
+SELECT put('utf8.txt', E'\\303\n');
+SELECT outcome('TABLE bare') AS bare, outcome('TABLE marked') AS marked;
+
 -- Valid text needs no second check, even where characters lie across every end of a round.
 SELECT put('utf8.csv', repeat(repeat('é€😀', 111) || E'\n', 200));
 SELECT sum(length(t)), explained('TABLE t', 'Bulk-Verified Bytes') AS verified FROM t;

@@ -335,7 +335,9 @@ sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 
 	if (find_warning(reader, record, fault))
 		return SF_RECORD_FAULTY;
-	if (sf_has_backslashes(&reader->dialect) && reader->window.split.any_odd)
+
+	/* For a table with no columns COPY decodes nothing, and finds only that there is data. */
+	if (sf_has_backslashes(&reader->dialect) && reader->window.split.any_odd && reader->nfields > 0)
 		verdict = inspect_escapes(reader, record, fault);
 	if (verdict == SF_RECORD_GOOD && options->default_marker != NULL)
 		verdict = inspect_defaults(reader, record, fault);
