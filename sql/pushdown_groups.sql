@@ -76,6 +76,12 @@ RESET parallel_leader_participation;
 SET enable_material = off;
 SELECT * FROM (VALUES (1), (2), (3)) AS v LEFT JOIN (SELECT count(DISTINCT g), max(id) FROM t) AS g ON true;
 RESET enable_material;
+
+-- An expression is taken to have fewer values than its column, so that they are cheap to gather.
+RESET parallel_tuple_cost;
+SELECT shown('SELECT id / 1000, count(*) FROM @ GROUP BY 1', 'Node Type') AS computed,
+	shown('SELECT id, count(*) FROM @ GROUP BY 1', 'Node Type') AS plain;
+SET parallel_tuple_cost = 0;
 SET max_parallel_workers_per_gather = 0;
 RESET enable_sort;
 

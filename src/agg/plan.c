@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
@@ -264,6 +266,24 @@ make_path_above(PlannerInfo *root, const Grouping *grouping, Path *child, double
 	return path != NULL ? path : make_path(root, grouping, child, ngroups);
 }
 
+/*
+ * Returns how many groups there are likely to be. The planner takes an expression to have as many
+ * values as its column, though people group by one such as date_trunc in order to have few. So this
+ * is the geometric mean of its estimate and of that for the keys that are plain columns.
+ */
+static double
+likely_groups(PlannerInfo *root, const Grouping *grouping, double ngroups)
+{
+	double nrows = grouping->input->cheapest_total_path->rows;
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, grouping->keys)
+		if (IsA(strip_implicit_coercions(lfirst(cell)), Var))
+			columns = lappend(columns, lfirst(cell));
+	return sqrt(ngroups * estimate_num_groups(root, columns, nrows, NULL, NULL));
+}
+
 /* Offers the plan in which each process finishes a share of the groups. */
 static void
 add_parallel_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
@@ -285,6 +305,7 @@ add_parallel_path(PlannerInfo *root, const Grouping *grouping, Path *child, doub
 	 * Only the best groups will pass the Gather, but this path must survive until that is planned.
 	 */
 	sent = Min(rows, sf_top_n_bound(root) * nprocesses);
+	sent = Min(sent, likely_groups(root, grouping, ngroups));
 	gather->total_cost -= parallel_tuple_cost * (rows - sent);
 	add_path(grouping->output, gather);
 }
