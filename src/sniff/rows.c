@@ -184,8 +184,9 @@ split_row(const SfDialect *dialect, const char *start, uint32 len)
 	{
 		uint32 to = i + 1 < split.nseps ? split.seps[i] : len;
 
-		add_field(dialect, row, start + from, start + to);
-		from = to + dialect->delimiter_len;
+		/* The lines may hold further records after all, and a line end is only one byte long. */
+		add_field(dialect, row, start + Min(from, to), start + to);
+		from = to + (start[to] == dialect->eol ? 1 : dialect->delimiter_len);
 	}
 	row->start = start;
 	row->len = (int) len;
