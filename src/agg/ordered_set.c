@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 
 #include "agg/ordered_set.h"
+#include "column/spill.h"
 #include "core/select_nth.h"
 
 #define FIRST_CAPACITY 2
@@ -54,18 +55,10 @@ typedef struct Range
 } Range;
 
 static void
-seek(SfSetStore *store, int64 offset)
-{
-	if (BufFileSeek(store->file, 0, offset, SEEK_SET) != 0)
-		ereport(ERROR, (errcode_for_file_access(), errmsg("could not seek in temporary file")));
-}
-
-static void
 read_at(SfSetStore *store, int64 offset, void *to, Size size)
 {
-	seek(store, offset);
-	if (BufFileRead(store->file, to, size) != size)
-		ereport(ERROR, (errcode_for_file_access(), errmsg("could not read from temporary file")));
+	sf_seek_temporary(store->file, offset);
+	sf_read_temporary(store->file, to, size);
 }
 
 /* Moves the keys that a set has in memory to the file. */
@@ -79,7 +72,7 @@ write_blocks(SfSetStore *store, SfOrderedSet *set)
 		store->file = BufFileCreateTemp(false);
 		MemoryContextSwitchTo(outer);
 	}
-	seek(store, store->end);
+	sf_seek_temporary(store->file, store->end);
 	while (set->count > 0)
 	{
 		Link link = {set->last_block, Min(set->count, LARGEST_BLOCK)};

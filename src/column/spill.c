@@ -71,17 +71,19 @@ make_spill(int npartitions)
 	return spill;
 }
 
-static void
-seek(SfSpill *spill, int64 offset)
+/* Moves to an offset in a temporary file, or raises an error. */
+void
+sf_seek_temporary(BufFile *file, int64 offset)
 {
-	if (BufFileSeek(spill->file, 0, offset, SEEK_SET) != 0)
+	if (BufFileSeek(file, 0, offset, SEEK_SET) != 0)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not seek in temporary file")));
 }
 
-static void
-read_exactly(SfSpill *spill, void *to, Size size)
+/* Reads exactly so many bytes of a temporary file, or raises an error. */
+void
+sf_read_temporary(BufFile *file, void *to, Size size)
 {
-	if (BufFileRead(spill->file, to, size) != size)
+	if (BufFileRead(file, to, size) != size)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("unexpected end of temporary file")));
 }
 
@@ -222,7 +224,7 @@ sf_spill_finish(SfSpill *spill)
 		if (spill->buffers[i].data != NULL)
 			pfree(spill->buffers[i].data);
 	}
-	seek(spill, 0);
+	sf_seek_temporary(spill->file, 0);
 	BufFileWrite(spill->file, spill->last_blocks, spill->npartitions * sizeof(int64));
 	MemoryContextSwitchTo(outer);
 }
@@ -235,7 +237,7 @@ sf_spill_open(int npartitions, FileSet *set, const char *name)
 	SfSpill *spill = make_spill(npartitions);
 
 	spill->file = BufFileOpenFileSet(set, name, O_RDONLY, false);
-	read_exactly(spill, spill->last_blocks, npartitions * sizeof(int64));
+	sf_read_temporary(spill->file, spill->last_blocks, npartitions * sizeof(int64));
 	MemoryContextSwitchTo(outer);
 	return spill;
 }
@@ -253,8 +255,8 @@ sf_spill_rewind(SfSpill *spill, int partition)
 			spill->unread =
 				repalloc_huge(spill->unread, (spill->unread_capacity *= 2) * sizeof(int64));
 		spill->unread[spill->nunread++] = header.previous;
-		seek(spill, header.previous);
-		read_exactly(spill, &header, sizeof(header));
+		sf_seek_temporary(spill->file, header.previous);
+		sf_read_temporary(spill->file, &header, sizeof(header));
 	}
 }
 
@@ -317,10 +319,10 @@ sf_spill_read(SfSpill *spill, SfVector *const *vectors, int nvectors, MemoryCont
 	if (spill->nunread == 0)
 		return 0;
 	CHECK_FOR_INTERRUPTS();
-	seek(spill, spill->unread[--spill->nunread]);
-	read_exactly(spill, &header, sizeof(header));
+	sf_seek_temporary(spill->file, spill->unread[--spill->nunread]);
+	sf_read_temporary(spill->file, &header, sizeof(header));
 	next = MemoryContextAllocHuge(memory, header.size + SF_PADDING);
-	read_exactly(spill, next, header.size);
+	sf_read_temporary(spill->file, next, header.size);
 
 	outer = MemoryContextSwitchTo(memory);
 	for (int i = 0; i < nvectors; i++)

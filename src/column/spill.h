@@ -9,6 +9,7 @@
 #ifndef SF_COLUMN_SPILL_H
 #define SF_COLUMN_SPILL_H
 
+#include "storage/buffile.h"
 #include "storage/fileset.h"
 
 #include "column/vector.h"
@@ -28,5 +29,8 @@ extern void sf_spill_rewind(SfSpill *spill, int partition);
 extern int sf_spill_read(SfSpill *spill, SfVector *const *vectors, int nvectors,
 						 MemoryContext memory);
 extern void sf_spill_close(SfSpill *spill);
+
+extern void sf_seek_temporary(BufFile *file, int64 offset);
+extern void sf_read_temporary(BufFile *file, void *to, Size size);
 
 #endif
