@@ -108,16 +108,13 @@ make_window(SfReader *reader, size_t len)
 }
 
 /*
- * Makes a window of the first len bytes if it turns out regular, and returns whether it did. This
- * reports nothing, so the caller may still drop the window.
+ * Splits the first len bytes, and returns whether they make a regular window. This reports nothing,
+ * so the caller may still drop the window, as it must if the result is false.
  */
 bool
 sf_try_regular_window(SfReader *reader, size_t len)
 {
-	if (may_be_regular(reader, len) && make_window(reader, len) && reader->window.regular)
-		return true;
-	reader->window = (SfWindow){0};
-	return false;
+	return may_be_regular(reader, len) && make_window(reader, len) && reader->window.regular;
 }
 
 /* Raises the error for a csv record that the file ends in. As in COPY, bad bytes come first. */
