@@ -1,0 +1,1 @@
+\echo Use "ALTER EXTENSION simd_fdw UPDATE TO '1.2'" to load this file. \quit
