@@ -154,6 +154,7 @@ typedef struct SfOptions
 	char *write_to;
 	char *archive_members;
 	bool allow_no_files;
+	bool follow_links;
 	bool parallel;
 
 	int encoding; /* the client's unless given */

@@ -95,6 +95,7 @@ static const Option all_options[] = {
 	{"write_to", TABLE(write_to), STRING, ANY_FORMAT, NULL},
 	{"archive_members", TABLE(archive_members), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
+	{"follow_links", TABLE(follow_links), BOOLEAN, ANY_FORMAT, NULL},
 	{"parallel", TABLE(parallel), BOOLEAN, ANY_FORMAT, NULL},
 	{"format", TABLE(format), EXACT_WORD, ANY_FORMAT, format_names},
 	{"encoding", TABLE(encoding), ENCODING, ANY_FORMAT, NULL},
@@ -387,6 +388,8 @@ check_table(const SfOptions *options)
 			"options \"filename\" and \"program\" cannot both be given");
 	REQUIRE(options->path == NULL || (options->filename == NULL && options->program == NULL),
 			SYNTAX_ERROR, "option \"path\" cannot be given with \"filename\" or \"program\"");
+	REQUIRE(options->path == NULL || !options->follow_links, SYNTAX_ERROR,
+			"option \"follow_links\" cannot be used on a server with a directory");
 }
 
 /* Fills in the defaults that depend on the format or the session. */
