@@ -141,6 +141,9 @@ typedef struct SfRoot
 	const char *directory; /* paths are relative to it and stay beneath it; NULL for anywhere */
 	bool is_authorized;    /* with no directory: the right to the paths has already been checked */
 
+	/* With no directory: C strings. A link past a wildcard must stay in a fixed folder of these. */
+	List *patterns;
+
 	/* If set, reading any path reads this open file, as far as it went when it was opened. */
 	const struct SfSource *pinned;
 } SfRoot;

@@ -506,6 +506,7 @@ sf_options_of_table(Relation relation)
 	require_source(options);
 	options->root =
 		sf_root_of_table(table->serverid, relation->rd_rel->relowner, options->path != NULL);
+	sf_limit_links(&options->root, options);
 	for (int i = 0; i < descriptor->natts; i++)
 		add_attribute(options, relation, TupleDescAttr(descriptor, i));
 	return options;

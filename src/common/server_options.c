@@ -96,3 +96,15 @@ sf_root_of_table(Oid serverid, Oid owner, bool has_path)
 								  GetUserNameFromId(owner, false))));
 	return root;
 }
+
+/* Has a root refuse the links that lead out of a table's pattern, unless the table allows them. */
+void
+sf_limit_links(SfRoot *root, const SfOptions *options)
+{
+	if (root->directory != NULL || options->follow_links || options->filename == NULL ||
+		strpbrk(options->filename, SF_WILDCARDS) == NULL)
+		return;
+	root->patterns = list_make1(options->filename);
+	if (options->write_to != NULL)
+		root->patterns = lappend(root->patterns, options->write_to);
+}

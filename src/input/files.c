@@ -17,28 +17,29 @@
 #include "utils/timestamp.h"
 
 #include "common/printable.h"
+#include "input/braces.h"
 #include "input/files.h"
-
-/* The limits on braces: how many pairs one expansion passes through, and how many expansions. */
-#define MAX_BRACE_DEPTH 100
-#define MAX_EXPANSIONS 100000
+#include "input/links.h"
 
 #define NS_PER_SECOND INT64CONST(1000000000)
 
 typedef struct Search
 {
 	const SfRoot *root;
-	List *files;
 	bool report_errors;
-	List **expansions; /* if set, patterns without braces go here and are not walked */
+	List *matches;
+	int links; /* how many the path of the current folder has */
+	bool has_met_link;
 } Search;
 
-/* How much work a part of a pattern makes for expand_braces. */
-typedef struct BraceCost
+/* A file, and the way in which it was found. */
+typedef struct Match
 {
-	double expansions;
-	int depth;
-} BraceCost;
+	SfFile file; /* first, because the result points to it */
+	int links;   /* how many symbolic links its path has */
+	bool leads_outside;
+	const char *real_path; /* tells hard links apart; empty for a file that has none */
+} Match;
 
 static void walk(Search *search, const char *folder, const char *pattern);
 
@@ -74,12 +75,17 @@ sf_file_modified(const SfFile *file)
 
 /* Adds a file to the result. */
 static void
-add_file(Search *search, const char *path, const struct stat *status)
+add_match(Search *search, const char *path, const struct stat *status, bool is_link)
 {
-	SfFile *file = palloc(sizeof(SfFile));
+	Match *match = palloc(sizeof(Match));
 
-	*file = sf_file_from_stat(pstrdup(path), status);
-	search->files = lappend(search->files, file);
+	*match =
+		(Match){.file = sf_file_from_stat(pstrdup(path), status),
+				.links = search->links + is_link,
+				.leads_outside = is_link && sf_link_leads_outside(search->root->patterns, path),
+				.real_path = status->st_nlink > 1 ? NULL : ""};
+	search->matches = lappend(search->matches, match);
+	search->has_met_link |= match->links > 0;
 }
 
 /* A path that is not there is no match, but one that we may not see could hide rows. */
@@ -154,20 +160,54 @@ sf_name_matches(const char *part, const char *name)
 	return found;
 }
 
+/* Works like sf_root_stat, and also tells whether the path's last name is a symbolic link. */
+static int
+stat_name(const SfRoot *root, const char *path, struct stat *status, bool *is_link)
+{
+	bool exists = sf_root_lstat(root, path, status) == 0;
+
+	*is_link = exists && S_ISLNK(status->st_mode);
+	return exists && !*is_link ? 0 : sf_root_stat(root, path, status);
+}
+
+/* Matches the rest of a pattern in a folder, which is given without its closing slash. */
+static void
+enter(Search *search, const char *path, const char *rest)
+{
+	char *folder = psprintf("%s/", path);
+	struct stat status;
+	bool is_link;
+
+	if (stat_name(search->root, path, &status, &is_link) == 0 && is_link &&
+		S_ISDIR(status.st_mode) && sf_link_leads_outside(search->root->patterns, folder))
+	{
+		if (search->report_errors)
+			sf_refuse_link(path);
+	}
+	else
+	{
+		search->links += is_link;
+		walk(search, folder, rest + strspn(rest, "/"));
+		search->links -= is_link;
+	}
+	pfree(folder);
+}
+
 /* Goes on from a name in a folder; rest is what follows its slash in the pattern, or NULL. */
 static void
 visit(Search *search, const char *folder, const char *name, const char *rest)
 {
-	char *path = psprintf("%s%s%s", folder, name, rest != NULL ? "/" : "");
+	char *path = psprintf("%s%s", folder, name);
 	struct stat status;
+	bool is_link;
 
 	CHECK_FOR_INTERRUPTS();
 	if (rest != NULL && strlen(path) < PATH_MAX)
-		walk(search, path, rest + strspn(rest, "/"));
-	else if (sf_root_stat(search->root, path, &status) != 0)
+		enter(search, path, rest);
+	else if (stat_name(search->root, path, &status, &is_link) != 0)
 		check_absent(search, path);
 	else if (S_ISREG(status.st_mode))
-		add_file(search, path, &status);
+		add_match(search, path, &status, is_link);
 	pfree(path);
 }
 
@@ -226,117 +266,6 @@ walk(Search *search, const char *folder, const char *pattern)
 	pfree(part);
 }
 
-/* The first of the stop bytes from p on that is not escaped or within inner braces, or NULL. */
-static const char *
-find_unnested(const char *p, const char *stops)
-{
-	for (int depth = 0; *p != '\0'; p++)
-	{
-		if (depth <= 0 && strchr(stops, *p) != NULL)
-			return p;
-		depth += (*p == '{') - (*p == '}');
-		p += *p == '\\' && p[1] != '\0';
-	}
-	return NULL;
-}
-
-/* Matches each of the patterns that braces spell. */
-static void
-expand_braces(Search *search, const char *pattern)
-{
-	const char *open = find_unnested(pattern, "{");
-	const char *close = open != NULL ? find_unnested(open + 1, "}") : NULL;
-
-	CHECK_FOR_INTERRUPTS();
-	if (close == NULL)
-	{
-		if (search->expansions != NULL)
-			*search->expansions = lappend(*search->expansions, pstrdup(pattern));
-		else
-			walk(search, "", pattern);
-		return;
-	}
-	for (const char *start = open + 1; start <= close;)
-	{
-		const char *end = find_unnested(start, ",}");
-		char *choice = psprintf("%.*s%.*s%s", (int) (open - pattern), pattern, (int) (end - start),
-								start, close + 1);
-
-		expand_braces(search, choice);
-		pfree(choice);
-		start = end + 1;
-	}
-}
-
-/*
- * Measures a pattern from *p to its end or, inside braces, to the next comma or closing brace, and
- * moves *p there. Braces in a row multiply the expansions, and choices add to them.
- */
-static BraceCost
-measure_braces(const char **p, int level)
-{
-	BraceCost total = {.expansions = 1};
-
-	while (**p != '\0' && (level == 0 || (**p != ',' && **p != '}')))
-	{
-		BraceCost group = {0};
-
-		if (**p != '{')
-		{
-			*p += **p == '\\' && (*p)[1] != '\0' ? 2 : 1;
-			continue;
-		}
-		if (level == MAX_BRACE_DEPTH)
-		{
-			*p += strlen(*p);
-			return (BraceCost){.depth = 1};
-		}
-		do
-		{
-			BraceCost choice;
-
-			(*p)++;
-			choice = measure_braces(p, level + 1);
-			group.expansions += choice.expansions;
-			group.depth = Max(group.depth, choice.depth);
-		} while (**p == ',');
-		*p += **p == '}';
-		total.expansions *= group.expansions;
-		total.depth += group.depth + 1;
-	}
-	return total;
-}
-
-/*
- * Returns whether a pattern's braces are within the limits, or raises an error if that is wanted.
- */
-static bool
-check_braces(const char *pattern, bool report_errors)
-{
-	BraceCost cost = measure_braces(&pattern, 0);
-
-	if (cost.depth > MAX_BRACE_DEPTH && report_errors)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("pattern has more than %d pairs of braces nested or in a row",
-							   MAX_BRACE_DEPTH)));
-	if (cost.expansions > MAX_EXPANSIONS && report_errors)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("braces in pattern have more than %d expansions", MAX_EXPANSIONS),
-						errhint("Use wildcards such as * or [0-9] in place of some braces.")));
-	return cost.depth <= MAX_BRACE_DEPTH && cost.expansions <= MAX_EXPANSIONS;
-}
-
-/* Returns the patterns without braces that a pattern stands for. */
-List *
-sf_expand_braces(const char *pattern)
-{
-	List *expansions = NIL;
-
-	check_braces(pattern, true);
-	expand_braces(&(Search){.expansions = &expansions}, pattern);
-	return expansions;
-}
-
 /* Orders files by the bytes of their paths. */
 static int
 compare_paths(const ListCell *a, const ListCell *b)
@@ -344,34 +273,112 @@ compare_paths(const ListCell *a, const ListCell *b)
 	return strcmp(((SfFile *) lfirst(a))->path, ((SfFile *) lfirst(b))->path);
 }
 
+/* Orders matches so that those which lead to the same file are equal. */
+static int
+compare_targets(const ListCell *a, const ListCell *b)
+{
+	const Match *x = lfirst(a);
+	const Match *y = lfirst(b);
+
+	if (x->file.device != y->file.device)
+		return x->file.device < y->file.device ? -1 : 1;
+	if (x->file.inode != y->file.inode)
+		return x->file.inode < y->file.inode ? -1 : 1;
+	return strcmp(x->real_path, y->real_path);
+}
+
+/* Does the same, and puts the most direct way to a file first. */
+static int
+compare_ways(const ListCell *a, const ListCell *b)
+{
+	int order = compare_targets(a, b);
+
+	if (order == 0)
+		order = ((Match *) lfirst(a))->links - ((Match *) lfirst(b))->links;
+	return order != 0 ? order : compare_paths(a, b);
+}
+
+/* Frees a sorted list, and returns the first of each run of equal elements. */
+static List *
+distinct(List *sorted, list_sort_comparator compare)
+{
+	List *result = NIL;
+	ListCell *cell;
+
+	foreach (cell, sorted)
+		if (result == NIL || compare(list_last_cell(result), cell) != 0)
+			result = lappend(result, lfirst(cell));
+	list_free(sorted);
+	return result;
+}
+
+/* Keeps one name of each file that symbolic links give several, and refuses those that lead out. */
+static void
+settle_links(Search *search)
+{
+	List *matches = search->matches;
+	ListCell *cell;
+
+	foreach (cell, matches)
+	{
+		Match *match = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (match->real_path == NULL)
+			match->real_path = sf_real_path(sf_full_path(search->root, match->file.path));
+	}
+	list_sort(matches, compare_ways);
+	matches = distinct(matches, compare_targets);
+
+	search->matches = NIL;
+	foreach (cell, matches)
+	{
+		Match *match = lfirst(cell);
+
+		if (!match->leads_outside)
+			search->matches = lappend(search->matches, match);
+		else if (search->report_errors)
+			sf_refuse_link(match->file.path);
+	}
+}
+
+/* Adds the one file of a name that is no pattern, present or not. */
+static void
+add_named_file(Search *search, const char *filename)
+{
+	struct stat status;
+
+	if (sf_root_stat(search->root, filename, &status) != 0)
+	{
+		if (search->report_errors)
+			sf_refuse_if_outside(search->root, filename);
+		status = (struct stat){0};
+	}
+
+	/* Anyone who can write to a folder can make a link there that is called *.csv. */
+	add_match(search, filename, &status, sf_link_leads_outside(search->root->patterns, filename));
+}
+
 /* The SfFiles for a filename, in order. A name that is no pattern gives one, present or not. */
 List *
 sf_list_files(const SfRoot *root, const char *filename, bool report_errors)
 {
 	Search search = {.root = root, .report_errors = report_errors};
-	List *distinct = NIL;
-	struct stat status;
+	List *choices = NIL;
 	ListCell *cell;
 
-	if (!sf_is_pattern(root, filename))
-	{
-		if (sf_root_stat(root, filename, &status) != 0)
-		{
-			if (report_errors)
-				sf_refuse_if_outside(root, filename);
-			status.st_mode = 0;
-		}
-		add_file(&search, filename, &status);
-		return search.files;
-	}
+	if (sf_is_pattern(root, filename))
+		choices = sf_expand_braces(filename, report_errors);
+	else
+		add_named_file(&search, filename);
+	foreach (cell, choices)
+		walk(&search, "", lfirst(cell));
+	list_free_deep(choices);
 
-	if (check_braces(filename, report_errors))
-		expand_braces(&search, filename);
-	list_sort(search.files, compare_paths);
-	foreach (cell, search.files)
-		if (distinct == NIL || compare_paths(list_last_cell(distinct), cell) != 0)
-			distinct = lappend(distinct, lfirst(cell));
-	return distinct;
+	if (search.has_met_link)
+		settle_links(&search);
+	list_sort(search.matches, compare_paths);
+	return distinct(search.matches, compare_paths);
 }
 
 /* The size of the regular files in a list. */

@@ -23,7 +23,6 @@ typedef struct SfFile
 
 extern bool sf_is_pattern(const SfRoot *root, const char *filename);
 extern bool sf_name_matches(const char *part, const char *name);
-extern List *sf_expand_braces(const char *pattern);
 extern List *sf_list_files(const SfRoot *root, const char *filename, bool report_errors);
 extern SfFile sf_file_from_stat(char *path, const struct stat *status);
 extern TimestampTz sf_file_modified(const SfFile *file);

@@ -16,6 +16,7 @@
 #include "common/options.h"
 #include "common/printable.h"
 #include "input/hidden_names.h"
+#include "input/links.h"
 #include "input/root.h"
 
 /* The C library has no openat2, and headers older than Linux 5.6 lack its fixed numbers. */
@@ -68,13 +69,24 @@ open_beneath(const char *directory, const char *path, int flags)
 	return fd;
 }
 
+/* Returns whether the kernel answers openat2 at all, by a call that it must find invalid. */
+static bool
+has_openat2(void)
+{
+	int saved = errno;
+	bool answers = syscall(OPENAT2, AT_FDCWD, "", NULL, 0) < 0 && errno == EINVAL;
+
+	errno = saved;
+	return answers;
+}
+
 /* Opens exactly this path. */
 static int
 open_path(const SfRoot *root, const char *path, int flags)
 {
 	if (is_confined(root))
 		return open_beneath(root->directory, path, flags | O_CLOEXEC);
-	return BasicOpenFile(path, flags | O_CLOEXEC);
+	return sf_open_match(root->patterns, path, flags | O_CLOEXEC);
 }
 
 /*
@@ -192,7 +204,7 @@ sf_root_list(const SfRoot *root, const char *folder, List **names)
 	return failure == 0;
 }
 
-/* After one of the calls above has failed, raises an error if the path led out of the directory. */
+/* After one of the calls above has failed, raises an error if it could not keep within the root. */
 void
 sf_refuse_if_outside(const SfRoot *root, const char *path)
 {
@@ -202,6 +214,16 @@ sf_refuse_if_outside(const SfRoot *root, const char *path)
 				 errmsg("path \"%s\" leads outside the server's directory", sf_printable(path)),
 				 errhint("The path, and any symbolic link on it, must be relative and stay "
 						 "beneath the directory.")));
+	if (root->patterns != NIL && errno == EXDEV)
+		sf_refuse_link(path);
+	if (root->directory != NULL && (errno == ENOSYS || errno == EPERM) && !has_openat2())
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			 errmsg("could not open \"%s\" beneath the server's directory: %m", sf_printable(path)),
+			 errdetail("The system call openat2 is not available."),
+			 errhint("It needs Linux 5.6 or later, and a seccomp filter, such as that of a "
+					 "container or a systemd unit, must allow it.")));
 }
 
 /* Returns the absolute form of a path. It is for showing, and must never be opened. */

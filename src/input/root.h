@@ -6,6 +6,7 @@
  * straight to the C library. Beneath a directory the kernel resolves the path (openat2 with
  * RESOLVE_BENEATH), so there is no moment between a check and a use in which a link could be
  * swapped in. A path that leads outside fails with EXDEV, whether or not anything is there.
+ * Without a directory, an open fails in the same way if a link leads out of a pattern (links.h).
  *
  * A table's root is options->root, and sf_root_of_server gives a server's. A root that is all zeros
  * works only for a user with pg_read_server_files, so forgetting to pass one on opens no hole.

@@ -15,6 +15,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "input/links.h"
 #include "write/export_options.h"
 #include "write/output.h"
 
@@ -113,15 +114,6 @@ run_query(Export *export, const char *query)
 	SPI_finish();
 }
 
-/* Follows the links in the path of a file that exists, as opening it would. */
-static char *
-resolve_links(const char *path)
-{
-	char resolved[PATH_MAX];
-
-	return pstrdup(realpath(path, resolved) != NULL ? resolved : path);
-}
-
 /* Looks at what has the name now. A rename would replace even a device or a read-only file. */
 static void
 inspect_old_file(Export *export, const char *path)
@@ -148,7 +140,7 @@ choose_destination(Export *export, const char *given)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_NAME), errmsg("relative path not allowed for an export")));
 	inspect_old_file(export, given);
-	path = resolve_links(given);
+	path = sf_real_path(given);
 	name = strrchr(path, '/') + 1;
 	export->destination = (SfDestination){.root = {.is_authorized = true},
 										  .folder = pnstrdup(path, name - path),

@@ -283,6 +283,7 @@ sf_keep_destination(const SfDestination *destination)
 	*copy = *destination;
 	copy->folder = pstrdup(destination->folder);
 	copy->name = pstrdup(destination->name);
+	copy->root.patterns = NIL;
 	if (destination->root.directory != NULL)
 		copy->root.directory = pstrdup(destination->root.directory);
 	MemoryContextSwitchTo(outer);

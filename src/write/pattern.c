@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 
 #include "common/printable.h"
+#include "input/braces.h"
 #include "input/files.h"
 #include "write/pattern.h"
 
@@ -80,7 +81,7 @@ matches(const Path *path, const char *pattern, const char *rest)
 static bool
 is_found(const char *pattern, Path path)
 {
-	List *choices = sf_expand_braces(pattern);
+	List *choices = sf_expand_braces(pattern, true);
 	bool found = false;
 	ListCell *cell;
 
