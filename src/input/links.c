@@ -15,9 +15,10 @@
 #include "storage/fd.h"
 
 #include "common/printable.h"
+#include "common/server_options.h"
 #include "input/braces.h"
+#include "input/descriptor.h"
 #include "input/links.h"
-#include "input/root.h"
 
 /* A path, of which the first bytes may have links and the others must have none. */
 typedef struct Route

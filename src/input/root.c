@@ -40,16 +40,6 @@ is_confined(const SfRoot *root)
 	return root->directory != NULL;
 }
 
-/* Closes a descriptor without changing errno. */
-void
-sf_close_quietly(int fd)
-{
-	int saved = errno;
-
-	close(fd);
-	errno = saved;
-}
-
 /* Opens a path beneath a directory. The kernel asks for a retry if a rename raced with "..". */
 static int
 open_beneath(const char *directory, const char *path, int flags)

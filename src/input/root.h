@@ -17,6 +17,7 @@
 #include <sys/stat.h>
 
 #include "common/server_options.h"
+#include "input/descriptor.h"
 
 /* These report failure as the system calls do, in errno. */
 extern int sf_root_open(const SfRoot *root, const char *path, int flags);
@@ -25,7 +26,6 @@ extern int sf_root_lstat(const SfRoot *root, const char *path, struct stat *stat
 extern bool sf_root_can_read(const SfRoot *root, const char *path);
 extern bool sf_root_list(const SfRoot *root, const char *folder, List **names);
 
-extern void sf_close_quietly(int fd);
 extern void sf_refuse_if_outside(const SfRoot *root, const char *path);
 extern const char *sf_full_path(const SfRoot *root, const char *path);
 
