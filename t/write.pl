@@ -1,8 +1,9 @@
-# Writing among other sessions, failing commits, a disk that takes no more, and crashes.
+# Writing among other sessions, failing commits, a disk that takes no more, crashes and clones.
 use strict;
 use warnings;
 
 use File::Find;
+use File::Path qw(rmtree);
 use IPC::Run;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -22,7 +23,7 @@ sub sql { return $node->safe_psql('postgres', shift); }
 sub open_session
 {
 	my $session = { in => '', out => '' };
-	$session->{run} = IPC::Run::start([ 'psql', '-XAtq', '-d', $node->connstr('postgres') ],
+	$session->{run} = IPC::Run::start([ 'psql', '-XAtq', '-d', $node->connstr(shift // 'postgres') ],
 		'<', \$session->{in}, '>&', \$session->{out},
 		IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
 	$session->{pid} = ask($session, 'SELECT pg_backend_pid();');
@@ -133,11 +134,43 @@ sql('INSERT INTO parent SELECT n % 80 FROM generate_series(1, 800) n');
 is(count_files('parent') . sql('SELECT count(*) FROM child79 WHERE n = 79'), '80 named, 0 hidden10',
 	'and so do many foreign partitions');
 
-# Crashes while rows move to files: in the statement, after it, and between renaming and commit.
-sql('CREATE TABLE live AS SELECT n, n % 3 AS k FROM generate_series(1, 3000) n');
+# Rows move to files while others read.
+sql('CREATE TABLE live (n int, k int)');
 my $move = 'WITH moved AS (DELETE FROM live RETURNING *) INSERT INTO archive SELECT * FROM moved';
 my $counts = 'SELECT (SELECT count(*) FROM live), (SELECT count(*) FROM archive)';
 
+sub start_afresh
+{
+	rmtree("$dir/archive");
+	sql('TRUNCATE live; INSERT INTO live SELECT n, n % 3 FROM generate_series(1, 3000) n');
+}
+
+sub count_manifests { return sql("SELECT count(*) FROM pg_ls_dir('simd_fdw_commits')"); }
+
+start_afresh();
+sql('CREATE DATABASE other');
+system_or_bail('pg_dump', '-d', $node->connstr('postgres'), '-f', "$dir/../dump.sql");
+$node->safe_psql('other', slurp_file("$dir/../dump.sql"));
+$two = open_session('other');
+ask($_, 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;') for $one, $two;
+sql("BEGIN; SAVEPOINT a; $move; ROLLBACK TO a; SAVEPOINT b; $move; RELEASE b; COMMIT");
+is(sql($counts), '0|3000', 'a new snapshot sees rows that have been moved in the files');
+is(ask($one, "$counts;"), '3000|0', 'an old one sees them in the table');
+is(ask($two, 'SELECT count(*) FROM archive;'), '0', 'also in a database that was restored from a dump');
+is(ask($one, "SELECT count(*) FROM simd_fdw_files('archive');"), '0', 'and its listings agree');
+my $mode = $node->pg_version < 16 ? 'force_parallel_mode' : 'debug_parallel_query';
+is(ask($one, "SET LOCAL $mode = on; SELECT n FROM archive; RESET $mode;"), '', 'as do its workers');
+is(ask($one, 'INSERT INTO archive VALUES (1, 1); SELECT count(*) FROM archive;'), '1',
+	'it sees its own files');
+system_or_bail('cp', '-a', "$dir/archive", "$dir/copy");
+is(ask($two, "CREATE FOREIGN TABLE copy (n int) SERVER simd_files OPTIONS (filename '$dir/copy/**');
+	SELECT count(*) FROM copy;"), '3000', 'and all of a folder that has been copied');
+ask($_, 'ROLLBACK;') for $one, $two;
+$two->{run}->finish;
+is(sql($counts) . ' ' . count_manifests(), '0|3000 0', 'manifests go when no snapshot needs them');
+
+# Crashes in the statement, after it, and at each step of the commit.
+start_afresh();
 begin_script($one, "$move WHERE n < 2000 OR pg_sleep(600) IS NULL;");
 await_files('archive', qr/ 3 hidden/);
 crash($one);
@@ -153,20 +186,104 @@ is(sql($counts), '3000|0', 'a crash before the commit loses no row');
 # point. Another commit holds that lock for as long as it waits for a standby that never comes.
 $node->append_conf('postgresql.conf', "synchronous_standby_names = 'none'\nsynchronous_commit = local");
 $node->restart;
-($one, $two) = (open_session(), open_session());
-begin_script($two, 'SET synchronous_commit = on; BEGIN; INSERT INTO skew VALUES (4); NOTIFY a; COMMIT;');
-$node->poll_query_until('postgres', "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
-  or die 'the commit did not wait';
-begin_script($one, "BEGIN; $move; NOTIFY b; COMMIT;");
-await_files('archive', qr/^3 named/);
-crash($one);
-$two->{run}->kill_kill;
-is(sql($counts), '3000|3000', 'a crash between renaming and commit repeats the rows');
 
+sub await_standby
+{
+	$node->poll_query_until('postgres', "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+	  or die 'the commit did not wait';
+}
+
+sub move_up_to_commit
+{
+	start_afresh();
+	($one, $two) = (open_session(), open_session());
+	begin_script($two, 'SET synchronous_commit = on; BEGIN; INSERT INTO skew VALUES (4); NOTIFY a; COMMIT;');
+	await_standby();
+	begin_script($one, "BEGIN; $move; NOTIFY b; COMMIT;");
+	await_files('archive', qr/^3 named/);
+}
+
+sub crash_both
+{
+	crash($one);
+	$two->{run}->kill_kill;
+}
+
+move_up_to_commit();
+is(sql($counts), '3000|0', 'files that have been renamed are not seen before the commit');
+
+# In a clone that is made now the transaction counts as aborted, and yet it goes on to commit.
+$node->backup('committing');
+my $clone = PostgreSQL::Test::Cluster->new('clone');
+$clone->init_from_backup($node, 'committing', has_streaming => 1);
+$clone->append_conf('postgresql.conf', 'max_files_per_process = 1000');
+$clone->start;
+is($clone->safe_psql('postgres', 'SELECT count(*) FROM archive'), '3000', 'a standby hides no file');
+$clone->promote;
+is($clone->safe_psql('postgres', 'SELECT count(*) FROM archive'), '3000', 'nor does a clone');
+$clone->stop;
+sql("SELECT pg_cancel_backend($two->{pid})");
+is(ask($one, "$counts;"), '0|3000', 'and the commit shows them all');
+$_->{run}->finish for $one, $two;
+
+move_up_to_commit();
+crash_both();
+system_or_bail('cp', '-a', "$dir/archive/.", "$dir/crashed");
+is(sql($counts) . ' ' . count_files('archive'), '3000|0 0 named, 0 hidden',
+	'after a crash between renaming and commit, a reader removes the files');
+table('crashed');
+is(sql('SELECT count(*) FROM crashed'), '3000', 'but not copies of them');
+
+move_up_to_commit();
+my ($marker) = glob "$dir/archive/.simd_fdw-*";
+my ($last) = glob "$dir/archive/k=0/*";
+rename $last, $marker =~ s{/archive/}{/archive/k=0/}r or die $!;
+crash_both();
+is(sql("$move; $counts") . ' ' . count_files('archive'), '0|3000 3 named, 0 hidden',
+	'and so does a writer, also if only some have been renamed');
+
+move_up_to_commit();
+crash_both();
+rename "$dir/archive", "$dir/away" or die $!;
+sql('TABLE shared');
+rename "$dir/away", "$dir/archive" or die $!;
+chmod 0555, glob "$dir/archive/k=*";
+is(sql($counts), '3000|0', 'files that cannot be removed yet stay hidden');
+chmod 0755, glob "$dir/archive/k=*";
+is(sql($counts) . ' ' . count_files('archive'), '3000|0 0 named, 0 hidden', 'until they can');
+
+# A snapshot of the data directory's disk keeps inodes. Only the marker tells what happened later.
+move_up_to_commit();
+crash_both();
+unlink glob "$dir/archive/.simd_fdw-*";
+is(sql('SELECT count(*) FROM archive'), '3000', 'files are kept if their commit was ended elsewhere');
+
+start_afresh();
 $one = open_session();
-ask($one, "$move;");
+ask($one, "SET synchronous_commit = off; $move;");
 crash($one);
-is(sql($counts) . ' ' . count_files('archive'), '0|6000 6 named, 0 hidden',
-	'a crash after the commit keeps them in the files');
+is(sql($counts) . ' ' . count_files('archive'), '0|3000 3 named, 0 hidden',
+	'a commit leaves only its files, and is never asynchronous');
+
+sub crash_after_commit_record
+{
+	start_afresh();
+	$one = open_session();
+	begin_script($one, "SET synchronous_commit = on; $move;");
+	await_standby();
+	crash($one);
+}
+
+crash_after_commit_record();
+is(sql($counts), '0|3000', 'a crash just after the commit record keeps the rows in the files');
+
+crash_after_commit_record();
+$node->stop;
+system_or_bail('pg_resetwal', '-x', 2**21, $node->data_dir);
+$node->start;
+sql('ALTER DATABASE template0 ALLOW_CONNECTIONS true');
+$node->safe_psql($_, 'VACUUM (FREEZE)') for qw(postgres other template0 template1);
+ok(!-e $node->data_dir . '/pg_xact/0000', 'the commit log has been truncated');
+is(sql($counts) . ' ' . count_manifests(), '0|3000 0', 'which hides no file, and ends all manifests');
 
 done_testing();

@@ -19,7 +19,9 @@
 #include "common/printable.h"
 #include "input/braces.h"
 #include "input/files.h"
+#include "input/hidden_names.h"
 #include "input/links.h"
+#include "input/visibility.h"
 
 #define NS_PER_SECOND INT64CONST(1000000000)
 
@@ -30,6 +32,8 @@ typedef struct Search
 	List *matches;
 	int links; /* how many the path of the current folder has */
 	bool has_met_link;
+	bool has_met_written_file;
+	List *aborted; /* from sf_settle_commits */
 } Search;
 
 /* A file, and the way in which it was found. */
@@ -202,6 +206,11 @@ visit(Search *search, const char *folder, const char *name, const char *rest)
 	bool is_link;
 
 	CHECK_FOR_INTERRUPTS();
+	if (!search->has_met_written_file && sf_has_unique_part(name))
+	{
+		search->aborted = sf_settle_commits();
+		search->has_met_written_file = true;
+	}
 	if (rest != NULL && strlen(path) < PATH_MAX)
 		enter(search, path, rest);
 	else if (stat_name(search->root, path, &status, &is_link) != 0)
@@ -342,6 +351,24 @@ settle_links(Search *search)
 	}
 }
 
+/* Leaves out the files of transactions that the query does not see. */
+static void
+drop_invisible(Search *search)
+{
+	List *invisible = sf_invisible_files(search->aborted);
+	int kept = 0;
+	ListCell *cell;
+
+	foreach (cell, search->matches)
+	{
+		SfFile *file = lfirst(cell);
+
+		if (!sf_is_invisible(invisible, file->path, file->inode))
+			lfirst(list_nth_cell(search->matches, kept++)) = file;
+	}
+	search->matches = list_truncate(search->matches, kept);
+}
+
 /* Adds the one file of a name that is no pattern, present or not. */
 static void
 add_named_file(Search *search, const char *filename)
@@ -377,6 +404,8 @@ sf_list_files(const SfRoot *root, const char *filename, bool report_errors)
 
 	if (search.has_met_link)
 		settle_links(&search);
+	if (search.has_met_written_file)
+		drop_invisible(&search);
 	list_sort(search.matches, compare_paths);
 	return distinct(search.matches, compare_paths);
 }

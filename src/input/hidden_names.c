@@ -1,6 +1,6 @@
 /*
  * hidden_names.c
- *		The names that files have between their creation and their transaction's commit.
+ *		The names of written files, and those that they have until their transaction commits.
  */
 #include "postgres.h"
 
@@ -8,13 +8,42 @@
 
 #include "access/xact.h"
 #include "common/hashfn.h"
+#include "common/pg_prng.h"
 #include "miscadmin.h"
+#include "pgtime.h"
 #include "storage/proc.h"
 #include "storage/procarray.h"
+#include "utils/timestamp.h"
 
 #include "input/hidden_names.h"
 
 #define MARK ".simd_fdw-"
+
+/* Makes a name that sorts after all that this session has made before. */
+void
+sf_make_unique_name(char out[SF_UNIQUE_NAME_LEN + 1])
+{
+	static TimestampTz last;
+	TimestampTz now = GetCurrentTimestamp();
+	pg_time_t seconds;
+	size_t len;
+
+	last = Max(now, last + 1);
+	seconds = timestamptz_to_time_t(last);
+	len = pg_strftime(out, SF_UNIQUE_NAME_LEN + 1, "%Y%m%dT%H%M%S", pg_gmtime(&seconds));
+	snprintf(out + len, SF_UNIQUE_NAME_LEN + 1 - len, "%06dZ-%08x", (int) (last % USECS_PER_SEC),
+			 pg_prng_uint32(&pg_global_prng_state));
+}
+
+/* Returns whether a name has such a part, as that of each file which an INSERT has written does. */
+bool
+sf_has_unique_part(const char *name)
+{
+	for (const char *p = name; (p = strstr(p, "Z-")) != NULL; p++)
+		if (strspn(p + 2, "0123456789abcdef") >= 8)
+			return true;
+	return false;
+}
 
 /*
  * Returns how this cluster's hidden names start. Clusters may share a folder, and a process number

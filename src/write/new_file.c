@@ -5,9 +5,9 @@
  * Each file is on a list from before it exists until its transaction ends. An abort removes the
  * files on the list under whichever name they have by then, with the folders made for them.
  *
- * An INSERT's files get their names, durably, before the commit record is written. A crash between
- * the two keeps the files and undoes the rest of the transaction. So rows that were being moved out
- * of a table may then be in both places, but never in neither.
+ * An INSERT's files get their names, durably, before the commit record is written. A manifest keeps
+ * them from queries that do not see the commit, and lets them be removed if a crash prevents it
+ * (input/visibility.h).
  */
 #include "postgres.h"
 
@@ -15,15 +15,16 @@
 #include <unistd.h>
 
 #include "access/xact.h"
-#include "common/pg_prng.h"
+#include "access/xlog.h"
+#include "access/xloginsert.h"
+#include "catalog/pg_control.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
-#include "pgtime.h"
 #include "utils/memutils.h"
-#include "utils/timestamp.h"
 
 #include "common/printable.h"
-#include "input/hidden_names.h"
+#include "input/manifest.h"
+#include "input/visibility.h"
 #include "write/leftovers.h"
 #include "write/new_file.h"
 
@@ -45,6 +46,7 @@ struct SfNewFile
 	SubTransactionId subtransaction;
 	int existing_len; /* how much of its folder's path was there before */
 	Stage stage;
+	uint64 inode;
 	char unique[SF_UNIQUE_NAME_LEN + 1];
 	char partition[FLEXIBLE_ARRAY_MEMBER]; /* the folders beneath the fixed one */
 };
@@ -52,21 +54,9 @@ struct SfNewFile
 /* This transaction's files, oldest first, in TopTransactionContext. */
 static dlist_head new_files = DLIST_STATIC_INIT(new_files);
 
-/* Makes a name that sorts after all that this session has made before. */
-static void
-make_unique_name(char out[SF_UNIQUE_NAME_LEN + 1])
-{
-	static TimestampTz last;
-	TimestampTz now = GetCurrentTimestamp();
-	pg_time_t seconds;
-	size_t len;
-
-	last = Max(now, last + 1);
-	seconds = timestamptz_to_time_t(last);
-	len = pg_strftime(out, SF_UNIQUE_NAME_LEN + 1, "%Y%m%dT%H%M%S", pg_gmtime(&seconds));
-	snprintf(out + len, SF_UNIQUE_NAME_LEN + 1 - len, "%06dZ-%08x", (int) (last % USECS_PER_SEC),
-			 pg_prng_uint32(&pg_global_prng_state));
-}
+/* While the transaction commits: its id, and an empty hidden file that is not on the list. */
+static FullTransactionId committing_xid;
+static SfNewFile *marker;
 
 /* Puts the unique part in place of a name's star. */
 static void
@@ -84,7 +74,7 @@ sf_sample_name(const char *name)
 	char unique[SF_UNIQUE_NAME_LEN + 1];
 	char sample[PATH_MAX];
 
-	make_unique_name(unique);
+	sf_make_unique_name(unique);
 	fill_in_name(sample, name, unique);
 	return pstrdup(sample);
 }
@@ -121,18 +111,25 @@ sf_new_file_destination(const SfNewFile *file)
 	return file->destination;
 }
 
-/* Returns the path that a file will have in the end. */
-char *
-sf_new_file_path(const SfNewFile *file)
+/* Returns the path that a file has at a stage. */
+static char *
+path_at(const SfNewFile *file, Stage stage)
 {
 	int saved_errno = errno;
 	char name[PATH_MAX];
 	char *path;
 
-	name_at(name, file, PUBLISHED);
+	name_at(name, file, stage);
 	path = psprintf("%s%s%s", file->destination->folder, file->partition, name);
 	errno = saved_errno;
 	return path;
+}
+
+/* Returns the path that a file will have in the end. */
+char *
+sf_new_file_path(const SfNewFile *file)
+{
+	return path_at(file, PUBLISHED);
 }
 
 /* Gives a file the name of a later stage. */
@@ -183,6 +180,49 @@ flush_folders(const SfNewFile *file, const SfNewFile *previous)
 	} while (folder.len > top_len && sf_folder_go_up(&folder));
 }
 
+/* Makes the marker in the fixed folder of the oldest file. An abort removes it last. */
+static void
+create_marker(void)
+{
+	const SfNewFile *oldest = dlist_head_element(SfNewFile, node, &new_files);
+	SfNewFile *file = sf_new_file(oldest->destination, "");
+
+	close(sf_new_file_create(file));
+	flush_folders(file, NULL);
+	file->existing_len = oldest->existing_len;
+	dlist_delete(&file->node);
+	marker = file;
+}
+
+/* Ties the files to the transaction's id, in a way that outlasts a crash. */
+static void
+write_manifest(void)
+{
+	SfManifest manifest = {0};
+	dlist_iter iterator;
+
+	/* After a crash, an id that is not in the WAL would be given to another transaction. */
+	committing_xid = GetTopFullTransactionId();
+	XLogBeginInsert();
+	XLogFlush(XLogInsert(RM_XLOG_ID, XLOG_NOOP));
+
+	/* The marker is removed at the commit, so that must not be lost in a crash either. */
+	ForceSyncCommit();
+
+	create_marker();
+	manifest.marker = sf_full_path(&marker->destination->root, path_at(marker, marker->stage));
+	dlist_foreach(iterator, &new_files)
+	{
+		const SfNewFile *file = dlist_container(SfNewFile, node, iterator.cur);
+		SfManifestEntry *entry = palloc(sizeof(SfManifestEntry));
+
+		entry->inode = file->inode;
+		entry->path = sf_full_path(&file->destination->root, sf_new_file_path(file));
+		manifest.entries = lappend(manifest.entries, entry);
+	}
+	sf_manifest_write(committing_xid, &manifest);
+}
+
 /* Gives all files their own names. They stay on the list, because the commit can still fail. */
 static void
 publish_all(void)
@@ -190,6 +230,7 @@ publish_all(void)
 	const SfNewFile *previous = NULL;
 	dlist_iter iterator;
 
+	write_manifest();
 	dlist_foreach(iterator, &new_files)
 	{
 		SfNewFile *file = dlist_container(SfNewFile, node, iterator.cur);
@@ -209,12 +250,16 @@ publish_all(void)
 	}
 }
 
-/* Removes a file and the folders that were made for it. An abort must not raise errors. */
-static void
+/*
+ * Removes a file and the folders that were made for it, and returns whether the file is gone. An
+ * abort must not raise errors.
+ */
+static bool
 remove_file(const SfNewFile *file)
 {
 	SfFolder folder;
 	char name[PATH_MAX];
+	bool is_gone = true;
 	int fd;
 
 	locate(&folder, file->destination, file->partition);
@@ -222,7 +267,8 @@ remove_file(const SfNewFile *file)
 	{
 		name_at(name, file, file->stage);
 		fd = sf_folder_open(&folder);
-		if ((fd < 0 || unlinkat(fd, name, 0) != 0) && errno != ENOENT)
+		is_gone = (fd >= 0 && unlinkat(fd, name, 0) == 0) || errno == ENOENT;
+		if (!is_gone)
 			ereport(WARNING,
 					(errcode_for_file_access(), errmsg("could not remove file \"%s%s\": %m",
 													   sf_printable(folder.path), name)));
@@ -232,12 +278,18 @@ remove_file(const SfNewFile *file)
 			sf_folder_flush(&folder);
 	}
 	sf_folder_remove_empty(&folder, file->existing_len);
+	return is_gone;
 }
 
-/* Removes the files of a subtransaction and its children, which have higher numbers. */
-static void
+/*
+ * Removes the files of a subtransaction and its children, which have higher numbers. Returns
+ * whether all are gone.
+ */
+static bool
 remove_files_since(SubTransactionId subtransaction)
 {
+	bool all_gone = true;
+
 	while (!dlist_is_empty(&new_files))
 	{
 		SfNewFile *file = dlist_tail_element(SfNewFile, node, &new_files);
@@ -245,20 +297,35 @@ remove_files_since(SubTransactionId subtransaction)
 		if (file->subtransaction < subtransaction)
 			break;
 		dlist_delete(&file->node);
-		remove_file(file);
+		all_gone &= remove_file(file);
 		pfree(file);
 	}
+	return all_gone;
+}
+
+/* Ends a transaction. If a file of an aborted one remains, the marker stays to keep it hidden. */
+static void
+end_transaction(bool has_committed)
+{
+	bool is_settled = has_committed || remove_files_since(InvalidSubTransactionId);
+
+	if (marker != NULL && is_settled)
+	{
+		if (!has_committed)
+			sf_manifest_set_undone(committing_xid);
+		remove_file(marker);
+	}
+	marker = NULL;
+	dlist_init(&new_files);
 }
 
 static void
 on_transaction_event(XactEvent event, void *argument)
 {
-	if (event == XACT_EVENT_PRE_COMMIT)
+	if (event == XACT_EVENT_PRE_COMMIT && !dlist_is_empty(&new_files))
 		publish_all();
-	else if (event == XACT_EVENT_COMMIT)
-		dlist_init(&new_files);
-	else if (event == XACT_EVENT_ABORT)
-		remove_files_since(InvalidSubTransactionId);
+	else if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT)
+		end_transaction(event == XACT_EVENT_COMMIT);
 	else if (event == XACT_EVENT_PRE_PREPARE && !dlist_is_empty(&new_files))
 		ereport(ERROR,
 				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -310,7 +377,7 @@ sf_new_file(const SfDestination *destination, const char *partition)
 	file->destination = destination;
 	file->subtransaction = GetCurrentSubTransactionId();
 	file->existing_len = PATH_MAX;
-	make_unique_name(file->unique);
+	sf_make_unique_name(file->unique);
 	memcpy(file->partition, partition, len);
 	dlist_push_tail(&new_files, &file->node);
 	return file;
@@ -362,8 +429,11 @@ int
 sf_new_file_create(SfNewFile *file)
 {
 	SfFolder fixed;
+	struct stat status;
 	int fd = -1;
 
+	/* This comes first, because the marker of a commit that crashed is a leftover too. */
+	sf_settle_commits_if_due();
 	locate(&fixed, file->destination, "");
 	sf_remove_leftovers(&fixed, file->destination->depth);
 	for (int i = 0; i < CREATE_ATTEMPTS && fd < 0 && (i == 0 || errno == ENOENT); i++)
@@ -371,6 +441,7 @@ sf_new_file_create(SfNewFile *file)
 	if (fd < 0)
 		refuse_creation(file);
 	file->stage = BEING_WRITTEN;
+	file->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
 	return fd;
 }
 

@@ -5,11 +5,9 @@
 #ifndef SF_WRITE_NEW_FILE_H
 #define SF_WRITE_NEW_FILE_H
 
+#include "input/hidden_names.h"
 #include "input/root.h"
 #include "write/compress.h"
-
-/* The length of what replaces the * in a name: 20240131T235959123456Z-0a1b2c3d. */
-#define SF_UNIQUE_NAME_LEN 31
 
 /* Where files go, and what they are called. */
 typedef struct SfDestination
