@@ -173,7 +173,7 @@ SELECT csv('<EF><BF><BF>', query => 'SELECT to_hex(ascii(a)) FROM t');
 SELECT csv('<81>', options => $$encoding 'WIN1252'$$), csv('<00>', options => $$encoding 'LATIN1'$$);
 SELECT csv('<FF>', 'a text', $$encoding 'SQL_ASCII'$$, 'SELECT octet_length(a) FROM t');
 SET client_encoding = 'LATIN1';
-SELECT csv('<E9>', query => 'SELECT to_hex(ascii(a)) FROM t');
+SELECT csv('<E9>'), csv('<C3><A9>', query => 'SELECT to_hex(ascii(a)) FROM t');
 RESET client_encoding;
 
 -- A stray first byte does not take the delimiter, quote or line end after it along.

@@ -94,9 +94,6 @@ CREATE VIEW use AS SELECT * FROM tried($$SELECT * FROM events WHERE at = '2024-0
 SET timezone = 'Asia/Tokyo';
 TABLE use;
 SET timezone = 'Europe/Berlin';
-SET client_encoding = 'LATIN1';
-TABLE use;
-RESET client_encoding;
 ALTER FOREIGN TABLE events ALTER id TYPE numeric;
 TABLE use;
 ALTER FOREIGN TABLE events ALTER id TYPE int, OPTIONS (skip '1');

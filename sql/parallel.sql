@@ -110,9 +110,9 @@ CREATE FOREIGN TABLE pg_temp.unsafe_temp (n int DEFAULT nextval('numbers'), t te
 SELECT n, (SELECT count(*) FROM as_csv) FROM unsafe_temp;
 DROP FOREIGN TABLE unsafe_temp;
 
--- Workers read in the leader's client encoding.
-SELECT put_bytes('latin1.txt', convert_to(repeat(E'é\n', 20000), 'LATIN1'));
-CREATE FOREIGN TABLE latin (t text) SERVER simd_files OPTIONS (filename 'sf_test/latin1.txt');
+-- No process reads in the client's encoding.
+SELECT put_bytes('accents.txt', convert_to(repeat(E'é\n', 20000), 'UTF8'));
+CREATE FOREIGN TABLE latin (t text) SERVER simd_files OPTIONS (filename 'sf_test/accents.txt');
 SET client_encoding = 'LATIN1';
 SELECT sum(ascii(t)) / 20000 AS code, explained('SELECT sum(ascii(t)) FROM latin', 'Worker Chunks')::int > 0 AS in_workers FROM latin;
 RESET client_encoding;

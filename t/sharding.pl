@@ -145,10 +145,8 @@ is($east->safe_psql('postgres', $first), '2024-01-01 00:30:00+09', 'without time
 is(sql($first), '2024-01-01 09:30:00+09', 'but UTC for the coordinator');
 
 $east->safe_psql('postgres', 'ALTER FOREIGN TABLE sales OPTIONS (DROP encoding)');
-is($east->safe_psql('postgres', 'SET client_encoding = LATIN1; SELECT count(*) FROM sales'),
-	12000, "without encoding a node uses its client's");
 like(error_of('TABLE sales'), qr/invalid byte sequence for encoding "UTF8".*1\.csv", line \d/s,
-	"which is the coordinator's; the error names file and line");
+	'without encoding a node reads UTF-8; the error names file and line');
 
 $east->stop;
 like(error_of('TABLE sales'), qr/could not connect to server "node1"/, 'a node that is down fails a query');

@@ -44,7 +44,7 @@ sf_settle_format_options(SfOptions *options, List *given)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("header 'match' and 'names' require format 'csv' or 'text'")));
 
-	/* The standard prescribes UTF-8, whatever the client uses. */
+	/* The standard prescribes UTF-8, whatever the database uses. */
 	if (is_json && !options->encoding_given)
 		options->encoding = PG_UTF8;
 	if (options->format == SF_FORMAT_FIXED && !sf_option_is_given(given, "trim"))

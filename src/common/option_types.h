@@ -160,7 +160,7 @@ typedef struct SfOptions
 	bool follow_links;
 	bool parallel;
 
-	int encoding; /* the client's unless given */
+	int encoding; /* unless it is given, a byte order mark overrides it */
 	bool encoding_given;
 	SfInvalidBytes invalid_bytes;
 

@@ -18,7 +18,6 @@
 #include "port/pg_bitutils.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/acl.h"
-#include "utils/guc.h"
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
@@ -392,7 +391,7 @@ check_table(const SfOptions *options)
 			"option \"follow_links\" cannot be used on a server with a directory");
 }
 
-/* Fills in the defaults that depend on the format or the session. */
+/* Fills in the defaults that depend on the format or the database. */
 static void
 fill_defaults(SfOptions *options)
 {
@@ -409,10 +408,12 @@ fill_defaults(SfOptions *options)
 		options->null_marker =
 			pstrdup(options->backslash_escapes ? "\\N" : default_null_markers[options->format]);
 
-	/* In a parallel worker only the setting's string still tells the client's encoding. */
+	/* A table that writes must be able to spell every value, which only the database's can. */
 	options->encoding_given = options->encoding >= 0;
 	if (!options->encoding_given)
-		options->encoding = pg_char_to_encoding(GetConfigOption("client_encoding", false, false));
+		options->encoding = options->write_to != NULL || GetDatabaseEncoding() == PG_SQL_ASCII
+								? GetDatabaseEncoding()
+								: PG_UTF8;
 }
 
 /* A table's options, from a list of DefElem. It has no columns yet, and need not have a source. */
