@@ -27,6 +27,7 @@
 #include "load/insert_plan.h"
 #include "sniff/hints.h"
 #include "write/modify.h"
+#include "write/redirection.h"
 #include "write/table_options.h"
 
 PG_MODULE_MAGIC;
@@ -48,6 +49,7 @@ _PG_init(void)
 	sf_batch_insert_init();
 	sf_upper_paths_init();
 	sf_join_init();
+	sf_redirection_init(simd_fdw_validator);
 }
 
 /* Returns the wrapper's callbacks. */
