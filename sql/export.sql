@@ -20,7 +20,29 @@ SELECT exported($$SELECT 1 AS a, 'x"y' AS "b;", 2 AS c$$,
 	'{"format": "csv", "header": true, "delimiter": ";", "force_quote": ["a"]}');
 SELECT exported('SELECT 1 AS a WHERE false', '{"format": "csv", "header": true}');
 SELECT exported($$SELECT 1 AS a, NULL AS b, E'[1,\n2]'::json AS c$$, '{"format": "json"}');
-SELECT simd_fdw_export('SELECT 1', export_path('out.csv'));
+
+-- Without a format, the name chooses one.
+CREATE FUNCTION exported_as(name text, options jsonb) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM simd_fdw_export('SELECT 1 AS a, 2 AS b', export_path(name), options);
+	CALL shell(format('gzip -dcf export/%s > unpacked', name));
+	RETURN to_json(pg_read_file('sf_test/unpacked'));
+EXCEPTION WHEN OTHERS THEN
+	RETURN SQLSTATE || ' ' || SQLERRM;
+END $$;
+SELECT name, exported_as(name, '{}') FROM unnest(ARRAY['a.csv', 'a.CSV.gz', 'a.json', 'a.jsonl.gz', 'a.ndjson',
+	'a.csv.txt', 'csv', 'a.gz', 'a.parquet', 'a.XLSX.gz']) name;
+SELECT name, options, exported_as(name, options::jsonb) FROM (VALUES ('a.csv', '{"header": false}'),
+	('a.csv', '{"delimiter": ";", "force_quote": "*"}'), ('a.csv', '{"format": "csv"}'), ('a.csv', '{"format": "text"}'),
+	('a.json', '{"header": true}'), ('a.xls', '{"format": "text"}')) e (name, options);
+
+-- The client's encoding does not matter.
+CREATE VIEW export_letter AS SELECT chr(233) AS a, ARRAY[chr(233)] AS b;
+SET client_encoding = 'LATIN1';
+SELECT exported('TABLE export_letter'), exported('TABLE export_letter', '{"encoding": "LATIN1"}');
+SELECT regexp_count(exported('TABLE export_letter', '{"format": "binary"}'), '\\303\\251');
+RESET client_encoding;
+DROP VIEW export_letter;
 
 -- A query may change the settings that decide how its own values are printed.
 BEGIN;
@@ -34,7 +56,8 @@ CREATE DOMAIN export_amount AS numeric;
 SELECT exported($$SELECT t AS "=name", -1 AS i, (-1.5)::export_amount AS n, -2::float8 AS f,
 		t::char(6) AS c
 	FROM unnest(ARRAY['=1+1', '+1', '-2+3', '@A1', E'\tx', 'a=b', '', '=a,"']) t$$,
-	'{"format": "csv", "header": true, "escape_formulas": true, "byte_order_mark": true}');
+	'{"format": "csv", "header": true, "byte_order_mark": true}');
+SELECT exported($$SELECT '=1'$$, '{"byte_order_mark": true, "escape_formulas": false}');
 SELECT exported($$SELECT E'\r=1', '"=1"', '-5'::jsonb$$, '{"escape_formulas": true}');
 
 -- Options and queries that are refused.
@@ -104,4 +127,4 @@ DROP FOREIGN TABLE export_kept;
 DROP TABLE export_source;
 DROP VIEW export_folder;
 DROP DOMAIN export_amount;
-DROP FUNCTION exported, export_outcome, export_path, export_objection;
+DROP FUNCTION exported, exported_as, export_outcome, export_path, export_objection;

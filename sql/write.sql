@@ -167,6 +167,40 @@ SELECT outcome(format($$ALTER FOREIGN TABLE team OPTIONS (SET path %L, SET write
 	INSERT INTO team VALUES (2)$$, path)) FROM unnest(ARRAY['link/*', 'new/../../*', '/*']) path;
 SELECT tree('team') UNION ALL SELECT tree('outside');
 
+-- So to change that directory takes the role too, even in a session that has yet to load the library.
+CREATE SERVER write_none FOREIGN DATA WRAPPER simd_fdw OPTIONS (directory 'sf_test/write/team');
+CREATE FOREIGN TABLE unwritten (n int) SERVER write_none OPTIONS (path 'a/*');
+ALTER SERVER write_none OWNER TO regress_writer;
+ALTER SERVER write_team OWNER TO regress_writer;
+GRANT pg_read_server_files TO regress_writer;
+\connect
+SET search_path = write, public;
+SET ROLE regress_writer;
+SELECT change, outcome('ALTER SERVER ' || change) FROM unnest(ARRAY[$$write_team OPTIONS (SET directory 'sf_test')$$,
+	'write_team OPTIONS (DROP directory)', $$write_team VERSION '2' OPTIONS (SET directory 'sf_test/write/team')$$,
+	$$write_none OPTIONS (SET directory 'sf_test')$$, 'write_none OPTIONS (DROP directory)']) change;
+RESET ROLE;
+ALTER FOREIGN TABLE unwritten OPTIONS (ADD write_to 'a/*');
+SET ROLE regress_writer;
+ALTER SERVER write_none OPTIONS (ADD directory 'sf_test');
+RESET ROLE;
+GRANT pg_write_server_files TO regress_writer;
+SET ROLE regress_writer;
+ALTER SERVER write_none OPTIONS (ADD directory 'sf_test');
+RESET ROLE;
+
+-- Files are in the database's encoding, whatever the client's is. Older ones may have a byte order mark.
+CALL make('letters', '(a text, b text[])');
+CALL make('binary_letters', '(a text, b text[])', $$format 'binary'$$);
+SET client_encoding = 'LATIN1';
+INSERT INTO letters VALUES (chr(233), ARRAY[chr(8364)]);
+INSERT INTO binary_letters VALUES (chr(233), ARRAY[chr(8364)]);
+SELECT pg_read_binary_file(filename) FROM simd_fdw_files('letters');
+SELECT put('write/letters/marked.csv', U&'\FEFF\00E9,{\20AC}\000A');
+SELECT ascii(a), ascii(b[1]) FROM letters;
+RESET client_encoding;
+TABLE binary_letters;
+
 -- Patterns that would and would not find the files. The table has one partition column.
 CREATE FUNCTION attempt(columns text, options text, value text DEFAULT '(1, 1)') RETURNS text
 	LANGUAGE sql RETURN outcome(format('CREATE FOREIGN TABLE tried (%s) SERVER simd_files OPTIONS (%s);
@@ -233,7 +267,7 @@ CALL make('defaults', $$(i int, n numeric, f float8 OPTIONS (trailing_minus 'OFF
 	backslash_escapes 'false', formula_text 'false', trim 'false', force_null 'false',
 	force_not_null 'false', null_values '{}', decimal_separator '.', thousands_separator '',
 	currency '{}', percent 'none', negative_parentheses 'false', trailing_minus 'false',
-	true_values '{}', false_values '{}'$$);
+	true_values '{}', false_values '{}', follow_links 'true'$$);
 INSERT INTO defaults VALUES (-1000, 'NaN', 1.5e300, true, ' \n'), (0, '-Infinity', 'NaN', false, '="1"'),
 	(NULL, NULL, NULL, NULL, NULL), (1, -0.001, '-Infinity', NULL, '{}');
 TABLE defaults;
@@ -273,6 +307,6 @@ SELECT status, rows_loaded FROM simd_fdw_load('staged', 'loaded');
 SELECT (SELECT sum(n) FROM loaded), sum(n) FROM staged WHERE n > 0;
 
 SET client_min_messages = warning;
-DROP SERVER write_team CASCADE;
+DROP SERVER write_team, write_none CASCADE;
 DROP SCHEMA write CASCADE;
 DROP ROLE regress_writer;

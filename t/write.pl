@@ -113,6 +113,22 @@ unlink glob "$dir/refused/k=2/.simd_fdw-*";
 like(ask($two, 'COMMIT;'), qr/could not rename/, 'a file that has gone fails the commit');
 is(count_files('refused') . sql('TABLE skew'), '0 named, 0 hidden1', 'which keeps nothing');
 
+# A change of a directory and a new write_to cannot pass each other.
+sql("CREATE ROLE keeper IN ROLE pg_read_server_files;
+	CREATE SERVER team FOREIGN DATA WRAPPER simd_fdw OPTIONS (directory '$dir');
+	ALTER SERVER team OWNER TO keeper");
+my $redirect = "SET LOCAL ROLE keeper; ALTER SERVER team OPTIONS (SET directory '$dir/other');";
+my $declare = "CREATE FOREIGN TABLE team (n int) SERVER team OPTIONS (path '*', write_to '*');";
+ask($one, "BEGIN; $redirect");
+like(ask($two, $declare), qr/directory is being changed/, 'write_to is refused while a directory changes');
+ask($one, 'ROLLBACK;');
+ask($two, "BEGIN; $declare");
+begin_script($one, "BEGIN ISOLATION LEVEL REPEATABLE READ; $redirect");
+$node->poll_query_until('postgres', 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted')
+  or die 'the change did not wait';
+ask($two, 'COMMIT;');
+like(ask($one, 'ROLLBACK;'), qr/permission denied to change/, 'and a change waits to see a new write_to');
+
 # A limit on the size of files stands in for a full disk.
 append_to_file("$dir/old.txt", "old\n");
 system_or_bail('prlimit', "--pid=$two->{pid}", '--fsize=1000000');

@@ -8,6 +8,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/lsyscache.h"
 
+#include "common/binary_encoding.h"
 #include "write/writer.h"
 
 /* The size of the types that are sent as their Datum's bits in network order; 0 for others. */
@@ -47,10 +48,8 @@ prepare(SfWriter *writer)
 		getTypeBinaryOutputInfo(column->type, &function, &is_varlena);
 		fmgr_info(function, &column->encoder);
 		column->width = integer_width(column->printer.kind);
-
-		/* Send functions convert text to the client's encoding, whatever the options say. */
 		column->is_copied = column->printer.kind == SF_PRINT_TEXT &&
-							pg_get_client_encoding() == GetDatabaseEncoding();
+							writer->options.encoding == GetDatabaseEncoding();
 	}
 }
 
@@ -119,9 +118,8 @@ append_value(SfWrittenColumn *column, Datum value, StringInfo out)
 					 out);
 }
 
-/* See SfWriteFormat. */
 static void
-append_row(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo out)
+append_fields(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo out)
 {
 	pq_sendint16(out, writer->ncolumns);
 	for (int i = 0; i < writer->ncolumns; i++)
@@ -134,6 +132,33 @@ append_row(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo 
 		else
 			append_value(column, values[column->index], out);
 	}
+}
+
+/* Does the same in a session whose encoding is not the file's. */
+static void
+append_fields_in_encoding(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo out)
+{
+	int before = sf_lend_client_encoding(writer->options.encoding);
+
+	PG_TRY();
+	{
+		append_fields(writer, values, nulls, out);
+	}
+	PG_FINALLY();
+	{
+		sf_lend_client_encoding(before);
+	}
+	PG_END_TRY();
+}
+
+/* See SfWriteFormat. */
+static void
+append_row(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo out)
+{
+	if (pg_get_client_encoding() == writer->options.encoding)
+		append_fields(writer, values, nulls, out);
+	else
+		append_fields_in_encoding(writer, values, nulls, out);
 }
 
 /* See SfWriteFormat. */

@@ -149,18 +149,6 @@ choose_destination(Export *export, const char *given)
 										  .replaces = true};
 }
 
-/* The default format is COPY's, which surprises whoever expects the name to choose it. */
-static void
-notice_unexpected_format(const Export *export)
-{
-	const char *name = export->destination.name;
-
-	if (!export->options.format_given && (strstr(name, ".csv") || strstr(name, ".json")))
-		ereport(NOTICE, (errmsg("writing format 'text', because no format is given"),
-						 errhint("For example, give the options {\"format\": \"%s\"}.",
-								 strstr(name, ".csv") ? "csv" : "json")));
-}
-
 /* simd_fdw_export(query text, path text, options jsonb) returns bigint */
 Datum
 simd_fdw_export(PG_FUNCTION_ARGS)
@@ -170,15 +158,15 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 								  .rShutdown = do_nothing,
 								  .rDestroy = do_nothing,
 								  .mydest = DestCopyOut}};
+	const char *path = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	MemoryContext outer;
 
 	sf_require_role(ROLE_PG_WRITE_SERVER_FILES, "export to a file");
 	export.context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw export", ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(export.context);
-	export.options = sf_export_options(PG_GETARG_JSONB_P(2));
-	choose_destination(&export, text_to_cstring(PG_GETARG_TEXT_PP(1)));
-	notice_unexpected_format(&export);
+	export.options = sf_export_options(PG_GETARG_JSONB_P(2), path);
+	choose_destination(&export, path);
 
 	run_query(&export, text_to_cstring(PG_GETARG_TEXT_PP(0)));
 	sf_new_file_publish_now(sf_output_close(export.output));

@@ -13,6 +13,7 @@
 
 #include "common/json_options.h"
 #include "common/option_values.h"
+#include "write/compress.h"
 #include "write/export_options.h"
 
 /* Returns whether COPY TO has an option of this name. */
@@ -69,10 +70,7 @@ take_own_options(List *given, SfExportOptions *options)
 					 errhint("An export takes format, delimiter, null, header, quote, escape, "
 							 "force_quote, encoding, escape_formulas and byte_order_mark.")));
 		else if (strcmp(option->defname, "format") == 0)
-		{
 			options->write.format = sf_options_parse(list_make1(option))->format;
-			options->format_given = true;
-		}
 		else if (strcmp(option->defname, "force_quote") != 0 ||
 				 (option = force_quote_for_copy(option)) != NULL)
 			for_copy = lappend(for_copy, option);
@@ -97,10 +95,13 @@ take_copy_options(List *list, SfExportOptions *options)
 		write->quote = copy.quote[0];
 		write->escape = copy.escape[0];
 	}
+
+	/* Like COPY TO, format binary takes the option encoding, and then uses the client's. */
 	if (copy.file_encoding >= 0)
-		write->encoding = copy.file_encoding;
+		write->encoding =
+			write->format == SF_FORMAT_BINARY ? pg_get_client_encoding() : copy.file_encoding;
 	else if (!write->byte_order_mark)
-		write->encoding = pg_get_client_encoding();
+		write->encoding = sf_options_parse(NIL)->encoding;
 	options->force_quote_all = copy.force_quote_all;
 	options->force_quote = copy.force_quote;
 }
@@ -127,17 +128,57 @@ check_spreadsheet_options(const SfWriteOptions *write)
 						errmsg("option \"byte_order_mark\" requires encoding 'UTF8'")));
 }
 
-/* Checks the options, and fills in their defaults. */
-SfExportOptions
-sf_export_options(Jsonb *json)
+/* Returns the format that a file's name promises, or else COPY's default. */
+static SfFormatKind
+format_of_name(const char *path)
 {
-	SfExportOptions options = {.write = {.format = SF_FORMAT_TEXT, .encoding = PG_UTF8}};
-	List *for_copy = take_own_options(sf_options_from_json(json), &options);
+	static const char *const unwritable[] = {
+		".arrow",   ".avro",   ".docx",    ".dta",     ".duckdb", ".feather", ".h5",
+		".numbers", ".ods",    ".orc",     ".parquet", ".pdf",    ".pq",      ".sas7bdat",
+		".sav",     ".sqlite", ".sqlite3", ".xls",     ".xlsb",   ".xlsm",    ".xlsx"};
+	char *name = pstrdup(path);
+	const char *ending;
 
+	if (sf_compressor_for_name(name) != NULL)
+		*strrchr(name, '.') = '\0';
+	if ((ending = strrchr(name, '.')) == NULL)
+		return SF_FORMAT_TEXT;
+	if (pg_strcasecmp(ending, ".json") == 0 || pg_strcasecmp(ending, ".jsonl") == 0 ||
+		pg_strcasecmp(ending, ".ndjson") == 0)
+		return SF_FORMAT_JSON;
+	if (pg_strcasecmp(ending, ".csv") == 0)
+		return SF_FORMAT_CSV;
+	for (size_t i = 0; i < lengthof(unwritable); i++)
+		if (pg_strcasecmp(ending, unwritable[i]) == 0)
+			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+							errmsg("files that end in \"%s\" cannot be written", ending),
+							errhint("End the name in .csv or .jsonl. To write another format under "
+									"this name, give the option format.")));
+	return SF_FORMAT_TEXT;
+}
+
+/* Checks the options of an export to a path, and fills in their defaults. */
+SfExportOptions
+sf_export_options(Jsonb *json, const char *path)
+{
+	SfExportOptions options = {.write = {.encoding = PG_UTF8}};
+	List *given = sf_options_from_json(json);
+	List *for_copy = take_own_options(given, &options);
+
+	if (!sf_option_is_given(given, "format"))
+	{
+		options.write.format = format_of_name(path);
+		if (options.write.format == SF_FORMAT_CSV && !sf_option_is_given(given, "header"))
+			for_copy = lappend(for_copy, makeDefElem("header", NULL, -1));
+	}
 	if (sf_write_format(options.write.format) != &sf_write_json)
 		take_copy_options(for_copy, &options);
 	else if (for_copy != NIL)
 		refuse_for_format(linitial_node(DefElem, for_copy)->defname, options.write.format);
 	check_spreadsheet_options(&options.write);
+
+	/* The mark is for spreadsheets, which would run formulas. */
+	if (!sf_option_is_given(given, "escape_formulas"))
+		options.write.escape_formulas = options.write.byte_order_mark;
 	return options;
 }

@@ -12,11 +12,10 @@
 typedef struct SfExportOptions
 {
 	SfWriteOptions write;
-	bool format_given;
 	bool force_quote_all;
 	List *force_quote; /* of String */
 } SfExportOptions;
 
-extern SfExportOptions sf_export_options(Jsonb *json);
+extern SfExportOptions sf_export_options(Jsonb *json, const char *path);
 
 #endif

@@ -14,8 +14,10 @@
 #include "mb/pg_wchar.h"
 #include "utils/rel.h"
 
+#include "common/binary_encoding.h"
 #include "input/hidden_names.h"
 #include "write/pattern.h"
+#include "write/redirection.h"
 #include "write/table_options.h"
 
 /* The options that the writer obeys. */
@@ -25,6 +27,7 @@ static const char *const obeyed[] = {
 
 /* Those that concern only files or records of a kind that the writer never makes. */
 static const char *const harmless[] = {"allow_no_files",
+									   "follow_links",
 									   "parallel",
 									   "invalid_bytes",
 									   "stray_quotes",
@@ -36,9 +39,10 @@ static const char *const harmless[] = {"allow_no_files",
 									   "unfinished_line",
 									   "timezone",
 									   "optional",
+									   "missing_value",
 									   NULL};
 
-/* Those that are harmless with their default value. */
+/* Those that are harmless with one value, which is the default for a table with write_to. */
 static const struct
 {
 	const char *name;
@@ -47,6 +51,7 @@ static const struct
 	{"skip", "0"},
 	{"skip_after_header", "0"},
 	{"skip_footer", "0"},
+	{"repeated_header", "keep"},
 	{"footer_notes", "false"},
 	{"row_names", "false"},
 	{"trailing_delimiter", "false"},
@@ -228,6 +233,8 @@ sf_validate_write_to(List *table_options)
 		return;
 	sf_require_role(ROLE_PG_WRITE_SERVER_FILES,
 					"set the \"write_to\" option of a simd_fdw foreign table");
+	if (options->path != NULL)
+		sf_hold_directories();
 	check_table(table_options, options);
 	destination = sf_destination_of(options);
 	sf_check_may_match(options->filename, &destination, SF_ANY_DEPTH);
@@ -292,30 +299,13 @@ sf_check_writable(Relation relation, const SfOptions *options)
 		refuse_option("header", NULL, "No column takes a field, so there are no names to write.");
 }
 
-/*
- * Without the option encoding, each session reads a file in its own client encoding. Most use the
- * database's. Any other one writes UTF-8 with a byte order mark, which every session reads rightly.
- */
-static void
-choose_encoding(const SfOptions *options, SfWriteOptions *write)
+/* Returns the encoding in which a scan of the table expects its files. */
+static int
+encoding_of(const SfOptions *options)
 {
-	int client = pg_get_client_encoding();
-	int server = GetDatabaseEncoding();
-	bool differs = client != server && client != PG_SQL_ASCII && server != PG_SQL_ASCII;
-
-	if (options->format == SF_FORMAT_BINARY && differs)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("format 'binary' can be written only while client_encoding is %s",
-							   GetDatabaseEncodingName()),
-						errdetail("The format holds text in the client's encoding.")));
-	if (options->encoding_given)
-		write->encoding = options->encoding;
-	else if (differs || sf_write_format(options->format) == &sf_write_json)
-		write->encoding = PG_UTF8;
-	else
-		write->encoding = server;
-	write->byte_order_mark = !options->encoding_given && differs &&
-							 sf_write_format(options->format) == &sf_write_delimited;
+	if (options->format == SF_FORMAT_BINARY)
+		return sf_binary_encoding(options);
+	return options->format == SF_FORMAT_JSON ? PG_UTF8 : options->encoding;
 }
 
 /* Returns how to write a table that sf_check_writable has passed. */
@@ -327,10 +317,9 @@ sf_write_options_of(const SfOptions *options)
 							.quote = options->quote[0],
 							.escape = options->escape[0],
 							.null_marker = options->null_marker,
+							.encoding = encoding_of(options),
 							.header = options->header_count > 0,
 							.must_read_back = true};
-
-	choose_encoding(options, &write);
 
 	/* Like COPY TO, the writer converts values but not punctuation. */
 	if (write.encoding != GetDatabaseEncoding() &&
