@@ -227,23 +227,43 @@ merge_texts(SfAccumulator *accumulator, void *state, const void *other_state)
 }
 
 /*
- * Returns the function with which one of the server's own aggregates combines two values into a
- * third, if that is all that it does, as in max(inet) or bit_or. Otherwise returns InvalidOid.
+ * Is this one of the server's aggregates whose transition functions are known to be ordinary ones?
+ * Others, as that of range_intersect_agg, may insist on being called by an Agg node.
+ */
+static bool
+is_known_to_fold(Oid aggregate)
+{
+	static const char *const names[] = {"min",    "max",     "sum",      "bit_and",
+										"bit_or", "bit_xor", "any_value"};
+	const char *name = aggregate < FirstGenbkiObjectId ? get_func_name(aggregate) : NULL;
+
+	for (size_t i = 0; name != NULL && i < lengthof(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * Returns the function with which an aggregate combines two values into a third, if that is all
+ * that it does, as in max(inet) or bit_or. Otherwise returns InvalidOid.
  */
 Oid
 sf_folding_function(Oid aggregate)
 {
-	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
+	HeapTuple tuple;
 	Form_pg_aggregate form;
 	Oid function = InvalidOid;
 	bool starts_null;
 
+	if (!is_known_to_fold(aggregate))
+		return InvalidOid;
+	tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
 	if (!HeapTupleIsValid(tuple))
 		elog(ERROR, "cache lookup failed for aggregate %u", aggregate);
 	form = (Form_pg_aggregate) GETSTRUCT(tuple);
 	SysCacheGetAttr(AGGFNOID, tuple, Anum_pg_aggregate_agginitval, &starts_null);
-	if (aggregate < FirstGenbkiObjectId && starts_null && form->aggtransfn == form->aggcombinefn &&
-		!OidIsValid(form->aggfinalfn) && func_strict(form->aggtransfn))
+	if (starts_null && form->aggtransfn == form->aggcombinefn && !OidIsValid(form->aggfinalfn) &&
+		func_strict(form->aggtransfn))
 		function = form->aggtransfn;
 	ReleaseSysCache(tuple);
 	return function;

@@ -229,6 +229,19 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 	return &plan->scan.plan;
 }
 
+/*
+ * Returns what the node costs for each input row, without what its child has computed. The planner
+ * may look up the columns of what it costs, so it must not be shown those that refer to the child.
+ */
+static Cost
+cost_of_row(const Grouping *grouping, const Path *child)
+{
+	Cost inputs = cost_of(grouping->root, (Node *) list_make2(grouping->keys, grouping->arguments));
+
+	return Max(0, inputs - child->pathtarget->cost.per_tuple) +
+		   cpu_operator_cost * (list_length(grouping->keys) + list_length(grouping->calls));
+}
+
 /* Makes the node's path above a path of the input, or returns NULL if that lacks a column. */
 static Path *
 make_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
@@ -238,9 +251,7 @@ make_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngrou
 		(List *) sf_refer_to_child((Node *) list_make2(grouping->keys, grouping->arguments), child);
 	CustomPath *custom = sf_make_custom_path(grouping->output, grouping->target, child, &methods);
 	Path *path = &custom->path;
-	Cost each_row =
-		cost_of(root, (Node *) inputs) +
-		cpu_operator_cost * (list_length(grouping->keys) + list_length(grouping->calls));
+	Cost each_row = cost_of_row(grouping, child);
 
 	if (inputs == NULL)
 		return NULL;
