@@ -4,7 +4,9 @@
  *
  * A subtransaction is the usual way to catch an error, but it cannot be started in parallel mode
  * before PostgreSQL 17. So errors are caught without one, which is safe only for work that holds
- * nothing but memory when it fails.
+ * nothing but memory when it fails. That is our own reading of files, and expressions that are made
+ * of what the lists below allow. Being built into the server is not enough: array_in, for example,
+ * checks a domain, which may run any query.
  */
 #include "postgres.h"
 
@@ -12,7 +14,10 @@
 #include "access/transam.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "common/catch.h"
@@ -62,7 +67,93 @@ sf_try(void (*function)(void *argument), void *argument)
 	return succeeded;
 }
 
-/* Returns whether a function may run a query or a user's code, or have a side effect. */
+static bool
+is_time_type(Oid type)
+{
+	return type == DATEOID || type == TIMEOID || type == TIMETZOID || type == TIMESTAMPOID ||
+		   type == TIMESTAMPTZOID || type == INTERVALOID;
+}
+
+/* Are a type's values mere data, which names no object and holds no value of another type? */
+static bool
+is_plain_type(Oid type)
+{
+	switch (type)
+	{
+		case BITOID:
+		case BOOLOID:
+		case BPCHAROID:
+		case BYTEAOID:
+		case CHAROID:
+		case CIDROID:
+		case DATERANGEOID:
+		case FLOAT4OID:
+		case FLOAT8OID:
+		case INETOID:
+		case INT2OID:
+		case INT4OID:
+		case INT4RANGEOID:
+		case INT8OID:
+		case INT8RANGEOID:
+		case JSONBOID:
+		case JSONOID:
+		case JSONPATHOID:
+		case MACADDROID:
+		case MONEYOID:
+		case NAMEOID:
+		case NUMERICOID:
+		case NUMRANGEOID:
+		case TEXTOID:
+		case TSRANGEOID:
+		case TSTZRANGEOID:
+		case UNKNOWNOID:
+		case UUIDOID:
+		case VARBITOID:
+		case VARCHAROID:
+			return true;
+		default:
+			return is_time_type(type);
+	}
+}
+
+/* Is a stable function one that depends on nothing but settings and the clock? */
+static bool
+reads_only_settings(Oid function, const FormData_pg_proc *form)
+{
+	switch (function)
+	{
+		case F_ARRAY_TO_STRING_ANYARRAY_TEXT:
+		case F_CONCAT:
+		case F_CONCAT_WS:
+		case F_CURRENT_SETTING_TEXT:
+		case F_CURRENT_SETTING_TEXT_BOOL:
+		case F_FORMAT_TEXT_ANY:
+		case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8:
+		case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8_TEXT:
+		case F_NOW:
+		case F_STATEMENT_TIMESTAMP:
+		case F_TO_CHAR_FLOAT8_TEXT:
+		case F_TO_CHAR_INT4_TEXT:
+		case F_TO_CHAR_INT8_TEXT:
+		case F_TO_CHAR_NUMERIC_TEXT:
+		case F_TO_DATE:
+		case F_TO_NUMBER:
+		case F_TO_TIMESTAMP_TEXT_TEXT:
+		case F_TRANSACTION_TIMESTAMP:
+			return true;
+		default:
+			break;
+	}
+
+	/* Those that compute with dates and times are stable because of the time zone. */
+	for (int i = 0; i < form->pronargs; i++)
+		if (is_time_type(form->proargtypes.values[i]))
+			return true;
+	return false;
+}
+
+/* A check_function_callback, which finds a function that may do more than compute with its input.
+ */
 static bool
 is_unsafe_function(Oid function, void *context)
 {
@@ -76,13 +167,21 @@ is_unsafe_function(Oid function, void *context)
 	if (!HeapTupleIsValid(tuple))
 		return true;
 	form = (Form_pg_proc) GETSTRUCT(tuple);
-	is_safe = form->prolang == INTERNALlanguageId && form->provolatile != PROVOLATILE_VOLATILE &&
-			  form->proparallel == PROPARALLEL_SAFE;
+	is_safe = form->prolang == INTERNALlanguageId &&
+			  (form->provolatile == PROVOLATILE_IMMUTABLE ||
+			   (form->provolatile == PROVOLATILE_STABLE && reads_only_settings(function, form)));
 	ReleaseSysCache(tuple);
 	return !is_safe;
 }
 
-/* A walker that finds anything but the server's own plain types and functions. */
+/* Is an expression's value of a plain type, or an array of one? */
+static bool
+has_plain_type(const Node *node)
+{
+	return is_plain_type(exprType(node)) || is_plain_type(get_element_type(exprType(node)));
+}
+
+/* A walker that finds anything but plain types, and the server's functions that compute on them. */
 static bool
 has_unsafe_node(Node *node, void *context)
 {
@@ -100,7 +199,6 @@ has_unsafe_node(Node *node, void *context)
 		case T_CaseExpr:
 		case T_CaseTestExpr:
 		case T_CoalesceExpr:
-		case T_CoerceViaIO:
 		case T_DistinctExpr:
 		case T_FuncExpr:
 		case T_MinMaxExpr:
@@ -110,8 +208,12 @@ has_unsafe_node(Node *node, void *context)
 		case T_RelabelType:
 		case T_SQLValueFunction:
 		case T_ScalarArrayOpExpr:
-			if (exprType(node) >= FirstGenbkiObjectId ||
-				check_functions_in_node(node, is_unsafe_function, NULL))
+			if (!has_plain_type(node) || check_functions_in_node(node, is_unsafe_function, NULL))
+				return true;
+			break;
+		case T_CoerceViaIO:
+			/* The input and output functions of plain types are safe, stable or not. */
+			if (!has_plain_type(node))
 				return true;
 			break;
 		case T_List:

@@ -212,7 +212,8 @@ sf_hash_rows_to_keep(SfRescanKeys *keys, SfColumnBatch *batch, uint32 *hashes)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Computes the value of a Key's parameters. */
+/* Computes the value of a Key's parameters. Hashing it is no part of this, as that may run any
+ * code. */
 static void
 compute_parameter(void *argument)
 {
@@ -221,7 +222,6 @@ compute_parameter(void *argument)
 	Datum value = ExecEvalExpr(key->of_parameter, key->econtext, &is_null);
 
 	sf_vector_fill(key->value, value, is_null, CurrentMemoryContext);
-	sf_key_make_words(&key->parameter.key, key->value, sf_all_rows(1));
 }
 
 /*
@@ -243,7 +243,10 @@ sf_hash_parameters(SfRescanKeys *keys)
 		if ((key->is_guarded && !sf_try(compute_parameter, key)) || key->value->state[0] != 0)
 			hash = SF_UNKNOWN_HASH;
 		else
+		{
+			sf_key_make_words(&key->parameter.key, key->value, sf_all_rows(1));
 			hash = mix(hash, key->parameter.key.words[0]);
+		}
 	}
 	MemoryContextSwitchTo(outer);
 	ResetExprContext(keys->econtext);
