@@ -51,13 +51,15 @@ evaluate_arguments(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	return states;
 }
 
-/* The routine for a function call. */
-static const SfVector *
-evaluate_call(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+/*
+ * Runs the kernel for the rows in which every argument has a value. Inlined, its array would be on
+ * the stack once for each level of the expression.
+ */
+static pg_noinline void
+run_kernel(SfExpr *node, uint8 states, SfSelection selection)
 {
 	Call *self = node->state;
 	SfVector *result = node->result;
-	uint8 states = evaluate_arguments(node, batch, selection);
 	SfRow rows[SF_MAX_BATCH_ROWS];
 
 	result->states = states;
@@ -72,7 +74,14 @@ evaluate_call(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	selection = sf_rows_with_value(result, selection, rows);
 	if (selection.count > 0)
 		self->kernel->run(&self->call, selection);
-	return result;
+}
+
+/* The routine for a function call. */
+static const SfVector *
+evaluate_call(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+{
+	run_kernel(node, evaluate_arguments(node, batch, selection), selection);
+	return node->result;
 }
 
 /* The routine for IS DISTINCT FROM, whose function is an equality. */

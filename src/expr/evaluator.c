@@ -102,29 +102,32 @@ find_shared(const SfEvaluator *evaluator, const Expr *expression)
 }
 
 /*
- * Compiles an expression. If it is needed for every selected row, equal expressions share one node.
- * One that is guarded, as by a CASE, has its own, since it must not be computed for other rows.
+ * Compiles an expression of a given shape. If it is needed for every selected row, equal
+ * expressions share one node. One that is guarded, as by a CASE, has its own, since it must not be
+ * computed for other rows.
  */
 static SfExpr *
-compile(SfEvaluator *evaluator, Expr *expression, bool is_guarded)
+compile(SfEvaluator *evaluator, Expr *expression, SfShape shape, bool is_guarded)
 {
 	SfExpr *twin = IsA(expression, Var) ? NULL : find_shared(evaluator, expression);
 	SfExpr *node;
-	SfShape shape;
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
 	if (twin != NULL && !is_guarded)
 		return twin;
-	shape = sf_shape_of(expression);
 	node = palloc0(sizeof(SfExpr));
 	node->expression = expression;
 	node->evaluator = evaluator;
 	node->nargs = list_length(shape.args);
 	node->args = palloc(node->nargs * sizeof(SfExpr *));
 	for (int i = 0; i < node->nargs; i++)
-		node->args[i] = compile(evaluator, list_nth(shape.args, i),
+	{
+		Expr *arg = list_nth(shape.args, i);
+
+		node->args[i] = compile(evaluator, arg, sf_shape_of(arg),
 								is_guarded || (i > 0 && sf_form_is_conditional(shape.form)));
+	}
 	set_up_node(node, &shape);
 
 	if (shape.form == SF_FORM_COLUMN || shape.form == SF_FORM_CONSTANT)
@@ -141,7 +144,8 @@ SfExpr *
 sf_compile(SfEvaluator *evaluator, Expr *expression)
 {
 	MemoryContext outer = MemoryContextSwitchTo(evaluator->context);
-	SfExpr *expr = compile(evaluator, expression, false);
+	SfShape shape = (sf_is_oversized(expression) ? sf_server_shape : sf_shape_of)(expression);
+	SfExpr *expr = compile(evaluator, expression, shape, false);
 
 	MemoryContextSwitchTo(outer);
 	return expr;

@@ -92,6 +92,18 @@ extern const SfFunctionKernel sf_calendar_kernels[];
 extern const SfFunctionKernel sf_text_kernels[];
 extern const SfFunctionKernel sf_like_kernels[];
 
+/*
+ * Returns how many more bytes the values of a batch may take in its memory. The limit is for all
+ * its expressions together. Rows for which there is no room are computed one by one instead.
+ */
+static inline Size
+sf_room_in_batch(MemoryContext memory)
+{
+	const Size limit = (Size) 8 * 1024 * 1024;
+
+	return limit - Min(limit, MemoryContextMemAllocated(memory, false));
+}
+
 /* Leaves a row to the server. */
 SF_INLINE void
 sf_decline(SfCall *call, size_t row)

@@ -12,6 +12,9 @@
 
 #include "expr/text.h"
 
+/* A longer pattern is left to the server. */
+#define MAX_PATTERN_SIZE ((Size) 4 * 1024 * 1024)
+
 /* The bits of the variant. */
 #define NEGATED 1
 #define FOLDED 2
@@ -73,7 +76,7 @@ prepare_pattern(SfCall *call)
 	Size nsegments = 1;
 	char *bytes;
 
-	if (source.len > SF_MAX_TEXT_SIZE)
+	if (source.len > MAX_PATTERN_SIZE)
 		return;
 	bytes = MemoryContextAllocZero(call->state_memory, source.len + SF_PADDING);
 	for (uint32 i = 0; i < source.len; i++)

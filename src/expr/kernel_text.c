@@ -56,7 +56,7 @@ allocate_text(const SfCall *call, SfSelection selection, char **end)
 
 	for (int i = 0; i < call->nargs; i++)
 		SF_EACH_ROW(selection, size += call->args[i]->len[row]);
-	size = Min(size, SF_MAX_TEXT_SIZE);
+	size = Min(size, sf_room_in_batch(CurrentMemoryContext));
 	text = palloc(size + SF_PADDING);
 	*end = text + size;
 	return text;

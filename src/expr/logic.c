@@ -12,6 +12,13 @@
 #include "column/compare.h"
 #include "expr/logic.h"
 
+/* A node's state. These are not on the stack, of which a deep expression would take too much. */
+typedef struct Rows
+{
+	SfRow open[SF_MAX_BATCH_ROWS];  /* that go on to the next argument */
+	SfRow taken[SF_MAX_BATCH_ROWS]; /* that get the value of this one */
+} Rows;
+
 /* The routine for AND and OR. An argument with the deciding value settles a row. */
 static const SfVector *
 evaluate_and_or(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
@@ -19,7 +26,7 @@ evaluate_and_or(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	int64 deciding = ((BoolExpr *) node->expression)->boolop == OR_EXPR;
 	SfVector *result = node->result;
 	int64 *values = result->values;
-	SfRow open[SF_MAX_BATCH_ROWS];
+	SfRow *open = ((Rows *) node->state)->open;
 
 	check_stack_depth();
 	sf_vector_clear_states(result);
@@ -115,8 +122,8 @@ take_argument(SfExpr *node, int arg, SfColumnBatch *batch, SfSelection selection
 static const SfVector *
 evaluate_case(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
-	SfRow open_rows[SF_MAX_BATCH_ROWS];
-	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfRow *open_rows = ((Rows *) node->state)->open;
+	SfRow *taken = ((Rows *) node->state)->taken;
 	SfSelection open = selection;
 
 	check_stack_depth();
@@ -152,8 +159,8 @@ evaluate_case(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 static const SfVector *
 evaluate_coalesce(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
-	SfRow open_rows[SF_MAX_BATCH_ROWS];
-	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfRow *open_rows = ((Rows *) node->state)->open;
+	SfRow *taken = ((Rows *) node->state)->taken;
 	SfSelection open = selection;
 
 	check_stack_depth();
@@ -204,7 +211,7 @@ evaluate_greatest(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
 	int better = ((MinMaxExpr *) node->expression)->op == IS_GREATEST ? 1 : -1;
 	SfVector *result = node->result;
-	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfRow *taken = ((Rows *) node->state)->taken;
 
 	check_stack_depth();
 	sf_vector_begin(result);
@@ -243,4 +250,6 @@ sf_set_up_logic(SfExpr *node, const SfShape *shape)
 											 [SF_FORM_COALESCE] = evaluate_coalesce};
 
 	node->routine = routines[shape->form];
+	if (shape->form != SF_FORM_TEST)
+		node->state = palloc(sizeof(Rows));
 }

@@ -38,6 +38,7 @@ struct SfMemo
 	MemoryContext memory; /* holds the slots and the entries */
 	Size size;
 	Size limit;
+	Size *total_size; /* of this memo and those that share work_mem with it */
 	bool by_value;
 	int type_len;
 	Entry **slots;
@@ -54,18 +55,35 @@ struct SfMemo
 	char key[MAX_KEY_SIZE + SF_PADDING];
 };
 
-/* Creates an empty memo for results of this type, in the current memory context. */
+/*
+ * Creates an empty memo for results of this type, in the current memory context. Memos that are
+ * given the same total_size keep their sum there, and together stay within work_mem.
+ */
 SfMemo *
-sf_memo_create(bool by_value, int type_len)
+sf_memo_create(bool by_value, int type_len, Size *total_size)
 {
 	SfMemo *memo = palloc0(sizeof(SfMemo));
 
 	memo->memory =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw memo", ALLOCSET_START_SMALL_SIZES);
 	memo->limit = Min((Size) work_mem * 1024 / 8, MAX_MEMORY);
+	memo->total_size = total_size;
 	memo->by_value = by_value;
 	memo->type_len = type_len;
 	return memo;
+}
+
+static bool
+is_full(const SfMemo *memo)
+{
+	return memo->size >= memo->limit || *memo->total_size >= (Size) work_mem * 1024;
+}
+
+static void
+add_size_used(SfMemo *memo, Size size)
+{
+	memo->size += size;
+	*memo->total_size += size;
 }
 
 /* Empties the memo if it is told to forget, or if it is full. Results of earlier finds are lost. */
@@ -76,12 +94,13 @@ sf_memo_begin_batch(SfMemo *memo, bool forget)
 	{
 		if (memo->hits < memo->lookups / 8)
 			memo->paused = PAUSE;
-		forget |= memo->size >= memo->limit && memo->hits < memo->lookups / 2;
+		forget |= is_full(memo) && memo->hits < memo->lookups / 2;
 		memo->lookups = memo->hits = 0;
 	}
 	if (!forget)
 		return;
 	MemoryContextReset(memo->memory);
+	*memo->total_size -= memo->size;
 	memo->size = memo->count = memo->nslots = 0;
 }
 
@@ -177,7 +196,7 @@ grow(SfMemo *memo)
 
 	memo->nslots = Max(FIRST_SLOTS, 2 * nold);
 	memo->slots = palloc0(memo->nslots * sizeof(Entry *));
-	memo->size += memo->nslots * sizeof(Entry *);
+	add_size_used(memo, memo->nslots * sizeof(Entry *));
 	for (uint32 i = 0; i < nold; i++)
 		for (Entry *entry = old[i], *next; entry != NULL; entry = next)
 		{
@@ -195,7 +214,7 @@ sf_memo_add(SfMemo *memo, NullableDatum result)
 	MemoryContext outer;
 	Entry *entry;
 
-	if (memo->len == 0 || size > MAX_RESULT_SIZE || memo->size >= memo->limit)
+	if (memo->len == 0 || size > MAX_RESULT_SIZE || is_full(memo))
 		return;
 	outer = MemoryContextSwitchTo(memo->memory);
 	if (memo->count++ == memo->nslots)
@@ -208,6 +227,6 @@ sf_memo_add(SfMemo *memo, NullableDatum result)
 	entry->len = memo->len;
 	memcpy(entry->key, memo->key, memo->len);
 	link_entry(memo, entry);
-	memo->size += GetMemoryChunkSpace(entry) + 2 * size;
+	add_size_used(memo, GetMemoryChunkSpace(entry) + 2 * size);
 	MemoryContextSwitchTo(outer);
 }

@@ -9,7 +9,7 @@
 
 typedef struct SfMemo SfMemo;
 
-extern SfMemo *sf_memo_create(bool by_value, int type_len);
+extern SfMemo *sf_memo_create(bool by_value, int type_len, Size *total_size);
 extern void sf_memo_begin_batch(SfMemo *memo, bool forget);
 extern bool sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 						 NullableDatum *result);

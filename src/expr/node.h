@@ -18,6 +18,7 @@ struct SfEvaluator
 	TupleTableSlot *slot; /* one row of the input, for the executor; made when needed */
 	bool reads_all;
 	SfExprCounters *counters;
+	Size memos_size; /* of all its expressions together */
 
 	List *shared;  /* the nodes that are computed for every selected row */
 	uint64 pass;   /* rises when parameters or the time zone may have changed */

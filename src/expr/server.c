@@ -13,11 +13,6 @@
 #include "expr/memo.h"
 #include "expr/server.h"
 
-/*
- * Once a batch's results take this much, the other rows wait until they are asked for one by one.
- */
-#define MAX_RESULTS_SIZE ((Size) 4 * 1024 * 1024)
-
 typedef struct ServerCall
 {
 	const SfVector **args;
@@ -128,9 +123,9 @@ compute_rows(void *argument)
 	SfExpr *node = argument;
 	ServerCall *call = node->state;
 	bool is_strict = call->function != NULL && call->function->flinfo->fn_strict;
+	Size room = sf_room_in_batch(call->batch->memory);
 
-	for (Size size = 0; call->left.count > 0 && size < MAX_RESULTS_SIZE;
-		 call->left.rows++, call->left.count--)
+	for (Size size = 0; call->left.count > 0 && size < room; call->left.rows++, call->left.count--)
 	{
 		SfRow row = call->left.rows[0];
 		uint8 state = call->batch->recheck->has[row] ? SF_PENDING : 0;
@@ -146,8 +141,8 @@ compute_rows(void *argument)
 }
 
 /*
- * The routine for what has no kernel. If one of the server's own functions fails, its row and those
- * after it are left pending, so that the error comes in row order. A user's cannot be caught.
+ * The routine for what has no kernel. If a function whose errors may be caught fails, its row and
+ * those after it are left pending, so that the error comes in row order.
  */
 static const SfVector *
 evaluate_on_server(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
@@ -190,7 +185,8 @@ sf_set_up_server_call(SfExpr *node, const SfShape *shape)
 	call->may_try = sf_may_try((Node *) node->expression);
 	call->args = palloc(node->nargs * sizeof(SfVector *));
 	call->varying = palloc(node->nargs * sizeof(SfVector *));
-	call->memo = sf_memo_create(node->result->by_value, node->result->type_len);
+	call->memo = sf_memo_create(node->result->by_value, node->result->type_len,
+								&node->evaluator->memos_size);
 	if (shape->form == SF_FORM_SERVER_FUNCTION)
 	{
 		FmgrInfo *info = palloc(sizeof(FmgrInfo));

@@ -7,6 +7,7 @@
 #include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -15,6 +16,13 @@
 #include "utils/lsyscache.h"
 
 #include "expr/shape.h"
+
+/*
+ * Each node of a compiled expression has a vector, and finding equal nodes takes time that grows
+ * with the cube of the depth. So kernels take only expressions within these bounds.
+ */
+#define MAX_NODES 2048
+#define MAX_DEPTH 256
 
 /* A walker that finds a reference to the row. */
 static bool
@@ -53,8 +61,8 @@ make_shape(SfForm form, List *args)
 }
 
 /* The shape of an expression that only the executor can compute. */
-static SfShape
-server_shape(Expr *expression)
+SfShape
+sf_server_shape(Expr *expression)
 {
 	List *columns = pull_var_clause((Node *) expression, PVC_INCLUDE_PLACEHOLDERS);
 
@@ -160,7 +168,7 @@ distinct_shape(DistinctExpr *test)
 	SfShape shape = operator_shape(test);
 
 	if (shape.form != SF_FORM_KERNEL)
-		return server_shape((Expr *) test);
+		return sf_server_shape((Expr *) test);
 	shape.form = SF_FORM_IS_DISTINCT;
 	return shape;
 }
@@ -187,7 +195,7 @@ list_shape(ScalarArrayOpExpr *list)
 	if (shape.form != SF_FORM_KERNEL || !(shape.kernel->traits & SF_COMPARES_KEYS) ||
 		(shape.kernel->variant & SF_ANY_ORDER) != (list->useOr ? SF_EQUAL : SF_UNEQUAL) ||
 		reads_row(lsecond(list->args), NULL))
-		return server_shape((Expr *) list);
+		return sf_server_shape((Expr *) list);
 	shape.form = SF_FORM_IN_LIST;
 	return shape;
 }
@@ -230,7 +238,7 @@ case_shape(CaseExpr *choice)
 		Expr *condition = choice->arg != NULL ? with_operand(arm->expr, choice->arg) : arm->expr;
 
 		if (condition == NULL)
-			return server_shape((Expr *) choice);
+			return sf_server_shape((Expr *) choice);
 		args = lappend(lappend(args, condition), arm->result);
 	}
 	return make_shape(SF_FORM_CASE, lappend(args, choice->defresult));
@@ -252,7 +260,7 @@ relabel_shape(RelabelType *cast)
 		(kind == kind_of_expression((Expr *) cast) &&
 		 (kind == SF_KIND_STRING || kind == SF_KIND_DATUM)))
 		return make_shape(SF_FORM_RELABEL, list_make1(cast->arg));
-	return server_shape((Expr *) cast);
+	return sf_server_shape((Expr *) cast);
 }
 
 /* Takes the top of an expression apart. The expression has passed sf_can_evaluate. */
@@ -287,7 +295,7 @@ sf_shape_of(Expr *expression)
 			return make_shape(SF_FORM_TEST, list_make1(((BooleanTest *) expression)->arg));
 		case T_NullTest:
 			if (((NullTest *) expression)->argisrow)
-				return server_shape(expression);
+				return sf_server_shape(expression);
 			return make_shape(SF_FORM_TEST, list_make1(((NullTest *) expression)->arg));
 		case T_CaseExpr:
 			return case_shape((CaseExpr *) expression);
@@ -295,9 +303,39 @@ sf_shape_of(Expr *expression)
 			return make_shape(SF_FORM_COALESCE, ((CoalesceExpr *) expression)->args);
 		case T_MinMaxExpr:
 			if (kind_of_expression(expression) > SF_KIND_NUMERIC)
-				return server_shape(expression);
+				return sf_server_shape(expression);
 			return make_shape(SF_FORM_GREATEST, ((MinMaxExpr *) expression)->args);
 		default:
-			return server_shape(expression);
+			return sf_server_shape(expression);
 	}
+}
+
+/* Counts an expression's nodes other than columns, and returns true as soon as a bound is passed.
+ */
+static bool
+passes_bounds(Expr *expression, int depth, int *nnodes)
+{
+	SfShape shape = sf_shape_of(expression);
+	ListCell *cell;
+
+	check_stack_depth();
+	*nnodes += shape.form != SF_FORM_COLUMN;
+	if (depth > MAX_DEPTH || *nnodes > MAX_NODES)
+		return true;
+	foreach (cell, shape.args)
+		if (passes_bounds(lfirst(cell), depth + 1, nnodes))
+			return true;
+	return false;
+}
+
+/*
+ * Must a whole expression be left to the executor for its size? That can be so for a short one, as
+ * NULLIF and a simple CASE are taken apart into shapes that repeat their operand.
+ */
+bool
+sf_is_oversized(Expr *expression)
+{
+	int nnodes = 0;
+
+	return passes_bounds(expression, 0, &nnodes);
 }

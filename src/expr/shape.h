@@ -42,6 +42,8 @@ typedef struct SfShape
 #define sf_form_is_native(form) ((form) < SF_FORM_SERVER_FUNCTION)
 
 extern SfShape sf_shape_of(Expr *expression);
+extern SfShape sf_server_shape(Expr *expression);
+extern bool sf_is_oversized(Expr *expression);
 extern bool sf_is_literal(const Expr *expression);
 
 #endif

@@ -77,6 +77,8 @@ sf_why_not_native(Expr *expression)
 		return "an expression calls a volatile function";
 	if (!sf_can_evaluate((Node *) expression))
 		return "an expression has a subquery, a whole row or a system column";
+	if (sf_is_oversized(expression))
+		return "an expression is too large";
 	return find_server_work(expression);
 }
 
@@ -92,9 +94,9 @@ is_sound_pattern(const Const *pattern)
 	return bytes[0] == '\0' || bytes[strlen(bytes) - 1] != '\\';
 }
 
-/* Is it certain that an expression raises no error, whatever its columns hold? */
-bool
-sf_cannot_fail(Expr *expression)
+/* sf_cannot_fail for an expression that is not oversized. */
+static bool
+never_fails(Expr *expression)
 {
 	SfShape shape = sf_shape_of(expression);
 	ListCell *cell;
@@ -108,9 +110,16 @@ sf_cannot_fail(Expr *expression)
 		!((shape.kernel->traits & SF_TAKES_PATTERN) && is_sound_pattern(lsecond(shape.args))))
 		return false;
 	foreach (cell, shape.args)
-		if (!sf_cannot_fail(lfirst(cell)))
+		if (!never_fails(lfirst(cell)))
 			return false;
 	return true;
+}
+
+/* Is it certain that an expression raises no error, whatever its columns hold? */
+bool
+sf_cannot_fail(Expr *expression)
+{
+	return !sf_is_oversized(expression) && never_fails(expression);
 }
 
 /* A walker that finds a parameter which may run a subquery when it is read. */

@@ -15,9 +15,6 @@
 #include "core/parse_digits.h"
 #include "expr/kernel.h"
 
-/* A kernel makes at most this much text for a batch, and leaves the other rows to the server. */
-#define SF_MAX_TEXT_SIZE ((Size) 4 * 1024 * 1024)
-
 typedef struct SfString
 {
 	const char *text;
