@@ -46,6 +46,7 @@ SELECT inferred('example.org:443 ' || :'combined');
 SELECT inferred(:'combined' || ' "192.0.2.7, 192.0.2.8" rt=0.25 HIT');
 SELECT inferred(:'common' || E'\n' || :'combined');
 SELECT inferred(E'2024-03-05 [INFO] 7 rows, loaded\n', '{"log_format": "$day [$level] $n $message"}');
+SELECT inferred(E'2024-03-05 14:00:01,250 INFO 7 rows\n', '{"log_format": "$ts $level $message"}');
 SELECT inferred(E'no log\n', '{"format": "log"}');
 
 SELECT inferred(E'#Software: IIS\r\n#Fields: date time cs-uri-stem sc-status\r\n2024-03-05 00:00:01 /a 200\r\n'

@@ -7,17 +7,26 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
 
+#include "common/value_options.h"
 #include "core/log_template.h"
 #include "format/line_format.h"
+#include "format/markers.h"
 #include "format/w3c.h"
+
+typedef struct LogColumn
+{
+	bool takes_iso_time;
+	bool empty_is_null;
+} LogColumn;
 
 typedef struct LogState
 {
 	SfLineBatch batch;
 	SfLogTemplate template;
-	bool takes_iso_time[FLEXIBLE_ARRAY_MEMBER]; /* for each column */
+	LogColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } LogState;
 
 /* Does the table read logs that name their own fields? */
@@ -34,6 +43,13 @@ refuse_line(const SfLogTemplate *template, SfLogFit fit, int nfields, SfFault *f
 	SfLogText name = template->variables[Min(nfields, template->nvariables - 1)].name;
 	const char *where = nfields == template->nvariables ? "after" : "at";
 
+	if (fit == SF_LOG_AMBIGUOUS)
+	{
+		sf_set_fault(fault, SF_FAULT_MALFORMED, "line fits log_format in more than one way");
+		fault->hint = "Have the log written with quotes around the values that may hold spaces. To "
+					  "skip such lines, set on_error 'ignore'.";
+		return SF_RECORD_FAULTY;
+	}
 	sf_set_fault(fault, SF_FAULT_MALFORMED, "line does not fit log_format %s $%.*s", where,
 				 (int) name.len, name.text);
 	if (fit == SF_LOG_SHORT)
@@ -54,9 +70,9 @@ split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, S
 	int nfields;
 	SfLogFit fit = sf_log_split(template, text, len, spans, &nfields);
 
-	if (fit == SF_LOG_SHORT && reader->options->null_padding)
+	if (fit == SF_LOG_SHORT && template->allows_short)
 		memset(spans + nfields, 0, sizeof(SfFieldSpan) * (template->nvariables - nfields));
-	else if (fit != SF_LOG_FITS && !(fit == SF_LOG_LONG && reader->options->ignore_extra_fields))
+	else if (fit != SF_LOG_FITS && !(fit == SF_LOG_LONG && template->allows_long))
 		return refuse_line(template, fit, nfields, fault);
 	return SF_RECORD_GOOD;
 }
@@ -86,16 +102,47 @@ find_variable(const SfOptions *options, const SfLogTemplate *template,
 	return -1;
 }
 
-/* Does a column hold points in time, with no template of its own to read them by? */
-static bool
-reads_iso_time(const SfColumnOptions *column)
+/* Tells the template that a column holds dates or times, so that their spaces end no field. */
+static void
+expect_times(LogState *state, int index, const SfValueOptions *options, Oid type)
 {
-	Oid type = OidIsValid(column->type) ? getBaseType(column->type) : InvalidOid;
+	SfLogVariable *variable = &state->template.variables[state->batch.span_of[index]];
+	SfLogTimeStyle style = variable->time;
+	bool is_clock = type == TIMEOID || type == TIMETZOID;
+	const char *format = type == DATEOID ? options->date_format : options->timestamp_format;
 
-	if (type == DATEOID)
-		return column->value.date_format == NULL;
-	return (type == TIMESTAMPTZOID || type == TIMESTAMPOID) &&
-		   column->value.timestamp_format == NULL;
+	state->columns[index].takes_iso_time = format == NULL && !is_clock;
+	if (format != NULL && !is_clock)
+	{
+		style.template =
+			sf_option_template(type == DATEOID ? "date_format" : "timestamp_format", format);
+		style.template_has_clock = strcasestr(format, "HH") != NULL;
+	}
+
+	/* In "$day $clock", the column of either shows that the day ends before the clock. */
+	if (is_clock && variable > state->template.variables)
+		variable[-1].time.reach = SF_LOG_TO_DAY;
+	if (type == DATEOID && variable->shape != SF_LOG_TIME)
+		style.reach = SF_LOG_TO_DAY;
+	if (type != DATEOID || format != NULL)
+		sf_log_expect_time(variable, style);
+}
+
+/* Prepares what depends on the type of a column that has a variable. */
+static void
+prepare_column(LogState *state, int index, const SfColumnOptions *column)
+{
+	static const char without_empty_value[] = {TYPCATEGORY_BOOLEAN,  TYPCATEGORY_DATETIME,
+											   TYPCATEGORY_NETWORK,  TYPCATEGORY_NUMERIC,
+											   TYPCATEGORY_TIMESPAN, '\0'};
+	Oid type = getBaseType(column->type);
+	char category = TypeCategory(type);
+
+	state->columns[index].empty_is_null =
+		state->template.variables[state->batch.span_of[index]].may_be_empty &&
+		strchr(without_empty_value, category) != NULL;
+	if (category == TYPCATEGORY_DATETIME)
+		expect_times(state, index, &column->value, type);
 }
 
 /*
@@ -105,10 +152,14 @@ static void
 create_state(SfReader *reader)
 {
 	const SfOptions *options = reader->options;
-	LogState *state = sf_create_line_state(reader, sizeof(LogState) + options->ncolumns);
+	LogState *state =
+		sf_create_line_state(reader, sizeof(LogState) + sizeof(LogColumn) * options->ncolumns);
+	MemoryContext outer = MemoryContextSwitchTo(reader->work.context);
 	Bitmapset *taken = NULL;
 
 	sf_log_compile(options->log_format, &state->template);
+	state->template.allows_short = options->null_padding;
+	state->template.allows_long = options->ignore_extra_fields;
 	sf_prepare_line_batch(reader, split_line, state->template.nvariables);
 	for (int i = 0; i < options->ncolumns; i++)
 	{
@@ -120,11 +171,12 @@ create_state(SfReader *reader)
 		if (variable < 0)
 			continue;
 		state->batch.span_of[i] = variable;
-		state->takes_iso_time[i] = reads_iso_time(column);
+		if (OidIsValid(column->type))
+			prepare_column(state, i, column);
 		taken = bms_add_member(taken, variable);
 	}
 	reader->hides_fields = bms_num_members(taken) < state->template.nvariables;
-	bms_free(taken);
+	MemoryContextSwitchTo(outer);
 }
 
 /* See SfFormat. */
@@ -172,7 +224,9 @@ extract_log(SfReader *reader, int column, SfSelection selection, const SfFields 
 	}
 	escaped = sf_locate_fields(reader, column, selection, *fields, rows);
 	sf_mark_line_nulls(reader, column, selection, *fields);
-	if (state->takes_iso_time[column])
+	if (state->columns[column].empty_is_null)
+		sf_mark_fields("", SF_NULL, selection, *fields);
+	if (state->columns[column].takes_iso_time)
 		sf_rewrite_fields((SfRewrite){write_iso_time, NULL, 1, 0}, selection, *fields, decoded);
 	else
 		sf_rewrite_fields((SfRewrite){unescape, NULL, 1, 0}, escaped, *fields, decoded);

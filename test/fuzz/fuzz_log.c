@@ -3,6 +3,7 @@
  *		Splits a line by a template. The input is the template, an LF and the line.
  */
 #include "core/log_template.h"
+#include "core/parse_template.h"
 #include "padded.h"
 
 /* Steps over a text in the line, disregarding spaces, which a template does not count. */
@@ -59,6 +60,22 @@ split_both_ways(SfLogTemplate *template, const char *line, uint32_t len, SfField
 	return fit;
 }
 
+/* Compiles a template. A number stands in for the table's options and its first column. */
+static bool
+compile(const char *source, size_t choice, SfLogTemplate *template)
+{
+	static SfTemplate times;
+
+	if (sf_log_compile(source, template) != NULL)
+		return false;
+	template->allows_short = choice & 1;
+	template->allows_long = choice & 2;
+	sf_compile_template("YYYY-MM-DD HH24:MITZ", &times);
+	if (choice & 4)
+		sf_log_expect_time(&template->variables[0], (SfLogTimeStyle){SF_LOG_TO_ZONE, &times, true});
+	return true;
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -73,7 +90,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *source = strndup((const char *) data, (size_t) (eol - data));
 	char *line = padded_copy(eol + 1, len, (char) data[0]);
 
-	if (sf_log_compile(source, &template) == NULL &&
+	if (compile(source, size, &template) &&
 		split_both_ways(&template, line, len, spans) == SF_LOG_FITS)
 		check_fit(&template, line, len, spans);
 	free(line);
