@@ -20,6 +20,16 @@ INSERT INTO files VALUES
 		SA8AAAANAAAACQAAAAAAAAAAAAAAgAH+AAAAbm90ZXMudHh0UEsFBgAAAAAGAAYASAEAADQBAAAAAA==', 'base64')),
 	('accent.zip', decode('UEsDBBQAAAgIAAAAIQBf1D3UFwAAABUAAAAIAAAAdMO8ci5jc3bLTNHJLEnN5TLUySst4TLSScrPKeECAFBLAQIUAxQAAAgIAAAA
 		IQBf1D3UFwAAABUAAAAIAAAAAAAAAAAAAACAAQAAAAB0w7xyLmNzdlBLBQYAAAAAAQABADYAAAA9AAAAAAA=', 'base64')),
+	('dots.zip', decode('UEsDBBQAAAAAAAAAIQDl5ULkDgAAAA4AAAAIAAAALi4vYS5jc3ZpZCxpdGVtCjEsbnV0ClBLAwQUAAAIAAAAACEAgXOgdA0AAAAN
+		AAAAEQAAAF9fTUFDT1NYLy5fw6kuY3N2aWQsaXRlbQo5LG5vClBLAwQUAAAIAAAAACEAVrRmig8AAAAPAAAADQAAAC4vw6kvLi4v
+		Yi5jc3ZpZCxpdGVtCjIsYm9sdApQSwMEFAAAAAAAAAAhAIFzoHQNAAAADQAAAAcAAAAuLmMuY3N2aWQsaXRlbQo5LG5vClBLAQIU
+		AxQAAAAAAAAAIQDl5ULkDgAAAA4AAAAIAAAAAAAAAAAAAACAAQAAAAAuLi9hLmNzdlBLAQIUAxQAAAgAAAAAIQCBc6B0DQAAAA0A
+		AAARAAAAAAAAAAAAAACAATQAAABfX01BQ09TWC8uX8OpLmNzdlBLAQIUAxQAAAgAAAAAIQBWtGaKDwAAAA8AAAANAAAAAAAAAAAA
+		AACAAXAAAAAuL8OpLy4uL2IuY3N2UEsBAhQDFAAAAAAAAAAhAIFzoHQNAAAADQAAAAcAAAAAAAAAAAAAAIABqgAAAC4uYy5jc3ZQ
+		SwUGAAAAAAQABADlAAAA3AAAAAAA', 'base64')),
+	('zip64.zip', decode('UEsDBC0AAAAAAM1FIl7l5ULk//////////8BABQAYQEAEAAOAAAAAAAAAA4AAAAAAAAAaWQsaXRlbQoxLG51dApQSwECHgMtAAAA
+		AADNRSJe5eVC5A4AAAD/////AQAMAAAAAAABAAAApIEAAAAAYQEACAAOAAAAAAAAAFBLBgYsAAAAAAAAAB4DLQAAAAAAAAAAAAEA
+		AAAAAAAAAQAAAAAAAAA7AAAAAAAAAEEAAAAAAAAAUEsGBwAAAAB8AAAAAAAAAAEAAABQSwUGAAAAAAEAAQA7AAAA/////wAA', 'base64')),
 	('none.zip', decode('UEsFBgAAAAAAAAAAAAAAAAAAAAAAAA==', 'base64')),
 	('empty.bz2', decode('QlpoORdyRThQkAAAAAA=', 'base64')),
 	('empty.xz', decode('/Td6WFoAAATm1rRGAAAAABzfRCEftvN9AQAAAAAEWVo=', 'base64')),
@@ -59,6 +69,22 @@ ALTER FOREIGN TABLE t OPTIONS (DROP archive_members);
 \set VERBOSITY default
 SELECT * FROM t;
 
+-- A zip may start with the marker for several disks, and end with a long comment.
+SELECT read(zip), read(zip, $$program 'cat sf_test/archive'$$) FROM files,
+	unnest(ARRAY['PK\007\010' || content, 'PK00' || content,
+		substr(content, 1, length(content) - 2) || '\xffff' || repeat('c', 65535)::bytea]) zip
+WHERE name = 'one.zip';
+
+-- No damage to a header hides a member, and nor does a zip that is appended.
+SELECT source, count(*) FILTER (WHERE result NOT LIKE '22%' AND result <> '(1,nut) (2,bolt)')
+FROM files, unnest(ARRAY[$$filename 'sf_test/archive'$$, $$program 'cat sf_test/archive'$$]) source,
+	generate_series(0, length(content) - 48) at, unnest(ARRAY[2, 3, 28, 30, 32, 42]) field,
+	unnest(ARRAY[0, 46 + 17 + 46 + 13 + 46 + 7]) byte, read(set_byte(content, at + field, byte), source) result
+WHERE name = 'dots.zip' AND substr(content, at + 1, 4) IN ('PK\001\002', 'PK\003\004') AND at > 0
+	AND (field <= 3 OR get_byte(content, at + 2) = 1)
+GROUP BY source ORDER BY source;
+SELECT read(content || content), read(content || content, $$program 'cat sf_test/archive'$$) FROM files WHERE name = 'one.zip';
+
 -- Streams may follow each other, but nothing else may follow them.
 SELECT name, read(content || content, $$filename 'sf_test/archive', on_error 'ignore', log_verbosity 'silent'$$), read(content || 'some other bytes')
 FROM files WHERE name IN ('one.bz2', 'one.xz');
@@ -74,6 +100,14 @@ WHERE name LIKE 'one.%' GROUP BY name ORDER BY name;
 SELECT put('nothing.csv.gz', '');
 CREATE FOREIGN TABLE nothing (a int) SERVER simd_files OPTIONS (filename 'sf_test/nothing.csv.gz', format 'csv');
 SELECT count(*) FROM nothing;
+
+-- A load leaves it until it has some.
+CREATE TABLE loaded (a int);
+SELECT sum(rows_loaded) FROM simd_fdw_load('nothing', 'loaded');
+CALL shell('touch -d yesterday nothing.csv.gz');
+SELECT sum(rows_loaded) FROM simd_fdw_load('nothing', 'loaded');
+CALL shell('echo 7 | gzip > nothing.csv.gz');
+SELECT sum(rows_loaded) FROM simd_fdw_load('nothing', 'loaded');
 
 SET client_min_messages = warning;
 DROP SCHEMA archives CASCADE;

@@ -11,12 +11,17 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fnmatch.h>
+#include <locale.h>
 
+#include "catalog/namespace.h"
+#include "common/string.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "common/printable.h"
 #include "input/archive.h"
 #include "input/signature.h"
+#include "input/zip_end.h"
 
 #define PACKED_SIZE 65536
 
@@ -37,6 +42,8 @@ struct SfArchive
 	ErrorData *error; /* that the source raised within a callback */
 	bool has_data;    /* the current member has not ended */
 	StringInfoData member;
+	StringInfo tail; /* the latest bytes of a zip that is read as a stream; otherwise NULL */
+	SfZipEnd end;    /* of a zip; that of a stream is known only once it has been read */
 	char packed[PACKED_SIZE];
 };
 
@@ -66,6 +73,24 @@ check(const SfArchive *self, bool succeeded)
 		refuse(self, archive_error_string(self->handle));
 }
 
+/* Reads the next packed bytes, and returns how many. */
+static size_t
+read_source(SfArchive *self)
+{
+	size_t got = sf_stream_read(&self->source->stream, self->packed, PACKED_SIZE);
+	StringInfo tail = self->tail;
+
+	if (tail == NULL)
+		return got;
+	if (tail->len > 4 * SF_ZIP_TAIL_SIZE)
+	{
+		memcpy(tail->data, tail->data + tail->len - SF_ZIP_TAIL_SIZE, SF_ZIP_TAIL_SIZE);
+		tail->len = SF_ZIP_TAIL_SIZE;
+	}
+	appendBinaryStringInfo(tail, self->packed, (int) got);
+	return got;
+}
+
 /* The library's read callback. An error or a cancel must not jump through the library's frames. */
 static la_ssize_t
 read_packed(struct archive *handle, void *argument, const void **buffer)
@@ -79,7 +104,7 @@ read_packed(struct archive *handle, void *argument, const void **buffer)
 		return ARCHIVE_FATAL;
 	PG_TRY();
 	{
-		got = (la_ssize_t) sf_stream_read(&self->source->stream, self->packed, PACKED_SIZE);
+		got = (la_ssize_t) read_source(self);
 	}
 	PG_CATCH();
 	{
@@ -92,12 +117,13 @@ read_packed(struct archive *handle, void *argument, const void **buffer)
 	return got;
 }
 
-/* The library's seek callback, for a regular file. */
+/* The library's seek callback, for a zip in a regular file. It does not get to see the comment. */
 static la_int64_t
 seek_packed(struct archive *handle, void *argument, la_int64_t offset, int whence)
 {
-	SfSource *source = ((SfArchive *) argument)->source;
-	int64 base = whence == SEEK_END   ? source->status.st_size
+	const SfArchive *self = argument;
+	SfSource *source = self->source;
+	int64 base = whence == SEEK_END   ? self->end.size
 				 : whence == SEEK_CUR ? source->offset - (int64) source->stream.npeeked
 									  : 0;
 
@@ -160,13 +186,25 @@ is_spreadsheet(SfSource *source)
 		   sf_is_spreadsheet(start, sf_source_read_at(source, 0, start, sizeof(start)));
 }
 
+/* Does a stream start with an entry, the end of an empty zip, or a marker for several disks? */
+static bool
+is_zip(SfStream *stream)
+{
+	static const char *const starts[] = {"PK\3\4", "PK\5\6", "PK\7\10PK\3\4", "PK00PK\3\4"};
+
+	for (size_t i = 0; i < lengthof(starts); i++)
+		if (sf_stream_starts_with(stream, starts[i], strlen(starts[i])))
+			return true;
+	return false;
+}
+
 /* The kind of archive that a source's first bytes announce, or NULL. */
 static const Kind *
 recognise(SfSource *source)
 {
 	SfStream *stream = &source->stream;
 
-	if (sf_stream_starts_with(stream, "PK\3\4", 4) || sf_stream_starts_with(stream, "PK\5\6", 4))
+	if (is_zip(stream))
 		return is_spreadsheet(source) ? NULL : &zip;
 	if (sf_stream_starts_with(stream, "\xfd\x37zXZ\0", 6))
 		return &xz;
@@ -180,6 +218,44 @@ static void
 free_handle(void *handle)
 {
 	archive_read_free(handle);
+}
+
+/* Reads a zip's end record, and for a stream all that comes before it. */
+static void
+read_zip_end(SfArchive *self)
+{
+	SfSource *source = self->source;
+	StringInfo tail = self->tail != NULL ? self->tail : makeStringInfo();
+	int64 size = source->status.st_size;
+	int64 from = Max(size - SF_ZIP_TAIL_SIZE, 0);
+
+	if (self->tail != NULL)
+	{
+		while (read_source(self) > 0)
+			;
+		size = source->stream.position;
+	}
+	else
+		for (size_t got = 1; got > 0 && from < size; from += (int64) got)
+		{
+			got = sf_source_read_at(source, from, self->packed, Min(size - from, PACKED_SIZE));
+			appendBinaryStringInfo(tail, self->packed, (int) got);
+		}
+	if (!sf_find_zip_end(tail->data, tail->len, size, &self->end))
+		refuse(self, "It does not end with the list of its members.");
+}
+
+/* Raises an error unless the library has found all the entries that a zip should have. */
+static void
+check_entry_count(SfArchive *self)
+{
+	uint64 found = (uint64) archive_file_count(self->handle);
+
+	if (self->tail != NULL)
+		read_zip_end(self);
+	if ((found & self->end.count_mask) != self->end.nentries)
+		refuse(self, psprintf("It should have %llu members, but has %llu.",
+							  (unsigned long long) self->end.nentries, (unsigned long long) found));
 }
 
 /* Lets the library read just this kind. A filter that would run a program gives ARCHIVE_WARN. */
@@ -196,9 +272,32 @@ add_support(SfArchive *self)
 	/* The seekable reader does not know a zip that has no member. */
 	if (!S_ISREG(self->source->status.st_mode) ||
 		sf_stream_starts_with(&self->source->stream, "PK\5\6", 4))
+	{
+		self->tail = makeStringInfo();
 		return archive_read_support_format_zip_streamable(handle) == ARCHIVE_OK;
+	}
+	read_zip_end(self);
 	return archive_read_set_seek_callback(handle, seek_packed) == ARCHIVE_OK &&
 		   archive_read_support_format_zip_seekable(handle) == ARCHIVE_OK;
+}
+
+/*
+ * Reads an entry's header. The library converts names to the locale's character set and drops one
+ * that does not fit, so it is lent a locale in which all do.
+ */
+static int
+read_header(SfArchive *self, struct archive_entry **entry)
+{
+	static locale_t unicode;
+	locale_t outer;
+	int result;
+
+	if (unicode == (locale_t) 0)
+		unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t) 0);
+	outer = uselocale(unicode);
+	result = archive_read_next_header(self->handle, entry);
+	uselocale(outer);
+	return result;
 }
 
 /*
@@ -211,7 +310,7 @@ next_entry(SfArchive *self)
 	int result;
 
 	CHECK_FOR_INTERRUPTS();
-	result = archive_read_next_header(self->handle, &entry);
+	result = read_header(self, &entry);
 	check(self, result == ARCHIVE_OK || result == ARCHIVE_WARN || result == ARCHIVE_EOF);
 	self->stream = (SfStream){.read = read_unpacked};
 	self->has_data = result != ARCHIVE_EOF;
@@ -262,12 +361,36 @@ sf_archive_has_members(const SfArchive *archive)
 static bool
 is_hidden(const char *name)
 {
-	if (strncmp(name, "./", 2) == 0)
-		name += 2;
-	return name[0] == '.' || strstr(name, "/.") != NULL || strncmp(name, "__MACOSX/", 9) == 0;
+	for (const char *part = name; *part != '\0'; part += strspn(part, "/"))
+	{
+		size_t len = strcspn(part, "/");
+
+		if (part[0] == '.' && !(len <= 2 && part[len - 1] == '.'))
+			return true;
+		part += len;
+	}
+	return strncmp(name, "__MACOSX/", 9) == 0;
 }
 
-/* See archive.h. The library gives no name if the server's locale cannot express it. */
+/* Sets the member's name: converted from UTF-8 if that is possible, and otherwise its bytes. */
+static void
+name_member(SfArchive *self, const char *name)
+{
+	int len = (int) strlen(name);
+	Oid conversion =
+		pg_is_ascii(name) ? InvalidOid : FindDefaultConversionProc(PG_UTF8, GetDatabaseEncoding());
+	StringInfo member = &self->member;
+
+	resetStringInfo(member);
+	enlargeStringInfo(member, len * MAX_CONVERSION_GROWTH);
+	if (!OidIsValid(conversion) ||
+		pg_do_encoding_conversion_buf(conversion, PG_UTF8, GetDatabaseEncoding(),
+									  (unsigned char *) name, len, (unsigned char *) member->data,
+									  member->maxlen, true) < len)
+		sf_append_printable(member, name, len);
+}
+
+/* See archive.h. */
 const char *
 sf_archive_next_member(SfArchive *self, const char *pattern)
 {
@@ -277,19 +400,15 @@ sf_archive_next_member(SfArchive *self, const char *pattern)
 	{
 		const char *name = archive_entry_pathname(entry);
 
-		if (archive_entry_filetype(entry) != AE_IFREG)
+		if (archive_entry_filetype(entry) == AE_IFDIR || archive_entry_filetype(entry) == AE_IFLNK)
 			continue;
-		if (name == NULL && pattern != NULL)
-			refuse(self, "The name of a member cannot be compared with archive_members in this "
-						 "database's locale.");
 		if (name == NULL)
-			name = "?";
-		if (is_hidden(name) || (pattern != NULL && fnmatch(pattern, name, 0) != 0))
-			continue;
-		resetStringInfo(&self->member);
-		sf_append_printable(&self->member, name, strlen(name));
-		return self->member.data;
+			refuse(self, "The name of a member cannot be decoded.");
+		name_member(self, name);
+		if (!is_hidden(name) && (pattern == NULL || fnmatch(pattern, self->member.data, 0) == 0))
+			return self->member.data;
 	}
+	check_entry_count(self);
 	return NULL;
 }
 

@@ -158,25 +158,23 @@ begin_members(SfInput *input)
 						errhint("To read that as an empty table, set allow_no_files 'true'.")));
 }
 
-/* Warns, once, of an empty file that is named like a compressed one. No compressor writes such. */
+/* Refuses an empty file that is named like a compressed one. No compressor leaves such a file. */
 static void
-check_not_empty(SfInput *input)
+check_not_empty(const SfSource *source)
 {
-	static const char *const suffixes[] = {".gz", ".zst", ".lz4", ".bz2", ".xz", ".zip"};
-	const SfSource *source = input->source;
+	static const char *const suffixes[] = {".gz", ".zst", ".zstd", ".lz4", ".bz2", ".xz", ".zip"};
 	const char *suffix = strrchr(source->name, '.');
 
-	if (!S_ISREG(source->status.st_mode) || source->status.st_size > 0 || suffix == NULL ||
-		input->warned_empty)
+	if (!S_ISREG(source->status.st_mode) || source->status.st_size > 0 || suffix == NULL)
 		return;
 	for (size_t i = 0; i < lengthof(suffixes); i++)
-		input->warned_empty |= pg_strcasecmp(suffix, suffixes[i]) == 0;
-	if (input->warned_empty)
-		ereport(WARNING,
-				(errmsg("compressed file \"%s\" has no bytes, and is read as having no rows",
-						source->name),
-				 errdetail("It was cut short or is still being written: even empty data takes some "
-						   "bytes when compressed.")));
+		if (pg_strcasecmp(suffix, suffixes[i]) == 0)
+			ereport(ERROR,
+					(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+					 errmsg("compressed file \"%s\" has no bytes", source->name),
+					 errdetail("It was cut short or is still being written: even empty data takes "
+							   "some bytes when compressed."),
+					 errhint("Wait for its writer, fetch it again, or remove it.")));
 }
 
 /* Opens a file, or runs the table's program if it has one. */
@@ -190,7 +188,7 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 	input->source = options->program != NULL ? sf_source_run_program(options->program)
 											 : sf_source_open_file(&options->root, path);
 	input->options = options;
-	check_not_empty(input);
+	check_not_empty(input->source);
 	input->unpacked = sf_unpack(input->source, &input->zip);
 	if (input->zip != NULL)
 		begin_members(input);
@@ -205,10 +203,7 @@ sf_input_close(SfInput *input)
 	if (input->source != NULL)
 		sf_source_close(input->source);
 	MemoryContextReset(input->context);
-	*input = (SfInput){.context = input->context,
-					   .data = input->data,
-					   .capacity = input->capacity,
-					   .warned_empty = input->warned_empty};
+	*input = (SfInput){.context = input->context, .data = input->data, .capacity = input->capacity};
 }
 
 /* Opens bytes in memory as if they were a file that is not compressed. They are not copied. */

@@ -43,8 +43,6 @@ typedef struct SfInput
 	const char *member;           /* the name of the one that is being read */
 	MemoryContext member_context; /* holds its stages */
 
-	bool warned_empty; /* of a compressed file with no bytes; it outlasts the file */
-
 	/* The bytes not yet used are data[start] to data[end - 1]. The buffer has SF_PADDING. */
 	char *data;
 	size_t start;
