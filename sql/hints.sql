@@ -242,6 +242,22 @@ SELECT outcome('TABLE checked');
 SELECT FROM put('hints', E'3\n2\n1\n');
 SELECT outcome('TABLE checked');
 
+-- A column that two files name differently needs both names.
+SELECT FROM put('hints_1', E'id,qty\n1,2\n') a, put('hints_2', E'id,Quantity\n3,4\n') b, put('hints_3', E'id,QTY.\n5,6\n') c;
+DROP FOREIGN TABLE t;
+CREATE FOREIGN TABLE t (id int, qty int) SERVER simd_files OPTIONS (filename 'sf_test/hints_?', format 'csv', header 'names');
+SELECT hint, follow(hint) FROM outcome() hint;
+SELECT hint, follow(hint) FROM outcome() hint;
+SELECT outcome();
+
+-- The search for a hint catches errors, so it runs no user's code on the values below.
+CREATE SEQUENCE checks;
+CREATE DOMAIN counted AS int CHECK (nextval('checks') > 0);
+SELECT FROM put('hints', E'{x}\n{1}\n{2}\n');
+CREATE FOREIGN TABLE lists (list counted[]) SERVER simd_files OPTIONS (filename 'sf_test/hints', format 'csv');
+SELECT outcome('TABLE lists');
+SELECT is_called FROM checks;
+
 -- A hint tells a role nothing of the columns, records and headers that it may not see.
 CREATE ROLE regress_hints;
 GRANT USAGE ON SCHEMA hints TO regress_hints;

@@ -46,11 +46,13 @@ SELECT try_values('100.00', '(7.25)', '(20.00)');
 SELECT try_values('(1995)', '(2001)');
 SELECT try_values('5.00-', '2000.00', '1200.00-');
 
--- Totals in other words or places, dates as numbers and a zip's wider member draw a notice.
+-- Totals in other words or places and dates as numbers draw a notice.
 SELECT try(E'shop,n\na,10\nb,20\nc,5\nRazem,35\n');
 SELECT try(E'state,n\na,10\nb,20\nc,5\nAll states,35\n');
 SELECT try(E'name,n\na,10\nb,20\nTotal,30\nAverage,15\n');
 SELECT try(E'Order Date,n\n44289,1\n44290,2\n');
+
+-- A zip gets the columns of all its members.
 SELECT put_bytes('export.csv', decode('UEsDBBQAAAAAAAAAIQDLO8jXCQAAAAkAAAAFAAAAYS5jc3ZpZCxuCjEsYQpQSwMEFAAAAAAAAAAhACxmU8INAAAADQAAAAUAAABiLmNzdm4saWQseApiLDIsNQpQSwECFAMUAAAAAAAAACEAyzvI1wkAAAAJAAAABQAAAAAAAAAAAAAAgAEAAAAAYS5jc3ZQSwECFAMUAAAAAAAAACEALGZTwg0AAAANAAAABQAAAAAAAAAAAAAAgAEsAAAAYi5jc3ZQSwUGAAAAAAIAAgBmAAAAXAAAAAAA', 'base64'));
 SELECT try(NULL);
 
@@ -160,6 +162,12 @@ SELECT put_bytes('mixed.zip',
 SELECT try(NULL, path => 'sf_test/parts.zip');
 SELECT try(NULL, path => 'sf_test/mixed.zip');
 SELECT try(NULL, '{"archive_members": "towns.csv"}', 'sf_test/mixed.zip');
+
+-- A label that would also match rows is no footer's, even if those are in another file.
+SELECT try(E'a,b\nR 1,4\nR 2\n');
+SELECT put('rooms1.csv', E'room,seats\nRoom 1,3\nRoom 2,4\n'), put('rooms2.csv', E'room,seats\nHall,9\nRoom 3\n');
+SELECT try(NULL, path => 'sf_test/rooms?.csv');
+SELECT try(E'shop,town,n\n,Oslo,5\nb,Rome,7\nTotal,Bern,1\nc,Bonn,2\n\nSource: the shops\n');
 
 -- Very long lines.
 SELECT outcome($$SELECT try(E'a,b\n' || repeat('1,', 100000) || E'\n')$$);

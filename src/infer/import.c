@@ -100,15 +100,23 @@ pass_over(const char *path, const char *reason, const char *hint)
 					 hint != NULL ? errhint("%s", hint) : 0));
 }
 
-/* Says so and returns true if a file is a workbook or the like. */
-static bool
-pass_over_kind(const Import *import, const char *path)
+/* Returns what a file is if that gives no table: empty, or a workbook or the like. Else NULL. */
+static const char *
+why_no_table(const Import *import, const char *path)
 {
-	const SfFileKind *kind = sf_kind_of_file(&import->guess, path);
+	SfGuess guess = import->guess;
+	const SfFileKind *kind;
+	SfInput *input;
+	bool is_blank;
 
+	guess.path = path;
+	input = sf_open_file(&guess, false);
+	kind = sf_kind_of_file(input);
+	is_blank = sf_is_blank_file(input);
+	sf_discard_input(input);
 	if (kind != NULL)
-		pass_over(path, psprintf("it is %s", kind->name), NULL);
-	return kind != NULL;
+		return psprintf("it is %s", kind->name);
+	return is_blank ? "it is empty" : NULL;
 }
 
 /* Names the next table, and returns the name if the statement wants that table; else NULL. */
@@ -142,16 +150,21 @@ import_file(Import *import, const char *path, const char *name)
 {
 	const char *stem = stem_of(name);
 	const char *table = stem != NULL ? name_table(import, stem) : NULL;
+	const char *reason = NULL;
 
-	if (stem == NULL && wants_all(import) &&
-		(cut_ending(pstrdup(name), compressed_endings) ||
-		 !sf_root_can_read(&import->guess.root, path) || !pass_over_kind(import, path)))
-		pass_over(path, "its name does not end like a data file's", NULL);
+	if (stem == NULL && wants_all(import))
+	{
+		if (!cut_ending(pstrdup(name), compressed_endings) &&
+			sf_root_can_read(&import->guess.root, path))
+			reason = why_no_table(import, path);
+		pass_over(path, reason != NULL ? reason : "its name does not end like a data file's", NULL);
+	}
 	if (table == NULL)
 		return;
-	if (sf_is_blank_file(&import->guess, path))
-		pass_over(path, "it is empty", NULL);
-	else if (!pass_over_kind(import, path))
+	reason = why_no_table(import, path);
+	if (reason != NULL)
+		pass_over(path, reason, NULL);
+	else
 		add_command(import, table, path);
 }
 

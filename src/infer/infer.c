@@ -30,7 +30,7 @@ PG_FUNCTION_INFO_V1(simd_fdw_create);
 static void
 add_context(void *argument)
 {
-	errcontext("inferring a table from \"%s\"", sf_printable(((SfGuess *) argument)->path));
+	errcontext("inferring a table from %s", sf_name_file(argument));
 }
 
 /* Returns a function's options as DefElems. That of types, which is an object, has it as text. */

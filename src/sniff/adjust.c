@@ -71,7 +71,7 @@ adjust_for_long_record(SfGuess *guess, const SfOptions *options, const SfFault *
 static bool
 adjust_width(SfGuess *guess, const SfOptions *options, const SfFault *fault, const SfSampleRow *row)
 {
-	const char *prefix = row != NULL ? sf_comment_prefix(row) : NULL;
+	const char *prefix = row != NULL ? sf_comment_prefix(row->start) : NULL;
 
 	if (prefix != NULL && fault->nfields == 1 && !guess->hash_rows && options->comment == NULL &&
 		set_with_notice(guess, "comment", prefix, fault,

@@ -6,6 +6,7 @@
 
 #include "lib/stringinfo.h"
 
+#include "common/catch.h"
 #include "sniff/changes.h"
 #include "sniff/guess.h"
 
@@ -16,33 +17,6 @@ typedef struct Attempt
 	List *changes;
 	int failures;
 } Attempt;
-
-/*
- * Calls a function, and returns false if it raised an error other than a cancel. A hint must not
- * replace the error that it is for. That error always follows and cleans up, which is why no
- * subtransaction is needed.
- */
-bool
-sf_run_quietly(void (*function)(void *argument), void *argument)
-{
-	MemoryContext context = CurrentMemoryContext;
-	volatile bool finished = false;
-
-	PG_TRY();
-	{
-		function(argument);
-		finished = true;
-	}
-	PG_CATCH();
-	{
-		if (ERRCODE_TO_CATEGORY(geterrcode()) == ERRCODE_OPERATOR_INTERVENTION)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return finished;
-}
 
 /*
  * Returns a table's columns under other options, and with changes to one of them unless it is -1.
@@ -80,8 +54,7 @@ count_failures(List *changes, SfTryChanges try, void *state)
 {
 	Attempt attempt = {try, state, changes, SF_STILL_FAILS};
 
-	return changes != NIL && sf_run_quietly(make_attempt, &attempt) ? attempt.failures
-																	: SF_STILL_FAILS;
+	return changes != NIL && sf_try(make_attempt, &attempt) ? attempt.failures : SF_STILL_FAILS;
 }
 
 /*

@@ -15,7 +15,6 @@
  */
 typedef int (*SfTryChanges)(void *state, List *changes);
 
-extern bool sf_run_quietly(void (*function)(void *argument), void *argument);
 extern SfOptions *sf_changed_options(const SfOptions *table, List *options, int column,
 									 List *column_changes);
 extern List *sf_needed_changes(List *changes, const char *kept, SfTryChanges try, void *state);

@@ -32,8 +32,7 @@ refuse_record(const SfReader *reader, const SfFault *fault)
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
 	if (fault->in_header && reader->input->member != NULL)
-		hint = psprintf("The member is \"%s\". To read only some, set archive_members.",
-						reader->input->member);
+		hint = "To read only some members, set archive_members.";
 	ereport(ERROR, (errcode(sf_fault_sqlstate(fault)),
 					errmsg("%s", fault->telling[0] != '\0' ? fault->telling : fault->message),
 					fault->record == NULL

@@ -311,6 +311,8 @@ sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 	Candidate best;
 
 	if (options.comment == NULL)
+		options.comment = (char *) sf_comment_prefix(sample->text);
+	if (options.comment == NULL)
 		options.comment = "#";
 	best = known != NULL ? try_delimiter(guess, sample, options, known)
 						 : try_delimiters(guess, sample, options);

@@ -14,7 +14,6 @@
 #include "port/pg_bswap.h"
 
 #include "common/printable.h"
-#include "input/files.h"
 #include "sniff/sample.h"
 
 #define HEAD_SIZE 65536
@@ -23,11 +22,18 @@
 /* uchardet names no multibyte encoding for fewer bytes, so it is given shorter text twice. */
 #define LEAST_EVIDENCE 12
 
-/* uchardet's names. Of several rows with one name, the first in which the text is valid counts. */
+/* The server has no such encoding. */
+#define UNSUPPORTED (-1)
+
+/*
+ * uchardet's names for all but Latin text. Of several rows with one name, the first under which
+ * the text converts counts, unless the text has bytes that speak against it.
+ */
 static const struct
 {
 	const char *name;
 	int encoding;
+	const char *unlikely;
 } charsets[] = {
 	{"SHIFT_JIS", PG_SJIS},
 	{"EUC-JP", PG_EUC_JP},
@@ -39,8 +45,17 @@ static const struct
 	{"UHC", PG_EUC_KR},
 	{"UHC", PG_UHC},
 	{"WINDOWS-1251", PG_WIN1251},
-	{"MAC-CYRILLIC", PG_WIN1251},
-	{"KOI8-R", PG_KOI8R},
+
+	/* The two have most small letters in common. These bytes are the Mac's other letters. */
+	{"MAC-CYRILLIC", PG_WIN1251,
+	 "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f"
+	 "\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99\x9a\x9b\x9c\x9d\x9e\x9f\xdd\xde\xdf"},
+	{"MAC-CYRILLIC", UNSUPPORTED},
+
+	/* These are Ukrainian letters, in place of lines for drawing boxes. */
+	{"KOI8-R", PG_KOI8R, "\xa4\xa6\xa7\xad\xb4\xb6\xb7\xbd"},
+	{"KOI8-R", PG_KOI8U},
+	{"IBM855", UNSUPPORTED},
 	{"IBM866", PG_WIN866},
 	{"ISO-8859-5", PG_ISO_8859_5},
 	{"ISO-8859-7", PG_ISO_8859_7},
@@ -48,7 +63,9 @@ static const struct
 	{"WINDOWS-1255", PG_WIN1255},
 	{"ISO-8859-8", PG_WIN1255},
 	{"WINDOWS-1256", PG_WIN1256},
+	{"ISO-8859-6", PG_ISO_8859_6},
 	{"TIS-620", PG_WIN874},
+	{"ISO-8859-11", PG_WIN874},
 };
 
 /* What the bytes that are not ASCII are like. */
@@ -56,14 +73,18 @@ typedef struct ByteCounts
 {
 	int utf8;         /* valid characters */
 	int invalid;      /* bytes that are part of none */
-	int among_ascii;  /* those of them that have two ASCII letters on one side, as accents do */
+	int latin;        /* those of them that stand as accents or signs do in Latin text */
 	bool not_win1252; /* one is among the five that WIN1252 leaves out */
 } ByteCounts;
 
-/*
- * Adds the words that are not ASCII to the evidence, and returns how many bytes it has used. Words
- * end at bytes that no encoding has as the second of a character.
- */
+/* Returns whether no encoding has a byte within a character. GB18030 has digits there. */
+static bool
+ends_word(char c)
+{
+	return (unsigned char) c <= ';' && !isdigit((unsigned char) c);
+}
+
+/* Adds the words that are not ASCII to the evidence, and returns how many bytes it has used. */
 static size_t
 keep_foreign_words(const char *bytes, size_t len, bool last, StringInfo evidence)
 {
@@ -73,7 +94,7 @@ keep_foreign_words(const char *bytes, size_t len, bool last, StringInfo evidence
 	for (size_t i = 0; i < len; i++)
 	{
 		foreign |= IS_HIGHBIT_SET(bytes[i]) != 0;
-		if ((unsigned char) bytes[i] > ';' && !(last && i + 1 == len))
+		if (!ends_word(bytes[i]) && !(last && i + 1 == len))
 			continue;
 		if (foreign)
 			appendBinaryStringInfo(evidence, bytes + start, (int) (i + 1 - start));
@@ -90,6 +111,23 @@ are_letters(const char *p)
 	return (uint8) ((p[0] | 0x20) - 'a') < 26 && (uint8) ((p[1] | 0x20) - 'a') < 26;
 }
 
+/*
+ * Returns whether the byte at an index is WIN1252's sign for a currency, a unit or the like, with
+ * nothing but ASCII near it. Few characters of other scripts stand so.
+ */
+static bool
+is_lone_sign(const StringInfoData *evidence, int index)
+{
+	for (int i = index - 1; i >= Max(index - 2, 0) && !ends_word(evidence->data[i]); i--)
+		if (IS_HIGHBIT_SET(evidence->data[i]))
+			return false;
+	for (int i = index + 1; i < Min(index + 3, evidence->len) && !ends_word(evidence->data[i]); i++)
+		if (IS_HIGHBIT_SET(evidence->data[i]))
+			return false;
+	return strchr("\x80\x96\x97\xa0\xa2\xa3\xa5\xa7\xa9\xae\xb0\xb1\xb2\xb3\xb5\xbc\xbd\xbe\xd7",
+				  evidence->data[index]) != NULL;
+}
+
 /* Counts the bytes of the evidence. */
 static ByteCounts
 count_bytes(const StringInfoData *evidence)
@@ -103,60 +141,78 @@ count_bytes(const StringInfoData *evidence)
 		len = IS_HIGHBIT_SET(*p) ? pg_encoding_verifymbchar(PG_UTF8, p, evidence->len - i) : 1;
 		counts.utf8 += len > 1;
 		counts.invalid += len < 0;
-		counts.among_ascii += len < 0 && ((i >= 2 && are_letters(p - 2)) || are_letters(p + 1));
+		counts.latin += len < 0 && ((i >= 2 && are_letters(p - 2)) || are_letters(p + 1) ||
+									is_lone_sign(evidence, i));
 		counts.not_win1252 |= len < 0 && strchr("\x81\x8d\x8f\x90\x9d", *p) != NULL;
 	}
 	return counts;
 }
 
-/* Returns the encoding that uchardet names, or -1 if that is a Latin one or none. */
+/* Returns whether the evidence has only characters that an encoding defines. */
+static bool
+converts(const StringInfoData *evidence, int encoding)
+{
+	Oid conversion = FindDefaultConversionProc(encoding, PG_UTF8);
+	int size = evidence->len * MAX_CONVERSION_GROWTH + 1;
+
+	return OidIsValid(conversion) &&
+		   pg_do_encoding_conversion_buf(conversion, encoding, PG_UTF8,
+										 (unsigned char *) evidence->data, evidence->len,
+										 palloc(size), size, true) == evidence->len;
+}
+
+/* Returns the row of charsets for what uchardet names, or -1 if none fits, as for Latin text. */
 static int
 ask_uchardet(const StringInfoData *evidence)
 {
 	uchardet_t detector = uchardet_new();
-	int encoding = -1;
+	char name[NAMEDATALEN];
 
 	for (int i = evidence->len < LEAST_EVIDENCE ? 2 : 1; i > 0; i--)
 		uchardet_handle_data(detector, evidence->data, evidence->len);
 	uchardet_data_end(detector);
-	for (size_t i = 0; i < lengthof(charsets) && encoding < 0; i++)
-		if (pg_strcasecmp(uchardet_get_charset(detector), charsets[i].name) == 0 &&
-			pg_encoding_verifymbstr(charsets[i].encoding, evidence->data, evidence->len) ==
-				evidence->len)
-			encoding = charsets[i].encoding;
+	strlcpy(name, uchardet_get_charset(detector), sizeof(name));
 	uchardet_delete(detector);
-	return encoding;
+	for (int i = 0; i < (int) lengthof(charsets); i++)
+		if (pg_strcasecmp(name, charsets[i].name) == 0 &&
+			(charsets[i].unlikely == NULL || !strpbrk(evidence->data, charsets[i].unlikely)) &&
+			(charsets[i].encoding == UNSUPPORTED || converts(evidence, charsets[i].encoding)))
+			return i;
+	return -1;
 }
 
 /*
- * Returns the likeliest encoding. Text that is mostly UTF-8 stays so, as any other would garble
- * most of it. One that the server cannot convert gives way to the database's own.
+ * Returns the likeliest encoding, or else -1 and the name of one that the server lacks. Text that
+ * is mostly UTF-8 stays so, as any other encoding would garble most of it. Latin text is taken to
+ * be in the database's encoding if it could not be converted to that.
  */
 static int
-choose_encoding(const StringInfoData *evidence)
+choose_encoding(const StringInfoData *evidence, const char **unsupported)
 {
 	ByteCounts counts = count_bytes(evidence);
+	int latin = counts.not_win1252 ? PG_LATIN1 : PG_WIN1252;
 	int own = GetDatabaseEncoding();
-	int encoding;
+	int row;
 
 	if (counts.utf8 >= counts.invalid)
 		return PG_UTF8;
-	encoding = counts.among_ascii * 2 > counts.invalid ? -1 : ask_uchardet(evidence);
-	if (encoding < 0)
-		encoding = counts.not_win1252 ? PG_LATIN1 : PG_WIN1252;
-	if (own == PG_SQL_ASCII || OidIsValid(FindDefaultConversionProc(encoding, own)))
-		return encoding;
-	return own == PG_UTF8 ? PG_WIN1252 : own;
+	row = counts.latin * 2 > counts.invalid ? -1 : ask_uchardet(evidence);
+	if (row < 0)
+		return own == PG_SQL_ASCII || OidIsValid(FindDefaultConversionProc(latin, own)) ? latin
+																						: own;
+	if (charsets[row].encoding == UNSUPPORTED)
+		*unsupported = charsets[row].name;
+	return charsets[row].encoding;
 }
 
-/* Returns the likeliest encoding of some lines, or -1 if they are all ASCII. */
+/* Returns the same for some lines, or -1 if they are all ASCII. */
 int
-sf_detect_encoding(const char *bytes, size_t len)
+sf_detect_encoding(const char *bytes, size_t len, const char **unsupported)
 {
 	StringInfo evidence = makeStringInfo();
 
 	keep_foreign_words(bytes, len, false, evidence);
-	return evidence->len > 0 ? choose_encoding(evidence) : -1;
+	return evidence->len > 0 ? choose_encoding(evidence, unsupported) : -1;
 }
 
 /* Returns the foreign words of an input's head, and more until there are so many bytes of them. */
@@ -218,9 +274,8 @@ evident_encoding(SfInput *input)
 
 /* Returns whether a file shows that it is not in an encoding other than UTF-8. */
 static bool
-contradicts(const SfGuess *guess, const char *path, int encoding)
+contradicts(const SfGuess *guess, SfInput *input, int encoding)
 {
-	SfInput *input = sf_open_raw(guess, path);
 	int evident = evident_encoding(input);
 	bool differs = evident != encoding && sf_input_len(input) > 0;
 
@@ -230,9 +285,7 @@ contradicts(const SfGuess *guess, const char *path, int encoding)
 		ByteCounts counts = count_bytes(evidence);
 
 		differs = counts.utf8 > 0 && counts.invalid == 0;
-		pfree(evidence->data);
 	}
-	sf_discard_input(input);
 	return differs;
 }
 
@@ -240,18 +293,23 @@ contradicts(const SfGuess *guess, const char *path, int encoding)
 static void
 refuse_mixture(const SfGuess *guess, int encoding)
 {
-	ListCell *cell;
+	SfGuess other = *guess;
+	SfFileWalk walk = sf_begin_walk(&other, false);
 
-	foreach (cell, guess->files)
+	while (sf_walk_on(&walk))
 	{
-		const char *path = ((SfFile *) lfirst(cell))->path;
+		MemoryContext outer = MemoryContextSwitchTo(walk.scratch);
 
-		if (path != guess->path && contradicts(guess, path, encoding))
-			ereport(ERROR,
-					(errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-					 errmsg("file looks like %s, but \"%s\" %s", sf_encoding_name(encoding),
-							sf_printable(path), encoding >= SF_UTF16LE ? "does not" : "is Unicode"),
-					 errhint("Narrow the pattern to files of one encoding.")));
+		if (strcmp(sf_name_file(&other), sf_name_file(guess)) != 0 &&
+			contradicts(guess, walk.input, encoding))
+			ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+							errmsg("file looks like %s, but %s %s", sf_encoding_name(encoding),
+								   sf_name_file(&other),
+								   encoding >= SF_UTF16LE ? "does not" : "is Unicode"),
+							errhint(walk.input->member != NULL
+										? "Choose members of one encoding with archive_members."
+										: "Narrow the pattern to files of one encoding.")));
+		MemoryContextSwitchTo(outer);
 	}
 }
 
@@ -265,9 +323,9 @@ decode_word(const StringInfoData *evidence, int encoding)
 	SfInput *input = sf_input_create();
 
 	for (int i = 0, start = 0; i < evidence->len && start < SF_SHOWN_BYTES; i++)
-		if ((unsigned char) evidence->data[i] <= ';' || i + 1 == evidence->len)
+		if (ends_word(evidence->data[i]) || i + 1 == evidence->len)
 		{
-			int len = i - start + ((unsigned char) evidence->data[i] > ';');
+			int len = i - start + !ends_word(evidence->data[i]);
 
 			if (len > best_len)
 				best = evidence->data + start;
@@ -281,6 +339,16 @@ decode_word(const StringInfoData *evidence, int encoding)
 	return sf_excerpt(best, strcspn(best, "|^~]"));
 }
 
+/* Raises the error for a file in an encoding that the server lacks. */
+static void
+refuse_encoding(const char *name)
+{
+	ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+					errmsg("file looks like %s, which is not supported", name),
+					errhint("Convert it to UTF-8, for example with iconv. If it is in another "
+							"encoding, set encoding.")));
+}
+
 /* Sets the option encoding from the file's start or from all of it. Returns whether it changed. */
 bool
 sf_guess_encoding(SfGuess *guess, bool whole_file)
@@ -290,23 +358,28 @@ sf_guess_encoding(SfGuess *guess, bool whole_file)
 
 	if (sf_is_given(guess, "encoding"))
 		return false;
-	input = sf_open_raw(guess, guess->path);
+	input = sf_open_file(guess, false);
 	encoding = evident_encoding(input);
 	if (sf_is_utf32(input, sf_input_next(input), sf_input_len(input)))
-		ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-						errmsg("file is in UTF-32, which is not supported"),
-						errhint("Convert it to UTF-8, for example with iconv.")));
+		refuse_encoding("UTF-32");
 	guess->foreign_word = NULL;
 	if (encoding < 0)
 	{
+		const char *unsupported = NULL;
 		StringInfo evidence;
 
 		if (memmem(sf_input_next(input), sf_input_len(input), "\0\0", 2) != NULL)
 			ereport(ERROR, (errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
 							errmsg("file holds NUL bytes, and is not text in UTF-16"),
 							errhint("Save it as csv in UTF-8.")));
+
+		/* This one is all ASCII, with an escape sequence before each run of Japanese. */
+		if (memmem(sf_input_next(input), sf_input_len(input), "\x1b$B", 3) != NULL)
+			refuse_encoding("ISO-2022-JP");
 		evidence = gather_evidence(input, whole_file ? MOST_EVIDENCE : 0);
-		encoding = choose_encoding(evidence);
+		encoding = choose_encoding(evidence, &unsupported);
+		if (unsupported != NULL)
+			refuse_encoding(unsupported);
 		if (encoding != PG_UTF8)
 			guess->foreign_word = decode_word(evidence, encoding);
 	}

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "common/catch.h"
 #include "sniff/changes.h"
 #include "sniff/failure.h"
 #include "sniff/trial.h"
@@ -54,9 +55,11 @@ static void
 read_head(void *argument)
 {
 	SfFailure *failure = argument;
-	SfSample head = sf_sample_head(&failure->guess, EVIDENCE_SIZE);
+	SfInput *input = sf_open_file(&failure->guess, true);
+	SfSample head = sf_sample_lines(input, EVIDENCE_SIZE);
 	int64 nlines = 0;
 
+	sf_discard_input(input);
 	for (const char *p = head.text; (p = strchr(p, head.eol)) != NULL; p++)
 		nlines++;
 
@@ -79,16 +82,16 @@ sf_gather_evidence(SfFailure *failure)
 
 	failure->guess.root = reader->options->root;
 	failure->guess.path = input->source->path;
+	failure->guess.input = input;
 	failure->guess.read_limit = READ_LIMIT;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
-	sf_guess_option(&failure->guess, "archive_members", input->member);
 	failure->unfinished = in_buffer && reader->added_eol && len <= failure->len + 1;
 
 	failure->bytes = makeStringInfo();
 	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "",
 						   (int) Min(len, EVIDENCE_SIZE));
 	if (in_buffer)
-		sf_run_quietly(read_on, failure);
+		sf_try(read_on, failure);
 	else
 		appendStringInfoChar(failure->bytes, reader->dialect.eol);
 
@@ -102,7 +105,7 @@ sf_gather_evidence(SfFailure *failure)
 		reader->format->delimited ? sf_options_parse(sf_options_for_rest(failure))
 								  : reader->options);
 	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
-		sf_run_quietly(read_head, failure);
+		sf_try(read_head, failure);
 	if (failure->head.text == NULL && failure->line == 1)
 		failure->head = failure->rest;
 }

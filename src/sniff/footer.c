@@ -10,12 +10,11 @@
 #include <math.h>
 
 #include "lib/stringinfo.h"
-#include "utils/memutils.h"
 
 #include "common/option_values.h"
 #include "common/printable.h"
+#include "format/footer.h"
 #include "format/words.h"
-#include "input/files.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
@@ -40,6 +39,16 @@ typedef struct Tail
 	bool is_whole_file;
 	const SfHeading *heading;
 } Tail;
+
+/* What one look at the ends of all files finds. Labels are lists of C strings. */
+typedef struct Search
+{
+	List *tried;   /* the labels that are compared with each file's records */
+	List *refuted; /* those that match one */
+	List *labels;  /* that the footers need */
+	bool has_suspect;
+	bool is_settled; /* the labels have been tried on all files, and hold */
+} Search;
 
 /* Returns the value of a number in any spelling. A last mark with three digits after it groups. */
 static double
@@ -249,22 +258,27 @@ with_label(List *labels, const char *label)
 }
 
 /*
- * Finds the footer in a file's last lines. With has_failed, a scan could not read the first of
- * them, which is then evidence enough for a row that is otherwise only suspect.
+ * Finds the footer in a file's last lines. A line that needs a refuted label is no part of it. With
+ * has_failed, a scan could not read the first of them, which is then evidence enough for a row that
+ * is otherwise only suspect.
  */
-SfSampleFooter
-sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading,
-				 bool has_failed)
+static SfSampleFooter
+find_footer(const Tail *tail, List *refuted, bool has_failed)
 {
-	Tail tail = split_tail(sample, options, heading);
-	int top = Max(list_length(tail.rows) - MOST_FOOTER_LINES, 0);
+	int top = Max(list_length(tail->rows) - MOST_FOOTER_LINES, 0);
 	SfSampleFooter footer = {0};
 
-	for (int i = list_length(tail.rows) - 1; i >= top; i--)
+	for (int i = list_length(tail->rows) - 1; i >= top; i--)
 	{
-		const SfSampleRow *row = sf_row_at(tail.rows, i);
-		Verdict verdict = judge_row(&tail, i);
+		const SfSampleRow *row = sf_row_at(tail->rows, i);
+		Verdict verdict = judge_row(tail, i);
 
+		/* Under footer_notes a blank line starts a footer, and any narrow line may follow. */
+		bool needs_label = verdict != NOTE || sf_row_width(row) >= tail->heading->width ||
+						   (!row->below_blank && (i == 0 || judge_row(tail, i - 1) < FILLER));
+
+		if (verdict > FILLER && needs_label && sf_is_taken(label_of(row), refuted))
+			verdict = verdict == TOTALS ? SUSPECT : DATA;
 		if (verdict == DATA || (verdict == SUSPECT && !has_failed))
 		{
 			footer.suspect = verdict == SUSPECT ? row : NULL;
@@ -273,30 +287,56 @@ sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeadi
 		}
 		if (verdict == FILLER)
 			continue;
-
-		/* Under footer_notes a blank line starts a footer, and any narrow line may follow. */
 		footer.first = row;
-		if (verdict != NOTE || sf_row_width(row) >= heading->width ||
-			(!row->below_blank && (i == 0 || judge_row(&tail, i - 1) < FILLER)))
+		if (needs_label)
 			footer.labels = with_label(footer.labels, label_of(row));
 	}
 
 	/* A footer needs a table above it. */
-	return has_failed || (top == 0 && !tail.is_whole_file) ? footer : (SfSampleFooter){0};
+	return has_failed || (top == 0 && !tail->is_whole_file) ? footer : (SfSampleFooter){0};
+}
+
+/* Finds the footer in a file's last lines, the first of which a scan could not read. */
+SfSampleFooter
+sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading)
+{
+	Tail tail = split_tail(sample, options, heading);
+
+	return find_footer(&tail, NIL, true);
+}
+
+/* Returns whether a scan would find a label on one of the records above a footer. */
+static bool
+matches_record(const Tail *tail, const SfSampleFooter *footer, SfOptions options, char *label)
+{
+	SfReader reader = {
+		.options = &options, .dialect = sf_dialect_of(&options), .nfields = tail->heading->width};
+	int i = tail->is_whole_file ? tail->heading->first + tail->heading->nrows : 0;
+
+	options.footer_notes = false;
+	options.footer_labels = list_make1(label);
+	for (; i < list_length(tail->rows) && sf_row_at(tail->rows, i) != footer->first; i++)
+	{
+		const SfSampleRow *row = sf_row_at(tail->rows, i);
+
+		if (row->filled > 0 && sf_find_footer(&reader, row->start, row->len).start == 0 &&
+			judge_row(tail, i) <= SUSPECT)
+			return true;
+	}
+	return false;
 }
 
 /* Returns a line as a message shows it, with its file if there are several. */
 static char *
 quote_line(const SfGuess *guess, const SfSampleRow *row)
 {
-	return psprintf(
-		"\"%s\"%s", sf_excerpt(row->start, row->len),
-		list_length(guess->files) > 1 ? psprintf(" in \"%s\"", sf_printable(guess->path)) : "");
+	return psprintf("\"%s\"%s", sf_excerpt(row->start, row->len),
+					guess->nfiles > 1 ? psprintf(" in %s", sf_name_file(guess)) : "");
 }
 
 /* Adds one file's footer to the options. Only the first of each finding draws a notice. */
 static void
-keep_footer(SfGuess *guess, const SfSampleFooter *footer, List **labels, bool *has_suspect)
+keep_footer(SfGuess *guess, const SfSampleFooter *footer, Search *search)
 {
 	if (footer->first != NULL && sf_guess_option(guess, "footer_notes", "true"))
 		sf_add_notice(guess,
@@ -304,10 +344,10 @@ keep_footer(SfGuess *guess, const SfSampleFooter *footer, List **labels, bool *h
 							   quote_line(guess, footer->first)),
 					  "To read to the end, set footer_notes 'false'.");
 	for (int i = 0; i < list_length(footer->labels); i++)
-		*labels = with_label(*labels, list_nth(footer->labels, i));
-	if (footer->suspect == NULL || *has_suspect)
+		search->labels = with_label(search->labels, list_nth(footer->labels, i));
+	if (footer->suspect == NULL || search->has_suspect)
 		return;
-	*has_suspect = true;
+	search->has_suspect = true;
 	sf_add_notice(
 		guess,
 		psprintf("the last row is kept, but may hold totals or a note: %s",
@@ -317,38 +357,69 @@ keep_footer(SfGuess *guess, const SfSampleFooter *footer, List **labels, bool *h
 					 NIL, "footer_labels", sf_array_literal(list_make1(footer->suspect_label)))))));
 }
 
+/* Finds the footer of a walk's file, and tries the labels of all files so far on its records. */
+static void
+search_file(const SfFileWalk *walk, const SfOptions *options, const SfHeading *heading,
+			Search *search)
+{
+	MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
+	SfSample sample = sf_sample_tail(walk->guess, walk->input);
+	Tail tail = split_tail(&sample, options, heading);
+	SfSampleFooter footer = find_footer(&tail, search->refuted, false);
+
+	MemoryContextSwitchTo(outer);
+	keep_footer(walk->guess, &footer, search);
+	for (int i = 0; i < list_length(footer.labels); i++)
+		if (!sf_is_taken(list_nth(footer.labels, i), search->tried))
+		{
+			search->tried = with_label(search->tried, list_nth(footer.labels, i));
+			search->is_settled &= walk->count == 1;
+		}
+	for (int i = 0; i < list_length(search->tried); i++)
+	{
+		char *label = list_nth(search->tried, i);
+		bool is_refuted;
+
+		MemoryContextSwitchTo(walk->scratch);
+		is_refuted = matches_record(&tail, &footer, *options, label);
+		MemoryContextSwitchTo(outer);
+		if (is_refuted && !sf_is_taken(label, search->refuted))
+		{
+			search->refuted = lappend(search->refuted, label);
+			search->is_settled &= !sf_is_taken(label, search->labels);
+		}
+	}
+}
+
 /* Sets footer_notes and footer_labels so that they cover the footers of all files. */
 void
 sf_guess_footer(SfGuess *guess, const SfHeading *heading)
 {
 	const SfOptions *options = sf_options_parse(guess->options);
-	MemoryContext scratch;
-	List *labels = NIL;
-	bool has_suspect = false;
+	List *usual = list_make2("Total", "Grand total");
+	Search search = {.tried = list_copy(usual)};
+	List *options_before = guess->options;
+	int nnotices = list_length(guess->notices);
 
 	if (sf_is_given(guess, "skip_footer") || sf_is_given(guess, "footer_labels") ||
 		(sf_is_given(guess, "footer_notes") && !options->footer_notes))
 		return;
-	scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw footer", ALLOCSET_DEFAULT_SIZES);
-	for (int i = 0; i < list_length(guess->files); i++)
+	while (!search.is_settled)
 	{
-		MemoryContext outer = MemoryContextSwitchTo(scratch);
-		SfSample tail;
-		SfSampleFooter footer;
+		SfFileWalk walk = sf_begin_walk(guess, true);
 
-		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
-		tail = sf_sample_tail(guess);
-		footer = sf_sample_footer(&tail, options, heading, false);
-		MemoryContextSwitchTo(outer);
-		keep_footer(guess, &footer, &labels, &has_suspect);
-		MemoryContextReset(scratch);
+		search = (Search){.tried = search.tried, .refuted = search.refuted, .is_settled = true};
+		guess->options = options_before;
+		guess->notices = list_truncate(guess->notices, nnotices);
+		while (sf_walk_on(&walk))
+			search_file(&walk, options, heading, &search);
 	}
-	MemoryContextDelete(scratch);
 
 	/* A report that has a footer may have totals in it another time. */
-	if (sf_option_in(guess->options, "footer_notes") != NULL && !has_suspect)
-		labels = with_label(with_label(labels, "Total"), "Grand total");
-	if (labels != NIL)
-		sf_guess_option(guess, "footer_labels", sf_array_literal(labels));
+	for (int i = 0; i < list_length(usual); i++)
+		if (sf_option_in(guess->options, "footer_notes") != NULL && !search.has_suspect &&
+			!sf_is_taken(list_nth(usual, i), search.refuted))
+			search.labels = with_label(search.labels, list_nth(usual, i));
+	if (search.labels != NIL)
+		sf_guess_option(guess, "footer_labels", sf_array_literal(search.labels));
 }

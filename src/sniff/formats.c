@@ -41,6 +41,8 @@ lines_of(const SfGuess *guess, const SfSample *sample)
 
 		if (eol == NULL && !sample->whole)
 			break;
+		if (p == sample->gap)
+			number += sample->nomitted;
 		for (; len > 0 && *p == '\f'; len--)
 			p++;
 		while (len > 0 && p[len - 1] == '\r')

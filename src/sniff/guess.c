@@ -150,13 +150,29 @@ sf_parse_type(const char *name, Oid *type, int32 *typmod)
 	parseTypeString(name, type, typmod, 0);
 }
 
-/* Names a line of the file that is being looked at, and the file too if there are several. */
+/* Returns the member of a zip that is being looked at, or NULL. */
+const char *
+sf_guess_member(const SfGuess *guess)
+{
+	return guess->input != NULL ? guess->input->member : NULL;
+}
+
+/* Names the file or member that is being looked at, with quotes. */
+char *
+sf_name_file(const SfGuess *guess)
+{
+	if (sf_guess_member(guess) == NULL)
+		return psprintf("\"%s\"", sf_printable(guess->path));
+	return psprintf("member \"%s\" of \"%s\"", sf_guess_member(guess), sf_printable(guess->path));
+}
+
+/* Names a line of that file, and the file too if there are several. */
 char *
 sf_place(const SfGuess *guess, int64 line)
 {
-	if (list_length(guess->files) <= 1)
+	if (guess->nfiles <= 1)
 		return psprintf("line %lld", (long long) line);
-	return psprintf("line %lld of \"%s\"", (long long) line, sf_printable(guess->path));
+	return psprintf("line %lld of %s", (long long) line, sf_name_file(guess));
 }
 
 /* Notes a choice that could be wrong, and in the hint the option that changes it. */

@@ -25,6 +25,7 @@
 
 #include "common/option_values.h"
 #include "common/options.h"
+#include "input/input.h"
 
 typedef struct SfGuessedColumn
 {
@@ -55,6 +56,14 @@ typedef struct SfNotice
 	bool names_rival; /* the values can be read in a second way, which the hint gives */
 } SfNotice;
 
+/* The members of a zip that are data, if only some are. */
+typedef struct SfMembers
+{
+	const char *pattern;
+	int nothers;
+	const char *other; /* the first of those */
+} SfMembers;
+
 typedef struct SfGuess
 {
 	/* What the caller asks for. */
@@ -73,8 +82,10 @@ typedef struct SfGuess
 	List *notices; /* of SfNotice */
 
 	/* What one step tells another. */
-	const char *path;         /* of the file that is being looked at */
-	const char *members;      /* of a zip, if only some are data */
+	const char *path;     /* of the file that is being looked at */
+	const SfInput *input; /* that has it open and knows which member of a zip it is; or NULL */
+	int nfiles;           /* where each member of a zip counts as one */
+	SfMembers members;
 	bool encoding_settled;    /* by all of a file, and so not to be changed again */
 	const char *foreign_word; /* from the file, if its encoding is only a guess */
 	uint32 backslashes;       /* the uses that have been seen; see backslashes.c */
@@ -95,6 +106,8 @@ extern void sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column
 								   const char *value);
 extern SfOptions *sf_guessed_options(const SfGuess *guess);
 extern void sf_parse_type(const char *name, Oid *type, int32 *typmod);
+extern const char *sf_guess_member(const SfGuess *guess);
+extern char *sf_name_file(const SfGuess *guess);
 extern char *sf_place(const SfGuess *guess, int64 line);
 extern SfNotice *sf_add_notice(SfGuess *guess, const char *message, const char *hint);
 

@@ -7,9 +7,13 @@
  */
 #include "postgres.h"
 
+#include <fnmatch.h>
+
+#include "access/transam.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "common/catch.h"
 #include "sniff/changes.h"
 #include "sniff/hints.h"
 #include "sniff/layout_hints.h"
@@ -26,20 +30,37 @@ typedef struct Request
 
 /* Returns the first bytes of the reader's file, decompressed, if it can be opened again. */
 static StringInfo
-file_start(const SfReader *reader)
+file_start(const SfFailure *failure)
 {
-	SfGuess guess = {.root = reader->options->root};
+	const SfReader *reader = failure->reader;
 	StringInfo bytes = makeStringInfo();
 	SfInput *input;
 
 	if (reader->input->source == NULL || !S_ISREG(reader->input->source->status.st_mode))
 		return bytes;
-	sf_guess_option(&guess, "archive_members", reader->input->member);
-	input = sf_open_raw(&guess, reader->input->source->path);
+	input = sf_open_file(&failure->guess, false);
 	sf_fill_input(input, SF_SIGNATURE_SIZE);
 	appendBinaryStringInfo(bytes, sf_input_next(input), (int) sf_input_len(input));
 	sf_discard_input(input);
 	return bytes;
+}
+
+/* Returns the hint for a member of a zip that inference would not read, or NULL. */
+static const char *
+member_hint(const SfReader *reader)
+{
+	const SfInput *input = reader->input;
+	const char *pattern;
+
+	if (input->member == NULL || reader->options->archive_members != NULL ||
+		!S_ISREG(input->source->status.st_mode))
+		return NULL;
+	pattern =
+		sf_choose_members(&(SfGuess){.root = reader->options->root, .path = input->source->path})
+			.pattern;
+	if (pattern == NULL || fnmatch(pattern, input->member, 0) == 0)
+		return NULL;
+	return psprintf("The member does not seem to hold data. Set archive_members '%s'.", pattern);
 }
 
 /* Names a file that is not text, or is UTF-32 or unmarked UTF-16, by its first bytes. */
@@ -62,8 +83,12 @@ file_kind_hint(const SfReader *reader, const StringInfoData *start)
 static const char *
 encoding_hint(const SfInput *input, const StringInfoData *bytes)
 {
-	int encoding = sf_detect_encoding(bytes->data, bytes->len);
+	const char *unsupported = NULL;
+	int encoding = sf_detect_encoding(bytes->data, bytes->len, &unsupported);
 
+	if (unsupported != NULL)
+		return psprintf("The file looks like %s. Convert it to UTF-8, for example with iconv.",
+						unsupported);
 	if (input->encoding >= SF_UTF16LE || encoding < 0)
 		return NULL;
 	if (input->encoding == PG_UTF8 && (encoding == PG_UTF8 || input->bom_len > 0))
@@ -108,6 +133,8 @@ find_hint(void *argument)
 
 	if (failure->fault != NULL && !request->may_show_record)
 		return;
+	if (request->may_show_record && (request->hint = member_hint(reader)) != NULL)
+		return;
 	if (reader->format->delimited || is_about_bytes(failure->fault))
 		sf_gather_evidence(failure);
 	if (failure->fault == NULL)
@@ -120,7 +147,7 @@ find_hint(void *argument)
 		sf_try_on_rest(failure, NIL) != SF_STILL_FAILS)
 		return;
 
-	start = file_start(reader);
+	start = file_start(failure);
 	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
 	/* A transcoder has taken the bad bytes out of the reader's buffer. */
@@ -214,7 +241,10 @@ hint_for_value(const SfRefusedValue *value, bool may_show_record)
 	failure->line = sf_reader_line(value->reader, value->row);
 	failure->typmod = attribute->atttypmod;
 	failure->type = getBaseTypeAndTypmod(attribute->atttypid, &failure->typmod);
-	sf_run_quietly(find_hint, &request);
+
+	/* Trials catch errors with no subtransaction, so they must run no code but the server's own. */
+	if (failure->type < FirstGenbkiObjectId || type_is_enum(failure->type))
+		sf_try(find_hint, &request);
 	return request.hint != NULL ? request.hint : request.last_resort;
 }
 
@@ -231,7 +261,7 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 					   .may_show_record = may_show_record};
 
 	if (!reader->format->binary_fields)
-		sf_run_quietly(find_hint, &request);
+		sf_try(find_hint, &request);
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }
 

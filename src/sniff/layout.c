@@ -7,7 +7,6 @@
 #include "common/string.h"
 
 #include "common/option_values.h"
-#include "input/files.h"
 #include "sniff/formats.h"
 #include "sniff/sample.h"
 
@@ -165,20 +164,21 @@ make_columns(SfGuess *guess, const SfSampleLayout *layout)
 					  "To make it NULL, set force_null 'true'.");
 }
 
-/* Returns the sample of the first file that is not blank, which becomes the guess's file. */
+/* Returns the sample of the first file that is not blank, at which a walk then stands. */
 static SfSample
-first_sample(SfGuess *guess)
+first_sample(SfFileWalk *walk)
 {
-	SfSample sample = {0};
-
-	for (int i = 0; i < list_length(guess->files); i++)
+	while (sf_walk_on(walk))
 	{
-		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
-		sample = sf_sample_head(guess, SAMPLE_SIZE);
-		if (sample.text[strspn(sample.text, " \r\n")] != '\0')
-			break;
+		MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
+		SfSample sample = sf_sample_head(walk->guess, walk->input, SAMPLE_SIZE);
+
+		MemoryContextSwitchTo(outer);
+		if (sample.text[strspn(sample.text, " \r\n")] != '\0' || walk->count == walk->guess->nfiles)
+			return sample;
 	}
-	return sample;
+	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+					errmsg("files were changed during inference"), errhint("Try again.")));
 }
 
 /* Raises the error for a sample without a record. */
@@ -200,14 +200,18 @@ refuse_sample(const SfSample *sample)
 void
 sf_guess_layout(SfGuess *guess)
 {
-	SfSample sample = first_sample(guess);
+	SfFileWalk walk = sf_begin_walk(guess, true);
+	SfSample sample = first_sample(&walk);
 	SfSampleLayout layout;
 
+	/* The walk is not ended, since the guess may keep parts of its sample. */
+	sf_input_close(walk.input);
 	if (sf_guess_record_format(guess, &sample) || !sf_guess_dialect(guess, &sample))
 		return;
 	layout = sf_guess_records(guess, &sample);
 	if (layout.rows == NIL)
 		refuse_sample(&sample);
+	layout.file = walk.count;
 	make_columns(guess, &layout);
 	explain_heading(guess, &layout);
 	sf_admit_files(guess, &layout);

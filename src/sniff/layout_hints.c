@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "common/option_values.h"
+#include "input/files.h"
 #include "sniff/changes.h"
 #include "sniff/formats.h"
 #include "sniff/layout_hints.h"
@@ -166,6 +167,8 @@ missing_name_hint(const SfFailure *failure, List *labels)
 {
 	const SfOptions *options = failure->reader->options;
 	const SfColumnOptions *wanted = &options->columns[failure->column];
+	bool has_members = failure->reader->input->member != NULL;
+	bool is_array = list_length(wanted->header_names) > 1;
 	const char *nearest = NULL;
 	int least = PG_INT32_MAX;
 	List *names = NIL;
@@ -188,14 +191,23 @@ missing_name_hint(const SfFailure *failure, List *labels)
 			least = distance;
 		}
 	}
+
+	/* Other files may have the names that the column has now. */
+	if (nearest != NULL &&
+		(has_members || is_array ||
+		 (options->filename != NULL && sf_is_pattern(&options->root, options->filename))))
+		nearest = sf_array_literal(
+			lappend(list_copy_tail(wanted->header_names, is_array), (char *) nearest));
 	if (nearest != NULL)
 		return psprintf("The header has a similar name. Set %s on column \"%s\".",
 						sf_write_changes(sf_with_option(NIL, "header_name", nearest)),
 						wanted->name);
-	if (count_named(options, labels, &all) == 0)
-		return "No column's name is there. If the file has no header, set header 'false'. If it "
-			   "has other names, set header_name on the columns.";
-	return NULL;
+	if (count_named(options, labels, &all) > 0)
+		return NULL;
+	return psprintf("No column's name is there. %s If it has other names, set header_name on the "
+					"columns.",
+					has_members ? "To read only some members, set archive_members."
+								: "If the file has no header, set header 'false'.");
 }
 
 /* Returns the hint for a file that sniffing takes for one of the formats that are not delimited. */
@@ -241,7 +253,7 @@ head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
 
 	/* For a comment at the top, comment is the better option. */
 	if (list_length(changes) == 1 && sf_option_in(changes, "skip") != NULL && !lacks_name &&
-		failure->row != NULL && sf_comment_prefix(failure->row) != NULL)
+		failure->row != NULL && sf_comment_prefix(failure->row->start) != NULL)
 		return NULL;
 	if (changes != NIL && (named || !lacks_name))
 		return describe_changes(changes, layout);
@@ -303,8 +315,8 @@ footer_hint(SfFailure *failure)
 	heading.kinds[0] = failure->fault == NULL && failure->reader->field_of[failure->column] == 0
 						   ? SF_FIELD_NUMBER
 						   : SF_FIELD_TEXT;
-	footer = sf_sample_footer(&failure->rest, sf_options_parse(sf_options_for_rest(failure)),
-							  &heading, true);
+	footer =
+		sf_sample_footer(&failure->rest, sf_options_parse(sf_options_for_rest(failure)), &heading);
 	if (footer.first == NULL)
 		return NULL;
 	changes = sf_with_option(NIL, "footer_notes", "true");
@@ -328,9 +340,10 @@ sf_line_hint(SfFailure *failure)
 	if (row->filled == 0)
 		hint = try_hint(failure, "The record is empty.",
 						sf_with_option(NIL, "skip_empty_rows", "true"));
-	if (hint == NULL && sf_comment_prefix(row) != NULL && failure->reader->options->comment == NULL)
+	if (hint == NULL && sf_comment_prefix(row->start) != NULL &&
+		failure->reader->options->comment == NULL)
 		hint = try_hint(failure, "The line looks like a comment.",
-						sf_with_option(NIL, "comment", sf_comment_prefix(row)));
+						sf_with_option(NIL, "comment", sf_comment_prefix(row->start)));
 	if (hint == NULL)
 		hint = footer_hint(failure);
 	if (hint == NULL && count_named(failure->reader->options, labels_in(row), &all) > 0 && all)

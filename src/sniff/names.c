@@ -65,29 +65,56 @@ sf_is_taken(const char *name, List *taken)
 	return false;
 }
 
+/* Returns how much of a stem fits in an identifier before a suffix. */
+static int
+room_for_stem(const char *stem, const char *suffix)
+{
+	return pg_mbcliplen(stem, (int) strlen(stem), NAMEDATALEN - 1 - (int) strlen(suffix));
+}
+
+/* Returns the least number from 2 on that no name has as a suffix of the stem. */
+static int
+free_number(const char *stem, List *taken)
+{
+	int limit = list_length(taken) + 2;
+	bool *used = palloc0(sizeof(bool) * (limit + 1));
+	int number;
+
+	for (int i = 0; i < list_length(taken); i++)
+	{
+		const char *name = list_nth(taken, i);
+		const char *suffix = strrchr(name, '_');
+		long found = suffix != NULL ? strtol(suffix + 1, NULL, 10) : 0;
+
+		if (found > 0 && found < limit && strncmp(name, stem, suffix - name) == 0 &&
+			suffix - name == room_for_stem(stem, suffix))
+			used[found] = true;
+	}
+	for (number = 2; used[number];)
+		number++;
+	pfree(used);
+	return number;
+}
+
 /*
  * Returns an identifier that is short enough and not taken. fallback is for a label with no word.
  */
 char *
 sf_make_name(const char *label, const char *fallback, List *taken)
 {
-	const char *stem = join_words(label);
-	char *name = palloc(NAMEDATALEN);
-	char suffix[16] = "";
+	char *words = join_words(label);
+	const char *stem = words[0] != '\0' ? words : fallback;
+	char *name = pnstrdup(stem, room_for_stem(stem, ""));
 
-	if (stem[0] == '\0')
-		stem = fallback;
-	for (int number = 2;; number++)
+	CHECK_FOR_INTERRUPTS();
+	if (sf_is_taken(name, taken))
 	{
-		int len = pg_mbcliplen(stem, (int) strlen(stem), NAMEDATALEN - 1 - (int) strlen(suffix));
+		const char *suffix = psprintf("_%d", free_number(stem, taken));
 
-		CHECK_FOR_INTERRUPTS();
-		memcpy(name, stem, len);
-		strlcpy(name + len, suffix, NAMEDATALEN - len);
-		if (!sf_is_taken(name, taken))
-			return name;
-		snprintf(suffix, sizeof(suffix), "_%d", number);
+		name = psprintf("%.*s%s", room_for_stem(stem, suffix), stem, suffix);
 	}
+	pfree(words);
+	return name;
 }
 
 /* Returns a label in lower case, without the bytes that are listed. */

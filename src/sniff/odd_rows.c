@@ -25,7 +25,6 @@ struct SfOddRows
 	char *header_place; /* of the first row that repeats the header */
 	char *totals_place; /* of the first row whose first field ends in the word total */
 	bool below_totals;  /* a row follows it, so it is not the footer's matter */
-	char *wider_member; /* the first member of a zip with a field that no column has */
 
 	/* A gap is a run of blank lines, comments or empty rows between two rows with values. */
 	int64 ngaps;
@@ -115,21 +114,6 @@ note_totals(SfOddRows *odd, SfReader *reader, const SfFields *first)
 	}
 }
 
-/* Notes a member of a zip that has more names than were mapped. Only the first gives columns. */
-static void
-note_wider_member(SfOddRows *odd, const SfReader *reader)
-{
-	uint32 mapped = 0;
-
-	if (reader->input->member == NULL || reader->options->header != SF_HEADER_NAMES ||
-		odd->wider_member != NULL)
-		return;
-	for (int i = 0; i < reader->options->ncolumns; i++)
-		mapped += reader->field_of[i] >= 0;
-	if (mapped < reader->nfields)
-		odd->wider_member = pstrdup(sf_printable(reader->input->member));
-}
-
 /* Counts a gap, and notes the record below it if that has only words. */
 static void
 note_gap(SfOddRows *odd, SfReader *reader, int row)
@@ -182,7 +166,6 @@ sf_note_odd_rows(SfOddRows *odd, SfReader *reader, const SfFields *first)
 
 	note_lookalikes(odd, reader, first);
 	note_totals(odd, reader, first);
-	note_wider_member(odd, reader);
 	if (odd->guess->has_header && reader->nfields > 1)
 		note_gaps(odd, reader, odd->nempty > nempty);
 	odd->nrows += reader->batch.nrows;
@@ -224,9 +207,4 @@ sf_explain_odd_rows(const SfOddRows *odd, bool has_numbers)
 		sf_add_notice(guess,
 					  psprintf("%s may hold totals, and is kept as a row", odd->totals_place),
 					  "Leave such rows out with WHERE, or they count twice in a sum.");
-	if (odd->wider_member != NULL)
-		sf_add_notice(guess,
-					  psprintf("member \"%s\" has fields that the first lacks, which are not read",
-							   odd->wider_member),
-					  "Add them as optional columns, or choose members with archive_members.");
 }

@@ -1,14 +1,11 @@
 /*
  * pattern.c
- *		Checking that a pattern's other files start like the first, and adding their columns.
+ *		Checking that other files, or members of a zip, start like the first; adding their columns.
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "common/option_values.h"
 #include "common/printable.h"
-#include "input/files.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
@@ -26,11 +23,12 @@ typedef struct FileStart
 	List *second; /* the fields of a second row of the header, if that is only a guess */
 } FileStart;
 
-/* Looks at the start of the guess's file. The first file's heading says what a header is like. */
+/* Looks at the start of a walk's file. The first file's heading says what a header is like. */
 static FileStart
-read_start(const SfGuess *guess, const SfOptions *options, const SfHeading *first)
+read_start(const SfFileWalk *walk, const SfOptions *options, const SfHeading *first)
 {
-	SfSample sample = sf_sample_head(guess, HEAD_SIZE);
+	const SfGuess *guess = walk->guess;
+	SfSample sample = sf_sample_head(guess, walk->input, HEAD_SIZE);
 	List *rows = sf_sample_rows(&sample, options, HEAD_ROWS);
 	FileStart file = {.blank = rows == NIL};
 
@@ -100,9 +98,8 @@ add_name(SfGuess *guess, SfGuessedColumn *column, const char *label)
 	column->options =
 		sf_with_option(column->options, "header_name", sf_array_literal(labels_of(column)));
 	sf_add_notice(guess,
-				  psprintf("\"%s\" in \"%s\" is taken for another name of column \"%s\"",
-						   sf_excerpt(label, strlen(label)), sf_printable(guess->path),
-						   column->name),
+				  psprintf("\"%s\" in %s is taken for another name of column \"%s\"",
+						   sf_excerpt(label, strlen(label)), sf_name_file(guess), column->name),
 				  "If it is another column, take it out of header_name and declare it optional.");
 }
 
@@ -174,36 +171,39 @@ starts_alike(const SfGuess *guess, const SfOptions *options, const FileStart *fi
 		   (options->header != SF_HEADER_NAMES || starts_with(first->labels, file->labels));
 }
 
-/* Checks all files but the guess's. It is an error if one would not be read well. */
+/* Checks the files after the first. It is an error if one would not be read well. */
 static void
-admit_others(SfGuess *guess, const SfHeading *heading, bool seeks)
+admit_others(SfGuess *guess, const SfSampleLayout *layout, bool seeks)
 {
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw pattern", ALLOCSET_DEFAULT_SIZES);
 	const SfOptions *options = sf_options_parse(guess->options);
-	const char *first_path = guess->path;
-	FileStart first = read_start(guess, options, heading);
+	SfFileWalk walk = sf_begin_walk(guess, true);
+	const char *first_name = NULL;
+	FileStart first = {0};
 
-	for (int i = 0; i < list_length(guess->files); i++)
+	while (sf_walk_on(&walk))
 	{
-		MemoryContext outer = MemoryContextSwitchTo(scratch);
+		MemoryContext outer;
 		FileStart file;
 		bool alike;
 
-		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
-		file = read_start(guess, options, heading);
-		alike = guess->path == first_path || file.blank ||
-				starts_alike(guess, options, &first, &file, seeks);
+		if (walk.count == layout->file)
+		{
+			first = read_start(&walk, options, &layout->heading);
+			first_name = sf_name_file(guess);
+		}
+		if (walk.count <= layout->file)
+			continue;
+		outer = MemoryContextSwitchTo(walk.scratch);
+		file = read_start(&walk, options, &layout->heading);
+		alike = file.blank || starts_alike(guess, options, &first, &file, seeks);
 		MemoryContextSwitchTo(outer);
-		if (!alike || (seeks && guess->path != first_path && !file.blank &&
-					   !merge_labels(guess, file.labels, scratch)))
+		if (!alike || (seeks && !file.blank && !merge_labels(guess, file.labels, walk.scratch)))
 			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-							errmsg("file does not start like \"%s\"", sf_printable(first_path)),
-							errhint("Narrow the pattern to files of one kind.")));
-		MemoryContextReset(scratch);
+							errmsg("file does not start like %s", first_name),
+							errhint(walk.input->member != NULL
+										? "Choose members of one kind with archive_members."
+										: "Narrow the pattern to files of one kind.")));
 	}
-	MemoryContextDelete(scratch);
-	guess->path = first_path;
 }
 
 /* Says that some files lack some columns, if they do. Returns how many columns all files have. */
@@ -231,22 +231,22 @@ explain_optional(SfGuess *guess)
 	return required;
 }
 
-/* Checks a pattern's other files, given the first one's layout. */
+/* Checks the other files, given the first one's layout. */
 void
 sf_admit_files(SfGuess *guess, const SfSampleLayout *layout)
 {
 	bool by_name = sf_options_parse(guess->options)->header == SF_HEADER_NAMES;
 	const SfSampleRow *header = sf_row_at(layout->rows, layout->heading.first);
 
-	if (list_length(guess->files) == 1)
+	if (guess->nfiles == 1)
 		return;
-	admit_others(guess, &layout->heading, by_name && list_length(layout->labels) == layout->width);
+	admit_others(guess, layout, by_name && list_length(layout->labels) == layout->width);
 
 	/* A scan seeks the header only by two required names. Else skip must lead to it. */
 	if (by_name && explain_optional(guess) < 2)
 	{
 		if (layout->heading.first > 0)
 			sf_guess_option(guess, "skip", psprintf("%lld", (long long) header->line - 1));
-		admit_others(guess, &layout->heading, false);
+		admit_others(guess, layout, false);
 	}
 }

@@ -9,34 +9,42 @@
 
 #define SAMPLE_ROWS 1000
 
-/* Returns the usual mark of a comment with which a row starts, or NULL. */
+/* Returns the usual mark of a comment with which a line starts, or NULL. */
 const char *
-sf_comment_prefix(const SfSampleRow *row)
+sf_comment_prefix(const char *line)
 {
-	static const char *const prefixes[] = {"#", "//", "-- ", "% "};
+	/* Two of them count only before a space. */
+	static const char *const marks[][2] = {{"#", "#"}, {"//", "//"}, {"-- ", "--"}, {"% ", "%"}};
 
-	for (size_t i = 0; i < lengthof(prefixes); i++)
-		if (strncmp(row->start, prefixes[i], strlen(prefixes[i])) == 0)
-			return pnstrdup(prefixes[i], strcspn(prefixes[i], " "));
+	for (size_t i = 0; i < lengthof(marks); i++)
+		if (strncmp(line, marks[i][0], strlen(marks[i][0])) == 0)
+			return marks[i][1];
 	return NULL;
 }
 
 /* Sets comment if lines that start as one does stand among the rows, and are mostly unlike them. */
 static bool
-guess_comment(SfGuess *guess, List *rows)
+guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 {
 	const SfSampleRow *first = NULL;
-	int width = sf_usual_width(rows);
+	int top = 0;
+	int width;
 	int balance = 0;
-	bool begun = false;
+	bool begun = sample->nomitted > 0;
 
+	/* The lines at the top may outnumber the rows, so they have no say in what a row is like. */
+	while (top < list_length(rows) && sf_comment_prefix(sf_row_at(rows, top)->start) != NULL)
+		top++;
+	width = sf_usual_width(list_copy_tail(rows, top < list_length(rows) ? top : 0));
 	for (int i = 0; i < list_length(rows); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
-		const char *prefix = sf_comment_prefix(row);
+		const char *prefix = sf_comment_prefix(row->start);
 		bool like_row =
 			width > 1 ? sf_row_width(row) == width && row->filled > 1 : row->start[1] > ' ';
 
+		if (i < top && top < list_length(rows) && row->start[strlen(prefix)] == ' ')
+			like_row = false;
 		begun |= prefix == NULL || i >= SF_MAX_TITLE_LINES / 2;
 		if (prefix == NULL || !begun || (first != NULL && row->start[0] != first->start[0]))
 			continue;
@@ -44,12 +52,12 @@ guess_comment(SfGuess *guess, List *rows)
 		first = first != NULL ? first : row;
 	}
 	guess->hash_rows |= first != NULL && balance <= 0;
-	if (balance <= 0 || !sf_guess_option(guess, "comment", sf_comment_prefix(first)))
+	if (balance <= 0 || !sf_guess_option(guess, "comment", sf_comment_prefix(first->start)))
 		return false;
 	sf_add_notice(
 		guess,
 		psprintf("lines that start with \"%s\", such as line %lld, are taken for comments",
-				 sf_comment_prefix(first), (long long) first->line),
+				 sf_comment_prefix(first->start), (long long) first->line),
 		"To read them, set comment to a string that starts no line.");
 	return true;
 }
@@ -181,7 +189,7 @@ keep_heading(SfGuess *guess, const SfSampleLayout *layout)
 	bool by_name = heading->nrows > 0 && has_usable_names(layout);
 
 	guess->has_header = heading->nrows > 0;
-	guess->hash_rows |= sf_comment_prefix(first) != NULL;
+	guess->hash_rows |= sf_comment_prefix(first->start) != NULL;
 	if (guess->has_header &&
 		sf_guess_option(guess, "header",
 						by_name               ? "names"
@@ -209,7 +217,7 @@ sf_guess_records(SfGuess *guess, const SfSample *sample)
 	SfSampleLayout layout = {
 		.rows = sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS)};
 
-	if (guess_comment(guess, layout.rows))
+	if (guess_comment(guess, sample, layout.rows))
 		layout.rows = sf_sample_rows(sample, sf_options_parse(guess->options), SAMPLE_ROWS);
 	if (layout.rows == NIL)
 		return layout;

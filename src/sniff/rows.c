@@ -178,15 +178,16 @@ split_row(const SfDialect *dialect, const char *start, uint32 len)
 	uint32 from = 0;
 
 	sf_kernel_plain.split(dialect, start, len, &split);
+	if (split.nrecords > 1)
+		elog(ERROR, "row of a sample holds several records");
 	for (len--; len > 0 && start[len - 1] == '\r';)
 		len--;
 	for (uint32 i = 0; i < Min(Max(split.nseps, 1), MOST_FIELDS); i++)
 	{
 		uint32 to = i + 1 < split.nseps ? split.seps[i] : len;
 
-		/* The lines may hold further records after all, and a line end is only one byte long. */
-		add_field(dialect, row, start + Min(from, to), start + to);
-		from = to + (start[to] == dialect->eol ? 1 : dialect->delimiter_len);
+		add_field(dialect, row, start + from, start + to);
+		from = to + dialect->delimiter_len;
 	}
 	row->start = start;
 	row->len = (int) len;
@@ -198,22 +199,34 @@ split_row(const SfDialect *dialect, const char *start, uint32 len)
 }
 
 /*
- * Returns the end of the record that starts at p, or NULL if the sample cuts it short. A quote in
- * what may be a comment does not run on into the next comment.
+ * Returns the end of the record at start, or NULL if the sample cuts it short. A quote in what may
+ * be a comment does not run on into the next comment.
+ *
+ * The kernel cannot be resumed after a line, since it is not told whether a quote or a backslash
+ * has kept the record open. So it starts again, each time with twice as many bytes.
  */
 static const char *
-find_record_end(const SfSample *sample, const SfDialect *dialect, const char *p, int64 *line)
+find_record_end(const SfSample *sample, const SfDialect *dialect, const char *start)
 {
-	const char *start = p;
-	bool inside = false;
+	const char *end = start;
+	const char *eol = strchr(start, dialect->eol);
 
-	for (const char *eol; (eol = strchr(p, dialect->eol)) != NULL; p = eol + 1)
+	while (eol != NULL)
 	{
+		ptrdiff_t wanted = 2 * (end - start);
+		size_t len;
+		bool is_last;
+
 		CHECK_FOR_INTERRUPTS();
-		(*line)++;
-		inside = sf_kernel_plain.summarize(dialect, p, eol + 1 - p, inside).inside;
-		if (!inside || (start[0] == '#' && eol[1] == '#') || (eol[1] == '\0' && sample->whole))
-			return eol + 1;
+		do
+		{
+			end = eol + 1;
+			is_last = (*start == '#' && *end == '#') || (*end == '\0' && sample->whole);
+		} while (!is_last && end - start < wanted && (eol = strchr(end, dialect->eol)) != NULL);
+		len = sf_kernel_plain.summarize(dialect, start, end - start, false).first_end;
+		if (len > 0 || is_last)
+			return len > 0 ? start + len : end;
+		eol = strchr(end, dialect->eol);
 	}
 	return NULL;
 }
@@ -224,7 +237,7 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 {
 	SfDialect dialect = sf_dialect_of(options);
 	const char *p = sample->text;
-	int64 next_line = sample->line;
+	int64 line = sample->line;
 	bool below_blank = false;
 	List *rows = NIL;
 
@@ -233,8 +246,7 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 	dialect.literal_quotes = !sf_has_backslashes(&dialect);
 	while (list_length(rows) < max_rows)
 	{
-		int64 line = next_line;
-		const char *end = find_record_end(sample, &dialect, p, &next_line);
+		const char *end = find_record_end(sample, &dialect, p);
 		bool blank = strchr("\r\n", p[strspn(p, " ")]) != NULL;
 
 		if (end == NULL)
@@ -248,7 +260,8 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 			rows = lappend(rows, row);
 		}
 		below_blank = blank;
-		p = end;
+		for (; p < end; p++)
+			line += (*p == dialect.eol) + (p + 1 == sample->gap ? sample->nomitted : 0);
 	}
 	return rows;
 }

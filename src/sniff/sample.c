@@ -1,13 +1,15 @@
 /*
  * sample.c
- *		Reading the first or last lines of a file.
+ *		Opening the files of a guess, and reading their first or last lines.
  */
 #include "postgres.h"
 
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "core/fields.h"
+#include "input/files.h"
 #include "sniff/sample.h"
 
 #define STEP 65536
@@ -16,43 +18,40 @@
 /* A head of long lines grows until it has this many. */
 #define FEWEST_LINES 20
 
-/* Opens a file in an encoding. Invalid bytes are left for the reading of all files to find. */
-static SfInput *
-open_input(const SfGuess *guess, const char *path, int encoding)
+/*
+ * Returns the options that open a file for its text, or else for its own bytes, decompressed and
+ * without a byte order mark. Invalid bytes are left for the reading of all files to find.
+ */
+static SfOptions *
+input_options(const SfGuess *guess, bool decoded)
 {
-	SfOptions options = {.root = guess->root, .encoding = PG_SQL_ASCII};
-	SfInput *input = sf_input_create();
+	const char *encoding = decoded ? sf_option_in(guess->options, "encoding") : "SQL_ASCII";
+	SfOptions *options = sf_options_parse(sf_with_option(NIL, "encoding", encoding));
 
-	options.archive_members = (char *) sf_option_in(guess->options, "archive_members");
-	if (encoding >= 0)
-	{
-		options.encoding = encoding;
-		options.encoding_given = true;
-		options.invalid_bytes = SF_INVALID_REPLACE;
-	}
-	sf_input_open(input, &options, path);
+	options->root = guess->root;
+	options->archive_members = (char *) sf_option_in(guess->options, "archive_members");
+	options->encoding_given = decoded;
+	if (decoded)
+		options->invalid_bytes = SF_INVALID_REPLACE;
+	return options;
+}
+
+/* Opens the file or member that the guess is looking at once more. */
+SfInput *
+sf_open_file(const SfGuess *guess, bool decoded)
+{
+	SfInput *input = sf_input_create();
+	const char *member = sf_guess_member(guess);
+
+	sf_input_open(input, input_options(guess, decoded), guess->path);
+	while (member != NULL && input->member != NULL && strcmp(input->member, member) != 0)
+		sf_input_next_member(input);
 	if (guess->read_limit > 0)
-		input->source->limit = guess->read_limit;
+		input->source->limit = input->source->offset + guess->read_limit;
 	return input;
 }
 
-/* Opens a file for its own bytes, decompressed and without a byte order mark. */
-SfInput *
-sf_open_raw(const SfGuess *guess, const char *path)
-{
-	return open_input(guess, path, -1);
-}
-
-/* Opens the guess's file for its text. */
-static SfInput *
-open_text(const SfGuess *guess)
-{
-	List *encoding = sf_with_option(NIL, "encoding", sf_option_in(guess->options, "encoding"));
-
-	return open_input(guess, guess->path, sf_options_parse(encoding)->encoding);
-}
-
-/* Closes an input and gives back its memory, since a pattern may have very many files. */
+/* Closes an input and gives back its buffers. */
 void
 sf_discard_input(SfInput *input)
 {
@@ -61,68 +60,99 @@ sf_discard_input(SfInput *input)
 	MemoryContextDelete(input->context);
 }
 
+/* Returns a walk that stands before the first file. */
+SfFileWalk
+sf_begin_walk(SfGuess *guess, bool decoded)
+{
+	return (SfFileWalk){.guess = guess,
+						.input = sf_input_create(),
+						.options = input_options(guess, decoded),
+						.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw file",
+														 ALLOCSET_DEFAULT_SIZES)};
+}
+
+/* Opens the next file or member. After the last it ends the walk, and returns false. */
+bool
+sf_walk_on(SfFileWalk *walk)
+{
+	SfGuess *guess = walk->guess;
+
+	MemoryContextReset(walk->scratch);
+	guess->input = walk->input;
+	walk->count++;
+	if (sf_input_next_member(walk->input))
+		return true;
+	if (walk->npaths == list_length(guess->files))
+	{
+		sf_end_walk(walk);
+		return false;
+	}
+	guess->path = ((SfFile *) list_nth(guess->files, walk->npaths++))->path;
+	sf_input_open(walk->input, walk->options, guess->path);
+	return true;
+}
+
+/* Ends a walk before its last file. */
+void
+sf_end_walk(SfFileWalk *walk)
+{
+	sf_discard_input(walk->input);
+	MemoryContextDelete(walk->scratch);
+}
+
 /* Reads until the buffer has so many bytes. Returns false if the file ends first. */
 bool
 sf_fill_input(SfInput *input, size_t size)
 {
 	while (sf_input_len(input) < size)
-		if (sf_input_fill(input, Min(size, STEP)) == 0)
+		if (sf_input_fill(input, Min(Max(size, SF_SIGNATURE_SIZE), STEP)) == 0)
 			return false;
 	return true;
 }
 
 /* Returns what a file is once it is decompressed, or NULL if it may be text. */
 const SfFileKind *
-sf_kind_of_file(const SfGuess *guess, const char *path)
+sf_kind_of_file(SfInput *input)
 {
-	SfInput *input = sf_open_raw(guess, path);
-	const SfFileKind *kind;
-
 	sf_fill_input(input, SF_SIGNATURE_SIZE);
-	kind = sf_recognise_file(sf_input_next(input), sf_input_len(input));
-	sf_discard_input(input);
-	return kind;
+	return sf_recognise_file(sf_input_next(input), sf_input_len(input));
 }
 
-/* Returns whether a file has nothing but blank lines. */
+/* Returns whether a file, with all its members if it is a zip, has nothing but blank lines. */
 bool
-sf_is_blank_file(const SfGuess *guess, const char *path)
+sf_is_blank_file(SfInput *input)
 {
-	SfInput *input = sf_open_raw(guess, path);
-	bool blank = true;
-
-	while (blank && sf_input_fill(input, STEP) > 0)
-	{
-		blank = strspn(sf_input_next(input), " \r\n") == sf_input_len(input);
-		input->start = input->end;
-	}
-	sf_discard_input(input);
-	return blank;
+	do
+		while (sf_fill_input(input, 1))
+		{
+			if (strspn(sf_input_next(input), " \r\n") < sf_input_len(input))
+				return false;
+			input->start = input->end;
+		}
+	while (sf_input_next_member(input));
+	return true;
 }
 
-/* Makes a sample from a copy of some text. The first line end settles the others. */
+/* Returns the byte that ends the lines of a text. The first line end settles the others. */
+static char
+eol_of(const char *text)
+{
+	const char *end = text + strcspn(text, "\r\n");
+
+	return *end == '\r' && end[strspn(end, "\r")] != '\n' ? '\r' : '\n';
+}
+
+/* Makes a sample from a copy of some text. */
 SfSample
 sf_make_sample(const char *text, size_t len, bool whole)
 {
-	SfSample sample = {palloc0(len + 1 + SF_PADDING), len, whole, '\n', 1};
-	const char *first_end;
+	SfSample sample = {
+		.text = palloc0(len + 1 + SF_PADDING), .len = len, .whole = whole, .line = 1};
 
 	memcpy(sample.text, text, len);
-	first_end = sample.text + strcspn(sample.text, "\r\n");
-	if (*first_end == '\r' && first_end[strspn(first_end, "\r")] != '\n')
-		sample.eol = '\r';
+	sample.eol = eol_of(sample.text);
 	if (whole && len > 0 && text[len - 1] != sample.eol)
 		sample.text[sample.len++] = sample.eol;
-	return sample;
-}
-
-/* Makes a sample of what an input holds, and closes it. */
-static SfSample
-take_sample(SfInput *input, bool whole)
-{
-	SfSample sample = sf_make_sample(sf_input_next(input), sf_input_len(input), whole);
-
-	sf_discard_input(input);
 	return sample;
 }
 
@@ -138,49 +168,112 @@ has_enough_lines(const SfInput *input)
 	return count == FEWEST_LINES || sf_input_len(input) >= SF_LARGEST_SAMPLE;
 }
 
-/* Drops the lines that the option skip does. */
-static void
-skip_lines(SfSample *sample, int64 count)
+/* Reads until the buffer has so many bytes, and enough lines. Returns false at the file's end. */
+static bool
+fill_lines(SfInput *input, size_t size)
 {
-	for (; count > 0 && sample->len > 0; count--, sample->line++)
-	{
-		const char *end = strchr(sample->text, sample->eol);
-		size_t len = end != NULL ? (size_t) (end - sample->text) + 1 : sample->len;
+	bool more = sf_fill_input(input, size);
 
-		sample->text += len;
-		sample->len -= len;
-	}
+	while (more && !has_enough_lines(input))
+		more = sf_fill_input(input, Min(sf_input_len(input) * 2, SF_LARGEST_SAMPLE));
+	return more;
 }
 
-/* Returns at least size bytes from the file's start, or from below the lines that are skipped. */
+/* Returns at least the next size bytes of a file. */
 SfSample
-sf_sample_head(const SfGuess *guess, size_t size)
+sf_sample_lines(SfInput *input, size_t size)
 {
-	List *skip = sf_with_option(NIL, "skip", sf_option_in(guess->given, "skip"));
+	bool whole = !fill_lines(input, size);
 
-	for (size_t wanted = size;; wanted *= 2)
+	return sf_make_sample(sf_input_next(input), sf_input_len(input), whole);
+}
+
+/* Passes over a line of any length. Returns false if there is none. */
+static bool
+pass_line(SfInput *input, char eol)
+{
+	const char *end;
+
+	while ((end = memchr(sf_input_next(input), eol, sf_input_len(input))) == NULL)
 	{
-		SfInput *input = open_text(guess);
-		bool more = sf_fill_input(input, wanted);
-		SfSample sample;
-
-		while (more && !has_enough_lines(input))
-			more = sf_fill_input(input, Min(sf_input_len(input) * 2, SF_LARGEST_SAMPLE));
-		sample = take_sample(input, !more);
-		skip_lines(&sample, sf_options_parse(skip)->skip);
-		if (!more || sample.len >= size / 2 || wanted >= (size_t) SF_LARGEST_SAMPLE * 8)
-			return sample;
+		input->start = input->end;
+		if (sf_input_fill(input, STEP) == 0)
+			return false;
 	}
+	input->start += end + 1 - sf_input_next(input);
+	return true;
+}
+
+/* Returns whether the next line is empty, or starts like a comment. */
+static bool
+is_at_comment(SfInput *input, const char *comment)
+{
+	const char *line;
+
+	sf_fill_input(input, (comment != NULL ? strlen(comment) : 0) + sizeof("-- "));
+	line = sf_input_next(input);
+	if (line[0] == '\r' || line[0] == '\n')
+		return true;
+	return comment != NULL ? strncmp(line, comment, strlen(comment)) == 0
+						   : sf_comment_prefix(line) != NULL;
 }
 
 /*
- * Returns the file's last lines; their line is 0 unless they are all that it has. There are none if
+ * Returns at least size bytes from a file's start, or from below the lines that are skipped. Of the
+ * lines at the top that may be comments it has only the first, so that it reaches the rows.
+ */
+SfSample
+sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
+{
+	List *skip = sf_with_option(NIL, "skip", sf_option_in(guess->given, "skip"));
+	const char *comment = sf_option_in(guess->options, "comment");
+	int64 nskipped = 0;
+	int64 nomitted = 0;
+	StringInfo text = makeStringInfo();
+	SfSample sample;
+	bool whole;
+	char eol;
+	int top;
+
+	fill_lines(input, size);
+	eol = eol_of(sf_input_next(input));
+	for (int64 n = sf_options_parse(skip)->skip; n > 0 && pass_line(input, eol); n--)
+		nskipped++;
+	for (int n = 0; is_at_comment(input, comment); n += nomitted == 0)
+	{
+		bool is_kept = n < SF_MAX_TITLE_LINES && text->len < SF_LARGEST_SAMPLE;
+
+		if (is_kept)
+		{
+			const char *end;
+
+			fill_lines(input, 1);
+			end = memchr(sf_input_next(input), eol, sf_input_len(input));
+			appendBinaryStringInfo(text, sf_input_next(input),
+								   (int) (end ? end - sf_input_next(input) : sf_input_len(input)));
+			appendStringInfoChar(text, eol);
+		}
+		nomitted += !is_kept;
+		pass_line(input, eol);
+	}
+	top = text->len;
+	whole = !fill_lines(input, size);
+	appendBinaryStringInfo(text, sf_input_next(input), (int) sf_input_len(input));
+	sample = sf_make_sample(text->data, text->len, whole);
+	sample.line += nskipped;
+	sample.nomitted = nomitted;
+	sample.gap = sample.text + top;
+	pfree(text->data);
+	return sample;
+}
+
+/*
+ * Returns a file's last lines; their line is 0 unless they are all that it has. There are none if
  * the file would have to be read through, and sample_rows says not to.
  */
 SfSample
-sf_sample_tail(const SfGuess *guess)
+sf_sample_tail(const SfGuess *guess, SfInput *input)
 {
-	SfInput *input = open_text(guess);
 	int64 start = input->source->status.st_size - TAIL_SIZE;
 	bool cut = input->seekable && start > input->bom_len;
 	SfSample sample;
@@ -189,13 +282,14 @@ sf_sample_tail(const SfGuess *guess)
 		sf_input_seek(input, start, SF_NO_LIMIT);
 	while (sf_fill_input(input, (size_t) 4 * STEP))
 	{
-		cut = true;
-		input->start = input->end - (guess->sample_rows > 0 ? 0 : TAIL_SIZE);
 		if (guess->sample_rows > 0)
-			break;
+			return sf_make_sample("", 0, true);
+		cut = true;
+		input->start = input->end - TAIL_SIZE;
 	}
-	sample = take_sample(input, true);
-	skip_lines(&sample, cut);
+	if (cut)
+		pass_line(input, eol_of(sf_input_next(input)));
+	sample = sf_make_sample(sf_input_next(input), sf_input_len(input), true);
 	sample.line = !cut;
 	return sample;
 }

@@ -20,7 +20,22 @@ typedef struct SfSample
 	bool whole; /* it reaches the file's end, and then ends in a line end */
 	char eol;
 	int64 line; /* on which it starts */
+
+	/* A long run of comments at the start is cut short: so many lines are missing at gap. */
+	int64 nomitted;
+	const char *gap;
 } SfSample;
+
+/* Opens the files of a guess in turn, and each member of a zip as one of them. */
+typedef struct SfFileWalk
+{
+	SfGuess *guess; /* whose path and input follow the walk */
+	SfInput *input;
+	const SfOptions *options;
+	int npaths;            /* that have been opened */
+	int count;             /* of files and members, with the current one */
+	MemoryContext scratch; /* is emptied for each */
+} SfFileWalk;
 
 /* What a field looks like. This is loose, and only serves to tell a header or a note from a row. */
 typedef enum SfFieldKind
@@ -84,6 +99,7 @@ typedef struct SfSampleLayout
 	SfHeading heading;
 	List *labels; /* of C strings; NIL without a header */
 	int width;    /* the number of columns */
+	int file;     /* the count at which a walk comes to the sample's file */
 } SfSampleLayout;
 
 /* Notes and totals below the last row. */
@@ -105,17 +121,24 @@ typedef enum SfBackslashes
 } SfBackslashes;
 
 /* sample.c */
-extern SfInput *sf_open_raw(const SfGuess *guess, const char *path);
+extern SfInput *sf_open_file(const SfGuess *guess, bool decoded);
 extern void sf_discard_input(SfInput *input);
+extern SfFileWalk sf_begin_walk(SfGuess *guess, bool decoded);
+extern bool sf_walk_on(SfFileWalk *walk);
+extern void sf_end_walk(SfFileWalk *walk);
 extern bool sf_fill_input(SfInput *input, size_t size);
-extern const SfFileKind *sf_kind_of_file(const SfGuess *guess, const char *path);
-extern bool sf_is_blank_file(const SfGuess *guess, const char *path);
+extern const SfFileKind *sf_kind_of_file(SfInput *input);
+extern bool sf_is_blank_file(SfInput *input);
 extern SfSample sf_make_sample(const char *text, size_t len, bool whole);
-extern SfSample sf_sample_head(const SfGuess *guess, size_t size);
-extern SfSample sf_sample_tail(const SfGuess *guess);
+extern SfSample sf_sample_lines(SfInput *input, size_t size);
+extern SfSample sf_sample_head(const SfGuess *guess, SfInput *input, size_t size);
+extern SfSample sf_sample_tail(const SfGuess *guess, SfInput *input);
+
+/* members.c */
+extern SfMembers sf_choose_members(const SfGuess *guess);
 
 /* encoding.c */
-extern int sf_detect_encoding(const char *bytes, size_t len);
+extern int sf_detect_encoding(const char *bytes, size_t len, const char **unsupported);
 extern bool sf_is_utf32(const SfInput *input, const char *start, size_t len);
 
 /* rows.c */
@@ -145,7 +168,7 @@ extern List *sf_read_labels(List *rows, const SfHeading *heading);
 
 /* records.c */
 extern bool sf_allow_stray_quotes(SfGuess *guess, int64 line);
-extern const char *sf_comment_prefix(const SfSampleRow *row);
+extern const char *sf_comment_prefix(const char *line);
 extern SfSampleLayout sf_guess_records(SfGuess *guess, const SfSample *sample);
 
 /* pattern.c */
@@ -153,7 +176,7 @@ extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);
 
 /* footer.c */
 extern SfSampleFooter sf_sample_footer(const SfSample *tail, const SfOptions *options,
-									   const SfHeading *heading, bool has_failed);
+									   const SfHeading *heading);
 extern void sf_guess_footer(SfGuess *guess, const SfHeading *heading);
 
 #endif

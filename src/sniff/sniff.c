@@ -5,11 +5,8 @@
 #include "postgres.h"
 
 #include "commands/defrem.h"
-#include "common/string.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
-#include "input/archive.h"
 #include "input/files.h"
 #include "sniff/check.h"
 #include "sniff/sample.h"
@@ -27,8 +24,11 @@ start_over(SfGuess *guess, const char *pattern)
 	guess->columns = guess->notices = NIL;
 	guess->null_in_text = NULL;
 	guess->header_trails = guess->needs_quotes = false;
-	if (sf_guess_option(guess, "archive_members", guess->members))
-		sf_add_notice(guess, psprintf("only the archive's members %s are read", guess->members),
+	if (sf_guess_option(guess, "archive_members", guess->members.pattern))
+		sf_add_notice(guess,
+					  psprintf("only the archive's members %s are read, and not \"%s\"%s",
+							   guess->members.pattern, guess->members.other,
+							   guess->members.nothers > 1 ? " and others" : ""),
 					  "To read others, set archive_members.");
 	if (guess->foreign_word != NULL)
 		sf_add_notice(guess,
@@ -37,52 +37,28 @@ start_over(SfGuess *guess, const char *pattern)
 					  "If the letters are wrong, set encoding to the right one.");
 }
 
-/* Returns a pattern for the data files of a zip that has others too, such as a README; or NULL. */
-static const char *
-choose_members(const SfGuess *guess)
-{
-	static const char *const patterns[] = {"*.csv",  "*.CSV", "*.tsv", "*.jsonl",
-										   "*.json", "*.dat", "*.txt"};
-	MemoryContext outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw members", ALLOCSET_DEFAULT_SIZES));
-	const char *path = ((SfFile *) linitial(guess->files))->path;
-	List *names = sf_archive_member_names(sf_source_open_file(&guess->root, path), NULL);
-	const char *chosen = NULL;
-	int count = 0;
-
-	for (size_t i = 0; i < lengthof(patterns) && count == 0; i++)
-	{
-		for (int member = 0; member < list_length(names); member++)
-			count += pg_str_endswith(list_nth(names, member), patterns[i] + 1);
-		if (count > 0 && count < list_length(names))
-			chosen = patterns[i];
-	}
-	MemoryContextDelete(MemoryContextSwitchTo(outer));
-	return chosen;
-}
-
-/* Raises an error if any file is a workbook or the like. Guesses the encoding of the first. */
+/* Counts the files, and refuses a workbook or the like. Guesses the encoding of the first. */
 static void
 look_at_bytes(SfGuess *guess)
 {
-	const char *first = NULL;
-	ListCell *cell;
+	SfFileWalk walk = sf_begin_walk(guess, false);
+	bool has_encoding = false;
 
-	foreach (cell, guess->files)
+	while (sf_walk_on(&walk))
 	{
-		const SfFileKind *kind;
+		const SfFileKind *kind = sf_kind_of_file(walk.input);
 
-		guess->path = ((SfFile *) lfirst(cell))->path;
-		kind = sf_kind_of_file(guess, guess->path);
 		if (kind != NULL)
 			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 							errmsg("file is %s, not csv or text", kind->name),
 							errhint("%s", kind->advice)));
-		if (first == NULL && ((SfFile *) lfirst(cell))->size != 0)
-			first = guess->path;
+		if (!has_encoding && sf_input_len(walk.input) > 0)
+		{
+			sf_guess_encoding(guess, false);
+			has_encoding = true;
+		}
+		guess->nfiles++;
 	}
-	guess->path = first != NULL ? first : guess->path;
-	sf_guess_encoding(guess, false);
 }
 
 /* Returns the column that has a name, or else that label; or NULL. */
@@ -147,8 +123,9 @@ sf_sniff(SfGuess *guess, const char *pattern)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot infer a table in format 'binary'"),
 						errdetail("Such a file does not say what types it holds.")));
-	guess->members = choose_members(guess);
-	sf_guess_option(guess, "archive_members", guess->members);
+	guess->path = ((SfFile *) linitial(guess->files))->path;
+	guess->members = sf_choose_members(guess);
+	sf_guess_option(guess, "archive_members", guess->members.pattern);
 	look_at_bytes(guess);
 	for (; restart != SF_RESTART_NOTHING; restart = sf_check_files(guess))
 	{

@@ -113,6 +113,7 @@ read_source(SfTrial *trial, const char *path, const SfSample *sample, const SfRe
 void
 sf_trial_read_files(SfTrial *trial, SfGuess *guess)
 {
+	guess->input = trial->reader->input;
 	for (int i = 0; i < list_length(guess->files) && !trial->ended; i++)
 	{
 		guess->path = ((SfFile *) list_nth(guess->files, i))->path;
