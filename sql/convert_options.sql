@@ -88,6 +88,14 @@ SELECT result FROM read('int', $$timestamp_format 'YYYY-MM-DD HH24:MM'$$, '1');
 SELECT result FROM read('int', $$timezone 'Mars/Olympus'$$, '1');
 SELECT result FROM read('int', $$timezone '2'$$, '1');
 
+-- The abbreviations of a column's zone come first, in the fast path and in the slow one.
+SELECT put('convert_options.csv', string_agg(concat_ws(E'\t', v, v, v), E'\n')) FROM unnest(ARRAY['2024-03-05 18:00:05 CST',
+	'Tue Mar 05 18:00:05 cst 2024', '2024-03-05 04:00:05 CST6CDT', '2024-03-05 05:00:05 EST', '2024-03-05 10:00:05 UTC']) v;
+CREATE DOMAIN moment AS timestamptz;
+CREATE FOREIGN TABLE abbreviated (written text, plain timestamptz, checked moment) SERVER simd_files
+	OPTIONS (filename 'sf_test/convert_options.csv', timezone 'Asia/Shanghai');
+SELECT written, plain = '2024-03-05 10:00:05+00' AS plain, checked = plain AS checked FROM abbreviated;
+
 -- A column's own option must fit its type, unless that is text. The table's need not.
 SELECT put('convert_options.csv', E'03/04/2021\n');
 CREATE FOREIGN TABLE misfit (v timestamp OPTIONS (date_format 'DD/MM/YYYY')) SERVER simd_files

@@ -58,6 +58,22 @@ SELECT inferred(:'entry' || E',"client backend",,0\n');
 SELECT right(r, 50) FROM unnest(ARRAY['', ',"client backend"']) more, inferred(:'entry' || more) r;
 SELECT inferred('{"timestamp":"2024-03-05 10:00:00.120 UTC","pid":71,"error_severity":"LOG","state_code":"00000","backend_type":"postmaster"}');
 
+-- A session's id tells what its abbreviation means, whichever server wrote the log.
+CREATE FUNCTION entry(start text, id text DEFAULT '65e6ed25') RETURNS text LANGUAGE sql AS $$
+	SELECT format(E'%s,,,88,,%s.58,1,,%s,,0,LOG,00000,"a,\nb",,,,,,,,,""\n', replace(start, ':05 ', ':05.300 '), id, start) $$;
+CREATE FUNCTION log_times(content text, options jsonb DEFAULT '{}') RETURNS SETOF text LANGUAGE sql AS $$
+	SELECT substring(r FROM '^\("([^"]*)') FROM inferred(content, options) r WHERE r ^@ '(' $$;
+SET client_min_messages = warning;
+SELECT start, log_times(entry(start)) FROM unnest(ARRAY['2024-03-05 18:00:05 CST', '2024-03-05 04:00:05 CST',
+	'2024-03-05 15:30:05 IST', '2024-03-05 17:00:05 WIB', '2024-03-05 07:00:05 -03']) start;
+SELECT log_times(entry('2024-03-05 10:00:05 GMT') || entry('2024-07-03 11:00:05 IST', '66852125'));
+SELECT log_times('{"timestamp":"2024-03-05 18:00:06.120 CST","pid":71,"session_id":"65e6ed25.47",'
+	'"session_start":"2024-03-05 18:00:05 CST","error_severity":"LOG","backend_type":"postmaster"}');
+SELECT log_times(entry('2024-03-05 18:00:05 CST'), '{"escape": "\""}');
+RESET client_min_messages;
+SELECT log_times(entry('2024-03-05 18:00:05 CST') || entry('2024-03-05 04:00:05 CST'));
+SELECT log_times(entry('2024-03-05 18:00:05 CST', '0'), '{"timezone": "Asia/Shanghai"}');
+
 -- Objects with commas between them are not taken for csv.
 SELECT inferred(E'{"a":1},\n{"a":2},\n');
 

@@ -129,7 +129,7 @@ set_clock_with_names(SfConverter *converter)
 
 	if (converter->zone_names == NULL)
 		converter->zone_names = sf_zone_names_create(converter->values.context);
-	sf_zone_names_begin_batch(converter->zone_names, sf_default_zone(converter));
+	sf_zone_names_begin_batch(converter->zone_names, converter->zone);
 	clock.names = converter->zone_names;
 	return clock;
 }

@@ -51,6 +51,7 @@ convert_in_zone(SfConverter *converter, char *text, bool soft, Datum *value)
 	char in_utc[MAXDATELEN + 1];
 	ErrorData *error;
 
+	text = sf_resolve_abbreviation(text, converter->zone);
 	if (!converter->is_domain)
 		return call_input_in_zone(&converter->input, converter->zone, text, soft, value);
 	error = call_input_in_zone(&converter->base_input, converter->zone, text, soft, value);

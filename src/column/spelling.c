@@ -50,7 +50,10 @@ respell_timestamp(const SfConverter *converter, const char *text, uint32 len, ch
 	if (!sf_match_template(converter->date_template, text, len, &timestamp))
 		return false;
 	if (timestamp.zone == SF_ZONE_NAME &&
-		!sf_is_zone_name(timestamp.zone_name, timestamp.zone_name_len, sf_default_zone(converter)))
+		!sf_is_zone_name(timestamp.zone_name, timestamp.zone_name_len,
+						 sf_default_zone(converter)) &&
+		!sf_find_own_offset(timestamp.zone_name, timestamp.zone_name_len, converter->zone,
+							&timestamp.offset))
 		return false;
 	write_iso(&timestamp, converter->kind != SF_TYPE_DATE, out);
 	return true;

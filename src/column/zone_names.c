@@ -26,10 +26,10 @@ sf_zone_names_create(MemoryContext context)
 
 /* Has abbreviations looked up again, since settings can change between the fetches of a cursor. */
 void
-sf_zone_names_begin_batch(SfZoneNames *names, pg_tz *default_zone)
+sf_zone_names_begin_batch(SfZoneNames *names, pg_tz *own_zone)
 {
 	names->batch++;
-	names->default_zone = default_zone;
+	names->own_zone = own_zone;
 }
 
 /* Looks up a lower-case abbreviation as an input function would while a zone is the session's. */
@@ -51,6 +51,29 @@ look_up_abbreviation(char *abbreviation, pg_tz *default_zone, SfZoneName *name)
 		sf_restore_zone(saved);
 	}
 	PG_END_TRY();
+}
+
+/*
+ * Finds the offset that a zone last had under an abbreviation. UTC and GMT are not its to define,
+ * though a specification such as UTC+3 does so.
+ */
+bool
+sf_find_own_offset(const char *text, uint32 len, pg_tz *zone, int32 *offset)
+{
+	const pg_time_t last = PG_INT64_MAX;
+	char upper[TOKMAXLEN + 1] = {0};
+	long east;
+	int is_summer;
+
+	if (zone == NULL || len > TOKMAXLEN || !sf_is_letter(text[0]))
+		return false;
+	for (uint32 i = 0; i < len; i++)
+		upper[i] = (char) pg_ascii_toupper(text[i]);
+	if (strcmp(upper, "UTC") == 0 || strcmp(upper, "GMT") == 0 ||
+		!pg_interpret_timezone_abbrev(upper, &last, &east, &is_summer, zone))
+		return false;
+	*offset = (int32) east;
+	return true;
 }
 
 /* Finds out what a name of up to SF_MAX_ZONE_NAME_LEN bytes means. */
@@ -75,6 +98,16 @@ look_up(const char *text, uint32 len, pg_tz *default_zone, SfZoneName *name)
 		name->meaning = SF_MEANS_ZONE;
 }
 
+/* The same for a column, whose own zone may be NULL. */
+static void
+look_up_in_column(const char *text, uint32 len, pg_tz *own_zone, SfZoneName *name)
+{
+	look_up(text, len, own_zone != NULL ? own_zone : session_timezone, name);
+	if (name->meaning != SF_MEANS_VARYING_OFFSET &&
+		sf_find_own_offset(text, len, own_zone, &name->offset))
+		name->meaning = SF_MEANS_OFFSET;
+}
+
 /* The table's entry for a name, with its present meaning; NULL if the table is full. */
 static SfZoneName *
 find_name(SfZoneNames *names, const char *text, uint32 len)
@@ -96,7 +129,7 @@ find_name(SfZoneNames *names, const char *text, uint32 len)
 
 	/* No setting changes what a full name means. */
 	if (name->batch == 0 || (name->batch != names->batch && memchr(text, '/', len) == NULL))
-		look_up(text, len, names->default_zone, name);
+		look_up_in_column(text, len, names->own_zone, name);
 	if (name->meaning == SF_MEANS_ZONE && name->cache == NULL)
 	{
 		name->cache = MemoryContextAllocZero(names->context, sizeof(SfZoneCache));
@@ -149,4 +182,33 @@ sf_is_zone_name(const char *text, uint32 len, pg_tz *default_zone)
 	memcpy(string, text, len);
 	return name.meaning != SF_MEANS_NOTHING ||
 		   (sf_measure_zone_name(text, text + len) == len && pg_tzset(string) != NULL);
+}
+
+/*
+ * A value for the input function, with an offset in place of an abbreviation of the column's zone.
+ * One that a sign or a digit follows begins a specification such as CST6CDT, which is left alone.
+ */
+char *
+sf_resolve_abbreviation(char *value, pg_tz *own_zone)
+{
+	const char *end = value + strlen(value);
+
+	for (const char *p = value; p < end; p++)
+	{
+		uint32 len = sf_measure_zone_name(p, end);
+		SfZoneName name;
+
+		if (len > 0 && sf_find_own_offset(p, len, own_zone, &name.offset))
+		{
+			look_up_in_column(p, len, own_zone, &name);
+			if (name.meaning != SF_MEANS_OFFSET || (p[len] != '\0' && p[len] != ' '))
+				break;
+			return psprintf("%.*s %c%02d:%02d:%02d%s", (int) (p - value), value,
+							name.offset < 0 ? '-' : '+', abs(name.offset) / SECS_PER_HOUR,
+							abs(name.offset) / SECS_PER_MINUTE % MINS_PER_HOUR,
+							abs(name.offset) % SECS_PER_MINUTE, p + len);
+		}
+		p += len;
+	}
+	return value;
 }

@@ -3,6 +3,10 @@
  *		The time zones that values name, such as UTC, CEST or Europe/Berlin.
  *
  * A column uses few names, so each is looked up as the server would and then kept in a hash table.
+ *
+ * Abbreviations are not unique: CST is used in Chicago, Havana and Shanghai. In a column with the
+ * option timezone, those of that zone come before the server's list. From 18 on the server has that
+ * rule itself, for the session's zone.
  */
 #ifndef SF_COLUMN_ZONE_NAMES_H
 #define SF_COLUMN_ZONE_NAMES_H
@@ -40,15 +44,17 @@ typedef struct SfZoneNames
 {
 	MemoryContext context;
 	uint64 batch;
-	pg_tz *default_zone; /* from 18 on, its abbreviations come before the server's list */
+	pg_tz *own_zone; /* the column's, or NULL */
 	int count;
 	SfZoneName *slots[1 << SF_ZONE_NAME_BITS];
 } SfZoneNames;
 
 extern SfZoneNames *sf_zone_names_create(MemoryContext context);
-extern void sf_zone_names_begin_batch(SfZoneNames *names, pg_tz *default_zone);
+extern void sf_zone_names_begin_batch(SfZoneNames *names, pg_tz *own_zone);
 extern bool sf_look_up_zone_offset(SfZoneNames *names, const SfTimestamp *timestamp, int32 *offset);
 extern bool sf_is_zone_name(const char *text, uint32 len, pg_tz *default_zone);
+extern bool sf_find_own_offset(const char *text, uint32 len, pg_tz *zone, int32 *offset);
+extern char *sf_resolve_abbreviation(char *value, pg_tz *own_zone);
 
 /* The key of the name in a padded field. */
 SF_INLINE SfZoneKey

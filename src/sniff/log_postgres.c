@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "sniff/log_postgres.h"
+#include "sniff/log_zone.h"
 #include "sniff/names.h"
 
 typedef struct KnownColumn
@@ -43,8 +44,11 @@ static const KnownColumn csvlog_columns[] = {{"log_time", "timestamptz"},
 											 {"leader_pid", "integer"},
 											 {"query_id", "bigint"}};
 
+#define LOG_TIME_PATTERN "9999-99-99 99:99:99.999 "
+
 #define FEWEST_CSVLOG_FIELDS 23
 #define SESSION_ID_FIELD 5
+#define SESSION_START_FIELD 8
 #define SQL_STATE_FIELD 12
 #define SQL_STATE_LEN 5
 
@@ -91,13 +95,13 @@ starts_like(const char *text, const char *pattern)
 
 /* Finds the fields of the first csv record, and returns how many it has; 0 if too many to list. */
 static int
-find_fields(const SfSample *sample, const char **starts, int max)
+find_fields(const char *text, const char *end, char eol, const char **starts, int max)
 {
 	bool quoted = false;
 	int count = 1;
 
-	starts[0] = sample->text;
-	for (const char *p = sample->text; *p != '\0' && (quoted || *p != sample->eol); p++)
+	starts[0] = text;
+	for (const char *p = text; p < end && (quoted || *p != eol); p++)
 	{
 		quoted ^= *p == '"';
 		if (quoted || *p != ',')
@@ -109,25 +113,72 @@ find_fields(const SfSample *sample, const char **starts, int max)
 	return count;
 }
 
+/* An SfRecordVisitor for the lines of a csvlog, of which those that start an entry count. */
+static void
+note_csv_entry(void *argument, const SfTextLine *line)
+{
+	const char *end = line->text + line->len;
+	const char *fields[lengthof(csvlog_columns)];
+
+	if (line->len > strlen(LOG_TIME_PATTERN) && starts_like(line->text, LOG_TIME_PATTERN) &&
+		find_fields(line->text, end, '\n', fields, lengthof(fields)) > SESSION_START_FIELD)
+		sf_note_session(argument, fields[SESSION_ID_FIELD], fields[SESSION_START_FIELD], end);
+}
+
+/* What follows some text in a record, or NULL. */
+static const char *
+find_after(const SfTextLine *record, const char *text)
+{
+	const char *found = memmem(record->text, record->len, text, strlen(text));
+
+	return found != NULL ? found + strlen(text) : NULL;
+}
+
+/* An SfRecordVisitor for a jsonlog. A key's quotes cannot stand in a string. */
+static void
+note_json_entry(void *argument, const SfTextLine *record)
+{
+	const char *start = find_after(record, "\"session_start\":\"");
+
+	if (start == NULL)
+		start = find_after(record, "\"timestamp\":\"");
+	if (start != NULL)
+		sf_note_session(argument, find_after(record, "\"session_id\":\""), start,
+						record->text + record->len);
+}
+
+/* Adds a column. Times whose zone is not known stay as they are written. */
+static SfGuessedColumn *
+add_column(SfGuess *guess, const KnownColumn *known, bool has_zone)
+{
+	bool stays_text = !has_zone && strcmp(known->type, "timestamptz") == 0;
+
+	return sf_guess_typed_column(guess, known->name, stays_text ? "text" : known->type);
+}
+
 /* A recogniser. Even if the caller has asked for csv, the file must look like the server's log. */
 bool
 sf_guess_csvlog(SfGuess *guess, const SfFileHead *head)
 {
+	const SfSample *sample = head->sample;
 	const char *fields[lengthof(csvlog_columns)];
 	int count;
+	bool has_zone;
 
-	if (!starts_like(head->sample->text, "9999-99-99 99:99:99.999 ") ||
-		sf_is_given(guess, "header") || sf_is_given(guess, "delimiter"))
+	if (!starts_like(sample->text, LOG_TIME_PATTERN) || sf_is_given(guess, "header") ||
+		sf_is_given(guess, "delimiter"))
 		return false;
-	count = find_fields(head->sample, fields, lengthof(fields));
+	count = find_fields(sample->text, sample->text + sample->len, sample->eol, fields,
+						lengthof(fields));
 	if (count < FEWEST_CSVLOG_FIELDS ||
 		fields[SESSION_ID_FIELD][strspn(fields[SESSION_ID_FIELD], "0123456789abcdef")] != '.' ||
 		fields[SQL_STATE_FIELD + 1] - fields[SQL_STATE_FIELD] != SQL_STATE_LEN + 1)
 		return false;
 
 	sf_guess_option(guess, "format", "csv");
+	has_zone = sf_guess_log_zone(guess, "fixed", note_csv_entry);
 	for (int i = 0; i < count; i++)
-		sf_guess_typed_column(guess, csvlog_columns[i].name, csvlog_columns[i].type)->label = NULL;
+		add_column(guess, &csvlog_columns[i], has_zone)->label = NULL;
 	return true;
 }
 
@@ -136,15 +187,13 @@ List *
 sf_guess_jsonlog_columns(SfGuess *guess, List *keys)
 {
 	List *names = NIL;
+	bool has_zone;
 
 	if (!sf_is_taken("timestamp", keys) || !sf_is_taken("pid", keys) ||
 		!sf_is_taken("error_severity", keys) || !sf_is_taken("backend_type", keys))
 		return NIL;
+	has_zone = sf_guess_log_zone(guess, "json", note_json_entry);
 	for (size_t i = 0; i < lengthof(jsonlog_columns); i++)
-	{
-		const KnownColumn *known = &jsonlog_columns[i];
-
-		names = lappend(names, sf_guess_typed_column(guess, known->name, known->type)->name);
-	}
+		names = lappend(names, add_column(guess, &jsonlog_columns[i], has_zone)->name);
 	return names;
 }
