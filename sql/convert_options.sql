@@ -107,7 +107,7 @@ ALTER FOREIGN TABLE misfit ALTER v OPTIONS (ADD timestamp_format 'DD/MM/YYYY');
 SELECT * FROM misfit;
 ALTER FOREIGN TABLE misfit ALTER v TYPE timestamp, ALTER v OPTIONS (DROP date_format, ADD timezone 'UTC');
 SELECT * FROM misfit;
-ALTER FOREIGN TABLE misfit ALTER v TYPE money, ALTER v OPTIONS (ADD decimal_separator ',');
+ALTER FOREIGN TABLE misfit ALTER v TYPE interval, ALTER v OPTIONS (ADD decimal_separator ',');
 SELECT * FROM misfit;
 ALTER FOREIGN TABLE misfit ALTER v TYPE text;
 SELECT * FROM misfit;

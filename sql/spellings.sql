@@ -126,13 +126,34 @@ SELECT outcome(format('ALTER FOREIGN TABLE t ALTER n OPTIONS (%s); SELECT n FROM
 CALL lay_out('date', $$trailing_minus 'true'$$, '{2024-01-01}');
 SELECT outcome('SELECT * FROM t');
 
--- Two ways to be misread in silence draw a warning.
-SELECT put('spellings.csv', E'1;2,50;03/04/2021\n2;3,50;04/05/2021\n3;1,00;25/04/2021\n');
-CREATE FOREIGN TABLE misread (id int, price money, day date) SERVER simd_files
-	OPTIONS (filename 'sf_test/spellings.csv', format 'csv', delimiter ';', decimal_separator ',');
+-- Money follows the options for numbers too, and is never rounded under them.
 SET lc_monetary = 'C';
-SELECT price FROM misread WHERE id = 1;
-ALTER FOREIGN TABLE misread ALTER price TYPE numeric;
+CREATE DOMAIN fee AS money CHECK (VALUE >= 0::money);
+CREATE FUNCTION amount(written text, options text, type text DEFAULT 'money') RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	result text;
+BEGIN
+	PERFORM put('spellings.txt', written);
+	EXECUTE format($f$CREATE FOREIGN TABLE priced (v %s) SERVER simd_files OPTIONS (filename 'sf_test/spellings.txt', %s)$f$, type, options);
+	result := (SELECT v::money::numeric FROM priced);
+	DROP FOREIGN TABLE priced;
+	RETURN result;
+EXCEPTION WHEN OTHERS THEN
+	GET STACKED DIAGNOSTICS result = PG_EXCEPTION_DETAIL;
+	RETURN concat_ws(' ', SQLSTATE, nullif(result, ''));
+END $$;
+SELECT written, amount(written, $$decimal_separator ',', thousands_separator '.', currency 'EUR', percent 'fraction'$$)
+	FROM unnest(ARRAY['2,50', '+2,5', ',5', '1.234,5000 EUR', '(7,25)', '7,25-', '50%', '12,5%', '2,505', '2.50', '1e2', 'NaN', '',
+		'-92233720368547758,08', '92233720368547758,08']) written;
+SELECT written, amount(written, $$decimal_separator '.'$$) FROM unnest(ARRAY['-$1,234.50', '2,50']) written;
+SELECT amount('2,50', $$decimal_separator ','$$, 'fee'), amount('-2,50', $$decimal_separator ','$$, 'fee'),
+	amount('2,50', $$format 'text'$$, $$money OPTIONS (decimal_separator ',')$$),
+	amount(E'2,505\n3,50', $$decimal_separator ',', on_error 'ignore', log_verbosity 'silent'$$);
+
+-- An order of day and month that is taken from DateStyle draws a warning.
+SELECT put('spellings.csv', E'1;2,50;03/04/2021\n2;3,50;04/05/2021\n3;1,00;25/04/2021\n');
+CREATE FOREIGN TABLE misread (id int, price numeric, day date) SERVER simd_files
+	OPTIONS (filename 'sf_test/spellings.csv', format 'csv', delimiter ';', decimal_separator ',');
 SELECT day FROM misread WHERE id < 3;
 ALTER FOREIGN TABLE misread OPTIONS (date_format 'DD/MM/YYYY');
 SELECT * FROM misread;

@@ -12,26 +12,19 @@
 #include "column/internal.h"
 #include "common/settings.h"
 
-/* Which of the types with a fast path is this? */
+/* Which kind of type is this? */
 static SfTypeKind
 kind_of_type(Oid type)
 {
 	static const Oid types[] = {
-		[SF_TYPE_INT2] = INT2OID,
-		[SF_TYPE_INT4] = INT4OID,
-		[SF_TYPE_INT8] = INT8OID,
-		[SF_TYPE_NUMERIC] = NUMERICOID,
-		[SF_TYPE_FLOAT4] = FLOAT4OID,
-		[SF_TYPE_FLOAT8] = FLOAT8OID,
-		[SF_TYPE_BOOL] = BOOLOID,
-		[SF_TYPE_UUID] = UUIDOID,
-		[SF_TYPE_DATE] = DATEOID,
-		[SF_TYPE_TIMESTAMP] = TIMESTAMPOID,
-		[SF_TYPE_TIMESTAMPTZ] = TIMESTAMPTZOID,
-		[SF_TYPE_TIME] = TIMEOID,
-		[SF_TYPE_TEXT] = TEXTOID,
-		[SF_TYPE_VARCHAR] = VARCHAROID,
-		[SF_TYPE_BPCHAR] = BPCHAROID,
+		[SF_TYPE_INT2] = INT2OID,           [SF_TYPE_INT4] = INT4OID,
+		[SF_TYPE_INT8] = INT8OID,           [SF_TYPE_NUMERIC] = NUMERICOID,
+		[SF_TYPE_FLOAT4] = FLOAT4OID,       [SF_TYPE_FLOAT8] = FLOAT8OID,
+		[SF_TYPE_MONEY] = MONEYOID,         [SF_TYPE_BOOL] = BOOLOID,
+		[SF_TYPE_UUID] = UUIDOID,           [SF_TYPE_DATE] = DATEOID,
+		[SF_TYPE_TIMESTAMP] = TIMESTAMPOID, [SF_TYPE_TIMESTAMPTZ] = TIMESTAMPTZOID,
+		[SF_TYPE_TIME] = TIMEOID,           [SF_TYPE_TEXT] = TEXTOID,
+		[SF_TYPE_VARCHAR] = VARCHAROID,     [SF_TYPE_BPCHAR] = BPCHAROID,
 	};
 
 	for (size_t kind = 0; kind < lengthof(types); kind++)
@@ -63,6 +56,7 @@ choose_loop(const SfConverter *converter)
 	switch (converter->kind)
 	{
 		case SF_TYPE_OTHER:
+		case SF_TYPE_MONEY:
 			return NULL;
 		case SF_TYPE_BOOL:
 			return sf_bool_loop(converter);
@@ -90,7 +84,6 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	int32 base_typmod = typmod;
 	Oid base_type = getBaseTypeAndTypmod(type, &base_typmod);
 
-	converter->base_type = base_type;
 	converter->kind = kind_of_type(base_type);
 	converter->typmod = base_typmod;
 	converter->is_domain = base_type != type;

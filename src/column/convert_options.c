@@ -4,15 +4,14 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/pg_locale.h"
 
 #include "column/convert_options.h"
 #include "column/internal.h"
+#include "column/money.h"
 #include "common/option_values.h"
 #include "common/value_options.h"
 
@@ -38,7 +37,7 @@ typedef struct TypedOption
 } TypedOption;
 
 #define OPTION(field) #field, offsetof(SfValueOptions, field), sizeof(((SfValueOptions){0}).field)
-#define NUMBERS SF_TYPE_INT2, SF_TYPE_FLOAT8, "integer, numeric and float"
+#define NUMBERS SF_TYPE_INT2, SF_TYPE_MONEY, "integer, numeric, float and money"
 #define BOOLEANS SF_TYPE_BOOL, SF_TYPE_BOOL, "boolean"
 #define TIMESTAMPS SF_TYPE_TIMESTAMP, SF_TYPE_TIMESTAMPTZ, "timestamp and timestamptz"
 
@@ -178,28 +177,15 @@ sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 
 	if (has_separators || converter->number_style != NULL || converter->date_template != NULL)
 		converter->spelling = describe_spelling(&own);
+	if (converter->spelling != NULL && converter->kind == SF_TYPE_MONEY)
+	{
+		converter->has_stated_point = has_separators;
+		sf_allow_locale_spelling(&own);
+		converter->number_style = make_number_style(&own, converter->kind);
+	}
 	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("%s cannot be used on a big-endian machine", converter->spelling)));
-}
-
-/* Warns if a money column would take the table's separators for something else. */
-static void
-check_money(const SfColumnOptions *column)
-{
-	const char *point = PGLC_localeconv()->mon_decimal_point;
-	const char *decimal = column->value.decimal_separator;
-	const char *thousands = column->value.thousands_separator;
-
-	if (point[0] == '\0')
-		point = ".";
-	if (decimal != NULL ? strcmp(decimal, point) != 0
-						: thousands != NULL && strcmp(thousands, point) == 0)
-		ereport(WARNING,
-				(errmsg("column \"%s\" of type money ignores the option %s", column->name,
-						decimal != NULL ? "decimal_separator" : "thousands_separator"),
-				 errdetail("It follows lc_monetary, whose decimal separator is \"%s\".", point),
-				 errhint("Declare the column numeric.")));
 }
 
 /* See converter.h. A text column may have any option, since it shows the values as they are. */
@@ -220,8 +206,6 @@ sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 								   option->name, column->name),
 							errhint("It is for %s columns.", option->type_names)));
 	}
-	if (converter->base_type == MONEYOID && !IsParallelWorker())
-		check_money(column);
 }
 
 /* See converter.h. */

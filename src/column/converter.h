@@ -14,10 +14,7 @@ typedef struct SfConverter SfConverter;
 extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,
 										bool binary);
 
-/*
- * Raises an error if the column has an option of its own that its converter cannot follow. It also
- * warns where the column's type would ignore one of the table's.
- */
+/* Raises an error if the column has an option of its own that its converter cannot follow. */
 extern void sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 								 const SfValueOptions *table);
 
@@ -67,7 +64,8 @@ extern Datum sf_convert_value(SfConverter *converter, const char *text, uint32 l
 
 /*
  * The same, but for a bad value it returns the error, made in the current memory context, and
- * otherwise NULL. On 15 it can do so only for the types with a fast path, and raises for others.
+ * otherwise NULL. On 15 it can do so only for money and the types with a fast path, and raises for
+ * others.
  */
 extern ErrorData *sf_try_convert_value(SfConverter *converter, const char *text, uint32 len,
 									   Datum *value);

@@ -14,7 +14,7 @@
 #include "core/parse_fields.h"
 #include "core/parse_template.h"
 
-/* The types that have a fast path. The macros below rely on their order. */
+/* The types that have a fast path or options of their own. The macros below rely on their order. */
 typedef enum SfTypeKind
 {
 	SF_TYPE_OTHER,
@@ -24,6 +24,7 @@ typedef enum SfTypeKind
 	SF_TYPE_NUMERIC,
 	SF_TYPE_FLOAT4,
 	SF_TYPE_FLOAT8,
+	SF_TYPE_MONEY, /* has no fast path */
 	SF_TYPE_BOOL,
 	SF_TYPE_UUID,
 	SF_TYPE_DATE,
@@ -36,7 +37,7 @@ typedef enum SfTypeKind
 } SfTypeKind;
 
 #define SF_IS_INTEGER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_INT8)
-#define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_FLOAT8)
+#define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_MONEY)
 #define SF_IS_TIMESTAMP(kind) ((kind) == SF_TYPE_TIMESTAMP || (kind) == SF_TYPE_TIMESTAMPTZ)
 #define SF_IS_TEXT(kind) ((kind) >= SF_TYPE_TEXT && (kind) <= SF_TYPE_BPCHAR)
 
@@ -63,7 +64,6 @@ typedef struct SfBoolWord
 
 struct SfConverter
 {
-	Oid base_type;
 	SfTypeKind kind; /* of a domain, its base type's */
 	int32 typmod;    /* likewise */
 	bool is_domain;
@@ -78,6 +78,7 @@ struct SfConverter
 	SfTemplate *date_template;   /* NULL for the default spelling */
 	char *spelling;              /* those options as they were given, for messages */
 	pg_tz *zone;                 /* NULL for the session's */
+	bool has_stated_point;       /* of money: an option tells what a point is */
 	SfBoolWord *bool_words;
 	int nbool_words;
 

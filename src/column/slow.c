@@ -10,6 +10,7 @@
 
 #include "column/convert_options.h"
 #include "column/internal.h"
+#include "column/money.h"
 #include "column/session_zone.h"
 #include "column/spelling.h"
 #include "common/compat.h"
@@ -98,6 +99,9 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 	string = sf_default_spelling(converter, text, len);
 	if (string == NULL)
 		return sf_spelling_error(converter, text, len);
+	if (converter->kind == SF_TYPE_MONEY && converter->spelling != NULL &&
+		(error = sf_localize_money(converter, text, len, string)) != NULL)
+		return error;
 	if (converter->zone != NULL)
 		error = convert_in_zone(converter, string, soft, value);
 	else
