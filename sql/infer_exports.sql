@@ -23,7 +23,7 @@ BEGIN
 	PERFORM put('export.csv', content) WHERE content IS NOT NULL;
 	statement := simd_fdw_infer('t', path, options);
 	RETURN NEXT regexp_replace(statement, 'CREATE FOREIGN TABLE t |\n *|SERVER simd_files |'
-		'filename ''[^'']*'',|format ''csv'',|encoding ''UTF8'',', '', 'g');
+		'filename ''[^'']*'',|format ''csv'',', '', 'g');
 	IF to_regclass('t') IS NOT NULL THEN
 		DROP FOREIGN TABLE t;
 	END IF;
@@ -168,6 +168,10 @@ SELECT try(E'a,b\nR 1,4\nR 2\n');
 SELECT put('rooms1.csv', E'room,seats\nRoom 1,3\nRoom 2,4\n'), put('rooms2.csv', E'room,seats\nHall,9\nRoom 3\n');
 SELECT try(NULL, path => 'sf_test/rooms?.csv');
 SELECT try(E'shop,town,n\n,Oslo,5\nb,Rome,7\nTotal,Bern,1\nc,Bonn,2\n\nSource: the shops\n');
+
+-- Units with a dash for none, and spaces after the delimiters but for one before a quote.
+SELECT try(E'id,item,price,qty\n,,$,-\n1,nut,2.50,4\n2,bolt,0.25,5\n');
+SELECT try(E'name, note\nAnn, tea\nBob,"a, b"\n');
 
 -- Very long lines.
 SELECT outcome($$SELECT try(E'a,b\n' || repeat('1,', 100000) || E'\n')$$);

@@ -45,13 +45,12 @@ explain_dates_as_numbers(SfGuess *guess, const SfGuessedColumn *column)
 			"Add a spreadsheet's day count, such as 44289, to date '1899-12-30'.");
 }
 
-/* Says that a column's type rounds its values. It is the only loss that inference accepts. */
-static void
-explain_rounding(SfGuess *guess, const SfGuessedColumn *column)
+/* Returns whether a type would round a column's times, and the caller has not asked for one. */
+static bool
+would_round(const SfGuess *guess, const SfProfile *profile)
 {
-	sf_add_notice(guess,
-				  psprintf("in column \"%s\", seconds are rounded to six decimals", column->name),
-				  "To keep the nanoseconds, make the column text with the option types.");
+	return profile->date.has_nanoseconds && profile->kind != SF_VALUE_TEXT &&
+		   !OidIsValid(profile->declared) && !sf_is_given(guess, "timestamp_format");
 }
 
 /* Gives one column its type and options. One with a declared type gets only the options. */
@@ -61,7 +60,11 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 {
 	const char *declared = column->type;
 
-	if (profile->kind == SF_VALUE_NUMBER)
+	if (would_round(guess, profile))
+		sf_add_notice(guess,
+					  psprintf("column \"%s\" is text, to keep its nanoseconds", column->name),
+					  "To round them to microseconds, give it a time type with the option types.");
+	else if (profile->kind == SF_VALUE_NUMBER)
 		sf_type_numbers(guess, column, &profile->number, habits);
 	else if (profile->kind == SF_VALUE_DATE)
 		sf_type_dates(guess, column, &profile->date, habits);
@@ -83,8 +86,6 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 		column->type = declared;
 	else if (profile->kind == SF_VALUE_NUMBER && strcmp(column->type, "text") != 0)
 		explain_dates_as_numbers(guess, column);
-	else if (profile->date.has_nanoseconds && strcmp(column->type, "text") != 0)
-		explain_rounding(guess, column);
 	if (profile->kind != SF_VALUE_TEXT && strcmp(column->type, "text") != 0)
 		keep_markers(column, profile, profile->given->null_values);
 }

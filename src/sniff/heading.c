@@ -167,7 +167,9 @@ has_second_row(const SfHeading *heading, List *rows, int index)
 	likeness = compare(heading, second);
 	return (likeness.values == 0 &&
 			(likeness.labels >= 2 ||
-			 (likeness.labels == 1 && second->filled == 1 && sf_row_width(second) > 2))) ||
+			 (likeness.labels == 1 &&
+			  second->filled - sf_count_fields(second, SF_FIELD_MARKER) == 1 &&
+			  sf_row_width(second) > 2))) ||
 		   fills_gaps(heading, sf_row_at(rows, index), second);
 }
 

@@ -62,7 +62,7 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 	return true;
 }
 
-/* Sets trim if there are spaces beside quotes, or beside nearly every delimiter. */
+/* Sets trim if there are spaces beside quotes, or beside nearly every field that has none. */
 static void
 guess_trim(SfGuess *guess, List *rows)
 {
@@ -76,7 +76,7 @@ guess_trim(SfGuess *guess, List *rows)
 			const SfSampleField *field = sf_row_field(sf_row_at(rows, row), i);
 
 			beside_quotes |= field->quoted && field->padded;
-			count += field->kind != SF_FIELD_EMPTY && (i > 0 || field->padded);
+			count += field->kind != SF_FIELD_EMPTY && ((i > 0 && !field->quoted) || field->padded);
 			padded += field->kind != SF_FIELD_EMPTY && field->padded;
 		}
 	if (beside_quotes || (padded > 1 && padded * 10 >= count * 9))

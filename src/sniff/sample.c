@@ -1,15 +1,13 @@
 /*
  * sample.c
- *		Opening the files of a guess, and reading their first or last lines.
+ *		Reading the first or last lines of a file.
  */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "core/fields.h"
-#include "input/files.h"
 #include "sniff/sample.h"
 
 #define STEP 65536
@@ -17,88 +15,6 @@
 
 /* A head of long lines grows until it has this many. */
 #define FEWEST_LINES 20
-
-/*
- * Returns the options that open a file for its text, or else for its own bytes, decompressed and
- * without a byte order mark. Invalid bytes are left for the reading of all files to find.
- */
-static SfOptions *
-input_options(const SfGuess *guess, bool decoded)
-{
-	const char *encoding = decoded ? sf_option_in(guess->options, "encoding") : "SQL_ASCII";
-	SfOptions *options = sf_options_parse(sf_with_option(NIL, "encoding", encoding));
-
-	options->root = guess->root;
-	options->archive_members = (char *) sf_option_in(guess->options, "archive_members");
-	options->encoding_given = decoded;
-	if (decoded)
-		options->invalid_bytes = SF_INVALID_REPLACE;
-	return options;
-}
-
-/* Opens the file or member that the guess is looking at once more. */
-SfInput *
-sf_open_file(const SfGuess *guess, bool decoded)
-{
-	SfInput *input = sf_input_create();
-	const char *member = sf_guess_member(guess);
-
-	sf_input_open(input, input_options(guess, decoded), guess->path);
-	while (member != NULL && input->member != NULL && strcmp(input->member, member) != 0)
-		sf_input_next_member(input);
-	if (guess->read_limit > 0)
-		input->source->limit = input->source->offset + guess->read_limit;
-	return input;
-}
-
-/* Closes an input and gives back its buffers. */
-void
-sf_discard_input(SfInput *input)
-{
-	sf_input_close(input);
-	sf_input_shrink(input);
-	MemoryContextDelete(input->context);
-}
-
-/* Returns a walk that stands before the first file. */
-SfFileWalk
-sf_begin_walk(SfGuess *guess, bool decoded)
-{
-	return (SfFileWalk){.guess = guess,
-						.input = sf_input_create(),
-						.options = input_options(guess, decoded),
-						.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw file",
-														 ALLOCSET_DEFAULT_SIZES)};
-}
-
-/* Opens the next file or member. After the last it ends the walk, and returns false. */
-bool
-sf_walk_on(SfFileWalk *walk)
-{
-	SfGuess *guess = walk->guess;
-
-	MemoryContextReset(walk->scratch);
-	guess->input = walk->input;
-	walk->count++;
-	if (sf_input_next_member(walk->input))
-		return true;
-	if (walk->npaths == list_length(guess->files))
-	{
-		sf_end_walk(walk);
-		return false;
-	}
-	guess->path = ((SfFile *) list_nth(guess->files, walk->npaths++))->path;
-	sf_input_open(walk->input, walk->options, guess->path);
-	return true;
-}
-
-/* Ends a walk before its last file. */
-void
-sf_end_walk(SfFileWalk *walk)
-{
-	sf_discard_input(walk->input);
-	MemoryContextDelete(walk->scratch);
-}
 
 /* Reads until the buffer has so many bytes. Returns false if the file ends first. */
 bool

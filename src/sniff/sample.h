@@ -5,9 +5,8 @@
 #ifndef SF_SNIFF_SAMPLE_H
 #define SF_SNIFF_SAMPLE_H
 
-#include "input/input.h"
 #include "input/signature.h"
-#include "sniff/guess.h"
+#include "sniff/walk.h"
 
 /* A head of long lines grows to this size at most. */
 #define SF_LARGEST_SAMPLE (8 * 1024 * 1024)
@@ -25,17 +24,6 @@ typedef struct SfSample
 	int64 nomitted;
 	const char *gap;
 } SfSample;
-
-/* Opens the files of a guess in turn, and each member of a zip as one of them. */
-typedef struct SfFileWalk
-{
-	SfGuess *guess; /* whose path and input follow the walk */
-	SfInput *input;
-	const SfOptions *options;
-	int npaths;            /* that have been opened */
-	int count;             /* of files and members, with the current one */
-	MemoryContext scratch; /* is emptied for each */
-} SfFileWalk;
 
 /* What a field looks like. This is loose, and only serves to tell a header or a note from a row. */
 typedef enum SfFieldKind
@@ -121,11 +109,6 @@ typedef enum SfBackslashes
 } SfBackslashes;
 
 /* sample.c */
-extern SfInput *sf_open_file(const SfGuess *guess, bool decoded);
-extern void sf_discard_input(SfInput *input);
-extern SfFileWalk sf_begin_walk(SfGuess *guess, bool decoded);
-extern bool sf_walk_on(SfFileWalk *walk);
-extern void sf_end_walk(SfFileWalk *walk);
 extern bool sf_fill_input(SfInput *input, size_t size);
 extern const SfFileKind *sf_kind_of_file(SfInput *input);
 extern bool sf_is_blank_file(SfInput *input);
