@@ -251,9 +251,9 @@ table('crashed');
 is(sql('SELECT count(*) FROM crashed'), '3000', 'but not copies of them');
 
 move_up_to_commit();
-my ($marker) = glob "$dir/archive/.simd_fdw-*";
+my ($marker) = glob "$dir/archive/k=1/.simd_fdw-*";
 my ($last) = glob "$dir/archive/k=0/*";
-rename $last, $marker =~ s{/archive/}{/archive/k=0/}r or die $!;
+rename $last, $marker =~ s{/k=1/}{/k=0/}r or die $!;
 crash_both();
 is(sql("$move; $counts") . ' ' . count_files('archive'), '0|3000 3 named, 0 hidden',
 	'and so does a writer, also if only some have been renamed');
@@ -271,7 +271,7 @@ is(sql($counts) . ' ' . count_files('archive'), '3000|0 0 named, 0 hidden', 'unt
 # A snapshot of the data directory's disk keeps inodes. Only the marker tells what happened later.
 move_up_to_commit();
 crash_both();
-unlink glob "$dir/archive/.simd_fdw-*";
+unlink glob "$dir/archive/k=*/.simd_fdw-*";
 is(sql('SELECT count(*) FROM archive'), '3000', 'files are kept if their commit was ended elsewhere');
 
 start_afresh();

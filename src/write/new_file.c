@@ -180,12 +180,12 @@ flush_folders(const SfNewFile *file, const SfNewFile *previous)
 	} while (folder.len > top_len && sf_folder_go_up(&folder));
 }
 
-/* Makes the marker in the fixed folder of the oldest file. An abort removes it last. */
+/* Makes the marker beside the oldest file. An abort removes it last. */
 static void
 create_marker(void)
 {
 	const SfNewFile *oldest = dlist_head_element(SfNewFile, node, &new_files);
-	SfNewFile *file = sf_new_file(oldest->destination, "");
+	SfNewFile *file = sf_new_file(oldest->destination, oldest->partition);
 
 	close(sf_new_file_create(file));
 	flush_folders(file, NULL);
