@@ -20,6 +20,10 @@ SELECT put('amounts.txt', E'0012345\n     -5\n     +0\n  12.50\n       \n     99
 CREATE FOREIGN TABLE amounts (amount numeric OPTIONS (width '7', implied_decimals '2'), small float8 OPTIONS (position '1', implied_decimals '6'))
 	SERVER simd_files OPTIONS (filename 'sf_test/amounts.txt', format 'fixed');
 SELECT * FROM amounts;
+CREATE FOREIGN TABLE weights (weight numeric OPTIONS (width '7', implied_decimals '3'))
+	SERVER simd_files OPTIONS (filename 'sf_test/amounts.txt', format 'fixed', thousands_separator '.');
+SELECT put('amounts.txt', E'  12345\n');
+SELECT * FROM weights;
 
 -- Positions count characters, or the bytes of the file's own encoding.
 CREATE FUNCTION read(content bytea, encoding text, unit text, width int) RETURNS text LANGUAGE plpgsql AS $$

@@ -51,10 +51,12 @@ sf_settle_format_options(SfOptions *options, List *given)
 		options->value.trim = true;
 }
 
-/* Checks the options that tell where a column's field is. */
+/* Checks the options that tell where a column's field is, and fills in what they imply. */
 void
-sf_check_field_place(const SfColumnOptions *column)
+sf_check_field_place(SfColumnOptions *column)
 {
+	SfValueOptions *value = &column->value;
+
 	if (column->json_path != NULL && sf_json_parse_path(column->json_path, NULL) < 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -64,4 +66,9 @@ sf_check_field_place(const SfColumnOptions *column)
 	if (column->implied_decimals > MAX_IMPLIED_DECIMALS)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("implied_decimals cannot be more than %d", MAX_IMPLIED_DECIMALS)));
+
+	/* The separator that is put into such a number must not pass for one of thousands. */
+	if (column->implied_decimals > 0 && value->decimal_separator == NULL &&
+		value->thousands_separator != NULL && strcmp(value->thousands_separator, ".") == 0)
+		value->decimal_separator = ",";
 }

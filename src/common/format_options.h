@@ -8,6 +8,6 @@
 #include "common/option_types.h"
 
 extern void sf_settle_format_options(SfOptions *options, List *given);
-extern void sf_check_field_place(const SfColumnOptions *column);
+extern void sf_check_field_place(SfColumnOptions *column);
 
 #endif
