@@ -54,7 +54,7 @@ SELECT what, read(content) FROM (VALUES
 	('long line', '{"b":"' || repeat('x', 3000) || '"}')) c (what, content);
 
 -- A bad record is an error with its line. What no column reads is checked only if rows may be skipped.
-SELECT put('t.json', E'{"a":1,"c":tru}\n{"a":2,"b":"x}\n');
+SELECT put('t.json', E'{"a":1,"c":tru,"d":[1}}\n{"a":2,"b":"x}\n');
 SELECT * FROM t LIMIT 1;
 SELECT * FROM t;
 SELECT put('t.json', E'{"a":1}{"a":2}\n');
