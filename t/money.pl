@@ -37,5 +37,11 @@ is(amount('de_DE', '-1.234,50 €', "decimal_separator ','"), '-1234.50', "the l
 like(amount('de_DE', '1.200 €', "currency '€'"), qr/would separate thousands/, 'a point that may mean either');
 is(amount('ja_JP', '1.234,00', "decimal_separator ',', thousands_separator '.'"), '1234', 'zeros after the last decimal');
 like(amount('ja_JP', '2,50', "decimal_separator ','"), qr/rounded to the 0 decimals/, 'no value is rounded');
+is( $node->safe_psql('postgres', "SET lc_monetary = 'de_DE.UTF-8';
+		CREATE FOREIGN TABLE written (v money) SERVER simd_files
+			OPTIONS (filename '$dir/*.txt', write_to '$dir/*.txt', decimal_separator '.');
+		INSERT INTO written VALUES (1234.5::money);
+		SELECT v::numeric FROM written"),
+	'1234.50', 'a table reads back what it has written');
 
 done_testing();

@@ -49,6 +49,11 @@ sf_settle_format_options(SfOptions *options, List *given)
 		options->encoding = PG_UTF8;
 	if (options->format == SF_FORMAT_FIXED && !sf_option_is_given(given, "trim"))
 		options->value.trim = true;
+
+	/* Such a table can only name the default point, and its money is written as lc_monetary says.
+	 */
+	if (options->write_to != NULL)
+		options->value.decimal_separator = NULL;
 }
 
 /* Checks the options that tell where a column's field is, and fills in what they imply. */
