@@ -376,11 +376,18 @@ is_hidden(const char *name)
 static void
 name_member(SfArchive *self, const char *name)
 {
-	int len = (int) strlen(name);
-	Oid conversion =
-		pg_is_ascii(name) ? InvalidOid : FindDefaultConversionProc(PG_UTF8, GetDatabaseEncoding());
 	StringInfo member = &self->member;
+	Oid conversion;
+	int len;
 
+	if (name == NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+				 errmsg("could not decode the name of a member of \"%s\"", self->source->name),
+				 errdetail("It is not valid UTF-8, or the system has no locale C.UTF-8.")));
+	len = (int) strlen(name);
+	conversion =
+		pg_is_ascii(name) ? InvalidOid : FindDefaultConversionProc(PG_UTF8, GetDatabaseEncoding());
 	resetStringInfo(member);
 	enlargeStringInfo(member, len * MAX_CONVERSION_GROWTH);
 	if (!OidIsValid(conversion) ||
@@ -398,14 +405,11 @@ sf_archive_next_member(SfArchive *self, const char *pattern)
 
 	while ((entry = next_entry(self)) != NULL)
 	{
-		const char *name = archive_entry_pathname(entry);
-
 		if (archive_entry_filetype(entry) == AE_IFDIR || archive_entry_filetype(entry) == AE_IFLNK)
 			continue;
-		if (name == NULL)
-			refuse(self, "The name of a member cannot be decoded.");
-		name_member(self, name);
-		if (!is_hidden(name) && (pattern == NULL || fnmatch(pattern, self->member.data, 0) == 0))
+		name_member(self, archive_entry_pathname(entry));
+		if (!is_hidden(self->member.data) &&
+			(pattern == NULL || fnmatch(pattern, self->member.data, 0) == 0))
 			return self->member.data;
 	}
 	check_entry_count(self);

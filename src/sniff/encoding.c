@@ -26,46 +26,60 @@
 #define UNSUPPORTED (-1)
 
 /*
+ * Returns whether text has MacCyrillic's capitals, or its last three letters where WIN1251 would
+ * have a capital within a word. The two encodings share the other small letters.
+ */
+static bool
+has_mac_letters(const char *text)
+{
+	for (const unsigned char *p = (const unsigned char *) text; *p != '\0'; p++)
+		if ((p[0] >= 0x80 && p[0] < 0xa0) || (p[0] >= 0xe0 && p[1] >= 0xdd && p[1] < 0xe0))
+			return true;
+	return false;
+}
+
+/* Returns whether text has the letters that KOI8-U has in place of KOI8-R's lines for boxes. */
+static bool
+has_ukrainian_letters(const char *text)
+{
+	return strpbrk(text, "\xa4\xa6\xa7\xad\xb4\xb6\xb7\xbd") != NULL;
+}
+
+/*
  * uchardet's names for all but Latin text. Of several rows with one name, the first under which
- * the text converts counts, unless the text has bytes that speak against it.
+ * the text converts counts, if the text also passes its test.
  */
 static const struct
 {
 	const char *name;
 	int encoding;
-	const char *unlikely;
+	bool (*test)(const char *text);
 } charsets[] = {
-	{"SHIFT_JIS", PG_SJIS},
-	{"EUC-JP", PG_EUC_JP},
-	{"GB18030", PG_GBK},
-	{"GB18030", PG_GB18030},
-	{"BIG5", PG_BIG5},
-	{"EUC-TW", PG_EUC_TW},
-	{"EUC-KR", PG_EUC_KR},
-	{"UHC", PG_EUC_KR},
-	{"UHC", PG_UHC},
-	{"WINDOWS-1251", PG_WIN1251},
-
-	/* The two have most small letters in common. These bytes are the Mac's other letters. */
-	{"MAC-CYRILLIC", PG_WIN1251,
-	 "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f"
-	 "\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99\x9a\x9b\x9c\x9d\x9e\x9f\xdd\xde\xdf"},
-	{"MAC-CYRILLIC", UNSUPPORTED},
-
-	/* These are Ukrainian letters, in place of lines for drawing boxes. */
-	{"KOI8-R", PG_KOI8R, "\xa4\xa6\xa7\xad\xb4\xb6\xb7\xbd"},
-	{"KOI8-R", PG_KOI8U},
-	{"IBM855", UNSUPPORTED},
-	{"IBM866", PG_WIN866},
-	{"ISO-8859-5", PG_ISO_8859_5},
-	{"ISO-8859-7", PG_ISO_8859_7},
-	{"WINDOWS-1253", PG_WIN1253},
-	{"WINDOWS-1255", PG_WIN1255},
-	{"ISO-8859-8", PG_WIN1255},
-	{"WINDOWS-1256", PG_WIN1256},
-	{"ISO-8859-6", PG_ISO_8859_6},
-	{"TIS-620", PG_WIN874},
-	{"ISO-8859-11", PG_WIN874},
+	{"SHIFT_JIS", PG_SJIS, NULL},
+	{"EUC-JP", PG_EUC_JP, NULL},
+	{"GB18030", PG_GBK, NULL},
+	{"GB18030", PG_GB18030, NULL},
+	{"BIG5", PG_BIG5, NULL},
+	{"EUC-TW", PG_EUC_TW, NULL},
+	{"EUC-KR", PG_EUC_KR, NULL},
+	{"UHC", PG_EUC_KR, NULL},
+	{"UHC", PG_UHC, NULL},
+	{"WINDOWS-1251", PG_WIN1251, NULL},
+	{"MAC-CYRILLIC", UNSUPPORTED, has_mac_letters},
+	{"MAC-CYRILLIC", PG_WIN1251, NULL},
+	{"KOI8-R", PG_KOI8U, has_ukrainian_letters},
+	{"KOI8-R", PG_KOI8R, NULL},
+	{"IBM855", UNSUPPORTED, NULL},
+	{"IBM866", PG_WIN866, NULL},
+	{"ISO-8859-5", PG_ISO_8859_5, NULL},
+	{"ISO-8859-7", PG_ISO_8859_7, NULL},
+	{"WINDOWS-1253", PG_WIN1253, NULL},
+	{"WINDOWS-1255", PG_WIN1255, NULL},
+	{"ISO-8859-8", PG_WIN1255, NULL},
+	{"WINDOWS-1256", PG_WIN1256, NULL},
+	{"ISO-8859-6", PG_ISO_8859_6, NULL},
+	{"TIS-620", PG_WIN874, NULL},
+	{"ISO-8859-11", PG_WIN874, NULL},
 };
 
 /* What the bytes that are not ASCII are like. */
@@ -175,7 +189,7 @@ ask_uchardet(const StringInfoData *evidence)
 	uchardet_delete(detector);
 	for (int i = 0; i < (int) lengthof(charsets); i++)
 		if (pg_strcasecmp(name, charsets[i].name) == 0 &&
-			(charsets[i].unlikely == NULL || !strpbrk(evidence->data, charsets[i].unlikely)) &&
+			(charsets[i].test == NULL || charsets[i].test(evidence->data)) &&
 			(charsets[i].encoding == UNSUPPORTED || converts(evidence, charsets[i].encoding)))
 			return i;
 	return -1;
