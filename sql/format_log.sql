@@ -88,7 +88,7 @@ SELECT template, line, fields_of(template, line) FROM (VALUES
 	('$remote_addr $https $status', '::1  on 200'),
 	('$time $level $message', '10:00  INFO all is well'),
 	('$level $host $message', 'INFO  web all is well'),
-	('$pid $level $message', '  7 INFO all is well'),
+	('$a $b $c', ' y and z'),
 	('$remote_addr $request_method $request_uri $status', '::1   400'),
 	('$a $b $c', 'x  z'),
 	('$a $b $c $d', '  at main'),
@@ -110,6 +110,9 @@ SELECT template, line, fields_of(template, line) FROM (VALUES
 	('$remote_addr:$remote_port $a', '2001:db8::1:443 x'),
 	('$address:$port $a', '[2001:db8::1]:443 x'),
 	('$http_referer $http_user_agent $status', 'a b c 200'),
+	('$remote_addr, $status', '::1, ::2, 200'),
+	('$ts $status $clock', '1717596001.5 200 10:00:01'),
+	('$time $time_local', '12 05/Mar/2024:10:15:02 +0100'),
 	('$a $status', 'x y 200')) c (template, line);
 \set rest ' [05/Mar/2024:10:15:02 +0100] "GET / HTTP/1.1" 200 5 "-" "a [b] c"'
 SELECT host, row_of('host text, server_port int, remote_addr inet', 'vhost_combined', host || ':443 ::1 - -' || :'rest')

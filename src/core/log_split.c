@@ -427,14 +427,15 @@ takes_any_text(const Search *search, int index)
 
 /*
  * Tries each end of a field but the usual one. Any text may run up to a quote that is not escaped,
- * and a host or an address, which may be one of IPv6, over colons up to a space.
+ * a host of IPv6 over colons, and a list over its commas too.
  */
 static void
 try_other_ends(Search *search, int index, const char *start, const char *usual)
 {
 	const SfLogVariable *variable = &search->template->variables[index];
 	bool is_address =
-		variable->stop == ':' && (variable->shape == SF_LOG_WORD || variable->shape == SF_LOG_LIST);
+		(variable->shape == SF_LOG_WORD && variable->stop == ':') ||
+		(variable->shape == SF_LOG_LIST && (variable->stop == ':' || variable->stop == ','));
 	char barrier = is_address ? ' ' : '"';
 	const char *end = search->end;
 	const char *p = start;
@@ -446,7 +447,7 @@ try_other_ends(Search *search, int index, const char *start, const char *usual)
 	{
 		if (*p == variable->stop && p > start && p != usual && (*p != ' ' || p[-1] != ' '))
 			try_field(search, index, start, p, escaped);
-		if (*p == barrier)
+		if (*p == barrier && !(is_address && joins_list(variable, start, p, end)))
 			break;
 		escaped |= *p == '\\' && variable->quoted;
 		p += *p == '\\' && p + 1 < end && (p[1] == '"' || p[1] == '\\');
@@ -469,7 +470,8 @@ try_variable(Search *search, int index, const char *start)
 	{
 		/* A longer run, as before the lines of a stack trace, is no series of empty values. */
 		if (ends_at_once(variable, p, search->end) &&
-			(variable->may_be_empty || skip_spaces(p, search->end) == p + 1))
+			(variable->may_be_empty || (skip_spaces(p, search->end) == p + 1 &&
+										(index == 0 || search->spans[index - 1].len > 0))))
 			try_field(search, index, p, p, false);
 		p = skip_spaces(p, search->end);
 	}

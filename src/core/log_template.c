@@ -178,7 +178,7 @@ compile_variable(SfLogText before, bool quoted, SfLogVariable *variable)
 
 	*variable =
 		(SfLogVariable){.name = name, .after = after, .quoted = quoted, .stop = after.text[0]};
-	variable->padded = !quoted && (before.len > 0 ? p[-1] : variable->stop) == ' ';
+	variable->padded = !quoted && before.len > 0 && p[-1] == ' ';
 	known = look_up(variable);
 	if (known != NULL)
 	{

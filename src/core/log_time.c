@@ -110,12 +110,14 @@ is_iso_timestamp(const char *p, const char *end)
 
 /*
  * Steps over a day, if there is one, and an hour. Returns NULL unless minutes follow. *nnumbers
- * tells how many numbers the day has.
+ * tells how many numbers the day has. Without the name of a month, they must be three in one word.
  */
 static const char *
 skip_to_minutes(const char *p, const char *end, int *nnumbers)
 {
 	const char *limit = end - p > LONGEST_DAY ? p + LONGEST_DAY : end;
+	bool has_name = false;
+	bool has_space = false;
 
 	*nnumbers = DAY_NUMBERS;
 	if (is_iso_timestamp(p, end))
@@ -125,14 +127,20 @@ skip_to_minutes(const char *p, const char *end, int *nnumbers)
 		const char *next = skip_digits(p, end);
 
 		if (next > p && next - p <= 2 && is_clock_part(next, end))
-			return next;
+		{
+			bool is_day =
+				has_name ? *nnumbers < DAY_NUMBERS : *nnumbers == DAY_NUMBERS && !has_space;
+
+			return is_day || *nnumbers == 0 ? next : NULL;
+		}
 		if (next > p)
-			(*nnumbers)++;
+			has_space |= (*nnumbers)++ > 0 && p[-1] == ' ';
 		else
 		{
 			next = skip_letters(p, end);
 			if (next - p < 3 || (sf_find_month(p) == 0 && sf_find_weekday(p) == 0))
 				return NULL;
+			has_name = true;
 		}
 		p = next + (next < end && (*next == 'T' || *next == ':'));
 		while (p < limit && is_day_punctuation(*p))
