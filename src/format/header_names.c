@@ -173,7 +173,7 @@ peek_filled_line(SfReader *reader)
  * unless it may be the line that is still being written; then the result is false.
  */
 static bool
-seek_header(SfReader *reader)
+seek_header(SfReader *reader, int nrequired)
 {
 	BestLine best;
 	size_t len = 0;
@@ -188,6 +188,11 @@ seek_header(SfReader *reader)
 		sf_use_lines(reader, len, 1);
 	}
 	reader->dialect.delimiter[0] = reader->options->delimiter[0];
+
+	/* A file that has only its titles so far is left for a later scan, if there is to be one. */
+	if (len == 0 && best.nmissing >= nrequired && reader->tracks_end &&
+		reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+		reader->left_unfinished = true;
 	if (len > 0 || !reader->left_unfinished)
 		sf_reader_report(reader, &best.fault);
 	return false;
@@ -257,7 +262,7 @@ sf_map_header(SfReader *reader)
 	for (int i = 0; i < reader->options->ncolumns; i++)
 		nrequired += is_required(&reader->options->columns[i]);
 	if (peek_filled_line(reader) == 0 ||
-		!(nrequired >= 2 ? seek_header(reader) : sf_next_window(reader, true)))
+		!(nrequired >= 2 ? seek_header(reader, nrequired) : sf_next_window(reader, true)))
 	{
 		reader->finished = true;
 		return;

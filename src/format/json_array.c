@@ -3,7 +3,8 @@
  *		The records of a JSON file that has no record to a line: an array, or indented objects.
  *
  * Each element is cut out by counting brackets, and is then split like a line. So the buffer holds
- * one batch, however large the array is. Such a file cannot be entered in the middle.
+ * one batch, however large the array is. Such a file can only be entered where an earlier scan of
+ *it ended, which is just after a record.
  */
 #include "postgres.h"
 
@@ -84,16 +85,38 @@ refuse(SfReader *reader, const SfJsonArray *array, const char *message, const ch
 	sf_reader_report(reader, &fault);
 }
 
+/*
+ * Notes where a later scan can go on. An array that breaks off has no such place, so that none of
+ * it counts until it is whole. Transcoding keeps no map of offsets, so only the file's end is
+ * known.
+ */
+static void
+note_end(SfReader *reader, const SfJsonArray *array)
+{
+	const SfInput *input = reader->input;
+
+	if (array->expected != SF_EXPECT_DOCUMENT || input->member != NULL || reader->options->skip > 0)
+		return;
+	if (!sf_input_is_transcoded(input))
+		reader->end = array->end;
+	else if (!reader->left_unfinished)
+		reader->end = (SfPosition){sf_input_bytes_read(input), Max(reader->line, array->end.line)};
+}
+
 /* Deals with the file's end, which is too early inside an array or a record. */
 static void
-finish(SfReader *reader, const SfJsonArray *array)
+finish(SfReader *reader, SfJsonArray *array)
 {
+	if (array->expected == SF_EXPECT_SEQUEL)
+		array->expected = SF_EXPECT_DOCUMENT;
 	reader->left_unfinished =
 		array->expected != SF_EXPECT_DOCUMENT || sf_input_len(reader->input) > 0;
 	if (reader->left_unfinished && reader->options->unfinished_line != SF_UNFINISHED_SKIP)
 		refuse(reader, array, "file ends inside a JSON array or object",
 			   "If the file is still being written, set unfinished_line 'skip'.");
 	reader->finished = true;
+	if (reader->tracks_end)
+		note_end(reader, array);
 }
 
 /* Takes the element that comes next. Returns false if the batch must end before it. */
@@ -124,6 +147,10 @@ take_element(SfReader *reader, SfJsonArray *array)
 		return false;
 	array->used += scan.len;
 	reader->line += scan.nlines;
+	if (reader->tracks_end)
+		array->end =
+			(SfPosition){sf_input_bytes_read(input) - (int64) (sf_input_len(input) - array->used),
+						 reader->line + 1};
 	if (array->expected != SF_EXPECT_DOCUMENT)
 		array->expected = SF_EXPECT_COMMA;
 	return true;
@@ -145,6 +172,8 @@ take_next(SfReader *reader, SfJsonArray *array, char c)
 	reader->line += c == '\n';
 	if (sf_json_is_space(c))
 		return pass(array, array->expected);
+	if (array->expected == SF_EXPECT_SEQUEL)
+		array->expected = c == ',' || c == ']' ? SF_EXPECT_COMMA : SF_EXPECT_DOCUMENT;
 	if (array->expected == SF_EXPECT_DOCUMENT)
 	{
 		if (c == '[' || c == '{')
@@ -166,6 +195,19 @@ take_next(SfReader *reader, SfJsonArray *array, char c)
 	return false;
 }
 
+/* Goes to the reader's start. In a member of a zip, records are dropped by their lines instead. */
+static void
+go_to_start(SfReader *reader, SfJsonArray *array)
+{
+	array->has_begun = true;
+	if (reader->start.offset == 0 || reader->input->member != NULL)
+		return;
+	sf_input_resume(reader->input, reader->start.offset);
+	sf_lines_restart(reader);
+	reader->line = reader->start.line;
+	array->expected = SF_EXPECT_SEQUEL;
+}
+
 /* SfFormat's next. */
 bool
 sf_next_json_elements(SfReader *reader, SfJsonArray *array)
@@ -173,6 +215,8 @@ sf_next_json_elements(SfReader *reader, SfJsonArray *array)
 	SfInput *input = reader->input;
 
 	CHECK_FOR_INTERRUPTS();
+	if (unlikely(!array->has_begun))
+		go_to_start(reader, array);
 	drop_used(reader, array);
 	reader->batch.nrows = 0;
 	while (!reader->finished && sf_line_batch_has_room(reader) &&

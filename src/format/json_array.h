@@ -13,13 +13,16 @@ typedef enum SfJsonExpected
 	SF_EXPECT_DOCUMENT, /* an array or an object, or the file's end */
 	SF_EXPECT_FIRST_ELEMENT,
 	SF_EXPECT_ELEMENT,
-	SF_EXPECT_COMMA
+	SF_EXPECT_COMMA,
+	SF_EXPECT_SEQUEL /* whatever can follow a record, in an array or outside one */
 } SfJsonExpected;
 
 typedef struct SfJsonArray
 {
 	SfJsonExpected expected;
-	size_t used; /* bytes of the buffer that the batch takes */
+	size_t used;    /* bytes of the buffer that the batch takes */
+	bool has_begun; /* the reader's start has been looked at */
+	SfPosition end; /* after the last record, if the reader tracks its end */
 } SfJsonArray;
 
 extern bool sf_json_spans_lines(const char *start, const char *end);

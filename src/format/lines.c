@@ -306,7 +306,13 @@ sf_lines_begin_rows(SfReader *reader)
 		reader->end.offset = reader->input->member == NULL ? 0 : -1;
 		return;
 	}
-	if (reader->start.offset > 0 && reader->start.line >= reader->line && !reader->sequential)
+	if (reader->input->member != NULL && !reader->sequential)
+	{
+		/* A member of a zip cannot be entered in the middle. */
+		for (size_t len; reader->line < reader->start.line && (len = sf_peek_line(reader)) > 0;)
+			sf_use_lines(reader, len, 1);
+	}
+	else if (reader->start.offset > 0 && reader->start.line >= reader->line && !reader->sequential)
 	{
 		sf_input_resume(reader->input, reader->start.offset);
 		sf_lines_restart(reader);

@@ -76,6 +76,8 @@ sf_reader_open(SfReader *reader, const char *path)
 {
 	sf_reader_close(reader);
 	sf_input_open(reader->input, reader->options, path);
+	if (reader->hole > 0)
+		sf_input_resume(reader->input, reader->hole);
 	sf_reader_begin(reader);
 }
 

@@ -113,6 +113,7 @@ struct SfReader
 	bool tolerates_empty; /* an empty file need not have a matching header */
 	bool checks_all;      /* check even the parts of a record that no column reads */
 	bool *unused;         /* for each column, true if it will never be extracted */
+	int64 hole;           /* so many bytes at the start of the file are passed over */
 	SfPosition start;     /* where the rows are to start, once the header is read; or zeros */
 	bool tracks_end;      /* set the next two; the file must then be read by one process */
 
