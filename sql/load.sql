@@ -48,12 +48,34 @@ SELECT after('true');
 SELECT after($$printf '0,"b\n' >> a$$);
 SELECT after($$printf 'b"\n3,c' >> a$$);
 
--- Once the file has settled, its last line counts. A line end may still follow, but not more of it.
+-- A file that was seen to grow does not settle, unless settle_time is 0. A line end may then still
+-- follow its last line, but not more of it.
 SELECT after($$touch -d '6 minutes ago' a$$);
+SELECT after('true', '{"settle_time": 0}');
 SELECT after($$printf '\n4,d' >> a$$, '{"settle_time": 0}');
 SELECT ids();
 SELECT after($$printf 'd\n' >> a$$);
 SELECT after('true', '{"on_change": "skip"}');
+
+-- Any other file settles. So does a log once it is rotated, but not the log that takes its place.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a' > a && printf 'id,note\n' > log$$);
+SELECT after($$printf '2,b' >> log && touch -d '6 minutes ago' a log$$);
+SELECT after($$mv log log.1 && printf 'id,note\n3,c' > log && touch -d '6 minutes ago' log$$);
+SELECT after('gzip log');
+
+-- What an interrupted rsync --partial leaves is unfinished, even if it is less than was loaded.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n2,' > a && touch -d @0 a && cp -p a b$$);
+SELECT after($$printf 'id,no' > a && touch -d @0 a && mv b b.1$$);
+SELECT after($$printf 'id,note\n1,a\n2,b' > a && touch -d '1 day ago' a$$);
+
+-- Titles wait for their header, but not for ever, and a header that lacks a name is an error at once.
+CALL start_over();
+SELECT after($$printf 'Stock\nof today\n' > a$$);
+SELECT after('true', '{"settle_time": 0}');
+SELECT after($$printf 'id,note\n1,a\n' >> a$$);
+SELECT after($$printf 'id,notes\n2,b\n' > b$$);
 
 -- A table that skips unfinished lines waits for rotation too, unless the call sets the time.
 CALL start_over();
@@ -89,7 +111,7 @@ SELECT after('cat ../whole.gz > a.gz');
 SELECT after('echo 1001,x | gzip >> a.gz');
 SELECT count(DISTINCT id), max(line) FROM target;
 
--- A compressed file also waits for its original to be removed, but not for ever or for other content.
+-- A compressed copy is not loaded, whether or not its original is removed. Other content is.
 CALL start_over();
 SELECT after($$printf 'id,note\n1,a\n' > a && touch -d '1 day ago' a$$);
 SELECT after('gzip -k a');
@@ -97,6 +119,77 @@ SELECT after('rm a');
 SELECT after($$printf 'id,note\n2,b\n' > b && printf 'id,note\n3,c\n' | gzip > b.gz$$);
 SELECT after($$printf 'id,note\n4,d\n' > c && gzip -k c$$);
 SELECT after('true', '{"settle_time": 0}');
+SELECT ids();
+
+-- Nor is a hard link, or a copy for copytruncate, which may lack lines that were loaded meanwhile.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n2,b\n' > log && ln log link$$, '{"settle_time": 0}');
+SELECT after($$printf '3,c\n' >> link$$);
+SELECT after('rm link && head -c 14 log > log.1');
+SELECT after($$cp log log.1 && printf '4,d\n' >> log$$);
+SELECT after($$printf 'id,note\n5,e\n' > log$$);
+SELECT after($$printf '6,f\n' >> log.1$$);
+SELECT ids();
+
+-- A copy stands in for an original that is deleted before it is loaded.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > a && gzip -k a$$, '{"max_files": 0}');
+SELECT after('rm a');
+
+-- A file that starts like a deleted one is new, though it may well have its inode.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > stock-20240101.csv && printf 'id,note' > a$$, '{"settle_time": 0}');
+SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > stock-20240102.csv && printf 'id,note,more\n3,c,\n' > b$$);
+SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > part.1.csv$$);
+SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > part.2.csv$$);
+
+-- An entry that has long been missing is not offered to its series, but matches its own name.
+CALL start_over();
+SELECT after($$for f in a b c; do printf "id,note\n1,$f\n" > $f; done$$);
+SELECT after('mkdir ../away && mv * ../away');
+SELECT after('cp ../away/a a.1');
+SELECT after('cp ../away/b b.1 && cp ../away/c c && rm -r ../away', '{"settle_time": 0}');
+
+-- A move to another disk keeps only the time. A file that is moved to another partition is new.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > a$$);
+SELECT after('cp -p a b && rm a');
+ALTER FOREIGN TABLE source OPTIONS (SET filename 'sf_test/drop/*/*'), ADD day int OPTIONS (metadata 'partition');
+SELECT after($$mkdir day=1 && printf 'id,note\n2,b\n' > day=1/b$$);
+SELECT after('mv day=1/b day=1/c');
+SELECT after('mv day=1 day=2');
+ALTER FOREIGN TABLE source OPTIONS (SET filename 'sf_test/drop/*'), DROP day;
+
+-- Rotation explains why a name has other content, but a new delivery or an edit does not.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > log && printf 'id,note\n2,b\n' > log.1$$);
+SELECT after($$sed -i s/b/B/ log.1 && printf '3,c\n' >> log$$);
+SELECT after($$sed -i s/B/b/ log.1$$);
+SELECT after($$printf 'id,note\n1,A\n3,c\n' > log && mv log.1 log.2 && mv log log.1 && printf 'id,note\n' > log$$);
+SELECT after('sed -i s/A/Z/ log.1');
+SELECT after($$sed -i s/Z/a/ log.1 && printf '8,h\n' >> log$$);
+SET client_min_messages = error;
+SELECT after($$rm * && printf 'id,note\n4,d\n' > log.1 && printf 'id,note\n5,e\n' > log$$);
+RESET client_min_messages;
+SELECT after($$printf 'id,note\n6,f\n' > stock.csv$$);
+SELECT after($$printf 'id,note\n6,F\n' > stock.csv && printf 'id,note\n7,g\n' > stock-20240101.csv$$);
+
+-- A file that is made for its owner alone waits for its rights, if logrotate or gzip may be at work.
+CALL start_over();
+SELECT after($$: > log && printf 'id,note\n1,a\n' | gzip > log.1.gz && chmod 0 *$$);
+SELECT after('true', '{"settle_time": 0}');
+SELECT after('chmod 600 *');
+
+-- A call starts over if a log is emptied while it is read.
+CALL start_over();
+CREATE FUNCTION rotate() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	CALL shell('cd drop && if [ ! -e log.1 ]; then cp log log.1 && : > log; fi');
+	RETURN NULL;
+END $$;
+CREATE TRIGGER rotate BEFORE INSERT ON target EXECUTE FUNCTION rotate();
+SELECT after($$printf 'id,note\n1,a\n' > log$$);
+DROP TRIGGER rotate ON target;
 SELECT ids();
 
 -- A changed file.
@@ -136,7 +229,8 @@ SELECT after($$printf 'id,note\r\n1,\351\351\r\n2,\351\r' > a$$);
 SELECT after($$printf '\n3,c\r\n' >> a$$);
 ALTER FOREIGN TABLE source OPTIONS (DROP encoding);
 SELECT after($$printf '\377\376i\0d\0,\0n\0o\0t\0e\0\n\0004\0,\0\351\0\n\0005\0' > b$$);
-SELECT after($$printf ',\0e\0\n\0' >> b$$);
+SELECT after($$printf ',\0e\0' >> b$$, '{"settle_time": 0}');
+SELECT after($$printf '\n\0008\0,\0h\0\n\0' >> b$$);
 ALTER FOREIGN TABLE source OPTIONS (ADD skip_footer '1');
 SELECT after($$printf 'id,note\n6,f\ntotal 1\n' > c$$);
 SELECT after($$printf 'id,note\n6,f\n7,g\ntotal 2\n' > c$$);
@@ -167,9 +261,25 @@ CALL grow($$format 'text'$$, E'1\ta\n2\t', E'b\n3\tc\n', ', note text');
 CALL grow($$format 'json'$$, E'{"id": 1}\n{"id"', E': 2}\n{"id": 3}\n', '');
 CALL grow($$format 'json'$$, E'[{"id": 1},\n{"id"', E': 2},\n{"id": 3}]', '');
 CALL grow($$format 'json'$$, E'[{"id": 1}]', E'\n', '');
+CALL grow($$format 'json'$$, E'{\n "id": 1\n}\n', E'{\n "id": 2\n}\n', '');
+CALL grow($$format 'json'$$, E'{\n "id": 1\n}{\n "id"', E': 2\n}{\n "id": 3\n}', '');
+CALL grow($$format 'json', encoding 'LATIN1'$$, E'{\n "id": 1\n}\n', E'{\n "id": 2\n}\n', '');
 CALL grow($$format 'fixed', skip '1'$$, E'id\n 1\n 2', E'\n 3\n', $$OPTIONS (width '2')$$);
 CALL grow($$format 'log', log_format '$id $note'$$, E'1 a\n2', E' b\n3 c\n', '');
 CALL grow($$format 'log', log_format 'w3c'$$, E'#Fields: id x\n1 a\n#Fields: x id\nb 2\nc', E' 3\nd 4\n', '');
+
+-- A JSON array can gain elements.
+CREATE FOREIGN TABLE listed (id int, line int OPTIONS (metadata 'line_number')) SERVER simd_files OPTIONS (filename 'sf_test/list', format 'json');
+CALL start_over();
+SELECT (SELECT status || ' ' || rows_loaded FROM put('list', content), simd_fdw_load('listed', 'target', jsonb_build_object('max_files', length(content))))
+FROM unnest(ARRAY['[]', '[{"id": 1}]', E'[{"id": 1},\n{"id": 2}, {"id', E'[{"id": 1},\n{"id": 2}, {"id": 3}\n]\n']) content;
+SELECT ids();
+
+-- A writer that does not append leaves a hole in a log that was emptied.
+CALL start_over();
+SELECT after($$truncate -s 20M log && printf 'id,note\n1,a\n' >> log$$);
+SELECT after($$printf '2,b\n' >> log && gzip -c log > log.1.gz && : > log && truncate -s 21M log && printf 'id,note\n3,c\n' >> log$$);
+SELECT ids();
 
 -- A zip is loaded whole, with all its members.
 CALL start_over();
@@ -180,6 +290,25 @@ AACAASsAAABiUEsFBgAAAAACAAIAXgAAAFYAAAAAAA==', 'base64'));
 SELECT after('head -c 60 ../two.zip > a.zip');
 SELECT after('cat ../two.zip > a.zip');
 SELECT after('mv a.zip b.zip');
+
+-- Sources with other archive_members load their own members, and none twice.
+CALL start_over();
+CREATE FUNCTION members(pattern text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('ALTER FOREIGN TABLE source OPTIONS (SET archive_members %L)', pattern);
+	RETURN after('cp -n ../two.zip .');
+END $$;
+ALTER FOREIGN TABLE source OPTIONS (ADD archive_members 'a');
+SELECT pattern, members(pattern) FROM unnest('{a,*,b,a,b,*}'::text[]) pattern;
+SELECT ids();
+
+-- A file is known again as the one member that is read of a zip, and is loaded on from there.
+CALL start_over();
+ALTER FOREIGN TABLE source OPTIONS (SET archive_members 'a');
+SELECT after($$printf 'id,note\n1,a\n' > x.csv && cp x.csv y.csv && printf 'id,note\n1' > z.csv$$);
+SELECT after('for f in x.csv y z.csv; do cp ../two.zip $f.zip; done && rm x.csv z.csv');
+SELECT ids();
+ALTER FOREIGN TABLE source OPTIONS (DROP archive_members);
 
 -- A statement sees only the new records, while a function that it calls sees all.
 CALL start_over();
@@ -204,6 +333,21 @@ SELECT after('true', by(statement)) FROM unnest(ARRAY[
 SELECT after('true', by('MERGE INTO target t USING source s ON t.id = s.id WHEN NOT MATCHED BY SOURCE THEN DELETE'))
 	LIKE CASE WHEN current_setting('server_version_num')::int >= 170000 THEN '22023 %BY SOURCE' ELSE '42601 %' END;
 SELECT after('true');
+
+-- A pattern's folder must be there if the table says that it wants files.
+CREATE FOREIGN TABLE unmounted (id int) SERVER simd_files OPTIONS (filename 'sf_test/{mnt,media}/*/*.csv');
+SELECT * FROM simd_fdw_load('unmounted', 'target');
+ALTER FOREIGN TABLE unmounted OPTIONS (ADD allow_no_files 'false');
+SELECT * FROM simd_fdw_load('unmounted', 'target');
+CALL shell('mkdir media');
+SELECT * FROM simd_fdw_load('unmounted', 'target');
+
+-- Notices of what is seldom meant.
+CREATE TABLE misnamed (serial serial, id int, remark text);
+SELECT sum(rows_loaded) FROM simd_fdw_load('source', 'misnamed');
+SELECT * FROM simd_fdw_load('source', 'misnamed');
+DELETE FROM misnamed;
+SELECT * FROM simd_fdw_load('source', 'misnamed');
 
 -- Names stay names.
 CREATE TABLE "t; --" ("a""b" int GENERATED ALWAYS AS IDENTITY, twice int GENERATED ALWAYS AS ("a""b" * 2) STORED);

@@ -14,37 +14,102 @@
 
 #include "input/decompress.h"
 #include "load/content.h"
+#include "load/series.h"
 
 #define BLOCK SF_FINGERPRINT_BLOCK
 
 typedef size_t (*StreamStep)(SfContent *content, char *buffer, size_t size);
 
-/* Returns whether a file is still the one that was listed, and no shorter. */
+/* Returns whether a transfer has broken off. rsync --partial dates what it has got 1970. */
+bool
+sf_is_interrupted(const SfFile *file)
+{
+	return file->mtime >= 0 && file->mtime < SF_NS_PER_SECOND;
+}
+
+/* Returns whether a file has not been written for settle_time. */
+bool
+sf_is_settled(const SfLoad *load, const SfFile *file)
+{
+	return sf_file_modified(file) < load->options.settled_before &&
+		   (!sf_is_interrupted(file) || load->options.settle_time == 0);
+}
+
+/* Returns whether a file was made or touched within settle_time, whatever mtime it was given. */
+bool
+sf_is_fresh(const SfLoad *load, const SfFile *file)
+{
+	return sf_file_modified(&(SfFile){.mtime = file->ctime}) >= load->options.settled_before;
+}
+
 static bool
-is_as_listed(const SfFile *file, const struct stat *status)
+has_status(const SfFile *file, const struct stat *status)
 {
 	return S_ISREG(status->st_mode) && status->st_ino == file->inode &&
 		   status->st_size >= file->size;
 }
 
-/*
- * Starts decompressing from the first byte. A zip is fingerprinted as it is, since it has several
- * members. They are only passed over, to learn whether it is all there.
- */
+/* Returns whether a name still leads to the file that was listed, and that is no shorter. */
+bool
+sf_is_as_listed(const SfLoad *load, const SfFile *file)
+{
+	struct stat status;
+
+	return sf_root_stat(&load->source_options->root, file->path, &status) == 0 &&
+		   has_status(file, &status);
+}
+
+/* Raises the error after which a call starts over. Users see it only if that keeps happening. */
+void
+sf_refuse_restless_file(const char *name)
+{
+	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+					errmsg("file \"%s\" was moved or rewritten during the load", name),
+					errhint("Nothing has been loaded. Call simd_fdw_load again.")));
+}
+
+static void
+rewind_source(SfContent *content)
+{
+	content->source->offset = 0;
+	content->source->stream.npeeked = 0;
+}
+
+/* Returns the names of the members of a zip that match a pattern, which may be NULL. */
+List *
+sf_content_member_names(SfContent *content, const char *pattern)
+{
+	/* The stream has lost its place, and must start again. */
+	content->stream_offset = PG_INT64_MAX;
+	rewind_source(content);
+	return sf_archive_member_names(content->source, pattern);
+}
+
+/* Starts decompressing from the first byte. */
 static size_t
 rewind_stream(SfContent *content, char *unused, size_t size)
 {
 	SfArchive *zip;
 
 	MemoryContextReset(content->stream_context);
-	content->source->offset = 0;
-	content->source->stream.npeeked = 0;
+	rewind_source(content);
 	content->stream_offset = 0;
 	content->stream = sf_unpack(content->source, &zip);
 	content->is_zip = zip != NULL;
-	content->is_compressed = zip == NULL && content->stream != &content->source->stream;
-	while (zip != NULL && !content->is_settled && sf_archive_next_member(zip, NULL) != NULL)
-		;
+	content->is_compressed = content->stream != &content->source->stream;
+	if (zip != NULL)
+		sf_archive_next_member(zip, content->members);
+	return 0;
+}
+
+/* Finds out what kind of file it is. Passing over a zip's members also tells if it is all there. */
+static size_t
+begin_stream(SfContent *content, char *unused, size_t size)
+{
+	rewind_stream(content, NULL, 0);
+	if (content->is_zip)
+		content->is_compressed =
+			list_length(sf_content_member_names(content, content->members)) == 1;
 	return 0;
 }
 
@@ -57,7 +122,7 @@ read_stream(SfContent *content, char *buffer, size_t size)
 }
 
 /*
- * Runs one of those two. Bad data in a file that may still be written just ends the content. No
+ * Runs one of those steps. Bad data in a file that may still be written just ends the content. No
  * subtransaction is needed to catch that error, since a decompressor holds nothing but memory.
  */
 static size_t
@@ -82,29 +147,41 @@ decompress(SfContent *content, StreamStep step, char *buffer, size_t size)
 	return got;
 }
 
+/* logrotate and gzip make a file for its owner alone, and give it its rights afterwards. */
+static bool
+awaits_its_rights(const SfLoad *load, const SfFile *file)
+{
+	return sf_is_fresh(load, file) &&
+		   (file->size == 0 || sf_plain_name(file->path) != file->path) &&
+		   !sf_root_can_read(&load->source_options->root, file->path) && errno == EACCES;
+}
+
 /*
  * Opens a file, or returns NULL if it has been removed, replaced or truncated since it was listed.
  * The current memory context closes it.
  */
 SfContent *
-sf_content_open(const SfRoot *root, const SfFile *file, TimestampTz settled_before)
+sf_content_open(const SfLoad *load, const SfFile *file)
 {
 	SfContent *content = palloc0(sizeof(SfContent));
-	struct stat status;
 
-	if (sf_root_stat(root, file->path, &status) != 0 && errno == ENOENT)
+	if (!sf_is_as_listed(load, file))
 		return NULL;
-	content->source = sf_source_open_file(root, file->path);
-	if (!is_as_listed(file, &content->source->status))
+	content->members = load->source_options->archive_members;
+	content->is_settled = sf_is_settled(load, file);
+	content->is_interrupted = !content->is_settled && sf_is_interrupted(file);
+	content->buffer = palloc((Size) 2 * BLOCK);
+	if ((content->is_partial = awaits_its_rights(load, file)))
+		return content;
+
+	content->source = sf_source_open_file(&load->source_options->root, file->path);
+	if (!has_status(file, &content->source->status))
 		return NULL;
 	content->source->status.st_size = file->size;
 	content->source->is_pinned = true;
-
-	content->is_settled = sf_file_modified(file) < settled_before;
-	content->buffer = palloc((Size) 2 * BLOCK);
 	content->stream_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw content", ALLOCSET_SMALL_SIZES);
-	decompress(content, rewind_stream, NULL, 0);
+	decompress(content, begin_stream, NULL, 0);
 	return content;
 }
 
@@ -112,10 +189,12 @@ sf_content_open(const SfRoot *root, const SfFile *file, TimestampTz settled_befo
 static size_t
 read_some(SfContent *content, int64 offset, char *buffer, size_t size)
 {
+	if (content->is_partial)
+		return 0;
 	if (!content->is_compressed)
 		return sf_source_read_at(content->source, offset, buffer, size);
 
-	if (offset < content->stream_offset && !content->is_partial)
+	if (offset < content->stream_offset)
 		decompress(content, rewind_stream, NULL, 0);
 	while (!content->is_partial && content->stream_offset < offset)
 	{
@@ -203,16 +282,48 @@ sf_content_has_ends_of(SfContent *content, const SfFingerprint *part)
 		   has_hash(content, part->length - len, len, part->tail);
 }
 
+/* Returns whether the first block of a part is unchanged. It is kept, to be tried on many parts. */
+static bool
+has_head_of(SfContent *content, const SfFingerprint *part)
+{
+	size_t len = Min(part->length, BLOCK);
+
+	if (content->head == NULL)
+	{
+		content->head = MemoryContextAlloc(GetMemoryChunkContext(content), BLOCK);
+		content->head_len = sf_content_read(content, 0, content->head, BLOCK);
+	}
+	return len <= content->head_len && XXH3_64bits(content->head, len) == part->head;
+}
+
+static bool
+has_whole_of(SfContent *content, const SfFingerprint *part)
+{
+	SfFingerprint found = sf_extend_fingerprint(content, (SfFingerprint){0}, part->length);
+
+	return found.length == part->length && found.whole == part->whole;
+}
+
 /* Returns whether all of a part is unchanged. */
 bool
 sf_content_starts_with(SfContent *content, const SfFingerprint *part)
 {
-	SfFingerprint found;
-
-	if (part->length == 0)
+	if (part->length == 0 ||
+		(has_head_of(content, part) && (part->length <= BLOCK || has_whole_of(content, part))))
 		return true;
-	if (!has_hash(content, 0, Min(part->length, BLOCK), part->head))
-		return false;
-	found = sf_extend_fingerprint(content, (SfFingerprint){0}, part->length);
-	return found.length == part->length && found.whole == part->whole;
+
+	/* In a ledger from release 1.1, even a zip of one member is known by its own bytes. */
+	return content->is_zip && content->is_compressed &&
+		   part->length == content->source->status.st_size &&
+		   has_whole_of(&(SfContent){.source = content->source, .buffer = content->buffer}, part);
+}
+
+/* Returns whether the content is shorter than a part, and looks like an unfinished copy of it. */
+bool
+sf_content_may_grow_into(SfContent *content, const SfFingerprint *part)
+{
+	char byte;
+
+	return (content->is_interrupted || (has_head_of(content, part) && content->head[0] != '\0')) &&
+		   sf_content_read(content, part->length - 1, &byte, 1) == 0;
 }

@@ -4,6 +4,13 @@
  *
  * Each statement takes a new snapshot, so it sees what the previous holder of the lock committed.
  * Names in the statements are qualified, so that search_path cannot change their meaning.
+ *
+ * A ledger keeps the entries of deleted files, and may have far more of them than of others. So no
+ * call reads all of it, and entries are handed on one at a time.
+ *
+ * The caller need not own the ledger, so no column can be added to one that exists. That is why two
+ * columns have a second use. Once a file is missing, size is minus the time at which that was
+ * noticed. And after its hashes, fingerprint has a byte for has_grown, and then the members.
  */
 #include "postgres.h"
 
@@ -12,7 +19,9 @@
 #include "executor/spi.h"
 #include "port/pg_bswap.h"
 #include "miscadmin.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
 #include "common/compat.h"
 #include "load/ledger.h"
@@ -40,13 +49,18 @@ static const SfSideColumn ledger_columns[] = {
 	{"fingerprint", "pg_catalog.bytea NOT NULL", false},
 };
 
+static const char *const ledger_indexes[] = {"USING hash (filename)", "(size)", NULL};
+
 static const SfSideTableKind ledger_kind = {.option = "ledger",
 											.suffix = "_loads",
 											.columns = ledger_columns,
 											.ncolumns = lengthof(ledger_columns),
-											.index = "USING hash (filename)"};
+											.indexes = ledger_indexes};
 
-static const char *const state_names[] = {"loaded", "waiting", "changed", "replaced"};
+static const char *const state_names[] = {"loaded", "waiting", "changed", "replaced", "copy"};
+
+#define NHASHES 4
+#define HASHES_SIZE (NHASHES * sizeof(uint64))
 
 /* The columns that are both read and written. They are the first parameters of a write. */
 #define ENTRY_COLUMNS                                                                              \
@@ -56,10 +70,14 @@ static const char *const state_names[] = {"loaded", "waiting", "changed", "repla
 	TEXTOID, TEXTOID, INT8OID, INT8OID, INT8OID, INT8OID, INT8OID, INT8OID, BYTEAOID, TEXTOID
 #define ENTRY_PARAMETERS "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10"
 
-#define SELECT_SQL "SELECT " ENTRY_COLUMNS ", id, first_filename FROM ONLY %s"
-#define FIND_SQL                                                                                   \
-	SELECT_SQL                                                                                     \
-	" WHERE filename OPERATOR(pg_catalog.=) $1 AND state OPERATOR(pg_catalog.<>) 'replaced'"
+#define SELECT_SQL                                                                                 \
+	"SELECT " ENTRY_COLUMNS ", id, first_filename, rows_loaded, rows_rejected, "                   \
+	"last_loaded OPERATOR(pg_catalog.>) first_loaded FROM ONLY %s WHERE %s"
+#define IS_PRESENT "size OPERATOR(pg_catalog.>=) 0"
+#define IS_OF_PATTERN "pattern OPERATOR(pg_catalog.=) $1"
+#define MISSING_SQL                                                                                \
+	"UPDATE ONLY %s SET size = $3 WHERE " IS_PRESENT " AND " IS_OF_PATTERN " AND "                 \
+	"(state OPERATOR(pg_catalog.=) 'replaced' OR filename OPERATOR(pg_catalog.<>) ALL ($2))"
 #define INSERT_SQL                                                                                 \
 	"INSERT INTO %s (" ENTRY_COLUMNS                                                               \
 	", rows_loaded, rows_rejected, first_filename, first_loaded, last_loaded) "                    \
@@ -87,8 +105,21 @@ enum
 	PATTERN,
 	ID,
 	FIRST_FILENAME,
+	ROWS_LOADED,
+	ROWS_REJECTED,
+	LOADED_TWICE,
 	NCOLUMNS
 };
+
+/* Receives the rows of SELECT_SQL. */
+typedef struct Visit
+{
+	DestReceiver receiver;
+	const SfLedger *ledger;
+	SfEntryVisitor visitor;
+	void *argument;
+	MemoryContext row_context;
+} Visit;
 
 /* Finds or creates the ledger of a call. */
 SfLedger *
@@ -98,15 +129,40 @@ sf_ledger_open(const SfLoad *load)
 
 	ledger->table = sf_open_side_table(load->target, &ledger_kind, load->options.ledger);
 	ledger->pattern = load->pattern;
+	ledger->header_lines = load->header_lines;
+	ledger->members = load->source_options->archive_members;
+	if (ledger->members == NULL)
+		ledger->members = "*";
 	return ledger;
+}
+
+SfLedgerEntry *
+sf_copy_entry(const SfLedgerEntry *entry)
+{
+	SfLedgerEntry *copy = palloc(sizeof(SfLedgerEntry));
+
+	*copy = *entry;
+	copy->filename = pstrdup(entry->filename);
+	copy->members = entry->members != NULL ? pstrdup(entry->members) : NULL;
+	return copy;
 }
 
 /* Returns whether a file has not been touched since its entry was written. */
 bool
 sf_entry_has_seen(const SfLedgerEntry *entry, const SfFile *file)
 {
-	return entry->seen.inode == file->inode && entry->seen.size == file->size &&
-		   entry->seen.mtime == file->mtime && entry->seen.ctime == file->ctime;
+	return entry->missing_since == 0 && entry->seen.inode == file->inode &&
+		   entry->seen.size == file->size && entry->seen.mtime == file->mtime &&
+		   entry->seen.ctime == file->ctime;
+}
+
+/* Returns whether a writer has added to a file since then. To finish a transfer is not to add. */
+bool
+sf_has_grown(const SfLedgerEntry *entry, const SfFile *file)
+{
+	return entry->is_stored && file->size > entry->seen.size &&
+		   (entry->missing_since == 0 || file->mtime != entry->seen.mtime) &&
+		   !sf_is_interrupted(&entry->seen);
 }
 
 /* The ledger is an ordinary table, so anyone who may write it can spoil it. */
@@ -138,74 +194,194 @@ read_state(const SfLedger *ledger, Datum value)
 	pg_unreachable();
 }
 
-/* A fingerprint is stored in network byte order, so that a dump can move between machines. */
-static SfFingerprint
-read_fingerprint(const SfLedger *ledger, Datum value, int64 length)
+/* Hashes are stored in network byte order, so that a dump can move between machines. */
+static void
+read_fingerprint(const SfLedger *ledger, Datum value, int64 length, SfLedgerEntry *entry)
 {
-	const bytea *bytes = DatumGetByteaPP(value);
-	uint64 words[4];
+	const bytea *stored = DatumGetByteaPP(value);
+	const char *bytes = VARDATA_ANY(stored);
+	size_t size = VARSIZE_ANY_EXHDR(stored);
+	uint64 words[NHASHES];
 
-	if (VARSIZE_ANY_EXHDR(bytes) != sizeof(words) || length < 0)
+	if (size < HASHES_SIZE || length < 0)
 		refuse_ledger(ledger);
-	memcpy(words, VARDATA_ANY(bytes), sizeof(words));
-	return (SfFingerprint){length, pg_ntoh64(words[0]), pg_ntoh64(words[1]), pg_ntoh64(words[2]),
-						   pg_ntoh64(words[3])};
+	memcpy(words, bytes, HASHES_SIZE);
+	entry->loaded = (SfFingerprint){length, pg_ntoh64(words[0]), pg_ntoh64(words[1]),
+									pg_ntoh64(words[2]), pg_ntoh64(words[3])};
+	if (size > HASHES_SIZE)
+		entry->has_grown = bytes[HASHES_SIZE] != 0;
+	if (size > HASHES_SIZE + 1)
+		entry->members = pnstrdup(bytes + HASHES_SIZE + 1, size - HASHES_SIZE - 1);
 }
 
 static Datum
-fingerprint_datum(const SfFingerprint *print)
+fingerprint_datum(const SfLedgerEntry *entry)
 {
-	uint64 words[] = {pg_hton64(print->head), pg_hton64(print->tail), pg_hton64(print->chain),
-					  pg_hton64(print->whole)};
+	const SfFingerprint *print = &entry->loaded;
+	uint64 words[NHASHES] = {pg_hton64(print->head), pg_hton64(print->tail),
+							 pg_hton64(print->chain), pg_hton64(print->whole)};
+	StringInfoData bytes;
 
-	return PointerGetDatum(cstring_to_text_with_len((char *) words, sizeof(words)));
+	initStringInfo(&bytes);
+	appendBinaryStringInfo(&bytes, (char *) words, HASHES_SIZE);
+	appendStringInfoChar(&bytes, (char) entry->has_grown);
+	if (entry->members != NULL)
+		appendStringInfoString(&bytes, entry->members);
+	return PointerGetDatum(cstring_to_text_with_len(bytes.data, bytes.len));
 }
 
 /* Makes an entry of a row of SELECT_SQL. */
-static SfLedgerEntry *
-read_entry(const SfLedger *ledger, HeapTuple tuple, TupleDesc descriptor)
+static SfLedgerEntry
+read_entry(const SfLedger *ledger, const Datum *values)
 {
-	SfLedgerEntry *entry = palloc0(sizeof(SfLedgerEntry));
-	Datum values[NCOLUMNS];
-	bool nulls[NCOLUMNS];
+	int64 size = DatumGetInt64(values[SIZE]);
+	SfLedgerEntry entry = {.id = *DatumGetUUIDP(values[ID]),
+						   .is_stored = true,
+						   .filename = TextDatumGetCString(values[FILENAME]),
+						   .state = read_state(ledger, values[STATE]),
+						   .next_line = DatumGetInt64(values[NEXT_LINE]),
+						   .missing_since = size < 0 ? -size : 0,
+						   .same_pattern = text_equals(values[PATTERN], ledger->pattern)};
 
-	heap_deform_tuple(tuple, descriptor, values, nulls);
-	if (memchr(nulls, true, sizeof(nulls)) != NULL)
-		refuse_ledger(ledger);
-	entry->id = *DatumGetUUIDP(values[ID]);
-	entry->is_stored = true;
-	entry->filename = TextDatumGetCString(values[FILENAME]);
-	entry->state = read_state(ledger, values[STATE]);
-	entry->loaded =
-		read_fingerprint(ledger, values[FINGERPRINT], DatumGetInt64(values[LOADED_BYTES]));
-	entry->next_line = DatumGetInt64(values[NEXT_LINE]);
-	entry->seen = (SfFile){.size = DatumGetInt64(values[SIZE]),
-						   .mtime = DatumGetInt64(values[MTIME]),
-						   .ctime = DatumGetInt64(values[CTIME]),
-						   .inode = DatumGetUInt64(values[INODE])};
-	entry->was_rotated = !text_equals(values[FIRST_FILENAME], entry->filename);
-	entry->same_pattern = text_equals(values[PATTERN], ledger->pattern);
+	/* Release 1.1 stored only the hashes, and this is the best sign that it left. */
+	entry.has_grown = DatumGetBool(values[LOADED_TWICE]);
+	read_fingerprint(ledger, values[FINGERPRINT], DatumGetInt64(values[LOADED_BYTES]), &entry);
+	entry.seen = (SfFile){.size = size >= 0 ? size : entry.loaded.length,
+						  .mtime = DatumGetInt64(values[MTIME]),
+						  .ctime = DatumGetInt64(values[CTIME]),
+						  .inode = DatumGetUInt64(values[INODE])};
+
+	/* A statement may have filtered out all the records. */
+	entry.has_records =
+		entry.state != SF_ENTRY_COPY && entry.loaded.length > 0 &&
+		(DatumGetInt64(values[ROWS_LOADED]) > 0 || DatumGetInt64(values[ROWS_REJECTED]) > 0 ||
+		 entry.next_line == 0 || entry.next_line - 1 > ledger->header_lines);
+	entry.was_rotated = !text_equals(values[FIRST_FILENAME], entry.filename);
+	entry.is_foreign = entry.members != NULL && strcmp(entry.members, ledger->members) != 0;
 	return entry;
 }
 
-/* Turns the result of SELECT_SQL into a list of entries, and frees it. */
-static List *
-take_entries(const SfLedger *ledger)
+/* DestReceiver's rStartup. */
+static void
+begin_visit(DestReceiver *receiver, int operation, TupleDesc descriptor)
 {
-	static const Oid types[] = {ENTRY_TYPES, UUIDOID, TEXTOID};
-	List *entries = NIL;
+	static const Oid types[NCOLUMNS] = {ENTRY_TYPES, UUIDOID, TEXTOID, INT8OID, INT8OID, BOOLOID};
 
 	for (int i = 0; i < NCOLUMNS; i++)
-		if (SPI_gettypeid(SPI_tuptable->tupdesc, i + 1) != types[i])
-			refuse_ledger(ledger);
-	for (uint64 i = 0; i < SPI_processed; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		entries =
-			lappend(entries, read_entry(ledger, SPI_tuptable->vals[i], SPI_tuptable->tupdesc));
-	}
-	SPI_freetuptable(SPI_tuptable);
-	return entries;
+		if (SPI_gettypeid(descriptor, i + 1) != types[i])
+			refuse_ledger(((Visit *) receiver)->ledger);
+}
+
+/* DestReceiver's receiveSlot. */
+static bool
+visit_row(TupleTableSlot *slot, DestReceiver *receiver)
+{
+	const Visit *visit = (Visit *) receiver;
+	MemoryContext outer = MemoryContextSwitchTo(visit->row_context);
+	SfLedgerEntry entry;
+
+	slot_getallattrs(slot);
+	if (memchr(slot->tts_isnull, true, NCOLUMNS) != NULL)
+		refuse_ledger(visit->ledger);
+	entry = read_entry(visit->ledger, slot->tts_values);
+	visit->visitor(visit->argument, &entry);
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(visit->row_context);
+	return true;
+}
+
+/* DestReceiver's rShutdown and rDestroy. */
+static void
+end_visit(DestReceiver *receiver)
+{
+}
+
+/*
+ * Hands a visitor the entries that meet a condition. The plan is made for the one parameter's
+ * value, and is not parallel: workers would cost more than a ledger takes to read.
+ */
+static void
+visit_entries(const SfLedger *ledger, const char *condition, Oid type, Datum value,
+			  SfEntryVisitor visitor, void *argument)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	Visit visit = {{visit_row, begin_visit, end_visit, end_visit, DestNone},
+				   ledger,
+				   visitor,
+				   argument,
+				   AllocSetContextCreate(outer, "simd_fdw entry", ALLOCSET_DEFAULT_SIZES)};
+	SPIExecuteOptions options = {.params = makeParamList(1), .dest = &visit.receiver};
+	SPIPlanPtr plan = SPI_prepare(psprintf(SELECT_SQL, ledger->table.name, condition), 1, &type);
+
+	options.params->params[0] =
+		(ParamExternData){.value = value, .pflags = PARAM_FLAG_CONST, .ptype = type};
+	if (plan == NULL || SPI_execute_plan_extended(plan, &options) < 0)
+		elog(ERROR, "could not read ledger %s", ledger->table.name);
+	SPI_freeplan(plan);
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(visit.row_context);
+}
+
+/* Makes a text[] of a list of C strings. */
+static Datum
+text_array(List *strings)
+{
+	Datum *elements = palloc(list_length(strings) * sizeof(Datum));
+
+	for (int i = 0; i < list_length(strings); i++)
+		elements[i] = CStringGetTextDatum(list_nth(strings, i));
+	return PointerGetDatum(
+		construct_array(elements, list_length(strings), TEXTOID, -1, false, TYPALIGN_INT));
+}
+
+/* Visits the entries of the source's pattern whose files are not known to be missing. */
+void
+sf_ledger_visit_present(SfLedger *ledger, SfEntryVisitor visitor, void *argument)
+{
+	visit_entries(ledger, IS_PRESENT " AND " IS_OF_PATTERN, TEXTOID,
+				  CStringGetTextDatum(ledger->pattern), visitor, argument);
+}
+
+/* Visits the entries that have one of some names now. */
+void
+sf_ledger_visit_named(SfLedger *ledger, List *names, SfEntryVisitor visitor, void *argument)
+{
+	visit_entries(ledger,
+				  "filename OPERATOR(pg_catalog.=) ANY ($1) AND state OPERATOR(pg_catalog.<>) "
+				  "'replaced'",
+				  TEXTARRAYOID, text_array(names), visitor, argument);
+}
+
+/* Visits the entries whose files were not known to be missing before a time. */
+void
+sf_ledger_visit_recent(SfLedger *ledger, int64 since, SfEntryVisitor visitor, void *argument)
+{
+	visit_entries(ledger, IS_PRESENT " OR size OPERATOR(pg_catalog.<=) $1", INT8OID,
+				  Int64GetDatum(-Max(since, 0)), visitor, argument);
+}
+
+/* Returns whether any row has been loaded. */
+bool
+sf_ledger_counts_rows(SfLedger *ledger)
+{
+	sf_run_sql(psprintf("SELECT FROM ONLY %s WHERE rows_loaded OPERATOR(pg_catalog.>) 0 LIMIT 1",
+						ledger->table.name));
+	return SPI_processed > 0;
+}
+
+/* Notes the time in the pattern's entries that have none of the listed names any more. */
+void
+sf_ledger_note_missing(SfLedger *ledger, List *listed, int64 now)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	Oid types[] = {TEXTOID, TEXTARRAYOID, INT8OID};
+	Datum values[] = {CStringGetTextDatum(ledger->pattern), text_array(listed),
+					  Int64GetDatum(-now)};
+
+	if (SPI_execute_with_args(psprintf(MISSING_SQL, ledger->table.name), lengthof(values), types,
+							  values, NULL, false, 0) < 0)
+		elog(ERROR, "could not write ledger %s", ledger->table.name);
+	MemoryContextSwitchTo(outer);
 }
 
 /* Runs one of the statements, and keeps its plan for the rest of the call. */
@@ -222,43 +398,24 @@ run(SPIPlanPtr *plan, const char *sql, int nvalues, Datum *values)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Returns all entries. */
-List *
-sf_ledger_entries(SfLedger *ledger)
-{
-	sf_run_sql(psprintf(SELECT_SQL, ledger->table.name));
-	return take_entries(ledger);
-}
-
-/* Returns the entry that has a name now, or NULL. */
-SfLedgerEntry *
-sf_ledger_find(SfLedger *ledger, const char *filename)
-{
-	Datum name = CStringGetTextDatum(filename);
-	List *entries;
-
-	run(&ledger->find_plan, psprintf(FIND_SQL, ledger->table.name), 1, &name);
-	entries = take_entries(ledger);
-	return entries != NIL ? linitial(entries) : NULL;
-}
-
 /* Inserts or updates an entry, and adds to its counts of rows. */
 void
 sf_ledger_store(SfLedger *ledger, const SfLedgerEntry *entry, int64 nloaded, int64 nrejected)
 {
-	Datum values[] = {CStringGetTextDatum(entry->filename),
-					  CStringGetTextDatum(state_names[entry->state]),
-					  Int64GetDatum(entry->loaded.length),
-					  Int64GetDatum(entry->next_line),
-					  Int64GetDatum(entry->seen.size),
-					  Int64GetDatum(entry->seen.mtime),
-					  Int64GetDatum(entry->seen.ctime),
-					  UInt64GetDatum(entry->seen.inode),
-					  fingerprint_datum(&entry->loaded),
-					  CStringGetTextDatum(ledger->pattern),
-					  Int64GetDatum(nloaded),
-					  Int64GetDatum(nrejected),
-					  UUIDPGetDatum(&entry->id)};
+	Datum values[] = {
+		CStringGetTextDatum(entry->filename),
+		CStringGetTextDatum(state_names[entry->state]),
+		Int64GetDatum(entry->loaded.length),
+		Int64GetDatum(entry->next_line),
+		Int64GetDatum(entry->missing_since != 0 ? -entry->missing_since : entry->seen.size),
+		Int64GetDatum(entry->seen.mtime),
+		Int64GetDatum(entry->seen.ctime),
+		UInt64GetDatum(entry->seen.inode),
+		fingerprint_datum(entry),
+		CStringGetTextDatum(ledger->pattern),
+		Int64GetDatum(nloaded),
+		Int64GetDatum(nrejected),
+		UUIDPGetDatum(&entry->id)};
 
 	if (!entry->is_stored)
 		run(&ledger->insert_plan, psprintf(INSERT_SQL, ledger->table.name), lengthof(values),

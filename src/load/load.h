@@ -11,16 +11,26 @@
  *		load_options.c    the call's options
  *		load_target.c     refuses targets that could get out of step; makes the ledger and rejects
  *		load_lock.c       makes calls take turns, or share the files
+ *		listing.c         lists the source's files, and makes sure that they have held still
  *		ledger.c          reads and writes the ledger's entries
  *		content.c         a file's decompressed bytes, and fingerprints of them
- *		match.c           decides which entry each file continues, through renames and compression
+ *		match.c           decides which entry each file continues; match.h has the model
+ *		listed_file.c     what its parts share
+ *		nominate.c        the part that finds candidates
+ *		copies.c          the part that finds two files with one content
+ *		conflict.c        the part that tells a changed file from a reused name
+ *		series.c          tells rotated names
+ *		moves.c           stores what match.c has found out about names
  *		load_file.c       loads the rest of one file, and brings its entry up to date
+ *		resume.c          finds where in a file the new records begin
  *		load_query.c      writes the INSERT, or checks the statement that the user gave
  *		load_statement.c  runs that statement, with its scan confined to that part of the file
  *		load_rows.c       under on_error 'reject', inserts buffered rows and isolates the bad ones
  *		screen.c          predicts which of those rows will break a constraint
  *		screen_key.c      the part of that which looks keys up in indexes
  *		row_buffer.c      holds the rows meanwhile
+ *		attempt.c         runs work in a subtransaction
+ *		name_map.c        a hash table of names
  *		load_rejects.c    writes the rejects table
  *
  * Rows always reach the target through an ordinary statement, run with the caller's rights. The
@@ -34,6 +44,8 @@
 #include "utils/relcache.h"
 
 #include "common/options.h"
+
+#define SF_NS_PER_SECOND INT64CONST(1000000000)
 
 typedef enum SfOnChange
 {
@@ -53,6 +65,7 @@ typedef struct SfLoadOptions
 	int64 max_files;
 	int64 reject_limit;
 	TimestampTz settled_before; /* a file last modified before this has stopped growing */
+	int64 settle_time;          /* how long ago that is, in nanoseconds */
 	bool settle_time_given;
 } SfLoadOptions;
 
@@ -64,6 +77,7 @@ typedef struct SfLoad
 	Relation target;
 	SfOptions *source_options;
 	const char *pattern;   /* the source's filename or path, in full */
+	int64 header_lines;    /* how many lines of a file hold no record, as far as the options tell */
 	bool skips_unfinished; /* the source has unfinished_line 'skip' */
 
 	struct SfLedger *ledger;

@@ -15,28 +15,31 @@
 #include "utils/rel.h"
 
 #include "common/printable.h"
+#include "load/attempt.h"
+#include "load/listing.h"
 #include "load/load_file.h"
 #include "load/load_lock.h"
 #include "load/load_rejects.h"
 #include "load/load_rows.h"
 #include "load/load_statement.h"
+#include "load/match.h"
+#include "load/moves.h"
 #include "scan/table.h"
 
-/* How often the files are listed before a folder counts as too restless to load. */
-#define MAX_LISTINGS 10
+/* How often a call starts before its files count as too restless, and its pause after the first. */
+#define MAX_ATTEMPTS 10
+#define FIRST_PAUSE_US 5000L
+
+/* One attempt at a call. */
+typedef struct Call
+{
+	FunctionCallInfo fcinfo;
+	MemoryContext context; /* holds the options and the listing, which are needed after an error */
+	SfLoad load;
+	List *listing; /* of SfFile */
+} Call;
 
 PG_FUNCTION_INFO_V1(simd_fdw_load);
-
-/* Raises an error for a source that gives its bytes only once. */
-static void
-refuse_source(const SfLoad *load, const char *what)
-{
-	ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
-					errmsg("cannot load from \"%s\", which reads %s",
-						   RelationGetRelationName(load->source), what),
-					errdetail("Only regular files can be read again after a rollback."),
-					errhint("Use INSERT ... SELECT.")));
-}
 
 /* Opens the source. The call's on_error replaces the table's, so that no record goes unrecorded. */
 static void
@@ -47,76 +50,22 @@ open_source(SfLoad *load, Oid relid)
 	load->source = sf_open_table_to_read(relid);
 	load->source_options = options = sf_options_of_table(load->source);
 	if (options->program != NULL)
-		refuse_source(load, "a program");
+		sf_refuse_source(load, "a program");
 	load->pattern = sf_printable(sf_full_path(&options->root, options->filename));
+	load->header_lines = options->skip + options->skip_after_header +
+						 (options->header == SF_HEADER_SKIP ? options->header_count : 1);
 	load->skips_unfinished = options->unfinished_line == SF_UNFINISHED_SKIP;
 	options->on_error = SF_ON_ERROR_STOP;
 	options->reject_limit = 0;
 }
 
-/* Lists the source's files. A pattern need not match any: that is usual between deliveries. */
-static List *
-list_files(const SfLoad *load)
+static void
+list_files(Call *call)
 {
-	const SfOptions *options = load->source_options;
-	List *files = sf_list_files(&options->root, options->filename, true);
-	struct stat status;
+	MemoryContext outer = MemoryContextSwitchTo(call->context);
 
-	if (files == NIL || ((SfFile *) linitial(files))->size >= 0)
-		return files;
-	if (sf_root_stat(&options->root, options->filename, &status) != 0 && errno == ENOENT &&
-		options->allow_no_files)
-		return NIL;
-	sf_check_readable(&options->root, options->filename);
-	refuse_source(load, "a FIFO or a device");
-	pg_unreachable();
-}
-
-/*
- * Returns whether loaded files are still where they were listed. A listing takes time, and one
- * that overlaps a rotation can show the same content under its old name and its new one.
- */
-static bool
-is_listing_current(const SfLoad *load, List *files)
-{
-	bool any_new = false;
-	ListCell *cell;
-
-	foreach (cell, files)
-		any_new |= ((SfLoadFile *) lfirst(cell))->entry == NULL &&
-				   !((SfLoadFile *) lfirst(cell))->is_untouched;
-	foreach (cell, any_new ? files : NIL)
-	{
-		const SfLoadFile *file = lfirst(cell);
-		struct stat now;
-
-		CHECK_FOR_INTERRUPTS();
-		if (file->entry == NULL)
-			continue;
-		if (sf_root_stat(&load->source_options->root, file->file->path, &now) != 0 ||
-			now.st_ino != file->file->inode || now.st_size < file->file->size)
-			return false;
-	}
-	return true;
-}
-
-/* Lists the files and finds their entries. Returns SfLoadFiles, and sets listing to the SfFiles. */
-static List *
-match_files(SfLoad *load, List **listing)
-{
-	for (int i = 0; i < MAX_LISTINGS; i++)
-	{
-		List *files;
-
-		*listing = list_files(load);
-		if (sf_match_files(load, *listing, sf_ledger_entries(load->ledger), &files) &&
-			is_listing_current(load, files))
-			return files;
-	}
-	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-					errmsg("the files of \"%s\" keep being moved or truncated",
-						   RelationGetRelationName(load->source)),
-					errhint("Nothing has been loaded. Call simd_fdw_load again.")));
+	call->listing = sf_list_source(&call->load);
+	MemoryContextSwitchTo(outer);
 }
 
 /* Finds or creates the ledger and the rejects table. */
@@ -130,52 +79,58 @@ open_side_tables(SfLoad *load)
 
 /* Returns whether other calls can work on these files too, without seeing this one's writes. */
 static bool
-can_be_shared(const SfLoad *load, List *files)
+can_be_shared(const SfLoad *load, const SfMatch *match)
 {
-	ListCell *cell;
-
-	foreach (cell, files)
-		if (sf_is_rotated(lfirst(cell)))
-			return false;
-	return !load->ledger->table.is_new && (load->rejects == NULL || !load->rejects->table.is_new);
+	return !sf_any_moved(match) && !load->ledger->table.is_new &&
+		   (load->rejects == NULL || !load->rejects->table.is_new);
 }
 
 /*
- * Waits for this call's turn or joins a group, and returns the SfLoadFiles. Afterwards the option
- * share tells whether the call is in a group.
+ * Waits for this call's turn or joins a group, and returns its files; or NULL if they are left to
+ * the next call. Afterwards the option share tells whether the call is in a group.
  */
-static List *
-take_files(SfLoad *load)
+static SfMatch *
+take_files(Call *call)
 {
+	SfLoad *load = &call->load;
 	Oid target = RelationGetRelid(load->target);
 	bool may_share = load->options.share;
 	bool joined = false;
-	List *listing = NIL;
-	List *files;
+	SfMatch *match;
 
 	if (may_share)
 	{
 		sf_begin_joining(target);
-		listing = list_files(load);
-		joined = sf_join_group(target, listing);
+		list_files(call);
+		joined = sf_join_group(target, call->listing);
 	}
 	if (!joined)
+	{
 		sf_take_turn(target);
+		list_files(call);
+	}
 	open_side_tables(load);
+	match = sf_match_files(load, call->listing);
+	if (!joined && match->touched != NIL)
+		sf_check_listing(match);
 
-	/* A member whose files have moved leaves them to the next call. */
-	if (!joined)
-		files = match_files(load, &listing);
-	else if (!sf_match_files(load, listing, sf_ledger_entries(load->ledger), &files) ||
-			 !can_be_shared(load, files))
-		files = NIL;
+	/* The call that has founded the group records those. */
+	match->any_missing &= !joined;
 
-	load->options.share = joined || (may_share && can_be_shared(load, files));
+	load->options.share = joined || (may_share && can_be_shared(load, match));
 	if (load->options.share && !joined)
-		sf_found_group(target, listing);
+		sf_found_group(target, call->listing);
 	if (may_share)
 		sf_end_joining(target);
-	return files;
+	return !joined || can_be_shared(load, match) ? match : NULL;
+}
+
+/* An SfEntryVisitor that keeps what claim needs of the source's entry. */
+static void
+keep_entry(void *kept, const SfLedgerEntry *entry)
+{
+	if (!entry->is_foreign)
+		*(SfLedgerEntry *) kept = *entry;
 }
 
 /* Claims a file within a group. Returns false if another call has it, or has finished with it. */
@@ -183,15 +138,16 @@ static bool
 claim(SfLoad *load, const SfLoadFile *file)
 {
 	const SfLedgerEntry *before = file->named;
-	const SfLedgerEntry *now;
+	SfLedgerEntry now = {0};
 
 	if (!sf_claim_load_file(RelationGetRelid(load->target), file->name))
 		return false;
-	now = sf_ledger_find(load->ledger, file->name);
-	if (now == NULL || before == NULL)
-		return now == before;
-	return memcmp(&now->id, &before->id, sizeof(pg_uuid_t)) == 0 && now->state == before->state &&
-		   now->loaded.length == before->loaded.length;
+	sf_ledger_visit_named(load->ledger, list_make1(unconstify(char *, file->name)), keep_entry,
+						  &now);
+	if (before == NULL)
+		return !now.is_stored;
+	return memcmp(&now.id, &before->id, sizeof(pg_uuid_t)) == 0 && now.state == before->state &&
+		   now.loaded.length == before->loaded.length;
 }
 
 /* An error context callback. */
@@ -226,10 +182,35 @@ load_and_report(SfLoad *load, SfLoadFile *file, bool may_load, ReturnSetInfo *re
 	return outcome;
 }
 
-/* Loads the files in the order of their names, as far as max_files allows. */
-static void
-load_files(SfLoad *load, List *files, ReturnSetInfo *result)
+/* Returns the files that need work in the order of their names, but copies after their originals.
+ */
+static List *
+files_to_load(const SfMatch *match)
 {
+	List *originals = NIL;
+	List *copies = NIL;
+	ListCell *cell;
+
+	foreach (cell, match->files)
+	{
+		SfLoadFile *file = lfirst(cell);
+
+		file->loaded_bytes = file->entry != NULL ? file->entry->loaded.length : 0;
+		if (sf_is_up_to_date(file))
+			file->loaded_bytes = PG_INT64_MAX;
+		else if (file->original != NULL)
+			copies = lappend(copies, file);
+		else
+			originals = lappend(originals, file);
+	}
+	return list_concat(originals, copies);
+}
+
+/* Loads the files as far as max_files allows. Copies do not count. */
+static void
+load_files(SfLoad *load, const SfMatch *match, ReturnSetInfo *result)
+{
+	List *files = files_to_load(match);
 	MemoryContext file_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(file_context);
@@ -237,26 +218,91 @@ load_files(SfLoad *load, List *files, ReturnSetInfo *result)
 	ListCell *cell;
 
 	sf_refuse_changed_files(load, files);
-	sf_record_rotations(load, files);
+	sf_record_moves(load, match);
+	if (match->any_missing)
+		sf_record_missing(load, match);
 	foreach (cell, files)
 	{
+		SfLoadFile *file = lfirst(cell);
+		bool may_load = nadvanced < load->options.max_files || file->original != NULL;
+
 		CHECK_FOR_INTERRUPTS();
-		if (sf_is_up_to_date(lfirst(cell)))
-			continue;
-		nadvanced +=
-			load_and_report(load, lfirst(cell), nadvanced < load->options.max_files, result)
-				.has_advanced;
+		nadvanced += load_and_report(load, file, may_load, result).has_advanced;
 		MemoryContextReset(file_context);
 	}
 	MemoryContextSwitchTo(outer);
+	sf_await_next_tick(match);
 }
 
-/* Loads the records of a table's files that the target has not received yet. */
+/* Tells of what is lawful, but seldom meant. */
+static void
+give_notices(const SfLoad *load)
+{
+	if (load->ledger->table.is_new)
+		sf_notice_unmatched_columns(load);
+	else if (sf_target_is_empty(load->target) && sf_ledger_counts_rows(load->ledger))
+		ereport(NOTICE,
+				(errmsg("\"%s\" is empty, but its ledger counts rows as loaded",
+						RelationGetRelationName(load->target)),
+				 errhint("To load all files again, empty %s too.", load->ledger->table.name)));
+}
+
+/* Makes one attempt at a Call. */
+static void
+run_call(void *argument)
+{
+	Call *call = argument;
+	FunctionCallInfo fcinfo = call->fcinfo;
+	SfLoad *load = &call->load;
+	const SfMatch *match;
+
+	open_source(load, PG_GETARG_OID(0));
+	SPI_connect();
+	load->target = sf_open_load_target(PG_GETARG_OID(1));
+	load->statement = sf_statement_prepare(load);
+	match = take_files(call);
+	give_notices(load);
+
+	if (load->options.keeps_rejects && load->options.statement == NULL)
+		load->inserter = sf_row_inserter_begin(load);
+	if (match != NULL)
+		load_files(load, match, (ReturnSetInfo *) fcinfo->resultinfo);
+	if (load->inserter != NULL)
+		sf_row_inserter_end(load->inserter);
+
+	SPI_finish();
+	table_close(load->target, NoLock);
+	table_close(load->source, NoLock);
+}
+
+/* Returns whether an error may come from files that were moved or truncated during the attempt. */
+static bool
+is_worth_repeating(const Call *call, const ErrorData *error)
+{
+	ListCell *cell;
+
+	if (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE)
+		return true;
+	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_OPERATOR_INTERVENTION)
+		return false;
+	foreach (cell, call->listing)
+		if (!sf_is_as_listed(&call->load, lfirst(cell)))
+			return true;
+	return false;
+}
+
+/*
+ * Loads the records of a table's files that the target has not received yet. Nothing can keep a log
+ * from being rotated meanwhile, so the work is done in a subtransaction, and again if that spoils
+ * it.
+ */
 Datum
 simd_fdw_load(PG_FUNCTION_ARGS)
 {
-	SfLoad load = {.options = sf_parse_load_options(PG_GETARG_JSONB_P(2))};
-	List *files;
+	SfLoadOptions options = sf_parse_load_options(PG_GETARG_JSONB_P(2));
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw call", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer;
 
 	PreventCommandIfReadOnly("simd_fdw_load()");
 	if (IsolationUsesXactSnapshot())
@@ -265,20 +311,23 @@ simd_fdw_load(PG_FUNCTION_ARGS)
 				 errmsg("simd_fdw_load() requires the isolation level READ COMMITTED"),
 				 errdetail("An older snapshot could miss what another call has just loaded.")));
 	InitMaterializedSRF(fcinfo, 0);
-	SPI_connect();
-	open_source(&load, PG_GETARG_OID(0));
-	load.target = sf_open_load_target(PG_GETARG_OID(1));
-	load.statement = sf_statement_prepare(&load);
-	files = take_files(&load);
 
-	if (load.options.keeps_rejects && load.options.statement == NULL)
-		load.inserter = sf_row_inserter_begin(&load);
-	load_files(&load, files, (ReturnSetInfo *) fcinfo->resultinfo);
-	if (load.inserter != NULL)
-		sf_row_inserter_end(load.inserter);
+	outer = MemoryContextSwitchTo(context);
+	for (int nattempts = 1;; nattempts++)
+	{
+		Call call = {.fcinfo = fcinfo, .context = context, .load.options = options};
+		ErrorData *error = sf_attempt(run_call, &call);
 
-	SPI_finish();
-	table_close(load.target, NoLock);
-	table_close(load.source, NoLock);
+		if (error == NULL)
+			break;
+		if (nattempts == MAX_ATTEMPTS || !is_worth_repeating(&call, error))
+			ReThrowError(error);
+		tuplestore_clear(((ReturnSetInfo *) fcinfo->resultinfo)->setResult);
+		MemoryContextReset(context);
+		pg_usleep(nattempts * FIRST_PAUSE_US);
+		CHECK_FOR_INTERRUPTS();
+	}
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
 	return (Datum) 0;
 }

@@ -12,54 +12,26 @@
 #include "utils/rel.h"
 
 #include "common/printable.h"
+#include "load/attempt.h"
+#include "load/copies.h"
 #include "load/load_file.h"
 #include "load/load_rejects.h"
 #include "load/load_rows.h"
 #include "load/load_statement.h"
+#include "load/moves.h"
+#include "load/resume.h"
 
 static const SfLoadOutcome nothing = {0};
 static const SfLoadOutcome waiting = {.status = "waiting", .is_waiting = true};
 static const SfLoadOutcome skipped = {.status = "skipped"};
 
-/* Stores that an entry has lost its name. */
-static void
-record_replaced(SfLoad *load, SfLedgerEntry *entry)
+/* A reading of a part that only looks for its end. */
+typedef struct ReadAhead
 {
-	entry->state = SF_ENTRY_REPLACED;
-	sf_ledger_store(load->ledger, entry, 0, 0);
-}
-
-/*
- * Gives entries the names under which they were found. This is done for all files before any is
- * loaded, because max_files may stop the call halfway through a chain of renames.
- */
-void
-sf_record_rotations(SfLoad *load, List *files)
-{
-	ListCell *cell;
-
-	foreach (cell, files)
-	{
-		SfLoadFile *file = lfirst(cell);
-
-		if (!sf_is_rotated(file))
-			continue;
-		if (sf_displaces_entry(file))
-			record_replaced(load, file->named);
-		file->entry->filename = file->name;
-		file->entry->state = SF_ENTRY_LOADED;
-		file->entry->was_rotated = true;
-		file->entry->seen = (SfFile){0};
-		sf_ledger_store(load->ledger, file->entry, 0, 0);
-	}
-}
-
-/* Returns whether a file has the name of an entry, but not the content that was loaded. */
-static bool
-has_changed(const SfLoadFile *file)
-{
-	return file->entry == NULL && sf_displaces_entry(file) && !file->is_partial;
-}
+	SfOptions options;
+	const SfFilePart *part;
+	bool breaks_off;
+} ReadAhead;
 
 /* Raises the error of on_change 'error'. */
 static void
@@ -82,7 +54,7 @@ sf_refuse_changed_files(const SfLoad *load, List *files)
 	{
 		const SfLoadFile *file = lfirst(cell);
 
-		if (load->options.on_change == SF_ON_CHANGE_ERROR && has_changed(file))
+		if (load->options.on_change == SF_ON_CHANGE_ERROR && file->has_changed)
 			refuse_change(
 				file,
 				psprintf(
@@ -95,49 +67,24 @@ sf_refuse_changed_files(const SfLoad *load, List *files)
 bool
 sf_is_up_to_date(const SfLoadFile *file)
 {
-	return file->is_untouched && file->entry != NULL && file->entry->state == SF_ENTRY_LOADED;
-}
-
-/* Returns whether a plain file's last record is to be taken as whole even without a line end. */
-static bool
-is_finished(const SfLoad *load, const SfFile *file, const SfLedgerEntry *entry)
-{
-	return sf_file_modified(file) < load->options.settled_before &&
-		   (!load->skips_unfinished || load->options.settle_time_given || entry->was_rotated);
-}
-
-static bool
-is_line_break(char c)
-{
-	return c == '\n' || c == '\r';
+	return file->is_untouched && file->entry != NULL && file->original == NULL &&
+		   (file->entry->state == SF_ENTRY_LOADED || file->entry->state == SF_ENTRY_COPY);
 }
 
 /*
- * Finds where the new records of a file that has grown begin. If the last one loaded had no line
- * end, the new bytes must start with it. Returns false if they continue that record instead.
+ * Returns whether a plain file's last record is to be taken as whole even without a line end. The
+ * writer of a log may pause for any time in the middle of a line, but it is done with a rotated
+ * one.
  */
 static bool
-find_start(SfContent *content, const SfLedgerEntry *entry, SfPosition *start)
+is_finished(const SfLoad *load, const SfLoadFile *file, const SfLedgerEntry *entry)
 {
-	int64 length = entry->loaded.length;
-	size_t before = Min(length, 2);
-	char around[4] = {0};
-
-	*start = (SfPosition){length, Max(entry->next_line, 1)};
-	if (entry->next_line == 1 || length == 0)
+	if (load->options.settle_time == 0)
 		return true;
-	sf_content_read(content, length - (int64) before, around + 2 - before, before + 2);
-
-	if (around[1] != '\n' && around[2] == '\n')
-		start->offset += 1;
-	else if (!is_line_break(around[1]) && around[2] == '\r' && around[3] == '\n')
-		start->offset += 2;
-
-	/* In UTF-16LE a zero byte follows the line break. */
-	if (around[1] == '\0' && is_line_break(around[0]))
-		start->offset = length;
-	return entry->next_line > 0 &&
-		   (start->offset > length || is_line_break(around[around[1] == '\0' ? 0 : 1]));
+	if (!sf_is_settled(load, file->file))
+		return sf_is_interrupted(file->file) && file->was_renamed;
+	return entry->was_rotated ||
+		   (!entry->has_grown && (!load->skips_unfinished || load->options.settle_time_given));
 }
 
 /* Runs the statement on a part, and counts the rows that went to the target and to the rejects. */
@@ -166,19 +113,17 @@ load_part(SfLoad *load, const SfLoadFile *file, SfFilePart *part, SfLoadOutcome 
 				 "Write such files under another name, and rename them when they are complete.")));
 }
 
-/* Reads a file through its open descriptor from a position on. */
-static SfFilePart
-read_from(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition start, bool finished,
+/* Reads a part of a file through its open descriptor. */
+static void
+read_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part, bool finished,
 		  SfLoadOutcome *outcome)
 {
 	SfOptions *options = load->source_options;
-	SfFilePart part = {.file = file->file, .start = start};
 
 	options->root.pinned = content->source;
 	options->unfinished_line = finished ? SF_UNFINISHED_READ : SF_UNFINISHED_SKIP;
-	load_part(load, file, &part, outcome);
+	load_part(load, file, part, outcome);
 	options->root.pinned = NULL;
-	return part;
 }
 
 /* An SfFaultHandler that leaves the reporting of all faults to the real scan. */
@@ -190,50 +135,42 @@ pass_over_fault(void *argument, const SfFault *fault)
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault->message)));
 }
 
-/* Reads a file to its end if its format cannot start in the middle, and returns the reader. */
-static const SfReader *
-read_ahead(const SfOptions *options, const char *path)
+/* Carries out a ReadAhead, if the file's format cannot stop just anywhere. */
+static void
+read_ahead(void *argument)
 {
-	SfReader *reader = sf_reader_create(options, pass_over_fault, NULL);
+	ReadAhead *ahead = argument;
+	SfReader *reader = sf_reader_create(&ahead->options, pass_over_fault, NULL);
 
 	reader->tracks_end = true;
-	sf_reader_open(reader, path);
+	reader->hole = ahead->part->hole;
+	reader->start = ahead->part->start;
+	sf_reader_open(reader, ahead->part->file->path);
 	while (reader->sequential && sf_reader_next(reader))
 		CHECK_FOR_INTERRUPTS();
 	sf_reader_close(reader);
-	return reader;
+	ahead->breaks_off = reader->left_unfinished && reader->sequential && reader->end.offset < 0;
 }
 
 /*
- * Returns whether a file breaks off and cannot be continued from there, as a JSON array cannot.
- * None of its rows may then be loaded yet. The reader holds nothing that the file's context does
- * not free.
+ * Returns whether a part breaks off and cannot be continued from there, as a JSON array cannot.
+ * None of its rows may then be loaded yet. The real scan reports any other fault.
  */
 static bool
-must_wait_whole(const SfLoad *load, const SfLoadFile *file, const SfContent *content)
+must_wait_whole(const SfLoad *load, const SfContent *content, const SfFilePart *part)
 {
-	MemoryContext context = CurrentMemoryContext;
-	SfOptions *options = palloc(sizeof(SfOptions));
-	volatile bool waits = false;
+	ReadAhead ahead = {.options = *load->source_options, .part = part};
+	ErrorData *error;
 
-	*options = *load->source_options;
-	options->root.pinned = content->source;
-	options->unfinished_line = SF_UNFINISHED_SKIP;
-	PG_TRY();
-	{
-		const SfReader *reader = read_ahead(options, file->file->path);
-
-		waits = reader->left_unfinished && reader->sequential && reader->end.offset < 0;
-	}
-	PG_CATCH();
-	{
-		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return waits;
+	if (content->is_settled ||
+		(ahead.options.format != SF_FORMAT_JSON && ahead.options.format != SF_FORMAT_BINARY))
+		return false;
+	ahead.options.root.pinned = content->source;
+	ahead.options.unfinished_line = SF_UNFINISHED_SKIP;
+	error = sf_attempt(read_ahead, &ahead);
+	if (error != NULL && ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
+		ReThrowError(error);
+	return ahead.breaks_off;
 }
 
 /* Raises an error if a file no longer holds what it did, as when it is truncated and regrows. */
@@ -241,9 +178,7 @@ static void
 check_not_rewritten(const SfLoadFile *file, SfContent *content, const SfFingerprint *part)
 {
 	if (!content->is_compressed && !sf_content_has_ends_of(content, part))
-		ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-						errmsg("file \"%s\" was rewritten during the load", file->name),
-						errhint("Nothing has been loaded. Call simd_fdw_load again.")));
+		sf_refuse_restless_file(file->name);
 }
 
 /*
@@ -261,7 +196,7 @@ warn_of_data_after_marker(const SfLoadFile *file, SfContent *content, SfPosition
 		if (rest[i] != '\0')
 			rest[len++] = rest[i];
 	rest[len] = '\0';
-	if (strncmp(rest, "\\.", 2) == 0 && is_line_break(rest[2]) &&
+	if (strncmp(rest, "\\.", 2) == 0 && (rest[2] == '\n' || rest[2] == '\r') &&
 		2 + strspn(rest + 2, "\r\n") < len)
 		ereport(WARNING, (errmsg("data after the end-of-copy marker of file \"%s\" is not loaded",
 								 sf_printable(file->file->path)),
@@ -271,22 +206,22 @@ warn_of_data_after_marker(const SfLoadFile *file, SfContent *content, SfPosition
 }
 
 /*
- * Loads the records from a position on, and moves the entry past them. all describes the whole
- * content if that is compressed, and otherwise its first block. Returns false if the statement's
- * conditions leave the file out.
+ * Loads the records of a part, and moves the entry past them. all describes the whole content if
+ * that is compressed, and otherwise its first block. Returns false if the statement's conditions
+ * leave the file out.
  */
 static bool
-advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition start,
+advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part,
 		const SfFingerprint *all, SfLedgerEntry *entry, SfLoadOutcome *outcome)
 {
-	bool finished =
-		content->is_compressed || content->is_zip || is_finished(load, file->file, entry);
-	SfFilePart part = read_from(load, file, content, start, finished, outcome);
+	bool finished = content->is_compressed || content->is_zip || is_finished(load, file, entry);
 	int64 before = entry->loaded.length;
-	int64 end = part.end.offset >= 0 ? part.end.offset : PG_INT64_MAX;
+	int64 end;
 
-	if (part.is_filtered_out)
+	read_part(load, file, content, part, finished, outcome);
+	if (part->is_filtered_out)
 		return false;
+	end = part->end.offset >= 0 ? part->end.offset : PG_INT64_MAX;
 	check_not_rewritten(file, content, &entry->loaded);
 	if (content->is_compressed && end >= all->length)
 		entry->loaded = *all;
@@ -294,32 +229,64 @@ advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfPosition sta
 		entry->loaded = sf_extend_fingerprint(content, entry->loaded, end);
 	check_not_rewritten(file, content, all);
 
-	if (load->source_options->format == SF_FORMAT_TEXT && part.end.offset >= 0)
-		warn_of_data_after_marker(file, content, part.end);
+	if (load->source_options->format == SF_FORMAT_TEXT && part->end.offset >= 0)
+		warn_of_data_after_marker(file, content, part->end);
 	if (end >= before)
-		entry->next_line = part.end.offset >= 0 ? part.end.line : 0;
-	outcome->is_waiting = part.left_unfinished;
+		entry->next_line = part->end.offset >= 0 ? part->end.line : 0;
+	outcome->is_waiting = part->left_unfinished;
 	outcome->has_advanced = entry->loaded.length > before;
 	return true;
 }
 
 /* Stores what has been seen and loaded of a file. */
 static void
-record(SfLoad *load, const SfLoadFile *file, SfLedgerEntry *entry, SfEntryState state,
+record(SfLoad *load, SfLoadFile *file, SfLedgerEntry *entry, SfEntryState state,
 	   const SfLoadOutcome *outcome)
 {
 	entry->state = state;
 	entry->seen = *file->file;
+	entry->missing_since = 0;
 	sf_ledger_store(load->ledger, entry, outcome->nloaded, outcome->nrejected);
+	if (state != SF_ENTRY_CHANGED)
+		file->loaded_bytes = state == SF_ENTRY_WAITING ? entry->loaded.length : PG_INT64_MAX;
 }
 
 /* Follows on_change 'skip'. Remembering the file spares the next call from reading it. */
 static SfLoadOutcome
-skip_changed(SfLoad *load, const SfLoadFile *file, SfLedgerEntry *entry)
+skip_changed(SfLoad *load, SfLoadFile *file, SfLedgerEntry *entry)
 {
 	if (entry->state != SF_ENTRY_CHANGED || !sf_entry_has_seen(entry, file->file))
 		record(load, file, entry, SF_ENTRY_CHANGED, &skipped);
 	return skipped;
+}
+
+/*
+ * Gives a copy an entry for as much of it as has been loaded from elsewhere. If that is not all,
+ * the entry has not seen it, so that it is looked at again: the original may yet be deleted.
+ */
+static SfLoadOutcome
+record_copy(SfLoad *load, SfLoadFile *file, SfContent *content, int64 limit)
+{
+	SfLedgerEntry fresh = {.filename = file->name};
+	SfLedgerEntry *entry = file->entry != NULL ? file->entry : &fresh;
+	bool is_all;
+	char byte;
+
+	if (limit > entry->loaded.length)
+		entry->loaded = sf_extend_fingerprint(content, entry->loaded, limit);
+	is_all = sf_content_read(content, entry->loaded.length, &byte, 1) == 0;
+	file->loaded_bytes = entry->loaded.length;
+
+	entry->state = SF_ENTRY_COPY;
+	entry->next_line = 0;
+	entry->missing_since = 0;
+	entry->seen = *file->file;
+	if (!is_all)
+		entry->seen.size = 0;
+	if (content->is_zip)
+		entry->members = load->ledger->members;
+	sf_ledger_store(load->ledger, entry, 0, 0);
+	return is_all && !sf_is_fresh(load, file->file) ? skipped : waiting;
 }
 
 /* Returns the status of a file that was read to its end, or NULL. changed is as in load_content. */
@@ -339,22 +306,23 @@ status_of(const SfLoadFile *file, const SfLedgerEntry *changed, int64 start, boo
 
 /* Loads the new records of an open file. changed is the entry that the file replaces, or NULL. */
 static SfLoadOutcome
-load_content(SfLoad *load, const SfLoadFile *file, SfContent *content, SfLedgerEntry *changed)
+load_content(SfLoad *load, SfLoadFile *file, SfContent *content, SfLedgerEntry *changed)
 {
-	SfLedgerEntry fresh = {.filename = file->name, .next_line = 1};
+	const SfOptions *options = load->source_options;
+	SfLedgerEntry fresh = {.filename = file->name, .next_line = 1, .has_grown = file->is_log};
 	SfLedgerEntry *entry = file->entry != NULL ? file->entry : &fresh;
 	SfFingerprint all = sf_extend_fingerprint(
 		content, (SfFingerprint){0}, content->is_compressed ? PG_INT64_MAX : SF_FINGERPRINT_BLOCK);
-	bool has_more = (content->is_compressed ? all.length : file->file->size) > entry->loaded.length;
+	bool has_more = sf_has_more(options, content,
+								content->is_compressed ? all.length : file->file->size, entry);
 	SfLoadOutcome outcome = nothing;
-	SfPosition start = {0, 1};
+	SfFilePart part = {.file = file->file, .start = {0, 1}};
+	SfEntryState state =
+		entry->state == SF_ENTRY_COPY && !has_more ? SF_ENTRY_COPY : SF_ENTRY_LOADED;
 
 	if (content->is_partial)
 		return waiting;
-	if (!content->is_settled && entry->loaded.length == 0 &&
-		!sf_format_of(load->source_options)->delimited && must_wait_whole(load, file, content))
-		return waiting;
-	if (has_more && !find_start(content, entry, &start))
+	if (has_more && !sf_find_start(options, content, entry, &part.start))
 	{
 		if (load->options.on_change == SF_ON_CHANGE_ERROR)
 			refuse_change(
@@ -364,17 +332,25 @@ load_content(SfLoad *load, const SfLoadFile *file, SfContent *content, SfLedgerE
 			return skip_changed(load, file, entry);
 		changed = entry;
 		entry = &fresh;
-		start = (SfPosition){0, 1};
+		part.start = (SfPosition){0, 1};
 	}
-	if (has_more && !advance(load, file, content, start, &all, entry, &outcome))
-		return skipped;
+	entry->has_grown |= sf_has_grown(entry, file->file);
+	if (has_more)
+	{
+		part.hole = sf_find_hole(options, content);
+		if (must_wait_whole(load, content, &part))
+			return waiting;
+		if (!advance(load, file, content, &part, &all, entry, &outcome))
+			return skipped;
+		entry->members = content->is_zip ? load->ledger->members : NULL;
+	}
 
 	if (changed != NULL)
-		record_replaced(load, changed);
-	record(load, file, entry, outcome.is_waiting ? SF_ENTRY_WAITING : SF_ENTRY_LOADED, &outcome);
+		sf_record_replaced(load, changed);
+	record(load, file, entry, outcome.is_waiting ? SF_ENTRY_WAITING : state, &outcome);
 	outcome.status = outcome.is_waiting
 						 ? waiting.status
-						 : status_of(file, changed, start.offset, outcome.has_advanced);
+						 : status_of(file, changed, part.start.offset, outcome.has_advanced);
 	return outcome;
 }
 
@@ -384,16 +360,22 @@ sf_load_file(SfLoad *load, SfLoadFile *file)
 {
 	SfContent *content;
 
-	if (file->is_partial ||
-		(file->is_untouched && file->entry != NULL && !is_finished(load, file->file, file->entry)))
+	if (file->is_partial || (file->is_untouched && file->entry != NULL && file->original == NULL &&
+							 !is_finished(load, file, file->entry)))
 		return waiting;
-	if (has_changed(file) && load->options.on_change == SF_ON_CHANGE_SKIP)
+	if (file->has_changed && load->options.on_change == SF_ON_CHANGE_SKIP)
 		return skip_changed(load, file, file->named);
 
 	/* A file that has moved since it was listed is the next call's. */
-	content =
-		sf_content_open(&load->source_options->root, file->file, load->options.settled_before);
+	content = sf_content_open(load, file->file);
 	if (content == NULL)
 		return nothing;
-	return load_content(load, file, content, has_changed(file) ? file->named : NULL);
+	if (content->is_partial)
+		return waiting;
+	if (file->original != NULL)
+		return record_copy(load, file, content, file->original->loaded_bytes);
+	if (file->named == NULL && file->other_members != NIL && content->is_zip &&
+		sf_is_loaded_by_others(file, content))
+		return record_copy(load, file, content, PG_INT64_MAX);
+	return load_content(load, file, content, file->has_changed ? file->named : NULL);
 }

@@ -5,7 +5,7 @@
 #ifndef SF_LOAD_LOAD_FILE_H
 #define SF_LOAD_LOAD_FILE_H
 
-#include "load/match.h"
+#include "load/listed_file.h"
 
 typedef struct SfLoadOutcome
 {
@@ -16,7 +16,6 @@ typedef struct SfLoadOutcome
 	int64 nrejected;
 } SfLoadOutcome;
 
-extern void sf_record_rotations(SfLoad *load, List *files);
 extern void sf_refuse_changed_files(const SfLoad *load, List *files);
 extern bool sf_is_up_to_date(const SfLoadFile *file);
 extern SfLoadOutcome sf_load_file(SfLoad *load, SfLoadFile *file);

@@ -17,9 +17,8 @@
 
 /* Returns the moment that lies an option's interval before now. */
 static TimestampTz
-time_before_now(DefElem *option)
+time_before(TimestampTz now, DefElem *option)
 {
-	TimestampTz now = GetCurrentTimestamp();
 	Datum interval = DirectFunctionCall3(interval_in, CStringGetDatum(defGetString(option)),
 										 ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
 	TimestampTz then = DatumGetTimestampTz(
@@ -35,7 +34,7 @@ time_before_now(DefElem *option)
 
 /* Checks one option and stores its value. */
 static void
-store_option(SfLoadOptions *options, DefElem *option)
+store_option(SfLoadOptions *options, DefElem *option, TimestampTz now)
 {
 	static const char *const on_error_words[] = {"stop", "reject", NULL};
 	static const char *const on_change_words[] = {"error", "skip", "reload", NULL};
@@ -59,7 +58,7 @@ store_option(SfLoadOptions *options, DefElem *option)
 		options->share = defGetBoolean(option);
 	else if (strcmp(name, "settle_time") == 0)
 	{
-		options->settled_before = time_before_now(option);
+		options->settled_before = time_before(now, option);
 		options->settle_time_given = true;
 	}
 	else
@@ -73,16 +72,19 @@ store_option(SfLoadOptions *options, DefElem *option)
 SfLoadOptions
 sf_parse_load_options(Jsonb *json)
 {
+	TimestampTz now = GetCurrentTimestamp();
 	SfLoadOptions options = {.max_files = PG_INT64_MAX,
 							 .reject_limit = PG_INT64_MAX,
-							 .settled_before = GetCurrentTimestamp() - DEFAULT_SETTLE_TIME};
+							 .settled_before = now - DEFAULT_SETTLE_TIME};
 	List *given = sf_options_from_json(json);
 	ListCell *cell;
 
 	foreach (cell, given)
-		store_option(&options, lfirst_node(DefElem, cell));
+		store_option(&options, lfirst_node(DefElem, cell), now);
 	if (options.reject_limit != PG_INT64_MAX && !options.keeps_rejects)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("reject_limit requires on_error 'reject'")));
+	if (options.settled_before < now)
+		options.settle_time = (now - Max(options.settled_before, time_t_to_timestamptz(0))) * 1000;
 	return options;
 }

@@ -55,6 +55,57 @@ common_columns(const SfLoad *load)
 	return columns;
 }
 
+/* Returns the first column of the source that has a field's values and is not loaded, or NULL. */
+static const char *
+first_left_out(const SfLoad *load)
+{
+	for (int i = 0; i < load->source_options->ncolumns; i++)
+	{
+		const SfColumnOptions *column = &load->source_options->columns[i];
+
+		if (column->source == SF_SOURCE_FIELD &&
+			get_attnum(RelationGetRelid(load->target), column->name) == InvalidAttrNumber)
+			return column->name;
+	}
+	return NULL;
+}
+
+/* Returns the first column of the target that gets neither a value nor a default, or NULL. */
+static const char *
+first_left_null(const SfLoad *load)
+{
+	TupleDesc descriptor = RelationGetDescr(load->target);
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+
+		if (!column->attisdropped && !column->atthasdef && column->attidentity == '\0' &&
+			get_typdefault(column->atttypid) == NULL &&
+			get_attnum(RelationGetRelid(load->source), NameStr(column->attname)) ==
+				InvalidAttrNumber)
+			return NameStr(column->attname);
+	}
+	return NULL;
+}
+
+/* Tells of columns that may be one under two names. Once a file is loaded, it is too late. */
+void
+sf_notice_unmatched_columns(const SfLoad *load)
+{
+	const char *left_out = load->options.statement == NULL ? first_left_out(load) : NULL;
+	const char *left_null = left_out != NULL ? first_left_null(load) : NULL;
+
+	if (left_null != NULL)
+		ereport(
+			NOTICE,
+			(errmsg("column \"%s\" of \"%s\" is left out, and column \"%s\" of \"%s\" is left NULL",
+					left_out, RelationGetRelationName(load->source), left_null,
+					RelationGetRelationName(load->target)),
+			 errhint("Columns are matched by name. If these are the same, rename one or give "
+					 "the option \"statement\", and empty the target and its ledger.")));
+}
+
 /* Writes the insert of some of the source's columns. As in COPY, a file may set an identity. */
 static char *
 write_insert(const SfLoad *load, const Bitmapset *columns)

@@ -16,14 +16,13 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
-#include "utils/resowner.h"
 
 #include "common/printable.h"
+#include "load/attempt.h"
 #include "load/load_rejects.h"
 #include "load/load_rows.h"
 #include "load/screen.h"
@@ -90,29 +89,13 @@ is_fault_of_row(int sqlstate)
 static ErrorData *
 attempt(SfRowInserter *inserter, void (*work)(void *argument), void *argument)
 {
-	MemoryContext outer = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	MemoryContext outer = MemoryContextSwitchTo(inserter->attempt_context);
+	ErrorData *error;
 
 	CHECK_FOR_INTERRUPTS();
 	MemoryContextReset(inserter->attempt_context);
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(inserter->attempt_context);
-	PG_TRY();
-	{
-		work(argument);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(inserter->attempt_context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
+	error = sf_attempt(work, argument);
 	MemoryContextSwitchTo(outer);
-	CurrentResourceOwner = owner;
 	if (error != NULL && !is_fault_of_row(error->sqlerrcode))
 		ReThrowError(error);
 	return error;

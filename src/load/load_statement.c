@@ -62,6 +62,7 @@ sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest *request)
 		request->reject_argument = part;
 	}
 	scan = sf_scan_create(request);
+	scan->reader->hole = part->hole;
 	scan->reader->start = part->start;
 	scan->reader->tracks_end = true;
 	scan->reader->checks_all = true;

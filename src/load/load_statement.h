@@ -15,6 +15,7 @@
 typedef struct SfFilePart
 {
 	SfFile *file;
+	int64 hole; /* how many NUL bytes come before the data */
 	SfPosition start;
 
 	/* While it is read. */
@@ -43,6 +44,7 @@ typedef struct SfLoadStatement
 } SfLoadStatement;
 
 extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
+extern void sf_notice_unmatched_columns(const SfLoad *load);
 extern int64 sf_statement_load(SfLoad *load, SfFilePart *part);
 extern int64 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier,
 								 void *argument);

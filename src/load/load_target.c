@@ -5,20 +5,26 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "access/tableam.h"
 #include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_inherits.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "storage/bufmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
+#include "utils/snapmgr.h"
 #include "utils/varlena.h"
 
 #include "load/load_target.h"
+
+/* A larger table is not searched for a row: after a DELETE, each call would read all of it. */
+#define MAX_SEARCHED_BLOCKS 1024
 
 /* Runs a statement in the current SPI connection, and stays in the current memory context. */
 void
@@ -100,6 +106,45 @@ sf_open_load_target(Oid relid)
 	return target;
 }
 
+/* Returns whether an ordinary table is known to have no row. */
+static bool
+is_empty(Relation table)
+{
+	Snapshot snapshot;
+	TupleTableSlot *slot;
+	TableScanDesc scan;
+	bool found;
+
+	if (RelationGetNumberOfBlocks(table) > MAX_SEARCHED_BLOCKS)
+		return false;
+	snapshot = RegisterSnapshot(GetTransactionSnapshot());
+	slot = table_slot_create(table, NULL);
+	scan = table_beginscan_strat(table, snapshot, 0, NULL, true, false);
+	found = table_scan_getnextslot(scan, ForwardScanDirection, slot);
+	table_endscan(scan);
+	ExecDropSingleTupleTableSlot(slot);
+	UnregisterSnapshot(snapshot);
+	return !found;
+}
+
+/* Returns whether the target is known to have no row. Its children may get rows by a trigger. */
+bool
+sf_target_is_empty(Relation target)
+{
+	List *tables = target_tables(target);
+	bool empty =
+		target->rd_rel->relkind == RELKIND_PARTITIONED_TABLE || !target->rd_rel->relhassubclass;
+
+	for (int i = 0; i < list_length(tables) && empty; i++)
+	{
+		Relation table = table_open(list_nth_oid(tables, i), NoLock);
+
+		empty = table->rd_rel->relkind != RELKIND_RELATION || is_empty(table);
+		table_close(table, NoLock);
+	}
+	return empty;
+}
+
 /* Returns a side table's name. Without a schema it is the target's, whatever search_path says. */
 static RangeVar *
 side_table_name(Relation target, const SfSideTableKind *kind, const char *given)
@@ -168,8 +213,8 @@ create_side_table(Relation target, const SfSideTableKind *kind, const char *name
 		appendStringInfo(&columns, "%s%s %s", i > 0 ? ", " : "", kind->columns[i].name,
 						 kind->columns[i].definition);
 	sf_run_sql(psprintf("CREATE %sTABLE %s (%s)", unlogged ? "UNLOGGED " : "", name, columns.data));
-	if (kind->index != NULL)
-		sf_run_sql(psprintf("CREATE INDEX ON %s %s", name, kind->index));
+	for (int i = 0; kind->indexes != NULL && kind->indexes[i] != NULL; i++)
+		sf_run_sql(psprintf("CREATE INDEX ON %s %s", name, kind->indexes[i]));
 }
 
 /* Finds or creates the ledger or the rejects table, and locks it. given_name may be NULL. */

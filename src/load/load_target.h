@@ -21,7 +21,7 @@ typedef struct SfSideTableKind
 	const char *suffix; /* of its usual name */
 	const SfSideColumn *columns;
 	int ncolumns;
-	const char *index; /* what follows the table's name in CREATE INDEX, or NULL */
+	const char *const *indexes; /* what follows the table's name in CREATE INDEX; up to a NULL */
 } SfSideTableKind;
 
 typedef struct SfSideTable
@@ -32,6 +32,7 @@ typedef struct SfSideTable
 } SfSideTable;
 
 extern Relation sf_open_load_target(Oid relid);
+extern bool sf_target_is_empty(Relation target);
 extern SfSideTable sf_open_side_table(Relation target, const SfSideTableKind *kind,
 									  const char *given_name);
 extern void sf_set_constraints_immediate(Relation target);

@@ -2,389 +2,262 @@
  * match.c
  *		Decides which entry of the ledger each of the source's files continues.
  *
- * First each file is compared with the entry of its own name. The entries that this leaves without
- * a file are then sought under other names, by content. Where several fit, the longest is right: an
- * entry for a bare header fits almost any file. A file that gives up its own entry for a longer one
- * frees that entry in turn, so the search is repeated until nothing moves.
+ * match.h has the model. Most files are settled by the entry of their own name. The other steps are
+ * only taken for what that leaves open.
  */
 #include "postgres.h"
 
-#include <xxhash.h>
-
-#include "catalog/pg_authid.h"
-#include "common/hashfn.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/memutils.h"
 
-#include "common/printable.h"
+#include "load/conflict.h"
+#include "load/copies.h"
 #include "load/match.h"
-
-typedef struct NameSlot
-{
-	const char *name;
-	SfLedgerEntry *entry;
-	uint32 hash;
-	char status;
-} NameSlot;
-
-#define SH_PREFIX names
-#define SH_ELEMENT_TYPE NameSlot
-#define SH_KEY_TYPE const char *
-#define SH_KEY name
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key), (int) strlen(key))
-#define SH_EQUAL(table, a, b) (strcmp(a, b) == 0)
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, slot) ((slot)->hash)
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
+#include "load/nominate.h"
 
 typedef struct Matcher
 {
-	const SfLoad *load;
-	List *listing;              /* of SfFile, in the order of their paths */
+	SfMatch *match;
+	MemoryContext context;      /* holds what is kept */
 	MemoryContext file_context; /* holds the file that is open */
-	bool is_stale;              /* a file has been moved, removed or truncated since the listing */
-	bool freed_any;             /* a file has given up its own entry in this round */
-
-	/* The entries that have no file, in the order of compare_heads. */
-	SfLedgerEntry **orphans;
-	int norphans;
+	bool freed_any;             /* an entry or a file has lost its partner in this round */
 } Matcher;
 
-typedef void (*FileStep)(Matcher *matcher, SfLoadFile *file, SfContent *content);
-
-/* Opens a file for the time of one step. */
+/* An SfEntryVisitor that gives an entry to the file of its name. */
 static void
-examine(Matcher *matcher, SfLoadFile *file, FileStep step)
+attach_entry(void *argument, const SfLedgerEntry *entry)
 {
-	const SfLoad *load = matcher->load;
-	MemoryContext outer = MemoryContextSwitchTo(matcher->file_context);
-	SfContent *content =
-		sf_content_open(&load->source_options->root, file->file, load->options.settled_before);
+	Matcher *matcher = argument;
+	List *files = sf_name_map_get(matcher->match->by_name, entry->filename);
+	MemoryContext outer = MemoryContextSwitchTo(matcher->context);
+	SfLoadFile *file = files != NIL ? linitial(files) : NULL;
 
-	if (content != NULL)
-	{
-		step(matcher, file, content);
-		file->is_partial |= content->is_partial;
-	}
+	if (file == NULL || entry->state == SF_ENTRY_REPLACED)
+		matcher->match->any_missing = true;
+	else if (entry->is_foreign)
+		file->other_members = lappend(file->other_members, pstrdup(entry->members));
 	else
-		matcher->is_stale = true;
+		file->named = sf_copy_entry(entry);
 	MemoryContextSwitchTo(outer);
-	MemoryContextReset(matcher->file_context);
 }
 
-/* Makes a file the holder of an entry. */
+/* Makes an SfLoadFile of each SfFile, and finds the entries that have their names. */
 static void
-pair(Matcher *matcher, SfLoadFile *file, SfLedgerEntry *entry)
+read_named_entries(Matcher *matcher, List *listing)
 {
-	if (file->entry != NULL)
+	SfMatch *match = matcher->match;
+	List *unknown = NIL;
+	ListCell *cell;
+
+	match->by_name = sf_name_map_create(list_length(listing));
+	foreach (cell, listing)
 	{
-		file->entry->holder = NULL;
-		matcher->freed_any = true;
+		SfLoadFile *file = palloc0(sizeof(SfLoadFile));
+
+		file->file = lfirst(cell);
+		file->name = sf_listed_name(match->load, file->file);
+		match->files = lappend(match->files, file);
+		sf_name_map_add(match->by_name, file->name, file);
 	}
-	file->entry = entry;
-	entry->holder = file;
+	sf_ledger_visit_present(match->load->ledger, attach_entry, matcher);
+
+	/* These may have been missing, or loaded through another pattern. */
+	foreach (cell, match->files)
+		if (((SfLoadFile *) lfirst(cell))->named == NULL)
+			unknown = lappend(unknown, unconstify(char *, ((SfLoadFile *) lfirst(cell))->name));
+	if (unknown != NIL)
+		sf_ledger_visit_named(match->load->ledger, unknown, attach_entry, matcher);
 }
 
 /* Checks a file against the entry of its name. Reading all of a growing log would take too long. */
 static void
-match_own_entry(Matcher *matcher, SfLoadFile *file, SfContent *content)
+compare_with_named(Matcher *matcher, SfLoadFile *file)
+{
+	MemoryContext outer = MemoryContextSwitchTo(matcher->file_context);
+	SfContent *content = sf_open_listed(matcher->match, file);
+	SfLedgerEntry *entry = file->named;
+	bool ends_suffice =
+		entry->state != SF_ENTRY_CHANGED && entry->seen.inode == file->file->inode &&
+		(entry->seen.size < file->file->size || entry->seen.ctime == file->file->ctime);
+
+	if ((ends_suffice && sf_content_has_ends_of(content, &entry->loaded)) ||
+		sf_content_starts_with(content, &entry->loaded))
+		sf_continue_entry(file, entry);
+	file->is_partial = content->is_partial || (file->entry == NULL && content->is_interrupted);
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(matcher->file_context);
+}
+
+/* Lets a file continue the entry of its name, if it still holds that content. */
+static void
+match_by_name(Matcher *matcher, SfLoadFile *file)
 {
 	SfLedgerEntry *entry = file->named;
-	bool has_grown = entry->state != SF_ENTRY_CHANGED && entry->seen.inode == file->file->inode &&
-					 entry->seen.size < file->file->size;
 
-	if ((has_grown ? sf_content_has_ends_of : sf_content_starts_with)(content, &entry->loaded))
-		pair(matcher, file, entry);
-}
-
-/* Returns how many bytes the head of a fingerprint covers. */
-static size_t
-head_length(const SfLedgerEntry *entry)
-{
-	return Min(entry->loaded.length, SF_FINGERPRINT_BLOCK);
-}
-
-/* Orders an entry before, with or after a head of some length and hash. */
-static int
-compare_head(const SfLedgerEntry *entry, size_t len, uint64 hash)
-{
-	if (head_length(entry) != len)
-		return head_length(entry) < len ? -1 : 1;
-	return (entry->loaded.head > hash) - (entry->loaded.head < hash);
-}
-
-static int
-compare_heads(const void *a, const void *b)
-{
-	const SfLedgerEntry *other = *(SfLedgerEntry *const *) b;
-
-	return compare_head(*(SfLedgerEntry *const *) a, head_length(other), other->loaded.head);
-}
-
-/* Returns the position of the first orphan that is not ordered before a head. */
-static int
-find_head(const Matcher *matcher, size_t len, uint64 hash)
-{
-	int low = 0;
-
-	for (int high = matcher->norphans; low < high;)
+	file->is_untouched = entry != NULL && sf_entry_has_seen(entry, file->file);
+	if (!file->is_untouched)
 	{
-		int middle = low + (high - low) / 2;
-
-		if (compare_head(matcher->orphans[middle], len, hash) < 0)
-			low = middle + 1;
-		else
-			high = middle;
+		matcher->match->touched = lappend(matcher->match->touched, file);
+		if (entry != NULL)
+			compare_with_named(matcher, file);
 	}
-	return low;
+	else if (entry->state == SF_ENTRY_CHANGED)
+		file->has_changed = true;
+	else
+		sf_continue_entry(file, entry);
 }
 
-/* Returns the orphans whose head is the content's. One running hash serves heads of all lengths. */
-static List *
-orphans_with_head_of(const Matcher *matcher, SfContent *content)
+/* Orders candidates from the best. An entry for a bare header fits almost any file. */
+static int
+compare_candidates(const ListCell *a, const ListCell *b)
 {
-	static XXH3_state_t *state;
-	size_t available = sf_content_read(content, 0, content->buffer, SF_FINGERPRINT_BLOCK);
-	size_t hashed = 0;
-	List *found = NIL;
+	const SfCandidate *x = lfirst(a);
+	const SfCandidate *y = lfirst(b);
 
-	if (state == NULL && (state = XXH3_createState()) == NULL)
-		ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory")));
-	XXH3_64bits_reset(state);
-	for (int next = 0; next < matcher->norphans; next = find_head(matcher, hashed + 1, 0))
-	{
-		size_t len = head_length(matcher->orphans[next]);
-		uint64 hash;
-
-		if (len > available)
-			break;
-		XXH3_64bits_update(state, content->buffer + hashed, len - hashed);
-		hashed = len;
-		hash = XXH3_64bits_digest(state);
-		for (int i = find_head(matcher, len, hash);
-			 i < matcher->norphans && compare_head(matcher->orphans[i], len, hash) == 0; i++)
-			found = lappend(found, matcher->orphans[i]);
-	}
-	return found;
+	if (x->entry->loaded.length != y->entry->loaded.length)
+		return x->entry->loaded.length > y->entry->loaded.length ? -1 : 1;
+	if (x->entry->has_records != y->entry->has_records)
+		return x->entry->has_records ? -1 : 1;
+	return (int) y->reason - (int) x->reason;
 }
 
-/*
- * Returns whether an orphan's content has left its name. If the entry came from another pattern,
- * the listing does not tell. The name is then looked up, if the user could do that anyway: the user
- * may have written it into the ledger.
- */
+/* Returns whether a file's content confirms a candidate. *content is opened if it is NULL. */
 static bool
-has_left_its_name(const Matcher *matcher, const SfLedgerEntry *entry, const SfLoadFile *file)
+confirms(Matcher *matcher, SfLoadFile *file, SfCandidate *candidate, SfContent **content)
 {
-	const SfRoot *root = &matcher->load->source_options->root;
-	const char *path = entry->filename;
-	struct stat status;
+	SfLedgerEntry *entry = candidate->entry;
+	char byte;
 
-	if (entry->is_listed || entry->same_pattern || entry->state == SF_ENTRY_REPLACED ||
-		entry->seen.inode == file->file->inode)
-		return true;
-	if (root->directory != NULL)
-	{
-		const char *prefix = sf_full_path(root, "");
+	if (candidate->is_compared)
+		return candidate->is_confirmed;
+	if (*content == NULL)
+		*content = sf_open_listed(matcher->match, file);
+	candidate->is_compared = true;
+	candidate->is_confirmed = sf_content_starts_with(*content, &entry->loaded);
 
-		if (strncmp(path, prefix, strlen(prefix)) != 0)
-			return false;
-		path += strlen(prefix);
-	}
-	else if (!has_privs_of_role(GetUserId(), ROLE_PG_READ_SERVER_FILES))
-		return false;
-	return sf_root_stat(root, path, &status) != 0 && errno == ENOENT;
+	/* A file that had grown would have a later time. */
+	if (candidate->is_confirmed && candidate->reason == SF_BY_TIME)
+		candidate->is_confirmed =
+			sf_content_read(*content, Max(entry->loaded.length, entry->seen.size), &byte, 1) == 0;
+
+	entry->is_found |= candidate->is_confirmed;
+	if (!candidate->is_confirmed && candidate->reason == SF_BY_IDENTITY)
+		entry->is_altered = true;
+	if (!candidate->is_confirmed && candidate->reason == SF_BY_SERIES && !sf_has_history(file))
+		file->is_partial |= sf_content_may_grow_into(*content, &entry->loaded);
+	file->is_partial |= (*content)->is_partial;
+	return candidate->is_confirmed;
+}
+
+/* Returns whether a candidate is free, or held by a file that only looks like its own. */
+static bool
+is_available(const Matcher *matcher, const SfCandidate *candidate)
+{
+	SfLedgerEntry *entry = candidate->entry;
+
+	return entry->holder == NULL || (candidate->reason == SF_BY_IDENTITY &&
+									 !sf_is_same_file(matcher->match, entry->holder, entry));
 }
 
 /*
- * Returns the candidate that is most likely to be a file's entry and has not been tried, or NULL.
+ * Gives a file its best candidate. Those that come after it are compared as well if they have lost
+ * their names to other content, to learn whether that is a conflict.
  */
-static SfLedgerEntry *
-best_candidate(List *candidates, const SfLoadFile *file)
+static void
+choose_candidate(Matcher *matcher, SfLoadFile *file)
 {
-	int64 held = file->entry != NULL ? file->entry->loaded.length : 0;
-	SfLedgerEntry *best = NULL;
+	MemoryContext outer = MemoryContextSwitchTo(matcher->file_context);
+	SfContent *content = NULL;
+	bool has_chosen = false;
 	ListCell *cell;
 
-	foreach (cell, candidates)
+	foreach (cell, file->candidates)
 	{
-		SfLedgerEntry *entry = lfirst(cell);
-		int64 length = entry->loaded.length;
+		SfCandidate *candidate = lfirst(cell);
+		SfLedgerEntry *entry = candidate->entry;
 
-		if (entry->holder != NULL || entry->differs_from == file || length <= held)
-			continue;
-		if (best == NULL || length > best->loaded.length ||
-			(length == best->loaded.length && entry->seen.inode == file->file->inode))
-			best = entry;
-	}
-	return best;
-}
-
-/* Gives a file the longest orphan of another name whose whole loaded part it starts with. */
-static void
-match_orphan(Matcher *matcher, SfLoadFile *file, SfContent *content)
-{
-	List *candidates = orphans_with_head_of(matcher, content);
-	SfLedgerEntry *entry;
-
-	while ((entry = best_candidate(candidates, file)) != NULL)
-	{
 		CHECK_FOR_INTERRUPTS();
-		if (strcmp(entry->filename, file->name) != 0 && has_left_its_name(matcher, entry, file) &&
-			sf_content_starts_with(content, &entry->loaded))
+		if (entry == file->entry)
+			has_chosen = true;
+		else if (has_chosen)
 		{
-			pair(matcher, file, entry);
-			return;
+			if (entry->holder == NULL && entry->has_records && entry->missing_since == 0 &&
+				candidate->reason >= SF_BY_SERIES)
+				confirms(matcher, file, candidate, &content);
 		}
-		entry->differs_from = file;
+		else if (is_available(matcher, candidate) && confirms(matcher, file, candidate, &content))
+		{
+			matcher->freed_any |= file->entry != NULL || entry->holder != NULL;
+			sf_continue_entry(file, entry);
+			has_chosen = true;
+		}
 	}
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(matcher->file_context);
 }
 
-/* Seeks the entries that have no file among the files that are new or have been touched. */
+/* Seeks entries under other names. A file that takes one may free another, so this is repeated. */
 static void
-match_orphans(Matcher *matcher, List *touched, List *entries)
+match_by_candidates(Matcher *matcher)
 {
+	SfMatch *match = matcher->match;
+	bool any_open = match->any_missing;
+	List *files = NIL;
 	ListCell *cell;
 
-	matcher->orphans = palloc(list_length(entries) * sizeof(SfLedgerEntry *));
+	foreach (cell, match->files)
+	{
+		SfLoadFile *file = lfirst(cell);
+
+		any_open |= !file->is_untouched && !sf_has_history(file);
+		if (!file->is_untouched || sf_is_known_copy(file))
+			files = lappend(files, file);
+	}
+	if (!any_open || files == NIL)
+		return;
+	sf_nominate(match, files);
+	foreach (cell, files)
+		list_sort(((SfLoadFile *) lfirst(cell))->candidates, compare_candidates);
 	do
 	{
 		matcher->freed_any = false;
-		matcher->norphans = 0;
-		foreach (cell, entries)
-		{
-			SfLedgerEntry *entry = lfirst(cell);
-
-			if (entry->holder == NULL && entry->loaded.length > 0)
-				matcher->orphans[matcher->norphans++] = entry;
-		}
-		qsort(matcher->orphans, matcher->norphans, sizeof(SfLedgerEntry *), compare_heads);
-		foreach (cell, touched)
-			if (matcher->norphans > 0 && !matcher->is_stale)
-				examine(matcher, lfirst(cell), match_orphan);
+		foreach (cell, files)
+			choose_candidate(matcher, lfirst(cell));
 	} while (matcher->freed_any);
 }
 
-static int
-compare_path_with_cell(const void *path, const void *cell)
+/* Finds out what each of a list of SfFile is. */
+SfMatch *
+sf_match_files(const SfLoad *load, List *listing)
 {
-	return strcmp(path, ((const SfFile *) lfirst((const ListCell *) cell))->path);
-}
-
-/* Returns the listed file that has this one's name without its last extension, or NULL. */
-static const SfFile *
-find_original(const Matcher *matcher, const SfFile *file)
-{
-	const char *dot = strrchr(file->path, '.');
-	const ListCell *cell;
-
-	if (dot == NULL)
-		return NULL;
-	cell = bsearch(pnstrdup(file->path, dot - file->path), list_head(matcher->listing),
-				   list_length(matcher->listing), sizeof(ListCell), compare_path_with_cell);
-	return cell != NULL ? lfirst(cell) : NULL;
-}
-
-/*
- * Makes a compressed file wait if it has just been written and its original is still there. gzip
- * is about to remove that, and the file will then continue the original's entry. Its age is told by
- * ctime, because gzip gives it the original's mtime.
- */
-static void
-await_removal_of_original(Matcher *matcher, SfLoadFile *file, SfContent *content)
-{
-	const SfLoad *load = matcher->load;
-	TimestampTz written = sf_file_modified(&(SfFile){.mtime = file->file->ctime});
-	const SfFile *original = find_original(matcher, file->file);
-	SfFingerprint all;
-	SfContent *plain;
-
-	if (!content->is_compressed || written < load->options.settled_before)
-		return;
-	all = sf_extend_fingerprint(content, (SfFingerprint){0}, original->size + 1);
-	plain = sf_content_open(&load->source_options->root, original, load->options.settled_before);
-	if (plain == NULL)
-		matcher->is_stale = true;
-	else if (all.length == original->size && sf_content_starts_with(plain, &all))
-		file->is_partial = true;
-}
-
-/* Returns a hash table of the entries that have a name now. */
-static names_hash *
-index_by_name(List *entries)
-{
-	names_hash *names = names_create(CurrentMemoryContext, list_length(entries), NULL);
-	ListCell *cell;
-
-	foreach (cell, entries)
-	{
-		SfLedgerEntry *entry = lfirst(cell);
-		bool found;
-
-		if (entry->state != SF_ENTRY_REPLACED)
-			names_insert(names, entry->filename, &found)->entry = entry;
-	}
-	return names;
-}
-
-/* Finds the entry of a file's name, and pairs them if the file still holds its content. */
-static SfLoadFile *
-match_by_name(Matcher *matcher, names_hash *names, SfFile *listed)
-{
-	SfLoadFile *file = palloc0(sizeof(SfLoadFile));
-	const char *path = sf_full_path(&matcher->load->source_options->root, listed->path);
-	NameSlot *slot;
-
-	file->file = listed;
-	file->name = pg_verifymbstr(path, (int) strlen(path), true) ? path : sf_printable(path);
-	if ((slot = names_lookup(names, file->name)) == NULL)
-		return file;
-
-	file->named = slot->entry;
-	file->named->is_listed = true;
-	file->is_untouched = sf_entry_has_seen(file->named, listed);
-	if (!file->is_untouched)
-		examine(matcher, file, match_own_entry);
-	else if (file->named->state != SF_ENTRY_CHANGED)
-		pair(matcher, file, file->named);
-	return file;
-}
-
-/*
- * Sets matched to an SfLoadFile for each SfFile. Returns false if the files have been moved about
- * meanwhile; the caller must then list them and read the entries again.
- */
-bool
-sf_match_files(const SfLoad *load, List *files, List *entries, List **matched)
-{
-	Matcher matcher = {.load = load,
-					   .listing = files,
+	SfMatch *match = palloc0(sizeof(SfMatch));
+	Matcher matcher = {.match = match,
+					   .context = CurrentMemoryContext,
 					   .file_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw match",
 															 ALLOCSET_DEFAULT_SIZES)};
-	names_hash *names = index_by_name(entries);
-	List *touched = NIL;
 	ListCell *cell;
 
-	*matched = NIL;
-	foreach (cell, files)
+	match->load = load;
+	read_named_entries(&matcher, listing);
+	foreach (cell, match->files)
 	{
-		SfLoadFile *file = match_by_name(&matcher, names, lfirst(cell));
-
 		CHECK_FOR_INTERRUPTS();
-		*matched = lappend(*matched, file);
-		if (!file->is_untouched)
-			touched = lappend(touched, file);
+		match_by_name(&matcher, lfirst(cell));
 	}
-	if (touched != NIL)
-		match_orphans(&matcher, touched, entries);
-	foreach (cell, touched)
-		if (find_original(&matcher, ((SfLoadFile *) lfirst(cell))->file) != NULL)
-			examine(&matcher, lfirst(cell), await_removal_of_original);
+	if (match->touched != NIL || match->any_missing)
+	{
+		match->by_plain_name = sf_name_map_create(list_length(listing));
+		foreach (cell, match->files)
+		{
+			SfLoadFile *file = lfirst(cell);
+
+			file->series = sf_parse_series_name(file->name);
+			sf_name_map_add(match->by_plain_name, file->series.plain, file);
+		}
+		match_by_candidates(&matcher);
+		sf_find_copies(match, matcher.file_context);
+		sf_judge_reused_names(match);
+	}
 	MemoryContextDelete(matcher.file_context);
-	return !matcher.is_stale;
+	return match;
 }

@@ -1,36 +1,36 @@
 /*
  * match.h
- *		Decides which entry of the ledger each of the source's files continues.
+ *		Which file is which: the model by which a load brings each record once.
+ *
+ * An entry of the ledger stands for a stream of bytes that only grows, and of which a first part is
+ * loaded. It does not stand for a name or an inode: the stream may be renamed, compressed, copied
+ * or restored, and names and inodes are soon given to other streams. So neither is proof. Nor is
+ * content, since one day's snapshot may start just like the last. It takes both.
+ *
+ * 1. Nomination (nominate.c). An entry is a candidate for a file that has its name, that is the
+ *    very file it last saw, that has its time and size, or whose name comes later in its series
+ *    (series.h). If its name now holds something else, it is one for any new file. The partition
+ *    values in the two paths must be the same. Once its file has been missing for settle_time, an
+ *    entry is no candidate for files that are made under other names.
+ *
+ * 2. Confirmation (match.c). A file continues a candidate if its content starts with all that was
+ *    loaded. Of several it takes the longest, and an entry is continued by one file only.
+ *
+ * 3. Copies (copies.c). If names or inodes relate two files, and all of one is the start of the
+ *    other, they are one stream. The longer is loaded. The shorter gets an entry that says its
+ *    bytes are accounted for.
+ *
+ * 4. Conflict (conflict.c). Any other file is new, unless it has the name of an entry whose records
+ *    are nowhere to be found, and its series shows no rotation that could have deleted them. It may
+ *    then hold them in another form, so it counts as changed, and the user decides.
+ *
+ * A file whose size, times and inode are as its entry saw them is not even opened.
  */
 #ifndef SF_LOAD_MATCH_H
 #define SF_LOAD_MATCH_H
 
-#include "load/ledger.h"
+#include "load/listed_file.h"
 
-typedef struct SfLoadFile
-{
-	SfFile *file;
-	const char *name;     /* the full path, as it is shown and as the ledger has it */
-	SfLedgerEntry *named; /* the entry that has this name, or NULL */
-	SfLedgerEntry *entry; /* the entry whose loaded part the file starts with, or NULL */
-	bool is_untouched;    /* it is just as named has seen it */
-	bool is_partial;      /* it is still being compressed, or its original is yet to be removed */
-} SfLoadFile;
-
-extern bool sf_match_files(const SfLoad *load, List *files, List *entries, List **matched);
-
-/* Returns whether a file holds the content of an entry that has another name. */
-static inline bool
-sf_is_rotated(const SfLoadFile *file)
-{
-	return file->entry != NULL && file->entry != file->named;
-}
-
-/* Returns whether a file's name belongs to an entry whose content is nowhere to be found. */
-static inline bool
-sf_displaces_entry(const SfLoadFile *file)
-{
-	return file->named != NULL && file->named->holder == NULL;
-}
+extern SfMatch *sf_match_files(const SfLoad *load, List *listing);
 
 #endif

@@ -1,0 +1,76 @@
+/*
+ * listed_file.h
+ *		The files of one call, and what is known of each. match.h tells how that is found out.
+ */
+#ifndef SF_LOAD_LISTED_FILE_H
+#define SF_LOAD_LISTED_FILE_H
+
+#include "load/ledger.h"
+#include "load/name_map.h"
+#include "load/series.h"
+
+/* A listed file, and what is known of it. */
+typedef struct SfLoadFile
+{
+	SfFile *file;
+	const char *name;            /* the full path, as it is shown and as the ledger has it */
+	SfLedgerEntry *named;        /* the entry that has this name, or NULL */
+	SfLedgerEntry *entry;        /* the entry that the file continues, or NULL */
+	struct SfLoadFile *original; /* the file of which it is a copy, or NULL */
+	List *other_members;         /* the archive_members that other sources have loaded from it */
+	bool is_untouched;           /* it is just as named has seen it */
+	bool is_partial;             /* it cannot be judged before more of it has been written */
+	bool has_changed;            /* it is in conflict with named */
+	bool ends_named;             /* named has no file any more, and gives up the name */
+	bool has_lost_named;         /* it does so with records that may not all have been loaded */
+	bool is_log;                 /* it has taken the place of a file that was seen to grow */
+	bool was_renamed;            /* since the last call, and is otherwise the same file */
+
+	/* For the steps of matching. */
+	SfSeriesName series;
+	List *candidates; /* of SfCandidate */
+	int64 birth;      /* see sf_birth_of */
+	bool knows_birth;
+
+	/* For its copies: how much is dealt with, by this call or before it. PG_INT64_MAX for all. */
+	int64 loaded_bytes;
+} SfLoadFile;
+
+/* The files of one call. */
+typedef struct SfMatch
+{
+	const SfLoad *load;
+	List *files;      /* of SfLoadFile, in the order of their names */
+	List *touched;    /* those that are new or not as their entries saw them */
+	bool any_missing; /* an entry's file has left the listing since the last call */
+	SfNameMap *by_name;
+	SfNameMap *by_plain_name; /* like each file's series, only if there is something to do */
+} SfMatch;
+
+extern const char *sf_listed_name(const SfLoad *load, const SfFile *file);
+extern SfContent *sf_open_listed(const SfMatch *match, const SfLoadFile *file);
+extern void sf_continue_entry(SfLoadFile *file, SfLedgerEntry *entry);
+extern bool sf_is_live_name_listed(const SfMatch *match, const SfSeriesName *name);
+
+/* Returns whether a file holds the content of an entry that has another name. */
+static inline bool
+sf_is_rotated(const SfLoadFile *file)
+{
+	return file->entry != NULL && file->entry != file->named;
+}
+
+/* Returns whether records have been loaded from a file's content. */
+static inline bool
+sf_has_history(const SfLoadFile *file)
+{
+	return file->entry != NULL && file->entry->has_records;
+}
+
+/* Returns whether a file's bytes were another's to load. */
+static inline bool
+sf_is_known_copy(const SfLoadFile *file)
+{
+	return file->entry != NULL && file->entry->state == SF_ENTRY_COPY;
+}
+
+#endif
