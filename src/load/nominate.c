@@ -8,13 +8,12 @@
  */
 #include "postgres.h"
 
-#include <fcntl.h>
-
 #include "catalog/pg_authid.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
+#include "load/birth.h"
 #include "load/nominate.h"
 
 /* How many rotations may lie between two calls, for a file that is not known by anything else. */
@@ -39,19 +38,9 @@ typedef struct Nominator
 int64
 sf_birth_of(const SfMatch *match, SfLoadFile *file)
 {
-	struct statx status;
-	int fd;
-
-	if (file->knows_birth)
-		return file->birth;
+	if (!file->knows_birth)
+		file->birth = sf_file_birth(&match->load->source_options->root, file->file);
 	file->knows_birth = true;
-	fd = sf_root_open(&match->load->source_options->root, file->file->path, O_PATH);
-	if (fd < 0)
-		return 0;
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_INO, &status) == 0 &&
-		(status.stx_mask & STATX_BTIME) != 0 && status.stx_ino == file->file->inode)
-		file->birth = status.stx_btime.tv_sec * SF_NS_PER_SECOND + status.stx_btime.tv_nsec;
-	sf_close_quietly(fd);
 	return file->birth;
 }
 
