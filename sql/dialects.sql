@@ -97,7 +97,7 @@ SELECT rows_of($$header 'names'$$, E'Unit Price,soldOn,in-stock\n', E'2.50,2021-
 SELECT rows_of($$header 'names'$$, E'a b,A_B,cd\n', E'1,2,3\n',
 			   columns => $$a_b int, cd int, c_d int OPTIONS (optional 'true')$$);
 
--- Optional columns prove no header, so one that has none of their names draws a warning.
+-- Optional columns prove no header, so one that has none of their names is an error.
 SELECT put('dialects_a.csv', E'id;qty\n1;4\n');
 CREATE FOREIGN TABLE unproven (id int OPTIONS (optional 'true'), qty int OPTIONS (optional 'true'))
 	SERVER simd_files OPTIONS (filename 'sf_test/dialects_a.csv', format 'csv', header 'names');
@@ -116,7 +116,7 @@ COPY (SELECT WHERE false) TO PROGRAM 'gzip sf_test/dialects_?.csv';
 ALTER FOREIGN TABLE t OPTIONS (SET filename 'sf_test/dialects_?.csv.gz');
 SELECT read_every_way('{"(1,4)","(2,5)"}', 1);
 
--- Spaces after each delimiter would end up in the values, so they draw a warning.
+-- Spaces after each delimiter are dropped if the header has them too.
 SELECT put('dialects.1', E'id, item\n1, nut\n');
 DROP FOREIGN TABLE t;
 CREATE FOREIGN TABLE t (id int, item text) SERVER simd_files

@@ -67,10 +67,10 @@ SET client_min_messages = error;
 SELECT csv('a<LF>\.<LF>b<LF>');
 RESET client_min_messages;
 
--- A quote after other text opens quoting, with one warning.
-SELECT csv('5" x,y<LF>6" z,w<LF>a"b",c', :two);
+-- A quote after other text is data. On request it opens quoting, with one warning.
+SELECT csv('5" x,y<LF>6" z,w<LF>a"b",c', :two, options) FROM unnest(ARRAY[NULL, $$stray_quotes 'warn'$$]) options;
 
--- A skipped header that has a column's name elsewhere draws a warning.
+-- A skipped header that has a column's name elsewhere is an error.
 SELECT csv('b,a<LF>1,2', :ints, $$header 'true'$$);
 
 -- A quote that is left open is an error even in a header.
@@ -136,7 +136,7 @@ SELECT csv('a<LF>"b<LF>c<LF>');
 SELECT csv('"a<FF>'), csv('a"b<FF>');
 
 -- The quote or the escape may be a line break.
-SELECT csv('a<CR><LF>b<CR><LF>', options => $$quote E'\n'$$), csv('a<LF>', options => $$quote E'\n'$$);
+SELECT csv('a<CR><LF>b<CR><LF>', options => $$quote E'\n'$$), csv('a<LF>', options => $$quote E'\n', stray_quotes 'copy'$$);
 SELECT csv('"a<LF>"<CR><LF><LF>"<LF>b<LF>', options => $$escape E'\n'$$);
 
 -- NULL markers of csv: plain, force_not_null, force_null, and both

@@ -71,7 +71,7 @@ SELECT length(read(repeat(E'pin,,\n', 3000) || E'End\n', $$footer_notes 'true'$$
 SELECT read(E'nut,10,1\n' || ending, $$skip_footer '1'$$) FROM unnest(ARRAY[E'End of report\n', E'Total,10,1\n', E'Mean,unknown,\n', E',10,1\n']) ending;
 SELECT read(E'nut,10,1\nbolt,20,2\n', $$skip_footer '1'$$);
 
--- So does header 'names' if it takes totals for a row.
+-- Under header 'names', totals are not taken for the last row.
 SELECT read(E'item,qty,price\nnut,10,1\n' || ending, $$header 'names'$$) FROM unnest(ARRAY[E'Total,10,\n\n', E'Total,1,1\npin,1,1\n']) ending;
 
 -- Headers.
@@ -86,7 +86,7 @@ SELECT read(E'id,b\n1,2\n', $$header 'match'$$, $$id int, qty int OPTIONS (heade
 SELECT read(E'id,name,qty\r\n--,----,---\r\n1,nut,4\r\n2,NULL,NULL\r\n\r\n(2 rows affected)\r\n',
 	$$header 'names', skip_after_header '1', footer_notes 'true', null_values '{NULL}'$$, 'id int, name text, qty int');
 
--- A row of bare delimiters draws a warning under header 'names', unless skip_empty_rows is set.
+-- A row of bare delimiters is dropped under header 'names', unless skip_empty_rows says otherwise.
 SELECT read(E'item,qty,price\nnut,1,1\n,,\n,,\n', $$header 'names'$$);
 SELECT count(*) FROM t;
 SELECT read(E'item,qty,price\r\n,,\r\nnut,1,1\r\n', $$header 'names'$$);

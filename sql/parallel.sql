@@ -26,7 +26,7 @@ CREATE TABLE heap AS
 	FROM generate_series(1, 1500) i;
 SELECT put('seams.csv', E'i,t\r\n' || string_agg(i || ',"' || replace(t, '"', '""') || '"', E'\r\n' ORDER BY i)) FROM heap;
 SELECT put('seams.txt', string_agg(i || E'\t' || regexp_replace(t, '[\\\r\n]', '\\\&', 'g') || E'\n', '' ORDER BY i)
-	|| E'\\.\n' || repeat(E'junk\t\\.\r\t\n', 500)) FROM heap;
+	|| E'\\.\n' || repeat(E' \n', 500)) FROM heap;
 CREATE FOREIGN TABLE as_csv (i int, t text, line int OPTIONS (metadata 'line_number'))
 	SERVER simd_files OPTIONS (filename 'sf_test/seams.csv', format 'csv', header 'match');
 CREATE FOREIGN TABLE as_text (i int, t text, line int OPTIONS (metadata 'line_number')) SERVER simd_files OPTIONS (filename 'sf_test/seams.txt');

@@ -8,6 +8,8 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
+#include "core/split.h"
+
 /* Encodings that the server does not know, numbered after its own. */
 #define SF_UTF16LE 1000
 #define SF_UTF16BE 1001
@@ -29,13 +31,11 @@ typedef enum SfHeaderKind
 	SF_HEADER_NAMES
 } SfHeaderKind;
 
-typedef enum SfStrayQuotes
+typedef enum SfRepeatedHeader
 {
-	SF_STRAY_WARN,
-	SF_STRAY_COPY,
-	SF_STRAY_ERROR,
-	SF_STRAY_LITERAL
-} SfStrayQuotes;
+	SF_REPEATED_DROP,
+	SF_REPEATED_KEEP
+} SfRepeatedHeader;
 
 typedef enum SfOnError
 {
@@ -104,6 +104,7 @@ typedef struct SfValueOptions
 	bool force_not_null;
 	bool force_null;
 	bool trim;
+	bool trim_given;
 	List *null_values;         /* of C strings */
 	char *decimal_separator;   /* one character, perhaps of several bytes */
 	char *thousands_separator; /* likewise; '' is none */
@@ -125,6 +126,8 @@ typedef struct SfColumnOptions
 	char *header_name;  /* the column's name unless set */
 	List *header_names; /* header_name, and then its elements if it is an array */
 	bool optional;
+	char *missing_value;
+	bool not_null;
 	bool has_default;
 	Oid type; /* InvalidOid if there is no table yet */
 	SfColumnSource source;
@@ -181,12 +184,15 @@ typedef struct SfOptions
 
 	SfHeaderKind header;
 	int64 header_count;
+	bool header_has_names; /* it is true, match or names, and not a number of records */
+	SfRepeatedHeader repeated_header;
 	int64 skip;
 	int64 skip_after_header;
 	bool row_names;
 	int64 skip_footer;
 	bool footer_notes;
 	List *footer_labels; /* of C strings */
+	bool footer_labels_given;
 	SfUnfinishedLine unfinished_line;
 	bool trailing_delimiter;
 	bool skip_empty_rows;
@@ -203,5 +209,15 @@ typedef struct SfOptions
 	int ncolumns;
 	SfColumnOptions *columns; /* by attribute number - 1 */
 } SfOptions;
+
+/*
+ * May a table's files be as people and spreadsheets save them, with padding, empty rows and totals?
+ * What a table has written itself is all data.
+ */
+static inline bool
+sf_reads_sheets(const SfOptions *options)
+{
+	return options->header == SF_HEADER_NAMES && options->write_to == NULL;
+}
 
 #endif

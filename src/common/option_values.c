@@ -196,27 +196,30 @@ sf_array_literal(const List *strings)
 	return out.data;
 }
 
-/* What the header option asks for, and how many records that takes. */
-SfHeaderKind
-sf_option_header(DefElem *option, int64 *count)
+/* Reads the option header into the fields that stand for it. */
+void
+sf_option_header(DefElem *option, SfOptions *options)
 {
 	const char *value = defGetString(option);
 	const char *digits = value + (value[0] == '-');
 
-	*count = 1;
-	if (pg_strcasecmp(value, "match") == 0)
-		return SF_HEADER_MATCH;
-	if (pg_strcasecmp(value, "names") == 0)
-		return SF_HEADER_NAMES;
-
+	if (digits[0] != '\0' && digits[strspn(digits, "0123456789")] == '\0')
+	{
+		options->header_count = sf_option_count(option, 0);
+		return;
+	}
 	if (pg_strcasecmp(value, "false") == 0 || pg_strcasecmp(value, "off") == 0)
-		*count = 0;
-	else if (digits[0] != '\0' && digits[strspn(digits, "0123456789")] == '\0')
-		*count = sf_option_count(option, 0);
+		return;
+
+	options->header_count = 1;
+	options->header_has_names = true;
+	if (pg_strcasecmp(value, "match") == 0)
+		options->header = SF_HEADER_MATCH;
+	else if (pg_strcasecmp(value, "names") == 0)
+		options->header = SF_HEADER_NAMES;
 	else if (pg_strcasecmp(value, "true") != 0 && pg_strcasecmp(value, "on") != 0)
 		refuse(option, ERRCODE_SYNTAX_ERROR,
 			   "Valid values are true, false, match, names, or a number of records to skip.");
-	return SF_HEADER_SKIP;
 }
 
 /* Returns an option's value in a list of DefElem, or NULL. */

@@ -17,7 +17,7 @@ extern List *sf_option_strings(DefElem *option);
 extern List *sf_header_names(char *value);
 extern const char *sf_option_in(const List *options, const char *name);
 extern char *sf_array_literal(const List *strings);
-extern SfHeaderKind sf_option_header(DefElem *option, int64 *count);
+extern void sf_option_header(DefElem *option, SfOptions *options);
 
 /* Returns whether a list of DefElem has an option of this name. */
 static inline bool

@@ -105,7 +105,7 @@ static const Option all_options[] = {
 	{"backslash_escapes", TABLE(backslash_escapes), BOOLEAN, CSV_ONLY, NULL},
 	{"formula_text", TABLE(formula_text), BOOLEAN, DELIMITED, NULL},
 	{"stray_quotes", TABLE(stray_quotes), WORD, CSV_ONLY,
-	 WORDS("warn", "copy", "error", "literal")},
+	 WORDS("keep", "warn", "copy", "error", "literal")},
 	{"null", TABLE(null_marker), STRING, NOT_JSON, NULL},
 	{"default", TABLE(default_marker), STRING, DELIMITED, NULL},
 	{"comment", TABLE(comment), STRING, NOT_BINARY, NULL},
@@ -113,6 +113,7 @@ static const Option all_options[] = {
 	{"width_unit", TABLE(width_unit), WORD, ONLY(FIXED), WORDS("characters", "bytes")},
 	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
 	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},
+	{"repeated_header", TABLE(repeated_header), WORD, DELIMITED, WORDS("drop", "keep")},
 	{"skip", TABLE(skip), COUNT, NOT_BINARY, NULL},
 	{"skip_after_header", TABLE(skip_after_header), COUNT, DELIMITED, NULL},
 	{"row_names", TABLE(row_names), BOOLEAN, DELIMITED, NULL},
@@ -145,6 +146,7 @@ static const Option all_options[] = {
 	{"timezone", BOTH(timezone), STRING, NOT_BINARY, NULL},
 	{"header_name", COLUMN(header_name), STRING, ANY_FORMAT, NULL},
 	{"optional", COLUMN(optional), BOOLEAN, ANY_FORMAT, NULL},
+	{"missing_value", COLUMN(missing_value), STRING, DELIMITED, NULL},
 	{"json_path", COLUMN(json_path), STRING, ONLY(JSON), NULL},
 	{"position", COLUMN(position), POSITIVE, ONLY(FIXED), NULL},
 	{"width", COLUMN(width), POSITIVE, ONLY(FIXED), NULL},
@@ -247,8 +249,7 @@ store_option(const Option *option, DefElem *given, void *target)
 			*(int *) field = sf_option_encoding(given);
 			break;
 		case HEADER:
-			*(SfHeaderKind *) field =
-				sf_option_header(given, &((SfOptions *) target)->header_count);
+			sf_option_header(given, target);
 			break;
 	}
 }
@@ -266,6 +267,7 @@ store_options(List *list, Scope scope, void *target, SfValueOptions *value)
 
 		store_option(option, given, option->scope == ON_BOTH ? value : target);
 	}
+	value->trim_given |= sf_option_is_given(list, "trim");
 	sf_check_value_options(value);
 	if (scope == ON_COLUMN)
 		sf_check_field_place(target);
@@ -429,6 +431,7 @@ sf_options_parse(List *table_options)
 	store_options(table_options, ON_TABLE, options, &options->value);
 	check_formats(table_options, ON_TABLE, options->format, &options->value);
 	options->skip_empty_rows_given = sf_option_is_given(table_options, "skip_empty_rows");
+	options->footer_labels_given = sf_option_is_given(table_options, "footer_labels");
 	fill_defaults(options);
 	check_table(options);
 	sf_settle_format_options(options, table_options);
@@ -436,6 +439,8 @@ sf_options_parse(List *table_options)
 		options->filename = options->path;
 	if (options->write_to != NULL && !sf_option_is_given(table_options, "allow_no_files"))
 		options->allow_no_files = true;
+	if (options->write_to != NULL)
+		options->repeated_header = SF_REPEATED_KEEP;
 	return options;
 }
 
@@ -457,6 +462,13 @@ sf_options_add_column(SfOptions *options, const char *name, List *column_options
 															: sf_header_names(column.header_name);
 	if (own.source == SF_SOURCE_FIELD)
 		check_formats(column_options, ON_COLUMN, options->format, &column.value);
+	REQUIRE(
+		column.missing_value == NULL ||
+			(options->header == SF_HEADER_NAMES && column.source == SF_SOURCE_FIELD),
+		FEATURE_NOT_SUPPORTED,
+		"option \"missing_value\" requires a column that header 'names' finds, and \"%s\" is none",
+		name);
+	column.optional |= column.missing_value != NULL;
 
 	if (count == 0)
 		options->columns = palloc(sizeof(SfColumnOptions));
@@ -476,6 +488,7 @@ add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute
 	SfColumnOptions *column = sf_options_add_column(options, NameStr(attribute->attname), list);
 
 	column->type = attribute->atttypid;
+	column->not_null = attribute->attnotnull;
 	if (attribute->attisdropped || attribute->attgenerated)
 	{
 		REQUIRE((!column->value.force_null || options->value.force_null) &&

@@ -35,6 +35,100 @@ sf_at_field_end(const SfDialect *dialect, const char *p)
 	}
 }
 
+/* Does a field start at p or, if padded, before nothing but padding? Lines start at data. */
+static inline bool
+sf_at_field_start(const SfDialect *dialect, const char *data, const char *p, bool padded)
+{
+	uint32_t len = dialect->delimiter_len;
+
+	for (; p > data; p--)
+	{
+		if (p[-1] == dialect->eol ||
+			(p - data >= len && sf_starts_with(p - len, dialect->delimiter, len)))
+			return true;
+		if (!padded || !sf_is_pad(p[-1]))
+			return false;
+	}
+	return true;
+}
+
+/* Would the quote at p open its field, if it were outside quotes? No byte before it is escaped. */
+static inline bool
+sf_quote_may_open(const SfDialect *dialect, const char *data, const char *p)
+{
+	return sf_at_field_start(dialect, data, p, dialect->padded) ||
+		   (dialect->formulas && p[-1] == '=' &&
+			sf_at_field_start(dialect, data, p - 1, dialect->padded));
+}
+
+/*
+ * Do only spaces and tabs stand before the quote at p, which does not open its field? Nobody can
+ * then tell whether it was meant to.
+ */
+static inline bool
+sf_quote_is_indented(const SfDialect *dialect, const char *data, const char *p)
+{
+	return p > data && sf_is_pad(p[-1]) && sf_at_field_start(dialect, data, p, true);
+}
+
+/* Does a quote in the middle of a field open quoting, as in COPY? */
+SF_INLINE bool
+sf_quotes_open_anywhere(const SfDialect *dialect)
+{
+	return dialect->stray_quotes != SF_STRAY_KEEP && dialect->stray_quotes != SF_STRAY_LITERAL;
+}
+
+/* Is a quote that closes before its field's end odd? */
+SF_INLINE bool
+sf_minds_stray_close(const SfDialect *dialect)
+{
+	return dialect->stray_quotes == SF_STRAY_KEEP || dialect->stray_quotes == SF_STRAY_ERROR;
+}
+
+/* Is a quote that opens after its field's start odd? */
+SF_INLINE bool
+sf_minds_stray_open(const SfDialect *dialect)
+{
+	return dialect->stray_quotes == SF_STRAY_WARN || dialect->stray_quotes == SF_STRAY_ERROR;
+}
+
+/* Can sf_ends_in_quotes be used? It must be able to tell what a quote is from the bytes before. */
+static inline bool
+sf_can_read_backwards(const SfDialect *dialect)
+{
+	return dialect->quoting && dialect->stray_quotes == SF_STRAY_KEEP &&
+		   dialect->escape == dialect->quote && strchr(" \t\r\n", dialect->quote) == NULL &&
+		   dialect->delimiter_len == 1 && dialect->comment_len == 0 && !dialect->escapes_anywhere;
+}
+
+/*
+ * Is a quote open after some lines, given whether one was before them? A run of an even number of
+ * quotes changes nothing. An odd run where a field may start opens or closes. Any other odd run
+ * either closes or is data, so nothing before it matters, and the search mostly ends at once.
+ */
+static inline bool
+sf_ends_in_quotes(const SfDialect *dialect, const char *data, size_t len, bool inside)
+{
+	bool flipped = false;
+	const char *last;
+
+	while ((last = memrchr(data, dialect->quote, len)) != NULL)
+	{
+		const char *first = last;
+
+		while (first > data && first[-1] == dialect->quote)
+			first--;
+		if ((last - first) % 2 == 0)
+		{
+			if (!sf_quote_may_open(dialect, data, first))
+				return flipped;
+			flipped = !flipped;
+		}
+		len = (size_t) (first - data);
+	}
+	return inside != flipped;
+}
+
 /* After a backslash, does c begin the number of a byte? */
 SF_INLINE bool
 sf_starts_byte_escape(char c)

@@ -15,6 +15,7 @@ typedef struct Walk
 	size_t pos;
 	bool at_record_start;
 	bool at_field_start; /* nothing but padding so far */
+	bool at_formula;     /* nothing but that and an = */
 	bool quoted;
 	bool coded;
 	SfSplit *split; /* NULL if only a summary is wanted */
@@ -74,7 +75,7 @@ take_separator(Walk *walk, bool ends_record)
 		walk->summarize.first_end = walk->pos;
 	walk->at_record_start = ends_record;
 	walk->at_field_start = true;
-	walk->coded = false;
+	walk->at_formula = walk->coded = false;
 }
 
 /* The value of a digit in base 8 or 16, or -1. */
@@ -132,7 +133,7 @@ take_escaped_byte(Walk *walk)
 	if (walk->data[walk->pos + 1] == '0')
 		mark_odd(walk, walk->pos + 1);
 	walk->coded = true;
-	walk->at_record_start = walk->at_field_start = false;
+	walk->at_record_start = walk->at_field_start = walk->at_formula = false;
 	take(walk, 2);
 }
 
@@ -163,10 +164,10 @@ step_quoted(Walk *walk)
 		return;
 	if (sf_at_field_end(dialect, p + 1))
 		walk->quoted = false;
-	else if (!dialect->literal_quotes)
+	else if (dialect->stray_quotes != SF_STRAY_LITERAL)
 	{
 		walk->quoted = false;
-		if (dialect->mark_stray_close)
+		if (sf_minds_stray_close(dialect))
 			mark_odd(walk, walk->pos);
 	}
 }
@@ -192,19 +193,23 @@ step_unquoted(Walk *walk)
 {
 	const SfDialect *dialect = walk->dialect;
 	const char *p = walk->data + walk->pos;
-	bool at_field_start = walk->at_field_start;
+	bool may_open = walk->at_field_start || walk->at_formula;
 
 	/* The LF of a CRLF ends the line even if LF is the quote. */
 	bool is_quote =
 		dialect->quoting && *p == dialect->quote && !(*p == '\n' && walk->pos > 0 && p[-1] == '\r');
 
 	walk->at_record_start = false;
-	walk->at_field_start = at_field_start && dialect->padded && sf_is_pad(*p);
+	walk->at_formula = walk->at_field_start && dialect->formulas && *p == '=';
+	walk->at_field_start = walk->at_field_start && dialect->padded && sf_is_pad(*p);
 
-	if (is_quote && (at_field_start || !dialect->literal_quotes))
+	if (is_quote && !may_open &&
+		(sf_minds_stray_open(dialect) ||
+		 (dialect->stray_quotes == SF_STRAY_KEEP && sf_quote_is_indented(dialect, walk->data, p))))
+		mark_odd(walk, walk->pos);
+
+	if (is_quote && (may_open || sf_quotes_open_anywhere(dialect)))
 	{
-		if (!at_field_start && dialect->mark_stray_open)
-			mark_odd(walk, walk->pos);
 		walk->quoted = walk->coded = true;
 		take(walk, 1);
 	}
@@ -306,15 +311,24 @@ unescape_mysql_letter(char c)
 	return sf_unescape_letter(c);
 }
 
+/* Returns the quote that opens a field at its start, or NULL. */
+static const char *
+opening_quote(const SfDialect *dialect, const char *p, const char *end)
+{
+	while (p < end && *p != dialect->quote && dialect->padded && sf_is_pad(*p))
+		p++;
+	p += p < end && dialect->formulas && *p == '=';
+	return p < end && *p == dialect->quote ? p : NULL;
+}
+
 /* Decodes a csv field that holds a quote, or under escapes_anywhere a backslash. */
 static char *
 unquote(const SfDialect *dialect, const char *p, const char *end, char *out)
 {
-	const char *last_quote = end - 1;
+	const char *first_quote = opening_quote(dialect, p, end);
+	const char *last_quote = memrchr(p, dialect->quote, (size_t) (end - p));
 	bool quoted = false;
 
-	while (last_quote > p && *last_quote != dialect->quote)
-		last_quote--;
 	for (; p < end; p++)
 	{
 		if (dialect->escapes_anywhere && *p == '\\' && p + 1 < end)
@@ -322,7 +336,8 @@ unquote(const SfDialect *dialect, const char *p, const char *end, char *out)
 		else if (quoted && escapes_next(dialect, p, end))
 			*out++ = *++p;
 		else if (dialect->quoting && *p == dialect->quote &&
-				 !(dialect->literal_quotes && quoted && p != last_quote))
+				 (quoted ? p == last_quote || dialect->stray_quotes != SF_STRAY_LITERAL
+						 : p == first_quote || sf_quotes_open_anywhere(dialect)))
 			quoted = !quoted;
 		else
 			*out++ = *p;

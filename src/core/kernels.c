@@ -94,11 +94,11 @@ sf_kernel_for_dialect(const SfKernel *kernel, const SfDialect *dialect)
 		return &sf_kernel_plain;
 
 	/* The search back to a field's start skips padding, and would skip such a quote too. */
-	if (dialect->quoting && dialect->padded && sf_is_pad(dialect->quote))
+	if (dialect->quoting && sf_is_pad(dialect->quote))
 		return &sf_kernel_plain;
 
 	/* So would a delimiter that may be escaped. */
-	if (dialect->quoting && dialect->padded && dialect->escapes_anywhere)
+	if (dialect->quoting && (dialect->padded || dialect->formulas) && dialect->escapes_anywhere)
 		return &sf_kernel_plain;
 	return kernel;
 }

@@ -22,6 +22,16 @@
 /* A split may write this many entries past the last separator. */
 #define SF_SEPS_SLACK 16
 
+/* What a quote means that is not at one of its field's two ends. */
+typedef enum SfStrayQuotes
+{
+	SF_STRAY_KEEP,   /* data in an unquoted field; in a quoted one it closes, and is odd */
+	SF_STRAY_WARN,   /* it opens or closes, as in COPY, and is odd if it opens */
+	SF_STRAY_COPY,   /* the same, and is never odd */
+	SF_STRAY_ERROR,  /* the same, and is always odd */
+	SF_STRAY_LITERAL /* data */
+} SfStrayQuotes;
+
 typedef struct SfDialect
 {
 	char delimiter[SF_MAX_DELIMITER];
@@ -32,10 +42,9 @@ typedef struct SfDialect
 	bool quoting;
 	char quote;
 	char escape;
-	bool literal_quotes; /* quotes count only at a field's two ends */
-	bool padded;         /* spaces and tabs may stand between those ends and the quotes */
-	bool mark_stray_open;
-	bool mark_stray_close;
+	SfStrayQuotes stray_quotes;
+	bool padded;   /* spaces and tabs may stand between a field's ends and its quotes */
+	bool formulas; /* an = may stand before an opening quote, as in ="007" */
 	const char *comment;
 	uint32_t comment_len;
 } SfDialect;
@@ -47,7 +56,8 @@ typedef struct SfDialect
  * A byte is odd, and its record needs a closer look, if it
  *	- follows a CR that turns out not to belong to a line end, or is an LF where lines end in CR;
  *	- is an escaped '.', 'x' or octal digit, or with escapes_anywhere an escaped '0';
- *	- is a stray opening quote, or follows a stray closing one, and the dialect marks those.
+ *	- is a stray opening quote, or follows a stray closing one, as far as SfStrayQuotes says so;
+ *	- is a quote that SF_STRAY_KEEP takes for data, although only spaces stand before it.
  */
 typedef struct SfSplit
 {
@@ -75,6 +85,13 @@ typedef struct SfLineSummary
 	bool marker; /* there is a \. in text: the data ends there, or it is an error */
 } SfLineSummary;
 
+/* Pairs of bytes with which a record may start: those whose two entries have a bit in common. */
+typedef struct SfPrefixes
+{
+	uint8_t first[256];
+	uint8_t second[256];
+} SfPrefixes;
+
 typedef struct SfKernel
 {
 	const char *name;
@@ -83,11 +100,12 @@ typedef struct SfKernel
 	void (*split)(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *out);
 
 	/*
-	 * The same without seps, coded and odd. Returns false, with nothing of use in out, if a record
-	 * does not have nfields fields or needs a closer look. NULL in the plain kernel.
+	 * The same without coded and odd. Returns false, with nothing of use in out, if a record does
+	 * not have nfields fields or needs a closer look. seps gets only the record ends that one of
+	 * the watched prefixes follows, which may be NULL. The plain kernel has no such routine.
 	 */
 	bool (*count)(const SfDialect *dialect, const char *data, uint32_t len, uint32_t nfields,
-				  SfSplit *out);
+				  const SfPrefixes *watched, SfSplit *out);
 
 	SfLineSummary (*summarize)(const SfDialect *dialect, const char *data, size_t len, bool inside);
 
@@ -109,6 +127,15 @@ extern const SfKernel *sf_find_kernel(const char *name);
 extern const SfKernel *sf_kernel_for_dialect(const SfKernel *kernel, const SfDialect *dialect);
 extern uint32_t sf_decode_plain(const SfDialect *dialect, const char *text, uint32_t len,
 								char *out);
+
+/* Are the two bytes at p one of these prefixes? The first mostly settles it. */
+SF_INLINE bool
+sf_has_prefix(const SfPrefixes *prefixes, const char *p)
+{
+	uint8_t first = prefixes->first[(uint8_t) p[0]];
+
+	return __builtin_expect(first != 0, 0) && (first & prefixes->second[(uint8_t) p[1]]) != 0;
+}
 
 /* Is bit i of a bitmap set? */
 SF_INLINE bool

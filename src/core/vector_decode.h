@@ -119,7 +119,7 @@ decode_field(const SfDialect *dialect, const char *text, uint32_t len, char *out
 {
 	if (dialect->backslashes)
 		return unescape_text(text, len, out);
-	if (dialect->literal_quotes || dialect->escapes_anywhere)
+	if (dialect->stray_quotes == SF_STRAY_LITERAL || dialect->escapes_anywhere)
 		return NULL;
 	if (dialect->escape == dialect->quote)
 		return undouble(dialect, text, len, out);

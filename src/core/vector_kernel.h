@@ -2,7 +2,7 @@
  * vector_kernel.h
  *		The loops of SfKernel, compiled once for each instruction set.
  *
- * Splitting, counting and summarizing are three jobs of one walk over 64-byte blocks, which is
+ * Splitting, counting and summarizing are jobs of one walk over 64-byte blocks, which is
  * compiled for each job and each grammar. The walk works on a copy of the dialect, so that the
  * compiler can keep that in registers.
  */
@@ -16,6 +16,7 @@ typedef enum Job
 {
 	JOB_SPLIT,
 	JOB_COUNT,
+	JOB_WATCH, /* a count that watches for prefixes */
 	JOB_SUMMARIZE
 } Job;
 
@@ -34,6 +35,8 @@ typedef struct Totals
 	uint64_t field_coded; /* the open field has a quote or backslash */
 	uint64_t last_ends;   /* the record ends in the last block */
 	size_t first_end;
+	const char *data;
+	const SfPrefixes *watched;
 	int64_t nfields;
 	int64_t surplus; /* separators so far, less nfields for each record and for the open one */
 } Totals;
@@ -63,13 +66,20 @@ coded_fields(const Masks *masks, uint64_t *carry)
  * hard to predict, so the first round runs either way and has no branch.
  */
 SF_INLINE void
-check_counts(Totals *totals, uint64_t seps, uint64_t ends)
+check_counts(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos)
 {
 	uint64_t any = 0 - (uint64_t) (ends != 0);
 
 	do
 	{
-		totals->odd |= (uint64_t) (totals->surplus + count_bits(seps & (ends ^ (ends - 1)))) & any;
+		uint64_t record = ends ^ (ends - 1);
+		const char *next = totals->data + pos + count_bits(record);
+
+		if (job == JOB_WATCH &&
+			__builtin_expect((totals->watched->first[(uint8_t) *next] & any) != 0, 0) &&
+			sf_has_prefix(totals->watched, next))
+			*totals->next_sep++ = (uint32_t) (next - 1 - totals->data);
+		totals->odd |= (uint64_t) (totals->surplus + count_bits(seps & record)) & any;
 		totals->surplus -= totals->nfields & (int64_t) any;
 		ends &= ends - 1;
 	} while (ends != 0);
@@ -86,10 +96,10 @@ add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos
 		write_positions(totals->next_sep, seps, (uint32_t) pos);
 		totals->next_sep += count_bits(seps);
 	}
-	else if (job == JOB_COUNT)
+	else if (job == JOB_COUNT || job == JOB_WATCH)
 	{
 		totals->split.coded[pos / 64] = ends;
-		check_counts(totals, seps, ends);
+		check_counts(totals, job, seps, ends, pos);
 	}
 	else if (job == JOB_SUMMARIZE && __builtin_expect(totals->first_end == 0, 0) && ends != 0)
 		totals->first_end = pos + (size_t) __builtin_ctzll(ends) + 1;
@@ -152,7 +162,8 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 
 /*
  * Summarizes the blocks of csv from pos on, and returns their end. Once the first record's end is
- * known, all that matters is the number of lines and whether the number of quotes is odd.
+ * known, all that matters is the number of lines and whether the number of quotes is odd. Under
+ * SF_STRAY_KEEP that tells nothing, and the caller asks sf_ends_in_quotes.
  */
 SF_INLINE size_t
 skim_blocks(Totals *totals, const SfDialect *dialect, const char *data, size_t pos, size_t end,
@@ -184,7 +195,8 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 		if (job == JOB_SUMMARIZE && grammar == GRAMMAR_CSV && totals.first_end > 0)
 			pos = skim_blocks(&totals, &dialect, data, pos, last, &carry);
 		else if (grammar != GRAMMAR_ANY &&
-				 (carry.quoted | carry.escaped | carry.after_cr | totals.field_coded) == 0)
+				 (carry.quoted | carry.escaped | carry.after_cr |
+				  (job == JOB_SPLIT ? totals.field_coded : carry.closed)) == 0)
 		{
 			size_t start = pos;
 
@@ -246,15 +258,22 @@ vector_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *
 /* See SfKernel. */
 static bool
 vector_count(const SfDialect *dialect, const char *data, uint32_t len, uint32_t nfields,
-			 SfSplit *out)
+			 const SfPrefixes *watched, SfSplit *out)
 {
 	uint32_t word = (len - 1) / 64;
 	Totals totals;
 
 	sf_clear_split(out, len);
-	totals = walk(dialect, JOB_COUNT, data, len, false,
-				  (Totals){.split = *out, .nfields = nfields, .surplus = -(int64_t) nfields});
+	totals = (Totals){.split = *out,
+					  .next_sep = out->seps,
+					  .data = data,
+					  .watched = watched,
+					  .nfields = nfields,
+					  .surplus = -(int64_t) nfields};
+	totals = watched != NULL ? walk(dialect, JOB_WATCH, data, len, false, totals)
+							 : walk(dialect, JOB_COUNT, data, len, false, totals);
 	report_totals(&totals, out);
+	out->nseps = (uint32_t) (totals.next_sep - out->seps);
 	if (out->nrecords > 0)
 	{
 		while (out->coded[word] == 0)
@@ -270,9 +289,13 @@ vector_summarize(const SfDialect *dialect, const char *data, size_t len, bool in
 {
 	Totals totals = walk(dialect, JOB_SUMMARIZE, data, len, inside, (Totals){0});
 
+	if (sf_can_read_backwards(dialect))
+		inside = sf_ends_in_quotes(dialect, data, len, inside);
+	else
+		inside = totals.last_ends >> ((len - 1) % 64) == 0;
 	return (SfLineSummary){.first_end = totals.first_end,
 						   .nlines = totals.nrecords + totals.hidden_lines,
-						   .inside = totals.last_ends >> ((len - 1) % 64) == 0,
+						   .inside = inside,
 						   .marker = totals.markers != 0};
 }
 

@@ -49,7 +49,7 @@ typedef struct Carry
 	uint64_t escaped;
 	uint64_t escaped_anywhere;
 	uint64_t may_open; /* a quote here would not be stray */
-	uint64_t closed;
+	uint64_t closed;   /* the byte before is a closing quote */
 	uint64_t after_cr;
 	uint64_t at_record_start;
 	bool in_comment;
@@ -66,6 +66,13 @@ SF_INLINE uint64_t
 lowest_bit(uint64_t bits)
 {
 	return bits & (0 - bits);
+}
+
+/* Returns the bytes from the one in bit up to the next of stops, or to the block's end. */
+SF_INLINE uint64_t
+bits_until(uint64_t bit, uint64_t stops)
+{
+	return lowest_bit(stops & (0 - bit)) - bit;
 }
 
 /* Returns the bytes that come just after those in bits, and carries one into the next block. */
@@ -120,23 +127,6 @@ unescaped_quotes(uint64_t quotes, uint64_t escaped, uint64_t quoted)
 	}
 }
 
-/* Does a field start at p, which is outside quotes, or before nothing but padding? */
-static inline bool
-at_field_start(const SfDialect *dialect, const char *data, const char *p)
-{
-	/* The byte before may be escaped. Such a dialect is not padded, so the masks have told all. */
-	if (dialect->escapes_anywhere)
-		return false;
-	for (; p > data; p--)
-	{
-		if (p[-1] == dialect->delimiter[0] || p[-1] == dialect->eol)
-			return true;
-		if (!dialect->padded || !sf_is_pad(p[-1]))
-			return false;
-	}
-	return true;
-}
-
 /* Finds the quotes that open or close, where only those at a field's ends do. */
 static inline uint64_t
 outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes,
@@ -154,7 +144,7 @@ outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint
 			continue;
 		if (quoted && dialect->escape == dialect->quote && p[1] == dialect->quote)
 			escaped |= following(bit, &carry->escaped);
-		else if (quoted ? sf_at_field_end(dialect, p + 1) : at_field_start(dialect, data, p))
+		else if (quoted ? sf_at_field_end(dialect, p + 1) : sf_quote_may_open(dialect, data, p))
 		{
 			real |= bit;
 			quoted = !quoted;
@@ -163,31 +153,94 @@ outer_quotes(const SfDialect *dialect, const char *data, const char *block, uint
 	return real;
 }
 
-/* Finds the quotes that open or close, in any csv dialect. */
-SF_INLINE uint64_t
-real_quotes(const SfDialect *dialect, const char *data, const char *block, const Bytes *bytes,
-			Carry *carry)
+/* Which of a block's quotes open or close, what they enclose, and where they look stray. */
+typedef struct Quoting
 {
-	uint64_t escaped = escaped_bytes(bytes->escapes, &carry->escaped);
+	uint64_t quotes;
+	uint64_t quoted;
+	uint64_t edges; /* the bytes that may stand beside such a quote, on its outer side */
+	uint64_t stray_open;
+	uint64_t stray_close; /* the bytes after those quotes */
+} Quoting;
 
-	if (dialect->literal_quotes)
-		return outer_quotes(dialect, data, block, bytes->quotes, escaped, carry);
-	return unescaped_quotes(bytes->quotes, escaped, carry->quoted);
+/*
+ * A doubled quote closes and opens again, so parity alone tells what is quoted.
+ *
+ *	a,"b,""c""",d"e"f,
+ *	..1..11.111..1.1..	quotes
+ *	..111.11.1...11...	quoted
+ *	.............1....	stray_open: opens after neither a separator nor a closing quote
+ *	................1.	stray_close
+ */
+SF_INLINE Quoting
+pair_quotes(const SfDialect *dialect, Grammar grammar, const Bytes *bytes, uint64_t quotes,
+			const Carry *carry)
+{
+	uint64_t quoted = prefix_xor(quotes) ^ carry->quoted;
+	uint64_t doubles = grammar == GRAMMAR_CSV || dialect->escape == dialect->quote ? quotes : 0;
+	uint64_t edges = bytes->delimiters | bytes->eols | doubles;
+
+	return (Quoting){.quotes = quotes,
+					 .quoted = quoted,
+					 .edges = edges,
+					 .stray_open = quotes & quoted & ~(edges << 1 | carry->may_open),
+					 .stray_close = ((quotes & ~quoted) << 1 | carry->closed) &
+									~(edges | bytes->other_breaks)};
 }
 
-/* Finds the stray quotes: those with more than padding between them and their field's ends. */
-static inline uint64_t
-stray_bytes(const SfDialect *dialect, const char *data, const char *block, uint64_t opening,
-			uint64_t after_closing)
+/* Returns the bytes of a block that follow a space or a tab, and the first, which might. */
+SF_INLINE uint64_t
+after_padding(const char *block)
 {
-	uint64_t odd = 0;
+	return (block_equal(block_load(block), ' ') | block_equal(block_load(block), '\t')) << 1 | 1;
+}
 
-	for (; opening != 0; opening &= opening - 1)
-		if (!at_field_start(dialect, data, block + __builtin_ctzll(opening)))
-			odd |= lowest_bit(opening);
-	for (; after_closing != 0; after_closing &= after_closing - 1)
-		if (!sf_at_field_end(dialect, block + __builtin_ctzll(after_closing)))
-			odd |= lowest_bit(after_closing);
+/* Finds the quotes that padding or the sign of a formula keeps from the start of their field. */
+SF_INLINE uint64_t
+late_opening_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes)
+{
+	uint64_t late = 0;
+
+	if (!dialect->padded && !dialect->formulas)
+		return 0;
+	quotes &= after_padding(block) | block_equal(block_load(block), '=') << 1;
+	for (; quotes != 0; quotes &= quotes - 1)
+		if (sf_quote_may_open(dialect, data, block + __builtin_ctzll(quotes)))
+			late |= lowest_bit(quotes);
+	return late;
+}
+
+/*
+ * Corrects a pairing in which some quotes look stray, and returns the odd bytes. Under
+ * SF_STRAY_KEEP the first that opens is data, and so is every quote from there to the next that may
+ * open a field. The rest are then paired anew.
+ */
+SF_INLINE uint64_t
+settle_stray_quotes(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
+					const Bytes *bytes, uint64_t escaped, const Carry *carry, Quoting *pairs)
+{
+	uint64_t kept = bytes->quotes;
+	uint64_t starts = (bytes->delimiters | bytes->eols) << 1 | carry->may_open;
+	uint64_t opening = (kept & starts) | late_opening_quotes(dialect, data, block, kept & ~starts);
+	uint64_t stray = pairs->stray_open & ~opening;
+	uint64_t odd = sf_minds_stray_open(dialect) ? stray : 0;
+
+	for (; stray != 0 && dialect->stray_quotes == SF_STRAY_KEEP;
+		 stray = pairs->stray_open & ~opening)
+	{
+		kept &= ~bits_until(lowest_bit(stray), opening);
+		*pairs = pair_quotes(
+			dialect, grammar, bytes,
+			grammar == GRAMMAR_ANY ? unescaped_quotes(kept, escaped, carry->quoted) : kept, carry);
+	}
+
+	for (stray = bytes->quotes & ~kept & after_padding(block); stray != 0; stray &= stray - 1)
+		if (sf_quote_is_indented(dialect, data, block + __builtin_ctzll(stray)))
+			odd |= lowest_bit(stray);
+	for (stray = sf_minds_stray_close(dialect) ? pairs->stray_close : 0; stray != 0;
+		 stray &= stray - 1)
+		if (!sf_at_field_end(dialect, block + __builtin_ctzll(stray)))
+			odd |= lowest_bit(stray);
 	return odd;
 }
 
@@ -207,38 +260,32 @@ mask_separators(const SfDialect *dialect, Grammar grammar, const Bytes *bytes, u
 	}
 }
 
-/*
- * A doubled quote closes and opens again, so parity alone tells what is quoted.
- *
- *	a,"b,""c""",d"e,f"
- *	..1..11.111..1...1	quotes
- *	..111.11.1...1111.	quoted
- *	.1.........1......	separators
- *	.............1....	stray: opens after neither a separator nor a closing quote
- */
+/* Quotes hide the bytes between them. */
 SF_INLINE Masks
 mask_csv(const SfDialect *dialect, Grammar grammar, const char *data, const char *block,
 		 const Bytes *bytes, Carry *carry)
 {
-	uint64_t quotes =
-		grammar == GRAMMAR_ANY ? real_quotes(dialect, data, block, bytes, carry) : bytes->quotes;
-	uint64_t quoted = prefix_xor(quotes) ^ carry->quoted;
-	uint64_t doubles = grammar == GRAMMAR_CSV || dialect->escape == dialect->quote ? quotes : 0;
-	Masks masks = {.codes = quotes};
-	uint64_t stray;
+	bool is_literal = grammar == GRAMMAR_ANY && dialect->stray_quotes == SF_STRAY_LITERAL;
+	uint64_t escaped = grammar == GRAMMAR_ANY ? escaped_bytes(bytes->escapes, &carry->escaped) : 0;
+	uint64_t quotes = bytes->quotes;
+	uint64_t odd = 0;
+	Masks masks = {0};
+	Quoting pairs;
 
-	carry->quoted = 0 - (quoted >> 63);
-	mask_separators(dialect, grammar, bytes, quoted, carry, &masks);
+	if (is_literal)
+		quotes = outer_quotes(dialect, data, block, quotes, escaped, carry);
+	else if (grammar == GRAMMAR_ANY)
+		quotes = unescaped_quotes(quotes, escaped, carry->quoted);
+	pairs = pair_quotes(dialect, grammar, bytes, quotes, carry);
+	if (__builtin_expect((pairs.stray_open | pairs.stray_close) != 0, 0) && !is_literal)
+		odd = settle_stray_quotes(dialect, grammar, data, block, bytes, escaped, carry, &pairs);
 
-	stray = quotes & quoted & ~following(masks.seps | doubles, &carry->may_open);
-	stray &= 0 - (uint64_t) dialect->mark_stray_open;
-	if (grammar == GRAMMAR_ANY)
-	{
-		uint64_t after = following(quotes & ~quoted, &carry->closed) & ~(masks.seps | doubles);
-
-		stray = stray_bytes(dialect, data, block, stray, dialect->mark_stray_close ? after : 0);
-	}
-	masks.odd |= stray;
+	carry->quoted = 0 - (pairs.quoted >> 63);
+	carry->may_open = pairs.edges >> 63;
+	carry->closed = (pairs.quotes & ~pairs.quoted) >> 63;
+	mask_separators(dialect, grammar, bytes, pairs.quoted, carry, &masks);
+	masks.codes = pairs.quotes;
+	masks.odd |= odd;
 	return masks;
 }
 
@@ -322,13 +369,6 @@ mask_bytes(const SfDialect *dialect, Grammar grammar, const char *data, const ch
 	return masks;
 }
 
-/* Returns the bytes from the one in bit up to the next eol, or to the block's end. */
-SF_INLINE uint64_t
-rest_of_line(uint64_t bit, uint64_t eols)
-{
-	return lowest_bit(eols & (0 - bit)) - bit;
-}
-
 /* Returns the first of the bytes in starts at which a comment does start, or none. */
 static inline uint64_t
 first_comment(const SfDialect *dialect, const char *block, uint64_t starts)
@@ -349,7 +389,7 @@ mask_around_comments(const SfDialect *dialect, const char *data, const char *blo
 {
 	uint64_t eols = block_equal(block_load(block), dialect->eol) & live;
 	uint64_t candidates = block_equal(block_load(block), dialect->comment[0]) & live;
-	uint64_t comments = carry->in_comment ? rest_of_line(1, eols) : 0;
+	uint64_t comments = carry->in_comment ? bits_until(1, eols) : 0;
 
 	for (;;)
 	{
@@ -365,7 +405,7 @@ mask_around_comments(const SfDialect *dialect, const char *data, const char *blo
 			*carry = next;
 			return masks;
 		}
-		comments |= rest_of_line(start, eols);
+		comments |= bits_until(start, eols);
 	}
 }
 
@@ -396,8 +436,8 @@ grammar_of(const SfDialect *dialect)
 		return GRAMMAR_ANY;
 	if (dialect->backslashes)
 		return GRAMMAR_TEXT;
-	if (dialect->quoting && (dialect->escape != dialect->quote || dialect->literal_quotes ||
-							 dialect->padded || dialect->mark_stray_close))
+	if (dialect->quoting &&
+		(dialect->escape != dialect->quote || dialect->stray_quotes == SF_STRAY_LITERAL))
 		return GRAMMAR_ANY;
 	return GRAMMAR_CSV;
 }

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "core/grammar.h"
 #include "format/chunk.h"
 #include "format/lines.h"
 #include "format/records.h"
@@ -86,7 +87,7 @@ find_footer(SfReader *reader, int64 start, int64 end)
 		/* The search must have stopped at a line that was read whole. */
 		size_t stop = sf_footer_start(tail, footer.earliest, 1, '\n');
 
-		if (needs_transcoding(reader, tail + stop, len - stop))
+		if (footer.drops_rows || needs_transcoding(reader, tail + stop, len - stop))
 			return -1;
 		if (stop == 0 && from > start)
 			continue;
@@ -121,8 +122,8 @@ sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
 static bool
 is_parity(const SfDialect *dialect)
 {
-	return dialect->quoting && dialect->escape == dialect->quote && !dialect->literal_quotes &&
-		   dialect->comment_len == 0;
+	return dialect->quoting && dialect->escape == dialect->quote &&
+		   sf_quotes_open_anywhere(dialect) && dialect->comment_len == 0;
 }
 
 /* Summarizes the chunk's lines for one start. */
@@ -133,6 +134,23 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 		return (SfLineSummary){.inside = inside};
 	return reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input), chunk->len,
 									 inside);
+}
+
+/* Summarizes the chunk for a start within a record, from its other summary where that can be done.
+ */
+static SfLineSummary
+summarize_from_inside(const SfReader *reader, const SfChunk *chunk)
+{
+	SfLineSummary summary = {.nlines = chunk->from_outside.nlines};
+
+	if (is_parity(&reader->dialect))
+		summary.inside = !chunk->from_outside.inside;
+	else if (sf_can_read_backwards(&reader->dialect))
+		summary.inside =
+			sf_ends_in_quotes(&reader->dialect, sf_input_next(reader->input), chunk->len, true);
+	else
+		summary = summarize(reader, chunk, true);
+	return summary;
 }
 
 /* Gives up a split of the chunk. What spoiled it is likely to occur in the next chunks too. */
@@ -172,8 +190,8 @@ split_chunk(SfReader *reader, SfChunk *chunk)
 }
 
 /*
- * Summarizes the chunk for both start states, if both are likely. Doing it now keeps the work out
- * of sf_seam_after, for which the next chunk has to wait.
+ * Summarizes the chunk for both start states, if both are likely and the second can take a pass of
+ * its own. Doing it now keeps the work out of sf_seam_after, for which the next chunk has to wait.
  */
 void
 sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
@@ -182,12 +200,9 @@ sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 	if (!chunk->is_split)
 		chunk->from_outside = summarize(reader, chunk, false);
 	chunk->has_from_inside =
-		is_parity(&reader->dialect) || (reader->dialect.quoting && !chunk->is_split);
-	if (is_parity(&reader->dialect))
-		chunk->from_inside = (SfLineSummary){.nlines = chunk->from_outside.nlines,
-											 .inside = !chunk->from_outside.inside};
-	else if (chunk->has_from_inside)
-		chunk->from_inside = summarize(reader, chunk, true);
+		reader->dialect.quoting && !chunk->is_split && !sf_can_read_backwards(&reader->dialect);
+	if (chunk->has_from_inside)
+		chunk->from_inside = summarize_from_inside(reader, chunk);
 }
 
 /* Reads the lines that start from start up to end. It reports no fault. */
@@ -224,7 +239,7 @@ sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 	SfLineSummary found = chunk->from_outside;
 
 	if (before.inside)
-		found = chunk->has_from_inside ? chunk->from_inside : summarize(reader, chunk, true);
+		found = chunk->has_from_inside ? chunk->from_inside : summarize_from_inside(reader, chunk);
 	return (SfSeam){.line = before.line + (int64) found.nlines,
 					.inside = found.inside,
 					.stopped = before.stopped || found.marker || chunk->endless};

@@ -6,9 +6,9 @@
  */
 #include "postgres.h"
 
-#include "common/settings.h"
 #include "format/delimited.h"
 #include "format/extract.h"
+#include "format/filler.h"
 #include "format/header.h"
 #include "format/inspect.h"
 #include "format/records.h"
@@ -17,13 +17,21 @@
 static void
 begin_delimited(SfReader *reader)
 {
-	reader->dialect = sf_dialect_of(reader->options);
+	const SfOptions *options = reader->options;
+
+	reader->dialect = sf_dialect_of(options);
 	if (reader->warned & (1U << SF_FAULT_STRAY_QUOTE_WARNING))
-		reader->dialect.mark_stray_open = false;
-	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
+		reader->dialect.stray_quotes = SF_STRAY_COPY;
+	sf_reader_imply_trim(reader, false);
+	sf_forget_filler(reader);
 	sf_lines_begin(reader, NULL);
 	sf_read_header(reader);
 	sf_leave_window(reader);
+
+	/* With one field, an empty line is the only way to write a NULL. */
+	if (options->skip_empty_rows_given ? options->skip_empty_rows
+									   : sf_reads_sheets(options) && reader->nfields > 1)
+		sf_drop_empty_rows(reader);
 	sf_lines_begin_rows(reader);
 }
 
@@ -98,6 +106,7 @@ take_inspected(SfReader *reader)
 		{
 			if (reader->batch.nrows > 0)
 				return;
+			sf_check_after_marker(reader, &record);
 			sf_lines_end(reader, record.span.start, sf_line_at(reader, record.span.start));
 			window->next_record = window->split.nrecords;
 			return;

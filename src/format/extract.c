@@ -266,6 +266,23 @@ select_present(const SfReader *reader, int field, SfSelection selection, SfField
 	return (SfSelection){rows, count};
 }
 
+/* Gives each selected row the same field. It is copied for the sake of the padding. */
+static void
+repeat_text(const char *text, SfSelection selection, SfFields fields, SfScratch *decoded)
+{
+	size_t len = strlen(text);
+
+	text = memcpy(sf_scratch_reserve(decoded, len), text, len);
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		fields.text[row] = text;
+		fields.len[row] = (uint32) len;
+		fields.state[row] = 0;
+	}
+}
+
 /* See sf_reader_extract. */
 void
 sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
@@ -275,24 +292,30 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	const SfValueOptions *options = &table->columns[column].value;
 	int field = reader->field_of[column];
 	bool ragged = reader->batch.ragged;
+	bool trims = sf_reader_trims(reader, column);
 	bool has_cr = reader->window.split.any_cr && (ragged || field + 1 == (int) reader->nfields);
 	SfRow present[SF_MAX_BATCH_ROWS];
 	SfRow others[SF_MAX_BATCH_ROWS];
 	bool coded;
 
+	if (field < 0 && table->columns[column].missing_value != NULL)
+	{
+		repeat_text(table->columns[column].missing_value, selection, *fields, decoded);
+		return;
+	}
 	if (field < 0 || ragged)
 		selection = select_present(reader, field, selection, *fields, present);
 	if (selection.count == 0)
 		return;
 
-	if (table->null_marker[0] == '\0' && !has_cr && !options->trim && !options->force_not_null)
+	if (table->null_marker[0] == '\0' && !has_cr && !trims && !options->force_not_null)
 		coded = locate(reader, field, selection, *fields, true);
 	else
 	{
 		coded = locate(reader, field, selection, *fields, false);
 		if (has_cr)
 			strip_line_ends(reader, selection, *fields);
-		if (options->trim)
+		if (trims)
 			trim(reader, selection, *fields);
 		if (!options->force_not_null)
 			sf_mark_fields(table->null_marker, SF_NULL, selection, *fields);

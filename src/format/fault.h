@@ -10,9 +10,6 @@ typedef enum SfFaultKind
 	/* Warnings. The record is read. */
 	SF_FAULT_STRAY_QUOTE_WARNING,
 	SF_FAULT_CSV_MARKER_WARNING,
-	SF_FAULT_HEADER_WARNING,
-	SF_FAULT_PADDING_WARNING,
-	SF_FAULT_EMPTY_ROW_WARNING,
 	SF_FAULT_OPEN_QUOTE_WARNING,
 	SF_FAULT_FOOTER_WARNING,
 
@@ -22,12 +19,15 @@ typedef enum SfFaultKind
 	SF_FAULT_NO_TRAILING_DELIMITER,
 	SF_FAULT_INVALID_BYTES,
 	SF_FAULT_UNTRANSLATABLE,
+	SF_FAULT_TOTALS,    /* it is the last, and seems to sum up the others */
 	SF_FAULT_MALFORMED, /* it does not follow the grammar of a format that is not delimited */
 
 	/* No option lets a scan go on. */
 	SF_FAULT_BARE_CR,
 	SF_FAULT_BARE_LF,
 	SF_FAULT_MISPLACED_MARKER,
+	SF_FAULT_DATA_AFTER_MARKER,
+	SF_FAULT_LABELLED_ROWS, /* footer_labels would drop them */
 	SF_FAULT_UNTERMINATED_QUOTE,
 	SF_FAULT_STRAY_QUOTE,
 	SF_FAULT_TOO_LONG,
@@ -51,7 +51,7 @@ typedef struct SfFault
 	bool in_header;    /* so it is never skipped */
 	char message[256]; /* tells nothing of what the file holds */
 	char telling[512]; /* a better one that does, or empty */
-	const char *hint;  /* from a format that is not delimited, or NULL; tells nothing either */
+	const char *hint;  /* the cure if it is certain, or NULL; tells nothing either */
 } SfFault;
 
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)

@@ -11,6 +11,7 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "parser/parse_coerce.h"
 
 #include "core/grammar.h"
 #include "format/footer.h"
@@ -19,6 +20,9 @@
 /* A footer that is found by its content has at most so many lines, of at most so many bytes. */
 #define MAX_FOOTER_LINES 1000
 #define MAX_FOOTER_LINE_LEN 4096
+
+/* So many of them may be whole records that only their label sets apart from rows. */
+#define MAX_LABELLED_RECORDS 20
 
 typedef struct Text
 {
@@ -39,7 +43,8 @@ typedef enum LineKind
 {
 	LINE_RECORD,
 	LINE_EITHER,
-	LINE_FOOTER
+	LINE_FOOTER,
+	LINE_LABELLED_RECORD /* part of the footer by its label alone */
 } LineKind;
 
 /* Is there nothing but spaces before the line end? */
@@ -92,17 +97,19 @@ is_escape(const SfDialect *dialect, const char *p)
 
 /*
  * Takes the next field off a line that has no line end, and sets the line's start to NULL after the
- * last. Returns false if a quote or an escape is left open.
+ * last. Returns false if a quote or an escape is left open. So it does for a delimiter between
+ * quotes that are data, since those may as well close a field of the line before and open another.
  */
 static bool
 next_field(const SfDialect *dialect, Text *line, Text *field)
 {
 	const char *p = line->start;
 	bool quoted = false;
+	bool hides = sf_quotes_open_anywhere(dialect);
 
 	for (; p < line->end; p++)
 	{
-		if (!quoted && line->end - p >= dialect->delimiter_len &&
+		if (!(quoted && hides) && line->end - p >= dialect->delimiter_len &&
 			sf_starts_with(p, dialect->delimiter, dialect->delimiter_len))
 			break;
 		if (is_escape(dialect, p))
@@ -111,7 +118,10 @@ next_field(const SfDialect *dialect, Text *line, Text *field)
 				return false;
 		}
 		else if (dialect->quoting && *p == dialect->quote)
+		{
+			hides |= !quoted && sf_quote_may_open(dialect, line->start, p);
 			quoted = !quoted;
+		}
 	}
 	*field = unwrap(dialect, (Text){line->start, p});
 	line->start = p < line->end ? p + dialect->delimiter_len : NULL;
@@ -170,9 +180,9 @@ matches(Text text, const char *pattern)
 	return pattern[strspn(pattern, "*")] == '\0';
 }
 
-/* Has a line one of footer_labels? The empty label stands for an empty first field. */
-static bool
-is_labelled(const SfOptions *options, const Line *line)
+/* The one of footer_labels that a line has, or NULL. '' stands for an empty first field. */
+static const char *
+find_label(const SfOptions *options, const Line *line)
 {
 	ListCell *cell;
 
@@ -182,9 +192,9 @@ is_labelled(const SfOptions *options, const Line *line)
 
 		CHECK_FOR_INTERRUPTS();
 		if (matches(label[0] == '\0' ? line->first : line->label, label))
-			return true;
+			return label;
 	}
-	return false;
+	return NULL;
 }
 
 /* Is a field a number or a date: digits, with nothing but their punctuation? */
@@ -209,14 +219,29 @@ is_note(const Line *line)
 	return (line->nfields == 1 && !is_numeric(line->first)) || line->label.end[-1] == ':';
 }
 
-/* Tells what a line of the file's end is, from its content alone. */
+/* Tells what a line that is not empty would be if it had no label. */
 static LineKind
-classify(const SfReader *reader, Text text)
+classify_by_shape(const SfReader *reader, const Line *line)
 {
 	const SfOptions *options = reader->options;
-	const SfDialect *dialect = &reader->dialect;
 	uint32 least = reader->nfields;
 	uint32 most = least + options->trailing_delimiter;
+
+	if (line->nfields < least)
+		return options->footer_notes && !options->null_padding && is_note(line) ? LINE_FOOTER
+																				: LINE_EITHER;
+	if (line->nfields > most && !options->ignore_extra_fields)
+		return LINE_EITHER;
+	return least > 1 && line->nfilled == 1 && line->label.start == line->first.start ? LINE_EITHER
+																					 : LINE_RECORD;
+}
+
+/* Tells what a line of the file's end is, from its content alone, and which label it has. */
+static LineKind
+classify(const SfReader *reader, Text text, const char **label)
+{
+	const SfDialect *dialect = &reader->dialect;
+	LineKind kind;
 	Line line;
 
 	if (text.end - text.start > MAX_FOOTER_LINE_LEN)
@@ -227,16 +252,11 @@ classify(const SfReader *reader, Text text)
 	if (!split_line(dialect, text, &line))
 		return LINE_RECORD;
 	if (line.nfilled == 0)
-		return options->footer_notes && least > 1 ? LINE_FOOTER : LINE_EITHER;
-	if (is_labelled(options, &line))
-		return LINE_FOOTER;
-	if (line.nfields < least)
-		return options->footer_notes && !options->null_padding && is_note(&line) ? LINE_FOOTER
-																				 : LINE_EITHER;
-	if (line.nfields > most && !options->ignore_extra_fields)
-		return LINE_EITHER;
-	return least > 1 && line.nfilled == 1 && line.label.start == line.first.start ? LINE_EITHER
-																				  : LINE_RECORD;
+		return reader->options->footer_notes && reader->nfields > 1 ? LINE_FOOTER : LINE_EITHER;
+	kind = classify_by_shape(reader, &line);
+	if ((*label = find_label(reader->options, &line)) == NULL)
+		return kind;
+	return kind == LINE_RECORD ? LINE_LABELLED_RECORD : LINE_FOOTER;
 }
 
 /* The bytes from start to end, without the line end that they may close with. */
@@ -264,7 +284,8 @@ is_continuation(const SfDialect *dialect, const char *data, size_t start)
 SfFooter
 sf_find_footer(const SfReader *reader, const char *data, size_t len)
 {
-	SfFooter footer = {len, len};
+	SfFooter footer = {.start = len, .earliest = len};
+	int nrecords = 0;
 
 	if (!reader->options->footer_notes && reader->options->footer_labels == NIL)
 		return footer;
@@ -272,31 +293,66 @@ sf_find_footer(const SfReader *reader, const char *data, size_t len)
 	{
 		const char *before = memrchr(data, reader->dialect.eol, footer.earliest - 1);
 		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
-		LineKind kind = classify(reader, without_line_end(data + start, data + footer.earliest));
+		const char *label;
+		LineKind kind =
+			classify(reader, without_line_end(data + start, data + footer.earliest), &label);
 
 		if (kind == LINE_RECORD || is_continuation(&reader->dialect, data, start))
 			break;
 		footer.earliest = start;
-		if (kind == LINE_FOOTER)
+		if (kind != LINE_EITHER)
 			footer.start = start;
+		if (kind == LINE_LABELLED_RECORD)
+		{
+			footer.drops_rows = ++nrecords > MAX_LABELLED_RECORDS;
+			footer.may_drop_rows |= strchr(label, '*') != NULL && !sf_says_total(label, false);
+		}
 	}
 	return footer;
 }
 
-/* Is the last line that is not blank labelled with a word for a sum? */
-bool
-sf_ends_in_totals(const SfReader *reader, const char *data, size_t len)
+/* Is a field text? An amount is not, even in a column of a string type or in no column. */
+static bool
+is_text(const SfReader *reader, uint32 number, Text field)
 {
-	Text text =
-		without_line_end(data + sf_footer_start(data, len, 1, reader->dialect.eol), data + len);
-	char label[32] = {0};
-	Line line;
+	int column = sf_column_of_field(reader, number);
+	bool has_digit = false;
 
-	if (text.end - text.start > MAX_FOOTER_LINE_LEN || !split_line(&reader->dialect, text, &line) ||
-		line.nfilled < 2 || (size_t) (line.label.end - line.label.start) >= sizeof(label))
+	if (sf_is_null_word(field.start, (uint32) (field.end - field.start)) ||
+		(column >= 0 && OidIsValid(reader->options->columns[column].type) &&
+		 TypeCategory(reader->options->columns[column].type) != TYPCATEGORY_STRING))
 		return false;
-	memcpy(label, line.label.start, line.label.end - line.label.start);
-	return sf_says_total(label, true);
+	for (const char *p = field.start; p < field.end; p++)
+	{
+		if (!IS_HIGHBIT_SET(*p) && isalpha((unsigned char) *p))
+			return true;
+		has_digit |= isdigit((unsigned char) *p) != 0;
+	}
+	return !has_digit;
+}
+
+/* Is the first field of a line that is not empty a word for a sum, and no other field text? */
+bool
+sf_is_totals_line(const SfReader *reader, const char *start, const char *end)
+{
+	Text line = without_line_end(start, end);
+	char label[32] = {0};
+	Text field;
+
+	if (line.end - line.start > MAX_FOOTER_LINE_LEN)
+		return false;
+	for (uint32 i = 0; line.start != NULL; i++)
+	{
+		if (!next_field(&reader->dialect, &line, &field) ||
+			(label[0] != '\0' && is_text(reader, i, field)))
+			return false;
+		if (label[0] != '\0' || field.start == field.end)
+			continue;
+		if ((size_t) (field.end - field.start) >= sizeof(label) ||
+			!sf_says_total(memcpy(label, field.start, field.end - field.start), true))
+			return false;
+	}
+	return label[0] != '\0';
 }
 
 /* Do all values of a type have a digit? */
@@ -338,11 +394,13 @@ sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 li
 {
 	const char *eol = memchr(data, reader->dialect.eol, len);
 	Text text = without_line_end(data, eol != NULL ? eol : data + len);
+	const char *label;
 	Line fields;
 	SfFault fault;
 
 	if (!reader->format->delimited || (reader->warned & (1U << SF_FAULT_FOOTER_WARNING)) != 0 ||
-		text.end - text.start > MAX_FOOTER_LINE_LEN || classify(reader, text) != LINE_RECORD ||
+		text.end - text.start > MAX_FOOTER_LINE_LEN ||
+		classify(reader, text, &label) != LINE_RECORD ||
 		!split_line(&reader->dialect, text, &fields) || fields.first.start == fields.first.end ||
 		(fields.nfields == 1 && !is_numeric(fields.first)) || !fits_columns(reader, text))
 		return;

@@ -19,12 +19,14 @@ typedef struct SfFooter
 {
 	size_t start;    /* of the footer if the file ends here; the bytes' length if there is none */
 	size_t earliest; /* no footer starts before this, whatever lines follow */
+	bool drops_rows; /* a label matches more whole records than a footer has */
+	bool may_drop_rows; /* one with a * matches some, which say nothing of totals */
 } SfFooter;
 
 extern bool sf_is_blank(const char *p, const char *end);
 extern size_t sf_footer_start(const char *data, size_t len, int64 nlines, char eol);
 extern SfFooter sf_find_footer(const SfReader *reader, const char *data, size_t len);
-extern bool sf_ends_in_totals(const SfReader *reader, const char *data, size_t len);
+extern bool sf_is_totals_line(const SfReader *reader, const char *start, const char *end);
 extern void sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 line);
 
 #endif

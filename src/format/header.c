@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/printable.h"
+#include "format/filler.h"
 #include "format/header.h"
 #include "format/header_fields.h"
 #include "format/header_names.h"
@@ -20,30 +21,50 @@ next_header_record(SfReader *reader)
 	return false;
 }
 
-/* Warns if the header that is being skipped has a column's name at another position. */
+/* Passes over some records, or as many as the file has. */
 static void
-check_order(SfReader *reader)
+skip_records(SfReader *reader, int64 count)
+{
+	while (count > 0 && next_header_record(reader))
+		count--;
+}
+
+/* Raises an error if the header that is being skipped has a column's name at another position. */
+static void
+check_order(SfReader *reader, const SfHeader *header)
 {
 	const SfOptions *options = reader->options;
-	SfHeader header = sf_read_names(reader);
 	SfFault fault;
 
 	for (int i = 0; i < options->ncolumns; i++)
 	{
 		const SfColumnOptions *column = &options->columns[i];
-		uint32 own = (uint32) reader->field_of[i];
-		int found;
+		int found = column->source == SF_SOURCE_FIELD
+						? sf_find_misplaced_column(header, column, reader->field_of[i])
+						: SF_NOT_FOUND;
 
-		if (column->source != SF_SOURCE_FIELD ||
-			(own < header.count && sf_names_column(header.names[own], column, false)) ||
-			(found = sf_find_column(&header, column)) < 0)
+		if (found == SF_NOT_FOUND)
 			continue;
-		sf_set_fault(&fault, SF_FAULT_HEADER_WARNING,
-					 "column \"%s\" is read from field %u, but the header has its name in field %d",
-					 column->name, own + 1, found + 1);
-		sf_report_record(reader, &header.record, &fault);
-		return;
+		sf_set_fault(&fault, SF_FAULT_HEADER,
+					 "column \"%s\" takes field %d, but the header has its name in field %d",
+					 column->name, reader->field_of[i] + 1, found + 1);
+		fault.hint = "To take the columns by name, set header 'names'. To take them by position "
+					 "all the same, set header '1'.";
+		sf_refuse_header(reader, &header->record, &fault);
 	}
+}
+
+/* Carries out header 'true'. A table that writes has always read its files by position. */
+static void
+skip_header(SfReader *reader)
+{
+	SfHeader header;
+
+	if (!next_header_record(reader) || reader->options->write_to != NULL)
+		return;
+	header = sf_read_names(reader);
+	check_order(reader, &header);
+	sf_drop_repeats_of_header(reader, &header.record);
 }
 
 /* Raises an error unless the header has the columns' names, in order and byte for byte. */
@@ -65,8 +86,7 @@ match_names(SfReader *reader, const SfHeader *header)
 		int field = reader->field_of[i];
 		const SfLabel *name = &header->names[Max(field, 0)];
 
-		if (field < 0 ||
-			(!name->is_null && sf_names_column(*name, &reader->options->columns[i], true)))
+		if (field < 0 || (!name->is_null && sf_names_column(*name, &reader->options->columns[i])))
 			continue;
 		wanted = sf_excerpt(wanted, strlen(wanted));
 		sf_set_fault(&fault, SF_FAULT_HEADER,
@@ -112,6 +132,7 @@ match_header(SfReader *reader)
 		if (sf_has_backslashes(&reader->dialect))
 			verify_names(reader, &header);
 		match_names(reader, &header);
+		sf_drop_repeats_of_header(reader, &header.record);
 	}
 	else if (!reader->tolerates_empty && reader->input->member == NULL &&
 			 reader->options->unfinished_line == SF_UNFINISHED_READ && reader->nfields > 0)
@@ -132,12 +153,9 @@ sf_read_header(SfReader *reader)
 		sf_map_header(reader);
 	else if (options->header == SF_HEADER_MATCH)
 		match_header(reader);
+	else if (options->header_has_names)
+		skip_header(reader);
 	else
-		for (int64 i = 0; i < options->header_count && next_header_record(reader); i++)
-			if (options->header_count == 1)
-				check_order(reader);
-
-	for (int64 i = 0; i < options->skip_after_header; i++)
-		if (!next_header_record(reader))
-			break;
+		skip_records(reader, options->header_count);
+	skip_records(reader, options->skip_after_header);
 }

@@ -139,16 +139,23 @@ is_like(SfLabel name, const char *wanted, Likeness likeness)
 	return sf_has_same_words(name.text, name.len, wanted);
 }
 
-/* Is a name one of a column's: exactly, or else but for ASCII case and outer spaces? */
-bool
-sf_names_column(SfLabel name, const SfColumnOptions *column, bool exactly)
+/* Is a name one of a column's? */
+static bool
+is_name_of(SfLabel name, const SfColumnOptions *column, Likeness likeness)
 {
 	ListCell *cell;
 
 	foreach (cell, column->header_names)
-		if (is_like(name, lfirst(cell), exactly ? SAME_BYTES : SAME_LETTERS))
+		if (is_like(name, lfirst(cell), likeness))
 			return true;
 	return false;
+}
+
+/* The same, byte for byte. */
+bool
+sf_names_column(SfLabel name, const SfColumnOptions *column)
+{
+	return is_name_of(name, column, SAME_BYTES);
 }
 
 /* The field of a name, SF_NOT_FOUND or SF_FOUND_TWICE. With a reader, only free fields count. */
@@ -187,7 +194,7 @@ sf_find_column(const SfHeader *header, const SfColumnOptions *column)
 	return found;
 }
 
-/* The same so that unit_price finds Unit Price, but only among the fields that no column has. */
+/* The same so that unit_price finds Unit Price. With a reader, only free fields count. */
 int
 sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
 						const SfColumnOptions *column)
@@ -197,6 +204,20 @@ sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
 	for (int i = 0; i < list_length(column->header_names) && found == SF_NOT_FOUND; i++)
 		found = find_name(header, list_nth(column->header_names, i), SAME_WORDS, reader);
 	return found;
+}
+
+/* The first field with a column's name, unless the one that it takes has it too; or SF_NOT_FOUND.
+ */
+int
+sf_find_misplaced_column(const SfHeader *header, const SfColumnOptions *column, uint32 own)
+{
+	if (own < header->count && is_name_of(header->names[own], column, SAME_WORDS))
+		return SF_NOT_FOUND;
+	if (sf_find_column_by_words(NULL, header, column) == SF_NOT_FOUND)
+		return SF_NOT_FOUND;
+	for (uint32 field = 0;; field++)
+		if (is_name_of(header->names[field], column, SAME_WORDS))
+			return (int) field;
 }
 
 /* Raises the error of a header. */
@@ -222,6 +243,8 @@ sf_inspect_header(SfReader *reader)
 		fault.column = -1;
 		sf_refuse_header(reader, &record, &fault);
 	}
+	if (verdict == SF_RECORD_ENDS_DATA)
+		sf_check_after_marker(reader, &record);
 	reader->finished = verdict == SF_RECORD_ENDS_DATA;
 	return verdict == SF_RECORD_GOOD && sf_is_blank_record(reader, &record) ? SF_RECORD_DROPPED
 																			: verdict;

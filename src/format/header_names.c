@@ -6,6 +6,7 @@
 
 #include "common/printable.h"
 #include "core/grammar.h"
+#include "format/filler.h"
 #include "format/header_fields.h"
 #include "format/header_names.h"
 #include "format/lines.h"
@@ -153,18 +154,11 @@ try_line(SfReader *reader, BestLine *best)
 static size_t
 peek_filled_line(SfReader *reader)
 {
-	const SfDialect *dialect = &reader->dialect;
 	size_t len;
 
-	while ((len = sf_peek_line(reader)) > 0)
-	{
-		const char *line = sf_input_next(reader->input);
-
-		if (!sf_is_blank(line, line + len) &&
-			!(dialect->comment && sf_starts_with(line, dialect->comment, dialect->comment_len)))
-			break;
+	while ((len = sf_peek_line(reader)) > 0 &&
+		   !sf_holds_data(reader, sf_input_next(reader->input), sf_input_next(reader->input) + len))
 		sf_use_lines(reader, len, 1);
-	}
 	return len;
 }
 
@@ -198,71 +192,122 @@ seek_header(SfReader *reader, int nrequired)
 	return false;
 }
 
-/* Has the header a space after each delimiter, and does no column trim? */
+/* Has the window's one record a space after each delimiter, but perhaps for one at its end? */
 static bool
-is_padded(const SfReader *reader, const SfHeader *header)
+is_padded_header(const SfReader *reader)
 {
-	for (uint32 i = 1; i < header->count; i++)
-		if (header->names[i].len == 0 || header->names[i].text[0] != ' ')
+	SfRecord record = sf_record_at(reader, 0);
+	uint32 count = record.nfields;
+
+	count -= sf_field_span(reader, &record, count - 1).start >= record.span.end;
+	for (uint32 field = 1; field < count; field++)
+		if (reader->window.data[sf_field_span(reader, &record, field).start] != ' ')
 			return false;
-	return header->count > 1 && !reader->dialect.padded;
+	return count > 1;
 }
 
-/* Warns if the line after a padded header is padded too. It gives up the window. */
-static void
-check_padding(SfReader *reader)
+/* Has the line at an offset a value right after a delimiter, and nowhere a space after one? */
+static bool
+is_unpadded_line(const SfReader *reader, size_t offset)
 {
-	char padded[SF_MAX_DELIMITER + 1];
-	size_t len;
-	SfFault fault;
+	const SfDialect *dialect = &reader->dialect;
+	const char *p = sf_input_next(reader->input) + offset;
+	const char *end = sf_input_next(reader->input) + sf_lines_from(reader, offset, 0);
+	bool has_value = false;
 
-	memcpy(padded, reader->dialect.delimiter, reader->dialect.delimiter_len);
-	padded[reader->dialect.delimiter_len] = ' ';
-	sf_leave_window(reader);
-	len = sf_peek_line(reader);
-	if (memmem(sf_input_next(reader->input), len, padded, reader->dialect.delimiter_len + 1) ==
-		NULL)
-		return;
-
-	sf_set_fault(&fault, SF_FAULT_PADDING_WARNING,
-				 "spaces after the delimiters are read as part of the values");
-	fault.line = reader->line;
-	sf_reader_report(reader, &fault);
-}
-
-/* Warns if a header names none of several optional columns: it may be a title, or split wrongly. */
-static void
-check_any_found(SfReader *reader, const SfHeader *header)
-{
-	int count = 0;
-	SfFault fault;
-
-	for (int i = 0; i < reader->options->ncolumns; i++)
+	while ((p = memmem(p, end - p, dialect->delimiter, dialect->delimiter_len)) != NULL)
 	{
-		if (reader->options->columns[i].source != SF_SOURCE_FIELD)
-			continue;
-		if (reader->field_of[i] != SF_NOT_FOUND)
-			return;
-		count++;
+		p += dialect->delimiter_len;
+		if (*p == ' ')
+			return false;
+		has_value |= !sf_at_field_end(dialect, p);
 	}
-	sf_set_fault(&fault, SF_FAULT_HEADER_WARNING,
-				 "header has no column's name, so all are read as NULL");
-	if (count > 1)
-		sf_report_record(reader, &header->record, &fault);
+	return has_value;
+}
+
+/*
+ * Decides whether the header, which has been split as if it did, implies trim. That takes a space
+ * after each of its delimiters, and a first row that is not plainly without them. Splits the header
+ * again, and returns whether it is still whole.
+ */
+static bool
+settle_trim(SfReader *reader)
+{
+	bool implied = is_padded_header(reader);
+	ssize_t row = implied ? sf_next_line_with_data(reader, reader->window.split.end) : -1;
+
+	sf_reader_imply_trim(reader, implied && !(row >= 0 && (size_t) row < reader->whole &&
+											  is_unpadded_line(reader, row)));
+	reader->window = (SfWindow){0};
+	return sf_next_window(reader, true);
+}
+
+/* Makes the header the window, and returns false if the file has none yet. */
+static bool
+find_header(SfReader *reader)
+{
+	const SfOptions *options = reader->options;
+	bool may_trim = sf_reads_sheets(options) && !options->value.trim_given;
+	int nrequired = 0;
+
+	for (int i = 0; i < options->ncolumns; i++)
+		nrequired += is_required(&options->columns[i]);
+	sf_reader_imply_trim(reader, may_trim);
+	return peek_filled_line(reader) > 0 &&
+		   (nrequired >= 2 ? seek_header(reader, nrequired) : sf_next_window(reader, true)) &&
+		   (!may_trim || settle_trim(reader));
+}
+
+/* Raises an error if the optional columns that a header lacks cannot simply be NULL. */
+static void
+check_lacking_columns(SfReader *reader, const SfHeader *header)
+{
+	const SfColumnOptions *columns = reader->options->columns;
+	int nsought = 0;
+	int nlacking = 0;
+	int not_null = -1;
+	SfFault fault;
+
+	for (int i = reader->options->ncolumns - 1; i >= 0; i--)
+	{
+		bool is_lacking = columns[i].source == SF_SOURCE_FIELD && reader->field_of[i] < 0;
+
+		nsought += columns[i].source == SF_SOURCE_FIELD;
+		nlacking += is_lacking;
+		if (is_lacking && columns[i].not_null && columns[i].missing_value == NULL)
+			not_null = i;
+	}
+
+	/* Such a line is more likely a title, or has been split wrongly. */
+	if (nlacking > 0 && nlacking == nsought)
+	{
+		sf_set_fault(&fault, SF_FAULT_HEADER, "header has the name of no column");
+		snprintf(fault.telling, sizeof(fault.telling), "%s: \"%s\"", fault.message,
+				 sf_record_excerpt(reader, reader->window.data, header->record.span.end));
+		fault.hint = "With fewer than two required columns, the header is not searched for. Set "
+					 "delimiter, skip or header_name.";
+		sf_refuse_header(reader, &header->record, &fault);
+	}
+
+	/* The planner trusts NOT NULL, so IS NULL would not find these rows. */
+	if (not_null >= 0)
+	{
+		sf_set_fault(&fault, SF_FAULT_HEADER,
+					 "header has no field for column \"%s\", which is NOT NULL",
+					 columns[not_null].name);
+		fault.hint = "Give the column a missing_value, or drop its NOT NULL.";
+		sf_refuse_header(reader, &header->record, &fault);
+	}
 }
 
 /* Carries out header 'names'. */
 void
 sf_map_header(SfReader *reader)
 {
-	int nrequired = 0;
 	SfHeader header;
 	SfFault fault;
 
-	for (int i = 0; i < reader->options->ncolumns; i++)
-		nrequired += is_required(&reader->options->columns[i]);
-	if (peek_filled_line(reader) == 0 ||
-		!(nrequired >= 2 ? seek_header(reader, nrequired) : sf_next_window(reader, true)))
+	if (!find_header(reader))
 	{
 		reader->finished = true;
 		return;
@@ -274,8 +319,8 @@ sf_map_header(SfReader *reader)
 	map_names(reader, &header);
 	if (find_mapping_fault(reader, &header, &fault))
 		sf_reader_report(reader, &fault);
-	check_any_found(reader, &header);
+	if (sf_reads_sheets(reader->options))
+		check_lacking_columns(reader, &header);
 	reader->nfields = header.count;
-	if (is_padded(reader, &header))
-		check_padding(reader);
+	sf_drop_repeats_of_header(reader, &header.record);
 }

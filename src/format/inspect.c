@@ -8,6 +8,7 @@
 
 #include "common/compat.h"
 #include "core/grammar.h"
+#include "format/filler.h"
 #include "format/inspect.h"
 #include "format/lines.h"
 
@@ -20,7 +21,7 @@ sf_report_record(SfReader *reader, const SfRecord *record, SfFault *fault)
 	fault->record_len = record->span.end - record->span.start;
 	sf_reader_report(reader, fault);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE_WARNING)
-		reader->dialect.mark_stray_open = false;
+		reader->dialect.stray_quotes = SF_STRAY_COPY;
 }
 
 /* Sets a fault's column to that of the byte at an offset. */
@@ -43,6 +44,30 @@ set_break_fault(const SfReader *reader, bool cr, SfFault *fault)
 	sf_set_fault(fault, cr ? SF_FAULT_BARE_CR : SF_FAULT_BARE_LF, "%s %s found in data",
 				 reader->dialect.backslashes ? "literal" : "unquoted",
 				 cr ? "carriage return" : "newline");
+}
+
+/* Describes a stray opening quote, or the byte after a stray closing one. */
+static void
+set_quote_fault(const SfReader *reader, const char *p, SfFault *fault)
+{
+	SfDialect padded = reader->dialect;
+	bool is_indented = *p == padded.quote && sf_quote_is_indented(&padded, reader->window.data, p);
+
+	padded.padded = true;
+	if (padded.stray_quotes == SF_STRAY_WARN)
+		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE_WARNING,
+					 "a quote in the middle of a field opens a quoted stretch");
+	else if (padded.stray_quotes == SF_STRAY_ERROR)
+		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE, "quote in the middle of a field");
+	else if (!is_indented && !sf_at_field_end(&padded, p))
+		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE, "field goes on after its closing quote");
+	else
+	{
+		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE, "field has spaces %s quote",
+					 is_indented ? "before its opening" : "after its closing");
+		fault->hint = "If the spaces are padding, set trim 'true'. To keep them, as COPY does, set "
+					  "stray_quotes 'copy'.";
+	}
 }
 
 /* Checks a byte that the splitter marked as odd. Escapes like \x00 are left to inspect_escapes. */
@@ -69,13 +94,11 @@ inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, 
 		sf_set_fault(fault, SF_FAULT_MISPLACED_MARKER,
 					 "end-of-copy marker is not alone on its line");
 	}
-	else if (dialect->backslashes || !dialect->mark_stray_open)
+	else if (dialect->backslashes || dialect->stray_quotes == SF_STRAY_COPY ||
+			 dialect->stray_quotes == SF_STRAY_LITERAL)
 		return SF_RECORD_GOOD;
-	else if (dialect->mark_stray_close)
-		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE, "quote in the middle of a field");
 	else
-		sf_set_fault(fault, SF_FAULT_STRAY_QUOTE_WARNING,
-					 "a quote in the middle of a field opens a quoted stretch");
+		set_quote_fault(reader, p, fault);
 	return locate_fault(reader, record, offset, fault);
 }
 
@@ -123,14 +146,32 @@ sf_inspect_bytes(SfReader *reader, const SfRecord *record, SfFault *fault)
 	return locate_fault(reader, record, window->invalid, fault);
 }
 
+/*
+ * Raises an error if a regular file goes on after the end-of-copy marker. A program or a FIFO may
+ * keep its output open after one, so it is not read any further.
+ */
+void
+sf_check_after_marker(SfReader *reader, const SfRecord *marker)
+{
+	SfFault fault;
+
+	if (!S_ISREG(reader->input->source->status.st_mode))
+		return;
+	sf_set_fault(&fault, SF_FAULT_DATA_AFTER_MARKER, "file goes on after the end-of-copy marker");
+	fault.hint = "To read past such lines, set comment '\\.'.";
+	fault.line = sf_line_at(reader, marker->span.start);
+	if (sf_next_line_with_data(reader, marker->eol + 1) >= 0)
+		sf_reader_report(reader, &fault);
+	reader->window.data = sf_input_next(reader->input);
+}
+
 /* A field as it is compared with the markers. */
 static SfSpan
 marker_span(const SfReader *reader, const SfRecord *record, uint32 field, int column)
 {
 	SfSpan span = sf_field_span(reader, record, field);
 
-	return column >= 0 && reader->options->columns[column].value.trim ? sf_trim(reader, span)
-																	  : span;
+	return column >= 0 && sf_reader_trims(reader, column) ? sf_trim(reader, span) : span;
 }
 
 /* Do a field's escapes give bytes that are valid in the server encoding? */
@@ -218,16 +259,6 @@ is_empty_field(const SfReader *reader, const SfRecord *record, uint32 field)
 									  data[span.start + 1] == reader->dialect.quote);
 }
 
-/* Are all of a record's fields empty? */
-static bool
-is_empty_row(const SfReader *reader, const SfRecord *record)
-{
-	for (uint32 field = 0; field < record->nfields; field++)
-		if (!is_empty_field(reader, record, field))
-			return false;
-	return true;
-}
-
 /* Describes a record that ends too soon. */
 static void
 set_missing_fault(const SfReader *reader, uint32 nfields, SfFault *fault)
@@ -303,14 +334,6 @@ find_warning(const SfReader *reader, const SfRecord *record, SfFault *fault)
 					 "a line that holds only \\. is data in csv");
 		return true;
 	}
-	if (sf_checks_empty_rows(reader) && record->nfields >= reader->nfields &&
-		is_empty_row(reader, record))
-	{
-		sf_set_fault(
-			fault, SF_FAULT_EMPTY_ROW_WARNING,
-			"a record with only empty fields is read as a row, since skip_empty_rows is not set");
-		return true;
-	}
 	for (uint32 field = 0; sf_checks_open_quotes(reader) && field < record->nfields; field++)
 		if (swallows_quoted_field(reader, sf_field_span(reader, record, field)))
 		{
@@ -325,12 +348,16 @@ SfVerdict
 sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 {
 	const SfOptions *options = reader->options;
-	SfVerdict verdict = sf_inspect_bytes(reader, record, fault);
+	const char *start = reader->window.data + record->span.start;
+	SfVerdict verdict;
 
+	if (sf_has_prefix(&reader->filler.prefixes, start) &&
+		sf_is_filler(reader, start, reader->window.data + record->eol + 1))
+		return SF_RECORD_DROPPED;
+	verdict = sf_inspect_bytes(reader, record, fault);
 	if (verdict != SF_RECORD_GOOD)
 		return verdict;
-	if (sf_is_blank_record(reader, record) ||
-		(options->skip_empty_rows && is_empty_row(reader, record)))
+	if (sf_is_blank_record(reader, record))
 		return SF_RECORD_DROPPED;
 
 	if (find_warning(reader, record, fault))

@@ -18,23 +18,19 @@ typedef enum SfVerdict
 extern SfVerdict sf_inspect_bytes(SfReader *reader, const SfRecord *record, SfFault *fault);
 extern SfVerdict sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault);
 extern bool sf_is_blank_record(const SfReader *reader, const SfRecord *record);
+extern void sf_check_after_marker(SfReader *reader, const SfRecord *marker);
 extern void sf_report_record(SfReader *reader, const SfRecord *record, SfFault *fault);
 extern void sf_set_joined_lines_fault(const SfReader *reader, const SfRecord *record,
 									  SfFault *fault);
 
-/* Is the warning of a row of bare delimiters still to be given? */
-static inline bool
-sf_checks_empty_rows(const SfReader *reader)
-{
-	return reader->options->header == SF_HEADER_NAMES && !reader->options->skip_empty_rows_given &&
-		   reader->nfields > 1 && (reader->warned & (1U << SF_FAULT_EMPTY_ROW_WARNING)) == 0;
-}
-
-/* The same for a quote that was left open. Under the other stray_quotes it leads to a stray one. */
+/*
+ * Is the warning of a quote that was left open still to be given? Under the other stray_quotes such
+ * a quote leads to a stray one.
+ */
 static inline bool
 sf_checks_open_quotes(const SfReader *reader)
 {
-	return reader->dialect.literal_quotes &&
+	return reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
 		   (reader->warned & (1U << SF_FAULT_OPEN_QUOTE_WARNING)) == 0;
 }
 

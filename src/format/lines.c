@@ -62,6 +62,19 @@ before_any_footer(const SfReader *reader, size_t len)
 	return reader->seeks_footer ? sf_find_footer(reader, next, len).earliest : len;
 }
 
+/* Raises the error for a footer that starts with the buffer, and seems to consist of rows. */
+static void
+refuse_labelled_rows(SfReader *reader)
+{
+	SfFault fault;
+
+	sf_set_fault(&fault, SF_FAULT_LABELLED_ROWS,
+				 "footer_labels matches what looks like rows, from here to the end of the file");
+	fault.hint = "Give footer_labels only labels that no row has, or set skip_footer in its place.";
+	fault.line = reader->line;
+	sf_reader_report(reader, &fault);
+}
+
 /* At the file's end, releases the lines that were held back but are not footer after all. */
 static void
 settle_footer(SfReader *reader)
@@ -70,9 +83,12 @@ settle_footer(SfReader *reader)
 	const char *last = memrchr(next, reader->dialect.eol, sf_input_len(reader->input));
 	size_t len = last != NULL ? (size_t) (last - next) + 1 : 0;
 	size_t counted = sf_footer_start(next, len, reader->footer_lines, reader->dialect.eol);
-	size_t start = sf_find_footer(reader, next, counted).start;
+	SfFooter footer = sf_find_footer(reader, next, counted);
 
-	reader->whole = Max(reader->whole, start);
+	reader->whole = Max(reader->whole, footer.start);
+	if (reader->whole == 0 &&
+		(footer.drops_rows || (footer.may_drop_rows && reader->line == reader->first_row_line)))
+		refuse_labelled_rows(reader);
 	if (reader->whole == 0 && counted == 0 && len > 0)
 		sf_check_skipped_footer(reader, next, len, reader->line);
 }
@@ -306,6 +322,7 @@ sf_lines_begin_rows(SfReader *reader)
 		reader->end.offset = reader->input->member == NULL ? 0 : -1;
 		return;
 	}
+	reader->first_row_line = reader->line;
 	if (reader->input->member != NULL && !reader->sequential)
 	{
 		/* A member of a zip cannot be entered in the middle. */

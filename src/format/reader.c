@@ -34,11 +34,10 @@ sf_dialect_of(const SfOptions *options)
 						 .quoting = options->quote[0] != '\0',
 						 .quote = options->quote[0],
 						 .escape = options->escape[0],
-						 .literal_quotes = options->stray_quotes == SF_STRAY_LITERAL,
+						 .stray_quotes = options->stray_quotes,
 						 .padded = options->value.trim,
-						 .mark_stray_open = options->stray_quotes == SF_STRAY_WARN ||
-											options->stray_quotes == SF_STRAY_ERROR,
-						 .mark_stray_close = options->stray_quotes == SF_STRAY_ERROR,
+						 .formulas = options->formula_text && options->quote[0] == '"' &&
+									 options->stray_quotes != SF_STRAY_LITERAL,
 						 .comment = options->comment,
 						 .comment_len = options->comment ? (uint32) strlen(options->comment) : 0};
 
@@ -65,7 +64,7 @@ sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argumen
 	reader->unused = palloc0(sizeof(bool) * options->ncolumns);
 	reader->work.context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reader", ALLOCSET_SMALL_SIZES);
-	reader->positions = reader->work;
+	reader->positions = reader->filler.header = reader->work;
 	reader->finished = true;
 	return reader;
 }
@@ -131,7 +130,9 @@ sf_reader_release(SfReader *reader)
 	sf_input_shrink(reader->input);
 	MemoryContextReset(reader->work.context);
 	reader->state = NULL;
-	reader->positions = reader->work = (SfScratch){.context = reader->work.context};
+	reader->filler = (SfFiller){0};
+	reader->positions = reader->filler.header = reader->work =
+		(SfScratch){.context = reader->work.context};
 }
 
 /* Passes a fault to the handler; each kind of warning only once. */
@@ -220,6 +221,15 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 		if (reader->field_of[i] == (int64) field)
 			return i;
 	return -1;
+}
+
+/* Says whether the open file, which is csv or text, is read as if the table had trim. */
+void
+sf_reader_imply_trim(SfReader *reader, bool implied)
+{
+	reader->implies_trim = implied;
+	reader->dialect.padded = implied || sf_dialect_of(reader->options).padded;
+	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
 }
 
 /* Can a file of this dialect be cut after any LF? Not if an LF quotes or escapes. */

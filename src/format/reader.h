@@ -90,6 +90,17 @@ typedef struct SfWindow
 	uint32 mark_lines;
 } SfWindow;
 
+/* Which records of the open file are dropped although they may look like rows; see filler.h. */
+typedef struct SfFiller
+{
+	bool has_empty_rows;
+	uint32 nnames;     /* of the header, or 0 if a record that repeats it is a row */
+	const char *names; /* one after another */
+	const uint32 *name_lens;
+	SfScratch header;    /* holds those two */
+	SfPrefixes prefixes; /* no filler starts otherwise */
+} SfFiller;
+
 /* A place between two records. It counts bytes after decompression and before transcoding. */
 typedef struct SfPosition
 {
@@ -141,6 +152,9 @@ struct SfReader
 	bool finished;
 	bool sequential;   /* what a record means depends on those before it */
 	bool hides_fields; /* records may hold data that no column of the table shows */
+	bool implies_trim; /* its header does so, for the columns that do not set that option */
+	int64 first_row_line;
+	SfFiller filler;
 
 	/* Its unused bytes. */
 	int64 line;        /* on which they start */
@@ -181,11 +195,21 @@ extern void sf_set_length_fault(SfFault *fault, const SfReader *reader);
 extern char *sf_record_text(const SfReader *reader, const char *record, size_t len);
 extern char *sf_record_excerpt(const SfReader *reader, const char *record, size_t len);
 extern int sf_column_of_field(const SfReader *reader, uint32 field);
+extern void sf_reader_imply_trim(SfReader *reader, bool implied);
 extern bool sf_reader_can_be_cut(const SfReader *reader);
 extern bool sf_reader_hides_fields(const SfReader *reader);
 extern const SfKernel *sf_reader_kernel(const SfReader *reader);
 extern SfSampleCount sf_count_split_records(SfDialect dialect, char *sample, size_t len,
 											bool is_all);
+
+/* Are a column's fields trimmed in the open file? */
+static inline bool
+sf_reader_trims(const SfReader *reader, int column)
+{
+	const SfValueOptions *options = &reader->options->columns[column].value;
+
+	return options->trim_given ? options->trim : reader->implies_trim;
+}
 
 /* Moves on to the next batch, which has at least one row. Returns false at the end. */
 static inline bool

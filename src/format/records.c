@@ -10,9 +10,11 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
+#include "format/filler.h"
 #include "format/inspect.h"
 #include "format/lines.h"
 #include "format/records.h"
+#include "format/totals.h"
 
 #define WINDOW_SIZE 65536
 
@@ -25,8 +27,8 @@ may_be_regular(const SfReader *reader, size_t len)
 {
 	const SfOptions *options = reader->options;
 
-	if (reader->nfields == 0 || options->trailing_delimiter || options->skip_empty_rows ||
-		options->default_marker != NULL || len > (size_t) options->max_record_size ||
+	if (reader->nfields == 0 || options->trailing_delimiter || options->default_marker != NULL ||
+		len > (size_t) options->max_record_size ||
 		(reader->added_eol && len == sf_input_len(reader->input)))
 		return false;
 
@@ -36,60 +38,58 @@ may_be_regular(const SfReader *reader, size_t len)
 		   memmem(sf_input_next(reader->input), len, "\\.", 2) == NULL;
 }
 
-/* Has a window whose records all have the reader's nfields one that is nothing but delimiters? */
-static bool
-has_empty_row(const SfReader *reader)
+/* Is the window's record at p filler? */
+SF_INLINE bool
+is_filler_at(const SfReader *reader, const char *p)
 {
-	const SfSplit *split = &reader->window.split;
-	uint32 shortest = (reader->nfields - 1) * reader->dialect.delimiter_len + 1;
-	uint32 before = PG_UINT32_MAX;
-
-	for (uint32 i = reader->nfields - 1; i < split->nseps; i += reader->nfields)
-	{
-		uint32 end = split->seps[i];
-
-		if (unlikely(end - before <= shortest + 1) &&
-			(end - before == shortest || reader->window.data[end - 1] == '\r'))
-			return true;
-		before = end;
-	}
-	return false;
+	return sf_has_prefix(&reader->filler.prefixes, p) &&
+		   sf_is_filler(reader, p, reader->window.data + reader->window.split.end);
 }
 
-/* Does every record of a window that has been split have the reader's nfields, and nothing odd? */
+/* Is each stride-th separator of the window a record's end and, if asked, not before filler? */
+SF_INLINE bool
+ends_rows(const SfReader *reader, uint32 stride, bool minds_filler)
+{
+	const char *data = reader->window.data;
+	const uint32 *seps = reader->window.split.seps;
+	size_t count = reader->window.split.nseps;
+	char eol = reader->dialect.eol;
+
+	for (size_t i = stride - 1; i < count; i += stride)
+		if (data[seps[i]] != eol || (minds_filler && is_filler_at(reader, data + seps[i] + 1)))
+			return false;
+	return !(minds_filler && is_filler_at(reader, data));
+}
+
+/* Is every record of a window that has been split a row with the reader's nfields? */
 static bool
 is_regular(const SfReader *reader)
 {
 	const SfWindow *window = &reader->window;
 	const SfSplit *split = &window->split;
 	uint32 nfields = reader->nfields;
-	char differences = 0;
 
 	if (split->any_odd || split->any_comment || window->invalid < split->end ||
 		split->nseps != (uint64) split->nrecords * nfields)
 		return false;
-	if (nfields > 1)
-		for (uint32 i = nfields - 1; i < split->nseps; i += nfields)
-			differences =
-				(char) (differences | (window->data[split->seps[i]] ^ reader->dialect.eol));
-	return differences == 0 && !(sf_checks_empty_rows(reader) && has_empty_row(reader)) &&
-		   !(sf_checks_open_quotes(reader) && window->nlines != split->nrecords);
+	if (sf_may_have_filler(reader))
+		return ends_rows(reader, nfields, true);
+	return nfields == 1 || ends_rows(reader, nfields, false);
 }
 
-/*
- * Is it enough to count the next records? A count cannot see empty rows or excuse a formula's
- * quotes. Spreadsheets leave their empty rows at the end, so the warning of them costs one split.
- */
+/* Tries to make a regular window of the first len bytes by counting them. */
 static bool
-may_count(const SfReader *reader, size_t len)
+count_rows(SfReader *reader, size_t len)
 {
-	const SfInput *input = reader->input;
-	bool is_last =
-		len == sf_input_len(input) && input->source->offset == input->source->status.st_size;
+	return reader->counts_only && reader->kernel->count != NULL && sf_count_window(reader, len) &&
+		   ends_rows(reader, 1, true);
+}
 
-	return reader->counts_only && reader->kernel->count != NULL &&
-		   !(reader->options->formula_text && reader->dialect.mark_stray_open) &&
-		   !(is_last && sf_checks_empty_rows(reader));
+/* Might the window hold a quote that was left open? */
+static bool
+may_join_lines(const SfReader *reader)
+{
+	return sf_checks_open_quotes(reader) && reader->window.nlines != reader->window.split.nrecords;
 }
 
 /* Makes a window of rows from the first len bytes, and returns whether any record ends there. */
@@ -98,11 +98,10 @@ make_window(SfReader *reader, size_t len)
 {
 	bool possible = may_be_regular(reader, len);
 
-	if (!(possible && may_count(reader, len) && sf_count_window(reader, len)) ||
-		(sf_checks_open_quotes(reader) && reader->window.nlines != reader->window.split.nrecords))
+	if (!possible || !count_rows(reader, len) || may_join_lines(reader))
 	{
 		sf_split_window(reader, len);
-		reader->window.regular = possible && is_regular(reader);
+		reader->window.regular = possible && is_regular(reader) && !may_join_lines(reader);
 	}
 	return reader->window.split.nrecords > 0;
 }
@@ -114,7 +113,8 @@ make_window(SfReader *reader, size_t len)
 bool
 sf_try_regular_window(SfReader *reader, size_t len)
 {
-	return may_be_regular(reader, len) && make_window(reader, len) && reader->window.regular;
+	return may_be_regular(reader, len) && sf_find_totals(reader, len) == len &&
+		   make_window(reader, len) && reader->window.regular;
 }
 
 /* Raises the error for a csv record that the file ends in. As in COPY, bad bytes come first. */
@@ -131,7 +131,8 @@ refuse_open_record(SfReader *reader)
 	window->invalid = sf_next_invalid(reader, 0, len);
 
 	/* A stray quote that only draws a warning must not hide the faults after it. */
-	reader->dialect.mark_stray_open = reader->dialect.mark_stray_close;
+	if (reader->dialect.stray_quotes == SF_STRAY_WARN)
+		reader->dialect.stray_quotes = SF_STRAY_COPY;
 	if (reader->options->on_error != SF_ON_ERROR_IGNORE &&
 		sf_inspect_bytes(reader, &record, &fault) == SF_RECORD_FAULTY)
 		sf_report_record(reader, &record, &fault);
@@ -186,78 +187,54 @@ measure_record(SfReader *reader)
 	return len;
 }
 
-/* Makes a window of the next records, or of just one. Returns false if there is none. */
+/* Makes a window of the next record. Returns false if there is none. */
 static bool
-find_window(SfReader *reader, bool one_record)
+find_record(SfReader *reader)
 {
-	size_t len;
+	size_t len = measure_record(reader);
 
-	if (reader->overrun || (reader->whole == 0 && !sf_more_lines(reader)))
-		return false;
+	if (len > 0)
+		sf_split_window(reader, len);
+	return len > 0;
+}
+
+/* Makes a window of the next rows. Returns false if there is none. */
+static bool
+find_rows(SfReader *reader)
+{
+	size_t len = sf_lines_from(reader, 0, WINDOW_SIZE);
+	size_t totals = sf_find_totals(reader, len);
+
+	/* What may be a row of totals waits until it comes first, and is then sure to be a record. */
+	if (totals > 0)
+		len = totals;
+	else if (sf_refuse_last_totals(reader))
+		return true;
 
 	/* A long line is measured first: it must not be split if it is too long. */
-	len = sf_lines_from(reader, 0, WINDOW_SIZE);
-	if (!one_record && !reader->overrun && len <= WINDOW_SIZE && make_window(reader, len))
+	if (!reader->overrun && len <= WINDOW_SIZE && make_window(reader, len))
 		return true;
 	len = measure_record(reader);
-	if (len == 0)
-		return false;
-	if (one_record)
-		sf_split_window(reader, len);
-	else
+	if (len > 0)
 		make_window(reader, len);
-	return true;
-}
-
-/* Under header 'names', would the window end the rows with a row of totals if the file ended? */
-static bool
-may_end_in_totals(const SfReader *reader)
-{
-	const SfOptions *options = reader->options;
-	const SfWindow *window = &reader->window;
-
-	/* A table with write_to holds what was inserted, and can have no option for a footer. */
-	return options->header == SF_HEADER_NAMES && reader->format->delimited &&
-		   options->write_to == NULL && !reader->seeks_footer &&
-		   options->on_error != SF_ON_ERROR_IGNORE && window->split.end > 0 &&
-		   window->split.end == sf_input_len(reader->input) &&
-		   sf_ends_in_totals(reader, window->data, window->split.end);
-}
-
-/* Warns that it did, unless only a chunk has ended. Every sum over the table would be doubled. */
-static void
-warn_of_totals(SfReader *reader)
-{
-	const SfSource *source = reader->input->source;
-	SfFault fault;
-
-	if (!reader->drained && source->offset < source->status.st_size)
-		return;
-	sf_set_fault(&fault, SF_FAULT_FOOTER_WARNING,
-				 "the last record looks like a row of totals, and is read as a row");
-	fault.hint = "To leave it out, give its label in footer_labels, such as 'Total'.";
-	sf_reader_report(reader, &fault);
+	return len > 0;
 }
 
 /*
- * Moves on to the next rows, or to one record of a header. Returns false at the end of the file or
- * chunk.
+ * Moves on to the next rows, which may be none, or to one record of a header. Returns false at the
+ * end of the file or chunk.
  */
 bool
 sf_next_window(SfReader *reader, bool one_record)
 {
-	bool ends_in_totals;
-
 	CHECK_FOR_INTERRUPTS();
 	if (reader->finished)
 		return false;
-	ends_in_totals = may_end_in_totals(reader);
 	sf_leave_window(reader);
-	if (find_window(reader, one_record))
+	if (!reader->overrun && (reader->whole > 0 || sf_more_lines(reader)) &&
+		(one_record ? find_record(reader) : find_rows(reader)))
 		return true;
 	reader->finished = true;
-	if (ends_in_totals)
-		warn_of_totals(reader);
 	if (!one_record)
 		sf_lines_end(reader, 0, reader->line);
 	return false;

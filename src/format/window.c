@@ -134,44 +134,16 @@ finish_window(SfReader *reader, size_t len)
 	window->unended &= window->split.end == len;
 }
 
-/* Under formula_text, the quote in a field that starts with =" is not a stray one. */
-static void
-excuse_formula_quotes(SfReader *reader)
-{
-	const SfDialect *dialect = &reader->dialect;
-	SfSplit *split = &reader->window.split;
-	char delimiter = dialect->delimiter[dialect->delimiter_len - 1];
-	uint64 others = 0;
-
-	for (uint32 word = 0; word * 64 < split->end; word++)
-	{
-		for (uint64 bits = split->odd[word]; bits != 0; bits &= bits - 1)
-		{
-			uint32 at = word * 64 + (uint32) __builtin_ctzll(bits);
-			const char *p = reader->window.data + at;
-
-			if (at > 0 && p[0] == '"' && p[-1] == '=' &&
-				(at == 1 || p[-2] == delimiter || p[-2] == dialect->eol ||
-				 (dialect->padded && sf_is_pad(p[-2]))))
-				split->odd[word] &= ~(bits & (0 - bits));
-		}
-		others |= split->odd[word];
-	}
-	split->any_odd = others != 0 || split->end == 0;
-}
-
 /* Makes a window of the records that end within the first len bytes, which are whole lines. */
 void
 sf_split_window(SfReader *reader, size_t len)
 {
 	lay_out(reader, len);
 	reader->kernel->split(&reader->dialect, reader->window.data, len, &reader->window.split);
-	if (reader->options->formula_text && reader->window.split.any_odd)
-		excuse_formula_quotes(reader);
 	finish_window(reader, len);
 }
 
-/* Tries to make a regular window without writing out positions. */
+/* Tries to make a regular window whose only positions are the ends before what may be filler. */
 bool
 sf_count_window(SfReader *reader, size_t len)
 {
@@ -179,6 +151,7 @@ sf_count_window(SfReader *reader, size_t len)
 
 	lay_out(reader, len);
 	if (!reader->kernel->count(&reader->dialect, window->data, len, reader->nfields,
+							   sf_may_have_filler(reader) ? &reader->filler.prefixes : NULL,
 							   &window->split))
 		return false;
 	finish_window(reader, len);

@@ -30,6 +30,13 @@ extern uint32 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to)
 extern int64 sf_line_at(SfReader *reader, uint32 offset);
 extern SfRecord sf_record_at(const SfReader *reader, uint32 first);
 
+/* Can any record of the open file be filler? */
+static inline bool
+sf_may_have_filler(const SfReader *reader)
+{
+	return reader->filler.has_empty_rows || reader->filler.nnames > 0;
+}
+
 /* Does a backslash take the next byte with it? */
 static inline bool
 sf_has_backslashes(const SfDialect *dialect)

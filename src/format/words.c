@@ -51,9 +51,9 @@ sf_says_total(const char *text, bool alone)
 	for (const char *p = text; *p != '\0' && (!alone || p == text); p++)
 		for (size_t i = 0; i < lengthof(words) && (p == text || p[-1] == ' '); i++)
 		{
-			size_t len = strlen(words[i]);
+			size_t len = (*p | ('a' - 'A')) == (*words[i] | ('a' - 'A')) ? strlen(words[i]) : 0;
 
-			if (pg_strncasecmp(p, words[i], len) == 0 &&
+			if (len > 0 && pg_strncasecmp(p, words[i], len) == 0 &&
 				(p[len] == '\0' || p[len] == ':' || (!alone && (p[len] == ' ' || p[len] == '('))))
 				return true;
 		}

@@ -48,6 +48,24 @@ make_converter(const SfScan *scan, const SfColumn *column)
 		scan->reader->format->binary_fields && column->options->source == SF_SOURCE_FIELD);
 }
 
+/* An error context callback for an SfColumnOptions. */
+static void
+missing_value_context(void *argument)
+{
+	errcontext("option missing_value of column %s", ((const SfColumnOptions *) argument)->name);
+}
+
+/* Raises the error of a bad missing_value, for which on_error would skip whole files. */
+static void
+check_missing_value(SfConverter *converter, const SfColumnOptions *column)
+{
+	ErrorContextCallback callback = {error_context_stack, missing_value_context, (void *) column};
+
+	error_context_stack = &callback;
+	sf_convert_value(converter, column->missing_value, strlen(column->missing_value));
+	error_context_stack = callback.previous;
+}
+
 /* Describes a column, and checks its options. It takes no room for values yet. */
 SfColumn *
 sf_column_create(SfScan *scan, int index, bool stored)
@@ -68,6 +86,8 @@ sf_column_create(SfScan *scan, int index, bool stored)
 	converter = make_converter(scan, column);
 	if (converter != NULL)
 		sf_check_own_options(converter, column->options, &scan->options->value);
+	if (converter != NULL && column->options->missing_value != NULL)
+		check_missing_value(converter, column->options);
 	column->is_fast = converter != NULL && sf_converter_is_fast(converter);
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(scan->fault_context);

@@ -122,6 +122,13 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 	if (!reader->format->delimited || sf_fault_is_warning(fault->kind))
 		return SF_RESTART_NOTHING;
 
+	if (fault->kind == SF_FAULT_TOTALS)
+		return set_with_notice(guess, "footer_labels", "{}", fault,
+							   "may hold totals, and is kept as a row",
+							   "To leave it out, give its label in footer_labels.")
+				   ? SF_RESTART_READING
+				   : SF_RESTART_NOTHING;
+
 	row = sf_split_record(fault->record, fault->record_len, reader->dialect.eol, options);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		changed = row != NULL && adjust_quotes(guess, options, fault, row);

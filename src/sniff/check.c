@@ -106,7 +106,8 @@ check_batch(SfTrial *trial)
 	bool delimited = reader->format->delimited;
 
 	check->restart = sf_adjust_for_backslashes(check->guess, reader);
-	if (delimited && reader->dialect.literal_quotes && !sf_is_given(check->guess, "stray_quotes") &&
+	if (delimited && reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
+		!sf_is_given(check->guess, "stray_quotes") &&
 		reader->window.nlines != reader->window.split.nrecords)
 		check_joined_lines(trial);
 	for (int i = 0; i < reader->options->ncolumns; i++)

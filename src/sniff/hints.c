@@ -174,20 +174,10 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 	switch (fault->kind)
 	{
 		case SF_FAULT_STRAY_QUOTE_WARNING:
-			return "If such quotes are data, set stray_quotes 'literal'. If they do open quoting, "
+			return "If such quotes are data, set stray_quotes 'keep'. If they do open quoting, "
 				   "set stray_quotes 'copy'.";
 		case SF_FAULT_CSV_MARKER_WARNING:
 			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
-		case SF_FAULT_HEADER_WARNING:
-			if (reader->options->header == SF_HEADER_NAMES)
-				return "With fewer than two required columns, the header is not searched for. Set "
-					   "delimiter, skip or header_name.";
-			return "Columns are taken by position. To take them by name, set header 'names'.";
-		case SF_FAULT_PADDING_WARNING:
-			return "To drop them, set trim 'true'.";
-		case SF_FAULT_EMPTY_ROW_WARNING:
-			return "To drop such rows, set skip_empty_rows 'true'. To keep them without this "
-				   "warning, set it to 'false'.";
 		case SF_FAULT_OPEN_QUOTE_WARNING:
 			return "Close the quote. If the file has no quoting, set quote ''.";
 		case SF_FAULT_FOOTER_WARNING:
@@ -216,7 +206,9 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_STRAY_QUOTE:
 			if (reader->options->stray_quotes == SF_STRAY_LITERAL)
 				return "If the file has no quoting, set quote ''.";
-			return "If quotes within fields are data, set stray_quotes 'literal'.";
+			return "If quotes within quoted fields are data, set stray_quotes 'literal'. If the "
+				   "file has no quoting, set quote ''. To read quotes as COPY does, set "
+				   "stray_quotes 'copy'.";
 		case SF_FAULT_TOO_LONG:
 			return "A quote may have been left open. If records are that long, raise "
 				   "max_record_size.";
@@ -260,7 +252,7 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 								   .column = fault->column},
 					   .may_show_record = may_show_record};
 
-	if (!reader->format->binary_fields)
+	if (!reader->format->binary_fields && fault->hint == NULL)
 		sf_try(find_hint, &request);
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }

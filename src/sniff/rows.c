@@ -243,7 +243,8 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 
 	dialect.eol = sample->eol;
 	dialect.padded = true;
-	dialect.literal_quotes = !sf_has_backslashes(&dialect);
+	dialect.formulas = false;
+	dialect.stray_quotes = sf_has_backslashes(&dialect) ? SF_STRAY_COPY : SF_STRAY_LITERAL;
 	while (list_length(rows) < max_rows)
 	{
 		const char *end = find_record_end(sample, &dialect, p);

@@ -59,6 +59,8 @@ open_sample(SfReader *reader, const SfSample *sample, const SfReader *resumed)
 	reader->line += sample->line - 1;
 	if (resumed == NULL)
 		return;
+	if (resumed->implies_trim && reader->format->delimited)
+		sf_reader_imply_trim(reader, true);
 	reader->nfields = resumed->nfields;
 	memcpy(reader->field_of, resumed->field_of, sizeof(int) * reader->options->ncolumns);
 }

@@ -13,7 +13,7 @@
 #include "core/split.h"
 
 #define NKERNELS 4
-#define DIALECT_BITS 14
+#define DIALECT_BITS 18
 
 static const char *const kernel_names[NKERNELS] = {"generic", "avx2", "avx512", "neon"};
 
@@ -26,7 +26,9 @@ dialect_from_bits(uint32_t bits)
 	dialect.backslashes = (bits & 3) == 0;
 	dialect.quoting = !dialect.backslashes && (bits & 15) != 1;
 	dialect.quote = dialect.escape = '"';
-	dialect.mark_stray_open = bits & 16;
+	dialect.stray_quotes = bits & 16 ? SF_STRAY_KEEP : (SfStrayQuotes) ((bits >> 14 & 7) % 5);
+	dialect.formulas = (bits >> 16 & 3) == 3 && dialect.stray_quotes != SF_STRAY_LITERAL;
+	dialect.padded = (bits >> 12 & 3) == 1;
 	if (bits & 32)
 		return dialect;
 	if ((bits >> 6 & 3) == 0)
@@ -34,12 +36,10 @@ dialect_from_bits(uint32_t bits)
 	dialect.comment = "#/";
 	dialect.comment_len = (bits >> 8 & 3) % 3;
 	dialect.escape = "\"\"\\,"[bits >> 10 & 3];
-	dialect.padded = bits >> 12 & 1;
-	dialect.literal_quotes = bits >> 13 & 1;
-	dialect.mark_stray_close = dialect.mark_stray_open && (bits & 8);
 	if ((bits & 12) == 4)
 		dialect.delimiter[0] = '\t';
-	dialect.escapes_anywhere = !dialect.backslashes && (bits >> 10 & 15) == 1;
+	dialect.escapes_anywhere = !dialect.backslashes && (bits >> 10 & 15) == 1 &&
+							   !dialect.formulas && dialect.stray_quotes != SF_STRAY_LITERAL;
 	return dialect;
 }
 
@@ -93,6 +93,24 @@ is_regular(const SfDialect *dialect, const char *data, const SfSplit *split, uin
 	return !split->any_odd && !split->any_comment;
 }
 
+static const SfPrefixes some_prefixes = {.first = {['a'] = 1, [','] = 2, ['"'] = 3},
+										 .second = {['a'] = 2, [','] = 3, ['\n'] = 1}};
+
+/* Has a count listed just those record ends of a split that a watched prefix follows? */
+static inline bool
+same_watched_ends(const SfDialect *dialect, const char *data, const SfPrefixes *watched,
+				  const SfSplit *count, const SfSplit *split)
+{
+	uint32_t n = 0;
+
+	for (uint32_t i = 0; i < split->nseps && watched != NULL; i++)
+		if (data[split->seps[i]] == dialect->eol &&
+			sf_has_prefix(watched, data + split->seps[i] + 1) &&
+			(n == count->nseps || count->seps[n++] != split->seps[i]))
+			return false;
+	return n == count->nseps;
+}
+
 static inline bool
 same_summary(const SfKernel *kernel, const SfDialect *dialect, const char *data, uint32_t len,
 			 bool inside)
@@ -144,6 +162,14 @@ field_after(const SfDialect *dialect, const char *data, uint32_t sep)
 	return sep + (data[sep] == dialect->eol ? 1 : dialect->delimiter_len);
 }
 
+/* A field with text after its closing quote is an error under SF_STRAY_KEEP, and has no value. */
+static inline bool
+is_refused(const SfDialect *dialect, const SfSplit *split, uint32_t start, uint32_t end)
+{
+	return dialect->quoting && dialect->stray_quotes == SF_STRAY_KEEP &&
+		   sf_next_bit(split->odd, start, end) < end;
+}
+
 static inline bool
 same_decoding(const SfKernel *kernel, const SfDialect *dialect, const char *data,
 			  const SfSplit *split)
@@ -151,6 +177,7 @@ same_decoding(const SfKernel *kernel, const SfDialect *dialect, const char *data
 	for (uint32_t i = 0, start = 0; i < split->nseps;
 		 start = field_after(dialect, data, split->seps[i++]))
 		if (sf_bit(split->coded, split->seps[i]) &&
+			!is_refused(dialect, split, start, split->seps[i]) &&
 			!same_decoded_field(kernel, dialect, data + start, split->seps[i] - start))
 			return false;
 	return true;
@@ -166,10 +193,12 @@ compare_on_lines(const SfKernel *kernel, const SfDialect *dialect, const char *d
 		return "split";
 	for (uint32_t nfields = 1; nfields <= 3 && kernel->count != NULL; nfields++)
 	{
-		bool accepted = kernel->count(dialect, data, len, nfields, got);
+		const SfPrefixes *watched = (len + nfields) % 2 ? &some_prefixes : NULL;
+		bool accepted = kernel->count(dialect, data, len, nfields, watched, got);
 
 		if (accepted != is_regular(dialect, data, wanted, nfields) ||
-			(accepted && !same_totals(got, wanted, len)))
+			(accepted && !(same_totals(got, wanted, len) &&
+						   same_watched_ends(dialect, data, watched, got, wanted))))
 			return "count";
 		*counted += accepted && got->nrecords > 1;
 	}

@@ -57,8 +57,7 @@ run_case(const SfKernel *kernel, const Case *test)
 						 .backslashes = test->is_text,
 						 .quoting = !test->is_text,
 						 .quote = '"',
-						 .escape = '"',
-						 .mark_stray_open = !test->is_text};
+						 .escape = '"'};
 	SfSplit split = new_split(SIZE);
 
 	for (int i = 0; i < SIZE; i++)
@@ -67,7 +66,7 @@ run_case(const SfKernel *kernel, const Case *test)
 	if (test->job == SPLIT)
 		kernel->split(&dialect, data, SIZE, &split);
 	else if (test->job == COUNT)
-		kernel->count(&dialect, data, SIZE, 3, &split);
+		kernel->count(&dialect, data, SIZE, 3, NULL, &split);
 	else
 		kernel->summarize(&dialect, data, SIZE, false);
 	free_split(&split);

@@ -22,7 +22,7 @@ random_below(uint32_t n)
 static void
 random_bytes(char *data, uint32_t len)
 {
-	static const char alphabet[] = "aaa,,,\"\"\"\\\\\n\n\r \t#/.x41nN\303";
+	static const char alphabet[] = "aaa,,,\"\"\"\\\\\n\n\r  \t#/.=x41nN\303";
 	char pool[24];
 	uint32_t npool = 2 + random_below(sizeof(pool) - 1);
 	uint32_t letters = random_below(4) == 0 ? 40 : random_below(3);

@@ -80,6 +80,33 @@ def header_is_blank(case):
     return "header" in case.options and is_blank(case, [*records, rest][0])
 
 
+def goes_on_after_marker(case):
+    """Is there data after the end-of-copy marker? COPY says nothing of that."""
+    _, records, rest = split_records(case)
+    if case.csv or "\\." not in records:
+        return False
+    after = [*records[records.index("\\.") + 1 :], rest]
+    return any(not re.fullmatch(" *[\r\n]*", record) for record in after)
+
+
+def has_stray_quote(case):
+    """Is any quote not at one of its field's ends, or left open?"""
+    delimiter, quote, escape = map(re.escape, (case.delimiter, case.quote, case.escape))
+    inner = f"{escape}[{quote}{escape}]|[^{quote}]"
+    field = f"(?:{quote}(?:{inner})*+{quote}|[^{quote}{delimiter}\r\n]*+)"
+    return not re.fullmatch(f"(?:{field}(?:[{delimiter}\n]|\r++\n))*+{field}", case.text, re.S)
+
+
+def as_copy_reads(rng, case):
+    """The options that doc/file_fdw.md gives for file_fdw's reading, where the file needs them."""
+    options = dict(case.options)
+    if case.csv and (case.quote == "\n" or has_stray_quote(case) or rng.random() < 0.2):
+        options["stray_quotes"] = rng.choice(("copy", "warn"))
+    if options.get("header") == "true" and case.damaged:
+        options["header"] = "1"
+    return options
+
+
 class Oracle:
     """What file_fdw says of a case."""
 
@@ -136,6 +163,8 @@ class Oracle:
                 outcome = self.read(case, text, query)
             elif text != case.text:
                 outcome = self.read(case, f"h{eol}{text}", query, header="true")
+        if outcome.rows is not None and goes_on_after_marker(case):
+            return Outcome(None, BAD_FORMAT, "the file goes on after the marker")
         if outcome.rows is not None and header_is_open(case):
             return Outcome(None, BAD_FORMAT, "a quote in the header is never closed")
         return outcome
@@ -186,7 +215,7 @@ def compare(rng, runner, case, size, query, wanted):
 def run_round(rng, runner, oracle, folder):
     """Makes one case, and raises Mismatch if we read it wrongly."""
     case = binary_case(rng) if rng.random() < 0.08 else delimited_case(rng, oracle.modern)
-    options = {**case.options, "filename": folder / "ours"}
+    options = {**as_copy_reads(rng, case), "filename": folder / "ours"}
     data = case.binary
     if options["format"] != "binary":
         bom = announce_encoding(rng, case.encoding, options)

@@ -178,8 +178,8 @@ def delimited_case(rng, modern):
     eol = rng.choice(("\n", "\n", "\n", "\r\n", "\r\n", "\r"))
     records = random_records(rng, case)
     if modern and not case.csv and rng.random() < 0.15:
-        records.insert(rng.randint(0, len(records)), "\\.")
-        records.append("no\0record\r" * rng.randint(0, 40))
+        records.insert(rng.choice((len(records), rng.randint(0, len(records)))), "\\.")
+        records.append("no\0record\r" * rng.choice((0, 0, 1, 40)))
     ends = ("\n", "\r\n", "\r\r\n") if rng.random() < 0.05 else (eol,)
     text = "".join(record + rng.choice(ends) for record in records)
     if rng.random() < 0.25:

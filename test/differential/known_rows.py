@@ -22,7 +22,7 @@ def random_options(rng):
         (0.5, "delimiter", (";", "|", "\t", "::", "||", "<|>", "=-=-=-=-")),
         (often * csv, "quote", ("", "", "'")),
         (often * csv / 2, "escape", ("\\",)),
-        (0.5 * csv, "stray_quotes", ("literal", "literal", "error", "copy")),
+        (0.5 * csv, "stray_quotes", ("keep", "literal", "error", "copy")),
         (often, "skip", (1, 2, 9)),
         (often, "skip_footer", (1, 2, 9)),
         (often, "comment", ("#", "//", "#~#")),
@@ -66,6 +66,8 @@ class Writer:
             self.pads = self.pads[:1]  # tabs could pass for the delimiter
         self.quote = options.get("quote", '"') if self.csv else ""
         self.escape = options.get("escape", self.quote)
+        self.stray_quotes = options.get("stray_quotes", "keep" if self.quote else None)
+        self.repeatable_header = None
         self.eols = rng.choice((["\n"], ["\n"], ["\r\n"], ["\n", "\r\n", "\r\r\n"], ["\r"]))
         self.eol = self.eols[0][-1]
         self.fields = list(columns)
@@ -98,8 +100,10 @@ class Writer:
     def is_plain(self, value):
         """Does the value stand for itself in csv without quotes?"""
         stray = self.quote and self.quote in value
-        if self.options.get("stray_quotes") == "literal":
+        if self.quote and self.stray_quotes == "literal":
             stray = value.startswith(self.quote)
+        if self.quote and self.stray_quotes == "keep":
+            stray = value.lstrip(" \t").startswith(self.quote)
         return not (
             stray
             or value in ("", "\\.", *NULL_WORDS)
@@ -155,8 +159,12 @@ class Writer:
                 self.put(self.rng.choice(("sep=;", "Stock list", "id", self.junk())))
         header = self.options.get("header")
         for _ in range(header if header == 2 else header is not None):
-            cases = (str, str.upper, " {} ".format) if self.names else (str,)
-            self.put(self.join([self.spell(self.rng.choice(cases)(name)) for name in self.fields]))
+            # A space before each name would imply trim.
+            cases = (str, str.upper, "{} ".format) if self.names else (str,)
+            names = [self.spell(self.rng.choice(cases)(name)) for name in self.fields]
+            self.put(record := self.join(names))
+            if header != 2 and len(names) > 1:
+                self.repeatable_header = record
             self.put_ignored(0.1)
 
     def spoil(self, kind, fields, values):
@@ -174,7 +182,8 @@ class Writer:
             return None if "null_padding" in self.options else "22P04"
         others = [i for i in range(len(fields)) if i != at_id]
         if kind == "quote":
-            fields[at_id] = self.rng.choice(("1{0}2{0}", "{0}1{0}2")).format(self.quote)
+            first = "1{0}2{0}" if self.stray_quotes == "error" else "{0}1{0} 2"
+            fields[at_id] = self.rng.choice((first, "{0}1{0}2")).format(self.quote)
             return "22P04"
         if kind == "bytes" and others:
             at = self.rng.choice(others)
@@ -218,11 +227,14 @@ class Writer:
             kinds = self.odd_kinds() if rng.random() < noise else []
             if i == faulty:
                 kinds = ["value", "long", "short", "bytes"]
-                if self.options.get("stray_quotes") == "error" and "on_error" not in self.options:
+                if self.stray_quotes in ("keep", "error") and "on_error" not in self.options:
                     kinds = ["quote", rng.choice(kinds)]
             self.put_record(rng.choice(kinds) if kinds else None)
             self.put_ignored(noise)
-            if "skip_empty_rows" in self.options and rng.random() < noise:
+            if self.repeatable_header and rng.random() < noise:
+                self.put(self.repeatable_header)
+            by_default = self.names and len(self.fields) > 1
+            if ("skip_empty_rows" in self.options or by_default) and rng.random() < noise:
                 self.put(self.join([""] * rng.choice((len(self.fields), 2, 12))))
         for _ in range(self.options.get("skip_footer", 0)):
             self.put(self.junk())
