@@ -36,6 +36,15 @@ CREATE TABLE loaded (n int);
 SELECT statement, left(outcome(statement), 5) FROM unnest(ARRAY['ANALYZE t', $$SELECT simd_fdw_files('t')$$, $$SELECT simd_fdw_rejects('t')$$,
 	$$SELECT simd_fdw_index('t')$$, $$SELECT simd_fdw_load('t', 'loaded')$$]) statement;
 
+-- So does inference, and an import passes over it.
+SET client_min_messages = warning;
+SELECT options, left(outcome(format($$SELECT simd_fdw_create('inferred', 'sf_test/links/in/*.txt', %L)$$, options)), 5)
+FROM unnest(ARRAY['{}', '{"follow_links": true}']) options;
+TABLE inferred;
+IMPORT FOREIGN SCHEMA "sf_test/links/beside" FROM SERVER simd_files INTO links;
+SELECT to_regclass('b'), to_regclass('back');
+RESET client_min_messages;
+
 -- A link that is swapped in after the listing is not followed, be it a file or a folder.
 CREATE FUNCTION read_swapped(swap text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

@@ -14,6 +14,7 @@
 #include "infer/import.h"
 #include "infer/infer.h"
 #include "input/files.h"
+#include "input/links.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
@@ -168,17 +169,26 @@ import_file(Import *import, const char *path, const char *name)
 		add_command(import, table, path);
 }
 
+/* Returns the pattern for some wildcards in a folder, whose own path is taken as it is. */
+static StringInfo
+pattern_in(const char *folder, const char *wildcards)
+{
+	StringInfo pattern = makeStringInfo();
+
+	for (const char *p = join_path(folder, ""); *p != '\0'; p++)
+		appendStringInfo(pattern, "%s%c", strchr("*?[]{}\\", *p) != NULL ? "\\" : "", *p);
+	appendStringInfoString(pattern, wildcards);
+	return pattern;
+}
+
 /* Returns a pattern for the data files below a folder's name=value folders, or NULL for none. */
 static char *
 partition_pattern(const Import *import, const char *folder)
 {
-	StringInfo pattern = makeStringInfo();
+	StringInfo pattern = pattern_in(folder, "*=*/**/*");
 	List *endings = NIL;
 	List *files;
 
-	for (const char *p = join_path(folder, ""); *p != '\0'; p++)
-		appendStringInfo(pattern, "%s%c", strchr("*?[]{}\\", *p) != NULL ? "\\" : "", *p);
-	appendStringInfoString(pattern, "*=*/**/*");
 	files = sf_list_files(&import->guess.root, pattern->data, false);
 	for (int i = 0; i < list_length(files); i++)
 	{
@@ -231,6 +241,7 @@ import_all(Import *import, const char *folder)
 {
 	const SfRoot *root = &import->guess.root;
 	List *names = list_names(root, folder);
+	List *patterns = sf_root_for_pattern(&import->guess, pattern_in(folder, "*")->data).patterns;
 	List *folders = NIL;
 	bool has_partitions = false;
 
@@ -245,6 +256,9 @@ import_all(Import *import, const char *folder)
 			continue;
 		if (!pg_verifymbstr(name, (int) strlen(name), true))
 			pass_over(path, "its name is not valid in the database's encoding", NULL);
+		else if (sf_link_leads_outside(patterns, path))
+			pass_over(path, "it is a link that leads outside the folder",
+					  "To follow it, give the option follow_links 'true'.");
 		else if (S_ISREG(status.st_mode))
 			import_file(import, path, name);
 		else if (S_ISDIR(status.st_mode) && strchr(name, '=') != NULL)

@@ -95,6 +95,17 @@ sf_start_guess(SfRoot root, List *options)
 	return guess;
 }
 
+/* Returns a guess's root, with the limit on links that a table on a pattern would have. */
+SfRoot
+sf_root_for_pattern(const SfGuess *guess, const char *pattern)
+{
+	List *source = sf_with_option(NIL, "follow_links", sf_option_in(guess->given, "follow_links"));
+	SfRoot root = guess->root;
+
+	sf_limit_links(&root, sf_options_parse(sf_with_option(source, "filename", pattern)));
+	return root;
+}
+
 /* Lists the files. They are read more than once, so a pipe will not do. */
 static void
 find_files(SfGuess *guess, const char *path)
@@ -102,6 +113,7 @@ find_files(SfGuess *guess, const char *path)
 	const SfFile *first;
 	struct stat status;
 
+	guess->root = sf_root_for_pattern(guess, path);
 	guess->files = sf_list_files(&guess->root, path, true);
 	if (guess->files == NIL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),

@@ -13,6 +13,7 @@
 
 /* infer.c */
 extern SfGuess sf_start_guess(SfRoot root, List *options);
+extern SfRoot sf_root_for_pattern(const SfGuess *guess, const char *pattern);
 extern char *sf_infer(SfGuess guess, const char *table, const char *server, const char *path);
 
 /* ddl.c */
