@@ -197,7 +197,7 @@ INSERT INTO letters VALUES (chr(233), ARRAY[chr(8364)]);
 INSERT INTO binary_letters VALUES (chr(233), ARRAY[chr(8364)]);
 SELECT pg_read_binary_file(filename) FROM simd_fdw_files('letters');
 SELECT put('write/letters/marked.csv', U&'\FEFF\00E9,{\20AC}\000A');
-SELECT ascii(a), ascii(b[1]) FROM letters;
+SELECT ascii(a), ascii(b[1]) FROM letters UNION ALL SELECT ascii(a), ascii(b[1]) FROM binary_letters;
 RESET client_encoding;
 TABLE binary_letters;
 

@@ -13,6 +13,7 @@ typedef struct SfConverter SfConverter;
 /* Lives in the current memory context. With binary, fields are in the type's send format. */
 extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,
 										bool binary);
+extern void sf_converter_set_encoding(SfConverter *converter, const SfOptions *options);
 
 /* Raises an error if the column has an option of its own that its converter cannot follow. */
 extern void sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,

@@ -68,6 +68,7 @@ struct SfConverter
 	int32 typmod;    /* likewise */
 	bool is_domain;
 	bool binary;
+	int binary_encoding; /* of the text in such fields */
 	SfLoop loop; /* NULL if there is no fast path */
 	SfInputFunction input;
 	SfInputFunction base_input; /* set up only for a domain with the timezone option */

@@ -6,6 +6,7 @@
 
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
 #include "utils/json.h"
 
 #include "column/convert_options.h"
@@ -13,6 +14,7 @@
 #include "column/money.h"
 #include "column/session_zone.h"
 #include "column/spelling.h"
+#include "common/binary_encoding.h"
 #include "common/compat.h"
 
 /* Calls an input function. With soft, an error that it can report so is returned. */
@@ -82,6 +84,32 @@ receive(SfConverter *converter, const char *bytes, uint32 len)
 	return value;
 }
 
+/* The same in a session whose encoding is not the file's. */
+static Datum
+receive_in_encoding(SfConverter *converter, const char *bytes, uint32 len)
+{
+	int before = sf_lend_client_encoding(converter->binary_encoding);
+	volatile Datum value = (Datum) 0;
+
+	PG_TRY();
+	{
+		value = receive(converter, bytes, len);
+	}
+	PG_FINALLY();
+	{
+		sf_lend_client_encoding(before);
+	}
+	PG_END_TRY();
+	return value;
+}
+
+/* Has a converter take the text of binary fields to be in a table's encoding. */
+void
+sf_converter_set_encoding(SfConverter *converter, const SfOptions *options)
+{
+	converter->binary_encoding = sf_binary_encoding(options);
+}
+
 /* Converts one value. Its error may be returned or raised; soft asks for the former. */
 static inline ErrorData *
 convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *value)
@@ -91,7 +119,9 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 
 	if (converter->binary)
 	{
-		*value = receive(converter, text, len);
+		*value = converter->binary_encoding == pg_get_client_encoding()
+					 ? receive(converter, text, len)
+					 : receive_in_encoding(converter, text, len);
 		return NULL;
 	}
 	if (text == NULL)

@@ -83,6 +83,7 @@ sf_column_sample_create(Relation relation, const SfOptions *options, int column)
 	sample->converter =
 		sf_converter_create(sample->type, typmod, &own->value,
 							own->source == SF_SOURCE_FIELD && sf_format_of(options)->binary_fields);
+	sf_converter_set_encoding(sample->converter, options);
 	return sample;
 }
 

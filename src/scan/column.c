@@ -41,11 +41,15 @@ attribute_of(const SfScan *scan, const SfColumn *column)
 static SfConverter *
 make_converter(const SfScan *scan, const SfColumn *column)
 {
+	SfConverter *converter;
+
 	if (column->options->source == SF_SOURCE_NOTHING)
 		return NULL;
-	return sf_converter_create(
+	converter = sf_converter_create(
 		attribute_of(scan, column)->atttypid, column->typmod, &column->options->value,
 		scan->reader->format->binary_fields && column->options->source == SF_SOURCE_FIELD);
+	sf_converter_set_encoding(converter, scan->options);
+	return converter;
 }
 
 /* An error context callback for an SfColumnOptions. */
