@@ -28,6 +28,7 @@ SELECT inferred(E'[\n  {\n    "id": 1,\n    "item": "a \\"big\\" nut"\n  },\n  {
 SELECT inferred(repeat(E'{"id":1}\n', 20000) || E'{"id":1.5,"late":"x"}\n');
 SELECT inferred(string_agg(format('{"id":%s,"user%s":1}', i, i), E'\n' ORDER BY i)) FROM generate_series(1, 3000) i;
 SELECT inferred('{"a":"x\u0000y","b":["\u0000"]}');
+SELECT inferred('{"a":"x\u0000y"}', '{"invalid_bytes": "replace"}');
 SELECT inferred('[]');
 SELECT inferred(E'// exported on 5 March\n[\n{"a": 1}\n]\n');
 SELECT inferred(E'{"a":1}\n{"a":2}\n{"a":\n');
@@ -47,6 +48,7 @@ SELECT inferred(:'combined' || ' "192.0.2.7, 192.0.2.8" rt=0.25 HIT');
 SELECT inferred(:'common' || E'\n' || :'combined');
 SELECT inferred(E'2024-03-05 [INFO] 7 rows, loaded\n', '{"log_format": "$day [$level] $n $message"}');
 SELECT inferred(E'2024-03-05 14:00:01,250 INFO 7 rows\n', '{"log_format": "$ts $level $message"}');
+SELECT inferred(E'25.03.2024 14:00:01 INFO\n', '{"log_format": "$seen $level", "types": {"seen": "timestamp"}}');
 SELECT inferred(E'no log\n', '{"format": "log"}');
 
 SELECT inferred(E'#Software: IIS\r\n#Fields: date time cs-uri-stem sc-status\r\n2024-03-05 00:00:01 /a 200\r\n'

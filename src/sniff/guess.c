@@ -136,8 +136,14 @@ sf_guessed_options(const SfGuess *guess)
 	foreach (cell, guess->columns)
 	{
 		const SfGuessedColumn *column = lfirst(cell);
+		SfColumnOptions *added = sf_options_add_column(options, column->name, column->options);
+		int32 typmod;
 
-		sf_options_add_column(options, column->name, column->options)->has_default = true;
+		/* In JSON and in logs, a column's type bears on what its field is. */
+		added->has_default = true;
+		added->type = column->given_type;
+		if (!OidIsValid(added->type) && column->type_is_known)
+			sf_parse_type(column->type, &added->type, &typmod);
 	}
 	return options;
 }

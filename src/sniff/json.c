@@ -226,7 +226,8 @@ add_key_column(SfGuess *guess, const Key *key)
 	const char *type = key->has_bad_escapes ? "json" : "jsonb";
 	SfGuessedColumn *column;
 
-	if (key->kinds == 0 || key->kinds == KIND_STRING)
+	if ((key->kinds == 0 || key->kinds == KIND_STRING) &&
+		(!key->has_bad_escapes || sf_is_given(guess, "invalid_bytes")))
 		type = NULL;
 	else if (key->kinds == KIND_NUMBER)
 		type = key->needs_numeric ? "numeric" : "bigint";
@@ -240,12 +241,12 @@ add_key_column(SfGuess *guess, const Key *key)
 					  psprintf("column %s is %s, because its values are of several kinds",
 							   column->name, type),
 					  "As text, it would give strings without their quotes.");
-	if (type == NULL && key->has_bad_escapes && sf_guess_option(guess, "invalid_bytes", "replace"))
-		sf_add_notice(guess,
-					  psprintf("column %s has escapes such as \\u0000 that text cannot hold, and "
-							   "they are replaced",
-							   column->name),
-					  "To keep them, make the column json.");
+	if (type != NULL && key->kinds == KIND_STRING)
+		sf_add_notice(
+			guess,
+			psprintf("column %s is json, because text cannot hold escapes such as \\u0000",
+					 column->name),
+			"To have text without them, set invalid_bytes 'replace'.");
 }
 
 /* Adds a column for the whole record. */
