@@ -37,6 +37,9 @@ is(amount('de_DE', '-1.234,50 €', "decimal_separator ','"), '-1234.50', "the l
 like(amount('de_DE', '1.200 €', "currency '€'"), qr/would separate thousands/, 'a point that may mean either');
 is(amount('ja_JP', '1.234,00', "decimal_separator ',', thousands_separator '.'"), '1234', 'zeros after the last decimal');
 like(amount('ja_JP', '2,50', "decimal_separator ','"), qr/rounded to the 0 decimals/, 'no value is rounded');
+is(amount('de_DE', qq({"v": 12.5}\n{"v": "1.234,50 €"}), "format 'json'"), "12.50\n1234.50", 'a number of JSON has a point');
+is(amount('de_DE', '0012345-', "format 'fixed'", "OPTIONS (width '8', implied_decimals '2')"), '-123.45', 'implied decimals');
+like(amount('de_DE', '{"v": 0.1255}', "format 'json'"), qr/for type money: "0.1255".*rounded/s, 'nor is JSON rounded');
 is( $node->safe_psql('postgres', "SET lc_monetary = 'de_DE.UTF-8';
 		CREATE FOREIGN TABLE written (v money) SERVER simd_files
 			OPTIONS (filename '$dir/*.txt', write_to '$dir/*.txt', decimal_separator '.');

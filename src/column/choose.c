@@ -88,6 +88,7 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	converter->typmod = base_typmod;
 	converter->is_domain = base_type != type;
 	converter->binary = binary;
+	converter->ignores_settings = options->ignores_settings;
 	converter->values = SF_NEW_SCRATCH;
 	converter->copy = SF_NEW_SCRATCH;
 	prepare_input(&converter->input, type, typmod, binary);

@@ -109,6 +109,8 @@ options_for_type(const SfValueOptions *options, SfTypeKind kind)
 	for (size_t i = 0; i < lengthof(typed_options); i++)
 		if (!concerns(&typed_options[i], kind))
 			memset((char *) &kept + typed_options[i].offset, 0, typed_options[i].size);
+	if (kind == SF_TYPE_MONEY && kept.has_implied_point && kept.decimal_separator == NULL)
+		kept.decimal_separator = ".";
 	return kept;
 }
 

@@ -68,8 +68,9 @@ struct SfConverter
 	int32 typmod;    /* likewise */
 	bool is_domain;
 	bool binary;
-	int binary_encoding; /* of the text in such fields */
-	SfLoop loop; /* NULL if there is no fast path */
+	int binary_encoding;   /* of the text in such fields */
+	bool ignores_settings; /* see SfValueOptions */
+	SfLoop loop;           /* NULL if there is no fast path */
 	SfInputFunction input;
 	SfInputFunction base_input; /* set up only for a domain with the timezone option */
 

@@ -74,7 +74,8 @@ explain(ErrorData *error, const char *detail, const char *hint)
 
 /*
  * Turns number, which is a value's text in the default spelling, into one for the input function.
- * Returns an error if that might not give exactly the amount that is meant, or else NULL.
+ * Returns an error if that might not give exactly the amount that is meant, or else NULL. Without
+ * options, this is done only for a number of JSON, whose point does not depend on the locale.
  */
 ErrorData *
 sf_localize_money(const SfConverter *converter, const char *text, uint32 len, char *number)
@@ -87,6 +88,8 @@ sf_localize_money(const SfConverter *converter, const char *text, uint32 len, ch
 	point += strspn(point, DIGITS);
 	fraction = point + (*point == '.');
 	decimals = strspn(fraction, DIGITS);
+	if (converter->spelling == NULL && (!converter->ignores_settings || fraction[decimals] != '\0'))
+		return NULL;
 	if (fraction[decimals] != '\0')
 		return explain(sf_spelling_error(converter, text, len),
 					   "Type money has no exponents, infinities or NaN.",

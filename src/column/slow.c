@@ -7,7 +7,9 @@
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
+#include "utils/array.h"
 #include "utils/json.h"
+#include "utils/xml.h"
 
 #include "column/convert_options.h"
 #include "column/internal.h"
@@ -129,7 +131,7 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 	string = sf_default_spelling(converter, text, len);
 	if (string == NULL)
 		return sf_spelling_error(converter, text, len);
-	if (converter->kind == SF_TYPE_MONEY && converter->spelling != NULL &&
+	if (converter->kind == SF_TYPE_MONEY &&
 		(error = sf_localize_money(converter, text, len, string)) != NULL)
 		return error;
 	if (converter->zone != NULL)
@@ -139,6 +141,42 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 	if (converter->column_name != NULL && error == NULL)
 		sf_check_date_order(converter, string);
 	return error;
+}
+
+/*
+ * The same under the default array_nulls and xmloption. No input function takes them as arguments,
+ * so they are set for the call, as a function's SET clause would set them.
+ */
+static ErrorData *
+convert_with_defaults(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *value)
+{
+	int level = NewGUCNestLevel();
+	ErrorData *volatile error = NULL;
+
+	PG_TRY();
+	{
+		set_config_option("array_nulls", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+						  false);
+		set_config_option("xmloption", "content", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
+						  0, false);
+		error = convert(converter, text, len, soft, value);
+	}
+	PG_CATCH();
+	{
+		AtEOXact_GUC(false, level);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	AtEOXact_GUC(true, level);
+	return error;
+}
+
+/* Has the session changed one of those, and could that wrongly change a value? */
+static inline bool
+needs_defaults(const SfConverter *converter)
+{
+	return converter->ignores_settings && converter->kind == SF_TYPE_OTHER &&
+		   (!Array_nulls || xmloption != XMLOPTION_CONTENT);
 }
 
 /* Catches a data error with no subtransaction, so the type's function must hold no resources. */
@@ -170,7 +208,9 @@ Datum
 sf_convert_value(SfConverter *converter, const char *text, uint32 len)
 {
 	Datum value = (Datum) 0;
-	ErrorData *error = convert(converter, text, len, false, &value);
+	ErrorData *error = needs_defaults(converter)
+						   ? convert_with_defaults(converter, text, len, false, &value)
+						   : convert(converter, text, len, false, &value);
 
 	if (error != NULL)
 		ThrowErrorData(error);
@@ -185,5 +225,7 @@ sf_try_convert_value(SfConverter *converter, const char *text, uint32 len, Datum
 
 	if (!has_soft_errors && converter->kind != SF_TYPE_OTHER && !converter->is_domain)
 		return convert_catching(converter, text, len, value);
+	if (needs_defaults(converter))
+		return convert_with_defaults(converter, text, len, true, value);
 	return convert(converter, text, len, true, value);
 }

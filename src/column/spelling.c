@@ -116,8 +116,9 @@ sf_spelling_error(const SfConverter *converter, const char *text, uint32 len)
 	error->assoc_context = CurrentMemoryContext;
 	error->sqlerrcode = SF_IS_NUMBER(converter->kind) ? ERRCODE_INVALID_TEXT_REPRESENTATION
 													  : ERRCODE_INVALID_DATETIME_FORMAT;
-	error->message = psprintf("invalid input syntax for type %s with %s: \"%s\"",
-							  format_type_be(converter->input.ioparam), converter->spelling,
-							  pnstrdup(text, len));
+	error->message = psprintf(
+		"invalid input syntax for type %s%s%s: \"%s\"", format_type_be(converter->input.ioparam),
+		converter->spelling != NULL ? " with " : "",
+		converter->spelling != NULL ? converter->spelling : "", pnstrdup(text, len));
 	return error;
 }

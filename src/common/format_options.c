@@ -49,6 +49,7 @@ sf_settle_format_options(SfOptions *options, List *given)
 		options->encoding = PG_UTF8;
 	if (options->format == SF_FORMAT_FIXED && !sf_option_is_given(given, "trim"))
 		options->value.trim = true;
+	options->value.ignores_settings = is_json;
 
 	/* Such a table can only name the default point, and its money is written as lc_monetary says.
 	 */
@@ -73,7 +74,8 @@ sf_check_field_place(SfColumnOptions *column)
 						errmsg("implied_decimals cannot be more than %d", MAX_IMPLIED_DECIMALS)));
 
 	/* The separator that is put into such a number must not pass for one of thousands. */
-	if (column->implied_decimals > 0 && value->decimal_separator == NULL &&
+	value->has_implied_point = column->implied_decimals > 0;
+	if (value->has_implied_point && value->decimal_separator == NULL &&
 		value->thousands_separator != NULL && strcmp(value->thousands_separator, ".") == 0)
 		value->decimal_separator = ",";
 }

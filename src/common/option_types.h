@@ -117,6 +117,10 @@ typedef struct SfValueOptions
 	char *date_format;
 	char *timestamp_format;
 	char *timezone;
+
+	/* These follow from other options. */
+	bool ignores_settings;  /* JSON, or write_to: the session does not say what a value means */
+	bool has_implied_point; /* implied_decimals */
 } SfValueOptions;
 
 typedef struct SfColumnOptions

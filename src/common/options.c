@@ -456,6 +456,7 @@ sf_options_add_column(SfOptions *options, const char *name, List *column_options
 	store_options(column_options, ON_COLUMN, &own, &own.value);
 	if (own.source == SF_SOURCE_FIELD)
 		column.value = options->value;
+	column.value.ignores_settings |= options->write_to != NULL;
 	column.header_name = column.name;
 	store_options(column_options, ON_COLUMN, &column, &column.value);
 	column.header_names = column.header_name == column.name ? list_make1(column.name)
