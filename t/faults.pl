@@ -101,6 +101,8 @@ sub after_change
 }
 like(after_change('truncate -s 100 one'), qr/was truncated during the scan/, 'truncated behind');
 like(after_change('truncate -s 1000000 one'), qr/was truncated during the scan/, 'truncated ahead');
+like(after_change('yes 9,a new and longer text | head -n 200000 > one'), qr/was truncated during the scan/,
+	'truncated and written past its old size');
 like(after_change('echo 0,x > new; mv new one'), qr/^199999\s*$/, 'replaced: the old one is read');
 like(after_change('echo 0,x >> one'), qr/^200000\s*$/, 'appended to: the new row is read');
 
@@ -127,7 +129,7 @@ sub reach_gate
 
 sub parallel_after_change
 {
-	my ($change, $await_workers) = @_;
+	my ($change, $await_workers, $is_left_to_leader) = @_;
 	my $postmaster = slurp_file($node->data_dir . '/postmaster.pid') =~ s/\n.*//sr;
 	put('one', $lines);
 	my $finish = launch("$parallel CALL shell('kill -STOP $postmaster');
@@ -137,10 +139,19 @@ sub parallel_after_change
 	kill 'CONT', $postmaster;
 	$await_workers->();
 	close $leader;
+	close reach_gate('last_row') if $is_left_to_leader;
 	return $finish->();
 }
-like(parallel_after_change('cp one new; mv new one', sub { $node->wait_for_log('was replaced') }),
-	qr/was replaced/, 'replaced under workers');
+
+# Workers that find another file, or none, leave all chunks to the leader.
+for my $change ('echo junk > new; mv new one', 'mv one one.1')
+{
+	my $workers_wait = sub {
+		await("SELECT count(*) = 2 FROM pg_stat_activity
+			WHERE backend_type = 'parallel worker' AND wait_event_type IN ('Extension', 'IPC')");
+	};
+	is(parallel_after_change($change, $workers_wait, 1), "$rows\n", "under workers: $change");
+}
 is(parallel_after_change('echo 9,x >> one', sub { close reach_gate('last_row') }),
 	"$rows\n", 'workers read to the size at first open');
 

@@ -158,13 +158,19 @@ leave_out(Indexer *indexer, const char *path)
 	indexer->nleft_out++;
 }
 
-/* Gives a file an entry unless it has a valid one, and returns whether it did. */
+/*
+ * Gives a file an entry unless it has a valid one, and returns whether it did. An entry goes by the
+ * name, so the scan is to read the file that has that now, and not follow the one that was listed.
+ */
 static bool
-index_file(Indexer *indexer, int number, char *path)
+index_file(Indexer *indexer, int number, SfFile *listed)
 {
+	char *path = listed->path;
 	SfEntry entry;
 
-	indexer->file = sf_file_as_opened(indexer->options, path);
+	*listed = indexer->file = sf_file_as_opened(indexer->options, path);
+	if (listed->size < 0 && errno != ENOENT)
+		sf_check_readable(&indexer->options->root, path);
 	if (sf_entry_find(indexer->index, path, &entry) &&
 		sf_entry_describes(&entry, sf_state_of_file(&indexer->file)))
 		return false;
@@ -191,7 +197,7 @@ index_files(Indexer *indexer, List *files)
 
 	foreach (cell, files)
 	{
-		count += index_file(indexer, foreach_current_index(cell), ((SfFile *) lfirst(cell))->path);
+		count += index_file(indexer, foreach_current_index(cell), lfirst(cell));
 		MemoryContextReset(memory);
 	}
 	MemoryContextSwitchTo(outer);

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include <fcntl.h>
+
 #include "common/compat.h"
 #include "index/bloom.h"
 #include "index/entry.h"
@@ -53,14 +55,21 @@ sf_state_of_file(const SfFile *file)
 	return (SfFileState){file->size, file->mtime, file->ctime, file->inode};
 }
 
-/* Describes a file as an open descriptor shows it. What a path shows may be cached by NFS. */
+/*
+ * Describes a file as an open descriptor shows it, since what a path shows may be cached by NFS. One
+ * that cannot be opened has the size -1.
+ */
 SfFile
 sf_file_as_opened(const SfOptions *options, char *path)
 {
-	SfSource *source = sf_source_open_file(&options->root, path);
+	int fd = sf_root_open(&options->root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	struct stat status;
 
-	sf_source_finish(source);
-	return sf_file_from_stat(path, &source->status);
+	if (fd < 0 || fstat(fd, &status) != 0)
+		status.st_mode = 0;
+	if (fd >= 0)
+		sf_close_quietly(fd);
+	return sf_file_from_stat(path, &status);
 }
 
 bool

@@ -331,15 +331,22 @@ narrow_choice(SfIndexScan *scan)
 	}
 }
 
-/* Returns whether the current entry is valid for a file. The planner trusts the listing. */
+/*
+ * Returns whether the current entry is valid for a listed file, and not only for another that has
+ * taken its name since. The planner trusts the listing.
+ */
 static bool
 entry_is_valid(const SfIndexScan *scan, const SfFile *listed)
 {
-	SfFile file = scan->request.estate != NULL
-					  ? sf_file_as_opened(scan->request.options, listed->path)
-					  : *listed;
+	const SfEntry *entry = &scan->choice.entry;
+	SfFile opened;
 
-	return sf_entry_describes(&scan->choice.entry, sf_state_of_file(&file));
+	if (!sf_entry_describes(entry, sf_state_of_file(listed)))
+		return false;
+	if (scan->request.estate == NULL)
+		return true;
+	opened = sf_file_as_opened(scan->request.options, listed->path);
+	return sf_entry_describes(entry, sf_state_of_file(&opened));
 }
 
 /* Finds a file's valid entry, and starts with all its blocks wanted. */

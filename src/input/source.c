@@ -66,31 +66,12 @@ refuse_read(const SfSource *source)
 			(errcode_for_file_access(), errmsg("could not read from \"%s\": %m", source->name)));
 }
 
-/* At a file's end, makes sure that it is not a new one. Files in /proc always claim to be empty. */
-static void
-check_not_truncated(const SfSource *source, int64 offset)
-{
-	struct stat now;
-
-	if (fstat(source->fd, &now) != 0)
-		refuse_read(source);
-	if (now.st_size != source->status.st_size && now.st_size < Max(offset, source->status.st_size))
-		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
-						errmsg("file \"%s\" was truncated during the scan", source->name)));
-}
-
-/* Reads from a regular file, without moving its stream. Returns 0 only at the file's end. */
-size_t
-sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
+/* Works like pread, but goes on after a signal, and raises an error in place of returning -1. */
+static size_t
+read_bytes(const SfSource *source, int64 offset, char *buffer, size_t size)
 {
 	ssize_t got;
 
-	if (source->is_pinned)
-	{
-		if (offset >= source->status.st_size)
-			return 0;
-		size = Min(size, (uint64) (source->status.st_size - offset));
-	}
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -101,9 +82,73 @@ sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 
 	if (got < 0)
 		refuse_read(source);
-	if (got == 0)
-		check_not_truncated(source, offset);
 	return (size_t) got;
+}
+
+/* Remembers the end of some bytes that were read, unless as much has been. */
+static void
+set_landmark(SfSource *source, int64 offset, const char *bytes, size_t len)
+{
+	SfLandmark *landmark = &source->landmark;
+	size_t kept = Min(len, sizeof(landmark->bytes));
+
+	if (kept <= landmark->len)
+		return;
+	landmark->offset = offset + (int64) (len - kept);
+	landmark->len = kept;
+	memcpy(landmark->bytes, bytes + len - kept, kept);
+}
+
+static bool
+has_landmark(const SfSource *source)
+{
+	const SfLandmark *landmark = &source->landmark;
+	char bytes[sizeof(landmark->bytes)];
+
+	return read_bytes(source, landmark->offset, bytes, landmark->len) == landmark->len &&
+		   memcmp(bytes, landmark->bytes, landmark->len) == 0;
+}
+
+/*
+ * Raises an error if a regular file that has been read up to an offset has not merely grown since
+ * it was opened. It may have been truncated and then written past its old size, as a busy log is
+ * by copytruncate. Files in /proc always claim to be empty.
+ */
+void
+sf_source_check_not_truncated(const SfSource *source, int64 offset)
+{
+	const struct stat *opened = &source->status;
+	struct stat now;
+
+	if (fstat(source->fd, &now) != 0)
+		refuse_read(source);
+	if (now.st_size == opened->st_size && now.st_mtim.tv_sec == opened->st_mtim.tv_sec &&
+		now.st_mtim.tv_nsec == opened->st_mtim.tv_nsec)
+		return;
+	if (now.st_size < Max(offset, opened->st_size) || !has_landmark(source))
+		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
+						errmsg("file \"%s\" was truncated during the scan", source->name),
+						errhint("The file may have been rotated. Try again.")));
+}
+
+/* Reads from a regular file, without moving its stream. Returns 0 only at the file's end. */
+size_t
+sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
+{
+	int64 old_end = source->status.st_size;
+	size_t got;
+
+	if (source->is_pinned)
+	{
+		if (offset >= old_end)
+			return 0;
+		size = Min(size, (uint64) (old_end - offset));
+	}
+	got = read_bytes(source, offset, buffer, size);
+	if (got == 0 || (offset <= old_end && offset + (int64) got > old_end))
+		sf_source_check_not_truncated(source, offset);
+	set_landmark(source, offset, buffer, got);
+	return got;
 }
 
 /* SfStream.read for a regular file. */

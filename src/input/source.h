@@ -10,6 +10,14 @@
 
 #define SF_NO_LIMIT PG_INT64_MAX
 
+/* Some bytes that were read early. If they are no longer there, the file has been written anew. */
+typedef struct SfLandmark
+{
+	int64 offset;
+	size_t len;
+	char bytes[256];
+} SfLandmark;
+
 typedef struct SfSource
 {
 	SfStream stream;
@@ -22,6 +30,7 @@ typedef struct SfSource
 	int64 limit;        /* a regular file seems to end here */
 	bool is_pinned;     /* it ends at status.st_size, even if it has grown since */
 	bool awaits_writer;
+	SfLandmark landmark;
 } SfSource;
 
 extern SfSource *sf_source_open_file(const SfRoot *root, const char *path);
@@ -29,6 +38,7 @@ extern SfSource *sf_source_run_program(const char *command);
 extern void sf_source_close(SfSource *source);
 extern void sf_source_finish(SfSource *source);
 extern size_t sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
+extern void sf_source_check_not_truncated(const SfSource *source, int64 offset);
 extern void sf_check_readable(const SfRoot *root, const char *path);
 
 #endif

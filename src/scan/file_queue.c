@@ -40,6 +40,7 @@ sf_queue_set_files(SfFileQueue *queue, List *files)
 	const char *filename = queue->reader->options->filename;
 
 	queue->files = files;
+	queue->follower = sf_follower_create(queue->reader->options, files);
 	queue->end_file = list_length(files);
 	queue->names = MemoryContextAllocZero(queue->context, sizeof(char *) * list_length(files));
 	queue->total_size = sf_total_size(files);
@@ -142,7 +143,7 @@ sf_queue_restrict_to_range(SfFileQueue *queue, int column, Oid type, Datum min, 
 		sf_index_scan_restrict_to_range(queue->index, column, type, min, max);
 }
 
-static const SfFile *
+static SfFile *
 current_file(const SfFileQueue *queue)
 {
 	return list_nth(queue->files, queue->file);
@@ -173,14 +174,27 @@ select_file(SfFileQueue *queue, int file)
 	return queue->handler(queue->handler_argument, current_file(queue));
 }
 
-/* Opens the current file, and returns whether it is the very file that an entry describes. */
-static bool
-open_described_file(SfFileQueue *queue, const SfEntry *entry)
+/* Opens the current file, and reads up to its first row. Only regular files can be followed. */
+static void
+open_file(SfFileQueue *queue)
 {
-	SfFile opened;
+	SfReader *reader = queue->reader;
 
-	sf_reader_open(queue->reader, current_file(queue)->path);
-	opened = sf_file_from_stat(current_file(queue)->path, &queue->reader->input->source->status);
+	if (current_file(queue)->size < 0 || reader->options->root.pinned != NULL)
+		sf_reader_open(reader, current_file(queue)->path);
+	else
+	{
+		sf_open_listed_file(queue->follower, reader->input, current_file(queue));
+		sf_reader_begin(reader);
+	}
+}
+
+/* Returns whether the open file is the very one that an entry describes. */
+static bool
+is_described(const SfFileQueue *queue, const SfEntry *entry)
+{
+	SfFile opened = sf_file_from_stat(NULL, &queue->reader->input->source->status);
+
 	return sf_entry_describes(entry, sf_state_of_file(&opened));
 }
 
@@ -205,9 +219,9 @@ open_with_index(SfFileQueue *queue)
 	const SfEntryHeader *header;
 
 	queue->mode = SF_READ_WHOLE;
-	if (choice == NULL)
-		sf_reader_open(queue->reader, current_file(queue)->path);
-	if (choice == NULL || (choice->nwanted > 0 && !open_described_file(queue, &choice->entry)))
+	if (choice == NULL || choice->nwanted > 0)
+		open_file(queue);
+	if (choice == NULL || (choice->nwanted > 0 && !is_described(queue, &choice->entry)))
 	{
 		sf_counter_add(queue->counters, SF_COUNT_FILES_NOT_INDEXED, 1);
 		return 0;
@@ -296,7 +310,7 @@ start_file(SfFileQueue *queue, int file)
 		wanted_blocks = open_with_index(queue);
 	else if (is_wanted)
 	{
-		sf_reader_open(queue->reader, current_file(queue)->path);
+		open_file(queue);
 		queue->mode = SF_READ_WHOLE;
 	}
 	sf_counter_add(queue->counters,
@@ -311,46 +325,46 @@ start_file(SfFileQueue *queue, int file)
 		count_serial_time(queue, since);
 }
 
-/* Opens a file that another process has cut into chunks, and reads its header for this one. */
-static void
+/* Opens a file that another process has cut into chunks, if it is still where it was listed. */
+static bool
 join_chunks(SfFileQueue *queue)
 {
-	const SfInput *input = queue->reader->input;
+	SfInput *input = queue->reader->input;
+	SfFile file = {.path = current_file(queue)->path,
+				   .device = queue->layout.device,
+				   .inode = queue->layout.inode};
 
-	sf_reader_open(queue->reader, current_file(queue)->path);
-	if (input->source->status.st_dev != queue->layout.device ||
-		input->source->status.st_ino != queue->layout.inode || !input->seekable ||
-		input->source->status.st_size < queue->layout.extent.end)
-		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
-						errmsg("file \"%s\" was replaced or truncated during the scan",
-							   sf_queue_name(queue))));
-	queue->mode = SF_READ_CHUNKS;
+	return sf_open_if_there(input, queue->reader->options, &file) && input->seekable &&
+		   input->source->status.st_size >= queue->layout.extent.end;
 }
 
 /* Opens a file that another process reads by the index, if its entry is valid for this one too. */
-static void
+static bool
 join_blocks(SfFileQueue *queue)
 {
 	const SfBlockChoice *choice;
 
 	if (queue->index == NULL || !sf_index_scan_can_skip(queue->index))
-		return;
+		return false;
 	choice = sf_index_scan_choose_blocks(queue->index, current_file(queue));
-	if (choice != NULL && choice->entry.header.block_size == queue->layout.chunk_size &&
-		choice->entry.header.nblocks == queue->layout.nchunks &&
-		open_described_file(queue, &choice->entry))
-		queue->mode = SF_READ_BLOCKS;
+	return choice != NULL && choice->entry.header.block_size == queue->layout.chunk_size &&
+		   choice->entry.header.nblocks == queue->layout.nchunks &&
+		   sf_open_if_there(queue->reader->input, queue->reader->options, current_file(queue)) &&
+		   is_described(queue, &choice->entry);
 }
 
-/* Helps with a file that another process has claimed, if it has chunks left. */
+/* Helps with a file that another process has claimed, if it has chunks left and can be had. */
 static void
 join_file(SfFileQueue *queue, int file)
 {
 	if (!sf_await_file(queue->shared, file, &queue->layout))
 		return;
 	select_file(queue, file);
+	if (!(queue->layout.is_indexed ? join_blocks : join_chunks)(queue))
+		return;
+	sf_reader_begin(queue->reader);
 	queue->shares_chunks = true;
-	(queue->layout.is_indexed ? join_blocks : join_chunks)(queue);
+	queue->mode = queue->layout.is_indexed ? SF_READ_BLOCKS : SF_READ_CHUNKS;
 }
 
 /* Returns the number of the next chunk of the current file for this process, or -1. */
@@ -455,6 +469,10 @@ next_part(SfFileQueue *queue)
 		if ((queue->mode == SF_READ_CHUNKS && next_chunk(queue)) ||
 			(queue->mode == SF_READ_BLOCKS && next_block(queue)))
 			return true;
+
+		/* Chunks stop short of the file's end, where the source would check this itself. */
+		if (queue->mode == SF_READ_CHUNKS || queue->mode == SF_READ_BLOCKS)
+			sf_source_check_not_truncated(queue->reader->input->source, 0);
 		queue->mode = SF_READ_NOTHING;
 
 		if ((file = claim_file(queue)) >= 0)

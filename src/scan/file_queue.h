@@ -9,7 +9,7 @@
 #ifndef SF_SCAN_FILE_QUEUE_H
 #define SF_SCAN_FILE_QUEUE_H
 
-#include "input/files.h"
+#include "scan/follower.h"
 #include "scan/shared.h"
 
 /* Is told of each file before it is opened, and returns whether the file is to be read. */
@@ -44,6 +44,7 @@ typedef struct SfFileQueue
 
 	List *files;  /* of SfFile; for a program, one with its command */
 	char **names; /* their printable paths, made when needed */
+	SfFollower *follower;
 	int64 total_size;
 	int next_file;    /* to open; in a parallel scan, the next to help with */
 	int end_file;     /* the number after the last one to read */

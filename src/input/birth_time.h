@@ -1,0 +1,12 @@
+/*
+ * birth_time.h
+ *		When a file was made, which tells it from an earlier one with the same inode.
+ */
+#ifndef SF_INPUT_BIRTH_TIME_H
+#define SF_INPUT_BIRTH_TIME_H
+
+#include "input/root.h"
+
+extern bool sf_birth_time(const SfRoot *root, const char *path, int64 *nanoseconds);
+
+#endif

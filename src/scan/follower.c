@@ -1,0 +1,393 @@
+/*
+ * follower.c
+ *		Opens the very files that a scan has listed, whatever has become of their names since.
+ *
+ * A scan lists its files at its start and opens them one by one, and logs are rotated meanwhile.
+ * Going by the names would then read one file twice and miss another. So each descriptor is
+ * compared with the listing, which takes no system call as long as the two agree. If they do not:
+ *
+ *	- A file that has been renamed is sought by its inode, in its own folder and then wherever the
+ *	  table's pattern leads.
+ *
+ *	- A file that has grown is read, unless it seems to have been copied, truncated and written anew.
+ *
+ *	- A new version under the old name is read if no other file has come, gone or moved. The result
+ *	  is then that of a scan that started later.
+ *
+ * In all other cases, as when a file has been compressed, the scan fails and can be tried again.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "common/catch.h"
+#include "common/printable.h"
+#include "input/birth_time.h"
+#include "scan/follower.h"
+
+/* All lists are of SfFile. */
+struct SfFollower
+{
+	const SfOptions *options;
+	List *listed;
+	bool inodes_vary; /* the file system gives a file other numbers over time, as FUSE may */
+
+	/* The latest look at the files. One serves for all that a rotation has moved. */
+	MemoryContext parent;
+	MemoryContext memory; /* made when needed */
+	List *sightings;      /* in the order of their inodes */
+	List *relisted;       /* what the pattern matched, if that was part of the look */
+	int64 shows_until;    /* it has all files that were made before this time */
+};
+
+/* The arguments of sf_input_open. */
+typedef struct Opening
+{
+	SfInput *input;
+	const SfOptions *options;
+	const char *path;
+} Opening;
+
+/* Returns a follower of a list of SfFile. It lives in the current memory context. */
+SfFollower *
+sf_follower_create(const SfOptions *options, List *listed)
+{
+	SfFollower *follower = palloc(sizeof(SfFollower));
+
+	*follower = (SfFollower){.options = options, .listed = listed, .parent = CurrentMemoryContext};
+	return follower;
+}
+
+/* Orders files by device and inode. */
+static int
+compare_inodes(const ListCell *a, const ListCell *b)
+{
+	const SfFile *x = lfirst(a);
+	const SfFile *y = lfirst(b);
+
+	if (x->device != y->device)
+		return x->device < y->device ? -1 : 1;
+	return (x->inode > y->inode) - (x->inode < y->inode);
+}
+
+static bool
+has_inode_of(const SfFile *file, const SfFile *other)
+{
+	return file->device == other->device && file->inode == other->inode;
+}
+
+static bool
+was_written(const SfFile *listed, const SfFile *now)
+{
+	return now->size != listed->size || now->mtime != listed->mtime;
+}
+
+/*
+ * Is a file the listed one? A new file mostly gets the inode that was freed last, but it is born
+ * after the listed one last changed. Where that cannot be told, its name or its state must agree.
+ */
+static bool
+is_same_file(const SfFollower *follower, const SfFile *listed, const SfFile *now)
+{
+	int64 birth;
+
+	if (!has_inode_of(listed, now))
+		return false;
+	if (now->ctime == listed->ctime)
+		return true;
+	if (sf_birth_time(&follower->options->root, now->path, &birth))
+		return birth <= listed->ctime;
+	return strcmp(now->path, listed->path) == 0 || !was_written(listed, now);
+}
+
+/* Is a path that of an older generation of a file, as a.log.1 and a.log-20240101.gz are of a.log? */
+static bool
+is_generation_of(const char *path, const char *base)
+{
+	size_t len = strlen(base);
+
+	return strncmp(path, base, len) == 0 && path[len] != '\0' && strchr(".-_", path[len]) != NULL &&
+		   isdigit((unsigned char) path[len + 1]);
+}
+
+static bool
+are_related(const SfFile *a, const SfFile *b)
+{
+	return is_generation_of(a->path, b->path) || is_generation_of(b->path, a->path);
+}
+
+/* Raises the error for a listed file whose rows can no longer be had. */
+static void
+give_up(const SfFile *listed, bool is_missing)
+{
+	const char *name = sf_printable(listed->path);
+
+	ereport(ERROR, (errcode(is_missing ? ERRCODE_UNDEFINED_FILE : ERRCODE_IO_ERROR),
+					is_missing
+						? errmsg("could not open file \"%s\" for reading: %s", name, strerror(ENOENT))
+						: errmsg("file \"%s\" was replaced or truncated during the scan", name),
+					errhint("The files may have been rotated since the scan began. Try again.")));
+}
+
+/* Describes what a path leads to. If that is nothing, the size is -1 and errno tells why. */
+static SfFile
+look_at(const SfOptions *options, char *path)
+{
+	struct stat status;
+
+	errno = 0;
+	if (sf_root_stat(&options->root, path, &status) != 0)
+		status.st_mode = 0;
+	return sf_file_from_stat(path, &status);
+}
+
+/* Returns a file's folder with its closing slash, or "". */
+static char *
+folder_of(const SfFile *file)
+{
+	const char *slash = strrchr(file->path, '/');
+
+	return pnstrdup(file->path, slash != NULL ? slash + 1 - file->path : 0);
+}
+
+/* Forgets the latest look. */
+static void
+begin_look(SfFollower *follower)
+{
+	if (follower->memory == NULL)
+		follower->memory =
+			AllocSetContextCreate(follower->parent, "simd_fdw follower", ALLOCSET_DEFAULT_SIZES);
+	MemoryContextReset(follower->memory);
+	follower->sightings = follower->relisted = NIL;
+	follower->shows_until = 0;
+}
+
+/* Adds the files in a listed one's folder to the look. Links are not followed. */
+static void
+look_in_folder(SfFollower *follower, const SfFile *listed)
+{
+	const SfRoot *root = &follower->options->root;
+	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
+	const char *folder = folder_of(listed);
+	List *names;
+	ListCell *cell;
+
+	sf_root_list(root, folder[0] != '\0' ? folder : ".", &names);
+	foreach (cell, names)
+	{
+		char *path = psprintf("%s%s", folder, (char *) lfirst(cell));
+		struct stat status;
+		SfFile *file;
+
+		CHECK_FOR_INTERRUPTS();
+		if (sf_root_lstat(root, path, &status) != 0)
+			continue;
+		file = palloc(sizeof(SfFile));
+		*file = sf_file_from_stat(path, &status);
+		follower->sightings = lappend(follower->sightings, file);
+	}
+	list_sort(follower->sightings, compare_inodes);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Adds the files that the table's pattern now matches to the look. */
+static void
+relist(SfFollower *follower)
+{
+	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
+
+	follower->relisted = sf_list_files(&follower->options->root, follower->options->filename, true);
+	follower->sightings = list_concat(follower->sightings, follower->relisted);
+	list_sort(follower->sightings, compare_inodes);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Returns whether a listed file is still where the latest look saw it, and if so describes it. */
+static bool
+is_in_sight(const SfFollower *follower, SfFile *listed, SfFile *now)
+{
+	const ListCell *cell =
+		follower->sightings == NIL
+			? NULL
+			: bsearch(&(ListCell){.ptr_value = listed}, list_head(follower->sightings),
+					  list_length(follower->sightings), sizeof(ListCell),
+					  (int (*)(const void *, const void *)) compare_inodes);
+
+	if (cell == NULL)
+		return false;
+	*now = look_at(follower->options, ((SfFile *) lfirst(cell))->path);
+	return is_same_file(follower, listed, now);
+}
+
+/* Seeks a listed file under other names. If it is not found, the pattern has just been listed. */
+static bool
+find_renamed(SfFollower *follower, SfFile *listed, SfFile *now)
+{
+	if (is_in_sight(follower, listed, now))
+		return true;
+	begin_look(follower);
+	look_in_folder(follower, listed);
+	if (is_in_sight(follower, listed, now))
+		return true;
+	relist(follower);
+	return is_in_sight(follower, listed, now);
+}
+
+/* Was a file listed, under any name, with the content that it has now? */
+static bool
+was_listed(const SfFollower *follower, const SfFile *now)
+{
+	ListCell *cell;
+
+	foreach (cell, follower->listed)
+		if (has_inode_of(lfirst(cell), now))
+			return !was_written(lfirst(cell), now);
+	return false;
+}
+
+/*
+ * Might a file that seems to have grown be one side of a copytruncate? The other side is then a
+ * generation that is new, or that has been written too. A new one shows in the folder's time, so a
+ * log that merely grows does not have the pattern listed again.
+ */
+static bool
+may_have_been_copied(SfFollower *follower, const SfFile *listed, const SfFile *now)
+{
+	struct stat status;
+	bool must_look = false;
+	ListCell *cell;
+
+	if (sf_root_stat(&follower->options->root, psprintf("%s.", folder_of(listed)), &status) == 0)
+		must_look = status.st_mtim.tv_sec * INT64CONST(1000000000) + status.st_mtim.tv_nsec >=
+					Max(listed->ctime, follower->shows_until);
+	foreach (cell, follower->listed)
+		must_look |= is_generation_of(listed->path, ((SfFile *) lfirst(cell))->path);
+	if (must_look)
+	{
+		begin_look(follower);
+		relist(follower);
+		follower->shows_until = now->ctime;
+	}
+	foreach (cell, follower->relisted)
+		if (are_related(lfirst(cell), listed) && !was_listed(follower, lfirst(cell)))
+			return true;
+	return false;
+}
+
+/*
+ * Returns the new version of a listed file from the pattern that has just been listed again, or NULL
+ * if there is none, or if rows may have passed between it and another file.
+ */
+static const SfFile *
+find_new_version(const SfFollower *follower, const SfFile *listed)
+{
+	const SfFile *version = NULL;
+
+	if (list_length(follower->relisted) != list_length(follower->listed))
+		return NULL;
+	for (int i = 0; i < list_length(follower->listed); i++)
+	{
+		const SfFile *before = list_nth(follower->listed, i);
+		const SfFile *now = list_nth(follower->relisted, i);
+
+		if (strcmp(before->path, now->path) != 0 || now->size < 0)
+			return NULL;
+		if (before == listed)
+			version = now;
+		else if (!is_same_file(follower, before, now) ||
+				 (are_related(now, listed) && was_written(before, now)))
+			return NULL;
+	}
+	return version;
+}
+
+static void
+open_input(void *argument)
+{
+	const Opening *opening = argument;
+
+	sf_input_open(opening->input, opening->options, opening->path);
+}
+
+/*
+ * Opens a file's path, and describes what that leads to. Opening reads the first bytes, so it can
+ * fail for what another file holds. That is no error: nothing is open then.
+ */
+static SfFile
+open_path(SfInput *input, const SfOptions *options, const SfFile *file)
+{
+	if (!sf_try(open_input, &(Opening){input, options, file->path}))
+	{
+		SfFile now = look_at(options, file->path);
+
+		if ((errno == 0 || errno == ENOENT) && !has_inode_of(&now, file))
+		{
+			sf_input_close(input);
+			return now;
+		}
+		sf_input_open(input, options, file->path);
+	}
+	return sf_file_from_stat(file->path, &input->source->status);
+}
+
+/* Opens a file that has just been seen, or returns false if its path no longer leads to its inode. */
+bool
+sf_open_if_there(SfInput *input, const SfOptions *options, const SfFile *file)
+{
+	SfFile now = open_path(input, options, file);
+
+	return has_inode_of(&now, file);
+}
+
+/* Has a file that is open under its listed name been left alone, whatever its inode says? */
+static bool
+is_untouched(const SfFile *listed, const SfFile *now)
+{
+	return now->ctime == listed->ctime && !was_written(listed, now);
+}
+
+/* Opens the new version of a listed file, which takes its place in the list. */
+static void
+open_new_version(SfFollower *follower, SfInput *input, SfFile *listed, bool is_missing)
+{
+	const SfFile *version = find_new_version(follower, listed);
+	char *path = listed->path;
+
+	if (version == NULL || !sf_open_if_there(input, follower->options, version))
+		give_up(listed, is_missing);
+	*listed = *version;
+	listed->path = path;
+}
+
+/* Opens one of the follower's regular files, or raises an error that says to try again. */
+void
+sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
+{
+	SfFile now = open_path(input, follower->options, listed);
+	bool seems_untouched = input->source != NULL && is_untouched(listed, &now);
+	SfFile renamed;
+
+	if (seems_untouched && (has_inode_of(listed, &now) || follower->inodes_vary))
+		return;
+	if (!is_same_file(follower, listed, &now))
+	{
+		if (find_renamed(follower, listed, &renamed))
+		{
+			if (renamed.size < listed->size || !sf_open_if_there(input, follower->options, &renamed))
+				give_up(listed, false);
+		}
+		else if (seems_untouched)
+			follower->inodes_vary = true;
+		else
+			open_new_version(follower, input, listed, now.size < 0);
+	}
+	else if (now.size < listed->size)
+	{
+		begin_look(follower);
+		relist(follower);
+		open_new_version(follower, input, listed, false);
+	}
+	else if (was_written(listed, &now) && may_have_been_copied(follower, listed, &now))
+		give_up(listed, false);
+}
