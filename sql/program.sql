@@ -40,9 +40,46 @@ SELECT * FROM p;
 ALTER FOREIGN TABLE p OPTIONS (SET program 'no-such-command');
 SELECT outcome('TABLE p');
 
+-- Its last words on standard error are in the error, however much it has said and whenever it fails.
+CREATE FUNCTION detail_of(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	detail text;
+BEGIN
+	EXECUTE query;
+	RETURN 'ok';
+EXCEPTION WHEN external_routine_exception THEN
+	GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+	RETURN replace(detail, E'\n', ' | ');
+END $$;
+ALTER FOREIGN TABLE p OPTIONS (SET program $$seq 20000 >&2; seq 100000; exec >&-; seq 20000 >&2; printf 'caf\351 %%s\0\n\n' >&2; exit 3$$);
+SELECT left(detail, 53) AS first, right(detail, 30) AS last FROM detail_of('SELECT sum(n) FROM p') AS detail;
+ALTER FOREIGN TABLE p OPTIONS (SET program 'echo no such key >&2; exit 1');
+SELECT detail_of('TABLE p'), detail_of($$SELECT simd_fdw_rejects('p')$$);
+
+-- They may quote data, so they are shown to those who may see whole records.
+CREATE ROLE regress_program;
+CREATE VIEW v AS TABLE p;
+GRANT USAGE ON SCHEMA program TO regress_program;
+GRANT SELECT ON v TO regress_program;
+GRANT SELECT (n) ON p TO regress_program;
+SET ROLE regress_program;
+SELECT detail_of('TABLE v') AS through_view, detail_of('SELECT n FROM p') AS with_column;
+RESET ROLE;
+GRANT SELECT ON p TO regress_program;
+SET ROLE regress_program;
+SELECT detail_of('TABLE p') AS with_table;
+RESET ROLE;
+ALTER FOREIGN TABLE p OPTIONS (header 'names');
+SELECT detail_of('TABLE p') AS for_owner;
+SET ROLE regress_program;
+SELECT detail_of('TABLE p') AS with_fields_left_out;
+RESET ROLE;
+ALTER FOREIGN TABLE p OPTIONS (DROP header);
+
 -- A bad row does not wait for the program.
 ALTER FOREIGN TABLE p OPTIONS (SET program 'echo oops; sleep 1000');
 SELECT outcome('TABLE p');
 
 SET client_min_messages = warning;
 DROP SCHEMA program CASCADE;
+DROP ROLE regress_program;

@@ -246,6 +246,16 @@ sql('SELECT pg_cancel_backend(pid) FROM pg_stat_progress_copy');
 like($finish->(), qr/canceling statement/, 'cancel');
 ok(eventually(sub { !is_sleeping($pid) }), "a program's own child is killed too");
 
+# The server's log gets a program's standard error, also from what it leaves in the background.
+table('failing', 'n int', "program 'echo last \$((6 * 7)) >&2; exit 1'");
+session('TABLE failing');
+like(slurp_file($node->logfile), qr/^last 42$/m, "a failed program's words are logged");
+table('daemon', 'n int', "program '(cat $dir/fifo >&2; touch $dir/survived) >/dev/null & echo 1'");
+is(sql('TABLE daemon'), 1, 'a process in the background is not waited for');
+append_to_file("$dir/fifo", "from the background\n");
+ok(eventually(sub { -e "$dir/survived" && slurp_file($node->logfile) =~ /^from the background$/m }),
+	'and can still write to the log');
+
 # 10,000 files, one descriptor.
 mkdir "$dir/many";
 put("many/$_", "$_\n") for 1 .. 10000;

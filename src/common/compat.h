@@ -90,6 +90,13 @@
 	index_beginscan(table, index, snapshot, nkeys, 0)
 #endif
 
+/* A wait event set belongs to a resource owner from 17 on, and before that to a memory context. */
+#if PG_VERSION_NUM >= 170000
+#define sf_create_wait_event_set(nevents) CreateWaitEventSet(CurrentResourceOwner, nevents)
+#else
+#define sf_create_wait_event_set(nevents) CreateWaitEventSet(CurrentMemoryContext, nevents)
+#endif
+
 /* MERGE has had WHEN NOT MATCHED BY SOURCE since 17. */
 #if PG_VERSION_NUM >= 170000
 #define sf_is_not_matched_by_source(action)                                                        \

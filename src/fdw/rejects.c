@@ -83,6 +83,7 @@ simd_fdw_rejects(PG_FUNCTION_ARGS)
 		request.files = find_file(request.relation, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 	outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
 	scan = sf_scan_create(&request);
+	sf_queue_set_privileges(scan->queue, scan->may_show_records, scan->is_owner);
 	sf_scan_start(scan);
 	while (!TTS_EMPTY(sf_scan_next_row(scan)))
 		;

@@ -56,8 +56,8 @@ sf_state_of_file(const SfFile *file)
 }
 
 /*
- * Describes a file as an open descriptor shows it, since what a path shows may be cached by NFS. One
- * that cannot be opened has the size -1.
+ * Describes a file as an open descriptor shows it, since what a path shows may be cached by NFS.
+ * One that cannot be opened has the size -1.
  */
 SfFile
 sf_file_as_opened(const SfOptions *options, char *path)

@@ -21,10 +21,10 @@
 
 #include "miscadmin.h"
 #include "storage/fd.h"
-#include "storage/latch.h"
-#include "utils/wait_event.h"
 
+#include "input/descriptor.h"
 #include "input/program.h"
+#include "input/program_log.h"
 #include "input/stream.h"
 
 /* POSIX leaves this to the user; glibc declares it for _GNU_SOURCE. */
@@ -41,6 +41,8 @@ struct SfProgram
 	char *command;
 	pid_t pid;      /* 0 once it has been waited for */
 	pid_t watchdog; /* likewise; also the process group's id */
+	int failure;    /* its status, once that has been raised as an error */
+	SfProgramLog log;
 };
 
 /* The pipe that all of this backend's watchdogs read. It stays open, and nothing is written. */
@@ -70,6 +72,8 @@ kill_program(void *argument)
 		kill(program->pid, SIGKILL);
 	reap(&program->pid);
 	reap(&program->watchdog);
+	sf_log_pass_on(&program->log);
+	sf_log_close(&program->log);
 }
 
 /* Reports errno for a program that could not be started. */
@@ -80,22 +84,19 @@ report_start_failure(const SfProgram *program)
 					errmsg("could not execute command \"%s\": %m", program->command)));
 }
 
-/* Opens a pipe that no child inherits unasked. */
-static void
-open_pipe(const SfProgram *program, int ends[2])
+/* Opens a pipe that no child inherits unasked, or returns false with errno set. */
+static bool
+open_pipe(int ends[2])
 {
-	if (pipe(ends) != 0)
-		report_start_failure(program);
-	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+	return pipe2(ends, O_CLOEXEC) == 0;
 }
 
 /*
- * Runs a shell command with "descriptor" as its standard input or output, in a process group (0
- * for a new one). Returns its process id, or 0 with errno set.
+ * Runs a shell command in a process group (0 for a new one), with three descriptors as its standard
+ * streams (-1 for the server's). Returns its process id, or 0 with errno set.
  */
 static pid_t
-spawn_shell(char *command, int descriptor, int standard_stream, pid_t group)
+spawn_shell(char *command, const int streams[3], pid_t group)
 {
 	char *arguments[] = {"sh", "-c", command, NULL};
 	posix_spawn_file_actions_t actions;
@@ -105,7 +106,9 @@ spawn_shell(char *command, int descriptor, int standard_stream, pid_t group)
 	int failure;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, descriptor, standard_stream);
+	for (int i = 0; i < 3; i++)
+		if (streams[i] >= 0)
+			posix_spawn_file_actions_adddup2(&actions, streams[i], i);
 
 	/* The server ignores SIGPIPE and blocks other signals; the program must not inherit that. */
 	posix_spawnattr_init(&attributes);
@@ -130,12 +133,13 @@ start_watchdog(SfProgram *program)
 {
 	if (lifeline[0] < 0)
 	{
-		open_pipe(program, lifeline);
+		if (!open_pipe(lifeline))
+			report_start_failure(program);
 		ReserveExternalFD();
 		ReserveExternalFD();
 	}
-	program->watchdog =
-		spawn_shell("trap '' INT TERM; read -r line; kill -s KILL 0", lifeline[0], STDIN_FILENO, 0);
+	program->watchdog = spawn_shell("trap '' INT TERM; read -r line; kill -s KILL 0",
+									(int[]){lifeline[0], -1, -1}, 0);
 	if (program->watchdog == 0)
 		report_start_failure(program);
 }
@@ -145,26 +149,41 @@ SfProgram *
 sf_program_start(const char *command, int *output)
 {
 	SfProgram *program = palloc0(sizeof(SfProgram));
+	int errors[2];
 	int ends[2];
-	int failure;
 
 	program->command = pstrdup(command);
+	program->log.fd = -1;
 	sf_call_on_reset(kill_program, program);
 	start_watchdog(program);
 
-	open_pipe(program, ends);
-	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	program->pid = spawn_shell(program->command, ends[1], STDOUT_FILENO, program->watchdog);
-	failure = errno;
-	close(ends[1]);
-	if (program->pid == 0)
-	{
-		close(ends[0]);
-		errno = failure;
+	if (!open_pipe(errors))
 		report_start_failure(program);
+	program->log.fd = errors[0];
+	ReserveExternalFD();
+	if (open_pipe(ends))
+	{
+		program->pid =
+			spawn_shell(program->command, (int[]){-1, ends[1], errors[1]}, program->watchdog);
+		sf_close_quietly(ends[1]);
+		if (program->pid == 0)
+			sf_close_quietly(ends[0]);
 	}
+	sf_close_quietly(errors[1]);
+	fcntl(errors[0], F_SETFL, O_NONBLOCK);
+	if (program->pid == 0)
+		report_start_failure(program);
+	fcntl(ends[0], F_SETFL, O_NONBLOCK);
 	*output = ends[0];
 	return program;
+}
+
+/* Waits until the program's output has data or has been closed, and takes interrupts meanwhile. */
+void
+sf_program_await_output(SfProgram *program, int output)
+{
+	while (!sf_log_wait(&program->log, output, -1))
+		;
 }
 
 /* Waits for the program to exit, and takes interrupts meanwhile. Returns false on a timeout. */
@@ -178,10 +197,7 @@ wait_for_exit(SfProgram *program, long timeout_ms, int *status)
 	{
 		if (waited >= timeout_ms)
 			return false;
-		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, nap,
-						 PG_WAIT_EXTENSION);
-		ResetLatch(MyLatch);
-		CHECK_FOR_INTERRUPTS();
+		sf_log_wait(&program->log, -1, nap);
 		waited += nap;
 	}
 	program->pid = 0;
@@ -189,6 +205,23 @@ wait_for_exit(SfProgram *program, long timeout_ms, int *status)
 		ereport(ERROR, (errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 						errmsg("could not wait for program \"%s\": %m", program->command)));
 	return true;
+}
+
+/*
+ * Has cat pass on what the processes that a program left in the background still write to its log.
+ * If the pipe were just closed, their next message would kill them.
+ */
+static void
+hand_over_log(SfProgramLog *log)
+{
+	pid_t shell;
+
+	if (log->fd < 0)
+		return;
+	fcntl(log->fd, F_SETFL, 0);
+	shell = spawn_shell("exec 3<&0; cat <&3 >&2 &", (int[]){log->fd, -1, -1}, 0);
+	reap(&shell);
+	sf_log_close(log);
 }
 
 /*
@@ -204,12 +237,33 @@ sf_program_wait(SfProgram *program, bool output_closed)
 	if (program->pid == 0)
 		return;
 	wait_for_exit(program, NO_TIMEOUT, &status);
+	sf_log_pass_on(&program->log);
 	if (status != 0 && !(output_closed && wait_result_is_signal(status, SIGPIPE)))
+	{
+		program->failure = status;
 		ereport(ERROR, (errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 						errmsg("program \"%s\" failed", program->command),
 						errdetail_internal("%s", wait_result_to_str(status))));
+	}
+	hand_over_log(&program->log);
 	kill(program->watchdog, SIGKILL);
 	reap(&program->watchdog);
+}
+
+/*
+ * For an error context callback: if the error is the program's failure, adds the end of its log to
+ * the detail. That may quote its data, so the caller must know that the user may see it.
+ */
+void
+sf_program_add_last_words(const SfProgram *program)
+{
+	const char *words;
+
+	if (program->failure == 0 || geterrcode() != ERRCODE_EXTERNAL_ROUTINE_EXCEPTION)
+		return;
+	words = sf_log_last_words(&program->log);
+	if (words[0] != '\0')
+		errdetail_internal("%s\n%s", wait_result_to_str(program->failure), words);
 }
 
 /*

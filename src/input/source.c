@@ -165,7 +165,7 @@ read_file(SfStream *stream, char *buffer, size_t size)
 	return size;
 }
 
-/* Waits until a pipe has data or has been closed, and takes interrupts meanwhile. */
+/* Waits until a FIFO has data or has been closed, and takes interrupts meanwhile. */
 static void
 wait_for_data(const SfSource *source)
 {
@@ -193,7 +193,9 @@ read_pipe(SfStream *stream, char *buffer, size_t size)
 
 	while ((got = read(source->fd, buffer, size)) < 0)
 	{
-		if (errno == EAGAIN)
+		if (errno == EAGAIN && source->program != NULL)
+			sf_program_await_output(source->program, source->fd);
+		else if (errno == EAGAIN)
 			wait_for_data(source);
 		else if (errno != EINTR)
 			refuse_read(source);

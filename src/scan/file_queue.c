@@ -14,7 +14,7 @@
 
 #include "common/printable.h"
 #include "index/index_scan.h"
-#include "input/files.h"
+#include "input/program.h"
 #include "scan/file_queue.h"
 
 /* Returns a queue with no files yet. It lives in the current memory context. */
@@ -67,6 +67,31 @@ sf_queue_list_files(SfFileQueue *queue)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),
 						errhint("To read that as an empty table, set allow_no_files 'true'.")));
+}
+
+/*
+ * Is told what the user may see. What a program writes to standard error may quote any of its data,
+ * so it counts as a whole record, in a table whose header may not have been read.
+ */
+void
+sf_queue_set_privileges(SfFileQueue *queue, bool may_show_records, bool is_owner)
+{
+	const SfOptions *options = queue->reader->options;
+	bool may_hide_fields = !queue->reader->format->delimited || options->ignore_extra_fields ||
+						   options->header == SF_HEADER_NAMES;
+
+	queue->shows_last_words = may_show_records && (is_owner || !may_hide_fields);
+}
+
+/* An error context callback for reading, during which a program may fail. */
+static void
+add_last_words(void *argument)
+{
+	const SfFileQueue *queue = argument;
+	const SfSource *source = queue->reader->input->source;
+
+	if (queue->shows_last_words && source != NULL && source->program != NULL)
+		sf_program_add_last_words(source->program);
 }
 
 /* Joins a parallel scan. A worker gets the leader's list of files from the shared state. */
@@ -490,9 +515,16 @@ next_part(SfFileQueue *queue)
 bool
 sf_queue_next(SfFileQueue *queue)
 {
-	if (!next_part(queue))
-	{
+	ErrorContextCallback callback = {error_context_stack, add_last_words, queue};
+	bool found;
+
+	error_context_stack = &callback;
+	found = next_part(queue);
+	if (!found)
 		sf_reader_close(queue->reader);
+	error_context_stack = callback.previous;
+	if (!found)
+	{
 		if (queue->index != NULL)
 			sf_index_scan_release(queue->index);
 		return false;
@@ -510,11 +542,17 @@ sf_queue_next(SfFileQueue *queue)
 int
 sf_queue_next_batch(SfFileQueue *queue)
 {
+	ErrorContextCallback callback = {error_context_stack, add_last_words, queue};
 	int nrows = (int) Min(queue->known_rows, queue->reader->max_rows);
 
-	if (!queue->part_is_counted)
-		return sf_reader_next(queue->reader) ? queue->reader->batch.nrows : 0;
-	queue->known_rows -= nrows;
+	if (queue->part_is_counted)
+	{
+		queue->known_rows -= nrows;
+		return nrows;
+	}
+	error_context_stack = &callback;
+	nrows = sf_reader_next(queue->reader) ? queue->reader->batch.nrows : 0;
+	error_context_stack = callback.previous;
 	return nrows;
 }
 

@@ -41,6 +41,7 @@ typedef struct SfFileQueue
 	MemoryContext context;
 	struct SfIndexScan *index;       /* NULL if the scan may not use one */
 	const SfChunkListener *listener; /* the caller may set this before the first part */
+	bool shows_last_words;           /* of a program that fails */
 
 	List *files;  /* of SfFile; for a program, one with its command */
 	char **names; /* their printable paths, made when needed */
@@ -69,6 +70,7 @@ typedef struct SfFileQueue
 extern SfFileQueue *sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument);
 extern void sf_queue_set_files(SfFileQueue *queue, List *files);
 extern void sf_queue_list_files(SfFileQueue *queue);
+extern void sf_queue_set_privileges(SfFileQueue *queue, bool may_show_records, bool is_owner);
 extern void sf_queue_share(SfFileQueue *queue, SfShared *shared);
 extern void sf_queue_unshare(SfFileQueue *queue);
 extern void sf_queue_restart(SfFileQueue *queue);

@@ -9,7 +9,8 @@
  *	- A file that has been renamed is sought by its inode, in its own folder and then wherever the
  *	  table's pattern leads.
  *
- *	- A file that has grown is read, unless it seems to have been copied, truncated and written anew.
+ *	- A file that has grown is read, unless it seems to have been copied, truncated and written
+ *anew.
  *
  *	- A new version under the old name is read if no other file has come, gone or moved. The result
  *	  is then that of a scan that started later.
@@ -101,7 +102,8 @@ is_same_file(const SfFollower *follower, const SfFile *listed, const SfFile *now
 	return strcmp(now->path, listed->path) == 0 || !was_written(listed, now);
 }
 
-/* Is a path that of an older generation of a file, as a.log.1 and a.log-20240101.gz are of a.log? */
+/* Is a path that of an older generation of a file, as a.log.1 and a.log-20240101.gz are of a.log?
+ */
 static bool
 is_generation_of(const char *path, const char *base)
 {
@@ -123,11 +125,12 @@ give_up(const SfFile *listed, bool is_missing)
 {
 	const char *name = sf_printable(listed->path);
 
-	ereport(ERROR, (errcode(is_missing ? ERRCODE_UNDEFINED_FILE : ERRCODE_IO_ERROR),
-					is_missing
-						? errmsg("could not open file \"%s\" for reading: %s", name, strerror(ENOENT))
-						: errmsg("file \"%s\" was replaced or truncated during the scan", name),
-					errhint("The files may have been rotated since the scan began. Try again.")));
+	ereport(ERROR,
+			(errcode(is_missing ? ERRCODE_UNDEFINED_FILE : ERRCODE_IO_ERROR),
+			 is_missing
+				 ? errmsg("could not open file \"%s\" for reading: %s", name, strerror(ENOENT))
+				 : errmsg("file \"%s\" was replaced or truncated during the scan", name),
+			 errhint("The files may have been rotated since the scan began. Try again.")));
 }
 
 /* Describes what a path leads to. If that is nothing, the size is -1 and errno tells why. */
@@ -276,8 +279,8 @@ may_have_been_copied(SfFollower *follower, const SfFile *listed, const SfFile *n
 }
 
 /*
- * Returns the new version of a listed file from the pattern that has just been listed again, or NULL
- * if there is none, or if rows may have passed between it and another file.
+ * Returns the new version of a listed file from the pattern that has just been listed again, or
+ * NULL if there is none, or if rows may have passed between it and another file.
  */
 static const SfFile *
 find_new_version(const SfFollower *follower, const SfFile *listed)
@@ -331,7 +334,8 @@ open_path(SfInput *input, const SfOptions *options, const SfFile *file)
 	return sf_file_from_stat(file->path, &input->source->status);
 }
 
-/* Opens a file that has just been seen, or returns false if its path no longer leads to its inode. */
+/* Opens a file that has just been seen, or returns false if its path no longer leads to its inode.
+ */
 bool
 sf_open_if_there(SfInput *input, const SfOptions *options, const SfFile *file)
 {
@@ -374,7 +378,8 @@ sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
 	{
 		if (find_renamed(follower, listed, &renamed))
 		{
-			if (renamed.size < listed->size || !sf_open_if_there(input, follower->options, &renamed))
+			if (renamed.size < listed->size ||
+				!sf_open_if_there(input, follower->options, &renamed))
 				give_up(listed, false);
 		}
 		else if (seems_untouched)
