@@ -81,7 +81,7 @@ COMMIT;
 SELECT simd_fdw_drop_index('logs');
 
 -- Scans that no cursor can hold up are given a rotation by a domain's check.
-CREATE FUNCTION rotates(day text) RETURNS bool LANGUAGE plpgsql AS $$
+CREATE FUNCTION rotates(day text) RETURNS bool LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
 	IF day = 'today' THEN
 		CALL shell('cd rotated && if [ ! -e a.log.3 ]; then mv a.log.2 a.log.3 && mv a.log.1 a.log.2 && mv a.log a.log.1; fi');
