@@ -19,8 +19,11 @@
 #include "index/index.h"
 #include "input/root.h"
 
-/* Raise this when the layout of an entry changes, or when the same bytes give other values. */
-#define INDEX_VERSION 1
+/*
+ * Raise this when the layout of an entry changes, or when the same bytes give other records or
+ * values. A default that changes does that, since only the options that a table sets are hashed.
+ */
+#define INDEX_VERSION 2
 
 /* A zone's rules are compared between these moments, the years 1800 and 2100. */
 #define FIRST_ZONE_TIME INT64CONST(-5364662400)
