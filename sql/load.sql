@@ -131,6 +131,13 @@ SELECT after($$printf 'id,note\n5,e\n' > log$$);
 SELECT after($$printf '6,f\n' >> log.1$$);
 SELECT ids();
 
+-- Generations that start alike are no copies.
+CALL start_over();
+SELECT after(': > log');
+SELECT after($$printf 'id,note\n0,start\n' > log.2 && printf 'id,note\n1,a\n' > log.1 && printf 'id,note\n0,start\n2,b\n' >> log$$);
+SELECT after($$mv log.2 log.3 && mv log.1 log.2 && cp log.3 new && mv log log.1 && mv new log$$);
+SELECT ids();
+
 -- A copy stands in for an original that is deleted before it is loaded.
 CALL start_over();
 SELECT after($$printf 'id,note\n1,a\n' > a && gzip -k a$$, '{"max_files": 0}');
@@ -296,7 +303,7 @@ CALL start_over();
 CREATE FUNCTION members(pattern text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
 	EXECUTE format('ALTER FOREIGN TABLE source OPTIONS (SET archive_members %L)', pattern);
-	RETURN after('cp -n ../two.zip .');
+	RETURN after('[ -e two.zip ] || cp ../two.zip .');
 END $$;
 ALTER FOREIGN TABLE source OPTIONS (ADD archive_members 'a');
 SELECT pattern, members(pattern) FROM unnest('{a,*,b,a,b,*}'::text[]) pattern;

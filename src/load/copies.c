@@ -170,28 +170,56 @@ find_links(const SfMatch *match)
 	}
 }
 
+/* Returns whether one of some files has content that is no copy. */
+static bool
+any_original(List *files)
+{
+	ListCell *cell;
+
+	foreach (cell, files)
+	{
+		const SfLoadFile *file = lfirst(cell);
+
+		if (file->file->size > 0 && file->original == NULL && !sf_is_known_copy(file))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Returns the files of which one may be a copy by its name. It cannot be one of the live file if
+ * another generation has come between them.
+ */
+static List *
+earlier_relatives(const SfMatch *match, const SfSeriesName *name)
+{
+	List *files = NIL;
+	ListCell *cell;
+
+	if (name->generation > 0 && sf_is_live_name_listed(match, name))
+		files = list_copy(
+			sf_name_map_get(match->by_plain_name, sf_generation_name(name, name->generation - 1)));
+	foreach (cell, any_original(files) ? NIL : name->live)
+		files = list_concat(files, sf_name_map_get(match->by_plain_name, lfirst(cell)));
+	return files;
+}
+
 /* Sets the original of each file that is a copy. Files are opened in file_context. */
 void
 sf_find_copies(SfMatch *match, MemoryContext file_context)
 {
 	ListCell *cell;
-	ListCell *name;
 
 	find_links(match);
 	foreach (cell, match->files)
 	{
-		SfLoadFile *file = lfirst(cell);
-		const SfSeriesName *series = &file->series;
+		const SfLoadFile *file = lfirst(cell);
 		List *self = sf_name_map_get(match->by_name, file->name);
-		List *earlier_names = lcons(unconstify(char *, series->plain), list_copy(series->live));
 
 		CHECK_FOR_INTERRUPTS();
-		if (series->generation > 0 && sf_is_live_name_listed(match, series))
-			earlier_names =
-				lappend(earlier_names, sf_generation_name(series, series->generation - 1));
-		foreach (name, earlier_names)
-			compare_all(match, sf_name_map_get(match->by_plain_name, lfirst(name)), self,
-						file_context);
+		compare_all(match, sf_name_map_get(match->by_plain_name, file->series.plain), self,
+					file_context);
+		compare_all(match, earlier_relatives(match, &file->series), self, file_context);
 		compare_all(match, self, sf_name_map_get(match->by_name, sf_zip_name(file->name)),
 					file_context);
 	}
