@@ -131,6 +131,16 @@ SELECT after($$printf 'id,note\n5,e\n' > log$$);
 SELECT after($$printf '6,f\n' >> log.1$$);
 SELECT ids();
 
+-- A copy may take the name of the oldest file, may be compressed, and is still a copy.
+CALL start_over();
+SELECT after($$printf 'id,note\n1,a\n' > log.1 && printf 'id,note\n2,b\n' > log$$);
+SELECT after('rm log.1 && : > log.1');
+SELECT after('head -c 9 log > log.1');
+SELECT after($$cp log log.1 && printf '3,c\n' >> log && : > log.1.gz$$);
+SELECT after(': > log');
+SELECT after('gzip -c log.1 > log.1.gz');
+SELECT ids();
+
 -- Generations that start alike are no copies.
 CALL start_over();
 SELECT after(': > log');
@@ -284,6 +294,7 @@ SELECT ids();
 
 -- A writer that does not append leaves a hole in a log that was emptied.
 CALL start_over();
+SELECT after('truncate -s 1M log');
 SELECT after($$truncate -s 20M log && printf 'id,note\n1,a\n' >> log$$);
 SELECT after($$printf '2,b\n' >> log && gzip -c log > log.1.gz && : > log && truncate -s 21M log && printf 'id,note\n3,c\n' >> log$$);
 SELECT ids();

@@ -129,6 +129,9 @@ judge_reused_name(const SfMatch *match, SfNameMap *by_live, SfLoadFile *file)
 		file->ends_named = true;
 		file->has_lost_named = file->series.live == NIL;
 	}
+	else if (file->series.generation >= 0 && sf_is_fresh(match->load, file->file) &&
+			 (file->file->size == 0 || file->may_become_copy))
+		file->is_partial = true;
 	else
 		file->has_changed = true;
 }

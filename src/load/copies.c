@@ -20,6 +20,7 @@ typedef struct Overlap
 	int order;      /* less than 0 if the first is shorter, and 0 if they are equal */
 	int64 nlines;   /* that end in the shorter; only counted as far as a header goes */
 	bool ends_line;
+	bool is_header; /* the shorter has no record */
 } Overlap;
 
 /* Reads two files until they differ or one ends. */
@@ -48,30 +49,31 @@ compare_contents(const SfMatch *match, SfLoadFile *first, SfLoadFile *second)
 	first->is_partial |= a->is_partial;
 	second->is_partial |= b->is_partial;
 
-	/* Files that have only a header in common are no copies, and have no record to load twice. */
-	if (a->is_partial || b->is_partial ||
-		(overlap.nlines <= wanted && (overlap.order != 0 || overlap.ends_line)))
-		overlap.is_prefix = false;
+	overlap.is_prefix &= !a->is_partial && !b->is_partial;
+	overlap.is_header = overlap.nlines <= wanted && (overlap.order != 0 || overlap.ends_line);
 	return overlap;
 }
 
-/* Returns how far the entry of a file has come with records of its own. */
+/* Returns how much of a file is dealt with, unless that is only a header. */
 static int64
 progress_of(const SfLoadFile *file)
 {
-	return sf_has_history(file) ? file->entry->loaded.length : 0;
+	return sf_has_history(file) || sf_is_known_copy(file) ? file->entry->loaded.length : 0;
 }
 
 /* Notes that one of two files is a copy of the other. order is as in an Overlap. */
 static void
-note_copy(SfLoadFile *first, SfLoadFile *second, int order)
+note_copy(SfLoadFile *first, SfLoadFile *second, int64 order)
 {
-	bool is_first_copy = order != 0 ? order < 0
-									: progress_of(first) < progress_of(second) ||
-										  (sf_is_known_copy(first) && second->entry != NULL &&
-										   !sf_is_known_copy(second));
-	SfLoadFile *copy = is_first_copy ? first : second;
-	SfLoadFile *original = is_first_copy ? second : first;
+	SfLoadFile *copy;
+	SfLoadFile *original;
+
+	if (order == 0)
+		order = progress_of(first) - progress_of(second);
+	if (order == 0)
+		order = sf_is_known_copy(second) - sf_is_known_copy(first);
+	copy = order < 0 ? first : second;
+	original = order < 0 ? second : first;
 
 	if (progress_of(copy) > progress_of(original))
 	{
@@ -110,12 +112,15 @@ compare_relatives(const SfMatch *match, SfLoadFile *earlier, SfLoadFile *later)
 
 	if (!(is_undecided(earlier) || is_undecided(later)) || !may_be_paired(match, earlier, later))
 		return;
-	if (is_generation && sf_has_history(later) && !sf_is_known_copy(earlier))
+	if (is_generation && !sf_is_known_copy(earlier) &&
+		(sf_has_history(later) || (sf_is_known_copy(later) && later->is_untouched)))
 		return;
 	if (is_older && later->file->mtime < sf_birth_of(match, earlier))
 		return;
 	overlap = compare_contents(match, earlier, later);
-	if (overlap.is_prefix && (!is_older || overlap.order > 0))
+	if (overlap.is_prefix && overlap.is_header)
+		later->may_become_copy |= overlap.order >= 0;
+	else if (overlap.is_prefix && (!is_older || overlap.order > 0))
 		note_copy(earlier, later, overlap.order);
 }
 
@@ -161,9 +166,7 @@ find_links(const SfMatch *match)
 			SfLoadFile *link = lfirst(other);
 
 			if (may_be_paired(match, link, file))
-				note_copy(link, file,
-						  (link->file->size > file->file->size) -
-							  (link->file->size < file->file->size));
+				note_copy(link, file, link->file->size - file->file->size);
 		}
 		if (file->original == NULL)
 			sf_name_map_add(by_inode, key, file);

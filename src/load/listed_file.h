@@ -31,6 +31,7 @@ typedef struct SfLoadFile
 	List *candidates; /* of SfCandidate */
 	int64 birth;      /* see sf_birth_of */
 	bool knows_birth;
+	bool may_become_copy; /* it starts like an earlier relative, but has no record yet */
 
 	/* For its copies: how much is dealt with, by this call or before it. PG_INT64_MAX for all. */
 	int64 loaded_bytes;

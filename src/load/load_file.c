@@ -338,6 +338,8 @@ load_content(SfLoad *load, SfLoadFile *file, SfContent *content, SfLedgerEntry *
 	if (has_more)
 	{
 		part.hole = sf_find_hole(options, content);
+		if (part.start.offset <= part.hole)
+			part.start = (SfPosition){0, 1};
 		if (must_wait_whole(load, content, &part))
 			return waiting;
 		if (!advance(load, file, content, &part, &all, entry, &outcome))
