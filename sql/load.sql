@@ -410,7 +410,7 @@ UPDATE target_loads SET fingerprint = '';
 SELECT after('true');
 ROLLBACK;
 
--- No scan reads past the marker \. of format 'text', so a load warns of what follows it.
+-- What is appended after the marker \. of format 'text' is an error, and is not lost.
 CREATE FOREIGN TABLE dumped (id int) SERVER simd_files OPTIONS (filename 'sf_test/dumped');
 CREATE TABLE undumped (id int);
 \set SHOW_CONTEXT never
@@ -419,7 +419,6 @@ SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
 CALL shell('echo 2 >> dumped');
 SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
 ALTER FOREIGN TABLE dumped OPTIONS (ADD comment '\.');
-CALL shell('touch -d yesterday dumped');
 SELECT status, rows_loaded FROM simd_fdw_load('dumped', 'undumped');
 TABLE undumped;
 \set SHOW_CONTEXT errors

@@ -11,7 +11,6 @@
 #include "miscadmin.h"
 #include "utils/rel.h"
 
-#include "common/printable.h"
 #include "load/attempt.h"
 #include "load/copies.h"
 #include "load/load_file.h"
@@ -182,30 +181,6 @@ check_not_rewritten(const SfLoadFile *file, SfContent *content, const SfFingerpr
 }
 
 /*
- * Warns if a file goes on after the line \. at which its rows have ended. No scan reads such
- * records, so they would never be loaded. Zero bytes are passed over for the sake of UTF-16.
- */
-static void
-warn_of_data_after_marker(const SfLoadFile *file, SfContent *content, SfPosition end)
-{
-	char rest[256];
-	size_t got = sf_content_read(content, end.offset, rest, sizeof(rest) - 1);
-	size_t len = 0;
-
-	for (size_t i = 0; i < got; i++)
-		if (rest[i] != '\0')
-			rest[len++] = rest[i];
-	rest[len] = '\0';
-	if (strncmp(rest, "\\.", 2) == 0 && (rest[2] == '\n' || rest[2] == '\r') &&
-		2 + strspn(rest + 2, "\r\n") < len)
-		ereport(WARNING, (errmsg("data after the end-of-copy marker of file \"%s\" is not loaded",
-								 sf_printable(file->file->path)),
-						  errdetail("The marker \\. is on line %lld.", (long long) end.line),
-						  errhint("To read past such lines, set comment '\\.' on the source, "
-								  "and touch the file.")));
-}
-
-/*
  * Loads the records of a part, and moves the entry past them. all describes the whole content if
  * that is compressed, and otherwise its first block. Returns false if the statement's conditions
  * leave the file out.
@@ -229,8 +204,6 @@ advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *pa
 		entry->loaded = sf_extend_fingerprint(content, entry->loaded, end);
 	check_not_rewritten(file, content, all);
 
-	if (load->source_options->format == SF_FORMAT_TEXT && part->end.offset >= 0)
-		warn_of_data_after_marker(file, content, part->end);
 	if (end >= before)
 		entry->next_line = part->end.offset >= 0 ? part->end.line : 0;
 	outcome->is_waiting = part->left_unfinished;
