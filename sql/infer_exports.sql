@@ -173,6 +173,18 @@ SELECT try(E'shop,town,n\n,Oslo,5\nb,Rome,7\nTotal,Bern,1\nc,Bonn,2\n\nSource: t
 SELECT try(E'id,item,price,qty\n,,$,-\n1,nut,2.50,4\n2,bolt,0.25,5\n');
 SELECT try(E'name, note\nAnn, tea\nBob,"a, b"\n');
 
+-- The table says what a scan would not do by itself, and no more.
+SELECT try(E'id,item\n1,3" nail\n,\n2,the "big" nut\n');
+SELECT try(E'id, item\n1, "a, b"\n2, c\n');
+SELECT try(E'id,item\n1, a\n2, b\n');
+SELECT try(E'firm,listed\nShell,no\nTotal,yes\n');
+SELECT try(repeat(E'id,n\n1,2\n', 6));
+SELECT try(E'"a","a","b"\n"x",1,2,3\n"y",4,5,6\n');
+SELECT try(E'1,a\n,\n2,b\n');
+SELECT put('export.csv', E'id,item\n' || repeat(E'1,nut\n', 30000) || E'2, "a, b"\n');
+SELECT simd_fdw_create('late', 'sf_test/export.csv');
+SELECT * FROM late WHERE id = 2;
+
 -- Very long lines.
 SELECT outcome($$SELECT try(E'a,b\n' || repeat('1,', 100000) || E'\n')$$);
 CALL shell('head -c 9000000 /dev/zero | tr "\0" a > export.csv');

@@ -25,14 +25,17 @@ static bool
 adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
 			  const SfSampleRow *row)
 {
-	if (row->formula && sf_guess_option(guess, "formula_text", "true"))
+	if (row->pads_quotes && !row->malformed && sf_guess_option(guess, "trim", "true"))
 		return true;
 	if (row->malformed && !row->needs_quotes && !guess->needs_quotes &&
 		(row->multiline || row->quoted == 0) && sf_option_in(guess->options, "escape") == NULL &&
 		set_with_notice(guess, "quote", "", fault,
 						"has a quote that does not enclose a field, so all quotes are read as data",
 						"If quotes are meant to enclose fields, set quote '\"'."))
+	{
+		sf_guess_option(guess, "stray_quotes", NULL);
 		return true;
+	}
 	if (row->malformed && row->multiline)
 		return false;
 	if (row->malformed && options->escape[0] == options->quote[0] && !options->backslash_escapes &&
@@ -122,16 +125,15 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 	if (!reader->format->delimited || sf_fault_is_warning(fault->kind))
 		return SF_RESTART_NOTHING;
 
-	if (fault->kind == SF_FAULT_TOTALS)
-		return set_with_notice(guess, "footer_labels", "{}", fault,
-							   "may hold totals, and is kept as a row",
-							   "To leave it out, give its label in footer_labels.")
-				   ? SF_RESTART_READING
-				   : SF_RESTART_NOTHING;
-
 	row = sf_split_record(fault->record, fault->record_len, reader->dialect.eol, options);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		changed = row != NULL && adjust_quotes(guess, options, fault, row);
+	else if (fault->kind == SF_FAULT_TOTALS)
+		changed = set_with_notice(guess, "footer_labels", "{}", fault,
+								  "may hold totals, and is kept as a row",
+								  "To leave it out, give its label in footer_labels.");
+	else if (fault->kind == SF_FAULT_HEADER && options->header == SF_HEADER_SKIP)
+		changed = sf_guess_option(guess, "header", "1");
 	else if (fault->kind == SF_FAULT_MISSING_DATA || fault->kind == SF_FAULT_EXTRA_DATA ||
 			 fault->kind == SF_FAULT_NO_TRAILING_DELIMITER)
 		changed = adjust_width(guess, options, fault, row);

@@ -166,9 +166,6 @@ sf_check_files(SfGuess *guess)
 				   .odd_rows = sf_odd_rows_create(guess)};
 	SfTrial *trial = sf_trial_create(options, check_batch, check_fault, &check);
 
-	/* A scan would only warn of a stray quote, but a guess must account for it. */
-	if (options->format == SF_FORMAT_CSV && !sf_option_in(guess->options, "stray_quotes"))
-		options->stray_quotes = SF_STRAY_ERROR;
 	check.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;

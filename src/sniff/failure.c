@@ -188,7 +188,9 @@ sf_options_for_rest(const SfFailure *failure)
 	for (size_t i = 0; i < lengthof(above); i++)
 		options = sf_with_option(options, above[i], NULL);
 
-	/* header 'names' may have found another delimiter than the table's. */
+	/* header 'names' drops empty rows, and may have found another delimiter than the table's. */
+	if (failure->reader->filler.has_empty_rows)
+		options = sf_with_option(options, "skip_empty_rows", "true");
 	return sf_with_option(options, "delimiter",
 						  pnstrdup(dialect->delimiter, dialect->delimiter_len));
 }

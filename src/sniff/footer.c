@@ -47,7 +47,8 @@ typedef struct Search
 	List *refuted; /* those that match one */
 	List *labels;  /* that the footers need */
 	bool has_suspect;
-	bool is_settled; /* the labels have been tried on all files, and hold */
+	bool keeps_total; /* the last row of a file has such a label */
+	bool is_settled;  /* the labels have been tried on all files, and hold */
 } Search;
 
 /* Returns the value of a number in any spelling. A last mark with three digits after it groups. */
@@ -281,6 +282,7 @@ find_footer(const Tail *tail, List *refuted, bool has_failed)
 			verdict = verdict == TOTALS ? SUSPECT : DATA;
 		if (verdict == DATA || (verdict == SUSPECT && !has_failed))
 		{
+			footer.below_total = row->filled > 0 && sf_says_total(first_filled(row)->text, true);
 			footer.suspect = verdict == SUSPECT ? row : NULL;
 			footer.suspect_label = verdict == SUSPECT ? label_of(row) : NULL;
 			return footer;
@@ -345,6 +347,7 @@ keep_footer(SfGuess *guess, const SfSampleFooter *footer, Search *search)
 					  "To read to the end, set footer_notes 'false'.");
 	for (int i = 0; i < list_length(footer->labels); i++)
 		search->labels = with_label(search->labels, list_nth(footer->labels, i));
+	search->keeps_total |= footer->below_total;
 	if (footer->suspect == NULL || search->has_suspect)
 		return;
 	search->has_suspect = true;
@@ -420,6 +423,9 @@ sf_guess_footer(SfGuess *guess, const SfHeading *heading)
 		if (sf_option_in(guess->options, "footer_notes") != NULL && !search.has_suspect &&
 			!sf_is_taken(list_nth(usual, i), search.refuted))
 			search.labels = with_label(search.labels, list_nth(usual, i));
-	if (search.labels != NIL)
+
+	/* Without that option, a scan may refuse such a row. */
+	if (search.labels != NIL ||
+		(search.keeps_total && sf_reads_sheets(options) && heading->width > 1))
 		sf_guess_option(guess, "footer_labels", sf_array_literal(search.labels));
 }

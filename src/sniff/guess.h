@@ -118,6 +118,7 @@ extern void sf_sniff(SfGuess *guess, const char *pattern);
 extern bool sf_guess_encoding(SfGuess *guess, bool whole_file);
 extern void sf_guess_layout(SfGuess *guess);
 extern void sf_guess_partitions(SfGuess *guess, const char *pattern);
+extern void sf_drop_defaults(SfGuess *guess);
 extern void sf_read_back(SfGuess *guess);
 
 #define sf_is_given(guess, name) (sf_option_in((guess)->given, name) != NULL)

@@ -21,6 +21,7 @@ typedef struct Likeness
 static SfFieldKind
 usual_kind(List *rows, int width, int field)
 {
+	const SfSampleRow *top = linitial(rows);
 	int counts[SF_FIELD_KINDS] = {0};
 	SfFieldKind kind;
 	int others;
@@ -30,6 +31,9 @@ usual_kind(List *rows, int width, int field)
 	{
 		const SfSampleRow *row = lfirst(cell);
 
+		/* Files that were joined repeat their header. */
+		if (row != top && row->len == top->len && memcmp(row->start, top->start, row->len) == 0)
+			continue;
 		if (sf_row_width(row) == width &&
 			(row->filled > 1 || sf_row_field(row, field)->kind != SF_FIELD_TEXT || width == 1))
 			counts[sf_row_field(row, field)->kind]++;

@@ -28,7 +28,7 @@ static const struct
 	{"escape", NULL, false, "Quotes seem to be escaped with a backslash."},
 	{"backslash_escapes", "false", false, "Backslashes seem to be escapes, as MySQL writes them."},
 	{"formula_text", NULL, false, "Fields are written as =\"text\", as for Excel."},
-	{"stray_quotes", NULL, false, "A quote inside a field has opened quoting."},
+	{"stray_quotes", "keep", false, "Quotes inside fields seem to be data."},
 	{"trim", NULL, false, "The fields have spaces around them."},
 	{"comment", NULL, false, "Some lines look like comments."},
 	{"trailing_delimiter", "false", true, "The records end in a delimiter."},
@@ -331,6 +331,8 @@ footer_hint(SfFailure *failure)
 const char *
 sf_line_hint(SfFailure *failure)
 {
+	const SfOptions *options = failure->reader->options;
+	bool keeps_repeats = options->repeated_header == SF_REPEATED_KEEP && options->write_to == NULL;
 	const SfSampleRow *row = failure->row;
 	const char *hint = NULL;
 	bool all;
@@ -340,14 +342,14 @@ sf_line_hint(SfFailure *failure)
 	if (row->filled == 0)
 		hint = try_hint(failure, "The record is empty.",
 						sf_with_option(NIL, "skip_empty_rows", "true"));
-	if (hint == NULL && sf_comment_prefix(row->start) != NULL &&
-		failure->reader->options->comment == NULL)
+	if (hint == NULL && sf_comment_prefix(row->start) != NULL && options->comment == NULL)
 		hint = try_hint(failure, "The line looks like a comment.",
 						sf_with_option(NIL, "comment", sf_comment_prefix(row->start)));
 	if (hint == NULL)
 		hint = footer_hint(failure);
-	if (hint == NULL && count_named(failure->reader->options, labels_in(row), &all) > 0 && all)
-		hint = "The header is repeated here. To drop such records, set on_error 'ignore'.";
+	if (hint == NULL && count_named(options, labels_in(row), &all) > 0 && all)
+		hint = psprintf("The header is repeated here. To drop such records, set %s.",
+						keeps_repeats ? "repeated_header 'drop'" : "on_error 'ignore'");
 	if (hint == NULL && failure->unfinished &&
 		memchr(failure->record, failure->reader->dialect.eol, failure->len - 1) == NULL)
 		hint = "The last line has no line end. If the file is still being written, set "

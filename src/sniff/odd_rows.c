@@ -2,12 +2,11 @@
  * odd_rows.c
  *		Rows that the guessed table reads without a fault, but that may be no data.
  *
- * They are empty rows, a repeated header, totals, and the start of a second table. Inference drops
- * none of them, since they could be data after all. It names the first of each kind in a notice.
+ * They are totals, the start of a second table, and empty rows unless header 'names' drops those.
+ * They could be data after all, so inference keeps them, and names the first of each in a notice.
  */
 #include "postgres.h"
 
-#include "common/printable.h"
 #include "format/words.h"
 #include "sniff/odd_rows.h"
 #include "sniff/sample.h"
@@ -22,7 +21,6 @@ struct SfOddRows
 	int64 nrows;  /* in the batches so far */
 	int64 nempty; /* rows with nothing but delimiters */
 	char *empty_place;
-	char *header_place; /* of the first row that repeats the header */
 	char *totals_place; /* of the first row whose first field ends in the word total */
 	bool below_totals;  /* a row follows it, so it is not the footer's matter */
 
@@ -54,43 +52,19 @@ is_empty(const SfOptions *options, const char *record, size_t len)
 	return len == 0;
 }
 
-/* Returns whether a record holds the names of all columns. */
-static bool
-has_all_labels(const SfGuess *guess, const char *record, size_t len)
-{
-	ListCell *cell;
-
-	foreach (cell, guess->columns)
-	{
-		const char *label = ((SfGuessedColumn *) lfirst(cell))->label;
-
-		if (label != NULL && memmem(record, len, label, strlen(label)) == NULL)
-			return false;
-	}
-	return true;
-}
-
-/* Notes the rows that start with #, are empty or repeat the header, given the first column. */
+/* Notes the rows that start with # or are empty, given the first column. */
 static void
 note_lookalikes(SfOddRows *odd, SfReader *reader, const SfFields *first)
 {
-	const char *label = ((SfGuessedColumn *) linitial(odd->guess->columns))->label;
-	size_t label_len = label != NULL ? strlen(label) : 0;
-
 	for (int row = 0; row < reader->batch.nrows; row++)
 	{
-		bool filled = first->state[row] == 0 && first->len[row] > 0;
-		bool labelled = filled && first->len[row] == label_len &&
-						memcmp(first->text[row], label, label_len) == 0;
 		size_t len;
 		const char *record;
 
-		if (filled && !labelled && first->text[row][0] != '#')
+		if (first->state[row] == 0 && first->len[row] > 0 && first->text[row][0] != '#')
 			continue;
 		record = sf_reader_record(reader, row, &len);
 		odd->guess->hash_rows |= len > 0 && record[0] == '#';
-		if (labelled && odd->header_place == NULL && has_all_labels(odd->guess, record, len))
-			odd->header_place = sf_place(odd->guess, sf_reader_line(reader, row));
 		if (is_empty(reader->options, record, len) && odd->nempty++ == 0)
 			odd->empty_place = sf_place(odd->guess, sf_reader_line(reader, row));
 	}
@@ -186,18 +160,11 @@ sf_explain_odd_rows(const SfOddRows *odd, bool has_numbers)
 	SfGuess *guess = odd->guess;
 
 	if (odd->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
-	{
-		sf_guess_option(guess, "skip_empty_rows", "false");
 		sf_add_notice(guess,
 					  psprintf("empty rows are kept: %lld, the first on %s",
 							   (long long) odd->nempty, odd->empty_place),
 					  "To leave them out, set skip_empty_rows 'true'.");
-	}
-	if (odd->header_place != NULL)
-		sf_add_notice(
-			guess, psprintf("%s repeats the header, and is kept as a row", odd->header_place),
-			"Leave such rows out with WHERE, or read the files that were joined with a pattern.");
-	else if (may_have_second_table(odd))
+	if (may_have_second_table(odd))
 		sf_add_notice(
 			guess,
 			psprintf("%s may start a second table, and is kept as a row", odd->second_table_place),

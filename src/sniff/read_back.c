@@ -74,6 +74,40 @@ refuse_fault(SfTrial *trial, const SfFault *fault)
 	return true;
 }
 
+/* See SfBatchCallback. */
+static bool
+note_implied_trim(SfTrial *trial)
+{
+	*(bool *) trial->state = trial->reader->implies_trim;
+	return false;
+}
+
+/* See SfFaultCallback. */
+static bool
+end_trial(SfTrial *trial, const SfFault *fault)
+{
+	return false;
+}
+
+/* Drops the options that were guessed, but that a scan would arrive at by itself. */
+void
+sf_drop_defaults(SfGuess *guess)
+{
+	List *without = sf_with_option(guess->options, "encoding", NULL);
+	bool is_implied = false;
+
+	if (sf_options_parse(without)->encoding == sf_options_parse(guess->options)->encoding)
+		sf_guess_option(guess, "encoding", NULL);
+
+	/* Each file's header decides on trim anew, so several files keep the option. */
+	if (guess->nfiles > 1 || !sf_guess_option(guess, "trim", NULL))
+		return;
+	sf_trial_read_files(
+		sf_trial_create(sf_guessed_options(guess), note_implied_trim, end_trial, &is_implied),
+		guess);
+	sf_guess_option(guess, "trim", is_implied ? NULL : "true");
+}
+
 /* Raises an error unless the guessed table can be read. */
 void
 sf_read_back(SfGuess *guess)

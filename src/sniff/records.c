@@ -75,7 +75,7 @@ guess_trim(SfGuess *guess, List *rows)
 		{
 			const SfSampleField *field = sf_row_field(sf_row_at(rows, row), i);
 
-			beside_quotes |= field->quoted && field->padded;
+			beside_quotes |= sf_row_at(rows, row)->pads_quotes;
 			count += field->kind != SF_FIELD_EMPTY && ((i > 0 && !field->quoted) || field->padded);
 			padded += field->kind != SF_FIELD_EMPTY && field->padded;
 		}
@@ -83,7 +83,7 @@ guess_trim(SfGuess *guess, List *rows)
 		sf_guess_option(guess, "trim", "true");
 }
 
-/* Sets the options for quotes that enclose no field. The header may have them too. */
+/* Sets the options for Excel's formulas, and for a header whose quotes a scan would refuse. */
 static void
 guess_inner_quotes(SfGuess *guess, List *rows)
 {
@@ -93,7 +93,7 @@ guess_inner_quotes(SfGuess *guess, List *rows)
 
 		if (row->formula)
 			sf_guess_option(guess, "formula_text", "true");
-		if (row->stray_quote || (i == 0 && row->malformed && !row->multiline))
+		if (i == 0 && row->malformed && !row->multiline)
 			sf_allow_stray_quotes(guess, row->line);
 	}
 }
@@ -105,10 +105,10 @@ sf_allow_stray_quotes(SfGuess *guess, int64 line)
 	if (sf_option_in(guess->options, "backslash_escapes") != NULL ||
 		!sf_guess_option(guess, "stray_quotes", "literal"))
 		return false;
-	sf_add_notice(
-		guess,
-		psprintf("%s has a quote inside a field, which is read as data", sf_place(guess, line)),
-		"To refuse such lines, set stray_quotes 'error'.");
+	sf_add_notice(guess,
+				  psprintf("%s has a quote inside a quoted field, which is read as data",
+						   sf_place(guess, line)),
+				  "To refuse such lines, set stray_quotes 'keep'.");
 	return true;
 }
 

@@ -119,9 +119,9 @@ note_quotes(const SfDialect *dialect, SfSampleRow *row, const SfSampleField *fie
 	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
 
 	if (!field->quoted)
-		row->stray_quote |= dialect->quoting && !sf_has_backslashes(dialect) && !field->formula &&
-							strchr(field->text, dialect->quote) != NULL;
-	else if (!is_well_quoted(dialect, start, end))
+		return;
+	row->pads_quotes |= field->padded;
+	if (!is_well_quoted(dialect, start, end))
 		row->malformed = true;
 	else if (!row->malformed)
 	{
@@ -244,7 +244,7 @@ sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
 	dialect.eol = sample->eol;
 	dialect.padded = true;
 	dialect.formulas = false;
-	dialect.stray_quotes = sf_has_backslashes(&dialect) ? SF_STRAY_COPY : SF_STRAY_LITERAL;
+	dialect.stray_quotes = sf_has_backslashes(&dialect) ? SF_STRAY_KEEP : SF_STRAY_LITERAL;
 	while (list_length(rows) < max_rows)
 	{
 		const char *end = find_record_end(sample, &dialect, p);

@@ -58,7 +58,7 @@ typedef struct SfSampleRow
 	int quoted;        /* how many are well quoted */
 	bool needs_quotes; /* one of those holds a delimiter, a quote or a line break */
 	bool malformed;    /* a quote opens a field, and the next does not close it */
-	bool stray_quote;  /* a field that no quote opens holds one */
+	bool pads_quotes;  /* a field in quotes has spaces outside them */
 	bool formula;      /* some field is one */
 	bool multiline;
 	bool below_blank; /* a blank line comes before it */
@@ -96,7 +96,8 @@ typedef struct SfSampleFooter
 	const SfSampleRow *first;   /* NULL if there is no footer */
 	const SfSampleRow *suspect; /* the last row above it, if that could be a part of it */
 	char *suspect_label;
-	List *labels; /* of C strings, for the option footer_labels */
+	bool below_total; /* the last row above it is labelled Total or the like */
+	List *labels;     /* of C strings, for the option footer_labels */
 } SfSampleFooter;
 
 /* What a backslash means. */

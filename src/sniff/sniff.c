@@ -112,16 +112,6 @@ apply_types(SfGuess *guess, bool last)
 	}
 }
 
-/* Drops the encoding if it is the default. */
-static void
-drop_default_encoding(SfGuess *guess)
-{
-	List *without = sf_with_option(guess->options, "encoding", NULL);
-
-	if (sf_options_parse(without)->encoding == sf_options_parse(guess->options)->encoding)
-		sf_guess_option(guess, "encoding", NULL);
-}
-
 /* Works out the options and columns of a table that reads a guess's files, which a pattern gave. */
 void
 sf_sniff(SfGuess *guess, const char *pattern)
@@ -146,7 +136,7 @@ sf_sniff(SfGuess *guess, const char *pattern)
 		}
 		apply_types(guess, false);
 	}
-	drop_default_encoding(guess);
+	sf_drop_defaults(guess);
 	sf_read_back(guess);
 	sf_guess_partitions(guess, pattern);
 	apply_types(guess, true);
