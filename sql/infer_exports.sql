@@ -173,6 +173,10 @@ SELECT try(E'shop,town,n\n,Oslo,5\nb,Rome,7\nTotal,Bern,1\nc,Bonn,2\n\nSource: t
 SELECT try(E'id,item,price,qty\n,,$,-\n1,nut,2.50,4\n2,bolt,0.25,5\n');
 SELECT try(E'name, note\nAnn, tea\nBob,"a, b"\n');
 
+-- One word above numbers could be a value, so the row stays and draws a notice.
+SELECT try(E'Details,Values\nname,n\nAnn,1\nBob,2\n');
+SELECT try(NULL, '{"skip": 1}');
+
 -- The table says what a scan would not do by itself, and no more.
 SELECT try(E'id,item\n1,3" nail\n,\n2,the "big" nut\n');
 SELECT try(E'id, item\n1, "a, b"\n2, c\n');

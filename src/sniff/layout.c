@@ -29,6 +29,17 @@ has_only_units(const SfSampleRow *row)
 	return units > 0 && units + sf_count_fields(row, SF_FIELD_MARKER) == row->filled;
 }
 
+/* Returns whether a row has only words, although a column has numbers or dates below it. */
+static bool
+has_words_above_values(const SfHeading *heading, const SfSampleRow *row)
+{
+	bool found = false;
+
+	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
+		found |= heading->kinds[i] != SF_FIELD_TEXT && sf_row_field(row, i)->kind == SF_FIELD_TEXT;
+	return found && sf_count_fields(row, SF_FIELD_TEXT) == row->filled;
+}
+
 /* Says which lines were passed over, and what was made of the first that was not. */
 static void
 explain_heading(SfGuess *guess, const SfSampleLayout *layout)
@@ -68,6 +79,11 @@ explain_heading(SfGuess *guess, const SfSampleLayout *layout)
 			 !has_only_units(lsecond(layout->body)))
 		sf_add_notice(guess, "the first row is kept, though it may hold units",
 					  "If it is part of the header, set header '2'.");
+	else if (heading->nrows == 1 && next != NULL && has_words_above_values(heading, next))
+		sf_add_notice(guess, "the first row is kept, though it has words where others have values",
+					  psprintf("If it holds the names, set skip '%lld'. If it holds units, set "
+							   "header '2'.",
+							   (long long) next->line - 1));
 }
 
 /* What the sample's rows have in one field. */
