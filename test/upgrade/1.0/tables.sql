@@ -1,5 +1,4 @@
--- What a user of 1.0 might have made, with every option of that release. "run --record" ran this
--- under 1.0 and saved the result as dump.sql; the test itself reads only that dump.
+-- What a user of 1.0 might have made, with every option of that release.
 CREATE EXTENSION simd_fdw;
 CREATE SERVER own FOREIGN DATA WRAPPER simd_fdw;
 
