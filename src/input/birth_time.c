@@ -11,33 +11,45 @@
 #include "input/birth_time.h"
 
 /* Headers older than Linux 4.11 lack statx. Its structure is the same on all machines. */
-#if !defined(SYS_statx) && defined(__x86_64__)
-#define SYS_statx 332
-#elif !defined(SYS_statx) && defined(__aarch64__)
-#define SYS_statx 291
+#if defined(SYS_statx)
+#define STATX SYS_statx
+#elif defined(__x86_64__)
+#define STATX 332
+#elif defined(__aarch64__)
+#define STATX 291
+#else
+#define STATX (-1)
 #endif
-#define WANTS_BIRTH_TIME 0x800
+
+#define WANTS_INODE 0x100
+#define WANTS_BIRTH 0x800
 
 typedef struct Statx
 {
 	uint32 mask;
-	char before[76];
+	char before_inode[28];
+	uint64 inode;
+	char before_birth[40];
 	int64 birth_seconds;
 	uint32 birth_nanoseconds;
-	char after[164];
+	char rest[164];
 } Statx;
 
-/* Finds a file's birth time since 1970. Returns false if its file system does not tell. */
-bool
-sf_birth_time(const SfRoot *root, const char *path, int64 *nanoseconds)
+StaticAssertDecl(sizeof(Statx) == 256, "struct statx has 256 bytes");
+
+/* Returns nanoseconds since 1970; or 0 if the file has left its path, or the system does not tell.
+ */
+int64
+sf_birth_time(const SfRoot *root, const SfFile *file)
 {
-	int fd = sf_root_open(root, path, O_PATH);
+	int fd = sf_root_open(root, file->path, O_PATH);
 	Statx status = {0};
 
 	if (fd < 0)
-		return false;
-	(void) syscall(SYS_statx, fd, "", AT_EMPTY_PATH, WANTS_BIRTH_TIME, &status);
+		return 0;
+	(void) syscall(STATX, fd, "", AT_EMPTY_PATH, WANTS_INODE | WANTS_BIRTH, &status);
 	close(fd);
-	*nanoseconds = status.birth_seconds * INT64CONST(1000000000) + status.birth_nanoseconds;
-	return (status.mask & WANTS_BIRTH_TIME) != 0 && *nanoseconds != 0;
+	if ((status.mask & WANTS_BIRTH) == 0 || status.inode != file->inode)
+		return 0;
+	return status.birth_seconds * INT64CONST(1000000000) + status.birth_nanoseconds;
 }

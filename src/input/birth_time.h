@@ -5,8 +5,8 @@
 #ifndef SF_INPUT_BIRTH_TIME_H
 #define SF_INPUT_BIRTH_TIME_H
 
-#include "input/root.h"
+#include "input/files.h"
 
-extern bool sf_birth_time(const SfRoot *root, const char *path, int64 *nanoseconds);
+extern int64 sf_birth_time(const SfRoot *root, const SfFile *file);
 
 #endif

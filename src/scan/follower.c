@@ -97,7 +97,7 @@ is_same_file(const SfFollower *follower, const SfFile *listed, const SfFile *now
 		return false;
 	if (now->ctime == listed->ctime)
 		return true;
-	if (sf_birth_time(&follower->options->root, now->path, &birth))
+	if ((birth = sf_birth_time(&follower->options->root, now)) != 0)
 		return birth <= listed->ctime;
 	return strcmp(now->path, listed->path) == 0 || !was_written(listed, now);
 }
