@@ -155,6 +155,37 @@ for my $change ('echo junk > new; mv new one', 'mv one one.1')
 is(parallel_after_change('echo 9,x >> one', sub { close reach_gate('last_row') }),
 	"$rows\n", 'workers read to the size at first open');
 
+# Rotations that race with the listing and the opening. Each file holds the number of its generation.
+mkdir "$dir/rotated";
+put("rotated/a.log.$_", (9 - $_) . "\n") for 1 .. 8;
+table('rotated', 'n int', "filename '$dir/rotated/a.log*'");
+my $rotator = IPC::Run::start([ $^X, '-e', q{
+	chdir shift;
+	for my $generation (9 .. 100000)
+	{
+		unlink 'a.log.8';
+		rename "a.log.$_", 'a.log.' . ($_ + 1) for reverse 1 .. 7;
+		open my $file, '>', 'new';
+		print $file "$generation\n";
+		close $file;
+		rename 'new', 'a.log.1';
+		select undef, undef, undef, 0.001;
+	}}, "$dir/rotated" ]);
+is(session(q{DO $$
+	DECLARE
+		generations int[];
+	BEGIN
+		FOR i IN 1 .. 1000 LOOP
+			BEGIN
+				generations := ARRAY(SELECT n FROM rotated ORDER BY n);
+				ASSERT generations = ARRAY(SELECT generate_series(generations[1], generations[cardinality(generations)]))
+					AND cardinality(generations) >= 7, generations::text;
+			EXCEPTION WHEN io_error OR undefined_file THEN
+			END;
+		END LOOP;
+	END $$}), "\n", 'no scan beside a rotation repeats or misses a file');
+$rotator->kill_kill;
+
 # The death of a worker ends the query, and not the server.
 my $finish = launch("$parallel SELECT count(*) FROM one WHERE pg_sleep(n * 0 + 0.01) IS NOT NULL");
 await("SELECT count(*) > 0 FROM pg_stat_activity WHERE backend_type = 'parallel worker' AND wait_event = 'PgSleep'");

@@ -15,6 +15,7 @@
 #include "common/printable.h"
 #include "index/index_scan.h"
 #include "input/program.h"
+#include "input/steady_list.h"
 #include "scan/file_queue.h"
 
 /* Returns a queue with no files yet. It lives in the current memory context. */
@@ -62,7 +63,7 @@ sf_queue_list_files(SfFileQueue *queue)
 		sf_queue_set_files(queue, list_make1(command));
 		return;
 	}
-	sf_queue_set_files(queue, sf_list_files(&options->root, options->filename, true));
+	sf_queue_set_files(queue, sf_list_steady_files(&options->root, options->filename));
 	if (queue->files == NIL && !options->allow_no_files)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),

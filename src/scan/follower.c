@@ -25,6 +25,7 @@
 #include "common/catch.h"
 #include "common/printable.h"
 #include "input/birth_time.h"
+#include "input/steady_list.h"
 #include "scan/follower.h"
 
 /* All lists are of SfFile. */
@@ -145,15 +146,6 @@ look_at(const SfOptions *options, char *path)
 	return sf_file_from_stat(path, &status);
 }
 
-/* Returns a file's folder with its closing slash, or "". */
-static char *
-folder_of(const SfFile *file)
-{
-	const char *slash = strrchr(file->path, '/');
-
-	return pnstrdup(file->path, slash != NULL ? slash + 1 - file->path : 0);
-}
-
 /* Forgets the latest look. */
 static void
 begin_look(SfFollower *follower)
@@ -172,7 +164,7 @@ look_in_folder(SfFollower *follower, const SfFile *listed)
 {
 	const SfRoot *root = &follower->options->root;
 	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
-	const char *folder = folder_of(listed);
+	const char *folder = sf_folder_of(listed);
 	List *names;
 	ListCell *cell;
 
@@ -200,7 +192,8 @@ relist(SfFollower *follower)
 {
 	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
 
-	follower->relisted = sf_list_files(&follower->options->root, follower->options->filename, true);
+	follower->relisted =
+		sf_list_steady_files(&follower->options->root, follower->options->filename);
 	follower->sightings = list_concat(follower->sightings, follower->relisted);
 	list_sort(follower->sightings, compare_inodes);
 	MemoryContextSwitchTo(outer);
@@ -257,13 +250,10 @@ was_listed(const SfFollower *follower, const SfFile *now)
 static bool
 may_have_been_copied(SfFollower *follower, const SfFile *listed, const SfFile *now)
 {
-	struct stat status;
-	bool must_look = false;
+	bool must_look = sf_folder_modified(&follower->options->root, listed) >=
+					 Max(listed->ctime, follower->shows_until);
 	ListCell *cell;
 
-	if (sf_root_stat(&follower->options->root, psprintf("%s.", folder_of(listed)), &status) == 0)
-		must_look = status.st_mtim.tv_sec * INT64CONST(1000000000) + status.st_mtim.tv_nsec >=
-					Max(listed->ctime, follower->shows_until);
 	foreach (cell, follower->listed)
 		must_look |= is_generation_of(listed->path, ((SfFile *) lfirst(cell))->path);
 	if (must_look)
