@@ -164,6 +164,7 @@ SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > part.2.csv$$);
 CALL start_over();
 SELECT after($$for f in a b c; do printf "id,note\n1,$f\n" > $f; done$$);
 SELECT after('mkdir ../away && mv * ../away');
+SELECT count(*) FROM target_loads WHERE size < 0;
 SELECT after('cp ../away/a a.1');
 SELECT after('cp ../away/b b.1 && cp ../away/c c && rm -r ../away', '{"settle_time": 0}');
 

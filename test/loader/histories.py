@@ -196,6 +196,11 @@ class SlowMotion(History):
         if self.rng.random() < 0.4:
             self.load()
 
+    def restore(self):
+        """If a copy has fallen short, only the inode shows that the log was not edited."""
+        self.load()
+        super().restore()
+
     def copy(self, data, path):
         cut = self.rng.randint(0, len(data))
         path.write_bytes(b"")
