@@ -10,11 +10,18 @@
 
 #include "core/kernels.h"
 
+/* SIMDe 0.7.4, which Debian 12 has, emulates this even where it is an instruction. */
+#ifdef SIMDE_X86_PCLMUL_NATIVE
+#define multiply_without_carry _mm_clmulepi64_si128
+#else
+#define multiply_without_carry simde_mm_clmulepi64_si128
+#endif
+
 SF_INLINE uint64_t
 prefix_xor(uint64_t bits)
 {
-	return (uint64_t) simde_mm_cvtsi128_si64(simde_mm_clmulepi64_si128(
-		simde_mm_cvtsi64_si128((int64_t) bits), simde_mm_set1_epi8(-1), 0));
+	return (uint64_t) simde_mm_cvtsi128_si64(
+		multiply_without_carry(simde_mm_cvtsi64_si128((int64_t) bits), simde_mm_set1_epi8(-1), 0));
 }
 
 SF_INLINE void
