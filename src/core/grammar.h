@@ -149,17 +149,19 @@ sf_unescape_letter(char c)
 	return c;
 }
 
-/* Empties a split that is about to be made of len bytes. */
+/* Empties a split that is about to be made of len bytes. A count has no use for two bitmaps. */
 static inline void
-sf_clear_split(SfSplit *out, uint32_t len)
+sf_clear_split(SfSplit *out, uint32_t len, bool is_count)
 {
 	size_t bitmap_size = ((size_t) len + 63) / 64 * sizeof(uint64_t);
 
 	*out =
 		(SfSplit){.seps = out->seps, .coded = out->coded, .odd = out->odd, .foreign = out->foreign};
+	memset(out->foreign, 0, bitmap_size);
+	if (is_count)
+		return;
 	memset(out->coded, 0, bitmap_size);
 	memset(out->odd, 0, bitmap_size);
-	memset(out->foreign, 0, bitmap_size);
 }
 
 /* Forgets the separators after the last record end, and sets out->end. */

@@ -70,6 +70,9 @@ write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 {
 	simde__m256i start = simde_mm256_set1_epi32((int32_t) base);
 
+	/* Of a plain 8 the compiler would make seven constants, for which it has no registers. */
+	simde__m256i step = simde_mm256_set1_epi32(sf_bit_counts[0xFF]);
+
 #pragma GCC unroll 8
 	for (uint32_t i = 0; i < 64; i += 8)
 	{
@@ -78,7 +81,7 @@ write_positions(uint32_t *out, uint64_t bits, uint32_t base)
 			simde_mm256_cvtepu8_epi32(simde_mm_loadl_epi64((const void *) sf_bit_numbers[byte]));
 
 		simde_mm256_storeu_si256(out, simde_mm256_add_epi32(start, numbers));
-		start = simde_mm256_add_epi32(start, simde_mm256_set1_epi32(8));
+		start = simde_mm256_add_epi32(start, step);
 		out += count_bits(byte);
 	}
 }

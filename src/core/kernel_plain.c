@@ -273,7 +273,7 @@ walk_lines(const SfDialect *dialect, const char *data, size_t len, bool inside, 
 static void
 plain_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *out)
 {
-	sf_clear_split(out, len);
+	sf_clear_split(out, len, false);
 	out->nlines = (uint32_t) walk_lines(dialect, data, len, false, out).nlines;
 	sf_drop_open_record(dialect, data, out);
 }

@@ -37,8 +37,9 @@ typedef struct Totals
 	size_t first_end;
 	const char *data;
 	const SfPrefixes *watched;
-	int64_t nfields;
-	int64_t surplus; /* separators so far, less nfields for each record and for the open one */
+	uint64_t nfields;
+	uint64_t nseps;    /* before the current block */
+	uint64_t expected; /* nfields for each record that has ended */
 } Totals;
 
 /*
@@ -54,52 +55,45 @@ SF_INLINE uint64_t
 coded_fields(const Masks *masks, uint64_t *carry)
 {
 	uint64_t sum;
-	bool overflow = __builtin_add_overflow(~masks->seps, masks->codes, &sum);
 
-	overflow |= __builtin_add_overflow(sum, *carry, &sum);
-	*carry = overflow;
+	*carry = __builtin_add_overflow(~masks->seps, masks->codes | *carry, &sum);
 	return sum & masks->seps;
 }
 
-/*
- * Checks the field count of each record that ends in a block. Whether a block has a record end is
- * hard to predict, so the first round runs either way and has no branch.
- */
+/* Checks the field count of the first record that ends in a block. If none does, any is zero. */
 SF_INLINE void
-check_counts(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos)
+check_count(Totals *totals, Job job, uint64_t seps, uint64_t ends, uint64_t any, const char *block)
 {
-	uint64_t any = 0 - (uint64_t) (ends != 0);
+	uint64_t record = ends ^ (ends - 1);
+	const char *next = block + count_bits(record);
 
-	do
-	{
-		uint64_t record = ends ^ (ends - 1);
-		const char *next = totals->data + pos + count_bits(record);
-
-		if (job == JOB_WATCH &&
-			__builtin_expect((totals->watched->first[(uint8_t) *next] & any) != 0, 0) &&
-			sf_has_prefix(totals->watched, next))
-			*totals->next_sep++ = (uint32_t) (next - 1 - totals->data);
-		totals->odd |= (uint64_t) (totals->surplus + count_bits(seps & record)) & any;
-		totals->surplus -= totals->nfields & (int64_t) any;
-		ends &= ends - 1;
-	} while (ends != 0);
-	totals->surplus += count_bits(seps);
+	if (job == JOB_WATCH &&
+		__builtin_expect((totals->watched->first[(uint8_t) *next] & any) != 0, 0) &&
+		sf_has_prefix(totals->watched, next))
+		*totals->next_sep++ = (uint32_t) (next - 1 - totals->data);
+	totals->expected += totals->nfields & any;
+	totals->odd |= (totals->nseps + count_bits(seps & record) - totals->expected) & any;
 }
 
 /* Does a job's work on the separators of the block at pos. A count stores its ends in coded. */
 SF_INLINE void
 add_separators(Totals *totals, Job job, uint64_t seps, uint64_t ends, size_t pos)
 {
+	if (job == JOB_COUNT || job == JOB_WATCH)
+	{
+		/* Whether a block has a record end is hard to predict, so the first round has no branch. */
+		totals->split.coded[pos / 64] = ends;
+		check_count(totals, job, seps, ends, 0 - (uint64_t) (ends != 0), totals->data + pos);
+		while ((ends &= ends - 1) != 0)
+			check_count(totals, job, seps, ends, ~UINT64_C(0), totals->data + pos);
+		totals->nseps += count_bits(seps);
+		return;
+	}
 	totals->nrecords += count_bits(ends);
 	if (job == JOB_SPLIT && seps != 0)
 	{
 		write_positions(totals->next_sep, seps, (uint32_t) pos);
 		totals->next_sep += count_bits(seps);
-	}
-	else if (job == JOB_COUNT || job == JOB_WATCH)
-	{
-		totals->split.coded[pos / 64] = ends;
-		check_counts(totals, job, seps, ends, pos);
 	}
 	else if (job == JOB_SUMMARIZE && __builtin_expect(totals->first_end == 0, 0) && ends != 0)
 		totals->first_end = pos + (size_t) __builtin_ctzll(ends) + 1;
@@ -121,12 +115,10 @@ add_block(Totals *totals, Job job, Masks masks, size_t pos)
 	totals->split.foreign[pos / 64] = masks.foreign;
 	totals->split.any_comment |= masks.comment;
 	totals->foreign |= masks.foreign;
-	if (__builtin_expect(masks.odd != 0, 0))
-	{
-		totals->odd = 1;
-		if (job == JOB_SPLIT)
-			totals->split.odd[pos / 64] = masks.odd;
-	}
+	if (job != JOB_SPLIT)
+		totals->odd |= masks.odd;
+	else if (__builtin_expect(masks.odd != 0, 0))
+		totals->odd = totals->split.odd[pos / 64] = masks.odd;
 	if (job == JOB_SPLIT)
 	{
 		uint64_t coded = coded_fields(&masks, &totals->field_coded);
@@ -156,6 +148,28 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 		if (job == JOB_SUMMARIZE ? block_equal(block, code) != 0 : block_is_rare(block, code))
 			break;
 		add_separators(totals, job, ends | block_equal(block, dialect->delimiter[0]), ends, pos);
+	}
+	return pos;
+}
+
+/*
+ * Does the same for csv in which quotes are data, as far as no field starts with a quote or with
+ * padding. So a file full of inch marks is not much slower than one without.
+ */
+SF_INLINE size_t
+add_unquoted_blocks(Totals *totals, Job job, const SfDialect *dialect, const char *data, size_t pos,
+					size_t end, uint64_t starts_field)
+{
+	for (; pos < end; pos += 64)
+	{
+		Block block = block_load(data + pos);
+		uint64_t ends = block_equal(block, '\n');
+		uint64_t seps = ends | block_equal(block, dialect->delimiter[0]);
+		uint64_t leads = block_equal(block, dialect->quote) | padding_in(block);
+
+		if (block_is_rare(block, '\r') || (following(seps, &starts_field) & leads & ~seps) != 0)
+			break;
+		add_separators(totals, job, seps, ends, pos);
 	}
 	return pos;
 }
@@ -200,7 +214,15 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 		{
 			size_t start = pos;
 
-			pos = add_plain_blocks(&totals, job, &dialect, grammar, data, pos, last);
+			if (grammar == GRAMMAR_CSV && __builtin_expect(carry.only_strays, 0))
+			{
+				carry.only_strays = false;
+				if (!sf_is_pad(data[pos - 1]) && !dialect.formulas)
+					pos = add_unquoted_blocks(&totals, job, &dialect, data, pos, last,
+											  carry.may_open);
+			}
+			else
+				pos = add_plain_blocks(&totals, job, &dialect, grammar, data, pos, last);
 			if (pos > start)
 				carry.may_open = (data[pos - 1] == '\n') | (data[pos - 1] == dialect.delimiter[0]);
 		}
@@ -244,7 +266,7 @@ vector_split(const SfDialect *dialect, const char *data, uint32_t len, SfSplit *
 {
 	Totals totals;
 
-	sf_clear_split(out, len);
+	sf_clear_split(out, len, false);
 	totals =
 		walk(dialect, JOB_SPLIT, data, len, false, (Totals){.split = *out, .next_sep = out->seps});
 	report_totals(&totals, out);
@@ -263,15 +285,12 @@ vector_count(const SfDialect *dialect, const char *data, uint32_t len, uint32_t 
 	uint32_t word = (len - 1) / 64;
 	Totals totals;
 
-	sf_clear_split(out, len);
-	totals = (Totals){.split = *out,
-					  .next_sep = out->seps,
-					  .data = data,
-					  .watched = watched,
-					  .nfields = nfields,
-					  .surplus = -(int64_t) nfields};
+	sf_clear_split(out, len, true);
+	totals = (Totals){
+		.split = *out, .next_sep = out->seps, .data = data, .watched = watched, .nfields = nfields};
 	totals = watched != NULL ? walk(dialect, JOB_WATCH, data, len, false, totals)
 							 : walk(dialect, JOB_COUNT, data, len, false, totals);
+	totals.nrecords = totals.expected / nfields;
 	report_totals(&totals, out);
 	out->nseps = (uint32_t) (totals.next_sep - out->seps);
 	if (out->nrecords > 0)

@@ -53,6 +53,7 @@ typedef struct Carry
 	uint64_t after_cr;
 	uint64_t at_record_start;
 	bool in_comment;
+	bool only_strays; /* a recent block had quotes, and all of them were data */
 } Carry;
 
 /* Returns a mask of the first n bits, or of all 64. */
@@ -188,11 +189,17 @@ pair_quotes(const SfDialect *dialect, Grammar grammar, const Bytes *bytes, uint6
 									~(edges | bytes->other_breaks)};
 }
 
+SF_INLINE uint64_t
+padding_in(Block block)
+{
+	return block_equal(block, ' ') | block_equal(block, '\t');
+}
+
 /* Returns the bytes of a block that follow a space or a tab, and the first, which might. */
 SF_INLINE uint64_t
 after_padding(const char *block)
 {
-	return (block_equal(block_load(block), ' ') | block_equal(block_load(block), '\t')) << 1 | 1;
+	return padding_in(block_load(block)) << 1 | 1;
 }
 
 /* Finds the quotes that padding or the sign of a formula keeps from the start of their field. */
@@ -278,7 +285,10 @@ mask_csv(const SfDialect *dialect, Grammar grammar, const char *data, const char
 		quotes = unescaped_quotes(quotes, escaped, carry->quoted);
 	pairs = pair_quotes(dialect, grammar, bytes, quotes, carry);
 	if (__builtin_expect((pairs.stray_open | pairs.stray_close) != 0, 0) && !is_literal)
+	{
 		odd = settle_stray_quotes(dialect, grammar, data, block, bytes, escaped, carry, &pairs);
+		carry->only_strays = pairs.quotes == 0 && quotes != 0;
+	}
 
 	carry->quoted = 0 - (pairs.quoted >> 63);
 	carry->may_open = pairs.edges >> 63;

@@ -35,6 +35,7 @@ typedef struct Case
 
 #define PLAIN "12345,abcde,6.7\n"
 #define QUOTED "12345,\"a,c\",6.7\n"
+#define INCHES "123,3\" nail,6.7\n"
 
 static const Case cases[] = {
 	{"splits plain csv with one test a block", PLAIN, false, SPLIT, 1},
@@ -43,6 +44,8 @@ static const Case cases[] = {
 	{"summarizes plain text likewise", PLAIN, true, SUMMARIZE, 1},
 	{"takes quotes in text for letters", QUOTED, true, SPLIT, 1},
 	{"skims quoted csv after the first record", QUOTED, false, SUMMARIZE, 2},
+	{"passes over inch marks after the first block", INCHES, false, SPLIT, 2},
+	{"counts them likewise", INCHES, false, COUNT, 2},
 	{"takes no shortcut to split quoted csv", QUOTED, false, SPLIT, NBLOCKS},
 };
 
