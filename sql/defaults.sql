@@ -85,6 +85,8 @@ SELECT read(E'item,qty\n' || many() || header || many()) FROM unnest(ARRAY[E'ite
 SELECT read(E'"item","q\nty"\n' || many(E'"item%s",1\n') || E'"item","q\nty"\nitem,q\n', $$header 'true'$$);
 SELECT read(E'item\tqty\na\t1\nitem\tqty', $$format 'text', header 'true'$$), read(E'item,qty\ritem,qty\ra,1\r');
 SELECT read(E'item,qty\nitem,qty\n', $$header 'names', repeated_header 'keep'$$), read(E'item\nitem\n', columns => 'item text');
+SELECT read(E'item qty\nnut  1\nitem qty\n', $$format 'fixed', header 'true'$$ || options, $$item text OPTIONS (width '5'), qty text$$)
+FROM unnest(ARRAY['', $$, repeated_header 'keep'$$]) options;
 
 -- So are empty rows under header 'names', unless an empty line is the only way to write a NULL.
 SELECT read(E'item,qty\n' || many() || empty || many()) FROM unnest(ARRAY[E',\n', E',\r\n', E'"",""\n', E',,,\n', E',1\n', E' ,\n']) empty;

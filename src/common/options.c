@@ -113,7 +113,7 @@ static const Option all_options[] = {
 	{"width_unit", TABLE(width_unit), WORD, ONLY(FIXED), WORDS("characters", "bytes")},
 	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
 	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},
-	{"repeated_header", TABLE(repeated_header), WORD, DELIMITED, WORDS("drop", "keep")},
+	{"repeated_header", TABLE(repeated_header), WORD, NOT_JSON, WORDS("drop", "keep")},
 	{"skip", TABLE(skip), COUNT, NOT_BINARY, NULL},
 	{"skip_after_header", TABLE(skip_after_header), COUNT, DELIMITED, NULL},
 	{"row_names", TABLE(row_names), BOOLEAN, DELIMITED, NULL},

@@ -58,6 +58,8 @@ sf_begin_line_file(SfReader *reader)
 {
 	SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
 	int64 headers = reader->options->header_count;
+	bool drops_repeats = reader->options->header_has_names && reader->nfields > 1 &&
+						 reader->options->repeated_header == SF_REPEATED_DROP;
 
 	/* With no fields to count, the layers below take no shortcut that is meant for csv. */
 	reader->nfields = 0;
@@ -74,6 +76,11 @@ sf_begin_line_file(SfReader *reader)
 			headers--;
 		}
 	sf_settle_heading(heading, reader->options->header_count > 0);
+
+	/* With no ruler to show a page's heading, only the header itself is dropped when it comes
+	 * again. */
+	if (heading->lines == NIL && drops_repeats && !reader->finished)
+		sf_add_heading_line(heading, reader->window.data, reader->window.split.end);
 	sf_leave_window(reader);
 	sf_lines_begin_rows(reader);
 }

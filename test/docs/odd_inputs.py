@@ -39,6 +39,8 @@ CASES = {
     "`1,nut,zinc`": (PARTS, "1,nut,zinc\n", NUT),
     "`1, nut`": (PARTS, "1, nut\n", NUT),
     '`1,3" nail`': (PARTS, '1,3" nail\n2,4" nail\n', '(1,3" nail)(2,4" nail)'),
+    '`1,"a 3" nail"`': (PARTS, '1,"a 3" nail"\n', '(1,a 3" nail)'),
+    '`1, "nut, zinc"`': (PARTS, '1, "nut, zinc"\n', "(1,nut, zinc)"),
     '`1,"3\\" nail"`': (PARTS, '1,"3\\" nail"\n', '(1,3" nail)'),
     "`1,nut\\, zinc": (f"{PARTS}, qty int", "1,nut\\, zinc,\\N\n", "(1,nut, zinc,)"),
     '`1,="000123"`': (PARTS, '1,="000123"\n', "(1,000123)"),
