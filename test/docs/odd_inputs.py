@@ -74,7 +74,7 @@ CASES = {
     "Windows-1252": (PARTS, "1,café\n".encode("cp1252"), "(1,café)"),
     "A few invalid": (PARTS, b"1,n\0u\xff\n", "(1,nu\ufffd)"),
     "gzip": (PARTS, gzip.compress(b"1,nut\n"), NUT),
-    "A `.gz`": (PARTS, "", ""),
+    "A `.gz`": (PARTS, "", None),
     ".xlsx": (PARTS, b"PAR1\x15\0\x15\x10PAR1", None),
 }
 
@@ -110,6 +110,8 @@ def try_row(server, path, row):
     if len(cases) != 1:
         return f"has {len(cases)} cases"
     columns, content, expected = cases[0]
+    if description.startswith("A `.gz`"):
+        path = path.with_suffix(".gz")
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
     base = ["header 'names'"] if row.section == "Headers" else []
