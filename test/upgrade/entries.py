@@ -41,11 +41,11 @@ def is_believed(server: Server) -> bool:
     return "'Files Not Indexed': 0" in str(server.run(f"EXPLAIN (ANALYZE, FORMAT JSON) {COUNT}"))
 
 
-def record(server: Server) -> dict[str, list[str]]:
+def record(server: Server, restored: Server) -> dict[str, list[str]]:
     """Returns the entry under the major version, without which it would be invalid anyway."""
     records = records_of(server)
-    put_back(server, records)
-    assert is_believed(server), (
+    put_back(restored, records)
+    assert is_believed(restored), (
         "the release that made the entry must believe it when it is put back"
     )
     return {str(server.major): records}

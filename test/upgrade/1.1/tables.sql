@@ -134,7 +134,7 @@ CREATE TABLE loads.copied (n int, item text);
 \! cd /data/out/copied && echo 3,c >> app.log && cp app.log app.log.1 && printf 'n,item\n4,d\n' > app.log
 :load;
 
--- An index. Its table's options name no folder, so that its entries fit wherever the test runs.
+-- An index. Its entries depend on the table's options, so those name no folder and are in a dump's order.
 CREATE SCHEMA indexed;
-CREATE FOREIGN TABLE indexed.inches (id text, item text) SERVER team OPTIONS (path 'inches.csv', format 'csv', header 'names');
+CREATE FOREIGN TABLE indexed.inches (id text, item text) SERVER team OPTIONS (format 'csv', header 'names', path 'inches.csv');
 SELECT simd_fdw_index('indexed.inches', '{item}');
