@@ -13,7 +13,7 @@
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
-#include "load/birth.h"
+#include "input/birth_time.h"
 #include "load/nominate.h"
 
 /* How many rotations may lie between two calls, for a file that is not known by anything else. */
@@ -39,7 +39,7 @@ int64
 sf_birth_of(const SfMatch *match, SfLoadFile *file)
 {
 	if (!file->knows_birth)
-		file->birth = sf_file_birth(&match->load->source_options->root, file->file);
+		file->birth = sf_birth_time(&match->load->source_options->root, file->file);
 	file->knows_birth = true;
 	return file->birth;
 }
