@@ -84,6 +84,7 @@ SELECT read(E'item,qty\n' || many() || header || many()) FROM unnest(ARRAY[E'ite
 	E'\uFEFF"item",qty\n', E'item,qtys\n', E'items,qty\n', E'Item,Qty\n']) header;
 SELECT read(E'"item","q\nty"\n' || many(E'"item%s",1\n') || E'"item","q\nty"\nitem,q\n', $$header 'true'$$);
 SELECT read(E'item\tqty\na\t1\nitem\tqty', $$format 'text', header 'true'$$), read(E'item,qty\ritem,qty\ra,1\r');
+SELECT read(content, $$header 'true', trailing_delimiter 'true'$$) FROM unnest(ARRAY[E'item,qty\na,1,\nitem,qty,\n', E'item,qty,\nitem,qty\n']) content;
 SELECT read(E'item,qty\nitem,qty\n', $$header 'names', repeated_header 'keep'$$), read(E'item\nitem\n', columns => 'item text');
 SELECT read(E'item qty\nnut  1\nitem qty\n', $$format 'fixed', header 'true'$$ || options, $$item text OPTIONS (width '5'), qty text$$)
 FROM unnest(ARRAY['', $$, repeated_header 'keep'$$]) options;
@@ -106,18 +107,20 @@ SELECT read(E'item, qty\nnut, 1\n', $$header 'names', trim 'false'$$), read(E'it
 -- A last row of totals is an error.
 SELECT read(E'item,qty\n' || many() || ending) FROM unnest(ARRAY[E'Total,30\n', 'TOTAL:,30', E'"Grand Total","$1,250"\r\n\r\n,\r\n,',
 	E'Summe,30\n' || repeat(E',\n', 40000), E'Total,30\nbolt,2', E'Total,30\n' || repeat(E',\n', 400) || E'bolt,2\n', E'Total,France\n',
-	E'Totality,30\n', E'"a\nTotal,30\n",1\n']) ending;
+	E'Totality,30\n', E'"a\nTotal,30\n",1\n', E'Total (2 items),30 €\nEnd of report', E'Total Recall,1990\n', E'Total,Москва 5\n']) ending;
+SELECT read(E'item,qty\n' || many(E'Total,%s\n"two\nlines",1\n'));
 SELECT read(E'id,item,note,qty\n1,nut,,4\n' || ending, columns => 'id int, item text, note text, qty int')
 FROM unnest(ARRAY[E',Total,,4\n', E',Total,oil,4\n']) ending;
 SELECT read(E'item,qty\nnut,30\nTotal,30\n', $$header 'names', $$ || options)
-FROM unnest(ARRAY[$$footer_labels 'Total'$$, $$footer_labels '{}'$$, $$on_error 'ignore', log_verbosity 'silent'$$]) options;
+FROM unnest(ARRAY[$$footer_labels 'Total'$$, $$footer_labels '{}'$$, $$footer_labels 'Grand total'$$, $$footer_labels 'Page *'$$,
+	$$on_error 'ignore', log_verbosity 'silent'$$]) options;
 SELECT line_number, message, record FROM simd_fdw_rejects('t');
 SELECT read(E'item,qty\n' || many() || E'Total,30\nEnd of report\n', $$header 'names', footer_notes 'true'$$);
 
 -- So is a label that matches rows.
 SELECT read(E'item,qty\n' || content, $$header 'names', footer_labels '{"Room *","Total *"}'$$)
 FROM unnest(ARRAY[E'Room 1,4\nRoom 2\n', E'Hall,1\n' || (SELECT string_agg(format(E'Room %s,4\n', i), '') FROM generate_series(1, 899) i),
-	E'Hall,1\nRoom 1,4\n', E'Total of none,0\n', many(E'Room %s,4\n') || E'Hall,1\n']) content;
+	E'Hall,1\n' || many(E'Room %s,\n'), E'Hall,1\nRoom 1,4\nRoom 2,5\nRoom 3,6\n', E'Hall,1\nRoom 1,4\n', E'Total of none,0\n', many(E'Room %s,4\n') || E'Hall,1\n']) content;
 
 -- A header that shows the columns in another order is an error, unless it is only a record to skip.
 SELECT read(E'qty,item\n1,nut\n', format('header %L', header)) FROM unnest('{true,1,names}'::text[]) header;

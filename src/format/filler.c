@@ -105,7 +105,8 @@ sf_drop_repeats_of_header(SfReader *reader, const SfRecord *header)
 	}
 	if (out == names)
 		return;
-	filler->nnames = header->nfields;
+	filler->nnames =
+		header->nfields - (reader->options->trailing_delimiter && lens[header->nfields - 1] == 0);
 	filler->name_lens = lens;
 	filler->names = names;
 	allow_name(&reader->dialect, &filler->prefixes, names, lens[0]);
@@ -193,6 +194,8 @@ repeats_header(const SfReader *reader, const char *p, const char *end)
 		if ((i > 0 && !take_delimiter(dialect, &p, end)) ||
 			!take_field(dialect, &p, end, name, filler->name_lens[i]))
 			return false;
+	if (reader->options->trailing_delimiter && take_delimiter(dialect, &p, end))
+		take_padding(dialect, &p, end);
 	return at_line_end(dialect, p, end);
 }
 
@@ -206,24 +209,28 @@ sf_is_filler(const SfReader *reader, const char *p, const char *end)
 					   (filler->nnames > 0 && repeats_header(reader, p, end)));
 }
 
-/* Is a line neither blank, nor a comment, nor filler? */
+/* Is a line neither blank, nor a comment, nor filler, nor with SF_RECORDS too short for a record?
+ */
 bool
-sf_holds_data(const SfReader *reader, const char *line, const char *end)
+sf_holds_data(const SfReader *reader, const char *line, const char *end, SfData wanted)
 {
 	const SfDialect *dialect = &reader->dialect;
 
+	if (wanted == SF_RECORDS && !reader->options->null_padding &&
+		memmem(line, end - line, dialect->delimiter, dialect->delimiter_len) == NULL)
+		return false;
 	return !sf_is_blank(line, end) && !sf_is_filler(reader, line, end) &&
 		   !(dialect->comment_len > 0 && take(&line, end, dialect->comment, dialect->comment_len));
 }
 
 /* The same for the bytes after the buffer's whole lines. */
 static bool
-rest_holds_data(const SfReader *reader)
+rest_holds_data(const SfReader *reader, SfData wanted)
 {
 	const char *next = sf_input_next(reader->input);
 
 	return !reader->seeks_footer &&
-		   sf_holds_data(reader, next + reader->whole, next + sf_input_len(reader->input));
+		   sf_holds_data(reader, next + reader->whole, next + sf_input_len(reader->input), wanted);
 }
 
 /*
@@ -232,22 +239,16 @@ rest_holds_data(const SfReader *reader)
  * SF_MAX_FOOTER_SIZE, and returns the offset that it has come to.
  */
 ssize_t
-sf_next_line_with_data(SfReader *reader, size_t from)
+sf_next_line_with_data(SfReader *reader, size_t from, SfData wanted)
 {
 	for (size_t start = from, end;; start = end)
 	{
-		/*
-		 * A chunk's unended line is the last of the file. Reading on from there would end the chunk
-		 * after one more record, and lose that line.
-		 */
-		if (start == reader->whole &&
-			((reader->overrun_limit >= 0 && !reader->overrun && rest_holds_data(reader)) ||
-			 !sf_more_lines(reader)))
-			return rest_holds_data(reader) ? (ssize_t) start : -1;
+		if (start == reader->whole && !sf_more_lines(reader))
+			return rest_holds_data(reader, wanted) ? (ssize_t) start : -1;
 		end = sf_lines_from(reader, start, 0);
 		if (start - from > SF_MAX_FOOTER_SIZE ||
 			sf_holds_data(reader, sf_input_next(reader->input) + start,
-						  sf_input_next(reader->input) + end))
+						  sf_input_next(reader->input) + end, wanted))
 			return (ssize_t) start;
 	}
 }

@@ -21,8 +21,12 @@
 #define MAX_FOOTER_LINES 1000
 #define MAX_FOOTER_LINE_LEN 4096
 
-/* So many of them may be whole records that only their label sets apart from rows. */
-#define MAX_LABELLED_RECORDS 20
+/*
+ * So many of them may have a label and as many fields as a row. Fewer may be whole records whose
+ * label has a * and says nothing of totals, since that can as well be the start of a row's value.
+ */
+#define MAX_LABELLED_LINES 20
+#define MAX_DOUBTFUL_RECORDS 2
 
 typedef struct Text
 {
@@ -44,7 +48,8 @@ typedef enum LineKind
 	LINE_RECORD,
 	LINE_EITHER,
 	LINE_FOOTER,
-	LINE_LABELLED_RECORD /* part of the footer by its label alone */
+	LINE_LABELLED, /* part of the footer by its label, and as wide as a row */
+	LINE_DOUBTFUL  /* the same, and see MAX_DOUBTFUL_RECORDS */
 } LineKind;
 
 /* Is there nothing but spaces before the line end? */
@@ -236,11 +241,12 @@ classify_by_shape(const SfReader *reader, const Line *line)
 																					 : LINE_RECORD;
 }
 
-/* Tells what a line of the file's end is, from its content alone, and which label it has. */
+/* Tells what a line of the file's end is, from its content alone. */
 static LineKind
-classify(const SfReader *reader, Text text, const char **label)
+classify(const SfReader *reader, Text text)
 {
 	const SfDialect *dialect = &reader->dialect;
+	const char *label;
 	LineKind kind;
 	Line line;
 
@@ -254,9 +260,11 @@ classify(const SfReader *reader, Text text, const char **label)
 	if (line.nfilled == 0)
 		return reader->options->footer_notes && reader->nfields > 1 ? LINE_FOOTER : LINE_EITHER;
 	kind = classify_by_shape(reader, &line);
-	if ((*label = find_label(reader->options, &line)) == NULL)
+	if ((label = find_label(reader->options, &line)) == NULL)
 		return kind;
-	return kind == LINE_RECORD ? LINE_LABELLED_RECORD : LINE_FOOTER;
+	if (kind == LINE_RECORD && strchr(label, '*') != NULL && !sf_says_total(label, false))
+		return LINE_DOUBTFUL;
+	return line.nfields >= reader->nfields ? LINE_LABELLED : LINE_FOOTER;
 }
 
 /* The bytes from start to end, without the line end that they may close with. */
@@ -285,7 +293,8 @@ SfFooter
 sf_find_footer(const SfReader *reader, const char *data, size_t len)
 {
 	SfFooter footer = {.start = len, .earliest = len};
-	int nrecords = 0;
+	int nlabelled = 0;
+	int ndoubtful = 0;
 
 	if (!reader->options->footer_notes && reader->options->footer_labels == NIL)
 		return footer;
@@ -293,21 +302,18 @@ sf_find_footer(const SfReader *reader, const char *data, size_t len)
 	{
 		const char *before = memrchr(data, reader->dialect.eol, footer.earliest - 1);
 		size_t start = before != NULL ? (size_t) (before - data) + 1 : 0;
-		const char *label;
-		LineKind kind =
-			classify(reader, without_line_end(data + start, data + footer.earliest), &label);
+		LineKind kind = classify(reader, without_line_end(data + start, data + footer.earliest));
 
 		if (kind == LINE_RECORD || is_continuation(&reader->dialect, data, start))
 			break;
 		footer.earliest = start;
 		if (kind != LINE_EITHER)
 			footer.start = start;
-		if (kind == LINE_LABELLED_RECORD)
-		{
-			footer.drops_rows = ++nrecords > MAX_LABELLED_RECORDS;
-			footer.may_drop_rows |= strchr(label, '*') != NULL && !sf_says_total(label, false);
-		}
+		nlabelled += kind == LINE_LABELLED || kind == LINE_DOUBTFUL;
+		ndoubtful += kind == LINE_DOUBTFUL;
 	}
+	footer.drops_rows = nlabelled > MAX_LABELLED_LINES || ndoubtful > MAX_DOUBTFUL_RECORDS;
+	footer.may_drop_rows = ndoubtful > 0;
 	return footer;
 }
 
@@ -317,6 +323,7 @@ is_text(const SfReader *reader, uint32 number, Text field)
 {
 	int column = sf_column_of_field(reader, number);
 	bool has_digit = false;
+	int nforeign = 0;
 
 	if (sf_is_null_word(field.start, (uint32) (field.end - field.start)) ||
 		(column >= 0 && OidIsValid(reader->options->columns[column].type) &&
@@ -327,8 +334,11 @@ is_text(const SfReader *reader, uint32 number, Text field)
 		if (!IS_HIGHBIT_SET(*p) && isalpha((unsigned char) *p))
 			return true;
 		has_digit |= isdigit((unsigned char) *p) != 0;
+		nforeign += IS_HIGHBIT_SET(*p) != 0;
 	}
-	return !has_digit;
+
+	/* A currency sign and a no-break space take a few such bytes, and a word takes more. */
+	return !has_digit || nforeign > 2 * 3;
 }
 
 /* Is the first field of a line that is not empty a word for a sum, and no other field text? */
@@ -394,13 +404,11 @@ sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 li
 {
 	const char *eol = memchr(data, reader->dialect.eol, len);
 	Text text = without_line_end(data, eol != NULL ? eol : data + len);
-	const char *label;
 	Line fields;
 	SfFault fault;
 
 	if (!reader->format->delimited || (reader->warned & (1U << SF_FAULT_FOOTER_WARNING)) != 0 ||
-		text.end - text.start > MAX_FOOTER_LINE_LEN ||
-		classify(reader, text, &label) != LINE_RECORD ||
+		text.end - text.start > MAX_FOOTER_LINE_LEN || classify(reader, text) != LINE_RECORD ||
 		!split_line(&reader->dialect, text, &fields) || fields.first.start == fields.first.end ||
 		(fields.nfields == 1 && !is_numeric(fields.first)) || !fits_columns(reader, text))
 		return;

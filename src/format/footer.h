@@ -19,8 +19,8 @@ typedef struct SfFooter
 {
 	size_t start;    /* of the footer if the file ends here; the bytes' length if there is none */
 	size_t earliest; /* no footer starts before this, whatever lines follow */
-	bool drops_rows; /* a label matches more whole records than a footer has */
-	bool may_drop_rows; /* one with a * matches some, which say nothing of totals */
+	bool drops_rows; /* a label matches more lines than a footer has */
+	bool may_drop_rows; /* it matches a whole record that could be a row */
 } SfFooter;
 
 extern bool sf_is_blank(const char *p, const char *end);

@@ -157,7 +157,8 @@ peek_filled_line(SfReader *reader)
 	size_t len;
 
 	while ((len = sf_peek_line(reader)) > 0 &&
-		   !sf_holds_data(reader, sf_input_next(reader->input), sf_input_next(reader->input) + len))
+		   !sf_holds_data(reader, sf_input_next(reader->input), sf_input_next(reader->input) + len,
+						  SF_ANY_TEXT))
 		sf_use_lines(reader, len, 1);
 	return len;
 }
@@ -234,7 +235,8 @@ static bool
 settle_trim(SfReader *reader)
 {
 	bool implied = is_padded_header(reader);
-	ssize_t row = implied ? sf_next_line_with_data(reader, reader->window.split.end) : -1;
+	ssize_t row =
+		implied ? sf_next_line_with_data(reader, reader->window.split.end, SF_ANY_TEXT) : -1;
 
 	sf_reader_imply_trim(reader, implied && !(row >= 0 && (size_t) row < reader->whole &&
 											  is_unpadded_line(reader, row)));

@@ -160,7 +160,7 @@ sf_check_after_marker(SfReader *reader, const SfRecord *marker)
 	sf_set_fault(&fault, SF_FAULT_DATA_AFTER_MARKER, "file goes on after the end-of-copy marker");
 	fault.hint = "To read past such lines, set comment '\\.'.";
 	fault.line = sf_line_at(reader, marker->span.start);
-	if (sf_next_line_with_data(reader, marker->eol + 1) >= 0)
+	if (sf_next_line_with_data(reader, marker->eol + 1, SF_ANY_TEXT) >= 0)
 		sf_reader_report(reader, &fault);
 	reader->window.data = sf_input_next(reader->input);
 }

@@ -44,6 +44,8 @@ fill(SfReader *reader)
 	{
 		if (len == 0)
 			return false;
+		if (!reader->overrun)
+			reader->chunk_end = input->moved + input->end;
 		reader->overrun = true;
 		input->source->limit = reader->overrun_limit;
 		amount = Min(amount, Max(len, OVERRUN_STEP));

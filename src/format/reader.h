@@ -167,7 +167,8 @@ struct SfReader
 
 	/* If the input's limit is a chunk's end: how far its last record may run on. Else -1. */
 	int64 overrun_limit;
-	bool overrun;
+	bool overrun;       /* bytes past that end have been read */
+	uint64 chunk_end;   /* then, where it is in the input's stream */
 	bool endless;       /* that record must be refused, because no chunk after it is read */
 	int unsplit_chunks; /* so many more are summarized without trying to split them first */
 

@@ -220,6 +220,13 @@ find_rows(SfReader *reader)
 	return len > 0;
 }
 
+/* Does the next record belong to another chunk? */
+static bool
+is_past_chunk(const SfReader *reader)
+{
+	return reader->overrun && reader->input->moved + reader->input->start >= reader->chunk_end;
+}
+
 /*
  * Moves on to the next rows, which may be none, or to one record of a header. Returns false at the
  * end of the file or chunk.
@@ -231,7 +238,7 @@ sf_next_window(SfReader *reader, bool one_record)
 	if (reader->finished)
 		return false;
 	sf_leave_window(reader);
-	if (!reader->overrun && (reader->whole > 0 || sf_more_lines(reader)) &&
+	if (!is_past_chunk(reader) && (reader->whole > 0 || sf_more_lines(reader)) &&
 		(one_record ? find_record(reader) : find_rows(reader)))
 		return true;
 	reader->finished = true;

@@ -10,25 +10,38 @@
 #include "format/filler.h"
 #include "format/lines.h"
 #include "format/totals.h"
+#include "format/words.h"
+
+/* A table that gives footer_labels has the last word, unless they miss totals in another spelling.
+ */
+static bool
+refuses_totals(const SfOptions *options)
+{
+	bool names_totals = false;
+	ListCell *cell;
+
+	foreach (cell, options->footer_labels)
+		names_totals |= sf_says_total(lfirst(cell), false);
+	return sf_reads_sheets(options) && (names_totals || !options->footer_labels_given);
+}
 
 /*
  * Returns where the last line with data starts among the buffer's first len bytes, if it looks like
- * a row of totals that the table has no word on. Otherwise it returns len.
+ * a row of totals that is to be refused. Otherwise it returns len.
  */
 size_t
 sf_find_totals(const SfReader *reader, size_t len)
 {
 	const char *next = sf_input_next(reader->input);
 
-	if (!sf_reads_sheets(reader->options) || reader->options->footer_labels_given ||
-		reader->nfields < 2)
+	if (reader->nfields < 2 || !refuses_totals(reader->options))
 		return len;
 	for (size_t end = len, start; end > 0; end = start)
 	{
 		const char *before = memrchr(next, reader->dialect.eol, end - 1);
 
 		start = before != NULL ? (size_t) (before - next) + 1 : 0;
-		if (sf_holds_data(reader, next + start, next + end))
+		if (sf_holds_data(reader, next + start, next + end, SF_RECORDS))
 			return sf_is_totals_line(reader, next + start, next + end) ? start : len;
 	}
 	return len;
@@ -42,7 +55,7 @@ bool
 sf_refuse_last_totals(SfReader *reader)
 {
 	size_t len = sf_lines_from(reader, 0, 0);
-	ssize_t following = sf_next_line_with_data(reader, len);
+	ssize_t following = sf_next_line_with_data(reader, len, SF_RECORDS);
 	SfFault fault;
 
 	if (following >= 0 && (size_t) following - len <= SF_MAX_FOOTER_SIZE)

@@ -43,10 +43,12 @@ sf_says_total(const char *text, bool alone)
 {
 	/* Those that are not ASCII are in UTF-8, and match only in the case given. */
 	static const char *const words[] = {
-		"total",     "totals",      "grand total",    "subtotal", "sum",    "summe",  "gesamt",
-		"insgesamt", "gesamtsumme", "gesamtergebnis", "totale",   "totaal", "totalt", "somme",
-		"suma",      "summa",       "razem",          "celkem",   "toplam", "Итого",  "ИТОГО",
-		"Всего",     "合計",        "合计",           "总计",     "합계"};
+		"total",     "totals",    "grand total",   "subtotal",       "sum",         "summe",
+		"gesamt",    "insgesamt", "gesamtsumme",   "gesamtergebnis", "totale",      "totaal",
+		"totalt",    "somme",     "suma",          "summa",          "razem",       "celkem",
+		"toplam",    "Итого",     "ИТОГО",         "Всего",          "合計",        "合计",
+		"sub-total", "sub total", "total general", "total général",  "total geral", "总计",
+		"합계"};
 
 	for (const char *p = text; *p != '\0' && (!alone || p == text); p++)
 		for (size_t i = 0; i < lengthof(words) && (p == text || p[-1] == ' '); i++)
@@ -54,7 +56,8 @@ sf_says_total(const char *text, bool alone)
 			size_t len = (*p | ('a' - 'A')) == (*words[i] | ('a' - 'A')) ? strlen(words[i]) : 0;
 
 			if (len > 0 && pg_strncasecmp(p, words[i], len) == 0 &&
-				(p[len] == '\0' || p[len] == ':' || (!alone && (p[len] == ' ' || p[len] == '('))))
+				(p[len] == '\0' || p[len] == ':' || strncmp(p + len, " (", 2) == 0 ||
+				 (!alone && (p[len] == ' ' || p[len] == '('))))
 				return true;
 		}
 	return false;

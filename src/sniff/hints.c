@@ -206,9 +206,9 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 		case SF_FAULT_STRAY_QUOTE:
 			if (reader->options->stray_quotes == SF_STRAY_LITERAL)
 				return "If the file has no quoting, set quote ''.";
-			return "If quotes within quoted fields are data, set stray_quotes 'literal'. If the "
-				   "file has no quoting, set quote ''. To read quotes as COPY does, set "
-				   "stray_quotes 'copy'.";
+			return "To drop such quotes, as COPY does, set stray_quotes 'copy'. If the file has no "
+				   "quoting, set quote ''. If quoted fields hold quotes that are not doubled, set "
+				   "stray_quotes 'literal'.";
 		case SF_FAULT_TOO_LONG:
 			return "A quote may have been left open. If records are that long, raise "
 				   "max_record_size.";

@@ -133,9 +133,10 @@ static SfFormatKind
 format_of_name(const char *path)
 {
 	static const char *const unwritable[] = {
-		".arrow",   ".avro",   ".docx",    ".dta",     ".duckdb", ".feather", ".h5",
-		".numbers", ".ods",    ".orc",     ".parquet", ".pdf",    ".pq",      ".sas7bdat",
-		".sav",     ".sqlite", ".sqlite3", ".xls",     ".xlsb",   ".xlsm",    ".xlsx"};
+		".arrow",   ".db",      ".htm",    ".html",    ".tar",      ".xml",     ".avro",
+		".docx",    ".dta",     ".duckdb", ".feather", ".h5",       ".numbers", ".ods",
+		".orc",     ".parquet", ".pdf",    ".pq",      ".sas7bdat", ".sav",     ".sqlite",
+		".sqlite3", ".xls",     ".xlsb",   ".xlsm",    ".xlsx"};
 	char *name = pstrdup(path);
 	const char *ending;
 
