@@ -55,6 +55,7 @@ SELECT name, across(command, 0) AS before_first_row, across(command, 1) AS after
 	('grown, beside a new file', 'echo late >> a.log && echo other > a.logbook'),
 	('an old one has grown', 'echo late >> a.log.1'),
 	('a new version', 'echo revised > .new && mv .new a.log.1'),
+	('a new version, beside a new file', 'echo revised > .new && mv .new a.log.1 && echo other > a.logbook'),
 	('written anew in place', 'echo short > a.log.1')) AS changes (name, command);
 
 -- A file keeps the name under which it was listed.

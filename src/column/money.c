@@ -3,8 +3,8 @@
  *		Money under the options for numbers.
  *
  * The type's input function follows lc_monetary. It skips that locale's thousands separator
- *wherever it stands, and rounds to the locale's decimals. So a value is first respelled like any
- *number, and the function gets nothing but its sign, its digits and the locale's decimal point.
+ * wherever it stands, and rounds to the locale's decimals. So a value is first respelled like any
+ * number, and the function gets nothing but its sign, its digits and the locale's decimal point.
  */
 #include "postgres.h"
 

@@ -4,7 +4,7 @@
  *
  * Each element is cut out by counting brackets, and is then split like a line. So the buffer holds
  * one batch, however large the array is. Such a file can only be entered where an earlier scan of
- *it ended, which is just after a record.
+ * it ended, which is just after a record.
  */
 #include "postgres.h"
 

@@ -10,6 +10,7 @@
 #include "input/bytes.h"
 #include "input/decompress.h"
 #include "input/input.h"
+#include "input/series.h"
 #include "input/utf16.h"
 
 #define CACHE_LINE 64
@@ -162,19 +163,14 @@ begin_members(SfInput *input)
 static void
 check_not_empty(const SfSource *source)
 {
-	static const char *const suffixes[] = {".gz", ".zst", ".zstd", ".lz4", ".bz2", ".xz", ".zip"};
-	const char *suffix = strrchr(source->name, '.');
-
-	if (!S_ISREG(source->status.st_mode) || source->status.st_size > 0 || suffix == NULL)
-		return;
-	for (size_t i = 0; i < lengthof(suffixes); i++)
-		if (pg_strcasecmp(suffix, suffixes[i]) == 0)
-			ereport(ERROR,
-					(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-					 errmsg("compressed file \"%s\" has no bytes", source->name),
-					 errdetail("It was cut short or is still being written: even empty data takes "
-							   "some bytes when compressed."),
-					 errhint("Wait for its writer, fetch it again, or remove it.")));
+	if (S_ISREG(source->status.st_mode) && source->status.st_size == 0 &&
+		sf_plain_name(source->name) != source->name)
+		ereport(ERROR,
+				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				 errmsg("compressed file \"%s\" has no bytes", source->name),
+				 errdetail("It was cut short or is still being written: even empty data takes "
+						   "some bytes when compressed."),
+				 errhint("Wait for its writer, fetch it again, or remove it.")));
 }
 
 /* Opens a file, or runs the table's program if it has one. */

@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 
 #include "load/conflict.h"
+#include "load/nominate.h"
 
 /*
  * Returns whether a log has been emptied in place beside a copy that was made at about the last
@@ -33,11 +34,18 @@ has_fresh_copy(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *file)
 	return false;
 }
 
-/* Returns whether a file may hold another generation of its series than at the last call. */
+/*
+ * Returns whether a member of a file's series may hold another generation than at the last call. It
+ * does not if it was both made and written after that file, which is live: it is then a delivery.
+ */
 static bool
-is_renewed(const SfLoadFile *file)
+is_renewed(const SfMatch *match, SfLoadFile *member, const SfLoadFile *file)
 {
-	return !file->is_untouched && (sf_is_rotated(file) || !sf_has_history(file));
+	if (member->is_untouched || sf_is_rotated(member))
+		return !member->is_untouched;
+	return !sf_has_history(member) && !(file->series.live == NIL && file->file->size > 0 &&
+										member->file->mtime > file->file->mtime &&
+										sf_birth_of(match, member) > file->file->ctime);
 }
 
 /*
@@ -81,15 +89,20 @@ was_rotated_away(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *fil
 	if (file->named->state != SF_ENTRY_CHANGED &&
 		(file->named->is_altered || has_gap(by_live, file)))
 		return false;
+
+	/* Rotation never gives a name to older content, but a restore does. */
+	if (file->file->size > 0 && file->file->mtime < file->named->seen.mtime &&
+		!sf_is_interrupted(file->file))
+		return false;
 	if (is_numbered && is_log && file->named->missing_since != 0)
 		return true;
 	foreach (name, names)
 		foreach (cell, sf_name_map_get(by_live, lfirst(name)))
 		{
-			const SfLoadFile *member = lfirst(cell);
+			SfLoadFile *member = lfirst(cell);
 
 			if (member != file && (is_numbered || member->series.live != NIL) &&
-				is_renewed(member) &&
+				is_renewed(match, member, file) &&
 				(is_log || sf_is_rotated(member) ||
 				 (!is_numbered && (member->series.generation >= 0 || ++nsigns > 1))))
 				return true;

@@ -14,7 +14,7 @@
 
 #include "input/decompress.h"
 #include "load/content.h"
-#include "load/series.h"
+#include "input/series.h"
 
 #define BLOCK SF_FINGERPRINT_BLOCK
 

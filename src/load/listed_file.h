@@ -7,7 +7,7 @@
 
 #include "load/ledger.h"
 #include "load/name_map.h"
-#include "load/series.h"
+#include "input/series.h"
 
 /* A listed file, and what is known of it. */
 typedef struct SfLoadFile

@@ -19,7 +19,6 @@
  *		nominate.c        the part that finds candidates
  *		copies.c          the part that finds two files with one content
  *		conflict.c        the part that tells a changed file from a reused name
- *		series.c          tells rotated names
  *		moves.c           stores what match.c has found out about names
  *		load_file.c       loads the rest of one file, and brings its entry up to date
  *		resume.c          finds where in a file the new records begin

@@ -20,6 +20,7 @@ typedef struct Matcher
 	SfMatch *match;
 	MemoryContext context;      /* holds what is kept */
 	MemoryContext file_context; /* holds the file that is open */
+	List *unfinished;           /* the entries that were waiting, and whose names are gone */
 	bool freed_any;             /* an entry or a file has lost its partner in this round */
 } Matcher;
 
@@ -32,6 +33,8 @@ attach_entry(void *argument, const SfLedgerEntry *entry)
 	MemoryContext outer = MemoryContextSwitchTo(matcher->context);
 	SfLoadFile *file = files != NIL ? linitial(files) : NULL;
 
+	if (file == NULL && entry->state == SF_ENTRY_WAITING)
+		matcher->unfinished = lappend(matcher->unfinished, sf_copy_entry(entry));
 	if (file == NULL || entry->state == SF_ENTRY_REPLACED)
 		matcher->match->any_missing = true;
 	else if (entry->is_foreign)
@@ -149,14 +152,23 @@ confirms(Matcher *matcher, SfLoadFile *file, SfCandidate *candidate, SfContent *
 	return candidate->is_confirmed;
 }
 
-/* Returns whether a candidate is free, or held by a file that only looks like its own. */
+/*
+ * Returns whether a candidate is free, or held by a file that only looks like its own, as a new log
+ * does that starts with the same lines. The very file, or one with its very time, then comes first.
+ */
 static bool
-is_available(const Matcher *matcher, const SfCandidate *candidate)
+is_available(const Matcher *matcher, const SfLoadFile *file, const SfCandidate *candidate)
 {
 	SfLedgerEntry *entry = candidate->entry;
 
-	return entry->holder == NULL || (candidate->reason == SF_BY_IDENTITY &&
-									 !sf_is_same_file(matcher->match, entry->holder, entry));
+	if (entry->holder == NULL)
+		return true;
+	if (sf_is_same_file(matcher->match, entry->holder, entry))
+		return false;
+	return candidate->reason == SF_BY_IDENTITY ||
+		   (candidate->reason == SF_BY_SERIES && entry->holder->named == entry &&
+			file->file->mtime == entry->seen.mtime &&
+			entry->holder->file->mtime > entry->seen.mtime);
 }
 
 /*
@@ -185,7 +197,8 @@ choose_candidate(Matcher *matcher, SfLoadFile *file)
 				candidate->reason >= SF_BY_SERIES)
 				confirms(matcher, file, candidate, &content);
 		}
-		else if (is_available(matcher, candidate) && confirms(matcher, file, candidate, &content))
+		else if (is_available(matcher, file, candidate) &&
+				 confirms(matcher, file, candidate, &content))
 		{
 			matcher->freed_any |= file->entry != NULL || entry->holder != NULL;
 			sf_continue_entry(file, entry);
@@ -209,7 +222,8 @@ match_by_candidates(Matcher *matcher)
 	{
 		SfLoadFile *file = lfirst(cell);
 
-		any_open |= !file->is_untouched && !sf_has_history(file);
+		any_open |= !file->is_untouched &&
+					(!sf_has_history(file) || !sf_is_same_file(match, file, file->entry));
 		if (!file->is_untouched || sf_is_known_copy(file))
 			files = lappend(files, file);
 	}
@@ -224,6 +238,33 @@ match_by_candidates(Matcher *matcher)
 		foreach (cell, files)
 			choose_candidate(matcher, lfirst(cell));
 	} while (matcher->freed_any);
+}
+
+/* Tells of the files that have gone while their last record was still waiting. */
+static void
+warn_of_unfinished(const Matcher *matcher)
+{
+	SfNameMap *continued = sf_name_map_create(0);
+	ListCell *cell;
+
+	foreach (cell, matcher->unfinished != NIL ? matcher->match->touched : NIL)
+	{
+		SfLoadFile *file = lfirst(cell);
+
+		if (file->entry != NULL)
+			sf_name_map_add(continued, file->entry->filename, file);
+	}
+	foreach (cell, matcher->unfinished)
+	{
+		const char *name = ((SfLedgerEntry *) lfirst(cell))->filename;
+
+		if (sf_name_map_get(continued, name) == NIL)
+			ereport(
+				WARNING,
+				(errmsg("file \"%s\" has gone before its last record was finished", name),
+				 errhint(
+					 "If such files are complete without a last line end, give settle_time 0.")));
+	}
 }
 
 /* Finds out what each of a list of SfFile is. */
@@ -257,6 +298,7 @@ sf_match_files(const SfLoad *load, List *listing)
 		match_by_candidates(&matcher);
 		sf_find_copies(match, matcher.file_context);
 		sf_judge_reused_names(match);
+		warn_of_unfinished(&matcher);
 	}
 	MemoryContextDelete(matcher.file_context);
 	return match;

@@ -28,7 +28,7 @@
 typedef struct Nominator
 {
 	SfMatch *match;
-	SfNameMap *by_stat; /* keyed by inode_key and time_key */
+	SfNameMap *by_stat; /* keyed by inode_key, time_key and move_key */
 	SfNameMap *by_earlier_name;
 	SfNameMap *by_earlier_generation; /* for series whose live name is not listed */
 	MemoryContext context;            /* holds what is kept */
@@ -119,16 +119,34 @@ may_have_left_its_name(const SfMatch *match, const SfLedgerEntry *entry)
 	return sf_root_stat(root, path, &status) != 0 && errno == ENOENT;
 }
 
-/* Returns the earliest time at which an entry can have gone missing and still be this file's. */
+/*
+ * Returns the earliest time at which an entry can have gone missing and still be this file's. A
+ * file that comes back compressed has only just been made, but it has kept its mtime.
+ */
 static int64
-earliest_missing(const SfMatch *match, SfLoadFile *file, bool was_replaced)
+earliest_missing(const SfMatch *match, SfLoadFile *file, bool by_mtime)
 {
 	int64 made = sf_birth_of(match, file) != 0 ? file->birth : file->file->ctime;
 
-	/* A log may be rotated out of the pattern and come back compressed, with its old mtime. */
-	if (was_replaced)
+	if (by_mtime)
 		made = Min(made, file->file->mtime);
 	return made - match->load->options.settle_time;
+}
+
+/* Returns whether an entry had been missing for too long when a file under another name was made.
+ */
+static bool
+is_forgotten(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry, SfReason reason)
+{
+	bool was_replaced = entry->state == SF_ENTRY_REPLACED;
+
+	/* The series is back, as after a remount, and may have been rotated while it was away. */
+	if (reason == SF_BY_SERIES && !was_replaced &&
+		(file->file->mtime == entry->seen.mtime ||
+		 sf_name_map_get(match->by_name, entry->filename) != NIL))
+		return false;
+	return entry->missing_since != 0 &&
+		   entry->missing_since < earliest_missing(match, file, was_replaced);
 }
 
 /* Returns whether a reason that a hash table has suggested holds. */
@@ -143,10 +161,7 @@ is_nominated(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry,
 	if (entry->loaded.length == 0 ||
 		(reason == SF_BY_TIME && file->file->ctime <= entry->seen.ctime))
 		return false;
-	if (entry->missing_since != 0 &&
-		entry->missing_since < earliest_missing(match, file, entry->state == SF_ENTRY_REPLACED))
-		return false;
-	return may_have_left_its_name(match, entry);
+	return !is_forgotten(match, file, entry, reason) && may_have_left_its_name(match, entry);
 }
 
 static void
@@ -191,6 +206,14 @@ time_key(const SfFile *file, int64 size)
 	return psprintf(INT64_FORMAT " " INT64_FORMAT, file->mtime, size);
 }
 
+/* For a folder that has been moved by tar or the like, which keeps only whole seconds. */
+static char *
+move_key(const SfFile *file, const char *name)
+{
+	return psprintf(INT64_FORMAT " " INT64_FORMAT " %s", file->mtime / SF_NS_PER_SECOND, file->size,
+					last_dir_separator(name) != NULL ? last_dir_separator(name) + 1 : name);
+}
+
 static void
 offer_by_time(const Nominator *nominator, const SfLedgerEntry *entry, int64 size,
 			  SfLedgerEntry **kept)
@@ -220,6 +243,10 @@ nominate_entry(const Nominator *nominator, const SfLedgerEntry *entry, SfLedgerE
 	offer_by_time(nominator, entry, entry->seen.size, &kept);
 	if (plain == entry->filename)
 		offer_by_time(nominator, entry, -1, &kept);
+	if (!entry->same_pattern)
+		offer(nominator,
+			  sf_name_map_get(nominator->by_stat, move_key(&entry->seen, entry->filename)), entry,
+			  SF_BY_TIME, &kept);
 }
 
 /* An SfEntryVisitor for the entries that no listed file has the name of. */
@@ -244,6 +271,7 @@ add_file(Nominator *nominator, SfLoadFile *file)
 	ListCell *cell;
 
 	sf_name_map_add(nominator->by_stat, inode_key(file->file), file);
+	sf_name_map_add(nominator->by_stat, move_key(file->file, file->name), file);
 
 	/* A time in whole seconds has been rounded or set, and unrelated files share it. */
 	if (file->file->mtime % SF_NS_PER_SECOND != 0)
@@ -257,7 +285,11 @@ add_file(Nominator *nominator, SfLoadFile *file)
 	if (series->plain != file->name)
 		sf_name_map_add(nominator->by_earlier_name, file->name, file);
 
-	sf_name_map_add(nominator->by_earlier_name, series->plain, file);
+	/* Any suffix will do, as in app.log.old. */
+	for (const char *p = series->plain + strlen(series->plain); p > series->plain && *p != '/'; p--)
+		if (*p == '\0' || strchr("._-~", *p) != NULL)
+			sf_name_map_add(nominator->by_earlier_name, pnstrdup(series->plain, p - series->plain),
+							file);
 	foreach (cell, series->live)
 		sf_name_map_add(nominator->by_earlier_name, lfirst(cell), file);
 	for (int i = Max(series->generation - MAX_MISSED_ROTATIONS, 0); i < series->generation; i++)

@@ -4,7 +4,7 @@
  *
  * A loaded part ends after a record, but not always after a line end: a file may have been taken
  * for finished without one, and JSON needs none. The entry's next_line then counts that line as
- *over.
+ * over.
  */
 #include "postgres.h"
 

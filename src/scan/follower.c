@@ -9,11 +9,9 @@
  *	- A file that has been renamed is sought by its inode, in its own folder and then wherever the
  *	  table's pattern leads.
  *
- *	- A file that has grown is read, unless it seems to have been copied, truncated and written
- *anew.
+ *	- A file that has grown is read, unless copytruncate seems to have emptied it in between.
  *
- *	- A new version under the old name is read if no other file has come, gone or moved. The result
- *	  is then that of a scan that started later.
+ *	- A new version under the old name is read, unless rows may have passed to or from another name.
  *
  * In all other cases, as when a file has been compressed, the scan fails and can be tried again.
  */
@@ -25,6 +23,7 @@
 #include "common/catch.h"
 #include "common/printable.h"
 #include "input/birth_time.h"
+#include "input/series.h"
 #include "input/steady_list.h"
 #include "scan/follower.h"
 
@@ -103,21 +102,13 @@ is_same_file(const SfFollower *follower, const SfFile *listed, const SfFile *now
 	return strcmp(now->path, listed->path) == 0 || !was_written(listed, now);
 }
 
-/* Is a path that of an older generation of a file, as a.log.1 and a.log-20240101.gz are of a.log?
- */
+/* Is a file another one of a series? */
 static bool
-is_generation_of(const char *path, const char *base)
+is_related(const SfFile *file, const SfFile *listed, const SfSeriesName *series)
 {
-	size_t len = strlen(base);
+	SfSeriesName other = sf_parse_series_name(file->path);
 
-	return strncmp(path, base, len) == 0 && path[len] != '\0' && strchr(".-_", path[len]) != NULL &&
-		   isdigit((unsigned char) path[len + 1]);
-}
-
-static bool
-are_related(const SfFile *a, const SfFile *b)
-{
-	return is_generation_of(a->path, b->path) || is_generation_of(b->path, a->path);
+	return strcmp(file->path, listed->path) != 0 && sf_in_same_series(&other, series);
 }
 
 /* Raises the error for a listed file whose rows can no longer be had. */
@@ -230,15 +221,35 @@ find_renamed(SfFollower *follower, SfFile *listed, SfFile *now)
 	return is_in_sight(follower, listed, now);
 }
 
-/* Was a file listed, under any name, with the content that it has now? */
-static bool
-was_listed(const SfFollower *follower, const SfFile *now)
+/* Returns the listed file that a file is, under whatever name; or NULL. */
+static const SfFile *
+find_listed(const SfFollower *follower, const SfFile *now)
 {
 	ListCell *cell;
 
 	foreach (cell, follower->listed)
-		if (has_inode_of(lfirst(cell), now))
-			return !was_written(lfirst(cell), now);
+		if (is_same_file(follower, lfirst(cell), now))
+			return lfirst(cell);
+	return NULL;
+}
+
+/* Has the latest listing another file of a series that is new or written, or if asked, renamed? */
+static bool
+has_changed_relative(const SfFollower *follower, const SfFile *listed, bool minds_names)
+{
+	SfSeriesName series = sf_parse_series_name(listed->path);
+	ListCell *cell;
+
+	foreach (cell, follower->relisted)
+	{
+		const SfFile *now = lfirst(cell);
+		const SfFile *before;
+
+		if (is_related(now, listed, &series) &&
+			((before = find_listed(follower, now)) == NULL || was_written(before, now) ||
+			 (minds_names && strcmp(before->path, now->path) != 0)))
+			return true;
+	}
 	return false;
 }
 
@@ -250,49 +261,48 @@ was_listed(const SfFollower *follower, const SfFile *now)
 static bool
 may_have_been_copied(SfFollower *follower, const SfFile *listed, const SfFile *now)
 {
-	bool must_look = sf_folder_modified(&follower->options->root, listed) >=
-					 Max(listed->ctime, follower->shows_until);
-	ListCell *cell;
-
-	foreach (cell, follower->listed)
-		must_look |= is_generation_of(listed->path, ((SfFile *) lfirst(cell))->path);
-	if (must_look)
+	if (sf_parse_series_name(listed->path).live != NIL ||
+		sf_folder_modified(&follower->options->root, listed) >=
+			Max(listed->ctime, follower->shows_until))
 	{
 		begin_look(follower);
 		relist(follower);
 		follower->shows_until = now->ctime;
 	}
-	foreach (cell, follower->relisted)
-		if (are_related(lfirst(cell), listed) && !was_listed(follower, lfirst(cell)))
-			return true;
-	return false;
+	return has_changed_relative(follower, listed, false);
 }
 
 /*
  * Returns the new version of a listed file from the pattern that has just been listed again, or
- * NULL if there is none, or if rows may have passed between it and another file.
+ * NULL if there is none, or if rows may have passed between it and another file. A compressor gives
+ * its output the time of its input, which tells under any name.
  */
 static const SfFile *
 find_new_version(const SfFollower *follower, const SfFile *listed)
 {
+	SfSeriesName series = sf_parse_series_name(listed->path);
 	const SfFile *version = NULL;
+	const SfFile *before;
+	int nrelatives = 0;
+	ListCell *cell;
 
-	if (list_length(follower->relisted) != list_length(follower->listed))
-		return NULL;
-	for (int i = 0; i < list_length(follower->listed); i++)
+	foreach (cell, follower->listed)
+		nrelatives += is_related(lfirst(cell), listed, &series);
+	foreach (cell, follower->relisted)
 	{
-		const SfFile *before = list_nth(follower->listed, i);
-		const SfFile *now = list_nth(follower->relisted, i);
+		const SfFile *now = lfirst(cell);
 
-		if (strcmp(before->path, now->path) != 0 || now->size < 0)
-			return NULL;
-		if (before == listed)
+		nrelatives -= is_related(now, listed, &series);
+		if (strcmp(now->path, listed->path) == 0)
 			version = now;
-		else if (!is_same_file(follower, before, now) ||
-				 (are_related(now, listed) && was_written(before, now)))
+		else if (now->mtime == listed->mtime && find_listed(follower, now) == NULL)
 			return NULL;
 	}
-	return version;
+	if (version == NULL || version->size < 0 || nrelatives != 0 ||
+		has_changed_relative(follower, listed, true))
+		return NULL;
+	before = find_listed(follower, version);
+	return before == NULL || before == listed ? version : NULL;
 }
 
 static void
@@ -354,16 +364,12 @@ open_new_version(SfFollower *follower, SfInput *input, SfFile *listed, bool is_m
 	listed->path = path;
 }
 
-/* Opens one of the follower's regular files, or raises an error that says to try again. */
-void
-sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
+/* Finds and opens a listed file whose name has led to something else, which is described by now. */
+static void
+follow(SfFollower *follower, SfInput *input, SfFile *listed, SfFile now, bool seems_untouched)
 {
-	SfFile now = open_path(input, follower->options, listed);
-	bool seems_untouched = input->source != NULL && is_untouched(listed, &now);
 	SfFile renamed;
 
-	if (seems_untouched && (has_inode_of(listed, &now) || follower->inodes_vary))
-		return;
 	if (!is_same_file(follower, listed, &now))
 	{
 		if (find_renamed(follower, listed, &renamed))
@@ -385,4 +391,22 @@ sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
 	}
 	else if (was_written(listed, &now) && may_have_been_copied(follower, listed, &now))
 		give_up(listed, false);
+}
+
+/* Opens one of the follower's regular files, or raises an error that says to try again. */
+void
+sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
+{
+	SfFile now = open_path(input, follower->options, listed);
+	bool seems_untouched = input->source != NULL && is_untouched(listed, &now);
+	MemoryContext outer;
+
+	if (seems_untouched && (has_inode_of(listed, &now) || follower->inodes_vary))
+		return;
+
+	/* Comparing its name with all others takes memory. */
+	outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw names", ALLOCSET_DEFAULT_SIZES));
+	follow(follower, input, listed, now, seems_untouched);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
 }

@@ -10,11 +10,10 @@
  */
 #include "postgres.h"
 
-#include "load/series.h"
+#include "input/series.h"
 
-/* A longer number could be a year, and a shorter date could be anything. */
+/* A longer number could be a year. */
 #define MAX_NUMBER_DIGITS 3
-#define MIN_DATE_DIGITS 6
 
 #define SEPARATORS "._-"
 
@@ -55,6 +54,13 @@ add_live_names(SfSeriesName *name, int base, int start, int end)
 			lappend(name->live, psprintf("%.*s/%s", (int) (parent - plain), plain, live + base));
 }
 
+/* Can a mark with so many digits be a date or a time? Six are an order's number, unless a month. */
+static bool
+may_be_date(const char *mark, int ndigits)
+{
+	return ndigits >= 8 || (ndigits >= 6 && strncmp(mark, "20", 2) == 0);
+}
+
 /* Finds the marks that end at an offset. The file's own name starts at base. */
 static void
 find_marks(SfSeriesName *name, int base, int end)
@@ -73,7 +79,8 @@ find_marks(SfSeriesName *name, int base, int end)
 			name->number_start = i + 1;
 			name->number_end = end;
 		}
-		if (is_number || (ndigits >= MIN_DATE_DIGITS && strchr(SEPARATORS, plain[i]) != NULL))
+		if (is_number ||
+			(strchr(SEPARATORS, plain[i]) != NULL && may_be_date(plain + i + 1, ndigits)))
 			add_live_names(name, base, i, end);
 		ndigits += isdigit((unsigned char) plain[i]) != 0;
 	}
@@ -91,6 +98,26 @@ sf_parse_series_name(const char *path)
 	if (name.live == NIL && extension != NULL)
 		find_marks(&name, base, (int) (extension - name.plain));
 	return name;
+}
+
+/* Returns whether a name is among those that another had, or may have had, while it was live. */
+static bool
+is_live_name_of(const SfSeriesName *name, const char *live)
+{
+	ListCell *cell;
+
+	foreach (cell, name->live)
+		if (strcmp(lfirst(cell), live) == 0)
+			return true;
+	return strcmp(name->plain, live) == 0;
+}
+
+/* Returns whether rotation or compression could take content from one of two names to the other. */
+bool
+sf_in_same_series(const SfSeriesName *a, const SfSeriesName *b)
+{
+	return is_live_name_of(a, b->plain) || is_live_name_of(b, a->plain) ||
+		   (a->generation >= 0 && b->generation >= 0 && is_live_name_of(b, linitial(a->live)));
 }
 
 /* Returns the plain name of another generation of a name that has a number. */

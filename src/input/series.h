@@ -2,8 +2,8 @@
  * series.h
  *		What a file's name tells of the names that it may have had before.
  */
-#ifndef SF_LOAD_SERIES_H
-#define SF_LOAD_SERIES_H
+#ifndef SF_INPUT_SERIES_H
+#define SF_INPUT_SERIES_H
 
 #include "nodes/pg_list.h"
 
@@ -20,6 +20,7 @@ typedef struct SfSeriesName
 extern const char *sf_plain_name(const char *name);
 extern char *sf_zip_name(const char *name);
 extern SfSeriesName sf_parse_series_name(const char *name);
+extern bool sf_in_same_series(const SfSeriesName *a, const SfSeriesName *b);
 extern char *sf_generation_name(const SfSeriesName *name, int generation);
 
 #endif
