@@ -83,7 +83,80 @@ PREPARE TRANSACTION 'write';
 INSERT INTO events VALUES (6, 6, 'name');
 SELECT tree('events');
 
--- So do its workers, whether they share a scan or each run one.
+-- Its statements share a file until a query has listed that. A rollback cuts their rows off again.
+CREATE PROCEDURE add_singly(name text, first int, last int) LANGUAGE plpgsql AS $$
+BEGIN
+	FOR n IN first..last LOOP
+		BEGIN
+			EXECUTE format('INSERT INTO %s VALUES (%s, %2$s %% 2)', name, n);
+			PERFORM 1 / (n % 5);
+		EXCEPTION WHEN division_by_zero THEN
+		END;
+	END LOOP;
+END $$;
+CREATE FUNCTION share(options text, extension text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	name text := 'shared_' || md5(options || extension);
+	result text;
+BEGIN
+	CALL make(name, $c$(n int, k int OPTIONS (metadata 'partition'))$c$, options);
+	EXECUTE format($c$ALTER FOREIGN TABLE %s OPTIONS (SET write_to 'sf_test/write/%1$s/*%s')$c$,
+		name, extension);
+	CALL add_singly(name, 0, 15);
+	EXECUTE format($c$SELECT count(*) || ' files: ' || (SELECT array_agg(n)::text FROM %s)
+		FROM simd_fdw_files(%1$L)$c$, name) INTO result;
+	RETURN result;
+END $$;
+SELECT share(options, extension), count(*)
+	FROM unnest(ARRAY[$$format 'text'$$, $$format 'csv', header 'names'$$, $$format 'binary'$$,
+		$$format 'json'$$]) options, unnest(ARRAY['', '.gz', '.zst', '.lz4']) extension GROUP BY 1;
+CALL make('shared', $$(n int, file text OPTIONS (metadata 'filename'))$$, $$format 'binary'$$);
+CREATE FUNCTION count_shared() RETURNS int LANGUAGE plpgsql AS
+	'BEGIN RETURN (SELECT count(*) FROM shared); END';
+BEGIN;
+INSERT INTO shared VALUES (1);
+SAVEPOINT a;
+INSERT INTO shared VALUES (-1);
+SAVEPOINT b;
+INSERT INTO shared VALUES (-2);
+RELEASE b;
+INSERT INTO shared VALUES (-3);
+ROLLBACK TO a;
+INSERT INTO shared VALUES (2);
+SAVEPOINT c;
+INSERT INTO shared VALUES (-4);
+ROLLBACK TO c;
+DECLARE earlier CURSOR FOR SELECT n FROM shared;
+INSERT INTO shared VALUES (3);
+INSERT INTO shared VALUES (4);
+FETCH ALL FROM earlier;
+CLOSE earlier;
+INSERT INTO shared VALUES (5), (count_shared() + 2);
+INSERT INTO shared VALUES (7);
+INSERT INTO shared SELECT 8 FROM generate_series(1, 110000);
+INSERT INTO shared VALUES (9);
+ALTER FOREIGN TABLE shared OPTIONS (SET write_to 'sf_test/write/shared/z*');
+INSERT INTO shared VALUES (10);
+COMMIT;
+SELECT array_agg(DISTINCT n), count(*), right(pg_read_binary_file(file)::text, 4) AS trailer
+	FROM shared GROUP BY file ORDER BY 1;
+
+-- An empty table that must have a file gets one when it is declared. Later, none means a lost disk.
+BEGIN;
+CALL make('vacant', '(n int)', $$format 'csv', header 'names', allow_no_files 'false'$$);
+CALL make('vacant_days', $$(n int, day int OPTIONS (metadata 'partition'))$$,
+	$$format 'binary', allow_no_files 'false'$$);
+EXPLAIN (COSTS OFF) INSERT INTO vacant SELECT WHERE false;
+SELECT tree('vacant');
+INSERT INTO vacant SELECT WHERE false;
+COPY vacant_days (n) FROM '/dev/null';
+COMMIT;
+SELECT (SELECT count(*) FROM vacant), count(*) FROM vacant_days;
+CALL shell('rm write/vacant/*');
+INSERT INTO vacant SELECT WHERE false;
+TABLE vacant;
+
+-- A transaction's files are seen by its workers, whether they share a scan or each run one.
 CREATE FUNCTION in_worker() RETURNS bigint LANGUAGE plpgsql STABLE PARALLEL SAFE AS
 	'BEGIN RETURN (SELECT count(*) FROM write.events); END';
 BEGIN;

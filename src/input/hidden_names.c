@@ -13,11 +13,16 @@
 #include "pgtime.h"
 #include "storage/proc.h"
 #include "storage/procarray.h"
+#include "utils/hsearch.h"
+#include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "input/hidden_names.h"
 
 #define MARK ".simd_fdw-"
+
+/* The hashes of the names of this transaction's files that a listing has shown, or NULL. */
+static HTAB *listed_names;
 
 /* Makes a name that sorts after all that this session has made before. */
 void
@@ -103,6 +108,40 @@ sf_may_be_uncommitted(const char *path, char hidden[PATH_MAX])
 	return may_be;
 }
 
+static void
+forget_listed_names(void *argument)
+{
+	listed_names = NULL;
+}
+
+/* Looks a name up among the listed ones, or adds it. Returns whether it was there. */
+static bool
+search_listed_names(const char *name, HASHACTION action)
+{
+	static MemoryContextCallback forget = {.func = forget_listed_names};
+	uint64 hash = hash_bytes_extended((const unsigned char *) name, (int) strlen(name), 0);
+	bool found;
+
+	if (listed_names == NULL)
+	{
+		HASHCTL control = {
+			.keysize = sizeof(hash), .entrysize = sizeof(hash), .hcxt = TopTransactionContext};
+
+		listed_names = hash_create("simd_fdw listed names", 16, &control,
+								   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+		MemoryContextRegisterResetCallback(TopTransactionContext, &forget);
+	}
+	hash_search(listed_names, &hash, action, &found);
+	return found;
+}
+
+/* Returns whether a listing has shown this transaction's file of this future name. */
+bool
+sf_was_listed(const char *name)
+{
+	return search_listed_names(name, HASH_FIND);
+}
+
 /* Returns the name under which this transaction sees an entry of a folder; NULL if it does not. */
 const char *
 sf_visible_name(const char *name)
@@ -113,7 +152,10 @@ sf_visible_name(const char *name)
 	if (strncmp(name, MARK, strlen(MARK)) != 0)
 		return name;
 	len = own_prefix(prefix, true);
-	return strncmp(name, prefix, len) == 0 ? name + len : NULL;
+	if (strncmp(name, prefix, len) != 0)
+		return NULL;
+	search_listed_names(name + len, HASH_ENTER);
+	return name + len;
 }
 
 /* Returns whether a name is a hidden one of a session of this cluster that no longer exists. */

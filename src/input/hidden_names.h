@@ -7,6 +7,9 @@
  * transaction. The functions of root.h show a transaction's own finished files under their future
  * names, and hide all others. Parallel workers know their leader's OWNER, so they see the
  * same files without being told of them.
+ *
+ * Later statements may add rows to a finished file, but only until a listing has shown it. From
+ *then on a cursor, a load or an index may rely on what it holds.
  */
 #ifndef SF_INPUT_HIDDEN_NAMES_H
 #define SF_INPUT_HIDDEN_NAMES_H
@@ -24,6 +27,7 @@ extern bool sf_has_unique_part(const char *name);
 extern bool sf_hidden_path(char out[PATH_MAX], const char *path, bool finished);
 extern bool sf_may_be_uncommitted(const char *path, char hidden[PATH_MAX]);
 extern const char *sf_visible_name(const char *name);
+extern bool sf_was_listed(const char *name);
 extern bool sf_is_leftover(const char *name);
 
 #endif

@@ -160,6 +160,7 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 								  .mydest = DestCopyOut}};
 	const char *path = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	MemoryContext outer;
+	SfNewFile *file;
 
 	sf_require_role(ROLE_PG_WRITE_SERVER_FILES, "export to a file");
 	export.context =
@@ -169,7 +170,9 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 	choose_destination(&export, path);
 
 	run_query(&export, text_to_cstring(PG_GETARG_TEXT_PP(0)));
-	sf_new_file_publish_now(sf_output_close(export.output));
+	file = export.output->file;
+	sf_output_close(export.output);
+	sf_new_file_publish_now(file);
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(export.context);
 	PG_RETURN_INT64(export.rows);

@@ -6,15 +6,19 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "access/xact.h"
 #include "foreign/foreign.h"
 #include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/builtins.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "common/option_values.h"
 #include "write/modify.h"
 #include "write/router.h"
+#include "write/shared_file.h"
 
 typedef struct Insertion
 {
@@ -98,14 +102,37 @@ insert_row(EState *estate, ResultRelInfo *table, TupleTableSlot *slot, TupleTabl
 	return slot;
 }
 
+/* Returns whether this transaction has made a foreign table, or has changed its options. */
+static bool
+is_newly_declared(Relation relation)
+{
+	HeapTuple row = SearchSysCacheCopy1(FOREIGNTABLEREL, RelationGetRelid(relation));
+
+	return TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
+}
+
+/*
+ * Under allow_no_files 'false', an empty file is what tells an empty table from a missing disk. It
+ * is made only along with the table, since later it could hide that the disk has gone.
+ */
+static void
+mark_if_empty(EState *estate, Relation relation, SfTarget *target)
+{
+	if (!target->has_rows && !target->options->allow_no_files &&
+		(estate->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0 && is_newly_declared(relation))
+		sf_finish_and_share(sf_target_open_file(target, sf_target_null_folder(target)));
+}
+
 /* EndForeignModify and EndForeignInsert. By now the statement has no more rows for any table. */
 static void
 end_insert(EState *estate, ResultRelInfo *table)
 {
 	const Insertion *insertion = table->ri_FdwState;
 
-	if (insertion != NULL)
-		sf_router_finish(insertion->router);
+	if (insertion == NULL)
+		return;
+	sf_router_finish(insertion->router);
+	mark_if_empty(estate, table->ri_RelationDesc, insertion->target);
 }
 
 /* ExplainForeignModify. */

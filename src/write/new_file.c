@@ -111,6 +111,12 @@ sf_new_file_destination(const SfNewFile *file)
 	return file->destination;
 }
 
+const char *
+sf_new_file_partition(const SfNewFile *file)
+{
+	return file->partition;
+}
+
 /* Returns the path that a file has at a stage. */
 static char *
 path_at(const SfNewFile *file, Stage stage)
@@ -351,6 +357,8 @@ sf_keep_destination(const SfDestination *destination)
 	copy->folder = pstrdup(destination->folder);
 	copy->name = pstrdup(destination->name);
 	copy->root.patterns = NIL;
+	if (destination->definition != NULL)
+		copy->definition = pstrdup(destination->definition);
 	if (destination->root.directory != NULL)
 		copy->root.directory = pstrdup(destination->root.directory);
 	MemoryContextSwitchTo(outer);
@@ -443,6 +451,41 @@ sf_new_file_create(SfNewFile *file)
 	file->stage = BEING_WRITTEN;
 	file->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
 	return fd;
+}
+
+/* Opens a file again, and returns a descriptor as above, or -1. It raises no error. */
+int
+sf_new_file_open(const SfNewFile *file)
+{
+	SfFolder folder;
+	char name[PATH_MAX];
+	struct stat status;
+	int parent;
+	int fd;
+
+	locate(&folder, file->destination, file->partition);
+	if ((parent = sf_folder_open(&folder)) < 0)
+		return -1;
+	name_at(name, file, file->stage);
+	fd = openat(parent, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	sf_close_quietly(parent);
+	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == file->inode))
+		return fd;
+
+	/* Whoever can write to the folder has put another file in its place. */
+	close(fd);
+	errno = ENOENT;
+	return -1;
+}
+
+/* Returns whether a query of this transaction may have seen a finished file. */
+bool
+sf_new_file_was_listed(const SfNewFile *file)
+{
+	char name[PATH_MAX];
+
+	name_at(name, file, PUBLISHED);
+	return sf_was_listed(name);
 }
 
 /* Shows a flushed file to the rest of its transaction. Others see it from the commit on. */

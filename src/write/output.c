@@ -59,11 +59,20 @@ set_permissions(int fd, const struct stat *replaced)
 	fchmod(fd, mode);
 }
 
-/*
- * Creates a file and begins it. replaced describes the file whose place it will take, or is NULL.
- */
-SfOutput *
-sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced)
+/* Starts a compressed stream, if the file has them. */
+static void
+begin_stream(SfOutput *output)
+{
+	MemoryContext outer = MemoryContextSwitchTo(output->context);
+
+	if (output->compressor != NULL)
+		output->compressor_state = output->compressor->create(&output->compressed);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Returns an output with no descriptor yet, in a memory context of its own. */
+static SfOutput *
+create_output(SfNewFile *file, SfWriter *writer)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw output", ALLOCSET_DEFAULT_SIZES);
@@ -74,15 +83,40 @@ sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced)
 	initStringInfo(&output->records);
 	initStringInfo(&output->compressed);
 	output->compressor = sf_new_file_destination(file)->compressor;
-	if (output->compressor != NULL)
-		output->compressor_state = output->compressor->create(&output->compressed);
-
+	begin_stream(output);
 	sf_call_on_reset(close_descriptor, output);
+	MemoryContextSwitchTo(outer);
+	return output;
+}
+
+/*
+ * Creates a file and begins it. replaced describes the file whose place it will take, or is NULL.
+ */
+SfOutput *
+sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced)
+{
+	SfOutput *output = create_output(file, writer);
+	MemoryContext outer = MemoryContextSwitchTo(output->context);
+
 	output->fd = sf_new_file_create(file);
 	ReserveExternalFD();
 	set_permissions(output->fd, replaced);
 	sf_writer_begin_file(writer, &output->records);
 	MemoryContextSwitchTo(outer);
+	return output;
+}
+
+/* Goes on with a file where sf_output_close has said that its rows end. */
+SfOutput *
+sf_output_reopen(SfNewFile *file, SfWriter *writer, int64 rows_end)
+{
+	SfOutput *output = create_output(file, writer);
+
+	if ((output->fd = sf_new_file_open(file)) < 0)
+		refuse_write(output);
+	ReserveExternalFD();
+	output->is_reopened = true;
+	output->size = output->size_on_its_way = rows_end;
 	return output;
 }
 
@@ -110,7 +144,7 @@ write_bytes(SfOutput *output, const char *data, size_t len)
 		CHECK_FOR_INTERRUPTS();
 		errno = ENOSPC;
 		pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_WRITE);
-		written = write(output->fd, data, len);
+		written = pwrite(output->fd, data, len, output->size);
 		pgstat_report_wait_end();
 		if (written < 0 && errno == EINTR)
 			continue;
@@ -158,16 +192,27 @@ sf_output_write(SfOutput *output)
 	write_records(output, false);
 }
 
-/* Ends the file, flushes it to disk and frees the output. The file still has its hidden name. */
-SfNewFile *
+/*
+ * Ends the file and frees the output. Returns the offset at which its rows end. The file still has
+ * its hidden name, and is flushed to disk unless it has been reopened.
+ */
+int64
 sf_output_close(SfOutput *output)
 {
-	SfNewFile *file = output->file;
 	int fd = output->fd;
+	int64 rows_end;
 
-	sf_writer_end_file(output->writer, &output->records);
 	write_records(output, true);
-	if (pg_fsync(fd) != 0)
+	rows_end = output->size;
+
+	/* A trailer is compressed apart, so that more rows can take its place. */
+	sf_writer_end_file(output->writer, &output->records);
+	if (output->records.len > 0)
+	{
+		begin_stream(output);
+		write_records(output, true);
+	}
+	if (!output->is_reopened && pg_fsync(fd) != 0)
 		refuse_write(output);
 
 	/* With fsync off, closing is where a network file system reports that it is full. */
@@ -176,5 +221,5 @@ sf_output_close(SfOutput *output)
 	if (close(fd) != 0)
 		refuse_write(output);
 	MemoryContextDelete(output->context);
-	return file;
+	return rows_end;
 }

@@ -23,13 +23,15 @@ typedef struct SfOutput
 	const SfCompressor *compressor;
 	void *compressor_state;
 	StringInfoData compressed;
+	bool is_reopened;
 	int64 size;
 	int64 size_on_its_way; /* how much the kernel has been told to write out */
 } SfOutput;
 
 extern SfOutput *sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced);
+extern SfOutput *sf_output_reopen(SfNewFile *file, SfWriter *writer, int64 rows_end);
 extern void sf_output_write(SfOutput *output);
-extern SfNewFile *sf_output_close(SfOutput *output);
+extern int64 sf_output_close(SfOutput *output);
 
 /* Writes the records that have been appended, if they are enough. */
 static inline void

@@ -6,6 +6,9 @@
  * spills beyond work_mem, and are written one file after another when the statement ends. So each
  * folder gets one file, in whatever order the rows come. All tables of a statement share a router,
  * because a partitioned table can have any number of foreign partitions.
+ *
+ * If an earlier statement has a file for the folder (shared_file.h), the records wait in memory to
+ * be added to that, unless they become enough for a file of their own.
  */
 #include "postgres.h"
 
@@ -18,8 +21,12 @@
 
 #include "input/stream.h"
 #include "write/router.h"
+#include "write/shared_file.h"
 
 #define MAX_OPEN_FILES 16
+
+/* A statement adds at most so many bytes of records to an earlier one's file. */
+#define MAX_SHARED_SIZE (1024 * 1024)
 
 /* The columns of the sort. All but the record are its keys. */
 enum
@@ -34,8 +41,10 @@ enum
 typedef struct OpenFile
 {
 	SfTarget *target;
-	SfText folder;
-	SfOutput *output;
+	SfText folder;      /* a C string too */
+	StringInfo records; /* the output's, or else those that wait */
+	SfOutput *output;   /* NULL while they do */
+	MemoryContext context;
 } OpenFile;
 
 struct SfRouter
@@ -96,34 +105,78 @@ serves(const OpenFile *file, const SfTarget *target, SfText folder)
 		   memcmp(file->folder.data, folder.data, folder.len) == 0;
 }
 
-/* Begins a file in the statement's memory. The folder's name goes when the output does. */
-static OpenFile
-open_file(const SfRouter *router, SfTarget *target, SfText folder)
+/* Begins a new file, with the records that have waited. */
+static void
+begin_output(OpenFile *file)
 {
-	const char *name = pnstrdup(folder.data, folder.len);
-	SfOutput *output = sf_target_open_file(target, name);
+	MemoryContext outer = MemoryContextSwitchTo(file->context);
 
-	MemoryContextSetParent(output->context, router->statement->es_query_cxt);
-	return (OpenFile){target, {MemoryContextStrdup(output->context, name), folder.len}, output};
+	file->output = sf_target_open_file(file->target, file->folder.data);
+	appendBinaryStringInfo(&file->output->records, file->records->data, file->records->len);
+	pfree(file->records->data);
+	file->records = &file->output->records;
+	MemoryContextSwitchTo(outer);
 }
 
+/* Prepares for a folder's records, in the statement's memory. */
 static void
-close_file(const OpenFile *file)
+open_file(const SfRouter *router, OpenFile *file, SfTarget *target, SfText folder)
 {
-	sf_new_file_await_commit(sf_output_close(file->output));
+	MemoryContext context = AllocSetContextCreate(router->statement->es_query_cxt,
+												  "simd_fdw open file", ALLOCSET_START_SMALL_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(context);
+
+	file->target = target;
+	file->folder = (SfText){pnstrdup(folder.data, folder.len), folder.len};
+	file->records = makeStringInfo();
+	file->output = NULL;
+	file->context = context;
+	target->has_rows = true;
+	if (sf_find_shared_file(&target->destination, file->folder.data) == NULL)
+		begin_output(file);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Is called after a record has been appended. */
+static inline void
+advance(OpenFile *file)
+{
+	if (file->records->len < SF_OUTPUT_BATCH)
+		return;
+	if (file->output != NULL)
+		sf_output_write(file->output);
+	else if (file->records->len > MAX_SHARED_SIZE)
+		begin_output(file);
+}
+
+/* Completes a folder's file. The statement itself may have listed the one that it meant to share.
+ */
+static void
+close_file(OpenFile *file)
+{
+	SfSharedFile *shared = NULL;
+
+	if (file->output == NULL &&
+		(shared = sf_find_shared_file(&file->target->destination, file->folder.data)) == NULL)
+		begin_output(file);
+	if (shared != NULL)
+		sf_add_to_shared_file(shared, file->target->writer, file->records);
+	else
+		sf_finish_and_share(file->output);
+	MemoryContextDelete(file->context);
 }
 
 /* Returns the open file for a folder, or NULL if there is none and no other can be opened. */
-static SfOutput *
-find_output(SfRouter *router, SfTarget *target, SfText folder)
+static OpenFile *
+find_file(SfRouter *router, SfTarget *target, SfText folder)
 {
 	for (int i = router->nfiles - 1; i >= 0; i--)
 		if (serves(&router->files[i], target, folder))
-			return router->files[i].output;
+			return &router->files[i];
 	if (router->nfiles >= Min(MAX_OPEN_FILES, max_safe_fds / 8))
 		return NULL;
-	router->files[router->nfiles] = open_file(router, target, folder);
-	return router->files[router->nfiles++].output;
+	open_file(router, &router->files[router->nfiles], target, folder);
+	return &router->files[router->nfiles++];
 }
 
 static void
@@ -178,18 +231,18 @@ void
 sf_router_add_row(SfRouter *router, SfTarget *target, TupleTableSlot *slot)
 {
 	MemoryContext outer = MemoryContextSwitchTo(router->row_context);
-	SfOutput *output;
+	OpenFile *file;
 
 	router->folder.len = VARHDRSZ;
 	sf_target_append_folder(target, slot, &router->folder);
-	output = find_output(router, target,
-						 (SfText){router->folder.data + VARHDRSZ, router->folder.len - VARHDRSZ});
-	if (output == NULL)
+	file = find_file(router, target,
+					 (SfText){router->folder.data + VARHDRSZ, router->folder.len - VARHDRSZ});
+	if (file == NULL)
 		put_aside(router, target, slot);
 	else
 	{
-		sf_target_append_record(target, slot, &output->records);
-		sf_output_advance(output);
+		sf_target_append_record(target, slot, file->records);
+		advance(file);
 	}
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(router->row_context);
@@ -211,18 +264,18 @@ write_sorted(SfRouter *router)
 		CHECK_FOR_INTERRUPTS();
 		slot_getallattrs(router->slot);
 		target = (SfTarget *) (intptr_t) DatumGetInt64(values[SORT_TARGET]);
-		if (file.output == NULL || !serves(&file, target, sf_text_of(values[SORT_FOLDER])))
+		if (!serves(&file, target, sf_text_of(values[SORT_FOLDER])))
 		{
-			if (file.output != NULL)
+			if (file.target != NULL)
 				close_file(&file);
 			MemoryContextReset(router->row_context);
-			file = open_file(router, target, sf_text_of(values[SORT_FOLDER]));
+			open_file(router, &file, target, sf_text_of(values[SORT_FOLDER]));
 		}
 		record = sf_text_of(values[SORT_RECORD]);
-		appendBinaryStringInfo(&file.output->records, record.data, record.len);
-		sf_output_advance(file.output);
+		appendBinaryStringInfo(file.records, record.data, record.len);
+		advance(&file);
 	}
-	if (file.output != NULL)
+	if (file.target != NULL)
 		close_file(&file);
 }
 

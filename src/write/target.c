@@ -88,6 +88,21 @@ add_columns(SfTarget *target)
 	target->writer = sf_writer_create(&write, fields, nfields);
 }
 
+/* Spells out all that decides where a table's rows go and what their bytes are. */
+static char *
+definition_of(Relation relation, const SfOptions *options)
+{
+	StringInfo text = makeStringInfo();
+
+	appendStringInfo(text, "%u %s %s", RelationGetRelid(relation), nodeToString(options->given),
+					 options->root.directory != NULL ? options->root.directory : "");
+	for (int i = 0; i < options->ncolumns; i++)
+		appendStringInfo(text, " %u %s %s", options->columns[i].type,
+						 nodeToString(makeString(options->columns[i].name)),
+						 nodeToString(options->columns[i].given));
+	return text->data;
+}
+
 /* Checks that a table can be written, and prepares it in the current memory context. */
 SfTarget *
 sf_target_create(Relation relation)
@@ -102,6 +117,7 @@ sf_target_create(Relation relation)
 						errhint("Set its option write_to.")));
 	sf_check_writable(relation, target->options);
 	target->destination = sf_destination_of(target->options);
+	target->destination.definition = definition_of(relation, target->options);
 	add_columns(target);
 	sf_check_may_match(target->options->filename, &target->destination, target->destination.depth);
 	return target;
@@ -132,6 +148,17 @@ sf_target_append_folder(SfTarget *target, TupleTableSlot *slot, StringInfo out)
 					 errdetail("The encoded name and value can have %d bytes.", NAME_MAX)));
 		appendStringInfoChar(out, '/');
 	}
+}
+
+/* Returns the folders of a row whose partition columns are all NULL. */
+char *
+sf_target_null_folder(const SfTarget *target)
+{
+	StringInfo folder = makeStringInfo();
+
+	for (int i = 0; i < target->destination.depth; i++)
+		appendStringInfo(folder, "%s" NULL_FOLDER_VALUE "/", target->keys[i].prefix.data);
+	return folder->data;
 }
 
 /* Refuses a value that would be lost, because a scan takes the column from the file itself. */

@@ -13,6 +13,7 @@ typedef struct SfTarget
 	SfDestination destination;
 	const SfDestination *kept; /* its copy for the transaction, once there is a file */
 	SfWriter *writer;
+	bool has_rows;
 	struct SfPartitionKey *keys; /* destination.depth of them */
 	List *derived;               /* the indexes of the other metadata columns */
 } SfTarget;
@@ -20,6 +21,7 @@ typedef struct SfTarget
 extern SfTarget *sf_target_create(Relation relation);
 extern void sf_target_append_folder(SfTarget *target, TupleTableSlot *slot, StringInfo out);
 extern void sf_target_append_record(SfTarget *target, TupleTableSlot *slot, StringInfo out);
+extern char *sf_target_null_folder(const SfTarget *target);
 extern SfOutput *sf_target_open_file(SfTarget *target, const char *folder);
 
 #endif

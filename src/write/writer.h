@@ -11,7 +11,8 @@
  *	new_file	the file's hidden name, and its renaming or removal when the transaction ends
  *
  * An INSERT also has a target, which checks the table and names a row's folder, and a router, which
- * serves any number of folders with a few open files.
+ * serves any number of folders with a few open files. shared_file lets the statements of a
+ * transaction add to the same files.
  *
  * The two differ in what they promise. An export gives the bytes of COPY TO, even where those are
  * ambiguous or depend on the session. An INSERT gives bytes that the table reads back to the same
