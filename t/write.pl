@@ -164,9 +164,17 @@ sub start_afresh
 sub count_manifests { return sql("SELECT count(*) FROM pg_ls_dir('simd_fdw_commits')"); }
 
 start_afresh();
+sql("CREATE FOREIGN TABLE altered (a int, b int) SERVER simd_files
+	OPTIONS (filename '$dir/altered/*', write_to '$dir/altered/*', header 'match');
+	INSERT INTO altered VALUES (1, 2);
+	ALTER TABLE altered DROP a, ADD c int DEFAULT 3;
+	ALTER TABLE altered RENAME b TO a;
+	ALTER TABLE altered ALTER c SET DEFAULT 4");
 sql('CREATE DATABASE other');
 system_or_bail('pg_dump', '-d', $node->connstr('postgres'), '-f', "$dir/../dump.sql");
 $node->safe_psql('other', slurp_file("$dir/../dump.sql"));
+is($node->safe_psql('other', 'ALTER TABLE altered ADD b int; INSERT INTO altered VALUES (5); TABLE altered'),
+	"2|3|\n5|4|", 'what columns were in old files survives a dump');
 $two = open_session('other');
 ask($_, 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;') for $one, $two;
 sql("BEGIN; SAVEPOINT a; $move; ROLLBACK TO a; SAVEPOINT b; $move; RELEASE b; COMMIT");

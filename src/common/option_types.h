@@ -5,6 +5,7 @@
 #ifndef SF_COMMON_OPTION_TYPES_H
 #define SF_COMMON_OPTION_TYPES_H
 
+#include "nodes/bitmapset.h"
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
@@ -127,8 +128,10 @@ typedef struct SfColumnOptions
 {
 	List *given; /* the DefElems that it was made from */
 	char *name;
-	char *header_name;  /* the column's name unless set */
+	char *header_name;  /* unless it is set, written_name or else the column's name */
 	List *header_names; /* header_name, and then its elements if it is an array */
+	char *written_name;
+	bool added;
 	bool optional;
 	char *missing_value;
 	bool not_null;
@@ -162,6 +165,9 @@ typedef struct SfOptions
 	char *path;
 	char *program;
 	char *write_to;
+	List *dropped_names;       /* of C strings */
+	List *dropped_positions;   /* likewise, counted from 1 */
+	Bitmapset *dropped_fields; /* the same from 0, if columns take their fields by position */
 	char *archive_members;
 	bool allow_no_files;
 	bool follow_links;
@@ -210,9 +216,26 @@ typedef struct SfOptions
 
 	SfValueOptions value;
 	List *given; /* the DefElems that it was made from */
+	Oid table;   /* InvalidOid if there is none yet */
 	int ncolumns;
 	SfColumnOptions *columns; /* by attribute number - 1 */
 } SfOptions;
+
+/* Do the columns find their fields by name, and not by position? */
+static inline bool
+sf_finds_by_name(const SfOptions *options)
+{
+	return options->header == SF_HEADER_NAMES || options->format == SF_FORMAT_JSON;
+}
+
+/* The first field from this one on that is not a dropped column's. */
+static inline int
+sf_skip_dropped_fields(const SfOptions *options, int field)
+{
+	while (options->dropped_fields != NULL && bms_is_member(field, options->dropped_fields))
+		field++;
+	return field;
+}
 
 /*
  * May a table's files be as people and spreadsheets save them, with padding, empty rows and totals?

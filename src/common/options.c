@@ -59,6 +59,7 @@ typedef enum ValueType
 #define NOT_JSON (NOT_BINARY & ~ONLY(JSON))
 #define CSV_ONLY ONLY(CSV)
 #define DELIMITED (ONLY(CSV) | ONLY(TEXT))
+#define WRITABLE (DELIMITED | ONLY(BINARY) | ONLY(JSON))
 
 typedef struct Option
 {
@@ -92,6 +93,8 @@ static const Option all_options[] = {
 	{"path", TABLE(path), STRING, ANY_FORMAT, NULL},
 	{"program", TABLE(program), STRING, ANY_FORMAT, NULL},
 	{"write_to", TABLE(write_to), STRING, ANY_FORMAT, NULL},
+	{"dropped_names", TABLE(dropped_names), STRINGS, WRITABLE, NULL},
+	{"dropped_positions", TABLE(dropped_positions), STRINGS, WRITABLE, NULL},
 	{"archive_members", TABLE(archive_members), STRING, ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files), BOOLEAN, ANY_FORMAT, NULL},
 	{"follow_links", TABLE(follow_links), BOOLEAN, ANY_FORMAT, NULL},
@@ -146,7 +149,9 @@ static const Option all_options[] = {
 	{"timezone", BOTH(timezone), STRING, NOT_BINARY, NULL},
 	{"header_name", COLUMN(header_name), STRING, ANY_FORMAT, NULL},
 	{"optional", COLUMN(optional), BOOLEAN, ANY_FORMAT, NULL},
-	{"missing_value", COLUMN(missing_value), STRING, DELIMITED, NULL},
+	{"missing_value", COLUMN(missing_value), STRING, WRITABLE, NULL},
+	{"added", COLUMN(added), BOOLEAN, WRITABLE, NULL},
+	{"written_name", COLUMN(written_name), STRING, WRITABLE, NULL},
 	{"json_path", COLUMN(json_path), STRING, ONLY(JSON), NULL},
 	{"position", COLUMN(position), POSITIVE, ONLY(FIXED), NULL},
 	{"width", COLUMN(width), POSITIVE, ONLY(FIXED), NULL},
@@ -418,6 +423,25 @@ fill_defaults(SfOptions *options)
 								: PG_UTF8;
 }
 
+/* Checks dropped_positions, and returns the fields that it stands for. */
+static Bitmapset *
+find_dropped_fields(const SfOptions *options)
+{
+	Bitmapset *fields = NULL;
+	ListCell *cell;
+
+	foreach (cell, options->dropped_positions)
+	{
+		int64 position = sf_option_count(
+			makeDefElem("dropped_positions", (Node *) makeString(lfirst(cell)), -1), 1);
+
+		REQUIRE(position <= PG_INT16_MAX, INVALID_PARAMETER_VALUE,
+				"dropped_positions cannot be more than %d", PG_INT16_MAX);
+		fields = bms_add_member(fields, (int) position - 1);
+	}
+	return sf_finds_by_name(options) ? NULL : fields;
+}
+
 /* A table's options, from a list of DefElem. It has no columns yet, and need not have a source. */
 SfOptions *
 sf_options_parse(List *table_options)
@@ -435,6 +459,7 @@ sf_options_parse(List *table_options)
 	fill_defaults(options);
 	check_table(options);
 	sf_settle_format_options(options, table_options);
+	options->dropped_fields = find_dropped_fields(options);
 	if (options->path != NULL)
 		options->filename = options->path;
 	if (options->write_to != NULL && !sf_option_is_given(table_options, "allow_no_files"))
@@ -442,6 +467,15 @@ sf_options_parse(List *table_options)
 	if (options->write_to != NULL)
 		options->repeated_header = SF_REPEATED_KEEP;
 	return options;
+}
+
+/* Can it be told whether a file lacks a column? */
+static bool
+may_be_lacking(const SfOptions *options, const SfColumnOptions *column)
+{
+	if (options->write_to != NULL || column->added)
+		return column->source == SF_SOURCE_FIELD || column->source == SF_SOURCE_PARTITION;
+	return column->source == SF_SOURCE_FIELD && options->header == SF_HEADER_NAMES;
 }
 
 /* Adds a column. The result is good until the next is added. */
@@ -457,16 +491,14 @@ sf_options_add_column(SfOptions *options, const char *name, List *column_options
 	if (own.source == SF_SOURCE_FIELD)
 		column.value = options->value;
 	column.value.ignores_settings |= options->write_to != NULL;
-	column.header_name = column.name;
+	column.header_name = own.written_name != NULL ? own.written_name : column.name;
 	store_options(column_options, ON_COLUMN, &column, &column.value);
-	column.header_names = column.header_name == column.name ? list_make1(column.name)
-															: sf_header_names(column.header_name);
+	column.header_names = own.header_name == NULL ? list_make1(column.header_name)
+												  : sf_header_names(column.header_name);
 	if (own.source == SF_SOURCE_FIELD)
 		check_formats(column_options, ON_COLUMN, options->format, &column.value);
 	REQUIRE(
-		column.missing_value == NULL ||
-			(options->header == SF_HEADER_NAMES && column.source == SF_SOURCE_FIELD),
-		FEATURE_NOT_SUPPORTED,
+		column.missing_value == NULL || may_be_lacking(options, &column), FEATURE_NOT_SUPPORTED,
 		"option \"missing_value\" requires a column that header 'names' finds, and \"%s\" is none",
 		name);
 	column.optional |= column.missing_value != NULL;
@@ -490,6 +522,7 @@ add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute
 
 	column->type = attribute->atttypid;
 	column->not_null = attribute->attnotnull;
+	column->optional |= column->added && !column->not_null;
 	if (attribute->attisdropped || attribute->attgenerated)
 	{
 		REQUIRE((!column->value.force_null || options->value.force_null) &&
@@ -519,6 +552,7 @@ sf_options_of_table(Relation relation)
 	TupleDesc descriptor = RelationGetDescr(relation);
 
 	require_source(options);
+	options->table = RelationGetRelid(relation);
 	options->root =
 		sf_root_of_table(table->serverid, relation->rd_rel->relowner, options->path != NULL);
 	sf_limit_links(&options->root, options);

@@ -89,6 +89,9 @@ begin_binary(SfReader *reader)
 		input->start += len;
 		left -= (int64) len;
 	}
+	if (sf_reader_may_lack_last_field(reader) && have(reader, sizeof(int16)) &&
+		int16_at(sf_input_next(input)) >= 0)
+		sf_reader_fit_fields(reader, int16_at(sf_input_next(input)));
 }
 
 /* Measures the row at *offset and notes its fields. For a part, *offset is the least it needs. */
@@ -154,7 +157,12 @@ refuse_row(SfReader *reader, const char *message)
 	SfFault fault;
 
 	if (nfields == 0 || reader->options->on_error != SF_ON_ERROR_STOP)
-		refuse(reader, message);
+	{
+		sf_set_fault(&fault, SF_FAULT_BINARY_FORMAT, "%s", message);
+		fault.line = reader->line;
+		fault.nfields = Max(int16_at(sf_input_next(reader->input)), 0);
+		sf_reader_report(reader, &fault);
+	}
 	reader->window.data = sf_input_next(reader->input);
 	reader->batch.first[reader->batch.nrows++] = 0;
 	sf_set_fault(&fault, SF_FAULT_MISSING_DATA, "%s", message);
@@ -222,8 +230,19 @@ static void
 extract_binary(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
 			   SfScratch *decoded)
 {
-	const uint32 *starts = reader->window.split.seps + reader->field_of[column];
+	int field = reader->field_of[column];
+	const uint32 *starts = reader->window.split.seps + Max(field, 0);
 
+	if (field < 0)
+	{
+		for (int i = 0; i < selection.count; i++)
+		{
+			fields->text[selection.rows[i]] = reader->window.data;
+			fields->len[selection.rows[i]] = 0;
+			fields->state[selection.rows[i]] = SF_NULL;
+		}
+		return;
+	}
 	for (int i = 0; i < selection.count; i++)
 	{
 		SfRow row = selection.rows[i];

@@ -266,23 +266,6 @@ select_present(const SfReader *reader, int field, SfSelection selection, SfField
 	return (SfSelection){rows, count};
 }
 
-/* Gives each selected row the same field. It is copied for the sake of the padding. */
-static void
-repeat_text(const char *text, SfSelection selection, SfFields fields, SfScratch *decoded)
-{
-	size_t len = strlen(text);
-
-	text = memcpy(sf_scratch_reserve(decoded, len), text, len);
-	for (int i = 0; i < selection.count; i++)
-	{
-		SfRow row = selection.rows[i];
-
-		fields.text[row] = text;
-		fields.len[row] = (uint32) len;
-		fields.state[row] = 0;
-	}
-}
-
 /* See sf_reader_extract. */
 void
 sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
@@ -298,11 +281,6 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	SfRow others[SF_MAX_BATCH_ROWS];
 	bool coded;
 
-	if (field < 0 && table->columns[column].missing_value != NULL)
-	{
-		repeat_text(table->columns[column].missing_value, selection, *fields, decoded);
-		return;
-	}
 	if (field < 0 || ragged)
 		selection = select_present(reader, field, selection, *fields, present);
 	if (selection.count == 0)

@@ -12,7 +12,7 @@ sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
 {
 	va_list arguments;
 
-	*fault = (SfFault){.kind = kind, .column = -1};
+	*fault = (SfFault){.kind = kind, .column = -1, .unmatched = -1};
 	va_start(arguments, format);
 	vsnprintf(fault->message, sizeof(fault->message), format, arguments);
 	va_end(arguments);

@@ -47,11 +47,13 @@ typedef struct SfFault
 	int column;         /* an index into SfOptions.columns, or -1 */
 	const char *record; /* in the reader's buffer, a copy without a transcoder's NULs, or NULL */
 	size_t record_len;
-	uint32 nfields;    /* in the record, if that is the fault */
-	bool in_header;    /* so it is never skipped */
-	char message[256]; /* tells nothing of what the file holds */
-	char telling[512]; /* a better one that does, or empty */
-	const char *hint;  /* the cure if it is certain, or NULL; tells nothing either */
+	uint32 nfields;               /* in the record, if that is the fault */
+	int unmatched;                /* a column whose name the header lacks, or -1 */
+	char spare_name[NAMEDATALEN]; /* a name that it has instead, or empty */
+	bool in_header;               /* so it is never skipped */
+	char message[256];            /* tells nothing of what the file holds */
+	char telling[512];            /* a better one that does, or empty */
+	const char *hint;             /* the cure if it is certain, or NULL; tells nothing either */
 } SfFault;
 
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)

@@ -9,6 +9,7 @@
 #include "format/header.h"
 #include "format/header_fields.h"
 #include "format/header_names.h"
+#include "format/lines.h"
 #include "format/records.h"
 
 /* Makes the next record that is no comment or blank line the window. Returns false at the end. */
@@ -78,6 +79,7 @@ match_names(SfReader *reader, const SfHeader *header)
 		sf_set_fault(&fault, SF_FAULT_HEADER,
 					 "wrong number of fields in header line: got %u, expected %u", header->count,
 					 reader->nfields);
+		fault.nfields = header->count;
 		sf_refuse_header(reader, &header->record, &fault);
 	}
 	for (int i = 0; i < reader->options->ncolumns; i++)
@@ -96,6 +98,8 @@ match_names(SfReader *reader, const SfHeader *header)
 				 "column name mismatch in header line field %d: got %s\"%s\", expected \"%s\"",
 				 field + 1, name->is_null ? "null value " : "", sf_excerpt(name->text, name->len),
 				 wanted);
+		fault.unmatched = i;
+		sf_set_spare_name(&fault, *name);
 		sf_refuse_header(reader, &header->record, &fault);
 	}
 }
@@ -143,12 +147,27 @@ match_header(SfReader *reader)
 	}
 }
 
+/* Lets the file's first record, which stays unread, tell which of the columns it has. */
+static void
+fit_to_first_record(SfReader *reader)
+{
+	size_t len = sf_find_record(reader, reader->options->max_record_size);
+
+	if (len == 0 || len > (size_t) reader->options->max_record_size + 1)
+		return;
+	sf_split_window(reader, len);
+	sf_reader_fit_fields(reader, sf_record_at(reader, 0).nfields);
+	reader->window = (SfWindow){0};
+}
+
 /* Carries out header and skip_after_header. Their last record may be left as the window. */
 void
 sf_read_header(SfReader *reader)
 {
 	const SfOptions *options = reader->options;
 
+	if (options->header != SF_HEADER_NAMES && sf_reader_may_lack_last_field(reader))
+		fit_to_first_record(reader);
 	if (options->header == SF_HEADER_NAMES)
 		sf_map_header(reader);
 	else if (options->header == SF_HEADER_MATCH)

@@ -139,23 +139,30 @@ is_like(SfLabel name, const char *wanted, Likeness likeness)
 	return sf_has_same_words(name.text, name.len, wanted);
 }
 
-/* Is a name one of a column's? */
+/* Is a name one of some C strings? */
 static bool
-is_name_of(SfLabel name, const SfColumnOptions *column, Likeness likeness)
+is_among(SfLabel name, const List *names, Likeness likeness)
 {
 	ListCell *cell;
 
-	foreach (cell, column->header_names)
+	foreach (cell, names)
 		if (is_like(name, lfirst(cell), likeness))
 			return true;
 	return false;
 }
 
-/* The same, byte for byte. */
+/* The same, as loosely as a header is ever read. */
+bool
+sf_is_among_names(SfLabel name, const List *names)
+{
+	return is_among(name, names, SAME_WORDS) || is_among(name, names, SAME_LETTERS);
+}
+
+/* Is a name one of a column's, byte for byte? */
 bool
 sf_names_column(SfLabel name, const SfColumnOptions *column)
 {
-	return is_name_of(name, column, SAME_BYTES);
+	return is_among(name, column->header_names, SAME_BYTES);
 }
 
 /* The field of a name, SF_NOT_FOUND or SF_FOUND_TWICE. With a reader, only free fields count. */
@@ -211,13 +218,21 @@ sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
 int
 sf_find_misplaced_column(const SfHeader *header, const SfColumnOptions *column, uint32 own)
 {
-	if (own < header->count && is_name_of(header->names[own], column, SAME_WORDS))
+	if (own < header->count && is_among(header->names[own], column->header_names, SAME_WORDS))
 		return SF_NOT_FOUND;
 	if (sf_find_column_by_words(NULL, header, column) == SF_NOT_FOUND)
 		return SF_NOT_FOUND;
 	for (uint32 field = 0;; field++)
-		if (is_name_of(header->names[field], column, SAME_WORDS))
+		if (is_among(header->names[field], column->header_names, SAME_WORDS))
 			return (int) field;
+}
+
+/* Notes a name that no column takes in a fault, if a column could have had it. */
+void
+sf_set_spare_name(SfFault *fault, SfLabel name)
+{
+	if (name.len < sizeof(fault->spare_name) && pg_verifymbstr(name.text, (int) name.len, true))
+		snprintf(fault->spare_name, sizeof(fault->spare_name), "%.*s", (int) name.len, name.text);
 }
 
 /* Raises the error of a header. */

@@ -33,11 +33,13 @@ typedef struct SfHeader
 
 extern SfHeader sf_read_names(SfReader *reader);
 extern bool sf_names_column(SfLabel name, const SfColumnOptions *column);
+extern bool sf_is_among_names(SfLabel name, const List *names);
 extern int sf_find_column(const SfHeader *header, const SfColumnOptions *column);
 extern int sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
 								   const SfColumnOptions *column);
 extern int sf_find_misplaced_column(const SfHeader *header, const SfColumnOptions *column,
 									uint32 own);
+extern void sf_set_spare_name(SfFault *fault, SfLabel name);
 extern void sf_refuse_header(SfReader *reader, const SfRecord *record, SfFault *fault);
 extern SfVerdict sf_inspect_header(SfReader *reader);
 

@@ -51,6 +51,17 @@ map_names(SfReader *reader, const SfHeader *header)
 	return missing;
 }
 
+/* Notes a column whose name is missing, and the name of a field that it may once have taken. */
+static void
+note_unmatched(const SfReader *reader, const SfHeader *header, int column, SfFault *fault)
+{
+	fault->unmatched = column;
+	for (uint32 field = 0; field < header->count && fault->spare_name[0] == '\0'; field++)
+		if (sf_column_of_field(reader, field) < 0 &&
+			!sf_is_among_names(header->names[field], reader->options->dropped_names))
+			sf_set_spare_name(fault, header->names[field]);
+}
+
 /* Describes the first name that is missing or stands twice, and returns false if none does. */
 static bool
 find_mapping_fault(SfReader *reader, const SfHeader *header, SfFault *fault)
@@ -74,6 +85,8 @@ find_mapping_fault(SfReader *reader, const SfHeader *header, SfFault *fault)
 		/* A name in another encoding cannot match, and that is the better thing to be told. */
 		if (!twice && reader->window.invalid < span.end)
 			sf_set_encoding_fault(fault, reader, reader->window.data + reader->window.invalid);
+		else if (!twice && reader->options->write_to != NULL)
+			note_unmatched(reader, header, i, fault);
 		fault->column = i;
 		fault->line = reader->line;
 		fault->record = reader->window.data + span.start;

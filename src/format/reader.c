@@ -66,7 +66,75 @@ sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argumen
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reader", ALLOCSET_SMALL_SIZES);
 	reader->positions = reader->filler.header = reader->work;
 	reader->finished = true;
+	reader->missing = palloc0(sizeof(SfMissingField) * options->ncolumns);
+	for (int i = 0; i < options->ncolumns && !reader->format->binary_fields; i++)
+	{
+		const char *text = options->columns[i].missing_value;
+
+		if (text != NULL)
+			sf_reader_set_missing(reader, i, text, strlen(text));
+	}
 	return reader;
+}
+
+/* Gives a column the field that stands for its missing_value. Binary ones are up to the caller. */
+void
+sf_reader_set_missing(SfReader *reader, int column, const char *text, size_t len)
+{
+	SfScratch room = {.context = GetMemoryChunkContext(reader)};
+
+	reader->missing[column] =
+		(SfMissingField){memcpy(sf_scratch_reserve(&room, len), text, len), (uint32) len};
+}
+
+/*
+ * Gives that field to the rows that lack the column. In JSON each record may do so; its NULL then
+ * has no length, unlike the word null.
+ */
+void
+sf_reader_fill_in_missing(const SfReader *reader, int column, SfSelection selection,
+						  const SfFields *fields)
+{
+	bool file_lacks_it = reader->field_of[column] < 0;
+
+	if (!file_lacks_it && reader->options->format != SF_FORMAT_JSON)
+		return;
+	for (int i = 0; i < selection.count; i++)
+	{
+		SfRow row = selection.rows[i];
+
+		if (!file_lacks_it && (fields->state[row] != SF_NULL || fields->len[row] > 0))
+			continue;
+		fields->text[row] = reader->missing[column].text;
+		fields->len[row] = reader->missing[column].len;
+		fields->state[row] = 0;
+	}
+}
+
+/* May a file that is read by position be older than the table's last field? */
+bool
+sf_reader_may_lack_last_field(const SfReader *reader)
+{
+	const SfOptions *options = reader->options;
+	int last = reader->nfields > 0 ? sf_column_of_field(reader, reader->nfields - 1) : -1;
+
+	if (last < 0)
+		return reader->nfields > 0;
+	return options->columns[last].optional &&
+		   (options->write_to != NULL || options->columns[last].added);
+}
+
+/* Takes the open file to have so many fields, as far as it may lack the others. */
+void
+sf_reader_fit_fields(SfReader *reader, uint32 count)
+{
+	while (reader->nfields > count && sf_reader_may_lack_last_field(reader))
+	{
+		int last = sf_column_of_field(reader, --reader->nfields);
+
+		if (last >= 0)
+			reader->field_of[last] = -1;
+	}
 }
 
 /* Opens a file, or runs the table's program, and reads up to its first row. */
@@ -86,10 +154,14 @@ sf_reader_begin(SfReader *reader)
 {
 	const SfOptions *options = reader->options;
 
-	reader->nfields = 0;
+	reader->nfields = sf_skip_dropped_fields(options, 0);
 	for (int i = 0; i < options->ncolumns; i++)
+	{
 		reader->field_of[i] =
-			options->columns[i].source == SF_SOURCE_FIELD ? (int) reader->nfields++ : -1;
+			options->columns[i].source == SF_SOURCE_FIELD ? (int) reader->nfields : -1;
+		if (reader->field_of[i] >= 0)
+			reader->nfields = sf_skip_dropped_fields(options, reader->field_of[i] + 1);
+	}
 	reader->finished = reader->sequential = false;
 	reader->line = 1;
 	reader->end = (SfPosition){.offset = -1};
@@ -254,7 +326,8 @@ sf_reader_can_be_cut(const SfReader *reader)
 bool
 sf_reader_hides_fields(const SfReader *reader)
 {
-	if (reader->hides_fields || reader->options->ignore_extra_fields)
+	if (reader->hides_fields || reader->options->ignore_extra_fields ||
+		reader->options->dropped_fields != NULL)
 		return true;
 	if (reader->options->header == SF_HEADER_NAMES)
 		for (uint32 field = 0; field < reader->nfields; field++)

@@ -116,6 +116,13 @@ typedef struct SfReaderCounts
 	int64 verified;  /* bytes of the windows whose UTF-8 was checked in one go */
 } SfReaderCounts;
 
+/* The field that a column has where a file lacks it. It is padded. */
+typedef struct SfMissingField
+{
+	const char *text; /* or NULL */
+	uint32 len;
+} SfMissingField;
+
 struct SfReader
 {
 	/* The caller may set these before it opens a file. */
@@ -137,8 +144,9 @@ struct SfReader
 	SfFaultHandler handler;
 	void *handler_argument;
 	int chunk_size;
-	SfReaderCounts counts; /* the caller may reset them */
-	uint32 warned;         /* a bit for each SfFaultKind */
+	SfMissingField *missing; /* for each column */
+	SfReaderCounts counts;   /* the caller may reset them */
+	uint32 warned;           /* a bit for each SfFaultKind */
 
 	/* The format's own state, or NULL. Its memory context is reset by sf_reader_release. */
 	void *state;
@@ -185,6 +193,11 @@ struct SfReader
 extern const SfFormat *sf_format_of(const SfOptions *options);
 extern SfDialect sf_dialect_of(const SfOptions *options);
 extern SfReader *sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argument);
+extern void sf_reader_set_missing(SfReader *reader, int column, const char *text, size_t len);
+extern void sf_reader_fill_in_missing(const SfReader *reader, int column, SfSelection selection,
+									  const SfFields *fields);
+extern bool sf_reader_may_lack_last_field(const SfReader *reader);
+extern void sf_reader_fit_fields(SfReader *reader, uint32 count);
 extern void sf_reader_open(SfReader *reader, const char *path);
 extern void sf_reader_begin(SfReader *reader);
 extern bool sf_reader_next_member(SfReader *reader);
@@ -228,6 +241,8 @@ sf_reader_extract(SfReader *reader, int column, SfSelection selection, const SfF
 				  SfScratch *decoded)
 {
 	reader->format->extract(reader, column, selection, fields, decoded);
+	if (reader->missing[column].text != NULL)
+		sf_reader_fill_in_missing(reader, column, selection, fields);
 }
 
 /* The line on which a row of the batch starts; perhaps 0, for unknown, under counts_only. */

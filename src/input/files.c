@@ -442,9 +442,10 @@ decode_percent(char *string)
 	return len;
 }
 
-/* The value of the innermost key=value folder in a path, or NULL. Its bytes are not verified. */
-char *
-sf_partition_value(const char *path, const char *key, size_t *len)
+/* The value of the innermost key=value folder in a path as it is spelled, or NULL if it has none.
+ */
+static char *
+find_partition(const char *path, const char *key)
 {
 	char *value = NULL;
 
@@ -460,6 +461,15 @@ sf_partition_value(const char *path, const char *key, size_t *len)
 		if (pg_strcasecmp(name, key) == 0)
 			value = equals + 1;
 	}
+	return value;
+}
+
+/* What that value stands for, or NULL. Its bytes are not verified. */
+char *
+sf_partition_value(const char *path, const char *key, size_t *len)
+{
+	char *value = find_partition(path, key);
+
 	if (value == NULL || strcmp(value, "__HIVE_DEFAULT_PARTITION__") == 0)
 		return NULL;
 	*len = decode_percent(value);
@@ -478,10 +488,11 @@ sf_file_metadata(const SfOptions *options, const SfColumnOptions *column, const 
 
 	if (options->program != NULL)
 		return NULL;
-	if (column->source == SF_SOURCE_PARTITION)
+	if (column->missing_value != NULL && find_partition(file->path, column->header_name) == NULL)
+		text = column->missing_value;
+	else if (column->source == SF_SOURCE_PARTITION)
 		return sf_partition_value(file->path, column->header_name, len);
-
-	if (column->source == SF_SOURCE_FILENAME)
+	else if (column->source == SF_SOURCE_FILENAME)
 		text = sf_full_path(&options->root, file->path);
 	else if (column->source == SF_SOURCE_SIZE && file->size >= 0)
 		text = psprintf("%lld", (long long) file->size);

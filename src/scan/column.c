@@ -10,8 +10,11 @@
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "common/binary_encoding.h"
+#include "common/compat.h"
 #include "common/printable.h"
 #include "input/files.h"
 #include "scan/column.h"
@@ -59,14 +62,44 @@ missing_value_context(void *argument)
 	errcontext("option missing_value of column %s", ((const SfColumnOptions *) argument)->name);
 }
 
-/* Raises the error of a bad missing_value, for which on_error would skip whole files. */
+/* Gives the reader a column's missing_value as a binary field. */
 static void
-check_missing_value(SfConverter *converter, const SfColumnOptions *column)
+send_missing_value(SfScan *scan, const SfColumn *column, Datum value)
 {
-	ErrorContextCallback callback = {error_context_stack, missing_value_context, (void *) column};
+	int before = sf_lend_client_encoding(sf_binary_encoding(scan->options));
+
+	PG_TRY();
+	{
+		Oid function;
+		bool is_varlena;
+		bytea *field;
+
+		getTypeBinaryOutputInfo(column->options->type, &function, &is_varlena);
+		field = OidSendFunctionCall(function, value);
+		sf_reader_set_missing(scan->reader, column->index, VARDATA(field),
+							  VARSIZE(field) - VARHDRSZ);
+	}
+	PG_FINALLY();
+	{
+		sf_lend_client_encoding(before);
+	}
+	PG_END_TRY();
+}
+
+/* Raises the error of a bad missing_value now, since on_error would skip whole files for it. */
+static void
+prepare_missing_value(SfScan *scan, const SfColumn *column)
+{
+	const SfColumnOptions *options = column->options;
+	ErrorContextCallback callback = {error_context_stack, missing_value_context, (void *) options};
+	SfConverter *converter = sf_converter_create(attribute_of(scan, column)->atttypid,
+												 column->typmod, &options->value, false);
+	Datum value;
 
 	error_context_stack = &callback;
-	sf_convert_value(converter, column->missing_value, strlen(column->missing_value));
+	value = sf_convert_value(converter, options->missing_value, strlen(options->missing_value));
+	if (scan->reader->format->binary_fields && options->source == SF_SOURCE_FIELD)
+		send_missing_value(scan, column, value);
 	error_context_stack = callback.previous;
 }
 
@@ -91,7 +124,7 @@ sf_column_create(SfScan *scan, int index, bool stored)
 	if (converter != NULL)
 		sf_check_own_options(converter, column->options, &scan->options->value);
 	if (converter != NULL && column->options->missing_value != NULL)
-		check_missing_value(converter, column->options);
+		prepare_missing_value(scan, column);
 	column->is_fast = converter != NULL && sf_converter_is_fast(converter);
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(scan->fault_context);

@@ -18,6 +18,7 @@
 #include "sniff/hints.h"
 #include "sniff/layout_hints.h"
 #include "sniff/value_hints.h"
+#include "write/old_files.h"
 
 /* A question for find_hint, and its answer. */
 typedef struct Request
@@ -252,7 +253,9 @@ hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 								   .column = fault->column},
 					   .may_show_record = may_show_record};
 
-	if (!reader->format->binary_fields && fault->hint == NULL)
+	if (reader->options->write_to != NULL)
+		request.hint = sf_hint_for_old_file(reader, fault, may_show_record);
+	if (!reader->format->binary_fields && fault->hint == NULL && request.hint == NULL)
 		sf_try(find_hint, &request);
 	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
 }

@@ -21,9 +21,22 @@
 #include "write/table_options.h"
 
 /* The options that the writer obeys. */
-static const char *const obeyed[] = {
-	"filename", "path", "write_to", "format",          "encoding",    "delimiter", "quote",
-	"escape",   "null", "header",   "max_record_size", "header_name", "metadata",  NULL};
+static const char *const obeyed[] = {"filename",
+									 "path",
+									 "write_to",
+									 "format",
+									 "encoding",
+									 "delimiter",
+									 "quote",
+									 "escape",
+									 "null",
+									 "header",
+									 "max_record_size",
+									 "header_name",
+									 "written_name",
+									 "metadata",
+									 "dropped_positions",
+									 NULL};
 
 /* Those that concern only files or records of a kind that the writer never makes. */
 static const char *const harmless[] = {"allow_no_files",
@@ -40,6 +53,8 @@ static const char *const harmless[] = {"allow_no_files",
 									   "timezone",
 									   "optional",
 									   "missing_value",
+									   "added",
+									   "dropped_names",
 									   NULL};
 
 /* Those that are harmless with one value, which is the default for a table with write_to. */
@@ -256,9 +271,7 @@ share_a_name(const SfOptions *options, const SfColumnOptions *a, const SfColumnO
 		return false;
 	if (a->source == SF_SOURCE_PARTITION)
 		return pg_strcasecmp(a->header_name, b->header_name) == 0;
-	return a->source == SF_SOURCE_FIELD &&
-		   (options->header == SF_HEADER_NAMES ||
-			sf_write_format(options->format) == &sf_write_json) &&
+	return a->source == SF_SOURCE_FIELD && sf_finds_by_name(options) &&
 		   (strcmp(a->header_name, b->header_name) == 0 ||
 			strcmp(sf_written_name(a), sf_written_name(b)) == 0);
 }

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "mb/pg_wchar.h"
 #include "utils/rel.h"
 
@@ -63,14 +64,26 @@ add_partition_key(SfTarget *target, int index)
 	sf_printer_init(&key->printer, column->type, true);
 }
 
+/* Keeps the places of the dropped columns that come next, as NULLs. Returns the field after them.
+ */
+static int
+add_dropped_fields(const SfOptions *options, SfWrittenColumn *fields, int next)
+{
+	for (int end = sf_skip_dropped_fields(options, next); next < end; next++)
+		fields[next] =
+			(SfWrittenColumn){.index = options->ncolumns, .type = TEXTOID, .name = "dropped"};
+	return next;
+}
+
 /* Sorts the columns into fields, partition keys and those that a scan derives from the file. */
 static void
 add_columns(SfTarget *target)
 {
 	const SfOptions *options = target->options;
 	SfWriteOptions write = sf_write_options_of(options);
-	SfWrittenColumn *fields = palloc(sizeof(SfWrittenColumn) * options->ncolumns);
-	int nfields = 0;
+	SfWrittenColumn *fields = palloc(
+		sizeof(SfWrittenColumn) * (options->ncolumns + bms_num_members(options->dropped_fields)));
+	int nfields = add_dropped_fields(options, fields, 0);
 
 	target->keys = palloc(sizeof(SfPartitionKey) * options->ncolumns);
 	for (int i = 0; i < options->ncolumns; i++)
@@ -84,7 +97,10 @@ add_columns(SfTarget *target)
 			add_partition_key(target, i);
 		else if (column->source != SF_SOURCE_NOTHING)
 			target->derived = lappend_int(target->derived, i);
+		nfields = add_dropped_fields(options, fields, nfields);
 	}
+	if (options->dropped_fields != NULL)
+		target->padded_nulls = memset(palloc(options->ncolumns + 1), true, options->ncolumns + 1);
 	target->writer = sf_writer_create(&write, fields, nfields);
 }
 
@@ -201,7 +217,14 @@ sf_target_append_record(SfTarget *target, TupleTableSlot *slot, StringInfo out)
 {
 	int start = out->len;
 
-	sf_writer_add_row(target->writer, slot, out);
+	if (target->padded_nulls == NULL)
+		sf_writer_add_row(target->writer, slot, out);
+	else
+	{
+		slot_getallattrs(slot);
+		memcpy(target->padded_nulls, slot->tts_isnull, target->options->ncolumns);
+		sf_writer_add_values(target->writer, slot->tts_values, target->padded_nulls, out);
+	}
 	check_derived_columns(target, slot);
 	check_record_size(target, out->data + start, out->len - start);
 }

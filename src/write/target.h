@@ -14,6 +14,7 @@ typedef struct SfTarget
 	const SfDestination *kept; /* its copy for the transaction, once there is a file */
 	SfWriter *writer;
 	bool has_rows;
+	bool *padded_nulls;          /* if there are dropped fields: a row's flags, and one for those */
 	struct SfPartitionKey *keys; /* destination.depth of them */
 	List *derived;               /* the indexes of the other metadata columns */
 } SfTarget;

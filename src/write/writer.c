@@ -64,15 +64,13 @@ sf_writer_begin_file(SfWriter *writer, StringInfo out)
 		writer->format->append_header(writer, out);
 }
 
-/* Appends a row's record. */
+/* Appends the record of some values. Those that are NULL are not looked at. */
 void
-sf_writer_add_row(SfWriter *writer, TupleTableSlot *slot, StringInfo out)
+sf_writer_add_values(SfWriter *writer, const Datum *values, const bool *nulls, StringInfo out)
 {
-	MemoryContext outer;
+	MemoryContext outer = MemoryContextSwitchTo(writer->row_context);
 
-	slot_getallattrs(slot);
-	outer = MemoryContextSwitchTo(writer->row_context);
-	writer->format->append_row(writer, slot->tts_values, slot->tts_isnull, out);
+	writer->format->append_row(writer, values, nulls, out);
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(writer->row_context);
 }

@@ -12,7 +12,8 @@
  *
  * An INSERT also has a target, which checks the table and names a row's folder, and a router, which
  * serves any number of folders with a few open files. shared_file lets the statements of a
- * transaction add to the same files.
+ * transaction add to the same files. column_changes.c keeps old files readable when a table is
+ *altered.
  *
  * The two differ in what they promise. An export gives the bytes of COPY TO, even where those are
  * ambiguous or depend on the session. An INSERT gives bytes that the table reads back to the same
@@ -91,12 +92,21 @@ extern const SfWriteFormat *sf_write_format(SfFormatKind kind);
 extern SfWriter *sf_writer_create(const SfWriteOptions *options, SfWrittenColumn *columns,
 								  int ncolumns);
 extern void sf_writer_begin_file(SfWriter *writer, StringInfo out);
-extern void sf_writer_add_row(SfWriter *writer, TupleTableSlot *slot, StringInfo out);
+extern void sf_writer_add_values(SfWriter *writer, const Datum *values, const bool *nulls,
+								 StringInfo out);
 extern void sf_writer_end_file(SfWriter *writer, StringInfo out);
 
 /* For the formats. */
 extern SfText sf_to_file_encoding(const SfWriter *writer, SfText text);
 extern void sf_append_escaped(StringInfo out, SfText text, const SfEscapes *escapes);
+
+/* Appends a row's record. */
+static inline void
+sf_writer_add_row(SfWriter *writer, TupleTableSlot *slot, StringInfo out)
+{
+	slot_getallattrs(slot);
+	sf_writer_add_values(writer, slot->tts_values, slot->tts_isnull, out);
+}
 
 /* Makes room for size more bytes, and returns where they go. */
 SF_INLINE char *
