@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from comparison import Bench, Comparison, Entry
@@ -15,12 +16,14 @@ DROP = "DROP TABLE IF EXISTS once, once_loads, once_rejects"
 COUNT = "SELECT count(*), sum(quantity) FROM once"
 BAD_ROW_INTERVAL = 1000
 QUANTITY = [name for name, _ in LINEITEM.columns].index("quantity")
+UPSERTED_ROWS = 1_000_000
+KEY = ["orderkey", "linenumber"]
 FOLDER_FILES = 10_000
 LOG_BYTES = 2_000_000_000
 APPENDED_BYTES = 1_000_000
 
 
-def load(source: str, **options: str) -> str:
+def load(source: str, **options: str | list[str]) -> str:
     arguments = f"'{source}', 'once', {literal(json.dumps(options))}"
     return f"SELECT count(*) FROM simd_fdw_load({arguments})"
 
@@ -81,6 +84,35 @@ def with_rejects(bench: Bench, name: str, constraint: str) -> Comparison:
     )
 
 
+def upsert(bench: Bench) -> Comparison:
+    """The target has every other row of the file, with another quantity."""
+
+    def write(path: Path) -> None:
+        with lineitem_path(bench).open("rb") as whole, path.open("wb") as part:
+            part.writelines(islice(whole, 1 + int(UPSERTED_ROWS * min(bench.store.scale, 1))))
+
+    path = bench.file("lineitem-to-upsert.csv", write)
+    source = declare(bench, "once_upserted", path)
+    names = [name for name, _ in LINEITEM.columns]
+    older = ", ".join("quantity + 1" if name == "quantity" else name for name in names)
+    before = f"""{fresh_target(f", PRIMARY KEY ({', '.join(KEY)})")};
+        INSERT INTO once SELECT {older}
+            FROM (SELECT *, row_number() OVER () AS n FROM {source}) s WHERE n % 2 = 0;
+        ANALYZE once; CHECKPOINT"""
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in KEY)
+    by_hand = f"""BEGIN; CREATE TEMPORARY TABLE staged (LIKE once) ON COMMIT DROP;
+        COPY staged FROM {literal(str(path))} (FORMAT csv, HEADER);
+        INSERT INTO once SELECT * FROM staged
+            ON CONFLICT ({", ".join(KEY)}) DO UPDATE SET {updates};
+        COMMIT"""
+    return Comparison(
+        TITLE,
+        "upsert",
+        Entry("simd_fdw", load(source, key=KEY), before=before, check=COUNT),
+        Entry("COPY and ON CONFLICT", by_hand, target=2, before=before, check=COUNT),
+    )
+
+
 def sample(bench: Bench, size: int) -> tuple[bytes, bytes]:
     """The header of lineitem, and its first whole lines of about that size."""
     with lineitem_path(bench).open("rb") as file:
@@ -136,6 +168,8 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
         yield with_rejects(bench, "reject-check", "CHECK (quantity > 0)")
     if bench.wants("reject-unique"):
         yield with_rejects(bench, "reject-unique", "PRIMARY KEY (orderkey, linenumber)")
+    if bench.wants("upsert"):
+        yield upsert(bench)
     if bench.wants("nothing-new"):
         yield nothing_new(bench)
     if bench.wants("append-1MB"):

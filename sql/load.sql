@@ -156,7 +156,7 @@ SELECT after('rm a');
 -- A file that starts like a deleted one is new, though it may well have its inode.
 CALL start_over();
 SELECT after($$printf 'id,note\n1,a\n' > stock-20240101.csv && printf 'id,note' > a$$, '{"settle_time": 0}');
-SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > stock-20240102.csv && printf 'id,note,more\n3,c,\n' > b$$);
+SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > stock-20240102.csv && printf 'id,note,more\n3,c,\n' > b$$, '{"on_new_field": "ignore"}');
 SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > part.1.csv$$);
 SELECT after($$rm * && printf 'id,note\n1,a\n2,b\n' > part.2.csv$$);
 

@@ -22,6 +22,7 @@
 #include "fdw/safety.h"
 #include "fdw/statistics.h"
 #include "fdw/upper.h"
+#include "infer/columns.h"
 #include "infer/import.h"
 #include "join/join.h"
 #include "load/insert_plan.h"
@@ -43,6 +44,7 @@ _PG_init(void)
 {
 	sf_define_settings();
 	sf_set_hint_routines(&sf_hint_routines);
+	sf_set_column_guesser(sf_infer_columns);
 	sf_parallel_safety_init();
 	sf_statistics_init();
 	sf_join_safety_init();

@@ -5,24 +5,24 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "utils/memutils.h"
 #include "utils/resowner.h"
 
 #include "load/attempt.h"
 
 /*
- * Does some work in a subtransaction and in the current memory context. Returns NULL, or the error
- * for which it was rolled back. The caller must raise any that it does not expect, a cancel above
- * all.
+ * Does some work in a subtransaction and in a memory context. Returns NULL, or the error for which
+ * it was rolled back. The caller must raise any that it does not expect, a cancel above all.
  */
-ErrorData *
-sf_attempt(void (*work)(void *argument), void *argument)
+static ErrorData *
+attempt_in(MemoryContext work_context, void (*work)(void *argument), void *argument)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
 	ErrorData *volatile error = NULL;
 
 	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
+	MemoryContextSwitchTo(work_context);
 	PG_TRY();
 	{
 		work(argument);
@@ -38,5 +38,24 @@ sf_attempt(void (*work)(void *argument), void *argument)
 	PG_END_TRY();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
+	return error;
+}
+
+/* The same in the current memory context. */
+ErrorData *
+sf_attempt(void (*work)(void *argument), void *argument)
+{
+	return attempt_in(CurrentMemoryContext, work, argument);
+}
+
+/* The same in one that is then deleted, which closes the files that the work has opened. */
+ErrorData *
+sf_attempt_apart(void (*work)(void *argument), void *argument)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw attempt", ALLOCSET_DEFAULT_SIZES);
+	ErrorData *error = attempt_in(context, work, argument);
+
+	MemoryContextDelete(context);
 	return error;
 }

@@ -6,5 +6,6 @@
 #define SF_LOAD_ATTEMPT_H
 
 extern ErrorData *sf_attempt(void (*work)(void *argument), void *argument);
+extern ErrorData *sf_attempt_apart(void (*work)(void *argument), void *argument);
 
 #endif

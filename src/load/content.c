@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 
 #include "input/decompress.h"
+#include "load/attempt.h"
 #include "load/content.h"
 #include "input/series.h"
 
@@ -326,4 +327,43 @@ sf_content_may_grow_into(SfContent *content, const SfFingerprint *part)
 
 	return (content->is_interrupted || (has_head_of(content, part) && content->head[0] != '\0')) &&
 		   sf_content_read(content, part->length - 1, &byte, 1) == 0;
+}
+
+/* Returns whether an error in reading a file may lie with that file alone. */
+bool
+sf_is_fault_of_reading(const ErrorData *error)
+{
+	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
+
+	return category == ERRCODE_DATA_EXCEPTION || category == ERRCODE_FEATURE_NOT_SUPPORTED ||
+		   category == ERRCODE_PROGRAM_LIMIT_EXCEEDED ||
+		   error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE;
+}
+
+typedef struct Test
+{
+	const SfLoad *load;
+	const SfFile *file;
+} Test;
+
+/* Opens the file of a Test, and decompresses all of it. */
+static void
+read_through(void *argument)
+{
+	const Test *test = argument;
+	SfContent *content = sf_content_open(test->load, test->file);
+
+	if (content != NULL && content->is_compressed)
+		sf_extend_fingerprint(content, (SfFingerprint){0}, PG_INT64_MAX);
+}
+
+/* Returns the error for which a file's content cannot be read, or NULL. */
+ErrorData *
+sf_test_file(const SfLoad *load, const SfFile *file)
+{
+	ErrorData *error = sf_attempt_apart(read_through, &(Test){load, file});
+
+	if (error != NULL && !sf_is_fault_of_reading(error))
+		ReThrowError(error);
+	return error;
 }

@@ -46,6 +46,9 @@ extern bool sf_is_fresh(const SfLoad *load, const SfFile *file);
 extern bool sf_is_as_listed(const SfLoad *load, const SfFile *file);
 extern void sf_refuse_restless_file(const char *name);
 
+extern bool sf_is_fault_of_reading(const ErrorData *error);
+extern ErrorData *sf_test_file(const SfLoad *load, const SfFile *file);
+
 extern SfContent *sf_content_open(const SfLoad *load, const SfFile *file);
 extern List *sf_content_member_names(SfContent *content, const char *pattern);
 extern size_t sf_content_read(SfContent *content, int64 offset, char *buffer, size_t size);

@@ -88,8 +88,8 @@ static bool
 may_be_paired(const SfMatch *match, const SfLoadFile *a, const SfLoadFile *b)
 {
 	return a != b && a->original == NULL && b->original == NULL && a->file->size > 0 &&
-		   b->file->size > 0 && !a->has_changed && !b->has_changed &&
-		   sf_in_same_partition(match, a->name, b->name);
+		   b->file->size > 0 && !a->has_changed && !b->has_changed && a->unreadable == NULL &&
+		   b->unreadable == NULL && sf_in_same_partition(match, a->name, b->name);
 }
 
 /* Returns whether a file has been touched, and no record has been loaded from it. */

@@ -8,9 +8,10 @@
  * A ledger keeps the entries of deleted files, and may have far more of them than of others. So no
  * call reads all of it, and entries are handed on one at a time.
  *
- * The caller need not own the ledger, so no column can be added to one that exists. That is why two
- * columns have a second use. Once a file is missing, size is minus the time at which that was
- * noticed. And after its hashes, fingerprint has a byte for has_grown, and then the members.
+ * Two columns have a second use. Once a file is missing, size is minus the time at which that was
+ * noticed. And after its hashes, fingerprint has a byte for has_grown, and then the members. That
+ *is because no call can do without these, and only the owner of a ledger of release 1.1 can add a
+ * column to it. Until the owner's next call has, headers and errors are not kept.
  */
 #include "postgres.h"
 
@@ -19,7 +20,6 @@
 #include "executor/spi.h"
 #include "port/pg_bswap.h"
 #include "miscadmin.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
@@ -47,6 +47,9 @@ static const SfSideColumn ledger_columns[] = {
 	{"ctime_ns", "bigint NOT NULL", false},
 	{"inode", "bigint NOT NULL", false},
 	{"fingerprint", "pg_catalog.bytea NOT NULL", false},
+	{"header", "pg_catalog.text[]", true},
+	{"error", "pg_catalog.text", true},
+	{"failed_setup", "bigint", true},
 };
 
 static const char *const ledger_indexes[] = {"USING hash (filename)", "(size)", NULL};
@@ -57,7 +60,8 @@ static const SfSideTableKind ledger_kind = {.option = "ledger",
 											.ncolumns = lengthof(ledger_columns),
 											.indexes = ledger_indexes};
 
-static const char *const state_names[] = {"loaded", "waiting", "changed", "replaced", "copy"};
+static const char *const state_names[] = {"loaded",   "waiting", "changed",
+										  "replaced", "copy",    "failed"};
 
 #define NHASHES 4
 #define HASHES_SIZE (NHASHES * sizeof(uint64))
@@ -72,7 +76,7 @@ static const char *const state_names[] = {"loaded", "waiting", "changed", "repla
 
 #define SELECT_SQL                                                                                 \
 	"SELECT " ENTRY_COLUMNS ", id, first_filename, rows_loaded, rows_rejected, "                   \
-	"last_loaded OPERATOR(pg_catalog.>) first_loaded FROM ONLY %s WHERE %s"
+	"last_loaded OPERATOR(pg_catalog.>) first_loaded, %s FROM ONLY %s WHERE %s"
 #define IS_PRESENT "size OPERATOR(pg_catalog.>=) 0"
 #define IS_OF_PATTERN "pattern OPERATOR(pg_catalog.=) $1"
 #define MISSING_SQL                                                                                \
@@ -80,15 +84,31 @@ static const char *const state_names[] = {"loaded", "waiting", "changed", "repla
 	"(state OPERATOR(pg_catalog.=) 'replaced' OR filename OPERATOR(pg_catalog.<>) ALL ($2))"
 #define INSERT_SQL                                                                                 \
 	"INSERT INTO %s (" ENTRY_COLUMNS                                                               \
-	", rows_loaded, rows_rejected, first_filename, first_loaded, last_loaded) "                    \
-	"VALUES (" ENTRY_PARAMETERS ", $11, $12, $1, pg_catalog.now(), pg_catalog.now())"
+	", rows_loaded, rows_rejected, first_filename, first_loaded, last_loaded%s) "                  \
+	"VALUES (" ENTRY_PARAMETERS ", $11, $12, $1, pg_catalog.now(), pg_catalog.now()%s)"
 #define UPDATE_SQL                                                                                 \
 	"UPDATE ONLY %s SET (" ENTRY_COLUMNS ") = (" ENTRY_PARAMETERS "), "                            \
 	"rows_loaded = rows_loaded OPERATOR(pg_catalog.+) $11, "                                       \
 	"rows_rejected = rows_rejected OPERATOR(pg_catalog.+) $12, "                                   \
 	"last_loaded = CASE WHEN loaded_bytes OPERATOR(pg_catalog.=) $3 THEN last_loaded ELSE "        \
-	"pg_catalog.now() END "                                                                        \
+	"pg_catalog.now() END%s "                                                                      \
 	"WHERE id OPERATOR(pg_catalog.=) $13"
+
+/* What those statements gain for a ledger that is complete. */
+#define MORE_SELECTED "header IS NOT NULL, coalesce(error, ''), coalesce(failed_setup, 0)"
+#define NONE_SELECTED "false, ''::pg_catalog.text, 0::bigint"
+#define MORE_COLUMNS ", error, failed_setup, header"
+#define MORE_PARAMETERS ", $14, $15, $16"
+#define MORE_UPDATED                                                                               \
+	", error = $14, failed_setup = $15, header = CASE WHEN $16 IS NULL THEN header ELSE "          \
+	"pg_catalog.array_cat(header, ARRAY(SELECT n FROM pg_catalog.unnest($16) n "                   \
+	"WHERE pg_catalog.array_position(header, n) IS NULL)) END"
+
+#define NAMES_SQL                                                                                  \
+	"SELECT %s pg_catalog.unnest(header) FROM (SELECT %s header FROM ONLY %s "                     \
+	"WHERE header IS NOT NULL AND (" IS_OF_PATTERN                                                 \
+	" OR filename OPERATOR(pg_catalog.=) ANY ($2)) "                                               \
+	"%s) headers"
 
 /* The columns of SELECT_SQL. */
 enum
@@ -108,6 +128,9 @@ enum
 	ROWS_LOADED,
 	ROWS_REJECTED,
 	LOADED_TWICE,
+	HAS_NAMES,
+	ERROR_TEXT,
+	FAILED_SETUP,
 	NCOLUMNS
 };
 
@@ -121,13 +144,17 @@ typedef struct Visit
 	MemoryContext row_context;
 } Visit;
 
-/* Finds or creates the ledger of a call. */
+/* Finds or creates the ledger of a call. Only a call that is alone completes an old one. */
 SfLedger *
-sf_ledger_open(const SfLoad *load)
+sf_ledger_open(const SfLoad *load, bool is_alone)
 {
 	SfLedger *ledger = palloc0(sizeof(SfLedger));
 
-	ledger->table = sf_open_side_table(load->target, &ledger_kind, load->options.ledger);
+	ledger->table = sf_open_side_table(load, &ledger_kind, load->options.ledger);
+	ledger->is_read_only = load->options.dry_run;
+	ledger->is_complete =
+		ledger->table.is_new ||
+		sf_complete_side_table(&ledger->table, &ledger_kind, is_alone && !ledger->is_read_only);
 	ledger->pattern = load->pattern;
 	ledger->header_lines = load->header_lines;
 	ledger->members = load->source_options->archive_members;
@@ -143,6 +170,8 @@ sf_copy_entry(const SfLedgerEntry *entry)
 
 	*copy = *entry;
 	copy->filename = pstrdup(entry->filename);
+	copy->first_filename = pstrdup(entry->first_filename);
+	copy->error = entry->error != NULL ? pstrdup(entry->error) : NULL;
 	copy->members = entry->members != NULL ? pstrdup(entry->members) : NULL;
 	return copy;
 }
@@ -156,11 +185,15 @@ sf_entry_has_seen(const SfLedgerEntry *entry, const SfFile *file)
 		   entry->seen.ctime == file->ctime;
 }
 
-/* Returns whether a writer has added to a file since then. To finish a transfer is not to add. */
+/*
+ * Returns whether a writer has added to a file since then. To finish a transfer is not to add, and
+ * nor is to mend a file that has failed.
+ */
 bool
 sf_has_grown(const SfLedgerEntry *entry, const SfFile *file)
 {
-	return entry->is_stored && file->size > entry->seen.size &&
+	return entry->is_stored && (entry->state != SF_ENTRY_FAILED || entry->loaded.length > 0) &&
+		   file->size > entry->seen.size &&
 		   (entry->missing_since == 0 || file->mtime != entry->seen.mtime) &&
 		   !sf_is_interrupted(&entry->seen);
 }
@@ -238,6 +271,9 @@ read_entry(const SfLedger *ledger, const Datum *values)
 	SfLedgerEntry entry = {.id = *DatumGetUUIDP(values[ID]),
 						   .is_stored = true,
 						   .filename = TextDatumGetCString(values[FILENAME]),
+						   .first_filename = TextDatumGetCString(values[FIRST_FILENAME]),
+						   .has_names = DatumGetBool(values[HAS_NAMES]),
+						   .failed_setup = DatumGetUInt64(values[FAILED_SETUP]),
 						   .state = read_state(ledger, values[STATE]),
 						   .next_line = DatumGetInt64(values[NEXT_LINE]),
 						   .missing_since = size < 0 ? -size : 0,
@@ -256,7 +292,9 @@ read_entry(const SfLedger *ledger, const Datum *values)
 		entry.state != SF_ENTRY_COPY && entry.loaded.length > 0 &&
 		(DatumGetInt64(values[ROWS_LOADED]) > 0 || DatumGetInt64(values[ROWS_REJECTED]) > 0 ||
 		 entry.next_line == 0 || entry.next_line - 1 > ledger->header_lines);
-	entry.was_rotated = !text_equals(values[FIRST_FILENAME], entry.filename);
+	entry.was_rotated = strcmp(entry.first_filename, entry.filename) != 0;
+	if (!text_equals(values[ERROR_TEXT], ""))
+		entry.error = TextDatumGetCString(values[ERROR_TEXT]);
 	entry.is_foreign = entry.members != NULL && strcmp(entry.members, ledger->members) != 0;
 	return entry;
 }
@@ -265,7 +303,8 @@ read_entry(const SfLedger *ledger, const Datum *values)
 static void
 begin_visit(DestReceiver *receiver, int operation, TupleDesc descriptor)
 {
-	static const Oid types[NCOLUMNS] = {ENTRY_TYPES, UUIDOID, TEXTOID, INT8OID, INT8OID, BOOLOID};
+	static const Oid types[NCOLUMNS] = {ENTRY_TYPES, UUIDOID, TEXTOID, INT8OID, INT8OID,
+										BOOLOID,     BOOLOID, TEXTOID, INT8OID};
 
 	for (int i = 0; i < NCOLUMNS; i++)
 		if (SPI_gettypeid(descriptor, i + 1) != types[i])
@@ -311,8 +350,13 @@ visit_entries(const SfLedger *ledger, const char *condition, Oid type, Datum val
 				   argument,
 				   AllocSetContextCreate(outer, "simd_fdw entry", ALLOCSET_DEFAULT_SIZES)};
 	SPIExecuteOptions options = {.params = makeParamList(1), .dest = &visit.receiver};
-	SPIPlanPtr plan = SPI_prepare(psprintf(SELECT_SQL, ledger->table.name, condition), 1, &type);
+	SPIPlanPtr plan;
 
+	if (!OidIsValid(ledger->table.relid))
+		return;
+	plan = SPI_prepare(psprintf(SELECT_SQL, ledger->is_complete ? MORE_SELECTED : NONE_SELECTED,
+								ledger->table.name, condition),
+					   1, &type);
 	options.params->params[0] =
 		(ParamExternData){.value = value, .pflags = PARAM_FLAG_CONST, .ptype = type};
 	if (plan == NULL || SPI_execute_plan_extended(plan, &options) < 0)
@@ -320,18 +364,6 @@ visit_entries(const SfLedger *ledger, const char *condition, Oid type, Datum val
 	SPI_freeplan(plan);
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(visit.row_context);
-}
-
-/* Makes a text[] of a list of C strings. */
-static Datum
-text_array(List *strings)
-{
-	Datum *elements = palloc(list_length(strings) * sizeof(Datum));
-
-	for (int i = 0; i < list_length(strings); i++)
-		elements[i] = CStringGetTextDatum(list_nth(strings, i));
-	return PointerGetDatum(
-		construct_array(elements, list_length(strings), TEXTOID, -1, false, TYPALIGN_INT));
 }
 
 /* Visits the entries of the source's pattern whose files are not known to be missing. */
@@ -349,7 +381,7 @@ sf_ledger_visit_named(SfLedger *ledger, List *names, SfEntryVisitor visitor, voi
 	visit_entries(ledger,
 				  "filename OPERATOR(pg_catalog.=) ANY ($1) AND state OPERATOR(pg_catalog.<>) "
 				  "'replaced'",
-				  TEXTARRAYOID, text_array(names), visitor, argument);
+				  TEXTARRAYOID, sf_text_array(names), visitor, argument);
 }
 
 /* Visits the entries whose files were not known to be missing before a time. */
@@ -360,12 +392,62 @@ sf_ledger_visit_recent(SfLedger *ledger, int64 since, SfEntryVisitor visitor, vo
 				  Int64GetDatum(-Max(since, 0)), visitor, argument);
 }
 
-/* Returns whether any row has been loaded. */
-bool
-sf_ledger_counts_rows(SfLedger *ledger)
+/* Visits the entries of the files that are or were somewhere under a folder. */
+void
+sf_ledger_visit_under(SfLedger *ledger, const char *folder, SfEntryVisitor visitor, void *argument)
 {
-	sf_run_sql(psprintf("SELECT FROM ONLY %s WHERE rows_loaded OPERATOR(pg_catalog.>) 0 LIMIT 1",
-						ledger->table.name));
+	visit_entries(ledger, "pg_catalog.starts_with(filename, $1)", TEXTOID,
+				  CStringGetTextDatum(folder), visitor, argument);
+}
+
+/* Visits the entries whose first or latest name is one of some. */
+void
+sf_ledger_visit_holders(SfLedger *ledger, List *names, SfEntryVisitor visitor, void *argument)
+{
+	visit_entries(ledger,
+				  "filename OPERATOR(pg_catalog.=) ANY ($1) OR "
+				  "first_filename OPERATOR(pg_catalog.=) ANY ($1)",
+				  TEXTARRAYOID, sf_text_array(names), visitor, argument);
+}
+
+/*
+ * Returns names of fields from the entries of the source's pattern or of some listed files. Those
+ * of one entry are in their order.
+ */
+List *
+sf_ledger_field_names(SfLedger *ledger, List *listed, SfWhichNames which)
+{
+	static const char *const endings[] = {"LIMIT 1",
+										  "ORDER BY last_loaded DESC, filename DESC LIMIT 1", ""};
+	const char *distinct = which == SF_NAMES_OF_ALL ? "DISTINCT" : "";
+	Oid types[] = {TEXTOID, TEXTARRAYOID};
+	Datum values[] = {CStringGetTextDatum(ledger->pattern), sf_text_array(listed)};
+	List *names = NIL;
+
+	if (!OidIsValid(ledger->table.relid))
+		return NIL;
+	sf_run_sql_with(psprintf(NAMES_SQL, distinct, distinct, ledger->table.name, endings[which]),
+					lengthof(values), types, values);
+	for (uint64 i = 0; i < SPI_processed; i++)
+	{
+		names = lappend(names, SPI_getvalue(SPI_tuptable->vals[i], SPI_tuptable->tupdesc, 1));
+		if (llast(names) == NULL)
+			refuse_ledger(ledger);
+	}
+	SPI_freetuptable(SPI_tuptable);
+	return names;
+}
+
+/* Returns whether any row has been loaded through a pattern, or through any if that is NULL. */
+bool
+sf_ledger_counts_rows(SfLedger *ledger, const char *pattern)
+{
+	if (!OidIsValid(ledger->table.relid))
+		return false;
+	sf_run_sql_with(
+		psprintf("SELECT FROM ONLY %s WHERE rows_loaded OPERATOR(pg_catalog.>) 0 AND %s LIMIT 1",
+				 ledger->table.name, pattern != NULL ? IS_OF_PATTERN : "true"),
+		1, &(Oid){TEXTOID}, &(Datum){CStringGetTextDatum(pattern != NULL ? pattern : "")});
 	return SPI_processed > 0;
 }
 
@@ -373,27 +455,36 @@ sf_ledger_counts_rows(SfLedger *ledger)
 void
 sf_ledger_note_missing(SfLedger *ledger, List *listed, int64 now)
 {
-	MemoryContext outer = CurrentMemoryContext;
 	Oid types[] = {TEXTOID, TEXTARRAYOID, INT8OID};
-	Datum values[] = {CStringGetTextDatum(ledger->pattern), text_array(listed),
+	Datum values[] = {CStringGetTextDatum(ledger->pattern), sf_text_array(listed),
 					  Int64GetDatum(-now)};
 
-	if (SPI_execute_with_args(psprintf(MISSING_SQL, ledger->table.name), lengthof(values), types,
-							  values, NULL, false, 0) < 0)
-		elog(ERROR, "could not write ledger %s", ledger->table.name);
-	MemoryContextSwitchTo(outer);
+	if (!ledger->is_read_only)
+		sf_run_sql_with(psprintf(MISSING_SQL, ledger->table.name), lengthof(values), types, values);
+}
+
+/* Makes an entry forget its rows, and the name that they were loaded under. */
+void
+sf_ledger_start_over(SfLedger *ledger, const SfLedgerEntry *entry)
+{
+	if (!ledger->is_read_only)
+		sf_run_sql_with(psprintf("UPDATE ONLY %s SET rows_loaded = 0, rows_rejected = 0, "
+								 "first_filename = filename, last_loaded = pg_catalog.now()%s "
+								 "WHERE id OPERATOR(pg_catalog.=) $1",
+								 ledger->table.name, ledger->is_complete ? ", header = NULL" : ""),
+						1, &(Oid){UUIDOID}, &(Datum){UUIDPGetDatum(&entry->id)});
 }
 
 /* Runs one of the statements, and keeps its plan for the rest of the call. */
 static void
-run(SPIPlanPtr *plan, const char *sql, int nvalues, Datum *values)
+run(SPIPlanPtr *plan, const char *sql, Datum *values, const char *nulls)
 {
-	Oid types[] = {ENTRY_TYPES, INT8OID, INT8OID, UUIDOID};
+	Oid types[] = {ENTRY_TYPES, INT8OID, INT8OID, UUIDOID, TEXTOID, INT8OID, TEXTARRAYOID};
 	MemoryContext outer = CurrentMemoryContext;
 
 	if (*plan == NULL)
-		*plan = SPI_prepare(sql, nvalues, types);
-	if (*plan == NULL || SPI_execute_plan(*plan, values, NULL, false, 0) < 0)
+		*plan = SPI_prepare(sql, lengthof(types), types);
+	if (*plan == NULL || SPI_execute_plan(*plan, values, nulls, false, 0) < 0)
 		elog(ERROR, "could not run \"%s\"", sql);
 	MemoryContextSwitchTo(outer);
 }
@@ -415,14 +506,28 @@ sf_ledger_store(SfLedger *ledger, const SfLedgerEntry *entry, int64 nloaded, int
 		CStringGetTextDatum(ledger->pattern),
 		Int64GetDatum(nloaded),
 		Int64GetDatum(nrejected),
-		UUIDPGetDatum(&entry->id)};
+		UUIDPGetDatum(&entry->id),
+		CStringGetTextDatum(entry->error != NULL ? entry->error : ""),
+		UInt64GetDatum(entry->failed_setup),
+		sf_text_array(entry->new_names)};
+	char nulls[lengthof(values)];
+	bool all = ledger->is_complete;
 
+	if (ledger->is_read_only)
+		return;
+	memset(nulls, ' ', sizeof(nulls));
+	if (entry->error == NULL)
+		nulls[lengthof(values) - 3] = nulls[lengthof(values) - 2] = 'n';
+	if (entry->new_names == NIL)
+		nulls[lengthof(values) - 1] = 'n';
 	if (!entry->is_stored)
-		run(&ledger->insert_plan, psprintf(INSERT_SQL, ledger->table.name), lengthof(values),
-			values);
+		run(&ledger->insert_plan,
+			psprintf(INSERT_SQL, ledger->table.name, all ? MORE_COLUMNS : "",
+					 all ? MORE_PARAMETERS : ""),
+			values, nulls);
 	else
-		run(&ledger->update_plan, psprintf(UPDATE_SQL, ledger->table.name), lengthof(values),
-			values);
+		run(&ledger->update_plan, psprintf(UPDATE_SQL, ledger->table.name, all ? MORE_UPDATED : ""),
+			values, nulls);
 	if (SPI_processed != 1)
 		ereport(ERROR,
 				(errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),

@@ -18,6 +18,18 @@ sf_listed_name(const SfLoad *load, const SfFile *file)
 	return pg_verifymbstr(path, (int) strlen(path), true) ? path : sf_printable(path);
 }
 
+/* Returns the names of all files. */
+List *
+sf_listed_names(const SfMatch *match)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, match->files)
+		names = lappend(names, unconstify(char *, ((SfLoadFile *) lfirst(cell))->name));
+	return names;
+}
+
 /* Opens a file in the current memory context. It is an error if it is no longer as it was listed.
  */
 SfContent *

@@ -24,7 +24,9 @@ typedef struct SfLoadFile
 	bool ends_named;             /* named has no file any more, and gives up the name */
 	bool has_lost_named;         /* it does so with records that may not all have been loaded */
 	bool is_log;                 /* it has taken the place of a file that was seen to grow */
+	bool is_replacing;           /* the rows that it had given are being deleted */
 	bool was_renamed;            /* since the last call, and is otherwise the same file */
+	ErrorData *unreadable;       /* why it cannot be compared with anything, or NULL */
 
 	/* For the steps of matching. */
 	SfSeriesName series;
@@ -32,6 +34,11 @@ typedef struct SfLoadFile
 	int64 birth;      /* see sf_birth_of */
 	bool knows_birth;
 	bool may_become_copy; /* it starts like an earlier relative, but has no record yet */
+
+	/* Under key; see file_order.c. */
+	const char *order_name;
+	bool is_generation; /* of a rotated series */
+	int order_index;
 
 	/* For its copies: how much is dealt with, by this call or before it. PG_INT64_MAX for all. */
 	int64 loaded_bytes;
@@ -49,9 +56,17 @@ typedef struct SfMatch
 } SfMatch;
 
 extern const char *sf_listed_name(const SfLoad *load, const SfFile *file);
+extern List *sf_listed_names(const SfMatch *match);
 extern SfContent *sf_open_listed(const SfMatch *match, const SfLoadFile *file);
 extern void sf_continue_entry(SfLoadFile *file, SfLedgerEntry *entry);
 extern bool sf_is_live_name_listed(const SfMatch *match, const SfSeriesName *name);
+
+/* Returns whether a file has failed, and would only do so again. */
+static inline bool
+sf_is_known_failure(const SfLoadFile *file)
+{
+	return file->is_untouched && file->original == NULL && file->named->error != NULL;
+}
 
 /* Returns whether a file holds the content of an entry that has another name. */
 static inline bool

@@ -20,20 +20,25 @@
  *		copies.c          the part that finds two files with one content
  *		conflict.c        the part that tells a changed file from a reused name
  *		moves.c           stores what match.c has found out about names
+ *		file_order.c      under key, tells which of two files is the later
+ *		failure.c         lets a file fail alone, and knows when to try it again
  *		load_file.c       loads the rest of one file, and brings its entry up to date
  *		resume.c          finds where in a file the new records begin
+ *		drift.c           finds the fields that are new in a file, and that no column takes
+ *		new_columns.c     adds columns for them
+ *		replace.c         deletes what a changed file had given
  *		load_query.c      writes the INSERT, or checks the statement that the user gave
+ *		upsert.c          under key, makes that an upsert
  *		load_statement.c  runs that statement, with its scan confined to that part of the file
- *		load_rows.c       under on_error 'reject', inserts buffered rows and isolates the bad ones
- *		screen.c          predicts which of those rows will break a constraint
- *		screen_key.c      the part of that which looks keys up in indexes
- *		row_buffer.c      holds the rows meanwhile
- *		attempt.c         runs work in a subtransaction
- *		name_map.c        a hash table of names
- *		load_rejects.c    writes the rejects table
+ *		load_rows.c       under on_error 'reject' or key, inserts buffered rows and isolates the bad
+ *ones screen.c          predicts which of those rows will break a constraint screen_key.c      the
+ *part of that which looks keys up in indexes row_buffer.c      holds the rows meanwhile attempt.c
+ *runs work in a subtransaction name_map.c        a hash table of names load_rejects.c    writes the
+ *rejects table
  *
  * Rows always reach the target through an ordinary statement, run with the caller's rights. The
- * batch insert (insert.h) makes that statement fast, and knows nothing of the loader.
+ * batch insert (insert.h) makes that statement fast, and knows nothing of the loader. A dry run
+ *takes the same steps, but runs no statement and stores no entry.
  */
 #ifndef SF_LOAD_LOAD_H
 #define SF_LOAD_LOAD_H
@@ -50,14 +55,28 @@ typedef enum SfOnChange
 {
 	SF_ON_CHANGE_ERROR,
 	SF_ON_CHANGE_SKIP,
-	SF_ON_CHANGE_RELOAD
+	SF_ON_CHANGE_RELOAD,
+	SF_ON_CHANGE_REPLACE
 } SfOnChange;
+
+typedef enum SfOnNewField
+{
+	SF_NEW_FIELD_ERROR,
+	SF_NEW_FIELD_IGNORE,
+	SF_NEW_FIELD_ADD,
+	SF_NEW_FIELD_DEFAULT /* like error, but the keys of JSON are not looked at */
+} SfOnNewField;
 
 typedef struct SfLoadOptions
 {
 	bool keeps_rejects; /* on_error 'reject' */
+	bool skips_files;   /* on_file_error 'skip' */
+	bool dry_run;
 	bool share;
 	SfOnChange on_change;
+	SfOnNewField on_new_field;
+	List *key;             /* of column names */
+	List *given;           /* the DefElems that these were made from */
 	const char *statement; /* these three may be NULL */
 	const char *ledger;
 	const char *rejects;
@@ -82,8 +101,18 @@ typedef struct SfLoad
 	struct SfLedger *ledger;
 	struct SfLoadStatement *statement;
 	struct SfRejects *rejects;      /* NULL unless on_error is 'reject' */
-	struct SfRowInserter *inserter; /* NULL unless it is, and no statement is given */
+	struct SfRowInserter *inserter; /* NULL if the statement reads the files itself */
+	struct SfFileOrder *order;      /* NULL without a key */
+	struct SfDrift *drift;          /* NULL if the names of fields are not looked at */
+	uint64 setup;                   /* see sf_hash_setup */
 } SfLoad;
+
+/* Returns whether a call goes on after a file has failed. */
+static inline bool
+sf_survives_files(const SfLoad *load)
+{
+	return load->options.skips_files || load->options.dry_run;
+}
 
 extern SfLoadOptions sf_parse_load_options(Jsonb *json);
 

@@ -16,6 +16,9 @@
 
 #include "common/printable.h"
 #include "load/attempt.h"
+#include "load/drift.h"
+#include "load/failure.h"
+#include "load/file_order.h"
 #include "load/listing.h"
 #include "load/load_file.h"
 #include "load/load_lock.h"
@@ -24,6 +27,8 @@
 #include "load/load_statement.h"
 #include "load/match.h"
 #include "load/moves.h"
+#include "load/new_columns.h"
+#include "load/replace.h"
 #include "scan/table.h"
 
 /* How often a call starts before its files count as too restless, and its pause after the first. */
@@ -35,9 +40,20 @@ typedef struct Call
 {
 	FunctionCallInfo fcinfo;
 	MemoryContext context; /* holds the options and the listing, which are needed after an error */
+	MemoryContext lasting_context; /* holds all else that outlasts a file */
+	Oid source;
+	Oid target;
 	SfLoad load;
 	List *listing; /* of SfFile */
 } Call;
+
+/* The work on one file. */
+typedef struct FileWork
+{
+	Call *call;
+	SfLoadFile *file;
+	SfLoadOutcome outcome;
+} FileWork;
 
 PG_FUNCTION_INFO_V1(simd_fdw_load);
 
@@ -59,6 +75,38 @@ open_source(SfLoad *load, Oid relid)
 	options->reject_limit = 0;
 }
 
+/* Opens the source and the target, and makes the statement. */
+static void
+open_tables(Call *call)
+{
+	SfLoad *load = &call->load;
+	MemoryContext outer = MemoryContextSwitchTo(call->context);
+
+	open_source(load, call->source);
+	MemoryContextSwitchTo(outer);
+	load->target = sf_open_load_target(call->target, sf_load_lock_mode(load));
+	load->statement = sf_statement_prepare(load);
+	load->setup = sf_hash_setup(load);
+}
+
+static void
+close_tables(SfLoad *load)
+{
+	table_close(load->target, NoLock);
+	table_close(load->source, NoLock);
+}
+
+/* Chooses how rows get from the files to the statement. */
+static void
+prepare_to_load(SfLoad *load)
+{
+	const SfLoadOptions *options = &load->options;
+
+	if (options->dry_run || options->key != NIL ||
+		(options->keeps_rejects && options->statement == NULL))
+		load->inserter = sf_row_inserter_create(load);
+}
+
 static void
 list_files(Call *call)
 {
@@ -70,9 +118,9 @@ list_files(Call *call)
 
 /* Finds or creates the ledger and the rejects table. */
 static void
-open_side_tables(SfLoad *load)
+open_side_tables(SfLoad *load, bool is_alone)
 {
-	load->ledger = sf_ledger_open(load);
+	load->ledger = sf_ledger_open(load, is_alone);
 	if (load->options.keeps_rejects)
 		load->rejects = sf_rejects_open(load);
 }
@@ -109,7 +157,7 @@ take_files(Call *call)
 		sf_take_turn(target);
 		list_files(call);
 	}
-	open_side_tables(load);
+	open_side_tables(load, !joined);
 	match = sf_match_files(load, call->listing);
 	if (!joined && match->touched != NIL)
 		sf_check_listing(match);
@@ -157,16 +205,71 @@ name_file(void *file)
 	errcontext("loading file \"%s\"", ((SfLoadFile *) file)->name);
 }
 
+/* Loads the file of a FileWork. */
+static void
+work_on_file(void *argument)
+{
+	FileWork *work = argument;
+
+	work->outcome = sf_load_file(&work->call->load, work->file);
+}
+
+/* The same, after adding the columns that it lacks. A table that is open cannot be altered. */
+static void
+widen_and_work(void *argument)
+{
+	FileWork *work = argument;
+	SfLoad *load = &work->call->load;
+
+	sf_add_columns(work->call->source, work->call->target, work->outcome.lacking_columns);
+	open_tables(work->call);
+	prepare_to_load(load);
+	work_on_file(work);
+	if (work->outcome.lacking_columns != NIL)
+		elog(ERROR, "the new columns do not take the new fields");
+	close_tables(load);
+}
+
+/* Loads a file. If it fails, so does the call, unless that survives files. */
+static SfLoadOutcome
+try_file(Call *call, SfLoadFile *file)
+{
+	SfLoad *load = &call->load;
+	FileWork work = {.call = call, .file = file};
+	ErrorData *error = NULL;
+
+	if (sf_is_known_failure(file) && sf_survives_files(load))
+		return sf_recall_failure(load, file);
+	if (sf_survives_files(load))
+		error = sf_attempt_file(load, file, work_on_file, &work);
+	else
+		work_on_file(&work);
+
+	if (error == NULL && work.outcome.lacking_columns != NIL)
+	{
+		MemoryContext outer;
+
+		close_tables(load);
+		error = sf_attempt_file(load, file, widen_and_work, &work);
+		outer = MemoryContextSwitchTo(call->lasting_context);
+		open_tables(call);
+		prepare_to_load(load);
+		MemoryContextSwitchTo(outer);
+	}
+	return error != NULL ? sf_record_failure(load, file, error) : work.outcome;
+}
+
 /* Loads a file, and adds a row to the function's result if there is anything to say. */
 static SfLoadOutcome
-load_and_report(SfLoad *load, SfLoadFile *file, bool may_load, ReturnSetInfo *result)
+load_and_report(Call *call, SfLoadFile *file, bool may_load)
 {
+	ReturnSetInfo *result = (ReturnSetInfo *) call->fcinfo->resultinfo;
 	ErrorContextCallback callback = {error_context_stack, name_file, file};
 	SfLoadOutcome outcome = {0};
 
 	error_context_stack = &callback;
-	if (may_load && (!load->options.share || claim(load, file)))
-		outcome = sf_load_file(load, file);
+	if (may_load && (!call->load.options.share || claim(&call->load, file)))
+		outcome = try_file(call, file);
 	error_context_stack = callback.previous;
 
 	if (outcome.status == NULL && sf_is_rotated(file))
@@ -182,16 +285,15 @@ load_and_report(SfLoad *load, SfLoadFile *file, bool may_load, ReturnSetInfo *re
 	return outcome;
 }
 
-/* Returns the files that need work in the order of their names, but copies after their originals.
- */
+/* Returns the files that need work in their order, but copies after their originals. */
 static List *
-files_to_load(const SfMatch *match)
+files_to_load(List *files)
 {
 	List *originals = NIL;
 	List *copies = NIL;
 	ListCell *cell;
 
-	foreach (cell, match->files)
+	foreach (cell, files)
 	{
 		SfLoadFile *file = lfirst(cell);
 
@@ -208,16 +310,18 @@ files_to_load(const SfMatch *match)
 
 /* Loads the files as far as max_files allows. Copies do not count. */
 static void
-load_files(SfLoad *load, const SfMatch *match, ReturnSetInfo *result)
+load_files(Call *call, const SfMatch *match, List *files)
 {
-	List *files = files_to_load(match);
+	SfLoad *load = &call->load;
 	MemoryContext file_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(file_context);
 	int64 nadvanced = 0;
+	bool must_wait = false;
 	ListCell *cell;
 
-	sf_refuse_changed_files(load, files);
+	if (!sf_survives_files(load))
+		sf_refuse_changed_files(load, files);
 	sf_record_moves(load, match);
 	if (match->any_missing)
 		sf_record_missing(load, match);
@@ -225,9 +329,16 @@ load_files(SfLoad *load, const SfMatch *match, ReturnSetInfo *result)
 	{
 		SfLoadFile *file = lfirst(cell);
 		bool may_load = nadvanced < load->options.max_files || file->original != NULL;
+		SfLoadOutcome outcome;
 
 		CHECK_FOR_INTERRUPTS();
-		nadvanced += load_and_report(load, file, may_load, result).has_advanced;
+		file->is_partial |= must_wait;
+		outcome = load_and_report(call, file, may_load);
+		nadvanced += outcome.has_advanced;
+
+		/* The rest of this file would be refused if a later one came before it. */
+		must_wait |=
+			outcome.is_waiting && load->order != NULL && load->statement->filename_column < 0;
 		MemoryContextReset(file_context);
 	}
 	MemoryContextSwitchTo(outer);
@@ -240,11 +351,37 @@ give_notices(const SfLoad *load)
 {
 	if (load->ledger->table.is_new)
 		sf_notice_unmatched_columns(load);
-	else if (sf_target_is_empty(load->target) && sf_ledger_counts_rows(load->ledger))
+	else if (sf_target_is_empty(load->target) && sf_ledger_counts_rows(load->ledger, NULL))
 		ereport(NOTICE,
 				(errmsg("\"%s\" is empty, but its ledger counts rows as loaded",
 						RelationGetRelationName(load->target)),
 				 errhint("To load all files again, empty %s too.", load->ledger->table.name)));
+}
+
+/* Does what the files of a call need. */
+static void
+work_on_files(Call *call, const SfMatch *match)
+{
+	SfLoad *load = &call->load;
+	List *files = files_to_load(match->files);
+
+	/* At commit it would be too late to set a row or a file aside. */
+	bool checks_at_once =
+		files != NIL && (load->options.skips_files ||
+						 (load->options.keeps_rejects && load->options.statement == NULL));
+
+	if (files != NIL && load->options.key != NIL)
+		files = files_to_load(sf_order_files(load, match));
+	if (files != NIL)
+	{
+		load->drift = sf_drift_begin(load, match);
+		prepare_to_load(load);
+	}
+	if (checks_at_once)
+		sf_set_constraints_immediate(load->target);
+	load_files(call, match, files);
+	if (checks_at_once)
+		sf_defer_constraints_again(load->target);
 }
 
 /* Makes one attempt at a Call. */
@@ -252,27 +389,29 @@ static void
 run_call(void *argument)
 {
 	Call *call = argument;
-	FunctionCallInfo fcinfo = call->fcinfo;
 	SfLoad *load = &call->load;
 	const SfMatch *match;
 
-	open_source(load, PG_GETARG_OID(0));
 	SPI_connect();
-	load->target = sf_open_load_target(PG_GETARG_OID(1));
-	load->statement = sf_statement_prepare(load);
+	call->lasting_context = CurrentMemoryContext;
+
+	/* A call that held locks on the tables while it waited would keep this one from altering them.
+	 */
+	if (load->options.on_new_field == SF_NEW_FIELD_ADD)
+	{
+		table_close(sf_open_load_target(call->target, AccessShareLock), AccessShareLock);
+		sf_take_turn(call->target);
+	}
+	open_tables(call);
+	sf_check_drift_options(load);
+	sf_check_replace_options(load);
 	match = take_files(call);
 	give_notices(load);
-
-	if (load->options.keeps_rejects && load->options.statement == NULL)
-		load->inserter = sf_row_inserter_begin(load);
 	if (match != NULL)
-		load_files(load, match, (ReturnSetInfo *) fcinfo->resultinfo);
-	if (load->inserter != NULL)
-		sf_row_inserter_end(load->inserter);
+		work_on_files(call, match);
 
 	SPI_finish();
-	table_close(load->target, NoLock);
-	table_close(load->source, NoLock);
+	close_tables(load);
 }
 
 /* Returns whether an error may come from files that were moved or truncated during the attempt. */
@@ -304,7 +443,8 @@ simd_fdw_load(PG_FUNCTION_ARGS)
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw call", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer;
 
-	PreventCommandIfReadOnly("simd_fdw_load()");
+	if (!options.dry_run)
+		PreventCommandIfReadOnly("simd_fdw_load()");
 	if (IsolationUsesXactSnapshot())
 		ereport(ERROR,
 				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -315,7 +455,11 @@ simd_fdw_load(PG_FUNCTION_ARGS)
 	outer = MemoryContextSwitchTo(context);
 	for (int nattempts = 1;; nattempts++)
 	{
-		Call call = {.fcinfo = fcinfo, .context = context, .load.options = options};
+		Call call = {.fcinfo = fcinfo,
+					 .context = context,
+					 .source = PG_GETARG_OID(0),
+					 .target = PG_GETARG_OID(1),
+					 .load.options = options};
 		ErrorData *error = sf_attempt(run_call, &call);
 
 		if (error == NULL)

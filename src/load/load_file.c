@@ -13,11 +13,13 @@
 
 #include "load/attempt.h"
 #include "load/copies.h"
+#include "load/drift.h"
 #include "load/load_file.h"
 #include "load/load_rejects.h"
 #include "load/load_rows.h"
 #include "load/load_statement.h"
 #include "load/moves.h"
+#include "load/replace.h"
 #include "load/resume.h"
 
 static const SfLoadOutcome nothing = {0};
@@ -29,6 +31,7 @@ typedef struct ReadAhead
 {
 	SfOptions options;
 	const SfFilePart *part;
+	bool needs_all; /* even if the format can stop anywhere */
 	bool breaks_off;
 } ReadAhead;
 
@@ -36,11 +39,12 @@ typedef struct ReadAhead
 static void
 refuse_change(const SfLoadFile *file, const char *detail)
 {
-	ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("file \"%s\" has changed since it was loaded", file->name),
-					errdetail("%s", detail),
-					errhint("Set on_change to 'reload' or 'skip'. If the file was rotated, let the "
-							"source's pattern match its new name too.")));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		 errmsg("file \"%s\" has changed since it was loaded", file->name), errdetail("%s", detail),
+		 errhint("Set on_change to 'replace', 'reload' or 'skip'. If the file was rotated, let the "
+				 "source's pattern match its new name too.")));
 }
 
 /* Under on_change 'error', fails before any work is done that would be rolled back. */
@@ -67,6 +71,7 @@ bool
 sf_is_up_to_date(const SfLoadFile *file)
 {
 	return file->is_untouched && file->entry != NULL && file->original == NULL &&
+		   file->entry->error == NULL &&
 		   (file->entry->state == SF_ENTRY_LOADED || file->entry->state == SF_ENTRY_COPY);
 }
 
@@ -86,17 +91,36 @@ is_finished(const SfLoad *load, const SfLoadFile *file, const SfLedgerEntry *ent
 		   (!entry->has_grown && (!load->skips_unfinished || load->options.settle_time_given));
 }
 
+/* Returns whether a download has left a page of markup. It is no title that a header will follow.
+ */
+static bool
+is_web_page(SfContent *content)
+{
+	char start[64] = {0};
+	const char *tag;
+
+	sf_content_read(content, 0, start, sizeof(start) - 1);
+	tag = start + strspn(start, " \t\r\n");
+	return pg_strncasecmp(tag, "<html", 5) == 0 || pg_strncasecmp(tag, "<!doctype", 9) == 0 ||
+		   pg_strncasecmp(tag, "<?xml", 5) == 0;
+}
+
 /* Runs the statement on a part, and counts the rows that went to the target and to the rejects. */
 static void
 load_part(SfLoad *load, const SfLoadFile *file, SfFilePart *part, SfLoadOutcome *outcome)
 {
 	if (load->rejects != NULL)
 		sf_rejects_begin_file(load->rejects, file->name);
-	outcome->nloaded = load->inserter != NULL ? sf_insert_good_rows(load->inserter, part)
+	outcome->nloaded = load->inserter != NULL ? sf_insert_good_rows(load->inserter, file, part)
 											  : sf_statement_load(load, part);
 	if (load->rejects != NULL)
 		outcome->nrejected = sf_rejects_end_file(load->rejects);
 
+	if (load->options.skips_files && outcome->nrejected > 0 && !part->has_good_record &&
+		part->start.offset == 0)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("every record of file \"%s\" was rejected", file->name),
+						errdetail("The first is %s.", load->rejects->first)));
 	if (part->end.line == 0 && !part->is_filtered_out)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("statement did not read \"%s\" to its end",
@@ -114,55 +138,58 @@ load_part(SfLoad *load, const SfLoadFile *file, SfFilePart *part, SfLoadOutcome 
 
 /* Reads a part of a file through its open descriptor. */
 static void
-read_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part, bool finished,
-		  SfLoadOutcome *outcome)
+read_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part,
+		  SfLedgerEntry *entry, SfLoadOutcome *outcome)
 {
+	bool finished = content->is_compressed || content->is_zip || is_finished(load, file, entry) ||
+					is_web_page(content);
 	SfOptions *options = load->source_options;
 
 	options->root.pinned = content->source;
 	options->unfinished_line = finished ? SF_UNFINISHED_READ : SF_UNFINISHED_SKIP;
-	load_part(load, file, part, outcome);
+	if (load->drift != NULL)
+		outcome->lacking_columns = sf_check_fields(load, part, entry);
+	if (outcome->lacking_columns == NIL && file->is_replacing)
+		sf_delete_rows_of(load, file, part);
+	if (outcome->lacking_columns == NIL)
+		load_part(load, file, part, outcome);
 	options->root.pinned = NULL;
 }
 
-/* An SfFaultHandler that leaves the reporting of all faults to the real scan. */
-static void
-pass_over_fault(void *argument, const SfFault *fault)
-{
-	if (!sf_fault_is_warning(fault->kind) &&
-		(fault->in_header || !sf_fault_is_skippable(fault->kind)))
-		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault->message)));
-}
-
-/* Carries out a ReadAhead, if the file's format cannot stop just anywhere. */
+/* Carries out a ReadAhead. */
 static void
 read_ahead(void *argument)
 {
 	ReadAhead *ahead = argument;
-	SfReader *reader = sf_reader_create(&ahead->options, pass_over_fault, NULL);
+	SfReader *reader = sf_reader_create(&ahead->options, sf_pass_over_fault, NULL);
 
 	reader->tracks_end = true;
 	reader->hole = ahead->part->hole;
 	reader->start = ahead->part->start;
 	sf_reader_open(reader, ahead->part->file->path);
-	while (reader->sequential && sf_reader_next(reader))
+	while ((ahead->needs_all || reader->sequential) && sf_reader_next(reader))
 		CHECK_FOR_INTERRUPTS();
 	sf_reader_close(reader);
-	ahead->breaks_off = reader->left_unfinished && reader->sequential && reader->end.offset < 0;
+	ahead->breaks_off = reader->left_unfinished &&
+						(ahead->needs_all || (reader->sequential && reader->end.offset < 0));
 }
 
 /*
  * Returns whether a part breaks off and cannot be continued from there, as a JSON array cannot.
- * None of its rows may then be loaded yet. The real scan reports any other fault.
+ * None of its rows may then be loaded yet. Nor may half a correction withdraw the rows that it has
+ * not come to. The real scan reports any other fault.
  */
 static bool
-must_wait_whole(const SfLoad *load, const SfContent *content, const SfFilePart *part)
+must_wait_whole(const SfLoad *load, const SfLoadFile *file, SfContent *content,
+				const SfFilePart *part)
 {
-	ReadAhead ahead = {.options = *load->source_options, .part = part};
+	ReadAhead ahead = {
+		.options = *load->source_options, .part = part, .needs_all = file->is_replacing};
 	ErrorData *error;
 
-	if (content->is_settled ||
-		(ahead.options.format != SF_FORMAT_JSON && ahead.options.format != SF_FORMAT_BINARY))
+	if (content->is_settled || is_web_page(content) ||
+		(!ahead.needs_all && ahead.options.format != SF_FORMAT_JSON &&
+		 ahead.options.format != SF_FORMAT_BINARY))
 		return false;
 	ahead.options.root.pinned = content->source;
 	ahead.options.unfinished_line = SF_UNFINISHED_SKIP;
@@ -183,18 +210,17 @@ check_not_rewritten(const SfLoadFile *file, SfContent *content, const SfFingerpr
 /*
  * Loads the records of a part, and moves the entry past them. all describes the whole content if
  * that is compressed, and otherwise its first block. Returns false if the statement's conditions
- * leave the file out.
+ * leave the file out, or if columns must be added first.
  */
 static bool
 advance(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part,
 		const SfFingerprint *all, SfLedgerEntry *entry, SfLoadOutcome *outcome)
 {
-	bool finished = content->is_compressed || content->is_zip || is_finished(load, file, entry);
 	int64 before = entry->loaded.length;
 	int64 end;
 
-	read_part(load, file, content, part, finished, outcome);
-	if (part->is_filtered_out)
+	read_part(load, file, content, part, entry, outcome);
+	if (part->is_filtered_out || outcome->lacking_columns != NIL)
 		return false;
 	end = part->end.offset >= 0 ? part->end.offset : PG_INT64_MAX;
 	check_not_rewritten(file, content, &entry->loaded);
@@ -219,7 +245,10 @@ record(SfLoad *load, SfLoadFile *file, SfLedgerEntry *entry, SfEntryState state,
 	entry->state = state;
 	entry->seen = *file->file;
 	entry->missing_since = 0;
+	entry->error = NULL;
 	sf_ledger_store(load->ledger, entry, outcome->nloaded, outcome->nrejected);
+	if (entry->new_names != NIL)
+		sf_accept_fields(load, entry);
 	if (state != SF_ENTRY_CHANGED)
 		file->loaded_bytes = state == SF_ENTRY_WAITING ? entry->loaded.length : PG_INT64_MAX;
 }
@@ -228,7 +257,8 @@ record(SfLoad *load, SfLoadFile *file, SfLedgerEntry *entry, SfEntryState state,
 static SfLoadOutcome
 skip_changed(SfLoad *load, SfLoadFile *file, SfLedgerEntry *entry)
 {
-	if (entry->state != SF_ENTRY_CHANGED || !sf_entry_has_seen(entry, file->file))
+	if (entry->state != SF_ENTRY_CHANGED || entry->error != NULL ||
+		!sf_entry_has_seen(entry, file->file))
 		record(load, file, entry, SF_ENTRY_CHANGED, &skipped);
 	return skipped;
 }
@@ -251,6 +281,7 @@ record_copy(SfLoad *load, SfLoadFile *file, SfContent *content, int64 limit)
 	file->loaded_bytes = entry->loaded.length;
 
 	entry->state = SF_ENTRY_COPY;
+	entry->error = NULL;
 	entry->next_line = 0;
 	entry->missing_since = 0;
 	entry->seen = *file->file;
@@ -267,7 +298,7 @@ static const char *
 status_of(const SfLoadFile *file, const SfLedgerEntry *changed, int64 start, bool has_advanced)
 {
 	if (changed != NULL)
-		return "reloaded";
+		return file->is_replacing ? "replaced" : "reloaded";
 	if (sf_is_rotated(file))
 		return "rotated";
 	if (file->entry == NULL)
@@ -308,19 +339,31 @@ load_content(SfLoad *load, SfLoadFile *file, SfContent *content, SfLedgerEntry *
 		part.start = (SfPosition){0, 1};
 	}
 	entry->has_grown |= sf_has_grown(entry, file->file);
+	file->is_replacing = changed != NULL && load->options.on_change == SF_ON_CHANGE_REPLACE;
 	if (has_more)
 	{
 		part.hole = sf_find_hole(options, content);
 		if (part.start.offset <= part.hole)
 			part.start = (SfPosition){0, 1};
-		if (must_wait_whole(load, content, &part))
+		if (must_wait_whole(load, file, content, &part))
 			return waiting;
 		if (!advance(load, file, content, &part, &all, entry, &outcome))
-			return skipped;
+			return outcome.lacking_columns != NIL ? outcome : skipped;
 		entry->members = content->is_zip ? load->ledger->members : NULL;
 	}
+	else if (file->is_replacing && !content->is_settled)
+		return waiting;
+	else if (file->is_replacing)
+		sf_delete_rows_of(load, file, NULL);
 
-	if (changed != NULL)
+	if (file->is_replacing)
+	{
+		/* Nothing is left of the old content, so its entry is the new one's. */
+		sf_ledger_start_over(load->ledger, changed);
+		entry->id = changed->id;
+		entry->is_stored = true;
+	}
+	else if (changed != NULL)
 		sf_record_replaced(load, changed);
 	record(load, file, entry, outcome.is_waiting ? SF_ENTRY_WAITING : state, &outcome);
 	outcome.status = outcome.is_waiting
@@ -335,6 +378,9 @@ sf_load_file(SfLoad *load, SfLoadFile *file)
 {
 	SfContent *content;
 
+	if (file->unreadable != NULL)
+		ReThrowError(file->unreadable);
+	sf_refuse_changed_files(load, list_make1(file));
 	if (file->is_partial || (file->is_untouched && file->entry != NULL && file->original == NULL &&
 							 !is_finished(load, file, file->entry)))
 		return waiting;

@@ -14,6 +14,7 @@ typedef struct SfLoadOutcome
 	bool has_advanced; /* more of the file is loaded than before */
 	int64 nloaded;
 	int64 nrejected;
+	List *lacking_columns; /* of SfNewColumn; the file was not loaded, since it needs them */
 } SfLoadOutcome;
 
 extern void sf_refuse_changed_files(const SfLoad *load, List *files);

@@ -17,6 +17,7 @@
 #include "common/compat.h"
 #include "load/load_statement.h"
 #include "load/load_target.h"
+#include "load/upsert.h"
 
 typedef struct QueryCheck
 {
@@ -116,7 +117,7 @@ write_insert(const SfLoad *load, const Bitmapset *columns)
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
 						 quote_identifier(load->source_options->columns[i].name));
-	return psprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM ONLY %s",
+	return psprintf("INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM ONLY %s",
 					sf_qualified_name(load->target), names.data, names.data,
 					sf_qualified_name(load->source));
 }
@@ -174,6 +175,7 @@ check_levels(Node *node, void *check)
 static Query *
 analyze_statement(const SfLoad *load, const char *sql)
 {
+	static const Oid types[] = {SF_UPSERT_PARAMETER_TYPES};
 	List *parsed = pg_parse_query(sql);
 	const Node *first = list_length(parsed) == 1 ? linitial_node(RawStmt, parsed)->stmt : NULL;
 	QueryCheck check = {.load = load};
@@ -183,7 +185,8 @@ analyze_statement(const SfLoad *load, const char *sql)
 	if (first == NULL || !(IsA(first, InsertStmt) || IsA(first, MergeStmt)))
 		refuse("statement must be one INSERT or MERGE",
 			   "It is run for the new records of each file.");
-	queries = pg_analyze_and_rewrite_fixedparams(linitial(parsed), sql, NULL, 0, NULL);
+	queries = pg_analyze_and_rewrite_fixedparams(
+		linitial(parsed), sql, types, load->options.key != NIL ? lengthof(types) : 0, NULL);
 	if (list_length(queries) != 1 || linitial_node(Query, queries)->querySource != QSRC_ORIGINAL)
 		refuse("cannot load into a table that has rules for INSERT",
 			   "A rule could read the source a second time, or not at all.");
@@ -213,6 +216,21 @@ point_into_statement(void *sql)
 	}
 }
 
+/* Returns the column of the source that has the file's name, if the target has it too; or -1. */
+static int
+find_filename_column(const SfLoad *load)
+{
+	for (int i = 0; i < load->source_options->ncolumns; i++)
+	{
+		const SfColumnOptions *column = &load->source_options->columns[i];
+
+		if (column->source == SF_SOURCE_FILENAME &&
+			get_attnum(RelationGetRelid(load->target), column->name) > 0)
+			return i;
+	}
+	return -1;
+}
+
 /* Makes the statement of a call. It is planned only if there turns out to be something to load. */
 SfLoadStatement *
 sf_statement_prepare(const SfLoad *load)
@@ -223,11 +241,18 @@ sf_statement_prepare(const SfLoad *load)
 	statement->plan_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
 	statement->sql = load->options.statement;
+	statement->filename_column = find_filename_column(load);
 	if (statement->sql == NULL)
 	{
 		statement->columns = common_columns(load);
 		statement->sql = write_insert(load, statement->columns);
 	}
+	else
+		for (int i = 0; i < load->source_options->ncolumns; i++)
+			if (load->source_options->columns[i].source != SF_SOURCE_NOTHING)
+				statement->columns = bms_add_member(statement->columns, i);
+	if (load->options.key != NIL)
+		sf_make_upsert(load, statement);
 	callback.arg = unconstify(char *, statement->sql);
 	error_context_stack = &callback;
 	statement->query = analyze_statement(load, statement->sql);

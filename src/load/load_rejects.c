@@ -6,6 +6,7 @@
 
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/tuplestore.h"
@@ -41,8 +42,8 @@ sf_rejects_open(const SfLoad *load)
 	SfRejects *rejects = palloc0(sizeof(SfRejects));
 	TupleDesc descriptor = CreateTemplateTupleDesc(NCOLUMNS);
 
-	rejects->table = sf_open_side_table(load->target, &rejects_kind, load->options.rejects);
-	rejects->limit = load->options.reject_limit;
+	rejects->table = sf_open_side_table(load, &rejects_kind, load->options.rejects);
+	rejects->options = &load->options;
 	for (int i = 0; i < NCOLUMNS; i++)
 		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), rejects_columns[i].name,
 						   i == LINE_COLUMN ? INT8OID : TEXTOID, -1, 0);
@@ -57,6 +58,9 @@ sf_rejects_open(const SfLoad *load)
 void
 sf_rejects_begin_file(SfRejects *rejects, const char *filename)
 {
+	/* A file that is skipped must not use up the limit of those after it. */
+	if (rejects->options->skips_files)
+		rejects->count = 0;
 	rejects->filename = filename;
 	rejects->pending.reldata = tuplestore_begin_heap(false, false, work_mem);
 }
@@ -71,12 +75,17 @@ sf_rejects_add(SfRejects *rejects, const SfReject *reject, const char *detail)
 	Datum values[NCOLUMNS];
 	bool nulls[NCOLUMNS];
 
-	if (++rejects->count > rejects->limit)
-		ereport(ERROR,
-				(errcode(reject->sqlstate),
-				 errmsg("rejected more than reject_limit (%lld) rows", (long long) rejects->limit),
-				 errdetail("The last one, on line %lld: %s.", (long long) reject->line,
-						   reject->message)));
+	if (++rejects->count > rejects->options->reject_limit)
+		ereport(ERROR, (errcode(reject->sqlstate),
+						errmsg("rejected more than reject_limit (%lld) rows",
+							   (long long) rejects->options->reject_limit),
+						errdetail("The last one, on line %lld: %s.", (long long) reject->line,
+								  reject->message)));
+	if (tuplestore_tuple_count(rejects->pending.reldata) == 0)
+		snprintf(rejects->first, sizeof(rejects->first), "on line %lld: %.*s",
+				 (long long) reject->line,
+				 pg_mbcliplen(reject->message, (int) strlen(reject->message), SF_MAX_FIRST_REJECT),
+				 reject->message);
 	for (int i = 0; i < NCOLUMNS; i++)
 	{
 		nulls[i] = texts[i] == NULL;
@@ -93,7 +102,7 @@ sf_rejects_end_file(SfRejects *rejects)
 {
 	int64 count = tuplestore_tuple_count(rejects->pending.reldata);
 
-	if (count > 0)
+	if (count > 0 && !rejects->options->dry_run)
 	{
 		StringInfoData sql;
 

@@ -11,12 +11,15 @@
 #include "load/load_target.h"
 #include "scan/scan.h"
 
+#define SF_MAX_FIRST_REJECT 256
+
 typedef struct SfRejects
 {
 	SfSideTable table;
-	int64 limit;
-	int64 count;          /* in this call */
-	const char *filename; /* of the file that is being loaded */
+	const SfLoadOptions *options;
+	int64 count;                          /* that reject_limit applies to */
+	const char *filename;                 /* of the file that is being loaded */
+	char first[SF_MAX_FIRST_REJECT + 32]; /* the line and message of its first reject */
 
 	/* That file's rejects wait in a tuplestore, which SQL can read under a name. */
 	EphemeralNamedRelationData pending;

@@ -13,6 +13,9 @@
  *    otherwise treated as in step 2.
  *
  * Step 3 alone would give the same result. The screen saves the subtransactions and the dead rows.
+ *
+ * Under key, step 3 takes only the last row of each key, and the one before it if that is rejected.
+ * Under on_error 'stop' the first bad row is an error. A dry run takes the screen's word.
  */
 #include "postgres.h"
 
@@ -23,9 +26,11 @@
 
 #include "common/printable.h"
 #include "load/attempt.h"
+#include "load/file_order.h"
 #include "load/load_rejects.h"
 #include "load/load_rows.h"
 #include "load/screen.h"
+#include "load/upsert.h"
 
 /* The first run has this many rows. Each one that succeeds lets the next be twice as long. */
 #define FIRST_RUN_LENGTH 16384
@@ -37,8 +42,10 @@ struct SfRowInserter
 	SfScreen *screen;              /* NULL if the target is not one that can be screened */
 	MemoryContext attempt_context; /* reset before each subtransaction */
 	int64 run_length;
-	SfFile *file;
+
+	const SfLoadFile *file;
 	int64 ninserted; /* of that file */
+	int64 naccepted; /* its rows that have been read, and not rejected */
 };
 
 /* Some rows that one statement is to insert. */
@@ -53,32 +60,33 @@ typedef struct Run
 
 /* Prepares to insert the rows of one call. */
 SfRowInserter *
-sf_row_inserter_begin(SfLoad *load)
+sf_row_inserter_create(SfLoad *load)
 {
 	SfRowInserter *inserter = palloc0(sizeof(SfRowInserter));
 
 	inserter->load = load;
 	inserter->buffer =
 		sf_row_buffer_create(RelationGetDescr(load->source), load->statement->columns);
-	inserter->screen = sf_screen_create(load);
+	if (load->options.keeps_rejects || load->options.dry_run)
+		inserter->screen = sf_screen_create(load);
 	inserter->attempt_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw attempt", ALLOCSET_DEFAULT_SIZES);
-	inserter->run_length = FIRST_RUN_LENGTH;
-	sf_set_constraints_immediate(load->target);
+
+	/* With nothing to reject, a row may refer to any other that is in the buffer. */
+	inserter->run_length = load->options.keeps_rejects ? FIRST_RUN_LENGTH : PG_INT32_MAX;
 	return inserter;
 }
 
-void
-sf_row_inserter_end(SfRowInserter *inserter)
-{
-	sf_defer_constraints_again(inserter->load->target);
-}
-
-/* Returns whether an error is the fault of a row. A cancel, a full disk or a deadlock is not. */
+/*
+ * Returns whether an error is the fault of a row. A cancel, a full disk or a deadlock is not. An
+ * upsert cannot take two rows with keys that are equal but spelled differently, as 1.0 and 1.00
+ * are.
+ */
 static bool
 is_fault_of_row(int sqlstate)
 {
-	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
+	return sqlstate == ERRCODE_CARDINALITY_VIOLATION ||
+		   ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
 		   ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
 }
 
@@ -101,7 +109,19 @@ attempt(SfRowInserter *inserter, void (*work)(void *argument), void *argument)
 	return error;
 }
 
-/* Sends a row to the rejects table. */
+/* Raises a row's error, with its line. */
+static void
+stop_at_row(const SfRowInserter *inserter, const SfBufferedRow *row, const ErrorData *error)
+{
+	ErrorData copy = *error;
+
+	copy.elevel = ERROR;
+	copy.context = psprintf("foreign table %s, line %lld",
+							RelationGetRelationName(inserter->load->source), (long long) row->line);
+	ThrowErrorData(&copy);
+}
+
+/* Sends a row to the rejects table, if there is one. */
 static void
 reject_row(SfRowInserter *inserter, SfBufferedRow *row, const ErrorData *error)
 {
@@ -112,6 +132,10 @@ reject_row(SfRowInserter *inserter, SfBufferedRow *row, const ErrorData *error)
 					   .message = error->message};
 	StringInfoData record;
 
+	if (inserter->load->rejects == NULL || error->sqlerrcode == ERRCODE_CARDINALITY_VIOLATION)
+		stop_at_row(inserter, row, error);
+	row->is_rejected = true;
+	inserter->naccepted--;
 	if (row->record != NULL)
 	{
 		initStringInfo(&record);
@@ -140,7 +164,8 @@ insert_run(void *argument)
 {
 	Run *run = argument;
 
-	run->ninserted = sf_statement_insert(run->inserter->load, run->inserter->file, supply_row, run);
+	run->ninserted =
+		sf_statement_insert(run->inserter->load, run->inserter->file->file, supply_row, run);
 }
 
 /*
@@ -151,8 +176,12 @@ static int
 try_rows(SfRowInserter *inserter, List *rows, int start, int end, bool *was_rejected)
 {
 	Run run = {.inserter = inserter, .rows = rows, .next = start, .end = end};
-	const ErrorData *error = attempt(inserter, insert_run, &run);
+	const ErrorData *error = NULL;
 
+	if (inserter->load->options.dry_run)
+		run.ninserted = end - start;
+	else
+		error = attempt(inserter, insert_run, &run);
 	if (error == NULL)
 		inserter->ninserted += run.ninserted;
 	else if (end - start == 1)
@@ -210,7 +239,8 @@ screen_rows(SfRowInserter *inserter, List *rows, bool confirming)
 {
 	if (inserter->screen == NULL)
 		return;
-	sf_screen_begin(inserter->screen, rows, confirming);
+	sf_screen_begin(inserter->screen, rows, confirming,
+					inserter->load->options.key == NIL && !inserter->file->is_replacing);
 	while (!sf_screen_is_done(inserter->screen))
 		if (attempt(inserter, sf_screen_continue, inserter->screen) != NULL)
 			sf_screen_pass_over_row(inserter->screen);
@@ -232,8 +262,45 @@ judge_suspects(SfRowInserter *inserter, List *suspects)
 					   &(ErrorData){.sqlerrcode = ERRCODE_UNIQUE_VIOLATION,
 									.message = row->duplicate_message,
 									.detail = row->duplicate_detail});
+		else if (inserter->load->options.dry_run)
+			reject_row(
+				inserter, row,
+				&(ErrorData){.sqlerrcode = ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
+							 .message = psprintf(
+								 "row would break a constraint of \"%s\", or not fit a column",
+								 RelationGetRelationName(inserter->load->target))});
 		else
 			try_rows(inserter, suspects, i, i + 1, &was_rejected);
+	}
+}
+
+/* Upserts the last row of each key that is not rejected. The suspects have had their turn. */
+static void
+upsert_rows(SfRowInserter *inserter)
+{
+	List *rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
+
+	while (rows != NIL)
+	{
+		List *untried = NIL;
+		ListCell *cell;
+
+		foreach (cell, rows)
+		{
+			SfBufferedRow *row = lfirst(cell);
+
+			while (row != NULL && row->is_rejected)
+				row = row->earlier;
+			if (row != NULL && row->prediction == SF_ROW_GOOD)
+				untried = lappend(untried, row);
+		}
+		insert_in_runs(inserter, untried);
+		list_free(rows);
+		rows = NIL;
+		foreach (cell, untried)
+			if (((SfBufferedRow *) lfirst(cell))->is_rejected)
+				rows = lappend(rows, lfirst(cell));
+		list_free(untried);
 	}
 }
 
@@ -244,6 +311,9 @@ flush(SfRowInserter *inserter)
 	List *lists[SF_NPREDICTIONS] = {NIL};
 	ListCell *cell;
 
+	if (inserter->load->order != NULL && inserter->buffer->rows != NIL)
+		sf_check_file_order(inserter->load, inserter->file);
+	inserter->naccepted += list_length(inserter->buffer->rows);
 	screen_rows(inserter, inserter->buffer->rows, false);
 	foreach (cell, inserter->buffer->rows)
 	{
@@ -252,7 +322,10 @@ flush(SfRowInserter *inserter)
 		lists[row->prediction] = lappend(lists[row->prediction], row);
 	}
 	judge_suspects(inserter, lists[SF_ROW_BAD]);
-	insert_in_runs(inserter, lists[SF_ROW_GOOD]);
+	if (inserter->load->options.key != NIL)
+		upsert_rows(inserter);
+	else
+		insert_in_runs(inserter, lists[SF_ROW_GOOD]);
 	screen_rows(inserter, lists[SF_ROW_DUPLICATE], true);
 	judge_suspects(inserter, lists[SF_ROW_DUPLICATE]);
 
@@ -284,7 +357,9 @@ read_rows(SfRowInserter *inserter, SfScan *scan)
 
 	while (!TTS_EMPTY(slot = sf_scan_next_row(scan)))
 	{
-		buffer_row(inserter, scan, slot, scan->is_owner || !sf_reader_hides_fields(scan->reader));
+		buffer_row(inserter, scan, slot,
+				   inserter->load->rejects != NULL &&
+					   (scan->is_owner || !sf_reader_hides_fields(scan->reader)));
 		if (inserter->buffer->size >= limit)
 			flush(inserter);
 	}
@@ -293,7 +368,7 @@ read_rows(SfRowInserter *inserter, SfScan *scan)
 
 /* Loads a part of a file, and returns the number of rows that reached the target. */
 int64
-sf_insert_good_rows(SfRowInserter *inserter, SfFilePart *part)
+sf_insert_good_rows(SfRowInserter *inserter, const SfLoadFile *file, SfFilePart *part)
 {
 	SfLoad *load = inserter->load;
 	SfScanRequest request = {.relation = load->source,
@@ -302,11 +377,17 @@ sf_insert_good_rows(SfRowInserter *inserter, SfFilePart *part)
 	MemoryContext outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
 	SfScan *scan = sf_create_part_scan(load, part, &request);
 
-	inserter->file = part->file;
-	inserter->ninserted = 0;
+	inserter->file = file;
+	inserter->ninserted = inserter->naccepted = 0;
+
+	/* A file that has failed may have left rows. */
+	sf_row_buffer_clear(inserter->buffer);
+	if (load->order != NULL)
+		sf_guard_later_rows(load, file);
 	sf_scan_start(scan);
 	read_rows(inserter, scan);
 	sf_note_part_end(part);
+	part->has_good_record = inserter->naccepted > 0;
 	sf_scan_end(scan);
 
 	MemoryContextSwitchTo(outer);

@@ -5,12 +5,12 @@
 #ifndef SF_LOAD_LOAD_ROWS_H
 #define SF_LOAD_LOAD_ROWS_H
 
+#include "load/listed_file.h"
 #include "load/load_statement.h"
 
 typedef struct SfRowInserter SfRowInserter;
 
-extern SfRowInserter *sf_row_inserter_begin(SfLoad *load);
-extern int64 sf_insert_good_rows(SfRowInserter *inserter, SfFilePart *part);
-extern void sf_row_inserter_end(SfRowInserter *inserter);
+extern SfRowInserter *sf_row_inserter_create(SfLoad *load);
+extern int64 sf_insert_good_rows(SfRowInserter *inserter, const SfLoadFile *file, SfFilePart *part);
 
 #endif

@@ -27,6 +27,7 @@
 typedef struct Run
 {
 	SfLoad *load;
+	SfLoadStatement *statement;
 	SfFilePart *part;
 	SfRowSupplier supplier; /* or NULL, to read the file */
 	void *supplier_argument;
@@ -77,6 +78,8 @@ sf_note_part_end(SfFilePart *part)
 {
 	part->end = part->scan->reader->end;
 	part->left_unfinished = part->scan->reader->left_unfinished;
+	part->has_good_record =
+		sf_counter_get(part->scan->queue->counters, SF_COUNT_USELESS_FILES) == 0;
 	part->is_filtered_out =
 		part->end.line == 0 &&
 		sf_counter_get(part->scan->queue->counters, SF_COUNT_FILES_SKIPPED) > 0 &&
@@ -89,7 +92,7 @@ sf_create_node_scan(SfScanRequest *request)
 {
 	Run *run = current_run;
 
-	if (run == NULL || request->estate->es_plannedstmt != run->load->statement->plan ||
+	if (run == NULL || request->estate->es_plannedstmt != run->statement->plan ||
 		RelationGetRelid(request->relation) != RelationGetRelid(run->load->source))
 		return sf_scan_create(request);
 
@@ -128,11 +131,11 @@ return_supplied_row(PlanState *node)
 double
 sf_planned_load_fraction(Oid relid, double size)
 {
-	const SfLoad *load = current_run != NULL ? current_run->load : NULL;
+	const Run *run = current_run;
 
-	if (load == NULL || load->statement->plan != NULL || relid != RelationGetRelid(load->source))
+	if (run == NULL || run->statement->plan != NULL || relid != RelationGetRelid(run->load->source))
 		return 1;
-	return Min(1, load->statement->planned_bytes / Max(size, 1));
+	return Min(1, run->statement->planned_bytes / Max(size, 1));
 }
 
 /*
@@ -142,7 +145,7 @@ sf_planned_load_fraction(Oid relid, double size)
 static PlannedStmt *
 plan_for(const Run *run)
 {
-	SfLoadStatement *statement = run->load->statement;
+	SfLoadStatement *statement = run->statement;
 	double bytes = (double) Max(run->part->file->size - run->part->start.offset, BLCKSZ);
 	bool suits =
 		run->load->options.statement == NULL || (bytes < statement->planned_bytes * REPLAN_FACTOR &&
@@ -166,9 +169,10 @@ plan_for(const Run *run)
 static int64
 execute(Run *run)
 {
-	SfLoadStatement *statement = run->load->statement;
-	QueryDesc *query = CreateQueryDesc(plan_for(run), statement->sql, GetActiveSnapshot(),
-									   InvalidSnapshot, None_Receiver, NULL, NULL, 0);
+	SfLoadStatement *statement = run->statement;
+	QueryDesc *query =
+		CreateQueryDesc(plan_for(run), statement->sql, GetActiveSnapshot(), InvalidSnapshot,
+						None_Receiver, statement->parameters, NULL, 0);
 	int64 count;
 
 	run->part->scan = NULL;
@@ -214,16 +218,27 @@ run_statement(Run *run)
 int64
 sf_statement_load(SfLoad *load, SfFilePart *part)
 {
-	return run_statement(&(Run){.load = load, .part = part});
+	return run_statement(&(Run){.load = load, .statement = load->statement, .part = part});
 }
 
-/* Runs the plain insert on rows of a file that have already been read. */
+/* Runs another statement on a part, and leaves its bad records to the load's own to reject. */
+void
+sf_statement_run_quietly(SfLoad *load, SfLoadStatement *statement, SfFilePart part)
+{
+	part.nunreadable = PG_INT64_MAX;
+	run_statement(&(Run){.load = load, .statement = statement, .part = &part});
+}
+
+/* Runs the load's insert on rows of a file that have already been read. */
 int64
 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier, void *argument)
 {
 	SfFilePart unread = {.file = file};
-	int64 count = run_statement(
-		&(Run){.load = load, .part = &unread, .supplier = supplier, .supplier_argument = argument});
+	int64 count = run_statement(&(Run){.load = load,
+									   .statement = load->statement,
+									   .part = &unread,
+									   .supplier = supplier,
+									   .supplier_argument = argument});
 
 	/* A node above the scan that took its batches directly would have read the whole file. */
 	if (unread.end.line != 0)

@@ -5,6 +5,7 @@
 #ifndef SF_LOAD_LOAD_STATEMENT_H
 #define SF_LOAD_LOAD_STATEMENT_H
 
+#include "nodes/params.h"
 #include "nodes/plannodes.h"
 
 #include "input/files.h"
@@ -26,6 +27,7 @@ typedef struct SfFilePart
 	/* Afterwards. */
 	SfPosition end; /* its line is 0 if the end was not reached */
 	bool left_unfinished;
+	bool has_good_record; /* under on_error 'reject' */
 	bool is_filtered_out; /* by the statement's conditions on the file's metadata */
 } SfFilePart;
 
@@ -36,7 +38,10 @@ typedef struct SfLoadStatement
 {
 	const char *sql;
 	Query *query;
-	Bitmapset *columns; /* without the option statement: the source's that the target has too */
+	Bitmapset *columns;  /* the source's that the target has too; all, with the option statement */
+	Bitmapset *key;      /* those that the option key names */
+	int filename_column; /* one that has the file's name, and that the target has too; or -1 */
+	ParamListInfo parameters; /* set for each file, or NULL */
 
 	MemoryContext plan_context;
 	PlannedStmt *plan;    /* NULL until it is first run, and while it is planned */
@@ -46,6 +51,7 @@ typedef struct SfLoadStatement
 extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
 extern void sf_notice_unmatched_columns(const SfLoad *load);
 extern int64 sf_statement_load(SfLoad *load, SfFilePart *part);
+extern void sf_statement_run_quietly(SfLoad *load, SfLoadStatement *statement, SfFilePart part);
 extern int64 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier,
 								 void *argument);
 

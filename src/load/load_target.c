@@ -9,11 +9,13 @@
 #include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "storage/bufmgr.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -21,6 +23,7 @@
 #include "utils/snapmgr.h"
 #include "utils/varlena.h"
 
+#include "common/compat.h"
 #include "load/load_target.h"
 
 /* A larger table is not searched for a row: after a DELETE, each call would read all of it. */
@@ -28,14 +31,32 @@
 
 /* Runs a statement in the current SPI connection, and stays in the current memory context. */
 void
-sf_run_sql(const char *sql)
+sf_run_sql_with(const char *sql, int count, Oid *types, Datum *values)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	int result = SPI_execute(sql, false, 0);
+	int result = SPI_execute_with_args(sql, count, types, values, NULL, false, 0);
 
 	MemoryContextSwitchTo(outer);
 	if (result < 0)
 		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(result));
+}
+
+void
+sf_run_sql(const char *sql)
+{
+	sf_run_sql_with(sql, 0, NULL, NULL);
+}
+
+/* Makes a text[] of a list of C strings. */
+Datum
+sf_text_array(List *strings)
+{
+	Datum *elements = palloc(list_length(strings) * sizeof(Datum));
+
+	for (int i = 0; i < list_length(strings); i++)
+		elements[i] = CStringGetTextDatum(list_nth(strings, i));
+	return PointerGetDatum(
+		construct_array(elements, list_length(strings), TEXTOID, -1, false, TYPALIGN_INT));
 }
 
 /* Returns a relation's name as it must be written in SQL. */
@@ -93,7 +114,7 @@ target_persistence(Relation target)
 
 /* Opens a table that the user may insert into. The statement checks each column later. */
 Relation
-sf_open_load_target(Oid relid)
+sf_open_load_target(Oid relid, LOCKMODE lock)
 {
 	Relation target;
 
@@ -101,7 +122,7 @@ sf_open_load_target(Oid relid)
 		pg_attribute_aclcheck_all(relid, GetUserId(), ACL_INSERT, ACLMASK_ANY) != ACLCHECK_OK)
 		aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(get_rel_relkind(relid)),
 					   get_rel_name(relid));
-	target = table_open(relid, RowExclusiveLock);
+	target = table_open(relid, lock);
 	target_persistence(target);
 	return target;
 }
@@ -219,21 +240,54 @@ create_side_table(Relation target, const SfSideTableKind *kind, const char *name
 
 /* Finds or creates the ledger or the rejects table, and locks it. given_name may be NULL. */
 SfSideTable
-sf_open_side_table(Relation target, const SfSideTableKind *kind, const char *given_name)
+sf_open_side_table(const SfLoad *load, const SfSideTableKind *kind, const char *given_name)
 {
+	Relation target = load->target;
 	RangeVar *name = side_table_name(target, kind, given_name);
-	SfSideTable table = {.relid = RangeVarGetRelid(name, RowExclusiveLock, true),
+	SfSideTable table = {.relid = RangeVarGetRelid(name, sf_load_lock_mode(load), true),
 						 .name = quote_qualified_identifier(name->schemaname, name->relname)};
 
-	if (!OidIsValid(table.relid))
+	table.is_new = !OidIsValid(table.relid);
+	if (table.is_new && load->options.dry_run)
+		return table;
+	if (table.is_new)
 	{
 		create_side_table(target, kind, table.name);
 		table.relid = RangeVarGetRelid(name, RowExclusiveLock, false);
-		table.is_new = true;
 	}
 	check_side_table(target, kind, table.relid);
 	check_side_columns(kind, table.relid);
 	return table;
+}
+
+/* Returns whether the user can add a column to a table now. The call's own query may be reading it.
+ */
+static bool
+can_alter(Oid relid)
+{
+	Relation table = table_open(relid, NoLock);
+	bool is_unused = table->rd_refcnt == 1;
+
+	table_close(table, NoLock);
+	return is_unused && sf_owns_relation(relid, GetUserId());
+}
+
+/* Adds the optional columns that a side table lacks, if possible. Returns whether it has all. */
+bool
+sf_complete_side_table(const SfSideTable *table, const SfSideTableKind *kind, bool may_alter)
+{
+	for (int i = 0; i < kind->ncolumns; i++)
+	{
+		const SfSideColumn *column = &kind->columns[i];
+
+		if (get_attnum(table->relid, column->name) != InvalidAttrNumber)
+			continue;
+		if (!may_alter || !can_alter(table->relid))
+			return false;
+		sf_run_sql(psprintf("ALTER TABLE %s ADD COLUMN %s %s", table->name, column->name,
+							column->definition));
+	}
+	return true;
 }
 
 /* Runs SET CONSTRAINTS for those of the target's constraints that have a flag of pg_constraint. */

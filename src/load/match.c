@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "load/attempt.h"
 #include "load/conflict.h"
 #include "load/copies.h"
 #include "load/match.h"
@@ -17,6 +18,9 @@
 
 typedef struct Matcher
 {
+	const SfLoad *load;
+	List *listing;
+	bool tests_files; /* to leave out those that cannot be read */
 	SfMatch *match;
 	MemoryContext context;      /* holds what is kept */
 	MemoryContext file_context; /* holds the file that is open */
@@ -46,8 +50,9 @@ attach_entry(void *argument, const SfLedgerEntry *entry)
 
 /* Makes an SfLoadFile of each SfFile, and finds the entries that have their names. */
 static void
-read_named_entries(Matcher *matcher, List *listing)
+read_named_entries(Matcher *matcher)
 {
+	List *listing = matcher->listing;
 	SfMatch *match = matcher->match;
 	List *unknown = NIL;
 	ListCell *cell;
@@ -95,13 +100,18 @@ compare_with_named(Matcher *matcher, SfLoadFile *file)
 static void
 match_by_name(Matcher *matcher, SfLoadFile *file)
 {
+	const SfLoad *load = matcher->match->load;
 	SfLedgerEntry *entry = file->named;
 
-	file->is_untouched = entry != NULL && sf_entry_has_seen(entry, file->file);
+	file->is_untouched = entry != NULL && sf_entry_has_seen(entry, file->file) &&
+						 (entry->error == NULL || entry->failed_setup == load->setup);
+	if (matcher->tests_files && (!file->is_untouched || entry->error != NULL))
+		file->unreadable = sf_test_file(load, file->file);
+	file->is_partial = file->unreadable != NULL;
 	if (!file->is_untouched)
 	{
 		matcher->match->touched = lappend(matcher->match->touched, file);
-		if (entry != NULL)
+		if (entry != NULL && file->unreadable == NULL)
 			compare_with_named(matcher, file);
 	}
 	else if (entry->state == SF_ENTRY_CHANGED)
@@ -224,7 +234,7 @@ match_by_candidates(Matcher *matcher)
 
 		any_open |= !file->is_untouched &&
 					(!sf_has_history(file) || !sf_is_same_file(match, file, file->entry));
-		if (!file->is_untouched || sf_is_known_copy(file))
+		if ((!file->is_untouched || sf_is_known_copy(file)) && file->unreadable == NULL)
 			files = lappend(files, file);
 	}
 	if (!any_open || files == NIL)
@@ -267,27 +277,24 @@ warn_of_unfinished(const Matcher *matcher)
 	}
 }
 
-/* Finds out what each of a list of SfFile is. */
-SfMatch *
-sf_match_files(const SfLoad *load, List *listing)
+/* Takes all the steps, given a Matcher. */
+static void
+match_all(void *argument)
 {
-	SfMatch *match = palloc0(sizeof(SfMatch));
-	Matcher matcher = {.match = match,
-					   .context = CurrentMemoryContext,
-					   .file_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw match",
-															 ALLOCSET_DEFAULT_SIZES)};
+	Matcher *matcher = argument;
+	SfMatch *match = matcher->match = palloc0(sizeof(SfMatch));
 	ListCell *cell;
 
-	match->load = load;
-	read_named_entries(&matcher, listing);
+	match->load = matcher->load;
+	read_named_entries(matcher);
 	foreach (cell, match->files)
 	{
 		CHECK_FOR_INTERRUPTS();
-		match_by_name(&matcher, lfirst(cell));
+		match_by_name(matcher, lfirst(cell));
 	}
 	if (match->touched != NIL || match->any_missing)
 	{
-		match->by_plain_name = sf_name_map_create(list_length(listing));
+		match->by_plain_name = sf_name_map_create(list_length(match->files));
 		foreach (cell, match->files)
 		{
 			SfLoadFile *file = lfirst(cell);
@@ -295,11 +302,32 @@ sf_match_files(const SfLoad *load, List *listing)
 			file->series = sf_parse_series_name(file->name);
 			sf_name_map_add(match->by_plain_name, file->series.plain, file);
 		}
-		match_by_candidates(&matcher);
-		sf_find_copies(match, matcher.file_context);
+		match_by_candidates(matcher);
+		sf_find_copies(match, matcher->file_context);
 		sf_judge_reused_names(match);
-		warn_of_unfinished(&matcher);
+		warn_of_unfinished(matcher);
 	}
+}
+
+/*
+ * Finds out what each of a list of SfFile is. If a file that cannot be read may not fail the call,
+ * the files are tested; but only after such an error, since that reads them once more.
+ */
+SfMatch *
+sf_match_files(const SfLoad *load, List *listing)
+{
+	Matcher matcher = {.load = load,
+					   .listing = listing,
+					   .context = CurrentMemoryContext,
+					   .file_context = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw match",
+															 ALLOCSET_DEFAULT_SIZES)};
+	ErrorData *error = sf_survives_files(load) ? sf_attempt(match_all, &matcher) : NULL;
+
+	if (error != NULL && !sf_is_fault_of_reading(error))
+		ReThrowError(error);
+	matcher.tests_files = error != NULL;
+	if (error != NULL || !sf_survives_files(load))
+		match_all(&matcher);
 	MemoryContextDelete(matcher.file_context);
-	return match;
+	return matcher.match;
 }

@@ -46,6 +46,7 @@ sf_record_replaced(const SfLoad *load, SfLedgerEntry *entry)
 	if (entry->state == SF_ENTRY_COPY)
 		entry->loaded = (SfFingerprint){0};
 	entry->state = SF_ENTRY_REPLACED;
+	entry->error = NULL;
 	if (entry->missing_since == 0)
 		entry->missing_since = read_clock(CLOCK_REALTIME);
 	sf_ledger_store(load->ledger, entry, 0, 0);
@@ -59,7 +60,7 @@ record_rotation(const SfLoad *load, SfLoadFile *file)
 
 	file->was_renamed = entry->seen.inode == file->file->inode;
 	entry->filename = file->name;
-	if (entry->state != SF_ENTRY_COPY)
+	if (entry->state != SF_ENTRY_COPY && entry->state != SF_ENTRY_FAILED)
 		entry->state = SF_ENTRY_LOADED;
 	entry->was_rotated = true;
 	entry->missing_since = 0;
@@ -104,12 +105,7 @@ sf_record_moves(const SfLoad *load, const SfMatch *match)
 void
 sf_record_missing(const SfLoad *load, const SfMatch *match)
 {
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach (cell, match->files)
-		names = lappend(names, unconstify(char *, ((SfLoadFile *) lfirst(cell))->name));
-	sf_ledger_note_missing(load->ledger, names, read_clock(CLOCK_REALTIME));
+	sf_ledger_note_missing(load->ledger, sf_listed_names(match), read_clock(CLOCK_REALTIME));
 }
 
 /*

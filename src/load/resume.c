@@ -148,3 +148,12 @@ sf_find_start(const SfOptions *options, SfContent *content, const SfLedgerEntry 
 		return false;
 	return true;
 }
+
+/* An SfFaultHandler for a look ahead, which leaves the reporting of all faults to the real scan. */
+void
+sf_pass_over_fault(void *argument, const SfFault *fault)
+{
+	if (!sf_fault_is_warning(fault->kind) &&
+		(fault->in_header || !sf_fault_is_skippable(fault->kind)))
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault->message)));
+}

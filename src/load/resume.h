@@ -13,5 +13,6 @@ extern bool sf_has_more(const SfOptions *options, SfContent *content, int64 leng
 						const SfLedgerEntry *entry);
 extern bool sf_find_start(const SfOptions *options, SfContent *content, const SfLedgerEntry *entry,
 						  SfPosition *start);
+extern void sf_pass_over_fault(void *argument, const SfFault *fault);
 
 #endif

@@ -22,7 +22,10 @@ typedef struct SfBufferedRow
 	const char *record; /* as it is in the file; NULL if it may not be shown */
 	uint32 record_len;
 	SfPrediction prediction;
-	char *duplicate_message; /* the error, if the table is known to hold one of its keys */
+	bool is_rejected;
+	bool is_superseded;            /* under key: a later row has the same one */
+	struct SfBufferedRow *earlier; /* under key: the last row before it that has */
+	char *duplicate_message;       /* the error, if the table is known to hold one of its keys */
 	char *duplicate_detail;
 	Datum values[FLEXIBLE_ARRAY_MEMBER]; /* one for each of the source's columns; then NULL flags */
 } SfBufferedRow;

@@ -44,6 +44,7 @@ struct SfScreen
 	MemoryContext key_context;
 	SfKeySet *keys; /* of the rows that have passed */
 	bool confirming;
+	bool tests_unique_keys;
 };
 
 /* The constraints of the target, or of one of its leaf partitions. */
@@ -133,7 +134,7 @@ sf_screen_create(const SfLoad *load)
 	Relation target = load->target;
 	SfScreen *screen = palloc0(sizeof(SfScreen));
 
-	if (has_before_trigger(target) ||
+	if (load->options.statement != NULL || has_before_trigger(target) ||
 		check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
 		return NULL;
 	screen->load = load;
@@ -190,7 +191,8 @@ open_leaf(Pass *pass, Leaf *leaf, ResultRelInfo *info)
 			!bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, unknown))
 			leaf->not_null = lappend_int(leaf->not_null, i);
 	leaf->checks = prepare_checks(pass, table, unknown);
-	leaf->unique_keys = sf_open_unique_keys(table, unknown, pass->estate);
+	if (pass->screen->tests_unique_keys)
+		leaf->unique_keys = sf_open_unique_keys(table, unknown, pass->estate);
 	leaf->foreign_keys = sf_open_foreign_keys(table, unknown, pass->estate);
 	pass->keys = list_concat(list_concat(pass->keys, leaf->unique_keys), leaf->foreign_keys);
 }
@@ -321,11 +323,13 @@ begin_pass(Pass *pass)
 
 /*
  * Starts on a list of SfBufferedRow. The screen marks the suspects or, when it is confirming, gives
- * errors to those whose keys are in the table. The errors last until the next start.
+ * errors to those whose keys are in the table. The errors last until the next start. Unique keys
+ * are of no use for rows that may take the place of others.
  */
 void
-sf_screen_begin(SfScreen *screen, List *rows, bool confirming)
+sf_screen_begin(SfScreen *screen, List *rows, bool confirming, bool tests_unique_keys)
 {
+	screen->tests_unique_keys = tests_unique_keys;
 	screen->rows = rows;
 	screen->next = 0;
 	screen->confirming = confirming;
