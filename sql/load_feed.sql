@@ -44,6 +44,8 @@ SELECT after($$printf 'id,v\n1,a\n2,b\n1,c\n' > d1 && printf 'id,v\n2,d\n3,\n' >
 CREATE TABLE places AS SELECT id, ctid AS place FROM target;
 SELECT after($$printf 'id,v\n1,x\n1,c\n2,e\n3,\n' > d4$$, :key), rows();
 SELECT id FROM target JOIN places USING (id) WHERE target.ctid <> place;
+-- Nor is it locked, as the server's upsert would.
+SELECT xmax = 0 FROM target WHERE id = 3;
 -- Without the filename, an older file is refused, even if the later one is gone.
 SELECT after($$printf 'id,v\n1,old\n' > d2$$, :key);
 SELECT after('rm d3 d4', :key);
@@ -75,6 +77,7 @@ SELECT after($$printf 'id,v\n1,a\n' > p.001.csv && printf 'id,v\n1,b\n' > p.002.
 CALL start_over('id int, v numeric PRIMARY KEY');
 ALTER FOREIGN TABLE source ALTER v TYPE numeric;
 SELECT after($$printf 'id,v\n1,1.0\n2,1.00\n3,2\n4,1.000\n' > d1$$, '{"key": "v"}'), rows();
+SELECT after($$printf 'id,v\n5,1.00\n4,1.0\n' > d2$$, '{"key": "v"}'), rows();
 CALL start_over('id int');
 DROP TABLE target;
 CREATE TABLE target (id int PRIMARY KEY, v json) PARTITION BY HASH (id);

@@ -6,6 +6,7 @@
 
 #include "commands/defrem.h"
 
+#include "format/words.h"
 #include "infer/columns.h"
 #include "infer/infer.h"
 #include "load/attempt.h"
@@ -38,6 +39,7 @@ sniff_file(void *argument)
 static SfGuessedColumn *
 column_for(SfGuess *guess, char *label)
 {
+	SfGuessedColumn *trimmed = NULL;
 	ListCell *cell;
 
 	foreach (cell, guess->columns)
@@ -46,8 +48,11 @@ column_for(SfGuess *guess, char *label)
 
 		if (column->label != NULL && strcmp(column->label, label) == 0)
 			return column;
+		if (column->label != NULL && strstr(label, column->label) != NULL &&
+			sf_has_same_words(label, strlen(label), column->label))
+			trimmed = column;
 	}
-	return sf_guess_column(guess, label);
+	return trimmed != NULL ? trimmed : sf_guess_column(guess, label);
 }
 
 /* An SfColumnGuesser. */

@@ -259,19 +259,22 @@ static const SfColumnOptions *
 find_renamed(const SfLoad *load, const Fields *fields, List *labels, const char **label)
 {
 	const SfColumnOptions *renamed = NULL;
-	List *before = sf_ledger_field_names(load->ledger, load->drift->listed, SF_NAMES_OF_LATEST);
+	List *before = NIL;
 	int least = PG_INT32_MAX;
 	ListCell *name;
 
 	for (int i = 0; i < load->source_options->ncolumns; i++)
 	{
 		const SfColumnOptions *column = &load->source_options->columns[i];
-		int position = column->source == SF_SOURCE_FIELD && column->json_path == NULL &&
-							   !bms_is_member(i, fields->found_columns)
-						   ? position_in(before, column)
-						   : -1;
+		int position;
 
 		CHECK_FOR_INTERRUPTS();
+		if (column->source != SF_SOURCE_FIELD || column->json_path != NULL ||
+			bms_is_member(i, fields->found_columns))
+			continue;
+		if (before == NIL)
+			before = sf_ledger_field_names(load->ledger, load->drift->listed, SF_NAMES_OF_LATEST);
+		position = position_in(before, column);
 		foreach (name, position >= 0 ? fields->names : NIL)
 			if (abs(foreach_current_index(name) - position) < least &&
 				list_member_ptr(labels, lfirst(name)))

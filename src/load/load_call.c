@@ -220,13 +220,17 @@ widen_and_work(void *argument)
 {
 	FileWork *work = argument;
 	SfLoad *load = &work->call->load;
+	List *columns = work->outcome.lacking_columns;
 
-	sf_add_columns(work->call->source, work->call->target, work->outcome.lacking_columns);
+	sf_add_columns(work->call->source, work->call->target, columns);
 	open_tables(work->call);
 	prepare_to_load(load);
 	work_on_file(work);
 	if (work->outcome.lacking_columns != NIL)
-		elog(ERROR, "the new columns do not take the new fields");
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("no column can be added that takes a new field"),
+						errhint("Set on_new_field to 'ignore' to leave it out.")));
+	sf_notice_columns(load, columns);
 	close_tables(load);
 }
 
@@ -366,9 +370,9 @@ work_on_files(Call *call, const SfMatch *match)
 	List *files = files_to_load(match->files);
 
 	/* At commit it would be too late to set a row or a file aside. */
-	bool checks_at_once =
-		files != NIL && (load->options.skips_files ||
-						 (load->options.keeps_rejects && load->options.statement == NULL));
+	bool checks_at_once = files != NIL && !load->options.dry_run &&
+						  (load->options.skips_files ||
+						   (load->options.keeps_rejects && load->options.statement == NULL));
 
 	if (files != NIL && load->options.key != NIL)
 		files = files_to_load(sf_order_files(load, match));

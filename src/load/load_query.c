@@ -251,6 +251,14 @@ sf_statement_prepare(const SfLoad *load)
 		for (int i = 0; i < load->source_options->ncolumns; i++)
 			if (load->source_options->columns[i].source != SF_SOURCE_NOTHING)
 				statement->columns = bms_add_member(statement->columns, i);
+	if (load->options.key != NIL && sf_can_upsert_apart(load))
+	{
+		statement->plain = palloc0(sizeof(SfLoadStatement));
+		statement->plain->sql = statement->sql;
+		statement->plain->query = analyze_statement(load, statement->sql);
+		statement->plain->plan_context = AllocSetContextCreate(
+			CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
+	}
 	if (load->options.key != NIL)
 		sf_make_upsert(load, statement);
 	callback.arg = unconstify(char *, statement->sql);

@@ -52,6 +52,7 @@ struct SfRowInserter
 typedef struct Run
 {
 	SfRowInserter *inserter;
+	SfLoadStatement *statement;
 	List *rows;
 	int next;
 	int end;
@@ -67,7 +68,7 @@ sf_row_inserter_create(SfLoad *load)
 	inserter->load = load;
 	inserter->buffer =
 		sf_row_buffer_create(RelationGetDescr(load->source), load->statement->columns);
-	if (load->options.keeps_rejects || load->options.dry_run)
+	if (load->options.keeps_rejects || load->options.dry_run || load->statement->plain != NULL)
 		inserter->screen = sf_screen_create(load);
 	inserter->attempt_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw attempt", ALLOCSET_DEFAULT_SIZES);
@@ -164,8 +165,8 @@ insert_run(void *argument)
 {
 	Run *run = argument;
 
-	run->ninserted =
-		sf_statement_insert(run->inserter->load, run->inserter->file->file, supply_row, run);
+	run->ninserted = sf_statement_insert(run->inserter->load, run->statement,
+										 run->inserter->file->file, supply_row, run);
 }
 
 /*
@@ -175,7 +176,11 @@ insert_run(void *argument)
 static int
 try_rows(SfRowInserter *inserter, List *rows, int start, int end, bool *was_rejected)
 {
-	Run run = {.inserter = inserter, .rows = rows, .next = start, .end = end};
+	Run run = {.inserter = inserter,
+			   .statement = inserter->load->statement,
+			   .rows = rows,
+			   .next = start,
+			   .end = end};
 	const ErrorData *error = NULL;
 
 	if (inserter->load->options.dry_run)
@@ -237,7 +242,7 @@ insert_in_runs(SfRowInserter *inserter, List *rows)
 static void
 screen_rows(SfRowInserter *inserter, List *rows, bool confirming)
 {
-	if (inserter->screen == NULL)
+	if (inserter->screen == NULL || rows == NIL)
 		return;
 	sf_screen_begin(inserter->screen, rows, confirming,
 					inserter->load->options.key == NIL && !inserter->file->is_replacing);
@@ -274,12 +279,51 @@ judge_suspects(SfRowInserter *inserter, List *suspects)
 	}
 }
 
+/*
+ * Inserts the rows whose keys are new, and returns the others but for the unchanged. If that fails,
+ * as when another session has just taken a key, all of them are left to the upsert.
+ */
+static List *
+insert_new_rows(SfRowInserter *inserter, List *rows)
+{
+	Run run = {.inserter = inserter, .statement = inserter->load->statement->plain};
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		SfBufferedRow *row = lfirst(cell);
+
+		if (row->lookup == SF_KEY_NEW && row->prediction == SF_ROW_GOOD &&
+			!inserter->load->options.dry_run)
+			run.rows = lappend(run.rows, row);
+		else if (row->lookup != SF_KEY_UNCHANGED || row->prediction != SF_ROW_GOOD)
+			others = lappend(others, row);
+	}
+	run.end = list_length(run.rows);
+	if (run.rows == NIL || attempt(inserter, insert_run, &run) == NULL)
+	{
+		inserter->ninserted += run.ninserted;
+		list_free(rows);
+		rows = others;
+	}
+	else
+		list_free(others);
+	list_free(run.rows);
+	return rows;
+}
+
 /* Upserts the last row of each key that is not rejected. The suspects have had their turn. */
 static void
-upsert_rows(SfRowInserter *inserter)
+upsert_rows(SfRowInserter *inserter, List *suspects)
 {
 	List *rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
+	bool is_as_screened = true;
 
+	for (int i = 0; i < list_length(suspects); i++)
+		is_as_screened &= ((SfBufferedRow *) list_nth(suspects, i))->is_rejected;
+	if (is_as_screened)
+		rows = insert_new_rows(inserter, rows);
 	while (rows != NIL)
 	{
 		List *untried = NIL;
@@ -323,7 +367,7 @@ flush(SfRowInserter *inserter)
 	}
 	judge_suspects(inserter, lists[SF_ROW_BAD]);
 	if (inserter->load->options.key != NIL)
-		upsert_rows(inserter);
+		upsert_rows(inserter, lists[SF_ROW_BAD]);
 	else
 		insert_in_runs(inserter, lists[SF_ROW_GOOD]);
 	screen_rows(inserter, lists[SF_ROW_DUPLICATE], true);

@@ -229,13 +229,14 @@ sf_statement_run_quietly(SfLoad *load, SfLoadStatement *statement, SfFilePart pa
 	run_statement(&(Run){.load = load, .statement = statement, .part = &part});
 }
 
-/* Runs the load's insert on rows of a file that have already been read. */
+/* Runs an insert on rows of a file that have already been read. */
 int64
-sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier, void *argument)
+sf_statement_insert(SfLoad *load, SfLoadStatement *statement, SfFile *file, SfRowSupplier supplier,
+					void *argument)
 {
 	SfFilePart unread = {.file = file};
 	int64 count = run_statement(&(Run){.load = load,
-									   .statement = load->statement,
+									   .statement = statement,
 									   .part = &unread,
 									   .supplier = supplier,
 									   .supplier_argument = argument});

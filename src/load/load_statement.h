@@ -41,7 +41,8 @@ typedef struct SfLoadStatement
 	Bitmapset *columns;  /* the source's that the target has too; all, with the option statement */
 	Bitmapset *key;      /* those that the option key names */
 	int filename_column; /* one that has the file's name, and that the target has too; or -1 */
-	ParamListInfo parameters; /* set for each file, or NULL */
+	struct SfLoadStatement *plain; /* under key: the insert for rows that are new, or NULL */
+	ParamListInfo parameters;      /* set for each file, or NULL */
 
 	MemoryContext plan_context;
 	PlannedStmt *plan;    /* NULL until it is first run, and while it is planned */
@@ -52,8 +53,8 @@ extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
 extern void sf_notice_unmatched_columns(const SfLoad *load);
 extern int64 sf_statement_load(SfLoad *load, SfFilePart *part);
 extern void sf_statement_run_quietly(SfLoad *load, SfLoadStatement *statement, SfFilePart part);
-extern int64 sf_statement_insert(SfLoad *load, SfFile *file, SfRowSupplier supplier,
-								 void *argument);
+extern int64 sf_statement_insert(SfLoad *load, SfLoadStatement *statement, SfFile *file,
+								 SfRowSupplier supplier, void *argument);
 
 extern SfScan *sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest *request);
 extern void sf_note_part_end(SfFilePart *part);

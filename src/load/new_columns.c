@@ -49,10 +49,9 @@ sf_plan_columns(const SfLoad *load, SfFile *file, List *labels)
 
 		check_name_is_free(load->source, column, list_nth(labels, i));
 		check_name_is_free(load->target, column, list_nth(labels, i));
-		if (load->options.dry_run)
-			ereport(NOTICE, (errmsg("column \"%s\" of type %s would be added", column->name,
-									column->type)));
 	}
+	if (load->options.dry_run)
+		sf_notice_columns(load, columns);
 	return columns;
 }
 
@@ -85,7 +84,21 @@ sf_add_columns(Oid source, Oid target, List *columns)
 							 quote_literal_cstr(defGetString(lfirst(option))));
 		sf_run_sql(psprintf("%s)", sql->data));
 		sf_run_sql(write_addition(target, column));
-		ereport(NOTICE, (errmsg("added column \"%s\" of type %s to \"%s\" and \"%s\"", column->name,
-								column->type, get_rel_name(source), get_rel_name(target))));
+	}
+}
+
+/* Tells of a list of SfNewColumn, once it is certain that they stay. */
+void
+sf_notice_columns(const SfLoad *load, List *columns)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const SfNewColumn *column = lfirst(cell);
+
+		ereport(NOTICE, (errmsg(load->options.dry_run ? "column \"%s\" of type %s would be added"
+													  : "column \"%s\" of type %s has been added",
+								column->name, column->type)));
 	}
 }

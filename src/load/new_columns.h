@@ -24,5 +24,6 @@ typedef List *(*SfColumnGuesser)(const SfOptions *options, SfFile *file, List *l
 extern void sf_set_column_guesser(SfColumnGuesser routine);
 extern List *sf_plan_columns(const SfLoad *load, SfFile *file, List *labels);
 extern void sf_add_columns(Oid source, Oid target, List *columns);
+extern void sf_notice_columns(const SfLoad *load, List *columns);
 
 #endif

@@ -16,12 +16,21 @@ typedef enum SfPrediction
 	SF_NPREDICTIONS
 } SfPrediction;
 
+/* What the screen has found under a row's key, for an upsert. */
+typedef enum SfKeyLookup
+{
+	SF_KEY_UNKNOWN, /* or a row that differs */
+	SF_KEY_NEW,
+	SF_KEY_UNCHANGED
+} SfKeyLookup;
+
 typedef struct SfBufferedRow
 {
 	int64 line;
 	const char *record; /* as it is in the file; NULL if it may not be shown */
 	uint32 record_len;
 	SfPrediction prediction;
+	SfKeyLookup lookup;
 	bool is_rejected;
 	bool is_superseded;            /* under key: a later row has the same one */
 	struct SfBufferedRow *earlier; /* under key: the last row before it that has */

@@ -4,7 +4,8 @@
  *
  * Each row is cast to the target's columns, routed to its partition, and tested against that
  * table's NOT NULL, CHECK, unique and foreign key constraints. A column with a volatile default or
- * a generated one is unknown here, and constraints on it are not tested.
+ * a generated one is unknown here, and constraints on it are not tested. For an upsert, the screen
+ * also finds the rows that are new or unchanged.
  *
  * A cast, a condition or the routing can raise an error. So the work is done in passes, each in a
  * subtransaction of the caller's, and all that holds a resource belongs to the pass.
@@ -20,6 +21,7 @@
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "rewrite/rewriteHandler.h"
+#include "utils/datum.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -45,6 +47,8 @@ struct SfScreen
 	SfKeySet *keys; /* of the rows that have passed */
 	bool confirming;
 	bool tests_unique_keys;
+	bool tests_constraints;
+	Bitmapset *compared; /* the target's columns that are loaded, if keys are looked up */
 };
 
 /* The constraints of the target, or of one of its leaf partitions. */
@@ -138,6 +142,12 @@ sf_screen_create(const SfLoad *load)
 		check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
 		return NULL;
 	screen->load = load;
+	screen->tests_constraints = load->options.keeps_rejects || load->options.dry_run;
+	for (int i = -1;
+		 load->statement->plain != NULL && (i = bms_next_member(load->statement->columns, i)) >= 0;)
+		screen->compared = bms_add_member(
+			screen->compared,
+			get_attnum(RelationGetRelid(target), load->source_options->columns[i].name) - 1);
 	for (int i = 0; i < RelationGetNumberOfAttributes(target); i++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(target), i);
@@ -154,6 +164,10 @@ sf_screen_create(const SfLoad *load)
 	}
 	screen->key_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw keys", ALLOCSET_DEFAULT_SIZES);
+	for (int i = -1; (i = bms_next_member(screen->compared, i)) >= 0;)
+		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber,
+						  unknown_columns(screen, target)))
+			screen->compared = NULL;
 	return has_partition_attrs(target, unknown_columns(screen, target), NULL) ? NULL : screen;
 }
 
@@ -191,7 +205,7 @@ open_leaf(Pass *pass, Leaf *leaf, ResultRelInfo *info)
 			!bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, unknown))
 			leaf->not_null = lappend_int(leaf->not_null, i);
 	leaf->checks = prepare_checks(pass, table, unknown);
-	if (pass->screen->tests_unique_keys)
+	if (pass->screen->tests_unique_keys || pass->screen->compared != NULL)
 		leaf->unique_keys = sf_open_unique_keys(table, unknown, pass->estate);
 	leaf->foreign_keys = sf_open_foreign_keys(table, unknown, pass->estate);
 	pass->keys = list_concat(list_concat(pass->keys, leaf->unique_keys), leaf->foreign_keys);
@@ -233,16 +247,17 @@ passes_checks(const Leaf *leaf, ExprContext *econtext)
 static SfPrediction
 test_keys(const Pass *pass, const Leaf *leaf, TupleTableSlot *row)
 {
+	List *unique_keys = pass->screen->tests_unique_keys ? leaf->unique_keys : NIL;
 	ListCell *cell;
 
-	foreach (cell, leaf->unique_keys)
+	foreach (cell, unique_keys)
 		if (sf_form_key(lfirst(cell), row) &&
 			(sf_key_set_has(pass->screen->keys, lfirst(cell)) || sf_key_exists(lfirst(cell))))
 			return SF_ROW_DUPLICATE;
 	foreach (cell, leaf->foreign_keys)
 		if (sf_form_key(lfirst(cell), row) && !sf_key_exists(lfirst(cell)))
 			return SF_ROW_BAD;
-	foreach (cell, leaf->unique_keys)
+	foreach (cell, unique_keys)
 		sf_key_set_add(pass->screen->keys, lfirst(cell));
 	return SF_ROW_GOOD;
 }
@@ -261,6 +276,33 @@ confirm_duplicate(const SfScreen *screen, const Leaf *leaf, TupleTableSlot *slot
 								  &row->duplicate_detail);
 			return;
 		}
+}
+
+/* Looks a row up by the target's only unique key, and compares it with the one that is there. */
+static SfKeyLookup
+look_up(const SfScreen *screen, SfKey *key, TupleTableSlot *row)
+{
+	TupleTableSlot *found = sf_found_row(key);
+
+	if (!sf_form_key(key, row))
+		return SF_KEY_UNKNOWN;
+	if (!sf_key_exists(key))
+		return SF_KEY_NEW;
+
+	/* An earlier row, whose key may be spelled otherwise, could change what has been found. */
+	if (!sf_key_set_add_found(screen->keys, key))
+		return SF_KEY_UNKNOWN;
+	slot_getallattrs(found);
+	for (int i = -1; (i = bms_next_member(screen->compared, i)) >= 0;)
+	{
+		Form_pg_attribute column = TupleDescAttr(found->tts_tupleDescriptor, i);
+
+		if (row->tts_isnull[i] != found->tts_isnull[i] ||
+			(!row->tts_isnull[i] && !datum_image_eq(row->tts_values[i], found->tts_values[i],
+													column->attbyval, column->attlen)))
+			return SF_KEY_UNKNOWN;
+	}
+	return SF_KEY_UNCHANGED;
 }
 
 /* Screens one row. */
@@ -284,7 +326,11 @@ screen_row(Pass *pass, SfBufferedRow *row)
 
 	econtext->ecxt_scantuple = slot;
 	outer = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
-	if (!passes_checks(leaf, econtext))
+	if (pass->screen->compared != NULL && leaf->unique_keys != NIL)
+		row->lookup = look_up(pass->screen, linitial(leaf->unique_keys), slot);
+	if (!pass->screen->tests_constraints)
+		row->prediction = SF_ROW_GOOD;
+	else if (!passes_checks(leaf, econtext))
 		row->prediction = SF_ROW_BAD;
 	else if (!pass->screen->confirming)
 		row->prediction = test_keys(pass, leaf, slot);

@@ -311,6 +311,13 @@ sf_key_exists(SfKey *key)
 	return exists;
 }
 
+/* Returns the row that sf_key_exists has just found. */
+TupleTableSlot *
+sf_found_row(const SfKey *key)
+{
+	return key->found;
+}
+
 /* Gives the error that inserting a unique key which exists would raise. detail may become NULL. */
 void
 sf_describe_duplicate(SfKey *key, MemoryContext context, char **message, char **detail)
@@ -363,4 +370,14 @@ sf_key_set_add(SfKeySet *set, const SfKey *key)
 
 	if (key->is_formed)
 		key_set_insert(set, hash_key(key), &found);
+}
+
+/* Adds the place of the row that a key has found. Returns false if the set has it already. */
+bool
+sf_key_set_add_found(SfKeySet *set, const SfKey *key)
+{
+	bool found;
+
+	key_set_insert(set, XXH3_64bits(&key->found->tts_tid, sizeof(ItemPointerData)), &found);
+	return !found;
 }

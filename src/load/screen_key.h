@@ -22,10 +22,12 @@ extern void sf_close_keys(List *keys);
 /* The others work on the values that sf_form_key has taken last. */
 extern bool sf_form_key(SfKey *key, TupleTableSlot *row);
 extern bool sf_key_exists(SfKey *key);
+extern TupleTableSlot *sf_found_row(const SfKey *key);
 extern void sf_describe_duplicate(SfKey *key, MemoryContext context, char **message, char **detail);
 
 extern SfKeySet *sf_key_set_create(MemoryContext context);
 extern bool sf_key_set_has(SfKeySet *set, const SfKey *key);
+extern bool sf_key_set_add_found(SfKeySet *set, const SfKey *key);
 extern void sf_key_set_add(SfKeySet *set, const SfKey *key);
 
 #endif

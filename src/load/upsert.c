@@ -3,18 +3,21 @@
  *		The option key: the upsert, and which rows it is given.
  *
  * The statement is an INSERT ... ON CONFLICT, so triggers, privileges, policies and concurrent
- * writers meet what they would if the user had written it.
+ * writers meet what they would if the user had written it. Where nothing can tell, rows that the
+ * screen finds to be new take the batch insert instead, and unchanged ones are not even locked.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "common/settings.h"
 #include "load/load_target.h"
 #include "load/upsert.h"
 
@@ -131,6 +134,38 @@ is_index_of(Oid indexid, const Bitmapset *numbers)
 		own = bms_add_member(own, form->indkey.values[i]);
 	index_close(index, AccessShareLock);
 	return is_usable && bms_equal(own, numbers);
+}
+
+/* Returns whether nothing can tell if new and unchanged rows are dealt with apart from the others.
+ */
+bool
+sf_can_upsert_apart(const SfLoad *load)
+{
+	Relation target = load->target;
+	Oid relid = RelationGetRelid(target);
+	List *indexes = RelationGetIndexList(target);
+	int nconstraining = 0;
+	ListCell *cell;
+
+	if (!sf_enable_batch_insert || target->rd_rel->relkind != RELKIND_RELATION ||
+		target->rd_rel->relispartition || target->rd_rel->relrowsecurity ||
+		pg_class_aclmask(relid, GetUserId(), ACL_SELECT | ACL_UPDATE, ACLMASK_ALL) !=
+			(ACL_SELECT | ACL_UPDATE))
+		return false;
+
+	/* Only a foreign key to or from another table does not mind the order. */
+	for (int i = 0; target->trigdesc != NULL && i < target->trigdesc->numtriggers; i++)
+		if (!target->trigdesc->triggers[i].tgisinternal ||
+			target->trigdesc->triggers[i].tgconstrrelid == relid)
+			return false;
+	foreach (cell, indexes)
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+
+		nconstraining += index->rd_index->indisunique || index->rd_index->indisexclusion;
+		index_close(index, AccessShareLock);
+	}
+	return nconstraining == 1;
 }
 
 /* Returns the quoted names of some of the source's columns, each after a prefix. */

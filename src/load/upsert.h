@@ -17,6 +17,7 @@
 #define SF_UPSERT_PARAMETER_TYPES TEXTARRAYOID, TEXTOID, TEXTOID
 
 extern void sf_make_upsert(const SfLoad *load, SfLoadStatement *statement);
+extern bool sf_can_upsert_apart(const SfLoad *load);
 extern List *sf_last_row_of_each_key(const SfLoad *load, List *rows);
 
 #endif

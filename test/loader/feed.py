@@ -107,8 +107,10 @@ class Feed:
                 self.deliver()
             statuses = [(name, self.apply(name)) for name in sorted(self.files)]
             statuses = [pair for pair in statuses if pair[1] is not None]
+            self.server.run(f"SET simd_fdw.enable_batch_insert = {self.rng.random() < 0.7}")
             foreseen, reported = self.call(dry_run=True), self.call()
             self.history.append(f"load: {reported}")
+            self.server.run("RESET simd_fdw.enable_batch_insert")
             rows = {}
             for (row,) in self.server.run("SELECT jsonb_strip_nulls(to_jsonb(t)) FROM target t"):
                 rows[row["shop"], row["item"]] = row | {"file": row["file"].rpartition("/")[2]}
