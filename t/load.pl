@@ -245,4 +245,30 @@ $node->safe_psql('restored', slurp_file($dump));
 deliver('z');
 is($node->safe_psql('restored', load()), 'z loaded', 'a restored ledger carries on');
 
+# Under key, another session may take a key after the load has found it free.
+my $feed = $node->basedir . '/feed';
+mkdir $feed or die "$feed: $!";
+append_to_file("$feed/1", "id,v\n1,file\n2,file\n");
+sql(qq{
+	CREATE FOREIGN TABLE feed (id int, v text)
+		SERVER simd_files OPTIONS (filename '$feed/*', format 'csv', header 'names');
+	CREATE TABLE keyed (id int PRIMARY KEY, v text);
+});
+my $upsert = q{SELECT sum(rows_loaded) FROM simd_fdw_load('feed', 'keyed', '{"key": "id", "on_new_field": "add"}');};
+my $writer = await(start("BEGIN; INSERT INTO keyed VALUES (2, 'other');"));
+my $upserter = start($upsert);
+$upserter->{psql}->pump while length $upserter->{input};
+$node->poll_query_until('postgres', 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted') or die;
+finish($writer, 'COMMIT;');
+is(finish($upserter), '2', 'an upsert waits for a key that another session takes');
+is(sql('SELECT v FROM keyed ORDER BY id'), "file\nfile", 'and updates that row');
+
+# A call that waits for its turn does not keep the running one from adding a column.
+my $adder = await(start("BEGIN; SET client_min_messages = warning; $upsert"));
+my $waiter = start($upsert);
+ok(await_blocked_call($waiter), 'a second call waits');
+append_to_file("$feed/2", "id,v,w\n1,file,7\n");
+is(finish($adder, "$upsert COMMIT;") . finish($waiter), "1\n", 'and neither fails');
+is(sql('SELECT sum(w) FROM keyed'), '7', 'the column is added');
+
 done_testing();
