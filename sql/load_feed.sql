@@ -196,6 +196,8 @@ SELECT after($$printf 'id,v\n5,e\n' > d3 && head -c 20 d4.gz > t && mv t d4.gz &
 SELECT short(filename), state, error IS NOT NULL FROM target_loads ORDER BY 1;
 SELECT after($$printf 'id,v\n4,d\n' | gzip > d4.gz$$, '{"on_change": "skip", "on_error": "reject"}'), rows();
 SELECT count(error) FROM target_loads;
+-- Records that a statement leaves out are not rejected ones.
+SELECT after($$rm * && printf 'id,v\ny,a\n' > a1 && printf 'id,v\ny,a\n1,a\n' > a2$$, '{"on_file_error": "skip", "on_error": "reject", "statement": "INSERT INTO target SELECT id, v FROM source WHERE id > 1"}');
 -- A deferred constraint fails its file and not the commit. A missing privilege is no file's fault.
 ALTER TABLE target ADD UNIQUE (id) DEFERRABLE INITIALLY DEFERRED;
 SELECT after($$rm * && printf 'id,v\n6,g\n' > d7$$, '{"on_file_error": "skip"}');

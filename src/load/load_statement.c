@@ -42,6 +42,8 @@ reject_record(void *argument, const SfReject *reject)
 {
 	SfFilePart *part = argument;
 
+	part->nbad_rows =
+		sf_counter_get(part->scan->queue->counters, SF_COUNT_ROWS) - part->scan->ngood;
 	if (sf_counter_get(part->scan->queue->counters, SF_COUNT_SKIPPED) > part->nunreadable)
 	{
 		part->nunreadable++;
@@ -79,7 +81,7 @@ sf_note_part_end(SfFilePart *part)
 	part->end = part->scan->reader->end;
 	part->left_unfinished = part->scan->reader->left_unfinished;
 	part->has_good_record =
-		sf_counter_get(part->scan->queue->counters, SF_COUNT_USELESS_FILES) == 0;
+		sf_counter_get(part->scan->queue->counters, SF_COUNT_ROWS) > part->nbad_rows;
 	part->is_filtered_out =
 		part->end.line == 0 &&
 		sf_counter_get(part->scan->queue->counters, SF_COUNT_FILES_SKIPPED) > 0 &&

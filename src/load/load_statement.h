@@ -23,6 +23,7 @@ typedef struct SfFilePart
 	SfScan *scan;
 	struct SfRejects *rejects;
 	int64 nunreadable;
+	int64 nbad_rows; /* those of them that the scan counts as rows, since only a value is bad */
 
 	/* Afterwards. */
 	SfPosition end; /* its line is 0 if the end was not reached */

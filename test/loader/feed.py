@@ -1,7 +1,7 @@
 """A vendor's feed that is loaded by key, against a plain model of what the target should hold.
 
-Files come late, are corrected, grow, are error pages for a while, and gain fields. The model applies
-one line after another, and knows nothing of batches, ledgers or fingerprints.
+Files come late, are corrected, grow, are error pages for a while, and gain fields. The model
+applies one line after another, and knows nothing of batches, ledgers or fingerprints.
 """
 
 import json
