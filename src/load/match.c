@@ -286,6 +286,7 @@ match_all(void *argument)
 	ListCell *cell;
 
 	match->load = matcher->load;
+	matcher->unfinished = NIL;
 	read_named_entries(matcher);
 	foreach (cell, match->files)
 	{
