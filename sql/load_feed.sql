@@ -103,6 +103,14 @@ EXCEPTION WHEN check_violation THEN
 	RAISE NOTICE '%', split_part(context, E'\n', 1);
 END $$;
 
+-- A bad line fails its file even if its key comes again, whichever way the rows take.
+CALL start_over($$id int PRIMARY KEY, v varchar(3) CHECK (v <> 'bad')$$);
+SELECT after($$printf 'id,v\n1,bad\n1,a\n' > d1$$, :key), after('true', '{"key": "id", "dry_run": true}');
+SET simd_fdw.enable_batch_insert = off;
+SELECT after('true', :key);
+SELECT after($$printf 'id,v\n1,long\n1,a\n' > d1$$, :key);
+RESET simd_fdw.enable_batch_insert;
+
 -- A correction takes the place of its file's rows, any number of times.
 \set replace '''{"on_change": "replace"}'''
 CALL start_over('id int, v text, file text');
@@ -123,6 +131,22 @@ CALL start_over('id bigint PRIMARY KEY, v text, file text, mark text');
 SELECT after($$printf 'id,v\n1,a\n' > d3 && printf 'id,v\n1,b\n2,b\n3,b\n4,b\n5,b\n' > d4 && printf 'id,v\n2,c\n3,c\n' > d5$$, :replace);
 UPDATE target SET mark = 'kept';
 SELECT after($$printf 'id,v\n3,x\n4,x\n5,b\nbad,x\n6,x\n' > d4$$, :replace), rows();
+
+-- A download that has failed withdraws nothing, and is not taken for a day without records.
+CALL start_over('id int PRIMARY KEY, v text, file text', $$format 'csv', header 'true'$$);
+SELECT after($$printf 'id,v\n1,a\n' | gzip > d1.gz$$, :replace);
+SELECT after($$printf 'id,v\nbad,a\n' | gzip > d1.gz$$, :replace), rows();
+SELECT after($$echo '<html>Try later</html>' > d1.gz$$, '{"on_change": "replace"}'), rows();
+SELECT after(': > d1.gz', :replace), rows();
+SELECT after($$touch -d '1 hour ago' d1.gz$$, :replace), rows();
+SELECT after($$mv d1.gz d2.gz && echo '<html>Try later</html>' > d3 && echo id,v > d4$$, '{"on_file_error": "skip"}');
+
+-- A key that does not fit its column withdraws no row and keeps none. A NULL can be a key.
+CALL start_over('id smallint, v varchar(2), file text, mark text, UNIQUE NULLS NOT DISTINCT (id, v)');
+\set replace '''{"key": ["id", "v"], "on_change": "replace", "on_error": "reject"}'''
+SELECT after($$printf 'id,v\n1,ab\n2,\n3,\n,c\n' > d1$$, :replace);
+UPDATE target SET mark = 'kept';
+SELECT after($$printf 'id,v\n1,abc\n2,\n99999,a\n,c\n' > d1$$, :replace), rows();
 
 -- The first call sets the baseline. After it, a field that no column takes fails its file.
 CALL start_over('id int, v text');
@@ -176,7 +200,8 @@ CALL shell($$printf 'id,v,x\n2,b,\n' > feed/d2 && echo '<html>' > feed/d3$$);
 SET ROLE regress_sf_feeder;
 SELECT status FROM simd_fdw_load('source', 'target', '{"on_file_error": "skip"}');
 RESET ROLE;
-SELECT after($$printf 'id,v,y\n3,c,\n' > d3 && printf 'id,v,z\n4,d,\n' > d4$$, '{"on_file_error": "skip"}');
+SELECT after($$printf 'id,v,y\n3,c,\n' > d3 && printf 'id,v,z\n4,d,\n' > d4$$, '{"dry_run": true}');
+SELECT after('true', '{"on_file_error": "skip"}');
 SELECT short(filename), state, header FROM target_loads ORDER BY 1;
 
 -- A file that fails holds up no other, and is reported until it or a definition changes.

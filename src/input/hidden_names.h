@@ -9,7 +9,7 @@
  * same files without being told of them.
  *
  * Later statements may add rows to a finished file, but only until a listing has shown it. From
- *then on a cursor, a load or an index may rely on what it holds.
+ * then on a cursor, a load or an index may rely on what it holds.
  */
 #ifndef SF_INPUT_HIDDEN_NAMES_H
 #define SF_INPUT_HIDDEN_NAMES_H

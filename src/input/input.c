@@ -160,8 +160,8 @@ begin_members(SfInput *input)
 }
 
 /* Refuses an empty file that is named like a compressed one. No compressor leaves such a file. */
-static void
-check_not_empty(const SfSource *source)
+void
+sf_check_not_empty(const SfSource *source)
 {
 	if (S_ISREG(source->status.st_mode) && source->status.st_size == 0 &&
 		sf_plain_name(source->name) != source->name)
@@ -184,7 +184,7 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 	input->source = options->program != NULL ? sf_source_run_program(options->program)
 											 : sf_source_open_file(&options->root, path);
 	input->options = options;
-	check_not_empty(input->source);
+	sf_check_not_empty(input->source);
 	input->unpacked = sf_unpack(input->source, &input->zip);
 	if (input->zip != NULL)
 		begin_members(input);

@@ -52,6 +52,7 @@ typedef struct SfInput
 } SfInput;
 
 extern SfInput *sf_input_create(void);
+extern void sf_check_not_empty(const SfSource *source);
 extern void sf_input_open(SfInput *input, const SfOptions *options, const char *path);
 extern void sf_input_open_bytes(SfInput *input, const SfOptions *options, const char *bytes,
 								size_t len);

@@ -84,7 +84,12 @@ sf_drift_begin(const SfLoad *load, const SfMatch *match)
 	bool is_json = load->source_options->format == SF_FORMAT_JSON;
 	SfDrift *drift;
 
-	if (!sf_names_its_fields(load->source_options) || !load->ledger->is_complete ||
+	/* Its owner's real call would have completed an old ledger. */
+	bool keeps_names =
+		load->ledger->is_complete ||
+		(load->options.dry_run && sf_owns_relation(load->ledger->table.relid, GetUserId()));
+
+	if (!sf_names_its_fields(load->source_options) || !keeps_names ||
 		(is_json && (action == SF_NEW_FIELD_DEFAULT || action == SF_NEW_FIELD_IGNORE)))
 		return NULL;
 	drift = palloc0(sizeof(SfDrift));
@@ -185,8 +190,7 @@ words_key(const char *name)
 	return psprintf("%x", sf_hash_words(name, strlen(name)));
 }
 
-/* Returns whether a name is in the baseline. As for columns, Unit Price is the same as unit_price.
- */
+/* Returns whether a name is in the baseline. As for columns, Unit Price is unit_price. */
 static bool
 is_known(const SfDrift *drift, const char *name)
 {

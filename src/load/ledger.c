@@ -10,7 +10,7 @@
  *
  * Two columns have a second use. Once a file is missing, size is minus the time at which that was
  * noticed. And after its hashes, fingerprint has a byte for has_grown, and then the members. That
- *is because no call can do without these, and only the owner of a ledger of release 1.1 can add a
+ * is because no call can do without these, and only the owner of a ledger of release 1.1 can add a
  * column to it. Until the owner's next call has, headers and errors are not kept.
  */
 #include "postgres.h"
@@ -424,7 +424,7 @@ sf_ledger_field_names(SfLedger *ledger, List *listed, SfWhichNames which)
 	Datum values[] = {CStringGetTextDatum(ledger->pattern), sf_text_array(listed)};
 	List *names = NIL;
 
-	if (!OidIsValid(ledger->table.relid))
+	if (!OidIsValid(ledger->table.relid) || !ledger->is_complete)
 		return NIL;
 	sf_run_sql_with(psprintf(NAMES_SQL, distinct, distinct, ledger->table.name, endings[which]),
 					lengthof(values), types, values);

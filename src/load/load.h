@@ -30,15 +30,17 @@
  *		load_query.c      writes the INSERT, or checks the statement that the user gave
  *		upsert.c          under key, makes that an upsert
  *		load_statement.c  runs that statement, with its scan confined to that part of the file
- *		load_rows.c       under on_error 'reject' or key, inserts buffered rows and isolates the bad
- *ones screen.c          predicts which of those rows will break a constraint screen_key.c      the
- *part of that which looks keys up in indexes row_buffer.c      holds the rows meanwhile attempt.c
- *runs work in a subtransaction name_map.c        a hash table of names load_rejects.c    writes the
- *rejects table
+ *		load_rows.c       under on_error 'reject' or key, inserts buffered rows
+ *		screen.c          predicts which of those rows will break a constraint
+ *		screen_key.c      the part of that which looks keys up in indexes
+ *		row_buffer.c      holds the rows meanwhile
+ *		attempt.c         runs work in a subtransaction
+ *		name_map.c        a hash table of names
+ *		load_rejects.c    writes the rejects table
  *
  * Rows always reach the target through an ordinary statement, run with the caller's rights. The
  * batch insert (insert.h) makes that statement fast, and knows nothing of the loader. A dry run
- *takes the same steps, but runs no statement and stores no entry.
+ * takes the same steps, but runs no statement and stores no entry.
  */
 #ifndef SF_LOAD_LOAD_H
 #define SF_LOAD_LOAD_H

@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "utils/rel.h"
 
+#include "input/input.h"
 #include "load/attempt.h"
 #include "load/copies.h"
 #include "load/drift.h"
@@ -105,9 +106,35 @@ is_web_page(SfContent *content)
 		   pg_strncasecmp(tag, "<?xml", 5) == 0;
 }
 
+/*
+ * Returns whether a file fails if it has no record for a bad reason. Otherwise a failed download
+ * would count as loaded, or as a correction that withdraws every row.
+ */
+static bool
+must_be_sound(const SfLoad *load, const SfLoadFile *file)
+{
+	return load->options.skips_files || file->is_replacing;
+}
+
+/* Raises an error if a file has given no record because all are bad, or it is no data at all. */
+static void
+check_is_sound(const SfLoad *load, const SfLoadFile *file, SfContent *content,
+			   const SfLoadOutcome *outcome)
+{
+	if (outcome->nrejected > 0)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("every record of file \"%s\" was rejected", file->name),
+						errdetail("The first is %s.", load->rejects->first)));
+	if (is_web_page(content))
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("file \"%s\" is HTML or XML, and has no records", file->name),
+						errhint("Fetch it again, or remove it.")));
+}
+
 /* Runs the statement on a part, and counts the rows that went to the target and to the rejects. */
 static void
-load_part(SfLoad *load, const SfLoadFile *file, SfFilePart *part, SfLoadOutcome *outcome)
+load_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part,
+		  SfLoadOutcome *outcome)
 {
 	if (load->rejects != NULL)
 		sf_rejects_begin_file(load->rejects, file->name);
@@ -116,11 +143,9 @@ load_part(SfLoad *load, const SfLoadFile *file, SfFilePart *part, SfLoadOutcome 
 	if (load->rejects != NULL)
 		outcome->nrejected = sf_rejects_end_file(load->rejects);
 
-	if (load->options.skips_files && outcome->nrejected > 0 && !part->has_good_record &&
-		part->start.offset == 0)
-		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-						errmsg("every record of file \"%s\" was rejected", file->name),
-						errdetail("The first is %s.", load->rejects->first)));
+	if (must_be_sound(load, file) && !part->has_good_record && part->start.offset == 0 &&
+		part->end.line != 0)
+		check_is_sound(load, file, content, outcome);
 	if (part->end.line == 0 && !part->is_filtered_out)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("statement did not read \"%s\" to its end",
@@ -152,7 +177,7 @@ read_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *
 	if (outcome->lacking_columns == NIL && file->is_replacing)
 		sf_delete_rows_of(load, file, part);
 	if (outcome->lacking_columns == NIL)
-		load_part(load, file, part, outcome);
+		load_part(load, file, content, part, outcome);
 	options->root.pinned = NULL;
 }
 
@@ -340,6 +365,13 @@ load_content(SfLoad *load, SfLoadFile *file, SfContent *content, SfLedgerEntry *
 	}
 	entry->has_grown |= sf_has_grown(entry, file->file);
 	file->is_replacing = changed != NULL && load->options.on_change == SF_ON_CHANGE_REPLACE;
+	if (must_be_sound(load, file) && file->file->size == 0 &&
+		sf_plain_name(file->name) != file->name)
+	{
+		if (!content->is_settled)
+			return waiting;
+		sf_check_not_empty(content->source);
+	}
 	if (has_more)
 	{
 		part.hole = sf_find_hole(options, content);

@@ -68,7 +68,7 @@ sf_row_inserter_create(SfLoad *load)
 	inserter->load = load;
 	inserter->buffer =
 		sf_row_buffer_create(RelationGetDescr(load->source), load->statement->columns);
-	if (load->options.keeps_rejects || load->options.dry_run || load->statement->plain != NULL)
+	if (load->options.keeps_rejects || load->options.dry_run || load->options.key != NIL)
 		inserter->screen = sf_screen_create(load);
 	inserter->attempt_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw attempt", ALLOCSET_DEFAULT_SIZES);
@@ -313,11 +313,13 @@ insert_new_rows(SfRowInserter *inserter, List *rows)
 	return rows;
 }
 
-/* Upserts the last row of each key that is not rejected. The suspects have had their turn. */
+/*
+ * Upserts the last rows of their keys, or those before them if they are rejected. The suspects have
+ * had their turn.
+ */
 static void
-upsert_rows(SfRowInserter *inserter, List *suspects)
+upsert_rows(SfRowInserter *inserter, List *rows, List *suspects)
 {
-	List *rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
 	bool is_as_screened = true;
 
 	for (int i = 0; i < list_length(suspects); i++)
@@ -353,11 +355,14 @@ static void
 flush(SfRowInserter *inserter)
 {
 	List *lists[SF_NPREDICTIONS] = {NIL};
+	List *last_rows = NIL;
 	ListCell *cell;
 
 	if (inserter->load->order != NULL && inserter->buffer->rows != NIL)
 		sf_check_file_order(inserter->load, inserter->file);
 	inserter->naccepted += list_length(inserter->buffer->rows);
+	if (inserter->load->options.key != NIL)
+		last_rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
 	screen_rows(inserter, inserter->buffer->rows, false);
 	foreach (cell, inserter->buffer->rows)
 	{
@@ -367,7 +372,7 @@ flush(SfRowInserter *inserter)
 	}
 	judge_suspects(inserter, lists[SF_ROW_BAD]);
 	if (inserter->load->options.key != NIL)
-		upsert_rows(inserter, lists[SF_ROW_BAD]);
+		upsert_rows(inserter, last_rows, lists[SF_ROW_BAD]);
 	else
 		insert_in_runs(inserter, lists[SF_ROW_GOOD]);
 	screen_rows(inserter, lists[SF_ROW_DUPLICATE], true);

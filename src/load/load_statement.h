@@ -28,7 +28,7 @@ typedef struct SfFilePart
 	/* Afterwards. */
 	SfPosition end; /* its line is 0 if the end was not reached */
 	bool left_unfinished;
-	bool has_good_record; /* under on_error 'reject' */
+	bool has_good_record;
 	bool is_filtered_out; /* by the statement's conditions on the file's metadata */
 } SfFilePart;
 
@@ -39,9 +39,10 @@ typedef struct SfLoadStatement
 {
 	const char *sql;
 	Query *query;
-	Bitmapset *columns;  /* the source's that the target has too; all, with the option statement */
-	Bitmapset *key;      /* those that the option key names */
-	int filename_column; /* one that has the file's name, and that the target has too; or -1 */
+	Bitmapset *columns;   /* the source's that the target has too; all, with the option statement */
+	Bitmapset *key;       /* those that the option key names */
+	bool nulls_are_equal; /* the key's index is NULLS NOT DISTINCT */
+	int filename_column;  /* one that has the file's name, and that the target has too; or -1 */
 	struct SfLoadStatement *plain; /* under key: the insert for rows that are new, or NULL */
 	ParamListInfo parameters;      /* set for each file, or NULL */
 

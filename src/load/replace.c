@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -75,14 +76,29 @@ append_is_withdrawn(StringInfo sql, const SfLoad *load)
 		const char *name = load->source_options->columns[i].name;
 		Form_pg_attribute column = TupleDescAttr(
 			RelationGetDescr(load->target), get_attnum(RelationGetRelid(load->target), name) - 1);
-		Oid type = getBaseType(column->atttypid);
+		int32 typmod = column->atttypmod;
+		Oid type = getBaseTypeAndTypmod(column->atttypid, &typmod);
+		char *of_row;
+		char *of_record;
 
+		/* A record whose key does not fit is rejected. A cast would fail on it, or cut it short. */
+		if (type == INT2OID || type == INT4OID)
+			type = INT8OID;
+		if (type == VARCHAROID || type == BPCHAROID)
+			typmod = -1;
+		of_row =
+			psprintf("t.%s::%s", quote_identifier(name), format_type_with_typemod(type, typmod));
+		of_record =
+			psprintf("s.%s::%s", quote_identifier(name), format_type_with_typemod(type, typmod));
+
+		/* NULLs are equal within arrays, and unlike IS NOT DISTINCT FROM that can be hashed. */
 		appendStringInfoString(sql, " AND ");
-		generate_operator_clause(sql, psprintf("t.%s", quote_identifier(name)), column->atttypid,
-								 lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr,
-								 psprintf("s.%s::%s", quote_identifier(name),
-										  format_type_with_typemod(type, column->atttypmod)),
-								 type);
+		if (load->statement->nulls_are_equal && !column->attnotnull)
+			appendStringInfo(sql, "ARRAY[%s] OPERATOR(pg_catalog.=) ARRAY[%s]", of_row, of_record);
+		else
+			generate_operator_clause(sql, of_row, type,
+									 lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr, of_record,
+									 type);
 	}
 	appendStringInfoChar(sql, ')');
 }

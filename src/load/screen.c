@@ -47,8 +47,8 @@ struct SfScreen
 	SfKeySet *keys; /* of the rows that have passed */
 	bool confirming;
 	bool tests_unique_keys;
-	bool tests_constraints;
-	Bitmapset *compared; /* the target's columns that are loaded, if keys are looked up */
+	bool tests_constraints; /* if not, only on the rows that an upsert will never be given */
+	Bitmapset *compared;    /* the target's columns that are loaded, if keys are looked up */
 };
 
 /* The constraints of the target, or of one of its leaf partitions. */
@@ -314,6 +314,8 @@ screen_row(Pass *pass, SfBufferedRow *row)
 	MemoryContext outer;
 	Leaf *leaf;
 
+	if (!pass->screen->tests_constraints && !row->is_superseded && pass->screen->compared == NULL)
+		return;
 	ResetExprContext(econtext);
 	sf_fill_slot(slot, row);
 	econtext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
@@ -328,7 +330,7 @@ screen_row(Pass *pass, SfBufferedRow *row)
 	outer = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 	if (pass->screen->compared != NULL && leaf->unique_keys != NIL)
 		row->lookup = look_up(pass->screen, linitial(leaf->unique_keys), slot);
-	if (!pass->screen->tests_constraints)
+	if (!pass->screen->tests_constraints && !row->is_superseded)
 		row->prediction = SF_ROW_GOOD;
 	else if (!passes_checks(leaf, econtext))
 		row->prediction = SF_ROW_BAD;

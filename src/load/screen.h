@@ -4,7 +4,7 @@
  *
  * A row that is wrongly passed or wrongly suspected only costs time, since the server judges every
  * insert. So the screen leaves out whatever it does not fully understand. Only SF_KEY_UNCHANGED
- *must be certain.
+ * must be certain.
  */
 #ifndef SF_LOAD_SCREEN_H
 #define SF_LOAD_SCREEN_H

@@ -71,8 +71,7 @@ have_same_key(const SfLoad *load, const SfBufferedRow *a, const SfBufferedRow *b
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-/* Returns whether a part of a row's key is NULL. Whether that equals anything is up to the index.
- */
+/* Returns whether a part of a row's key is NULL. The index tells if that equals anything. */
 static bool
 has_null_key(const SfLoad *load, const SfBufferedRow *row)
 {
@@ -120,9 +119,10 @@ sf_last_row_of_each_key(const SfLoad *load, List *rows)
 	return last;
 }
 
-/* Returns whether ON CONFLICT can use an index for a set of attribute numbers. */
+/* Returns whether ON CONFLICT can use an index for a set of attribute numbers, and notes its NULLs.
+ */
 static bool
-is_index_of(Oid indexid, const Bitmapset *numbers)
+is_index_of(Oid indexid, const Bitmapset *numbers, bool *nulls_are_equal)
 {
 	Relation index = index_open(indexid, AccessShareLock);
 	Form_pg_index form = index->rd_index;
@@ -132,12 +132,13 @@ is_index_of(Oid indexid, const Bitmapset *numbers)
 
 	for (int i = 0; i < form->indnkeyatts; i++)
 		own = bms_add_member(own, form->indkey.values[i]);
+	is_usable &= bms_equal(own, numbers);
+	*nulls_are_equal |= is_usable && form->indnullsnotdistinct;
 	index_close(index, AccessShareLock);
-	return is_usable && bms_equal(own, numbers);
+	return is_usable;
 }
 
-/* Returns whether nothing can tell if new and unchanged rows are dealt with apart from the others.
- */
+/* Returns whether new and unchanged rows can be dealt with apart from the others, unnoticed. */
 bool
 sf_can_upsert_apart(const SfLoad *load)
 {
@@ -180,11 +181,11 @@ list_columns(const SfLoad *load, const Bitmapset *columns, const char *prefix)
 	return list->data;
 }
 
-/* Returns the columns of the source that the option key names, or raises an error. */
-static Bitmapset *
-find_key(const SfLoad *load, const Bitmapset *loaded)
+/* Gives a statement the columns of the source that the option key names, or raises an error. */
+static void
+find_key(const SfLoad *load, SfLoadStatement *statement)
 {
-	Bitmapset *key = NULL;
+	bool has_index = false;
 	Bitmapset *numbers = NULL;
 	List *indexes = RelationGetIndexList(load->target);
 	ListCell *cell;
@@ -193,23 +194,24 @@ find_key(const SfLoad *load, const Bitmapset *loaded)
 	{
 		int index = get_attnum(RelationGetRelid(load->source), lfirst(cell)) - 1;
 
-		if (index < 0 || !bms_is_member(index, loaded))
+		if (index < 0 || !bms_is_member(index, statement->columns))
 			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
 							errmsg("key column \"%s\" is not loaded from \"%s\" into \"%s\"",
 								   (char *) lfirst(cell), RelationGetRelationName(load->source),
 								   RelationGetRelationName(load->target)),
 							errhint("Both tables must have it. Give several columns as an array: "
 									"[\"a\", \"b\"].")));
-		key = bms_add_member(key, index);
+		statement->key = bms_add_member(statement->key, index);
 		numbers = bms_add_member(numbers, get_attnum(RelationGetRelid(load->target), lfirst(cell)));
 	}
 	foreach (cell, indexes)
-		if (is_index_of(lfirst_oid(cell), numbers))
-			return key;
-	ereport(ERROR, (errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
-					errmsg("\"%s\" has no unique index on the key (%s)",
-						   RelationGetRelationName(load->target), list_columns(load, key, "")),
-					errhint("Create one that is neither partial nor deferrable.")));
+		has_index |= is_index_of(lfirst_oid(cell), numbers, &statement->nulls_are_equal);
+	if (!has_index)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+						errmsg("\"%s\" has no unique index on the key (%s)",
+							   RelationGetRelationName(load->target),
+							   list_columns(load, statement->key, "")),
+						errhint("Create one that is neither partial nor deferrable.")));
 }
 
 /* Returns the columns that an update sets. The server refuses it for an identity. */
@@ -242,7 +244,7 @@ sf_make_upsert(const SfLoad *load, SfLoadStatement *statement)
 	StringInfo sql = makeStringInfo();
 	Bitmapset *updated;
 
-	statement->key = find_key(load, statement->columns);
+	find_key(load, statement);
 	updated = updated_columns(load, statement);
 	appendStringInfo(sql, "%s ON CONFLICT (%s) DO ", statement->sql,
 					 list_columns(load, statement->key, ""));

@@ -3,9 +3,9 @@
  *		Keeping the files of a table with write_to readable when its columns change.
  *
  * Files are never rewritten, so a column keeps for good the name and the position under which it
- *was first written, and no later column gets either. What that takes is noted in options, which a
- *dump carries: written_name, added and missing_value on a column, dropped_names and
- *dropped_positions on the table.
+ * was first written, and no later column gets either. What that takes is noted in options, which a
+ * dump carries: written_name, added and missing_value on a column, dropped_names and
+ * dropped_positions on the table.
  *
  * The object access hook learns of each column that changes, also through a parent. The event
  * trigger at a command's start has the library loaded for that, and the one at its end sees the

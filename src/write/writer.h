@@ -13,7 +13,7 @@
  * An INSERT also has a target, which checks the table and names a row's folder, and a router, which
  * serves any number of folders with a few open files. shared_file lets the statements of a
  * transaction add to the same files. column_changes.c keeps old files readable when a table is
- *altered.
+ * altered.
  *
  * The two differ in what they promise. An export gives the bytes of COPY TO, even where those are
  * ambiguous or depend on the session. An INSERT gives bytes that the table reads back to the same
