@@ -210,6 +210,7 @@ write_manifest(void)
 	/* After a crash, an id that is not in the WAL would be given to another transaction. */
 	committing_xid = GetTopFullTransactionId();
 	XLogBeginInsert();
+	XLogRegisterData((char *) &committing_xid, sizeof(committing_xid)); /* no record may be empty */
 	XLogFlush(XLogInsert(RM_XLOG_ID, XLOG_NOOP));
 
 	/* The marker is removed at the commit, so that must not be lost in a crash either. */
