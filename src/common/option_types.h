@@ -189,6 +189,7 @@ typedef struct SfOptions
 	char *default_marker;
 	char *comment;
 	char *log_format;
+	char *json_root;
 	SfWidthUnit width_unit;
 	int max_record_size;
 

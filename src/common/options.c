@@ -113,6 +113,7 @@ static const Option all_options[] = {
 	{"default", TABLE(default_marker), STRING, DELIMITED, NULL},
 	{"comment", TABLE(comment), STRING, NOT_BINARY, NULL},
 	{"log_format", TABLE(log_format), STRING, ONLY(LOG), NULL},
+	{"json_root", TABLE(json_root), STRING, ONLY(JSON), NULL},
 	{"width_unit", TABLE(width_unit), WORD, ONLY(FIXED), WORDS("characters", "bytes")},
 	{"max_record_size", TABLE(max_record_size), SIZE, ANY_FORMAT, NULL},
 	{"header", TABLE(header), HEADER, ANY_FORMAT, NULL},

@@ -84,6 +84,8 @@ sf_start_guess(SfRoot root, List *options)
 			guess.sample_rows = sf_option_count(option, 1);
 		else if (strcmp(name, "all_text") == 0)
 			guess.all_text = defGetBoolean(option);
+		else if (strcmp(name, "flatten") == 0)
+			guess.flatten = defGetBoolean(option);
 		else if (strcmp(name, "types") == 0)
 			guess.types = parse_types(defGetString(option));
 		else

@@ -74,6 +74,7 @@ typedef struct SfGuess
 	List *given;       /* options that nothing replaces, as DefElem */
 	List *types;       /* of DefElem, from a column's name or label to its type */
 	bool all_text;
+	bool flatten;        /* nested JSON objects into columns */
 	bool types_may_miss; /* they are for several tables, so some name no column of this one */
 
 	/* The result so far. Notices are held back because a later step may start over. */
