@@ -9,7 +9,7 @@
 #include "common/format_options.h"
 #include "common/option_values.h"
 #include "core/json_tree.h"
-#include "core/log_template.h"
+#include "core/log_layout.h"
 
 #define MAX_IMPLIED_DECIMALS 100
 
@@ -17,15 +17,17 @@
 static void
 check_log_format(const char *log_format)
 {
-	SfLogTemplate template;
+	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
 	const char *problem =
-		strcmp(log_format, SF_W3C_LOG) != 0 ? sf_log_compile(log_format, &template) : NULL;
+		sf_log_names_fields(log_format) ? NULL : sf_log_compile_layout(log_format, layout);
 
+	pfree(layout);
 	if (problem != NULL)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("invalid log_format: %s", problem),
-						errhint("Give combined, common, vhost_combined, w3c, or a template such as "
-								"'$time [$level] $message'.")));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("invalid log_format: %s", problem),
+			 errhint("Give a name such as combined, syslog, logfmt or w3c, or a template such as "
+					 "'$time [$level] ${message...}'.")));
 }
 
 /* Checks a table's options, whose other defaults are filled in, and fills in those of a format. */

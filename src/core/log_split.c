@@ -41,36 +41,6 @@ typedef struct Search
 	SfFieldSpan found[SF_MAX_LOG_VARIABLES];
 } Search;
 
-/* Steps over spaces. */
-static inline const char *
-skip_spaces(const char *p, const char *end)
-{
-	while (p < end && *p == ' ')
-		p++;
-	return p;
-}
-
-/*
- * Steps over literal text as far as the line agrees with it, and returns how many of its bytes are
- * left. Outside quotes, a space also matches a run of spaces, with which some logs align fields.
- * A run at the text's end is left to the next variable, whose value may be empty.
- */
-static inline uint32_t
-match_literal(SfLogText literal, bool quoted, const char **line, const char *end)
-{
-	const char *p = *line;
-	uint32_t i = 0;
-
-	for (; i < literal.len && p < end && *p == literal.text[i]; i++)
-	{
-		quoted ^= *p == '"';
-		if (*p++ == ' ' && !quoted && i + 1 < literal.len && literal.text[i + 1] != ' ')
-			p = skip_spaces(p, end);
-	}
-	*line = p;
-	return literal.len - i;
-}
-
 /* Does the text from start to end hold nothing but these bytes and digits? */
 static inline bool
 is_digits_or(const char *start, const char *end, const char *others)
@@ -135,7 +105,7 @@ goes_on(const SfLogVariable *variable, const char *start, const char *p, const c
 
 	/* A colon need not end the field of "$time: $message". A bracket or a quote always does. */
 	return *p != '"' && *p != ']' &&
-		   match_literal(variable->after, variable->quoted, &p, end) > 0 && p < end;
+		   sf_log_match_literal(variable->after, variable->quoted, &p, end) > 0 && p < end;
 }
 
 /* Is it a time in brackets? That holds no other bracket, which tells it from a user's name. */
@@ -314,7 +284,7 @@ pass_field(const SfLogVariable *variable, const char *start, const char **at, co
 
 	if (!has_shape(variable, start, *at))
 		return SF_LOG_MISFIT;
-	unmatched = match_literal(variable->after, variable->quoted, at, end);
+	unmatched = sf_log_match_literal(variable->after, variable->quoted, at, end);
 	if (unmatched == 0)
 		return SF_LOG_FITS;
 	return *at < end ? SF_LOG_MISFIT : judge_early_end(variable, unmatched);
@@ -331,7 +301,7 @@ starts_with_space(const SfLogVariable *variable, const char *p, const char *end)
 static inline bool
 ends_at_once(const SfLogVariable *variable, const char *p, const char *end)
 {
-	return variable->after.len > 0 && match_literal(variable->after, false, &p, end) == 0;
+	return variable->after.len > 0 && sf_log_match_literal(variable->after, false, &p, end) == 0;
 }
 
 /* Splits a line from p on, where the first field starts, with each field at its usual end. */
@@ -352,7 +322,7 @@ split_as_usual(const SfLogTemplate *template, const char *line, const char *p, c
 		variable = &template->variables[i];
 		if (starts_with_space(variable, p, end) &&
 			!(variable->may_be_empty && ends_at_once(variable, p, end)))
-			p = skip_spaces(p, end);
+			p = sf_skip_spaces(p, end);
 		start = p;
 		p = usual_end(variable, start, end, &escaped);
 		spans[i] = sf_make_span((uint32_t) (start - line), (uint32_t) (p - line), escaped);
@@ -470,10 +440,10 @@ try_variable(Search *search, int index, const char *start)
 	{
 		/* A longer run, as before the lines of a stack trace, is no series of empty values. */
 		if (ends_at_once(variable, p, search->end) &&
-			(variable->may_be_empty || (skip_spaces(p, search->end) == p + 1 &&
+			(variable->may_be_empty || (sf_skip_spaces(p, search->end) == p + 1 &&
 										(index == 0 || search->spans[index - 1].len > 0))))
 			try_field(search, index, p, p, false);
-		p = skip_spaces(p, search->end);
+		p = sf_skip_spaces(p, search->end);
 	}
 	usual = usual_end(variable, p, search->end, &escaped);
 	search->effort -= usual - start;
@@ -518,7 +488,7 @@ sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len, SfFi
 	SfLogFit fit;
 
 	*nfields = 0;
-	if (match_literal(template->before, false, &p, end) > 0)
+	if (sf_log_match_literal(template->before, false, &p, end) > 0)
 		return SF_LOG_MISFIT;
 	fit = split_as_usual(template, text, p, end, spans, nfields);
 	if (is_allowed(template, fit))

@@ -2,15 +2,11 @@
  * log_template.c
  *		Compiling a log's template, with what is known of its variables.
  */
-#include "core/log_template.h"
+#include "core/log_layout.h"
 
 #include <string.h>
 
 #define lengthof(array) (sizeof(array) / sizeof((array)[0]))
-
-#define COMMON                                                                                     \
-	"$remote_addr $remote_ident $remote_user [$time_local] \"$request\" $status $body_bytes_sent"
-#define COMBINED COMMON " \"$http_referer\" \"$http_user_agent\""
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -80,16 +76,9 @@ static const KnownVariable known_variables[] = {{"remote_addr", SF_LOG_LIST, fal
 static const char *const time_names[] = {"ts", "time", "timestamp", "datetime", "asctime", NULL};
 static const char *const zone_names[] = {"tz", "zone", "timezone", "time_zone", "offset", NULL};
 
-/* The template that a value of log_format names, or else the value itself. NULL is the default. */
-const char *
-sf_log_template_source(const char *log_format)
-{
-	if (log_format == NULL || strcmp(log_format, "combined") == 0)
-		return COMBINED;
-	if (strcmp(log_format, "vhost_combined") == 0)
-		return "$host:$server_port " COMBINED;
-	return strcmp(log_format, "common") == 0 ? COMMON : log_format;
-}
+/* In the order of SfLogKind. */
+static const char *const kind_names[] = {"any",   "text",   "word",   "host", "number",
+										 "level", "string", "groups", "time", "timestamp"};
 
 /* Has a variable this name, or if that ends in an underscore, a longer one that begins so? */
 static bool
@@ -126,7 +115,7 @@ literal_at(const char *p)
 {
 	const char *end = p;
 
-	while (*end != '\0' && (*end != '$' || strspn(end + 1, NAME_BYTES "{") == 0))
+	while (*end != '\0' && *end != '\n' && (*end != '$' || strspn(end + 1, NAME_BYTES "{") == 0))
 		end++;
 	return (SfLogText){p, (uint32_t) (end - p)};
 }
@@ -160,24 +149,49 @@ prepare_shortcut(SfLogVariable *variable)
 	memset(&variable->after_mask, 0xff, variable->after.len);
 }
 
+/* Steps over what may stand between a name and its closing brace: a kind, and three dots. */
+static const char *
+read_traits(const char *p, SfLogTemplate *template, SfLogKind *kind)
+{
+	size_t len = *p == ':' ? strspn(p + 1, NAME_BYTES) : 0;
+
+	for (size_t i = 0; i < lengthof(kind_names); i++)
+		if (strlen(kind_names[i]) == len && memcmp(p + 1, kind_names[i], len) == 0)
+		{
+			*kind = (SfLogKind) i;
+			template->has_kinds = true;
+			p += 1 + len;
+			break;
+		}
+	template->continues = strncmp(p, "...", strlen("...")) == 0;
+	return template->continues ? p + strlen("...") : p;
+}
+
 /* Reads the variable that follows some literal text, and the text after it. */
 static const char *
-compile_variable(SfLogText before, bool quoted, SfLogVariable *variable)
+compile_variable(SfLogTemplate *template, SfLogText before, bool quoted, SfLogVariable *variable)
 {
 	const char *p = before.text + before.len;
 	bool braced = p[1] == '{';
 	SfLogText name = {p + 1 + braced, (uint32_t) strspn(p + 1 + braced, NAME_BYTES)};
+	SfLogKind kind = SF_LOG_KIND_ANY;
+	const char *next = name.text + name.len;
 	SfLogText after;
 	const KnownVariable *known;
 
-	if (braced && (name.len == 0 || name.text[name.len] != '}'))
+	next = braced ? read_traits(next, template, &kind) : next;
+	if (braced && *next == ':')
+		return "a kind is any, text, word, host, number, level, string, groups, time or timestamp";
+	if (braced && (name.len == 0 || *next != '}'))
 		return "\"${\" must be followed by a name and \"}\"";
-	after = literal_at(name.text + name.len + braced);
-	if (after.len == 0 && *after.text != '\0')
+	after = literal_at(next + braced);
+	if (after.len == 0 && *after.text == '$')
 		return "two variables must have some text between them";
+	if (template->continues && (after.len > 0 || kind > SF_LOG_KIND_TEXT))
+		return "only text at the end of a template can be continued with \"...\"";
 
-	*variable =
-		(SfLogVariable){.name = name, .after = after, .quoted = quoted, .stop = after.text[0]};
+	*variable = (SfLogVariable){
+		.name = name, .after = after, .kind = kind, .quoted = quoted, .stop = after.text[0]};
 	variable->padded = !quoted && before.len > 0 && p[-1] == ' ';
 	known = look_up(variable);
 	if (known != NULL)
@@ -223,7 +237,8 @@ recognise_nginx(SfLogTemplate *template)
 	}
 }
 
-/* Compiles a value of log_format, which must last as long. Returns what is wrong, or NULL. */
+/* Compiles the first line of a log_format, which must last as long. Returns what is wrong, or NULL.
+ */
 const char *
 sf_log_compile(const char *log_format, SfLogTemplate *template)
 {
@@ -231,9 +246,10 @@ sf_log_compile(const char *log_format, SfLogTemplate *template)
 	SfLogText literal = template->before = literal_at(source);
 	bool quoted = false;
 
-	if (strpbrk(source, "\r\n") != NULL)
-		return "a template cannot hold a line break";
-	for (template->nvariables = 0; literal.text[literal.len] != '\0'; template->nvariables++)
+	if (strchr(source, '\r') != NULL)
+		return "a template cannot hold a carriage return";
+	template->has_kinds = template->continues = false;
+	for (template->nvariables = 0; literal.text[literal.len] == '$'; template->nvariables++)
 	{
 		SfLogVariable *variable = &template->variables[template->nvariables];
 		const char *problem;
@@ -241,7 +257,7 @@ sf_log_compile(const char *log_format, SfLogTemplate *template)
 		if (template->nvariables == SF_MAX_LOG_VARIABLES)
 			return "a template can have at most 100 variables";
 		quoted ^= sf_log_toggles_quotes(literal);
-		problem = compile_variable(literal, quoted, variable);
+		problem = compile_variable(template, literal, quoted, variable);
 		if (problem != NULL)
 			return problem;
 		if (template->nvariables > 0)

@@ -5,7 +5,7 @@
  * A template is literal text with variables in it, written $name or ${name}. Servers do not escape
  * the text that separates their fields, so a value may hold it, or be empty. A variable's shape
  * tells which values it can have, and log_split.c how that decides where a field ends. A line must
- * be followed by SF_PADDING readable bytes.
+ * be followed by SF_PADDING readable bytes. For ${name:kind} and ${name...}, see log_layout.h.
  */
 #ifndef SF_CORE_LOG_TEMPLATE_H
 #define SF_CORE_LOG_TEMPLATE_H
@@ -14,9 +14,6 @@
 #include "core/log_time.h"
 
 #define SF_MAX_LOG_VARIABLES 100
-
-/* The value of log_format for logs that name their own fields. It is no template. */
-#define SF_W3C_LOG "w3c"
 
 /*
  * What is known of a variable's values, from its name or from its column. The order counts: at a
@@ -36,6 +33,21 @@ typedef enum SfLogShape
 	SF_LOG_TIME
 } SfLogShape;
 
+/* What a field of a strict layout must be. The template says so, as in ${pid:number}. */
+typedef enum SfLogKind
+{
+	SF_LOG_KIND_ANY,    /* it ends where the text after it first follows */
+	SF_LOG_KIND_TEXT,   /* or later if need be, and spaces around it are part of it */
+	SF_LOG_KIND_WORD,   /* has no space */
+	SF_LOG_KIND_HOST,   /* a word that begins as a name or an address does, and is no level */
+	SF_LOG_KIND_NUMBER, /* or a dash */
+	SF_LOG_KIND_LEVEL,  /* such as INFO */
+	SF_LOG_KIND_STRING, /* a word, or anything in double quotes */
+	SF_LOG_KIND_GROUPS, /* a word, or a series like [a b="c"][d] */
+	SF_LOG_KIND_TIME,
+	SF_LOG_KIND_TIMESTAMP /* a time with its day */
+} SfLogKind;
+
 /* Part of a template's source. */
 typedef struct SfLogText
 {
@@ -48,6 +60,8 @@ typedef struct SfLogVariable
 	SfLogText name;
 	SfLogText after; /* the literal text up to the next variable */
 	SfLogShape shape;
+	SfLogKind kind;
+	int slot;            /* which of a layout's names it has */
 	bool quoted;         /* it stands within double quotes, where a backslash escapes */
 	bool padded;         /* spaces may stand before its field, to align it */
 	bool may_be_empty;   /* which is then a likelier cause of such spaces */
@@ -64,6 +78,8 @@ typedef struct SfLogVariable
 typedef struct SfLogTemplate
 {
 	SfLogText before;
+	bool has_kinds;    /* some variable names its kind */
+	bool continues;    /* the last one is written ${name...} */
 	bool allows_short; /* the caller accepts SF_LOG_SHORT, so no other reading is sought */
 	bool allows_long;  /* likewise SF_LOG_LONG */
 	int nvariables;
@@ -76,15 +92,45 @@ typedef enum SfLogFit
 	SF_LOG_SHORT,     /* the line ends after a whole field that is not the last */
 	SF_LOG_LONG,      /* it goes on after the last */
 	SF_LOG_AMBIGUOUS, /* it fits in several ways, none of them the usual one */
-	SF_LOG_MISFIT
+	SF_LOG_MISFIT,
+	SF_LOG_NO_START /* it does not even begin as an entry does */
 } SfLogFit;
 
-extern const char *sf_log_template_source(const char *log_format);
 extern const char *sf_log_compile(const char *log_format, SfLogTemplate *template);
 extern void sf_log_expect_time(SfLogVariable *variable, SfLogTimeStyle style);
 extern bool sf_log_toggles_quotes(SfLogText literal);
 extern SfLogFit sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len,
 							 SfFieldSpan *spans, int *nfields);
 extern char *sf_log_unescape(const char *p, const char *end, char *out);
+
+/* Steps over spaces. */
+static inline const char *
+sf_skip_spaces(const char *p, const char *end)
+{
+	while (p < end && *p == ' ')
+		p++;
+	return p;
+}
+
+/*
+ * Steps over literal text as far as the line agrees with it, and returns how many of its bytes are
+ * left. Outside quotes, a space also matches a run of spaces, with which some logs align fields.
+ * A run at the text's end is left to the next variable, whose value may be empty.
+ */
+static inline uint32_t
+sf_log_match_literal(SfLogText literal, bool quoted, const char **line, const char *end)
+{
+	const char *p = *line;
+	uint32_t i = 0;
+
+	for (; i < literal.len && p < end && *p == literal.text[i]; i++)
+	{
+		quoted ^= *p == '"';
+		if (*p++ == ' ' && !quoted && i + 1 < literal.len && literal.text[i + 1] != ' ')
+			p = sf_skip_spaces(p, end);
+	}
+	*line = p;
+	return literal.len - i;
+}
 
 #endif

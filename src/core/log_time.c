@@ -20,6 +20,9 @@
 #define ISO_DAY_END 10
 #define ISO_HOUR_END 13
 
+/* A count of seconds since 1970 has had this many since 2001. */
+#define EPOCH_DIGITS 10
+
 /* A day has a number each for the year, the month and the day. */
 #define DAY_NUMBERS 3
 
@@ -110,11 +113,13 @@ is_iso_timestamp(const char *p, const char *end)
 
 /*
  * Steps over a day, if there is one, and an hour. Returns NULL unless minutes follow. *nnumbers
- * tells how many numbers the day has. Without the name of a month, they must be three in one word.
+ * tells how many numbers the day has. Without the name of a month, they must be three in one word;
+ * or if a time is sure to stand here, any word such as 03-05 or 20240305.
  */
 static const char *
-skip_to_minutes(const char *p, const char *end, int *nnumbers)
+skip_to_minutes(const char *p, const char *end, bool is_sure, int *nnumbers)
 {
+	const char *start = p;
 	const char *limit = end - p > LONGEST_DAY ? p + LONGEST_DAY : end;
 	bool has_name = false;
 	bool has_space = false;
@@ -131,6 +136,13 @@ skip_to_minutes(const char *p, const char *end, int *nnumbers)
 			bool is_day =
 				has_name ? *nnumbers < DAY_NUMBERS : *nnumbers == DAY_NUMBERS && !has_space;
 
+			if (is_sure && !has_name && !has_space &&
+				(*nnumbers == 1 ? sf_count_digits(start, end) == strlen("20240305")
+								: *nnumbers == 2 && p - start == strlen("03-05 ")))
+			{
+				*nnumbers = DAY_NUMBERS;
+				return next;
+			}
 			return is_day || *nnumbers == 0 ? next : NULL;
 		}
 		if (next > p)
@@ -223,29 +235,38 @@ skip_suffix(const char *p, const char *end, Lacking *lacking)
 	return next;
 }
 
-/* The end of a time that has a clock such as 14:00, in any usual spelling; or else start. */
+/*
+ * The end of a time that has a clock such as 14:00, in any usual spelling; or else start. If it is
+ * to be whole, any punctuation may follow it.
+ */
 static const char *
-follow_outline(const char *start, const char *end, char stop, SfLogTimeReach reach)
+follow_outline(const SfLogTimeStyle *style, const char *start, const char *end, char stop,
+			   bool whole)
 {
+	SfLogTimeReach reach = style->reach;
 	bool with_zone = reach != SF_LOG_TO_CLOCK;
 	int nnumbers;
-	const char *p = skip_to_minutes(start, end, &nnumbers);
+	const char *p = skip_to_minutes(start, end, whole, &nnumbers);
 	const char *next;
 	Lacking lacking;
 
 	if (p == NULL || (reach == SF_LOG_TO_DAY && memchr(start, stop, (size_t) (p - start)) != NULL))
+		return start;
+	if (whole && style->needs_day && nnumbers == 0)
 		return start;
 	p += strlen(":00");
 	p += is_clock_part(p, end) ? strlen(":00") : 0;
 	if (end - p > 1 && (*p == '.' || *p == ',') && *p != stop && sf_is_digit(p[1]))
 		p = skip_digits(p + 1, end);
 	next = with_zone && *p != stop ? skip_offset(p, end, false) : p;
+	next += whole && with_zone && next == p && p < end && *p == 'Z' && stop != 'Z';
 	lacking = (Lacking){.zone = with_zone && next == p, .year = nnumbers == 1};
 
 	for (p = next; p < end && *p == ' '; p = next)
 	{
 		next = skip_suffix(p + 1, end, &lacking);
-		if (next == p + 1 || (next < end && *next != ' ' && *next != stop))
+		if (next == p + 1 || (next < end && *next != ' ' && *next != stop &&
+							  (!whole || sf_is_letter(*next) || sf_is_digit(*next))))
 			break;
 	}
 	return p;
@@ -263,8 +284,28 @@ sf_log_time_end(const SfLogTimeStyle *style, const char *start, const char *end,
 	const char *outlined = start;
 
 	if (matched == NULL || !style->template_has_clock)
-		outlined = follow_outline(start, end, stop, style->reach);
+		outlined = follow_outline(style, start, end, stop, false);
 	return matched != NULL && matched > outlined ? matched : outlined;
+}
+
+/* Where the time at start ends, or NULL if there is none. This is what starts a log's entry. */
+const char *
+sf_log_whole_time_end(const SfLogTimeStyle *style, const char *start, const char *end, char stop)
+{
+	const char *p = follow_outline(style, start, end, stop, true);
+	const char *matched = NULL;
+
+	if (style->template != NULL && (p == start || (p < end && *p != stop)) &&
+		(style->template->epoch_scale < 0 || sf_count_digits(start, end) >= EPOCH_DIGITS))
+		matched = follow_template(style->template, start, end, stop);
+	if (matched != NULL && matched > p)
+		return matched;
+	if (p == start && !style->needs_day && sf_count_digits(start, end) >= EPOCH_DIGITS)
+	{
+		p = skip_digits(start, end);
+		p = p < end && *p == '.' && stop != '.' ? skip_digits(p + 1, end) : p;
+	}
+	return p > start ? p : NULL;
 }
 
 /*

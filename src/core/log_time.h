@@ -27,11 +27,14 @@ typedef struct SfLogTimeStyle
 	SfLogTimeReach reach;
 	const struct SfTemplate *template; /* the column's, or NULL */
 	bool template_has_clock;
+	bool needs_day; /* a clock alone is no time; only sf_log_whole_time_end looks at this */
 } SfLogTimeStyle;
 
 extern bool sf_log_time_may_hold(const SfLogTimeStyle *style, const char *text);
 extern const char *sf_log_time_end(const SfLogTimeStyle *style, const char *start, const char *end,
 								   char stop);
+extern const char *sf_log_whole_time_end(const SfLogTimeStyle *style, const char *start,
+										 const char *end, char stop);
 extern bool sf_log_time_to_iso(const char *text, uint32_t len, char *out);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "core/grammar.h"
 #include "format/chunk.h"
+#include "format/entries.h"
 #include "format/lines.h"
 #include "format/records.h"
 
@@ -199,6 +200,8 @@ sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 	chunk->is_split = split_chunk(reader, chunk);
 	if (!chunk->is_split)
 		chunk->from_outside = summarize(reader, chunk, false);
+	if (reader->entries != SF_ENTRIES_NONE)
+		sf_summarize_entries(reader, chunk);
 	chunk->has_from_inside =
 		reader->dialect.quoting && !chunk->is_split && !sf_can_read_backwards(&reader->dialect);
 	if (chunk->has_from_inside)
@@ -242,6 +245,7 @@ sf_seam_after(const SfReader *reader, const SfChunk *chunk, SfSeam before)
 		found = chunk->has_from_inside ? chunk->from_inside : summarize_from_inside(reader, chunk);
 	return (SfSeam){.line = before.line + (int64) found.nlines,
 					.inside = found.inside,
+					.open_entries = (before.open_entries & ~chunk->streams) | chunk->open_entries,
 					.stopped = before.stopped || found.marker || chunk->endless};
 }
 
@@ -258,6 +262,8 @@ sf_enter_chunk(SfReader *reader, SfChunk *chunk, SfSeam before)
 	reader->whole = reader->searched = chunk->len;
 	reader->finished = before.stopped;
 	reader->endless = chunk->endless;
+	if (reader->entries != SF_ENTRIES_NONE)
+		sf_pass_open_entries(reader, before.open_entries);
 
 	for (bool inside = before.inside; inside && !reader->finished;)
 	{

@@ -15,8 +15,9 @@
 typedef struct SfSeam
 {
 	int64 line;
-	bool inside;  /* a record is open */
-	bool stopped; /* an end marker, or an error that is sure to be raised, lies behind */
+	bool inside;        /* a record is open */
+	bool stopped;       /* an end marker, or an error that is sure to be raised, lies behind */
+	uint8 open_entries; /* of a log, a bit for each of its streams; see entries.h */
 } SfSeam;
 
 /* The part of a file between its header and its footer. */
@@ -33,6 +34,8 @@ typedef struct SfChunk
 	size_t len;                 /* of its whole lines */
 	SfLineSummary from_outside; /* if it begins at a record's start */
 	SfLineSummary from_inside;
+	uint8 streams;        /* that have lines in it, if it is a log of entries */
+	uint8 open_entries;   /* those of them whose last entry may go on after it */
 	bool has_from_inside; /* else that is worked out only if it is needed */
 	bool is_split; /* the reader's window holds its records, if it begins at a record's start */
 	bool endless;  /* its last line is far too long to be a record */

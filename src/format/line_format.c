@@ -4,18 +4,19 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/lsyscache.h"
+
 #include "common/settings.h"
 #include "core/split_words.h"
-#include "format/line_format.h"
+#include "format/entries.h"
 #include "format/lines.h"
 #include "format/markers.h"
 #include "format/records.h"
 
 /* A batch has about this many spans at most, so that a wide table needs little memory. */
 #define BATCH_SPANS 32768
-
-/* DOS ended its text files with this byte, and some exports still do. */
-#define CONTROL_Z '\x1a'
 
 /* Makes the reader's state, a struct that begins with an SfLineBatch. No column has a span yet. */
 void *
@@ -38,7 +39,7 @@ sf_prepare_line_batch(SfReader *reader, SfLineSplitter split, int nspans)
 	batch->nspans = nspans;
 	batch->capacity = Max(1, Min(SF_MAX_BATCH_ROWS, BATCH_SPANS / Max(1, nspans)));
 	batch->spans = MemoryContextAllocZero(reader->work.context,
-										  sizeof(SfFieldSpan) * nspans * batch->capacity);
+										  sizeof(SfFieldSpan) * nspans * (batch->capacity + 1));
 }
 
 /* A dialect in which nothing but a line end separates. */
@@ -132,23 +133,6 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 	return true;
 }
 
-/* Is a line a comment or part of a page's heading, or has it nothing that would show? */
-static inline bool
-holds_no_record(const SfReader *reader, const char *text, const char *end)
-{
-	const SfDialect *dialect = &reader->dialect;
-	const SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
-
-	if (unlikely(heading->lines != NIL) && sf_repeats_heading(heading, text, end))
-		return true;
-	if (reader->window.split.any_comment && (size_t) (end - text) >= dialect->comment_len &&
-		memcmp(text, dialect->comment, dialect->comment_len) == 0)
-		return true;
-	while (text < end && (sf_is_pad(*text) || *text == '\f' || *text == CONTROL_Z))
-		text++;
-	return text == end;
-}
-
 /* Makes a batch, perhaps an empty one, of the window's next lines up to a bad one. */
 static void
 take_lines(SfReader *reader)
@@ -165,7 +149,7 @@ take_lines(SfReader *reader)
 		/* A form feed starts a page, and takes no position. */
 		while (start < end && unlikely(window->data[start] == '\f'))
 			start++;
-		if (holds_no_record(reader, window->data + start, window->data + end))
+		if (sf_holds_no_record(reader, window->data + start, window->data + end))
 			continue;
 		if (unlikely(window->invalid < start))
 			window->invalid = sf_next_invalid(reader, start, window->split.end);
@@ -187,7 +171,10 @@ sf_next_line_batch(SfReader *reader)
 	{
 		if (window->next_record == window->split.nrecords && !sf_next_window(reader, false))
 			return false;
-		take_lines(reader);
+		if (reader->entries == SF_ENTRIES_NONE)
+			take_lines(reader);
+		else
+			sf_take_entries(reader);
 	}
 	return true;
 }
@@ -284,6 +271,17 @@ sf_mark_line_nulls(const SfReader *reader, int column, SfSelection selection, Sf
 		sf_trim_fields(selection, fields);
 	sf_mark_fields(reader->options->null_marker, SF_NULL, selection, fields);
 	sf_mark_null_values(options, selection, fields);
+}
+
+/* Is it a type, such as a number or a time, for which an empty field can only mean NULL? */
+bool
+sf_lacks_empty_value(Oid type)
+{
+	static const char categories[] = {TYPCATEGORY_BOOLEAN,  TYPCATEGORY_DATETIME,
+									  TYPCATEGORY_NETWORK,  TYPCATEGORY_NUMERIC,
+									  TYPCATEGORY_TIMESPAN, '\0'};
+
+	return OidIsValid(type) && strchr(categories, TypeCategory(getBaseType(type))) != NULL;
 }
 
 /* An SfFieldRewriter. */

@@ -12,9 +12,12 @@
 #ifndef SF_FORMAT_LINE_FORMAT_H
 #define SF_FORMAT_LINE_FORMAT_H
 
-#include "core/field_span.h"
+#include "core/log_template.h"
 #include "format/inspect.h"
 #include "format/pages.h"
+
+/* DOS ended its text files with this byte, and some exports still do. */
+#define SF_CONTROL_Z '\x1a'
 
 /*
  * Fills in a row's spans from a record that is not blank and is validly encoded. For a bad record
@@ -23,15 +26,24 @@
 typedef SfVerdict (*SfLineSplitter)(SfReader *reader, const char *text, uint32 len,
 									SfFieldSpan *spans, SfFault *fault);
 
+/*
+ * The same for the first line of an entry, which need not be validly encoded. It reports nothing.
+ * *last is the span that further lines continue, or -1.
+ */
+typedef SfLogFit (*SfEntryStarter)(const SfReader *reader, const char *text, uint32 len,
+								   SfFieldSpan *spans, int *last);
+
 /* The rows of a batch. This is the first member of each such format's state. */
 typedef struct SfLineBatch
 {
 	SfLineSplitter split;
-	int nspans;   /* for each row */
-	int capacity; /* in rows */
-	SfFieldSpan *spans;
-	int *span_of; /* for each column, which of a row's spans is its field; or -1 */
+	int nspans;         /* for each row */
+	int capacity;       /* in rows */
+	SfFieldSpan *spans; /* with room for one more row, to look ahead */
+	int *span_of;       /* for each column, which of a row's spans is its field; or -1 */
 	SfPageHeading heading;
+	SfEntryStarter start_entry; /* under SF_ENTRIES_CONTINUED */
+	uint8 open_entries;         /* under SF_ENTRIES_IN_PARTS, before the window's next line */
 	const char *text[SF_MAX_BATCH_ROWS];
 	uint32 len[SF_MAX_BATCH_ROWS];
 	int64 line[SF_MAX_BATCH_ROWS];
@@ -61,6 +73,7 @@ extern void sf_rewrite_fields(SfRewrite rewrite, SfSelection selection, SfFields
 							  SfScratch *decoded);
 extern void sf_mark_line_nulls(const SfReader *reader, int column, SfSelection selection,
 							   SfFields fields);
+extern bool sf_lacks_empty_value(Oid type);
 extern void sf_extract_words(SfReader *reader, int column, SfSelection selection,
 							 const SfFields *fields, SfScratch *decoded);
 extern SfVerdict sf_check_word_count(const SfReader *reader, uint32 count, uint32 expected,
@@ -78,6 +91,30 @@ static inline SfFieldSpan *
 sf_spans_of_row(const SfLineBatch *batch, int row)
 {
 	return batch->spans + (size_t) row * batch->nspans;
+}
+
+/* Is a line a comment or part of a page's heading? */
+static inline bool
+sf_is_aside(const SfReader *reader, const char *text, const char *end)
+{
+	const SfDialect *dialect = &reader->dialect;
+	const SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
+
+	if (unlikely(heading->lines != NIL) && sf_repeats_heading(heading, text, end))
+		return true;
+	return unlikely(dialect->comment_len > 0) && (size_t) (end - text) >= dialect->comment_len &&
+		   memcmp(text, dialect->comment, dialect->comment_len) == 0;
+}
+
+/* Is a line such a one, or has it nothing that would show? */
+static inline bool
+sf_holds_no_record(const SfReader *reader, const char *text, const char *end)
+{
+	if (sf_is_aside(reader, text, end))
+		return true;
+	while (text < end && (sf_is_pad(*text) || *text == '\f' || *text == SF_CONTROL_Z))
+		text++;
+	return text == end;
 }
 
 /* May another row be added to the batch? */

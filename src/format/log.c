@@ -1,8 +1,9 @@
 /*
  * log.c
- *		The routine table of logs whose lines follow a template. It hands W3C logs to w3c.c.
+ *		The routine table of logs whose lines follow a template. It hands those that name their
+ *		fields to w3c.c and logfmt.c.
  *
- * A row has a span for each variable of the template, and a column takes the variable of its name.
+ * A row has a span for each variable of the layout, and a column takes the variable of its name.
  */
 #include "postgres.h"
 
@@ -10,9 +11,12 @@
 #include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
 
+#include "common/option_values.h"
+#include "common/printable.h"
 #include "common/value_options.h"
-#include "core/log_template.h"
-#include "format/line_format.h"
+#include "core/log_layout.h"
+#include "format/entries.h"
+#include "format/logfmt.h"
 #include "format/markers.h"
 #include "format/w3c.h"
 
@@ -20,20 +24,29 @@ typedef struct LogColumn
 {
 	bool takes_iso_time;
 	bool empty_is_null;
+	bool is_message; /* it may have several lines or parts */
 } LogColumn;
 
 typedef struct LogState
 {
 	SfLineBatch batch;
-	SfLogTemplate template;
+	SfLogLayout layout;
+	bool marks_messages; /* as NULL. A program may well print a dash, so null must be given. */
 	LogColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } LogState;
 
-/* Does the table read logs that name their own fields? */
+/* Does the table have this value of log_format? */
 static bool
-is_w3c(const SfOptions *options)
+is_layout(const SfOptions *options, const char *name)
 {
-	return strcmp(sf_log_template_source(options->log_format), SF_W3C_LOG) == 0;
+	return options->log_format != NULL && strcmp(options->log_format, name) == 0;
+}
+
+/* Must its files be read from their start? */
+static bool
+has_directives(const SfOptions *options)
+{
+	return is_layout(options, SF_W3C_LOG) || is_layout(options, SF_ZEEK_LOG);
 }
 
 /* Describes a line that stopped fitting after so many fields. */
@@ -66,7 +79,7 @@ refuse_line(const SfLogTemplate *template, SfLogFit fit, int nfields, SfFault *f
 static SfVerdict
 split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, SfFault *fault)
 {
-	const SfLogTemplate *template = &((LogState *) reader->state)->template;
+	const SfLogTemplate *template = ((LogState *) reader->state)->layout.templates;
 	int nfields;
 	SfLogFit fit = sf_log_split(template, text, len, spans, &nfields);
 
@@ -77,41 +90,78 @@ split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, S
 	return SF_RECORD_GOOD;
 }
 
-/* The variable that a column takes. It is an error if there is none, unless that is optional. */
+/* An SfEntryStarter. */
+static SfLogFit
+start_entry(const SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
+{
+	const SfLogLayout *layout = &((LogState *) reader->state)->layout;
+	int nfields;
+
+	*last = layout->last_slot;
+	return sf_log_match(layout, text, len, spans, &nfields);
+}
+
+/* An SfLineSplitter for a strict layout. The record is a whole entry. */
+static SfVerdict
+split_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, SfFault *fault)
+{
+	const SfLogLayout *layout = &((LogState *) reader->state)->layout;
+	uint32 first_len = sf_first_line_len(reader, text, len);
+	int nfields;
+	SfLogFit fit = sf_log_match(layout, text, first_len, spans, &nfields);
+	bool lacks_start = fit == SF_LOG_NO_START && layout->continues;
+
+	if (lacks_start && !reader->options->null_padding)
+	{
+		sf_set_fault(fault, SF_FAULT_MALFORMED,
+					 "line starts no entry of log_format, and follows none");
+		fault->hint = "If log_format is right, set null_padding 'true' to keep such lines in the "
+					  "last field of a row, or set skip.";
+		return SF_RECORD_FAULTY;
+	}
+	if (lacks_start)
+		memset(spans, 0, sizeof(SfFieldSpan) * layout->nnames);
+	else if (fit != SF_LOG_FITS)
+		return refuse_line(&layout->templates[layout->ntemplates - 1], fit, nfields, fault);
+
+	/* The message of several parts is found again from the entry's start. */
+	if (lacks_start || first_len < len)
+		spans[layout->last_slot] =
+			sf_make_span(layout->has_parts ? 0 : spans[layout->last_slot].start, len, true);
+	return SF_RECORD_GOOD;
+}
+
+/* The slot that a column takes. It is an error if there is none, unless that is optional. */
 static int
-find_variable(const SfOptions *options, const SfLogTemplate *template,
-			  const SfColumnOptions *column)
+find_slot(const SfOptions *options, const SfLogLayout *layout, const SfColumnOptions *column)
 {
 	ListCell *cell;
 
 	foreach (cell, column->header_names)
-		for (int i = 0; i < template->nvariables; i++)
-		{
-			SfLogText name = template->variables[i].name;
-
-			if (strlen(lfirst(cell)) == name.len &&
-				pg_strncasecmp(lfirst(cell), name.text, name.len) == 0)
+		for (int i = 0; i < layout->nnames; i++)
+			if (strlen(lfirst(cell)) == layout->variables[i]->name.len &&
+				pg_strncasecmp(lfirst(cell), layout->variables[i]->name.text,
+							   layout->variables[i]->name.len) == 0)
 				return i;
-		}
 	if (!column->optional)
-		ereport(ERROR,
-				(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
-				 errmsg("log_format has no variable for column \"%s\"", column->name),
-				 errdetail("The template is: %s", sf_log_template_source(options->log_format)),
-				 errhint("Name the column after a variable, or set header_name on it.")));
+		ereport(ERROR, (errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
+						errmsg("log_format has no variable for column \"%s\"", column->name),
+						errdetail("The template is: %s", sf_printable(layout->source)),
+						errhint("Name the column after a variable, or set header_name on it.")));
 	return -1;
 }
 
 /* Tells the template that a column holds dates or times, so that their spaces end no field. */
 static void
-expect_times(LogState *state, int index, const SfValueOptions *options, Oid type)
+expect_times(LogColumn *column, SfLogTemplate *template, SfLogVariable *variable,
+			 const SfValueOptions *options, Oid type)
 {
-	SfLogVariable *variable = &state->template.variables[state->batch.span_of[index]];
 	SfLogTimeStyle style = variable->time;
 	bool is_clock = type == TIMEOID || type == TIMETZOID;
 	const char *format = type == DATEOID ? options->date_format : options->timestamp_format;
 
-	state->columns[index].takes_iso_time = format == NULL && !is_clock;
+	column->takes_iso_time = format == NULL;
+	style.needs_day |= type == TIMESTAMPOID || type == TIMESTAMPTZOID;
 	if (format != NULL && !is_clock)
 	{
 		style.template =
@@ -120,7 +170,7 @@ expect_times(LogState *state, int index, const SfValueOptions *options, Oid type
 	}
 
 	/* In "$day $clock", the column of either shows that the day ends before the clock. */
-	if (is_clock && variable > state->template.variables)
+	if (is_clock && variable > template->variables)
 		variable[-1].time.reach = SF_LOG_TO_DAY;
 	if (type == DATEOID && variable->shape != SF_LOG_TIME)
 		style.reach = SF_LOG_TO_DAY;
@@ -128,21 +178,34 @@ expect_times(LogState *state, int index, const SfValueOptions *options, Oid type
 		sf_log_expect_time(variable, style);
 }
 
-/* Prepares what depends on the type of a column that has a variable. */
+/* Prepares what depends on a column's type, for each template that has its variable. */
 static void
-prepare_column(LogState *state, int index, const SfColumnOptions *column)
+prepare_column(LogState *state, int index, const SfColumnOptions *options)
 {
-	static const char without_empty_value[] = {TYPCATEGORY_BOOLEAN,  TYPCATEGORY_DATETIME,
-											   TYPCATEGORY_NETWORK,  TYPCATEGORY_NUMERIC,
-											   TYPCATEGORY_TIMESPAN, '\0'};
-	Oid type = getBaseType(column->type);
-	char category = TypeCategory(type);
+	SfLogLayout *layout = &state->layout;
+	LogColumn *column = &state->columns[index];
+	int slot = state->batch.span_of[index];
+	Oid type = OidIsValid(options->type) ? getBaseType(options->type) : InvalidOid;
 
-	state->columns[index].empty_is_null =
-		state->template.variables[state->batch.span_of[index]].may_be_empty &&
-		strchr(without_empty_value, category) != NULL;
-	if (category == TYPCATEGORY_DATETIME)
-		expect_times(state, index, &column->value, type);
+	column->is_message = slot == layout->last_slot && (layout->continues || layout->has_parts);
+	for (SfLogTemplate *template = layout->templates;
+		 template <layout->templates + layout->ntemplates; template ++)
+		for (int i = 0; i < template->nvariables; i++)
+		{
+			SfLogVariable *variable = &template->variables[i];
+
+			if (variable->slot != slot)
+				continue;
+			column->empty_is_null =
+				(variable->may_be_empty || layout->is_strict) && sf_lacks_empty_value(type);
+
+			/* Inference has no type yet, and is shown a time as a column of times would be. */
+			if (!OidIsValid(type))
+				column->takes_iso_time =
+					variable->kind >= SF_LOG_KIND_TIME && options->value.timestamp_format == NULL;
+			else if (TypeCategory(type) == TYPCATEGORY_DATETIME)
+				expect_times(column, template, variable, &options->value, type);
+		}
 }
 
 /*
@@ -155,42 +218,55 @@ create_state(SfReader *reader)
 	LogState *state =
 		sf_create_line_state(reader, sizeof(LogState) + sizeof(LogColumn) * options->ncolumns);
 	MemoryContext outer = MemoryContextSwitchTo(reader->work.context);
+	SfLogLayout *layout = &state->layout;
 	Bitmapset *taken = NULL;
 
-	sf_log_compile(options->log_format, &state->template);
-	state->template.allows_short = options->null_padding;
-	state->template.allows_long = options->ignore_extra_fields;
-	sf_prepare_line_batch(reader, split_line, state->template.nvariables);
+	sf_log_compile_layout(options->log_format, layout);
+	layout->templates[layout->ntemplates - 1].allows_short = options->null_padding;
+	layout->templates[layout->ntemplates - 1].allows_long = options->ignore_extra_fields;
+	state->marks_messages = sf_option_is_given(options->given, "null");
+	state->batch.start_entry = start_entry;
+	sf_prepare_line_batch(reader, layout->is_strict ? split_entry : split_line, layout->nnames);
 	for (int i = 0; i < options->ncolumns; i++)
 	{
 		const SfColumnOptions *column = &options->columns[i];
-		int variable = column->source == SF_SOURCE_FIELD
-						   ? find_variable(options, &state->template, column)
-						   : -1;
+		int slot = column->source == SF_SOURCE_FIELD ? find_slot(options, layout, column) : -1;
 
-		if (variable < 0)
+		if (slot < 0)
 			continue;
-		state->batch.span_of[i] = variable;
-		if (OidIsValid(column->type))
-			prepare_column(state, i, column);
-		taken = bms_add_member(taken, variable);
+		state->batch.span_of[i] = slot;
+		prepare_column(state, i, column);
+		taken = bms_add_member(taken, slot);
 	}
-	reader->hides_fields = bms_num_members(taken) < state->template.nvariables;
+	sf_log_settle_layout(layout);
+	reader->hides_fields = bms_num_members(taken) < layout->nnames;
 	MemoryContextSwitchTo(outer);
+}
+
+/* Starts on a file whose layout has templates. */
+static void
+begin_templates(SfReader *reader)
+{
+	const SfLogLayout *layout;
+
+	if (reader->state == NULL)
+		create_state(reader);
+	layout = &((LogState *) reader->state)->layout;
+	if (layout->continues || layout->has_parts)
+		reader->entries = layout->continues ? SF_ENTRIES_CONTINUED : SF_ENTRIES_IN_PARTS;
+	sf_begin_line_file(reader);
 }
 
 /* See SfFormat. */
 static void
 begin_log(SfReader *reader)
 {
-	if (is_w3c(reader->options))
-	{
+	if (has_directives(reader->options))
 		sf_begin_w3c(reader);
-		return;
-	}
-	if (reader->state == NULL)
-		create_state(reader);
-	sf_begin_line_file(reader);
+	else if (is_layout(reader->options, SF_LOGFMT))
+		sf_begin_logfmt(reader);
+	else
+		begin_templates(reader);
 }
 
 /* An SfFieldRewriter. */
@@ -200,12 +276,51 @@ unescape(const void *argument, const char *text, const char *end, char *out)
 	return sf_log_unescape(text, end, out);
 }
 
-/* An SfFieldRewriter. A time in another layout is left to the converter as it is. */
+/* An SfFieldRewriter. But for a comma before its fraction, a time in another layout stays as it is.
+ */
 static char *
 write_iso_time(const void *argument, const char *text, const char *end, char *out)
 {
-	return sf_log_time_to_iso(text, end - text, out) ? out + SF_LOG_ISO_TIME_LEN
-													 : sf_log_unescape(text, end, out);
+	size_t len = end - text;
+	size_t seconds_end =
+		len > 2 && text[2] == ':' ? strlen("14:00:01") : strlen("2024-06-05 14:00:01");
+
+	if (sf_log_time_to_iso(text, len, out))
+		return out + SF_LOG_ISO_TIME_LEN;
+	if (len <= seconds_end || text[seconds_end] != ',' || text[seconds_end - 3] != ':' ||
+		(text[2] != ':' && text[4] != '-'))
+		return sf_log_unescape(text, end, out);
+	memcpy(out, text, len);
+	out[seconds_end] = '.';
+	return out + len;
+}
+
+/* SfFormat's extract, for a layout with templates. */
+static void
+extract_variable(SfReader *reader, int column, SfSelection selection, SfFields fields,
+				 SfScratch *decoded)
+{
+	const LogState *state = reader->state;
+	LogColumn traits = state->columns[column];
+	SfRow rows[SF_MAX_BATCH_ROWS];
+	SfSelection escaped = sf_locate_fields(reader, column, selection, fields, rows);
+
+	if (traits.is_message)
+		sf_rewrite_fields((SfRewrite){sf_join_entry_lines, reader, 1, 0}, escaped, fields, decoded);
+	if (!traits.is_message || state->marks_messages)
+		sf_mark_line_nulls(reader, column, selection, fields);
+	else
+	{
+		if (reader->options->columns[column].value.trim)
+			sf_trim_fields(selection, fields);
+		sf_mark_null_values(&reader->options->columns[column].value, selection, fields);
+	}
+	if (traits.empty_is_null)
+		sf_mark_fields("", SF_NULL, selection, fields);
+	if (traits.takes_iso_time && !traits.is_message)
+		sf_rewrite_fields((SfRewrite){write_iso_time, NULL, 1, 0}, selection, fields, decoded);
+	else if (!traits.is_message)
+		sf_rewrite_fields((SfRewrite){unescape, NULL, 1, 0}, escaped, fields, decoded);
 }
 
 /* See SfFormat. */
@@ -213,23 +328,28 @@ static void
 extract_log(SfReader *reader, int column, SfSelection selection, const SfFields *fields,
 			SfScratch *decoded)
 {
-	const LogState *state = reader->state;
-	SfRow rows[SF_MAX_BATCH_ROWS];
-	SfSelection escaped;
-
-	if (state->batch.split != split_line)
-	{
+	if (reader->sequential)
 		sf_extract_words(reader, column, selection, fields, decoded);
-		return;
-	}
-	escaped = sf_locate_fields(reader, column, selection, *fields, rows);
-	sf_mark_line_nulls(reader, column, selection, *fields);
-	if (state->columns[column].empty_is_null)
-		sf_mark_fields("", SF_NULL, selection, *fields);
-	if (state->columns[column].takes_iso_time)
-		sf_rewrite_fields((SfRewrite){write_iso_time, NULL, 1, 0}, selection, *fields, decoded);
+	else if (is_layout(reader->options, SF_LOGFMT))
+		sf_extract_logfmt(reader, column, selection, *fields, decoded);
 	else
-		sf_rewrite_fields((SfRewrite){unescape, NULL, 1, 0}, escaped, *fields, decoded);
+		extract_variable(reader, column, selection, *fields, decoded);
+}
+
+/* How many lines of a sample start an entry, or else nlines. */
+static uint32
+count_entries(const SfOptions *options, const char *p, const char *end, uint32 nlines)
+{
+	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
+	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
+	uint32 count = 0;
+	int nfields;
+
+	if (sf_log_compile_layout(options->log_format, layout) == NULL && layout->continues)
+		for (const char *eol; (eol = memchr(p, '\n', end - p)) != NULL; p = eol + 1)
+			count += sf_log_match(layout, p, eol - p, spans, &nfields) != SF_LOG_NO_START;
+	pfree(layout);
+	return count > 0 ? count : nlines;
 }
 
 /* See SfFormat. */
@@ -238,7 +358,8 @@ count_log(const SfOptions *options, char *sample, size_t len, bool is_all)
 {
 	SfSampleCount count = sf_count_lines(options, sample, len, is_all);
 
-	count.can_be_cut &= !is_w3c(options);
+	count.nrecords = count_entries(options, sample, sample + count.len, count.nrecords);
+	count.can_be_cut &= !has_directives(options);
 	return count;
 }
 

@@ -163,6 +163,7 @@ sf_reader_begin(SfReader *reader)
 			reader->nfields = sf_skip_dropped_fields(options, reader->field_of[i] + 1);
 	}
 	reader->finished = reader->sequential = false;
+	reader->entries = SF_ENTRIES_NONE;
 	reader->line = 1;
 	reader->end = (SfPosition){.offset = -1};
 	reader->left_unfinished = false;

@@ -108,6 +108,14 @@ typedef struct SfPosition
 	int64 line;
 } SfPosition;
 
+/* How lines make records, in a format of line_format.h; see entries.h. */
+typedef enum SfEntryKind
+{
+	SF_ENTRIES_NONE,      /* each is one */
+	SF_ENTRIES_CONTINUED, /* one that starts no entry continues the entry before it */
+	SF_ENTRIES_IN_PARTS   /* each says whether another part follows, as in CRI */
+} SfEntryKind;
+
 /* What EXPLAIN shows of a reader's work. */
 typedef struct SfReaderCounts
 {
@@ -161,6 +169,7 @@ struct SfReader
 	bool sequential;   /* what a record means depends on those before it */
 	bool hides_fields; /* records may hold data that no column of the table shows */
 	bool implies_trim; /* its header does so, for the columns that do not set that option */
+	SfEntryKind entries;
 	int64 first_row_line;
 	SfFiller filler;
 

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
+#include "format/entries.h"
 #include "format/filler.h"
 #include "format/inspect.h"
 #include "format/lines.h"
@@ -198,6 +199,17 @@ find_record(SfReader *reader)
 	return len > 0;
 }
 
+/* Makes a window of a log's next entries. Returns false if there is none. */
+static bool
+find_entries(SfReader *reader)
+{
+	size_t len = sf_measure_entries(reader, WINDOW_SIZE);
+
+	if (len > 0)
+		sf_split_window(reader, len);
+	return len > 0;
+}
+
 /* Makes a window of the next rows. Returns false if there is none. */
 static bool
 find_rows(SfReader *reader)
@@ -239,7 +251,9 @@ sf_next_window(SfReader *reader, bool one_record)
 		return false;
 	sf_leave_window(reader);
 	if (!is_past_chunk(reader) && (reader->whole > 0 || sf_more_lines(reader)) &&
-		(one_record ? find_record(reader) : find_rows(reader)))
+		(one_record                           ? find_record
+		 : reader->entries != SF_ENTRIES_NONE ? find_entries
+											  : find_rows)(reader))
 		return true;
 	reader->finished = true;
 	if (!one_record)

@@ -1,47 +1,79 @@
 /*
  * w3c.c
- *		Logs in the W3C's extended format, which IIS and many proxies write.
+ *		Logs in the W3C's extended format, which IIS and many proxies write, and Zeek's logs.
  *
  * A line that starts with # is a directive, and each #Fields: names the fields of the lines below
  * it. A server writes a new one whenever it starts, perhaps with other fields, so the file is read
- * from its start, and a column that the latest directive does not name is NULL.
+ * from its start, and a column that the latest directive does not name is NULL. Zeek does
+ * the same with #fields, but has one separator, no quotes, and a word for the empty value.
  */
 #include "postgres.h"
 
+#include "core/find_byte.h"
+#include "core/log_layout.h"
 #include "core/split_words.h"
 #include "format/line_format.h"
 #include "format/w3c.h"
 
 #define DIRECTIVE "#Fields:"
+#define ZEEK_DIRECTIVE "#fields"
+#define ZEEK_TYPES "#types"
+#define ZEEK_EMPTY "(empty)"
 
 typedef struct W3cState
 {
 	SfLineBatch batch; /* with a span for each column */
-	uint32 nfields;    /* that the latest directive names; 0 before the first */
+	bool is_zeek;
+	char separator; /* of Zeek's fields */
+	uint32 nfields; /* that the latest directive names; 0 before the first */
 	SfFieldSpan fields[SF_MAX_W3C_FIELDS + 1]; /* of one line; the last is never present */
 	int field_of[FLEXIBLE_ARRAY_MEMBER];       /* for each column */
 } W3cState;
 
-/* The names in a line if it is a #Fields: directive, or else NIL. There may be one too many. */
+/* The names in a line if it is a #Fields: or #fields, or else NIL. There may be one too many. */
 List *
 sf_w3c_field_names(const char *line, size_t len)
 {
 	const char *end = line + len;
 	List *names = NIL;
+	char separator;
 
-	if (len < strlen(DIRECTIVE) || pg_strncasecmp(line, DIRECTIVE, strlen(DIRECTIVE)) != 0)
+	if (len < strlen(DIRECTIVE) || pg_strncasecmp(line, DIRECTIVE, strlen(ZEEK_DIRECTIVE)) != 0)
+		return NIL;
+	separator = line[strlen(ZEEK_DIRECTIVE)];
+	if (separator != ':' && (line[1] != 'f' || strchr("\t,;|", separator) == NULL))
 		return NIL;
 	for (const char *p = line + strlen(DIRECTIVE);
 		 p < end && list_length(names) <= SF_MAX_W3C_FIELDS; p++)
 	{
 		const char *start = p;
 
-		while (p < end && !sf_is_pad(*p))
+		while (p < end && (separator == ':' ? !sf_is_pad(*p) : *p != separator))
 			p++;
 		if (p > start)
 			names = lappend(names, pnstrdup(start, p - start));
 	}
 	return names;
+}
+
+/* The SQL types that a line gives if it is Zeek's #types, with NULL where the values must tell. */
+List *
+sf_zeek_column_types(const char *line)
+{
+	static const char by_values[] = " count int port double interval bool ";
+	char *directive = strncmp(line, ZEEK_TYPES, strlen(ZEEK_TYPES)) == 0
+						  ? psprintf(ZEEK_DIRECTIVE "%s", line + strlen(ZEEK_TYPES))
+						  : "";
+	List *types = sf_w3c_field_names(directive, strlen(directive));
+	ListCell *cell;
+
+	foreach (cell, types)
+		if (strcmp(lfirst(cell), "time") == 0)
+			lfirst(cell) = "timestamptz";
+		else
+			lfirst(cell) =
+				strstr(by_values, psprintf(" %s ", (char *) lfirst(cell))) ? NULL : "text";
+	return types;
 }
 
 /* Steps over what is neither a letter nor a digit. */
@@ -98,14 +130,34 @@ read_directive(SfReader *reader, const char *text, uint32 len, SfFault *fault)
 					 SF_MAX_W3C_FIELDS);
 		return SF_RECORD_FAULTY;
 	}
-	if (names != NIL)
+	if (names != NIL && (text[strlen(ZEEK_DIRECTIVE)] != ':') == state->is_zeek)
 	{
+		state->separator = text[strlen(ZEEK_DIRECTIVE)];
 		state->nfields = list_length(names);
 		for (int i = 0; i < reader->options->ncolumns; i++)
 			state->field_of[i] = find_field(names, &reader->options->columns[i]);
 	}
 	list_free_deep(names);
 	return SF_RECORD_DROPPED;
+}
+
+/* Splits a line of Zeek's, as the functions of core/split_words.h do. */
+static uint32
+split_at_separators(W3cState *state, const char *text, uint32 len)
+{
+	char separator = state->separator;
+	uint32 count = 0;
+
+	for (uint32 at = 0; at <= len && count++ < state->nfields;)
+	{
+		uint32 end =
+			(uint32) (sf_find_byte(text + at, text + len, separator, separator, separator) - text);
+
+		state->fields[count - 1] =
+			sf_make_span(at, sf_spells(text + at, end - at, ZEEK_EMPTY) ? at : end, false);
+		at = end + 1;
+	}
+	return count;
 }
 
 /* An SfLineSplitter. Where tabs separate the fields, as at CloudFront, a space is data. */
@@ -119,13 +171,17 @@ split_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, 
 		return read_directive(reader, text, len, fault);
 	if (state->nfields == 0)
 	{
-		sf_set_fault(fault, SF_FAULT_MALFORMED, "no " DIRECTIVE " line comes before this one");
+		sf_set_fault(fault, SF_FAULT_MALFORMED, "no %s line comes before this one",
+					 state->is_zeek ? ZEEK_DIRECTIVE : DIRECTIVE);
 		fault->hint = "If the log does not name its fields, give log_format a template.";
 		return SF_RECORD_FAULTY;
 	}
 
-	count = (memchr(text, '\t', len) != NULL ? sf_split_at_tabs : sf_split_words)(
-		text, len, state->fields, state->nfields);
+	if (state->is_zeek)
+		count = split_at_separators(state, text, len);
+	else
+		count = (memchr(text, '\t', len) != NULL ? sf_split_at_tabs : sf_split_words)(
+			text, len, state->fields, state->nfields);
 	if (count < state->nfields)
 		memset(state->fields + count, 0, sizeof(SfFieldSpan) * (state->nfields - count));
 	for (int i = 0; i < state->batch.nspans; i++)
@@ -145,6 +201,7 @@ sf_begin_w3c(SfReader *reader)
 		state = sf_create_line_state(reader, sizeof(W3cState) + sizeof(int) * ncolumns);
 		for (int i = 0; i < ncolumns; i++)
 			state->batch.span_of[i] = i;
+		state->is_zeek = strcmp(reader->options->log_format, SF_ZEEK_LOG) == 0;
 		sf_prepare_line_batch(reader, split_entry, ncolumns);
 	}
 	state->nfields = 0;

@@ -1,14 +1,19 @@
 /*
  * log.c
- *		Recognising the access logs of web servers, and logs that name their fields.
+ *		Recognising logs: those of web servers and applications, and those that name their fields.
  */
 #include "postgres.h"
 
+#include "common/string.h"
 #include "lib/stringinfo.h"
 
-#include "core/log_template.h"
+#include "core/log_layout.h"
+#include "core/log_pairs.h"
+#include "core/parse_datetime.h"
 #include "format/w3c.h"
+#include "sniff/dates.h"
 #include "sniff/log.h"
+#include "sniff/log_template.h"
 #include "sniff/names.h"
 
 /* How many of a log's lines may lend a template their last fields. */
@@ -154,23 +159,103 @@ type_of_variable(const char *name, SfLogShape shape, const Trial *trial)
 	return NULL;
 }
 
-/* Adds a column for each variable of a template. */
+/* Adds a column whose first value may be a time that the values alone would leave as it is. */
 static void
-add_variables(SfGuess *guess, const Trial *trial)
+add_column(SfGuess *guess, const char *name, bool is_time, SfLogText value)
 {
-	SfLogTemplate template;
+	uint32 ndigits = is_time ? sf_count_digits(value.text, value.text + value.len) : 0;
+	SfTimestamp time;
+
+	if (ndigits == strlen("1709632801") || ndigits == strlen("1709632801120"))
+		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, "timestamptz"),
+							   "timestamp_format",
+							   ndigits == strlen("1709632801") ? "epoch" : "epoch_ms");
+	else if (is_time && sf_has_nanoseconds(value.text, value.len) &&
+			 sf_parse_timestamp(value.text, value.len, &time) && !guess->all_text)
+	{
+		sf_guess_typed_column(guess, name, time.zone != SF_ZONE_NONE ? "timestamptz" : "timestamp");
+		sf_add_notice(guess,
+					  psprintf("column \"%s\" keeps the nanoseconds that \"%s\" rounds",
+							   sf_guess_typed_column(guess, name, "text")->name, name),
+					  "If they do not matter, drop that column.");
+	}
+	else
+		sf_guess_typed_column(guess, name, NULL);
+}
+
+/* Adds a column for each variable of a layout. Lines before the first entry make a row too. */
+static void
+add_variables(SfGuess *guess, const Trial *trial, List *lines)
+{
+	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
+	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
+	const SfTextLine *entry = NULL;
 	List *names = NIL;
 
-	sf_log_compile(trial->log_format, &template);
-	for (int i = 0; i < template.nvariables; i++)
+	sf_log_compile_layout(trial->log_format, layout);
+	for (int i = 0, count; i < list_length(lines) && entry == NULL && layout->is_strict; i++)
+		if (sf_log_match(layout, sf_text_line(lines, i)->text, sf_text_line(lines, i)->len, spans,
+						 &count) == SF_LOG_FITS)
+			entry = sf_text_line(lines, i);
+	if (layout->continues && entry != NULL && (entry != linitial(lines) || guess->nfiles > 1))
+		sf_guess_option(guess, "null_padding", "true");
+	for (int i = 0; i < layout->nnames; i++)
 	{
-		const SfLogVariable *variable = &template.variables[i];
+		int slot = layout->continues && i >= layout->last_slot
+					   ? (i + 1 < layout->nnames ? i + 1 : layout->last_slot)
+					   : i;
+		const SfLogVariable *variable = layout->variables[slot];
 		char *name = pnstrdup(variable->name.text, variable->name.len);
+		bool is_typed = variable->kind == SF_LOG_KIND_NUMBER || pg_str_endswith(name, "time") ||
+						(variable->kind == SF_LOG_KIND_ANY && slot != layout->last_slot);
 
-		if (!sf_is_taken(name, names))
-			sf_guess_typed_column(guess, name, type_of_variable(name, variable->shape, trial));
+		if (sf_is_taken(name, names))
+			continue;
+		if (entry != NULL && variable->kind >= SF_LOG_KIND_TIME)
+			add_column(guess, name, true,
+					   (SfLogText){entry->text + spans[slot].start, spans[slot].len});
+		else
+			sf_guess_typed_column(guess, name,
+								  !layout->is_strict
+									  ? type_of_variable(name, variable->shape, trial)
+								  : is_typed ? NULL
+											 : "text");
 		names = lappend(names, name);
 	}
+}
+
+/* Is there a column for a name? One of W3C's may be written in any case. */
+static bool
+has_column(const SfGuess *guess, SfLogText name, int (*compare)(const char *, const char *, size_t))
+{
+	for (int i = 0; i < list_length(guess->columns); i++)
+	{
+		const char *label = ((SfGuessedColumn *) list_nth(guess->columns, i))->label;
+
+		if (compare(label, name.text, name.len) == 0 && strlen(label) == name.len)
+			return true;
+	}
+	return false;
+}
+
+/* An SfRecordVisitor that adds a column for each key of logfmt that a line is the first to have. */
+static void
+add_keys(void *guess, const SfTextLine *line)
+{
+	const char *end = line->text + line->len;
+	SfLogPair pair;
+
+	for (const char *p = line->text;
+		 p < end && sf_log_next_pair(line->text, &p, end, &pair) == SF_LOG_FITS;)
+		if (!has_column(guess, pair.key, strncmp))
+		{
+			char *key = pnstrdup(pair.key.text, pair.key.len);
+			int quoted = pair.value.escaped && pair.value.len > 0;
+
+			add_column(
+				guess, key, sf_is_taken(key, list_make4("t", "ts", "time", "timestamp")),
+				(SfLogText){line->text + pair.value.start + quoted, pair.value.len - 2 * quoted});
+		}
 }
 
 /* Takes a log for one with a template, given or found. */
@@ -178,47 +263,41 @@ static bool
 guess_template(SfGuess *guess, const SfFileHead *head, const char *given)
 {
 	Trial trial = given != NULL ? try_template(given, head->lines) : find_template(head->lines);
+	bool is_known =
+		given != NULL || (trial.nfitting + trial.ncommon) * 2 >= Max(1, list_length(head->lines));
+	const char *found = is_known ? NULL : sf_find_log_layout(head->lines);
 
-	if (given == NULL && (trial.nfitting + trial.ncommon) * 2 < Max(1, list_length(head->lines)))
-	{
-		if (!head->asked)
-			return false;
-		if (head->lines != NIL)
-			ereport(ERROR,
-					(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-					 errmsg("log is in none of the formats that are known by name"),
-					 errhint("Give log_format a template, such as '$time [$level] $message'.")));
-	}
+	if (found != NULL)
+		trial = (Trial){.log_format = found};
+	else if (!is_known && !head->asked)
+		return false;
+	else if (!is_known && head->lines != NIL)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("log is in none of the formats that are known by name"),
+						errhint("Give log_format a template, such as '$time [$level] $message'.")));
 	sf_guess_option(guess, "format", "log");
-	if (sf_guess_option(guess, "log_format", trial.log_format) && strchr(trial.log_format, '$'))
+	if (sf_guess_option(guess, "log_format", trial.log_format) && is_known &&
+		strchr(trial.log_format, '$'))
 		sf_add_notice(
 			guess, "lines have more fields than the usual formats of access logs",
 			"To name them, give log_format the template from the server's configuration.");
 	if (trial.ncommon > 0 && sf_guess_option(guess, "null_padding", "true"))
 		sf_add_notice(guess, "some lines have no referer and no user agent, which are then NULL",
 					  "To refuse such lines, set null_padding 'false'.");
-	add_variables(guess, &trial);
+	add_variables(guess, &trial, head->lines);
 	return true;
 }
 
 /* An SfRecordVisitor that adds a column for each field that a directive is the first to name. */
 static void
-add_named_fields(void *argument, const SfTextLine *line)
+add_named_fields(void *guess, const SfTextLine *line)
 {
-	SfGuess *guess = argument;
 	List *names = sf_w3c_field_names(line->text, line->len);
 	ListCell *name;
 
 	foreach (name, names)
-	{
-		bool is_new = true;
-
-		for (int i = 0; i < list_length(guess->columns) && is_new; i++)
-			is_new = pg_strcasecmp(((SfGuessedColumn *) list_nth(guess->columns, i))->label,
-								   lfirst(name)) != 0;
-		if (is_new)
+		if (!has_column(guess, (SfLogText){lfirst(name), strlen(lfirst(name))}, pg_strncasecmp))
 			sf_guess_typed_column(guess, lfirst(name), NULL);
-	}
 	list_free_deep(names);
 }
 
@@ -242,17 +321,39 @@ sf_guess_log(SfGuess *guess, const SfFileHead *head)
 {
 	const char *given = sf_option_in(guess->given, "log_format");
 	const SfTextLine *directive = first_fields_line(head->lines);
+	const SfTextLine *top = head->lines != NIL ? linitial(head->lines) : NULL;
+	const char *name = given;
+	List *types = NIL;
 
-	if (given != NULL ? strcmp(given, SF_W3C_LOG) != 0 : directive == NULL)
+	if (given == NULL && directive != NULL)
+		name = directive->text[strlen("#Fields")] == ':' ? SF_W3C_LOG : SF_ZEEK_LOG;
+	else if (given == NULL && top != NULL &&
+			 top->text[strspn(top->text, NAME_BYTES ".-@")] == '=' &&
+			 sf_log_is_pairs(top->text, top->text + top->len))
+		name = SF_LOGFMT;
+	if (name == NULL || !sf_log_names_fields(name))
 		return guess_template(guess, head, given);
 
 	sf_guess_option(guess, "format", "log");
-	sf_guess_option(guess, "log_format", SF_W3C_LOG);
+	sf_guess_option(guess, "log_format", name);
 	if (directive != NULL)
 		add_named_fields(guess, directive);
-	sf_visit_records(guess, guess->files, "fixed", add_named_fields, guess);
+	for (int i = 1; i < list_length(head->lines); i++)
+		if (sf_text_line(head->lines, i - 1) == directive)
+			types = sf_zeek_column_types(sf_text_line(head->lines, i)->text);
+	for (int i = 0; i < Min(list_length(types), list_length(guess->columns)); i++)
+	{
+		SfGuessedColumn *column = list_nth(guess->columns, i);
+
+		column->type_is_known = list_nth(types, i) != NULL;
+		if (column->type_is_known && strcmp(column->type = list_nth(types, i), "text") != 0)
+			sf_guess_column_option(guess, column, "timestamp_format", "epoch");
+	}
+	sf_visit_records(guess, guess->files, "fixed",
+					 strcmp(name, SF_LOGFMT) == 0 ? add_keys : add_named_fields, guess);
 	if (guess->columns == NIL)
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-						errmsg("log has no #Fields: line to infer columns from")));
+						errmsg("log has no %s to infer columns from",
+							   strcmp(name, SF_LOGFMT) == 0 ? "key" : "#Fields: line")));
 	return true;
 }

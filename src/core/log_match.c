@@ -1,0 +1,337 @@
+/*
+ * log_match.c
+ *		Matching a line to a strict layout.
+ *
+ * Each field is taken by its kind, and the template's text must follow. Outside quotes, spaces
+ * around a field only align it. A line has begun as an entry once its first time and the byte after
+ * that have been found. Under a template with no time, all of the line must fit.
+ *
+ * A variable whose after_mask is zero takes no shortcut.
+ */
+#include "core/log_layout.h"
+
+#include "core/find_byte.h"
+#include "core/parse_datetime.h"
+
+/* How many later ends are tried for fields of the kind text. It keeps the time linear. */
+#define MAX_RETRIES 32
+
+#define ISO_SECONDS_END 19
+#define COMMONEST_LEVELS 4
+
+/* Is a word a log's level, in any case? */
+SF_INLINE bool
+is_level(const char *text, uint32_t len)
+{
+	/* The first eight letters of each. */
+	static const char levels[][sizeof(uint64_t) + 1] = {
+		"info",   "debug",    "warn",    "error",   "warning",  "trace",  "fatal",  "critical",
+		"notice", "severe",   "fine",    "finer",   "finest",   "config", "crit",   "alert",
+		"emerg",  "emergenc", "panic",   "err",     "inf",      "wrn",    "dbg",    "ftl",
+		"vrb",    "trc",      "verbose", "success", "informat", "note",   "system", "log",
+		"debu",   "erro",     "fata",    "d",       "e",        "i",      "v",      "w"};
+	uint64_t mask = len >= sizeof(uint64_t) ? UINT64_MAX : (UINT64_C(1) << 8 * len) - 1;
+	uint64_t word = (sf_load_word(text) | SF_BYTES('a' - 'A')) & mask;
+	bool found = false;
+
+	for (int i = 0; i < COMMONEST_LEVELS; i++)
+		found |= word == sf_load_word(levels[i]);
+	for (size_t i = COMMONEST_LEVELS; !found && i < sizeof(levels) / sizeof(levels[0]); i++)
+		found = word == sf_load_word(levels[i]);
+	return found && len <= strlen("information");
+}
+
+/* Steps over spaces. Their number varies from line to line, so it takes no branch on that. */
+SF_INLINE const char *
+skip_padding(const char *p, const char *end)
+{
+	p += __builtin_ctz(~sf_match_bytes(p, ' ', ' ', ' '));
+	return SF_UNLIKELY(p >= end || *p == ' ') ? sf_skip_spaces(p < end ? p : end, end) : p;
+}
+
+/* The shortcut for a time like 2024-06-05 14:00:01,250 that no zone follows. Else NULL. */
+SF_INLINE const char *
+plain_time_end(const char *p, const char *end, char stop)
+{
+	simde__m128i excess = simde_mm_subs_epu8(
+		simde_mm_xor_si128(sf_load_vector(p), sf_load_vector("0000-00-00 00:00")),
+		sf_load_vector("\11\11\11\11\0\11\11\0\11\11\377\11\11\0\11\11"));
+
+	if (simde_mm_movemask_epi8(simde_mm_cmpeq_epi8(excess, simde_mm_setzero_si128())) != 0xFFFF ||
+		end - p <= ISO_SECONDS_END || (p[10] != ' ' && p[10] != 'T') || p[16] != ':' ||
+		sf_two_digits(p + 17) > 99)
+		return NULL;
+	p += ISO_SECONDS_END;
+	if ((*p == ',' || *p == '.') && *p != stop && end - p > 1 && sf_is_digit(p[1]))
+		p += 1 + sf_count_digits(p + 1, end);
+	if (p == end || *p != stop || (stop != ' ' && stop != ']' && stop != '\t'))
+		return NULL;
+
+	/* Each abbreviation of a zone has one of these letters, and so do AM and PM. */
+	if (stop == ' ' && ((p[1] == 'U') | (p[1] == 'M') | (p[2] == 'I') | ((p[2] | ' ') == 'm') |
+						(p[3] == 'T') | (p[4] == 'T') | ((p[1] < '0') & sf_is_digit(p[2]))))
+		return NULL;
+	return p;
+}
+
+/* The end of a number or a dash, or NULL. */
+static inline const char *
+number_end(const char *start, const char *end)
+{
+	const char *p = start + (start < end && *start == '-');
+
+	p += sf_count_digits(p, end);
+	if (end - p > 1 && *p == '.' && sf_is_digit(p[1]))
+		p += 1 + sf_count_digits(p + 1, end);
+	return p > start ? p : NULL;
+}
+
+/*
+ * The quote that closes a string whose text starts at p, or NULL. S3 does not escape the quotes
+ * within, so it is the first after pairs of those, if there is such a one.
+ */
+static const char *
+closing_quote(const char *p, const char *end, char stop, bool *escaped)
+{
+	const char *first = NULL;
+
+	for (bool is_paired = true; (p = sf_find_byte(p, end, '"', '\\', '\\')) < end; p++)
+	{
+		if (*p == '"' && (p + 1 == end || p[1] == stop))
+		{
+			if (is_paired)
+				return p;
+			first = first != NULL ? first : p;
+		}
+		is_paired ^= *p == '"';
+		*escaped |= *p == '\\';
+		p += *p == '\\' && end - p > 2 && (p[1] == '\\' || p[1] == '"');
+	}
+	return first;
+}
+
+/* The end of groups in brackets, within whose quotes a backslash escapes; or NULL. */
+static const char *
+groups_end(const char *p, const char *end)
+{
+	for (bool quoted = false; p < end; p++)
+	{
+		if (*p == ']' && !quoted && (p + 1 == end || p[1] != '['))
+			return p + 1;
+		quoted ^= *p == '"';
+		p += *p == '\\' && quoted;
+	}
+	return NULL;
+}
+
+/*
+ * Steps over the text after a variable, or returns NULL. The line's end stands for any spaces that
+ * the text ends in, since editors and loggers drop those.
+ */
+SF_INLINE const char *
+pass_literal(const SfLogVariable *variable, const char *p, const char *end)
+{
+	SfLogText after = variable->after;
+	uint32_t unmatched;
+
+	/* A lone space leaves the rest of its run to the next field, whose value may be empty. */
+	if (variable->kind != SF_LOG_KIND_TEXT && !variable->quoted &&
+		(after.len > 1 || variable->stop != ' '))
+	{
+		const char *next = skip_padding(p, end);
+
+		p = next - ((next > p) & (variable->stop == ' '));
+	}
+	if (variable->after_mask != 0 &&
+		(sf_load_word(p) & variable->after_mask) == variable->after_word && after.len <= end - p)
+		return p + after.len;
+	unmatched = sf_log_match_literal(after, variable->quoted, &p, end);
+	if (unmatched > 0 && (p < end || strspn(after.text + after.len - unmatched, " \t") < unmatched))
+		return NULL;
+	return p;
+}
+
+/* The first place from p on where the text after a variable follows, or the line's end. */
+SF_INLINE const char *
+free_text_end(const SfLogVariable *variable, const char *p, const char *end, bool *escaped)
+{
+	char stop = variable->stop;
+	char backslash = (char) (variable->quoted ? '\\' : stop);
+
+	if (variable->after.len == 0)
+		return end;
+	for (; (p = sf_find_byte(p, end, stop, backslash, backslash)) < end; p++)
+	{
+		if (*p == '\\' && variable->quoted)
+		{
+			*escaped = true;
+			p++;
+		}
+		else if (pass_literal(variable, p, end) != NULL)
+			return p;
+		else if (*p == ' ')
+			p = sf_skip_spaces(p, end) - 1;
+	}
+	return end;
+}
+
+/* Where the field at p ends, or NULL if it is not of its variable's kind. */
+SF_INLINE const char *
+field_end(const SfLogVariable *variable, const char *p, const char *end, bool *escaped)
+{
+	const char *next;
+
+	if (variable->kind >= SF_LOG_KIND_TIME)
+	{
+		next = variable->after_mask != 0 ? plain_time_end(p, end, variable->stop) : NULL;
+		if (next != NULL || *p == ' ' || *p == '\t')
+			return next;
+		return sf_log_whole_time_end(&variable->time, p, end, variable->stop);
+	}
+	if (variable->kind <= SF_LOG_KIND_TEXT)
+		return free_text_end(variable, p, end, escaped);
+	if (variable->kind == SF_LOG_KIND_NUMBER)
+		return number_end(p, end);
+	if (variable->kind == SF_LOG_KIND_STRING && p < end && *p == '"')
+		return (next = closing_quote(p + 1, end, variable->stop, escaped)) != NULL ? next + 1
+																				   : NULL;
+	if (variable->kind == SF_LOG_KIND_GROUPS && p < end && *p == '[')
+		return groups_end(p, end);
+	next = sf_find_byte(p, end, ' ', '\t', variable->stop);
+	if (variable->kind == SF_LOG_KIND_LEVEL && !is_level(p, (uint32_t) (next - p)))
+		return NULL;
+	if (variable->kind == SF_LOG_KIND_HOST &&
+		(!(sf_is_letter(*p) || sf_is_digit(*p)) ||
+		 (next - p > 1 && is_level(p, (uint32_t) (next - p)))))
+		return NULL;
+	return next > p ? next : NULL;
+}
+
+/* The span of a field, without its quotes or the spaces that align it. */
+SF_INLINE SfFieldSpan
+make_span(const SfLogVariable *variable, const char *line, const char *start, const char *end,
+		  bool escaped)
+{
+	if (variable->kind == SF_LOG_KIND_STRING && *start == '"')
+		return sf_make_span((uint32_t) (start + 1 - line), (uint32_t) (end - 1 - line), escaped);
+	if (variable->kind == SF_LOG_KIND_ANY && !variable->quoted && variable->after.len > 0)
+		while (end > start && end[-1] == ' ')
+			end--;
+	return sf_make_span((uint32_t) (start - line), (uint32_t) (end - line), escaped);
+}
+
+/* Judges a line that has ended before some variable of a template. */
+static inline bool
+may_end_before(const SfLogLayout *layout, const SfLogTemplate *template, int index)
+{
+	if (index == template->nvariables - 1 && (layout->continues || layout->has_parts))
+		return false; /* the message is there, and empty */
+	return index > 0 &&
+		   (template->allows_short || (layout->least_fields > 0 && index >= layout->least_fields));
+}
+
+/* Matches a line to one template. Only the spans of its first *nfields variables are touched. */
+SF_INLINE SfLogFit
+match_template(const SfLogLayout *layout, const SfLogTemplate *template, const char *line,
+			   const char *end, SfFieldSpan *spans, int *nfields)
+{
+	SfLogFit failure = SF_LOG_NO_START;
+	const char *p = line;
+	const char *text_end = NULL; /* of the latest field of the kind text, which is text_index */
+	int text_index = 0;
+	int retries = MAX_RETRIES;
+
+	*nfields = 0;
+	if (sf_log_match_literal(template->before, false, &p, end) > 0)
+		return failure;
+	for (int i = 0; i < template->nvariables; i++)
+	{
+		const SfLogVariable *variable = &template->variables[i];
+		const char *start = variable->kind == SF_LOG_KIND_TEXT || variable->quoted || p == line
+								? p
+								: skip_padding(p, end);
+		const char *stop;
+		bool escaped = false;
+
+		if (SF_UNLIKELY(start == end) && may_end_before(layout, template, i))
+			return SF_LOG_FITS;
+		stop = field_end(variable, start, end, &escaped);
+		p = stop == NULL || variable->after.len == 0 ? stop : pass_literal(variable, stop, end);
+
+		if (variable->kind >= SF_LOG_KIND_TIME && stop != NULL &&
+			(p != NULL || (stop < end && *stop == variable->stop)))
+			failure = SF_LOG_MISFIT;
+
+		/* As with a wildcard, only the latest text need be tried with a later end. */
+		while (SF_UNLIKELY(p == NULL))
+		{
+			if (text_end == NULL || text_end == end || retries-- == 0)
+				return failure;
+			variable = &template->variables[i = text_index];
+			start = line + spans[variable->slot].start;
+			escaped = spans[variable->slot].escaped;
+			text_end = stop = free_text_end(variable, text_end + 1, end, &escaped);
+			p = pass_literal(variable, stop, end);
+		}
+		if (variable->kind == SF_LOG_KIND_TEXT)
+		{
+			text_end = stop;
+			text_index = i;
+		}
+		spans[variable->slot] = make_span(variable, line, start, stop, escaped);
+
+		*nfields = i + 1;
+	}
+	if (p == end || sf_skip_spaces(p, end) == end || (template->allows_long && *p == ' '))
+		return SF_LOG_FITS;
+	return SF_LOG_LONG;
+}
+
+/*
+ * Fills in a span for each name of a strict layout, by the first template that fits. If none does,
+ * *nfields tells how many fields of the last one were found.
+ */
+SfLogFit
+sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
+			 int *nfields)
+{
+	SfLogFit worst = SF_LOG_NO_START;
+
+	for (int i = 0; i < layout->ntemplates; i++)
+	{
+		const SfLogTemplate *template = &layout->templates[i];
+		SfLogFit fit = match_template(layout, template, text, text + len, spans, nfields);
+		uint64_t found[(SF_MAX_LOG_VARIABLES + 63) / 64] = {0};
+
+		if (fit != SF_LOG_FITS)
+		{
+			worst = fit != SF_LOG_NO_START ? fit : worst;
+			continue;
+		}
+		if (i == 0 && *nfields == layout->nnames)
+			return fit;
+		for (int j = 0; j < *nfields; j++)
+			found[template->variables[j].slot / 64] |= UINT64_C(1)
+													   << template->variables[j].slot % 64;
+		for (int slot = 0; slot < layout->nnames; slot++)
+			if ((found[slot / 64] >> slot % 64 & 1) == 0)
+				spans[slot] = (SfFieldSpan){0};
+		return fit;
+	}
+	return worst;
+}
+
+/* Reads a line such as "2024-03-05T10:00:01Z stdout P text", in which F would mark a last part. */
+SfLogPart
+sf_log_read_part(const char *text, const char *end)
+{
+	const char *p = sf_find_byte(text, end, ' ', ' ', ' ');
+	const char *tag = p + strlen(" stdout ");
+	uint8_t stream = 0;
+
+	if (tag < end && (*tag == 'F' || *tag == 'P') && (tag + 1 == end || tag[1] == ' '))
+		stream = memcmp(p, " stdout ", strlen(" stdout ")) == 0   ? 1
+				 : memcmp(p, " stderr ", strlen(" stderr ")) == 0 ? 2
+																  : 0;
+	return (SfLogPart){stream, stream == 0 || *tag == 'F', end - tag > 2 ? tag + 2 : end};
+}
