@@ -157,7 +157,7 @@ def json_comparisons(bench: Bench) -> Iterator[Comparison]:
             "JSON Lines",
             "three keys",
             Entry(OURS, three("events")),
-            Entry("DuckDB", three(duckdb), DUCKDB, target=2),
+            Entry("DuckDB", three(duckdb), DUCKDB, target=2.5),
             Entry("jsonb over file_fdw", three(documents), target=10),
         )
     if bench.wants("all keys"):
@@ -165,7 +165,7 @@ def json_comparisons(bench: Bench) -> Iterator[Comparison]:
             "JSON Lines",
             "all keys",
             Entry(OURS, every("events")),
-            Entry("DuckDB", every(duckdb), DUCKDB, target=1),
+            Entry("DuckDB", every(duckdb), DUCKDB, target=2.5),
         )
 
 

@@ -1,4 +1,4 @@
--- format 'json'. test/formats compares it with json_populate_record on random documents.
+-- format 'json'. test/formats compares it with json_populate_record, and test/json tries layouts.
 CREATE SCHEMA js;
 SET search_path = js, public;
 SET timezone = 'UTC';
@@ -43,6 +43,13 @@ SELECT what, read(content) FROM (VALUES
 	('empty array', ' [ ] '),
 	('two arrays', E'[{"a":1}]\n[{"a":2}]'),
 	('indented objects', E'{\n "a": 1\n}\n{\n "a": 2\n}\n'),
+	('no line ends', '{"a":1}{"a":2,"b":"}{"}'),
+	('several on a later line', E'{"a":1}\n{"a":2} {"a":3}\n{"a":4}'),
+	('hanging', E'{"a": 1,\n "b": "x"}\n{"a": 2}\n'),
+	('names', E'[["b","c","a"],\n["x",0,1],\n["y"]]'),
+	('names on a line', E'["a","b"]\n[1,"x"]\n["a","b"]\n[2,"y"]\n'),
+	('names of no column', '[["c"],[1]]'),
+	('too few names', '[["a"],[1,2]]'),
 	('array cut short', '[{"a":1},{"a"'),
 	('no closing bracket', '[{"a":1}'),
 	('no comma', '[{"a":1} {"a":2}]'),
@@ -57,7 +64,7 @@ SELECT what, read(content) FROM (VALUES
 SELECT put('t.json', E'{"a":1,"c":tru,"d":[1}}\n{"a":2,"b":"x}\n');
 SELECT * FROM t LIMIT 1;
 SELECT * FROM t;
-SELECT put('t.json', E'{"a":1}{"a":2}\n');
+SELECT put('t.json', E'{"a":1,\n{"a":2}\n');
 SELECT * FROM t;
 SELECT put('t.json', $${"a":1}
 {"a":01}
@@ -90,6 +97,59 @@ SELECT put_bytes('t.json', '[{"a":1},{"c":"\377"},7,{"a":x},{"a":2}]');
 SELECT * FROM t;
 ALTER FOREIGN TABLE t OPTIONS (unfinished_line 'skip');
 SELECT read('[{"a":1},{"a":2');
+
+-- A line that is cut short is no object that goes on below.
+SELECT read(E'{"a":1\n{"a":2}\n{"a":3}}\n'), read(E'{"a":1}\n{"a":\n{"a":2}\n'), read(E'{"a":1}{"a":x}{"a":2}\n');
+
+-- json_root.
+ALTER FOREIGN TABLE t OPTIONS (DROP on_error, DROP log_verbosity, DROP unfinished_line, ADD json_root '$.r[1].data');
+SELECT what, read(content) FROM (VALUES
+	('among others', E'{"data":[{"a":0}],"r":[{"data":[{"a":0}]},\n{"n":1,"d\\u0061ta":[{"a":1},\n{"a":2}]},7]}'),
+	('beside a long value', '{"x":"' || repeat('\"', 3000) || '","r":[0,{"data":[{"a":1}]}]}'),
+	('pages', E'{"r":[0,{"data":[{"a":1}]}]}\n{"r":[0,{"data":[]}]}\n{"r":[0,{"data":[{"a":2}]}]}'),
+	('an object', '{"r":[0,{"data":{"a":1}}]}'),
+	('null', '{"r":[0,{"data":null}]}'),
+	('a number', '{"r":[0,{"data":5}]}'),
+	('missing', '{"r":[{"data":[{"a":1}]}]}'),
+	('missing on a page', E'{"r":[0,{"data":[{"a":1}]}]}\n{"error":"slow down"}'),
+	('no colon', '{"r" []}'),
+	('no value', '{"x":,"r":[]}'),
+	('cut short', '{"r":[0,{"data":[{"a":1}]}]')) c (what, content);
+ALTER FOREIGN TABLE t OPTIONS (DROP json_root);
+
+-- NaN and Infinity are numbers, and strings within JSON.
+SELECT put('n.json', $${"a":NaN,"b":[1,-Infinity],"c":{"x":Infinity,"y":"NaN I"}}$$);
+CREATE FOREIGN TABLE n (a numeric, b float8[], c jsonb, d json OPTIONS (header_name 'a'), e jsonb[] OPTIONS (header_name 'b'))
+	SERVER simd_files OPTIONS (filename 'sf_test/n.json', format 'json');
+TABLE n;
+
+-- Inference.
+CREATE FUNCTION infer(content text, options jsonb DEFAULT '{}') RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM put('i.json', content);
+	RETURN NEXT regexp_replace(simd_fdw_infer('i', 'sf_test/i.json', options), '\s+', ' ', 'g');
+	SET LOCAL client_min_messages = warning;
+	PERFORM simd_fdw_create('i', 'sf_test/i.json', options);
+	RETURN QUERY EXECUTE 'SELECT i::text FROM i';
+	DROP FOREIGN TABLE i;
+END $$;
+\pset format unaligned
+\pset tuples_only on
+SELECT infer(E'{"meta":{"page":1},"data":[\n{"id":11},\n{"id":12}\n]}\n');
+SELECT infer('{"meta":{"page":1},"data":[{"id":11}]}', '{"format": "json", "json_root": "$"}');
+SELECT infer('{"id":7,"note":"one record, which has a short list","parts":[{"n":1}]}');
+SELECT infer(E'{"id":1,"items":[{"n":1}]}\n{"id":2,"items":[{"n":2}]}\n');
+\set geo '{"type":"FeatureCollection","features":[{"type":"Feature","geometry":{"type":"Point","coordinates":[1,2]},"properties":{"name":"a","a.b":{"c":1},"odd":{"x":1}}},{"type":"Feature","geometry":null,"properties":{"name":"b","odd":2}}]}'
+SELECT infer(:'geo');
+SELECT infer(:'geo', '{"flatten": true}');
+SELECT infer(E'{"step": 1, "loss": 0.5}\n{"step": 2, "loss": NaN}\n');
+SELECT infer('{"id":1,"item":"nut"}{"id":2,"item":"bolt}{"}');
+SELECT infer(E'[["id","item"],\n[1,"nut"],\n[2,"bolt, hex"]]\n');
+SELECT infer(E'["NAME","state"]\n["Ohio","39"]\n');
+SELECT infer(E'[1,"nut"]\n[2,"bolt",true]\n');
+SELECT infer('[["ann","Oslo"],["bob","Lima"]]');
+\pset format aligned
+\pset tuples_only off
 
 -- An array needs memory for a batch, and none for the file. Lines are shared among workers.
 CALL shell($$seq 30000 | sed 's/.*/{"a":&,"b":"row &"}/' > many.jsonl && (echo '['; sed '$!s/$/,/' many.jsonl; echo ']') | tr -d '\n' > many.json && gzip -1 < many.json > many.json.gz$$);

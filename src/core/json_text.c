@@ -52,6 +52,7 @@ scan_punctuation(SfJsonScan *scan, char c)
 /*
  * Finds the end of the value that starts at value by counting quotes and brackets, and checks
  * nothing else. If more bytes are needed, call it again with the same scan once there are more.
+ * What has been seen may be dropped meanwhile, if it is taken off the scan's len.
  */
 SfJsonScanResult
 sf_json_scan_value(SfJsonScan *scan, const char *value, size_t available)
@@ -59,7 +60,7 @@ sf_json_scan_value(SfJsonScan *scan, const char *value, size_t available)
 	SfJsonScan now = *scan;
 	SfJsonScanResult result = SF_JSON_NEEDS_MORE;
 
-	if (*value != '{' && *value != '[' && *value != '"')
+	if (now.depth == 0 && !now.in_string && *value != '{' && *value != '[' && *value != '"')
 		return scan_word(scan, value, available);
 	while (now.len < available && result == SF_JSON_NEEDS_MORE)
 	{
@@ -86,14 +87,39 @@ sf_json_scan_value(SfJsonScan *scan, const char *value, size_t available)
 	return result;
 }
 
-/* The end of a value within an object or array that ends at end. */
+/* The end of a value, or end if it does not end before. */
 const char *
 sf_json_value_end(const char *value, const char *end)
 {
 	SfJsonScan scan = {0};
 
 	sf_json_scan_value(&scan, value, (size_t) (end - value));
-	return value + scan.len;
+	return scan.len < (size_t) (end - value) ? value + scan.len : end;
+}
+
+/* Steps to the next item of an object or an array, which may be cut short at end. */
+bool
+sf_next_json_item(SfJsonItem *item, bool has_keys, const char *end)
+{
+	const char *p = sf_json_skip_spaces(item->end, end);
+
+	if (p == end || (item->value != NULL && *p != ','))
+		return false;
+	p = sf_json_skip_spaces(p + 1, end);
+	if (has_keys)
+	{
+		if (p == end || *p != '"')
+			return false;
+		item->key = p;
+		item->key_end = sf_json_value_end(p, end);
+		p = sf_json_skip_spaces(item->key_end, end);
+		if (p == end || *p != ':')
+			return false;
+		p = sf_json_skip_spaces(p + 1, end);
+	}
+	item->value = p;
+	item->end = sf_json_value_end(p, end);
+	return item->end > p;
 }
 
 /* The number in the \u escape at p, or -1 if there is no such escape. */
@@ -225,6 +251,29 @@ sf_json_unescape(const SfJsonEncoder *encoder, const char *p, const char *end, c
 		out += escape.len;
 		p = escape.end;
 	}
+}
+
+/*
+ * Copies a value with NaN and Infinity as strings, which is how to_json writes them and the only
+ * way in which the types json and jsonb take them. Returns the end of the copy.
+ */
+char *
+sf_json_quote_nonfinite(const char *p, const char *end, char *out)
+{
+	while (p < end)
+	{
+		bool is_token = *p == '"' || *p == '-' || *p == 'N' || *p == 'I';
+		const char *next = is_token ? sf_json_value_end(p, end) : p + 1;
+		bool needs_quotes = sf_json_is_nonfinite(p, next);
+
+		if (needs_quotes)
+			*out++ = '"';
+		while (p < next)
+			*out++ = *p++;
+		if (needs_quotes)
+			*out++ = '"';
+	}
+	return out;
 }
 
 /* Copies bytes into a quoted element of an array literal. */

@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "format/json_columns.h"
 #include "format/recode.h"
@@ -97,6 +99,22 @@ add_path(SfJsonTree *tree, const char *path)
 	return node;
 }
 
+/* The path of a key below another path, as add_path reads it. */
+char *
+sf_extend_json_path(const char *path, const char *key)
+{
+	StringInfoData result;
+
+	if (*key != '\0' && strpbrk(key, ".[]\"* ") == NULL)
+		return psprintf("%s.%s", path, key);
+	initStringInfo(&result);
+	appendStringInfo(&result, "%s.\"", path);
+	for (; *key != '\0'; key++)
+		appendStringInfo(&result, *key == '"' || *key == '\\' ? "\\%c" : "%c", *key);
+	appendStringInfoChar(&result, '"');
+	return result.data;
+}
+
 /* Adds a column's path, or else each of its names, to the tree. */
 static void
 add_column(SfJsonTree *tree, const SfColumnOptions *options, SfJsonColumn *column)
@@ -118,9 +136,32 @@ add_column(SfJsonTree *tree, const SfColumnOptions *options, SfJsonColumn *colum
 	choose_target(column, options->type, tree->encoder);
 }
 
+/* A tree of just the root. */
+static SfJsonTree *
+create_tree(const SfOptions *options, size_t nnodes, size_t longest)
+{
+	return sf_json_tree_init(palloc0(sf_json_tree_size(nnodes, longest) + SF_PADDING), nnodes,
+							 longest, sf_json_encoder_create(options));
+}
+
+/* The tree of json_root. */
+static SfJsonTree *
+create_root_tree(const SfOptions *options)
+{
+	int nsteps = sf_json_parse_path(options->json_root, NULL);
+	SfJsonTree *tree;
+
+	if (nsteps < 0)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("invalid json_root \"%s\"", options->json_root)));
+	tree = create_tree(options, nsteps + 1, strlen(options->json_root));
+	add_path(tree, options->json_root);
+	return tree;
+}
+
 /* A tree with room for the keys of all columns. */
 static SfJsonTree *
-create_tree(const SfOptions *options)
+create_column_tree(const SfOptions *options)
 {
 	size_t nnodes = 1;
 	size_t longest = 0;
@@ -133,8 +174,7 @@ create_tree(const SfOptions *options)
 		nnodes += path ? sf_json_parse_path(path, NULL) : list_length(column->header_names);
 		longest = Max(longest, strlen(path ? path : column->header_name));
 	}
-	return sf_json_tree_init(palloc0(sf_json_tree_size(nnodes, longest) + SF_PADDING), nnodes,
-							 longest, sf_json_encoder_create(options));
+	return create_tree(options, nnodes, longest);
 }
 
 /* Prepares all columns, or those that the caller uses, in the current memory context. */
@@ -142,9 +182,13 @@ SfJsonColumns
 sf_json_columns_create(const SfReader *reader, bool all)
 {
 	const SfOptions *options = reader->options;
-	SfJsonColumns result = {.tree = create_tree(options),
+	SfJsonColumns result = {.tree = create_column_tree(options),
+							.root = options->json_root != NULL ? create_root_tree(options) : NULL,
+							.names = SF_NEW_SCRATCH,
 							.columns = palloc0(sizeof(SfJsonColumn) * options->ncolumns)};
 
+	/* Inference, which has no columns yet, is shown every array. */
+	result.has_subscripts = options->ncolumns == 0;
 	for (int i = 0; i < options->ncolumns; i++)
 	{
 		const SfColumnOptions *column = &options->columns[i];
@@ -153,8 +197,68 @@ sf_json_columns_create(const SfReader *reader, bool all)
 		if (column->source != SF_SOURCE_FIELD)
 			continue;
 		result.takes_record |= column->json_path != NULL && strcmp(column->json_path, "$") == 0;
+		result.has_subscripts |=
+			column->json_path != NULL && strncmp(column->json_path, "$[", 2) == 0;
 		if (all || !reader->unused[i])
 			add_column(result.tree, column, &result.columns[i]);
 	}
 	return result;
+}
+
+/* The end of the valid string at p, or NULL if there is none. */
+static const char *
+name_end(const char *p, const char *end)
+{
+	SfJsonScan scan = {0};
+
+	return p < end && *p == '"' && sf_json_scan_value(&scan, p, end - p) == SF_JSON_ENDED &&
+				   sf_json_escapes_are_valid(p + 1, p + scan.len - 1)
+			   ? p + scan.len
+			   : NULL;
+}
+
+/*
+ * Takes a file's first record for the names of the elements of the others, if it is an array of
+ * strings that has the key of some column. Returns whether it is.
+ */
+bool
+sf_json_take_names(const SfReader *reader, SfJsonColumns *wanted, const char *text, size_t len)
+{
+	const char *end = text + len;
+	const char *p = text;
+	size_t nodes_size = sizeof(int) * (len / strlen("\"\","));
+	bool has_column = false;
+	size_t count = 0;
+	int *nodes;
+
+	if (*text != '[' || wanted->has_subscripts || len > (size_t) reader->options->max_record_size ||
+		len > MaxAllocSize / 4)
+		return false;
+	if (wanted->all_keys == NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(wanted->names.context);
+
+		wanted->all_keys = sf_json_columns_create(reader, true).tree;
+		MemoryContextSwitchTo(outer);
+	}
+	wanted->names_len = 0;
+	nodes = (int *) sf_scratch_reserve(&wanted->names, nodes_size + len);
+	do
+	{
+		const char *name = sf_json_skip_spaces(p + 1, end);
+
+		if ((p = name_end(name, end)) == NULL)
+			return false;
+		has_column |= sf_json_find_escaped(wanted->all_keys, SF_JSON_ROOT, name + 1,
+										   p - name - 2) != SF_JSON_NO_NODE;
+		nodes[count++] = sf_json_find_escaped(wanted->tree, SF_JSON_ROOT, name + 1, p - name - 2);
+		p = sf_json_skip_spaces(p, end);
+	} while (p < end && *p == ',');
+
+	if (!has_column || p + 1 != end || *p != ']')
+		return false;
+	wanted->names_text = memcpy(wanted->names.data + nodes_size, text, len);
+	wanted->names_len = len;
+	wanted->elements = (SfJsonElements){nodes, count};
+	return true;
 }

@@ -5,7 +5,7 @@
 #ifndef SF_FORMAT_JSON_COLUMNS_H
 #define SF_FORMAT_JSON_COLUMNS_H
 
-#include "core/json_tree.h"
+#include "format/json_walk.h"
 #include "format/reader.h"
 
 /* What a column's type wants of a value. */
@@ -29,9 +29,29 @@ typedef struct SfJsonColumns
 	SfJsonTree *tree;
 	SfJsonColumn *columns; /* as in SfOptions */
 	bool takes_record;     /* some column of the table shows all of it */
+	bool has_subscripts;   /* the table takes the elements of arrays by their positions */
+	bool has_nonfinite;    /* some record so far has had NaN or Infinity */
+	SfJsonTree *root;      /* a node for each step of json_root, or NULL */
+
+	/* The array that names the elements of the open file's records, if it has one. */
+	SfScratch names; /* the elements' nodes, and then its text */
+	const char *names_text;
+	size_t names_len; /* or 0 */
+	SfJsonElements elements;
+	SfJsonTree *all_keys; /* of the columns that are not used too; made when first needed */
 } SfJsonColumns;
 
 extern SfJsonEncoder *sf_json_encoder_create(const SfOptions *options);
+extern char *sf_extend_json_path(const char *path, const char *key);
 extern SfJsonColumns sf_json_columns_create(const SfReader *reader, bool all);
+extern bool sf_json_take_names(const SfReader *reader, SfJsonColumns *wanted, const char *text,
+							   size_t len);
+
+/* Is a record the array of names? */
+static inline bool
+sf_json_repeats_names(const SfJsonColumns *wanted, const char *text, size_t len)
+{
+	return len == wanted->names_len && memcmp(text, wanted->names_text, len) == 0;
+}
 
 #endif

@@ -35,6 +35,7 @@ struct Walk
 	SfJsonRecord record;
 	SfFieldSpan *spans;
 	bool has_backslash;
+	bool *has_nonfinite;
 };
 
 /* A value's place in the walk. */
@@ -48,46 +49,6 @@ struct Place
 } // namespace
 
 SF_INLINE SfJsonError walk_container(const Walk &walk, ondemand::value &value, Place place);
-
-/* Steps over digits, and returns whether there was one. */
-static inline bool
-skip_digits(const char *&p, const char *end)
-{
-	const char *start = p;
-
-	while (p < end && *p >= '0' && *p <= '9')
-		p++;
-	return p > start;
-}
-
-/* Is a token a number as JSON spells them? */
-static inline bool
-is_number(const char *p, const char *end)
-{
-	p += *p == '-';
-	if (p < end && *p == '0')
-		p++;
-	else if (!skip_digits(p, end))
-		return false;
-	if (p < end && *p == '.' && !skip_digits(++p, end))
-		return false;
-	if (p < end && (*p == 'e' || *p == 'E'))
-	{
-		p += p[1] == '+' || p[1] == '-' ? 2 : 1;
-		if (!skip_digits(p, end))
-			return false;
-	}
-	return p == end;
-}
-
-/* Is a token a number, true, false or null? */
-static inline bool
-is_word(std::string_view token)
-{
-	if (token[0] <= '9')
-		return is_number(token.data(), token.data() + token.size());
-	return token == "true" || token == "false" || token == "null";
-}
 
 /* Where a value ends, given where the next token starts. */
 static inline const char *
@@ -153,8 +114,12 @@ walk_value(const Walk &walk, ondemand::value &value, Place place)
 		if (escaped && !sf_json_escapes_are_valid(start + 1, end - 1))
 			return SF_JSON_BAD_ESCAPE;
 	}
-	else if (!is_word(std::string_view(start, end - start)))
-		return strchr(",:]}", *start) != nullptr ? SF_JSON_BAD_STRUCTURE : SF_JSON_BAD_TOKEN;
+	else if (__builtin_expect(!sf_json_is_word(start, end), 0))
+	{
+		if (!sf_json_is_nonfinite(start, end))
+			return strchr(",:]}", *start) != nullptr ? SF_JSON_BAD_STRUCTURE : SF_JSON_BAD_TOKEN;
+		*walk.has_nonfinite = true;
+	}
 	if (place.node != SF_JSON_NO_NODE)
 		set_span(walk, place.node, start, end, escaped);
 	return SF_JSON_GOOD;
@@ -219,9 +184,10 @@ walk_object(const Walk &walk, ondemand::object object, Place place)
 	return SF_JSON_GOOD;
 }
 
-/* Walks the elements of an array. */
+/* Walks the elements of an array. names is NULL unless that is a record whose elements have some.
+ */
 static SfJsonError
-walk_array(const Walk &walk, ondemand::array array, Place place)
+walk_array(const Walk &walk, ondemand::array array, Place place, const SfJsonElements *names)
 {
 	size_t index = 0;
 
@@ -232,7 +198,11 @@ walk_array(const Walk &walk, ondemand::array array, Place place)
 
 		if (std::move(element).get(value) != simdjson::SUCCESS)
 			return SF_JSON_BAD_STRUCTURE;
-		if (child_bits_of(walk, place.node) != 0)
+		if (names != nullptr && index == names->count)
+			return SF_JSON_EXTRA_ELEMENT;
+		if (names != nullptr)
+			inner.node = names->nodes[index++];
+		else if (child_bits_of(walk, place.node) != 0)
 			inner.node = sf_json_find_element(walk.tree, place.node, index++);
 		if (inner.node == SF_JSON_NO_NODE && !inner.checked)
 			continue;
@@ -260,7 +230,7 @@ walk_container(const Walk &walk, ondemand::value &value, Place place)
 	if (*start == '{' && value.get_object().get(object) == simdjson::SUCCESS)
 		error = walk_object(walk, object, place);
 	else if (*start == '[' && value.get_array().get(array) == simdjson::SUCCESS)
-		error = walk_array(walk, array, place);
+		error = walk_array(walk, array, place, nullptr);
 	if (error != SF_JSON_GOOD)
 		return error;
 
@@ -292,30 +262,38 @@ start_document(ondemand::parser &parser, const SfJsonRecord *record, ondemand::d
 }
 
 SfJsonError
-sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record, bool checks_all, SfFieldSpan *spans)
+sf_json_walk(SfJsonParser *parser, SfJsonRecord *record, bool checks_all, SfFieldSpan *spans)
 {
 	static_assert(simdjson::SIMDJSON_PADDING <= 64, "simdjson reads past SF_PADDING");
 
 	const SfJsonTree *tree = parser->tree;
-	const Walk walk = {tree, *record, spans, memchr(record->text, '\\', record->len) != nullptr};
+	const Walk walk = {tree, *record, spans, memchr(record->text, '\\', record->len) != nullptr,
+					   &record->has_nonfinite};
 	const Place root = {SF_JSON_ROOT, 1, checks_all || tree->nodes[SF_JSON_ROOT].is_read};
 	const char *start = record->utf8;
 	const char *end = start + record->len;
 	ondemand::document document;
 	ondemand::object object;
+	ondemand::array array;
+	SfJsonError error;
 
 	while (start < end && sf_json_is_space(*start))
 		start++;
-	if (start == end || *start != '{')
+	if (start == end || (*start != '{' && (*start != '[' || record->elements == nullptr)))
 		return SF_JSON_NOT_AN_OBJECT;
-	if (SfJsonError error = start_document(parser->parser, record, document))
+	if ((error = start_document(parser->parser, record, document)) != SF_JSON_GOOD)
 		return error;
-	if (document.get_object().get(object) != simdjson::SUCCESS)
-		return SF_JSON_BAD_STRUCTURE;
 
 	memset(spans, 0, sizeof(SfFieldSpan) * tree->nnodes);
 	set_span(walk, SF_JSON_ROOT, start, before_spaces(end), walk.has_backslash);
-	if (SfJsonError error = walk_object(walk, object, root))
+	if (*start == '{' && document.get_object().get(object) == simdjson::SUCCESS)
+		error = walk_object(walk, object, root);
+	else if (*start == '[' && document.get_array().get(array) == simdjson::SUCCESS)
+		error = walk_array(walk, array, root,
+						   record->elements->nodes != nullptr ? record->elements : nullptr);
+	else
+		error = SF_JSON_BAD_STRUCTURE;
+	if (error != SF_JSON_GOOD)
 		return error;
 
 	/* There is no location once all tokens have been read. */

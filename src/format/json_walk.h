@@ -24,6 +24,7 @@ extern "C"
 	{
 		SF_JSON_GOOD,
 		SF_JSON_NOT_AN_OBJECT,
+		SF_JSON_EXTRA_ELEMENT,
 		SF_JSON_BAD_STRUCTURE,
 		SF_JSON_BAD_STRING,
 		SF_JSON_BAD_ESCAPE,
@@ -32,12 +33,21 @@ extern "C"
 		SF_JSON_NO_MEMORY
 	} SfJsonError;
 
+	/* How records that are arrays are read. */
+	typedef struct SfJsonElements
+	{
+		const int *nodes; /* of each element, by its name; NULL to go by subscripts */
+		size_t count;
+	} SfJsonElements;
+
 	/* Both texts are followed by SF_PADDING. */
 	typedef struct SfJsonRecord
 	{
 		const char *text;
 		const char *utf8; /* the same, or a copy with ASCII in place of what is not UTF-8 */
 		uint32_t len;
+		const SfJsonElements *elements; /* NULL if the record must be an object */
+		bool has_nonfinite; /* is set if NaN or Infinity is among the values that are checked */
 	} SfJsonRecord;
 
 	/* A parser for a tree that changes no more; NULL if memory is short. */
@@ -49,8 +59,8 @@ extern "C"
 	 * two equal keys the last counts. The values that are read are checked throughout. The others
 	 * are checked only for their quotes and brackets, unless checks_all is set.
 	 */
-	extern SfJsonError sf_json_walk(SfJsonParser *parser, const SfJsonRecord *record,
-									bool checks_all, SfFieldSpan *spans);
+	extern SfJsonError sf_json_walk(SfJsonParser *parser, SfJsonRecord *record, bool checks_all,
+									SfFieldSpan *spans);
 
 #ifdef __cplusplus
 }

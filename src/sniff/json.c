@@ -17,6 +17,11 @@
 #define MANY_KEYS 500
 
 #define LINES_TO_JUDGE 20
+#define FLATTENED_LEVELS 8
+#define ROOT_LEVELS 4
+
+/* An array under a key such as "data" is as likely the root as one that is so many times longer. */
+#define USUAL_KEY_WEIGHT 32
 
 /* The kinds of value that a key has had. null is none. */
 #define KIND_STRING 1
@@ -27,8 +32,11 @@
 typedef struct Key
 {
 	char *name;
+	char *label; /* with those of the keys above it */
+	char *path;  /* which a column needs if the label is not the name */
 	int64 count;
 	int kinds;
+	bool has_array;
 	bool needs_numeric;   /* a number is no bigint */
 	bool has_bad_escapes; /* such as \u0000, which only the type json can hold */
 } Key;
@@ -40,49 +48,67 @@ typedef struct KeySet
 	int64 nrecords;
 	bool has_other_keys; /* that found no place */
 	bool has_bad_escapes;
+	const SfGuess *guess;
+
+	/* For records that are arrays. */
+	bool may_have_names; /* a file's first one is taken for names, if it can be */
+	bool names_differ;   /* from the values below them, as only a header would */
+	const char *path;    /* of the file that has the names below */
+	SfTextLine *header;
+	List *names; /* of Key */
 } KeySet;
 
-/* The first byte from p on that is not white space. Something else must follow. */
-static const char *
-skip_spaces(const char *p)
+/* An array that may hold a document's records. */
+typedef struct Root
 {
-	while (sf_json_is_space(*p))
-		p++;
-	return p;
-}
+	char *path;
+	size_t weight;
+} Root;
+
+/* For a text that ends in a NUL or a bracket. */
+#define skip_spaces(p) ((p) + strspn(p, " \t\r\n"))
 
 /* Does the text open an object as only JSON would, with a key and a colon? */
 static bool
 opens_object(const char *p, const char *end)
 {
-	SfJsonScan scan = {0};
+	SfJsonItem item = {.end = p};
 
-	if (*p != '{')
-		return false;
-	p = skip_spaces(p + 1);
-	return *p == '}' || (*p == '"' && sf_json_scan_value(&scan, p, end - p) == SF_JSON_ENDED &&
-						 *skip_spaces(p + scan.len) == ':');
+	return *p == '{' && (*skip_spaces(p + 1) == '}' || sf_next_json_item(&item, true, end));
 }
 
-/* Is the text an object or an array of containers, or the start of one, and then only more such? */
+/* Does the text open an array of values as only JSON would, with a valid one and a comma? */
+static bool
+opens_row(const char *p, const char *end)
+{
+	SfJsonItem item = {.end = p};
+
+	return *p == '[' && sf_next_json_item(&item, false, end) &&
+		   (*item.value == '"' || sf_json_is_word(item.value, item.end)) &&
+		   (*skip_spaces(item.end) == ',' || *skip_spaces(item.end) == ']');
+}
+
+/* Is the text a record or an array of records, or the start of one, and then only more such? */
 static bool
 is_document(const SfTextLine *text, bool may_go_on)
 {
 	const char *end = text->text + text->len;
-	const char *p = skip_spaces(text->text);
+	const char *p = sf_json_skip_separators(text->text, end);
 	const char *inner = *p == '[' ? skip_spaces(p + 1) : p;
+	bool has_records = opens_object(inner, end) || (inner > p && opens_row(inner, end));
 	SfJsonScan scan = {0};
 
-	if (!opens_object(inner, end) && !(inner > p && (*inner == ']' || *inner == '[')))
+	/* One line that starts like a row may as well be a log's, or a header. */
+	if (!has_records && !(inner > p && (*inner == ']' || *inner == '[')) &&
+		(may_go_on || !opens_row(p, end)))
 		return false;
 	if (sf_json_scan_value(&scan, p, end - p) != SF_JSON_ENDED)
-		return may_go_on && *inner == '{';
-	inner = skip_spaces(p + scan.len);
+		return may_go_on && has_records;
+	inner = *p == '{' ? sf_json_skip_separators(p + scan.len, end) : skip_spaces(p + scan.len);
 
-	/* Objects with a comma after each are bad JSON, and would be nonsense as csv. */
-	if (*p == '{' && *inner == ',' && skip_spaces(inner + 1) == end)
-		return true;
-	return inner == end || (may_go_on && (*inner == *p || *inner == '`'));
+	return inner == end || (*p == '{' && *inner == ',' && skip_spaces(inner + 1) == end) ||
+		   (*p == '{' && opens_object(inner, end)) ||
+		   (may_go_on && (*inner == *p || *inner == '`'));
 }
 
 /* Steps over the lines that start like a comment or a code fence, and counts them. */
@@ -115,11 +141,11 @@ looks_like_json(const SfFileHead *head, const char *start)
 
 /* The entry of a key, given with its quotes. It is added if it is new; NULL if it cannot be. */
 static Key *
-find_key(KeySet *set, const char *quoted, const char *end)
+find_key(KeySet *set, int parent, const char *quoted, const char *end)
 {
 	SfJsonTree *tree = set->tree;
 	uint32 len = end - quoted - 2;
-	int node = sf_json_find_escaped(tree, SF_JSON_ROOT, quoted + 1, len);
+	int node = sf_json_find_escaped(tree, parent, quoted + 1, len);
 	char *name;
 
 	if (node != SF_JSON_NO_NODE)
@@ -132,30 +158,37 @@ find_key(KeySet *set, const char *quoted, const char *end)
 	}
 	name = palloc(len + 1);
 	*sf_json_unescape(tree->encoder, quoted + 1, end - 1, name) = '\0';
-	node = sf_json_tree_add(tree, SF_JSON_ROOT, name, strlen(name));
-	set->keys[node].name = name;
+	node = sf_json_tree_add(tree, parent, name, strlen(name));
+	set->keys[node].name = set->keys[node].label = name;
+	if (parent != SF_JSON_ROOT)
+		set->keys[node].label = psprintf("%s.%s", set->keys[parent].label, name);
+	set->keys[node].path = sf_extend_json_path(set->keys[parent].path, name);
 	return &set->keys[node];
 }
 
-/* Is a valid JSON number a bigint? */
+/* Is a valid JSON number a bigint? Any integer of 18 digits is. */
 static bool
 is_bigint(const char *p, const char *end)
 {
-	const char *limit = *p == '-' ? "9223372036854775808" : "9223372036854775807";
-	size_t ndigits;
-
-	p += *p == '-';
-	ndigits = strspn(p, "0123456789");
-	return p + ndigits == end && (ndigits < strlen(limit) ||
-								  (ndigits == strlen(limit) && memcmp(p, limit, ndigits) <= 0));
+	errno = 0;
+	return p + strspn(p, "-0123456789") == end &&
+		   (end - p < 19 || (strtoll(p, NULL, 10) && !errno));
 }
 
-/* Notes one value of a key. */
+static void note_members(KeySet *set, int parent, const char *p, const char *end, int depth);
+
+/* Notes one value of a key, which may be NULL. */
 static void
-note_value(Key *key, const char *value, const char *end, bool has_bad_escapes)
+note_value(KeySet *set, Key *key, const char *value, const char *end, int depth)
 {
+	if (key == NULL)
+		return;
 	key->count++;
-	key->has_bad_escapes |= has_bad_escapes;
+	key->has_array |= *value == '[';
+	key->has_bad_escapes |=
+		set->has_bad_escapes && sf_json_check_escapes(set->tree->encoder, value, end);
+	if (*value == '{' && set->guess->flatten && depth < FLATTENED_LEVELS)
+		note_members(set, (int) (key - set->keys), value, end, depth + 1);
 	if (*value == '"')
 		key->kinds |= KIND_STRING;
 	else if (*value == '{' || *value == '[')
@@ -169,42 +202,111 @@ note_value(Key *key, const char *value, const char *end, bool has_bad_escapes)
 	}
 }
 
-/* An SfRecordVisitor. The reader has made sure that the record is a valid object. */
+/* Notes the members of the valid object at p. */
+static void
+note_members(KeySet *set, int parent, const char *p, const char *end, int depth)
+{
+	for (SfJsonItem item = {.end = p}; sf_next_json_item(&item, true, end);)
+		note_value(set, find_key(set, parent, item.key, item.key_end), item.value, item.end, depth);
+}
+
+/* Takes an array for the names of the elements of those below, if it holds distinct strings. */
+static bool
+take_names(KeySet *set, const char *p, const char *end)
+{
+	List *names = NIL;
+
+	for (SfJsonItem item = {.end = p}; sf_next_json_item(&item, false, end);)
+	{
+		Key *key = *item.value == '"' ? find_key(set, SF_JSON_ROOT, item.value, item.end) : NULL;
+
+		if (key == NULL || list_member_ptr(names, key))
+			return set->may_have_names = false;
+		names = lappend(names, key);
+	}
+	set->names = names;
+	set->header = sf_copy_text_line(p, end - p, 0);
+	return true;
+}
+
+/* Adds the key of the next element that has no name, if there is room. */
+static Key *
+add_position(KeySet *set, int i)
+{
+	char digits[SF_PADDING] = {0};
+	Key *key = find_key(set, SF_JSON_ROOT, digits, digits + sprintf(digits, "\"%d\"", i));
+
+	if (key == NULL)
+		return NULL;
+	key->label = psprintf("column_%d", i + 1);
+	key->path = psprintf("$[%d]", i);
+	set->names = lappend(set->names, key);
+	return key;
+}
+
+/* Notes the elements of a record that is a valid array. */
+static void
+note_elements(KeySet *set, const char *p, const char *end)
+{
+	bool is_first = set->path != set->guess->path;
+	int i = 0;
+
+	set->path = set->guess->path;
+	if (set->may_have_names &&
+		(is_first ? take_names(set, p, end)
+				  : set->header->len == end - p && memcmp(set->header->text, p, end - p) == 0))
+		return;
+	for (SfJsonItem item = {.end = p}; sf_next_json_item(&item, false, end); i++)
+	{
+		Key *key = i < list_length(set->names) ? list_nth(set->names, i) : NULL;
+		char first = item.value[*item.value == '"'];
+
+		if (key == NULL && !set->may_have_names)
+			key = add_position(set, i);
+		else if (key != NULL &&
+				 (*item.value == '"' ? isdigit((uint8) first) && !isdigit((uint8) *key->name)
+									 : first != 'n'))
+			set->names_differ = true;
+		note_value(set, key, item.value, item.end, 1);
+	}
+}
+
+/* An SfRecordVisitor, for valid records. Arrays count only if the first record is one. */
 static void
 note_record(void *argument, const SfTextLine *record)
 {
 	KeySet *set = argument;
-	const SfJsonEncoder *encoder = set->tree->encoder;
 	const char *end = record->text + record->len;
-	bool is_odd = sf_json_check_escapes(encoder, record->text, end) != SF_JSON_ESCAPES_GOOD;
+	const char *p = skip_spaces(record->text);
 
+	set->has_bad_escapes |=
+		sf_json_check_escapes(set->tree->encoder, p, end) != SF_JSON_ESCAPES_GOOD;
+	if (*p == '{')
+		note_members(set, SF_JSON_ROOT, p, end, 1);
+	else if (set->nrecords == 0 || set->path != NULL)
+		note_elements(set, p, end);
 	set->nrecords++;
-	set->has_bad_escapes |= is_odd;
-	for (const char *p = skip_spaces(record->text); *p != '}' && *(p = skip_spaces(p + 1)) != '}';)
-	{
-		const char *key_end = sf_json_value_end(p, end);
-		const char *value = skip_spaces(skip_spaces(key_end) + 1);
-		const char *value_end = sf_json_value_end(value, end);
-		Key *key = find_key(set, p, key_end);
-
-		if (key != NULL)
-			note_value(key, value, value_end,
-					   is_odd && sf_json_check_escapes(encoder, value, value_end));
-		p = skip_spaces(value_end);
-	}
 }
 
-/* Reads all records. */
+/* Reads all records; and again if their first was taken for names, but nothing bears that out. */
 static KeySet *
-collect_keys(SfGuess *guess)
+collect_keys(SfGuess *guess, bool may_have_names)
 {
 	KeySet *set = palloc0(sizeof(KeySet));
 	void *memory = palloc0(sf_json_tree_size(MAX_KEYS + 1, LONGEST_KEY));
 
 	set->tree = sf_json_tree_init(memory, MAX_KEYS + 1, LONGEST_KEY,
 								  sf_json_encoder_create(sf_options_parse(NIL)));
+	set->keys[SF_JSON_ROOT].path = "$";
+	set->guess = guess;
+	set->may_have_names = may_have_names;
 	sf_visit_records(guess, guess->files, "json", note_record, set);
-	return set;
+	if (!may_have_names || set->path == NULL || (set->may_have_names && set->names_differ))
+		return set;
+	if (set->may_have_names)
+		sf_add_notice(guess, "the first array is taken for a row, as it looks like the others",
+					  "If it holds names, declare columns of those names, with no json_path.");
+	return collect_keys(guess, false);
 }
 
 /* Are the keys themselves data, such as names or numbers of things? */
@@ -233,7 +335,9 @@ add_key_column(SfGuess *guess, const Key *key)
 		type = key->needs_numeric ? "numeric" : "bigint";
 	else if (key->kinds == KIND_BOOLEAN)
 		type = "boolean";
-	column = sf_guess_typed_column(guess, key->name, type);
+	column = sf_guess_typed_column(guess, key->label, type);
+	if (key->label != key->name)
+		column->options = sf_with_option(NIL, "json_path", key->path);
 	column->is_string = type == NULL;
 
 	if ((key->kinds & (key->kinds - 1)) != 0)
@@ -266,6 +370,21 @@ add_record_column(SfGuess *guess, const KeySet *set)
 			"To read another key, add a column of its name.");
 }
 
+/* Adds a key's column, or if it is flattened those of the keys below it. */
+static void
+add_key_columns(SfGuess *guess, const KeySet *set, int node)
+{
+	const Key *key = &set->keys[node];
+
+	if (set->tree->nodes[node].child_bits == 0 || key->kinds != KIND_CONTAINER || key->has_array ||
+		set->has_other_keys || keys_are_data(set))
+		add_key_column(guess, key);
+	else
+		for (int i = node + 1; i < set->tree->nnodes; i++)
+			if (set->tree->nodes[i].key.parent == node)
+				add_key_columns(guess, set, i);
+}
+
 /* Adds the columns. Where keys are data, only those of most records get one of their own. */
 static void
 add_columns(SfGuess *guess, const KeySet *set)
@@ -281,12 +400,64 @@ add_columns(SfGuess *guess, const KeySet *set)
 	{
 		const Key *key = &set->keys[i];
 
-		if (!sf_is_taken(key->name, added) &&
+		if (set->tree->nodes[i].key.parent == SF_JSON_ROOT && !sf_is_taken(key->name, added) &&
 			(!are_data || (key->count > 1 && key->count * 2 > set->nrecords)))
-			add_key_column(guess, key);
+			add_key_columns(guess, set, i);
 	}
 	if (are_data || set->has_other_keys || guess->columns == NIL)
 		add_record_column(guess, set);
+}
+
+/* Looks in an object, which may be cut short, for a better array of records than the best so far.
+ */
+static void
+find_root(const char *p, const char *end, const char *path, int depth, Root *best)
+{
+	static const char usual[] =
+		"\"data\"results\"items\"features\"records\"rows\"value\"values\"hits\"entries\"";
+
+	for (SfJsonItem item = {.end = p}; sf_next_json_item(&item, true, end);)
+	{
+		char *key = pnstrdup(item.key, item.key_end - item.key);
+		const char *first = skip_spaces(item.value + 1);
+		bool is_usual = strcasestr(usual, key) != NULL;
+		size_t weight = (item.end - item.value) * (is_usual ? USUAL_KEY_WEIGHT : 1);
+
+		if (strchr(key, '\\') != NULL)
+			continue;
+		key[strlen(key) - 1] = '\0';
+		if (*item.value == '{' && depth < ROOT_LEVELS)
+			find_root(item.value, item.end, sf_extend_json_path(path, key + 1), depth + 1, best);
+		else if (*item.value == '[' && weight > best->weight &&
+				 (*first == '{' || (is_usual && (*first == '[' || *first == ']'))))
+			*best = (Root){sf_extend_json_path(path, key + 1), weight};
+	}
+}
+
+/* Sets json_root if the file is one object that mostly serves to hold an array of records. */
+static void
+guess_root(SfGuess *guess, const SfSample *sample, bool may_read_on)
+{
+	const char *p = skip_spaces(skip_remarks(sample, &(int){0}));
+	const char *after = sf_json_value_end(p, sample->text + sample->len);
+	Root best = {NULL, (after - p) / 4};
+
+	if (*p != '{' || *sf_json_skip_separators(after, sample->text + sample->len) == '{' ||
+		strstr(guess->path, ".jsonl") != NULL || strstr(guess->path, ".ndjson") != NULL)
+		return;
+	if (*after == '\0' && may_read_on)
+	{
+		SfInput *input = sf_open_file(guess, true);
+		SfSample longer = sf_sample_head(guess, input, SF_LARGEST_SAMPLE);
+
+		guess_root(guess, &longer, false);
+		sf_discard_input(input);
+	}
+	else
+		find_root(p, after, "$", 1, &best);
+	if (best.path != NULL && sf_guess_option(guess, "json_root", best.path))
+		sf_add_notice(guess, psprintf("the records are taken from %s", best.path),
+					  "To read others, set json_root; with '$' the whole document is one.");
 }
 
 /* A recogniser. */
@@ -302,6 +473,8 @@ sf_guess_json(SfGuess *guess, const SfFileHead *head)
 	if (nremarks > 0 && sf_guess_option(guess, "skip", psprintf("%d", nremarks)))
 		sf_add_notice(guess, psprintf("the JSON starts on line %d", nremarks + 1),
 					  "To start elsewhere, set skip to the number of lines above it.");
-	add_columns(guess, collect_keys(guess));
+	if (guess->files != NIL)
+		guess_root(guess, head->sample, !head->sample->whole);
+	add_columns(guess, collect_keys(guess, true));
 	return true;
 }

@@ -1,10 +1,14 @@
 /*
  * fuzz_json.c
  *		Makes the walk over simdjson agree with a plain parser, on which records are valid and on
- * where the values of $.a and $.a.b are. The first byte fills the padding.
+ *		where the values of $.a and $.a.b are; and a shape agree with the walk.
+ *
+ * The first byte fills the padding. The rest is records with NULs between them, and each is matched
+ * against the shape of the one before.
  */
 #include <ctype.h>
 
+#include "core/json_shape.h"
 #include "format/json_walk.h"
 #include "padded.h"
 
@@ -57,9 +61,9 @@ parse_string(Plain *plain)
 static bool
 parse_word(Plain *plain)
 {
-	static const char *const words[] = {"true", "false", "null"};
+	static const char *const words[] = {"true", "false", "null", "NaN", "Infinity", "-Infinity"};
 
-	for (int i = 0; i < 3; i++)
+	for (size_t i = 0; i < sizeof(words) / sizeof(*words); i++)
 		if (strncmp(plain->p, words[i], strlen(words[i])) == 0)
 			return plain->p += strlen(words[i]);
 	plain->p += *plain->p == '-';
@@ -134,8 +138,11 @@ check_value(const char *start, const char *end)
 {
 	SfJsonArrayStyle style = {&encoder, ',', (end - start) % 2};
 	char *out = malloc((size_t) (end - start) * (*start == '[' ? SF_JSON_ARRAY_GROWTH : 1));
+	char *quoted = malloc((size_t) (end - start) * SF_JSON_QUOTING_GROWTH);
 	SfJsonScan scan = {0};
 
+	sf_json_quote_nonfinite(start, end, quoted);
+	free(quoted);
 	if (*start == '"')
 		sf_json_unescape(&encoder, start + 1, end - 1, out);
 	else if (*start == '[')
@@ -158,34 +165,49 @@ create_tree(void)
 	return tree;
 }
 
-int
-LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static SfJsonParser *parser;
+static SfJsonShape shapes[2]; /* without and with checks_all */
+
+/* A shape may overlook a fault only where the walk may, and must otherwise find the same. */
+static void
+check_shape(SfJsonShape *shape, const SfJsonRecord *record, const SfFieldSpan *walked)
 {
-	static SfJsonParser *parser;
 	SfFieldSpan spans[NNODES];
 
-	if (size < 1)
-		return 0;
-	if (parser == NULL)
-		parser = sf_json_parser_create(create_tree());
+	if (!sf_json_match_shape(shape, record->text, record->len, spans))
+		return;
+	REQUIRE(walked != NULL || !shape->checks_all);
+	if (spans[2].present)
+		check_value(record->text + spans[2].start, record->text + spans[2].start + spans[2].len);
+	for (int i = 0; walked != NULL && i < NNODES; i += 2)
+		REQUIRE(spans[i].present == walked[i].present && spans[i].start == walked[i].start &&
+				spans[i].len == walked[i].len && (i == 0 || spans[i].escaped == walked[i].escaped));
+}
 
-	uint32_t len = (uint32_t) size - 1;
-	char *text = padded_copy(data + 1, len, (char) data[0]);
-	char *string = padded_copy(data + 1, len, '\0');
+static void
+check_record(const uint8_t *data, uint32_t len, char padding)
+{
+	SfFieldSpan spans[NNODES];
+	char *text = padded_copy(data, len, padding);
+	char *string = padded_copy(data, len, '\0');
 	Plain plain = {string, {0}, {0}};
 
 	for (uint32_t i = 0; i < len; i++)
 		text[i] = string[i] = (char) (text[i] & 0x7f);
 	sf_json_parse_path(string, NULL);
 
-	bool is_valid = parse_value(&plain, 0, true) && *plain.starts[0] == '{' &&
+	bool is_valid = parse_value(&plain, 0, true) && strchr("{[", *plain.starts[0]) &&
 					plain.p + strspn(plain.p, " \t\r\n") == string + len;
 
 	for (int checks_all = 0; checks_all <= 1; checks_all++)
 	{
-		SfJsonError error =
-			sf_json_walk(parser, &(SfJsonRecord){text, text, len}, checks_all, spans);
+		SfJsonRecord record = {text, text, len, &(SfJsonElements){0}, false};
+		SfJsonError error = sf_json_walk(parser, &record, checks_all, spans);
 
+		check_shape(&shapes[checks_all], &record, is_valid ? spans : NULL);
+		shapes[checks_all].patience = 0;
+		if (error == SF_JSON_GOOD)
+			sf_json_learn_shape(&shapes[checks_all], text, len);
 		REQUIRE(is_valid ? error == SF_JSON_GOOD : error != SF_JSON_GOOD || !checks_all);
 		if (error == SF_JSON_GOOD && spans[2].present)
 			check_value(text + spans[2].start, text + spans[2].start + spans[2].len);
@@ -196,5 +218,22 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	free(string);
 	free(text);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (parser == NULL)
+	{
+		shapes[0].tree = shapes[1].tree = create_tree();
+		shapes[1].checks_all = true;
+		parser = sf_json_parser_create(shapes[0].tree);
+	}
+	shapes[0].npieces = shapes[1].npieces = 0;
+	for (size_t at = 1, len; at < size; at += len + 1)
+	{
+		len = strnlen((const char *) data + at, size - at);
+		check_record(data + at, (uint32_t) len, (char) data[0]);
+	}
 	return 0;
 }
