@@ -41,6 +41,13 @@ SELECT inferred(E'edge 2024-03-05T10:00:01Z 192.0.2.1 200 "GET /a HTTP/1.1" "Too
 edge 2024-03-05T10:00:02Z - 503 "GET /b?x=1,2 HTTP/1.1" "-"\n');
 
 SELECT inferred(E'2024-03-05T10:00:01Z INFO cart: saved\n2024-03-05T10:00:02Z WARN stock: low\n');
+SELECT inferred(E'2024-03-05 10:00:07,455:INFO:cart:saved it\n2024-03-05 10:00:08,000:ERROR:stock:low\n');
+SELECT inferred(E'[2024-03-05 10:00:07,455: INFO/Main] ready\n[2024-03-05 10:00:08,000: ERROR/Pool-1] lost it\n');
+SELECT inferred(E'1:M 05 Mar 2024 10:00:07.455 * Ready to accept\n1:M 05 Mar 2024 10:00:08.000 # Low memory\n');
+SELECT inferred(E'I, [2024-03-05T10:00:07.455000 #12]  INFO -- : up\nE, [2024-03-05T10:00:08.000000 #12] ERROR -- : down now\n');
+SELECT inferred(E'2024-03-05 10:00:07.4550|INFO|Shop.Cart|saved\n2024-03-05 10:00:08.0000|ERROR|Shop.Stock|a|b\n');
+SELECT inferred(E'Mar 05, 2024 10:00:07 AM org.example.Cart save\nSEVERE: closed\n');
+SELECT inferred(E'2024-03-05 10:00:05 -03 ann shop 88 ERROR:  no\n2024-03-05 10:00:05 -03 ann shop 88 STATEMENT:  SELECT\n\tx\n');
 
 -- The named layouts.
 SELECT inferred(E'Mar  5 10:00:01 web1 cron[411]: (ann) CMD (backup --all)
@@ -78,6 +85,7 @@ SELECT content, simd_fdw_infer('t', 'sf_test/table' || n) ~ 'format ''log''' FRO
 	E'time\tlevel\ttext\n2024-03-05 10:00:01\tINFO\tup\n2024-03-05 10:00:02\tWARN\tdown\n',
 	E'2024-03-05 10:00:01|north\n2024-03-05 10:00:02|south side\n',
 	E'2024-03-05 10:00:01 north 5.5 7\n2024-03-05 10:00:02 south 6.5 8\n',
+	E'2024-03-05 10:00:01 ; north\n2024-03-05 10:00:02 ; south side\n',
 	E'10:00 breakfast\n12:30 lunch with Ann\n'
 ]) WITH ORDINALITY c (content, n), put('table' || n, content);
 

@@ -259,29 +259,107 @@ sf_log_compile_layout(const char *log_format, SfLogLayout *layout)
 	return problem;
 }
 
-/*
- * Prepares a strict layout for matching, again if sf_log_expect_time has been called. What is known
- * to hold times must be one, unless it is only the day.
- */
+/* Prepares a variable for matching. What is known to hold times must be one, unless it is a day. */
+static void
+settle_variable(const SfLogLayout *layout, SfLogVariable *variable)
+{
+	if (variable->kind == SF_LOG_KIND_ANY && variable->shape == SF_LOG_TIME &&
+		variable->slot != layout->last_slot)
+		variable->kind = SF_LOG_KIND_TIME;
+	if (variable->kind == SF_LOG_KIND_TIME && variable->time.reach == SF_LOG_TO_DAY)
+		variable->kind = SF_LOG_KIND_ANY;
+	variable->time.needs_day |= variable->kind == SF_LOG_KIND_TIMESTAMP;
+	variable->after_word = variable->after_mask = 0;
+	if (variable->after.len > sizeof(uint64_t) || variable->quoted)
+		return;
+	memcpy(&variable->after_word, variable->after.text, variable->after.len);
+	memset(&variable->after_mask, 0xff, variable->after.len);
+}
+
+/* Prepares a strict layout for matching; again, if sf_log_expect_time has been called. */
 void
 sf_log_settle_layout(SfLogLayout *layout)
 {
+	layout->begins_with_time = true;
 	for (int i = 0; i < layout->ntemplates && layout->is_strict; i++)
-		for (int j = 0; j < layout->templates[i].nvariables; j++)
-		{
-			SfLogVariable *variable = &layout->templates[i].variables[j];
-			bool is_day = variable->time.reach == SF_LOG_TO_DAY;
+	{
+		SfLogTemplate *template = &layout->templates[i];
 
-			if (variable->kind == SF_LOG_KIND_ANY && variable->shape == SF_LOG_TIME &&
-				variable->slot != layout->last_slot)
-				variable->kind = SF_LOG_KIND_TIME;
-			if (variable->kind == SF_LOG_KIND_TIME && is_day)
-				variable->kind = SF_LOG_KIND_ANY;
-			variable->time.needs_day |= variable->kind == SF_LOG_KIND_TIMESTAMP;
-			variable->after_word = variable->after_mask = 0;
-			if (variable->after.len > sizeof(uint64_t))
-				continue;
-			memcpy(&variable->after_word, variable->after.text, variable->after.len);
-			memset(&variable->after_mask, 0xff, variable->after.len);
-		}
+		for (int j = 0; j < template->nvariables; j++)
+			settle_variable(layout, &template->variables[j]);
+		layout->begins_with_time &=
+			template->before.len == 0 && template->variables[0].kind >= SF_LOG_KIND_TIME;
+	}
+	sf_log_narrow_layout(layout, NULL);
+}
+
+/* Does one text begin with another? */
+static bool
+begins_with(SfLogText text, SfLogText start)
+{
+	return text.len >= start.len && memcmp(text.text, start.text, start.len) == 0;
+}
+
+/*
+ * Does each line that fits a template, or starts an entry by it, do so by the next one too, with
+ * the same wanted fields? It does if that is the same up to some field after the time, and then has
+ * only a message.
+ */
+static bool
+is_covered_by_next(const SfLogTemplate *template, const bool *is_wanted)
+{
+	const SfLogTemplate *next = template + 1;
+	int nshared = next->nvariables - 1;
+	bool has_time = false;
+
+	if (!next->continues || template->nvariables <= nshared ||
+		next->before.len != template->before.len || !begins_with(template->before, next->before))
+		return false;
+	for (int i = 0; i < template->nvariables; i++)
+	{
+		const SfLogVariable *ours = &template->variables[i];
+		const SfLogVariable *theirs = &next->variables[i];
+
+		if (i >= nshared
+				? is_wanted[ours->slot]
+				: ours->slot != theirs->slot || ours->kind != theirs->kind ||
+					  ours->kind == SF_LOG_KIND_TEXT || ours->time.reach != theirs->time.reach ||
+					  !begins_with(ours->after, theirs->after) ||
+					  (ours->after.len > theirs->after.len &&
+					   (i < nshared - 1 || ours->kind == SF_LOG_KIND_ANY)))
+			return false;
+		has_time |= i < nshared && ours->kind >= SF_LOG_KIND_TIME;
+	}
+	return has_time;
+}
+
+/*
+ * Is told which slots will be looked at, or NULL for all, and passes over the templates that only
+ * tell others apart. A query for the time and the level is thus spared the rest of each line.
+ */
+void
+sf_log_narrow_layout(SfLogLayout *layout, const bool *is_wanted)
+{
+	int first = 0;
+	const SfLogTemplate *template;
+	const SfLogVariable *last;
+	bool is_filled[SF_MAX_LOG_VARIABLES] = {0};
+
+	while (is_wanted != NULL && first + 1 < layout->ntemplates &&
+		   is_covered_by_next(&layout->templates[first], is_wanted))
+		first++;
+	layout->first_template = first;
+	template = &layout->templates[first];
+	last = &template->variables[template->nvariables - 1];
+	layout->takes_shortcut =
+		template->nvariables > 1 && last->after.len == 0 && last->kind <= SF_LOG_KIND_TEXT &&
+		!last->quoted &&
+		(template->before.len == 0 || (template->before.len == 1 && *template->before.text != ' '));
+
+	for (int i = 0; i < template->nvariables; i++)
+		is_filled[template->variables[i].slot] = true;
+	layout->nlacking = 0;
+	for (int slot = 0; slot < layout->nnames; slot++)
+		if (!is_filled[slot] && (is_wanted == NULL || is_wanted[slot]))
+			layout->lacking[layout->nlacking++] = (uint8_t) slot;
 }

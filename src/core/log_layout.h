@@ -44,6 +44,14 @@ typedef struct SfLogLayout
 	int last_slot;
 	const SfLogVariable *variables[SF_MAX_LOG_VARIABLES]; /* the first with each name */
 
+	/* See sf_log_narrow_layout. */
+	int first_template; /* that is tried */
+	bool takes_shortcut;
+	bool begins_with_time; /* each template does, so no indented line starts an entry */
+	int nlacking;
+	uint8_t
+		lacking[SF_MAX_LOG_VARIABLES]; /* the wanted slots that the first template does not fill */
+
 	int ntemplates;
 	SfLogTemplate templates[SF_MAX_LOG_TEMPLATES];
 	char translated[SF_MAX_TRANSLATED_LEN]; /* the source, if it comes from a log_line_prefix */
@@ -65,11 +73,21 @@ extern bool sf_log_names_fields(const char *log_format);
 extern const char *sf_log_template_source(const char *log_format);
 extern const char *sf_log_compile_layout(const char *log_format, SfLogLayout *layout);
 extern void sf_log_settle_layout(SfLogLayout *layout);
+extern void sf_log_narrow_layout(SfLogLayout *layout, const bool *is_wanted);
 
 /* log_match.c */
 extern SfLogFit sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len,
 							 SfFieldSpan *spans, int *nfields);
 
+extern bool sf_log_match_plainly(const SfLogLayout *layout, const char *text, uint32_t len,
+								 SfFieldSpan *spans);
 extern SfLogPart sf_log_read_part(const char *text, const char *end);
+
+/* Does a line's indentation alone show that it starts no entry? */
+static inline bool
+sf_log_is_indented(const SfLogLayout *layout, const char *text)
+{
+	return layout->begins_with_time && (*text == '\t' || *text == ' ');
+}
 
 #endif

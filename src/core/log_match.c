@@ -6,7 +6,7 @@
  * around a field only align it. A line has begun as an entry once its first time and the byte after
  * that have been found. Under a template with no time, all of the line must fit.
  *
- * A variable whose after_mask is zero takes no shortcut.
+ * Most lines fit the first template in the plainest way, and take a shortcut.
  */
 #include "core/log_layout.h"
 
@@ -25,11 +25,12 @@ is_level(const char *text, uint32_t len)
 {
 	/* The first eight letters of each. */
 	static const char levels[][sizeof(uint64_t) + 1] = {
-		"info",   "debug",    "warn",    "error",   "warning",  "trace",  "fatal",  "critical",
-		"notice", "severe",   "fine",    "finer",   "finest",   "config", "crit",   "alert",
-		"emerg",  "emergenc", "panic",   "err",     "inf",      "wrn",    "dbg",    "ftl",
-		"vrb",    "trc",      "verbose", "success", "informat", "note",   "system", "log",
-		"debu",   "erro",     "fata",    "d",       "e",        "i",      "v",      "w"};
+		"info",     "debug",    "warn",    "error",   "warning",  "trace",  "fatal",  "critical",
+		"notice",   "severe",   "fine",    "finer",   "finest",   "config", "crit",   "alert",
+		"emerg",    "emergenc", "panic",   "err",     "inf",      "wrn",    "dbg",    "ftl",
+		"vrb",      "trc",      "verbose", "success", "informat", "note",   "system", "log",
+		"statemen", "detail",   "hint",    "context", "debu",     "erro",   "fata",   "d",
+		"e",        "i",        "v",       "w"};
 	uint64_t mask = len >= sizeof(uint64_t) ? UINT64_MAX : (UINT64_C(1) << 8 * len) - 1;
 	uint64_t word = (sf_load_word(text) | SF_BYTES('a' - 'A')) & mask;
 	bool found = false;
@@ -64,7 +65,7 @@ plain_time_end(const char *p, const char *end, char stop)
 	p += ISO_SECONDS_END;
 	if ((*p == ',' || *p == '.') && *p != stop && end - p > 1 && sf_is_digit(p[1]))
 		p += 1 + sf_count_digits(p + 1, end);
-	if (p == end || *p != stop || (stop != ' ' && stop != ']' && stop != '\t'))
+	if (p >= end || *p != stop || (stop != ' ' && stop != ']' && stop != '\t'))
 		return NULL;
 
 	/* Each abbreviation of a zone has one of these letters, and so do AM and PM. */
@@ -142,9 +143,6 @@ pass_literal(const SfLogVariable *variable, const char *p, const char *end)
 
 		p = next - ((next > p) & (variable->stop == ' '));
 	}
-	if (variable->after_mask != 0 &&
-		(sf_load_word(p) & variable->after_mask) == variable->after_word && after.len <= end - p)
-		return p + after.len;
 	unmatched = sf_log_match_literal(after, variable->quoted, &p, end);
 	if (unmatched > 0 && (p < end || strspn(after.text + after.len - unmatched, " \t") < unmatched))
 		return NULL;
@@ -183,9 +181,8 @@ field_end(const SfLogVariable *variable, const char *p, const char *end, bool *e
 
 	if (variable->kind >= SF_LOG_KIND_TIME)
 	{
-		next = variable->after_mask != 0 ? plain_time_end(p, end, variable->stop) : NULL;
-		if (next != NULL || *p == ' ' || *p == '\t')
-			return next;
+		if (*p == ' ' || *p == '\t')
+			return NULL;
 		return sf_log_whole_time_end(&variable->time, p, end, variable->stop);
 	}
 	if (variable->kind <= SF_LOG_KIND_TEXT)
@@ -287,38 +284,112 @@ match_template(const SfLogLayout *layout, const SfLogTemplate *template, const c
 	return SF_LOG_LONG;
 }
 
+/* Tries each template in turn, with no shortcut for the whole line. */
+static __attribute__((noinline)) SfLogFit
+match_templates(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
+				int *nfields)
+{
+	SfLogFit worst = SF_LOG_NO_START;
+
+	for (int i = layout->first_template; i < layout->ntemplates; i++)
+	{
+		const SfLogTemplate *template = &layout->templates[i];
+		SfLogFit fit;
+
+		memset(spans, 0, sizeof(SfFieldSpan) * (size_t) layout->nnames);
+		fit = match_template(layout, template, text, text + len, spans, nfields);
+		if (fit == SF_LOG_FITS && layout->continues && *nfields < template->nvariables)
+			spans[layout->last_slot] = sf_make_span(len, len, false);
+		if (fit == SF_LOG_FITS)
+			return fit;
+		worst = fit != SF_LOG_NO_START ? fit : worst;
+	}
+	return worst;
+}
+
 /*
- * Fills in a span for each name of a strict layout, by the first template that fits. If none does,
- * *nfields tells how many fields of the last one were found.
+ * The shortcut for a field that ends at its first stop byte, with the template's text after it.
+ * Returns the end of that text, or NULL for anything that needs a closer look.
+ */
+SF_INLINE const char *
+take_plain_field(const SfLogVariable *variable, const char *line, const char *start,
+				 const char *end, SfFieldSpan *span)
+{
+	const char *p;
+
+	if (variable->kind >= SF_LOG_KIND_TIME)
+	{
+		p = plain_time_end(start, end, variable->stop);
+		if (p == NULL && *start != '\t')
+			p = sf_log_whole_time_end(&variable->time, start, end, variable->stop);
+	}
+	else if (variable->kind == SF_LOG_KIND_LEVEL)
+	{
+		p = start +
+			__builtin_ctz(sf_match_bytes(start, ' ', '\t', variable->stop) | 1U << SF_VECTOR_SIZE);
+		p = is_level(start, (uint32_t) (p - start)) ? p : NULL;
+	}
+	else if (variable->kind == SF_LOG_KIND_WORD)
+		p = sf_find_byte(start, end, ' ', '\t', variable->stop);
+	else if (variable->kind == SF_LOG_KIND_ANY)
+	{
+		p = sf_find_byte(start, end, variable->stop, variable->stop, variable->stop);
+		p = p > start && p[-1] != ' ' && *start != ' ' ? p : NULL;
+	}
+	else
+		p = variable->kind == SF_LOG_KIND_NUMBER ? number_end(start, end) : NULL;
+	if (p == NULL || p == start || variable->after_mask == 0)
+		return NULL;
+	*span = sf_make_span((uint32_t) (start - line), (uint32_t) (p - line), false);
+
+	/* Levels are often padded to five letters. */
+	p += (p[0] == ' ') & (p[1] == ' ') & (variable->after.len > 1) & (variable->stop == ' ');
+	if ((sf_load_word(p) & variable->after_mask) != variable->after_word ||
+		(p[0] == ' ' && p[1] == ' ' && variable->after.len > 1))
+		return NULL;
+	return p + variable->after.len < end ? p + variable->after.len : NULL;
+}
+
+/* The shortcut for a line that fits the first template plainly. The layout must take it. */
+bool
+sf_log_match_plainly(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans)
+{
+	const SfLogTemplate *template = &layout->templates[layout->first_template];
+	const SfLogVariable *variable = template->variables;
+	const SfLogVariable *last = variable + template->nvariables - 1;
+	const char *end = text + len;
+	const char *p = text + template->before.len;
+
+	if (p >= end || (p > text ? *text != *template->before.text : *text == ' ' || *text == '\t'))
+		return false;
+	for (; variable < last; variable++)
+	{
+		if (SF_UNLIKELY(*p == ' '))
+			p = skip_padding(p, end);
+		if ((p = take_plain_field(variable, text, p, end, &spans[variable->slot])) == NULL)
+			return false;
+	}
+	p = last->kind == SF_LOG_KIND_ANY ? skip_padding(p, end) : p;
+	spans[last->slot] = sf_make_span((uint32_t) (p - text), len, false);
+	for (int i = 0; i < layout->nlacking; i++)
+		spans[layout->lacking[i]] = (SfFieldSpan){0};
+	return true;
+}
+
+/*
+ * Fills in a span for each wanted name of a strict layout, by the first template that fits. If none
+ * does, *nfields tells how many fields of the last one were found.
  */
 SfLogFit
 sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
 			 int *nfields)
 {
-	SfLogFit worst = SF_LOG_NO_START;
-
-	for (int i = 0; i < layout->ntemplates; i++)
-	{
-		const SfLogTemplate *template = &layout->templates[i];
-		SfLogFit fit = match_template(layout, template, text, text + len, spans, nfields);
-		uint64_t found[(SF_MAX_LOG_VARIABLES + 63) / 64] = {0};
-
-		if (fit != SF_LOG_FITS)
-		{
-			worst = fit != SF_LOG_NO_START ? fit : worst;
-			continue;
-		}
-		if (i == 0 && *nfields == layout->nnames)
-			return fit;
-		for (int j = 0; j < *nfields; j++)
-			found[template->variables[j].slot / 64] |= UINT64_C(1)
-													   << template->variables[j].slot % 64;
-		for (int slot = 0; slot < layout->nnames; slot++)
-			if ((found[slot / 64] >> slot % 64 & 1) == 0)
-				spans[slot] = (SfFieldSpan){0};
-		return fit;
-	}
-	return worst;
+	*nfields = 0;
+	if (layout->takes_shortcut && sf_log_is_indented(layout, text))
+		return SF_LOG_NO_START;
+	if (layout->takes_shortcut && sf_log_match_plainly(layout, text, len, spans))
+		return SF_LOG_FITS;
+	return match_templates(layout, text, len, spans, nfields);
 }
 
 /* Reads a line such as "2024-03-05T10:00:01Z stdout P text", in which F would mark a last part. */

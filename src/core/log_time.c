@@ -50,7 +50,7 @@ sf_log_time_may_hold(const SfLogTimeStyle *style, const char *text)
 {
 	char c = text[text[0] == ' '];
 
-	return is_day_punctuation(c) || c == ':' || c == '+' || c == '$' || c == '\0' ||
+	return is_day_punctuation(c) || c == ':' || c == '+' || c == '$' || c == '\0' || c == '\n' ||
 		   sf_is_letter(c) || sf_is_digit(c) ||
 		   (style->template != NULL && count_literals(style->template, c) > 0);
 }

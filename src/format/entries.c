@@ -67,7 +67,7 @@ static inline SfLogPart
 part_of(const SfReader *reader, Line line)
 {
 	if (sf_holds_no_record(reader, line.text, line.end))
-		return (SfLogPart){.is_last = true};
+		return (SfLogPart){.is_last = true, .message = line.end};
 	return sf_log_read_part(line.text, line.end);
 }
 

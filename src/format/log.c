@@ -14,7 +14,7 @@
 #include "common/option_values.h"
 #include "common/printable.h"
 #include "common/value_options.h"
-#include "core/log_layout.h"
+#include "core/log_heads.h"
 #include "format/entries.h"
 #include "format/logfmt.h"
 #include "format/markers.h"
@@ -24,14 +24,15 @@ typedef struct LogColumn
 {
 	bool takes_iso_time;
 	bool empty_is_null;
-	bool is_message; /* it may have several lines or parts */
+	bool has_null_marker; /* a message may well be a dash, and a level cannot */
+	bool is_message;      /* it may have several lines or parts */
 } LogColumn;
 
 typedef struct LogState
 {
 	SfLineBatch batch;
 	SfLogLayout layout;
-	bool marks_messages; /* as NULL. A program may well print a dash, so null must be given. */
+	SfLogHeads heads;
 	LogColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } LogState;
 
@@ -94,11 +95,14 @@ split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, S
 static SfLogFit
 start_entry(const SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
 {
-	const SfLogLayout *layout = &((LogState *) reader->state)->layout;
-	int nfields;
+	LogState *state = reader->state;
 
-	*last = layout->last_slot;
-	return sf_log_match(layout, text, len, spans, &nfields);
+	*last = state->layout.last_slot;
+	if (sf_log_is_indented(&state->layout, text))
+		return SF_LOG_NO_START;
+	if (state->heads.are_usable && sf_log_recall_head(&state->heads, *last, text, len, spans))
+		return SF_LOG_FITS;
+	return sf_log_learn_head(&state->heads, &state->layout, text, len, spans);
 }
 
 /* An SfLineSplitter for a strict layout. The record is a whole entry. */
@@ -224,7 +228,6 @@ create_state(SfReader *reader)
 	sf_log_compile_layout(options->log_format, layout);
 	layout->templates[layout->ntemplates - 1].allows_short = options->null_padding;
 	layout->templates[layout->ntemplates - 1].allows_long = options->ignore_extra_fields;
-	state->marks_messages = sf_option_is_given(options->given, "null");
 	state->batch.start_entry = start_entry;
 	sf_prepare_line_batch(reader, layout->is_strict ? split_entry : split_line, layout->nnames);
 	for (int i = 0; i < options->ncolumns; i++)
@@ -236,6 +239,9 @@ create_state(SfReader *reader)
 			continue;
 		state->batch.span_of[i] = slot;
 		prepare_column(state, i, column);
+		state->columns[i].has_null_marker =
+			sf_option_is_given(options->given, "null") ||
+			(!state->columns[i].is_message && layout->variables[slot]->kind != SF_LOG_KIND_LEVEL);
 		taken = bms_add_member(taken, slot);
 	}
 	sf_log_settle_layout(layout);
@@ -247,11 +253,19 @@ create_state(SfReader *reader)
 static void
 begin_templates(SfReader *reader)
 {
-	const SfLogLayout *layout;
+	bool is_wanted[SF_MAX_LOG_VARIABLES] = {0};
+	LogState *state;
+	SfLogLayout *layout;
 
 	if (reader->state == NULL)
 		create_state(reader);
-	layout = &((LogState *) reader->state)->layout;
+	state = reader->state;
+	layout = &state->layout;
+	for (int i = 0; i < reader->options->ncolumns; i++)
+		if (state->batch.span_of[i] >= 0 && !reader->unused[i])
+			is_wanted[state->batch.span_of[i]] = true;
+	sf_log_narrow_layout(layout, is_wanted);
+	sf_log_reset_heads(&state->heads, layout);
 	if (layout->continues || layout->has_parts)
 		reader->entries = layout->continues ? SF_ENTRIES_CONTINUED : SF_ENTRIES_IN_PARTS;
 	sf_begin_line_file(reader);
@@ -307,7 +321,7 @@ extract_variable(SfReader *reader, int column, SfSelection selection, SfFields f
 
 	if (traits.is_message)
 		sf_rewrite_fields((SfRewrite){sf_join_entry_lines, reader, 1, 0}, escaped, fields, decoded);
-	if (!traits.is_message || state->marks_messages)
+	if (traits.has_null_marker)
 		sf_mark_line_nulls(reader, column, selection, fields);
 	else
 	{

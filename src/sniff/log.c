@@ -13,7 +13,6 @@
 #include "format/w3c.h"
 #include "sniff/dates.h"
 #include "sniff/log.h"
-#include "sniff/log_template.h"
 #include "sniff/names.h"
 
 /* How many of a log's lines may lend a template their last fields. */

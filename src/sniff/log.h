@@ -7,6 +7,7 @@
 
 #include "sniff/formats_common.h"
 
+extern const char *sf_find_log_layout(List *lines);
 extern bool sf_guess_log(SfGuess *guess, const SfFileHead *head);
 
 #endif

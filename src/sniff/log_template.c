@@ -5,10 +5,16 @@
 #include "postgres.h"
 
 #include "core/log_layout.h"
-#include "sniff/log_template.h"
+#include "sniff/log.h"
 
 #define MESSAGE "${message...}"
 #define MOST_FIELDS 30
+
+/* clang-format off */
+static const char *const leads[] = {
+	"", "[", "${level:level} ", "${level:level} [", "${level:level}: ", "[${level:level}] ",
+	"[${level:level}] [", "${field_1:word} ", "${field_1:word} [", "${field_0:word} ${field_1:word} "};
+/* clang-format on */
 
 /* How the lines of a sample fit a layout. */
 typedef struct Tally
@@ -42,25 +48,16 @@ try_layout(const char *log_format, int nomitted, List *lines)
 	return tally;
 }
 
-/* The length of a closing bracket and what separates two fields, such as " ", ": " or " | ". */
-static int
-measure_separator(const char *text, bool is_closed)
-{
-	const char *p = text + is_closed + strspn(text + is_closed, " \t|");
-
-	for (size_t len; (len = strspn(p, "-:>*")) > 0 && (p[len] == ' ' || p[len] == '\t');)
-		p += len + strspn(p + len, " \t|");
-	return (int) (p - text);
-}
-
-/* Steps over that text, and returns it with one space for a run. */
+/* Steps over a closing bracket and text such as ": " or " | ". Returns it with single spaces. */
 static const char *
 take_separator(const char **at, bool is_closed)
 {
-	const char *end = *at + measure_separator(*at, is_closed);
-	char *copy = palloc0(end - *at + 1);
+	const char *end = *at + is_closed + strspn(*at + is_closed, " \t|");
+	char *copy;
 
-	for (char *out = copy; *at < end; (*at)++)
+	for (size_t len; (len = strspn(end, "-:>*")) > 0 && (end[len] == ' ' || end[len] == '\t');)
+		end += len + strspn(end + len, " \t|");
+	for (char *out = copy = palloc0(end - *at + 1); *at < end; (*at)++)
 		if (**at != ' ' || (*at)[1] != ' ')
 			*out++ = **at;
 	return copy;
@@ -77,6 +74,7 @@ add_steady_fields(const char *lead, const char *p, int nentries, List *lines)
 	const char *others = psprintf("\n%s" MESSAGE, lead);
 	const char *source = psprintf("%s%s", lead, take_separator(&p, false));
 	const char *kept = source;
+	const char *stops = source[strlen(source) - 1] == ':' ? ": " : " \t|";
 
 	for (int i = 2, kind; i < MOST_FIELDS && *p != '\0'; i++)
 	{
@@ -90,9 +88,9 @@ add_steady_fields(const char *lead, const char *p, int nentries, List *lines)
 		const char *longer;
 		bool is_marked;
 
-		p = is_quoted ? strchr(p + 1, '"') + 1 : p + strcspn(p, closer ? closer : " \t|");
+		p = is_quoted ? strchr(p + 1, '"') + 1 : p + strcspn(p, closer ? closer : stops);
 		p -= closer == NULL && p[-1] == ':';
-		after = *p != '\0' ? take_separator(&p, closer != NULL) : " ";
+		after = *p != '\0' ? take_separator(&p, closer != NULL || *p == ':') : " ";
 		is_marked = strcmp(after, " ") != 0;
 		for (kind = has_level; kind < 3; kind++)
 		{
@@ -147,15 +145,15 @@ make_template(const char *lead, const char *kind, List *lines)
 	const char *source = NULL;
 	Tally tally = {0};
 
-	for (const char *p = is_enclosed ? "]" : " \t|:"; *p != '\0' && tally.nfitting == 0; p++)
+	for (const char *p = is_enclosed ? "]: " : " \t|:"; *p != '\0' && tally.nfitting == 0; p++)
 	{
 		source = psprintf("%s${time:%s}%c", lead, kind, *p);
 		tally =
-			try_layout(psprintf("%s${message%s...}", source, is_enclosed ? ":text" : ""), 0, lines);
+			try_layout(psprintf("%s${message%s...}", source, *p != ' ' ? ":text" : ""), 0, lines);
 	}
 
 	/* What comes before the first entry may be a table's header, or rows with text in quotes. */
-	if (tally.nfitting == 0 ||
+	if (tally.nfitting == 0 || *tally.rest == ',' || *tally.rest == ';' ||
 		(tally.first == 1 && (strcasestr(top, "time") || strcasestr(top, "level"))) ||
 		(tally.first > 0 && strpbrk(top, ",;\"") && tally.nfitting * 2 < list_length(lines)))
 		return NULL;
@@ -164,27 +162,15 @@ make_template(const char *lead, const char *kind, List *lines)
 		return tally.first == 0 || tally.nfitting > 1 ? source : NULL;
 	if (tally.first > 0 || strpbrk(source, "\t|") || strcmp(kind, "time") == 0)
 		return NULL;
-	return strstr(source, ":string}") ||
-				   (strstr(lead, "${") == NULL && (is_enclosed || !is_table_of_words(lines)))
-			   ? source
-			   : NULL;
+	if (strchr(lead, '$') != NULL && strcspn(top, ",;") < strcspn(top, ":"))
+		return NULL;
+	return is_enclosed || strstr(source, ":string}") || !is_table_of_words(lines) ? source : NULL;
 }
 
 /* The value of log_format for a log that starts its entries with a time, or NULL. */
 const char *
 sf_find_log_layout(List *lines)
 {
-	static const char *const leads[] = {"",
-										"[",
-										"${level:level} ",
-										"${level:level} [",
-										"${level:level}: ",
-										"[${level:level}] ",
-										"[${level:level}] [",
-										"${field_1:word} ",
-										"${field_1:word} [",
-										"${field_1:word} ${field_2:word} ",
-										"${field_1:word} ${field_2:word} ["};
 	const char *found = NULL;
 	int most = 0;
 

@@ -3,7 +3,7 @@
  *		Splits a line by a value of log_format, and as logfmt. The input is that value, an LF and
  *		the line.
  */
-#include "core/log_layout.h"
+#include "core/log_heads.h"
 #include "core/log_pairs.h"
 #include "core/parse_template.h"
 #include "padded.h"
@@ -62,25 +62,48 @@ split_both_ways(SfLogTemplate *template, const char *line, uint32_t len, SfField
 	return fit;
 }
 
-/* Matches a line to a strict layout with the shortcuts and without them, which must agree. */
+/* Matches a line to a strict layout as a whole, and for its first slots with the shortcuts. */
 static void
-match_both_ways(SfLogLayout *layout, const char *line, uint32_t len)
+match_both_ways(SfLogLayout *layout, int nwanted, const char *line, uint32_t len)
 {
+	bool is_wanted[SF_MAX_LOG_VARIABLES] = {0};
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
 	SfFieldSpan slow[SF_MAX_LOG_VARIABLES];
+	const SfFieldSpan *last = &slow[layout->last_slot];
 	int nfields;
-	SfLogFit fit = sf_log_match(layout, line, len, spans, &nfields);
+	SfLogFit fit;
 
-	for (int i = 0; i < layout->ntemplates; i++)
-		for (int j = 0; j < layout->templates[i].nvariables; j++)
-			layout->templates[i].variables[j].after_mask = 0;
-	REQUIRE(sf_log_match(layout, line, len, slow, &nfields) == fit);
-	for (int i = 0; i < layout->nnames && fit == SF_LOG_FITS; i++)
+	layout->takes_shortcut = false;
+	fit = sf_log_match(layout, line, len, slow, &nfields);
+	REQUIRE(fit != SF_LOG_FITS || !layout->continues ||
+			(last->present && last->start + last->len == len));
+
+	memset(is_wanted, true, (size_t) nwanted);
+	sf_log_narrow_layout(layout, is_wanted);
+	REQUIRE(sf_log_match(layout, line, len, spans, &nfields) == fit);
+	for (int i = 0; i < nwanted && fit == SF_LOG_FITS; i++)
 		REQUIRE(spans[i].start + spans[i].len <= len &&
 				memcmp(&spans[i], &slow[i], sizeof(SfFieldSpan)) == 0);
-	if (fit == SF_LOG_FITS && layout->continues)
-		REQUIRE(spans[layout->last_slot].present &&
-				spans[layout->last_slot].start + spans[layout->last_slot].len == len);
+}
+
+/* Learns a line's head, and then tries it on the line with one byte changed. */
+static void
+check_head(const SfLogLayout *layout, char *line, uint32_t len, size_t choice)
+{
+	static SfLogHeads heads;
+	SfFieldSpan spans[SF_MAX_LOG_VARIABLES] = {0};
+	SfFieldSpan slow[SF_MAX_LOG_VARIABLES];
+	int nfields;
+
+	sf_log_reset_heads(&heads, layout);
+	if (!heads.are_usable || sf_log_learn_head(&heads, layout, line, len, spans) != SF_LOG_FITS)
+		return;
+	line[choice % len] = line[len - 1];
+	if (!sf_log_recall_head(&heads, layout->last_slot, line, len, spans))
+		return;
+	memcpy(slow, spans, sizeof(slow));
+	REQUIRE(sf_log_match(layout, line, len, slow, &nfields) == SF_LOG_FITS);
+	REQUIRE(memcmp(spans, slow, sizeof(slow)) == 0);
 }
 
 /* The pairs of logfmt and the message of a part must lie within the line. */
@@ -115,11 +138,11 @@ compile(const char *source, size_t choice, SfLogLayout *layout)
 
 	if (sf_log_compile_layout(source, layout) != NULL)
 		return false;
-	template->allows_short = choice & 1;
-	template->allows_long = choice & 2;
+	template[layout->ntemplates - 1].allows_short = choice & 1;
+	template[layout->ntemplates - 1].allows_long = choice & 2;
 	sf_compile_template("YYYY-MM-DD HH24:MITZ", &times);
-	if (choice & 4)
-		sf_log_expect_time(&template->variables[0],
+	for (int i = 0; i < layout->ntemplates && (choice & 4); i++)
+		sf_log_expect_time(&template[i].variables[0],
 						   (SfLogTimeStyle){SF_LOG_TO_ZONE, &times, true, false});
 	sf_log_settle_layout(layout);
 	return true;
@@ -143,10 +166,13 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bool is_valid = compile(source, size, &layout);
 
 	if (is_valid && layout.is_strict)
-		match_both_ways(&layout, line, len);
+		match_both_ways(&layout, size & 8 ? layout.nnames : (int) (size / 16) % layout.nnames, line,
+						len);
 	else if (is_valid && split_both_ways(layout.templates, line, len, spans) == SF_LOG_FITS)
 		check_fit(layout.templates, line, len, spans);
 	check_pairs(line, len);
+	if (is_valid && layout.is_strict)
+		check_head(&layout, line, len, size);
 	free(line);
 	free(source);
 	return 0;
