@@ -68,6 +68,8 @@ SELECT inferred(E'2024-03-05 10:00:05.300 UTC [88] ann@shop STATEMENT:  SELECT x
 SELECT inferred(E'2024-03-05 10:00:05 UTC:192.0.2.1(5012):ann@shop:[88]:ERROR:  no\n2024-03-05 10:00:06 UTC::@:[69]:LOG:  yes\n');
 SELECT inferred(E'1709632805.300 88    ann pgAdmin 4 - DB:shop ERROR:  no\n1709632806.000 69    LOG:  yes\n',
 	'{"log_format": "postgres:%n %-5p %q%u %a "}');
+SELECT inferred(E'2024-03-05 10:00:05 UTC [client backend] ann@shop ERROR:  no\n2024-03-05 10:00:06 UTC [walwriter] LOG:  yes
+2024-03-05 10:00:07 archived\n', '{"log_format": "postgres:%t [%b] %q%u@%d "}');
 SELECT inferred(E'https 2024-03-05T10:00:01.120000Z app/shop/0a1b 192.0.2.1:50121 192.0.2.200:80 0.001 0.020 0.000 200 200 130 512 "GET https://example.org:443/a HTTP/1.1" "Fetcher/1.0 (X11; Linux)"
 https 2024-03-05T10:00:02.120000Z app/shop/0a1b 192.0.2.2:50122 - -1 -1 -1 503 - 130 88 "GET https://example.org:443/b?x=1,2 HTTP/1.1" "Tool/2" AES TLSv1.2 arn:a "Root=1-5" "example.org" "-" 1 2024-03-05T10:00:02.000000Z "forward" "-" "-" "a:80 b:80" "502 503" "-" "-" TID_1 "-" "-"\n');
 SELECT inferred(E'2024-03-05T10:00:01.120000Z shop 192.0.2.1:2817 10.0.0.1:80 0.000073 0.001048 0.000057 200 200 0 29 "GET http://example.org:80/ HTTP/1.1" "curl/7.38.0" - -\n');

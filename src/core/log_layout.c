@@ -174,6 +174,26 @@ translate_prefix(const char *p, bool is_session, char *out, size_t size)
 					   : len + (size_t) snprintf(out + len, size - len, "%s\n", POSTGRES_MESSAGE);
 }
 
+/*
+ * Writes all the templates for a log_line_prefix, and returns whether they had room. The shorter
+ * one that %q makes comes first, unless it has text that could take in all that a session adds.
+ */
+static bool
+write_postgres_templates(const char *prefix, char *out)
+{
+	size_t size = SF_MAX_TRANSLATED_LEN - strlen(POSTGRES_OTHERS);
+	size_t len = translate_prefix(prefix, false, out, size);
+	bool has_text = len < size && strstr(out, ":text}") != NULL;
+
+	if (has_text)
+		len = translate_prefix(prefix, true, out, size);
+	if (len < size && strstr(prefix, "%q") != NULL)
+		len += translate_prefix(prefix, !has_text, out + len, size - len);
+	if (len < size && (strncmp(prefix, "%m", 2) == 0 || strncmp(prefix, "%t", 2) == 0))
+		memcpy(out + len, POSTGRES_OTHERS, sizeof(POSTGRES_OTHERS));
+	return len < size;
+}
+
 /* Gives a template's variables their slots. Templates share the slots of equal names. */
 static const char *
 assign_slots(SfLogLayout *layout, SfLogTemplate *template)
@@ -236,15 +256,8 @@ sf_log_compile_layout(const char *log_format, SfLogLayout *layout)
 
 	if (strncmp(source, POSTGRES_NAME, strlen(POSTGRES_NAME)) == 0 && strchr(source, '$') == NULL)
 	{
-		const char *prefix = source + strlen(POSTGRES_NAME);
-		char *out = layout->translated;
-		size_t size = sizeof(layout->translated) - strlen(POSTGRES_OTHERS);
-		size_t len = strstr(prefix, "%q") ? translate_prefix(prefix, false, out, size) : 0;
-
-		if (len >= size || (len += translate_prefix(prefix, true, out + len, size - len)) >= size)
+		if (!write_postgres_templates(source + strlen(POSTGRES_NAME), layout->translated))
 			return "the log_line_prefix is too long";
-		if (strncmp(prefix, "%m", 2) == 0 || strncmp(prefix, "%t", 2) == 0)
-			memcpy(out + len, POSTGRES_OTHERS, sizeof(POSTGRES_OTHERS));
 		source = layout->translated;
 	}
 	layout->source = source;
