@@ -32,7 +32,7 @@ SELECT simd_fdw_create('Orders', 'sf_test/infer.csv');
 SELECT * FROM orders;
 SELECT simd_fdw_create('orders', 'sf_test/infer.csv');
 
--- A second table below a gap draws a notice. Groups of one table and double spacing do not.
+-- A second table below a gap is an error. Groups of one table and double spacing are none.
 SELECT try(E'city,land\nOslo,NO\nBern,CH\n\nriver,sea\nRhine,North\n');
 SELECT try(E'id,item\n' || many(E'%s,"two\nlines"\n') || E',\nshop,town\nA,Oslo\n', '{"all_text": true}');
 SELECT try(E'id,item\n1,nut\n2,bolt\n\n3,pin\n4,nail\n');

@@ -49,6 +49,7 @@ static const TypedOption typed_options[] = {
 	{OPTION(percent), AS_PERCENT, true, NUMBERS},
 	{OPTION(negative_parentheses), AS_BOOL, true, NUMBERS},
 	{OPTION(trailing_minus), AS_BOOL, true, NUMBERS},
+	{OPTION(unicode_minus), AS_BOOL, true, NUMBERS},
 	{OPTION(true_values), AS_LIST, false, BOOLEANS},
 	{OPTION(false_values), AS_LIST, false, BOOLEANS},
 	{OPTION(date_format), AS_STRING, true, SF_TYPE_DATE, SF_TYPE_DATE, "date"},
@@ -140,7 +141,7 @@ make_number_style(const SfValueOptions *options, SfTypeKind kind)
 	ListCell *cell;
 
 	if (options->currency == NIL && options->percent == SF_PERCENT_NONE &&
-		!options->negative_parentheses && !options->trailing_minus)
+		!options->negative_parentheses && !options->trailing_minus && !options->unicode_minus)
 		return NULL;
 	style = palloc0(sizeof(SfNumberStyle));
 	style->separators =
@@ -150,6 +151,7 @@ make_number_style(const SfValueOptions *options, SfTypeKind kind)
 								 .percent_divides = options->percent == SF_PERCENT_FRACTION,
 								 .parentheses = options->negative_parentheses,
 								 .trailing_minus = options->trailing_minus,
+								 .unicode_minus = options->unicode_minus,
 								 .utf8 = GetDatabaseEncoding() == PG_UTF8};
 	Assert(list_length(options->currency) <= SF_MAX_CURRENCIES);
 	foreach (cell, options->currency)

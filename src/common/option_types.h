@@ -113,6 +113,7 @@ typedef struct SfValueOptions
 	SfPercent percent;
 	bool negative_parentheses;
 	bool trailing_minus;
+	bool unicode_minus;
 	List *true_values; /* of C strings */
 	List *false_values;
 	char *date_format;
@@ -206,6 +207,8 @@ typedef struct SfOptions
 	bool footer_labels_given;
 	SfUnfinishedLine unfinished_line;
 	bool trailing_delimiter;
+	bool ignore_trailing_empty;
+	bool ignore_control_z;
 	bool skip_empty_rows;
 	bool skip_empty_rows_given;
 	bool null_padding;

@@ -73,7 +73,8 @@ take_sign(const SfAffixes *affixes, Stripping *field, bool from_end)
 		field->negative = true;
 		return true;
 	}
-	if (may_have_sign && take(field, "-", from_end))
+	if (may_have_sign && (take(field, "-", from_end) || (affixes->unicode_minus && affixes->utf8 &&
+														 take(field, SF_UNICODE_MINUS, from_end))))
 		field->negative = true;
 	else if (!may_have_sign || !take(field, "+", from_end))
 		return false;

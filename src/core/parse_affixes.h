@@ -19,6 +19,9 @@
 
 #define SF_AFFIX_CACHE_BITS 6
 
+/* U+2212 in UTF-8. */
+#define SF_UNICODE_MINUS "\xe2\x88\x92"
+
 /* What may stand around a number's digits. */
 typedef struct SfAffixes
 {
@@ -28,7 +31,8 @@ typedef struct SfAffixes
 	bool percent_divides; /* by 100 */
 	bool parentheses;
 	bool trailing_minus;
-	bool utf8; /* so no-break spaces can be recognised */
+	bool unicode_minus;
+	bool utf8; /* so that sign and no-break spaces can be recognised */
 } SfAffixes;
 
 /* A number without its affixes, and what they said. */

@@ -167,6 +167,27 @@ mark_shrinkable(SfTemplate *compiled)
 	}
 }
 
+/* Counts the steps of a date that only a time follows. A day has no midnight without its zone. */
+static int
+count_date_steps(const SfTemplate *compiled)
+{
+	int count = 0;
+	bool has_time = false;
+
+	for (int i = 0; i < compiled->nsteps; i++)
+	{
+		SfTemplateStep step = compiled->steps[i];
+
+		if (step.reader == READ_LITERAL)
+			continue;
+		if (step.part > FRACTION ? step.part != WEEKDAY || has_time : step.part <= DAY && has_time)
+			return compiled->nsteps;
+		has_time |= step.part > DAY && step.part != WEEKDAY;
+		count = has_time ? count : i + 1;
+	}
+	return has_time ? count : compiled->nsteps;
+}
+
 /* Adds a step that is a word to a layout; false if a layout cannot have it. */
 static bool
 lay_out_word(SfTemplateStep step, bool is_last, SfLayout *layout)
@@ -261,6 +282,7 @@ sf_compile_template(const char *source, SfTemplate *compiled)
 	if (problem != NULL)
 		return problem;
 	mark_shrinkable(compiled);
+	compiled->ndate_steps = count_date_steps(compiled);
 	lay_out(compiled, false, &compiled->layout);
 	lay_out(compiled, true, &compiled->worded_layout);
 	return quoted ? "The template has an unclosed double quote." : check_parts(compiled);
@@ -409,7 +431,7 @@ bool
 sf_match_template(const SfTemplate *compiled, const char *text, uint32_t len,
 				  SfTimestamp *timestamp)
 {
-	uint32_t parts[NPARTS] = {[MONTH] = 1, [DAY] = 1};
+	uint32_t parts[NPARTS] = {[MONTH] = 1, [DAY] = 1, [HOUR12] = 12};
 	const char *end;
 
 	sf_strip_spaces(&text, &len);
@@ -425,7 +447,8 @@ sf_match_template(const SfTemplate *compiled, const char *text, uint32_t len,
 
 		text += taken;
 		if (taken == 0 || text > end)
-			return false;
+			return i == compiled->ndate_steps && text - taken == end &&
+				   step.reader == READ_LITERAL && assemble(compiled, parts, timestamp);
 	}
 	return text == end && assemble(compiled, parts, timestamp);
 }

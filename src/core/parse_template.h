@@ -41,7 +41,8 @@ typedef struct SfTemplate
 	SfLayout worded_layout;
 	int epoch_scale; /* 0, 3, 6 or 9 decimal places for an epoch, which has no steps; else -1 */
 	int nsteps;
-	uint32_t parts; /* a bit for each that some step sets */
+	int ndate_steps; /* after which a value may end, and is then at midnight; or nsteps */
+	uint32_t parts;  /* a bit for each that some step sets */
 	SfTemplateStep steps[SF_MAX_TEMPLATE_STEPS];
 } SfTemplate;
 

@@ -22,6 +22,11 @@ begin_delimited(SfReader *reader)
 	reader->dialect = sf_dialect_of(options);
 	if (reader->warned & (1U << SF_FAULT_STRAY_QUOTE_WARNING))
 		reader->dialect.stray_quotes = SF_STRAY_COPY;
+
+	/* Whoever seeks a footer from the file's end would take a Ctrl-Z for a line. */
+	reader->sequential =
+		options->ignore_control_z &&
+		(options->skip_footer > 0 || options->footer_notes || options->footer_labels != NIL);
 	sf_reader_imply_trim(reader, false);
 	sf_forget_filler(reader);
 	sf_lines_begin(reader, NULL);

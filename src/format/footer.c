@@ -235,7 +235,7 @@ classify_by_shape(const SfReader *reader, const Line *line)
 	if (line->nfields < least)
 		return options->footer_notes && !options->null_padding && is_note(line) ? LINE_FOOTER
 																				: LINE_EITHER;
-	if (line->nfields > most && !options->ignore_extra_fields)
+	if (line->nfields > most && !options->ignore_extra_fields && !options->ignore_trailing_empty)
 		return LINE_EITHER;
 	return least > 1 && line->nfilled == 1 && line->label.start == line->first.start ? LINE_EITHER
 																					 : LINE_RECORD;

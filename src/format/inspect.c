@@ -283,13 +283,16 @@ inspect_count(const SfReader *reader, SfRecord *record, SfFault *fault)
 
 	if (trails || (reader->nfields == 0 && record->span.start == record->span.end))
 		record->nfields--;
+	while (record->nfields > reader->nfields && options->ignore_trailing_empty &&
+		   is_empty_field(reader, record, record->nfields - 1))
+		record->nfields--;
 
 	if (record->nfields > reader->nfields && !options->ignore_extra_fields)
 		sf_set_fault(fault, SF_FAULT_EXTRA_DATA, "extra data after last expected column");
 	else if (record->nfields < reader->nfields && !options->null_padding)
 		set_missing_fault(reader, record->nfields, fault);
 	else if (record->nfields == reader->nfields && options->trailing_delimiter && !trails &&
-			 !options->null_padding)
+			 !options->null_padding && !options->ignore_trailing_empty)
 		sf_set_fault(fault, SF_FAULT_NO_TRAILING_DELIMITER, "record lacks its trailing delimiter");
 	else
 		return SF_RECORD_GOOD;
@@ -357,7 +360,8 @@ sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 	verdict = sf_inspect_bytes(reader, record, fault);
 	if (verdict != SF_RECORD_GOOD)
 		return verdict;
-	if (sf_is_blank_record(reader, record))
+	if (sf_is_blank_record(reader, record) ||
+		(options->ignore_control_z && sf_span_is(reader, record->span, "\x1a")))
 		return SF_RECORD_DROPPED;
 
 	if (find_warning(reader, record, fault))

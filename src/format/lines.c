@@ -95,12 +95,31 @@ settle_footer(SfReader *reader)
 		sf_check_skipped_footer(reader, next, len, reader->line);
 }
 
+/* Takes off the Ctrl-Z bytes with which DOS ended a file, unless their line is to be left unread.
+ */
+static void
+drop_control_z(SfReader *reader)
+{
+	SfInput *input = reader->input;
+	size_t len = sf_input_len(input);
+
+	while (len > 0 && sf_input_next(input)[len - 1] == '\x1a')
+		len--;
+	if (len > 0 && sf_input_next(input)[len - 1] != reader->dialect.eol &&
+		reader->options->unfinished_line == SF_UNFINISHED_SKIP)
+		return;
+	input->end = input->start + len;
+	reader->searched = Min(reader->searched, len);
+}
+
 /* Gives a last line the line end that it lacks, unless unfinished_line leaves it out. */
 static bool
 add_last_eol(SfReader *reader)
 {
 	SfInput *input = reader->input;
 
+	if (reader->options->ignore_control_z)
+		drop_control_z(reader);
 	if (sf_input_len(input) == 0 || input->data[input->end - 1] == reader->dialect.eol)
 		return false;
 	if (reader->options->unfinished_line == SF_UNFINISHED_SKIP)

@@ -86,6 +86,11 @@ sf_start_guess(SfRoot root, List *options)
 			guess.all_text = defGetBoolean(option);
 		else if (strcmp(name, "flatten") == 0)
 			guess.flatten = defGetBoolean(option);
+		else if (strcmp(name, "add_filename") == 0 || strcmp(name, "add_line_number") == 0)
+		{
+			if (defGetBoolean(option))
+				guess.metadata = lappend(guess.metadata, pstrdup(name + strlen("add_")));
+		}
 		else if (strcmp(name, "types") == 0)
 			guess.types = parse_types(defGetString(option));
 		else

@@ -6,8 +6,7 @@
  */
 #include "postgres.h"
 
-#include "sniff/adjust.h"
-#include "sniff/sample.h"
+#include "sniff/check.h"
 
 /* Sets an option because of a fault's line, and says so. Returns whether that is a change. */
 static bool
@@ -28,7 +27,8 @@ adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
 	if (row->pads_quotes && !row->malformed && sf_guess_option(guess, "trim", "true"))
 		return true;
 	if (row->malformed && !row->needs_quotes && !guess->needs_quotes &&
-		(row->multiline || row->quoted == 0) && sf_option_in(guess->options, "escape") == NULL &&
+		(sf_is_multiline(row) || row->quoted == 0) &&
+		sf_option_in(guess->options, "escape") == NULL &&
 		set_with_notice(guess, "quote", "", fault,
 						"has a quote that does not enclose a field, so all quotes are read as data",
 						"If quotes are meant to enclose fields, set quote '\"'."))
@@ -36,7 +36,7 @@ adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
 		sf_guess_option(guess, "stray_quotes", NULL);
 		return true;
 	}
-	if (row->malformed && row->multiline)
+	if (row->malformed && sf_is_multiline(row))
 		return false;
 	if (row->malformed && options->escape[0] == options->quote[0] && !options->backslash_escapes &&
 		strstr(row->start, psprintf("\\%s", options->quote)) != NULL &&
@@ -44,6 +44,24 @@ adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
 						"If it is data, set escape '\"'."))
 		return true;
 	return sf_allow_stray_quotes(guess, fault->line);
+}
+
+/*
+ * Returns whether a long record has only empty fields too many. A delimiter within a value looks
+ * the same if the last column is empty, but mostly has a space after it.
+ */
+bool
+sf_ends_in_empty_fields(const SfReader *reader, const SfSampleRow *row)
+{
+	for (int i = 1; i < sf_row_width(row); i++)
+	{
+		const SfSampleField *field = sf_row_field(row, i);
+
+		if (field->kind != SF_FIELD_EMPTY &&
+			(i >= (int) reader->nfields || (field->padded && !reader->dialect.padded)))
+			return false;
+	}
+	return reader->nfields > 1 && !row->refused;
 }
 
 /* Makes room for a record with more fields. Under a header, that would hide a stray delimiter. */
@@ -72,8 +90,9 @@ adjust_for_long_record(SfGuess *guess, const SfOptions *options, const SfFault *
 
 /* Finds out why a record has the wrong number of fields. The row is NULL if it is very long. */
 static bool
-adjust_width(SfGuess *guess, const SfOptions *options, const SfFault *fault, const SfSampleRow *row)
+adjust_width(SfGuess *guess, const SfReader *reader, const SfFault *fault, const SfSampleRow *row)
 {
+	const SfOptions *options = reader->options;
 	const char *prefix = row != NULL ? sf_comment_prefix(row->start) : NULL;
 
 	if (prefix != NULL && fault->nfields == 1 && !guess->hash_rows && options->comment == NULL &&
@@ -83,6 +102,16 @@ adjust_width(SfGuess *guess, const SfOptions *options, const SfFault *fault, con
 		return true;
 	if (options->on_error == SF_ON_ERROR_IGNORE)
 		return false;
+	if (fault->kind != SF_FAULT_MISSING_DATA && row != NULL &&
+		sf_ends_in_empty_fields(reader, row) && guess->heading != NULL &&
+		(row->filled < 2 ||
+		 sf_reads_as_record(&(SfHeading){.width = Min(guess->heading->width, (int) reader->nfields),
+										 .kinds = guess->heading->kinds},
+							row)) &&
+		set_with_notice(guess, "ignore_trailing_empty", "true", fault,
+						"differs from others in the empty fields at its end, which are dropped",
+						"To refuse such lines, set ignore_trailing_empty 'false'."))
+		return true;
 	if (fault->kind == SF_FAULT_EXTRA_DATA)
 		return adjust_for_long_record(guess, options, fault);
 	return set_with_notice(guess, "null_padding", "true", fault,
@@ -97,7 +126,7 @@ sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader)
 	const char *delimiter = reader->options->delimiter;
 	uint32 before = guess->backslashes;
 
-	if (!reader->format->delimited || reader->window.data == NULL)
+	if (!reader->format->delimited || reader->window.data == NULL || guess->reads_lines)
 		return SF_RESTART_NOTHING;
 	guess->backslashes |=
 		sf_find_backslashes(reader->window.data, reader->window.split.end, delimiter);
@@ -125,7 +154,19 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 	if (!reader->format->delimited || sf_fault_is_warning(fault->kind))
 		return SF_RESTART_NOTHING;
 
-	row = sf_split_record(fault->record, fault->record_len, reader->dialect.eol, options);
+	/* A line may hold any byte, but a record of csv may not. */
+	if (guess->reads_lines && sf_options_allow_format(guess->given, "fixed"))
+	{
+		guess->options =
+			sf_with_option(sf_with_option(guess->options, "delimiter", NULL), "quote", NULL);
+		sf_guess_option(guess, "ignore_control_z", NULL);
+		sf_guess_option(guess, "format", "fixed");
+		sf_guess_option(guess, "trim", "false");
+		((SfGuessedColumn *) linitial(guess->columns))->options =
+			sf_with_option(NIL, "position", "1");
+		return SF_RESTART_READING;
+	}
+	row = sf_split_record(fault->record, fault->record_len, options);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		changed = row != NULL && adjust_quotes(guess, options, fault, row);
 	else if (fault->kind == SF_FAULT_TOTALS)
@@ -136,6 +177,6 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 		changed = sf_guess_option(guess, "header", "1");
 	else if (fault->kind == SF_FAULT_MISSING_DATA || fault->kind == SF_FAULT_EXTRA_DATA ||
 			 fault->kind == SF_FAULT_NO_TRAILING_DELIMITER)
-		changed = adjust_width(guess, options, fault, row);
+		changed = adjust_width(guess, reader, fault, row);
 	return changed ? SF_RESTART_READING : SF_RESTART_NOTHING;
 }

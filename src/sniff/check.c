@@ -7,9 +7,8 @@
 #include "utils/memutils.h"
 
 #include "sniff/check.h"
-#include "sniff/column_types.h"
 #include "sniff/hints.h"
-#include "sniff/odd_rows.h"
+#include "sniff/profile.h"
 #include "sniff/trial.h"
 
 typedef struct Check
@@ -18,7 +17,7 @@ typedef struct Check
 	SfProfile *profiles;
 	SfRestart restart;
 	MemoryContext scratch; /* for one record */
-	SfOddRows *odd_rows;
+	SfRowWatch watch;
 } Check;
 
 /* Raises the error for a fault that no change to the guess mends. */
@@ -62,7 +61,11 @@ check_fault(SfTrial *trial, const SfFault *fault)
 	if (check->restart == SF_RESTART_NOTHING)
 		check->restart = sf_adjust_for_fault(check->guess, reader, fault);
 	if (check->restart == SF_RESTART_NOTHING && !ignored && !sf_fault_is_warning(fault->kind))
+	{
+		if (check->guess->heading != NULL && fault->kind == SF_FAULT_EXTRA_DATA)
+			sf_refuse_several_tables(check->guess);
 		refuse_record(reader, fault);
+	}
 	return check->restart == SF_RESTART_NOTHING;
 }
 
@@ -85,7 +88,7 @@ check_joined_lines(SfTrial *trial)
 			continue;
 		MemoryContextReset(check->scratch);
 		outer = MemoryContextSwitchTo(check->scratch);
-		split = sf_split_record(record, len, reader->dialect.eol, reader->options);
+		split = sf_batch_row(reader, row);
 		MemoryContextSwitchTo(outer);
 		if (split == NULL || !split->malformed)
 			continue;
@@ -116,8 +119,8 @@ check_batch(SfTrial *trial)
 
 		if ((i == 0 && delimited) || profile->kind != SF_VALUE_TEXT)
 			sf_trial_extract(trial, i);
-		if (i == 0 && delimited)
-			sf_note_odd_rows(check->odd_rows, reader, &trial->fields);
+		if (i == 0 && delimited && check->restart == SF_RESTART_NOTHING)
+			check->restart = sf_watch_rows(&check->watch, reader, &trial->fields);
 		if (profile->kind != SF_VALUE_TEXT)
 			sf_profile_fields(check->guess, profile, reader, &trial->fields, 0);
 	}
@@ -161,9 +164,8 @@ SfRestart
 sf_check_files(SfGuess *guess)
 {
 	SfOptions *options = sf_guessed_options(guess);
-	Check check = {.guess = guess,
-				   .profiles = make_profiles(guess, options),
-				   .odd_rows = sf_odd_rows_create(guess)};
+	Check check = {
+		.guess = guess, .profiles = make_profiles(guess, options), .watch = {.guess = guess}};
 	SfTrial *trial = sf_trial_create(options, check_batch, check_fault, &check);
 
 	check.scratch =
@@ -173,8 +175,9 @@ sf_check_files(SfGuess *guess)
 	sf_reader_release(trial->reader);
 	if (check.restart == SF_RESTART_NOTHING)
 	{
-		sf_explain_backslashes(guess, options);
-		sf_explain_odd_rows(check.odd_rows, has_numbers(guess, &check));
+		if (!guess->reads_lines)
+			sf_explain_backslashes(guess, options);
+		sf_explain_rows(&check.watch, has_numbers(guess, &check));
 		sf_type_columns(guess, options, check.profiles);
 	}
 	return check.restart;

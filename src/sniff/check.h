@@ -1,12 +1,43 @@
 /*
  * check.h
- *		Reading all files under a guess, to check its layout and find its types.
+ *		Reading all files under a guess, and changing it where they do not bear it out.
  */
 #ifndef SF_SNIFF_CHECK_H
 #define SF_SNIFF_CHECK_H
 
-#include "sniff/adjust.h"
+#include "sniff/sample.h"
 
+/* How much of the work a change to the guess undoes. */
+typedef enum SfRestart
+{
+	SF_RESTART_NOTHING,
+	SF_RESTART_READING, /* an option has changed */
+	SF_RESTART_LAYOUT   /* the encoding or the meaning of backslashes or comments has */
+} SfRestart;
+
+/* What is known of the rows so far. A place is as sf_place words it. */
+typedef struct SfRowWatch
+{
+	SfGuess *guess;
+	int64 nempty; /* rows with nothing but delimiters */
+	char *empty_place;
+	char *totals_place; /* of the first row whose first field ends in the word total */
+	bool below_totals;  /* a row follows it, so it is not the footer's matter */
+	const char *path;   /* of the file that the last row with values was in */
+	int64 next_line;    /* the line below that row */
+	int ngaps;          /* in that file that have been looked at */
+} SfRowWatch;
+
+/* check.c */
 extern SfRestart sf_check_files(SfGuess *guess);
+
+/* adjust.c */
+extern bool sf_ends_in_empty_fields(const SfReader *reader, const SfSampleRow *row);
+extern SfRestart sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault);
+extern SfRestart sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader);
+
+/* rules.c */
+extern SfRestart sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first);
+extern void sf_explain_rows(const SfRowWatch *watch, bool has_numbers);
 
 #endif

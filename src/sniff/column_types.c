@@ -6,8 +6,8 @@
 
 #include "common/string.h"
 
-#include "sniff/column_types.h"
 #include "sniff/names.h"
+#include "sniff/profile.h"
 
 /* Sets the options that make a typed column's markers NULL. Its list replaces the table's. */
 static void

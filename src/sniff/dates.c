@@ -6,6 +6,7 @@
 
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
+#include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
 #include "column/zone_names.h"
@@ -25,6 +26,7 @@ typedef struct Template
 {
 	const char *source;
 	SfTemplate compiled;
+	const char *day; /* the entry of days that it starts with, or NULL */
 	bool has_time;
 	bool given;
 	bool needs_type; /* its values could be something else, so it is only for a declared column */
@@ -40,14 +42,38 @@ typedef struct SfKnownZones
 
 /* Each of these is tried with each of the times. */
 static const char *const days[] = {
-	"YYYY-MM-DD",          "YYYY/MM/DD",         "YYYY.MM.DD",     "DD.MM.YYYY",
-	"MM.DD.YYYY",          "DD/MM/YYYY",         "MM/DD/YYYY",     "DD-MM-YYYY",
-	"MM-DD-YYYY",          "DD/MM/YY",           "MM/DD/YY",       "DD.MM.YY",
-	"DD. MM. YYYY",        "DD-Mon-YYYY",        "DD Mon YYYY",    "DD/Mon/YYYY",
-	"DDMonYYYY",           "DD-Mon-YY",          "DD Mon YY",      "DD Month YYYY",
-	"Mon DD, YYYY",        "Mon DD YYYY",        "Month DD, YYYY", "YYYY-Mon-DD",
-	"Month DD YYYY",       "Dy, DD Mon YYYY",    "Dy DD Mon YYYY", "Dy Mon DD YYYY",
-	"Day, Month DD, YYYY", "Day, DD Month YYYY",
+	"YYYY-MM-DD",
+	"YYYY/MM/DD",
+	"YYYY.MM.DD",
+	"DD.MM.YYYY",
+	"MM.DD.YYYY",
+	"DD/MM/YYYY",
+	"MM/DD/YYYY",
+	"DD-MM-YYYY",
+	"MM-DD-YYYY",
+	"DD/MM/YY",
+	"MM/DD/YY",
+	"DD.MM.YY",
+	"YY/MM/DD",
+	"YY.MM.DD",
+	"DD. MM. YYYY",
+	"DD-Mon-YYYY",
+	"DD Mon YYYY",
+	"DD/Mon/YYYY",
+	"DDMonYYYY",
+	"DD-Mon-YY",
+	"DD Mon YY",
+	"DD Month YYYY",
+	"Mon DD, YYYY",
+	"Mon DD YYYY",
+	"Month DD, YYYY",
+	"YYYY-Mon-DD",
+	"Month DD YYYY",
+	"Dy, DD Mon YYYY",
+	"Dy DD Mon YYYY",
+	"Dy Mon DD YYYY",
+	"Day, Month DD, YYYY",
+	"Day, DD Month YYYY",
 };
 
 static const char *const times[] = {
@@ -122,12 +148,15 @@ usual_templates(void)
 	outer = MemoryContextSwitchTo(TopMemoryContext);
 	for (size_t day = 0; day < lengthof(days); day++)
 		for (size_t time = 0; time < lengthof(times); time++)
+		{
 			templates =
 				add_template(templates, psprintf("%s%s", days[day], times[time]), false, false);
-	for (size_t i = 0; i < lengthof(others); i++)
-		templates = add_template(templates, others[i], false, false);
+			((Template *) llast(templates))->day = days[day];
+		}
 	for (size_t i = 0; i < lengthof(only_if_declared); i++)
 		templates = add_template(templates, only_if_declared[i], false, true);
+	for (size_t i = 0; i < lengthof(others); i++)
+		templates = add_template(templates, others[i], false, false);
 	MemoryContextSwitchTo(outer);
 	return usual = templates;
 }
@@ -229,12 +258,15 @@ sf_follows_given_format(SfDateProfile *profile, const char *text, uint32 len)
 	return false;
 }
 
-/* Returns those of the profile's templates that a value follows: the same list, if it is all. */
+/*
+ * Returns those of some templates that a value follows: the same list, if it is all. A bare date
+ * follows those with a time too, but they are left out until a value has one.
+ */
 static List *
-narrow(SfDateProfile *profile, const char *text, uint32 len)
+narrow(SfDateProfile *profile, List *templates, const char *text, uint32 len)
 {
-	List *templates = profile->fitting;
 	List *fitting = NIL;
+	const char *bare = NULL;
 	int count = 0;
 
 	while (count < list_length(templates) &&
@@ -243,9 +275,34 @@ narrow(SfDateProfile *profile, const char *text, uint32 len)
 	if (count == list_length(templates))
 		return templates;
 	for (int i = 0; i < list_length(templates); i++)
-		if (follows(profile, list_nth(templates, i), text, len))
-			fitting = lappend(fitting, list_nth(templates, i));
+	{
+		Template *template = list_nth(templates, i);
+
+		if ((bare != NULL && template->day == bare) || !follows(profile, template, text, len))
+			continue;
+		fitting = lappend(fitting, template);
+		bare = template->has_time ? NULL : template->day;
+	}
 	return fitting;
+}
+
+/* Returns the templates that add a time to those that the bare dates so far follow. */
+static List *
+with_times(const SfDateProfile *profile)
+{
+	List *timed = NIL;
+
+	for (int i = 0; i < list_length(profile->fitting); i++)
+		for (int j = 0; j < list_length(usual_templates()); j++)
+		{
+			const Template *bare = list_nth(profile->fitting, i);
+			Template *other = list_nth(usual_templates(), j);
+
+			if (!bare->has_time && bare->day != NULL && other->day == bare->day &&
+				other->compiled.ndate_steps < other->compiled.nsteps)
+				timed = lappend(timed, other);
+		}
+	return timed;
 }
 
 /* Admits an ISO 8601 value. With and without a zone do not mix: the missing ones are unknown. */
@@ -274,7 +331,9 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 	if (len < SHORTEST_DATE || len > LONGEST_DATE)
 		return false;
 	iso = profile->iso && admit_iso(profile, text, len);
-	fitting = narrow(profile, text, len);
+	fitting = narrow(profile, profile->fitting, text, len);
+	if (!iso && fitting == NIL)
+		fitting = narrow(profile, with_times(profile), text, len);
 	if (!iso && fitting == NIL)
 		return false;
 	profile->iso = iso;
@@ -347,8 +406,11 @@ template_with_order(const SfDateProfile *profile, char order)
 void
 sf_note_date_habits(const SfDateProfile *profile, SfHabits *habits)
 {
-	habits->day_first +=
-		(template_with_order(profile, 'D') != NULL) - (template_with_order(profile, 'M') != NULL);
+	/* With a year of two digits, the first part may be that. */
+	if (profile->fitting != NIL &&
+		strstr(((Template *) linitial(profile->fitting))->source, "YYYY"))
+		habits->day_first += (template_with_order(profile, 'D') != NULL) -
+							 (template_with_order(profile, 'M') != NULL);
 }
 
 /* Returns the option that takes a column's template. */
@@ -360,7 +422,11 @@ option_of(const SfDateProfile *profile, bool has_time)
 	return has_time ? "timestamp_format" : "date_format";
 }
 
-/* Chooses for 03/04/2021: as in other columns, else day first where the file looks European. */
+/*
+ * Chooses a template, or returns NULL if the century or the order of the parts is open. For
+ * 03/04/2021 other columns may tell, and with points the day comes first wherever dates are written
+ * so. A declared column must have some template.
+ */
 static const Template *
 choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
 				const SfHabits *habits)
@@ -368,9 +434,30 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 	const Template *chosen = linitial(profile->fitting);
 	const Template *by_day = template_with_order(profile, 'D');
 	const Template *by_month = template_with_order(profile, 'M');
+	const char *option = option_of(profile, chosen->has_time);
+	bool has_rival = by_day != NULL && by_month != NULL;
+	bool has_century = strstr(chosen->source, "YYYY") != NULL || chosen->digits > 0;
 	bool day_first;
 
-	if (chosen->given || by_day == NULL || by_month == NULL)
+	if (chosen->given)
+		return chosen;
+	if (!OidIsValid(profile->declared) &&
+		(!has_century || (has_rival && habits->day_first == 0 && by_day->source[2] != '.')))
+	{
+		StringInfo choices = makeStringInfo();
+
+		for (int i = 0; i < list_length(profile->fitting); i++)
+			appendStringInfo(choices, "%s'%s'", i > 0 ? " or " : "",
+							 ((Template *) list_nth(profile->fitting, i))->source);
+		sf_add_notice(guess,
+					  psprintf("column \"%s\" is text, because its dates do not tell %s",
+							   column->name,
+							   has_century ? "the day from the month" : "their century"),
+					  psprintf("To read them as dates, set %s %s.%s", option, choices->data,
+							   has_century ? "" : " The years are then 1970 to 2069."));
+		return NULL;
+	}
+	if (!has_rival)
 		return chosen;
 	day_first = habits->day_first != 0
 					? habits->day_first > 0
@@ -380,8 +467,7 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 				  psprintf("column \"%s\" is read with the %s first, as %s", column->name,
 						   day_first ? "day" : "month", chosen->source),
 				  psprintf("If the %s comes first, set %s '%s'.", day_first ? "month" : "day",
-						   option_of(profile, chosen->has_time),
-						   (day_first ? by_month : by_day)->source))
+						   option, (day_first ? by_month : by_day)->source))
 		->names_rival = true;
 	return chosen;
 }
@@ -413,9 +499,9 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 		column->type = !profile->has_time ? "date" : profile->with_zone ? "timestamptz" : stamp;
 		return;
 	}
-	if (profile->fitting == NIL)
+	chosen = profile->fitting != NIL ? choose_template(guess, column, profile, habits) : NULL;
+	if (chosen == NULL)
 		return;
-	chosen = choose_template(guess, column, profile, habits);
 	option = option_of(profile, chosen->has_time);
 	if (chosen->has_time && (chosen->digits > 0 || strstr(chosen->source, "TZ") != NULL))
 		column->type = "timestamptz";

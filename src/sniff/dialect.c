@@ -1,23 +1,13 @@
 /*
  * dialect.c
- *		Guessing the delimiter, quote and escape, by splitting the sample with each candidate.
- *
- * A candidate scores well if it gives rows of one width whose fields look like whole values.
+ *		Proposing a delimiter, quote and escape: those of the candidates that measure best.
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
-#include "sniff/formats.h"
 #include "sniff/sample.h"
-
-#define SCORED_ROWS 200
 
 /* A delimiter that scores no better than this is taken for part of one column's text. */
 #define LEAST_SCORE 0.5
-
-/* How much a title or a note counts beside a row of the table. */
-#define TITLE_WEIGHT 0.2
 
 typedef struct Delimiter
 {
@@ -28,113 +18,28 @@ typedef struct Delimiter
 
 /* On a tie the first wins: the rarer a character is in values, the likelier it delimits. */
 static const Delimiter delimiters[] = {
-	{"\t", 1, false},   {"\x01", 1, false}, {"\x1f", 1, false}, {"|~|", 1, false},
-	{"~|~", 1, false},  {";", 1, false},    {"||", 1, false},   {"|", 0.99, false},
-	{",", 0.99, false}, {"::", 0.9, false}, {"^", 0.9, false},  {"~", 0.8, false},
-	{":", 0.7, true},   {" ", 0.65, true},
+	{"\t", 1, false},  {"\x01", 1, false}, {"\x1f", 1, false}, {"|~|", 1, false},
+	{"~|~", 1, false}, {";", 1, false},    {"||", 1, false},   {"|", 0.99, false},
+	{"│", 1, false},   {",", 0.99, false}, {"::", 0.9, false}, {"^", 0.9, false},
+	{"~", 0.8, false}, {":", 0.7, true},   {" ", 0.65, true},
 };
 
 /* A dialect, and how well it suits the sample. */
 typedef struct Candidate
 {
 	SfOptions options;
-	double score; /* from 0 to 1 */
-	int nrows;
-	int width;
-	int first_width; /* of the first row */
-	int nfitting;    /* rows of the usual width */
-	int nquoted;     /* rows with a field that is well quoted */
-	int nmalformed;  /* rows with one that is not */
-	int nnumbers;    /* fields */
-	int nvalues;     /* fields that are numbers or dates */
-	bool needs_quotes;
+	SfMeasure measure;
 } Candidate;
 
-/* Returns how much a field looks like one whole value, from 0 to 1. */
-static double
-score_field(const SfSampleField *field)
-{
-	const char *comma = strchr(field->text, ',');
-
-	if (field->kind == SF_FIELD_EMPTY)
-		return 0.9;
-	if (field->quoted || field->kind != SF_FIELD_TEXT)
-		return 1;
-	if (field->text[0] == '"' || strpbrk(field->text, "\t\x01\x1f") != NULL)
-		return 0;
-	if (strpbrk(field->text, ";|") != NULL || (comma != NULL && comma[1] != ' '))
-		return 0.5;
-	return 1;
-}
-
-/* Scores a row likewise, which should also have the usual width, and adds it to the counts. */
-static double
-score_row(const SfSampleRow *row, Candidate *candidate)
-{
-	int width = sf_row_width(row);
-	int nnumbers = sf_count_fields(row, SF_FIELD_NUMBER);
-	double sum = 0;
-	double score;
-
-	for (int i = 0; i < width; i++)
-		sum += score_field(sf_row_field(row, i));
-	candidate->nnumbers += nnumbers;
-	candidate->nvalues += nnumbers + sf_count_fields(row, SF_FIELD_VALUE);
-	candidate->nfitting += width == candidate->width;
-	candidate->nquoted += row->quoted > 0;
-	candidate->nmalformed += row->malformed;
-	candidate->needs_quotes |= row->needs_quotes;
-	if (width == 1 && candidate->width > 1)
-		return 0;
-	score = (0.5 + 0.5 * sum / width) * (width == candidate->width ? 1 : 0.6);
-	if (row->malformed)
-		return score * (row->multiline ? 0.1 : 0.7);
-	return score;
-}
-
-/* Scores all rows. Those above the first row of the usual width or below the last count little. */
-static void
-score_rows(List *rows, Candidate *candidate)
-{
-	int first = 0;
-	int last = list_length(rows) - 1;
-	int nsplit = 0;
-	double sum = 0;
-	double weights = 0;
-
-	candidate->nrows = list_length(rows);
-	candidate->width = sf_usual_width(rows);
-	candidate->first_width = rows != NIL ? sf_row_width(sf_row_at(rows, 0)) : 0;
-	while (first < last && sf_row_width(sf_row_at(rows, first)) != candidate->width)
-		first++;
-	while (last > first && sf_row_width(sf_row_at(rows, last)) != candidate->width)
-		last--;
-	for (int i = 0; i < candidate->nrows; i++)
-	{
-		double weight = i < first || i > last ? TITLE_WEIGHT : 1;
-
-		sum += weight * score_row(sf_row_at(rows, i), candidate);
-		weights += weight;
-		nsplit += sf_row_width(sf_row_at(rows, i)) > 1 || candidate->width == 1;
-	}
-	if (nsplit > 1 || candidate->nrows == 1)
-		candidate->score = sum / weights;
-}
-
-/* Splits the sample one way. Lines that may be comments are left out, unless all are such. */
+/* Reads the sample one way. Lines that may be comments are left out, unless all are such. */
 static Candidate
 try_dialect(const SfSample *sample, SfOptions options)
 {
-	MemoryContext outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw dialect", ALLOCSET_DEFAULT_SIZES));
-	Candidate candidate = {.options = options};
-	List *rows = sf_sample_rows(sample, &options, SCORED_ROWS);
+	Candidate candidate = {options, sf_measure(sample, &options)};
 
 	options.comment = NULL;
-	if (list_length(rows) < 2)
-		rows = sf_sample_rows(sample, &options, SCORED_ROWS);
-	score_rows(rows, &candidate);
-	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	if (candidate.measure.nrows < 2)
+		candidate.measure = sf_measure(sample, &options);
 	return candidate;
 }
 
@@ -157,27 +62,31 @@ try_quotes(const SfGuess *guess, const SfSample *sample, SfOptions options)
 
 	if (options.quote[0] != '\0' && !sf_is_given(guess, "escape") && !options.backslash_escapes &&
 		strstr(sample->text, psprintf("\\%s", options.quote)) != NULL &&
-		(other = try_quote(sample, options, options.quote, "\\")).score > best.score)
+		(other = try_quote(sample, options, options.quote, "\\")).measure.score >
+			best.measure.score)
 		best = other;
 	if (options.format == SF_FORMAT_TEXT || sf_is_given(guess, "quote") ||
 		sf_is_given(guess, "escape"))
 		return best;
 
-	for (size_t i = 0; i < lengthof(rare_quotes) && !best.needs_quotes; i++)
+	for (size_t i = 0; i < lengthof(rare_quotes) && !best.measure.needs_quotes; i++)
 	{
 		if (!strstr(sample->text, rare_quotes[i]) || strstr(options.delimiter, rare_quotes[i]))
 			continue;
 		other = try_quote(sample, options, rare_quotes[i], rare_quotes[i]);
-		if (other.nmalformed == 0 && other.nquoted > best.nquoted && other.score >= best.score &&
-			(other.nquoted * 2 >= other.nrows || other.nfitting > best.nfitting))
+		if (other.measure.nmalformed == 0 && other.measure.nquoted > best.measure.nquoted &&
+			other.measure.score >= best.measure.score &&
+			(other.measure.nquoted * 2 >= other.measure.nrows ||
+			 other.measure.nfitting > best.measure.nfitting))
 			best = other;
 	}
 
 	/* MySQL quotes all strings or none, and if none, it leaves the quotes in them as they are. */
-	other = options.backslash_escapes || (best.nmalformed > 0 && !best.needs_quotes)
+	other = options.backslash_escapes || (best.measure.nmalformed > 0 && !best.measure.needs_quotes)
 				? try_quote(sample, options, "", "")
 				: best;
-	if (other.score > best.score || (options.backslash_escapes && best.nquoted == 0))
+	if (other.measure.score > best.measure.score ||
+		(options.backslash_escapes && best.measure.nquoted == 0))
 		return other;
 	return best;
 }
@@ -200,12 +109,15 @@ try_delimiter(const SfGuess *guess, const SfSample *sample, SfOptions options, c
 		return best;
 	options.backslash_escapes = true;
 	other = try_quotes(guess, sample, options);
-	return other.nfitting == other.nrows && best.nfitting < best.nrows ? other : best;
+	return other.measure.nfitting == other.measure.nrows &&
+				   best.measure.nfitting < best.measure.nrows
+			   ? other
+			   : best;
 }
 
 /* Returns whether a delimiter would only cut up one column's values, such as 2,50 or 12:30:00. */
 static bool
-cuts_values(const Delimiter *delimiter, const Candidate *split, const Candidate *single)
+cuts_values(const Delimiter *delimiter, const SfMeasure *split, const SfMeasure *single)
 {
 	bool short_header = split->first_width == split->width - 1;
 
@@ -239,7 +151,7 @@ unused_delimiter(const SfSample *sample)
 	return strchr(sample->text, '\t') == NULL ? "\t" : "\x1f";
 }
 
-/* Returns the best of all delimiters, or else a single column. */
+/* Returns the best of all delimiters, with its weighted score, or else a single column. */
 static Candidate
 try_delimiters(const SfGuess *guess, const SfSample *sample, SfOptions options)
 {
@@ -252,16 +164,19 @@ try_delimiters(const SfGuess *guess, const SfSample *sample, SfOptions options)
 		const Delimiter *delimiter = &delimiters[i];
 		Candidate candidate;
 
-		if (!strstr(sample->text, delimiter->text) || strpbrk(delimiter->text, options.quote))
+		if (!strstr(sample->text, delimiter->text) || strpbrk(delimiter->text, options.quote) ||
+			delimiter->weight <= best_score)
 			continue;
 		candidate = try_delimiter(guess, sample, options, delimiter->text);
-		if (candidate.width > 1 && candidate.score * delimiter->weight > best_score &&
-			!cuts_values(delimiter, &candidate, &single))
+		if (candidate.measure.width > 1 &&
+			candidate.measure.score * delimiter->weight > best_score &&
+			!cuts_values(delimiter, &candidate.measure, &single.measure))
 		{
 			best = candidate;
-			best_score = candidate.score * delimiter->weight;
+			best_score = candidate.measure.score * delimiter->weight;
 		}
 	}
+	best.measure.score = best_score;
 	return best;
 }
 
@@ -288,7 +203,7 @@ keep_dialect(SfGuess *guess, const SfSample *sample, const Candidate *best)
 {
 	const char *delimiter = best->options.delimiter;
 
-	guess->needs_quotes = best->needs_quotes;
+	guess->needs_quotes = best->measure.needs_quotes;
 	guess->backslashes |= sf_find_backslashes(sample->text, sample->len, delimiter);
 	if (best->options.backslash_escapes)
 		guess->backslashes |= SF_ESCAPES_NEEDED;
@@ -299,11 +214,8 @@ keep_dialect(SfGuess *guess, const SfSample *sample, const Candidate *best)
 	sf_guess_option(guess, "delimiter", delimiter);
 }
 
-/*
- * Sets the options that say how records are split into fields. Returns false if the fields are
- * aligned rather than delimited; the guess then has its format and its columns.
- */
-bool
+/* Sets the options that say how records are split into fields, and returns their score. */
+double
 sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 {
 	SfOptions options = *sf_options_parse(guess->options);
@@ -316,19 +228,14 @@ sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 		options.comment = "#";
 	best = known != NULL ? try_delimiter(guess, sample, options, known)
 						 : try_delimiters(guess, sample, options);
-	if (known == NULL && (best.width == 1 || strstr(": ", best.options.delimiter) != NULL))
-	{
-		if (!sf_is_given(guess, "format") && (best.width == 1 || best.nquoted < best.nrows) &&
-			sf_guess_aligned_format(guess, sample))
-			return false;
-		if (best.width == 1)
-			sf_add_notice(guess, "no delimiter was found, so each line is one value",
-						  "If there are several columns, set delimiter, or format 'fixed'.");
-		else
-			sf_add_notice(
-				guess, psprintf("\"%s\" is taken for the delimiter", best.options.delimiter),
-				"If each line is one value, set delimiter to a character that the file lacks.");
-	}
+	if (known == NULL && best.measure.width == 1)
+		sf_add_notice(guess, "no delimiter was found, so each line is one value",
+					  "If there are several columns, set delimiter, or format 'fixed'.");
+	else if (known == NULL && strstr(": ", best.options.delimiter) != NULL)
+		sf_add_notice(
+			guess, psprintf("\"%s\" is taken for the delimiter", best.options.delimiter),
+			"If each line is one value, set delimiter to a character that the file lacks.");
 	keep_dialect(guess, sample, &best);
-	return true;
+	sf_guess_option(guess, "ignore_control_z", sample->has_control_z ? "true" : NULL);
+	return known != NULL ? 1 : best.measure.score;
 }

@@ -3,7 +3,7 @@
  *		Guessing a file's encoding from its words that are not ASCII.
  *
  * uchardet names the encoding of text that is not UTF-8. It is good on Cyrillic and CJK, but
- * confuses the Latin code pages, so those are all read as WIN1252.
+ * confuses the Latin code pages, so those are told apart by the alphabets of their languages.
  */
 #include "postgres.h"
 
@@ -80,6 +80,26 @@ static const struct
 	{"ISO-8859-6", PG_ISO_8859_6, NULL},
 	{"TIS-620", PG_WIN874, NULL},
 	{"ISO-8859-11", PG_WIN874, NULL},
+};
+
+/* The letters beyond ASCII of languages, in UTF-8. On a tie the first code page wins. */
+static const struct
+{
+	int encodings[2]; /* of Windows, and of ISO if that has the letters elsewhere */
+	const char *letters;
+} alphabets[] = {
+	{{PG_WIN1252}, "àâæçéèêëîïôœùûüÿÀÂÆÇÉÈÊËÎÏÔŒÙÛÜäößÄÖ"},
+	{{PG_WIN1252}, "áàâãçéèêíìïñóòôõúùüªºÁÀÂÃÇÉÈÊÍÌÑÓÒÔÕÚÙÜ¿¡"},
+	{{PG_WIN1252}, "åäæöøéüáðíóúýþÅÄÆÖØÉÜÁÐÍÓÚÝÞ"},
+	{{PG_WIN1252}, "äöõüšžÄÖÕÜŠŽ"},
+	{{PG_WIN1250, PG_LATIN2}, "ąćęłńóśźżĄĆĘŁŃÓŚŹŻ"},
+	{{PG_WIN1250, PG_LATIN2}, "áäčďéěíĺľňóôŕřšťúůýžÁÄČĎÉĚÍĹĽŇÓÔŔŘŠŤÚŮÝŽ"},
+	{{PG_WIN1250}, "áéíóöőúüűÁÉÍÓÖŐÚÜŰ"},
+	{{PG_WIN1250, PG_LATIN2}, "čćđšžČĆĐŠŽ"},
+	{{PG_WIN1250}, "ăâîşţĂÂÎŞŢ"},
+	{{PG_WIN1254}, "âçğıîöşûüÂÇĞİÎÖŞÛÜ"},
+	{{PG_WIN1257}, "ąčęėįšųūžĄČĘĖĮŠŲŪŽ"},
+	{{PG_WIN1257}, "āčēģīķļņšūžĀČĒĢĪĶĻŅŠŪŽ"},
 };
 
 /* What the bytes that are not ASCII are like. */
@@ -196,6 +216,42 @@ ask_uchardet(const StringInfoData *evidence)
 }
 
 /*
+ * Returns the Latin code page under which the letters within words are all of one language, or else
+ * the usual one. Western names in several languages could pass for a few of another's letters, so
+ * it takes four, or one that is rare or no letter in the West.
+ */
+static int
+choose_latin(const StringInfoData *evidence, int usual)
+{
+	char seen[128 + 1] = "";
+	size_t count = 0;
+
+	for (const char *p = evidence->data; *p != '\0'; p++)
+		if (IS_HIGHBIT_SET(*p) && strchr(seen, *p) == NULL &&
+			strchr("\x80\x84\x85\x91\x92\x93\x94\x96\x97\x99\xa0\xa7\xab\xb0\xb4\xb5\xb7\xbb\xd7",
+				   *p) == NULL &&
+			((uint8) *p >= 0xc0 || are_letters(p + 1) || IS_HIGHBIT_SET(p[1]) ||
+			 (p > evidence->data && isalpha((unsigned char) p[-1]) &&
+			  isalpha((unsigned char) p[1]))))
+			seen[count++] = *p;
+	if (count < 4 && strpbrk(seen, "\x8c\x8d\x8f\x9a\x9d\x9e\x9f\xa3\xa5\xaf\xb1\xb3\xb6\xb9\xba"
+								   "\xbc\xbe\xbf\xf0\xfd\xfe") == NULL)
+		return usual;
+	for (size_t i = 0; i < lengthof(alphabets); i++)
+		for (int j = 0; j < 2 && alphabets[i].encodings[j] != 0; j++)
+		{
+			int encoding = alphabets[i].encodings[j];
+			unsigned char *letters = (unsigned char *) alphabets[i].letters;
+
+			letters = pg_do_encoding_conversion(letters, (int) strlen((char *) letters), PG_UTF8,
+												encoding);
+			if (strspn(seen, (char *) letters) == count && converts(evidence, encoding))
+				return encoding == PG_WIN1252 ? usual : encoding;
+		}
+	return usual;
+}
+
+/*
  * Returns the likeliest encoding, or else -1 and the name of one that the server lacks. Text that
  * is mostly UTF-8 stays so, as any other encoding would garble most of it. Latin text is taken to
  * be in the database's encoding if it could not be converted to that.
@@ -204,12 +260,13 @@ static int
 choose_encoding(const StringInfoData *evidence, const char **unsupported)
 {
 	ByteCounts counts = count_bytes(evidence);
-	int latin = counts.not_win1252 ? PG_LATIN1 : PG_WIN1252;
+	int latin;
 	int own = GetDatabaseEncoding();
 	int row;
 
 	if (counts.utf8 >= counts.invalid)
 		return PG_UTF8;
+	latin = choose_latin(evidence, counts.not_win1252 ? PG_LATIN1 : PG_WIN1252);
 	row = counts.latin * 2 > counts.invalid ? -1 : ask_uchardet(evidence);
 	if (row < 0)
 		return own == PG_SQL_ASCII || OidIsValid(FindDefaultConversionProc(latin, own)) ? latin

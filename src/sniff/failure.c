@@ -100,10 +100,9 @@ sf_gather_evidence(SfFailure *failure)
 	failure->rest = sf_make_sample(failure->bytes->data, valid,
 								   failure->rest.whole && valid == failure->bytes->len);
 	failure->rest.line = failure->line;
-	failure->row = sf_split_record(
-		failure->rest.text, strcspn(failure->rest.text, "\r\n"), reader->dialect.eol,
-		reader->format->delimited ? sf_options_parse(sf_options_for_rest(failure))
-								  : reader->options);
+	if (reader->format->delimited)
+		failure->row = sf_split_record(failure->rest.text, strcspn(failure->rest.text, "\r\n"),
+									   sf_options_parse(sf_options_for_rest(failure)));
 	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
 		sf_try(read_head, failure);
 	if (failure->head.text == NULL && failure->line == 1)

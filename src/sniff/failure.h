@@ -31,9 +31,17 @@ typedef struct SfFailure
 	bool unfinished;  /* the record is the file's last, and has no line end */
 } SfFailure;
 
+/* failure.c */
 extern void sf_gather_evidence(SfFailure *failure);
 extern List *sf_options_for_rest(const SfFailure *failure);
 extern int sf_try_on_head(void *failure, List *changes);
 extern int sf_try_on_rest(void *failure, List *changes);
+
+/* layout_hints.c */
+extern const char *sf_layout_hint(SfFailure *failure);
+extern const char *sf_line_hint(SfFailure *failure);
+
+/* value_hints.c */
+extern const char *sf_value_hint(const SfFailure *failure, const char **other_type);
 
 #endif

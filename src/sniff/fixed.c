@@ -10,11 +10,7 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "sniff/fixed.h"
 #include "sniff/fixed_layout.h"
-
-#define MAX_FOOTER_LINES 4
-#define DELIMITERS ",;|"
 
 /* An SfRecordVisitor that keeps the last lines. */
 static void
@@ -23,7 +19,7 @@ keep_in_tail(void *argument, const SfTextLine *line)
 	List **tail = argument;
 
 	*tail = lappend(*tail, sf_copy_text_line(line->text, line->len, line->number));
-	if (list_length(*tail) > MAX_FOOTER_LINES + 1)
+	if (list_length(*tail) > SF_MAX_ALIGNED_FOOTER + 1)
 	{
 		pfree(linitial(*tail));
 		*tail = list_delete_first(*tail);
@@ -214,40 +210,22 @@ tell_choice(SfGuess *guess, const SfAlignedLayout *layout, const char *columns)
 				  "skip_footer on the table.");
 }
 
-/* Do the first lines look like a table? If they are all of the file, its footer is left out. */
-static bool
-looks_aligned(const SfAlignedLayout *layout, bool is_whole)
-{
-	List *tail =
-		list_copy_tail(layout->rows, Max(0, list_length(layout->rows) - MAX_FOOTER_LINES - 1));
-	List *rows =
-		list_truncate(list_copy(layout->rows),
-					  list_length(layout->rows) - (is_whole ? sf_count_aligned_footer(tail) : 0));
-	List *columns;
-
-	if (layout->ruler == NULL &&
-		(list_length(rows) + layout->nheaders < 2 || !sf_lines_are_spread(rows)))
-		return false;
-	return choose_split(layout, sf_overlay_of_lines(rows, layout->in_bytes), &columns) > 0;
-}
-
-/* A recogniser. */
+/* Proposes a reading. If the guess has no files, that is from the sample alone. */
 bool
 sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 {
 	SfAlignedLayout layout = sf_find_aligned_layout(guess, head->lines);
-	List *options = guess->options;
+	int nfooters = head->sample->whole ? sf_count_aligned_footer(layout.rows) : 0;
+	List *sample_rows = list_truncate(list_copy(layout.rows), list_length(layout.rows) - nfooters);
 	SfOverlay *rows;
 	List *columns;
 	int count;
 
-	if (!head->asked && !looks_aligned(&layout, head->sample->whole))
+	if (!head->asked && layout.ruler == NULL &&
+		(list_length(sample_rows) + layout.nheaders < 2 || !sf_lines_are_spread(sample_rows)))
 		return false;
 	guess_frame(guess, &layout);
-	if (guess->files == NIL)
-		return true;
-
-	rows = sf_overlay_create(layout.in_bytes);
+	rows = sf_overlay_of_lines(guess->files == NIL ? sample_rows : NIL, layout.in_bytes);
 	sf_visit_records(guess, guess->files, "fixed", sf_overlay_add, rows);
 	count = choose_split(&layout, rows, &columns);
 	if (count == 0 && head->asked)
@@ -257,41 +235,9 @@ sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 				 errhint("Declare the table, with a position and a width for each column.")));
 	if (columns != NIL)
 		check_other_files(guess, &layout);
-	if (count == 0)
-		guess->options = options;
-	else
+	if (count > 0)
 		tell_choice(guess, &layout,
 					columns != NIL ? add_positioned_columns(guess, &layout, columns)
 								   : add_word_columns(guess, &layout, count));
 	return count > 0;
-}
-
-/* Does a line have a tab, or a delimiter next to padding? */
-static bool
-is_delimited(const SfTextLine *line)
-{
-	for (const char *p = line->text; (p = strpbrk(p, DELIMITERS)) != NULL; p++)
-		if (strncmp(p + 1, "  ", 2) == 0 || (p > line->text && p[-1] == ' '))
-			return true;
-	return strchr(line->text, '\t') != NULL;
-}
-
-/*
- * A recogniser that may be asked before delimiters are tried, since the commas of "Lee, Ann" or
- * "1,200" would pass for one. It wants a spread header that no delimiter could have split.
- */
-bool
-sf_guess_report(SfGuess *guess, const SfFileHead *head)
-{
-	SfAlignedLayout layout = sf_find_aligned_layout(guess, head->lines);
-
-	if (layout.header == NULL || layout.rows == NIL ||
-		(layout.ruler == NULL && !sf_line_is_spread(layout.header)) ||
-		strpbrk(layout.header->text, DELIMITERS ":^~\t") != NULL)
-		return false;
-	for (int i = 0; i < list_length(layout.rows); i++)
-		if (is_delimited(sf_text_line(layout.rows, i)))
-			return false;
-	return (layout.ruler == NULL || list_length(sf_words_of_line(layout.ruler)) > 1) &&
-		   sf_guess_fixed(guess, head);
 }

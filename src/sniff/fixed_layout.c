@@ -10,10 +10,6 @@
 #include "format/pages.h"
 #include "sniff/fixed_layout.h"
 
-#define MAX_TITLE_LINES 20
-#define FIRST_YEAR 1900
-#define LAST_YEAR 2100
-
 /* Is a line nothing but dashes or the like, perhaps in several runs? */
 static bool
 is_ruler(const SfTextLine *line)
@@ -22,8 +18,8 @@ is_ruler(const SfTextLine *line)
 }
 
 /* Does a line have two blanks in a row between its words? Prose does not. */
-bool
-sf_line_is_spread(const SfTextLine *line)
+static bool
+is_spread(const SfTextLine *line)
 {
 	const char *gap = strstr(line->text + strspn(line->text, " "), "  ");
 
@@ -43,43 +39,6 @@ sf_words_of_line(const SfTextLine *line)
 	return words;
 }
 
-/* How many words of a text look like numbers, dates or times? */
-static int
-count_numbers(const char *text)
-{
-	int count = 0;
-
-	for (const char *p = text; *(p += strspn(p, " \t")) != '\0'; p += strcspn(p, " \t"))
-	{
-		int nletters = 0;
-
-		for (size_t i = strcspn(p, " \t"); i > 0; i--)
-			nletters += isalpha((unsigned char) p[i - 1]) != 0;
-		count += isdigit((unsigned char) p[strspn(p, "+-.$")]) && nletters <= 2;
-	}
-	return count;
-}
-
-/* Could a line be a header? Its only numbers may be years that follow each other, after a label. */
-static bool
-has_labels(const SfTextLine *line)
-{
-	List *words = sf_words_of_line(line);
-	int nnumbers = count_numbers(line->text);
-	int nyears = 0;
-	long previous = 0;
-
-	for (int i = 1; i < list_length(words); i++)
-	{
-		const char *word = list_nth(words, i);
-		long year = strlen(word) == 4 ? strtol(word, NULL, 10) : 0;
-
-		nyears += year >= FIRST_YEAR && year <= LAST_YEAR && (nyears == 0 || year == previous + 1);
-		previous = year;
-	}
-	return nnumbers == 0 || (nyears > 1 && nyears == nnumbers);
-}
-
 /* Are at least half of some lines spread, or indented as numbers that align to the right are? */
 bool
 sf_lines_are_spread(List *lines)
@@ -90,7 +49,8 @@ sf_lines_are_spread(List *lines)
 	{
 		const SfTextLine *line = sf_text_line(lines, i);
 
-		count += sf_line_is_spread(line) || (line->text[0] == ' ' && count_numbers(line->text) > 1);
+		count +=
+			is_spread(line) || (line->text[0] == ' ' && strpbrk(line->text, "0123456789") != NULL);
 	}
 	return count > 0 && count * 2 >= list_length(lines);
 }
@@ -99,7 +59,7 @@ sf_lines_are_spread(List *lines)
 static int
 find_ruler(List *lines)
 {
-	int last = Min(list_length(lines) - 1, MAX_TITLE_LINES);
+	int last = Min(list_length(lines) - 1, SF_MAX_TITLE_LINES);
 
 	for (int i = 1; i <= last; i++)
 	{
@@ -108,36 +68,53 @@ find_ruler(List *lines)
 
 		/* One below a title underlines that, and one below numbers comes before totals. */
 		if (is_ruler(line) && !is_ruler(above) && above->number + 1 == line->number &&
-			(list_length(sf_words_of_line(line)) > 1 || sf_line_is_spread(above)) &&
-			(i == 1 || has_labels(above)))
+			(list_length(sf_words_of_line(line)) > 1 || is_spread(above)) &&
+			(i == 1 || i + SF_MAX_ALIGNED_FOOTER <= list_length(lines) ||
+			 strpbrk(above->text, "0123456789") == NULL))
 			return i;
 	}
 	return -1;
 }
 
-/* The number of lines above a table that has no ruler: those before a blank line, and prose. */
-static int
-count_titles(List *lines)
+/*
+ * Finds the header as in delimited text. The lower lines show the columns: their words if all have
+ * as many, and else their positions. A line of prose above rows that are spread is one field.
+ */
+static SfHeading
+find_heading(const SfGuess *guess, List *lines)
 {
-	int nlines = list_length(lines);
-	int count = 0;
+	List *lower =
+		list_truncate(list_copy(lines), list_length(lines) - sf_count_aligned_footer(lines));
+	SfOverlay *overlay =
+		sf_overlay_of_lines(lower = list_copy_tail(lower, list_length(lower) * 2 / 3), false);
+	List *columns =
+		overlay->fewest_words < overlay->most_words ? sf_columns_of_overlay(overlay, NULL) : NIL;
+	int width = columns != NIL ? list_length(columns) : overlay->most_words;
+	bool are_spread = sf_lines_are_spread(lower);
+	List *rows = NIL;
 
-	for (int i = 1; i * 2 <= nlines && i <= MAX_TITLE_LINES; i++)
-		if (sf_text_line(lines, i)->number > sf_text_line(lines, i - 1)->number + 1 &&
-			!sf_line_is_spread(sf_text_line(lines, i - 1)) &&
-			list_length(sf_words_of_line(sf_text_line(lines, i - 1))) !=
-				list_length(sf_words_of_line(sf_text_line(lines, i))))
-			count = i;
-	if (!sf_lines_are_spread(lines))
-		return count;
-	while (count + 2 < nlines && count < MAX_TITLE_LINES &&
-		   !sf_line_is_spread(sf_text_line(lines, count)) &&
-		   list_length(sf_words_of_line(sf_text_line(lines, count))) !=
-			   list_length(sf_words_of_line(llast(lines))) &&
-		   list_length(sf_words_of_line(sf_text_line(lines, count))) !=
-			   list_length(sf_words_of_line(sf_text_line(lines, count + 1))))
-		count++;
-	return count;
+	for (int i = 0; i < list_length(lines); i++)
+	{
+		const SfTextLine *line = sf_text_line(lines, i);
+		SfSampleRow *row = sf_make_row(line->text, line->len, line->number, '\n');
+		List *cells = sf_words_of_line(line);
+
+		if (are_spread && !is_spread(line) && line->text[0] != ' ' &&
+			(list_length(cells) != width || strchr(".:", line->text[line->len - 1]) != NULL ||
+			 (i < list_length(lines) / 2 && !is_spread(sf_text_line(lines, i + 1)))))
+			cells = list_make1((char *) row->start);
+		else if (columns != NIL)
+		{
+			cells = NIL;
+			for (int j = 0; j < width; j++)
+				cells = lappend(cells, sf_aligned_text(line, list_nth(columns, j), false));
+		}
+		for (int j = 0; j < list_length(cells); j++)
+			sf_add_field(row, list_nth(cells, j));
+		sf_follow_row(row, rows != NIL ? llast(rows) : NULL);
+		rows = lappend(rows, row);
+	}
+	return sf_find_heading(guess, rows);
 }
 
 /* Lays some lines on top of each other. */
@@ -186,8 +163,9 @@ sf_find_aligned_layout(const SfGuess *guess, List *all)
 	SfAlignedLayout layout = {0};
 	const char *header = sf_option_in(guess->given, "header");
 	List *lines = NIL;
+	SfHeading heading;
 	int ruler;
-	int first = 0;
+	int first;
 
 	layout.has_comments = list_length(all) > 1 && !sf_is_given(guess, "comment") &&
 						  sf_text_line(all, 0)->text[0] == '#' && !is_ruler(sf_text_line(all, 1));
@@ -198,16 +176,12 @@ sf_find_aligned_layout(const SfGuess *guess, List *all)
 		return layout;
 
 	ruler = find_ruler(lines);
-	if (!sf_is_given(guess, "skip"))
-		first = ruler > 0 ? ruler - 1 : count_titles(lines);
-	if (header != NULL)
-		layout.nheaders =
-			(int) Min(sf_options_parse(sf_with_option(NIL, "header", header))->header_count,
-					  list_length(lines) - first);
-	else if (ruler > 0)
-		layout.nheaders = ruler + 1 - first;
+	if (ruler > 0 && header == NULL)
+		heading = (SfHeading){.first = sf_is_given(guess, "skip") ? 0 : ruler - 1};
 	else
-		layout.nheaders = has_labels(sf_text_line(lines, first));
+		heading = find_heading(guess, lines);
+	first = heading.first;
+	layout.nheaders = ruler > 0 && header == NULL ? ruler + 1 - first : heading.nrows;
 
 	if (first > 0 || layout.nheaders > 0)
 		layout.skip =
@@ -224,15 +198,15 @@ sf_find_aligned_layout(const SfGuess *guess, List *all)
 static bool
 is_row_count(const SfTextLine *line)
 {
-	return !sf_line_is_spread(line) &&
-		   (line->text[0] == '(' ||
-			(isdigit((unsigned char) line->text[0]) && strstr(line->text, " rows selected")));
+	return !is_spread(line) && (line->text[0] == '(' || (isdigit((unsigned char) line->text[0]) &&
+														 strstr(line->text, " rows selected")));
 }
 
 /* How many of a table's last lines are no rows: what follows a blank line or ruler, or a count. */
 int
-sf_count_aligned_footer(List *lines)
+sf_count_aligned_footer(List *all)
 {
+	List *lines = list_copy_tail(all, Max(0, list_length(all) - SF_MAX_ALIGNED_FOOTER - 1));
 	int nlines = list_length(lines);
 	const SfTextLine *last = nlines > 1 ? llast(lines) : NULL;
 	int count = last != NULL && is_row_count(last);
@@ -243,9 +217,8 @@ sf_count_aligned_footer(List *lines)
 		const SfTextLine *line = sf_text_line(lines, i);
 		const SfTextLine *above = sf_text_line(lines, i - 1);
 
-		are_notes &=
-			!sf_line_is_spread(line) && list_length(sf_words_of_line(line)) !=
-											list_length(sf_words_of_line(sf_text_line(lines, 0)));
+		are_notes &= !is_spread(line) && list_length(sf_words_of_line(line)) !=
+											 list_length(sf_words_of_line(sf_text_line(lines, 0)));
 		if (is_ruler(line) || (are_notes && line->number > above->number + 1))
 			count = nlines - i;
 	}

@@ -8,6 +8,7 @@
 #include "sniff/fixed_columns.h"
 
 #define SF_MAX_ALIGNED_WORDS 1600
+#define SF_MAX_ALIGNED_FOOTER 4
 
 /* The parts of a file's first lines. */
 typedef struct SfAlignedLayout
@@ -21,7 +22,10 @@ typedef struct SfAlignedLayout
 	bool in_bytes;
 } SfAlignedLayout;
 
-extern bool sf_line_is_spread(const SfTextLine *line);
+/* fixed.c */
+extern bool sf_guess_fixed(SfGuess *guess, const SfFileHead *head);
+
+/* fixed_layout.c */
 extern bool sf_lines_are_spread(List *lines);
 extern List *sf_words_of_line(const SfTextLine *line);
 extern SfOverlay *sf_overlay_of_lines(List *lines, bool in_bytes);

@@ -163,6 +163,30 @@ reads_like_note(const char *text)
 	return strstr(text, ": ") != NULL || text[strlen(text) - 1] == ':';
 }
 
+/* Returns the number of spaces in some text. */
+static int
+count_spaces(const char *text)
+{
+	int count = 0;
+
+	for (; *text != '\0'; text++)
+		count += *text == ' ';
+	return count;
+}
+
+/* Returns whether a line of one field is unlike those above, and so no record that is cut short. */
+static bool
+is_unlike_keys(const Tail *tail, int index)
+{
+	const char *text = sf_row_field(sf_row_at(tail->rows, index), 0)->text;
+	int most = 0;
+
+	for (int i = 0; i < index; i++)
+		if (sf_row_width(sf_row_at(tail->rows, i)) > 1)
+			most = Max(most, count_spaces(sf_row_field(sf_row_at(tail->rows, i), 0)->text));
+	return strchr("(<[-`=*", text[0]) != NULL || count_spaces(text) > most + 1;
+}
+
 /* Judges a line. A note fills only the first field, or is narrower than the table and set apart. */
 static Verdict
 judge_row(const Tail *tail, int index)
@@ -170,21 +194,23 @@ judge_row(const Tail *tail, int index)
 	const SfHeading *heading = tail->heading;
 	const SfSampleRow *row = sf_row_at(tail->rows, index);
 	const SfSampleField *first = sf_row_field(row, 0);
-	bool apart = row->below_blank || (index > 0 && sf_row_at(tail->rows, index - 1)->filled == 0);
+	bool apart = row->apart;
 	bool narrow = sf_row_width(row) < heading->width;
 	Verdict verdict;
 
-	if (heading->width == 1)
+	if (heading->width == 1 || row->refused || sf_is_multiline(row))
 		return DATA;
 	if (row->filled == 0)
 		return FILLER;
+	if (sf_is_rule(row))
+		return NOTE;
 	if (row->filled == 1 && first->kind == SF_FIELD_TEXT)
 	{
 		bool stands_out = narrow || is_always_filled(tail, index, 1);
 
 		if (heading->kinds[0] != SF_FIELD_TEXT || reads_like_note(first->text) ||
 			(apart && stands_out && sf_row_width(row) != 2) ||
-			(sf_row_width(row) == 1 && strpbrk(first->text, " `=*") != NULL))
+			(sf_row_width(row) == 1 && is_unlike_keys(tail, index)))
 			return NOTE;
 		return narrow ? FILLER : stands_out ? SUSPECT : DATA;
 	}
@@ -202,32 +228,28 @@ judge_row(const Tail *tail, int index)
 }
 
 /*
- * Splits each line by itself, since the sample may start inside quotes. Only the lines below the
- * last one with an odd number of quotes are kept: that one may end a record that began above it.
+ * Splits the lines below the last one with an odd number of quotes, since the sample may start
+ * inside quotes and that one may end a record that began above it.
  */
 static Tail
-split_tail(const SfSample *sample, const SfOptions *options, const SfHeading *heading)
+split_tail(const SfSample *sample, SfOptions options, const SfHeading *heading)
 {
-	Tail tail = {NIL, sample->line == 1, heading};
-	bool below_blank = false;
+	SfSample rest = *sample;
+	bool odd = false;
 
-	for (const char *p = sample->text, *end; (end = strchr(p, sample->eol)) != NULL; p = end + 1)
+	for (char *p = sample->text, *line = p; *p != '\0'; p++)
 	{
-		SfSampleRow *row = sf_split_record(p, end - p, sample->eol, options);
-		bool odd = false;
-
-		for (const char *c = p; c < end; c++)
-			odd ^= *c == options->quote[0];
-		if (odd || strncmp(p, "\\.", 2) == 0)
-			tail = (Tail){NIL, false, heading};
-		else if (row != NULL)
-		{
-			row->below_blank = below_blank;
-			tail.rows = lappend(tail.rows, row);
-		}
-		below_blank = row == NULL && strchr("\r\n", p[strspn(p, " ")]) != NULL;
+		odd ^= *p == options.quote[0];
+		if (*p != sample->eol)
+			continue;
+		rest.text = odd || strncmp(line, "\\.", 2) == 0 ? p + 1 : rest.text;
+		line = p + 1;
+		odd = false;
 	}
-	return tail;
+	rest.len -= rest.text - sample->text;
+	options.skip_footer = 0;
+	return (Tail){sf_sample_rows(&rest, &options, PG_INT32_MAX),
+				  sample->line == 1 && rest.text == sample->text, heading};
 }
 
 /* Returns a label that matches a line of a footer, whatever its numbers and all after a colon. */
@@ -302,7 +324,7 @@ find_footer(const Tail *tail, List *refuted, bool has_failed)
 SfSampleFooter
 sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeading *heading)
 {
-	Tail tail = split_tail(sample, options, heading);
+	Tail tail = split_tail(sample, *options, heading);
 
 	return find_footer(&tail, NIL, true);
 }
@@ -367,11 +389,13 @@ search_file(const SfFileWalk *walk, const SfOptions *options, const SfHeading *h
 {
 	MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
 	SfSample sample = sf_sample_tail(walk->guess, walk->input);
-	Tail tail = split_tail(&sample, options, heading);
+	Tail tail = split_tail(&sample, *options, heading);
 	SfSampleFooter footer = find_footer(&tail, search->refuted, false);
 
 	MemoryContextSwitchTo(outer);
 	keep_footer(walk->guess, &footer, search);
+	if (sample.has_control_z)
+		sf_guess_option(walk->guess, "ignore_control_z", "true");
 	for (int i = 0; i < list_length(footer.labels); i++)
 		if (!sf_is_taken(list_nth(footer.labels, i), search->tried))
 		{

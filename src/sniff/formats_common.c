@@ -1,6 +1,6 @@
 /*
  * formats_common.c
- *		Reading files and adding columns for the recognisers behind formats.h.
+ *		Reading files and adding columns for the recognisers of formats.
  */
 #include "postgres.h"
 

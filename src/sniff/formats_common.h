@@ -1,6 +1,6 @@
 /*
  * formats_common.h
- *		What the recognisers behind formats.h share.
+ *		What the recognisers of formats share.
  */
 #ifndef SF_SNIFF_FORMATS_COMMON_H
 #define SF_SNIFF_FORMATS_COMMON_H

@@ -6,12 +6,13 @@
  * This folder takes files, and returns the options and columns of a table that reads them, with a
  * notice for each choice that could be wrong. It works in three steps:
  *
- * 1. The layout comes from a sample (encoding.c, layout.c and what they call). Each candidate
- *    dialect is split by the scan's own kernel and scored; titles, the header and the footer are
- *    then told from the rows by what their fields look like.
- * 2. The scan's own reader reads all files (check.c). A fault that an option would mend changes the
- *    guess and starts the reading again (adjust.c). Meanwhile each column's values narrow down the
- *    types and spellings that it can have (profile.c), and column_types.c chooses among them.
+ * 1. The layout comes from a sample. Each format proposes readings, which the scan's own reader
+ *tries and one measure scores (reading.c). Titles, the header and the footer are then told from the
+ *    rows by what their fields look like (layout.c and what it calls).
+ * 2. The same reader reads all files (check.c), and rules.c sees that no line is lost. A fault that
+ *    an option would mend changes the guess and starts the reading again (adjust.c). Meanwhile each
+ *    column's values narrow down the types and spellings that it can have (profile.c), and
+ *    column_types.c chooses among them: text, if the values can be read in two ways.
  * 3. The finished table is read back with the scan's converters (read_back.c).
  *
  * Inference writes the result as DDL. A hint (hints.h) runs the same steps near a record that a
@@ -43,7 +44,8 @@ typedef struct SfGuessedColumn
 /* How a file writes values, by the columns that can be read in only one way. Zero is no lead. */
 typedef struct SfHabits
 {
-	int decimal_comma; /* more for a comma, less for a point */
+	int decimal_comma;  /* more for a comma, less for a point */
+	int decimal_points; /* the columns that have one */
 	int day_first;
 	bool semicolons; /* delimit the fields */
 	bool commas;
@@ -75,6 +77,7 @@ typedef struct SfGuess
 	List *types;       /* of DefElem, from a column's name or label to its type */
 	bool all_text;
 	bool flatten;        /* nested JSON objects into columns */
+	List *metadata;      /* of C strings: the kinds of such columns to add */
 	bool types_may_miss; /* they are for several tables, so some name no column of this one */
 
 	/* The result so far. Notices are held back because a later step may start over. */
@@ -92,7 +95,9 @@ typedef struct SfGuess
 	uint32 backslashes;       /* the uses that have been seen; see backslashes.c */
 	bool hash_rows;           /* a row or the header starts with #, which is then no comment */
 	bool has_header;
-	bool header_trails;       /* it has a field above the trailing delimiter's */
+	bool reads_lines;                /* no reading was convincing */
+	const struct SfHeading *heading; /* of the first file, if it is delimited */
+	bool header_trails;              /* it has a field above the trailing delimiter's */
 	bool needs_quotes;        /* the sample has a field that could not be written without them */
 	const char *null_in_text; /* a text column of the sample that holds the word NULL */
 } SfGuess;

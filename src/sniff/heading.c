@@ -2,18 +2,44 @@
  * heading.c
  *		Telling titles, the header and the first row apart.
  *
- * A header shows itself by labels: text above a column whose values are numbers or dates. Where all
- * columns are text, the first full row is taken for the header if its words do not recur below.
+ * A row is the header only on evidence, which each of its fields adds to or takes from: a word
+ *above numbers speaks for it, a number above numbers against it, and a word above words for it if
+ *it is written otherwise than they are. No row that reads as a record is passed over to reach one.
  */
 #include "postgres.h"
 
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
+/* What a field counts that can only be a name. That much makes a header. */
+#define NAME 2
+
+/* What a field counts that is one of its column's values. */
+#define VALUE (-3)
+
+#define MOST_HEADER_ROWS 5
+
+/* A name is compared with the values in so many rows. */
+#define COMPARED_ROWS 50
+
+/* What the way that some text is written has, as bits. */
+enum
+{
+	CAPITALISED = 1 << 0,
+	SMALL_LETTER = 1 << 1,
+	DIGIT = 1 << 2,
+	SEVERAL_WORDS = 1 << 3,
+	PUNCTUATION = 1 << 4,
+	SEVERAL_BYTES = 1 << 5,
+	COMMON_NAME = 1 << 6, /* this and the next are what names have, and the others what they lack */
+	JOINED_WORDS = 1 << 7
+};
+
 /* How a row's fields compare with their columns, of which only those that are not text count. */
 typedef struct Likeness
 {
 	int labels; /* of another kind */
+	int words;  /* those of them that are no odd values, as <5 may be */
 	int values; /* of the column's kind */
 } Likeness;
 
@@ -41,8 +67,9 @@ usual_kind(List *rows, int width, int field)
 	kind = counts[SF_FIELD_NUMBER] >= counts[SF_FIELD_VALUE] ? SF_FIELD_NUMBER : SF_FIELD_VALUE;
 	others =
 		counts[SF_FIELD_TEXT] + counts[SF_FIELD_NUMBER] + counts[SF_FIELD_VALUE] - counts[kind];
-	return counts[kind] >= Max(others - 1, 1) && others <= 3 + counts[kind] / 5 ? kind
-																				: SF_FIELD_TEXT;
+	return counts[kind] >= Max(others - 1, 1) && others <= MOST_HEADER_ROWS + counts[kind] / 5
+			   ? kind
+			   : SF_FIELD_TEXT;
 }
 
 /* Compares a row with the columns. */
@@ -53,90 +80,198 @@ compare(const SfHeading *heading, const SfSampleRow *row)
 
 	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
 	{
-		SfFieldKind kind = sf_row_field(row, i)->kind;
+		const SfSampleField *field = sf_row_field(row, i);
 
-		if (heading->kinds[i] == SF_FIELD_TEXT || kind < SF_FIELD_TEXT)
+		if (heading->kinds[i] == SF_FIELD_TEXT || field->kind < SF_FIELD_TEXT)
 			continue;
-		likeness.values += kind == heading->kinds[i];
-		likeness.labels += kind != heading->kinds[i];
+		likeness.values += field->kind == heading->kinds[i];
+		likeness.labels += field->kind != heading->kinds[i];
+		likeness.words +=
+			field->kind == SF_FIELD_TEXT &&
+			(strpbrk(field->text, "0123456789") == NULL || isalpha((unsigned char) field->text[0]));
 	}
 	return likeness;
 }
 
-/* Returns whether a row's numbers are rising years, or four or more that count up beside a word. */
-static bool
-is_series(const SfSampleRow *row)
+/* Returns the traits of some text. */
+static uint32
+traits_of(const char *text)
 {
-	long last = 0;
+	static const char common_names[] =
+		" id name names title type code key value values date time day year month city town country"
+		" state region address email mail phone description comment note notes status category"
+		" item product price cost amount quantity qty count number url label text user username"
+		" customer who what when where col column field part size"
+		" grade colour color group class kind level role gender sex age company department subject"
+		" language word question answer message source target from to first last nom nombre nome "
+		"naam ort stadt datum ";
+	uint32 traits = (isupper((unsigned char) text[0]) ? CAPITALISED : 0) |
+					(strlen(text) > 1 ? SEVERAL_BYTES : 0);
+	const char *word = text;
+
+	for (const char *p = text;; p++)
+	{
+		bool is_hump = p > text && isupper((unsigned char) *p) && islower((unsigned char) p[-1]);
+
+		if (is_hump || !(isalpha((unsigned char) *p) || IS_HIGHBIT_SET(*p)))
+		{
+			traits |= p > word && sf_is_among(word, p - word, common_names) ? COMMON_NAME : 0;
+			word = p + !is_hump;
+		}
+		if (*p == '\0')
+			return traits;
+		traits |= (islower((unsigned char) *p) ? SMALL_LETTER : 0) |
+				  (isdigit((unsigned char) *p) ? DIGIT : 0) | (*p == ' ' ? SEVERAL_WORDS : 0) |
+				  (strchr("@./:-", *p) != NULL ? PUNCTUATION : 0) |
+				  (*p == '_' || (is_hump && !(traits & CAPITALISED)) ? JOINED_WORDS : 0);
+	}
+}
+
+/* Returns what a word counts that stands above a column of text. */
+static int
+weigh_word(List *rows, int index, int field)
+{
+	const SfSampleRow *top = sf_row_at(rows, index);
+	const char *name = sf_row_field(top, field)->text;
+	uint32 own = traits_of(name);
+	uint32 in_all = PG_UINT32_MAX;
+	uint32 in_any = 0;
+	List *distinct = NIL;
+	int ncommon = 0;
+	int nunlike = 0;
 	int count = 0;
+	int nwords = 1;
+
+	for (const char *p = name; (p = strchr(p, ' ')) != NULL; p++)
+		nwords++;
+	if (strchr(name, '@') != NULL || strstr(name, "://") != NULL || name[0] == '/')
+		return -NAME;
+	for (int i = index + 1; i < Min(list_length(rows), index + COMPARED_ROWS); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+		char *value = field < sf_row_width(row) ? sf_row_field(row, field)->text : "";
+		uint32 traits;
+
+		/* Files that were joined repeat their header. */
+		if (value[0] == '\0' || (sf_row_width(row) > 1 && strcmp(row->start, top->start) == 0))
+			continue;
+		traits = traits_of(value);
+		in_all &= traits;
+		in_any |= traits;
+		nunlike += (traits & ~own & (CAPITALISED | SMALL_LETTER | DIGIT | PUNCTUATION)) != 0;
+		ncommon += (traits & COMMON_NAME) != 0;
+		distinct = sf_is_taken(value, distinct) ? distinct : lappend(distinct, value);
+		count++;
+	}
+	if (sf_is_taken(name, distinct))
+		return -1;
+	if (nwords > 3)
+		return name[strlen(name) - 1] == '?' ? NAME : -(name[strlen(name) - 1] == '.');
+
+	/* That one or two values have more words than a third is chance. */
+	in_all &= ~(COMMON_NAME | JOINED_WORDS | (count < 3 ? SEVERAL_WORDS : 0));
+	if (count == 0 || (in_all & ~own) != 0 || (own & ~in_any & (CAPITALISED | JOINED_WORDS)) != 0 ||
+		((own & COMMON_NAME) && ncommon * 2 <= count))
+		return NAME;
+	return list_length(distinct) * 4 <= count ? NAME : nunlike * 2 > count;
+}
+
+/*
+ * Returns what each of a row's numbers counts that stand above numbers. They are names if they are
+ * years, or count up or down, unlike those of the next row. Others in order may be either.
+ */
+static int
+weigh_numbers(const SfSampleRow *row)
+{
+	double last = 0;
+	int count = 0;
+	int balance = 0;
 	bool years = true;
 	bool steps = true;
 
 	for (int i = 0; i < sf_row_width(row); i++)
 	{
 		char *end;
-		long number = strtol(sf_row_field(row, i)->text, &end, 10);
+		double number = strtod(sf_row_field(row, i)->text, &end);
 
 		if (sf_row_field(row, i)->kind != SF_FIELD_NUMBER)
 			continue;
-		if (*end != '\0' || number <= last)
-			return false;
-		years &= number >= 1800 && number <= 2200;
-		steps &= count++ == 0 || number == last + 1;
+		if (*end != '\0' || (count > 0 && number == last))
+			return VALUE;
+		years &= number >= 1800 && number <= 2200 && strlen(sf_row_field(row, i)->text) == 4;
+		steps &= count == 0 || number == last + 1 || number == last - 1;
+		balance += count++ == 0 ? 0 : number > last ? 1 : -1;
 		last = number;
 	}
-	return (years && count >= 2) || (steps && count >= 4 && row->filled > count);
+	if (count == 0 || (abs(balance) < count - 1 && !years))
+		return VALUE;
+	if (years || (steps && count >= 4 && sf_row_field(row, 0)->kind != SF_FIELD_NUMBER))
+		return 1;
+	return count >= 3 && sf_row_field(row, 0)->kind != SF_FIELD_NUMBER ? 0 : VALUE;
 }
 
-/* Returns whether the row at an index names the columns by years or numbers, unlike the next. */
-static bool
-has_series(List *rows, int index)
+/* Returns whether a row is a line of dashes, as psql, sqlcmd and Markdown draw below the header. */
+bool
+sf_is_rule(const SfSampleRow *row)
 {
-	return index + 1 < list_length(rows) && is_series(sf_row_at(rows, index)) &&
-		   !is_series(sf_row_at(rows, index + 1));
+	return row->start[strspn(row->start, "-=+:|,;\t ─│┌┬┐├┼┤└┴┘")] == '\0' &&
+		   (strstr(row->start, "---") || strstr(row->start, "===") || strstr(row->start, "─") ||
+			strstr(row->start, "-|-"));
+}
+
+/* Returns the evidence that the row at an index is a header. */
+static int
+weigh_header(const SfHeading *heading, List *rows, int index)
+{
+	const SfSampleRow *row = sf_row_at(rows, index);
+	const SfSampleRow *next = sf_row_at(rows, Min(index + 1, list_length(rows) - 1));
+	Likeness likeness = compare(heading, row);
+	int number = weigh_numbers(row);
+	int evidence = likeness.labels + likeness.words;
+
+	if (number > 0 && weigh_numbers(next) > 0)
+		number = VALUE;
+	if (sf_is_rule(next) && (index == 0 || likeness.values == 0))
+		return evidence + 2 * NAME;
+	for (int i = 0; i < sf_row_width(row); i++)
+	{
+		SfFieldKind kind = sf_row_field(row, i)->kind;
+		SfFieldKind usual = i < heading->width ? heading->kinds[i] : SF_FIELD_TEXT;
+
+		if (kind == SF_FIELD_TEXT && usual == SF_FIELD_TEXT)
+			evidence += weigh_word(rows, index, i);
+		else if (kind > SF_FIELD_TEXT && (kind == usual || usual == SF_FIELD_TEXT))
+			evidence += kind == SF_FIELD_NUMBER ? number : VALUE;
+
+		/* A data frame's index has no name. */
+		else if (i == 0 && kind == SF_FIELD_EMPTY && sf_row_field(next, 0)->kind != SF_FIELD_EMPTY)
+			evidence++;
+	}
+	return evidence;
 }
 
 /* Returns whether a row has enough fields to be part of the table. */
 static bool
 is_wide(const SfHeading *heading, const SfSampleRow *row)
 {
-	return sf_row_width(row) * 2 > heading->width && row->filled >= Min(heading->width, 2);
+	return sf_row_width(row) * 2 > heading->width && !sf_is_rule(row) &&
+		   row->filled + (sf_row_width(row) == 2 && sf_row_field(row, 0)->text[0] == '\0') >=
+			   Min(heading->width, 2);
 }
 
-/* Returns whether a row has labels above the columns' values. A data frame's index has none. */
-static bool
-has_labels(const SfHeading *heading, const SfSampleRow *row)
+/* Returns whether a row has all the table's fields, with no word where its column has values. */
+bool
+sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row)
 {
-	Likeness likeness = compare(heading, row);
-
-	return likeness.labels > 0 && likeness.labels >= likeness.values &&
-		   (is_wide(heading, row) || (sf_row_width(row) == 2 && heading->width == 2 &&
-									  sf_row_field(row, 0)->text[0] == '\0'));
+	return sf_row_width(row) >= heading->width && row->filled >= Min(heading->width, 2) &&
+		   compare(heading, row).labels == 0 && !sf_is_rule(row);
 }
 
-/* Returns whether a row with labels could be data with odd values, such as <5 among numbers. */
+/* Returns whether it also has values, so that it cannot be a header of words. */
 static bool
-could_be_data(const SfHeading *heading, const SfSampleRow *row)
+has_values(const SfHeading *heading, const SfSampleRow *row)
 {
-	int words = 0;
-
-	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
-	{
-		const SfSampleField *name = sf_row_field(row, i);
-
-		if (heading->kinds[i] != SF_FIELD_TEXT && name->kind == SF_FIELD_TEXT)
-			words +=
-				strpbrk(name->text, "0123456789") == NULL || isalpha((unsigned char) name->text[0]);
-	}
-	return compare(heading, row).values > 0 || words == 0;
-}
-
-/* Returns whether a row has so many fields filled that it cannot be a title. */
-static bool
-is_full(const SfHeading *heading, const SfSampleRow *row)
-{
-	return is_wide(heading, row) && row->filled * 2 > heading->width && row->start[0] != '#' &&
-		   (sf_row_width(row) >= heading->width || row->filled > 2);
+	return sf_reads_as_record(heading, row) && compare(heading, row).values > 0;
 }
 
 /* Returns whether a second row fills the gaps that the first has beside names that span columns. */
@@ -158,114 +293,73 @@ fills_gaps(const SfHeading *heading, const SfSampleRow *first, const SfSampleRow
 	return gaps >= 2 && second->filled < sf_row_width(second);
 }
 
-/* Returns whether the row below the header is more of it: units, or names under a spanning one. */
+/* Returns whether a row below the header is more of it: a rule, units, or further names. */
 static bool
-has_second_row(const SfHeading *heading, List *rows, int index)
+continues_header(const SfHeading *heading, List *rows, int index)
 {
-	const SfSampleRow *second;
-	Likeness likeness;
-
-	if (index + 2 >= list_length(rows))
-		return false;
-	second = sf_row_at(rows, index + 1);
-	likeness = compare(heading, second);
-	return (likeness.values == 0 &&
-			(likeness.labels >= 2 ||
-			 (likeness.labels == 1 &&
-			  second->filled - sf_count_fields(second, SF_FIELD_MARKER) == 1 &&
-			  sf_row_width(second) > 2))) ||
-		   fills_gaps(heading, sf_row_at(rows, index), second);
-}
-
-/* Returns whether a row is a line of dashes, as psql, sqlcmd and Markdown draw below the header. */
-bool
-sf_is_rule(const SfSampleRow *row)
-{
-	bool drawn = false;
-
-	for (int i = 0; i < sf_row_width(row); i++)
-	{
-		const char *text = sf_row_field(row, i)->text;
-
-		if (text[strspn(text, "-+:")] != '\0')
-			return false;
-		drawn |= strstr(text, "---") != NULL;
-	}
-	return drawn;
-}
-
-/* Returns whether a row has the table's width, and values but no labels. */
-static bool
-is_plain_row(const SfHeading *heading, const SfSampleRow *row)
-{
+	const SfSampleRow *row = sf_row_at(rows, index);
 	Likeness likeness = compare(heading, row);
 
-	return sf_row_width(row) == heading->width && likeness.values > 0 && likeness.labels == 0;
-}
-
-/* Returns whether a row can only be a header, and names about as many fields as the table has. */
-static bool
-is_whole_header(const SfHeading *heading, const SfSampleRow *row)
-{
-	return has_labels(heading, row) && !could_be_data(heading, row) &&
-		   row->filled >= heading->width - 1 - (heading->width > 2) &&
-		   sf_row_width(row) >= heading->width - 1;
+	if (sf_is_rule(row))
+		return true;
+	if (index + 1 == list_length(rows) || likeness.values > 0 ||
+		sf_is_rule(sf_row_at(rows, index - 1)))
+		return false;
+	return likeness.labels >= 2 ||
+		   (likeness.labels == 1 && sf_row_width(row) > 2 &&
+			row->filled - sf_count_fields(row, SF_FIELD_MARKER) == 1) ||
+		   (heading->proven && fills_gaps(heading, sf_row_at(rows, index - 1), row));
 }
 
 /*
- * Returns the index of a whole header right above the first run of plain rows, or -1. This finds it
- * below titles of any shape. One that looks like a row, as in a bank statement, counts as a title
- * only if a gap sets the header apart.
+ * Finds the header, if there is evidence of one above the first records. Of several rows that could
+ * be it, that is the first of the fullest, or a better one that a gap sets apart. A lone line that
+ * looks like a record, as in a bank statement's titles, is passed over only by such a gap.
  */
-static int
-find_labels_above_rows(const SfHeading *heading, List *rows)
+static void
+find_header(SfHeading *heading, List *rows)
 {
-	bool below_row = false;
+	const SfSampleRow *best = NULL;
+	bool has_types = false;
+	bool below_record = false;
 
-	for (int i = 0; i + 1 < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
+	for (int i = 0; i < heading->width; i++)
+		has_types |= heading->kinds[i] != SF_FIELD_TEXT;
+	for (int i = 0; i < Min(list_length(rows), 2 * SF_MAX_TITLE_LINES); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
-		const SfSampleRow *above = sf_row_at(rows, Max(i - 1, 0));
-		bool apart = i == 0 || row->below_blank || above->filled == 0;
+		const SfSampleRow *next = sf_row_at(rows, Min(i + 1, list_length(rows) - 1));
+		bool is_record = has_values(heading, row);
+		bool is_remark = sf_comment_prefix(row->start) != NULL;
+		int evidence;
 
-		if (is_plain_row(heading, row) && is_plain_row(heading, sf_row_at(rows, i + 1)))
-			break;
-		below_row |= is_plain_row(heading, row);
-		if (!is_whole_header(heading, row) || !is_plain_row(heading, sf_row_at(rows, i + 1)))
+		/* Of the lines that may be comments, only the last can be the header. */
+		if (!is_wide(heading, row) || (is_remark && heading->width == 1 && row->start[1] <= ' ') ||
+			(is_remark && next != row && sf_comment_prefix(next->start) &&
+			 !has_values(heading, next) && (row->start[1] == ' ' || row->start[1] == '#')))
 			continue;
-
-		/* A row of units looks like a header too. */
-		if (!apart && (below_row ||
-					   (is_whole_header(heading, above) &&
-						sf_row_width(above) == sf_row_width(row) && above->filled >= row->filled)))
-			break;
-		return i;
-	}
-	return -1;
-}
-
-/* Returns the index of the header, or else of the fullest row of labels above the values, or -1. */
-static int
-find_labels(const SfHeading *heading, List *rows)
-{
-	int best = find_labels_above_rows(heading, rows);
-
-	if (best >= 0)
-		return best;
-	for (int i = 0; i < Min(list_length(rows), SF_MAX_TITLE_LINES); i++)
-	{
-		const SfSampleRow *row = sf_row_at(rows, i);
-
-		if (has_labels(heading, row) || (best < 0 && has_series(rows, i)))
+		evidence = is_record && best != NULL ? 0 : weigh_header(heading, rows, i);
+		if (evidence >= NAME && (row->apart || !below_record) &&
+			(best == NULL || row->filled > best->filled ||
+			 (best->start[0] == '#' && !is_remark &&
+			  compare(heading, row).words * 2 > compare(heading, best).words) ||
+			 (row->apart && evidence >= heading->evidence)))
 		{
-			if (best < 0 || row->filled > sf_row_at(rows, best)->filled ||
-				sf_row_at(rows, best)->start[0] == '#')
-				best = i;
+			best = row;
+			heading->first = i;
+			heading->nrows = 1;
+			heading->evidence = evidence;
+			below_record = false;
 		}
-		else if (is_full(heading, row) || (best >= 0 && compare(heading, row).values > 0))
-			break;
+		else if (is_record && has_values(heading, next))
+			return;
+		else
+			below_record |= is_record || (sf_row_width(row) == heading->width && !is_remark &&
+										  evidence < NAME && row->filled * 2 > heading->width);
+		if (!has_types && !is_remark && row->filled * 2 > heading->width &&
+			(sf_row_width(row) >= heading->width || row->filled > 2))
+			return;
 	}
-	return best;
 }
 
 /* Returns whether a row is a title, if no header follows. A row that is merely sparse is not. */
@@ -274,66 +368,13 @@ is_title(const SfHeading *heading, const SfSampleRow *row)
 {
 	const SfSampleField *first = sf_row_field(row, 0);
 
-	if (row->start[0] == '#' &&
-		(heading->width > 1 ? !is_wide(heading, row) : row->start[1] <= ' '))
+	if (pg_strncasecmp(first->text, "sep=", 4) == 0 || (heading->width > 1 && sf_is_rule(row)))
 		return true;
-	if (heading->width == 1 || row->filled > 1)
-		return pg_strncasecmp(first->text, "sep=", 4) == 0;
-	return row->filled == 0 || (first->kind == SF_FIELD_TEXT &&
-								(sf_row_width(row) == 1 || heading->kinds[0] != SF_FIELD_TEXT ||
-								 pg_strncasecmp(first->text, "sep=", 4) == 0));
-}
-
-/* Returns whether a row could be the header of columns of text: its words do not recur below. */
-static bool
-could_be_names(const SfHeading *heading, List *rows, int index)
-{
-	const SfSampleRow *row = sf_row_at(rows, index);
-
-	if (compare(heading, row).values > 0 || row->filled * 2 < sf_row_width(row))
-		return false;
-	for (int field = 0; field < sf_row_width(row); field++)
-	{
-		const SfSampleField *name = sf_row_field(row, field);
-		int repeats = 0;
-
-		if (name->kind > SF_FIELD_TEXT)
-			return false;
-		for (int i = index + 1; i < list_length(rows) && name->kind == SF_FIELD_TEXT; i++)
-			repeats += field < sf_row_width(sf_row_at(rows, i)) &&
-					   strcmp(sf_row_field(sf_row_at(rows, i), field)->text, name->text) == 0;
-		if (repeats > 1)
-			return false;
-	}
-	return true;
-}
-
-/*
- * Returns whether a row has at most one field filled, not its last, as a spreadsheet's title has.
- */
-static bool
-is_padded_title(const SfSampleRow *row)
-{
-	return row->filled <= 1 && sf_row_field(row, sf_row_width(row) - 1)->kind == SF_FIELD_EMPTY;
-}
-
-/* Settles the heading of a file in which no labels stand out. */
-static void
-settle_without_labels(SfHeading *heading, List *rows, bool may_have_header)
-{
-	int count = Min(list_length(rows), SF_MAX_TITLE_LINES);
-	int full;
-
-	while (heading->first < count - 1 && is_title(heading, sf_row_at(rows, heading->first)))
-		heading->first++;
-	full = heading->first;
-	while (full < count - 1 && is_padded_title(sf_row_at(rows, full)))
-		full++;
-	if (may_have_header && could_be_names(heading, rows, full))
-	{
-		heading->first = full;
-		heading->nrows = 1;
-	}
+	if (row->start[0] == '#')
+		return heading->width > 1 ? !is_wide(heading, row) : row->start[1] <= ' ';
+	return heading->width > 1 &&
+		   (row->filled == 0 || (row->filled == 1 && first->kind == SF_FIELD_TEXT &&
+								 (sf_row_width(row) == 1 || heading->kinds[0] != SF_FIELD_TEXT)));
 }
 
 /*
@@ -373,36 +414,39 @@ sf_find_heading(const SfGuess *guess, List *rows)
 {
 	const SfOptions *given =
 		sf_options_parse(sf_with_option(NIL, "header", sf_option_in(guess->given, "header")));
-	bool may_have_header = !sf_is_given(guess, "header") || given->header_count > 0;
 	SfHeading heading = {.width = sf_usual_width(rows)};
-	int labels;
+	int last = list_length(rows) - 1;
+	Likeness likeness;
 
 	heading.kinds = palloc(sizeof(SfFieldKind) * heading.width);
 	for (int i = 0; i < heading.width; i++)
 		heading.kinds[i] = usual_kind(rows, heading.width, i);
-	labels = may_have_header ? find_labels(&heading, rows) : -1;
-	if (labels > 0 && has_labels(&heading, sf_row_at(rows, labels - 1)) &&
-		fills_gaps(&heading, sf_row_at(rows, labels - 1), sf_row_at(rows, labels)))
-		labels--;
-	if (labels >= 0)
+	if (!sf_is_given(guess, "header") || given->header_count > 0)
+		find_header(&heading, rows);
+	while (heading.nrows == 0 && heading.first < Min(last, SF_MAX_TITLE_LINES) &&
+		   is_title(&heading, sf_row_at(rows, heading.first)))
+		heading.first++;
+	likeness = compare(&heading, sf_row_at(rows, heading.first));
+	heading.proven = heading.nrows > 0 && likeness.words > 0 && likeness.values == 0;
+	if (heading.proven && heading.first > 0 &&
+		is_wide(&heading, sf_row_at(rows, heading.first - 1)) &&
+		fills_gaps(&heading, sf_row_at(rows, heading.first - 1), sf_row_at(rows, heading.first)))
 	{
-		heading.first = labels;
-		heading.nrows = 1 + has_second_row(&heading, rows, labels);
-		heading.proven = has_labels(&heading, sf_row_at(rows, labels)) &&
-						 !could_be_data(&heading, sf_row_at(rows, labels));
+		heading.first--;
+		heading.nrows++;
 	}
-	else
-		settle_without_labels(&heading, rows, may_have_header);
-	if (heading.nrows == 1 && heading.first + 1 < list_length(rows) &&
-		sf_is_rule(sf_row_at(rows, heading.first + 1)))
-		heading.nrows = 2;
-
 	if (sf_is_given(guess, "skip") || given->header_count > 1)
+	{
+		heading.proven &= heading.first == 0;
+		heading.nrows = Min(heading.nrows, 1);
 		heading.first = 0;
+	}
+	while (heading.nrows > 0 && heading.nrows < MOST_HEADER_ROWS &&
+		   heading.first + heading.nrows <= last &&
+		   continues_header(&heading, rows, heading.first + heading.nrows))
+		heading.nrows++;
 	if (sf_is_given(guess, "header"))
-		heading.nrows = (int) Min(given->header_count, list_length(rows) - heading.first);
-	else if (labels > heading.first)
-		heading.proven = false;
+		heading.nrows = (int) Min(given->header_count, last + 1 - heading.first);
 	heading.row_names = sf_is_given(guess, "row_names")
 							? sf_options_parse(guess->options)->row_names
 							: has_row_names(&heading, rows);
@@ -414,12 +458,13 @@ List *
 sf_read_labels(List *rows, const SfHeading *heading)
 {
 	const SfSampleRow *first = sf_row_at(rows, heading->first);
-	const SfSampleRow *last = sf_row_at(rows, heading->first + Max(heading->nrows - 1, 0));
+	const SfSampleRow *last = sf_row_at(rows, heading->first + (heading->nrows > 1));
 	List *labels = heading->row_names ? list_make1("") : NIL;
 
 	for (int i = 0; i < sf_row_width(first) && heading->nrows > 0; i++)
 	{
-		bool below = sf_row_field(first, i)->kind == SF_FIELD_EMPTY && i < sf_row_width(last);
+		bool below = sf_row_field(first, i)->kind == SF_FIELD_EMPTY && i < sf_row_width(last) &&
+					 !sf_is_rule(last);
 
 		labels = lappend(labels, sf_row_field(below ? last : first, i)->text);
 	}

@@ -15,9 +15,8 @@
 
 #include "common/catch.h"
 #include "sniff/changes.h"
+#include "sniff/failure.h"
 #include "sniff/hints.h"
-#include "sniff/layout_hints.h"
-#include "sniff/value_hints.h"
 #include "write/old_files.h"
 
 /* A question for find_hint, and its answer. */

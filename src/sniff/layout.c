@@ -7,7 +7,6 @@
 #include "common/string.h"
 
 #include "common/option_values.h"
-#include "sniff/formats.h"
 #include "sniff/sample.h"
 
 #define SAMPLE_SIZE ((size_t) 128 * 1024)
@@ -66,8 +65,10 @@ explain_heading(SfGuess *guess, const SfSampleLayout *layout)
 		sf_add_notice(guess, psprintf("no header was found, so line %lld is read as a row", line),
 					  "If it holds the columns' names, set header 'true'.");
 	else if (heading->nrows > 1)
-		sf_add_notice(guess, psprintf("the header on line %lld is taken to have two rows", line),
-					  "If the second is data, set header 'true'.");
+		sf_add_notice(
+			guess,
+			psprintf("the header on line %lld is taken to have %d rows", line, heading->nrows),
+			"If the second is data, set header 'true'.");
 	else if (!heading->proven)
 		sf_add_notice(guess, psprintf("line %lld is taken for the header", line),
 					  "If it is data, set header 'false'.");
@@ -158,7 +159,8 @@ make_columns(SfGuess *guess, const SfSampleLayout *layout)
 	bool all_quoted = true;
 	bool empty_string = false;
 
-	for (int i = 0; i < layout->width; i++)
+	for (int i = layout->is_framed && sf_options_parse(guess->options)->header == SF_HEADER_NAMES;
+		 i < layout->width; i++)
 	{
 		FieldCounts counts = count_field(layout->body, i);
 		SfGuessedColumn *column = sf_guess_column(
@@ -218,16 +220,26 @@ sf_guess_layout(SfGuess *guess)
 {
 	SfFileWalk walk = sf_begin_walk(guess, true);
 	SfSample sample = first_sample(&walk);
+	SfGuess blank = *guess;
 	SfSampleLayout layout;
 
 	/* The walk is not ended, since the guess may keep parts of its sample. */
 	sf_input_close(walk.input);
-	if (sf_guess_record_format(guess, &sample) || !sf_guess_dialect(guess, &sample))
+	if (!sf_choose_reading(guess, &sample))
 		return;
 	layout = sf_guess_records(guess, &sample);
 	if (layout.rows == NIL)
 		refuse_sample(&sample);
+	if (!sf_is_convincing(guess, &layout))
+	{
+		*guess = blank;
+		sf_read_as_lines(guess, &sample);
+		return;
+	}
+	if (sf_has_several_tables(layout.rows))
+		sf_refuse_several_tables(guess);
 	layout.file = walk.count;
+	guess->heading = memcpy(palloc(sizeof(SfHeading)), &layout.heading, sizeof(SfHeading));
 	make_columns(guess, &layout);
 	explain_heading(guess, &layout);
 	sf_admit_files(guess, &layout);

@@ -10,8 +10,8 @@
 #include "common/option_values.h"
 #include "input/files.h"
 #include "sniff/changes.h"
-#include "sniff/formats.h"
-#include "sniff/layout_hints.h"
+#include "sniff/check.h"
+#include "sniff/failure.h"
 #include "sniff/names.h"
 
 /* The options that sniffing sets, what they are if it does not, and why a table may need them. */
@@ -133,7 +133,8 @@ add_heading_changes(const SfFailure *failure, const SfSampleLayout *layout, bool
 		(heading->nrows == 1 && second->line == failure->line && second != llast(layout->rows) &&
 		 sf_count_fields(second, SF_FIELD_TEXT) == second->filled && second->filled > 1 &&
 		 sf_row_width(second) == heading->width))
-		changes = sf_with_option(changes, "skip_after_header", "1");
+		changes = sf_with_option(changes, "skip_after_header",
+								 psprintf("%d", Max(heading->nrows - 1, 1)));
 	if (above != options->skip && (heading->first > 0 || above < options->skip))
 		changes = sf_with_option(changes, "skip", psprintf("%lld", (long long) above));
 	return changes;
@@ -263,6 +264,14 @@ head_hint(SfFailure *failure, SfGuess *guess, SfSampleLayout *layout)
 	return width_hint(failure, guess, layout);
 }
 
+/* Returns a hint with a finding if some changes make the record read, or else NULL. */
+static const char *
+try_hint(SfFailure *failure, const char *finding, List *changes)
+{
+	changes = sf_needed_changes(changes, NULL, sf_try_on_rest, failure);
+	return changes != NIL ? psprintf("%s Set %s.", finding, sf_write_changes(changes)) : NULL;
+}
+
 /* Returns a hint about the format, the dialect, the titles or the header, or NULL. */
 const char *
 sf_layout_hint(SfFailure *failure)
@@ -271,11 +280,22 @@ sf_layout_hint(SfFailure *failure)
 	const SfSample *sample = has_head ? &failure->head : &failure->rest;
 	SfGuess guess = {.options = sf_with_option(NIL, "format", "csv")};
 	SfSampleLayout layout;
+	const char *hint;
 	List *changes;
 
-	if ((has_head && sf_guess_record_format(&guess, sample) && other_format_hint(&guess)) ||
-		!sf_guess_dialect(&guess, sample))
-		return has_head ? other_format_hint(&guess) : NULL;
+	if (has_head && !sf_choose_reading(&guess, sample) && other_format_hint(&guess) != NULL)
+		return other_format_hint(&guess);
+	if (sf_option_in(guess.options, "delimiter") == NULL)
+		sf_guess_dialect(&guess, sample);
+
+	/* The least change is best: this one keeps the quoting of the other fields. */
+	if (failure->fault != NULL && failure->fault->kind == SF_FAULT_STRAY_QUOTE &&
+		sf_option_in(guess.options, "escape") == NULL && failure->row != NULL &&
+		!failure->row->refused && sf_option_in(guess.options, "quote") != NULL &&
+		*sf_option_in(guess.options, "quote") == '\0' &&
+		(hint = try_hint(failure, "Quotes inside fields seem to be data.",
+						 sf_with_option(NIL, "stray_quotes", "literal"))) != NULL)
+		return psprintf("%s If the file has no quoting, set quote ''.", hint);
 	layout = sf_guess_records(&guess, sample);
 	if (layout.rows == NIL)
 		return NULL;
@@ -288,14 +308,6 @@ sf_layout_hint(SfFailure *failure)
 	changes = dialect_changes(failure, &guess, failure->line <= failure->reader->options->skip + 2);
 	changes = sf_needed_changes(changes, NULL, sf_try_on_rest, failure);
 	return changes != NIL ? describe_changes(changes, &layout) : NULL;
-}
-
-/* Returns a hint with a finding if some changes make the record read, or else NULL. */
-static const char *
-try_hint(SfFailure *failure, const char *finding, List *changes)
-{
-	changes = sf_needed_changes(changes, NULL, sf_try_on_rest, failure);
-	return changes != NIL ? psprintf("%s Set %s.", finding, sf_write_changes(changes)) : NULL;
 }
 
 /* Returns the hint for a record that is a part of a footer, or NULL. */
@@ -337,6 +349,9 @@ sf_line_hint(SfFailure *failure)
 	const char *hint = NULL;
 	bool all;
 
+	if (failure->rest.has_control_z && failure->len > 0 &&
+		failure->record[failure->len - 1] == '\x1a' && !options->ignore_control_z)
+		return "The file ends in Ctrl-Z, as under DOS. Set ignore_control_z 'true'.";
 	if (row == NULL || (failure->fault != NULL && failure->fault->in_header))
 		return NULL;
 	if (row->filled == 0)
@@ -345,6 +360,10 @@ sf_line_hint(SfFailure *failure)
 	if (hint == NULL && sf_comment_prefix(row->start) != NULL && options->comment == NULL)
 		hint = try_hint(failure, "The line looks like a comment.",
 						sf_with_option(NIL, "comment", sf_comment_prefix(row->start)));
+	if (hint == NULL && failure->fault != NULL && failure->fault->kind == SF_FAULT_EXTRA_DATA &&
+		sf_ends_in_empty_fields(failure->reader, row))
+		hint = try_hint(failure, "The fields that are too many are empty.",
+						sf_with_option(NIL, "ignore_trailing_empty", "true"));
 	if (hint == NULL)
 		hint = footer_hint(failure);
 	if (hint == NULL && count_named(options, labels_in(row), &all) > 0 && all)

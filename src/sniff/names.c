@@ -30,11 +30,29 @@ is_word_character(const char *p)
 	return c >= 0xC0 && !(c >= 0x2000 && c <= 0x206F) && c != 0x3000 && c != 0xFEFF && c != 0xFFFD;
 }
 
+/* Returns a label with a space before each word that only a capital starts: orderId, XMLFile. */
+static char *
+split_humps(const char *label)
+{
+	StringInfo words = makeStringInfo();
+
+	for (const unsigned char *p = (const unsigned char *) label; *p != '\0'; p++)
+	{
+		/* A single letter is no word, as in pH, kWh and iPhone, and nor is the s of IDs. */
+		if (words->len > 1 && isupper(*p) && p[-2] != ' ' && p[-2] != '_' && p[-2] != '(' &&
+			(islower(p[-1]) || (isalnum(p[-1]) && islower(p[1]) && islower(p[2]))))
+			appendStringInfoChar(words, ' ');
+		appendStringInfoChar(words, (char) *p);
+	}
+	return words->data;
+}
+
 /* Returns a label's words in lower case, joined by underscores. */
 static char *
 join_words(const char *label)
 {
-	const char *p = str_tolower(label, strlen(label), DEFAULT_COLLATION_OID);
+	const char *words = split_humps(label);
+	const char *p = str_tolower(words, strlen(words), DEFAULT_COLLATION_OID);
 	bool gap = false;
 	StringInfoData name;
 

@@ -75,6 +75,7 @@ sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, Sf
 	SfAffixes affixes = {.percent = true,
 						 .parentheses = true,
 						 .trailing_minus = true,
+						 .unicode_minus = true,
 						 .utf8 = GetDatabaseEncoding() == PG_UTF8};
 	const char *end = *text + *len;
 	bool plain = sf_is_digit(end[-1]) && sf_is_digit((*text)[*len > 1 && strchr("+-", **text)]);
@@ -89,8 +90,10 @@ sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, Sf
 		return plain;
 	marks->percent = memchr(*text, '%', *len) != NULL;
 	marks->parentheses = memchr(*text, '(', *len) != NULL;
+	marks->unicode_minus = memmem(*text, *len, SF_UNICODE_MINUS, strlen(SF_UNICODE_MINUS)) != NULL;
 	for (const char *p = bare.text + bare.len; p < end; p++)
-		marks->trailing_minus |= *p == '-' || *p == '+';
+		marks->trailing_minus |=
+			*p == '-' || *p == '+' || strncmp(p, SF_UNICODE_MINUS, strlen(SF_UNICODE_MINUS)) == 0;
 	*text = bare.text;
 	*len = bare.len;
 	return true;
@@ -252,6 +255,7 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 	profile->fitting &= fitting;
 	profile->fractional |= profile->styles->with_decimal[comma];
 	profile->marked[comma]++;
+	profile->places[end[-1] == '0'] |= (uint32) comma << places;
 	return true;
 }
 
@@ -280,6 +284,7 @@ admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 	all->percent |= own.percent;
 	all->parentheses |= own.parentheses;
 	all->trailing_minus |= own.trailing_minus;
+	all->unicode_minus |= own.unicode_minus;
 	profile->negated += own.parentheses || own.trailing_minus;
 	profile->count++;
 	return true;
@@ -365,32 +370,50 @@ is_ambiguous(const SfNumberProfile *profile)
 void
 sf_note_number_habits(const SfNumberProfile *profile, SfHabits *habits)
 {
-	if (profile->marked[0] || profile->marked[1])
-		habits->decimal_comma += ((profile->fitting & profile->styles->with_decimal[1]) != 0) -
-								 ((profile->fitting & profile->styles->with_decimal[0]) != 0);
+	bool point = (profile->fitting & profile->styles->with_decimal[0]) != 0;
+
+	if ((!profile->marked[0] && !profile->marked[1]) || is_ambiguous(profile))
+		return;
+	habits->decimal_comma += point ? -1 : 1;
+	habits->decimal_points += point && profile->marked[0] > 0;
 }
 
-/* Returns the style for values such as 1,200: that of the other columns, else the delimiter's. */
+/*
+ * Returns the style for values such as 1,200, or -1 if nothing tells. Other columns do, or a
+ * currency, which has no third decimal. So does a point in a file that nothing marks as European,
+ * since it is then read as it is written. A declared column must have some style.
+ */
 static int
 settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
 				 const SfHabits *habits)
 {
 	const SfNumberStyles *styles = profile->styles;
 	bool has_comma = profile->marked[1] > 0;
-
-	/*
-	 * Fractions of a fixed length would not stand beside bare integers, as 1.200 does beside 379.
-	 */
-	bool comma = habits->decimal_comma != 0
-					 ? habits->decimal_comma > 0
+	char mark = has_comma ? ',' : '.';
+	bool comma = habits->decimal_comma != 0 ? habits->decimal_comma > 0
+				 : profile->marks.currency != NULL
+					 ? !has_comma
 					 : habits->semicolons && (has_comma || profile->marked[0] < profile->count);
 	bool fraction = comma == has_comma;
 
+	if (!styles->given && !profile->declared && habits->decimal_comma == 0 &&
+		profile->marks.currency == NULL && (has_comma || comma))
+	{
+		sf_add_notice(
+			guess,
+			psprintf(
+				"column \"%s\" is text, because a number such as 1%c200 can be read in two ways",
+				column->name, mark),
+			psprintf("If it means 1200, set thousands_separator '%1$c'. If it means 1.2, set "
+					 "decimal_separator '%1$c'.",
+					 mark));
+		return -1;
+	}
 	if (!styles->given && (habits->decimal_comma == 0 || has_comma || comma))
 		sf_add_notice(
 			guess,
-			psprintf("in column \"%s\", a number such as 1%c200 is read as %s", column->name,
-					 has_comma ? ',' : '.', fraction ? "1.2" : "1200"),
+			psprintf("in column \"%s\", a number such as 1%c200 is read as %s", column->name, mark,
+					 fraction ? "1.2" : "1200"),
 			psprintf("If it means %s, set decimal_separator '%c' and thousands_separator '%c'.",
 					 fraction ? "1200" : "1.2", comma ? '.' : ',', comma ? ',' : '.'))
 			->names_rival = true;
@@ -421,14 +444,24 @@ explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfi
 }
 
 /*
- * Returns whether a few values like 2,5 among integers are lists: the file has no decimal commas.
+ * Returns whether values like 2,5 may be lists of codes: no other column has decimal commas, and
+ * some has points, or they are few among integers, or 2,10 would be the same as a shorter 2,1.
  */
 static bool
-is_list(const SfNumberProfile *profile, int style, const SfHabits *habits)
+may_be_lists(const SfNumberProfile *profile, int style, const SfHabits *habits)
 {
-	return !profile->declared && !profile->styles->given && habits->commas &&
-		   habits->decimal_comma <= 1 && profile->styles->separators[style].point == ',' &&
-		   profile->marked[1] * 10 < profile->count;
+	uint32 all = profile->places[0] | profile->places[1];
+	bool is_ragged = (all & (all - 1)) != 0 || profile->marked[1] < profile->count;
+
+	if (profile->declared || profile->styles->given ||
+		profile->styles->separators[style].point != ',' ||
+		profile->styles->thousands[style] != NULL || profile->marks.percent ||
+		profile->marks.currency != NULL || habits->decimal_comma + habits->decimal_points > 1)
+		return false;
+	if (habits->decimal_points > 0)
+		return habits->commas || is_ragged;
+	return habits->commas &&
+		   (profile->places[1] > (all & -all) || profile->marked[1] * 10 < profile->count);
 }
 
 /* Sets the options for the marks around the digits, and says what they are taken to mean. */
@@ -440,6 +473,7 @@ keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
 	sf_guess_column_option(guess, column, "negative_parentheses",
 						   marks->parentheses ? "true" : NULL);
 	sf_guess_column_option(guess, column, "trailing_minus", marks->trailing_minus ? "true" : NULL);
+	sf_guess_column_option(guess, column, "unicode_minus", marks->unicode_minus ? "true" : NULL);
 	if (marks->percent && !sf_is_given(guess, "percent"))
 		sf_add_notice(guess, psprintf("in column \"%s\", 12.5%% is read as 12.5", column->name),
 					  "If 12.5% means 0.125, set percent 'fraction'.")
@@ -465,8 +499,16 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 					? settle_ambiguity(guess, column, profile, habits)
 					: pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
-	if (is_list(profile, style, habits))
+	if (style < 0)
 		return;
+	if (may_be_lists(profile, style, habits))
+	{
+		sf_add_notice(guess,
+					  psprintf("column \"%s\" is text, because a value such as 2,10 may be a list",
+							   column->name),
+					  "If it is a number, set decimal_separator ',' or name the column in types.");
+		return;
+	}
 	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
 		profile->marks.currency != NULL)
 		column->type = "numeric";

@@ -31,6 +31,7 @@ typedef struct SfNumberMarks
 	bool percent;
 	bool parentheses;
 	bool trailing_minus;
+	bool unicode_minus;
 } SfNumberMarks;
 
 /* The masks are of styles. */
@@ -41,7 +42,8 @@ typedef struct SfNumberProfile
 	uint32 fractional; /* under which some value is no integer */
 	uint32 huge;       /* under which some value is an integer that bigint cannot hold */
 	int64 count;
-	int64 marked[2]; /* how many values have a point, a comma */
+	int64 marked[2];  /* how many values have a point, a comma */
+	uint32 places[2]; /* a bit for each number of digits after a comma, and if the last is 0 */
 	SfNumberMarks marks;
 	int64 negated;               /* how many values have parentheses or a trailing minus */
 	struct SfKnownShape *shapes; /* NULL until a value is not simple */

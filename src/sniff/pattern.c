@@ -25,8 +25,9 @@ typedef struct FileStart
 
 /* Looks at the start of a walk's file. The first file's heading says what a header is like. */
 static FileStart
-read_start(const SfFileWalk *walk, const SfOptions *options, const SfHeading *first)
+read_start(const SfFileWalk *walk, const SfOptions *options, const SfSampleLayout *layout)
 {
+	const SfHeading *first = &layout->heading;
 	const SfGuess *guess = walk->guess;
 	SfSample sample = sf_sample_head(guess, walk->input, HEAD_SIZE);
 	List *rows = sf_sample_rows(&sample, options, HEAD_ROWS);
@@ -43,8 +44,11 @@ read_start(const SfFileWalk *walk, const SfOptions *options, const SfHeading *fi
 		*(char *) llast(file.labels) == '\0')
 		file.labels = list_delete_last(file.labels);
 
+	if (layout->is_framed && options->header == SF_HEADER_NAMES && file.labels != NIL)
+		file.labels = list_delete_first(file.labels);
+
 	/* All lines of dashes are alike, whatever their widths. */
-	if (file.heading.nrows == 2 && !sf_is_given(guess, "header"))
+	if (file.heading.nrows >= 2 && !sf_is_given(guess, "header"))
 		file.second =
 			sf_is_rule(sf_row_at(rows, file.heading.first + 1))
 				? list_make1("---")
@@ -188,13 +192,13 @@ admit_others(SfGuess *guess, const SfSampleLayout *layout, bool seeks)
 
 		if (walk.count == layout->file)
 		{
-			first = read_start(&walk, options, &layout->heading);
+			first = read_start(&walk, options, layout);
 			first_name = sf_name_file(guess);
 		}
 		if (walk.count <= layout->file)
 			continue;
 		outer = MemoryContextSwitchTo(walk.scratch);
-		file = read_start(&walk, options, &layout->heading);
+		file = read_start(&walk, options, layout);
 		alike = file.blank || starts_alike(guess, options, &first, &file, seeks);
 		MemoryContextSwitchTo(outer);
 		if (!alike || (seeks && !file.blank && !merge_labels(guess, file.labels, walk.scratch)))

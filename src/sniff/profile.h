@@ -44,9 +44,15 @@ typedef struct SfProfile
 	char *misfit_place;
 } SfProfile;
 
+/* profile.c */
 extern SfProfile sf_new_profile(const SfValueOptions *given);
 extern void sf_declare_profile(SfProfile *profile, Oid type);
 extern void sf_profile_fields(const SfGuess *guess, SfProfile *profile, SfReader *reader,
 							  const SfFields *fields, int row);
+
+/* column_types.c */
+extern void sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
+						   const SfHabits *habits);
+extern void sf_type_columns(SfGuess *guess, SfOptions *options, const SfProfile *profiles);
 
 #endif

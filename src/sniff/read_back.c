@@ -100,7 +100,7 @@ sf_drop_defaults(SfGuess *guess)
 		sf_guess_option(guess, "encoding", NULL);
 
 	/* Each file's header decides on trim anew, so several files keep the option. */
-	if (guess->nfiles > 1 || !sf_guess_option(guess, "trim", NULL))
+	if (guess->nfiles > 1 || guess->reads_lines || !sf_guess_option(guess, "trim", NULL))
 		return;
 	sf_trial_read_files(
 		sf_trial_create(sf_guessed_options(guess), note_implied_trim, end_trial, &is_implied),

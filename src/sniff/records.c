@@ -13,8 +13,9 @@
 const char *
 sf_comment_prefix(const char *line)
 {
-	/* Two of them count only before a space. */
-	static const char *const marks[][2] = {{"#", "#"}, {"//", "//"}, {"-- ", "--"}, {"% ", "%"}};
+	/* Some count only before more bytes. The last two start the rules of a boxed table. */
+	static const char *const marks[][2] = {{"#", "#"},  {"//", "//"}, {"-- ", "--"},
+										   {"% ", "%"}, {"+--", "+"}, {"├─", "├"}};
 
 	for (size_t i = 0; i < lengthof(marks); i++)
 		if (strncmp(line, marks[i][0], strlen(marks[i][0])) == 0)
@@ -22,42 +23,87 @@ sf_comment_prefix(const char *line)
 	return NULL;
 }
 
-/* Sets comment if lines that start as one does stand among the rows, and are mostly unlike them. */
+/* Returns whether a line that starts as a comment does is a row. A space after the mark says not.
+ */
+bool
+sf_is_marked_record(const SfHeading *heading, const SfSampleRow *row)
+{
+	char after = row->start[strlen(sf_comment_prefix(row->start))];
+
+	return after > ' ' && after != row->start[0] && sf_row_width(row) == heading->width &&
+		   sf_reads_as_record(heading, row);
+}
+
+/*
+ * Sets comment if lines that start as one does are no records, and stand among the rows or are too
+ * many for titles. If the header or a row starts so too, the comments must share a longer start.
+ */
 static bool
 guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 {
 	const SfSampleRow *first = NULL;
+	char *prefix = NULL;
+	List *unmarked = NIL;
+	const char *header = "";
+	bool are_many = sample->nomitted > 0;
+	bool is_among_rows = false;
+	bool is_narrow;
+	SfHeading heading;
 	int top = 0;
-	int width;
-	int balance = 0;
-	bool begun = sample->nomitted > 0;
 
 	/* The lines at the top may outnumber the rows, so they have no say in what a row is like. */
 	while (top < list_length(rows) && sf_comment_prefix(sf_row_at(rows, top)->start) != NULL)
 		top++;
-	width = sf_usual_width(list_copy_tail(rows, top < list_length(rows) ? top : 0));
+	for (int i = Max(top - 1, 0); i < list_length(rows); i++)
+		if (i < top || sf_comment_prefix(sf_row_at(rows, i)->start) == NULL)
+			unmarked = lappend(unmarked, list_nth(rows, i));
+	if (top == list_length(rows) || (top == 0 && list_length(unmarked) == list_length(rows)))
+		return false;
+	heading = sf_find_heading(guess, unmarked);
 	for (int i = 0; i < list_length(rows); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
-		const char *prefix = sf_comment_prefix(row->start);
-		bool like_row =
-			width > 1 ? sf_row_width(row) == width && row->filled > 1 : row->start[1] > ' ';
+		int len = 0;
 
-		if (i < top && top < list_length(rows) && row->start[strlen(prefix)] == ' ')
-			like_row = false;
-		begun |= prefix == NULL || i >= SF_MAX_TITLE_LINES / 2;
-		if (prefix == NULL || !begun || (first != NULL && row->start[0] != first->start[0]))
+		if (sf_comment_prefix(row->start) == NULL)
 			continue;
-		balance += like_row ? -1 : 1;
+		if (heading.nrows > 0 && row == list_nth(unmarked, heading.first))
+			header = row->start;
+		else if (sf_is_marked_record(&heading, row))
+			guess->hash_rows = true;
+		if (row->start == header || sf_is_marked_record(&heading, row))
+			continue;
+		if (first != NULL && row->start[0] != first->start[0])
+			continue;
+
+		/* A row whose key is marked, as in #7,nut, is too near a record to show comments. */
+		are_many |= i >= SF_MAX_TITLE_LINES / 2 && i < top;
+		is_among_rows |= i > top && (sf_row_width(row) != heading.width || row->start[1] == ' ' ||
+									 sf_is_rule(row));
 		first = first != NULL ? first : row;
+		prefix = prefix != NULL ? prefix
+								: pnstrdup(row->start, strlen(sf_comment_prefix(row->start)) + 1);
+		while (prefix[len] != '\0' && prefix[len] == row->start[len])
+			len++;
+		prefix[len] = '\0';
 	}
-	guess->hash_rows |= first != NULL && balance <= 0;
-	if (balance <= 0 || !sf_guess_option(guess, "comment", sf_comment_prefix(first->start)))
+	if (first == NULL || !(are_many || is_among_rows))
+		return false;
+
+	/* No record starts with ## or with a mark and a space. A header that does is lost as a comment.
+	 */
+	is_narrow = strlen(prefix) > 1 && (prefix[strlen(prefix) - 1] == ' ' || prefix[1] == '#') &&
+				strncmp(header, prefix, strlen(prefix)) != 0;
+	if (!is_narrow && (guess->hash_rows || (header[0] != '\0' && !is_among_rows)))
+		return false;
+	if (!is_narrow || (!guess->hash_rows && header[0] == '\0'))
+		prefix = (char *) sf_comment_prefix(first->start);
+	if (!sf_guess_option(guess, "comment", prefix))
 		return false;
 	sf_add_notice(
 		guess,
-		psprintf("lines that start with \"%s\", such as line %lld, are taken for comments",
-				 sf_comment_prefix(first->start), (long long) first->line),
+		psprintf("lines that start with \"%s\", such as line %lld, are taken for comments", prefix,
+				 (long long) first->line),
 		"To read them, set comment to a string that starts no line.");
 	return true;
 }
@@ -93,7 +139,7 @@ guess_inner_quotes(SfGuess *guess, List *rows)
 
 		if (row->formula)
 			sf_guess_option(guess, "formula_text", "true");
-		if (i == 0 && row->malformed && !row->multiline)
+		if (i == 0 && row->malformed && !sf_is_multiline(row))
 			sf_allow_stray_quotes(guess, row->line);
 	}
 }
@@ -137,15 +183,34 @@ has_trailing_delimiter(const SfSampleLayout *layout)
 	return list_length(layout->labels) == width || with > 3 * without;
 }
 
-/* Returns whether some row has just the fields that the header names. */
+/* Returns whether some row has just the fields that the header names, or none has more values. */
 static bool
-header_fits_a_row(const SfSampleLayout *layout)
+header_fits(const SfSampleLayout *layout)
 {
+	int nlabels = list_length(layout->labels);
+	bool has_more = false;
+
 	for (int i = 0; i < list_length(layout->body); i++)
-		if (sf_row_width(sf_row_at(layout->body, i)) == list_length(layout->labels) &&
-			sf_row_at(layout->body, i)->filled > 1)
+	{
+		const SfSampleRow *row = sf_row_at(layout->body, i);
+
+		if (sf_row_width(row) == nlabels && row->filled > 1)
 			return true;
-	return false;
+		for (int field = nlabels; field < sf_row_width(row); field++)
+			has_more |= sf_row_field(row, field)->kind != SF_FIELD_EMPTY;
+	}
+	return !has_more;
+}
+
+/* Returns whether each line of the table starts with a bar, as in a box or in Markdown. */
+static bool
+is_framed(const SfSampleLayout *layout, const char *delimiter)
+{
+	for (int i = layout->heading.first; i < list_length(layout->rows); i++)
+		if (sf_row_width(sf_row_at(layout->rows, i)) > 1 &&
+			sf_row_field(sf_row_at(layout->rows, i), 0)->kind != SF_FIELD_EMPTY)
+			return false;
+	return layout->width > 1 && (strcmp(delimiter, "|") == 0 || strcmp(delimiter, "│") == 0);
 }
 
 /* Settles the number of columns. Records that are longer than a header that fits are faults. */
@@ -161,9 +226,10 @@ guess_width(SfGuess *guess, SfSampleLayout *layout)
 			sf_guess_option(guess, "trailing_delimiter", "true") && nlabels == layout->width;
 	options = sf_options_parse(guess->options);
 	layout->width -= options->trailing_delimiter && layout->width > 1;
-	if (nlabels > 0 && (options->ignore_extra_fields || header_fits_a_row(layout)))
+	if (nlabels > 0 && (options->ignore_extra_fields || header_fits(layout)))
 		layout->width = Min(layout->width, nlabels);
 	layout->labels = list_truncate(layout->labels, layout->width);
+	layout->is_framed = is_framed(layout, options->delimiter);
 }
 
 /* Returns whether the header's first row has a name of its own for each column. */
@@ -194,16 +260,16 @@ keep_heading(SfGuess *guess, const SfSampleLayout *layout)
 		sf_guess_option(guess, "header",
 						by_name               ? "names"
 						: heading->nrows == 1 ? "true"
-											  : "2") &&
+											  : psprintf("%d", heading->nrows)) &&
 		by_name && heading->nrows > 1)
-		sf_guess_option(guess, "skip_after_header", "1");
+		sf_guess_option(guess, "skip_after_header", psprintf("%d", heading->nrows - 1));
 	by_name = guess->has_header && strcmp(sf_option_in(guess->options, "header"), "names") == 0;
 	if (by_name && heading->row_names)
 		sf_guess_option(guess, "row_names", "true");
 
 	/* Blank lines are dropped anyway, except where they could be a single column's NULLs. */
 	if ((heading->first > 0 || (heading->width == 1 && guess->has_header && first->line > 1)) &&
-		!(by_name && layout->width > 1 && first->line <= SF_MAX_TITLE_LINES))
+		!(by_name && layout->width > 1 + layout->is_framed && first->line <= SF_MAX_TITLE_LINES))
 		sf_guess_option(guess, "skip", psprintf("%lld", (long long) first->line - 1));
 }
 
@@ -228,6 +294,8 @@ sf_guess_records(SfGuess *guess, const SfSample *sample)
 	if (sf_options_parse(guess->options)->format == SF_FORMAT_CSV)
 		guess_inner_quotes(guess, list_copy_tail(layout.rows, layout.heading.first));
 	guess_width(guess, &layout);
+	if (layout.is_framed)
+		sf_guess_option(guess, "trim", "true");
 	keep_heading(guess, &layout);
 	return layout;
 }

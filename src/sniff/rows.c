@@ -1,21 +1,20 @@
 /*
  * rows.c
- *		Splits a sample with the scan's own kernel, and says what each field looks like.
+ *		Reads a sample with the scan's own reader, and says what each field looks like.
  *
- * The dialect may be the wrong one, so it is made as forgiving as a table's can be: quotes count
- * only at a field's ends, and may have padding beside them. What a stricter one would refuse is
- * noted in the row.
+ * A dialect may be the wrong one, so it is made as forgiving as a table's can be: records have any
+ * width, and quotes count only at a field's ends and may have padding beside them. What a stricter
+ * one would refuse is noted in the row.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "miscadmin.h"
+#include "utils/memutils.h"
 
-#include "format/reader.h"
 #include "format/window.h"
 #include "format/words.h"
 #include "sniff/numbers.h"
-#include "sniff/sample.h"
+#include "sniff/trial.h"
 
 /* Nothing that is longer looks like a number or a date. */
 #define LONGEST_VALUE 64
@@ -23,9 +22,17 @@
 /* This many are too many for a table, even with a trailing delimiter. */
 #define MOST_FIELDS (MaxHeapAttributeNumber + 2)
 
+/* The rows of a sample so far. */
+typedef struct Collection
+{
+	const SfSample *sample;
+	MemoryContext context;
+	List *rows;
+} Collection;
+
 /* Returns whether a word is among some, in any case. Each of those has a space on both sides. */
-static bool
-is_among(const char *word, size_t len, const char *words)
+bool
+sf_is_among(const char *word, size_t len, const char *words)
 {
 	for (const char *p = words; (p = strchr(p, ' ')) != NULL; p++)
 		if (pg_strncasecmp(p + 1, word, len) == 0 && p[len + 1] == ' ')
@@ -52,7 +59,8 @@ looks_like_date(const char *text)
 		if (len > 0 && time != NULL && p > time + 2 && strchr(p, ' ') == NULL)
 			return true;
 		if (len == 0 ? strchr("0123456789 .,:/+-", *p) == NULL
-					 : !is_among(p, len, words) && !(p > text && is_among(p, len, " t am pm utc ")))
+					 : !sf_is_among(p, len, words) &&
+						   !(p > text && sf_is_among(p, len, " t am pm utc ")))
 			return false;
 		p += Max(len, 1);
 	}
@@ -86,7 +94,7 @@ kind_of(const char *text, uint32 len)
 		return SF_FIELD_TEXT;
 	if (sf_is_null_word(text, len))
 		return SF_FIELD_MARKER;
-	if (is_among(text, len, " true false ") ||
+	if (sf_is_among(text, len, " true false ") ||
 		(len == 36 && text[8] == '-' && strspn(text, "0123456789abcdefABCDEF-") == len))
 		return SF_FIELD_VALUE;
 	if (strpbrk(text, "0123456789") == NULL)
@@ -111,175 +119,201 @@ is_well_quoted(const SfDialect *dialect, const char *p, const char *end)
 	return p == end - 1;
 }
 
-/* Notes in a row how one of its fields, which is given as it is written, uses quotes. */
-static void
-note_quotes(const SfDialect *dialect, SfSampleRow *row, const SfSampleField *field,
-			const char *start, const char *end)
+/* Adds a field to a row, which keeps its text. */
+SfSampleField *
+sf_add_field(SfSampleRow *row, char *text)
 {
-	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
+	SfSampleField *field = palloc(sizeof(SfSampleField));
 
-	if (!field->quoted)
-		return;
-	row->pads_quotes |= field->padded;
-	if (!is_well_quoted(dialect, start, end))
-		row->malformed = true;
-	else if (!row->malformed)
-	{
-		row->quoted++;
-		row->needs_quotes |=
-			strpbrk(field->text, breaks) != NULL ||
-			memmem(start, end - start, dialect->delimiter, dialect->delimiter_len) != NULL;
-	}
-}
-
-/* Adds the field between start and end to a row. */
-static void
-add_field(const SfDialect *dialect, SfSampleRow *row, const char *start, const char *end)
-{
-	SfSampleField *field = palloc0(sizeof(SfSampleField));
-	uint32 len;
-
-	field->width = (int) (end - start);
-	while (start < end && sf_is_pad(*start))
-		start++;
-	while (end > start && sf_is_pad(end[-1]))
-		end--;
-	len = (uint32) (end - start);
-	field->padded = (int) len < field->width;
-	field->quoted = len > 0 && dialect->quoting && *start == dialect->quote;
-	field->text = palloc0(len + 1);
-	if (field->quoted || (sf_has_backslashes(dialect) && !sf_is_word(start, len, "\\N")))
-		len = sf_decode_plain(dialect, start, len, field->text);
-	else
-		memcpy(field->text, start, len);
-
-	field->formula = len >= 3 && strncmp(field->text, "=\"", 2) == 0 &&
-					 strchr(field->text + 2, '"') == field->text + len - 1;
-	note_quotes(dialect, row, field, start, end);
-	if (field->formula)
-		field->text = pnstrdup(field->text + 2, len -= 3);
-	field->kind = kind_of(field->text, len);
-	row->formula |= field->formula;
+	*field = (SfSampleField){.text = text, .kind = kind_of(text, (uint32) strlen(text))};
 	row->filled += field->kind != SF_FIELD_EMPTY;
 	row->fields = lappend(row->fields, field);
+	return field;
 }
 
-/* Splits whole lines that are one record, or that end while a quote is still open. */
-static SfSampleRow *
-split_row(const SfDialect *dialect, const char *start, uint32 len)
+/* Adds a field of delimited text, and notes how it is written. */
+static void
+add_written_field(const SfReader *reader, SfSampleRow *row, SfSpan span)
 {
-	SfSampleRow *row = palloc0(sizeof(SfSampleRow));
-	size_t nwords = len / 64 + 1;
-	uint64 *bitmaps = palloc(sizeof(uint64) * 3 * nwords);
-	SfSplit split = {.seps = palloc(sizeof(uint32) * (len + SF_SEPS_SLACK)),
-					 .coded = bitmaps,
-					 .odd = bitmaps + nwords,
-					 .foreign = bitmaps + 2 * nwords};
-	uint32 from = 0;
+	const SfDialect *dialect = &reader->dialect;
+	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
+	SfSpan bare = sf_trim(reader, span);
+	const char *start = reader->window.data + bare.start;
+	uint32 len = bare.end - bare.start;
+	bool quoted = len > 0 && dialect->quoting && *start == dialect->quote;
+	char *text = pnstrdup(start, len);
+	uint32 size = len;
+	SfSampleField *field;
+	bool formula;
 
-	sf_kernel_plain.split(dialect, start, len, &split);
-	if (split.nrecords > 1)
-		elog(ERROR, "row of a sample holds several records");
-	for (len--; len > 0 && start[len - 1] == '\r';)
-		len--;
-	for (uint32 i = 0; i < Min(Max(split.nseps, 1), MOST_FIELDS); i++)
-	{
-		uint32 to = i + 1 < split.nseps ? split.seps[i] : len;
+	if (quoted || (sf_has_backslashes(dialect) && !sf_is_word(start, len, "\\N")))
+		text[size = sf_decode_plain(dialect, start, len, text)] = '\0';
+	formula = size >= 3 && strncmp(text, "=\"", 2) == 0 && strchr(text + 2, '"') == text + size - 1;
+	field = sf_add_field(row, formula ? pnstrdup(text + 2, size - 3) : text);
+	field->width = (int) (span.end - span.start);
+	field->padded = (int) len < field->width;
+	field->quoted = quoted;
+	field->formula = formula;
+	row->formula |= formula;
+	row->pads_quotes |= quoted && field->padded;
+	row->malformed |= quoted && !is_well_quoted(dialect, start, start + len);
+	if (!quoted || row->malformed)
+		return;
+	row->quoted++;
+	row->needs_quotes |= strpbrk(text, breaks) != NULL ||
+						 memmem(start, len, dialect->delimiter, dialect->delimiter_len) != NULL;
+}
 
-		add_field(dialect, row, start + from, start + to);
-		from = to + dialect->delimiter_len;
-	}
-	row->start = start;
-	row->len = (int) len;
-	row->malformed |= split.nrecords == 0;
-	row->multiline = memchr(start, dialect->eol, len) != NULL;
-	pfree(split.seps);
-	pfree(bitmaps);
+/* Returns a row with no fields yet. */
+SfSampleRow *
+sf_make_row(const char *record, size_t len, int64 line, char eol)
+{
+	SfSampleRow *row = palloc(sizeof(SfSampleRow));
+
+	*row = (SfSampleRow){.start = pnstrdup(record, len), .line = line, .last_line = line};
+	row->len = (int) strlen(row->start);
+	for (int i = 0; i < row->len; i++)
+		row->last_line += row->start[i] == eol;
 	return row;
 }
 
-/*
- * Returns the end of the record at start, or NULL if the sample cuts it short. A quote in what may
- * be a comment does not run on into the next comment.
- *
- * The kernel cannot be resumed after a line, since it is not told whether a quote or a backslash
- * has kept the record open. So it starts again, each time with twice as many bytes.
- */
-static const char *
-find_record_end(const SfSample *sample, const SfDialect *dialect, const char *start)
+/* Returns a row of the reader's batch, with its fields if they are delimited; NULL if blank. */
+SfSampleRow *
+sf_batch_row(SfReader *reader, SfRow index)
 {
-	const char *end = start;
-	const char *eol = strchr(start, dialect->eol);
+	size_t len;
+	const char *text = sf_reader_record(reader, index, &len);
+	SfSampleRow *row = sf_make_row(text, len, sf_reader_line(reader, index), reader->dialect.eol);
+	SfRecord record;
 
-	while (eol != NULL)
+	if (!reader->format->delimited)
+		return row;
+	record = sf_record_at(reader, reader->batch.first[index]);
+	for (uint32 i = 0; i < Min(record.nfields, MOST_FIELDS); i++)
+		add_written_field(reader, row, sf_field_span(reader, &record, i));
+	return row->start[strspn(row->start, " ")] != '\0' ? row : NULL;
+}
+
+/* See SfBatchCallback. */
+static bool
+collect_batch(SfTrial *trial)
+{
+	Collection *self = trial->state;
+	SfReader *reader = trial->reader;
+	MemoryContext outer = MemoryContextSwitchTo(self->context);
+	int first = list_length(self->rows);
+
+	for (int i = 0; i < reader->batch.nrows; i++)
 	{
-		ptrdiff_t wanted = 2 * (end - start);
-		size_t len;
-		bool is_last;
+		SfSampleRow *row = sf_batch_row(reader, i);
 
-		CHECK_FOR_INTERRUPTS();
-		do
-		{
-			end = eol + 1;
-			is_last = (*start == '#' && *end == '#') || (*end == '\0' && sample->whole);
-		} while (!is_last && end - start < wanted && (eol = strchr(end, dialect->eol)) != NULL);
-		len = sf_kernel_plain.summarize(dialect, start, end - start, false).first_end;
-		if (len > 0 || is_last)
-			return len > 0 ? start + len : end;
-		eol = strchr(end, dialect->eol);
+		if (row != NULL)
+			self->rows = lappend(self->rows, row);
 	}
-	return NULL;
+	for (int column = 0; column < reader->options->ncolumns; column++)
+	{
+		const SfFields *fields = sf_trial_extract(trial, column);
+
+		/* A format that names its fields vouches for their bounds, as quotes do. */
+		for (int i = 0; i < reader->batch.nrows; i++)
+			sf_add_field(sf_row_at(self->rows, first + i),
+						 fields->state[i] == 0 ? pnstrdup(fields->text[i], fields->len[i]) : "")
+				->quoted = reader->options->format != SF_FORMAT_FIXED;
+	}
+	MemoryContextSwitchTo(outer);
+	return true;
+}
+
+/* Is an SfFaultCallback that makes a row of one field, unless the sample has cut the record short.
+ */
+static bool
+collect_fault(SfTrial *trial, const SfFault *fault)
+{
+	Collection *self = trial->state;
+	MemoryContext outer;
+	SfSampleRow *row;
+
+	if (sf_fault_is_warning(fault->kind) || fault->record == NULL ||
+		(fault->kind == SF_FAULT_UNTERMINATED_QUOTE && !self->sample->whole))
+		return true;
+	outer = MemoryContextSwitchTo(self->context);
+	row = sf_make_row(fault->record, fault->record_len, fault->line, self->sample->eol);
+	sf_add_field(row, pstrdup(row->start));
+	row->malformed = row->refused = true;
+	self->rows = lappend(self->rows, row);
+	MemoryContextSwitchTo(outer);
+	return list_length(self->rows) < trial->max_rows;
+}
+
+/* Returns options under which every record of a dialect is a row, whatever stands around it. */
+SfOptions *
+sf_forgiving_options(const SfOptions *table)
+{
+	SfOptions *options = palloc(sizeof(SfOptions));
+
+	*options = *table;
+	options->header = SF_HEADER_SKIP;
+	options->header_count = options->skip = options->skip_after_header = options->ncolumns = 0;
+	options->header_has_names = options->footer_notes = options->trailing_delimiter = false;
+	options->skip_empty_rows = options->ignore_trailing_empty = options->formula_text = false;
+	options->footer_labels = NIL;
+	options->ignore_extra_fields = options->value.trim = true;
+	options->stray_quotes = options->format == SF_FORMAT_TEXT || options->backslash_escapes
+								? SF_STRAY_KEEP
+								: SF_STRAY_LITERAL;
+	return options;
 }
 
 /* Returns the first records that are neither blank nor comments, as a list of SfSampleRow. */
 List *
-sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows)
+sf_sample_rows(const SfSample *sample, const SfOptions *table, int max_rows)
 {
-	SfDialect dialect = sf_dialect_of(options);
-	const char *p = sample->text;
-	int64 line = sample->line;
-	bool below_blank = false;
-	List *rows = NIL;
+	Collection self = {sample, CurrentMemoryContext, NIL};
+	SfOptions options = sf_format_of(table)->delimited ? *sf_forgiving_options(table) : *table;
+	int64 gap = sample->nomitted > 0 ? sample->gap_line : PG_INT64_MAX;
+	SfTrial *trial;
 
-	dialect.eol = sample->eol;
-	dialect.padded = true;
-	dialect.formulas = false;
-	dialect.stray_quotes = sf_has_backslashes(&dialect) ? SF_STRAY_KEEP : SF_STRAY_LITERAL;
-	while (list_length(rows) < max_rows)
+	options.skip -=
+		Min(options.skip, sample->line - 1 + (options.skip >= gap ? sample->nomitted : 0));
+	options.skip_footer = sample->whole ? options.skip_footer : 0;
+	MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw sample", ALLOCSET_DEFAULT_SIZES));
+	trial = sf_trial_create(&options, collect_batch, collect_fault, &self);
+	trial->max_rows = max_rows;
+	sf_trial_read_sample(trial, sample, NULL);
+	MemoryContextDelete(MemoryContextSwitchTo(self.context));
+	for (int i = 0; i < list_length(self.rows); i++)
 	{
-		const char *end = find_record_end(sample, &dialect, p);
-		bool blank = strchr("\r\n", p[strspn(p, " ")]) != NULL;
+		SfSampleRow *row = sf_row_at(self.rows, i);
 
-		if (end == NULL)
-			break;
-		if (!blank && (!dialect.comment || strncmp(p, dialect.comment, dialect.comment_len) != 0))
-		{
-			SfSampleRow *row = split_row(&dialect, p, (uint32) (end - p));
-
-			row->line = line;
-			row->below_blank = below_blank;
-			rows = lappend(rows, row);
-		}
-		below_blank = blank;
-		for (; p < end; p++)
-			line += (*p == dialect.eol) + (p + 1 == sample->gap ? sample->nomitted : 0);
+		row->last_line += row->line >= gap ? sample->nomitted : 0;
+		row->line += row->line >= gap ? sample->nomitted : 0;
+		sf_follow_row(row, i > 0 ? sf_row_at(self.rows, i - 1) : NULL);
 	}
-	return rows;
+	return self.rows;
+}
+
+/* Notes whether a row stands apart from the one above it, which is NULL for the first. */
+void
+sf_follow_row(SfSampleRow *row, const SfSampleRow *above)
+{
+	row->below_blank = above != NULL && row->line > above->last_line + 1;
+	row->apart = row->below_blank || (above != NULL && above->filled == 0);
 }
 
 /* Splits one record, which lacks its line end. Returns NULL if it is blank, or far too long. */
 SfSampleRow *
-sf_split_record(const char *record, size_t len, char eol, const SfOptions *options)
+sf_split_record(const char *record, size_t len, const SfOptions *options)
 {
+	SfOptions whole = *options;
 	SfSample sample;
 	List *rows;
 
 	if (record == NULL || len > SF_LARGEST_SAMPLE)
 		return NULL;
-	sample = sf_make_sample(record, len, false);
-	sample.text[sample.len++] = sample.eol = eol;
-	sample.whole = true;
-	rows = sf_sample_rows(&sample, options, 1);
+	whole.skip_footer = 0;
+	sample = sf_make_sample(record, len, true);
+	rows = sf_sample_rows(&sample, &whole, 1);
 	return rows != NIL ? linitial(rows) : NULL;
 }
 

@@ -66,9 +66,15 @@ sf_make_sample(const char *text, size_t len, bool whole)
 		.text = palloc0(len + 1 + SF_PADDING), .len = len, .whole = whole, .line = 1};
 
 	memcpy(sample.text, text, len);
+	for (size_t end = len; whole && end > 0 && strchr("\x1a\r\n", text[end - 1]) != NULL; end--)
+		if (text[end - 1] == '\x1a')
+			sample.text[sample.len = end - 1] = '\0';
+	sample.has_control_z = sample.len < len;
+	len = sample.len;
 	sample.eol = eol_of(sample.text);
 	if (whole && len > 0 && text[len - 1] != sample.eol)
 		sample.text[sample.len++] = sample.eol;
+	sample.text[sample.len] = '\0';
 	return sample;
 }
 
@@ -126,7 +132,7 @@ is_at_comment(SfInput *input, const char *comment)
 {
 	const char *line;
 
-	sf_fill_input(input, (comment != NULL ? strlen(comment) : 0) + sizeof("-- "));
+	sf_fill_input(input, (comment != NULL ? strlen(comment) : 0) + sizeof("+-- "));
 	line = sf_input_next(input);
 	if (line[0] == '\r' || line[0] == '\n')
 		return true;
@@ -136,7 +142,8 @@ is_at_comment(SfInput *input, const char *comment)
 
 /*
  * Returns at least size bytes from a file's start, or from below the lines that are skipped. Of the
- * lines at the top that may be comments it has only the first, so that it reaches the rows.
+ * lines at the top that may be comments it has only the first and the last, so that it reaches the
+ * rows.
  */
 SfSample
 sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
@@ -149,36 +156,40 @@ sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
 	SfSample sample;
 	bool whole;
 	char eol;
-	int top;
+	int nkept = 0;
+	int last = 0;
 
 	fill_lines(input, size);
 	eol = eol_of(sf_input_next(input));
 	for (int64 n = sf_options_parse(skip)->skip; n > 0 && pass_line(input, eol); n--)
 		nskipped++;
-	for (int n = 0; is_at_comment(input, comment); n += nomitted == 0)
+	for (; is_at_comment(input, comment); pass_line(input, eol))
 	{
-		bool is_kept = n < SF_MAX_TITLE_LINES && text->len < SF_LARGEST_SAMPLE;
+		const char *end;
 
-		if (is_kept)
+		/* Once there are enough, each line takes the place of the one before. */
+		if (nkept > SF_MAX_TITLE_LINES || text->len >= SF_LARGEST_SAMPLE)
 		{
-			const char *end;
-
-			fill_lines(input, 1);
-			end = memchr(sf_input_next(input), eol, sf_input_len(input));
-			appendBinaryStringInfo(text, sf_input_next(input),
-								   (int) (end ? end - sf_input_next(input) : sf_input_len(input)));
-			appendStringInfoChar(text, eol);
+			text->len = last;
+			nomitted++;
 		}
-		nomitted += !is_kept;
-		pass_line(input, eol);
+		else
+			nkept++;
+		last = text->len;
+		while ((end = memchr(sf_input_next(input), eol, sf_input_len(input))) == NULL &&
+			   sf_input_len(input) < SF_LARGEST_SAMPLE &&
+			   sf_fill_input(input, sf_input_len(input) * 2))
+			;
+		appendBinaryStringInfo(text, sf_input_next(input),
+							   (int) (end ? end - sf_input_next(input) : sf_input_len(input)));
+		appendStringInfoChar(text, eol);
 	}
-	top = text->len;
 	whole = !fill_lines(input, size);
 	appendBinaryStringInfo(text, sf_input_next(input), (int) sf_input_len(input));
 	sample = sf_make_sample(text->data, text->len, whole);
 	sample.line += nskipped;
 	sample.nomitted = nomitted;
-	sample.gap = sample.text + top;
+	sample.gap_line = sample.line + nkept - 1;
 	pfree(text->data);
 	return sample;
 }

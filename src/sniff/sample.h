@@ -5,6 +5,7 @@
 #ifndef SF_SNIFF_SAMPLE_H
 #define SF_SNIFF_SAMPLE_H
 
+#include "format/reader.h"
 #include "input/signature.h"
 #include "sniff/walk.h"
 
@@ -18,11 +19,13 @@ typedef struct SfSample
 	size_t len;
 	bool whole; /* it reaches the file's end, and then ends in a line end */
 	char eol;
-	int64 line; /* on which it starts */
+	int64 line;         /* on which it starts */
+	bool has_control_z; /* the file ends in one, which is left out */
 
-	/* A long run of comments at the start is cut short: so many lines are missing at gap. */
+	/* A long run of comments at the start is cut short: so many lines are missing above gap_line.
+	 */
 	int64 nomitted;
-	const char *gap;
+	int64 gap_line;
 } SfSample;
 
 /* What a field looks like. This is loose, and only serves to tell a header or a note from a row. */
@@ -53,6 +56,7 @@ typedef struct SfSampleRow
 	const char *start;
 	int len;
 	int64 line;
+	int64 last_line;
 	List *fields;      /* at most a few more than a table can have columns */
 	int filled;        /* how many are not empty */
 	int quoted;        /* how many are well quoted */
@@ -60,20 +64,38 @@ typedef struct SfSampleRow
 	bool malformed;    /* a quote opens a field, and the next does not close it */
 	bool pads_quotes;  /* a field in quotes has spaces outside them */
 	bool formula;      /* some field is one */
-	bool multiline;
-	bool below_blank; /* a blank line comes before it */
+	bool refused;      /* by the reader, so it is one malformed field */
+	bool below_blank;  /* a blank line or a comment comes before it */
+	bool apart;        /* that, or an empty row */
 } SfSampleRow;
 
 #define sf_row_width(row) list_length((row)->fields)
+#define sf_is_multiline(row) ((row)->last_line > (row)->line)
 #define sf_row_field(row, i) ((SfSampleField *) list_nth((row)->fields, i))
 #define sf_row_at(rows, i) ((SfSampleRow *) list_nth(rows, i))
+
+/* How much of a sample a reading explains, and the counts behind that. */
+typedef struct SfMeasure
+{
+	double score; /* from 0 to 1 */
+	int nrows;
+	int width;
+	int first_width; /* of the first row */
+	int nfitting;    /* rows of the usual width */
+	int nquoted;     /* rows with a field that is well quoted */
+	int nmalformed;  /* rows with one that is not */
+	int nnumbers;    /* fields */
+	int nvalues;     /* fields that are numbers or dates */
+	bool needs_quotes;
+} SfMeasure;
 
 /* Where the table starts among some rows. */
 typedef struct SfHeading
 {
 	int first;          /* the index of the first row that is no title */
 	int nrows;          /* that the header has, from there on; perhaps none */
-	bool proven;        /* by labels above values that are not text */
+	int evidence;       /* for the header; see heading.c */
+	bool proven;        /* by words above values that are not text */
 	bool row_names;     /* the header has no name for the first field */
 	int width;          /* of most rows */
 	SfFieldKind *kinds; /* of most values, for each of those fields */
@@ -85,9 +107,10 @@ typedef struct SfSampleLayout
 	List *rows;
 	List *body; /* the rows below the header */
 	SfHeading heading;
-	List *labels; /* of C strings; NIL without a header */
-	int width;    /* the number of columns */
-	int file;     /* the count at which a walk comes to the sample's file */
+	List *labels;   /* of C strings; NIL without a header */
+	int width;      /* the number of columns */
+	bool is_framed; /* a delimiter starts each line, so the first field is no column */
+	int file;       /* the count at which a walk comes to the sample's file */
 } SfSampleLayout;
 
 /* Notes and totals below the last row. */
@@ -126,9 +149,14 @@ extern int sf_detect_encoding(const char *bytes, size_t len, const char **unsupp
 extern bool sf_is_utf32(const SfInput *input, const char *start, size_t len);
 
 /* rows.c */
-extern List *sf_sample_rows(const SfSample *sample, const SfOptions *options, int max_rows);
-extern SfSampleRow *sf_split_record(const char *record, size_t len, char eol,
-									const SfOptions *options);
+extern bool sf_is_among(const char *word, size_t len, const char *words);
+extern SfSampleRow *sf_make_row(const char *record, size_t len, int64 line, char eol);
+extern SfSampleField *sf_add_field(SfSampleRow *row, char *text);
+extern SfSampleRow *sf_batch_row(SfReader *reader, SfRow index);
+extern void sf_follow_row(SfSampleRow *row, const SfSampleRow *above);
+extern SfOptions *sf_forgiving_options(const SfOptions *table);
+extern List *sf_sample_rows(const SfSample *sample, const SfOptions *table, int max_rows);
+extern SfSampleRow *sf_split_record(const char *record, size_t len, const SfOptions *options);
 extern int sf_count_fields(const SfSampleRow *row, SfFieldKind kind);
 extern int sf_usual_width(List *rows);
 
@@ -143,17 +171,29 @@ extern void sf_explain_backslashes(SfGuess *guess, const SfOptions *options);
 #define SF_ESCAPES_NEEDED 1
 
 /* dialect.c */
-extern bool sf_guess_dialect(SfGuess *guess, const SfSample *sample);
+extern double sf_guess_dialect(SfGuess *guess, const SfSample *sample);
+
+/* reading.c */
+extern SfMeasure sf_measure(const SfSample *sample, const SfOptions *options);
+extern bool sf_choose_reading(SfGuess *guess, const SfSample *sample);
+extern bool sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout);
+extern void sf_read_as_lines(SfGuess *guess, const SfSample *sample);
 
 /* heading.c */
 extern bool sf_is_rule(const SfSampleRow *row);
+extern bool sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row);
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
 
 /* records.c */
 extern bool sf_allow_stray_quotes(SfGuess *guess, int64 line);
+extern bool sf_is_marked_record(const SfHeading *heading, const SfSampleRow *row);
 extern const char *sf_comment_prefix(const char *line);
 extern SfSampleLayout sf_guess_records(SfGuess *guess, const SfSample *sample);
+
+/* tables.c */
+extern bool sf_has_several_tables(List *rows);
+extern void sf_refuse_several_tables(SfGuess *guess);
 
 /* pattern.c */
 extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);

@@ -9,7 +9,6 @@
 
 #include "input/files.h"
 #include "sniff/check.h"
-#include "sniff/sample.h"
 
 /* Forgets all that was guessed, but for the encoding and the members of a zip. */
 static void
@@ -23,7 +22,8 @@ start_over(SfGuess *guess, const char *pattern)
 	sf_guess_option(guess, "encoding", encoding);
 	guess->columns = guess->notices = NIL;
 	guess->null_in_text = NULL;
-	guess->header_trails = guess->needs_quotes = false;
+	guess->heading = NULL;
+	guess->header_trails = guess->needs_quotes = guess->reads_lines = false;
 	if (sf_guess_option(guess, "archive_members", guess->members.pattern))
 		sf_add_notice(guess,
 					  psprintf("only the archive's members %s are read, and not \"%s\"%s",
@@ -112,6 +112,38 @@ apply_types(SfGuess *guess, bool last)
 	}
 }
 
+/* Adds the columns that tell where each row is from, if the caller wants them. */
+static void
+add_metadata(SfGuess *guess)
+{
+	for (int i = 0; i < list_length(guess->metadata); i++)
+	{
+		char *kind = list_nth(guess->metadata, i);
+		SfGuessedColumn *column = sf_guess_column(guess, kind);
+
+		column->options = sf_with_option(NIL, "metadata", kind);
+		column->type = strcmp(kind, "line_number") == 0 ? "bigint" : "text";
+	}
+}
+
+/* Names the columns that a query would not get by their bare names, although it raises no error. */
+static void
+explain_keywords(SfGuess *guess)
+{
+	static const char functions[] =
+		" user current_user session_user system_user current_role current_catalog current_schema"
+		" current_date current_time current_timestamp localtime localtimestamp true false null ";
+
+	for (int i = 0; i < list_length(guess->columns); i++)
+	{
+		const char *name = ((SfGuessedColumn *) list_nth(guess->columns, i))->name;
+
+		if (sf_is_among(name, strlen(name), functions))
+			sf_add_notice(guess, psprintf("column \"%1$s\" is shadowed by the keyword %1$s", name),
+						  psprintf("In queries, write \"%s\" with its double quotes.", name));
+	}
+}
+
 /* Works out the options and columns of a table that reads a guess's files, which a pattern gave. */
 void
 sf_sniff(SfGuess *guess, const char *pattern)
@@ -139,5 +171,7 @@ sf_sniff(SfGuess *guess, const char *pattern)
 	sf_drop_defaults(guess);
 	sf_read_back(guess);
 	sf_guess_partitions(guess, pattern);
+	add_metadata(guess);
 	apply_types(guess, true);
+	explain_keywords(guess);
 }

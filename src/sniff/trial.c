@@ -16,7 +16,7 @@ handle_fault(void *argument, const SfFault *fault)
 {
 	SfTrial *trial = argument;
 
-	if (trial->on_fault(trial, fault) &&
+	if ((trial->on_fault == NULL || trial->on_fault(trial, fault)) &&
 		(sf_fault_is_warning(fault->kind) ||
 		 (sf_fault_is_skippable(fault->kind) && !fault->in_header)))
 		return;
@@ -24,7 +24,7 @@ handle_fault(void *argument, const SfFault *fault)
 	ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION), errmsg_internal("trial has ended")));
 }
 
-/* Sets up a trial of some options. The callbacks may be NULL if it is to read nothing. */
+/* Sets up a trial of some options. Without on_fault, it passes over the records that it can. */
 SfTrial *
 sf_trial_create(const SfOptions *options, SfBatchCallback on_batch, SfFaultCallback on_fault,
 				void *state)
@@ -109,6 +109,13 @@ read_source(SfTrial *trial, const char *path, const SfSample *sample, const SfRe
 	}
 	PG_END_TRY();
 	sf_reader_close(trial->reader);
+}
+
+/* Reads one file. */
+void
+sf_trial_read_file(SfTrial *trial, const char *path)
+{
+	read_source(trial, path, NULL, NULL);
 }
 
 /* Reads the files of a guess, each of which becomes its path in turn. */

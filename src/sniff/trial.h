@@ -39,6 +39,7 @@ typedef struct SfBadValues
 
 extern SfTrial *sf_trial_create(const SfOptions *options, SfBatchCallback on_batch,
 								SfFaultCallback on_fault, void *state);
+extern void sf_trial_read_file(SfTrial *trial, const char *path);
 extern void sf_trial_read_files(SfTrial *trial, SfGuess *guess);
 extern void sf_trial_read_sample(SfTrial *trial, const SfSample *sample, const SfReader *resumed);
 extern const SfFields *sf_trial_extract(SfTrial *trial, int column);

@@ -13,9 +13,9 @@
 #include "parser/parse_coerce.h"
 
 #include "sniff/changes.h"
-#include "sniff/column_types.h"
+#include "sniff/failure.h"
+#include "sniff/profile.h"
 #include "sniff/trial.h"
-#include "sniff/value_hints.h"
 
 typedef struct BadValue
 {
@@ -42,6 +42,7 @@ static const struct
 	{"percent", "is a percentage"},
 	{"negative_parentheses", "looks like a negative number in parentheses"},
 	{"trailing_minus", "has its minus at the end"},
+	{"unicode_minus", "has a minus sign that is not a hyphen"},
 	{"decimal_separator ','", "looks like a number with a decimal comma"},
 	{"decimal_separator", "looks like a number with a decimal point"},
 	{"thousands_separator", "looks like a number with another thousands separator"},

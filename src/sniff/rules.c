@@ -1,0 +1,171 @@
+/*
+ * rules.c
+ *		Accounting for the lines of all files: none that reads as a record may be dropped, and none
+ *		that is no record may pass for one in silence.
+ *
+ * A record among the comments overturns those, and a second table is an error. Totals and empty
+ *rows could be data after all, so inference keeps them, and names the first of each in a notice.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "utils/memutils.h"
+
+#include "format/words.h"
+#include "sniff/check.h"
+
+/* A file with more gaps than this is taken for one table whose rows come in groups. */
+#define MAX_GAPS 20
+
+/* Returns whether a record has nothing but delimiters and quotes. */
+static bool
+is_empty(const SfOptions *options, const char *record, size_t len)
+{
+	while (len > 0 && (strchr(options->delimiter, record[len - 1]) != NULL ||
+					   record[len - 1] == options->quote[0]))
+		len--;
+	return len == 0;
+}
+
+/* Notes the rows that start with # or are empty, given the first column. */
+static void
+note_lookalikes(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+{
+	for (int row = 0; row < reader->batch.nrows; row++)
+	{
+		size_t len;
+		const char *record;
+
+		if (first->state[row] == 0 && first->len[row] > 0 && first->text[row][0] != '#')
+			continue;
+		record = sf_reader_record(reader, row, &len);
+		watch->guess->hash_rows |= len > 0 && record[0] == '#';
+		if (is_empty(reader->options, record, len) && watch->nempty++ == 0)
+			watch->empty_place = sf_place(watch->guess, sf_reader_line(reader, row));
+	}
+}
+
+/* Notes the first row that is labelled like Total or North Total, given the first column. */
+static void
+note_totals(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+{
+	const uint32 size = strlen("total");
+
+	for (int row = 0; row < reader->batch.nrows && !watch->below_totals; row++)
+	{
+		uint32 len = first->state[row] == 0 ? first->len[row] : 0;
+
+		if (watch->totals_place != NULL)
+			watch->below_totals = true;
+		else if (len >= size && (first->text[row][len - size] | ('a' - 'A')) == 't' &&
+				 sf_is_word(first->text[row] + len - size, size, "total"))
+			watch->totals_place = sf_place(watch->guess, sf_reader_line(reader, row));
+	}
+}
+
+/* Looks for other tables in the file, once, if a record with no value follows a gap. */
+static void
+note_gap(SfRowWatch *watch, SfReader *reader, int row)
+{
+	const SfSampleRow *split = ++watch->ngaps <= MAX_GAPS ? sf_batch_row(reader, row) : NULL;
+
+	if (split == NULL || sf_count_fields(split, SF_FIELD_TEXT) < split->filled)
+		return;
+	watch->ngaps = MAX_GAPS;
+	sf_refuse_several_tables(watch->guess);
+}
+
+/* Finds a batch's gaps by its line numbers. If those are consecutive, only its ends are read. */
+static void
+note_gaps(SfRowWatch *watch, SfReader *reader, bool has_empty_rows)
+{
+	int last = reader->batch.nrows - 1;
+	bool is_dense =
+		!has_empty_rows && sf_reader_line(reader, last) - sf_reader_line(reader, 0) == last;
+
+	for (int row = 0; row <= last; row += is_dense ? Max(last, 1) : 1)
+	{
+		int64 line = sf_reader_line(reader, row);
+		size_t len;
+		const char *record = sf_reader_record(reader, row, &len);
+
+		if (is_empty(reader->options, record, len))
+			continue;
+		if (watch->path == watch->guess->path && line > watch->next_line && (row == 0 || !is_dense))
+			note_gap(watch, reader, row);
+		watch->ngaps = watch->path == watch->guess->path ? Min(watch->ngaps, MAX_GAPS) : 0;
+		watch->path = watch->guess->path;
+		watch->next_line = line + 1;
+		for (size_t i = 0; i < len; i++)
+			watch->next_line += record[i] == reader->dialect.eol;
+	}
+}
+
+/* Returns whether a line that the reader's window drops as a comment reads as a record. */
+static bool
+drops_record(const SfGuess *guess, const SfReader *reader)
+{
+	const char *comment = reader->options->comment;
+	const char *end = reader->window.data + reader->window.split.end;
+	SfOptions options = *reader->options;
+	StringInfo lines = makeStringInfo();
+	SfSample sample;
+	List *rows;
+
+	for (const char *p = reader->window.data, *eol;
+		 (eol = memchr(p, reader->dialect.eol, end - p)) != NULL; p = eol + 1)
+		if (strncmp(p, comment, strlen(comment)) == 0 && p[strlen(comment)] > ' ' && p[1] != '#')
+			appendBinaryStringInfo(lines, p, (int) (eol + 1 - p));
+	options.comment = NULL;
+	options.skip_footer = 0;
+	sample = sf_make_sample(lines->data, lines->len, true);
+	rows = sf_sample_rows(&sample, &options, PG_INT32_MAX);
+	for (int i = 0; i < list_length(rows); i++)
+		if (sf_comment_prefix(sf_row_at(rows, i)->start) &&
+			sf_is_marked_record(guess->heading, sf_row_at(rows, i)))
+			return true;
+	return false;
+}
+
+/* Looks at a batch of delimited text, given the fields of its first column. */
+SfRestart
+sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+{
+	SfGuess *guess = watch->guess;
+	int64 nempty = watch->nempty;
+
+	if (guess->heading == NULL)
+		return SF_RESTART_NOTHING;
+	if (reader->window.split.any_comment && !guess->hash_rows && !sf_is_given(guess, "comment"))
+	{
+		MemoryContext outer = MemoryContextSwitchTo(AllocSetContextCreate(
+			CurrentMemoryContext, "simd_fdw comments", ALLOCSET_DEFAULT_SIZES));
+
+		guess->hash_rows = drops_record(guess, reader);
+		MemoryContextDelete(MemoryContextSwitchTo(outer));
+		if (guess->hash_rows)
+			return SF_RESTART_LAYOUT;
+	}
+	note_lookalikes(watch, reader, first);
+	note_totals(watch, reader, first);
+	if (guess->has_header && reader->nfields > 1)
+		note_gaps(watch, reader, watch->nempty > nempty);
+	return SF_RESTART_NOTHING;
+}
+
+/* Says which rows are kept that may be no data. Totals matter only if a column has numbers. */
+void
+sf_explain_rows(const SfRowWatch *watch, bool has_numbers)
+{
+	SfGuess *guess = watch->guess;
+
+	if (watch->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
+		sf_add_notice(guess,
+					  psprintf("empty rows are kept: %lld, the first on %s",
+							   (long long) watch->nempty, watch->empty_place),
+					  "To leave them out, set skip_empty_rows 'true'.");
+	if (watch->below_totals && has_numbers)
+		sf_add_notice(guess,
+					  psprintf("%s may hold totals, and is kept as a row", watch->totals_place),
+					  "Leave such rows out with WHERE, or they count twice in a sum.");
+}

@@ -1,0 +1,182 @@
+/*
+ * tables.c
+ *		Refusing a sheet that holds several tables, since no one set of columns is right for it.
+ *
+ * A gap or a title divides the rows into blocks. A block is a table if it starts with a header of
+ * its own. Any other block goes on with the table above it.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "utils/memutils.h"
+
+#include "sniff/trial.h"
+
+/* Only so many blocks are judged, each by so many rows. */
+#define MOST_BLOCKS 100
+#define JUDGED_ROWS 30
+
+typedef struct Block
+{
+	List *rows;        /* the first of those with several values */
+	bool is_titled;    /* a row with one value stands above them */
+	int64 last_line;   /* of all its rows */
+	int64 lines_above; /* that are not blank, down to that one */
+} Block;
+
+typedef struct Sheet
+{
+	List *blocks;
+	int64 nlines;    /* that are not blank, as skip_footer counts */
+	int64 next_line; /* below the last row with values */
+	bool has_gap;    /* since the last row with several */
+	bool has_title;
+	MemoryContext scratch;
+} Sheet;
+
+/* Adds a row to the sheet's last block, or to a new one. Returns whether the block wants it kept.
+ */
+static bool
+add_row(Sheet *sheet, const SfSampleRow *row)
+{
+	Block *block = sheet->blocks != NIL ? llast(sheet->blocks) : NULL;
+	bool is_title = row->filled == 1 && sf_row_field(row, 0)->kind == SF_FIELD_TEXT;
+
+	sheet->nlines += row->last_line - row->line + 1;
+	sheet->has_gap |= row->filled == 0 || row->line > sheet->next_line;
+	sheet->has_title |= is_title;
+	sheet->next_line = row->last_line + 1;
+	if (row->filled == 0 || is_title || (row->filled == 1 && block == NULL))
+		return false;
+	if (block == NULL || ((sheet->has_gap || sheet->has_title) && row->filled > 1 &&
+						  list_length(sheet->blocks) < MOST_BLOCKS))
+	{
+		sheet->blocks = lappend(sheet->blocks, block = palloc0(sizeof(Block)));
+		block->is_titled = sheet->has_gap && sheet->has_title;
+	}
+	sheet->has_gap = sheet->has_title = false;
+	block->last_line = row->last_line;
+	block->lines_above = sheet->nlines;
+	return list_length(block->rows) < JUDGED_ROWS;
+}
+
+/*
+ * Returns whether a block starts a table, given the first row of the table above it or NULL. Words
+ * above words take more evidence here than at a file's top, where a header is to be expected.
+ */
+static bool
+starts_table(const Block *block, const SfSampleRow *above)
+{
+	const SfSampleRow *top = linitial(block->rows);
+	int nrows = list_length(block->rows);
+	SfHeading heading;
+
+	if (nrows < (above == NULL ? 3 : 2) || sf_comment_prefix(top->start) != NULL ||
+		sf_count_fields(top, SF_FIELD_TEXT) == 0 ||
+		(above != NULL && strcmp(above->start, top->start) == 0))
+		return false;
+	heading = sf_find_heading(&(SfGuess){0}, block->rows);
+	if (heading.first > 0 || heading.nrows == nrows)
+		return false;
+	if (above == NULL)
+		return nrows == JUDGED_ROWS ||
+			   (heading.nrows > 0 && (heading.proven || top->filled > 2 || heading.evidence >= 4));
+	return (heading.proven && (top->filled != above->filled || heading.evidence >= 4)) ||
+		   heading.evidence >= 2 * top->filled ||
+		   (block->is_titled && top->filled != above->filled &&
+			sf_count_fields(top, SF_FIELD_TEXT) == top->filled &&
+			top->filled >= sf_row_at(block->rows, 1)->filled);
+}
+
+/* Returns the blocks that start tables, each of which then reaches to its table's end. */
+static List *
+find_tables(const Sheet *sheet)
+{
+	List *tables = NIL;
+
+	for (int i = 0; i < list_length(sheet->blocks) && list_length(sheet->blocks) > 1; i++)
+	{
+		Block *block = list_nth(sheet->blocks, i);
+		Block *last = tables != NIL ? llast(tables) : NULL;
+
+		if (starts_table(block, last != NULL ? linitial(last->rows) : NULL))
+			tables = lappend(tables, block);
+		else if (last != NULL)
+		{
+			last->last_line = block->last_line;
+			last->lines_above = block->lines_above;
+		}
+	}
+	return tables;
+}
+
+/* Returns whether a sample's rows are those of several tables. */
+bool
+sf_has_several_tables(List *rows)
+{
+	Sheet sheet = {0};
+
+	for (int i = 0; i < list_length(rows); i++)
+		if (add_row(&sheet, list_nth(rows, i)))
+			((Block *) llast(sheet.blocks))->rows =
+				lappend(((Block *) llast(sheet.blocks))->rows, list_nth(rows, i));
+	return list_length(find_tables(&sheet)) > 1;
+}
+
+/* See SfBatchCallback. */
+static bool
+add_batch(SfTrial *trial)
+{
+	Sheet *sheet = trial->state;
+
+	MemoryContextReset(sheet->scratch);
+	for (int i = 0; i < trial->reader->batch.nrows; i++)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(sheet->scratch);
+		const SfSampleRow *row = sf_batch_row(trial->reader, i);
+
+		MemoryContextSwitchTo(outer);
+		if (row != NULL && add_row(sheet, row))
+			((Block *) llast(sheet->blocks))->rows =
+				lappend(((Block *) llast(sheet->blocks))->rows, sf_batch_row(trial->reader, i));
+	}
+	return true;
+}
+
+/* Reads the guess's file, and raises an error if it has several tables and the caller chose none.
+ */
+void
+sf_refuse_several_tables(SfGuess *guess)
+{
+	Sheet sheet = {.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw rows",
+													ALLOCSET_DEFAULT_SIZES)};
+	StringInfo lines = makeStringInfo();
+	StringInfo options = makeStringInfo();
+	List *tables;
+
+	if (sf_is_given(guess, "skip") || sf_is_given(guess, "skip_footer") ||
+		sf_guess_member(guess) != NULL)
+		return;
+	sf_trial_read_file(
+		sf_trial_create(sf_forgiving_options(sf_guessed_options(guess)), add_batch, NULL, &sheet),
+		guess->path);
+	tables = find_tables(&sheet);
+	for (int i = 0; i < list_length(tables); i++)
+	{
+		const Block *table = list_nth(tables, i);
+		long long first = sf_row_at(table->rows, 0)->line;
+
+		appendStringInfo(lines, "%s%lld to %lld", i > 0 ? ", " : "", first,
+						 (long long) table->last_line);
+		appendStringInfo(options, "For table %d, set skip '%lld'", i + 1, first - 1);
+		if (table->lines_above < sheet.nlines)
+			appendStringInfo(options, " and skip_footer '%lld'",
+							 (long long) (sheet.nlines - table->lines_above));
+		appendStringInfoString(options, ". ");
+	}
+	if (list_length(tables) > 1)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("file holds %d tables", list_length(tables)),
+						errdetail("They are on lines %s.", lines->data),
+						errhint("%sTo read the file as one table, set skip '0'.", options->data)));
+}
