@@ -31,13 +31,14 @@ typedef struct Candidate
 	SfMeasure measure;
 } Candidate;
 
-/* Reads the sample one way. Lines that may be comments are left out, unless all are such. */
+/* Reads the sample one way. Lines that may be comments are left out; if all are, fewer. */
 static Candidate
 try_dialect(const SfSample *sample, SfOptions options)
 {
 	Candidate candidate = {options, sf_measure(sample, &options)};
 
-	options.comment = NULL;
+	options.comment =
+		sample->text[0] == '#' && strchr("# ", sample->text[1]) ? pnstrdup(sample->text, 2) : NULL;
 	if (candidate.measure.nrows < 2)
 		candidate.measure = sf_measure(sample, &options);
 	return candidate;

@@ -163,17 +163,6 @@ reads_like_note(const char *text)
 	return strstr(text, ": ") != NULL || text[strlen(text) - 1] == ':';
 }
 
-/* Returns the number of spaces in some text. */
-static int
-count_spaces(const char *text)
-{
-	int count = 0;
-
-	for (; *text != '\0'; text++)
-		count += *text == ' ';
-	return count;
-}
-
 /* Returns whether a line of one field is unlike those above, and so no record that is cut short. */
 static bool
 is_unlike_keys(const Tail *tail, int index)
@@ -183,8 +172,8 @@ is_unlike_keys(const Tail *tail, int index)
 
 	for (int i = 0; i < index; i++)
 		if (sf_row_width(sf_row_at(tail->rows, i)) > 1)
-			most = Max(most, count_spaces(sf_row_field(sf_row_at(tail->rows, i), 0)->text));
-	return strchr("(<[-`=*", text[0]) != NULL || count_spaces(text) > most + 1;
+			most = Max(most, sf_count_words(sf_row_field(sf_row_at(tail->rows, i), 0)->text));
+	return strchr("(<[-`=*", text[0]) != NULL || sf_count_words(text) > most + 1;
 }
 
 /* Judges a line. A note fills only the first field, or is narrower than the table and set apart. */

@@ -140,10 +140,7 @@ weigh_word(List *rows, int index, int field)
 	int ncommon = 0;
 	int nunlike = 0;
 	int count = 0;
-	int nwords = 1;
 
-	for (const char *p = name; (p = strchr(p, ' ')) != NULL; p++)
-		nwords++;
 	if (strchr(name, '@') != NULL || strstr(name, "://") != NULL || name[0] == '/')
 		return -NAME;
 	for (int i = index + 1; i < Min(list_length(rows), index + COMPARED_ROWS); i++)
@@ -165,7 +162,7 @@ weigh_word(List *rows, int index, int field)
 	}
 	if (sf_is_taken(name, distinct))
 		return -1;
-	if (nwords > 3)
+	if (sf_count_words(name) > 3)
 		return name[strlen(name) - 1] == '?' ? NAME : -(name[strlen(name) - 1] == '.');
 
 	/* That one or two values have more words than a third is chance. */

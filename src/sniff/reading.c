@@ -218,6 +218,17 @@ sf_choose_reading(SfGuess *guess, const SfSample *sample)
 	return true;
 }
 
+/* Returns the number of words in a row. */
+static int
+count_words(const SfSampleRow *row)
+{
+	int count = 0;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+		count += sf_count_words(sf_row_field(row, i)->text);
+	return count;
+}
+
 /*
  * Returns whether delimited rows are a table, and not lines of text that happen to have commas.
  * Values that are not text, quotes or the caller's word prove it. Otherwise the rows must outnumber
@@ -243,20 +254,20 @@ sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout)
 	{
 		const SfSampleRow *row = sf_row_at(layout->body, i);
 
-		for (const char *p = row->start; *p != '\0'; p++)
-			nwords += *p != ' ' && (p == row->start || p[-1] == ' ');
+		nwords += count_words(row);
 		nfields += sf_row_width(row);
 		nspaced += sf_row_width(row) == 1 || sf_row_field(row, 1)->padded ||
 				   (row->filled == 1 && strchr(row->start, ' ') != NULL);
 		neven += sf_row_width(row) == heading->width;
 	}
-	if (heading->nrows > 0 && heading->evidence >= 2 * heading->width &&
-		(nrows > 0 || heading->first == 0))
-		return true;
 	if (nspaced * 2 <= nrows)
-		return heading->first < nrows || (heading->nrows > 0 && nrows > 0);
-	return heading->first < nrows && neven == nrows &&
-		   (heading->nrows > 0 || nwords <= nfields * MOST_WORDS);
+		return heading->first < nrows || (heading->nrows > 0 && (nrows > 0 || heading->first == 0));
+
+	/* Below a header, a line or two may be a footer. */
+	if (heading->nrows > 0 &&
+		count_words(sf_row_at(layout->rows, heading->first)) <= heading->width * MOST_WORDS)
+		return neven + 2 >= nrows && neven * 3 >= nrows * 2;
+	return heading->first < nrows && neven == nrows && nwords <= nfields * MOST_WORDS;
 }
 
 /* Makes a guess that has no dialect yet read each line as it is, into one column. */

@@ -23,31 +23,29 @@ sf_comment_prefix(const char *line)
 	return NULL;
 }
 
-/* Returns whether a line that starts as a comment does is a row. A space after the mark says not.
- */
+/* Returns whether a line with a comment's mark is a row. None has it twice, or before a space. */
 bool
 sf_is_marked_record(const SfHeading *heading, const SfSampleRow *row)
 {
 	char after = row->start[strlen(sf_comment_prefix(row->start))];
 
-	return after > ' ' && after != row->start[0] && sf_row_width(row) == heading->width &&
+	return after > ' ' && after != row->start[0] && row->filled <= heading->width &&
 		   sf_reads_as_record(heading, row);
 }
 
 /*
  * Sets comment if lines that start as one does are no records, and stand among the rows or are too
- * many for titles. If the header or a row starts so too, the comments must share a longer start.
+ * many for titles. If the header or a row starts with # too, only "# " or "##" can mark them.
  */
 static bool
 guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 {
 	const SfSampleRow *first = NULL;
-	char *prefix = NULL;
+	const SfSampleRow *header;
+	const char *prefix;
 	List *unmarked = NIL;
-	const char *header = "";
-	bool are_many = sample->nomitted > 0;
 	bool is_among_rows = false;
-	bool is_narrow;
+	bool are_alike = true;
 	SfHeading heading;
 	int top = 0;
 
@@ -60,44 +58,35 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 	if (top == list_length(rows) || (top == 0 && list_length(unmarked) == list_length(rows)))
 		return false;
 	heading = sf_find_heading(guess, unmarked);
+	header = top > 0 && heading.nrows > 0 && heading.first == 0 ? linitial(unmarked) : NULL;
 	for (int i = 0; i < list_length(rows); i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
-		int len = 0;
 
-		if (sf_comment_prefix(row->start) == NULL)
+		if (sf_comment_prefix(row->start) == NULL || row == header)
 			continue;
-		if (heading.nrows > 0 && row == list_nth(unmarked, heading.first))
-			header = row->start;
-		else if (sf_is_marked_record(&heading, row))
-			guess->hash_rows = true;
-		if (row->start == header || sf_is_marked_record(&heading, row))
-			continue;
-		if (first != NULL && row->start[0] != first->start[0])
+		guess->hash_rows |= sf_is_marked_record(&heading, row);
+		if (sf_is_marked_record(&heading, row) ||
+			(first != NULL && row->start[0] != first->start[0]))
 			continue;
 
 		/* A row whose key is marked, as in #7,nut, is too near a record to show comments. */
-		are_many |= i >= SF_MAX_TITLE_LINES / 2 && i < top;
-		is_among_rows |= i > top && (sf_row_width(row) != heading.width || row->start[1] == ' ' ||
-									 sf_is_rule(row));
+		is_among_rows |= i > top && (sf_row_width(row) != heading.width || row->start[1] == ' ');
 		first = first != NULL ? first : row;
-		prefix = prefix != NULL ? prefix
-								: pnstrdup(row->start, strlen(sf_comment_prefix(row->start)) + 1);
-		while (prefix[len] != '\0' && prefix[len] == row->start[len])
-			len++;
-		prefix[len] = '\0';
+		are_alike &= row->start[1] == first->start[1];
 	}
-	if (first == NULL || !(are_many || is_among_rows))
+	if (first == NULL || !(is_among_rows || top > SF_MAX_TITLE_LINES / 2 || sample->nomitted > 0))
 		return false;
 
-	/* No record starts with ## or with a mark and a space. A header that does is lost as a comment.
-	 */
-	is_narrow = strlen(prefix) > 1 && (prefix[strlen(prefix) - 1] == ' ' || prefix[1] == '#') &&
-				strncmp(header, prefix, strlen(prefix)) != 0;
-	if (!is_narrow && (guess->hash_rows || (header[0] != '\0' && !is_among_rows)))
-		return false;
-	if (!is_narrow || (!guess->hash_rows && header[0] == '\0'))
-		prefix = (char *) sf_comment_prefix(first->start);
+	/* Comments among the rows must go, even if the header has to go with them. */
+	prefix = first->start[1] == ' ' ? "# " : "##";
+	if (!(guess->hash_rows || (header != NULL && are_alike && header->start[1] != prefix[1])) ||
+		strncmp(first->start, prefix, strlen(prefix)) != 0)
+	{
+		if (guess->hash_rows || (header != NULL && !is_among_rows))
+			return false;
+		prefix = sf_comment_prefix(first->start);
+	}
 	if (!sf_guess_option(guess, "comment", prefix))
 		return false;
 	sf_add_notice(

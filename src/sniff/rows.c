@@ -317,6 +317,17 @@ sf_split_record(const char *record, size_t len, const SfOptions *options)
 	return rows != NIL ? linitial(rows) : NULL;
 }
 
+/* Returns the number of words in a field's text. */
+int
+sf_count_words(const char *text)
+{
+	int count = 0;
+
+	for (const char *p = text; *p != '\0'; p++)
+		count += *p != ' ' && (p == text || p[-1] == ' ');
+	return count;
+}
+
 /* Returns how many of a row's fields are of a kind. */
 int
 sf_count_fields(const SfSampleRow *row, SfFieldKind kind)

@@ -157,6 +157,7 @@ extern void sf_follow_row(SfSampleRow *row, const SfSampleRow *above);
 extern SfOptions *sf_forgiving_options(const SfOptions *table);
 extern List *sf_sample_rows(const SfSample *sample, const SfOptions *table, int max_rows);
 extern SfSampleRow *sf_split_record(const char *record, size_t len, const SfOptions *options);
+extern int sf_count_words(const char *text);
 extern int sf_count_fields(const SfSampleRow *row, SfFieldKind kind);
 extern int sf_usual_width(List *rows);
 
