@@ -2,6 +2,9 @@
 # Chooses a server and builds the extension for it under build/.
 # shellcheck disable=SC2154 # common.sh sets top
 
+# Further arguments for the build, such as a second makefile.
+make_arguments=()
+
 # major_version PG_CONFIG
 major_version() { "$1" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'; }
 
@@ -54,6 +57,6 @@ build_extension() {
 	{
 		flock 9
 		copy_sources
-		run_make -j"$(nproc)" install DESTDIR="$1" >&2 || die "the build failed"
+		run_make -j"$(nproc)" install DESTDIR="$1" "${make_arguments[@]}" >&2 || die "the build failed"
 	} 9>"$build/lock"
 }

@@ -22,6 +22,7 @@ packages_for() {
 			echo make clang libclang-rt-dev libsimde-dev libfast-float-dev qemu-user
 			[[ $(uname -m) == aarch64 ]] || echo gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 			;;
+		fuzz) echo clang libclang-rt-dev llvm ;;
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
 		differential) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync ;;

@@ -1,6 +1,7 @@
-# make run [SECONDS=60] [TARGETS=fuzz_parse_values]    runs each fuzz_*.c under libFuzzer
+# make run [SECONDS=60] [TARGETS=fuzz_parse_values] [FLAGS=-seed=1]    runs each fuzz_*.c under libFuzzer
 #
 # Corpora and failing inputs are kept in $(BUILD). NAME.dict, if there is one, is NAME's dictionary.
+# in_server.c needs a server, and is run by scripts/fuzz.
 
 BUILD ?= ../../build/fuzz
 SECONDS ?= 60
@@ -31,4 +32,4 @@ $(BUILD)/fuzz_json: fuzz_json.c $(BUILD)/json_walk.o $(core_objects) $(headers)
 
 $(runs): run-%: $(BUILD)/%
 	mkdir -p $<.corpus
-	$< -max_total_time=$(SECONDS) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard $*.dict)) $<.corpus
+	$< $(FLAGS) -max_total_time=$(SECONDS) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard $*.dict)) $<.corpus
