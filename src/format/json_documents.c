@@ -185,7 +185,8 @@ take_record(SfReader *reader, SfJsonDocuments *documents)
 		return false;
 	text = next_byte(reader, documents);
 	if (reader->tracks_end || start > 0)
-		end = sf_input_bytes_read(input) - (int64) (bytes_left(reader, documents) - scan.len);
+		end = sf_input_bytes_read(input) - (int64) (bytes_left(reader, documents) - scan.len) +
+			  reader->added_eol;
 	if (unlikely(!documents->has_records))
 	{
 		documents->has_records = true;

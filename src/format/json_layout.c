@@ -21,7 +21,8 @@ read_at_least(SfReader *reader, size_t len)
 	while (sf_input_len(reader->input) < len)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (sf_input_fill(reader->input, Max(reader->chunk_size, HEAD_SIZE)) == 0)
+		if (reader->drained ||
+			sf_input_fill(reader->input, Max(reader->chunk_size, HEAD_SIZE)) == 0)
 			return false;
 	}
 	return true;
