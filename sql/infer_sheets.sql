@@ -29,6 +29,7 @@ CREATE FUNCTION many(pattern text, count int) RETURNS text LANGUAGE sql
 -- A last line that is cut short is a row.
 SELECT try(E'room,seats\nRoom 1,3\nRoom 2,4\nRoom 3\n');
 SELECT try(E'room,seats\nMain hall,3\nAnnex,4\nBlue room');
+SELECT try(E'id,name\n1,"Ann"\n2,"Bo');
 
 -- Several tables, and the options that read each.
 SELECT try(E'Meetings,,\nWho,When,\nAnn,May,\n,June,\n' || many(E'Bob %s,July,\n', 38) || E',,\nTravel,,\nWho,Where,Cost\nAnn,Lima,5\n');
@@ -38,6 +39,7 @@ SELECT try(E'item,qty\nnut,4\nbolt,5\n\nday,town,sum\n2024-01-01,Oslo,7\n2024-01
 SELECT try(NULL, '{"skip": 4, "skip_footer": 2}');
 SELECT try(E'id,qty\n' || many(E'%s,4\n', 30000) || E'\nshop,town,staff\nNorth,Oslo,3\n');
 SELECT try(E'item,qty\nFruit,\napple,4\npear,5\n,\nTools,\nsaw,1\naxe,2\n');
+SELECT try(E'Stock\nitem,qty\nnut,1\nbolt,2\n\nStaff\nholder,desk\nAnn,north\nBob,south\n');
 
 -- Ctrl-Z at the end, also in parallel.
 SELECT try(E'item,qty\r\nnut,4\r\nbolt,5\r\n\x1a');
@@ -96,6 +98,10 @@ SELECT try(E'+----+---------+\n| id | item    |\n+----+---------+\n|  1 | hex nu
 SELECT try(E'+----+---------+\n| id | item    |\n+====+=========+\n|  1 | hex nut |\n+----+---------+\n|  2 | bolt    |\n+----+---------+\n2 rows in set (0.00 sec)\n');
 SELECT try(E'┌────┬─────────┐\n│ id │ item    │\n├────┼─────────┤\n│  1 │ hex nut │\n│  2 │ bolt    │\n└────┴─────────┘\n');
 SELECT try(E'| id | item |\n|---:|:-----|\n| 1 | hex nut |\n| 2 | bolt |\n');
+SELECT try(E'+------+\n| town |\n+------+\n| York |\n+------+\n');
+SELECT try(E'Run 7\nx y z\n1 2 3\n4 5 6\n7 8 9\n');
+SELECT try(E'Example Point\nA month that lacks more than 2 days is marked by  ---.\n  year  mm   rain   sun\n'
+	'  2023  11   80.2   ---\n  2023  12  112.0   ---\n  2024   1   64.7   ---\n');
 
 -- Latin code pages other than the Western one.
 SELECT put_bytes('sheet.csv', convert_to(E'id;miasto;opis\r\n1;Łódź;Opłata za usługę pocztową\r\n2;Gdańsk;Przelew środków własnych\r\n', 'WIN1250'));
@@ -104,6 +110,7 @@ SELECT try(NULL);
 -- Numbers that may be lists, and the minus sign of typesetters.
 SELECT try(E'id,options,price\n1,"1,2",2.50\n2,3,1.75\n3,"2,10",4.00\n4,"2,1",0.25\n');
 SELECT try(E'id,options\n1,"2,10"\n2,"2,1"\n');
+SELECT try(E'id,version\n1,1.1\n2,1.10\n');
 SELECT try(E'id,price\n1,"$1,200"\n2,$7\n');
 SELECT try(E'id,delta\n1,\u22122.5\n2,4.0\n');
 ALTER FOREIGN TABLE t ALTER delta OPTIONS (DROP unicode_minus);

@@ -20,8 +20,8 @@ typedef struct Delimiter
 static const Delimiter delimiters[] = {
 	{"\t", 1, false},  {"\x01", 1, false}, {"\x1f", 1, false}, {"|~|", 1, false},
 	{"~|~", 1, false}, {";", 1, false},    {"||", 1, false},   {"|", 0.99, false},
-	{"│", 1, false},   {",", 0.99, false}, {"::", 0.9, false}, {"^", 0.9, false},
-	{"~", 0.8, false}, {":", 0.7, true},   {" ", 0.65, true},
+	{"│", 1, false},   {"║", 1, false},    {",", 0.99, false}, {"::", 0.9, false},
+	{"^", 0.9, false}, {"~", 0.8, false},  {":", 0.7, true},   {" ", 0.65, true},
 };
 
 /* A dialect, and how well it suits the sample. */
@@ -124,6 +124,12 @@ cuts_values(const Delimiter *delimiter, const SfMeasure *split, const SfMeasure 
 
 	if (!delimiter->common_in_text)
 		return split->first_width == 1 && single->nvalues == single->nrows - 1;
+
+	/* Even rows of numbers below a header may have titles above them. */
+	if (split->nfitting == split->nbody && split->nbody > 2 && split->width > 2 &&
+		split->nnumbers * 2 > split->nbody * split->width &&
+		split->nvalues < split->nbody * split->width)
+		return false;
 	if (split->nfitting + short_header < split->nrows || split->nrows < 2)
 		return true;
 	if (split->nquoted == split->nrows && split->nmalformed == 0)

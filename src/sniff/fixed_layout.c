@@ -17,14 +17,18 @@ is_ruler(const SfTextLine *line)
 	return sf_is_ruler(line->text, line->len);
 }
 
-/* Does a line have two blanks in a row between its words? Prose does not. */
-static bool
-is_spread(const SfTextLine *line)
+/* How often does a line have two blanks in a row between its words? Prose hardly does. */
+static int
+count_gaps(const SfTextLine *line)
 {
-	const char *gap = strstr(line->text + strspn(line->text, " "), "  ");
+	int count = 0;
 
-	return gap != NULL && gap[strspn(gap, " ")] != '\0';
+	for (const char *p = line->text + strspn(line->text, " "); (p = strstr(p, "  ")) != NULL;)
+		count += *(p += strspn(p, " ")) != '\0';
+	return count;
 }
+
+#define is_spread(line) (count_gaps(line) > 0)
 
 /* The words of a line. */
 List *
@@ -99,7 +103,7 @@ find_heading(const SfGuess *guess, List *lines)
 		SfSampleRow *row = sf_make_row(line->text, line->len, line->number, '\n');
 		List *cells = sf_words_of_line(line);
 
-		if (are_spread && !is_spread(line) && line->text[0] != ' ' &&
+		if (are_spread && count_gaps(line) * 4 < list_length(cells) && line->text[0] != ' ' &&
 			(list_length(cells) != width || strchr(".:", line->text[line->len - 1]) != NULL ||
 			 (i < list_length(lines) / 2 && !is_spread(sf_text_line(lines, i + 1)))))
 			cells = list_make1((char *) row->start);

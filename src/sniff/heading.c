@@ -104,7 +104,8 @@ traits_of(const char *text)
 		" customer who what when where col column field part size"
 		" grade colour color group class kind level role gender sex age company department subject"
 		" language word question answer message source target from to first last nom nombre nome "
-		"naam ort stadt datum ";
+		"naam ort stadt datum"
+		" team contact person species term surname vorname nachname firstname lastname filename ";
 	uint32 traits = (isupper((unsigned char) text[0]) ? CAPITALISED : 0) |
 					(strlen(text) > 1 ? SEVERAL_BYTES : 0);
 	const char *word = text;
@@ -165,6 +166,11 @@ weigh_word(List *rows, int index, int field)
 	if (sf_count_words(name) > 3)
 		return name[strlen(name) - 1] == '?' ? NAME : -(name[strlen(name) - 1] == '.');
 
+	/* A first line of any text may be shorter than the others. */
+	if (sf_row_width(top) == 1 && (in_any & SEVERAL_WORDS))
+		return (own & (COMMON_NAME | JOINED_WORDS)) && !(own & (SEVERAL_WORDS | PUNCTUATION)) ? NAME
+																							  : 0;
+
 	/* That one or two values have more words than a third is chance. */
 	in_all &= ~(COMMON_NAME | JOINED_WORDS | (count < 3 ? SEVERAL_WORDS : 0));
 	if (count == 0 || (in_all & ~own) != 0 || (own & ~in_any & (CAPITALISED | JOINED_WORDS)) != 0 ||
@@ -180,6 +186,7 @@ weigh_word(List *rows, int index, int field)
 static int
 weigh_numbers(const SfSampleRow *row)
 {
+	SfFieldKind first = sf_row_field(row, 0)->kind;
 	double last = 0;
 	int count = 0;
 	int balance = 0;
@@ -200,20 +207,34 @@ weigh_numbers(const SfSampleRow *row)
 		balance += count++ == 0 ? 0 : number > last ? 1 : -1;
 		last = number;
 	}
-	if (count == 0 || (abs(balance) < count - 1 && !years))
+	if (count == 0 || abs(balance) < count - 1)
 		return VALUE;
-	if (years || (steps && count >= 4 && sf_row_field(row, 0)->kind != SF_FIELD_NUMBER))
+	if (years || (steps && first != SF_FIELD_NUMBER && count >= (first == SF_FIELD_EMPTY ? 2 : 4)))
 		return 1;
-	return count >= 3 && sf_row_field(row, 0)->kind != SF_FIELD_NUMBER ? 0 : VALUE;
+	return count >= 3 && first != SF_FIELD_NUMBER ? 0 : VALUE;
 }
 
 /* Returns whether a row is a line of dashes, as psql, sqlcmd and Markdown draw below the header. */
 bool
 sf_is_rule(const SfSampleRow *row)
 {
-	return row->start[strspn(row->start, "-=+:|,;\t ─│┌┬┐├┼┤└┴┘")] == '\0' &&
-		   (strstr(row->start, "---") || strstr(row->start, "===") || strstr(row->start, "─") ||
-			strstr(row->start, "-|-"));
+	static const char *const strokes[] = {"---", "===", "-|-", "-+-", "─", "═"};
+	bool is_drawn = false;
+
+	if (row->start[strspn(row->start, "-=+:|,;\t ─│┌┬┐├┼┤└┴┘═║╔╦╗╠╬╣╚╩╝")] != '\0')
+		return false;
+	for (size_t i = 0; i < lengthof(strokes); i++)
+		is_drawn |= strstr(row->start, strokes[i]) != NULL;
+	return is_drawn;
+}
+
+/* Returns whether a row starts with a bar, as in a box or in Markdown. */
+bool
+sf_is_boxed(const SfSampleRow *row)
+{
+	return sf_row_width(row) > 2 && sf_row_field(row, 0)->width == 0 &&
+		   (row->start[0] == '|' || strncmp(row->start, "│", 3) == 0 ||
+			strncmp(row->start, "║", 3) == 0);
 }
 
 /* Returns the evidence that the row at an index is a header. */
@@ -228,7 +249,10 @@ weigh_header(const SfHeading *heading, List *rows, int index)
 
 	if (number > 0 && weigh_numbers(next) > 0)
 		number = VALUE;
-	if (sf_is_rule(next) && (index == 0 || likeness.values == 0))
+
+	/* The rules of a box have been taken for comments. */
+	if ((sf_is_rule(next) || (sf_is_boxed(row) && next->below_blank)) &&
+		(index == 0 || likeness.values == 0))
 		return evidence + 2 * NAME;
 	for (int i = 0; i < sf_row_width(row); i++)
 	{
@@ -252,7 +276,8 @@ static bool
 is_wide(const SfHeading *heading, const SfSampleRow *row)
 {
 	return sf_row_width(row) * 2 > heading->width && !sf_is_rule(row) &&
-		   row->filled + (sf_row_width(row) == 2 && sf_row_field(row, 0)->text[0] == '\0') >=
+		   row->filled + (sf_is_boxed(row) ||
+						  (sf_row_width(row) == 2 && sf_row_field(row, 0)->text[0] == '\0')) >=
 			   Min(heading->width, 2);
 }
 
@@ -340,7 +365,7 @@ find_header(SfHeading *heading, List *rows)
 			(best == NULL || row->filled > best->filled ||
 			 (best->start[0] == '#' && !is_remark &&
 			  compare(heading, row).words * 2 > compare(heading, best).words) ||
-			 (row->apart && evidence >= heading->evidence)))
+			 (row->apart && next != row && evidence >= heading->evidence)))
 		{
 			best = row;
 			heading->first = i;
@@ -353,8 +378,8 @@ find_header(SfHeading *heading, List *rows)
 		else
 			below_record |= is_record || (sf_row_width(row) == heading->width && !is_remark &&
 										  evidence < NAME && row->filled * 2 > heading->width);
-		if (!has_types && !is_remark && row->filled * 2 > heading->width &&
-			(sf_row_width(row) >= heading->width || row->filled > 2))
+		if (sf_is_boxed(row) || (!has_types && !is_remark && row->filled * 2 > heading->width &&
+								 (sf_row_width(row) >= heading->width || row->filled > 2)))
 			return;
 	}
 }

@@ -7,6 +7,7 @@
 #include "common/string.h"
 
 #include "common/option_values.h"
+#include "sniff/names.h"
 #include "sniff/sample.h"
 
 #define SAMPLE_SIZE ((size_t) 128 * 1024)
@@ -151,6 +152,29 @@ guess_text_options(SfGuess *guess, SfGuessedColumn *column, const FieldCounts *c
 		guess->null_in_text = column->name;
 }
 
+/* Returns a number such as 1.10 that a column has beside 1.1, as versions and codes do; or NULL. */
+static const char *
+find_twin(List *rows, int index)
+{
+	List *shorter = NIL;
+
+	for (int places = 1; places <= 2 && (places == 1 || shorter != NIL); places++)
+		for (int i = 0; i < list_length(rows); i++)
+		{
+			const SfSampleRow *row = sf_row_at(rows, i);
+			char *text = index < sf_row_width(row) ? sf_row_field(row, index)->text : "";
+			const char *point = text + strspn(text, "0123456789");
+
+			if (*point != '.' || (int) strlen(point + 1) != places || point[1] == '0')
+				continue;
+			if (places == 1)
+				shorter = lappend(shorter, text);
+			else if (point[2] == '0' && sf_is_taken(pnstrdup(text, strlen(text) - 1), shorter))
+				return text;
+		}
+	return NULL;
+}
+
 /* Adds the columns. */
 static void
 make_columns(SfGuess *guess, const SfSampleLayout *layout)
@@ -171,6 +195,7 @@ make_columns(SfGuess *guess, const SfSampleLayout *layout)
 		column->is_string = counts.formula;
 		column->looks_typed = !counts.formula && i < layout->heading.width &&
 							  layout->heading.kinds[i] != SF_FIELD_TEXT;
+		column->twin = column->looks_typed ? find_twin(layout->body, i) : NULL;
 		if (!column->looks_typed)
 			guess_text_options(guess, column, &counts, first->quoted == sf_row_width(first));
 		all_quoted &= counts.quoted == counts.present;

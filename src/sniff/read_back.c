@@ -82,13 +82,6 @@ note_implied_trim(SfTrial *trial)
 	return false;
 }
 
-/* See SfFaultCallback. */
-static bool
-end_trial(SfTrial *trial, const SfFault *fault)
-{
-	return false;
-}
-
 /* Drops the options that were guessed, but that a scan would arrive at by itself. */
 void
 sf_drop_defaults(SfGuess *guess)
@@ -103,8 +96,7 @@ sf_drop_defaults(SfGuess *guess)
 	if (guess->nfiles > 1 || guess->reads_lines || !sf_guess_option(guess, "trim", NULL))
 		return;
 	sf_trial_read_files(
-		sf_trial_create(sf_guessed_options(guess), note_implied_trim, end_trial, &is_implied),
-		guess);
+		sf_trial_create(sf_guessed_options(guess), note_implied_trim, NULL, &is_implied), guess);
 	sf_guess_option(guess, "trim", is_implied ? NULL : "true");
 }
 

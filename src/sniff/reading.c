@@ -75,7 +75,10 @@ score_row(const SfSampleRow *row, SfMeasure *measure)
 	measure->nfitting += width == measure->width;
 	measure->nquoted += row->quoted > 0;
 	measure->nmalformed += row->malformed;
-	measure->needs_quotes |= row->needs_quotes;
+
+	/* A file that is cut short within its last quotes has quoting all the same. */
+	measure->needs_quotes |=
+		row->needs_quotes || (row->refused && !sf_is_multiline(row) && measure->nquoted > 0);
 	if (row->refused || (width == 1 && measure->width > 1))
 		return row->refused ? 0.1 : 0;
 	score = (0.5 + 0.5 * sum / width) * (width == measure->width ? 1 : 0.6);
@@ -101,6 +104,7 @@ sf_measure(const SfSample *sample, const SfOptions *options)
 		first++;
 	while (last > first && sf_row_width(sf_row_at(rows, last)) != measure.width)
 		last--;
+	measure.nbody = last + 1 - first;
 	for (int i = 0; i < measure.nrows; i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
@@ -244,7 +248,8 @@ sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout)
 	int nspaced = 0;
 	int neven = 0;
 	bool has_proof = sf_is_given(guess, "delimiter") || sf_is_given(guess, "header") ||
-					 sf_is_given(guess, "format") || guess->types != NIL || guess->needs_quotes;
+					 sf_is_given(guess, "format") || guess->types != NIL || guess->needs_quotes ||
+					 layout->is_framed;
 
 	for (int i = 0; i < heading->width; i++)
 		has_proof |= heading->kinds[i] != SF_FIELD_TEXT;

@@ -13,9 +13,9 @@
 const char *
 sf_comment_prefix(const char *line)
 {
-	/* Some count only before more bytes. The last two start the rules of a boxed table. */
-	static const char *const marks[][2] = {{"#", "#"},  {"//", "//"}, {"-- ", "--"},
-										   {"% ", "%"}, {"+--", "+"}, {"├─", "├"}};
+	/* Some count only before more bytes. The last four start the rules of a boxed table. */
+	static const char *const marks[][2] = {{"#", "#"},   {"//", "//"}, {"-- ", "--"}, {"% ", "%"},
+										   {"+--", "+"}, {"+-+", "+"}, {"├─", "├"},   {"╠═", "╠"}};
 
 	for (size_t i = 0; i < lengthof(marks); i++)
 		if (strncmp(line, marks[i][0], strlen(marks[i][0])) == 0)
@@ -87,6 +87,10 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 			return false;
 		prefix = sf_comment_prefix(first->start);
 	}
+	for (int i = top > 0; i < list_length(unmarked); i++)
+		if (sf_row_width(sf_row_at(unmarked, i)) > 1 &&
+			strncmp(sf_row_at(unmarked, i)->start, prefix, strlen(prefix)) == 0)
+			prefix = pnstrdup(first->start, strlen(prefix) + 1);
 	if (!sf_guess_option(guess, "comment", prefix))
 		return false;
 	sf_add_notice(
@@ -191,15 +195,15 @@ header_fits(const SfSampleLayout *layout)
 	return !has_more;
 }
 
-/* Returns whether each line of the table starts with a bar, as in a box or in Markdown. */
+/* Returns whether the table is boxed, and has nothing before the first bar of any line. */
 static bool
-is_framed(const SfSampleLayout *layout, const char *delimiter)
+is_framed(const SfSampleLayout *layout)
 {
-	for (int i = layout->heading.first; i < list_length(layout->rows); i++)
-		if (sf_row_width(sf_row_at(layout->rows, i)) > 1 &&
-			sf_row_field(sf_row_at(layout->rows, i), 0)->kind != SF_FIELD_EMPTY)
+	for (int i = 0; i < list_length(layout->body); i++)
+		if (sf_row_width(sf_row_at(layout->body, i)) > 1 &&
+			!sf_is_boxed(sf_row_at(layout->body, i)))
 			return false;
-	return layout->width > 1 && (strcmp(delimiter, "|") == 0 || strcmp(delimiter, "│") == 0);
+	return sf_is_boxed(sf_row_at(layout->rows, layout->heading.first));
 }
 
 /* Settles the number of columns. Records that are longer than a header that fits are faults. */
@@ -218,7 +222,7 @@ guess_width(SfGuess *guess, SfSampleLayout *layout)
 	if (nlabels > 0 && (options->ignore_extra_fields || header_fits(layout)))
 		layout->width = Min(layout->width, nlabels);
 	layout->labels = list_truncate(layout->labels, layout->width);
-	layout->is_framed = is_framed(layout, options->delimiter);
+	layout->is_framed = is_framed(layout);
 }
 
 /* Returns whether the header's first row has a name of its own for each column. */

@@ -82,6 +82,7 @@ typedef struct SfMeasure
 	int width;
 	int first_width; /* of the first row */
 	int nfitting;    /* rows of the usual width */
+	int nbody;       /* from the first of those to the last */
 	int nquoted;     /* rows with a field that is well quoted */
 	int nmalformed;  /* rows with one that is not */
 	int nnumbers;    /* fields */
@@ -182,6 +183,7 @@ extern void sf_read_as_lines(SfGuess *guess, const SfSample *sample);
 
 /* heading.c */
 extern bool sf_is_rule(const SfSampleRow *row);
+extern bool sf_is_boxed(const SfSampleRow *row);
 extern bool sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row);
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);

@@ -61,31 +61,36 @@ add_row(Sheet *sheet, const SfSampleRow *row)
 }
 
 /*
- * Returns whether a block starts a table, given the first row of the table above it or NULL. Words
- * above words take more evidence here than at a file's top, where a header is to be expected.
+ * Returns whether a block starts a table, given the table above it or NULL. Its first row takes
+ * more evidence than at a file's top, where a header is to be expected, unless it has a title or a
+ * shape of its own. A few pairs of a name and a value above the first table are its titles.
  */
 static bool
-starts_table(const Block *block, const SfSampleRow *above)
+starts_table(const Block *block, const Block *above)
 {
 	const SfSampleRow *top = linitial(block->rows);
+	const SfSampleRow *other = above != NULL ? linitial(above->rows) : NULL;
 	int nrows = list_length(block->rows);
 	SfHeading heading;
 
-	if (nrows < (above == NULL ? 3 : 2) || sf_comment_prefix(top->start) != NULL ||
-		sf_count_fields(top, SF_FIELD_TEXT) == 0 ||
-		(above != NULL && strcmp(above->start, top->start) == 0))
+	if (nrows < (above == NULL ? 3 : 2) || sf_comment_prefix(top->start) != NULL)
 		return false;
 	heading = sf_find_heading(&(SfGuess){0}, block->rows);
 	if (heading.first > 0 || heading.nrows == nrows)
 		return false;
 	if (above == NULL)
-		return nrows == JUDGED_ROWS ||
-			   (heading.nrows > 0 && (heading.proven || top->filled > 2 || heading.evidence >= 4));
-	return (heading.proven && (top->filled != above->filled || heading.evidence >= 4)) ||
-		   heading.evidence >= 2 * top->filled ||
-		   (block->is_titled && top->filled != above->filled &&
-			sf_count_fields(top, SF_FIELD_TEXT) == top->filled &&
-			top->filled >= sf_row_at(block->rows, 1)->filled);
+		return nrows == JUDGED_ROWS || heading.proven ||
+			   heading.evidence >= (top->filled > 2 ? 2 : 4);
+	if (strcmp(other->start, top->start) == 0)
+		return block->is_titled;
+	if (heading.evidence >= (heading.proven ? 4 : 2 * top->filled) ||
+		(heading.proven && top->filled != other->filled))
+		return true;
+	return sf_count_fields(top, SF_FIELD_TEXT) == top->filled &&
+		   top->filled >= sf_row_at(block->rows, 1)->filled &&
+		   (top->filled > sf_row_width(other) ||
+			(block->is_titled && (top->filled != other->filled ||
+								  sf_count_fields(llast(above->rows), SF_FIELD_NUMBER) > 0)));
 }
 
 /* Returns the blocks that start tables, each of which then reaches to its table's end. */
@@ -99,7 +104,7 @@ find_tables(const Sheet *sheet)
 		Block *block = list_nth(sheet->blocks, i);
 		Block *last = tables != NIL ? llast(tables) : NULL;
 
-		if (starts_table(block, last != NULL ? linitial(last->rows) : NULL))
+		if (starts_table(block, last))
 			tables = lappend(tables, block);
 		else if (last != NULL)
 		{

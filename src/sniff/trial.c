@@ -94,10 +94,10 @@ read_source(SfTrial *trial, const char *path, const SfSample *sample, const SfRe
 
 	PG_TRY();
 	{
-		if (path != NULL)
-			sf_reader_open(trial->reader, path);
-		else
+		if (sample != NULL)
 			open_sample(trial->reader, sample, resumed);
+		else
+			sf_reader_open(trial->reader, path);
 		read_batches(trial);
 	}
 	PG_CATCH();
