@@ -332,7 +332,7 @@ sf_admit_date(SfDateProfile *profile, const char *text, uint32 len)
 		return false;
 	iso = profile->iso && admit_iso(profile, text, len);
 	fitting = narrow(profile, profile->fitting, text, len);
-	if (!iso && fitting == NIL)
+	if (!iso && fitting == NIL && list_length(profile->fitting) < list_length(usual_templates()))
 		fitting = narrow(profile, with_times(profile), text, len);
 	if (!iso && fitting == NIL)
 		return false;

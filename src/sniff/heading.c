@@ -20,7 +20,7 @@
 #define MOST_HEADER_ROWS 5
 
 /* A name is compared with the values in so many rows. */
-#define COMPARED_ROWS 50
+#define COMPARED_ROWS 30
 
 /* What the way that some text is written has, as bits. */
 enum
@@ -93,9 +93,9 @@ compare(const SfHeading *heading, const SfSampleRow *row)
 	return likeness;
 }
 
-/* Returns the traits of some text. */
+/* Returns the traits of some text. Its words are looked up only on request, as that takes long. */
 static uint32
-traits_of(const char *text)
+traits_of(const char *text, bool looks_up)
 {
 	static const char common_names[] =
 		" id name names title type code key value values date time day year month city town country"
@@ -116,14 +116,15 @@ traits_of(const char *text)
 
 		if (is_hump || !(isalpha((unsigned char) *p) || IS_HIGHBIT_SET(*p)))
 		{
-			traits |= p > word && sf_is_among(word, p - word, common_names) ? COMMON_NAME : 0;
+			traits |=
+				looks_up && p > word && sf_is_among(word, p - word, common_names) ? COMMON_NAME : 0;
 			word = p + !is_hump;
 		}
 		if (*p == '\0')
 			return traits;
 		traits |= (islower((unsigned char) *p) ? SMALL_LETTER : 0) |
 				  (isdigit((unsigned char) *p) ? DIGIT : 0) | (*p == ' ' ? SEVERAL_WORDS : 0) |
-				  (strchr("@./:-", *p) != NULL ? PUNCTUATION : 0) |
+				  (ispunct((unsigned char) *p) && strchr("@./:-", *p) != NULL ? PUNCTUATION : 0) |
 				  (*p == '_' || (is_hump && !(traits & CAPITALISED)) ? JOINED_WORDS : 0);
 	}
 }
@@ -134,7 +135,7 @@ weigh_word(List *rows, int index, int field)
 {
 	const SfSampleRow *top = sf_row_at(rows, index);
 	const char *name = sf_row_field(top, field)->text;
-	uint32 own = traits_of(name);
+	uint32 own = traits_of(name, true);
 	uint32 in_all = PG_UINT32_MAX;
 	uint32 in_any = 0;
 	List *distinct = NIL;
@@ -153,7 +154,7 @@ weigh_word(List *rows, int index, int field)
 		/* Files that were joined repeat their header. */
 		if (value[0] == '\0' || (sf_row_width(row) > 1 && strcmp(row->start, top->start) == 0))
 			continue;
-		traits = traits_of(value);
+		traits = traits_of(value, (own & COMMON_NAME) && sf_count_words(value) <= 3);
 		in_all &= traits;
 		in_any |= traits;
 		nunlike += (traits & ~own & (CAPITALISED | SMALL_LETTER | DIGIT | PUNCTUATION)) != 0;

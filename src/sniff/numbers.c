@@ -48,12 +48,14 @@ find_currency(const char *text, uint32 len, const List *given)
 {
 	int count = given != NIL ? list_length(given) : (int) lengthof(usual_currencies);
 
-	for (int i = 0; i < count && memchr(text, ':', len) == NULL; i++)
+	if (memchr(text, ':', len) != NULL)
+		return NULL;
+	for (int i = 0; i < count; i++)
 	{
 		const char *mark = given != NIL ? list_nth(given, i) : usual_currencies[i];
-		uint32 size = (uint32) strlen(mark);
+		uint32 size = memchr(text, mark[0], len) != NULL ? (uint32) strlen(mark) : 0;
 
-		if (memmem(text, len, mark, size) == NULL)
+		if (size == 0 || memmem(text, len, mark, size) == NULL)
 			continue;
 
 		/* A code with only digits after it, as in CAD100, is more likely a key. */

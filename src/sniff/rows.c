@@ -34,10 +34,14 @@ typedef struct Collection
 bool
 sf_is_among(const char *word, size_t len, const char *words)
 {
-	for (const char *p = words; (p = strchr(p, ' ')) != NULL; p++)
-		if (pg_strncasecmp(p + 1, word, len) == 0 && p[len + 1] == ' ')
-			return true;
-	return false;
+	char key[LONGEST_VALUE];
+
+	if (len + 2 > sizeof(key))
+		return false;
+	for (size_t i = 0; i < len; i++)
+		key[i + 1] = (char) pg_ascii_tolower(word[i]);
+	key[0] = key[len + 1] = ' ';
+	return memmem(words, strlen(words), key, len + 2) != NULL;
 }
 
 /* Returns whether text is digits, punctuation and the words of a date, perhaps with a zone. */
@@ -94,12 +98,12 @@ kind_of(const char *text, uint32 len)
 		return SF_FIELD_TEXT;
 	if (sf_is_null_word(text, len))
 		return SF_FIELD_MARKER;
-	if (sf_is_among(text, len, " true false ") ||
+	if (sf_is_word(text, len, "true") || sf_is_word(text, len, "false") ||
 		(len == 36 && text[8] == '-' && strspn(text, "0123456789abcdefABCDEF-") == len))
 		return SF_FIELD_VALUE;
 	if (strpbrk(text, "0123456789") == NULL)
 		return SF_FIELD_TEXT;
-	if (looks_like_number(text, len))
+	if (strspn(text, "0123456789.,") == len || looks_like_number(text, len))
 		return SF_FIELD_NUMBER;
 	return looks_like_date(text) ? SF_FIELD_VALUE : SF_FIELD_TEXT;
 }
