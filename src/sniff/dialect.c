@@ -232,7 +232,7 @@ sf_guess_dialect(SfGuess *guess, const SfSample *sample)
 	if (options.comment == NULL)
 		options.comment = (char *) sf_comment_prefix(sample->text);
 	if (options.comment == NULL)
-		options.comment = "#";
+		options.comment = "# ";
 	best = known != NULL ? try_delimiter(guess, sample, options, known)
 						 : try_delimiters(guess, sample, options);
 	if (known == NULL && best.measure.width == 1)

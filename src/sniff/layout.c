@@ -4,40 +4,25 @@
  */
 #include "postgres.h"
 
-#include "common/string.h"
-
 #include "common/option_values.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
 #define SAMPLE_SIZE ((size_t) 128 * 1024)
 
-/* Returns whether a row has words in brackets, such as (kg) or [m/s], and no other values. */
+/* Returns whether a row has only units, such as (kg) or [m/s], dashes, or words above values. */
 static bool
-has_only_units(const SfSampleRow *row)
+has_only_labels(const SfHeading *heading, const SfSampleRow *row)
 {
-	int units = 0;
+	int nwords = sf_count_fields(row, SF_FIELD_TEXT);
+	int nunits = 0;
 
 	for (int i = 0; i < sf_row_width(row); i++)
-	{
-		const SfSampleField *field = sf_row_field(row, i);
-		const char *close = field->text[0] == '(' ? ")" : field->text[0] == '[' ? "]" : NULL;
-
-		units +=
-			field->kind == SF_FIELD_TEXT && close != NULL && pg_str_endswith(field->text, close);
-	}
-	return units > 0 && units + sf_count_fields(row, SF_FIELD_MARKER) == row->filled;
-}
-
-/* Returns whether a row has only words, although a column has numbers or dates below it. */
-static bool
-has_words_above_values(const SfHeading *heading, const SfSampleRow *row)
-{
-	bool found = false;
-
-	for (int i = 0; i < Min(heading->width, sf_row_width(row)); i++)
-		found |= heading->kinds[i] != SF_FIELD_TEXT && sf_row_field(row, i)->kind == SF_FIELD_TEXT;
-	return found && sf_count_fields(row, SF_FIELD_TEXT) == row->filled;
+		nunits += sf_row_field(row, i)->kind == SF_FIELD_TEXT &&
+				  strchr("([", sf_row_field(row, i)->text[0]) != NULL;
+	return row->filled > 0 && sf_row_width(row) == heading->width && heading->width > 1 &&
+		   nwords + sf_count_fields(row, SF_FIELD_MARKER) == row->filled &&
+		   (nunits == nwords || (row->filled > 1 && !sf_reads_as_record(heading, row)));
 }
 
 /* Says which lines were passed over, and what was made of the first that was not. */
@@ -73,16 +58,9 @@ explain_heading(SfGuess *guess, const SfSampleLayout *layout)
 	else if (!heading->proven)
 		sf_add_notice(guess, psprintf("line %lld is taken for the header", line),
 					  "If it is data, set header 'false'.");
-	if (heading->nrows == 1 && next != NULL && next->filled > 0 && sf_row_width(next) > 1 &&
-		next->filled == sf_count_fields(next, SF_FIELD_MARKER))
-		sf_add_notice(guess, "the first row is kept, though it has no values",
-					  "If it is part of the header, set header '2'.");
-	else if (heading->nrows == 1 && list_length(layout->body) > 1 && has_only_units(next) &&
-			 !has_only_units(lsecond(layout->body)))
-		sf_add_notice(guess, "the first row is kept, though it may hold units",
-					  "If it is part of the header, set header '2'.");
-	else if (heading->nrows == 1 && next != NULL && has_words_above_values(heading, next))
-		sf_add_notice(guess, "the first row is kept, though it has words where others have values",
+	if (heading->nrows == 1 && list_length(layout->body) > 1 && has_only_labels(heading, next) &&
+		!has_only_labels(heading, lsecond(layout->body)))
+		sf_add_notice(guess, "the first row is kept, though it may hold units or names",
 					  psprintf("If it holds the names, set skip '%lld'. If it holds units, set "
 							   "header '2'.",
 							   (long long) next->line - 1));

@@ -108,7 +108,9 @@ sf_measure(const SfSample *sample, const SfOptions *options)
 	for (int i = 0; i < measure.nrows; i++)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
-		double weight = (i < first || i > last) && !row->refused ? TITLE_WEIGHT : 1;
+		bool is_remark =
+			sf_row_width(row) != measure.width && sf_comment_prefix(row->start) != NULL;
+		double weight = (i < first || i > last || is_remark) && !row->refused ? TITLE_WEIGHT : 1;
 
 		/* A line that is drawn between rows says nothing of their delimiter. */
 		weight = sf_row_width(row) == 1 && sf_is_rule(row) ? TITLE_WEIGHT / 10 : weight;
@@ -271,7 +273,9 @@ sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout)
 	/* Below a header, a line or two may be a footer. */
 	if (heading->nrows > 0 &&
 		count_words(sf_row_at(layout->rows, heading->first)) <= heading->width * MOST_WORDS)
-		return neven + 2 >= nrows && neven * 3 >= nrows * 2;
+		return neven == nrows ||
+			   (neven + 2 >= nrows && neven * 3 >= nrows * 2 && nfields < nrows * heading->width &&
+				heading->evidence >= 2 * heading->width);
 	return heading->first < nrows && neven == nrows && nwords <= nfields * MOST_WORDS;
 }
 

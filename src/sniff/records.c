@@ -55,7 +55,7 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 	for (int i = Max(top - 1, 0); i < list_length(rows); i++)
 		if (i < top || sf_comment_prefix(sf_row_at(rows, i)->start) == NULL)
 			unmarked = lappend(unmarked, list_nth(rows, i));
-	if (top == list_length(rows) || (top == 0 && list_length(unmarked) == list_length(rows)))
+	if (top == 0 && list_length(unmarked) == list_length(rows))
 		return false;
 	heading = sf_find_heading(guess, unmarked);
 	header = top > 0 && heading.nrows > 0 && heading.first == 0 ? linitial(unmarked) : NULL;
@@ -71,11 +71,13 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 			continue;
 
 		/* A row whose key is marked, as in #7,nut, is too near a record to show comments. */
-		is_among_rows |= i > top && (sf_row_width(row) != heading.width || row->start[1] == ' ');
+		is_among_rows |= (i > top || guess->hash_rows) &&
+						 (sf_row_width(row) != heading.width || row->start[1] == ' ');
 		first = first != NULL ? first : row;
 		are_alike &= row->start[1] == first->start[1];
 	}
-	if (first == NULL || !(is_among_rows || top > SF_MAX_TITLE_LINES / 2 || sample->nomitted > 0))
+	if (first == NULL || (top == list_length(rows) && !guess->hash_rows) ||
+		!(is_among_rows || top > SF_MAX_TITLE_LINES / 2 || sample->nomitted > 0))
 		return false;
 
 	/* Comments among the rows must go, even if the header has to go with them. */
