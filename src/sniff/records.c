@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
+
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
@@ -92,7 +94,9 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 	for (int i = top > 0; i < list_length(unmarked); i++)
 		if (sf_row_width(sf_row_at(unmarked, i)) > 1 &&
 			strncmp(sf_row_at(unmarked, i)->start, prefix, strlen(prefix)) == 0)
-			prefix = pnstrdup(first->start, strlen(prefix) + 1);
+			prefix = pnstrdup(first->start,
+							  strlen(prefix) + pg_encoding_mblen(GetDatabaseEncoding(),
+																 first->start + strlen(prefix)));
 	if (!sf_guess_option(guess, "comment", prefix))
 		return false;
 	sf_add_notice(

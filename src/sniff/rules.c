@@ -16,6 +16,7 @@
 
 /* A file with more gaps than this is taken for one table whose rows come in groups. */
 #define MAX_GAPS 20
+#define ROWS_BELOW_GAP 30
 
 /* Returns whether a record has nothing but delimiters and quotes. */
 static bool
@@ -63,13 +64,27 @@ note_totals(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 	}
 }
 
-/* Looks for other tables in the file, once, if a record with no value follows a gap. */
+/* Reads the file again for other tables, but only once, and only if a header follows a gap. */
 static void
-note_gap(SfRowWatch *watch, SfReader *reader, int row)
+note_gap(SfRowWatch *watch, SfReader *reader, int first)
 {
-	const SfSampleRow *split = ++watch->ngaps <= MAX_GAPS ? sf_batch_row(reader, row) : NULL;
+	MemoryContext outer;
+	List *rows = NIL;
+	bool is_suspect;
 
-	if (split == NULL || sf_count_fields(split, SF_FIELD_TEXT) < split->filled)
+	if (++watch->ngaps > MAX_GAPS)
+		return;
+	outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw gap", ALLOCSET_DEFAULT_SIZES));
+	for (int i = first; i < Min(first + ROWS_BELOW_GAP, reader->batch.nrows); i++)
+	{
+		SfSampleRow *row = sf_batch_row(reader, i);
+
+		rows = row != NULL ? lappend(rows, row) : rows;
+	}
+	is_suspect = rows != NIL && sf_find_heading(&(SfGuess){0}, rows).nrows > 0;
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	if (!is_suspect)
 		return;
 	watch->ngaps = MAX_GAPS;
 	sf_refuse_several_tables(watch->guess);
