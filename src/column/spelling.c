@@ -86,9 +86,9 @@ sf_default_spelling(SfConverter *converter, const char *text, uint32 len)
 {
 	const SfBoolWord *word =
 		converter->nbool_words > 0 ? sf_find_bool_word(converter, text, len) : NULL;
-	Size room = converter->spelling != NULL ? (Size) len * 2 + SF_PADDING + ISO_SIZE : len + 2;
+	Size room = converter->spelling != NULL ? ((Size) len + SF_PADDING) * 2 + ISO_SIZE : len + 2;
 	char *copy = sf_scratch_reserve(&converter->copy, room);
-	char *respelled = copy + len + 1;
+	char *respelled = copy + len + SF_PADDING;
 
 	if (word != NULL)
 		return memcpy(copy, word->value ? "t" : "f", 2);
