@@ -52,7 +52,8 @@ admit_time(SfProfile *profile, const char *text, uint32 len)
 {
 	bool has_half =
 		len > 3 && (sf_is_word(text + len - 3, 3, " AM") || sf_is_word(text + len - 3, 3, " PM"));
-	char padded[sizeof("HH:MI:SS.FFFFFFFFF") + SF_PADDING] = "00:00:00";
+	char buffer[SF_PADDING + sizeof("HH:MI:SS.FFFFFFFFF") + SF_PADDING] = {0};
+	char *padded = memcpy(buffer + SF_PADDING, "00:00:00", sizeof("00:00:00"));
 	uint32 missing = len > 1 && text[1] == ':';
 	SfTimestamp time = {0};
 
