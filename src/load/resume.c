@@ -121,7 +121,7 @@ bool
 sf_find_start(const SfOptions *options, SfContent *content, const SfLedgerEntry *entry,
 			  SfPosition *start)
 {
-	bool is_json = options->format == SF_FORMAT_JSON && options->skip == 0 && !content->is_zip;
+	bool is_json = options->format == SF_FORMAT_JSON && !content->is_zip;
 	Joint joint;
 
 	*start = (SfPosition){entry->loaded.length, Max(entry->next_line, 1)};
