@@ -136,7 +136,7 @@ END $$;
 \pset format unaligned
 \pset tuples_only on
 SELECT infer(E'{"meta":{"page":1},"data":[\n{"id":11},\n{"id":12}\n]}\n');
-SELECT infer('{"meta":{"page":1},"data":[{"id":11}]}', '{"format": "json", "json_root": "$"}');
+SELECT infer('{"meta":{"page":1},"data":[{"id":11}]}', '{"json_root": "$"}');
 SELECT infer('{"id":7,"note":"one record, which has a short list","parts":[{"n":1}]}');
 SELECT infer(E'{"id":1,"items":[{"n":1}]}\n{"id":2,"items":[{"n":2}]}\n');
 \set geo '{"type":"FeatureCollection","features":[{"type":"Feature","geometry":{"type":"Point","coordinates":[1,2]},"properties":{"name":"a","a.b":{"c":1},"odd":{"x":1}}},{"type":"Feature","geometry":null,"properties":{"name":"b","odd":2}}]}'
@@ -175,6 +175,7 @@ RESET ROLE;
 SELECT options, outcome(format($$CREATE FOREIGN TABLE o (a int %s) SERVER simd_files OPTIONS (filename 'x', %s)$$, columns, options))
 FROM (VALUES
 	('', $$format 'json', delimiter ','$$),
+	('', $$format 'json', json_root '$.a['$$),
 	('', $$format 'json', header 'true'$$),
 	($$OPTIONS (json_path '$.a[')$$, $$format 'json'$$),
 	($$OPTIONS (json_path '$.a[*]')$$, $$format 'json'$$),

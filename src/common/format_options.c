@@ -39,6 +39,13 @@ sf_settle_format_options(SfOptions *options, List *given)
 
 	if (options->log_format != NULL)
 		check_log_format(options->log_format);
+	if (options->json_root != NULL && sf_json_parse_path(options->json_root, NULL) < 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid json_root \"%s\"", options->json_root),
+			 errhint(
+				 "A path is $ and then keys and subscripts, as in $.data or $.results[0].rows.")));
 	if (is_json && (options->header != SF_HEADER_SKIP || options->header_count > 0))
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("option \"header\" cannot be used with format 'json'")));

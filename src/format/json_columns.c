@@ -149,12 +149,8 @@ static SfJsonTree *
 create_root_tree(const SfOptions *options)
 {
 	int nsteps = sf_json_parse_path(options->json_root, NULL);
-	SfJsonTree *tree;
+	SfJsonTree *tree = create_tree(options, nsteps + 1, strlen(options->json_root));
 
-	if (nsteps < 0)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("invalid json_root \"%s\"", options->json_root)));
-	tree = create_tree(options, nsteps + 1, strlen(options->json_root));
 	add_path(tree, options->json_root);
 	return tree;
 }

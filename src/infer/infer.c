@@ -98,6 +98,8 @@ sf_start_guess(SfRoot root, List *options)
 	}
 	if (sf_is_given(&guess, "log_format") && !sf_is_given(&guess, "format"))
 		guess.given = sf_with_option(guess.given, "format", "log");
+	if (sf_is_given(&guess, "json_root") && !sf_is_given(&guess, "format"))
+		guess.given = sf_with_option(guess.given, "format", "json");
 	guess.options = guess.given;
 	return guess;
 }
