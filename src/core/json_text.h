@@ -108,7 +108,7 @@ sf_json_skip_spaces(const char *p, const char *end)
 static inline bool
 sf_json_separates(char c)
 {
-	return sf_json_is_space(c) || c == '\x1e';
+	return sf_json_is_space(c) || c == ',' || c == '\x1e';
 }
 
 /* The first byte from p on that may not, or end. */

@@ -106,8 +106,7 @@ is_document(const SfTextLine *text, bool may_go_on)
 		return may_go_on && has_records;
 	inner = *p == '{' ? sf_json_skip_separators(p + scan.len, end) : skip_spaces(p + scan.len);
 
-	return inner == end || (*p == '{' && *inner == ',' && skip_spaces(inner + 1) == end) ||
-		   (*p == '{' && opens_object(inner, end)) ||
+	return inner == end || (*p == '{' && opens_object(inner, end)) ||
 		   (may_go_on && (*inner == *p || *inner == '`'));
 }
 
