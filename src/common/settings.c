@@ -16,6 +16,7 @@ bool sf_enable_aggregate_pushdown = true;
 bool sf_enable_projection_pushdown = true;
 bool sf_enable_limit_pushdown = true;
 bool sf_enable_join_pushdown = true;
+bool sf_enable_json_shapes = true;
 bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
 bool sf_enable_fast_printing = true;
@@ -67,6 +68,9 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_limit_pushdown",
 				  "Lets ORDER BY ... LIMIT drop rows before their other columns are converted.",
 				  &sf_enable_limit_pushdown);
+	define_switch("simd_fdw.enable_json_shapes",
+				  "Lets JSON records be split by the shape of earlier ones.",
+				  &sf_enable_json_shapes);
 	define_switch("simd_fdw.enable_join_pushdown", "Lets joins work on whole batches.",
 				  &sf_enable_join_pushdown);
 	define_switch("simd_fdw.enable_rescan_cache", "Lets a scan that is run again keep its rows.",

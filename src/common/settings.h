@@ -13,6 +13,7 @@ extern bool sf_enable_aggregate_pushdown;
 extern bool sf_enable_projection_pushdown;
 extern bool sf_enable_limit_pushdown;
 extern bool sf_enable_join_pushdown;
+extern bool sf_enable_json_shapes;
 extern bool sf_enable_rescan_cache;
 extern bool sf_enable_batch_insert;
 extern bool sf_enable_fast_printing;

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "common/settings.h"
 #include "core/json_shape.h"
 #include "format/json_documents.h"
 #include "format/json_layout.h"
@@ -144,7 +145,8 @@ walk_record(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, 
 
 	reader->counts.inspected++;
 	state->wanted.has_nonfinite |= record.has_nonfinite;
-	sf_json_learn_shape(&state->shape, text, len);
+	if (sf_enable_json_shapes)
+		sf_json_learn_shape(&state->shape, text, len);
 	return spans[SF_JSON_ROOT].escaped
 			   ? sf_check_json_escapes(reader, &state->wanted, text, spans, fault)
 			   : SF_RECORD_GOOD;
