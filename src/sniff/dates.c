@@ -104,6 +104,7 @@ static const char *const others[] = {
 	"Mon YYYY",
 	"Month YYYY",
 	"Dy Mon DD HH24:MI:SS YYYY",
+	"Dy Mon DD HH24:MI:SS.FF YYYY",
 	"Dy Mon DD HH24:MI:SS TZ YYYY",
 	"YYYYMMDDTHH24MISS",
 	"YYYYMMDDTHH24MISSTZ",
