@@ -2,7 +2,7 @@
  * log_template.c
  *		Compiling a log's template, with what is known of its variables.
  */
-#include "core/log_layout.h"
+#include "core/log_template.h"
 
 #include <string.h>
 
@@ -237,12 +237,10 @@ recognise_nginx(SfLogTemplate *template)
 	}
 }
 
-/* Compiles the first line of a log_format, which must last as long. Returns what is wrong, or NULL.
- */
+/* Compiles the first line of a source, which must last as long. Returns what is wrong, or NULL. */
 const char *
-sf_log_compile(const char *log_format, SfLogTemplate *template)
+sf_log_compile(const char *source, SfLogTemplate *template)
 {
-	const char *source = sf_log_template_source(log_format);
 	SfLogText literal = template->before = literal_at(source);
 	bool quoted = false;
 

@@ -96,7 +96,7 @@ typedef enum SfLogFit
 	SF_LOG_NO_START /* it does not even begin as an entry does */
 } SfLogFit;
 
-extern const char *sf_log_compile(const char *log_format, SfLogTemplate *template);
+extern const char *sf_log_compile(const char *source, SfLogTemplate *template);
 extern void sf_log_expect_time(SfLogVariable *variable, SfLogTimeStyle style);
 extern bool sf_log_toggles_quotes(SfLogText literal);
 extern SfLogFit sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len,

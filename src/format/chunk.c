@@ -201,7 +201,7 @@ sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 	if (!chunk->is_split)
 		chunk->from_outside = summarize(reader, chunk, false);
 	if (reader->entries != SF_ENTRIES_NONE)
-		sf_summarize_entries(reader, chunk);
+		chunk->open_entries = sf_summarize_entries(reader, chunk->len, &chunk->streams);
 	chunk->has_from_inside =
 		reader->dialect.quoting && !chunk->is_split && !sf_can_read_backwards(&reader->dialect);
 	if (chunk->has_from_inside)

@@ -172,7 +172,7 @@ add_entry(SfReader *reader, Line entry)
 							  find_invalid(reader, entry));
 }
 
-/* sf_take_entries under SF_ENTRIES_IN_PARTS. */
+/* Takes entries under SF_ENTRIES_IN_PARTS. */
 static void
 take_parts(SfReader *reader)
 {
@@ -204,7 +204,7 @@ take_parts(SfReader *reader)
 }
 
 /*
- * sf_take_entries under SF_ENTRIES_CONTINUED. To find where an entry ends, the lines after it are
+ * Takes entries under SF_ENTRIES_CONTINUED. To find where an entry ends, the lines after it are
  * split into the spans of the next row. So if all is well, no line is split twice.
  */
 static void
@@ -265,32 +265,34 @@ take_continued(SfReader *reader)
 	}
 }
 
-/* Makes a batch, perhaps an empty one, of the window's next entries up to a bad one. */
-void
-sf_take_entries(SfReader *reader)
+/* SfFormat's next, for any log. */
+bool
+sf_next_entry_batch(SfReader *reader)
 {
-	if (reader->entries == SF_ENTRIES_IN_PARTS)
-		take_parts(reader);
-	else
-		take_continued(reader);
+	if (reader->entries == SF_ENTRIES_NONE)
+		return sf_next_line_batch(reader);
+	return sf_fill_line_batch(reader,
+							  reader->entries == SF_ENTRIES_IN_PARTS ? take_parts : take_continued);
 }
 
-/* Notes which entries a loaded chunk opens and closes. */
-void
-sf_summarize_entries(const SfReader *reader, SfChunk *chunk)
+/* Finds the streams that have lines in a loaded chunk, and returns those that it leaves open. */
+uint8
+sf_summarize_entries(const SfReader *reader, size_t len, uint8 *streams)
 {
 	const char *p = sf_input_next(reader->input);
-	const char *end = p + chunk->len;
+	const char *end = p + len;
+	uint8 open = 0;
 
 	if (reader->entries == SF_ENTRIES_CONTINUED)
-		chunk->streams = chunk->open_entries = chunk->len > 0;
-	while (reader->entries == SF_ENTRIES_IN_PARTS && p < end)
+		return *streams = len > 0;
+	while (p < end)
 	{
 		SfLogPart part = part_of(reader, next_line(reader, &p, end));
 
-		chunk->streams |= part.stream;
-		chunk->open_entries = open_after(chunk->open_entries, part);
+		*streams |= part.stream;
+		open = open_after(open, part);
 	}
+	return open;
 }
 
 /* Drops the lines at a chunk's start that an earlier chunk owns, since it left entries open. */

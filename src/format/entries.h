@@ -13,12 +13,11 @@
 #ifndef SF_FORMAT_ENTRIES_H
 #define SF_FORMAT_ENTRIES_H
 
-#include "format/chunk.h"
 #include "format/line_format.h"
 
 extern size_t sf_measure_entries(SfReader *reader, size_t wanted);
-extern void sf_take_entries(SfReader *reader);
-extern void sf_summarize_entries(const SfReader *reader, SfChunk *chunk);
+extern bool sf_next_entry_batch(SfReader *reader);
+extern uint8 sf_summarize_entries(const SfReader *reader, size_t len, uint8 *streams);
 extern void sf_pass_open_entries(SfReader *reader, uint8 open);
 extern uint32 sf_first_line_len(const SfReader *reader, const char *text, uint32 len);
 extern char *sf_join_entry_lines(const void *argument, const char *text, const char *end,

@@ -10,7 +10,7 @@
 
 #include "common/settings.h"
 #include "core/split_words.h"
-#include "format/entries.h"
+#include "format/line_format.h"
 #include "format/lines.h"
 #include "format/markers.h"
 #include "format/records.h"
@@ -160,9 +160,9 @@ take_lines(SfReader *reader)
 	}
 }
 
-/* See SfFormat. */
+/* SfFormat's next, given a function that makes a batch, perhaps an empty one, from the window. */
 bool
-sf_next_line_batch(SfReader *reader)
+sf_fill_line_batch(SfReader *reader, void (*take)(SfReader *reader))
 {
 	const SfWindow *window = &reader->window;
 
@@ -171,12 +171,16 @@ sf_next_line_batch(SfReader *reader)
 	{
 		if (window->next_record == window->split.nrecords && !sf_next_window(reader, false))
 			return false;
-		if (reader->entries == SF_ENTRIES_NONE)
-			take_lines(reader);
-		else
-			sf_take_entries(reader);
+		take(reader);
 	}
 	return true;
+}
+
+/* See SfFormat. */
+bool
+sf_next_line_batch(SfReader *reader)
+{
+	return sf_fill_line_batch(reader, take_lines);
 }
 
 /* See SfFormat. */

@@ -67,6 +67,7 @@ extern void sf_prepare_line_batch(SfReader *reader, SfLineSplitter split, int ns
 extern void sf_begin_line_file(SfReader *reader);
 extern bool sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line,
 							   const char *invalid);
+extern bool sf_fill_line_batch(SfReader *reader, void (*take)(SfReader *reader));
 extern SfSelection sf_locate_fields(const SfReader *reader, int column, SfSelection selection,
 									SfFields fields, SfRow *escaped);
 extern void sf_rewrite_fields(SfRewrite rewrite, SfSelection selection, SfFields fields,

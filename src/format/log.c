@@ -378,7 +378,8 @@ count_log(const SfOptions *options, char *sample, size_t len, bool is_all)
 }
 
 const SfFormat sf_format_log = {.begin = begin_log,
-								.next = sf_next_line_batch,
+								.next = sf_next_entry_batch,
+								.measure_entries = sf_measure_entries,
 								.extract = extract_log,
 								.line_of = sf_line_of_line_row,
 								.record_of = sf_record_of_line_row,

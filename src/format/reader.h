@@ -57,6 +57,9 @@ typedef struct SfFormat
 	int64 (*line_of)(SfReader *reader, SfRow row);
 	const char *(*record_of)(const SfReader *reader, SfRow row, size_t *len);
 
+	/* Only if begin sets entries: the length of the next window of them, or 0. */
+	size_t (*measure_entries)(SfReader *reader, size_t wanted);
+
 	/*
 	 * Counts records for the planner, and finds no fault. The sample has SF_PADDING, and room for a
 	 * line end if it is all of the file. NULL if a format cannot tell.

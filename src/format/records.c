@@ -10,7 +10,6 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
-#include "format/entries.h"
 #include "format/filler.h"
 #include "format/inspect.h"
 #include "format/lines.h"
@@ -203,7 +202,7 @@ find_record(SfReader *reader)
 static bool
 find_entries(SfReader *reader)
 {
-	size_t len = sf_measure_entries(reader, WINDOW_SIZE);
+	size_t len = reader->format->measure_entries(reader, WINDOW_SIZE);
 
 	if (len > 0)
 		sf_split_window(reader, len);

@@ -41,7 +41,7 @@ try_template(const char *log_format, List *lines)
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
 	char iso[SF_LOG_ISO_TIME_LEN];
 
-	if (sf_log_compile(log_format, &template) != NULL)
+	if (sf_log_compile(sf_log_template_source(log_format), &template) != NULL)
 		return trial;
 	for (int i = 0; i < list_length(lines); i++)
 	{
@@ -97,7 +97,7 @@ extend_template(const char *log_format, const SfTextLine *line)
 	const char *p;
 	int count;
 
-	sf_log_compile(log_format, &template);
+	sf_log_compile(sf_log_template_source(log_format), &template);
 	if (sf_log_split(&template, line->text, line->len, spans, &count) != SF_LOG_LONG)
 		return log_format;
 	p = line->text + spans[count - 1].start + spans[count - 1].len +

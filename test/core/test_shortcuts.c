@@ -12,7 +12,7 @@
 
 #include "compare_kernels.h"
 #include "core/kernels.h"
-#include "core/log_template.h"
+#include "core/log_layout.h"
 
 #define NBLOCKS 100
 #define SIZE (NBLOCKS * 64)
@@ -87,7 +87,7 @@ splits_log_by_shortcut(void)
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
 	int nfields;
 
-	sf_log_compile("combined", &template);
+	sf_log_compile(sf_log_template_source("combined"), &template);
 	for (int i = 0; i < template.nvariables; i++)
 		template.variables[i].after.text = "????????";
 	return sf_log_split(&template, line, (uint32_t) strlen(line), spans, &nfields) == SF_LOG_FITS;
