@@ -124,6 +124,24 @@ SELECT try(E'Dear Ann,\n\nthe nuts have come, but the "bolts" have not.\n# Call 
 SELECT try(E'[main] starting up, please wait\n[main] loaded the plugins, all of them\n[db] connected to it, at last\n');
 SELECT try(E'fetching it\nhalf done\rall done\n  and\x1fsaved\n');
 
+-- Common names make a header of text in many languages, but not as a part of another name.
+SELECT try(E'Author,Book\nAusten,Emma\nJoyce,Ulysses\n');
+SELECT try(E'Apellido;Ciudad\nRuiz;Lima\nSoto;Quito\n');
+SELECT try(E'Имя,Город\nАнна,Москва\nИван,Тверь\n');
+SELECT try(E'Full Name\nAnn Lee\nBob Ray\n');
+SELECT try(E'Pet Name,Breed\nOld Rex,Pug\nTom,Manx\n');
+SELECT try(E'Mexico City\nOslo\nRome\n');
+SELECT try(E'Kansas City,Missouri\nOslo,Norway\nRome,Italy\n');
+
+-- A long name is a record that is cut short, and the years of a header are no part of a sum.
+SELECT try(E'city,shops\nOslo,3\nRome,4\nSan Luis Obispo\n');
+SELECT try(E'region,2023,2022\nnorth,10,20\nsouth,5,6\nTotal,15,26\n');
+
+-- One bad field does not make data of the quotes around all others.
+SELECT try(E'id,n\n' || string_agg(format(E'%s,"x%1$s"\n', i), '') || E'50,"Big" Al\n') FROM generate_series(0, 49) i;
+SELECT try(NULL, '{"stray_quotes": "copy"}');
+SELECT try(E'id,n\n1,"Big" Al\n2,"x"\n3,"y"\n4,"z"\n');
+
 -- The hint for a quote within a quoted field keeps the other fields' quoting.
 SELECT try(E'id,item\n1,nut\n');
 SELECT put('sheet.csv', E'id,item\n1,"big" nut\n');

@@ -30,6 +30,10 @@ refuse_record(const SfReader *reader, const SfFault *fault)
 		fault->kind != SF_FAULT_INVALID_BYTES && fault->kind != SF_FAULT_UNTRANSLATABLE)
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
+	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
+		hint = psprintf("If a field goes on after its closing quote, stray_quotes 'copy' drops "
+						"those quotes. %s",
+						hint);
 	if (fault->in_header && reader->input->member != NULL)
 		hint = "To read only some members, set archive_members.";
 	ereport(ERROR, (errcode(sf_fault_sqlstate(fault)),

@@ -82,7 +82,8 @@ has_sum(const Tail *tail, int index, int fewest)
 		double sum = 0;
 		int count = 0;
 
-		for (int i = 0; i < index && sf_row_field(row, field)->kind == SF_FIELD_NUMBER; i++)
+		for (int i = tail->heading->first + tail->heading->nrows;
+			 i < index && sf_row_field(row, field)->kind == SF_FIELD_NUMBER; i++)
 		{
 			const SfSampleRow *above = sf_row_at(tail->rows, i);
 
@@ -168,12 +169,15 @@ static bool
 is_unlike_keys(const Tail *tail, int index)
 {
 	const char *text = sf_row_field(sf_row_at(tail->rows, index), 0)->text;
+	bool is_name = true; /* each word has a capital */
 	int most = 0;
 
+	for (const char *p = text; (p = strchr(p, ' ')) != NULL; p++)
+		is_name &= isupper((unsigned char) p[1]) != 0;
 	for (int i = 0; i < index; i++)
 		if (sf_row_width(sf_row_at(tail->rows, i)) > 1)
 			most = Max(most, sf_count_words(sf_row_field(sf_row_at(tail->rows, i), 0)->text));
-	return strchr("(<[-`=*", text[0]) != NULL || sf_count_words(text) > most + 1;
+	return strchr("(<[-`=*", text[0]) != NULL || (sf_count_words(text) > most + 1 && !is_name);
 }
 
 /* Judges a line. A note fills only the first field, or is narrower than the table and set apart. */

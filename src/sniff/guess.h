@@ -7,8 +7,8 @@
  * notice for each choice that could be wrong. It works in three steps:
  *
  * 1. The layout comes from a sample. Each format proposes readings, which the scan's own reader
- *tries and one measure scores (reading.c). Titles, the header and the footer are then told from the
- *    rows by what their fields look like (layout.c and what it calls).
+ *    tries and one measure scores (reading.c). Titles, the header and the footer are then told from
+ *    the rows by what their fields look like (layout.c and what it calls).
  * 2. The same reader reads all files (check.c), and rules.c sees that no line is lost. A fault that
  *    an option would mend changes the guess and starts the reading again (adjust.c). Meanwhile each
  *    column's values narrow down the types and spellings that it can have (profile.c), and
@@ -100,8 +100,8 @@ typedef struct SfGuess
 	bool reads_lines;                /* no reading was convincing */
 	const struct SfHeading *heading; /* of the first file, if it is delimited */
 	bool header_trails;              /* it has a field above the trailing delimiter's */
-	bool needs_quotes;        /* the sample has a field that could not be written without them */
-	const char *null_in_text; /* a text column of the sample that holds the word NULL */
+	bool needs_quotes;               /* they enclose fields of the sample, and so are no data */
+	const char *null_in_text;        /* a text column of the sample that holds the word NULL */
 } SfGuess;
 
 /* guess.c */

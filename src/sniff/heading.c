@@ -3,8 +3,8 @@
  *		Telling titles, the header and the first row apart.
  *
  * A row is the header only on evidence, which each of its fields adds to or takes from: a word
- *above numbers speaks for it, a number above numbers against it, and a word above words for it if
- *it is written otherwise than they are. No row that reads as a record is passed over to reach one.
+ * above numbers speaks for it, a number above numbers against it, and a word above words for it if
+ * it is written otherwise than they are. No row that reads as a record is passed over to reach one.
  */
 #include "postgres.h"
 
@@ -32,8 +32,30 @@ enum
 	PUNCTUATION = 1 << 4,
 	SEVERAL_BYTES = 1 << 5,
 	COMMON_NAME = 1 << 6, /* this and the next are what names have, and the others what they lack */
-	JOINED_WORDS = 1 << 7
+	JOINED_WORDS = 1 << 7,
+	OTHER_WORD = 1 << 8 /* than a common name */
 };
+
+/* Words that name columns, and seldom are values. Only the letters of ASCII match in any case. */
+static const char common_names[] =
+	" id name names title type code key value values date time day year month city town country"
+	" state region address email mail phone description comment note notes status category item"
+	" product price cost amount quantity qty count number url label text user username customer"
+	" who what when where col column field part size grade colour color group class kind level"
+	" role gender sex age company department subject language word question answer message"
+	" source target from to first last full team contact person species term surname firstname"
+	" lastname filename account action album artist attribute author brand capital client"
+	" continent county course currency definition destination domain employee event file genre"
+	" host job location make model option organization origin owner parameter path place player"
+	" position project property province school sku street student supplier symbol tag task"
+	" topic translation unit vendor version website english naam voornaam plaats woonplaats ort"
+	" stadt land datum vorname nachname kunde firma artikel bezeichnung beschreibung titel"
+	" abteilung nom prénom ville pays adresse titre libellé nombre apellido apellidos ciudad"
+	" país correo producto descripción nome cognome città paese cidade navn namn stad nimi"
+	" kaupunki imię nazwisko nazwa miasto jméno název město név város soyad"
+	" şehir nama kota имя Имя фамилия Фамилия название Название наименование"
+	" Наименование город Город страна Страна ФИО Назва Місто όνομα Όνομα 名前"
+	" 氏名 名称 住所 都市 姓名 城市 地址 이름 주소 도시 الاسم שם ";
 
 /* How a row's fields compare with their columns, of which only those that are not text count. */
 typedef struct Likeness
@@ -97,15 +119,6 @@ compare(const SfHeading *heading, const SfSampleRow *row)
 static uint32
 traits_of(const char *text, bool looks_up)
 {
-	static const char common_names[] =
-		" id name names title type code key value values date time day year month city town country"
-		" state region address email mail phone description comment note notes status category"
-		" item product price cost amount quantity qty count number url label text user username"
-		" customer who what when where col column field part size"
-		" grade colour color group class kind level role gender sex age company department subject"
-		" language word question answer message source target from to first last nom nombre nome "
-		"naam ort stadt datum"
-		" team contact person species term surname vorname nachname firstname lastname filename ";
 	uint32 traits = (isupper((unsigned char) text[0]) ? CAPITALISED : 0) |
 					(strlen(text) > 1 ? SEVERAL_BYTES : 0);
 	const char *word = text;
@@ -116,8 +129,8 @@ traits_of(const char *text, bool looks_up)
 
 		if (is_hump || !(isalpha((unsigned char) *p) || IS_HIGHBIT_SET(*p)))
 		{
-			traits |=
-				looks_up && p > word && sf_is_among(word, p - word, common_names) ? COMMON_NAME : 0;
+			if (looks_up && p > word)
+				traits |= sf_is_among(word, p - word, common_names) ? COMMON_NAME : OTHER_WORD;
 			word = p + !is_hump;
 		}
 		if (*p == '\0')
@@ -142,6 +155,12 @@ weigh_word(List *rows, int index, int field)
 	int ncommon = 0;
 	int nunlike = 0;
 	int count = 0;
+
+	/* Kansas City may well be a value, and Pet Name hardly. */
+	const char *last = strrchr(name, ' ');
+	bool is_phrase =
+		last != NULL && (own & OTHER_WORD) &&
+		!sf_is_among(last + 1, strlen(last + 1), " name id code type number date address ");
 
 	if (strchr(name, '@') != NULL || strstr(name, "://") != NULL || name[0] == '/')
 		return -NAME;
@@ -169,15 +188,17 @@ weigh_word(List *rows, int index, int field)
 
 	/* A first line of any text may be shorter than the others. */
 	if (sf_row_width(top) == 1 && (in_any & SEVERAL_WORDS))
-		return (own & (COMMON_NAME | JOINED_WORDS)) && !(own & (SEVERAL_WORDS | PUNCTUATION)) ? NAME
-																							  : 0;
+		return (own & (COMMON_NAME | JOINED_WORDS)) && !(own & PUNCTUATION) && !is_phrase ? NAME
+																						  : 0;
 
 	/* That one or two values have more words than a third is chance. */
-	in_all &= ~(COMMON_NAME | JOINED_WORDS | (count < 3 ? SEVERAL_WORDS : 0));
+	in_all &= ~(COMMON_NAME | JOINED_WORDS | OTHER_WORD | (count < 3 ? SEVERAL_WORDS : 0));
 	if (count == 0 || (in_all & ~own) != 0 || (own & ~in_any & (CAPITALISED | JOINED_WORDS)) != 0 ||
-		((own & COMMON_NAME) && ncommon * 2 <= count))
+		list_length(distinct) * 4 <= count)
 		return NAME;
-	return list_length(distinct) * 4 <= count ? NAME : nunlike * 2 > count;
+	if ((own & COMMON_NAME) && ncommon * 2 <= count)
+		return is_phrase ? 1 : NAME;
+	return nunlike * 2 > count || list_length(distinct) * 2 <= count;
 }
 
 /*

@@ -272,6 +272,22 @@ try_hint(SfFailure *failure, const char *finding, List *changes)
 	return changes != NIL ? psprintf("%s Set %s.", finding, sf_write_changes(changes)) : NULL;
 }
 
+/* Returns the hint for a stray quote in a file that seems to have no quoting, though it may. */
+static const char *
+stray_quote_hint(SfFailure *failure)
+{
+	const char *hint;
+
+	if (failure->row != NULL && !failure->row->refused &&
+		(hint = try_hint(failure, "Quotes inside fields seem to be data.",
+						 sf_with_option(NIL, "stray_quotes", "literal"))) != NULL)
+		return psprintf("%s If the file has no quoting, set quote ''.", hint);
+	hint =
+		try_hint(failure, "The file seems to have no quoting.", sf_with_option(NIL, "quote", ""));
+	return hint != NULL ? psprintf("%s If other fields are quoted, set stray_quotes 'copy'.", hint)
+						: NULL;
+}
+
 /* Returns a hint about the format, the dialect, the titles or the header, or NULL. */
 const char *
 sf_layout_hint(SfFailure *failure)
@@ -288,14 +304,10 @@ sf_layout_hint(SfFailure *failure)
 	if (sf_option_in(guess.options, "delimiter") == NULL)
 		sf_guess_dialect(&guess, sample);
 
-	/* The least change is best: this one keeps the quoting of the other fields. */
 	if (failure->fault != NULL && failure->fault->kind == SF_FAULT_STRAY_QUOTE &&
-		sf_option_in(guess.options, "escape") == NULL && failure->row != NULL &&
-		!failure->row->refused && sf_option_in(guess.options, "quote") != NULL &&
-		*sf_option_in(guess.options, "quote") == '\0' &&
-		(hint = try_hint(failure, "Quotes inside fields seem to be data.",
-						 sf_with_option(NIL, "stray_quotes", "literal"))) != NULL)
-		return psprintf("%s If the file has no quoting, set quote ''.", hint);
+		sf_options_parse(guess.options)->quote[0] == '\0' &&
+		(hint = stray_quote_hint(failure)) != NULL)
+		return hint;
 	layout = sf_guess_records(&guess, sample);
 	if (layout.rows == NIL)
 		return NULL;

@@ -118,6 +118,10 @@ sf_measure(const SfSample *sample, const SfOptions *options)
 		weights += weight;
 		nsplit += sf_row_width(row) > 1 || measure.width == 1;
 	}
+
+	/* Quotes that most rows have are no data, even if their fields could do without them. */
+	measure.needs_quotes |=
+		measure.nquoted * 2 >= measure.nrows && measure.nquoted > measure.nmalformed;
 	if (nsplit > 1 || measure.nrows == 1 || (rows != NIL && options->ncolumns > 0))
 		measure.score = sum / weights;
 	MemoryContextDelete(MemoryContextSwitchTo(outer));

@@ -4,7 +4,7 @@
  *		that is no record may pass for one in silence.
  *
  * A record among the comments overturns those, and a second table is an error. Totals and empty
- *rows could be data after all, so inference keeps them, and names the first of each in a notice.
+ * rows could be data after all, so inference keeps them, and names the first of each in a notice.
  */
 #include "postgres.h"
 
