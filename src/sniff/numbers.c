@@ -23,16 +23,11 @@
 
 #define SHAPE_BITS 7
 
-/*
- * A short value with every digit made a 1, except a 0 that starts a run of digits. Values of one
- * shape fit the same styles, so only the first of each has to be examined.
- */
-typedef struct SfKnownShape
+/* A short value with every digit made a 1, except a 0 that starts a run of digits. */
+typedef struct SfShape
 {
 	uint64 words[2];
-	bool marked[2]; /* see SfNumberProfile */
-	bool negated;
-} SfKnownShape;
+} SfShape;
 
 /* Longer marks come before the ones that they end in. Those that are not ASCII are in UTF-8. */
 static const char *const usual_currencies[] = {
@@ -121,38 +116,26 @@ add_style(SfNumberStyles *styles, const char *decimal, const char *thousands)
 	}
 }
 
-/* Adds the styles in common use. Of those that fit, the first is chosen. */
-static void
-add_common_styles(SfNumberStyles *styles)
-{
-	static const char *const spaces[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"};
-	int nspaces = GetDatabaseEncoding() == PG_UTF8 ? lengthof(spaces) : 2;
-
-	add_style(styles, NULL, NULL);
-	add_style(styles, ",", NULL);
-	add_style(styles, NULL, ",");
-	add_style(styles, ",", ".");
-	for (int i = 0; i < nspaces; i++)
-	{
-		add_style(styles, NULL, spaces[i]);
-		add_style(styles, ",", spaces[i]);
-	}
-}
-
-/* Returns the profile of a column with no values yet. */
+/* Returns the profile of a column with no values yet. The first style that fits will be chosen. */
 SfNumberProfile
 sf_number_profile(const SfValueOptions *given)
 {
+	static const char *const groupings[] = {NULL,           ",",           " ", "'", "\xc2\xa0",
+											"\xe2\x80\xaf", "\xe2\x80\x99"};
 	SfNumberStyles *styles = palloc0(sizeof(SfNumberStyles));
 	const char *decimal = given->decimal_separator;
 	const char *thousands = given->thousands_separator;
-	const char *either = decimal != NULL ? decimal : thousands;
 
-	styles->given = either != NULL;
+	styles->given = decimal != NULL || thousands != NULL;
 	styles->currencies = given->currency;
-	if (either == NULL)
-		add_common_styles(styles);
-	else
+	for (size_t i = 0; i < lengthof(groupings) && !styles->given; i++)
+		if (groupings[i] == NULL || pg_is_ascii(groupings[i]) || GetDatabaseEncoding() == PG_UTF8)
+		{
+			add_style(styles, NULL, groupings[i]);
+			add_style(styles, ",",
+					  groupings[i] != NULL && *groupings[i] == ',' ? "." : groupings[i]);
+		}
+	if (styles->given)
 		add_style(styles, decimal, thousands);
 	if (decimal != NULL && thousands == NULL)
 		add_style(styles, decimal, strcmp(decimal, ",") == 0 ? "." : ",");
@@ -161,14 +144,10 @@ sf_number_profile(const SfValueOptions *given)
 	return (SfNumberProfile){.styles = styles, .fitting = (1U << styles->count) - 1};
 }
 
-/* Returns whether a value is like 12E345. No program writes a number so, but codes often are. */
-static bool
-is_code_with_e(const char *digits, size_t count, const char *exponent)
-{
-	return count > 1 && exponent == digits + count && sf_is_digit(exponent[1]);
-}
-
-/* Judges a number in the default spelling. Leading zeros make it a code, unless it is negative. */
+/*
+ * Judges a number in the default spelling. Leading zeros make it a code, and so does an exponent as
+ * in 12E345, which no program writes.
+ */
 static bool
 admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 {
@@ -181,7 +160,7 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 		return false;
 	if (!profile->declared &&
 		((count > 1 && digits[0] == '0' && number[0] != '-') ||
-		 is_code_with_e(digits, count, exponent) ||
+		 (count > 1 && exponent == digits + count && sf_is_digit(exponent[1])) ||
 		 (number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS)))
 		return false;
 	if (digits[count] != '\0')
@@ -292,51 +271,27 @@ admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
-/* Returns the shape of a value of up to 16 bytes. */
-static SfKnownShape
-shape_of(const char *text, uint32 len)
+/* Admits a value that is not empty. One with the shape of an earlier one tells nothing new. */
+bool
+sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 {
-	SfKnownShape shape = {0};
-	char bytes[sizeof(shape.words)] = {0};
+	SfShape shape = {0};
+	char *bytes = (char *) shape.words;
+	SfShape *known;
 
+	if (len > sizeof(shape) || profile->count == 0)
+		return admit_with_marks(profile, text, len);
 	for (uint32 i = 0; i < len; i++)
 		bytes[i] = sf_is_digit(text[i]) && (text[i] != '0' || (i > 0 && sf_is_digit(text[i - 1])))
 					   ? '1'
 					   : text[i];
-	memcpy(shape.words, bytes, sizeof(bytes));
-	return shape;
-}
-
-/* Admits a value that is not empty, by its shape if that is known. */
-bool
-sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
-{
-	SfNumberProfile before;
-	SfKnownShape shape;
-	SfKnownShape *known;
-
-	if (len > sizeof(shape.words) || profile->count == 0)
-		return admit_with_marks(profile, text, len);
 	if (profile->shapes == NULL)
-		profile->shapes = palloc0(sizeof(SfKnownShape) << SHAPE_BITS);
-	shape = shape_of(text, len);
+		profile->shapes = palloc0(sizeof(SfShape) << SHAPE_BITS);
 	known =
 		&profile->shapes[(shape.words[0] + 3 * shape.words[1]) * UINT64CONST(0x9E3779B97F4A7C15) >>
 						 (64 - SHAPE_BITS)];
-	if (memcmp(known->words, shape.words, sizeof(shape.words)) == 0)
-	{
-		profile->count++;
-		profile->marked[0] += known->marked[0];
-		profile->marked[1] += known->marked[1];
-		profile->negated += known->negated;
-		return true;
-	}
-	before = *profile;
-	if (!admit_with_marks(profile, text, len))
+	if (memcmp(known, &shape, sizeof(shape)) != 0 && !admit_with_marks(profile, text, len))
 		return false;
-	shape.marked[0] = profile->marked[0] > before.marked[0];
-	shape.marked[1] = profile->marked[1] > before.marked[1];
-	shape.negated = profile->negated > before.negated;
 	*known = shape;
 	return true;
 }

@@ -41,14 +41,14 @@ typedef struct SfNumberProfile
 	uint32 fitting;
 	uint32 fractional; /* under which some value is no integer */
 	uint32 huge;       /* under which some value is an integer that bigint cannot hold */
-	int64 count;
-	int64 marked[2];  /* how many values have a point, a comma */
-	uint32 places[2]; /* a bit for each number of digits after a comma, and if the last is 0 */
+	int64 count;       /* of values, without those whose shape was known */
+	int64 marked[2];   /* how many values have a point, a comma */
+	uint32 places[2];  /* a bit for each number of digits after a comma, and if the last is 0 */
 	SfNumberMarks marks;
-	int64 negated;               /* how many values have parentheses or a trailing minus */
-	struct SfKnownShape *shapes; /* NULL until a value is not simple */
-	bool declared;               /* the column is a number anyway, so 007 is one */
-	bool integer;                /* and has an integer type */
+	int64 negated;          /* how many values have parentheses or a trailing minus */
+	struct SfShape *shapes; /* NULL until a value is not simple */
+	bool declared;          /* the column is a number anyway, so 007 is one */
+	bool integer;           /* and has an integer type */
 } SfNumberProfile;
 
 extern bool sf_strip_number_marks(const char **text, uint32 *len, const List *currencies,
