@@ -20,6 +20,9 @@
 /* The server keeps this many digits of a second, and rounds the rest away. */
 #define KEPT_DIGITS 6
 
+/* The seconds since 1970 have this many today. */
+#define EPOCH_DIGITS 10
+
 #define ZONE_SLOTS 512
 
 typedef struct Template
@@ -28,6 +31,7 @@ typedef struct Template
 	SfTemplate compiled;
 	const char *day; /* the entry of days that it starts with, or NULL */
 	bool has_time;
+	bool has_century;
 	bool given;
 	bool needs_type; /* its values could be something else, so it is only for a declared column */
 	uint32 digits;   /* that a count since 1970 has today, or 0 for any other template */
@@ -128,12 +132,15 @@ add_template(List *templates, const char *source, bool given, bool needs_type)
 	added->source = source;
 	added->given = given;
 	added->needs_type = needs_type;
-	if (strncmp(source, "epoch", strlen("epoch")) == 0)
-		added->digits = source[5] == '\0' ? 10 : source[6] == 'm' ? 13 : source[6] == 'u' ? 16 : 19;
+	if (sf_compile_template(source, &added->compiled) != NULL)
+		return templates;
+	if (added->compiled.epoch_scale >= 0)
+		added->digits = EPOCH_DIGITS + added->compiled.epoch_scale;
 	added->has_time = added->digits > 0 || strstr(source, "HH") != NULL;
+	added->has_century = added->digits > 0 || strstr(source, "YYYY") != NULL;
 	if (!given && strstr(source, "DD") != NULL && strstr(source, "MM") != NULL && source[0] != 'Y')
 		added->order = source[0];
-	return sf_compile_template(source, &added->compiled) ? templates : lappend(templates, added);
+	return lappend(templates, added);
 }
 
 /* Returns the usual templates, which are compiled once for the session. */
@@ -234,11 +241,6 @@ follows(SfDateProfile *profile, const Template *template, const char *text, uint
 	/* Any integer is a count since 1970, so only its size tells that it is one, and its unit. */
 	if (template->digits > 0 && !(template->given && OidIsValid(profile->declared)) &&
 		template->digits - sf_count_digits(text, text + len) > 1)
-		return false;
-
-	/* With a short year and points, 1.2.10 is more likely a version. */
-	if (!template->given && len < strlen("DD.MM.YY") && template->source[2] == '.' &&
-		!OidIsValid(profile->declared))
 		return false;
 	return sf_match_layout(&template->compiled.layout, text, len, &timestamp) ||
 		   (sf_match_template(&template->compiled, text, len, &timestamp) &&
@@ -408,8 +410,7 @@ void
 sf_note_date_habits(const SfDateProfile *profile, SfHabits *habits)
 {
 	/* With a year of two digits, the first part may be that. */
-	if (profile->fitting != NIL &&
-		strstr(((Template *) linitial(profile->fitting))->source, "YYYY"))
+	if (profile->fitting != NIL && ((Template *) linitial(profile->fitting))->has_century)
 		habits->day_first += (template_with_order(profile, 'D') != NULL) -
 							 (template_with_order(profile, 'M') != NULL);
 }
@@ -437,13 +438,12 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 	const Template *by_month = template_with_order(profile, 'M');
 	const char *option = option_of(profile, chosen->has_time);
 	bool has_rival = by_day != NULL && by_month != NULL;
-	bool has_century = strstr(chosen->source, "YYYY") != NULL || chosen->digits > 0;
 	bool day_first;
 
 	if (chosen->given)
 		return chosen;
 	if (!OidIsValid(profile->declared) &&
-		(!has_century || (has_rival && habits->day_first == 0 && by_day->source[2] != '.')))
+		(!chosen->has_century || (has_rival && habits->day_first == 0 && by_day->source[2] != '.')))
 	{
 		StringInfo choices = makeStringInfo();
 
@@ -453,9 +453,9 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 		sf_add_notice(guess,
 					  psprintf("column \"%s\" is text, because its dates do not tell %s",
 							   column->name,
-							   has_century ? "the day from the month" : "their century"),
+							   chosen->has_century ? "the day from the month" : "their century"),
 					  psprintf("To read them as dates, set %s %s.%s", option, choices->data,
-							   has_century ? "" : " The years are then 1970 to 2069."));
+							   chosen->has_century ? "" : " The years are then 1970 to 2069."));
 		return NULL;
 	}
 	if (!has_rival)
@@ -473,18 +473,6 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 	return chosen;
 }
 
-/* Says which zone an abbreviation is taken for, since the setting decides that. */
-static void
-explain_zone(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile)
-{
-	if (profile->abbreviation != NULL)
-		sf_add_notice(
-			guess,
-			psprintf("in column \"%s\", %s is the zone that the server knows by that name",
-					 column->name, profile->abbreviation),
-			"If the file means another, set timezone_abbreviations.");
-}
-
 /* Gives a column its type and template. It stays text if a given template is in the way. */
 void
 sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *profile,
@@ -494,7 +482,12 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 	const Template *chosen;
 	const char *option;
 
-	explain_zone(guess, column, profile);
+	if (profile->abbreviation != NULL)
+		sf_add_notice(
+			guess,
+			psprintf("in column \"%s\", %s is the zone that the server knows by that name",
+					 column->name, profile->abbreviation),
+			"If the file means another, set timezone_abbreviations.");
 	if (profile->iso && !sf_is_given(guess, option_of(profile, profile->has_time)))
 	{
 		column->type = !profile->has_time ? "date" : profile->with_zone ? "timestamptz" : stamp;
@@ -511,7 +504,7 @@ sf_type_dates(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *prof
 	if (chosen->given && !OidIsValid(profile->declared))
 		return;
 	column->options = sf_with_option(column->options, option, chosen->source);
-	if (strstr(chosen->source, "YYYY") == NULL && chosen->digits == 0)
+	if (!chosen->has_century)
 		sf_add_notice(
 			guess,
 			psprintf("in column \"%s\", two-digit years are read as 1970 to 2069, with %s",
