@@ -26,15 +26,6 @@ keep_in_tail(void *argument, const SfTextLine *line)
 	}
 }
 
-/* The columns by position. A ruler tells them, unless it is one long run. */
-static List *
-find_columns(const SfAlignedLayout *layout, const SfOverlay *rows)
-{
-	List *columns = layout->ruler != NULL ? sf_columns_of_ruler(layout->ruler) : NIL;
-
-	return list_length(columns) > 1 ? columns : sf_columns_of_overlay(rows, layout->header);
-}
-
 /* Do the columns give each of most rows single values, not several numbers or spread words? */
 static bool
 columns_are_clean(const SfAlignedLayout *layout, List *columns, bool in_bytes)
@@ -72,7 +63,10 @@ choose_split(const SfAlignedLayout *layout, const SfOverlay *rows, List **column
 		(layout->header == NULL || list_length(sf_words_of_line(layout->header)) == nwords);
 	int count;
 
-	*columns = rows->has_tabs ? NIL : find_columns(layout, rows);
+	/* A ruler tells the positions, unless it is one long run. */
+	*columns = layout->ruler != NULL && !rows->has_tabs ? sf_columns_of_ruler(layout->ruler) : NIL;
+	if (list_length(*columns) <= 1 && !rows->has_tabs)
+		*columns = sf_columns_of_overlay(rows, layout->header);
 	count = list_length(*columns);
 
 	/* Where both ways agree, a header suggests a report, and bare values a program's output. */
@@ -152,53 +146,46 @@ check_other_files(SfGuess *guess, const SfAlignedLayout *layout)
 	guess->sample_rows = sample_rows;
 }
 
-/* Adds the columns at their positions, and returns those for a notice. */
-static char *
-add_positioned_columns(SfGuess *guess, const SfAlignedLayout *layout, List *columns)
+/* Adds the columns at their positions, and lists those for a notice. */
+static void
+add_positioned_columns(SfGuess *guess, const SfAlignedLayout *layout, List *columns,
+					   StringInfo text)
 {
-	StringInfoData text;
-
-	initStringInfo(&text);
-	appendStringInfo(&text, "columns start at %s", layout->in_bytes ? "bytes" : "characters");
+	appendStringInfo(text, "columns start at %s", layout->in_bytes ? "bytes" : "characters");
 	if (layout->in_bytes)
 		sf_guess_option(guess, "width_unit", "bytes");
 	for (int i = 0; i < list_length(columns); i++)
 	{
 		const SfAlignedColumn *place = list_nth(columns, i);
-		char *label =
-			layout->header ? sf_aligned_text(layout->header, place, layout->in_bytes) : NULL;
-		SfGuessedColumn *column = sf_guess_typed_column(guess, label, NULL);
+		SfGuessedColumn *column = sf_guess_column(
+			guess,
+			layout->header ? sf_aligned_text(layout->header, place, layout->in_bytes) : NULL);
 
 		column->options = sf_with_option(NIL, "position", psprintf("%d", place->start + 1));
 		if (place->end != PG_INT32_MAX)
 			column->options =
 				sf_with_option(column->options, "width", psprintf("%d", place->end - place->start));
-		appendStringInfo(&text, "%s %d", i > 0 ? "," : "", place->start + 1);
+		appendStringInfo(text, "%s %d", i > 0 ? "," : "", place->start + 1);
 	}
-	return text.data;
 }
 
-/* Adds the columns that blanks separate, and returns that for a notice. */
-static char *
-add_word_columns(SfGuess *guess, const SfAlignedLayout *layout, int count)
-{
-	List *labels = layout->header != NULL ? sf_words_of_line(layout->header) : NIL;
-
-	for (int i = 0; i < count; i++)
-		sf_guess_typed_column(guess, labels != NIL ? list_nth(labels, i) : NULL, NULL)->options =
-			NIL;
-	return psprintf("%d columns are separated by runs of blanks", count);
-}
-
-/* Says what has been chosen. */
+/* Adds the columns that choose_split has found, and says what has been chosen. */
 static void
-tell_choice(SfGuess *guess, const SfAlignedLayout *layout, const char *columns)
+add_columns(SfGuess *guess, const SfAlignedLayout *layout, List *columns, int count)
 {
 	const char *footer = sf_option_in(guess->options, "skip_footer");
+	List *labels = layout->header != NULL ? sf_words_of_line(layout->header) : NIL;
 	StringInfoData text;
 
 	initStringInfo(&text);
-	appendStringInfoString(&text, columns);
+	if (columns != NIL)
+		add_positioned_columns(guess, layout, columns, &text);
+	else
+	{
+		for (int i = 0; i < count; i++)
+			sf_guess_column(guess, labels != NIL ? list_nth(labels, i) : NULL)->options = NIL;
+		appendStringInfo(&text, "%d columns are separated by runs of blanks", count);
+	}
 	if (layout->header != NULL)
 		appendStringInfo(&text, "; line %lld is the header", (long long) layout->header->number);
 	if (layout->skip > 0 && !sf_is_given(guess, "skip"))
@@ -236,8 +223,6 @@ sf_guess_fixed(SfGuess *guess, const SfFileHead *head)
 	if (columns != NIL)
 		check_other_files(guess, &layout);
 	if (count > 0)
-		tell_choice(guess, &layout,
-					columns != NIL ? add_positioned_columns(guess, &layout, columns)
-								   : add_word_columns(guess, &layout, count));
+		add_columns(guess, &layout, columns, count);
 	return count > 0;
 }

@@ -14,17 +14,6 @@
 
 #define column_at(columns, i) ((SfAlignedColumn *) list_nth(columns, i))
 
-/* An overlay of no lines. */
-SfOverlay *
-sf_overlay_create(bool in_bytes)
-{
-	SfOverlay *overlay = palloc0(sizeof(SfOverlay));
-
-	overlay->in_bytes = in_bytes;
-	overlay->fewest_words = PG_INT32_MAX;
-	return overlay;
-}
-
 /* The number of bytes in the position at p. */
 static inline int
 position_len(const char *p, bool in_bytes)
@@ -62,6 +51,19 @@ sf_overlay_add(void *overlay, const SfTextLine *line)
 	self->nlines++;
 }
 
+/* Lays some lines on top of each other. */
+SfOverlay *
+sf_overlay_of_lines(List *lines, bool in_bytes)
+{
+	SfOverlay *overlay = palloc0(sizeof(SfOverlay));
+
+	overlay->in_bytes = in_bytes;
+	overlay->fewest_words = PG_INT32_MAX;
+	for (int i = 0; i < list_length(lines); i++)
+		sf_overlay_add(overlay, sf_text_line(lines, i));
+	return overlay;
+}
+
 /* The text of a line in a column, without the spaces around it. */
 char *
 sf_aligned_text(const SfTextLine *line, const SfAlignedColumn *column, bool in_bytes)
@@ -84,16 +86,6 @@ sf_aligned_text(const SfTextLine *line, const SfAlignedColumn *column, bool in_b
 		p += len;
 	}
 	return start != NULL ? pnstrdup(start, last - start) : pstrdup("");
-}
-
-/* Adds a column to a list. */
-static List *
-add_column(List *columns, int start, int end)
-{
-	SfAlignedColumn *column = palloc(sizeof(SfAlignedColumn));
-
-	*column = (SfAlignedColumn){start, end};
-	return lappend(columns, column);
 }
 
 /* Does a label start here, after two spaces, above values that mostly start here too? */
@@ -120,7 +112,11 @@ find_blocks(const SfOverlay *rows, const SfOverlay *header)
 		if (last != NULL && last->end == i && !label_starts_column(rows, header, i))
 			last->end++;
 		else
-			blocks = add_column(blocks, i, i + 1);
+		{
+			last = palloc(sizeof(SfAlignedColumn));
+			*last = (SfAlignedColumn){i, i + 1};
+			blocks = lappend(blocks, last);
+		}
 	}
 	return blocks;
 }
@@ -209,12 +205,10 @@ share_gaps(const SfOverlay *rows, List *columns)
 List *
 sf_columns_of_overlay(const SfOverlay *rows, const SfTextLine *header)
 {
-	SfOverlay *labels = sf_overlay_create(rows->in_bytes);
-	List *columns;
+	SfOverlay *labels =
+		sf_overlay_of_lines(header != NULL ? list_make1((void *) header) : NIL, rows->in_bytes);
+	List *columns = share_gaps(rows, join_blocks(rows, labels, find_blocks(rows, labels)));
 
-	if (header != NULL)
-		sf_overlay_add(labels, header);
-	columns = share_gaps(rows, join_blocks(rows, labels, find_blocks(rows, labels)));
 	pfree(labels);
 	return columns;
 }
@@ -223,8 +217,7 @@ sf_columns_of_overlay(const SfOverlay *rows, const SfTextLine *header)
 List *
 sf_columns_of_ruler(const SfTextLine *ruler)
 {
-	SfOverlay *dashes = sf_overlay_create(true);
+	SfOverlay *dashes = sf_overlay_of_lines(list_make1((void *) ruler), true);
 
-	sf_overlay_add(dashes, ruler);
-	return share_gaps(NULL, find_blocks(dashes, sf_overlay_create(true)));
+	return share_gaps(NULL, find_blocks(dashes, sf_overlay_of_lines(NIL, true)));
 }

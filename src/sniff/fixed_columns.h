@@ -38,7 +38,7 @@ typedef struct SfAlignedColumn
 	int end;
 } SfAlignedColumn;
 
-extern SfOverlay *sf_overlay_create(bool in_bytes);
+extern SfOverlay *sf_overlay_of_lines(List *lines, bool in_bytes);
 extern void sf_overlay_add(void *overlay, const SfTextLine *line);
 extern List *sf_columns_of_ruler(const SfTextLine *ruler);
 extern List *sf_columns_of_overlay(const SfOverlay *rows, const SfTextLine *header);

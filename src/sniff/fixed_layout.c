@@ -10,13 +10,6 @@
 #include "format/pages.h"
 #include "sniff/fixed_layout.h"
 
-/* Is a line nothing but dashes or the like, perhaps in several runs? */
-static bool
-is_ruler(const SfTextLine *line)
-{
-	return sf_is_ruler(line->text, line->len);
-}
-
 /* How often does a line have two blanks in a row between its words? Prose hardly does. */
 static int
 count_gaps(const SfTextLine *line)
@@ -28,6 +21,7 @@ count_gaps(const SfTextLine *line)
 	return count;
 }
 
+#define is_ruler(line) sf_is_ruler((line)->text, (line)->len)
 #define is_spread(line) (count_gaps(line) > 0)
 
 /* The words of a line. */
@@ -119,17 +113,6 @@ find_heading(const SfGuess *guess, List *lines)
 		rows = lappend(rows, row);
 	}
 	return sf_find_heading(guess, rows);
-}
-
-/* Lays some lines on top of each other. */
-SfOverlay *
-sf_overlay_of_lines(List *lines, bool in_bytes)
-{
-	SfOverlay *overlay = sf_overlay_create(in_bytes);
-
-	for (int i = 0; i < list_length(lines); i++)
-		sf_overlay_add(overlay, sf_text_line(lines, i));
-	return overlay;
 }
 
 /*

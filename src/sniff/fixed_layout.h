@@ -28,7 +28,6 @@ extern bool sf_guess_fixed(SfGuess *guess, const SfFileHead *head);
 /* fixed_layout.c */
 extern bool sf_lines_are_spread(List *lines);
 extern List *sf_words_of_line(const SfTextLine *line);
-extern SfOverlay *sf_overlay_of_lines(List *lines, bool in_bytes);
 extern SfAlignedLayout sf_find_aligned_layout(const SfGuess *guess, List *all);
 extern int sf_count_aligned_footer(List *lines);
 
