@@ -159,7 +159,7 @@ admit_spelled(SfNumberProfile *profile, uint32 style, const char *number)
 		(exponent != NULL && strlen(exponent + strspn(exponent, "eE+-")) > LONGEST_EXPONENT))
 		return false;
 	if (!profile->declared &&
-		((count > 1 && digits[0] == '0' && number[0] != '-') ||
+		((count > 1 && digits[0] == '0') ||
 		 (count > 1 && exponent == digits + count && sf_is_digit(exponent[1])) ||
 		 (number[0] == '+' && digits[count] == '\0' && count >= PHONE_DIGITS)))
 		return false;
@@ -267,6 +267,7 @@ admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 	all->trailing_minus |= own.trailing_minus;
 	all->unicode_minus |= own.unicode_minus;
 	profile->negated += own.parentheses || own.trailing_minus;
+	profile->percents += own.percent;
 	profile->count++;
 	return true;
 }
@@ -445,7 +446,7 @@ keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
 
 /*
  * Gives a column its type and the options for its spelling. Integers that are too long for bigint
- * are identifiers, and so are integers that all stand in parentheses.
+ * are identifiers, and so are integers that all stand in parentheses. INF alone is a word.
  */
 void
 sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *profile,
@@ -456,8 +457,18 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 					? settle_ambiguity(guess, column, profile, habits)
 					: pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
-	if (style < 0)
+	if (style < 0 || (profile->count == 0 && !profile->declared))
 		return;
+	if (profile->marks.percent && profile->percents < profile->count && !profile->declared &&
+		!sf_is_given(guess, "percent"))
+	{
+		sf_add_notice(
+			guess,
+			psprintf("column \"%s\" is text, because only some of its numbers have a percent sign",
+					 column->name),
+			"If 5% means 0.05, set percent 'fraction'. If it means 5, set percent 'number'.");
+		return;
+	}
 	if (may_be_lists(profile, style, habits))
 	{
 		sf_add_notice(guess,

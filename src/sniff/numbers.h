@@ -46,6 +46,7 @@ typedef struct SfNumberProfile
 	uint32 places[2];  /* a bit for each number of digits after a comma, and if the last is 0 */
 	SfNumberMarks marks;
 	int64 negated;          /* how many values have parentheses or a trailing minus */
+	int64 percents;         /* and a percent sign */
 	struct SfShape *shapes; /* NULL until a value is not simple */
 	bool declared;          /* the column is a number anyway, so 007 is one */
 	bool integer;           /* and has an integer type */
