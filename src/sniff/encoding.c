@@ -14,6 +14,7 @@
 #include "port/pg_bswap.h"
 
 #include "common/printable.h"
+#include "core/parse_datetime.h"
 #include "sniff/sample.h"
 
 #define HEAD_SIZE 65536
@@ -25,6 +26,15 @@
 /* The server has no such encoding. */
 #define UNSUPPORTED (-1)
 
+/* Returns whether text has one of the bytes that ISO's encodings leave to control characters. */
+static bool
+has_controls(const char *text)
+{
+	while (*text != '\0' && (*text & 0xe0) != 0x80)
+		text++;
+	return *text != '\0';
+}
+
 /*
  * Returns whether text has MacCyrillic's capitals, or its last three letters where WIN1251 would
  * have a capital within a word. The two encodings share the other small letters.
@@ -33,9 +43,9 @@ static bool
 has_mac_letters(const char *text)
 {
 	for (const unsigned char *p = (const unsigned char *) text; *p != '\0'; p++)
-		if ((p[0] >= 0x80 && p[0] < 0xa0) || (p[0] >= 0xe0 && p[1] >= 0xdd && p[1] < 0xe0))
+		if (p[0] >= 0xe0 && p[1] >= 0xdd && p[1] < 0xe0)
 			return true;
-	return false;
+	return has_controls(text);
 }
 
 /* Returns whether text has the letters that KOI8-U has in place of KOI8-R's lines for boxes. */
@@ -105,10 +115,9 @@ static const struct
 /* What the bytes that are not ASCII are like. */
 typedef struct ByteCounts
 {
-	int utf8;         /* valid characters */
-	int invalid;      /* bytes that are part of none */
-	int latin;        /* those of them that stand as accents or signs do in Latin text */
-	bool not_win1252; /* one is among the five that WIN1252 leaves out */
+	int utf8;    /* valid characters */
+	int invalid; /* bytes that are part of none */
+	int latin;   /* those of them that stand as accents or signs do in Latin text */
 } ByteCounts;
 
 /* Returns whether no encoding has a byte within a character. GB18030 has digits there. */
@@ -142,7 +151,7 @@ keep_foreign_words(const char *bytes, size_t len, bool last, StringInfo evidence
 static bool
 are_letters(const char *p)
 {
-	return (uint8) ((p[0] | 0x20) - 'a') < 26 && (uint8) ((p[1] | 0x20) - 'a') < 26;
+	return sf_is_letter(p[0]) && sf_is_letter(p[1]);
 }
 
 /*
@@ -177,7 +186,6 @@ count_bytes(const StringInfoData *evidence)
 		counts.invalid += len < 0;
 		counts.latin += len < 0 && ((i >= 2 && are_letters(p - 2)) || are_letters(p + 1) ||
 									is_lone_sign(evidence, i));
-		counts.not_win1252 |= len < 0 && strchr("\x81\x8d\x8f\x90\x9d", *p) != NULL;
 	}
 	return counts;
 }
@@ -188,8 +196,10 @@ converts(const StringInfoData *evidence, int encoding)
 {
 	Oid conversion = FindDefaultConversionProc(encoding, PG_UTF8);
 	int size = evidence->len * MAX_CONVERSION_GROWTH + 1;
+	bool is_iso = (encoding >= PG_LATIN1 && encoding <= PG_LATIN10) ||
+				  (encoding >= PG_ISO_8859_5 && encoding <= PG_ISO_8859_8);
 
-	return OidIsValid(conversion) &&
+	return OidIsValid(conversion) && !(is_iso && has_controls(evidence->data)) &&
 		   pg_do_encoding_conversion_buf(conversion, encoding, PG_UTF8,
 										 (unsigned char *) evidence->data, evidence->len,
 										 palloc(size), size, true) == evidence->len;
@@ -217,11 +227,11 @@ ask_uchardet(const StringInfoData *evidence)
 
 /*
  * Returns the Latin code page under which the letters within words are all of one language, or else
- * the usual one. Western names in several languages could pass for a few of another's letters, so
+ * WIN1252. Western names in several languages could pass for a few of another's letters, so
  * it takes four, or one that is rare or no letter in the West.
  */
 static int
-choose_latin(const StringInfoData *evidence, int usual)
+choose_latin(const StringInfoData *evidence)
 {
 	char seen[128 + 1] = "";
 	size_t count = 0;
@@ -231,12 +241,11 @@ choose_latin(const StringInfoData *evidence, int usual)
 			strchr("\x80\x84\x85\x91\x92\x93\x94\x96\x97\x99\xa0\xa7\xab\xb0\xb4\xb5\xb7\xbb\xd7",
 				   *p) == NULL &&
 			((uint8) *p >= 0xc0 || are_letters(p + 1) || IS_HIGHBIT_SET(p[1]) ||
-			 (p > evidence->data && isalpha((unsigned char) p[-1]) &&
-			  isalpha((unsigned char) p[1]))))
+			 (p > evidence->data && sf_is_letter(p[-1]) && sf_is_letter(p[1]))))
 			seen[count++] = *p;
 	if (count < 4 && strpbrk(seen, "\x8c\x8d\x8f\x9a\x9d\x9e\x9f\xa3\xa5\xaf\xb1\xb3\xb6\xb9\xba"
 								   "\xbc\xbe\xbf\xf0\xfd\xfe") == NULL)
-		return usual;
+		return PG_WIN1252;
 	for (size_t i = 0; i < lengthof(alphabets); i++)
 		for (int j = 0; j < 2 && alphabets[i].encodings[j] != 0; j++)
 		{
@@ -246,34 +255,52 @@ choose_latin(const StringInfoData *evidence, int usual)
 			letters = pg_do_encoding_conversion(letters, (int) strlen((char *) letters), PG_UTF8,
 												encoding);
 			if (strspn(seen, (char *) letters) == count && converts(evidence, encoding))
-				return encoding == PG_WIN1252 ? usual : encoding;
+				return encoding;
 		}
-	return usual;
+	return PG_WIN1252;
+}
+
+/*
+ * Returns whether Latin text is in a code page of DOS, which has its accents where WIN1252 has no
+ * character, or punctuation that cannot follow a letter or stand within a word.
+ */
+static bool
+has_dos_letters(const char *text)
+{
+	/* Text with an opening quotation mark may just lack the space beside another. */
+	const char *marks = strchr(text, '\x93') != NULL ? "\x82\x87\x88" : "\x82\x87\x88\x84\x94";
+
+	for (const char *p = text; (p = strpbrk(p, marks)) != NULL; p++)
+		if (p > text && sf_is_letter(p[-1]) && (*p == '\x82' || sf_is_letter(p[1])))
+			return true;
+	return strpbrk(text, "\x81\x8d\x8f\x90\x9d") != NULL;
 }
 
 /*
  * Returns the likeliest encoding, or else -1 and the name of one that the server lacks. Text that
  * is mostly UTF-8 stays so, as any other encoding would garble most of it. Latin text is taken to
- * be in the database's encoding if it could not be converted to that.
+ * be in the database's encoding if it could not be converted to that, and is valid in it.
  */
 static int
 choose_encoding(const StringInfoData *evidence, const char **unsupported)
 {
 	ByteCounts counts = count_bytes(evidence);
-	int latin;
 	int own = GetDatabaseEncoding();
+	int encoding;
 	int row;
 
 	if (counts.utf8 >= counts.invalid)
 		return PG_UTF8;
-	latin = choose_latin(evidence, counts.not_win1252 ? PG_LATIN1 : PG_WIN1252);
 	row = counts.latin * 2 > counts.invalid ? -1 : ask_uchardet(evidence);
-	if (row < 0)
-		return own == PG_SQL_ASCII || OidIsValid(FindDefaultConversionProc(latin, own)) ? latin
-																						: own;
-	if (charsets[row].encoding == UNSUPPORTED)
-		*unsupported = charsets[row].name;
-	return charsets[row].encoding;
+	encoding = row >= 0 ? charsets[row].encoding : choose_latin(evidence);
+	if (encoding == UNSUPPORTED || (encoding == PG_WIN1252 && has_dos_letters(evidence->data)))
+	{
+		*unsupported = row >= 0 ? charsets[row].name : "CP850 or a similar code page";
+		return UNSUPPORTED;
+	}
+	if (row < 0 && !OidIsValid(FindDefaultConversionProc(encoding, own)) && converts(evidence, own))
+		return own;
+	return encoding;
 }
 
 /* Returns the same for some lines, or -1 if they are all ASCII. */
@@ -348,16 +375,12 @@ static bool
 contradicts(const SfGuess *guess, SfInput *input, int encoding)
 {
 	int evident = evident_encoding(input);
-	bool differs = evident != encoding && sf_input_len(input) > 0;
+	ByteCounts counts;
 
-	if (evident < 0 && encoding < SF_UTF16LE)
-	{
-		StringInfo evidence = gather_evidence(input, guess->sample_rows == 0);
-		ByteCounts counts = count_bytes(evidence);
-
-		differs = counts.utf8 > 0 && counts.invalid == 0;
-	}
-	return differs;
+	if (evident >= 0 || encoding >= SF_UTF16LE)
+		return evident != encoding && sf_input_len(input) > 0;
+	counts = count_bytes(gather_evidence(input, guess->sample_rows == 0));
+	return counts.utf8 > 0 && counts.invalid == 0;
 }
 
 /* Most encodings take any bytes, so they would garble a pattern's other files without a fault. */
