@@ -49,7 +49,31 @@ SELECT inferred(E'2024-03-05 10:00:07.4550|INFO|Shop.Cart|saved\n2024-03-05 10:0
 SELECT inferred(E'Mar 05, 2024 10:00:07 AM org.example.Cart save\nSEVERE: closed\n');
 SELECT inferred(E'2024-03-05 10:00:05 -03 ann shop 88 ERROR:  no\n2024-03-05 10:00:05 -03 ann shop 88 STATEMENT:  SELECT\n\tx\n');
 
+-- No log is cut at the comma of its milliseconds, whatever stands around its times.
+SELECT inferred(replace(replace(layout, '@', '2024-03-05 10:00:07,455'), '~', E'\n')) FROM unnest(ARRAY[
+	'@ epoch 1 loss 0.5~@ epoch 2 loss 0.4~', 'starting~@ up~@ down, again~', '@-shop-up~@-shop-down~',
+	'@[INFO] up~@[WARN] down~', '(@) INFO up~(@) WARN down~', '[@ INFO] up~[@ WARN] down~', 'INFO:@:up~WARN:@:down~',
+	'INFO  [main] @ up, at last~WARN  [pool 1] @ down~', '[main] INFO @ up~[pool 1] WARN @ down~']) layout;
+
+-- Other spellings of a time are one field, of a time type.
+SELECT inferred(format(E'%1$s INFO up\n%1$s WARN down again\n', spelling)) FROM unnest(ARRAY[
+	'2024-06-05 14:00:01 Europe/Berlin', '20240605 140001', '20240605T140001Z', '2024-06-05  9:00:01',
+	'2024-06-05 14:00:01:250', '2024-06-05_14:00:01']) spelling;
+SELECT put('spellings.log', E'2024-06-05 14:00:01 America/Port-au-Prince INFO x\n20240605 140001 INFO x\n2024-06-05 14:00:01 app/main x\n');
+CREATE FOREIGN TABLE spellings (ts timestamp, level text, message text) SERVER simd_files
+	OPTIONS (filename 'sf_test/spellings.log', format 'log', log_format '$ts $level $message');
+SELECT * FROM spellings;
+ALTER FOREIGN TABLE spellings OPTIONS (SET log_format '$ts $level ${message...}');
+SELECT * FROM spellings;
+
+-- So is the time of a log in JSON, such as Docker's, though it has nanoseconds.
+SELECT inferred(E'{"log":"up","time":"2024-03-05T10:00:07.455Z"}\n{"log":"down","time":"2024-03-05T10:00:08.123456789Z"}\n');
+
 -- The named layouts.
+SELECT inferred(E'I0305 10:00:07.455123       1 main.go:12] Starting\nE0305 10:00:08.455123      17 db.go:7] lost: a, b\n\tat c\n');
+SELECT inferred(E'2024-03-05 10:00:05 UTC client backend ann LOG:  a\n2024-03-05 10:00:06 UTC checkpointer  LOG:  b worker
+2024-03-05 10:00:07 UTC logical replication apply worker  LOG:  c\n2024-03-05 10:00:08 UTC walsender worker LOG:  d\n',
+	'{"log_format": "postgres:%t %b %u "}');
 SELECT inferred(E'Mar  5 10:00:01 web1 cron[411]: (ann) CMD (backup --all)
 Mar  5 10:00:07 web1 kernel: eth0[1]: link up, 1000 Mbps\nMar 15 10:00:08 web1 last message repeated 2 times\n');
 SELECT inferred(E'2024-03-05T10:00:01.120000+01:00 web1 systemd[1]: Started Daily cleanup.
@@ -88,6 +112,10 @@ SELECT content, simd_fdw_infer('t', 'sf_test/table' || n) ~ 'format ''log''' FRO
 	E'2024-03-05 10:00:01|north\n2024-03-05 10:00:02|south side\n',
 	E'2024-03-05 10:00:01 north 5.5 7\n2024-03-05 10:00:02 south 6.5 8\n',
 	E'2024-03-05 10:00:01 ; north\n2024-03-05 10:00:02 ; south side\n',
+	E'seen,address\n2024-03-05 10:00:01,120 Main St\n2024-03-05 10:00:02,455 High St\n',
+	E'2024-03-05 10:00:01,120 Main St\n2024-03-05 10:00:02,7 High St\n',
+	E'2024-03-05 10:00:01-05,north\n2024-03-05 10:00:02-05,south side\n',
+	E'2024-03-05T10:00:01+01:00[Europe/Oslo],north\n2024-03-05T10:00:02+01:00[Europe/Oslo],south side\n',
 	E'10:00 breakfast\n12:30 lunch with Ann\n'
 ]) WITH ORDINALITY c (content, n), put('table' || n, content);
 

@@ -31,6 +31,8 @@
 
 #define NGINX_ERROR "${time:timestamp} [${level:level}] ${pid:number}#${tid:number}: "
 
+#define KLOG_START "${level_and_day:word} ${time:time} "
+
 #define POSTGRES_NAME "postgres:"
 #define POSTGRES(prefix) \
 	{.name = POSTGRES_NAME prefix, .has_catch_all = true, .source = POSTGRES_NAME prefix}
@@ -57,6 +59,9 @@ const SfNamedLayout sf_named_layouts[] = {
 			   "${time:timestamp} ${stream:word} P ${message:text}"},
 	{.name = "nginx_error",
 	 .source = NGINX_ERROR "*${connection:number} ${message...}\n" NGINX_ERROR "${message...}"},
+	{.name = "klog", .has_catch_all = true,
+	 .source = KLOG_START "${thread_id:number} ${file:word}:${line:number}] ${message...}\n"
+			   KLOG_START "${message...}"},
 	{.name = "postgres", .has_catch_all = true,
 	 .source = POSTGRES_START POSTGRES_MESSAGE "\n"
 			   POSTGRES_START "${user_name:text}@${database_name:text} " POSTGRES_MESSAGE "\n"
@@ -283,7 +288,7 @@ settle_variable(const SfLogLayout *layout, SfLogVariable *variable)
 		variable->kind = SF_LOG_KIND_ANY;
 	variable->time.needs_day |= variable->kind == SF_LOG_KIND_TIMESTAMP;
 	variable->after_word = variable->after_mask = 0;
-	if (variable->after.len > sizeof(uint64_t) || variable->quoted)
+	if (variable->after.len > sizeof(uint64_t) || variable->quoted || variable->is_backend_type)
 		return;
 	memcpy(&variable->after_word, variable->after.text, variable->after.len);
 	memset(&variable->after_mask, 0xff, variable->after.len);

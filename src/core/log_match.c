@@ -18,6 +18,7 @@
 
 #define ISO_SECONDS_END 19
 #define COMMONEST_LEVELS 4
+#define MOST_TYPE_WORDS 4
 
 /* Is a word a log's level, in any case? */
 SF_INLINE bool
@@ -68,9 +69,11 @@ plain_time_end(const char *p, const char *end, char stop)
 	if (p >= end || *p != stop || (stop != ' ' && stop != ']' && stop != '\t'))
 		return NULL;
 
-	/* Each abbreviation of a zone has one of these letters, and so do AM and PM. */
-	if (stop == ' ' && ((p[1] == 'U') | (p[1] == 'M') | (p[2] == 'I') | ((p[2] | ' ') == 'm') |
-						(p[3] == 'T') | (p[4] == 'T') | ((p[1] < '0') & sf_is_digit(p[2]))))
+	/* Each abbreviation of a zone has one of these letters, and so do AM and PM. A name has a
+	 * slash. */
+	if (stop == ' ' && ((sf_match_bytes(p, '/', '/', '/') != 0) | (p[1] == 'U') | (p[1] == 'M') |
+						(p[2] == 'I') | ((p[2] | ' ') == 'm') | (p[3] == 'T') | (p[4] == 'T') |
+						((p[1] < '0') & sf_is_digit(p[2]))))
 		return NULL;
 	return p;
 }
@@ -173,6 +176,33 @@ free_text_end(const SfLogVariable *variable, const char *p, const char *end, boo
 	return end;
 }
 
+/* Steps over a type of PostgreSQL's processes if it has several words, such as "client backend". */
+static const char *
+skip_backend_type(const char *start, const char *end)
+{
+	static const char last_words[][13] = {" backend", " initialized", " launcher", " worker",
+										  " writer"};
+	const char *p = start;
+
+	/* No other type of one word has a user, whose name might be such a word. */
+	if (memcmp(start, "walsender ", strlen("walsender ")) == 0)
+		return start;
+	for (int i = 0; i < MOST_TYPE_WORDS; i++)
+	{
+		const char *space = p;
+
+		for (p += i > 0; p < end && (sf_is_letter(*p) || *p == '_' || *p == '-');)
+			p++;
+		for (size_t j = 0; j < sizeof(last_words) / sizeof(last_words[0]); j++)
+			if (strlen(last_words[j]) == (size_t) (p - space) &&
+				memcmp(space, last_words[j], (size_t) (p - space)) == 0)
+				return p;
+		if (p >= end || *p != ' ' || p[1] == ' ')
+			break;
+	}
+	return start;
+}
+
 /* Where the field at p ends, or NULL if it is not of its variable's kind. */
 SF_INLINE const char *
 field_end(const SfLogVariable *variable, const char *p, const char *end, bool *escaped)
@@ -186,7 +216,9 @@ field_end(const SfLogVariable *variable, const char *p, const char *end, bool *e
 		return sf_log_whole_time_end(&variable->time, p, end, variable->stop);
 	}
 	if (variable->kind <= SF_LOG_KIND_TEXT)
-		return free_text_end(variable, p, end, escaped);
+		return free_text_end(variable,
+							 SF_UNLIKELY(variable->is_backend_type) ? skip_backend_type(p, end) : p,
+							 end, escaped);
 	if (variable->kind == SF_LOG_KIND_NUMBER)
 		return number_end(p, end);
 	if (variable->kind == SF_LOG_KIND_STRING && p < end && *p == '"')

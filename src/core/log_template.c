@@ -193,6 +193,7 @@ compile_variable(SfLogTemplate *template, SfLogText before, bool quoted, SfLogVa
 	*variable = (SfLogVariable){
 		.name = name, .after = after, .kind = kind, .quoted = quoted, .stop = after.text[0]};
 	variable->padded = !quoted && before.len > 0 && p[-1] == ' ';
+	variable->is_backend_type = is_named(variable, "backend_type");
 	known = look_up(variable);
 	if (known != NULL)
 	{

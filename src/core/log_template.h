@@ -61,13 +61,14 @@ typedef struct SfLogVariable
 	SfLogText after; /* the literal text up to the next variable */
 	SfLogShape shape;
 	SfLogKind kind;
-	int slot;            /* which of a layout's names it has */
-	bool quoted;         /* it stands within double quotes, where a backslash escapes */
-	bool padded;         /* spaces may stand before its field, to align it */
-	bool may_be_empty;   /* which is then a likelier cause of such spaces */
-	bool follows_ident;  /* the variable before it is $remote_ident */
-	char stop;           /* the byte that ends its field, or LF for the line's end */
-	SfLogTimeStyle time; /* for SF_LOG_TIME */
+	int slot;             /* which of a layout's names it has */
+	bool quoted;          /* it stands within double quotes, where a backslash escapes */
+	bool padded;          /* spaces may stand before its field, to align it */
+	bool may_be_empty;    /* which is then a likelier cause of such spaces */
+	bool follows_ident;   /* the variable before it is $remote_ident */
+	bool is_backend_type; /* it is PostgreSQL's $backend_type */
+	char stop;            /* the byte that ends its field, or LF for the line's end */
+	SfLogTimeStyle time;  /* for SF_LOG_TIME */
 
 	/* The text after it as a word, if take_plain_field can use that; else after_mask is zero. */
 	uint64_t after_word;

@@ -154,11 +154,25 @@ skip_to_minutes(const char *p, const char *end, bool is_sure, int *nnumbers)
 				return NULL;
 			has_name = true;
 		}
-		p = next + (next < end && (*next == 'T' || *next == ':'));
+		p = next + (next < end && (*next == 'T' || *next == ':' || (*next == '_' && is_sure)));
 		while (p < limit && is_day_punctuation(*p))
 			p++;
 	}
 	return NULL;
+}
+
+/* Steps over a day and a clock such as 20240605 140001, or returns NULL. */
+static const char *
+skip_compact_time(const char *p, const char *end)
+{
+	const char *clock = p + strlen("20240605 ");
+
+	if (sf_count_digits(p, end) != strlen("20240605") || clock >= end ||
+		(clock[-1] != ' ' && clock[-1] != 'T') || sf_count_digits(clock, end) != strlen("140001") ||
+		sf_two_digits(p + 4) > 12 || sf_two_digits(p + 6) > 31 || sf_two_digits(clock) > 23 ||
+		clock[2] > '5' || clock[4] > '5')
+		return NULL;
+	return clock + strlen("140001");
 }
 
 /*
@@ -207,6 +221,24 @@ is_zone_abbreviation(const char *word, size_t len)
 	return false;
 }
 
+/* Steps over the name of a zone, such as Europe/Berlin. */
+static const char *
+skip_zone_name(const char *p, const char *end)
+{
+	static const char areas[][12] = {"Africa/",   "America/",   "Antarctica/", "Asia/",
+									 "Atlantic/", "Australia/", "Canada/",     "Etc/",
+									 "Europe/",   "Indian/",    "Pacific/",    "US/"};
+	const char *start = p;
+	const char *slash = skip_letters(p, end);
+
+	for (size_t i = 0; slash < end && *slash == '/' && i < sizeof(areas) / sizeof(areas[0]); i++)
+		if (strncmp(start, areas[i], strlen(areas[i])) == 0)
+			while (p < end && (sf_is_letter(*p) || sf_is_digit(*p) || *p == '/' || *p == '_' ||
+							   *p == '-' || *p == '+'))
+				p++;
+	return p;
+}
+
 /* What a time may still lack after its clock. */
 typedef struct Lacking
 {
@@ -230,7 +262,7 @@ skip_suffix(const char *p, const char *end, Lacking *lacking)
 	if (!lacking->zone)
 		return p;
 	if (!is_zone_abbreviation(p, (size_t) (next - p)))
-		next = skip_offset(p, end, true);
+		next = next > p ? skip_zone_name(p, end) : skip_offset(p, end, true);
 	lacking->zone = next == p;
 	return next;
 }
@@ -247,16 +279,24 @@ follow_outline(const SfLogTimeStyle *style, const char *start, const char *end, 
 	bool with_zone = reach != SF_LOG_TO_CLOCK;
 	int nnumbers;
 	const char *p = skip_to_minutes(start, end, whole, &nnumbers);
+	const char *minutes = p;
 	const char *next;
 	Lacking lacking;
 
-	if (p == NULL || (reach == SF_LOG_TO_DAY && memchr(start, stop, (size_t) (p - start)) != NULL))
+	if (p != NULL)
+		p += is_clock_part(p + strlen(":00"), end) ? strlen(":00:00") : strlen(":00");
+	else if (style->needs_day && style->template == NULL)
+	{
+		p = minutes = skip_compact_time(start, end);
+		nnumbers = DAY_NUMBERS;
+	}
+	if (p == NULL ||
+		(reach == SF_LOG_TO_DAY && memchr(start, stop, (size_t) (minutes - start)) != NULL))
 		return start;
 	if (whole && style->needs_day && nnumbers == 0)
 		return start;
-	p += strlen(":00");
-	p += is_clock_part(p, end) ? strlen(":00") : 0;
-	if (end - p > 1 && (*p == '.' || *p == ',') && *p != stop && sf_is_digit(p[1]))
+	if (end - p > 1 && *p != stop && sf_is_digit(p[1]) &&
+		(*p == '.' || *p == ',' || (whole && *p == ':' && sf_count_digits(p + 1, end) == 3)))
 		p = skip_digits(p + 1, end);
 	next = with_zone && *p != stop ? skip_offset(p, end, false) : p;
 	next += whole && with_zone && next == p && p < end && *p == 'Z' && stop != 'Z';

@@ -290,22 +290,26 @@ unescape(const void *argument, const char *text, const char *end, char *out)
 	return sf_log_unescape(text, end, out);
 }
 
-/* An SfFieldRewriter. But for a comma before its fraction, a time in another layout stays as it is.
- */
+/* An SfFieldRewriter. It also mends what stands before the clock and before a fraction. */
 static char *
 write_iso_time(const void *argument, const char *text, const char *end, char *out)
 {
 	size_t len = end - text;
-	size_t seconds_end =
-		len > 2 && text[2] == ':' ? strlen("14:00:01") : strlen("2024-06-05 14:00:01");
+	size_t clock = len > 2 && text[2] == ':' ? 0 : strlen("2024-06-05 ");
+	size_t seconds_end = clock + strlen("14:00:01");
 
 	if (sf_log_time_to_iso(text, len, out))
 		return out + SF_LOG_ISO_TIME_LEN;
-	if (len <= seconds_end || text[seconds_end] != ',' || text[seconds_end - 3] != ':' ||
-		(text[2] != ':' && text[4] != '-'))
+	if (len < seconds_end || text[seconds_end - 3] != ':' ||
+		(clock > 0 && (text[4] != '-' || text[7] != '-')))
 		return sf_log_unescape(text, end, out);
 	memcpy(out, text, len);
-	out[seconds_end] = '.';
+	if (len > seconds_end && (text[seconds_end] == ',' || text[seconds_end] == ':'))
+		out[seconds_end] = '.';
+	if (text[clock] == ' ')
+		out[clock] = '0';
+	if (clock > 0 && text[clock - 1] == '_')
+		out[clock - 1] = ' ';
 	return out + len;
 }
 

@@ -4,8 +4,11 @@
  */
 #include "postgres.h"
 
+#include "core/parse_datetime.h"
 #include "format/json_columns.h"
+#include "sniff/dates.h"
 #include "sniff/json.h"
+#include "sniff/log.h"
 #include "sniff/log_postgres.h"
 #include "sniff/names.h"
 
@@ -39,6 +42,8 @@ typedef struct Key
 	bool has_array;
 	bool needs_numeric;   /* a number is no bigint */
 	bool has_bad_escapes; /* such as \u0000, which only the type json can hold */
+	bool may_be_log_time; /* it is named so, and its strings are times with zones */
+	bool has_nanoseconds;
 } Key;
 
 typedef struct KeySet
@@ -159,6 +164,8 @@ find_key(KeySet *set, int parent, const char *quoted, const char *end)
 	*sf_json_unescape(tree->encoder, quoted + 1, end - 1, name) = '\0';
 	node = sf_json_tree_add(tree, parent, name, strlen(name));
 	set->keys[node].name = set->keys[node].label = name;
+	set->keys[node].may_be_log_time =
+		parent == SF_JSON_ROOT && sf_is_taken(name, list_make3("time", "ts", "timestamp"));
 	if (parent != SF_JSON_ROOT)
 		set->keys[node].label = psprintf("%s.%s", set->keys[parent].label, name);
 	set->keys[node].path = sf_extend_json_path(set->keys[parent].path, name);
@@ -188,6 +195,14 @@ note_value(KeySet *set, Key *key, const char *value, const char *end, int depth)
 		set->has_bad_escapes && sf_json_check_escapes(set->tree->encoder, value, end);
 	if (*value == '{' && set->guess->flatten && depth < FLATTENED_LEVELS)
 		note_members(set, (int) (key - set->keys), value, end, depth + 1);
+	if (*value == '"' && key->may_be_log_time)
+	{
+		SfTimestamp time;
+
+		key->may_be_log_time =
+			sf_parse_timestamp(value + 1, end - value - 2, &time) && time.zone != SF_ZONE_NONE;
+		key->has_nanoseconds |= sf_has_nanoseconds(value + 1, end - value - 2);
+	}
 	if (*value == '"')
 		key->kinds |= KIND_STRING;
 	else if (*value == '{' || *value == '[')
@@ -391,16 +406,24 @@ add_columns(SfGuess *guess, const KeySet *set)
 	bool are_data = keys_are_data(set);
 	List *names = NIL;
 	List *added;
+	bool is_log;
 
 	for (int i = 1; i < set->tree->nnodes; i++)
 		names = lappend(names, set->keys[i].name);
+	is_log =
+		sf_is_taken("log", names) || sf_is_taken("msg", names) || sf_is_taken("message", names);
 	added = are_data ? NIL : sf_guess_jsonlog_columns(guess, names);
 	for (int i = 1; i < set->tree->nnodes; i++)
 	{
 		const Key *key = &set->keys[i];
 
-		if (set->tree->nodes[i].key.parent == SF_JSON_ROOT && !sf_is_taken(key->name, added) &&
-			(!are_data || (key->count > 1 && key->count * 2 > set->nrecords)))
+		if (set->tree->nodes[i].key.parent != SF_JSON_ROOT || sf_is_taken(key->name, added) ||
+			(are_data && (key->count <= 1 || key->count * 2 <= set->nrecords)))
+			continue;
+		if (is_log && key->may_be_log_time && key->has_nanoseconds && key->kinds == KIND_STRING &&
+			!guess->all_text)
+			sf_guess_fine_time_columns(guess, key->name, true);
+		else
 			add_key_columns(guess, set, i);
 	}
 	if (are_data || set->has_other_keys || guess->columns == NIL)

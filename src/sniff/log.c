@@ -158,6 +158,17 @@ type_of_variable(const char *name, SfLogShape shape, const Trial *trial)
 	return NULL;
 }
 
+/* Adds a column for a log's times, which rounds their nanoseconds, and one that keeps them. */
+void
+sf_guess_fine_time_columns(SfGuess *guess, const char *name, bool has_zone)
+{
+	sf_guess_typed_column(guess, name, has_zone ? "timestamptz" : "timestamp");
+	sf_add_notice(guess,
+				  psprintf("column \"%s\" keeps the nanoseconds that \"%s\" rounds",
+						   sf_guess_typed_column(guess, name, "text")->name, name),
+				  "If they do not matter, drop that column.");
+}
+
 /* Adds a column whose first value may be a time that the values alone would leave as it is. */
 static void
 add_column(SfGuess *guess, const char *name, bool is_time, SfLogText value)
@@ -169,15 +180,13 @@ add_column(SfGuess *guess, const char *name, bool is_time, SfLogText value)
 		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, "timestamptz"),
 							   "timestamp_format",
 							   ndigits == strlen("1709632801") ? "epoch" : "epoch_ms");
+	else if (ndigits == strlen("20240305") && value.len == strlen("20240305 100001") &&
+			 value.text[ndigits] == ' ')
+		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, "timestamp"),
+							   "timestamp_format", "YYYYMMDD HH24MISS");
 	else if (is_time && sf_has_nanoseconds(value.text, value.len) &&
 			 sf_parse_timestamp(value.text, value.len, &time) && !guess->all_text)
-	{
-		sf_guess_typed_column(guess, name, time.zone != SF_ZONE_NONE ? "timestamptz" : "timestamp");
-		sf_add_notice(guess,
-					  psprintf("column \"%s\" keeps the nanoseconds that \"%s\" rounds",
-							   sf_guess_typed_column(guess, name, "text")->name, name),
-					  "If they do not matter, drop that column.");
-	}
+		sf_guess_fine_time_columns(guess, name, time.zone != SF_ZONE_NONE);
 	else
 		sf_guess_typed_column(guess, name, NULL);
 }

@@ -7,6 +7,7 @@
 
 #include "sniff/formats_common.h"
 
+extern void sf_guess_fine_time_columns(SfGuess *guess, const char *name, bool has_zone);
 extern const char *sf_find_log_layout(List *lines);
 extern bool sf_guess_log(SfGuess *guess, const SfFileHead *head);
 

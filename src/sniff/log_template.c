@@ -8,12 +8,15 @@
 #include "sniff/log.h"
 
 #define MESSAGE "${message...}"
+#define LEVEL "${level:level}"
+#define THREAD "[${thread:any}] "
 #define MOST_FIELDS 30
 
 /* clang-format off */
 static const char *const leads[] = {
-	"", "[", "${level:level} ", "${level:level} [", "${level:level}: ", "[${level:level}] ",
-	"[${level:level}] [", "${field_1:word} ", "${field_1:word} [", "${field_0:word} ${field_1:word} "};
+	"", "[", "(", LEVEL " ", LEVEL " [", LEVEL ": ", LEVEL ":", LEVEL " - ", LEVEL " | ",
+	"[" LEVEL "] ", "[" LEVEL "] [", "[" LEVEL "][", LEVEL " " THREAD, THREAD LEVEL " ", THREAD,
+	THREAD "[", "${field_1:word} ", "${field_1:word} [", "${field_0:word} ${field_1:word} "};
 /* clang-format on */
 
 /* How the lines of a sample fit a layout. */
@@ -21,8 +24,10 @@ typedef struct Tally
 {
 	int nstarts;
 	int nfitting;
-	int first;        /* the line that is the first to fit */
-	const char *rest; /* its last field */
+	int ncommas;             /* fitting lines whose time has a comma before its milliseconds */
+	int first;               /* the line that is the first to fit */
+	const char *rest;        /* its last field */
+	bool has_short_fraction; /* as in 10:00:01,7, which is more likely a table's next field */
 } Tally;
 
 /* Tries a layout, but for so many of its last templates. */
@@ -41,8 +46,21 @@ try_layout(const char *log_format, int nomitted, List *lines)
 		SfLogFit fit = sf_log_match(layout, line->text, line->len, spans, &count);
 
 		tally.nstarts += fit != SF_LOG_NO_START || !layout->continues;
-		if (fit == SF_LOG_FITS && tally.nfitting++ == 0)
-			tally = (Tally){tally.nstarts, 1, i, line->text + spans[layout->last_slot].start};
+		if (fit != SF_LOG_FITS)
+			continue;
+		if (tally.nfitting++ == 0)
+		{
+			tally.first = i;
+			tally.rest = line->text + spans[layout->last_slot].start;
+		}
+		for (int j = 0; j < layout->nnames; j++)
+			if (layout->variables[j]->kind == SF_LOG_KIND_TIMESTAMP && spans[j].present)
+			{
+				const char *end = line->text + spans[j].start + spans[j].len;
+
+				tally.ncommas += end[-4] == ',';
+				tally.has_short_fraction |= end[-3] == ',' || end[-2] == ',';
+			}
 	}
 	pfree(layout);
 	return tally;
@@ -79,8 +97,11 @@ add_steady_fields(const char *lead, const char *p, int nentries, List *lines)
 	for (int i = 2, kind; i < MOST_FIELDS && *p != '\0'; i++)
 	{
 		bool has_level = strstr(source, "${level") != NULL;
-		const char *closer = *p == '[' ? "]" : *p == '(' && !has_level ? ")" : NULL;
-		const char *opener = pnstrdup(p, closer != NULL);
+		const char *opener = pnstrdup(p, *p == '[' || (*p == '(' && !has_level));
+		const char *bracket = strrchr(source, '[');
+		bool ends_bracket =
+			bracket != NULL && strchr(bracket, ']') == NULL && p[strcspn(p, " ]")] == ']';
+		const char *closer = *opener == '(' ? ")" : *opener == '[' || ends_bracket ? "]" : NULL;
 		const char *kinds[] = {"level", "number", closer ? "any" : *p == '"' ? "string" : "word"};
 		const char *names[] = {"level", "pid", closer ? "thread" : "logger"};
 		bool is_quoted = *p == '"' && strchr(p + 1, '"') != NULL;
@@ -140,12 +161,14 @@ is_table_of_words(List *lines)
 static const char *
 make_template(const char *lead, const char *kind, List *lines)
 {
-	bool is_enclosed = *lead != '\0' && lead[strlen(lead) - 1] == '[';
+	bool is_enclosed = *lead != '\0' && strchr("[(", lead[strlen(lead) - 1]) != NULL;
 	const char *top = sf_text_line(lines, 0)->text;
 	const char *source = NULL;
 	Tally tally = {0};
+	bool has_commas;
+	char stop;
 
-	for (const char *p = is_enclosed ? "]: " : " \t|:"; *p != '\0' && tally.nfitting == 0; p++)
+	for (const char *p = is_enclosed ? "]): " : " \t|:[-"; *p != '\0' && tally.nfitting == 0; p++)
 	{
 		source = psprintf("%s${time:%s}%c", lead, kind, *p);
 		tally =
@@ -157,10 +180,19 @@ make_template(const char *lead, const char *kind, List *lines)
 		(tally.first == 1 && (strcasestr(top, "time") || strcasestr(top, "level"))) ||
 		(tally.first > 0 && strpbrk(top, ",;\"") && tally.nfitting * 2 < list_length(lines)))
 		return NULL;
+
+	/* A dash may as well begin a zone. Milliseconds after a comma are the mark of a log. */
+	stop = source[strlen(source) - 1];
+	has_commas = tally.ncommas == tally.nfitting && (tally.first == 0 || strchr(top, ',') == NULL);
+	if (stop == '-' && !has_commas)
+		return NULL;
 	source = add_steady_fields(source, tally.rest, tally.nfitting, lines);
+	if (has_commas && tally.nfitting > 1 && stop != '\t' && stop != '|')
+		return source;
 	if (strstr(source, "${level") != NULL)
 		return tally.first == 0 || tally.nfitting > 1 ? source : NULL;
-	if (tally.first > 0 || strpbrk(source, "\t|") || strcmp(kind, "time") == 0)
+	if (tally.first > 0 || tally.has_short_fraction || stop == '[' || strpbrk(source, "\t|") ||
+		strcmp(kind, "time") == 0)
 		return NULL;
 	if (strchr(lead, '$') != NULL && strcspn(top, ",;") < strcspn(top, ":"))
 		return NULL;
