@@ -53,6 +53,7 @@ SELECT inferred(E'2024-03-05 10:00:05 -03 ann shop 88 ERROR:  no\n2024-03-05 10:
 SELECT inferred(replace(replace(layout, '@', '2024-03-05 10:00:07,455'), '~', E'\n')) FROM unnest(ARRAY[
 	'@ epoch 1 loss 0.5~@ epoch 2 loss 0.4~', 'starting~@ up~@ down, again~', '@-shop-up~@-shop-down~',
 	'@[INFO] up~@[WARN] down~', '(@) INFO up~(@) WARN down~', '[@ INFO] up~[@ WARN] down~', 'INFO:@:up~WARN:@:down~',
+	'  File "a.py", line 1~    x()~  File "b.py", line 2~KeyError: 1~@ INFO up~@ WARN down~',
 	'INFO  [main] @ up, at last~WARN  [pool 1] @ down~', '[main] INFO @ up~[pool 1] WARN @ down~']) layout;
 
 -- Other spellings of a time are one field, of a time type.
@@ -64,6 +65,9 @@ CREATE FOREIGN TABLE spellings (ts timestamp, level text, message text) SERVER s
 	OPTIONS (filename 'sf_test/spellings.log', format 'log', log_format '$ts $level $message');
 SELECT * FROM spellings;
 ALTER FOREIGN TABLE spellings OPTIONS (SET log_format '$ts $level ${message...}');
+SELECT * FROM spellings;
+SELECT put('spellings.log', E'2024-06-05 14:00:01 Europe/Berlin\n');
+ALTER FOREIGN TABLE spellings OPTIONS (SET log_format '$level $ts $message'), ALTER ts TYPE time;
 SELECT * FROM spellings;
 
 -- So is the time of a log in JSON, such as Docker's, though it has nanoseconds.

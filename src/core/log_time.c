@@ -243,6 +243,7 @@ skip_zone_name(const char *p, const char *end)
 typedef struct Lacking
 {
 	bool zone;
+	bool zone_name; /* which only a time with its day can have */
 	bool year;
 } Lacking;
 
@@ -262,7 +263,7 @@ skip_suffix(const char *p, const char *end, Lacking *lacking)
 	if (!lacking->zone)
 		return p;
 	if (!is_zone_abbreviation(p, (size_t) (next - p)))
-		next = next > p ? skip_zone_name(p, end) : skip_offset(p, end, true);
+		next = next > p && lacking->zone_name ? skip_zone_name(p, end) : skip_offset(p, end, true);
 	lacking->zone = next == p;
 	return next;
 }
@@ -300,7 +301,8 @@ follow_outline(const SfLogTimeStyle *style, const char *start, const char *end, 
 		p = skip_digits(p + 1, end);
 	next = with_zone && *p != stop ? skip_offset(p, end, false) : p;
 	next += whole && with_zone && next == p && p < end && *p == 'Z' && stop != 'Z';
-	lacking = (Lacking){.zone = with_zone && next == p, .year = nnumbers == 1};
+	lacking =
+		(Lacking){.zone = with_zone && next == p, .zone_name = nnumbers > 0, .year = nnumbers == 1};
 
 	for (p = next; p < end && *p == ' '; p = next)
 	{

@@ -157,6 +157,14 @@ is_table_of_words(List *lines)
 	return true;
 }
 
+/* Is one of the first two lines indented, as when a log was rotated within a stack trace? */
+static bool
+starts_in_trace(List *lines)
+{
+	return isblank((uint8) *sf_text_line(lines, 0)->text) ||
+		   isblank((uint8) *sf_text_line(lines, 1)->text);
+}
+
 /* The template for lines that have a time after some lead, or NULL if they are no log's. */
 static const char *
 make_template(const char *lead, const char *kind, List *lines)
@@ -178,7 +186,8 @@ make_template(const char *lead, const char *kind, List *lines)
 	/* What comes before the first entry may be a table's header, or rows with text in quotes. */
 	if (tally.nfitting == 0 || *tally.rest == ',' || *tally.rest == ';' ||
 		(tally.first == 1 && (strcasestr(top, "time") || strcasestr(top, "level"))) ||
-		(tally.first > 0 && strpbrk(top, ",;\"") && tally.nfitting * 2 < list_length(lines)))
+		(tally.first > 0 && strpbrk(top, ",;\"") && !starts_in_trace(lines) &&
+		 tally.nfitting * 2 < list_length(lines)))
 		return NULL;
 
 	/* A dash may as well begin a zone. Milliseconds after a comma are the mark of a log. */
