@@ -58,6 +58,7 @@ plain_time_end(const char *p, const char *end, char stop)
 	simde__m128i excess = simde_mm_subs_epu8(
 		simde_mm_xor_si128(sf_load_vector(p), sf_load_vector("0000-00-00 00:00")),
 		sf_load_vector("\11\11\11\11\0\11\11\0\11\11\377\11\11\0\11\11"));
+	char word_end;
 
 	if (simde_mm_movemask_epi8(simde_mm_cmpeq_epi8(excess, simde_mm_setzero_si128())) != 0xFFFF ||
 		end - p <= ISO_SECONDS_END || (p[10] != ' ' && p[10] != 'T') || p[16] != ':' ||
@@ -68,12 +69,13 @@ plain_time_end(const char *p, const char *end, char stop)
 		p += 1 + sf_count_digits(p + 1, end);
 	if (p >= end || *p != stop || (stop != ' ' && stop != ']' && stop != '\t'))
 		return NULL;
+	word_end = p[1 + __builtin_ctz(sf_match_bytes(p + 1, ' ', '/', '/') | 1U << SF_VECTOR_SIZE)];
 
 	/* Each abbreviation of a zone has one of these letters, and so do AM and PM. A name has a
 	 * slash. */
-	if (stop == ' ' && ((sf_match_bytes(p, '/', '/', '/') != 0) | (p[1] == 'U') | (p[1] == 'M') |
-						(p[2] == 'I') | ((p[2] | ' ') == 'm') | (p[3] == 'T') | (p[4] == 'T') |
-						((p[1] < '0') & sf_is_digit(p[2]))))
+	if (stop == ' ' &&
+		((word_end == '/') | (p[1] == 'U') | (p[1] == 'M') | (p[2] == 'I') | ((p[2] | ' ') == 'm') |
+		 (p[3] == 'T') | (p[4] == 'T') | ((p[1] < '0') & sf_is_digit(p[2]))))
 		return NULL;
 	return p;
 }
