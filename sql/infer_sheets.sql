@@ -130,6 +130,7 @@ SELECT try(E'Apellido;Ciudad\nRuiz;Lima\nSoto;Quito\n');
 SELECT try(E'Имя,Город\nАнна,Москва\nИван,Тверь\n');
 SELECT try(E'Full Name\nAnn Lee\nBob Ray\n');
 SELECT try(E'Pet Name,Breed\nOld Rex,Pug\nTom,Manx\n');
+SELECT try(E'a,b\nx,y\n');
 SELECT try(E'Mexico City\nOslo\nRome\n');
 SELECT try(E'Kansas City,Missouri\nOslo,Norway\nRome,Italy\n');
 

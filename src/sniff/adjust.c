@@ -145,7 +145,7 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 	const SfSampleRow *row;
 	bool changed = false;
 
-	if (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE)
+	if (sf_is_about_bytes(fault))
 	{
 		changed = !guess->encoding_settled && sf_guess_encoding(guess, true);
 		guess->encoding_settled = true;

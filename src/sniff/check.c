@@ -16,7 +16,6 @@ typedef struct Check
 	SfGuess *guess;
 	SfProfile *profiles;
 	SfRestart restart;
-	MemoryContext scratch; /* for one record */
 	SfRowWatch watch;
 } Check;
 
@@ -27,7 +26,7 @@ refuse_record(const SfReader *reader, const SfFault *fault)
 	const char *hint = sf_general_hint(reader, fault);
 
 	if (sf_fault_is_skippable(fault->kind) && !fault->in_header && fault->hint == NULL &&
-		fault->kind != SF_FAULT_INVALID_BYTES && fault->kind != SF_FAULT_UNTRANSLATABLE)
+		!sf_is_about_bytes(fault))
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
@@ -55,8 +54,7 @@ check_fault(SfTrial *trial, const SfFault *fault)
 				   reader->options->on_error == SF_ON_ERROR_IGNORE;
 
 	/* A file may have any number of ignored faults, and only these kinds can change the guess. */
-	if (ignored && fault->kind != SF_FAULT_INVALID_BYTES &&
-		fault->kind != SF_FAULT_UNTRANSLATABLE &&
+	if (ignored && !sf_is_about_bytes(fault) &&
 		(fault->nfields != 1 || fault->record == NULL || fault->record[0] != '#' ||
 		 check->guess->hash_rows))
 		return true;
@@ -90,8 +88,8 @@ check_joined_lines(SfTrial *trial)
 
 		if (memchr(record, reader->dialect.eol, len) == NULL)
 			continue;
-		MemoryContextReset(check->scratch);
-		outer = MemoryContextSwitchTo(check->scratch);
+		MemoryContextReset(check->watch.scratch);
+		outer = MemoryContextSwitchTo(check->watch.scratch);
 		split = sf_batch_row(reader, row);
 		MemoryContextSwitchTo(outer);
 		if (split == NULL || !split->malformed)
@@ -153,16 +151,6 @@ make_profiles(const SfGuess *guess, const SfOptions *options)
 	return profiles;
 }
 
-/* Returns whether some column holds numbers. */
-static bool
-has_numbers(const SfGuess *guess, const Check *check)
-{
-	for (int i = 0; i < list_length(guess->columns); i++)
-		if (check->profiles[i].kind == SF_VALUE_NUMBER)
-			return true;
-	return false;
-}
-
 /* Gives the columns their types, unless the guess had to change; it then says what to do again. */
 SfRestart
 sf_check_files(SfGuess *guess)
@@ -171,8 +159,9 @@ sf_check_files(SfGuess *guess)
 	Check check = {
 		.guess = guess, .profiles = make_profiles(guess, options), .watch = {.guess = guess}};
 	SfTrial *trial = sf_trial_create(options, check_batch, check_fault, &check);
+	bool has_numbers = false;
 
-	check.scratch =
+	check.watch.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;
 	sf_trial_read_files(trial, guess);
@@ -181,7 +170,9 @@ sf_check_files(SfGuess *guess)
 	{
 		if (!guess->reads_lines)
 			sf_explain_backslashes(guess, options);
-		sf_explain_rows(&check.watch, has_numbers(guess, &check));
+		for (int i = 0; i < options->ncolumns; i++)
+			has_numbers |= check.profiles[i].kind == SF_VALUE_NUMBER;
+		sf_explain_rows(&check.watch, has_numbers);
 		sf_type_columns(guess, options, check.profiles);
 	}
 	return check.restart;

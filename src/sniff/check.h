@@ -19,7 +19,8 @@ typedef enum SfRestart
 typedef struct SfRowWatch
 {
 	SfGuess *guess;
-	int64 nempty; /* rows with nothing but delimiters */
+	MemoryContext scratch; /* holds nothing beyond one look at some rows */
+	int64 nempty;          /* rows with nothing but delimiters */
 	char *empty_place;
 	char *totals_place; /* of the first row whose first field ends in the word total */
 	bool below_totals;  /* a row follows it, so it is not the footer's matter */

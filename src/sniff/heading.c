@@ -198,7 +198,10 @@ weigh_word(List *rows, int index, int field)
 		return NAME;
 	if ((own & COMMON_NAME) && ncommon * 2 <= count)
 		return is_phrase ? 1 : NAME;
-	return nunlike * 2 > count || list_length(distinct) * 2 <= count;
+
+	/* The last is a header such as a,b,c. */
+	return nunlike * 2 > count || list_length(distinct) * 2 <= count ||
+		   (pg_ascii_tolower(name[0]) == 'a' + field && name[1] == '\0');
 }
 
 /*

@@ -113,14 +113,6 @@ is_ragged(const SfFailure *failure)
 			   (int) reader->nfields + reader->options->trailing_delimiter;
 }
 
-/* Returns whether a fault is about bytes that are not valid text. */
-static bool
-is_about_bytes(const SfFault *fault)
-{
-	return fault != NULL &&
-		   (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE);
-}
-
 /* Answers a request from the file's content. The reader cannot go on afterwards. */
 static void
 find_hint(void *argument)
@@ -135,7 +127,7 @@ find_hint(void *argument)
 		return;
 	if (request->may_show_record && (request->hint = member_hint(reader)) != NULL)
 		return;
-	if (reader->format->delimited || is_about_bytes(failure->fault))
+	if (reader->format->delimited || sf_is_about_bytes(failure->fault))
 		sf_gather_evidence(failure);
 	if (failure->fault == NULL)
 		request->hint = sf_value_hint(failure, &request->last_resort);
@@ -151,13 +143,13 @@ find_hint(void *argument)
 	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
 	/* A transcoder has taken the bad bytes out of the reader's buffer. */
-	if (hint == NULL && is_about_bytes(failure->fault))
+	if (hint == NULL && sf_is_about_bytes(failure->fault))
 		hint = encoding_hint(reader->input, reader->input->transcoder ? start : failure->bytes);
 
 	/* In a record that is split wrongly, the value's own spelling is beside the point. */
 	else if (hint == NULL && (request->hint == NULL || is_ragged(failure)))
 		hint = sf_layout_hint(failure);
-	if (hint == NULL && request->hint == NULL && !is_about_bytes(failure->fault))
+	if (hint == NULL && request->hint == NULL && !sf_is_about_bytes(failure->fault))
 		hint = sf_line_hint(failure);
 	if (hint != NULL)
 		request->hint = hint;

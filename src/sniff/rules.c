@@ -74,8 +74,7 @@ note_gap(SfRowWatch *watch, SfReader *reader, int first)
 
 	if (++watch->ngaps > MAX_GAPS)
 		return;
-	outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw gap", ALLOCSET_DEFAULT_SIZES));
+	outer = MemoryContextSwitchTo(watch->scratch);
 	for (int i = first; i < Min(first + ROWS_BELOW_GAP, reader->batch.nrows); i++)
 	{
 		SfSampleRow *row = sf_batch_row(reader, i);
@@ -83,7 +82,7 @@ note_gap(SfRowWatch *watch, SfReader *reader, int first)
 		rows = row != NULL ? lappend(rows, row) : rows;
 	}
 	is_suspect = rows != NIL && sf_find_heading(&(SfGuess){0}, rows).nrows > 0;
-	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	MemoryContextReset(MemoryContextSwitchTo(outer));
 	if (!is_suspect)
 		return;
 	watch->ngaps = MAX_GAPS;
@@ -153,11 +152,10 @@ sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 		return SF_RESTART_NOTHING;
 	if (reader->window.split.any_comment && !guess->hash_rows && !sf_is_given(guess, "comment"))
 	{
-		MemoryContext outer = MemoryContextSwitchTo(AllocSetContextCreate(
-			CurrentMemoryContext, "simd_fdw comments", ALLOCSET_DEFAULT_SIZES));
+		MemoryContext outer = MemoryContextSwitchTo(watch->scratch);
 
 		guess->hash_rows = drops_record(guess, reader);
-		MemoryContextDelete(MemoryContextSwitchTo(outer));
+		MemoryContextReset(MemoryContextSwitchTo(outer));
 		if (guess->hash_rows)
 			return SF_RESTART_LAYOUT;
 	}

@@ -133,6 +133,14 @@ typedef enum SfBackslashes
 	SF_BACKSLASH_MYSQL
 } SfBackslashes;
 
+/* Returns whether a fault, which may be NULL, is about bytes that are not valid text. */
+static inline bool
+sf_is_about_bytes(const SfFault *fault)
+{
+	return fault != NULL &&
+		   (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE);
+}
+
 /* sample.c */
 extern bool sf_fill_input(SfInput *input, size_t size);
 extern const SfFileKind *sf_kind_of_file(SfInput *input);

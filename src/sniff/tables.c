@@ -34,9 +34,8 @@ typedef struct Sheet
 	MemoryContext scratch;
 } Sheet;
 
-/* Adds a row to the sheet's last block, or to a new one. Returns whether the block wants it kept.
- */
-static bool
+/* Adds a row to the sheet's last block, or to a new one. Returns the block if it wants the row. */
+static Block *
 add_row(Sheet *sheet, const SfSampleRow *row)
 {
 	Block *block = sheet->blocks != NIL ? llast(sheet->blocks) : NULL;
@@ -47,7 +46,7 @@ add_row(Sheet *sheet, const SfSampleRow *row)
 	sheet->has_title |= is_title;
 	sheet->next_line = row->last_line + 1;
 	if (row->filled == 0 || is_title || (row->filled == 1 && block == NULL))
-		return false;
+		return NULL;
 	if (block == NULL || ((sheet->has_gap || sheet->has_title) && row->filled > 1 &&
 						  list_length(sheet->blocks) < MOST_BLOCKS))
 	{
@@ -57,7 +56,7 @@ add_row(Sheet *sheet, const SfSampleRow *row)
 	sheet->has_gap = sheet->has_title = false;
 	block->last_line = row->last_line;
 	block->lines_above = sheet->nlines;
-	return list_length(block->rows) < JUDGED_ROWS;
+	return list_length(block->rows) < JUDGED_ROWS ? block : NULL;
 }
 
 /*
@@ -120,11 +119,11 @@ bool
 sf_has_several_tables(List *rows)
 {
 	Sheet sheet = {0};
+	Block *block;
 
 	for (int i = 0; i < list_length(rows); i++)
-		if (add_row(&sheet, list_nth(rows, i)))
-			((Block *) llast(sheet.blocks))->rows =
-				lappend(((Block *) llast(sheet.blocks))->rows, list_nth(rows, i));
+		if ((block = add_row(&sheet, list_nth(rows, i))) != NULL)
+			block->rows = lappend(block->rows, list_nth(rows, i));
 	return list_length(find_tables(&sheet)) > 1;
 }
 
@@ -133,6 +132,7 @@ static bool
 add_batch(SfTrial *trial)
 {
 	Sheet *sheet = trial->state;
+	Block *block;
 
 	MemoryContextReset(sheet->scratch);
 	for (int i = 0; i < trial->reader->batch.nrows; i++)
@@ -141,15 +141,13 @@ add_batch(SfTrial *trial)
 		const SfSampleRow *row = sf_batch_row(trial->reader, i);
 
 		MemoryContextSwitchTo(outer);
-		if (row != NULL && add_row(sheet, row))
-			((Block *) llast(sheet->blocks))->rows =
-				lappend(((Block *) llast(sheet->blocks))->rows, sf_batch_row(trial->reader, i));
+		if (row != NULL && (block = add_row(sheet, row)) != NULL)
+			block->rows = lappend(block->rows, sf_batch_row(trial->reader, i));
 	}
 	return true;
 }
 
-/* Reads the guess's file, and raises an error if it has several tables and the caller chose none.
- */
+/* Reads the guess's file, and refuses it if it has several tables and the caller chose none. */
 void
 sf_refuse_several_tables(SfGuess *guess)
 {

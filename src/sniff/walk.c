@@ -75,18 +75,11 @@ sf_walk_on(SfFileWalk *walk)
 		return true;
 	if (walk->npaths == list_length(guess->files))
 	{
-		sf_end_walk(walk);
+		sf_discard_input(walk->input);
+		MemoryContextDelete(walk->scratch);
 		return false;
 	}
 	guess->path = ((SfFile *) list_nth(guess->files, walk->npaths++))->path;
 	sf_input_open(walk->input, walk->options, guess->path);
 	return true;
-}
-
-/* Ends a walk before its last file. */
-void
-sf_end_walk(SfFileWalk *walk)
-{
-	sf_discard_input(walk->input);
-	MemoryContextDelete(walk->scratch);
 }

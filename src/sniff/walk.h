@@ -22,6 +22,5 @@ extern SfInput *sf_open_file(const SfGuess *guess, bool decoded);
 extern void sf_discard_input(SfInput *input);
 extern SfFileWalk sf_begin_walk(SfGuess *guess, bool decoded);
 extern bool sf_walk_on(SfFileWalk *walk);
-extern void sf_end_walk(SfFileWalk *walk);
 
 #endif
