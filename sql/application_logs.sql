@@ -59,7 +59,7 @@ SELECT inferred(replace(replace(layout, '@', '2024-03-05 10:00:07,455'), '~', E'
 -- Other spellings of a time are one field, of a time type.
 SELECT inferred(format(E'%1$s INFO up\n%1$s WARN down again\n', spelling)) FROM unnest(ARRAY[
 	'2024-06-05 14:00:01 Europe/Berlin', '20240605 140001', '20240605T140001Z', '2024-06-05  9:00:01',
-	'2024-06-05 14:00:01:250', '2024-06-05_14:00:01']) spelling;
+	'2024-06-05 14:00:01:250', '2024-06-05_14:00:01', 'Wed Jun  5 14:00:01 UTC 2024']) spelling;
 SELECT put('spellings.log', E'2024-06-05 14:00:01 America/Port-au-Prince INFO x\n20240605 140001 INFO x\n2024-06-05 14:00:01 app/main x\n');
 CREATE FOREIGN TABLE spellings (ts timestamp, level text, message text) SERVER simd_files
 	OPTIONS (filename 'sf_test/spellings.log', format 'log', log_format '$ts $level $message');

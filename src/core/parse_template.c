@@ -445,6 +445,11 @@ sf_match_template(const SfTemplate *compiled, const char *text, uint32_t len,
 							 ? *text == step.literal
 							 : read_keyword(step, text, end, parts, timestamp);
 
+		/* date and ctime() pad a day with a space, as in "Mar  5". */
+		if (*text == ' ' && taken == 1 && end - text > 3 && text[1] == ' ' &&
+			sf_is_digit(text[2]) && text[3] == ' ' && i > 0 &&
+			compiled->steps[i - 1].reader == READ_MONTH_ABBREVIATION)
+			taken++;
 		text += taken;
 		if (taken == 0 || text > end)
 			return i == compiled->ndate_steps && text - taken == end &&
