@@ -335,7 +335,7 @@ check_template(const Input *input)
 	int64_t seconds = 0;
 	SfTemplate compiled;
 	SfTimestamp value;
-	bool valid = MATCHES(input, SPACES "([0-9]{1,2}/){2}[0-9]{4} [0-9]{1,2}:[0-9]{1,2}" SPACES);
+	bool valid = MATCHES(input, SPACES "([0-9]{1,2}/){2}[0-9]{4}( [0-9]{1,2}:[0-9]{1,2})?" SPACES);
 
 	if (sf_compile_template(input->string, &compiled) == NULL)
 		for (uint32_t start = 0; start <= input->len; start++)
