@@ -152,7 +152,8 @@ reads_only_settings(Oid function, const FormData_pg_proc *form)
 	return false;
 }
 
-/* A check_function_callback, which finds a function that may do more than compute with its input.
+/*
+ * A check_function_callback, which finds a function that may do more than compute with its input.
  */
 static bool
 is_unsafe_function(Oid function, void *context)

@@ -6,7 +6,7 @@
  * between the values of one record is its shape. In a record of that shape no key has to be parsed
  * or looked up: the text is compared, and only the ends of the values are searched for. Any other
  * record is declined, and left to format/json_walk.h, which finds the same spans and owns all
- *errors.
+ * errors.
  */
 #ifndef SF_CORE_JSON_SHAPE_H
 #define SF_CORE_JSON_SHAPE_H

@@ -310,7 +310,8 @@ sf_shape_of(Expr *expression)
 	}
 }
 
-/* Counts an expression's nodes other than columns, and returns true as soon as a bound is passed.
+/*
+ * Counts an expression's nodes other than columns, and returns true as soon as a bound is passed.
  */
 static bool
 passes_bounds(Expr *expression, int depth, int *nnodes)

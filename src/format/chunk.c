@@ -137,7 +137,8 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 									 inside);
 }
 
-/* Summarizes the chunk for a start within a record, from its other summary where that can be done.
+/*
+ * Summarizes the chunk for a start within a record, from its other summary where that can be done.
  */
 static SfLineSummary
 summarize_from_inside(const SfReader *reader, const SfChunk *chunk)

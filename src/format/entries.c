@@ -49,7 +49,8 @@ window_line(const SfWindow *window, uint32 number)
 	return make_line(window->data + (uint32) (eol[-1] + 1), window->data + *eol);
 }
 
-/* Does a line start an entry, be it a bad one? There must be no batch, since this uses its spans.
+/*
+ * Does a line start an entry, be it a bad one? There must be no batch, since this uses its spans.
  */
 static bool
 starts_entry(const SfReader *reader, Line line)

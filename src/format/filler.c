@@ -209,7 +209,8 @@ sf_is_filler(const SfReader *reader, const char *p, const char *end)
 					   (filler->nnames > 0 && repeats_header(reader, p, end)));
 }
 
-/* Is a line neither blank, nor a comment, nor filler, nor with SF_RECORDS too short for a record?
+/*
+ * Is a line neither blank, nor a comment, nor filler, nor with SF_RECORDS too short for a record?
  */
 bool
 sf_holds_data(const SfReader *reader, const char *line, const char *end, SfData wanted)

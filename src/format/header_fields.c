@@ -213,7 +213,8 @@ sf_find_column_by_words(const SfReader *reader, const SfHeader *header,
 	return found;
 }
 
-/* The first field with a column's name, unless the one that it takes has it too; or SF_NOT_FOUND.
+/*
+ * The first field with a column's name, unless the one that it takes has it too; or SF_NOT_FOUND.
  */
 int
 sf_find_misplaced_column(const SfHeader *header, const SfColumnOptions *column, uint32 own)

@@ -3,7 +3,7 @@
  *		The routine table of JSON: by lines, or as documents.
  *
  * A row has a span for each node of the tree of wanted keys. A record is split by the shape of
- *those before it if it can be, and otherwise by simdjson.
+ * those before it if it can be, and otherwise by simdjson.
  */
 #include "postgres.h"
 

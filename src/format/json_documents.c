@@ -1,14 +1,14 @@
 /*
  * json_documents.c
  *		The records of a JSON file that is not read by lines: in arrays, below a root, or in a
- *series.
+ *		series.
  *
  * The file is a series of documents. Each has a root, which json_root names and which is otherwise
  * the document itself. A root is an array of records, or one record. A record is cut out by
  * counting brackets, and is then split like a line. Values beside the way to the root are passed
  * over in the same manner, but are not kept. So the buffer holds one batch, however large a
- *document is. Such a file can only be entered where an earlier scan of it ended, which is after a
- *record.
+ * document is. Such a file can only be entered where an earlier scan of it ended, which is after a
+ * record.
  */
 #include "postgres.h"
 

@@ -1,7 +1,7 @@
 /*
  * json_documents.h
  *		The records of a JSON file that is not read by lines: in arrays, below a root, or in a
- *series.
+ *		series.
  */
 #ifndef SF_FORMAT_JSON_DOCUMENTS_H
 #define SF_FORMAT_JSON_DOCUMENTS_H

@@ -184,7 +184,8 @@ walk_object(const Walk &walk, ondemand::object object, Place place)
 	return SF_JSON_GOOD;
 }
 
-/* Walks the elements of an array. names is NULL unless that is a record whose elements have some.
+/*
+ * Walks the elements of an array. names is NULL unless that is a record whose elements have some.
  */
 static SfJsonError
 walk_array(const Walk &walk, ondemand::array array, Place place, const SfJsonElements *names)

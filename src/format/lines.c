@@ -95,7 +95,8 @@ settle_footer(SfReader *reader)
 		sf_check_skipped_footer(reader, next, len, reader->line);
 }
 
-/* Takes off the Ctrl-Z bytes with which DOS ended a file, unless their line is to be left unread.
+/*
+ * Takes off the Ctrl-Z bytes with which DOS ended a file, unless their line is to be left unread.
  */
 static void
 drop_control_z(SfReader *reader)

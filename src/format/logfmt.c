@@ -23,7 +23,8 @@ typedef struct LogfmtState
 	bool empty_is_null[FLEXIBLE_ARRAY_MEMBER]; /* for each column */
 } LogfmtState;
 
-/* The span of a key, or -1. Keys mostly come in the columns' order, so the search goes on at *next.
+/*
+ * The span of a key, or -1. Keys mostly come in the columns' order, so the search goes on at *next.
  */
 static inline int
 find_span(const LogfmtState *state, SfLogText name, int *next)

@@ -12,7 +12,8 @@
 #include "format/totals.h"
 #include "format/words.h"
 
-/* A table that gives footer_labels has the last word, unless they miss totals in another spelling.
+/*
+ * A table that gives footer_labels has the last word, unless they miss totals in another spelling.
  */
 static bool
 refuses_totals(const SfOptions *options)

@@ -37,7 +37,8 @@ typedef struct Statx
 
 StaticAssertDecl(sizeof(Statx) == 256, "struct statx has 256 bytes");
 
-/* Returns nanoseconds since 1970; or 0 if the file has left its path, or the system does not tell.
+/*
+ * Returns nanoseconds since 1970; or 0 if the file has left its path, or the system does not tell.
  */
 int64
 sf_birth_time(const SfRoot *root, const SfFile *file)

@@ -442,7 +442,8 @@ decode_percent(char *string)
 	return len;
 }
 
-/* The value of the innermost key=value folder in a path as it is spelled, or NULL if it has none.
+/*
+ * The value of the innermost key=value folder in a path as it is spelled, or NULL if it has none.
  */
 static char *
 find_partition(const char *path, const char *key)

@@ -5,7 +5,7 @@
  * A listing calls sf_settle_commits before it stats a written file, and sf_invisible_files at its
  * end. A transaction that ended before the snapshot has then all its files in place, or none. Any
  * other that has renamed a file still has its manifest, because the snapshot holds the horizon
- *back.
+ * back.
  */
 #include "postgres.h"
 

@@ -212,8 +212,10 @@ sf_hash_rows_to_keep(SfRescanKeys *keys, SfColumnBatch *batch, uint32 *hashes)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Computes the value of a Key's parameters. Hashing it is no part of this, as that may run any
- * code. */
+/*
+ * Computes the value of a Key's parameters. Hashing it is no part of this, as that may run any
+ * code.
+ */
 static void
 compute_parameter(void *argument)
 {

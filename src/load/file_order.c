@@ -53,7 +53,8 @@ series_of(const SfFileOrder *order, const SfSeriesName *name)
 	return sf_name_map_get(order->live_names, name->plain) != NIL ? name->plain : NULL;
 }
 
-/* Deliveries have numbers too. A series is rotated if it has a live file, or a file has moved on.
+/*
+ * Deliveries have numbers too. A series is rotated if it has a live file, or a file has moved on.
  */
 static void
 find_series(SfFileOrder *order)

@@ -30,7 +30,8 @@ sf_listed_names(const SfMatch *match)
 	return names;
 }
 
-/* Opens a file in the current memory context. It is an error if it is no longer as it was listed.
+/*
+ * Opens a file in the current memory context. It is an error if it is no longer as it was listed.
  */
 SfContent *
 sf_open_listed(const SfMatch *match, const SfLoadFile *file)

@@ -92,7 +92,8 @@ is_finished(const SfLoad *load, const SfLoadFile *file, const SfLedgerEntry *ent
 		   (!entry->has_grown && (!load->skips_unfinished || load->options.settle_time_given));
 }
 
-/* Returns whether a download has left a page of markup. It is no title that a header will follow.
+/*
+ * Returns whether a download has left a page of markup. It is no title that a header will follow.
  */
 static bool
 is_web_page(SfContent *content)

@@ -260,7 +260,8 @@ sf_open_side_table(const SfLoad *load, const SfSideTableKind *kind, const char *
 	return table;
 }
 
-/* Returns whether the user can add a column to a table now. The call's own query may be reading it.
+/*
+ * Returns whether the user can add a column to a table now. The call's own query may be reading it.
  */
 static bool
 can_alter(Oid relid)

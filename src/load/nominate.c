@@ -133,7 +133,8 @@ earliest_missing(const SfMatch *match, SfLoadFile *file, bool by_mtime)
 	return made - match->load->options.settle_time;
 }
 
-/* Returns whether an entry had been missing for too long when a file under another name was made.
+/*
+ * Returns whether an entry had been missing for too long when a file under another name was made.
  */
 static bool
 is_forgotten(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry, SfReason reason)
@@ -173,7 +174,8 @@ add_candidate(SfLoadFile *file, SfLedgerEntry *entry, SfReason reason)
 	file->candidates = lappend(file->candidates, candidate);
 }
 
-/* Offers an entry to some files. *kept is the entry in lasting memory, or NULL until it is needed.
+/*
+ * Offers an entry to some files. *kept is the entry in lasting memory, or NULL until it is needed.
  */
 static void
 offer(const Nominator *nominator, List *files, const SfLedgerEntry *entry, SfReason reason,

@@ -119,7 +119,8 @@ sf_last_row_of_each_key(const SfLoad *load, List *rows)
 	return last;
 }
 
-/* Returns whether ON CONFLICT can use an index for a set of attribute numbers, and notes its NULLs.
+/*
+ * Returns whether ON CONFLICT can use an index for a set of attribute numbers, and notes its NULLs.
  */
 static bool
 is_index_of(Oid indexid, const Bitmapset *numbers, bool *nulls_are_equal)

@@ -334,7 +334,8 @@ open_path(SfInput *input, const SfOptions *options, const SfFile *file)
 	return sf_file_from_stat(file->path, &input->source->status);
 }
 
-/* Opens a file that has just been seen, or returns false if its path no longer leads to its inode.
+/*
+ * Opens a file that has just been seen, or returns false if its path no longer leads to its inode.
  */
 bool
 sf_open_if_there(SfInput *input, const SfOptions *options, const SfFile *file)

@@ -430,7 +430,8 @@ add_columns(SfGuess *guess, const KeySet *set)
 		add_record_column(guess, set);
 }
 
-/* Looks in an object, which may be cut short, for a better array of records than the best so far.
+/*
+ * Looks in an object, which may be cut short, for a better array of records than the best so far.
  */
 static void
 find_root(const char *p, const char *end, const char *path, int depth, Root *best)

@@ -228,7 +228,8 @@ collect_batch(SfTrial *trial)
 	return true;
 }
 
-/* Is an SfFaultCallback that makes a row of one field, unless the sample has cut the record short.
+/*
+ * Is an SfFaultCallback that makes a row of one field, unless the sample has cut the record short.
  */
 static bool
 collect_fault(SfTrial *trial, const SfFault *fault)

@@ -180,8 +180,9 @@ sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
 			   sf_input_len(input) < SF_LARGEST_SAMPLE &&
 			   sf_fill_input(input, sf_input_len(input) * 2))
 			;
-		appendBinaryStringInfo(text, sf_input_next(input),
-							   (int) (end ? end - sf_input_next(input) : sf_input_len(input)));
+		appendBinaryStringInfo(
+			text, sf_input_next(input),
+			(int) (end ? (size_t) (end - sf_input_next(input)) : sf_input_len(input)));
 		appendStringInfoChar(text, eol);
 	}
 	whole = !fill_lines(input, size);

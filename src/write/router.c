@@ -149,7 +149,8 @@ advance(OpenFile *file)
 		begin_output(file);
 }
 
-/* Completes a folder's file. The statement itself may have listed the one that it meant to share.
+/*
+ * Completes a folder's file. The statement itself may have listed the one that it meant to share.
  */
 static void
 close_file(OpenFile *file)

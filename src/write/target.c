@@ -64,7 +64,8 @@ add_partition_key(SfTarget *target, int index)
 	sf_printer_init(&key->printer, column->type, true);
 }
 
-/* Keeps the places of the dropped columns that come next, as NULLs. Returns the field after them.
+/*
+ * Keeps the places of the dropped columns that come next, as NULLs. Returns the field after them.
  */
 static int
 add_dropped_fields(const SfOptions *options, SfWrittenColumn *fields, int next)

@@ -171,8 +171,10 @@ typedef struct Batch
 	SfSelection selection;
 } Batch;
 
-/* Fills a batch with values of some shapes, which as in a scan hold no NUL. One with gaps has NULLs
- * and unselected rows. */
+/*
+ * Fills a batch with values of some shapes, which as in a scan hold no NUL. One with gaps has NULLs
+ * and unselected rows.
+ */
 static void
 fill_batch(Batch *batch, const char *shapes, bool with_gaps)
 {

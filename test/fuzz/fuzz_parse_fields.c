@@ -10,8 +10,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The first bytes choose the job. Each line is a field, and an empty one is NULL. Affixes are told
- * apart by their padding with NULs, which a scan never has in a field. */
+/*
+ * The first bytes choose the job. Each line is a field, and an empty one is NULL. Affixes are told
+ * apart by their padding with NULs, which a scan never has in a field.
+ */
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

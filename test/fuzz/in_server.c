@@ -4,8 +4,8 @@
  *
  * scripts/fuzz links this into the extension, and calls fuzz_sniffer in a single-user server. Each
  * input is a file. A table is inferred from it and must then be readable, and tables that do not
- *fit it are read for their hints. An internal error counts as a crash. A last byte that is less
- *than the number of option sets is not part of the file, but chooses one.
+ * fit it are read for their hints. An internal error counts as a crash. A last byte that is less
+ * than the number of option sets is not part of the file, but chooses one.
  */
 #include "postgres.h"
 
