@@ -202,16 +202,27 @@ after_padding(const char *block)
 	return padding_in(block_load(block)) << 1 | 1;
 }
 
-/* Finds the quotes that padding or the sign of a formula keeps from the start of their field. */
+/*
+ * Finds the quotes that padding or the sign of a formula keeps from the start of their field. Most
+ * have only one such byte before them, which the masks show.
+ */
 SF_INLINE uint64_t
-late_opening_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes)
+late_opening_quotes(const SfDialect *dialect, const char *data, const char *block, uint64_t quotes,
+					uint64_t starts)
 {
-	uint64_t late = 0;
+	uint64_t leads = 0;
+	uint64_t late;
 
 	if (!dialect->padded && !dialect->formulas)
 		return 0;
-	quotes &= after_padding(block) | block_equal(block_load(block), '=') << 1;
-	for (; quotes != 0; quotes &= quotes - 1)
+	if (dialect->padded)
+		leads = padding_in(block_load(block));
+	if (dialect->formulas)
+		leads |= block_equal(block_load(block), '=');
+
+	/* The first bit of starts may only mean that a quote comes before it. */
+	late = quotes & (leads & starts & ~UINT64_C(1)) << 1;
+	for (quotes &= (leads << 1 | 1) & ~late; quotes != 0; quotes &= quotes - 1)
 		if (sf_quote_may_open(dialect, data, block + __builtin_ctzll(quotes)))
 			late |= lowest_bit(quotes);
 	return late;
@@ -228,10 +239,13 @@ settle_stray_quotes(const SfDialect *dialect, Grammar grammar, const char *data,
 {
 	uint64_t kept = bytes->quotes;
 	uint64_t starts = (bytes->delimiters | bytes->eols) << 1 | carry->may_open;
-	uint64_t opening = (kept & starts) | late_opening_quotes(dialect, data, block, kept & ~starts);
+	uint64_t opening =
+		(kept & starts) | late_opening_quotes(dialect, data, block, kept & ~starts, starts);
 	uint64_t stray = pairs->stray_open & ~opening;
 	uint64_t odd = sf_minds_stray_open(dialect) ? stray : 0;
 
+	if ((stray | pairs->stray_close) == 0)
+		return 0;
 	for (; stray != 0 && dialect->stray_quotes == SF_STRAY_KEEP;
 		 stray = pairs->stray_open & ~opening)
 	{
