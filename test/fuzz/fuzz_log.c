@@ -96,7 +96,8 @@ check_head(const SfLogLayout *layout, char *line, uint32_t len, size_t choice)
 	int nfields;
 
 	sf_log_reset_heads(&heads, layout);
-	if (!heads.are_usable || sf_log_learn_head(&heads, layout, line, len, spans) != SF_LOG_FITS)
+	if (len == 0 || !heads.are_usable ||
+		sf_log_learn_head(&heads, layout, line, len, spans) != SF_LOG_FITS)
 		return;
 	line[choice % len] = line[len - 1];
 	if (!sf_log_recall_head(&heads, layout->last_slot, line, len, spans))
