@@ -415,6 +415,14 @@ mask_around_comments(const SfDialect *dialect, const char *data, const char *blo
 	uint64_t candidates = block_equal(block_load(block), dialect->comment[0]) & live;
 	uint64_t comments = carry->in_comment ? bits_until(1, eols) : 0;
 
+	/* Most blocks have no line that could be one, and need no copy of the carry. */
+	if (!carry->in_comment && (candidates & (eols << 1 | 1)) == 0)
+	{
+		Masks masks = mask_bytes(dialect, GRAMMAR_ANY, data, block, live, carry);
+
+		carry->at_record_start = masks.ends >> 63;
+		return masks;
+	}
 	for (;;)
 	{
 		Carry next = *carry;
