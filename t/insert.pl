@@ -11,6 +11,9 @@ use Time::HiRes qw(usleep);
 my $rows = 20000;
 my $primary = PostgreSQL::Test::Cluster->new('primary');
 $primary->init(allows_streaming => 'logical');
+
+# A checkpoint must not remove WAL that a standby has yet to fetch.
+$primary->append_conf('postgresql.conf', 'wal_keep_size = 256MB');
 $primary->append_conf('postgresql.conf', "autovacuum = off\nshared_buffers = 16MB");
 $primary->start;
 

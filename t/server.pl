@@ -8,6 +8,9 @@ use Test::More;
 
 my $node = PostgreSQL::Test::Cluster->new('server');
 $node->init(allows_streaming => 1, extra => [ '--encoding=UTF8', '--no-locale' ]);
+
+# A checkpoint must not remove WAL that a standby has yet to fetch.
+$node->append_conf('postgresql.conf', 'wal_keep_size = 256MB');
 $node->start;
 my $dir = $node->basedir;
 

@@ -12,6 +12,9 @@ use Time::HiRes qw(usleep);
 
 my $node = PostgreSQL::Test::Cluster->new('write');
 $node->init(allows_streaming => 1, extra => [ '--encoding=UTF8', '--no-locale' ]);
+
+# A checkpoint must not remove WAL that a standby has yet to fetch.
+$node->append_conf('postgresql.conf', 'wal_keep_size = 256MB');
 $node->append_conf('postgresql.conf', "restart_after_crash = on\nmax_files_per_process = 64");
 $node->start;
 my $dir = $node->basedir . '/files';
