@@ -15,11 +15,10 @@
 #include "infer/infer.h"
 #include "input/files.h"
 #include "input/links.h"
+#include "input/series.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
 
-static const char *const compressed_endings[] = {".gz",  ".zst", ".zstd", ".lz4",
-												 ".bz2", ".xz",  ".zip",  NULL};
 static const char *const data_endings[] = {".csv",    ".tsv", ".psv",  ".tab",  ".tbl",
 										   ".txt",    ".dat", ".copy", ".json", ".jsonl",
 										   ".ndjson", ".log", NULL};
@@ -51,9 +50,8 @@ cut_ending(char *name, const char *const *endings)
 static char *
 stem_of(const char *name)
 {
-	char *stem = pstrdup(name);
-	bool is_zip =
-		cut_ending(stem, compressed_endings) && pg_strcasecmp(name + strlen(stem), ".zip") == 0;
+	char *stem = pstrdup(sf_plain_name(name));
+	bool is_zip = pg_strcasecmp(name + strlen(stem), ".zip") == 0;
 
 	return cut_ending(stem, data_endings) || is_zip ? stem : NULL;
 }
@@ -155,8 +153,7 @@ import_file(Import *import, const char *path, const char *name)
 
 	if (stem == NULL && wants_all(import))
 	{
-		if (!cut_ending(pstrdup(name), compressed_endings) &&
-			sf_root_can_read(&import->guess.root, path))
+		if (sf_plain_name(name) == name && sf_root_can_read(&import->guess.root, path))
 			reason = why_no_table(import, path);
 		pass_over(path, reason != NULL ? reason : "its name does not end like a data file's", NULL);
 	}
