@@ -90,7 +90,16 @@ SELECT explained('SELECT count(*) FROM bad', 'Workers Planned', 'COSTS') AS work
 ALTER FOREIGN TABLE bad OPTIONS (SET reject_limit '9');
 SELECT count(*) FROM bad;
 ALTER FOREIGN TABLE bad OPTIONS (DROP reject_limit, delimiter ';', stray_quotes 'copy');
+-- Two workers' warnings reach the leader in any order, so a scan that gives two has one worker.
+SET max_parallel_workers_per_gather = 1;
 SELECT count(*) FROM bad;
+SET max_parallel_workers_per_gather = 2;
+ALTER FOREIGN TABLE bad OPTIONS (DROP stray_quotes, quote '');
+SELECT count(*) FROM bad;
+SELECT put('joined.csv', repeat(E'1,good\n2,"left\nopen",3\n', 5000));
+CREATE FOREIGN TABLE joined (i int, t text) SERVER simd_files OPTIONS (filename 'sf_test/joined.csv', format 'csv', on_error 'ignore');
+SELECT count(*) FROM joined;
+SELECT explained('SELECT count(*) FROM joined', 'Workers Planned', 'COSTS') AS workers;
 
 -- NULs that are dropped do not count as a footer, and a long footer is found at any chunk size.
 CALL shell($${ seq 200000; head -c 3 /dev/zero; } > padded.txt$$);
