@@ -1,6 +1,6 @@
 /*
  * agg.h
- *		Groups, DISTINCT and top-N over column batches.
+ *		Groups and DISTINCT over column batches.
  *
  * Each is a Custom Scan that reads the batches of its child, which may be a scan, a join, an Append
  * of them, or any other plan. It makes batches in turn, so HAVING and ORDER BY ... LIMIT work on
@@ -10,7 +10,6 @@
  *	grouping.c			finishes groups within the memory limit, by spilling partitions
  *	accumulator*.c		the aggregate functions
  *	ordered_set.c		keeps the values of percentiles
- *	top_n.c				lets only rows that may be among the first n through to the server's Sort
  *	arguments.c			computes keys and arguments for aggregates that stay the server's
  *
  * The node finishes its groups itself, even in a parallel plan, rather than hand partial states to
@@ -24,14 +23,12 @@
 #include "nodes/extensible.h"
 
 extern const CustomScanMethods sf_aggregate_methods;
-extern const CustomScanMethods sf_top_n_methods;
 extern const CustomScanMethods sf_arguments_methods;
 
 extern const char *sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
 										  const GroupPathExtraData *extra);
 extern const char *sf_add_distinct_paths(PlannerInfo *root, RelOptInfo *input,
 										 RelOptInfo *distinct);
-extern void sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
 extern void sf_compute_arguments_below(PlannerInfo *root, RelOptInfo *grouped,
 									   const GroupPathExtraData *extra);
 

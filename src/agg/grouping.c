@@ -11,7 +11,7 @@
 #include "utils/wait_event.h"
 
 #include "agg/grouping.h"
-#include "column/spill.h"
+#include "rows/spill.h"
 
 #define BLOCK_SIZE ((Size) 16 * 1024)
 #define MIN_PARTITION_BITS 2

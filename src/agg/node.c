@@ -18,8 +18,8 @@
 #include "agg/grouping.h"
 #include "agg/node.h"
 #include "common/compat.h"
+#include "exec/custom_node.h"
 #include "expr/projection.h"
-#include "scan/custom_node.h"
 
 typedef struct AggregateNode
 {

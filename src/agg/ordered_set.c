@@ -13,8 +13,8 @@
 #include "utils/memutils.h"
 
 #include "agg/ordered_set.h"
-#include "column/spill.h"
 #include "core/select_nth.h"
+#include "rows/spill.h"
 
 #define FIRST_CAPACITY 2
 

@@ -29,8 +29,8 @@
 #include "agg/agg.h"
 #include "agg/aggregates.h"
 #include "agg/node.h"
-#include "agg/top_n_plan.h"
-#include "scan/custom_node.h"
+#include "exec/custom_node.h"
+#include "exec/limit.h"
 
 /* What the paths for one grouped relation have in common. */
 typedef struct Grouping

@@ -146,7 +146,7 @@ typedef struct SfColumnOptions
 	SfValueOptions value;
 } SfColumnOptions;
 
-/* Where paths are resolved. input/root.h has the functions that take one. */
+/* Where paths are resolved. store/root.h has the functions that take one. */
 typedef struct SfRoot
 {
 	const char *directory; /* paths are relative to it and stay beneath it; NULL for anywhere */

@@ -9,12 +9,12 @@
 #include "optimizer/paths.h"
 
 #include "common/settings.h"
-#include "fdw/analyze.h"
+#include "exec/custom_node.h"
+#include "expr/equality.h"
 #include "fdw/cost.h"
-#include "fdw/table.h"
-#include "join/key.h"
-#include "join/rescan_keys.h"
-#include "scan/custom_node.h"
+#include "rescan/keys.h"
+#include "stats/analyze.h"
+#include "stats/rel_size.h"
 
 /* A scan that is run again reads its files twice: in its first pass, and to fill its cache. */
 #define CACHED_READINGS 2

@@ -11,10 +11,10 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/custom_node.h"
 #include "fdw/explain.h"
 #include "fdw/private.h"
-#include "input/files.h"
-#include "scan/custom_node.h"
+#include "store/files.h"
 
 /* Shows the program or the files. Like costs, their number and size vary from run to run. */
 static void

@@ -18,9 +18,9 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
-#include "fdw/indexer.h"
+#include "exec/foreign_table.h"
 #include "index/index.h"
-#include "scan/table.h"
+#include "scan/indexer.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_index);
 PG_FUNCTION_INFO_V1(simd_fdw_drop_index);

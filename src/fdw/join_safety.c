@@ -13,8 +13,8 @@
 #include "optimizer/cost.h"
 #include "optimizer/paths.h"
 
+#include "exec/foreign_table.h"
 #include "fdw/join_safety.h"
-#include "scan/table.h"
 
 static set_join_pathlist_hook_type previous_hook;
 

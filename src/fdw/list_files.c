@@ -11,8 +11,8 @@
 #include "utils/timestamp.h"
 
 #include "common/printable.h"
-#include "input/files.h"
-#include "scan/table.h"
+#include "exec/foreign_table.h"
+#include "store/files.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_files);
 

@@ -13,28 +13,14 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
+#include "exec/conditions.h"
+#include "exec/foreign_table.h"
 #include "fdw/explain.h"
 #include "fdw/node.h"
 #include "fdw/private.h"
-#include "join/join.h"
 #include "load/load_statement.h"
+#include "rescan/cache.h"
 #include "scan/skipping.h"
-#include "scan/table.h"
-
-/* The indexes of a relation's columns that an expression reads; all for a whole-row reference. */
-Bitmapset *
-sf_columns_in(Node *expression, Index varno, int ncolumns)
-{
-	Bitmapset *attributes = NULL;
-	Bitmapset *columns = NULL;
-
-	pull_varattnos(expression, varno, &attributes);
-	for (int i = 0; i < ncolumns; i++)
-		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, attributes) ||
-			bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, attributes))
-			columns = bms_add_member(columns, i);
-	return columns;
-}
 
 /* What the plan asks of its scan. */
 static SfScanRequest

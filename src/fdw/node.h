@@ -8,6 +8,5 @@
 #include "foreign/fdwapi.h"
 
 extern void sf_add_node_routines(FdwRoutine *routine);
-extern Bitmapset *sf_columns_in(Node *expression, Index varno, int ncolumns);
 
 #endif

@@ -10,12 +10,12 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/conditions.h"
 #include "fdw/cost.h"
 #include "fdw/paths.h"
 #include "fdw/private.h"
-#include "fdw/pushdown.h"
 #include "fdw/safety.h"
-#include "fdw/table.h"
+#include "stats/rel_size.h"
 
 /* A path for so many workers, or for none. */
 static Path *

@@ -14,8 +14,8 @@
 
 #include "common/compat.h"
 #include "common/printable.h"
+#include "exec/foreign_table.h"
 #include "scan/scan.h"
-#include "scan/table.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_rejects);
 

@@ -23,10 +23,10 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/foreign_table.h"
+#include "exec/hidden_calls.h"
 #include "fdw/safety.h"
-#include "input/root.h"
-#include "scan/hidden_calls.h"
-#include "scan/table.h"
+#include "store/root.h"
 
 static ExecutorRun_hook_type previous_executor_run;
 

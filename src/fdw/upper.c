@@ -16,9 +16,10 @@
 
 #include "agg/agg.h"
 #include "common/settings.h"
-#include "fdw/table.h"
+#include "exec/foreign_table.h"
 #include "fdw/upper.h"
-#include "scan/table.h"
+#include "sort/sort.h"
+#include "stats/rel_size.h"
 
 static create_upper_paths_hook_type previous_hook;
 

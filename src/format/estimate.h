@@ -6,7 +6,7 @@
 #define SF_FORMAT_ESTIMATE_H
 
 #include "common/options.h"
-#include "input/files.h"
+#include "store/files.h"
 
 typedef struct SfFileEstimate
 {

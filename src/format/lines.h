@@ -5,8 +5,8 @@
 #ifndef SF_FORMAT_LINES_H
 #define SF_FORMAT_LINES_H
 
-#include "format/pages.h"
 #include "format/footer.h"
+#include "format/pages.h"
 
 extern void sf_lines_begin(SfReader *reader, SfPageHeading *heading);
 extern void sf_lines_begin_rows(SfReader *reader);

@@ -10,8 +10,8 @@
 
 #include "miscadmin.h"
 
-#include "index/bloom.h"
 #include "index/block_test.h"
+#include "index/bloom.h"
 
 static void run_test(const SfBlockTest *test, SfSegment *segment, bool use_filters,
 					 bool *may_match);

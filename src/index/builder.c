@@ -6,8 +6,8 @@
 
 #include "utils/memutils.h"
 
-#include "common/settings.h"
 #include "column/compare.h"
+#include "common/settings.h"
 #include "index/builder.h"
 
 /* A block grows by a chunk for each so many bytes of its summaries, which are then 0.6% of it. */

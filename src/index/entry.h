@@ -13,7 +13,7 @@
 
 #include "format/chunk.h"
 #include "index/index.h"
-#include "input/files.h"
+#include "store/files.h"
 
 /* What shows that a file has changed. The device is left out, as a remount may renumber it. */
 typedef struct SfFileState

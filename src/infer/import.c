@@ -13,11 +13,11 @@
 #include "common/printable.h"
 #include "infer/import.h"
 #include "infer/infer.h"
-#include "input/files.h"
-#include "input/links.h"
-#include "input/series.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
+#include "store/files.h"
+#include "store/links.h"
+#include "store/series.h"
 
 static const char *const data_endings[] = {".csv",    ".tsv", ".psv",  ".tab",  ".tbl",
 										   ".txt",    ".dat", ".copy", ".json", ".jsonl",

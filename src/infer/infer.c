@@ -19,7 +19,7 @@
 #include "common/option_values.h"
 #include "common/printable.h"
 #include "infer/infer.h"
-#include "input/files.h"
+#include "store/files.h"
 
 #define DEFAULT_SERVER "simd_files"
 

@@ -7,7 +7,7 @@
 
 #include "nodes/pg_list.h"
 
-#include "input/source.h"
+#include "store/source.h"
 
 /* It is also an SfStream, which ends where the current member does. */
 typedef struct SfArchive SfArchive;

@@ -13,7 +13,7 @@
 #endif
 
 #include "input/codecs.h"
-#include "input/stream.h"
+#include "store/stream.h"
 
 /* Raises an error if a library could not get its memory. */
 static void

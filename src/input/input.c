@@ -7,11 +7,11 @@
 #include "utils/memutils.h"
 
 #include "core/fields.h"
-#include "input/bytes.h"
 #include "input/decompress.h"
 #include "input/input.h"
-#include "input/series.h"
 #include "input/utf16.h"
+#include "store/bytes.h"
+#include "store/series.h"
 
 #define CACHE_LINE 64
 

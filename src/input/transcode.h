@@ -10,7 +10,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "input/stream.h"
+#include "store/stream.h"
 
 typedef struct SfTranscoder SfTranscoder;
 

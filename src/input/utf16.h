@@ -5,7 +5,7 @@
 #ifndef SF_INPUT_UTF16_H
 #define SF_INPUT_UTF16_H
 
-#include "input/stream.h"
+#include "store/stream.h"
 
 extern SfStream *sf_utf16_open(SfStream *below, bool big_endian);
 

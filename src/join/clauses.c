@@ -17,11 +17,11 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "exec/custom_node.h"
+#include "expr/equality.h"
 #include "expr/group_table.h"
 #include "join/clauses.h"
-#include "join/key.h"
 #include "join/spec.h"
-#include "scan/custom_node.h"
 
 typedef struct Children
 {

@@ -11,10 +11,10 @@
 #include "utils/ruleutils.h"
 
 #include "common/compat.h"
-#include "join/key.h"
+#include "exec/custom_node.h"
+#include "expr/equality.h"
 #include "join/passes.h"
 #include "join/restrictions.h"
-#include "scan/custom_node.h"
 
 typedef struct JoinNode
 {

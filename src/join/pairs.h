@@ -5,8 +5,8 @@
 #ifndef SF_JOIN_PAIRS_H
 #define SF_JOIN_PAIRS_H
 
+#include "join/hash_table.h"
 #include "join/side.h"
-#include "join/table.h"
 
 /* The arrays are indexed by the number of a pair. */
 typedef struct SfPairs

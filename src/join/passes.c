@@ -9,7 +9,7 @@
 #include "utils/memutils.h"
 
 #include "column/compare.h"
-#include "join/key.h"
+#include "expr/equality.h"
 #include "join/passes.h"
 #include "join/restrictions.h"
 

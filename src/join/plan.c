@@ -16,10 +16,10 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/custom_node.h"
 #include "join/clauses.h"
 #include "join/join.h"
 #include "join/spec.h"
-#include "scan/custom_node.h"
 
 /* What a row takes in the hash table beside its columns, in bytes. */
 #define ROW_OVERHEAD 40

@@ -8,9 +8,9 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
+#include "exec/custom_node.h"
+#include "exec/foreign_table.h"
 #include "join/restrictions.h"
-#include "scan/custom_node.h"
-#include "scan/table.h"
 
 /* Of more keys than this, an index is told only the range. */
 #define MAX_VALUES 10000

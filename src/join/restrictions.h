@@ -10,7 +10,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "join/table.h"
+#include "join/hash_table.h"
 
 /* The lists are of the scans' columns that are keys. */
 extern List *sf_find_key_columns(const SfJoinTable *table, PlanState *probe);

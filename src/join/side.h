@@ -6,9 +6,9 @@
 #ifndef SF_JOIN_SIDE_H
 #define SF_JOIN_SIDE_H
 
-#include "column/spill.h"
+#include "exec/batch_input.h"
 #include "expr/projection.h"
-#include "scan/batch_input.h"
+#include "rows/spill.h"
 
 typedef struct SfJoinSide
 {

@@ -15,7 +15,7 @@
 #include "input/decompress.h"
 #include "load/attempt.h"
 #include "load/content.h"
-#include "input/series.h"
+#include "store/series.h"
 
 #define BLOCK SF_FINGERPRINT_BLOCK
 

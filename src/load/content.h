@@ -5,9 +5,9 @@
 #ifndef SF_LOAD_CONTENT_H
 #define SF_LOAD_CONTENT_H
 
-#include "input/files.h"
-#include "input/source.h"
 #include "load/load.h"
+#include "store/files.h"
+#include "store/source.h"
 
 #define SF_FINGERPRINT_BLOCK 65536
 

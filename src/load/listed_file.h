@@ -7,7 +7,7 @@
 
 #include "load/ledger.h"
 #include "load/name_map.h"
-#include "input/series.h"
+#include "store/series.h"
 
 /* A listed file, and what is known of it. */
 typedef struct SfLoadFile

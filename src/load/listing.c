@@ -8,8 +8,8 @@
 
 #include "common/option_values.h"
 #include "common/printable.h"
-#include "input/braces.h"
 #include "load/listing.h"
+#include "store/braces.h"
 
 /* Raises an error for a source that gives its bytes only once. */
 void

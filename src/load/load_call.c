@@ -15,6 +15,7 @@
 #include "utils/rel.h"
 
 #include "common/printable.h"
+#include "exec/foreign_table.h"
 #include "load/attempt.h"
 #include "load/drift.h"
 #include "load/failure.h"
@@ -29,7 +30,6 @@
 #include "load/moves.h"
 #include "load/new_columns.h"
 #include "load/replace.h"
-#include "scan/table.h"
 
 /* How often a call starts before its files count as too restless, and its pause after the first. */
 #define MAX_ATTEMPTS 10

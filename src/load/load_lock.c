@@ -17,8 +17,8 @@
 #include "storage/lock.h"
 #include "utils/inval.h"
 
-#include "input/files.h"
 #include "load/load_lock.h"
+#include "store/files.h"
 
 /* A lock for each file could fill the server's lock table, so names share this many. */
 #define FILE_LOCKS 256

@@ -8,9 +8,9 @@
 #include "nodes/params.h"
 #include "nodes/plannodes.h"
 
-#include "input/files.h"
 #include "load/load.h"
 #include "scan/scan.h"
+#include "store/files.h"
 
 /* What one run reads: a file, from a position to its end. The options' root is pinned to it. */
 typedef struct SfFilePart

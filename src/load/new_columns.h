@@ -5,8 +5,8 @@
 #ifndef SF_LOAD_NEW_COLUMNS_H
 #define SF_LOAD_NEW_COLUMNS_H
 
-#include "input/files.h"
 #include "load/load.h"
+#include "store/files.h"
 
 typedef struct SfNewColumn
 {

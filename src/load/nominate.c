@@ -13,8 +13,8 @@
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
-#include "input/birth_time.h"
 #include "load/nominate.h"
+#include "store/birth_time.h"
 
 /* How many rotations may lie between two calls, for a file that is not known by anything else. */
 #define MAX_MISSED_ROTATIONS 100

@@ -16,9 +16,9 @@
 #include "common/binary_encoding.h"
 #include "common/compat.h"
 #include "common/printable.h"
-#include "input/files.h"
 #include "scan/column.h"
 #include "scan/report.h"
+#include "store/files.h"
 
 /* Prepares what the default marker stands for. */
 static void

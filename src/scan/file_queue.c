@@ -14,9 +14,9 @@
 
 #include "common/printable.h"
 #include "index/index_scan.h"
-#include "input/program.h"
-#include "input/steady_list.h"
 #include "scan/file_queue.h"
+#include "store/program.h"
+#include "store/steady_list.h"
 
 /* Returns a queue with no files yet. It lives in the current memory context. */
 SfFileQueue *

@@ -22,10 +22,10 @@
 
 #include "common/catch.h"
 #include "common/printable.h"
-#include "input/birth_time.h"
-#include "input/series.h"
-#include "input/steady_list.h"
 #include "scan/follower.h"
+#include "store/birth_time.h"
+#include "store/series.h"
+#include "store/steady_list.h"
 
 /* All lists are of SfFile. */
 struct SfFollower

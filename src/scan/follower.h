@@ -5,8 +5,8 @@
 #ifndef SF_SCAN_FOLLOWER_H
 #define SF_SCAN_FOLLOWER_H
 
-#include "input/files.h"
 #include "input/input.h"
+#include "store/files.h"
 
 typedef struct SfFollower SfFollower;
 

@@ -13,9 +13,9 @@
 
 #include "common/compat.h"
 #include "common/printable.h"
-#include "input/files.h"
 #include "scan/hints.h"
 #include "scan/report.h"
+#include "store/files.h"
 
 /* So many useless files are named, and the others are counted. */
 #define MAX_USELESS_FILES_NAMED 5

@@ -12,12 +12,12 @@
 
 #include "common/catch.h"
 #include "common/compat.h"
-#include "input/files.h"
 #include "scan/column.h"
 #include "scan/column_batch.h"
 #include "scan/convert.h"
 #include "scan/report.h"
 #include "scan/scan.h"
+#include "store/files.h"
 
 /* A batch has about this many values, so that they stay in the cache, but not too few rows. */
 #define BATCH_VALUES 8192

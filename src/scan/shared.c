@@ -13,8 +13,8 @@
 #include "storage/spin.h"
 #include "utils/wait_event.h"
 
-#include "input/files.h"
 #include "scan/shared.h"
+#include "store/files.h"
 
 /* The seam that a process waits for mostly comes sooner than the process could go to sleep. */
 #define SPINS_BEFORE_SLEEP 2000

@@ -97,7 +97,7 @@ typedef struct SfOrigin
 	int64 line;         /* or 0 */
 } SfOrigin;
 
-/* Gives a scan that is run again the fields that it has read before; see join/rescan_cache.c. */
+/* Gives a scan that is run again the fields that it has read before; see rescan/cache.c. */
 typedef struct SfReplay
 {
 	bool is_active; /* the current batch is of such rows, and not the reader's */

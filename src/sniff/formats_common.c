@@ -5,8 +5,8 @@
 #include "postgres.h"
 
 #include "format/reader.h"
-#include "input/files.h"
 #include "sniff/formats_common.h"
+#include "store/files.h"
 
 /* A line that lasts, with a NUL and SF_PADDING after it. */
 SfTextLine *

@@ -8,11 +8,11 @@
 #include "postgres.h"
 
 #include "common/option_values.h"
-#include "input/files.h"
 #include "sniff/changes.h"
 #include "sniff/check.h"
 #include "sniff/failure.h"
 #include "sniff/names.h"
+#include "store/files.h"
 
 /* The options that sniffing sets, what they are if it does not, and why a table may need them. */
 static const struct

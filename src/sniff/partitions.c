@@ -6,8 +6,8 @@
 
 #include "mb/pg_wchar.h"
 
-#include "input/files.h"
 #include "sniff/guess.h"
+#include "store/files.h"
 
 /* Returns whether a key's values are all integers that lose nothing as such. */
 static bool

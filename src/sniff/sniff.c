@@ -7,8 +7,8 @@
 #include "commands/defrem.h"
 #include "utils/builtins.h"
 
-#include "input/files.h"
 #include "sniff/check.h"
+#include "store/files.h"
 
 /* Forgets all that was guessed, but for the encoding and the members of a zip. */
 static void

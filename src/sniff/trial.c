@@ -7,8 +7,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "input/files.h"
 #include "sniff/trial.h"
+#include "store/files.h"
 
 /* See SfFaultHandler. The reader can be left only by an error, which read_source catches. */
 static void

@@ -6,8 +6,8 @@
 
 #include "utils/memutils.h"
 
-#include "input/files.h"
 #include "sniff/walk.h"
+#include "store/files.h"
 
 /*
  * Returns the options that open a file for its text, or else for its own bytes, decompressed and

@@ -38,9 +38,9 @@
 
 #include "common/option_values.h"
 #include "common/options.h"
+#include "exec/foreign_table.h"
 #include "format/header_fields.h"
-#include "input/files.h"
-#include "scan/table.h"
+#include "store/files.h"
 #include "write/old_files.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_follow_columns);

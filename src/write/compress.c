@@ -14,7 +14,7 @@
 #include <zlib.h>
 #endif
 
-#include "input/stream.h"
+#include "store/stream.h"
 #include "write/compress.h"
 
 /* How much output one call to a library may make. */

@@ -15,7 +15,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "input/links.h"
+#include "store/links.h"
 #include "write/export_options.h"
 #include "write/output.h"
 

@@ -10,7 +10,7 @@
 
 #include <limits.h>
 
-#include "input/root.h"
+#include "store/root.h"
 
 typedef struct SfFolder
 {

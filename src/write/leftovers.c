@@ -14,7 +14,7 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
-#include "input/hidden_names.h"
+#include "store/hidden_names.h"
 #include "write/leftovers.h"
 
 #define REMEMBERED_FOLDERS 1024

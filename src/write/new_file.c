@@ -7,7 +7,7 @@
  *
  * An INSERT's files get their names, durably, before the commit record is written. A manifest keeps
  * them from queries that do not see the commit, and lets them be removed if a crash prevents it
- * (input/visibility.h).
+ * (store/visibility.h).
  */
 #include "postgres.h"
 
@@ -23,8 +23,8 @@
 #include "utils/memutils.h"
 
 #include "common/printable.h"
-#include "input/manifest.h"
-#include "input/visibility.h"
+#include "store/manifest.h"
+#include "store/visibility.h"
 #include "write/leftovers.h"
 #include "write/new_file.h"
 

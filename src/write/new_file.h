@@ -5,8 +5,8 @@
 #ifndef SF_WRITE_NEW_FILE_H
 #define SF_WRITE_NEW_FILE_H
 
-#include "input/hidden_names.h"
-#include "input/root.h"
+#include "store/hidden_names.h"
+#include "store/root.h"
 #include "write/compress.h"
 
 /* Where files go, and what they are called. */

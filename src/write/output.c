@@ -12,7 +12,7 @@
 #include "utils/wait_event.h"
 
 #include "common/printable.h"
-#include "input/stream.h"
+#include "store/stream.h"
 #include "write/output.h"
 
 /* The mode that COPY TO gives a new file. */

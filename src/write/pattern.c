@@ -2,15 +2,15 @@
  * pattern.c
  *		Whether a table's pattern would find a file that does not exist yet.
  *
- * This follows the walk in input/files.c over the names of one path, in place of a folder's.
+ * This follows the walk in store/files.c over the names of one path, in place of a folder's.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "common/printable.h"
-#include "input/braces.h"
-#include "input/files.h"
+#include "store/braces.h"
+#include "store/files.h"
 #include "write/pattern.h"
 
 /* Stands in a path for a partition's folder, whose name is not known yet. No real name is so. */

@@ -19,7 +19,7 @@
 #include "utils/memutils.h"
 #include "utils/tuplesort.h"
 
-#include "input/stream.h"
+#include "store/stream.h"
 #include "write/router.h"
 #include "write/shared_file.h"
 

@@ -3,7 +3,7 @@
  *		Letting the statements of a transaction add their rows to one file.
  *
  * A statement adds its rows all at once when it ends, and only to a file that no listing has shown
- * (input/hidden_names.h). So no query sees a file change, and none sees rows too early. They go
+ * (store/hidden_names.h). So no query sees a file change, and none sees rows too early. They go
  * where the format's trailer was, as a compressed stream of their own, and a rollback to a
  * savepoint cuts them off again.
  */

@@ -15,7 +15,7 @@
 #include "utils/rel.h"
 
 #include "common/binary_encoding.h"
-#include "input/hidden_names.h"
+#include "store/hidden_names.h"
 #include "write/pattern.h"
 #include "write/redirection.h"
 #include "write/table_options.h"

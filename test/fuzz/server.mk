@@ -5,7 +5,7 @@ override CXX = clang++
 override CXXFLAGS += $(clang_flags)
 
 # The folders that inference and hints run through. The kernels have fuzzers of their own.
-watched := $(foreach folder,core common input format column sniff infer,src/$(folder)/%)
+watched := $(foreach folder,core common store input format column sniff infer,src/$(folder)/%)
 kernels = src/core/kernel_% src/core/parse_fields_%
 $(filter-out $(kernels),$(filter $(watched),$(OBJS))): \
 	override CFLAGS += -fsanitize=address,fuzzer-no-link

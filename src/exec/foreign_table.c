@@ -1,0 +1,84 @@
+/*
+ * foreign_table.c
+ *		Telling simd_fdw's tables and plan nodes from others.
+ *
+ * Users may create their own wrappers and servers on the handler, so names tell nothing. A table is
+ * ours if its callbacks are.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/objectaddress.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "exec/foreign_table.h"
+
+/* IterateForeignScan. */
+TupleTableSlot *
+sf_iterate_foreign_scan(ForeignScanState *node)
+{
+	return sf_scan_next_row(node->fdw_state);
+}
+
+/* Are these the callbacks of a simd_fdw table? The argument may be NULL. */
+bool
+sf_is_our_routine(const FdwRoutine *routine)
+{
+	return routine != NULL && routine->IterateForeignScan == sf_iterate_foreign_scan;
+}
+
+/* Opens a simd_fdw table. Any other relation is an error. */
+Relation
+sf_open_table(Oid relid, LOCKMODE lock)
+{
+	Relation relation = table_open(relid, lock);
+
+	if (relation->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
+		!sf_is_our_routine(GetFdwRoutineForRelation(relation, false)))
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						errmsg("\"%s\" is not a simd_fdw foreign table",
+							   RelationGetRelationName(relation))));
+	return relation;
+}
+
+/* Opens a simd_fdw table for a function that needs SELECT on the whole of it. */
+Relation
+sf_open_table_to_read(Oid relid)
+{
+	AclResult access = pg_class_aclcheck(relid, GetUserId(), ACL_SELECT);
+
+	if (access != ACLCHECK_OK)
+		aclcheck_error(access, get_relkind_objtype(get_rel_relkind(relid)), get_rel_name(relid));
+	return sf_open_table(relid, AccessShareLock);
+}
+
+/* Returns the scan that a plan node runs, or NULL if the node is not one of our Foreign Scans. */
+SfScan *
+sf_scan_of_node(PlanState *node)
+{
+	ForeignScanState *state = (ForeignScanState *) node;
+
+	if (!IsA(node, ForeignScanState) || !sf_is_our_routine(state->fdwroutine))
+		return NULL;
+	return state->fdw_state;
+}
+
+/*
+ * Tells the file and line of the row that a node returned last, if the node is one of our scans and
+ * knows them. The name lasts for the whole execution.
+ */
+bool
+sf_node_row_origin(PlanState *node, const char **file, int64 *line)
+{
+	SfScan *scan = sf_scan_of_node(node);
+
+	if (scan == NULL || scan->producer.reader != NULL || !scan->is_reading ||
+		sf_scan_is_replaying(scan) || scan->batch.current >= scan->reader->batch.nrows)
+		return false;
+	*file = sf_queue_name(scan->queue);
+	*line = sf_reader_line(scan->reader, scan->batch.current);
+	return *line > 0;
+}

@@ -1,0 +1,62 @@
+/*
+ * hash_table.h
+ *		The hash table of a join: the build side's rows, found by their keys a batch at a time.
+ *
+ * A group table finds the keys, and each of its groups holds a chain of the rows that have them.
+ */
+#ifndef SF_JOIN_HASH_TABLE_H
+#define SF_JOIN_HASH_TABLE_H
+
+#include "expr/group_table.h"
+#include "join/spec.h"
+
+/* A row has a word for each stored column, then a byte for each, and then its matched flag. */
+typedef struct SfBuildRow
+{
+	struct SfBuildRow *next;
+	int64 words[FLEXIBLE_ARRAY_MEMBER];
+} SfBuildRow;
+
+typedef struct SfJoinTable
+{
+	const SfJoinSpec *spec;
+	SfGroupTable *groups;
+	SfBuildRow *keyless; /* the rows with a NULL key, if the join returns them */
+	bool is_unique;      /* no chain has two rows */
+
+	int ncolumns;
+	Size flag_offset;
+	SfMemoryBudget budget; /* whose context holds the groups and the rows */
+	SfKeyMemory memory;
+
+	/* If a key is a word, a bit for each of its values, folded. Most misses end here. */
+	int filtered_key;
+	uint64 *filter;
+	uint64 filter_mask;
+	int64 min;
+	int64 max;
+
+	SfRow probed_rows[SF_MAX_BATCH_ROWS]; /* may hold the result of a lookup */
+} SfJoinTable;
+
+extern SfJoinTable *sf_table_create(const SfJoinSpec *spec);
+extern void sf_table_clear(SfJoinTable *table);
+extern void sf_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection);
+extern Size sf_table_memory(const SfJoinTable *table);
+extern bool sf_table_is_full(const SfJoinTable *table, Size limit);
+extern void sf_table_finish(SfJoinTable *table);
+extern SfSelection sf_table_filter(const SfJoinTable *table, const SfVector *key,
+								   SfSelection selection, SfRow *out);
+extern SfSelection sf_table_look_up(SfJoinTable *table, const SfVector *const *keys,
+									SfSelection selection, SfBuildRow ***chains);
+extern void sf_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
+								 SfSelection selection, SfVector *vector);
+
+/* Has a probe row matched this row? */
+static inline bool *
+sf_matched_flag(const SfJoinTable *table, SfBuildRow *row)
+{
+	return (bool *) row + table->flag_offset;
+}
+
+#endif

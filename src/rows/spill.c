@@ -1,0 +1,345 @@
+/*
+ * spill.c
+ *		Rows of vectors in a temporary file.
+ *
+ * The file starts with the offset of each partition's last block, and each block's header has the
+ * offset of the one before it. In a block, each value is its state and then, if that is zero, its
+ * bytes.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+
+#include "miscadmin.h"
+#include "nodes/pg_list.h"
+#include "storage/buffile.h"
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "column/batch.h"
+#include "rows/spill.h"
+
+/* No value takes more, apart from what it points to. */
+#define MAX_FIXED_SIZE (2 + sizeof(SfWide))
+
+typedef struct BlockHeader
+{
+	int64 previous; /* 0 in a partition's first block */
+	int64 size;
+	int64 nrows;
+} BlockHeader;
+
+/* The block of a partition that is being filled. */
+typedef struct Buffer
+{
+	char *data;
+	Size size;
+	Size capacity;
+	int nrows;
+} Buffer;
+
+struct SfSpill
+{
+	MemoryContext context; /* holds all of this */
+	BufFile *file;
+	int npartitions;
+	int64 *last_blocks;
+
+	Buffer *buffers;
+	Size block_size;
+	int64 end;
+
+	int64 *unread; /* the offsets of a partition's blocks, the last one first */
+	Size nunread;
+	Size unread_capacity;
+};
+
+/* Makes the state of a spill, and switches to its memory context. */
+static SfSpill *
+make_spill(int npartitions)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw spill", ALLOCSET_DEFAULT_SIZES);
+	SfSpill *spill = MemoryContextAllocZero(context, sizeof(SfSpill));
+
+	MemoryContextSwitchTo(context);
+	spill->context = context;
+	spill->npartitions = npartitions;
+	spill->last_blocks = palloc0(npartitions * sizeof(int64));
+	spill->unread_capacity = 16;
+	spill->unread = palloc(spill->unread_capacity * sizeof(int64));
+	return spill;
+}
+
+/* Moves to an offset in a temporary file, or raises an error. */
+void
+sf_seek_temporary(BufFile *file, int64 offset)
+{
+	if (BufFileSeek(file, 0, offset, SEEK_SET) != 0)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not seek in temporary file")));
+}
+
+/* Reads exactly so many bytes of a temporary file, or raises an error. */
+void
+sf_read_temporary(BufFile *file, void *to, Size size)
+{
+	if (BufFileRead(file, to, size) != size)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("unexpected end of temporary file")));
+}
+
+/* Creates a file. Each partition that is written to takes a buffer of about block_size. */
+SfSpill *
+sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	SfSpill *spill = make_spill(npartitions);
+
+	spill->file = set != NULL ? BufFileCreateFileSet(set, name) : BufFileCreateTemp(false);
+	spill->buffers = palloc0(npartitions * sizeof(Buffer));
+	spill->block_size = block_size;
+	spill->end = (int64) (npartitions * sizeof(int64));
+	BufFileWrite(spill->file, spill->last_blocks, spill->end);
+	MemoryContextSwitchTo(outer);
+	return spill;
+}
+
+/* Writes out a partition's buffer. One that has grown for a long value is given back. */
+static void
+flush(SfSpill *spill, uint32 partition)
+{
+	Buffer *buffer = &spill->buffers[partition];
+	BlockHeader header = {spill->last_blocks[partition], (int64) buffer->size, buffer->nrows};
+
+	BufFileWrite(spill->file, &header, sizeof(header));
+	BufFileWrite(spill->file, buffer->data, buffer->size);
+	spill->last_blocks[partition] = spill->end;
+	spill->end += (int64) (sizeof(header) + buffer->size);
+	buffer->size = buffer->nrows = 0;
+	if (buffer->capacity > 4 * spill->block_size)
+	{
+		pfree(buffer->data);
+		*buffer = (Buffer){0};
+	}
+}
+
+/* Enlarges a buffer, so that size more bytes fit. */
+static pg_noinline void
+enlarge(SfSpill *spill, Buffer *buffer, Size size)
+{
+	buffer->capacity = Max(spill->block_size, buffer->size + size) * 5 / 4;
+	buffer->data = buffer->data == NULL ? MemoryContextAllocHuge(spill->context, buffer->capacity)
+										: repalloc_huge(buffer->data, buffer->capacity);
+}
+
+/* Returns the end of a buffer's contents, after which size more bytes fit. */
+SF_INLINE char *
+reserve(SfSpill *spill, Buffer *buffer, Size size)
+{
+	if (unlikely(buffer->size + size > buffer->capacity))
+		enlarge(spill, buffer, size);
+	return buffer->data + buffer->size;
+}
+
+/* Appends bytes for which there is room. */
+SF_INLINE void
+put(Buffer *buffer, const void *from, Size size)
+{
+	memcpy(buffer->data + buffer->size, from, size);
+	buffer->size += size;
+}
+
+static void
+put_datum(SfSpill *spill, Buffer *buffer, const SfVector *vector, Datum value)
+{
+	Size size = datumEstimateSpace(value, false, vector->by_value, vector->type_len);
+	char *out = reserve(spill, buffer, size);
+
+	datumSerialize(value, false, vector->by_value, vector->type_len, &out);
+	buffer->size += size;
+}
+
+SF_INLINE void
+put_number(SfSpill *spill, Buffer *buffer, const SfVector *vector, size_t row)
+{
+	SfNumber number;
+	bool is_scaled = sf_vector_number(vector, row, &number);
+	uint8 scales[] = {(uint8) number.scale, (uint8) number.display};
+
+	put(buffer, scales, sizeof(scales));
+	if (is_scaled)
+		put(buffer, &number.value, sizeof(SfWide));
+	else
+		put_datum(spill, buffer, vector, vector->datums[row]);
+}
+
+SF_INLINE void
+put_value(SfSpill *spill, Buffer *buffer, const SfVector *vector, size_t row)
+{
+	reserve(spill, buffer, 1 + MAX_FIXED_SIZE);
+	put(buffer, &vector->state[row], 1);
+	if (vector->state[row] != 0)
+		return;
+	if (vector->kind == SF_KIND_WORD || vector->kind == SF_KIND_FLOAT)
+		put(buffer, &vector->values[row], sizeof(int64));
+	else if (vector->kind == SF_KIND_NUMERIC)
+		put_number(spill, buffer, vector, row);
+	else if (vector->kind == SF_KIND_DATUM)
+		put_datum(spill, buffer, vector, vector->datums[row]);
+	else
+	{
+		put(buffer, &vector->len[row], sizeof(uint32));
+		reserve(spill, buffer, vector->len[row]);
+		put(buffer, vector->text[row], vector->len[row]);
+	}
+}
+
+/* Appends each selected row to the partition that partition_of_row names for it. */
+void
+sf_spill_write(SfSpill *spill, const uint32 *partition_of_row, const SfVector *const *vectors,
+			   int nvectors, SfSelection selection)
+{
+	MemoryContext outer = MemoryContextSwitchTo(spill->context);
+
+	SF_EACH_ROW(selection, {
+		Buffer *buffer = &spill->buffers[partition_of_row[row]];
+
+		for (int i = 0; i < nvectors; i++)
+			put_value(spill, buffer, vectors[i], row);
+		if (++buffer->nrows == SF_MAX_BATCH_ROWS || buffer->size >= spill->block_size)
+			flush(spill, partition_of_row[row]);
+	});
+	MemoryContextSwitchTo(outer);
+}
+
+/* Ends the writing. A file of a file set must then be closed before others open it. */
+void
+sf_spill_finish(SfSpill *spill)
+{
+	MemoryContext outer = MemoryContextSwitchTo(spill->context);
+
+	for (int i = 0; i < spill->npartitions; i++)
+	{
+		if (spill->buffers[i].nrows > 0)
+			flush(spill, i);
+		if (spill->buffers[i].data != NULL)
+			pfree(spill->buffers[i].data);
+	}
+	sf_seek_temporary(spill->file, 0);
+	BufFileWrite(spill->file, spill->last_blocks, spill->npartitions * sizeof(int64));
+	MemoryContextSwitchTo(outer);
+}
+
+/* Opens a finished file of a file set. */
+SfSpill *
+sf_spill_open(int npartitions, FileSet *set, const char *name)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	SfSpill *spill = make_spill(npartitions);
+
+	spill->file = BufFileOpenFileSet(set, name, O_RDONLY, false);
+	sf_read_temporary(spill->file, spill->last_blocks, npartitions * sizeof(int64));
+	MemoryContextSwitchTo(outer);
+	return spill;
+}
+
+/* Goes to the first block of a partition. */
+void
+sf_spill_rewind(SfSpill *spill, int partition)
+{
+	BlockHeader header = {.previous = spill->last_blocks[partition]};
+
+	for (spill->nunread = 0; header.previous != 0;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (spill->nunread == spill->unread_capacity)
+			spill->unread =
+				repalloc_huge(spill->unread, (spill->unread_capacity *= 2) * sizeof(int64));
+		spill->unread[spill->nunread++] = header.previous;
+		sf_seek_temporary(spill->file, header.previous);
+		sf_read_temporary(spill->file, &header, sizeof(header));
+	}
+}
+
+/* Copies bytes out of a block, and moves past them. */
+SF_INLINE void
+take(char **next, void *to, Size size)
+{
+	memcpy(to, *next, size);
+	*next += size;
+}
+
+SF_INLINE void
+take_number(char **next, SfVector *vector, size_t row)
+{
+	uint8 scales[2];
+	SfWide value = 0;
+	bool is_null;
+
+	take(next, scales, sizeof(scales));
+	if (scales[1] == SF_BOXED)
+		vector->datums[row] = datumRestore(next, &is_null);
+	else
+		take(next, &value, sizeof(value));
+	sf_vector_set_number(vector, row, (SfNumber){value, scales[0], scales[1]});
+}
+
+SF_INLINE void
+take_value(char **next, SfVector *vector, size_t row)
+{
+	bool is_null;
+
+	sf_vector_set_state(vector, row, (uint8) * (*next)++);
+	if (vector->state[row] != 0)
+		return;
+	if (vector->kind == SF_KIND_WORD || vector->kind == SF_KIND_FLOAT)
+		take(next, &vector->values[row], sizeof(int64));
+	else if (vector->kind == SF_KIND_NUMERIC)
+		take_number(next, vector, row);
+	else if (vector->kind == SF_KIND_DATUM)
+		vector->datums[row] = datumRestore(next, &is_null);
+	else
+	{
+		take(next, &vector->len[row], sizeof(uint32));
+		vector->text[row] = *next;
+		*next += vector->len[row];
+	}
+}
+
+/*
+ * Fills the vectors from the partition's next block, and returns the number of rows, or zero after
+ * the last block. What the values point to is put in memory.
+ */
+int
+sf_spill_read(SfSpill *spill, SfVector *const *vectors, int nvectors, MemoryContext memory)
+{
+	MemoryContext outer;
+	BlockHeader header;
+	char *next;
+
+	if (spill->nunread == 0)
+		return 0;
+	CHECK_FOR_INTERRUPTS();
+	sf_seek_temporary(spill->file, spill->unread[--spill->nunread]);
+	sf_read_temporary(spill->file, &header, sizeof(header));
+	next = MemoryContextAllocHuge(memory, header.size + SF_PADDING);
+	sf_read_temporary(spill->file, next, header.size);
+
+	outer = MemoryContextSwitchTo(memory);
+	for (int i = 0; i < nvectors; i++)
+		sf_vector_begin(vectors[i]);
+	for (int64 row = 0; row < header.nrows; row++)
+		for (int i = 0; i < nvectors; i++)
+			take_value(&next, vectors[i], row);
+	for (int i = 0; i < nvectors; i++)
+		sf_vector_finish(vectors[i], sf_all_rows((int) header.nrows));
+	MemoryContextSwitchTo(outer);
+	return (int) header.nrows;
+}
+
+/* Closes the file, which deletes it unless it is in a file set, and frees the spill. */
+void
+sf_spill_close(SfSpill *spill)
+{
+	BufFileClose(spill->file);
+	MemoryContextDelete(spill->context);
+}

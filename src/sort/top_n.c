@@ -1,0 +1,415 @@
+/*
+ * top_n.c
+ *		The Custom Scan that lets only candidates for the first n rows through to the server's Sort.
+ *
+ * It keeps the sort keys of the best n rows so far in a heap, and passes a row on only if that
+ * enters the heap. The other columns are computed for those rows alone. Most rows are ruled out
+ * beforehand by their rank: an integer for the first key, which is never smaller for a later row.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "lib/binaryheap.h"
+#include "nodes/nodeFuncs.h"
+#include "port/pg_bswap.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+#include "utils/sortsupport.h"
+#include "utils/typcache.h"
+
+#include "column/compare.h"
+#include "common/compat.h"
+#include "core/select_nth.h"
+#include "exec/custom_node.h"
+#include "expr/projection.h"
+#include "sort/sort.h"
+#include "sort/top_n_plan.h"
+
+/* Numerics that have no common scale are ranked by so many decimals. */
+#define WIDE_RANK_SCALE 6
+
+/* While the rows keep getting better, the heap is updated for only one batch in so many. */
+#define HEAP_INTERVAL 16
+
+typedef struct TopNode
+{
+	SfCustomNode node;
+	List *counts; /* the ExprStates of the LIMIT and the OFFSET */
+	SortSupport sorts;
+	int nkeys;
+	bool has_ranks;
+
+	/* These last until the end of the producer's run. */
+	SfEvaluator *evaluator;
+	SfProjection *projection;
+	MemoryContext memory; /* holds the heap */
+	SfVector *worst;      /* for ranking the first key of the heap's top */
+
+	bool has_begun;
+	int bound;        /* n; or -1 if every row passes */
+	binaryheap *heap; /* of arrays of NullableDatum, the worst on top */
+	SfRow passed[SF_MAX_BATCH_ROWS];
+	int64 nseen;
+	int heapless_batches; /* how many more are passed on by their ranks alone */
+
+	/* For EXPLAIN. */
+	int64 removed_by_rank;
+	int64 passed_by_rank;
+} TopNode;
+
+/* Returns the rank that a sort would put at a position. */
+static int64
+nth_smallest(const int64 *ranks, int count, int position)
+{
+	const uint64 sign = UINT64CONST(1) << 63;
+	uint64_t keys[SF_MAX_BATCH_ROWS];
+
+	for (int i = 0; i < count; i++)
+		keys[i] = (uint64) ranks[i] ^ sign;
+	sf_select_nth(keys, count, position);
+	return (int64) (keys[position] ^ sign);
+}
+
+static int
+compare_entries(Datum a, Datum b, void *argument)
+{
+	const TopNode *state = argument;
+	const NullableDatum *first = (NullableDatum *) DatumGetPointer(a);
+	const NullableDatum *second = (NullableDatum *) DatumGetPointer(b);
+	int order = 0;
+
+	for (int i = 0; i < state->nkeys && order == 0; i++)
+		order = ApplySortComparator(first[i].value, first[i].isnull, second[i].value,
+									second[i].isnull, &state->sorts[i]);
+	return order;
+}
+
+/* Ranks a value in ascending order. A numeric is cut to a scale, and a string to seven bytes. */
+SF_INLINE int64
+rank_value(const SfVector *vector, size_t row, int scale)
+{
+	SfNumber number;
+	uint64 head;
+
+	if (vector->kind == SF_KIND_FLOAT)
+		return sf_float_key(vector->reals[row]);
+	if (vector->kind == SF_KIND_STRING)
+	{
+		head = sf_string_head(vector->text[row], Min(vector->len[row], 7));
+		return (int64) (pg_bswap64(head) >> 1);
+	}
+	if (vector->kind == SF_KIND_WORD || likely(!vector->is_wide && vector->scale == scale))
+		return vector->values[row];
+	sf_vector_number(vector, row, &number);
+	if (number.scale > scale)
+		number.value = number.scale - scale > SF_WIDE_DIGITS
+						   ? 0
+						   : number.value / sf_power_of_ten(number.scale - scale);
+	else if (!sf_raise_scale(&number, scale))
+		return number.value < 0 ? PG_INT64_MIN : PG_INT64_MAX;
+	return (int64) Max(PG_INT64_MIN, Min(number.value, PG_INT64_MAX));
+}
+
+SF_INLINE int64
+rank_row(const TopNode *state, const SfVector *vector, size_t row, int scale)
+{
+	if (vector->state[row] != 0)
+		return state->sorts->ssup_nulls_first ? PG_INT64_MIN : PG_INT64_MAX;
+	return rank_value(vector, row, scale) ^ -(int64) state->sorts->ssup_reverse;
+}
+
+static bool
+has_boxed_value(const SfVector *vector, SfSelection selection)
+{
+	if (vector->is_wide)
+		SF_EACH_ROW(selection,
+					if (vector->state[row] == 0 && vector->displays[row] == SF_BOXED) return true);
+	return false;
+}
+
+/* Returns the rank that no row may exceed to enter the heap. */
+static int64
+rank_of_worst(TopNode *state, int scale)
+{
+	const NullableDatum *top;
+
+	if (state->heap->bh_size < state->bound)
+		return PG_INT64_MAX;
+	top = (NullableDatum *) DatumGetPointer(binaryheap_first(state->heap));
+	sf_vector_begin(state->worst);
+	sf_vector_set_datum(state->worst, 0, top->value, top->isnull, CurrentMemoryContext);
+	return has_boxed_value(state->worst, sf_all_rows(1)) ? PG_INT64_MAX
+														 : rank_row(state, state->worst, 0, scale);
+}
+
+/* Keeps the rows that rank no worse than the heap's top, and than the nth best of themselves. */
+static SfSelection
+select_by_rank(TopNode *state, const SfVector *first_key, SfSelection selection, SfRow *out)
+{
+	int scale = first_key->is_wide ? WIDE_RANK_SCALE : first_key->scale;
+	int64 limit = rank_of_worst(state, scale);
+	int64 ranks[SF_MAX_BATCH_ROWS];
+	int count = 0;
+	int nkept = 0;
+
+	SF_EACH_ROW(selection, out[count] = (SfRow) row;
+				ranks[count] = rank_row(state, first_key, row, scale);
+				count += ranks[count] <= limit);
+	if (count <= state->bound)
+		return (SfSelection){out, count};
+	limit = nth_smallest(ranks, count, state->bound - 1);
+	for (int i = 0; i < count; i++)
+	{
+		out[nkept] = out[i];
+		nkept += ranks[i] <= limit;
+	}
+	return (SfSelection){out, nkept};
+}
+
+/* Is a row better than the heap's top? Its keys become Datums only as far as they are needed. */
+static bool
+beats_worst(TopNode *state, const SfVector *const *keys, size_t row)
+{
+	const NullableDatum *top = (NullableDatum *) DatumGetPointer(binaryheap_first(state->heap));
+	int order = 0;
+
+	for (int i = 0; i < state->nkeys && order == 0; i++)
+	{
+		bool is_null = keys[i]->state[row] != 0;
+
+		order = ApplySortComparator(is_null ? (Datum) 0 : sf_vector_datum(keys[i], row), is_null,
+									top[i].value, top[i].isnull, &state->sorts[i]);
+	}
+	return order < 0;
+}
+
+/* Puts a copy of a row's keys in the heap, in the place of the worst if it is full. */
+static void
+enter_heap(TopNode *state, const SfVector *const *keys, size_t row)
+{
+	bool is_full = state->heap->bh_size == state->bound;
+	NullableDatum *entry =
+		is_full ? (NullableDatum *) DatumGetPointer(binaryheap_first(state->heap))
+				: MemoryContextAlloc(state->memory, state->nkeys * sizeof(NullableDatum));
+
+	for (int i = 0; i < state->nkeys; i++)
+	{
+		bool is_null = keys[i]->state[row] != 0;
+		Datum value = is_null ? (Datum) 0 : sf_vector_datum(keys[i], row);
+		MemoryContext outer = MemoryContextSwitchTo(state->memory);
+
+		if (is_full && !entry[i].isnull && !keys[i]->by_value)
+			pfree(DatumGetPointer(entry[i].value));
+		entry[i].isnull = is_null;
+		entry[i].value = is_null ? value : datumCopy(value, keys[i]->by_value, keys[i]->type_len);
+		MemoryContextSwitchTo(outer);
+	}
+	if (is_full)
+		binaryheap_replace_first(state->heap, PointerGetDatum(entry));
+	else
+		binaryheap_add(state->heap, PointerGetDatum(entry));
+}
+
+/*
+ * Have nearly as many of a batch's rows entered the heap as could? Well into an input in random
+ * order that is all but impossible, so the input is likely to be sorted the other way, as a log is
+ * when its latest rows are wanted. The heap then only repeats the work of the Sort.
+ */
+static bool
+keeps_getting_better(const TopNode *state, int nrows, int nentered)
+{
+	return state->nseen > 4 * (int64) Max(state->bound, SF_MAX_BATCH_ROWS) && nentered > 0 &&
+		   10 * nentered >= 9 * Min(state->bound, nrows);
+}
+
+/* Narrows a batch to the rows that enter the heap, or that might. */
+static void
+select_candidates(TopNode *state, SfColumnBatch *batch)
+{
+	MemoryContext outer = MemoryContextSwitchTo(batch->memory);
+	SfProjection *projection = state->projection;
+	SfRow rows[SF_MAX_BATCH_ROWS];
+	int nrows = batch->selection.count;
+	bool skips_heap = state->heapless_batches > 0;
+	int count = 0;
+
+	for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
+	{
+		const SfVector *const *keys = projection->vectors;
+		SfSelection selection = projection->selection;
+
+		if (state->has_ranks && !has_boxed_value(keys[0], selection))
+			selection = select_by_rank(state, keys[0], selection, rows);
+		state->removed_by_rank += projection->selection.count - selection.count;
+		SF_EACH_ROW(selection, {
+			if (skips_heap)
+				state->passed[count++] = (SfRow) row;
+			else if (state->heap->bh_size < state->bound || beats_worst(state, keys, row))
+			{
+				enter_heap(state, keys, row);
+				state->passed[count++] = (SfRow) row;
+			}
+		});
+	}
+	state->nseen += nrows;
+	if (skips_heap)
+	{
+		state->heapless_batches--;
+		state->passed_by_rank += count;
+	}
+	else if (keeps_getting_better(state, nrows, count))
+		state->heapless_batches = HEAP_INTERVAL - 1;
+	batch->selection = (SfSelection){state->passed, count};
+	MemoryContextSwitchTo(outer);
+}
+
+/* Computes n. The Limit above has computed the same counts, and has refused negative ones. */
+static int
+compute_bound(TopNode *state)
+{
+	int64 bound = 0;
+	ListCell *cell;
+
+	foreach (cell, state->counts)
+	{
+		bool is_null = true;
+		Datum count = lfirst(cell) == NULL
+						  ? (Datum) 0
+						  : ExecEvalExprSwitchContext(
+								lfirst(cell), state->node.scan.ss.ps.ps_ExprContext, &is_null);
+
+		if (is_null ? foreach_current_index(cell) == 0 : DatumGetInt64(count) > SF_MAX_TOP_N)
+			return -1;
+		bound += is_null ? 0 : DatumGetInt64(count);
+	}
+	return bound > 0 ? (int) bound : -1;
+}
+
+/* Begins a pass over the input with an empty heap. */
+static void
+begin_pass(TopNode *state)
+{
+	SfProducer *producer = &state->node.producer;
+	List *keys = list_nth(((CustomScan *) producer->node->plan)->custom_private, SF_TOP_N_KEYS);
+	MemoryContext outer = MemoryContextSwitchTo(producer->context);
+
+	if (state->evaluator == NULL)
+	{
+		state->evaluator =
+			sf_evaluator_create(producer->estate, producer->input, true, &producer->counters);
+		state->projection = sf_projection_create(state->evaluator, keys);
+		state->worst = sf_vector_create(exprType(linitial(keys)), 1);
+		state->memory =
+			AllocSetContextCreate(producer->context, "simd_fdw top-N", ALLOCSET_DEFAULT_SIZES);
+	}
+	MemoryContextReset(state->memory);
+	MemoryContextSwitchTo(state->memory);
+	state->bound = compute_bound(state);
+	state->heap = binaryheap_allocate(Max(1, state->bound), compare_entries, state);
+	state->nseen = state->heapless_batches = 0;
+	state->has_begun = true;
+	MemoryContextSwitchTo(outer);
+}
+
+/* Makes a batch for the producer: the child's, narrowed. */
+static SfColumnBatch *
+make_batch(void *node)
+{
+	TopNode *state = node;
+	SfColumnBatch *batch;
+
+	if (!state->has_begun)
+		begin_pass(state);
+	batch = sf_batch_input_next(state->node.input);
+	if (batch != NULL && state->bound > 0)
+		select_candidates(state, batch);
+	return batch;
+}
+
+/* Is told that the producer's run, in which the evaluator lives, has ended. */
+static void
+release(void *node)
+{
+	sf_evaluator_end(((TopNode *) node)->evaluator);
+	((TopNode *) node)->evaluator = NULL;
+}
+
+/* Do a key's values have ranks? They must be in the usual order of their type. */
+static bool
+can_rank(Node *key, const SortGroupClause *clause)
+{
+	Oid type = getBaseType(exprType(key));
+	TypeCacheEntry *entry = lookup_type_cache(type, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
+
+	if (clause->sortop != entry->lt_opr && clause->sortop != entry->gt_opr)
+		return false;
+	if (type == TEXTOID || type == VARCHAROID)
+		return OidIsValid(exprCollation(key)) && sf_collation_sorts_bytes(exprCollation(key));
+	return type == UUIDOID || sf_kind_of(type) <= SF_KIND_NUMERIC;
+}
+
+/* BeginCustomScan. */
+static void
+begin(CustomScanState *node, EState *estate, int flags)
+{
+	TopNode *state = (TopNode *) node;
+	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
+	List *keys = list_nth(plan->custom_private, SF_TOP_N_KEYS);
+	List *clauses = list_nth(plan->custom_private, SF_TOP_N_CLAUSES);
+
+	sf_begin_custom_node(&state->node, flags, true, make_batch);
+	state->node.producer.release = release;
+	state->counts = ExecInitExprList(plan->custom_exprs, &node->ss.ps);
+	state->nkeys = list_length(keys);
+	state->sorts = palloc0(state->nkeys * sizeof(SortSupportData));
+	for (int i = 0; i < state->nkeys; i++)
+	{
+		const SortGroupClause *clause = list_nth(clauses, i);
+
+		state->sorts[i].ssup_cxt = CurrentMemoryContext;
+		state->sorts[i].ssup_collation = exprCollation(list_nth(keys, i));
+		state->sorts[i].ssup_nulls_first = clause->nulls_first;
+		PrepareSortSupportFromOrderingOp(clause->sortop, &state->sorts[i]);
+	}
+	state->has_ranks = can_rank(linitial(keys), linitial(clauses));
+}
+
+/* ReScanCustomScan. */
+static void
+rescan(CustomScanState *node)
+{
+	((TopNode *) node)->has_begun = false;
+	sf_rescan_custom_node(node);
+}
+
+/* ExplainCustomScan. */
+static void
+explain(CustomScanState *node, List *ancestors, ExplainState *es)
+{
+	const TopNode *state = (TopNode *) node;
+	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
+
+	sf_explain_expressions("Pushed Sort Key", list_nth(plan->custom_private, SF_TOP_N_KEYS),
+						   &node->ss.ps, ancestors, es);
+	if (!es->analyze || !es->verbose)
+		return;
+	ExplainPropertyInteger("Rows Removed by Rank", NULL, state->removed_by_rank, es);
+	if (state->passed_by_rank > 0)
+		ExplainPropertyInteger("Rows Passed by Rank", NULL, state->passed_by_rank, es);
+}
+
+/* CreateCustomScanState. */
+static Node *
+create_state(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {.CustomName = "simd_fdw top-N",
+											  .BeginCustomScan = begin,
+											  .ExecCustomScan = sf_exec_custom_node,
+											  .EndCustomScan = sf_end_custom_node,
+											  .ReScanCustomScan = rescan,
+											  .ExplainCustomScan = explain};
+
+	return sf_make_custom_state(sizeof(TopNode), &methods);
+}
+
+const CustomScanMethods sf_top_n_methods = {"simd_fdw top-N", create_state};

@@ -1,0 +1,146 @@
+/*
+ * steady_list.c
+ *		A list of files that no rename has torn.
+ *
+ * Listing takes many system calls, and a file that is renamed among them is found twice or not at
+ * all. A rename shows in its folder's time. So if a folder has changed since the listing began, the
+ * files are listed again until two lists agree.
+ */
+#include "postgres.h"
+
+#include <time.h>
+
+#include "miscadmin.h"
+
+#include "common/printable.h"
+#include "store/steady_list.h"
+
+/* The pause before a retry starts at a millisecond, and doubles. */
+#define MAX_RETRIES 5
+
+/* The worst that has happened to the files of a list. New files do no harm. */
+typedef enum Change
+{
+	NO_CHANGE,
+	NAME_IS_GONE,
+	NAME_HAS_OTHER_FILE
+} Change;
+
+static int64
+nanoseconds(struct timespec time)
+{
+	return time.tv_sec * INT64CONST(1000000000) + time.tv_nsec;
+}
+
+static int
+folder_length(const SfFile *file)
+{
+	const char *slash = strrchr(file->path, '/');
+
+	return slash != NULL ? (int) (slash + 1 - file->path) : 0;
+}
+
+/* Returns a file's folder with its closing slash, or "". */
+char *
+sf_folder_of(const SfFile *file)
+{
+	return pnstrdup(file->path, folder_length(file));
+}
+
+/* Returns when a name in a file's folder last changed, or the end of time if that is not known. */
+int64
+sf_folder_modified(const SfRoot *root, const SfFile *file)
+{
+	char *folder = sf_folder_of(file);
+	struct stat status;
+	bool is_known = sf_root_stat(root, folder[0] != '\0' ? folder : ".", &status) == 0;
+
+	pfree(folder);
+	return is_known ? nanoseconds(status.st_mtim) : PG_INT64_MAX;
+}
+
+/* Has the folder of any of some files changed since a time? */
+static bool
+any_folder_changed(const SfRoot *root, List *files, int64 since)
+{
+	const SfFile *previous = NULL;
+	ListCell *cell;
+
+	foreach (cell, files)
+	{
+		const SfFile *file = lfirst(cell);
+		int len = folder_length(file);
+
+		CHECK_FOR_INTERRUPTS();
+		if ((previous == NULL || folder_length(previous) != len ||
+			 memcmp(previous->path, file->path, len) != 0) &&
+			sf_folder_modified(root, file) >= since)
+			return true;
+		previous = file;
+	}
+	return false;
+}
+
+/* Compares two lists, which are in the order of their paths. */
+static Change
+compare_lists(List *earlier, List *later)
+{
+	Change change = NO_CHANGE;
+	int place = 0;
+	ListCell *cell;
+
+	foreach (cell, earlier)
+	{
+		const SfFile *file = lfirst(cell);
+		int order = 1;
+
+		while (place < list_length(later) &&
+			   (order = strcmp(((SfFile *) list_nth(later, place))->path, file->path)) < 0)
+			place++;
+		if (order != 0)
+			change = NAME_IS_GONE;
+		else if (((SfFile *) list_nth(later, place))->inode != file->inode)
+			return NAME_HAS_OTHER_FILE;
+	}
+	return change;
+}
+
+/* Lists the files, and tells what has happened to them meanwhile. */
+static Change
+list_once(const SfRoot *root, const char *filename, List **files)
+{
+	struct timespec start;
+	List *earlier;
+
+	/* No file gets an earlier time than this clock shows. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &start);
+	*files = earlier = sf_list_files(root, filename, true);
+	if (earlier != NIL && (strcmp(((SfFile *) linitial(earlier))->path, filename) == 0 ||
+						   !any_folder_changed(root, earlier, nanoseconds(start))))
+		return NO_CHANGE;
+	*files = sf_list_files(root, filename, true);
+	return compare_lists(earlier, *files);
+}
+
+/*
+ * Works like sf_list_files, and reports errors. Files may be removed for longer than it is worth
+ * waiting, as when old partitions are, so in the end that alone is put up with.
+ */
+List *
+sf_list_steady_files(const SfRoot *root, const char *filename)
+{
+	List *files;
+	Change change = list_once(root, filename, &files);
+
+	for (int retry = 0; retry < MAX_RETRIES && change != NO_CHANGE; retry++)
+	{
+		pg_usleep(1000L << retry);
+		change = list_once(root, filename, &files);
+	}
+	if (change == NAME_HAS_OTHER_FILE)
+		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
+						errmsg("files that match \"%s\" kept changing while they were listed",
+							   sf_printable(filename)),
+						errhint("A rotation may be under way. Try again.")));
+	return files;
+}
