@@ -41,7 +41,7 @@ class_of(const SfKeyType *key, Oid function)
 
 /* Sets a key up at an offset in each group, and returns the offset after it. */
 Size
-sf_key_init(SfGroupKey *key, const SfKeyType *type, Size offset)
+sf_group_key_init(SfGroupKey *key, const SfKeyType *type, Size offset)
 {
 	Oid function = get_opcode(type->equality);
 	Oid hash;
@@ -134,7 +134,7 @@ make_string_words(const SfVector *vector, SfSelection selection, int64 *words)
 
 /* Makes the words of some rows. It may allocate in the current memory context. */
 void
-sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection)
+sf_group_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection)
 {
 	int64 *words = key->own_words;
 	SfRow rows[SF_MAX_BATCH_ROWS];
@@ -169,7 +169,7 @@ sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection
 
 /* Has the server compare a row's value with a group's. */
 bool
-sf_key_equals_datum(SfGroupKey *key, Datum datum, size_t row)
+sf_group_key_equals_datum(SfGroupKey *key, Datum datum, size_t row)
 {
 	return DatumGetBool(
 		FunctionCall2Coll(&key->equal, key->collation, datum, sf_vector_datum(key->vector, row)));
@@ -209,7 +209,7 @@ display_of(const SfVector *vector, size_t row)
 
 /* Gives a new group what it needs beside the word to show a row's value, which is not NULL. */
 void
-sf_key_store(const SfGroupKey *key, SfStoredKey *stored, size_t row, SfKeyMemory *memory)
+sf_group_key_store(const SfGroupKey *key, SfStoredKey *stored, size_t row, SfKeyMemory *memory)
 {
 	const SfVector *vector = key->vector;
 	bool is_hash = sf_word_is_hash(key, stored->word);
@@ -250,7 +250,7 @@ load_numeric(const SfStoredKey *stored, SfVector *vector, size_t row)
 
 /* Sets a row of a vector that has been begun from a group's key, which is not NULL. */
 void
-sf_key_load(const SfGroupKey *key, const SfStoredKey *stored, SfVector *vector, size_t row)
+sf_group_key_load(const SfGroupKey *key, const SfStoredKey *stored, SfVector *vector, size_t row)
 {
 	bool is_hash = sf_word_is_hash(key, stored->word);
 

@@ -76,13 +76,13 @@ typedef struct SfKeyMemory
 	Size block_size;
 } SfKeyMemory;
 
-extern Size sf_key_init(SfGroupKey *key, const SfKeyType *type, Size offset);
-extern void sf_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection);
-extern bool sf_key_equals_datum(SfGroupKey *key, Datum datum, size_t row);
-extern void sf_key_store(const SfGroupKey *key, SfStoredKey *stored, size_t row,
-						 SfKeyMemory *memory);
-extern void sf_key_load(const SfGroupKey *key, const SfStoredKey *stored, SfVector *vector,
-						size_t row);
+extern Size sf_group_key_init(SfGroupKey *key, const SfKeyType *type, Size offset);
+extern void sf_group_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection selection);
+extern bool sf_group_key_equals_datum(SfGroupKey *key, Datum datum, size_t row);
+extern void sf_group_key_store(const SfGroupKey *key, SfStoredKey *stored, size_t row,
+							   SfKeyMemory *memory);
+extern void sf_group_key_load(const SfGroupKey *key, const SfStoredKey *stored, SfVector *vector,
+							  size_t row);
 
 /* Is a word only a hash of its value? */
 SF_INLINE bool

@@ -37,7 +37,7 @@ sf_groups_create(const SfKeyType *keys, int nkeys, Size state_size, SfMemoryBudg
 	table->nkeys = nkeys;
 	table->state_offset = sizeof(uint64);
 	for (int i = 0; i < nkeys; i++)
-		table->state_offset = sf_key_init(&table->keys[i], &keys[i], table->state_offset);
+		table->state_offset = sf_group_key_init(&table->keys[i], &keys[i], table->state_offset);
 	table->group_size = table->state_offset + state_size;
 	table->initial_state = palloc0(state_size);
 	table->budget = budget;
@@ -141,7 +141,7 @@ add_group(SfGroupTable *table, size_t row)
 		if (key->vector->state[row] != 0)
 			NULL_KEYS(group) |= UINT64CONST(1) << i;
 		else if (key->key_class != SF_KEY_WORD)
-			sf_key_store(key, STORED_KEY(group, key), row, &table->memory);
+			sf_group_key_store(key, STORED_KEY(group, key), row, &table->memory);
 	}
 	for (Size i = table->state_offset; i < table->group_size; i += sizeof(int64))
 		memcpy(group + i, table->initial_state + (i - table->state_offset), sizeof(int64));
@@ -159,7 +159,7 @@ has_same_value(SfGroupKey *key, const SfStoredKey *stored, size_t row)
 	if (likely(key->key_class == SF_KEY_STRING))
 		return stored->string->len == vector->len[row] &&
 			   sf_same_bytes(stored->string->text, vector->text[row], vector->len[row]);
-	return sf_key_equals_datum(key, stored->datum, row);
+	return sf_group_key_equals_datum(key, stored->datum, row);
 }
 
 /* Are a row's keys a group's? */
@@ -429,7 +429,7 @@ sf_groups_find(SfGroupTable *table, const SfVector *const *keys, SfSelection sel
 	/* What the groups point to grows too. */
 	table->is_full |= !may_allocate(table, 0);
 	for (int i = 0; i < table->nkeys; i++)
-		sf_key_make_words(&table->keys[i], keys[i], selection);
+		sf_group_key_make_words(&table->keys[i], keys[i], selection);
 	if (!find_directly(table, selection))
 		find_by_hash(table, selection);
 }
@@ -443,7 +443,7 @@ sf_groups_look_up(SfGroupTable *table, const SfVector *const *keys, SfSelection 
 	table->found = selection;
 	table->missed.count = 0;
 	for (int i = 0; i < table->nkeys; i++)
-		sf_key_make_words(&table->keys[i], keys[i], selection);
+		sf_group_key_make_words(&table->keys[i], keys[i], selection);
 	table->is_full = true;
 	find_by_hash(table, selection);
 	table->is_full = was_full;
@@ -454,7 +454,7 @@ void
 sf_groups_hash(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
 {
 	for (int i = 0; i < table->nkeys; i++)
-		sf_key_make_words(&table->keys[i], keys[i], selection);
+		sf_group_key_make_words(&table->keys[i], keys[i], selection);
 	hash_rows(table, selection);
 }
 
@@ -472,7 +472,7 @@ sf_groups_load_key(const SfGroupTable *table, int key, uint32 first, SfSelection
 		if (NULL_KEYS(group) >> key & 1)
 			sf_vector_set_state(vector, row, SF_NULL);
 		else
-			sf_key_load(column, STORED_KEY(group, column), vector, row);
+			sf_group_key_load(column, STORED_KEY(group, column), vector, row);
 	});
 	sf_vector_finish(vector, selection);
 }

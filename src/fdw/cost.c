@@ -23,7 +23,7 @@
 int
 sf_plan_workers(RelOptInfo *rel)
 {
-	const SfTablePlan *table = rel->fdw_private;
+	const SfRelInfo *table = rel->fdw_private;
 
 	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || table->max_processes == 1)
 		return 0;
@@ -45,7 +45,7 @@ sf_parallel_divisor(int workers)
 static Cost
 batch_cost(PlannerInfo *root, RelOptInfo *rel)
 {
-	const SfTablePlan *table = rel->fdw_private;
+	const SfRelInfo *table = rel->fdw_private;
 	double share =
 		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
 	QualCost pushed;
@@ -64,7 +64,7 @@ batch_cost(PlannerInfo *root, RelOptInfo *rel)
 static Cost
 pass_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
-	const SfTablePlan *table = rel->fdw_private;
+	const SfRelInfo *table = rel->fdw_private;
 	double share = clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
 	double records = rel->tuples * share;
 	double passing = clauselist_selectivity(root, table->pushable, 0, JOIN_INNER, NULL);
@@ -103,7 +103,7 @@ is_correlated(const PlannerInfo *root, Expr *condition)
  * whole subquery, which is the faster of the two.
  */
 static List *
-rescan_keys(PlannerInfo *root, const SfTablePlan *table)
+rescan_keys(PlannerInfo *root, const SfRelInfo *table)
 {
 	bool is_exists = root->tuple_fraction == 1 && root->parse->limitCount == NULL;
 	List *keys = NIL;

@@ -65,7 +65,7 @@ static ForeignScan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *targets,
 		  List *conditions, Plan *outer)
 {
-	const SfTablePlan *table = rel->fdw_private;
+	const SfRelInfo *table = rel->fdw_private;
 	SfConditions divided =
 		sf_divide_conditions(rel, table->options, conditions, table->file_conditions);
 	List *returned = NIL;

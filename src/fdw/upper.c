@@ -66,7 +66,7 @@ note_refusal(List *relations, const char *reason)
 		RelOptInfo *rel = lfirst(cell);
 
 		if (reason != NULL && sf_is_our_routine(rel->fdwroutine) && rel->fdw_private != NULL)
-			((SfTablePlan *) rel->fdw_private)->not_pushed = reason;
+			((SfRelInfo *) rel->fdw_private)->not_pushed = reason;
 	}
 }
 

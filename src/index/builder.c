@@ -181,7 +181,7 @@ add_word(Column *column, uint64 word)
 	if (word > extremes->greatest[SF_NEXTREMES - 1])
 		insert_extreme(extremes->greatest, word, false);
 	if (column->hashes != NULL)
-		column->hashes[column->nhashes++] = sf_key_hash_of_word(word);
+		column->hashes[column->nhashes++] = sf_index_hash_of_word(word);
 }
 
 /* Adds values whose keys are one word. Only a wide numeric has to become a Datum first. */
@@ -196,9 +196,8 @@ add_words(Column *column, const SfVector *vector, SfSelection rows)
 		SF_EACH_ROW(rows, add_word(column, sf_word_of_scaled(vector->values[row], vector->scale)))
 	else
 		SF_EACH_ROW(
-			rows,
-			add_word(column,
-					 sf_key_of_datum(vector->type, sf_vector_datum(vector, row)).key.words[0]))
+			rows, add_word(column, sf_index_key_of_datum(vector->type, sf_vector_datum(vector, row))
+									   .key.words[0]))
 	column->summary.has_values = true;
 }
 
@@ -217,12 +216,12 @@ add_strings(Column *column, const SfVector *vector, SfSelection rows, bool is_pa
 		if (is_padded)
 			len = sf_unpadded_len(text, len);
 		if (column->hashes != NULL)
-			column->hashes[column->nhashes++] = sf_key_hash_of_bytes(text, len);
+			column->hashes[column->nhashes++] = sf_index_hash_of_bytes(text, len);
 
 		first = sf_word_of_padded_bytes(text, len);
 		if (!summary->has_values || first <= summary->min.words[0] ||
 			first >= summary->max.words[0])
-			add_key(summary, sf_key_of_padded_bytes(text, len));
+			add_key(summary, sf_index_key_of_padded_bytes(text, len));
 	}
 }
 

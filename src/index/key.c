@@ -57,21 +57,21 @@ sf_index_class_of(Oid type)
 
 /* The hash of a value whose key is one word. */
 uint64
-sf_key_hash_of_word(uint64 word)
+sf_index_hash_of_word(uint64 word)
 {
 	return XXH3_64bits(&word, sizeof(word));
 }
 
 /* The hash of a string or a UUID. */
 uint64
-sf_key_hash_of_bytes(const char *bytes, size_t len)
+sf_index_hash_of_bytes(const char *bytes, size_t len)
 {
 	return XXH3_64bits(bytes, len);
 }
 
 /* Makes a key of the first bytes of a string. A shorter string is filled up with a given byte. */
 SfIndexKey
-sf_key_of_bytes(const char *bytes, size_t len, char filler)
+sf_index_key_of_bytes(const char *bytes, size_t len, char filler)
 {
 	SfIndexKey key;
 
@@ -128,13 +128,13 @@ word_of_datum(Oid type, Datum value)
 static SfKeyedValue
 keyed_bytes(const char *bytes, size_t len)
 {
-	return (SfKeyedValue){sf_key_of_bytes(bytes, len, 0), sf_key_hash_of_bytes(bytes, len),
+	return (SfKeyedValue){sf_index_key_of_bytes(bytes, len, 0), sf_index_hash_of_bytes(bytes, len),
 						  len < sizeof(SfIndexKey)};
 }
 
 /* Returns the key and the hash of a value, whose type must have a class. */
 SfKeyedValue
-sf_key_of_datum(Oid type, Datum value)
+sf_index_key_of_datum(Oid type, Datum value)
 {
 	SfIndexClass class = sf_index_class_of(type);
 	const text *string;
@@ -144,7 +144,7 @@ sf_key_of_datum(Oid type, Datum value)
 	{
 		uint64 word = word_of_datum(type, value);
 
-		return (SfKeyedValue){{{word}}, sf_key_hash_of_word(word), class != SF_CLASS_NUMERIC};
+		return (SfKeyedValue){{{word}}, sf_index_hash_of_word(word), class != SF_CLASS_NUMERIC};
 	}
 	if (class == SF_CLASS_UUID)
 		return keyed_bytes((const char *) DatumGetUUIDP(value)->data, UUID_LEN);

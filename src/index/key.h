@@ -48,11 +48,11 @@ typedef struct SfKeyedValue
 } SfKeyedValue;
 
 extern SfIndexClass sf_index_class_of(Oid type);
-extern SfKeyedValue sf_key_of_datum(Oid type, Datum value);
-extern SfIndexKey sf_key_of_bytes(const char *bytes, size_t len, char filler);
+extern SfKeyedValue sf_index_key_of_datum(Oid type, Datum value);
+extern SfIndexKey sf_index_key_of_bytes(const char *bytes, size_t len, char filler);
 extern uint64 sf_word_of_scaled(int64 value, int scale);
-extern uint64 sf_key_hash_of_word(uint64 word);
-extern uint64 sf_key_hash_of_bytes(const char *bytes, size_t len);
+extern uint64 sf_index_hash_of_word(uint64 word);
+extern uint64 sf_index_hash_of_bytes(const char *bytes, size_t len);
 
 static inline int
 sf_compare_keys(const SfIndexKey *a, const SfIndexKey *b)
@@ -97,7 +97,7 @@ sf_word_of_padded_bytes(const char *bytes, size_t len)
 
 /* The whole key of such a string. */
 static inline SfIndexKey
-sf_key_of_padded_bytes(const char *bytes, size_t len)
+sf_index_key_of_padded_bytes(const char *bytes, size_t len)
 {
 	SfIndexKey key;
 

@@ -112,7 +112,7 @@ range_of_datetime(const SfBlockTest *test, SfIndexClass class, Oid type, Datum v
 	return (SfKeyRange){.low = {{sf_word_of_integer(low)}},
 						.high = {{sf_word_of_integer(high)}},
 						.has_hash = low == high,
-						.hash = sf_key_hash_of_word(sf_word_of_integer(low))};
+						.hash = sf_index_hash_of_word(sf_word_of_integer(low))};
 }
 
 /*
@@ -124,8 +124,8 @@ range_of_prefix(SfOperandForm form, Datum value)
 	const char *prefix = TextDatumGetCString(value);
 	size_t len = form == SF_OPERAND_PATTERN ? strcspn(prefix, "%_\\") : strlen(prefix);
 
-	return (SfKeyRange){.low = sf_key_of_bytes(prefix, len, 0),
-						.high = sf_key_of_bytes(prefix, len, (char) 0xff)};
+	return (SfKeyRange){.low = sf_index_key_of_bytes(prefix, len, 0),
+						.high = sf_index_key_of_bytes(prefix, len, (char) 0xff)};
 }
 
 static SfKeyRange
@@ -137,7 +137,7 @@ range_of_value(const SfBlockTest *test, SfIndexClass class, Oid type, Datum valu
 		return range_of_prefix(test->form, value);
 	if (test->is_cast_to_date || sf_index_class_of(type) != class)
 		return range_of_datetime(test, class, type, value);
-	keyed = sf_key_of_datum(type, value);
+	keyed = sf_index_key_of_datum(type, value);
 	return (SfKeyRange){keyed.key, keyed.key, keyed.is_exact, true, keyed.hash};
 }
 

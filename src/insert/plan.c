@@ -117,7 +117,7 @@ target_allows_batches(PlannerInfo *root)
 	else if (rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
 		allows = sf_triggers_allow_batches(rel);
 	else
-		allows = sf_table_takes_batches(rel);
+		allows = sf_can_insert_batches(rel);
 	table_close(rel, NoLock);
 	return allows;
 }

@@ -147,7 +147,7 @@ sf_triggers_allow_batches(Relation rel)
 
 /* Can rows be stored in this very table, which may be a leaf partition, a batch at a time? */
 bool
-sf_table_takes_batches(Relation rel)
+sf_can_insert_batches(Relation rel)
 {
 	TupleConstr *constr = RelationGetDescr(rel)->constr;
 

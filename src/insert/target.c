@@ -55,7 +55,7 @@ sf_target_open(ResultRelInfo *info, EState *estate)
 	SfInsertTarget *target = palloc0(sizeof(SfInsertTarget));
 
 	target->info = info;
-	target->takes_batches = sf_table_takes_batches(info->ri_RelationDesc);
+	target->takes_batches = sf_can_insert_batches(info->ri_RelationDesc);
 	if (target->takes_batches)
 	{
 		prepare_checks(target, estate);

@@ -26,7 +26,7 @@
 
 /* Creates an empty table in the current memory context. */
 SfJoinTable *
-sf_table_create(const SfJoinSpec *spec)
+sf_join_table_create(const SfJoinSpec *spec)
 {
 	SfJoinTable *table = palloc0(sizeof(SfJoinTable));
 	SfKeyType *keys = palloc(spec->nkeys * sizeof(SfKeyType));
@@ -44,13 +44,13 @@ sf_table_create(const SfJoinSpec *spec)
 	table->memory.context =
 		AllocSetContextCreate(table->budget.context, "simd_fdw join rows", ALLOCSET_DEFAULT_SIZES);
 	table->groups = sf_groups_create(keys, spec->nkeys, sizeof(SfBuildRow *), &table->budget);
-	sf_table_clear(table);
+	sf_join_table_clear(table);
 	return table;
 }
 
 /* Forgets all rows, and frees their memory. */
 void
-sf_table_clear(SfJoinTable *table)
+sf_join_table_clear(SfJoinTable *table)
 {
 	sf_groups_clear(table->groups);
 	MemoryContextReset(table->memory.context);
@@ -166,7 +166,7 @@ add_row(SfJoinTable *table, SfBuildRow **chain)
 
 /* Adds some rows, given their keys and then their stored columns, none of which is pending. */
 void
-sf_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection)
+sf_join_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection)
 {
 	const SfJoinSpec *spec = table->spec;
 	bool needs_one_row = spec->matches_probe_once && spec->filter == NIL;
@@ -198,17 +198,17 @@ sf_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection sel
 }
 
 Size
-sf_table_memory(const SfJoinTable *table)
+sf_join_table_memory(const SfJoinTable *table)
 {
 	return MemoryContextMemAllocated(table->budget.context, true);
 }
 
 /* Has a table reached a size, or would it if another batch made its groups double their room? */
 bool
-sf_table_is_full(const SfJoinTable *table, Size limit)
+sf_join_table_is_full(const SfJoinTable *table, Size limit)
 {
 	const SfGroupTable *groups = table->groups;
-	Size size = sf_table_memory(table);
+	Size size = sf_join_table_memory(table);
 
 	if (groups->count + SF_MAX_BATCH_ROWS > groups->capacity)
 		size += groups->capacity * (groups->group_size + 2 * sizeof(uint64));
@@ -255,7 +255,7 @@ make_filter(SfJoinTable *table, int key)
 
 /* Ends the adding of rows. */
 void
-sf_table_finish(SfJoinTable *table)
+sf_join_table_finish(SfJoinTable *table)
 {
 	for (int i = 0; i < table->spec->nkeys && table->groups->count > 0; i++)
 		if (table->filter == NULL && table->groups->keys[i].key_class == SF_KEY_WORD)
@@ -264,7 +264,8 @@ sf_table_finish(SfJoinTable *table)
 
 /* Returns those of some rows that the filter lets through. */
 SfSelection
-sf_table_filter(const SfJoinTable *table, const SfVector *key, SfSelection selection, SfRow *out)
+sf_join_table_filter(const SfJoinTable *table, const SfVector *key, SfSelection selection,
+					 SfRow *out)
 {
 	const int64 *values = key->values;
 	const uint64 *filter = table->filter;
@@ -288,15 +289,15 @@ sf_table_filter(const SfJoinTable *table, const SfVector *key, SfSelection selec
  * places where their chains start. The selection lasts until the next call.
  */
 SfSelection
-sf_table_look_up(SfJoinTable *table, const SfVector *const *keys, SfSelection selection,
-				 SfBuildRow ***chains)
+sf_join_table_look_up(SfJoinTable *table, const SfVector *const *keys, SfSelection selection,
+					  SfBuildRow ***chains)
 {
 	SfGroupTable *groups = table->groups;
 	SfRow *rows = table->probed_rows;
 
 	selection = sf_rows_with_keys(keys, table->spec->nkeys, selection, rows);
 	if (table->filter != NULL)
-		selection = sf_table_filter(table, keys[table->filtered_key], selection, rows);
+		selection = sf_join_table_filter(table, keys[table->filtered_key], selection, rows);
 	if (selection.count == 0 || groups->count == 0)
 		return sf_all_rows(0);
 	sf_groups_look_up(groups, keys, selection);
@@ -336,8 +337,8 @@ load_numerics(const SfJoinTable *table, int column, SfBuildRow *const *rows, SfS
  * It may allocate in the current memory context.
  */
 void
-sf_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
-					 SfSelection selection, SfVector *vector)
+sf_join_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
+						  SfSelection selection, SfVector *vector)
 {
 	SfRow filled_rows[SF_MAX_BATCH_ROWS];
 	SfSelection filled;

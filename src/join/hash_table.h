@@ -39,18 +39,19 @@ typedef struct SfJoinTable
 	SfRow probed_rows[SF_MAX_BATCH_ROWS]; /* may hold the result of a lookup */
 } SfJoinTable;
 
-extern SfJoinTable *sf_table_create(const SfJoinSpec *spec);
-extern void sf_table_clear(SfJoinTable *table);
-extern void sf_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection);
-extern Size sf_table_memory(const SfJoinTable *table);
-extern bool sf_table_is_full(const SfJoinTable *table, Size limit);
-extern void sf_table_finish(SfJoinTable *table);
-extern SfSelection sf_table_filter(const SfJoinTable *table, const SfVector *key,
-								   SfSelection selection, SfRow *out);
-extern SfSelection sf_table_look_up(SfJoinTable *table, const SfVector *const *keys,
-									SfSelection selection, SfBuildRow ***chains);
-extern void sf_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
-								 SfSelection selection, SfVector *vector);
+extern SfJoinTable *sf_join_table_create(const SfJoinSpec *spec);
+extern void sf_join_table_clear(SfJoinTable *table);
+extern void sf_join_table_add(SfJoinTable *table, const SfVector *const *vectors,
+							  SfSelection selection);
+extern Size sf_join_table_memory(const SfJoinTable *table);
+extern bool sf_join_table_is_full(const SfJoinTable *table, Size limit);
+extern void sf_join_table_finish(SfJoinTable *table);
+extern SfSelection sf_join_table_filter(const SfJoinTable *table, const SfVector *key,
+										SfSelection selection, SfRow *out);
+extern SfSelection sf_join_table_look_up(SfJoinTable *table, const SfVector *const *keys,
+										 SfSelection selection, SfBuildRow ***chains);
+extern void sf_join_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
+									  SfSelection selection, SfVector *vector);
 
 /* Has a probe row matched this row? */
 static inline bool *

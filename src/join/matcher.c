@@ -88,7 +88,8 @@ sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe)
 		SF_EACH_ROW(probe->selection, matcher->matched[row] = probe->matched->values[row] != 0);
 	if (spec->returns_unmatched_probe)
 		SF_EACH_ROW(probe->selection, matcher->chains[row] = &no_rows);
-	found = sf_table_look_up(matcher->table, probe->vectors, probe->selection, matcher->chains);
+	found =
+		sf_join_table_look_up(matcher->table, probe->vectors, probe->selection, matcher->chains);
 	matcher->rows = spec->returns_unmatched_probe ? probe->selection : found;
 	matcher->link = NULL;
 	matcher->quota = FIRST_QUOTA;

@@ -68,7 +68,7 @@ create_run(JoinNode *state, bool reads_whole_probe)
 	run->build = sf_side_create(innerPlanState(state), state->build_input, keys_of_side(spec, 1),
 								spec->stored, true, &producer->counters);
 	run->build->wants_columns = true;
-	run->table = sf_table_create(spec);
+	run->table = sf_join_table_create(spec);
 	run->key_columns = sf_find_key_columns(run->table, outerPlanState(state));
 	run->matcher = sf_matcher_create(run->table, producer);
 	run->counters = &state->counters;

@@ -31,7 +31,8 @@ gather(const SfPairs *pairs, const PairColumn *column, SfSelection selection)
 
 	if (!column->is_of_probe)
 	{
-		sf_table_load_column(pairs->table, column->source, pairs->build_rows, selection, vector);
+		sf_join_table_load_column(pairs->table, column->source, pairs->build_rows, selection,
+								  vector);
 		return;
 	}
 	sf_vector_begin(vector);

@@ -114,7 +114,7 @@ spill_build_rows(SfJoinRun *run)
 static void
 fill_table(SfJoinRun *run, bool divides)
 {
-	sf_table_clear(run->table);
+	sf_join_table_clear(run->table);
 	while ((run->overflow == NULL || divides) && sf_side_next(run->build))
 	{
 		MemoryContextReset(run->scratch);
@@ -123,8 +123,8 @@ fill_table(SfJoinRun *run, bool divides)
 			spill_build_rows(run);
 			continue;
 		}
-		sf_table_add(run->table, run->build->vectors, run->build->selection);
-		if (sf_table_is_full(run->table, 6 * eighth_of_memory()))
+		sf_join_table_add(run->table, run->build->vectors, run->build->selection);
+		if (sf_join_table_is_full(run->table, 6 * eighth_of_memory()))
 			begin_overflow(run, divides);
 	}
 	if (run->overflow != NULL && divides)
@@ -134,8 +134,8 @@ fill_table(SfJoinRun *run, bool divides)
 		close_overflow(run->overflow);
 		run->overflow = NULL;
 	}
-	sf_table_finish(run->table);
-	run->counters->peak_memory = Max(run->counters->peak_memory, sf_table_memory(run->table));
+	sf_join_table_finish(run->table);
+	run->counters->peak_memory = Max(run->counters->peak_memory, sf_join_table_memory(run->table));
 }
 
 /* Marks those of the probe side's current rows that may match a row of the overflow. */

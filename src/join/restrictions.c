@@ -144,8 +144,8 @@ drop_unmatched_rows(void *argument, SfColumnBatch *batch)
 	if (key == NULL || (key->states & SF_PENDING))
 		return;
 	rows = MemoryContextAlloc(batch->memory, batch->selection.count * sizeof(SfRow));
-	batch->selection =
-		sf_table_filter(column->table, key, sf_rows_with_value(key, batch->selection, rows), rows);
+	batch->selection = sf_join_table_filter(column->table, key,
+											sf_rows_with_value(key, batch->selection, rows), rows);
 }
 
 /* Returns the values that one key has in a table of few groups. */

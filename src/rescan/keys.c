@@ -95,7 +95,7 @@ make_operand(const OpExpr *equality, int side)
 	SfKeyType type = sf_key_type_of(equality);
 	Oid functions[2];
 
-	sf_key_init(&operand.key, &type, 0);
+	sf_group_key_init(&operand.key, &type, 0);
 	if (sf_sides_hash_alike(equality))
 		return operand;
 	if (!get_op_hash_functions(equality->opno, &functions[0], &functions[1]))
@@ -183,7 +183,7 @@ hash_key(SfRescanKeys *keys, Key *key, SfColumnBatch *batch, uint32 *hashes)
 	const SfVector *vector = sf_evaluate(key->of_row, batch);
 	int count = 0;
 
-	sf_key_make_words(&key->row.key, vector, batch->selection);
+	sf_group_key_make_words(&key->row.key, vector, batch->selection);
 	SF_EACH_ROW(batch->selection, {
 		bool is_known = hashes[row] != SF_UNKNOWN_HASH && vector->state[row] == 0;
 
@@ -246,7 +246,7 @@ sf_hash_parameters(SfRescanKeys *keys)
 			hash = SF_UNKNOWN_HASH;
 		else
 		{
-			sf_key_make_words(&key->parameter.key, key->value, sf_all_rows(1));
+			sf_group_key_make_words(&key->parameter.key, key->value, sf_all_rows(1));
 			hash = mix(hash, key->parameter.key.words[0]);
 		}
 	}

@@ -77,7 +77,7 @@ is_analyzed(Relation relation, double size)
 
 /* Finds the files that the scan is expected to read, and estimates their size. */
 static void
-estimate_size(Relation relation, SfTablePlan *table)
+estimate_size(Relation relation, SfRelInfo *table)
 {
 	const SfOptions *options = table->options;
 	List *files =
@@ -123,10 +123,10 @@ is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condi
 }
 
 /* Makes a relation's fdw_private, with all that does not depend on selectivities. */
-static SfTablePlan *
+static SfRelInfo *
 create_table_plan(RelOptInfo *rel, Relation relation)
 {
-	SfTablePlan *table = palloc0(sizeof(SfTablePlan));
+	SfRelInfo *table = palloc0(sizeof(SfRelInfo));
 	ListCell *cell;
 
 	table->options = sf_options_of_table(relation);
@@ -146,8 +146,8 @@ create_table_plan(RelOptInfo *rel, Relation relation)
 }
 
 /* Returns a relation's fdw_private. The planner may ask for statistics before it asks for sizes. */
-SfTablePlan *
-sf_table_plan(RelOptInfo *rel, Relation relation)
+SfRelInfo *
+sf_rel_info(RelOptInfo *rel, Relation relation)
 {
 	if (rel->fdw_private == NULL)
 	{
@@ -166,7 +166,7 @@ own_clauses(const RelOptInfo *rel)
 	List *clauses = NIL;
 	ListCell *cell;
 
-	foreach (cell, ((const SfTablePlan *) rel->fdw_private)->row_conditions)
+	foreach (cell, ((const SfRelInfo *) rel->fdw_private)->row_conditions)
 	{
 		const RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
 
@@ -180,7 +180,7 @@ own_clauses(const RelOptInfo *rel)
 static SfIndexEstimate
 ask_index(const RelOptInfo *rel, Relation relation)
 {
-	const SfTablePlan *table = rel->fdw_private;
+	const SfRelInfo *table = rel->fdw_private;
 	SfIndexRequest request = {.relation = relation,
 							  .options = table->options,
 							  .conditions = own_clauses(rel),
@@ -201,7 +201,7 @@ ask_index(const RelOptInfo *rel, Relation relation)
 static double
 count_passing(PlannerInfo *root, RelOptInfo *rel, double tuples)
 {
-	SfTablePlan *table = rel->fdw_private;
+	SfRelInfo *table = rel->fdw_private;
 	List *conditions = list_concat_copy(table->row_conditions, table->undecided);
 
 	rel->tuples = table->tuples = clamp_row_est(tuples);
@@ -215,7 +215,7 @@ count_passing(PlannerInfo *root, RelOptInfo *rel, double tuples)
 static double
 count_passing_by_index(PlannerInfo *root, RelOptInfo *rel, SfIndexEstimate index)
 {
-	SfTablePlan *table = rel->fdw_private;
+	SfRelInfo *table = rel->fdw_private;
 	double size = (double) sf_total_size(table->files);
 	double other_rows = table->tuples * (size - index.bytes) / size;
 	double rows = count_passing(root, rel, index.rows + other_rows);
@@ -227,12 +227,12 @@ count_passing_by_index(PlannerInfo *root, RelOptInfo *rel, SfIndexEstimate index
 	return Min(rows, index.wanted_rows + other_rows);
 }
 
-/* GetForeignRelSize. The planner may have added conditions since any call of sf_table_plan. */
+/* GetForeignRelSize. The planner may have added conditions since any call of sf_rel_info. */
 void
 sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
 	Relation relation = table_open(relid, NoLock);
-	SfTablePlan *table = create_table_plan(rel, relation);
+	SfRelInfo *table = create_table_plan(rel, relation);
 	SfIndexEstimate index;
 
 	table->returned =

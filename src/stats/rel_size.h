@@ -10,7 +10,7 @@
 #include "common/options.h"
 
 /* A base relation's fdw_private. */
-typedef struct SfTablePlan
+typedef struct SfRelInfo
 {
 	SfOptions *options;
 	Bitmapset *returned;    /* the indexes of the columns that the plan above reads */
@@ -28,9 +28,9 @@ typedef struct SfTablePlan
 	int max_processes;  /* that they can keep busy */
 	bool is_analyzed;   /* they are about what ANALYZE saw */
 	uint64 source_hash; /* for statistics.c; 0 until it is needed */
-} SfTablePlan;
+} SfRelInfo;
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);
-extern SfTablePlan *sf_table_plan(RelOptInfo *rel, Relation relation);
+extern SfRelInfo *sf_rel_info(RelOptInfo *rel, Relation relation);
 
 #endif

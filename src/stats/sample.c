@@ -95,7 +95,7 @@ add_value(SfColumnSample *sample, Datum value, double weight, int stretch)
 	bool starts_stretch = sample->nvalues == 0 || sample->last_stretch != stretch;
 
 	*added = (SfSampledValue){.value = value,
-							  .keyed = sf_key_of_datum(sample->type, value),
+							  .keyed = sf_index_key_of_datum(sample->type, value),
 							  .weight = weight,
 							  .position = sample->nvalues++};
 	added->starts_run = starts_stretch || added->keyed.hash != added[-1].keyed.hash;

@@ -71,7 +71,7 @@ prepare_cache(void)
 
 /* Returns a column's key in the cache. */
 static CacheKey
-cache_key(Relation relation, SfTablePlan *table, int column)
+cache_key(Relation relation, SfRelInfo *table, int column)
 {
 	ListCell *cell;
 
@@ -97,7 +97,7 @@ cache_key(Relation relation, SfTablePlan *table, int column)
  * as the list of files has all its values.
  */
 static bool
-needs_sample(Relation relation, const SfTablePlan *table, int column)
+needs_sample(Relation relation, const SfRelInfo *table, int column)
 {
 	if (!sf_can_sample_column(relation, table->options, column))
 		return false;
@@ -108,7 +108,7 @@ needs_sample(Relation relation, const SfTablePlan *table, int column)
 
 /* Returns the other fields that the planner is likely to ask about: those in any condition. */
 static List *
-other_samples(RelOptInfo *rel, Relation relation, SfTablePlan *table, int asked)
+other_samples(RelOptInfo *rel, Relation relation, SfRelInfo *table, int asked)
 {
 	Bitmapset *tested = NULL;
 	List *samples = NIL;
@@ -130,7 +130,7 @@ other_samples(RelOptInfo *rel, Relation relation, SfTablePlan *table, int asked)
 
 /* Turns a sample into statistics, and puts them in the cache. */
 static void
-remember(Relation relation, SfTablePlan *table, SfColumnSample *sample, double rows)
+remember(Relation relation, SfRelInfo *table, SfColumnSample *sample, double rows)
 {
 	CacheKey key = cache_key(relation, table, sample->column);
 	HeapTuple statistics = sf_statistics_of_sample(relation, sample, rows);
@@ -143,7 +143,7 @@ remember(Relation relation, SfTablePlan *table, SfColumnSample *sample, double r
 
 /* Samples a column, perhaps with others, and puts the results in the cache. */
 static void
-sample_column(RelOptInfo *rel, Relation relation, SfTablePlan *table, int column)
+sample_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int column)
 {
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw sample", ALLOCSET_DEFAULT_SIZES);
@@ -167,7 +167,7 @@ sample_column(RelOptInfo *rel, Relation relation, SfTablePlan *table, int column
 
 /* Returns a copy of a column's statistics, or NULL to leave the column to the server. */
 static HeapTuple
-statistics_of_column(RelOptInfo *rel, Relation relation, SfTablePlan *table, int column)
+statistics_of_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int column)
 {
 	CacheKey key;
 
@@ -221,7 +221,7 @@ get_statistics(PlannerInfo *root, RangeTblEntry *entry, AttrNumber attribute,
 
 	relation = table_open(entry->relid, NoLock);
 	result->statsTuple =
-		statistics_of_column(rel, relation, sf_table_plan(rel, relation), attribute - 1);
+		statistics_of_column(rel, relation, sf_rel_info(rel, relation), attribute - 1);
 	table_close(relation, NoLock);
 	if (result->statsTuple == NULL)
 		return false;
