@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from comparison import Bench, Comparison, Entry, Figure
-from datasets import Dataset
-from everyday import ORDERS
+from harness.comparison import Bench, Comparison, Entry, Figure
+from harness.datasets import Dataset
+from topics.everyday import ORDERS
 
 QUERIES, BUILDING = "Queries on an indexed file", "Building the index"
 ORDERS_TENFOLD = replace(ORDERS, name="orders x 10", rows=10 * ORDERS.rows)

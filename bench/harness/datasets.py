@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 Pairs = tuple[tuple[str, str], ...]
-GENERATOR = sorted(Path(__file__).parent.glob("generate*.[ch]"))
+GENERATOR = sorted(Path(__file__).parents[1].glob("generator/*.[ch]"))
 COMPRESSORS = {".gz": "gzip", ".zst": "zstd"}
 
 

@@ -3,18 +3,19 @@
 import contextlib
 import importlib
 import math
+import pkgutil
 import statistics
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import sessions
-from answers import first_difference
-from comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure, SuiteTargets
-from contenders import timed
-from queries import literal
-from sessions import Answer, Failure, GivenUp, Session
+import topics
+from harness import sessions
+from harness.answers import first_difference
+from harness.comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure, SuiteTargets
+from harness.contenders import timed
+from harness.queries import literal
+from harness.sessions import Answer, Failure, GivenUp, Session
 
 Topic = Callable[[Bench], Iterable[Comparison | list[Comparison] | Figure]]
 Standard = list[tuple[Entry, Answer]]  # The first answer that was given, once there is one.
@@ -50,9 +51,8 @@ class Measured:
 
 
 def find_topics() -> dict[str, Topic]:
-    names = sorted(path.stem for path in Path(__file__).parent.glob("*.py"))
-    modules = {name: importlib.import_module(name) for name in names}
-    return {name: m.comparisons for name, m in modules.items() if hasattr(m, "comparisons")}
+    names = sorted(module.name for module in pkgutil.iter_modules(topics.__path__))
+    return {name: importlib.import_module(f"topics.{name}").comparisons for name in names}
 
 
 def compare(entry: Entry, answer: Answer, standard: Standard) -> None:

@@ -6,9 +6,9 @@ import statistics
 import sys
 from dataclasses import dataclass, field
 
-from contenders import Contenders
-from sessions import Answer, Failure
-from workloads import DUCKDB, OURS, Row, Trial
+from harness.contenders import Contenders
+from harness.sessions import Answer, Failure
+from harness.workloads import DUCKDB, OURS, Row, Trial
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import math
 import re
 
-from sessions import Answer
+from harness.sessions import Answer
 
 BOOLEANS = {"true": "t", "false": "f"}
 MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.0+)?(?:\+00(?::?00)?)?")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 import datasets as files
-from datasets import LINEITEM, Dataset
+
+from harness.datasets import LINEITEM, Dataset
 
 OURS, FILE_FDW, DUCKDB, TABLE, COPY, CLICKHOUSE, POLARS = CONTENDERS = (
     "simd_fdw",

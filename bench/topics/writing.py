@@ -7,9 +7,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from comparison import Bench, Comparison, Entry, Figure
-from datasets import EVENTS, INTS, LINEITEM, MANY_COLUMNS, NARROW, WIDE, Dataset
-from queries import literal
+from harness.comparison import Bench, Comparison, Entry, Figure
+from harness.datasets import EVENTS, INTS, LINEITEM, MANY_COLUMNS, NARROW, WIDE, Dataset
+from harness.queries import literal
 
 TITLE = "Writing"
 TARGETS = [

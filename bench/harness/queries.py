@@ -1,6 +1,6 @@
 """The benchmark's statements, in SQL that PostgreSQL and DuckDB both take."""
 
-from datasets import Dataset
+from harness.datasets import Dataset
 
 QUERIES = {
     "count": "SELECT count(*) FROM {table}",

@@ -1,7 +1,7 @@
-"""How a module of bench/ adds rows of its own to the benchmark.
+"""How a topic adds rows of its own to the benchmark.
 
-Any bench/NAME.py that defines `comparisons(bench)` is a topic, which `bench/run NAME` runs. No
-other file has to know of it. NAME must not be that of a module of Python's own, such as json.
+Each bench/topics/NAME.py defines `comparisons(bench)`, which `bench/run NAME` runs. No other file
+has to know of it.
 
     def comparisons(bench: Bench) -> Iterator[Comparison | Figure]:
         if bench.wants("count"):  # false if --query leaves the row out
@@ -23,10 +23,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from contenders import Contenders, table_name
-from datasets import Dataset
-from sessions import Answer
-from workloads import OURS, TABLE
+from harness.contenders import Contenders, table_name
+from harness.datasets import Dataset
+from harness.sessions import Answer
+from harness.workloads import OURS, TABLE
 
 POSTGRES, SHELL = "postgres", "shell"
 

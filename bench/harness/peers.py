@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import sessions
-from sessions import Session
-from workloads import CLICKHOUSE, DUCKDB, POLARS
+from harness import sessions
+from harness.sessions import Session
+from harness.workloads import CLICKHOUSE, DUCKDB, POLARS
 
 SHELLS = Path(__file__).with_name("shells")
 

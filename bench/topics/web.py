@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from comparison import Bench, Comparison
-from datasets import Dataset, Pairs, Store, columns
-from suite import DECLARED, Query, Source, Suite, run_suite
+from harness.comparison import Bench, Comparison
+from harness.datasets import Dataset, Pairs, Store, columns
+from harness.suite import DECLARED, Query, Source, Suite, run_suite
 
 
 def series(type_name: str, stem: str, count: int) -> Pairs:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from comparison import Bench, Comparison, SuiteTargets
-from datasets import Dataset, Store, columns
-from suite import DECLARED, INFERRED, Query, Source, Suite, run_suite
+from harness.comparison import Bench, Comparison, SuiteTargets
+from harness.datasets import Dataset, Store, columns
+from harness.suite import DECLARED, INFERRED, Query, Source, Suite, run_suite
 
 ORDERS = Dataset(
     "orders",

@@ -3,7 +3,7 @@
 import statistics
 from html import escape
 
-from report import Results, suite_ratios, suites
+from harness.report import Results, suite_ratios, suites
 
 WIDTH, MARGIN, LEFT, LONGEST_BAR, LINE = 720, 16, 130, 520, 20
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from comparison import Bench, Comparison, Entry
-from formats import WORDS
-from queries import literal
-from workloads import CLICKHOUSE, DUCKDB, OURS
+from harness.comparison import Bench, Comparison, Entry
+from harness.queries import literal
+from harness.workloads import CLICKHOUSE, DUCKDB, OURS
+from topics.formats import WORDS
 
 FILE_SIZE = 250_000_000
 NAME = "errors by hour"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from comparison import Bench, Comparison, Entry
-from datasets import LINEITEM
-from queries import literal
+from harness.comparison import Bench, Comparison, Entry
+from harness.datasets import LINEITEM
+from harness.queries import literal
 
 TITLE = "Loading exactly once"
 COLUMNS = ", ".join(f"{name} {type_name}" for name, type_name in LINEITEM.columns)

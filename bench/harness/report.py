@@ -5,10 +5,10 @@ import statistics
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from comparison import Figure
-from measure import Outcome, Outcomes
-from topics import Measured, Timing
-from workloads import Rival, Row, Trial
+from harness.comparison import Figure
+from harness.measure import Outcome, Outcomes
+from harness.referee import Measured, Timing
+from harness.workloads import Rival, Row, Trial
 
 WORDY_COLUMNS = ("Query", "File", "Suite", "Beside", "Worst query", "Targets")
 

@@ -5,11 +5,11 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from comparison import Bench, Comparison, SuiteTargets
-from datasets import Store
-from peers import Peers
-from queries import literal
-from suite import ANALYSED, DECLARED, Query, Source, Suite, run_suite
+from harness.comparison import Bench, Comparison, SuiteTargets
+from harness.datasets import Store
+from harness.peers import Peers
+from harness.queries import literal
+from harness.suite import ANALYSED, DECLARED, Query, Source, Suite, run_suite
 
 SCALE_FACTOR = 0.5
 TABLES = ("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem")

@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from comparison import Bench, Comparison, Entry
-from queries import literal
+from harness.comparison import Bench, Comparison, Entry
+from harness.queries import literal
 
 ROWS = 5_000_000
 DISTINCT = 50_000  # Too many for a branch predictor to learn; drawing more would only take time.

@@ -5,12 +5,12 @@ import re
 import shlex
 import time
 
-import sessions
-from datasets import COMPRESSORS, Dataset, Store
-from peers import Peers
-from queries import LOAD_CHECK, LOAD_TARGETS, column_list, literal, query_text
-from sessions import Answer, Session
-from workloads import COPY, DUCKDB, FILE_FDW, OURS, TABLE, Trial
+from harness import sessions
+from harness.datasets import COMPRESSORS, Dataset, Store
+from harness.peers import Peers
+from harness.queries import LOAD_CHECK, LOAD_TARGETS, column_list, literal, query_text
+from harness.sessions import Answer, Session
+from harness.workloads import COPY, DUCKDB, FILE_FDW, OURS, TABLE, Trial
 
 SETUP = """CREATE EXTENSION simd_fdw; CREATE EXTENSION file_fdw; CREATE EXTENSION pg_prewarm;
     CREATE SERVER stock_files FOREIGN DATA WRAPPER file_fdw;

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from comparison import Bench, Comparison, Entry, SuiteTargets
-from datasets import Pairs
-from queries import literal
-from workloads import CLICKHOUSE, DUCKDB, OURS, POLARS, TABLE
+from harness.comparison import Bench, Comparison, Entry, SuiteTargets
+from harness.datasets import Pairs
+from harness.queries import literal
+from harness.workloads import CLICKHOUSE, DUCKDB, OURS, POLARS, TABLE
 
 SETTINGS = "SET work_mem = '64MB'; SET timezone = 'UTC'"
 DECLARED, INFERRED, ANALYSED, LOADED = "declared", "inferred", "analysed", "loaded"

@@ -1,0 +1,1 @@
+"""What is measured, a module for each topic. harness/comparison.py tells how to add one."""
