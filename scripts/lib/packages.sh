@@ -25,7 +25,7 @@ packages_for() {
 		fuzz) echo clang libclang-rt-dev llvm ;;
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
-		differential) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync ;;
+		programs) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync ;;
 		valgrind) echo valgrind ;;
 		lint) echo git python3 perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
 		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 xz-utils ;;
