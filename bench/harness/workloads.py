@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-import datasets as files
-
+from harness import datasets as files
 from harness.datasets import LINEITEM, Dataset
 
 OURS, FILE_FDW, DUCKDB, TABLE, COPY, CLICKHOUSE, POLARS = CONTENDERS = (
