@@ -14,7 +14,9 @@
  * only on a documented interface, is switched off elsewhere. Raise the bound after testing against
  * a server that was built with assertions.
  */
+#ifndef SF_SERVER_IS_TESTED
 #define SF_SERVER_IS_TESTED (PG_VERSION_NUM < 190000)
+#endif
 
 #include "catalog/pg_foreign_server.h"
 #include "commands/explain.h"
