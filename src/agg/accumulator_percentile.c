@@ -12,14 +12,12 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/array.h"
-#include "utils/float.h"
 #include "utils/fmgroids.h"
 #include "utils/typcache.h"
 
 #include "agg/accumulator.h"
 #include "agg/ordered_set.h"
-
-#define SIGN_BIT (UINT64CONST(1) << 63)
+#include "column/order.h"
 
 /* Each fraction has its own search, so for more than these the server's one sort is faster. */
 #define MAX_FRACTIONS 20
@@ -46,26 +44,6 @@ typedef struct Percentiles
 
 typedef void (*Setter)(const SfAggregate *aggregate, const void *state, int64 count,
 					   double fraction, SfVector *result, size_t row);
-
-/* A negative float's bits fall as it rises, so they are inverted. Every NaN comes last. */
-SF_INLINE uint64
-key_of_float(double value)
-{
-	uint64 bits;
-
-	memcpy(&bits, &value, sizeof(bits));
-	return isnan(value) ? PG_UINT64_MAX : bits ^ ((0 - (bits >> 63)) | SIGN_BIT);
-}
-
-static double
-float_of_key(uint64 key)
-{
-	uint64 bits = (key & SIGN_BIT) != 0 ? key ^ SIGN_BIT : ~key;
-	double value;
-
-	memcpy(&value, &bits, sizeof(value));
-	return key == PG_UINT64_MAX ? get_float8_nan() : value;
-}
 
 /* The type of the values that a call orders. */
 static Oid
@@ -98,8 +76,8 @@ add_values(SfAccumulator *accumulator, const SfVector *vector, SfSelection selec
 
 	SF_EACH_STATE(accumulator, Values, selection,
 				  sf_ordered_set_add(store, &state->set,
-									 is_float ? key_of_float(vector->reals[row])
-											  : (uint64) vector->values[row] ^ SIGN_BIT));
+									 is_float ? sf_reversible_word_of_float(vector->reals[row])
+											  : sf_word_of_integer(vector->values[row])));
 }
 
 static void
@@ -145,9 +123,9 @@ set_continuous(const SfAggregate *aggregate, const void *state, int64 count, dou
 	double place = fraction * (double) (count - 1);
 	double beyond = place - floor(place);
 	SfFoundKey found = find_position(aggregate, state, count, (int64) floor(place));
-	double low = float_of_key(found.key);
+	double low = sf_float_of_word(found.key);
 
-	result->reals[row] = beyond > 0 ? low + beyond * (float_of_key(found.next) - low) : low;
+	result->reals[row] = beyond > 0 ? low + beyond * (sf_float_of_word(found.next) - low) : low;
 }
 
 /* Sets a row to the first value that has at least a fraction of all at or before it. */
@@ -159,9 +137,9 @@ set_discrete(const SfAggregate *aggregate, const void *state, int64 count, doubl
 	uint64 key = find_position(aggregate, state, count, Max(place, 1) - 1).key;
 
 	if (result->kind == SF_KIND_FLOAT)
-		result->reals[row] = float_of_key(key);
+		result->reals[row] = sf_float_of_word(key);
 	else
-		result->values[row] = (int64) (key ^ SIGN_BIT);
+		result->values[row] = sf_integer_of_word(key);
 }
 
 /* Sets a row to the percentile of a call's fraction, or to an array with one for each of them. */

@@ -100,16 +100,4 @@ sf_hash_string(const char *text, uint32 len)
 		   sf_hash_word(hash.second, pair.second);
 }
 
-/* Maps a float to an integer in the server's order, where -0 is 0 and NaN is the greatest. */
-SF_INLINE int64
-sf_float_key(double real)
-{
-	int64 bits;
-	int64 magnitude;
-
-	memcpy(&bits, &real, sizeof(bits));
-	magnitude = bits & PG_INT64_MAX;
-	return __builtin_isnan(real) ? PG_INT64_MAX : bits < 0 ? -magnitude : magnitude;
-}
-
 #endif

@@ -14,6 +14,7 @@
 #include "column/compare.h"
 #include "column/numeric.h"
 #include "expr/group_key.h"
+#include "column/order.h"
 
 #define FIRST_BLOCK_SIZE 1024
 #define MAX_BLOCK_SIZE ((Size) 256 * 1024)
@@ -152,7 +153,7 @@ sf_group_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection sel
 			SF_EACH_ROW(selection, words[row] = vector->values[row]);
 			break;
 		case SF_KEY_FLOAT:
-			SF_EACH_ROW(selection, words[row] = sf_float_key(vector->reals[row]));
+			SF_EACH_ROW(selection, words[row] = (int64) sf_word_of_float(vector->reals[row]));
 			break;
 		case SF_KEY_NUMERIC:
 			make_numeric_words(key, selection, words);

@@ -12,6 +12,7 @@
 
 #include "column/compare.h"
 #include "expr/in_list.h"
+#include "column/order.h"
 
 typedef struct Element
 {
@@ -44,8 +45,8 @@ describe(const SfVector *vector, SfKind kind, size_t row, bool padded, Element *
 		element->key = (int64) sf_hash_string(element->text, element->len);
 	}
 	else
-		element->key =
-			kind == SF_KIND_FLOAT ? sf_float_key(vector->reals[row]) : vector->values[row];
+		element->key = kind == SF_KIND_FLOAT ? (int64) sf_word_of_float(vector->reals[row])
+											 : vector->values[row];
 	return true;
 }
 

@@ -11,6 +11,7 @@
 #include "column/compare.h"
 #include "common/compat.h"
 #include "expr/kernel.h"
+#include "column/order.h"
 
 /* Compares words with a constant. Any comparison is the test of a range, or of its outside. */
 static void
@@ -49,8 +50,8 @@ compare_floats(SfCall *call, SfSelection selection)
 	int variant = call->variant;
 
 	SF_EACH_ROW(selection, {
-		int64 first = sf_float_key(a[row]);
-		int64 second = sf_float_key(b[row]);
+		uint64 first = sf_word_of_float(a[row]);
+		uint64 second = sf_word_of_float(b[row]);
 
 		result[row] = variant >> ((first > second) + (first >= second)) & 1;
 	});

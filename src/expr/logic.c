@@ -9,8 +9,8 @@
 
 #include "miscadmin.h"
 
-#include "column/compare.h"
 #include "expr/logic.h"
+#include "column/order.h"
 
 /* A node's state. These are not on the stack, of which a deep expression would take too much. */
 typedef struct Rows
@@ -188,19 +188,19 @@ evaluate_coalesce(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 SF_INLINE bool
 compare_row(const SfVector *a, const SfVector *b, size_t row, int *order)
 {
-	SfNumber first = {0};
-	SfNumber second = {0};
+	SfNumber first;
+	SfNumber second;
 
-	if (a->kind == SF_KIND_NUMERIC)
+	if (a->kind != SF_KIND_NUMERIC)
 	{
-		if (!sf_vector_number(a, row, &first) || !sf_vector_number(b, row, &second))
-			return false;
+		uint64 left = sf_word_of_row(a, row, 0);
+		uint64 right = sf_word_of_row(b, row, 0);
+
+		*order = (left > right) - (left < right);
+		return true;
 	}
-	else
-	{
-		first.value = a->kind == SF_KIND_FLOAT ? sf_float_key(a->reals[row]) : a->values[row];
-		second.value = a->kind == SF_KIND_FLOAT ? sf_float_key(b->reals[row]) : b->values[row];
-	}
+	if (!sf_vector_number(a, row, &first) || !sf_vector_number(b, row, &second))
+		return false;
 	*order = sf_compare_numbers(first, second);
 	return true;
 }

@@ -9,7 +9,7 @@
 #ifndef SF_INDEX_KEY_H
 #define SF_INDEX_KEY_H
 
-#include "port/pg_bswap.h"
+#include "column/order.h"
 
 #define SF_INDEX_KEY_WORDS 3
 
@@ -63,39 +63,7 @@ sf_compare_keys(const SfIndexKey *a, const SfIndexKey *b)
 	return 0;
 }
 
-/* The first word of the key of a boolean, an integer, a date, a time or a timestamp. */
-static inline uint64
-sf_word_of_integer(int64 value)
-{
-	return (uint64) value ^ (UINT64CONST(1) << 63);
-}
-
-/* The same for a float. As in the server, the two zeros are equal and NaN is the greatest. */
-static inline uint64
-sf_word_of_float(double value)
-{
-	uint64 bits;
-
-	if (value != value)
-		return PG_UINT64_MAX;
-	if (value == 0)
-		value = 0;
-	memcpy(&bits, &value, sizeof(bits));
-	return bits >> 63 ? ~bits : bits | UINT64CONST(1) << 63;
-}
-
-/* The first word of the key of a string, after which SF_PADDING bytes may be read. */
-static inline uint64
-sf_word_of_padded_bytes(const char *bytes, size_t len)
-{
-	uint64 word;
-
-	memcpy(&word, bytes, sizeof(word));
-	word = pg_ntoh64(word);
-	return len >= sizeof(word) ? word : word & ~(PG_UINT64_MAX >> 8 * len);
-}
-
-/* The whole key of such a string. */
+/* The key of a string, after which SF_PADDING bytes may be read. */
 static inline SfIndexKey
 sf_index_key_of_padded_bytes(const char *bytes, size_t len)
 {

@@ -11,19 +11,18 @@
 #include "catalog/pg_type.h"
 #include "lib/binaryheap.h"
 #include "nodes/nodeFuncs.h"
-#include "port/pg_bswap.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/sortsupport.h"
 #include "utils/typcache.h"
 
-#include "column/compare.h"
 #include "common/compat.h"
 #include "core/select_nth.h"
 #include "exec/custom_node.h"
 #include "expr/projection.h"
 #include "sort/sort.h"
 #include "sort/top_n_plan.h"
+#include "column/order.h"
 
 /* Numerics that have no common scale are ranked by so many decimals. */
 #define WIDE_RANK_SCALE 6
@@ -58,16 +57,14 @@ typedef struct TopNode
 } TopNode;
 
 /* Returns the rank that a sort would put at a position. */
-static int64
-nth_smallest(const int64 *ranks, int count, int position)
+static uint64
+nth_smallest(const uint64 *ranks, int count, int position)
 {
-	const uint64 sign = UINT64CONST(1) << 63;
 	uint64_t keys[SF_MAX_BATCH_ROWS];
 
-	for (int i = 0; i < count; i++)
-		keys[i] = (uint64) ranks[i] ^ sign;
+	memcpy(keys, ranks, count * sizeof(uint64));
 	sf_select_nth(keys, count, position);
-	return (int64) (keys[position] ^ sign);
+	return keys[position];
 }
 
 static int
@@ -84,38 +81,12 @@ compare_entries(Datum a, Datum b, void *argument)
 	return order;
 }
 
-/* Ranks a value in ascending order. A numeric is cut to a scale, and a string to seven bytes. */
-SF_INLINE int64
-rank_value(const SfVector *vector, size_t row, int scale)
-{
-	SfNumber number;
-	uint64 head;
-
-	if (vector->kind == SF_KIND_FLOAT)
-		return sf_float_key(vector->reals[row]);
-	if (vector->kind == SF_KIND_STRING)
-	{
-		head = sf_string_head(vector->text[row], Min(vector->len[row], 7));
-		return (int64) (pg_bswap64(head) >> 1);
-	}
-	if (vector->kind == SF_KIND_WORD || likely(!vector->is_wide && vector->scale == scale))
-		return vector->values[row];
-	sf_vector_number(vector, row, &number);
-	if (number.scale > scale)
-		number.value = number.scale - scale > SF_WIDE_DIGITS
-						   ? 0
-						   : number.value / sf_power_of_ten(number.scale - scale);
-	else if (!sf_raise_scale(&number, scale))
-		return number.value < 0 ? PG_INT64_MIN : PG_INT64_MAX;
-	return (int64) Max(PG_INT64_MIN, Min(number.value, PG_INT64_MAX));
-}
-
-SF_INLINE int64
+SF_INLINE uint64
 rank_row(const TopNode *state, const SfVector *vector, size_t row, int scale)
 {
 	if (vector->state[row] != 0)
-		return state->sorts->ssup_nulls_first ? PG_INT64_MIN : PG_INT64_MAX;
-	return rank_value(vector, row, scale) ^ -(int64) state->sorts->ssup_reverse;
+		return state->sorts->ssup_nulls_first ? 0 : PG_UINT64_MAX;
+	return sf_word_of_row(vector, row, scale) ^ -(uint64) state->sorts->ssup_reverse;
 }
 
 static bool
@@ -128,17 +99,17 @@ has_boxed_value(const SfVector *vector, SfSelection selection)
 }
 
 /* Returns the rank that no row may exceed to enter the heap. */
-static int64
+static uint64
 rank_of_worst(TopNode *state, int scale)
 {
 	const NullableDatum *top;
 
 	if (state->heap->bh_size < state->bound)
-		return PG_INT64_MAX;
+		return PG_UINT64_MAX;
 	top = (NullableDatum *) DatumGetPointer(binaryheap_first(state->heap));
 	sf_vector_begin(state->worst);
 	sf_vector_set_datum(state->worst, 0, top->value, top->isnull, CurrentMemoryContext);
-	return has_boxed_value(state->worst, sf_all_rows(1)) ? PG_INT64_MAX
+	return has_boxed_value(state->worst, sf_all_rows(1)) ? PG_UINT64_MAX
 														 : rank_row(state, state->worst, 0, scale);
 }
 
@@ -147,8 +118,8 @@ static SfSelection
 select_by_rank(TopNode *state, const SfVector *first_key, SfSelection selection, SfRow *out)
 {
 	int scale = first_key->is_wide ? WIDE_RANK_SCALE : first_key->scale;
-	int64 limit = rank_of_worst(state, scale);
-	int64 ranks[SF_MAX_BATCH_ROWS];
+	uint64 limit = rank_of_worst(state, scale);
+	uint64 ranks[SF_MAX_BATCH_ROWS];
 	int count = 0;
 	int nkept = 0;
 
