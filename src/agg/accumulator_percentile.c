@@ -191,7 +191,7 @@ accepts(const Aggref *call)
 		if (!(fractions.values[i] >= 0 && fractions.values[i] <= 1))
 			return false;
 	return fractions.count > 0 &&
-		   (sf_kind_of(type) == SF_KIND_WORD || sf_kind_of(type) == SF_KIND_FLOAT) &&
+		   (sf_type_of(type)->kind == SF_KIND_WORD || sf_type_of(type)->kind == SF_KIND_FLOAT) &&
 		   linitial_node(SortGroupClause, call->aggorder)->sortop ==
 			   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr;
 }

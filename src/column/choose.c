@@ -4,34 +4,12 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "column/convert_options.h"
 #include "column/internal.h"
 #include "common/settings.h"
-
-/* Which kind of type is this? */
-static SfTypeKind
-kind_of_type(Oid type)
-{
-	static const Oid types[] = {
-		[SF_TYPE_INT2] = INT2OID,           [SF_TYPE_INT4] = INT4OID,
-		[SF_TYPE_INT8] = INT8OID,           [SF_TYPE_NUMERIC] = NUMERICOID,
-		[SF_TYPE_FLOAT4] = FLOAT4OID,       [SF_TYPE_FLOAT8] = FLOAT8OID,
-		[SF_TYPE_MONEY] = MONEYOID,         [SF_TYPE_BOOL] = BOOLOID,
-		[SF_TYPE_UUID] = UUIDOID,           [SF_TYPE_DATE] = DATEOID,
-		[SF_TYPE_TIMESTAMP] = TIMESTAMPOID, [SF_TYPE_TIMESTAMPTZ] = TIMESTAMPTZOID,
-		[SF_TYPE_TIME] = TIMEOID,           [SF_TYPE_TEXT] = TEXTOID,
-		[SF_TYPE_VARCHAR] = VARCHAROID,     [SF_TYPE_BPCHAR] = BPCHAROID,
-	};
-
-	for (size_t kind = 0; kind < lengthof(types); kind++)
-		if (types[kind] == type)
-			return (SfTypeKind) kind;
-	return SF_TYPE_OTHER;
-}
 
 /* Looks up a type's input or receive function. */
 static void
@@ -51,29 +29,10 @@ prepare_input(SfInputFunction *input, Oid type, int32 typmod, bool binary)
 static SfLoop
 choose_loop(const SfConverter *converter)
 {
-	if (converter->is_domain || converter->binary || !SF_PARSERS_USABLE || !FLOAT8PASSBYVAL)
+	if (converter->type->parser == NULL || converter->is_domain || converter->binary ||
+		!SF_PARSERS_USABLE || !FLOAT8PASSBYVAL)
 		return NULL;
-	switch (converter->kind)
-	{
-		case SF_TYPE_OTHER:
-		case SF_TYPE_MONEY:
-			return NULL;
-		case SF_TYPE_BOOL:
-			return sf_bool_loop(converter);
-		case SF_TYPE_UUID:
-			return sf_convert_uuids;
-		case SF_TYPE_DATE:
-		case SF_TYPE_TIMESTAMP:
-		case SF_TYPE_TIMESTAMPTZ:
-		case SF_TYPE_TIME:
-			return sf_datetime_loop(converter);
-		case SF_TYPE_TEXT:
-		case SF_TYPE_VARCHAR:
-		case SF_TYPE_BPCHAR:
-			return sf_text_loop(converter);
-		default:
-			return sf_number_loop(converter);
-	}
+	return converter->type->parser(converter);
 }
 
 /* Options that do not concern the type are ignored, since a table sets them for all columns. */
@@ -84,7 +43,7 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 	int32 base_typmod = typmod;
 	Oid base_type = getBaseTypeAndTypmod(type, &base_typmod);
 
-	converter->kind = kind_of_type(base_type);
+	converter->type = sf_type_of(base_type);
 	converter->typmod = base_typmod;
 	converter->is_domain = base_type != type;
 	converter->binary = binary;
@@ -98,7 +57,7 @@ sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options, bool 
 		prepare_input(&converter->base_input, base_type, base_typmod, false);
 	converter->loop = choose_loop(converter);
 	converter->parse_fields = sf_chosen_kernel()->parse;
-	if (converter->loop != NULL && converter->kind == SF_TYPE_TIMESTAMPTZ)
+	if (converter->loop != NULL && converter->type->id == SF_TYPE_TIMESTAMPTZ)
 		converter->zone_cache = palloc0(sizeof(SfZoneCache));
 	return converter;
 }

@@ -238,7 +238,7 @@ convert_timestamps(SfConverter *converter, const SfFields *fields, SfSelection s
 	int nothers = 0;
 	Clock clock;
 
-	if (converter->kind == SF_TYPE_TIMESTAMP)
+	if (converter->type->id == SF_TYPE_TIMESTAMP)
 		selection = sf_parse_vectorized(converter, job, fields, selection, rest);
 	if (starts_zoned(fields, selection))
 		return convert_zoned_timestamps(converter, fields, selection, values);
@@ -334,9 +334,9 @@ sf_datetime_loop(const SfConverter *converter)
 {
 	const SfTemplate *date_template = converter->date_template;
 
-	if (converter->kind == SF_TYPE_TIME)
+	if (converter->type->id == SF_TYPE_TIME)
 		return convert_times;
-	if (converter->kind == SF_TYPE_DATE)
+	if (converter->type->id == SF_TYPE_DATE)
 		return date_template != NULL ? convert_formatted_dates : convert_dates;
 	if (date_template == NULL)
 		return convert_timestamps;

@@ -68,8 +68,9 @@ make_plain(SfConverter *converter, const char *text, uint32 len)
 		return (Plain){text, 0};
 	out = sf_scratch_reserve(&converter->copy, MAX_RESPELLED_LEN + SF_AFFIX_GROWTH);
 	if (style == NULL)
-		return (Plain){out, sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind),
-											  text, len, out)};
+		return (Plain){out, sf_respell_number(converter->separators,
+											  converter->type->key_class == SF_CLASS_INTEGER, text,
+											  len, out)};
 	if (!sf_strip_known_affixes(style, text, len, &bare) &&
 		!sf_strip_affixes(&style->affixes, text, len, &bare))
 		return (Plain){text, 0};
@@ -78,9 +79,11 @@ make_plain(SfConverter *converter, const char *text, uint32 len)
 
 /* The largest value of an integer type. */
 static int64
-largest_integer(SfTypeKind kind)
+largest_integer(const SfType *type)
 {
-	return kind == SF_TYPE_INT2 ? PG_INT16_MAX : kind == SF_TYPE_INT4 ? PG_INT32_MAX : PG_INT64_MAX;
+	return type->id == SF_TYPE_INT2   ? PG_INT16_MAX
+		   : type->id == SF_TYPE_INT4 ? PG_INT32_MAX
+									  : PG_INT64_MAX;
 }
 
 /* An integer from -max - 1 to max. The Datums of all three sizes are sign-extended. */
@@ -109,7 +112,7 @@ static bool
 convert_integers(SfConverter *converter, const SfFields *fields, SfSelection selection,
 				 Datum *values)
 {
-	int64 max = largest_integer(converter->kind);
+	int64 max = largest_integer(converter->type);
 	SfParseJob job = {.kind = SF_PARSE_INTEGERS, .max = max, .values = (int64_t *) values};
 	SfRow rest[SF_MAX_BATCH_ROWS];
 
@@ -150,7 +153,7 @@ retry_float(SfConverter *converter, const char *text, uint32 len, Datum *value)
 {
 	Plain plain = make_plain(converter, text, len);
 
-	if (converter->kind == SF_TYPE_FLOAT4)
+	if (converter->type->id == SF_TYPE_FLOAT4)
 		return accept_float4(plain.text, plain.len, '.', true, value);
 	return accept_float8(plain.text, plain.len, '.', true, value);
 }
@@ -348,26 +351,27 @@ convert_affixed(SfConverter *converter, const SfFields *fields, SfSelection sele
 	SfNumberStyle *style = converter->number_style;
 	char point = sf_style_point(style);
 	char thousands = sf_style_thousands(style);
-	SfTypeKind kind = converter->kind;
-	int64 max = largest_integer(kind);
+	SfTypeId id = converter->type->id;
+	bool is_integer = converter->type->key_class == SF_CLASS_INTEGER;
+	int64 max = largest_integer(converter->type);
 	Shape shape = shape_of(converter);
 	char(*slots)[SF_NUMERIC_SIZE];
-	SfParseJob job = {.kind = SF_IS_INTEGER(kind) ? SF_PARSE_INTEGERS : SF_PARSE_DOUBLES,
+	SfParseJob job = {.kind = is_integer ? SF_PARSE_INTEGERS : SF_PARSE_DOUBLES,
 					  .max = max,
 					  .values = (int64_t *) values};
 	SfRow rest[SF_MAX_BATCH_ROWS];
 	SfDecimal decimal;
 
-	if (SF_IS_INTEGER(kind) || kind == SF_TYPE_FLOAT8)
+	if (is_integer || id == SF_TYPE_FLOAT8)
 		selection = sf_parse_vectorized(converter, job, fields, selection, rest);
-	if (SF_IS_INTEGER(kind))
+	if (is_integer)
 		SF_RETURN_RETRIED(fields, selection,
 						  PARSE_AFFIXED() && decimal_to_integer(decimal, max, &values[row]),
 						  retry_integer(converter, text, len, max, &values[row]));
-	if (kind != SF_TYPE_NUMERIC)
+	if (id != SF_TYPE_NUMERIC)
 		SF_RETURN_RETRIED(fields, selection,
 						  PARSE_AFFIXED() &&
-							  decimal_to_float(decimal, kind == SF_TYPE_FLOAT4, &values[row]),
+							  decimal_to_float(decimal, id == SF_TYPE_FLOAT4, &values[row]),
 						  retry_float(converter, text, len, &values[row]));
 	slots = (void *) sf_scratch_reserve(&converter->values,
 										sf_selection_span(selection) * sizeof(*slots));
@@ -383,15 +387,15 @@ sf_number_loop(const SfConverter *converter)
 {
 	Shape shape = shape_of(converter);
 
-	if (converter->kind == SF_TYPE_NUMERIC && shape.fixed &&
+	if (converter->type->id == SF_TYPE_NUMERIC && shape.fixed &&
 		shape.scale > Min(shape.precision, SF_NUMERIC_MAX_SCALE))
 		return NULL;
 	if (converter->number_style != NULL)
 		return convert_affixed;
-	if (SF_IS_INTEGER(converter->kind))
+	if (converter->type->key_class == SF_CLASS_INTEGER)
 		return convert_integers;
-	if (converter->kind != SF_TYPE_NUMERIC)
-		return converter->kind == SF_TYPE_FLOAT4 ? convert_float4s : convert_float8s;
+	if (converter->type->id != SF_TYPE_NUMERIC)
+		return converter->type->id == SF_TYPE_FLOAT4 ? convert_float4s : convert_float8s;
 	return shape.fixed ? convert_fixed_numerics : convert_free_numerics;
 }
 
@@ -399,7 +403,7 @@ sf_number_loop(const SfConverter *converter)
 bool
 sf_converter_is_scalable(const SfConverter *converter)
 {
-	return converter->kind == SF_TYPE_NUMERIC && converter->loop != NULL &&
+	return converter->type->id == SF_TYPE_NUMERIC && converter->loop != NULL &&
 		   shape_of(converter).scale < SF_MAX_SCALED_DIGITS;
 }
 

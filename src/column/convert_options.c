@@ -23,7 +23,7 @@ typedef enum Representation
 	AS_PERCENT
 } Representation;
 
-/* An option that concerns only the type kinds from first to last. */
+/* An option that concerns only one group of types. */
 typedef struct TypedOption
 {
 	const char *name;
@@ -31,15 +31,14 @@ typedef struct TypedOption
 	size_t size;
 	Representation representation;
 	bool is_spelling; /* values that do not follow it are errors, which name it */
-	SfTypeKind first;
-	SfTypeKind last;
+	SfTypeGroup group;
 	const char *type_names;
 } TypedOption;
 
 #define OPTION(field) #field, offsetof(SfValueOptions, field), sizeof(((SfValueOptions){0}).field)
-#define NUMBERS SF_TYPE_INT2, SF_TYPE_MONEY, "integer, numeric, float and money"
-#define BOOLEANS SF_TYPE_BOOL, SF_TYPE_BOOL, "boolean"
-#define TIMESTAMPS SF_TYPE_TIMESTAMP, SF_TYPE_TIMESTAMPTZ, "timestamp and timestamptz"
+#define NUMBERS SF_NUMBERS, "integer, numeric, float and money"
+#define BOOLEANS SF_BOOLEANS, "boolean"
+#define TIMESTAMPS SF_TIMESTAMPS, "timestamp and timestamptz"
 
 /* NOLINTBEGIN(bugprone-sizeof-expression): some fields are pointers */
 static const TypedOption typed_options[] = {
@@ -52,17 +51,17 @@ static const TypedOption typed_options[] = {
 	{OPTION(unicode_minus), AS_BOOL, true, NUMBERS},
 	{OPTION(true_values), AS_LIST, false, BOOLEANS},
 	{OPTION(false_values), AS_LIST, false, BOOLEANS},
-	{OPTION(date_format), AS_STRING, true, SF_TYPE_DATE, SF_TYPE_DATE, "date"},
+	{OPTION(date_format), AS_STRING, true, SF_DATES, "date"},
 	{OPTION(timestamp_format), AS_STRING, true, TIMESTAMPS},
-	{OPTION(timezone), AS_STRING, false, SF_TYPE_TIMESTAMPTZ, SF_TYPE_TIMESTAMPTZ, "timestamptz"},
+	{OPTION(timezone), AS_STRING, false, SF_ZONED, "timestamptz"},
 };
 /* NOLINTEND(bugprone-sizeof-expression) */
 
 /* Does an option concern a type? */
 static bool
-concerns(const TypedOption *option, SfTypeKind kind)
+concerns(const TypedOption *option, const SfType *type)
 {
-	return kind >= option->first && kind <= option->last;
+	return (type->groups & option->group) != 0;
 }
 
 /* Have two sets of options the same value for one? A column shares its table's pointers. */
@@ -103,14 +102,14 @@ value_of(const TypedOption *option, const SfValueOptions *options)
 
 /* Those of the options that concern a type; the others are unset. */
 static SfValueOptions
-options_for_type(const SfValueOptions *options, SfTypeKind kind)
+options_for_type(const SfValueOptions *options, const SfType *type)
 {
 	SfValueOptions kept = *options;
 
 	for (size_t i = 0; i < lengthof(typed_options); i++)
-		if (!concerns(&typed_options[i], kind))
+		if (!concerns(&typed_options[i], type))
 			memset((char *) &kept + typed_options[i].offset, 0, typed_options[i].size);
-	if (kind == SF_TYPE_MONEY && kept.has_implied_point && kept.decimal_separator == NULL)
+	if (type->id == SF_TYPE_MONEY && kept.has_implied_point && kept.decimal_separator == NULL)
 		kept.decimal_separator = ".";
 	return kept;
 }
@@ -135,7 +134,7 @@ describe_spelling(const SfValueOptions *options)
 
 /* How numbers with affixes are written, or NULL if the options allow none. */
 static SfNumberStyle *
-make_number_style(const SfValueOptions *options, SfTypeKind kind)
+make_number_style(const SfValueOptions *options, const SfType *type)
 {
 	SfNumberStyle *style;
 	ListCell *cell;
@@ -146,7 +145,7 @@ make_number_style(const SfValueOptions *options, SfTypeKind kind)
 	style = palloc0(sizeof(SfNumberStyle));
 	style->separators =
 		sf_make_separators(options->decimal_separator, options->thousands_separator);
-	style->integer = SF_IS_INTEGER(kind);
+	style->integer = type->key_class == SF_CLASS_INTEGER;
 	style->affixes = (SfAffixes){.percent = options->percent != SF_PERCENT_NONE,
 								 .percent_divides = options->percent == SF_PERCENT_FRACTION,
 								 .parentheses = options->negative_parentheses,
@@ -163,10 +162,10 @@ make_number_style(const SfValueOptions *options, SfTypeKind kind)
 void
 sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 {
-	SfValueOptions own = options_for_type(options, converter->kind);
+	SfValueOptions own = options_for_type(options, converter->type);
 	bool has_separators = sf_check_separators(own.decimal_separator, own.thousands_separator);
 
-	converter->number_style = make_number_style(&own, converter->kind);
+	converter->number_style = make_number_style(&own, converter->type);
 	if (has_separators && converter->number_style == NULL)
 	{
 		converter->separators = palloc(sizeof(SfSeparators));
@@ -181,11 +180,11 @@ sf_apply_value_options(SfConverter *converter, const SfValueOptions *options)
 
 	if (has_separators || converter->number_style != NULL || converter->date_template != NULL)
 		converter->spelling = describe_spelling(&own);
-	if (converter->spelling != NULL && converter->kind == SF_TYPE_MONEY)
+	if (converter->spelling != NULL && converter->type->id == SF_TYPE_MONEY)
 	{
 		converter->has_stated_point = has_separators;
 		sf_allow_locale_spelling(&own);
-		converter->number_style = make_number_style(&own, converter->kind);
+		converter->number_style = make_number_style(&own, converter->type);
 	}
 	if (converter->spelling != NULL && !SF_PARSERS_USABLE)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -197,13 +196,13 @@ void
 sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 					 const SfValueOptions *table)
 {
-	SfTypeKind kind = converter->kind;
+	const SfType *type = converter->type;
 
-	for (size_t i = 0; i < lengthof(typed_options) && !SF_IS_TEXT(kind); i++)
+	for (size_t i = 0; i < lengthof(typed_options) && !(type->groups & SF_STRINGS); i++)
 	{
 		const TypedOption *option = &typed_options[i];
 
-		if (!concerns(option, kind) && is_set(option, &column->value) &&
+		if (!concerns(option, type) && is_set(option, &column->value) &&
 			!is_same(option, &column->value, table))
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 							errmsg("option \"%s\" does not apply to the type of column \"%s\"",
@@ -216,9 +215,7 @@ sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 void
 sf_watch_date_order(SfConverter *converter, const SfColumnOptions *column)
 {
-	SfTypeKind kind = converter->kind;
-
-	if ((kind == SF_TYPE_DATE || SF_IS_TIMESTAMP(kind)) && converter->date_template == NULL)
+	if ((converter->type->groups & (SF_DATES | SF_TIMESTAMPS)) && converter->date_template == NULL)
 		converter->column_name = column->name;
 }
 
@@ -244,7 +241,7 @@ sf_check_date_order(SfConverter *converter, const char *text)
 {
 	static const char *const orders[] = {
 		[DATEORDER_YMD] = "YMD", [DATEORDER_DMY] = "DMY", [DATEORDER_MDY] = "MDY"};
-	bool is_date = converter->kind == SF_TYPE_DATE;
+	bool is_date = converter->type->id == SF_TYPE_DATE;
 	const char *name = converter->column_name;
 	int first;
 	int second;

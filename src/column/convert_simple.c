@@ -142,12 +142,18 @@ accept_uuid(const char *text, uint32 len, pg_uuid_t *slot, Datum *value)
 }
 
 /* The loop for uuid. */
-bool
-sf_convert_uuids(SfConverter *converter, const SfFields *fields, SfSelection selection,
-				 Datum *values)
+static bool
+convert_uuids(SfConverter *converter, const SfFields *fields, SfSelection selection, Datum *values)
 {
 	pg_uuid_t *slots = (pg_uuid_t *) sf_scratch_reserve(
 		&converter->values, sf_selection_span(selection) * sizeof(pg_uuid_t));
 
 	SF_RETURN_CONVERTED(fields, selection, accept_uuid(text, len, &slots[row], &values[row]));
+}
+
+/* The loop for uuid, which has no options. */
+SfLoop
+sf_uuid_loop(const SfConverter *converter)
+{
+	return convert_uuids;
 }

@@ -142,9 +142,9 @@ convert_padded(SfConverter *converter, const SfFields *fields, SfSelection selec
 SfLoop
 sf_text_loop(const SfConverter *converter)
 {
-	if (converter->kind == SF_TYPE_TEXT || converter->typmod < VARHDRSZ)
+	if (converter->type->id == SF_TYPE_TEXT || converter->typmod < VARHDRSZ)
 		return convert_texts;
-	if (converter->kind == SF_TYPE_VARCHAR)
+	if (converter->type->id == SF_TYPE_VARCHAR)
 		return convert_varchars;
 	return converter->typmod - VARHDRSZ <= MAX_PADDED_WIDTH ? convert_padded : NULL;
 }

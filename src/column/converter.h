@@ -6,9 +6,7 @@
 #define SF_COLUMN_CONVERTER_H
 
 #include "common/options.h"
-#include "core/fields.h"
-
-typedef struct SfConverter SfConverter;
+#include "column/types.h"
 
 /* Lives in the current memory context. With binary, fields are in the type's send format. */
 extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,

@@ -14,37 +14,6 @@
 #include "core/parse_fields.h"
 #include "core/parse_template.h"
 
-/* The types that have a fast path or options of their own. The macros below rely on their order. */
-typedef enum SfTypeKind
-{
-	SF_TYPE_OTHER,
-	SF_TYPE_INT2,
-	SF_TYPE_INT4,
-	SF_TYPE_INT8,
-	SF_TYPE_NUMERIC,
-	SF_TYPE_FLOAT4,
-	SF_TYPE_FLOAT8,
-	SF_TYPE_MONEY, /* has no fast path */
-	SF_TYPE_BOOL,
-	SF_TYPE_UUID,
-	SF_TYPE_DATE,
-	SF_TYPE_TIMESTAMP,
-	SF_TYPE_TIMESTAMPTZ,
-	SF_TYPE_TIME,
-	SF_TYPE_TEXT,
-	SF_TYPE_VARCHAR,
-	SF_TYPE_BPCHAR
-} SfTypeKind;
-
-#define SF_IS_INTEGER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_INT8)
-#define SF_IS_NUMBER(kind) ((kind) >= SF_TYPE_INT2 && (kind) <= SF_TYPE_MONEY)
-#define SF_IS_TIMESTAMP(kind) ((kind) == SF_TYPE_TIMESTAMP || (kind) == SF_TYPE_TIMESTAMPTZ)
-#define SF_IS_TEXT(kind) ((kind) >= SF_TYPE_TEXT && (kind) <= SF_TYPE_BPCHAR)
-
-/* sf_convert_fields for one type. */
-typedef bool (*SfLoop)(SfConverter *converter, const SfFields *fields, SfSelection selection,
-					   Datum *values);
-
 /* A type's input or receive function, with its other arguments. */
 typedef struct SfInputFunction
 {
@@ -64,8 +33,8 @@ typedef struct SfBoolWord
 
 struct SfConverter
 {
-	SfTypeKind kind; /* of a domain, its base type's */
-	int32 typmod;    /* likewise */
+	const SfType *type; /* of a domain, its base type's */
+	int32 typmod;       /* likewise */
 	bool is_domain;
 	bool binary;
 	int binary_encoding;   /* of the text in such fields */
@@ -104,18 +73,10 @@ struct SfConverter
 extern SfSelection sf_parse_vectorized(SfConverter *converter, SfParseJob job,
 									   const SfFields *fields, SfSelection selection, SfRow *rows);
 
-/* Each returns NULL if the type's modifier rules a fast path out. */
-extern SfLoop sf_number_loop(const SfConverter *converter);
-extern SfLoop sf_datetime_loop(const SfConverter *converter);
-extern SfLoop sf_text_loop(const SfConverter *converter);
-extern SfLoop sf_bool_loop(const SfConverter *converter);
-
 extern void sf_set_bool_words(SfConverter *converter, const List *true_values,
 							  const List *false_values);
 extern const SfBoolWord *sf_find_bool_word(const SfConverter *converter, const char *text,
 										   uint32 len);
-extern bool sf_convert_uuids(SfConverter *converter, const SfFields *fields, SfSelection selection,
-							 Datum *values);
 
 /* The zone of values that carry none. */
 static inline pg_tz *

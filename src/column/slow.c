@@ -131,7 +131,7 @@ convert(SfConverter *converter, const char *text, uint32 len, bool soft, Datum *
 	string = sf_default_spelling(converter, text, len);
 	if (string == NULL)
 		return sf_spelling_error(converter, text, len);
-	if (converter->kind == SF_TYPE_MONEY &&
+	if (converter->type->id == SF_TYPE_MONEY &&
 		(error = sf_localize_money(converter, text, len, string)) != NULL)
 		return error;
 	if (converter->zone != NULL)
@@ -175,7 +175,7 @@ convert_with_defaults(SfConverter *converter, const char *text, uint32 len, bool
 static inline bool
 needs_defaults(const SfConverter *converter)
 {
-	return converter->ignores_settings && converter->kind == SF_TYPE_OTHER &&
+	return converter->ignores_settings && converter->type->id == SF_TYPE_OTHER &&
 		   (!Array_nulls || xmloption != XMLOPTION_CONTENT);
 }
 
@@ -223,7 +223,7 @@ sf_try_convert_value(SfConverter *converter, const char *text, uint32 len, Datum
 {
 	bool has_soft_errors = SF_HAS_SOFT_ERRORS && !converter->binary;
 
-	if (!has_soft_errors && converter->kind != SF_TYPE_OTHER && !converter->is_domain)
+	if (!has_soft_errors && converter->type->id != SF_TYPE_OTHER && !converter->is_domain)
 		return convert_catching(converter, text, len, value);
 	if (needs_defaults(converter))
 		return convert_with_defaults(converter, text, len, true, value);

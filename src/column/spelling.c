@@ -55,7 +55,7 @@ respell_timestamp(const SfConverter *converter, const char *text, uint32 len, ch
 		!sf_find_own_offset(timestamp.zone_name, timestamp.zone_name_len, converter->zone,
 							&timestamp.offset))
 		return false;
-	write_iso(&timestamp, converter->kind != SF_TYPE_DATE, out);
+	write_iso(&timestamp, converter->type->id != SF_TYPE_DATE, out);
 	return true;
 }
 
@@ -71,8 +71,8 @@ respell_number(const SfConverter *converter, const char *text, uint32 len, char 
 				  ? sf_respell_bare_number(style, bare, out)
 				  : 0;
 	else
-		len = sf_respell_number(converter->separators, SF_IS_INTEGER(converter->kind), text, len,
-								out);
+		len = sf_respell_number(converter->separators,
+								converter->type->key_class == SF_CLASS_INTEGER, text, len, out);
 	out[len] = '\0';
 	return len > 0;
 }
@@ -96,7 +96,7 @@ sf_default_spelling(SfConverter *converter, const char *text, uint32 len)
 	copy[len] = '\0';
 	if (converter->spelling == NULL)
 		return copy;
-	if (SF_IS_NUMBER(converter->kind))
+	if (converter->type->groups & SF_NUMBERS)
 		return respell_number(converter, copy, len, respelled) ? respelled : NULL;
 	return respell_timestamp(converter, copy, len, respelled) ? respelled : NULL;
 }
@@ -114,8 +114,8 @@ sf_spelling_error(const SfConverter *converter, const char *text, uint32 len)
 	error->lineno = __LINE__;
 	error->funcname = __func__;
 	error->assoc_context = CurrentMemoryContext;
-	error->sqlerrcode = SF_IS_NUMBER(converter->kind) ? ERRCODE_INVALID_TEXT_REPRESENTATION
-													  : ERRCODE_INVALID_DATETIME_FORMAT;
+	error->sqlerrcode = (converter->type->groups & SF_NUMBERS) ? ERRCODE_INVALID_TEXT_REPRESENTATION
+															   : ERRCODE_INVALID_DATETIME_FORMAT;
 	error->message = psprintf(
 		"invalid input syntax for type %s%s%s: \"%s\"", format_type_be(converter->input.ioparam),
 		converter->spelling != NULL ? " with " : "",

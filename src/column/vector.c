@@ -14,36 +14,6 @@
 #include "column/vector.h"
 #include "common/compat.h"
 
-/* Returns how a vector holds the values of a type that is not a domain. */
-SfKind
-sf_kind_of(Oid type)
-{
-	switch (type)
-	{
-		case BOOLOID:
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
-		case DATEOID:
-		case TIMEOID:
-		case TIMESTAMPOID:
-		case TIMESTAMPTZOID:
-			return SF_KIND_WORD;
-		case FLOAT4OID:
-		case FLOAT8OID:
-			return SF_KIND_FLOAT;
-		case NUMERICOID:
-			return SF_KIND_NUMERIC;
-		case TEXTOID:
-		case VARCHAROID:
-		case BPCHAROID:
-		case UUIDOID:
-			return SF_KIND_STRING;
-		default:
-			return SF_KIND_DATUM;
-	}
-}
-
 /* Makes a vector with room for so many rows, in the current memory context. */
 SfVector *
 sf_vector_create(Oid type, int capacity)
@@ -51,7 +21,7 @@ sf_vector_create(Oid type, int capacity)
 	SfVector *vector = palloc0(sizeof(SfVector));
 
 	vector->type = getBaseType(type);
-	vector->kind = sf_kind_of(vector->type);
+	vector->kind = sf_type_of(vector->type)->kind;
 	get_typlenbyval(vector->type, &vector->type_len, &vector->by_value);
 	vector->capacity = capacity;
 	vector->context = CurrentMemoryContext;
@@ -212,10 +182,7 @@ sf_vector_set_datum(SfVector *vector, size_t row, Datum value, bool is_null, Mem
 	if (is_null)
 		return;
 	if (vector->kind == SF_KIND_WORD)
-		vector->values[row] = vector->type_len == sizeof(int64)   ? DatumGetInt64(value)
-							  : vector->type_len == sizeof(int32) ? DatumGetInt32(value)
-							  : vector->type_len == sizeof(int16) ? DatumGetInt16(value)
-																  : DatumGetBool(value);
+		vector->values[row] = sf_integer_of_datum(value, vector->type_len);
 	else if (vector->kind == SF_KIND_FLOAT)
 		vector->reals[row] =
 			vector->type == FLOAT4OID ? DatumGetFloat4(value) : DatumGetFloat8(value);

@@ -9,15 +9,7 @@
 #define SF_COLUMN_VECTOR_H
 
 #include "column/decimal.h"
-
-typedef enum SfKind
-{
-	SF_KIND_WORD,    /* values: integers, booleans, dates, times and timestamps */
-	SF_KIND_FLOAT,   /* reals: both sizes, as doubles */
-	SF_KIND_NUMERIC, /* scaled integers; see SfVector */
-	SF_KIND_STRING,  /* text and len: strings and uuids, each followed by SF_PADDING bytes */
-	SF_KIND_DATUM    /* datums: all other types */
-} SfKind;
+#include "column/types.h"
 
 /* The display scale that marks a numeric which no scaled integer can hold, such as NaN. */
 #define SF_BOXED PG_UINT8_MAX
@@ -72,7 +64,6 @@ typedef struct SfVector
 		__VA_ARGS__;                                                                               \
 	}
 
-extern SfKind sf_kind_of(Oid type);
 extern SfVector *sf_vector_create(Oid type, int capacity);
 extern Datum sf_vector_datum(const SfVector *vector, size_t row);
 extern SfSelection sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out);

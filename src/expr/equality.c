@@ -21,9 +21,9 @@ sf_sides_hash_alike(const OpExpr *equality)
 	Oid left = getBaseType(exprType(linitial(equality->args)));
 	Oid right = getBaseType(exprType(lsecond(equality->args)));
 
-	return left == right ||
-		   (get_opcode(equality->opno) < FirstGenbkiObjectId &&
-			sf_kind_of(left) == sf_kind_of(right) && sf_kind_of(left) != SF_KIND_DATUM);
+	return left == right || (get_opcode(equality->opno) < FirstGenbkiObjectId &&
+							 sf_type_of(left)->kind == sf_type_of(right)->kind &&
+							 sf_type_of(left)->kind != SF_KIND_DATUM);
 }
 
 /* Describes the key of an equality. Two char(n) values are padded alike only if n is the same. */

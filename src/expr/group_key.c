@@ -22,22 +22,20 @@
 /*
  * Chooses how to compare a key. Padding does not count in a char, unless it follows from a length.
  */
-static SfKeyClass
-class_of(const SfKeyType *key, Oid function)
+static SfKind
+kind_of(const SfKeyType *key, Oid function)
 {
 	Oid type = getBaseType(key->type);
-	SfKind kind = sf_kind_of(type);
+	SfKind kind = sf_type_of(type)->kind;
 
-	if (function >= FirstGenbkiObjectId || kind == SF_KIND_DATUM)
-		return SF_KEY_OTHER;
+	if (function >= FirstGenbkiObjectId)
+		return SF_KIND_DATUM;
 	if (kind != SF_KIND_STRING)
-		return kind == SF_KIND_WORD    ? SF_KEY_WORD
-			   : kind == SF_KIND_FLOAT ? SF_KEY_FLOAT
-									   : SF_KEY_NUMERIC;
+		return kind;
 	if (type != UUIDOID &&
 		(!OidIsValid(key->collation) || !get_collation_isdeterministic(key->collation)))
-		return SF_KEY_OTHER;
-	return function == F_BPCHAREQ && key->typmod < VARHDRSZ ? SF_KEY_OTHER : SF_KEY_STRING;
+		return SF_KIND_DATUM;
+	return function == F_BPCHAREQ && key->typmod < VARHDRSZ ? SF_KIND_DATUM : SF_KIND_STRING;
 }
 
 /* Sets a key up at an offset in each group, and returns the offset after it. */
@@ -47,18 +45,18 @@ sf_group_key_init(SfGroupKey *key, const SfKeyType *type, Size offset)
 	Oid function = get_opcode(type->equality);
 	Oid hash;
 
-	*key = (SfGroupKey){.key_class = class_of(type, function),
+	*key = (SfGroupKey){.kind = kind_of(type, function),
 						.offset = offset,
 						.collation = type->collation,
 						.own_words = palloc(SF_MAX_BATCH_ROWS * sizeof(int64))};
-	if (key->key_class == SF_KEY_NUMERIC || key->key_class == SF_KEY_OTHER)
+	if (key->kind == SF_KIND_NUMERIC || key->kind == SF_KIND_DATUM)
 	{
 		if (!get_op_hash_functions(type->equality, &hash, NULL))
 			elog(ERROR, "could not find hash function for hash operator %u", type->equality);
 		fmgr_info(hash, &key->hash);
 		fmgr_info(function, &key->equal);
 	}
-	return offset + (key->key_class == SF_KEY_WORD ? sizeof(int64) : sizeof(SfStoredKey));
+	return offset + (key->kind == SF_KIND_WORD ? sizeof(int64) : sizeof(SfStoredKey));
 }
 
 /* The word of a value that the server hashes. */
@@ -141,28 +139,28 @@ sf_group_key_make_words(SfGroupKey *key, const SfVector *vector, SfSelection sel
 	SfRow rows[SF_MAX_BATCH_ROWS];
 
 	key->vector = vector;
-	key->words = key->key_class == SF_KEY_WORD && vector->states == 0 ? vector->values : words;
+	key->words = key->kind == SF_KIND_WORD && vector->states == 0 ? vector->values : words;
 	if (key->words != words)
 		return;
 	if (vector->states != 0)
 		SF_EACH_ROW(selection, words[row] = 0);
 	selection = sf_rows_with_value(vector, selection, rows);
-	switch (key->key_class)
+	switch (key->kind)
 	{
-		case SF_KEY_WORD:
+		case SF_KIND_WORD:
 			SF_EACH_ROW(selection, words[row] = vector->values[row]);
 			break;
-		case SF_KEY_FLOAT:
+		case SF_KIND_FLOAT:
 			SF_EACH_ROW(selection, words[row] = (int64) sf_word_of_float(vector->reals[row]));
 			break;
-		case SF_KEY_NUMERIC:
+		case SF_KIND_NUMERIC:
 			make_numeric_words(key, selection, words);
 			break;
-		case SF_KEY_STRING:
+		case SF_KIND_STRING:
 			if (selection.count > 0)
 				make_string_words(vector, selection, words);
 			break;
-		case SF_KEY_OTHER:
+		case SF_KIND_DATUM:
 			SF_EACH_ROW(selection, words[row] = hashed_word(key, sf_vector_datum(vector, row)));
 			break;
 	}
@@ -215,11 +213,11 @@ sf_group_key_store(const SfGroupKey *key, SfStoredKey *stored, size_t row, SfKey
 	const SfVector *vector = key->vector;
 	bool is_hash = sf_word_is_hash(key, stored->word);
 
-	if (key->key_class == SF_KEY_STRING && is_hash)
+	if (key->kind == SF_KIND_STRING && is_hash)
 		stored->string = copy_string(memory, vector->text[row], vector->len[row]);
-	else if (key->key_class == SF_KEY_STRING)
+	else if (key->kind == SF_KIND_STRING)
 		memcpy(stored->bytes, vector->text[row], sizeof(stored->bytes));
-	else if (key->key_class == SF_KEY_FLOAT)
+	else if (key->kind == SF_KIND_FLOAT)
 		stored->real = vector->reals[row];
 	else if (!is_hash)
 		stored->display = display_of(vector, row);
@@ -255,11 +253,11 @@ sf_group_key_load(const SfGroupKey *key, const SfStoredKey *stored, SfVector *ve
 {
 	bool is_hash = sf_word_is_hash(key, stored->word);
 
-	if (key->key_class == SF_KEY_WORD)
+	if (key->kind == SF_KIND_WORD)
 		vector->values[row] = stored->word;
-	else if (key->key_class == SF_KEY_FLOAT)
+	else if (key->kind == SF_KIND_FLOAT)
 		vector->reals[row] = stored->real;
-	else if (key->key_class == SF_KEY_STRING)
+	else if (key->kind == SF_KIND_STRING)
 	{
 		vector->text[row] = is_hash ? stored->string->text : stored->bytes;
 		vector->len[row] = is_hash ? stored->string->len : (uint32) (stored->word >> 1 & 7);

@@ -22,16 +22,7 @@ typedef struct SfKeyType
 	Oid equality; /* an operator that can hash */
 } SfKeyType;
 
-typedef enum SfKeyClass
-{
-	SF_KEY_WORD,
-	SF_KEY_FLOAT,
-	SF_KEY_NUMERIC,
-	SF_KEY_STRING,
-	SF_KEY_OTHER /* the server hashes and compares it */
-} SfKeyClass;
-
-/* A key in a group. One of SF_KEY_WORD has only the word. */
+/* A key in a group. One of SF_KIND_WORD has only the word. */
 typedef struct SfStoredKey
 {
 	int64 word;
@@ -55,10 +46,10 @@ typedef struct SfLongString
 
 typedef struct SfGroupKey
 {
-	SfKeyClass key_class;
+	SfKind kind; /* that of its type; or SF_KIND_DATUM, if the server must hash and compare it */
 	Size offset; /* in a group */
 	Oid collation;
-	FmgrInfo hash; /* the server's functions, for SF_KEY_NUMERIC and SF_KEY_OTHER */
+	FmgrInfo hash; /* the server's functions, for SF_KIND_NUMERIC and SF_KIND_DATUM */
 	FmgrInfo equal;
 
 	/* Of the rows that are being looked up. A NULL has the word zero. */
@@ -88,7 +79,7 @@ extern void sf_group_key_load(const SfGroupKey *key, const SfStoredKey *stored, 
 SF_INLINE bool
 sf_word_is_hash(const SfGroupKey *key, int64 word)
 {
-	return key->key_class >= SF_KEY_NUMERIC && (word & 1) != 0;
+	return key->kind >= SF_KIND_NUMERIC && (word & 1) != 0;
 }
 
 #endif

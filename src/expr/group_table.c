@@ -140,7 +140,7 @@ add_group(SfGroupTable *table, size_t row)
 		*(int64 *) (group + key->offset) = key->words[row];
 		if (key->vector->state[row] != 0)
 			NULL_KEYS(group) |= UINT64CONST(1) << i;
-		else if (key->key_class != SF_KEY_WORD)
+		else if (key->kind != SF_KIND_WORD)
 			sf_group_key_store(key, STORED_KEY(group, key), row, &table->memory);
 	}
 	for (Size i = table->state_offset; i < table->group_size; i += sizeof(int64))
@@ -156,7 +156,7 @@ has_same_value(SfGroupKey *key, const SfStoredKey *stored, size_t row)
 {
 	const SfVector *vector = key->vector;
 
-	if (likely(key->key_class == SF_KEY_STRING))
+	if (likely(key->kind == SF_KIND_STRING))
 		return stored->string->len == vector->len[row] &&
 			   sf_same_bytes(stored->string->text, vector->text[row], vector->len[row]);
 	return sf_group_key_equals_datum(key, stored->datum, row);

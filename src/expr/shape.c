@@ -247,7 +247,7 @@ case_shape(CaseExpr *choice)
 static SfKind
 kind_of_expression(const Expr *expression)
 {
-	return sf_kind_of(getBaseType(exprType((const Node *) expression)));
+	return sf_type_of(getBaseType(exprType((const Node *) expression)))->kind;
 }
 
 /* The shape of a cast that changes no value. It may still change how a vector holds it. */

@@ -73,10 +73,10 @@ sf_test_probes_filters(const SfBlockTest *test)
 extern List *sf_make_block_tests(const SfIndex *index, List *conditions);
 
 /* operand.c */
-extern bool sf_classes_are_comparable(SfIndexClass column, SfIndexClass operand);
-extern void sf_set_operand_values(SfBlockTest *test, SfIndexClass class, Oid type,
+extern bool sf_classes_are_comparable(SfTypeClass column, SfTypeClass operand);
+extern void sf_set_operand_values(SfBlockTest *test, SfTypeClass class, Oid type,
 								  const Datum *values, const bool *nulls, int count);
-extern void sf_set_operand(SfBlockTest *test, SfIndexClass class, Datum value, bool is_null);
+extern void sf_set_operand(SfBlockTest *test, SfTypeClass class, Datum value, bool is_null);
 
 /* block_test.c */
 extern void sf_run_block_tests(List *tests, SfSegment *segment, bool use_filters, bool *may_match);

@@ -227,7 +227,7 @@ add_strings(Column *column, const SfVector *vector, SfSelection rows, bool is_pa
 
 /* Adds a column's values, none of which is pending. */
 static void
-add_vector(Column *column, SfIndexClass class, const SfVector *vector, SfSelection selection)
+add_vector(Column *column, SfTypeClass class, const SfVector *vector, SfSelection selection)
 {
 	SfRow buffer[SF_MAX_BATCH_ROWS];
 	SfSelection rows = sf_rows_with_value(vector, selection, buffer);
@@ -252,7 +252,7 @@ static void
 add_column(SfEntryBuilder *builder, SfColumnBatch *batch, int number)
 {
 	const SfOptions *options = builder->index->options;
-	SfIndexClass class = builder->index->classes[number];
+	SfTypeClass class = builder->index->classes[number];
 	Column *column = &builder->columns[number];
 	bool is_summarized = class != SF_CLASS_NONE && column->summary.is_trusted;
 	bool decides_count = options->on_error == SF_ON_ERROR_IGNORE && builder->block.count_is_trusted;

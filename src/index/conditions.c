@@ -40,8 +40,8 @@ test_of_column(const SfIndex *index, Expr *expression)
 
 	/* Other relabelings, such as of text as char(n), change how values compare. */
 	if (IsA(expression, RelabelType) &&
-		sf_index_class_of(exprType((Node *) expression)) ==
-			sf_index_class_of(exprType((Node *) ((RelabelType *) expression)->arg)))
+		sf_type_of(exprType((Node *) expression))->key_class ==
+			sf_type_of(exprType((Node *) ((RelabelType *) expression)->arg))->key_class)
 		expression = ((RelabelType *) expression)->arg;
 
 	column = (const Var *) expression;
@@ -60,7 +60,7 @@ with_operand(const SfIndex *index, SfBlockTest *test, Expr *operand, SfOperandFo
 
 	if (form == SF_OPERAND_ARRAY)
 		type = get_element_type(type);
-	if (!sf_classes_are_comparable(index->classes[test->column], sf_index_class_of(type)) ||
+	if (!sf_classes_are_comparable(index->classes[test->column], sf_type_of(type)->key_class) ||
 		contain_var_clause((Node *) operand) || !sf_is_safe_to_try((Node *) operand))
 		return NULL;
 	test->operand = operand;
@@ -91,7 +91,7 @@ find_comparison(Oid operator, Oid type, bool is_reversed, SfBlockTestKind *kind)
 
 /* Returns whether a comparison under a collation, if there is one, is decided by the bytes. */
 static bool
-follows_bytes(SfBlockTestKind kind, SfIndexClass class, Oid collation)
+follows_bytes(SfBlockTestKind kind, SfTypeClass class, Oid collation)
 {
 	if (class != SF_CLASS_TEXT && class != SF_CLASS_BPCHAR)
 		return true;

@@ -26,13 +26,13 @@
 
 /* Returns where the part of a summary starts that is stored after its head. */
 static Size
-tail_offset(SfIndexClass class)
+tail_offset(SfTypeClass class)
 {
 	return sf_class_is_bytes(class) ? offsetof(SfSummary, min) : offsetof(SfSummary, extremes);
 }
 
 static Size
-tail_size(SfIndexClass class)
+tail_size(SfTypeClass class)
 {
 	return sf_class_is_bytes(class) ? 2 * sizeof(SfIndexKey) : sizeof(SfExtremes);
 }
@@ -175,7 +175,7 @@ sf_segment_blocks(SfSegment *segment)
 const SfSummary *
 sf_segment_summaries(SfSegment *segment, int column)
 {
-	SfIndexClass class = segment->index->classes[column];
+	SfTypeClass class = segment->index->classes[column];
 	Size size = SUMMARY_HEAD_SIZE + tail_size(class);
 	SfSummary *summaries = segment->summaries[column];
 	const char *stored;
@@ -230,7 +230,7 @@ sf_segment_add_summary(SfSegmentWriter *writer, int column, SfSummary summary, c
 {
 	StringInfo summaries = &writer->parts[SUMMARIES_PART(column)];
 	StringInfo filters = &writer->parts[FILTERS_PART(column)];
-	SfIndexClass class = writer->index->classes[column];
+	SfTypeClass class = writer->index->classes[column];
 
 	summary.filter_start = filters->len;
 	if (nhashes > 0)

@@ -30,7 +30,7 @@
 #define LAST_ZONE_TIME INT64CONST(4102444800)
 
 /* Returns the class of a column's keys, or SF_CLASS_NONE if the index does not summarize it. */
-SfIndexClass
+SfTypeClass
 sf_index_class_of_column(Relation relation, const SfOptions *options, int column)
 {
 	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), column);
@@ -41,7 +41,7 @@ sf_index_class_of_column(Relation relation, const SfOptions *options, int column
 	if (own->source == SF_SOURCE_NOTHING || own->source == SF_SOURCE_MODIFIED ||
 		own->source == SF_SOURCE_SIZE || (is_field && sf_format_of(options)->binary_fields))
 		return SF_CLASS_NONE;
-	return sf_index_class_of(attribute->atttypid);
+	return sf_type_of(attribute->atttypid)->key_class;
 }
 
 /* Returns whether skipping a row could change what a default gives in the rows after it. */
@@ -120,7 +120,7 @@ add_zone(StringInfo description, const pg_tz *zone)
  * still decides which abbreviations are valid, and so which rows on_error 'ignore' keeps.
  */
 static void
-add_time_settings(StringInfo description, const SfOptions *options, int column, SfIndexClass class)
+add_time_settings(StringInfo description, const SfOptions *options, int column, SfTypeClass class)
 {
 	const char *zone_name = options->columns[column].value.timezone;
 	const pg_tz *own_zone = zone_name != NULL ? pg_tzset(zone_name) : NULL;
@@ -138,7 +138,7 @@ static void
 add_column(StringInfo description, Relation relation, const SfOptions *options, int column)
 {
 	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), column);
-	SfIndexClass class = sf_index_class_of(attribute->atttypid);
+	SfTypeClass class = sf_type_of(attribute->atttypid)->key_class;
 
 	add_number(description, options->columns[column].source);
 	if (options->columns[column].source == SF_SOURCE_NOTHING)
@@ -196,7 +196,7 @@ sf_index_open(Relation relation, const SfOptions *options, Snapshot snapshot)
 	*index = (SfIndex){.relid = RelationGetRelid(relation),
 					   .options = options,
 					   .snapshot = snapshot,
-					   .classes = palloc(options->ncolumns * sizeof(SfIndexClass)),
+					   .classes = palloc(options->ncolumns * sizeof(SfTypeClass)),
 					   .lookup_columns = lookup_columns,
 					   .definition = sf_hash_definition(relation, options, lookup_columns)};
 	for (int i = 0; i < options->ncolumns; i++)

@@ -38,14 +38,14 @@ typedef struct SfIndex
 	Oid relid;
 	const SfOptions *options;
 	Snapshot snapshot;         /* that entries are read with; NULL for a writer */
-	SfIndexClass *classes;     /* for each column; SF_CLASS_NONE if it is not summarized */
+	SfTypeClass *classes;      /* for each column; SF_CLASS_NONE if it is not summarized */
 	Bitmapset *lookup_columns; /* the indexes of those with a Bloom filter */
 	pg_uuid_t definition;      /* a hash of all that the values of a file depend on */
 } SfIndex;
 
 extern SfIndex *sf_index_open(Relation relation, const SfOptions *options, Snapshot snapshot);
-extern SfIndexClass sf_index_class_of_column(Relation relation, const SfOptions *options,
-											 int column);
+extern SfTypeClass sf_index_class_of_column(Relation relation, const SfOptions *options,
+											int column);
 extern bool sf_has_volatile_default(Relation relation, const SfOptions *options);
 extern pg_uuid_t sf_hash_definition(Relation relation, const SfOptions *options,
 									const Bitmapset *lookup_columns);

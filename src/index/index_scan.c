@@ -187,7 +187,7 @@ add_restriction(SfIndexScan *scan, int column, SfBlockTestKind kind, Oid type, c
 	SfBlockTest *test;
 
 	if (!sf_index_scan_has_column(scan, column) ||
-		!sf_classes_are_comparable(scan->index->classes[column], sf_index_class_of(type)))
+		!sf_classes_are_comparable(scan->index->classes[column], sf_type_of(type)->key_class))
 		return;
 	outer = MemoryContextSwitchTo(scan->pass_memory);
 	test = palloc(sizeof(SfBlockTest));

@@ -6,7 +6,6 @@
 
 #include <xxhash.h>
 
-#include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/uuid.h"
 
@@ -17,43 +16,6 @@
 
 /* A double holds every integer up to this size. */
 #define LARGEST_EXACT_INTEGER (INT64CONST(1) << 53)
-
-/* Returns the class of a type, or SF_CLASS_NONE if its values have no keys. */
-SfIndexClass
-sf_index_class_of(Oid type)
-{
-	switch (type)
-	{
-		case BOOLOID:
-			return SF_CLASS_BOOL;
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
-			return SF_CLASS_INTEGER;
-		case FLOAT4OID:
-		case FLOAT8OID:
-			return SF_CLASS_FLOAT;
-		case NUMERICOID:
-			return SF_CLASS_NUMERIC;
-		case DATEOID:
-			return SF_CLASS_DATE;
-		case TIMEOID:
-			return SF_CLASS_TIME;
-		case TIMESTAMPOID:
-			return SF_CLASS_TIMESTAMP;
-		case TIMESTAMPTZOID:
-			return SF_CLASS_TIMESTAMPTZ;
-		case UUIDOID:
-			return SF_CLASS_UUID;
-		case TEXTOID:
-		case VARCHAROID:
-			return SF_CLASS_TEXT;
-		case BPCHAROID:
-			return SF_CLASS_BPCHAR;
-		default:
-			return SF_CLASS_NONE;
-	}
-}
 
 /* The hash of a value whose key is one word. */
 uint64
@@ -101,27 +63,14 @@ sf_word_of_scaled(int64 value, int scale)
 
 /* The first word of the key of a value that is no string or UUID. */
 static uint64
-word_of_datum(Oid type, Datum value)
+word_of_datum(const SfType *type, Datum value)
 {
-	switch (type)
-	{
-		case BOOLOID:
-			return sf_word_of_integer(DatumGetBool(value));
-		case INT2OID:
-			return sf_word_of_integer(DatumGetInt16(value));
-		case INT4OID:
-		case DATEOID:
-			return sf_word_of_integer(DatumGetInt32(value));
-		case FLOAT4OID:
-			return sf_word_of_float(DatumGetFloat4(value));
-		case FLOAT8OID:
-			return sf_word_of_float(DatumGetFloat8(value));
-		case NUMERICOID:
-			return sf_word_of_float(
-				DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, value)));
-		default:
-			return sf_word_of_integer(DatumGetInt64(value));
-	}
+	if (type->kind == SF_KIND_WORD)
+		return sf_word_of_integer(sf_integer_of_datum(value, type->len));
+	if (type->kind == SF_KIND_NUMERIC)
+		value = DirectFunctionCall1(numeric_float8_no_overflow, value);
+	return sf_word_of_float(type->id == SF_TYPE_FLOAT4 ? DatumGetFloat4(value)
+													   : DatumGetFloat8(value));
 }
 
 /* The key of a string or a UUID. No string holds a zero byte, so the filler sorts before all. */
@@ -136,13 +85,14 @@ keyed_bytes(const char *bytes, size_t len)
 SfKeyedValue
 sf_index_key_of_datum(Oid type, Datum value)
 {
-	SfIndexClass class = sf_index_class_of(type);
+	const SfType *descriptor = sf_type_of(type);
+	SfTypeClass class = descriptor->key_class;
 	const text *string;
 	size_t len;
 
 	if (!sf_class_is_bytes(class))
 	{
-		uint64 word = word_of_datum(type, value);
+		uint64 word = word_of_datum(descriptor, value);
 
 		return (SfKeyedValue){{{word}}, sf_index_hash_of_word(word), class != SF_CLASS_NUMERIC};
 	}

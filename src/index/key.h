@@ -13,27 +13,7 @@
 
 #define SF_INDEX_KEY_WORDS 3
 
-/* Types of one class have keys that can be compared with each other. */
-typedef enum SfIndexClass
-{
-	SF_CLASS_NONE,
-	SF_CLASS_BOOL,
-	SF_CLASS_INTEGER,
-	SF_CLASS_FLOAT,
-	SF_CLASS_NUMERIC,
-	SF_CLASS_DATE,
-	SF_CLASS_TIME,
-	SF_CLASS_TIMESTAMP,
-	SF_CLASS_TIMESTAMPTZ,
-
-	/* The keys of these are the first bytes of the value. The others use only the first word. */
-	SF_CLASS_UUID,
-	SF_CLASS_TEXT,
-	SF_CLASS_BPCHAR
-} SfIndexClass;
-
-#define sf_class_is_bytes(class) ((class) >= SF_CLASS_UUID)
-
+/* Only a class of bytes uses more than the first word. */
 typedef struct SfIndexKey
 {
 	uint64 words[SF_INDEX_KEY_WORDS];
@@ -47,7 +27,6 @@ typedef struct SfKeyedValue
 	bool is_exact; /* no other value has this key */
 } SfKeyedValue;
 
-extern SfIndexClass sf_index_class_of(Oid type);
 extern SfKeyedValue sf_index_key_of_datum(Oid type, Datum value);
 extern SfIndexKey sf_index_key_of_bytes(const char *bytes, size_t len, char filler);
 extern uint64 sf_word_of_scaled(int64 value, int scale);

@@ -27,14 +27,14 @@
 #define MAX_MICROSECONDS (MAX_DAYS * USECS_PER_DAY)
 
 static bool
-is_datetime(SfIndexClass class)
+is_datetime(SfTypeClass class)
 {
 	return class == SF_CLASS_DATE || class == SF_CLASS_TIMESTAMP || class == SF_CLASS_TIMESTAMPTZ;
 }
 
 /* Returns whether a column of one class can be tested against an operand of another. */
 bool
-sf_classes_are_comparable(SfIndexClass column, SfIndexClass operand)
+sf_classes_are_comparable(SfTypeClass column, SfTypeClass operand)
 {
 	return column != SF_CLASS_NONE &&
 		   (column == operand || (is_datetime(column) && is_datetime(operand)));
@@ -88,7 +88,7 @@ day_of(int64 microseconds)
 
 /* The range for a date or timestamp that is compared with a column of another such type. */
 static SfKeyRange
-range_of_datetime(const SfBlockTest *test, SfIndexClass class, Oid type, Datum value)
+range_of_datetime(const SfBlockTest *test, SfTypeClass class, Oid type, Datum value)
 {
 	int64 given = type == DATEOID
 					  ? Max(-MAX_DAYS, Min(MAX_DAYS, DatumGetDateADT(value))) * USECS_PER_DAY
@@ -129,13 +129,13 @@ range_of_prefix(SfOperandForm form, Datum value)
 }
 
 static SfKeyRange
-range_of_value(const SfBlockTest *test, SfIndexClass class, Oid type, Datum value)
+range_of_value(const SfBlockTest *test, SfTypeClass class, Oid type, Datum value)
 {
 	SfKeyedValue keyed;
 
 	if (test->form == SF_OPERAND_PATTERN || test->form == SF_OPERAND_PREFIX)
 		return range_of_prefix(test->form, value);
-	if (test->is_cast_to_date || sf_index_class_of(type) != class)
+	if (test->is_cast_to_date || sf_type_of(type)->key_class != class)
 		return range_of_datetime(test, class, type, value);
 	keyed = sf_index_key_of_datum(type, value);
 	return (SfKeyRange){keyed.key, keyed.key, keyed.is_exact, true, keyed.hash};
@@ -149,7 +149,7 @@ compare_ranges(const void *a, const void *b, void *argument)
 
 /* Gives a test its operand's values. nulls may be NULL. The class is the column's. */
 void
-sf_set_operand_values(SfBlockTest *test, SfIndexClass class, Oid type, const Datum *values,
+sf_set_operand_values(SfBlockTest *test, SfTypeClass class, Oid type, const Datum *values,
 					  const bool *nulls, int count)
 {
 	SfKeyRange *ranges = palloc_extended((Size) count * sizeof(SfKeyRange), MCXT_ALLOC_HUGE);
@@ -176,7 +176,7 @@ sf_set_operand_values(SfBlockTest *test, SfIndexClass class, Oid type, const Dat
 
 /* Gives a test the value of its operand's expression. */
 void
-sf_set_operand(SfBlockTest *test, SfIndexClass class, Datum value, bool is_null)
+sf_set_operand(SfBlockTest *test, SfTypeClass class, Datum value, bool is_null)
 {
 	Oid type = exprType((Node *) test->operand);
 	Datum *values = &value;

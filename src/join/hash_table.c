@@ -258,7 +258,7 @@ void
 sf_join_table_finish(SfJoinTable *table)
 {
 	for (int i = 0; i < table->spec->nkeys && table->groups->count > 0; i++)
-		if (table->filter == NULL && table->groups->keys[i].key_class == SF_KEY_WORD)
+		if (table->filter == NULL && table->groups->keys[i].kind == SF_KIND_WORD)
 			make_filter(table, i);
 }
 

@@ -85,7 +85,7 @@ sf_find_key_columns(const SfJoinTable *table, PlanState *probe)
 	List *columns = NIL;
 
 	for (int i = 0; i < spec->nkeys && !spec->returns_unmatched_probe; i++)
-		if (table->groups->keys[i].key_class != SF_KEY_OTHER)
+		if (table->groups->keys[i].kind != SF_KIND_DATUM)
 			columns = find_scans(columns, (KeyColumn){.table = table, .key = i}, probe,
 								 column_of(linitial(list_nth_node(OpExpr, spec->keys, i)->args)));
 	return columns;
@@ -96,7 +96,7 @@ static bool
 wants_runtime_filter(const KeyColumn *column)
 {
 	return column->scan->producer.conditions != NIL && column->scan->checked.count == 0 &&
-		   column->table->groups->keys[column->key].key_class == SF_KEY_WORD;
+		   column->table->groups->keys[column->key].kind == SF_KIND_WORD;
 }
 
 /* Takes back the runtime filters that the columns have given their scans. */

@@ -100,7 +100,7 @@ make_operand(const OpExpr *equality, int side)
 		return operand;
 	if (!get_op_hash_functions(equality->opno, &functions[0], &functions[1]))
 		elog(ERROR, "could not find hash function for hash operator %u", equality->opno);
-	operand.key.key_class = SF_KEY_OTHER;
+	operand.key.kind = SF_KIND_DATUM;
 	fmgr_info(functions[side], &operand.key.hash);
 	return operand;
 }

@@ -13,6 +13,7 @@
 #include "core/parse_uuid.h"
 #include "format/words.h"
 #include "sniff/profile.h"
+#include "column/types.h"
 
 #define MOST_MARKERS 12
 
@@ -31,19 +32,21 @@ sf_new_profile(const SfValueOptions *given)
 void
 sf_declare_profile(SfProfile *profile, Oid type)
 {
+	const SfType *known;
+
 	type = profile->declared = profile->date.declared = getBaseType(type);
+	known = sf_type_of(type);
 	profile->number.declared = profile->boolean.declared = true;
-	profile->number.integer = type == INT2OID || type == INT4OID || type == INT8OID;
+	profile->number.integer = known->key_class == SF_CLASS_INTEGER;
 	if (!SF_PARSERS_USABLE || TypeCategory(type) == TYPCATEGORY_STRING ||
 		TypeCategory(type) == TYPCATEGORY_ENUM || type == JSONOID || type == JSONBOID)
 		profile->kind = SF_VALUE_TEXT;
-	else if (profile->number.integer || type == NUMERICOID || type == FLOAT4OID ||
-			 type == FLOAT8OID)
+	else if ((known->groups & SF_NUMBERS) && known->parser != NULL)
 		profile->kind = SF_VALUE_NUMBER;
-	else if (type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID)
+	else if (known->groups & (SF_DATES | SF_TIMESTAMPS))
 		profile->kind = SF_VALUE_DATE;
 	else
-		profile->kind = type == BOOLOID ? SF_VALUE_BOOLEAN : SF_VALUE_OTHER;
+		profile->kind = known->groups & SF_BOOLEANS ? SF_VALUE_BOOLEAN : SF_VALUE_OTHER;
 }
 
 /* Admits a time of day, such as 17:30, 9:03:10.5 or 5:30 PM. */

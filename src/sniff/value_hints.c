@@ -122,10 +122,10 @@ describe_changes(List *changes, const SfGuess *guess)
 static const char *
 type_hint(BadValue *bad, const char *text)
 {
-	bool integer = bad->type == INT2OID || bad->type == INT4OID || bad->type == INT8OID;
+	bool integer = sf_type_of(bad->type)->key_class == SF_CLASS_INTEGER;
 	const char *last_word = strrchr(text, ' ');
 
-	if (bad->type == DATEOID || bad->type == TIMESTAMPOID || bad->type == TIMESTAMPTZOID)
+	if (sf_type_of(bad->type)->groups & (SF_DATES | SF_TIMESTAMPS))
 		return strspn(text, "0123456789") == 5 && strchr(".,", text[5]) != NULL
 				   ? "The value looks like a spreadsheet's count of days. Declare the column as "
 					 "numeric, and add that many days to 1899-12-30."

@@ -316,7 +316,7 @@ can_rank(Node *key, const SortGroupClause *clause)
 		return false;
 	if (type == TEXTOID || type == VARCHAROID)
 		return OidIsValid(exprCollation(key)) && sf_collation_sorts_bytes(exprCollation(key));
-	return type == UUIDOID || sf_kind_of(type) <= SF_KIND_NUMERIC;
+	return type == UUIDOID || sf_type_of(type)->kind <= SF_KIND_NUMERIC;
 }
 
 /* BeginCustomScan. */

@@ -37,7 +37,7 @@ has_unknown_value(Node *node, void *context)
 	if (node == NULL)
 		return false;
 	if (IsA(node, Var))
-		return sf_index_class_of(((Var *) node)->vartype) == SF_CLASS_NONE;
+		return sf_type_of(((Var *) node)->vartype)->key_class == SF_CLASS_NONE;
 	return IsA(node, Param) || expression_tree_walker(node, has_unknown_value, context);
 }
 

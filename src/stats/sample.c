@@ -65,8 +65,8 @@ sf_can_sample_column(Relation relation, const SfOptions *options, int column)
 	SfColumnSource source = options->columns[column].source;
 
 	return (source == SF_SOURCE_FIELD || sf_is_file_metadata(source)) &&
-		   sf_index_class_of(getBaseType(
-			   TupleDescAttr(RelationGetDescr(relation), column)->atttypid)) != SF_CLASS_NONE;
+		   sf_type_of(getBaseType(TupleDescAttr(RelationGetDescr(relation), column)->atttypid))
+				   ->key_class != SF_CLASS_NONE;
 }
 
 /* Returns an empty sample of such a column. */

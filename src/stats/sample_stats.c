@@ -107,7 +107,7 @@ static double
 estimate_distinct(const Statistics *stats, double nvalues)
 {
 	const SfColumnSample *sample = stats->sample;
-	SfIndexClass class = sf_index_class_of(sample->type);
+	SfTypeClass class = sf_type_of(sample->type)->key_class;
 	double changes = Max(stats->nruns - sample->nstretches, 0.5);
 	double runs = stats->nruns;
 	double all_runs = Max(runs, nvalues * changes / Max(1, sample->nvalues - sample->nstretches));

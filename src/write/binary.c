@@ -11,28 +11,13 @@
 #include "common/binary_encoding.h"
 #include "write/writer.h"
 
-/* The size of the types that are sent as their Datum's bits in network order; 0 for others. */
+/* The size of a column whose Datum's bits are sent, in network order; 0 for any other. */
 static int
-integer_width(SfPrintKind kind)
+integer_width(const SfWrittenColumn *column)
 {
-	switch (kind)
-	{
-		case SF_PRINT_BOOL:
-			return 1;
-		case SF_PRINT_INT2:
-			return 2;
-		case SF_PRINT_INT4:
-		case SF_PRINT_FLOAT4:
-		case SF_PRINT_DATE:
-			return 4;
-		case SF_PRINT_INT8:
-		case SF_PRINT_FLOAT8:
-		case SF_PRINT_TIMESTAMP:
-		case SF_PRINT_TIMESTAMPTZ:
-			return 8;
-		default:
-			return 0;
-	}
+	const SfType *type = sf_type_of(getBaseType(column->type));
+
+	return column->printer.kind != SF_TYPE_OTHER && type->kind <= SF_KIND_FLOAT ? type->len : 0;
 }
 
 /* See SfWriteFormat. */
@@ -47,8 +32,8 @@ prepare(SfWriter *writer)
 
 		getTypeBinaryOutputInfo(column->type, &function, &is_varlena);
 		fmgr_info(function, &column->encoder);
-		column->width = integer_width(column->printer.kind);
-		column->is_copied = column->printer.kind == SF_PRINT_TEXT &&
+		column->width = integer_width(column);
+		column->is_copied = column->printer.kind == SF_TYPE_TEXT &&
 							writer->options.encoding == GetDatabaseEncoding();
 	}
 }
@@ -109,9 +94,9 @@ append_value(SfWrittenColumn *column, Datum value, StringInfo out)
 
 	if (column->width > 0)
 		append_integer(value, column->width, out);
-	else if (column->printer.kind == SF_PRINT_NUMERIC && sf_unpack_numeric(value, &decimal))
+	else if (column->printer.kind == SF_TYPE_NUMERIC && sf_unpack_numeric(value, &decimal))
 		append_decimal(decimal, out);
-	else if (column->printer.kind == SF_PRINT_UUID)
+	else if (column->printer.kind == SF_TYPE_UUID)
 		append_bytes((SfText){DatumGetPointer(value), UUID_LEN}, out);
 	else
 		append_bytes(sf_text_of(column->is_copied ? value : FunctionCall1(&column->encoder, value)),

@@ -331,27 +331,18 @@ leaves_printed_text_alone(const SfWriteOptions *options)
 		   (marker[0] == '\0' || marker[strspn(marker, SF_PRINTED_CHARACTERS)] != '\0');
 }
 
-/* The types whose minus sign escape_formulas leaves alone. */
-static bool
-is_number(Oid type)
-{
-	type = getBaseType(type);
-	return type == INT2OID || type == INT4OID || type == INT8OID || type == NUMERICOID ||
-		   type == FLOAT4OID || type == FLOAT8OID || type == MONEYOID;
-}
-
 /* Decides which path a column's values try first. */
 static void
 prepare_column(const SfWriter *writer, SfWrittenColumn *column)
 {
-	SfPrintKind kind = column->printer.kind;
+	SfTypeId kind = column->printer.kind;
 
-	column->hides_formula = writer->options.escape_formulas && !is_number(column->type);
-	if (column->force_quote || kind == SF_PRINT_OTHER)
+	column->hides_formula = writer->options.escape_formulas &&
+							!(sf_type_of(getBaseType(column->type))->groups & SF_NUMBERS);
+	if (column->force_quote || kind == SF_TYPE_OTHER)
 		return;
-	column->is_copied =
-		kind == SF_PRINT_TEXT && !writer->transcodes && !may_mislead(writer, column);
-	column->is_bare = kind != SF_PRINT_TEXT && leaves_printed_text_alone(&writer->options);
+	column->is_copied = kind == SF_TYPE_TEXT && !writer->transcodes && !may_mislead(writer, column);
+	column->is_bare = kind != SF_TYPE_TEXT && leaves_printed_text_alone(&writer->options);
 }
 
 /* Notes the first bytes of the values that append_field has a special rule for. */

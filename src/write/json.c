@@ -32,19 +32,12 @@ typedef struct Json
 	JsonForm forms[FLEXIBLE_ARRAY_MEMBER];
 } Json;
 
-/* Returns whether to_json spells a type's values in a way that its input function takes. */
+/* Does to_json spell a type's values as its input function takes them? It does those that we print.
+ */
 static bool
 is_plain_scalar(Oid type)
 {
-	static const Oid types[] = {BOOLOID,   INT2OID,    INT4OID, INT8OID,       NUMERICOID,
-								FLOAT4OID, FLOAT8OID,  DATEOID, TIMESTAMPOID,  TEXTOID,
-								BPCHAROID, VARCHAROID, UUIDOID, TIMESTAMPTZOID};
-
-	type = getBaseType(type);
-	for (size_t i = 0; i < lengthof(types); i++)
-		if (types[i] == type)
-			return true;
-	return false;
+	return sf_type_of(getBaseType(type))->printer != SF_TYPE_OTHER;
 }
 
 static JsonForm
@@ -205,14 +198,14 @@ append_slowly(const SfWriter *writer, SfWrittenColumn *column, JsonForm form, Da
 static bool
 append_fast(const SfWriter *writer, const SfPrinter *printer, Datum value, StringInfo out)
 {
-	bool quoted = printer->kind == SF_PRINT_DATE || printer->kind == SF_PRINT_TIMESTAMP ||
-				  printer->kind == SF_PRINT_TIMESTAMPTZ || printer->kind == SF_PRINT_UUID;
+	bool quoted = printer->kind == SF_TYPE_DATE || printer->kind == SF_TYPE_TIMESTAMP ||
+				  printer->kind == SF_TYPE_TIMESTAMPTZ || printer->kind == SF_TYPE_UUID;
 	char *start = sf_make_room(out, sf_printer_room(printer));
 	char *end;
 
-	if (printer->kind == SF_PRINT_TEXT)
+	if (printer->kind == SF_TYPE_TEXT)
 		append_string(writer, sf_text_of(value), out);
-	else if (printer->kind == SF_PRINT_BOOL)
+	else if (printer->kind == SF_TYPE_BOOL)
 		appendStringInfoString(out, DatumGetBool(value) ? "true" : "false");
 	else if ((end = sf_print_fast(start + quoted, printer, value, true)) == NULL)
 		return false;

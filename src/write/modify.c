@@ -149,7 +149,7 @@ explain_insert(ModifyTableState *node, ResultRelInfo *table, List *private, int 
 	{
 		const char *name = target->options->columns[writer->columns[i].index].name;
 
-		if (writer->columns[i].printer.kind != SF_PRINT_OTHER)
+		if (writer->columns[i].printer.kind != SF_TYPE_OTHER)
 			names = lappend(names, pstrdup(quote_identifier(name)));
 	}
 	if (names != NIL)

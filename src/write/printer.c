@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
-#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
@@ -28,28 +27,6 @@ typedef struct ZoneSpan
 	bool is_constant;
 	int32 offset;
 } ZoneSpan;
-
-/* The output functions that have a fast printer. A domain has its base type's. */
-static const struct
-{
-	Oid function;
-	SfPrintKind kind;
-} fast_printers[] = {
-	{F_INT2OUT, SF_PRINT_INT2},
-	{F_INT4OUT, SF_PRINT_INT4},
-	{F_INT8OUT, SF_PRINT_INT8},
-	{F_NUMERIC_OUT, SF_PRINT_NUMERIC},
-	{F_FLOAT4OUT, SF_PRINT_FLOAT4},
-	{F_FLOAT8OUT, SF_PRINT_FLOAT8},
-	{F_BOOLOUT, SF_PRINT_BOOL},
-	{F_DATE_OUT, SF_PRINT_DATE},
-	{F_TIMESTAMP_OUT, SF_PRINT_TIMESTAMP},
-	{F_TIMESTAMPTZ_OUT, SF_PRINT_TIMESTAMPTZ},
-	{F_UUID_OUT, SF_PRINT_UUID},
-	{F_TEXTOUT, SF_PRINT_TEXT},
-	{F_VARCHAROUT, SF_PRINT_TEXT},
-	{F_BPCHAROUT, SF_PRINT_TEXT},
-};
 
 /* Returns whether a type's values can hold names that leave out a schema on the search path. */
 static bool
@@ -89,10 +66,8 @@ sf_printer_init(SfPrinter *printer, Oid type, bool portable)
 	fmgr_info(function, &printer->function);
 	printer->portable = portable;
 	printer->qualifies_names = portable && depends_on_search_path(type);
-	printer->kind = SF_PRINT_OTHER;
-	for (size_t i = 0; i < lengthof(fast_printers) && sf_enable_fast_printing; i++)
-		if (fast_printers[i].function == function)
-			printer->kind = fast_printers[i].kind;
+	printer->kind =
+		sf_enable_fast_printing ? sf_type_of(getBaseType(type))->printer : SF_TYPE_OTHER;
 }
 
 /* Changes a setting until the current nesting level of settings ends. */
@@ -132,7 +107,7 @@ sf_print(SfPrinter *printer, Datum value, char room[SF_NUMERIC_ROOM])
 {
 	const char *text;
 
-	if (printer->kind == SF_PRINT_TEXT)
+	if (printer->kind == SF_TYPE_TEXT)
 		return sf_text_of(value);
 	text = sf_print_fast(room, printer, value, false);
 	if (text != NULL)

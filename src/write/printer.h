@@ -19,6 +19,7 @@
 
 #include "common/compat.h"
 #include "core/print.h"
+#include "column/types.h"
 
 /* Every character that a fast printer can write, unless it prints for JSON. */
 #define SF_PRINTED_CHARACTERS "0123456789abcdeft+-.: "
@@ -27,26 +28,9 @@
 #define SF_NUMERIC_ROOM 336
 #define SF_VALUE_ROOM 64
 
-typedef enum SfPrintKind
-{
-	SF_PRINT_INT2,
-	SF_PRINT_INT4,
-	SF_PRINT_INT8,
-	SF_PRINT_NUMERIC,
-	SF_PRINT_FLOAT4,
-	SF_PRINT_FLOAT8,
-	SF_PRINT_BOOL,
-	SF_PRINT_DATE,
-	SF_PRINT_TIMESTAMP,
-	SF_PRINT_TIMESTAMPTZ,
-	SF_PRINT_UUID,
-	SF_PRINT_TEXT, /* the value is its own text */
-	SF_PRINT_OTHER
-} SfPrintKind;
-
 typedef struct SfPrinter
 {
-	SfPrintKind kind;
+	SfTypeId kind; /* see SfType; SF_TYPE_TEXT means that a value is its own text */
 	bool portable; /* print what any session reads back exactly, whatever this one's settings are */
 	bool qualifies_names; /* print regclass and the like with their schemas */
 	FmgrInfo function;
@@ -68,7 +52,7 @@ extern char *sf_print_timestamp(char *out, Timestamp value, bool with_zone, bool
 static inline int
 sf_printer_room(const SfPrinter *printer)
 {
-	return printer->kind == SF_PRINT_NUMERIC ? SF_NUMERIC_ROOM : SF_VALUE_ROOM;
+	return printer->kind == SF_TYPE_NUMERIC ? SF_NUMERIC_ROOM : SF_VALUE_ROOM;
 }
 
 /* The bytes of a value of variable length, which is fetched and decompressed if need be. */
@@ -110,7 +94,7 @@ sf_print_numeric(char *out, Datum value)
 SF_INLINE char *
 sf_print_float(char *out, const SfPrinter *printer, Datum value)
 {
-	bool is_single = printer->kind == SF_PRINT_FLOAT4;
+	bool is_single = printer->kind == SF_TYPE_FLOAT4;
 	double number = is_single ? DatumGetFloat4(value) : DatumGetFloat8(value);
 
 	if (!isfinite(number) || (extra_float_digits <= 0 && !printer->portable))
@@ -125,9 +109,9 @@ sf_print_datetime(char *out, const SfPrinter *printer, Datum value, bool for_jso
 {
 	if (unlikely(DateStyle != USE_ISO_DATES) && !printer->portable && !for_json)
 		return NULL;
-	if (printer->kind != SF_PRINT_DATE)
+	if (printer->kind != SF_TYPE_DATE)
 		return sf_print_timestamp(out, DatumGetTimestamp(value),
-								  printer->kind == SF_PRINT_TIMESTAMPTZ, for_json);
+								  printer->kind == SF_TYPE_TIMESTAMPTZ, for_json);
 	if (DatumGetDateADT(value) < SF_FIRST_PRINTED_DAY ||
 		DatumGetDateADT(value) > SF_LAST_PRINTED_DAY)
 		return NULL;
@@ -143,25 +127,25 @@ sf_print_fast(char *out, const SfPrinter *printer, Datum value, bool for_json)
 {
 	switch (printer->kind)
 	{
-		case SF_PRINT_INT2:
+		case SF_TYPE_INT2:
 			return sf_print_integer(out, DatumGetInt16(value));
-		case SF_PRINT_INT4:
+		case SF_TYPE_INT4:
 			return sf_print_integer(out, DatumGetInt32(value));
-		case SF_PRINT_INT8:
+		case SF_TYPE_INT8:
 			return sf_print_integer(out, DatumGetInt64(value));
-		case SF_PRINT_NUMERIC:
+		case SF_TYPE_NUMERIC:
 			return sf_print_numeric(out, value);
-		case SF_PRINT_FLOAT4:
-		case SF_PRINT_FLOAT8:
+		case SF_TYPE_FLOAT4:
+		case SF_TYPE_FLOAT8:
 			return sf_print_float(out, printer, value);
-		case SF_PRINT_BOOL:
+		case SF_TYPE_BOOL:
 			*out = DatumGetBool(value) ? 't' : 'f';
 			return out + 1;
-		case SF_PRINT_DATE:
-		case SF_PRINT_TIMESTAMP:
-		case SF_PRINT_TIMESTAMPTZ:
+		case SF_TYPE_DATE:
+		case SF_TYPE_TIMESTAMP:
+		case SF_TYPE_TIMESTAMPTZ:
 			return sf_print_datetime(out, printer, value, for_json);
-		case SF_PRINT_UUID:
+		case SF_TYPE_UUID:
 			return sf_print_uuid(out, DatumGetUUIDP(value)->data);
 		default:
 			return NULL;
