@@ -33,6 +33,7 @@ packages_for() {
 			echo make gcc libc6-dev bison flex perl bzip2 pkg-config tzdata debian-archive-keyring
 			echo libxml2-dev libicu-dev liblz4-dev zlib1g-dev
 			;;
+		chroot) echo debootstrap debian-archive-keyring util-linux mount ;;
 		bench) echo gzip zstd ;;
 		*) die "no package list for $purpose" ;;
 		esac
@@ -48,6 +49,14 @@ apt_get() {
 		apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$@" </dev/null
 }
 
+listed_mirror() {
+	# shellcheck disable=SC2016 # apt expands the format
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | grep -m1 .
+}
+
+# Prints the address of the Debian archive that this system installs from.
+debian_mirror() { listed_mirror || { apt_get update >&2 && listed_mirror; }; }
+
 offered_postgres_version() {
 	apt-cache depends postgresql 2>/dev/null | sed -n 's/.*: postgresql-\([0-9]\{2,\}\)$/\1/p' | grep -m1 .
 }
@@ -55,7 +64,7 @@ offered_postgres_version() {
 # Prints the major version of a supported server that is installed, or else the distribution's own.
 debian_postgres_version() {
 	local version
-	for version in 15 16 17 18; do
+	for version in 15 16 17 18 19; do
 		if [[ -x /usr/lib/postgresql/$version/bin/postgres ]]; then
 			echo "$version"
 			return
