@@ -1,6 +1,6 @@
 /*
  * compat.h
- *		Every difference between PostgreSQL 15, 16, 17 and 18.
+ *		Every difference between PostgreSQL 15, 16, 17, 18 and 19.
  */
 #ifndef SF_COMMON_COMPAT_H
 #define SF_COMMON_COMPAT_H
@@ -15,7 +15,7 @@
  * a server that was built with assertions.
  */
 #ifndef SF_SERVER_IS_TESTED
-#define SF_SERVER_IS_TESTED (PG_VERSION_NUM < 190000)
+#define SF_SERVER_IS_TESTED (PG_VERSION_NUM < 200000)
 #endif
 
 #include "catalog/pg_foreign_server.h"
@@ -82,7 +82,11 @@
 #define sf_collation_is_ascii(collation) lc_ctype_is_c(collation)
 #endif
 
-#if PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 190000
+#define sf_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)
+#define sf_index_beginscan(table, index, snapshot, nkeys)                                          \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0, 0)
+#elif PG_VERSION_NUM >= 180000
 #define sf_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)
 #define sf_index_beginscan(table, index, snapshot, nkeys)                                          \
 	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
@@ -90,6 +94,30 @@
 #define sf_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0, true)
 #define sf_index_beginscan(table, index, snapshot, nkeys)                                          \
 	index_beginscan(table, index, snapshot, nkeys, 0)
+#endif
+
+#if PG_VERSION_NUM >= 190000
+#define sf_plan_query(query, text, options) pg_plan_query(query, text, options, NULL, NULL)
+#else
+#define sf_plan_query(query, text, options) pg_plan_query(query, text, options, NULL)
+#define NodeInstrumentation Instrumentation
+#define TupleDescFinalize(descriptor) ((void) 0)
+#endif
+
+/*
+ * From 19 on, the join hook is also called for relations that eager aggregation has grouped. The
+ * side of a semi join that is made unique is then a relation of its own, and no longer a path that
+ * the hook must make. And a relation has a mask of the methods that it may use, which plan advice
+ * can narrow.
+ */
+#if PG_VERSION_NUM >= 190000
+#define sf_unique_inner_path(root, inner, extra) ((inner)->cheapest_total_path)
+#define sf_may_hash_join(extra) (((extra)->pgs_mask & PGS_HASHJOIN) != 0)
+#else
+#define IS_GROUPED_REL(rel) false
+#define sf_unique_inner_path(root, inner, extra)                                                   \
+	((Path *) create_unique_path(root, inner, (inner)->cheapest_total_path, (extra)->sjinfo))
+#define sf_may_hash_join(extra) enable_hashjoin
 #endif
 
 /* A wait event set belongs to a resource owner from 17 on, and before that to a memory context. */
@@ -220,7 +248,9 @@ sf_root_to_leaf_map(ResultRelInfo *leaf, EState *estate)
 static inline List *
 sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estate)
 {
-#if PG_VERSION_NUM >= 160000
+#if PG_VERSION_NUM >= 190000
+	return ExecInsertIndexTuples(info, estate, 0, slot, NIL, NULL);
+#elif PG_VERSION_NUM >= 160000
 	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL, false);
 #else
 	return ExecInsertIndexTuples(info, slot, estate, false, false, NULL, NIL);

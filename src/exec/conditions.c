@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 

@@ -6,6 +6,7 @@
 #define SF_EXEC_FOREIGN_TABLE_H
 
 #include "foreign/fdwapi.h"
+#include "storage/lockdefs.h"
 
 #include "scan/scan.h"
 

@@ -188,7 +188,7 @@ void
 sf_explain_pushed(ForeignScanState *node, ExplainState *state)
 {
 	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	const Instrumentation *counts = node->ss.ps.instrument;
+	const NodeInstrumentation *counts = node->ss.ps.instrument;
 	SfProducer *producer = &((SfScan *) node->fdw_state)->producer;
 	const char *not_pushed = strVal(sf_scan_private(plan, SF_PRIVATE_NOT_PUSHED));
 

@@ -36,7 +36,7 @@ typedef struct SfLeafEntry
 #define SH_KEY relid
 #define SH_HASH_KEY(table, key) murmurhash32(key)
 #define SH_EQUAL(table, a, b) ((a) == (b))
-#define SH_SCOPE static inline pg_attribute_unused()
+#define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
 #include "lib/simplehash.h"

@@ -202,14 +202,13 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, outer, inner, type, extra);
-	if (!sf_enable_join_pushdown || !enable_hashjoin || rel->reloptkind != RELOPT_JOINREL ||
-		!bms_is_empty(rel->lateral_relids) || !bms_is_empty(inner->lateral_relids) ||
-		!bms_is_empty(outer->lateral_relids) || needs_server_joins(root))
+	if (!sf_enable_join_pushdown || !sf_may_hash_join(extra) || rel->reloptkind != RELOPT_JOINREL ||
+		IS_GROUPED_REL(rel) || !bms_is_empty(rel->lateral_relids) ||
+		!bms_is_empty(inner->lateral_relids) || !bms_is_empty(outer->lateral_relids) ||
+		needs_server_joins(root))
 		return;
 	if (type == JOIN_UNIQUE_INNER && cheapest_probe(outer->pathlist) != NULL)
-		add_paths(
-			&join, outer,
-			(Path *) create_unique_path(root, inner, inner->cheapest_total_path, extra->sjinfo));
+		add_paths(&join, outer, sf_unique_inner_path(root, inner, extra));
 	if (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_SEMI ||
 		type == JOIN_ANTI)
 		add_paths(&join, outer, inner->cheapest_total_path);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/compat.h"
 #include "executor/spi.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
@@ -47,6 +48,7 @@ sf_rejects_open(const SfLoad *load)
 	for (int i = 0; i < NCOLUMNS; i++)
 		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), rejects_columns[i].name,
 						   i == LINE_COLUMN ? INT8OID : TEXTOID, -1, 0);
+	TupleDescFinalize(descriptor);
 	rejects->pending.md = (EphemeralNamedRelationMetadataData){
 		.name = PENDING_NAME, .tupdesc = descriptor, .enrtype = ENR_NAMED_TUPLESTORE};
 	if (SPI_register_relation(&rejects->pending) != SPI_OK_REL_REGISTER)

@@ -160,7 +160,7 @@ plan_for(const Run *run)
 		MemoryContextReset(statement->plan_context);
 		statement->plan = NULL;
 		statement->planned_bytes = bytes;
-		statement->plan = pg_plan_query(copyObjectImpl(statement->query), statement->sql, 0, NULL);
+		statement->plan = sf_plan_query(copyObjectImpl(statement->query), statement->sql, 0);
 		statement->plan->jitFlags = PGJIT_NONE;
 		MemoryContextSwitchTo(outer);
 	}

@@ -13,6 +13,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "access/tupconvert.h"
 #include "catalog/partition.h"
 #include "executor/execPartition.h"
 #include "miscadmin.h"

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "access/htup_details.h"
 #include "utils/rel.h"
 #include "utils/sampling.h"
 

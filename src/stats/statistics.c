@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "access/htup_details.h"
+#include "access/sysattr.h"
 #include "access/table.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"

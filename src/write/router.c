@@ -19,6 +19,7 @@
 #include "utils/memutils.h"
 #include "utils/tuplesort.h"
 
+#include "common/compat.h"
 #include "store/stream.h"
 #include "write/router.h"
 #include "write/shared_file.h"
@@ -193,6 +194,7 @@ begin_sort(SfRouter *router)
 	for (int i = 0; i < SORT_COLUMNS; i++)
 		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), NULL,
 						   i == SORT_FOLDER || i == SORT_RECORD ? BYTEAOID : INT8OID, -1, 0);
+	TupleDescFinalize(descriptor);
 	router->sort = tuplesort_begin_heap(descriptor, lengthof(keys), keys, operators, collations,
 										nulls_first, work_mem, NULL, TUPLESORT_NONE);
 	router->slot = MakeSingleTupleTableSlot(descriptor, &TTSOpsMinimalTuple);
