@@ -76,7 +76,7 @@ sf_node_row_origin(PlanState *node, const char **file, int64 *line)
 	SfScan *scan = sf_scan_of_node(node);
 
 	if (scan == NULL || scan->producer.reader != NULL || !scan->is_reading ||
-		sf_scan_is_replaying(scan) || scan->batch.current >= scan->reader->batch.nrows)
+		sf_scan_is_replaying(scan) || scan->batch.current >= scan->reader->nrows)
 		return false;
 	*file = sf_queue_name(scan->queue);
 	*line = sf_reader_line(scan->reader, scan->batch.current);

@@ -2,7 +2,7 @@
  * binary.c
  *		The routine table of COPY's binary format.
  *
- * The window's seps hold the offset of each field's length word. A row's number serves as its line.
+ * A row's number serves as its line.
  */
 #include "postgres.h"
 
@@ -14,6 +14,14 @@
 #define HEADER_SIZE (sizeof(SIGNATURE) + 2 * sizeof(int32))
 #define NULL_LENGTH (-1)
 #define TRAILER (-1)
+
+/* The rows of the batch, which stand at the start of the unused bytes. */
+typedef struct BinaryBatch
+{
+	size_t len;
+	uint32 *starts; /* the offset of each field's length word, row after row */
+	SfScratch room; /* holds those */
+} BinaryBatch;
 
 /* What the start of the unused bytes turns out to be. */
 typedef enum Found
@@ -67,7 +75,10 @@ begin_binary(SfReader *reader)
 	SfInput *input = reader->input;
 	int64 left;
 
-	reader->kernel = NULL;
+	if (reader->state == NULL)
+		reader->state = MemoryContextAllocZero(reader->work.context, sizeof(BinaryBatch));
+	((BinaryBatch *) reader->state)->room.context = reader->work.context;
+	((BinaryBatch *) reader->state)->len = 0;
 	reader->sequential = true;
 	if (!have(reader, sizeof(SIGNATURE)) ||
 		memcmp(sf_input_next(input), SIGNATURE, sizeof(SIGNATURE)) != 0)
@@ -141,7 +152,7 @@ count_whole_fields(const SfReader *reader)
 	{
 		int32 size = int32_at(data + offset);
 
-		reader->window.split.seps[count] = (uint32) offset;
+		((BinaryBatch *) reader->state)->starts[count] = (uint32) offset;
 		offset += sizeof(int32) + Max(size, 0);
 		if (size < NULL_LENGTH || offset > len)
 			break;
@@ -163,8 +174,7 @@ refuse_row(SfReader *reader, const char *message)
 		fault.nfields = Max(int16_at(sf_input_next(reader->input)), 0);
 		sf_reader_report(reader, &fault);
 	}
-	reader->window.data = sf_input_next(reader->input);
-	reader->batch.first[reader->batch.nrows++] = 0;
+	reader->nrows = 1;
 	sf_set_fault(&fault, SF_FAULT_MISSING_DATA, "%s", message);
 	fault.line = reader->line;
 	fault.nfields = nfields;
@@ -193,36 +203,32 @@ handle_other(SfReader *reader, Found found, size_t needed, const char *problem)
 static bool
 next_binary(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
-	SfRecordBatch *batch = &reader->batch;
-	uint32 *starts = (uint32 *) sf_scratch_reserve(
-		&reader->positions, sizeof(uint32) * reader->nfields * reader->max_rows);
+	BinaryBatch *batch = reader->state;
 
-	reader->input->start += window->split.end;
-	reader->line += batch->nrows;
-	window->split = (SfSplit){.seps = starts};
-	batch->nrows = 0;
+	batch->starts = (uint32 *) sf_scratch_reserve(&batch->room, sizeof(uint32) * reader->nfields *
+																	reader->max_rows);
+	reader->input->start += batch->len;
+	reader->line += reader->nrows;
+	batch->len = reader->nrows = 0;
 
-	while (!reader->finished && batch->nrows < reader->max_rows)
+	while (!reader->finished && reader->nrows < reader->max_rows)
 	{
-		uint32 first = batch->nrows * reader->nfields;
-		size_t offset = window->split.end;
+		size_t offset = batch->len;
 		const char *problem = NULL;
-		Found found = measure_row(reader, &offset, starts + first, &problem);
+		Found found = measure_row(
+			reader, &offset, batch->starts + (size_t) reader->nrows * reader->nfields, &problem);
 
-		if (found == FOUND_ROW &&
-			offset - window->split.end <= (size_t) reader->options->max_record_size)
+		if (found == FOUND_ROW && offset - batch->len <= (size_t) reader->options->max_record_size)
 		{
-			batch->first[batch->nrows++] = first;
-			window->split.end = (uint32) offset;
+			reader->nrows++;
+			batch->len = offset;
 		}
-		else if (batch->nrows > 0)
+		else if (reader->nrows > 0)
 			break;
 		else
 			handle_other(reader, found, offset, problem);
 	}
-	window->data = sf_input_next(reader->input);
-	return batch->nrows > 0;
+	return reader->nrows > 0;
 }
 
 /* See SfFormat. */
@@ -231,13 +237,15 @@ extract_binary(SfReader *reader, int column, SfSelection selection, const SfFiel
 			   SfScratch *decoded)
 {
 	int field = reader->field_of[column];
-	const uint32 *starts = reader->window.split.seps + Max(field, 0);
+	const uint32 *starts = ((BinaryBatch *) reader->state)->starts + Max(field, 0);
+	const char *data = sf_input_next(reader->input);
+	size_t stride = reader->nfields;
 
 	if (field < 0)
 	{
 		for (int i = 0; i < selection.count; i++)
 		{
-			fields->text[selection.rows[i]] = reader->window.data;
+			fields->text[selection.rows[i]] = data;
 			fields->len[selection.rows[i]] = 0;
 			fields->state[selection.rows[i]] = SF_NULL;
 		}
@@ -246,7 +254,7 @@ extract_binary(SfReader *reader, int column, SfSelection selection, const SfFiel
 	for (int i = 0; i < selection.count; i++)
 	{
 		SfRow row = selection.rows[i];
-		const char *word = reader->window.data + starts[reader->batch.first[row]];
+		const char *word = data + starts[row * stride];
 		int32 len = int32_at(word);
 
 		fields->text[row] = word + sizeof(int32);

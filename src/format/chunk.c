@@ -114,7 +114,7 @@ sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
 	extent->start = after_lines(input->source, input->bom_len, reader->line - 1, size);
 	extent->end = size;
 	extent->limit = SF_NO_LIMIT;
-	if ((reader->footer_lines > 0 || reader->seeks_footer) && extent->start < size)
+	if ((reader->lines->footer_lines > 0 || reader->lines->seeks_footer) && extent->start < size)
 		extent->end = extent->limit = find_footer(reader, extent->start, size);
 	return extent->start < extent->end;
 }
@@ -133,8 +133,8 @@ summarize(const SfReader *reader, const SfChunk *chunk, bool inside)
 {
 	if (chunk->len == 0)
 		return (SfLineSummary){.inside = inside};
-	return reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input), chunk->len,
-									 inside);
+	return reader->lines->kernel->summarize(&reader->dialect, sf_input_next(reader->input),
+											chunk->len, inside);
 }
 
 /*
@@ -159,8 +159,8 @@ summarize_from_inside(const SfReader *reader, const SfChunk *chunk)
 static void
 drop_split(SfReader *reader)
 {
-	reader->window = (SfWindow){0};
-	reader->unsplit_chunks = CHUNKS_AFTER_WASTED_SPLIT;
+	*reader->window = (SfWindow){0};
+	reader->lines->unsplit_chunks = CHUNKS_AFTER_WASTED_SPLIT;
 }
 
 /*
@@ -171,13 +171,13 @@ drop_split(SfReader *reader)
 static bool
 split_chunk(SfReader *reader, SfChunk *chunk)
 {
-	const SfSplit *split = &reader->window.split;
+	const SfSplit *split = &reader->window->split;
 
 	if (!reader->format->delimited || chunk->len == 0 || chunk->len > LARGEST_SPLIT_CHUNK)
 		return false;
-	if (reader->unsplit_chunks > 0)
+	if (reader->lines->unsplit_chunks > 0)
 	{
-		reader->unsplit_chunks--;
+		reader->lines->unsplit_chunks--;
 		return false;
 	}
 	if (!sf_try_regular_window(reader, chunk->len) ||
@@ -201,7 +201,7 @@ sf_summarize_chunk(SfReader *reader, SfChunk *chunk)
 	chunk->is_split = split_chunk(reader, chunk);
 	if (!chunk->is_split)
 		chunk->from_outside = summarize(reader, chunk, false);
-	if (reader->entries != SF_ENTRIES_NONE)
+	if (reader->lines->entries != SF_ENTRIES_NONE)
 		chunk->open_entries = sf_summarize_entries(reader, chunk->len, &chunk->streams);
 	chunk->has_from_inside =
 		reader->dialect.quoting && !chunk->is_split && !sf_can_read_backwards(&reader->dialect);
@@ -227,7 +227,7 @@ sf_load_chunk(SfReader *reader, const SfExtent *extent, int64 start, int64 end)
 
 	sf_input_seek(input, start, chunk.endless ? end : stop);
 	sf_lines_restart(reader);
-	reader->overrun_limit = extent->limit;
+	reader->lines->overrun_limit = extent->limit;
 	for (size_t amount = input->source->limit - start; amount > 0 && sf_input_fill(input, amount);)
 		amount = Max(input->source->limit - input->source->offset, FIRST_READ_SIZE);
 
@@ -260,10 +260,10 @@ sf_enter_chunk(SfReader *reader, SfChunk *chunk, SfSeam before)
 		chunk->is_split = false;
 	}
 	reader->line = before.line;
-	reader->whole = reader->searched = chunk->len;
+	reader->lines->whole = reader->lines->searched = chunk->len;
 	reader->finished = before.stopped;
-	reader->endless = chunk->endless;
-	if (reader->entries != SF_ENTRIES_NONE)
+	reader->lines->endless = chunk->endless;
+	if (reader->lines->entries != SF_ENTRIES_NONE)
 		sf_pass_open_entries(reader, before.open_entries);
 
 	for (bool inside = before.inside; inside && !reader->finished;)

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "common/settings.h"
 #include "format/delimited.h"
 #include "format/extract.h"
 #include "format/filler.h"
@@ -13,12 +14,26 @@
 #include "format/inspect.h"
 #include "format/records.h"
 
-/* See SfFormat. */
-static void
-begin_delimited(SfReader *reader)
+/* Says whether the open file is read as if the table had trim. */
+void
+sf_imply_trim(SfReader *reader, bool implied)
+{
+	sf_delimited(reader)->implies_trim = implied;
+	reader->dialect.padded = implied || sf_dialect_of(reader->options).padded;
+	reader->lines->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
+}
+
+/* Starts on a file, and reads up to the end of its header, which may be left as the window. */
+void
+sf_begin_delimited_header(SfReader *reader)
 {
 	const SfOptions *options = reader->options;
 
+	if (reader->state == NULL)
+	{
+		reader->state = MemoryContextAllocZero(reader->work.context, sizeof(SfDelimited));
+		sf_delimited(reader)->filler.header.context = reader->work.context;
+	}
 	reader->dialect = sf_dialect_of(options);
 	if (reader->warned & (1U << SF_FAULT_STRAY_QUOTE_WARNING))
 		reader->dialect.stray_quotes = SF_STRAY_COPY;
@@ -27,10 +42,19 @@ begin_delimited(SfReader *reader)
 	reader->sequential =
 		options->ignore_control_z &&
 		(options->skip_footer > 0 || options->footer_notes || options->footer_labels != NIL);
-	sf_reader_imply_trim(reader, false);
+	sf_imply_trim(reader, false);
 	sf_forget_filler(reader);
 	sf_lines_begin(reader, NULL);
 	sf_read_header(reader);
+}
+
+/* See SfFormat. */
+static void
+begin_delimited(SfReader *reader)
+{
+	const SfOptions *options = reader->options;
+
+	sf_begin_delimited_header(reader);
 	sf_leave_window(reader);
 
 	/* With one field, an empty line is the only way to write a NULL. */
@@ -44,8 +68,8 @@ begin_delimited(SfReader *reader)
 static void
 take_regular(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
-	SfRecordBatch *batch = &reader->batch;
+	SfWindow *window = reader->window;
+	SfDelimited *batch = reader->state;
 	uint32 left = window->split.nrecords - window->next_record;
 	uint32 nbatches = (left + reader->max_rows - 1) / reader->max_rows;
 	uint32 nrows = (left + nbatches - 1) / nbatches;
@@ -55,7 +79,7 @@ take_regular(SfReader *reader)
 	if (!window->counted)
 		for (uint32 row = 0; row < nrows; row++, first += nfields)
 			batch->first[row] = first;
-	batch->nrows = (int) nrows;
+	reader->nrows = (int) nrows;
 	batch->first_record = window->next_record;
 	window->next_record += nrows;
 }
@@ -64,11 +88,11 @@ take_regular(SfReader *reader)
 static void
 add_row(SfReader *reader, const SfRecord *record)
 {
-	SfRecordBatch *batch = &reader->batch;
+	SfDelimited *batch = reader->state;
 
 	batch->ragged |= record->nfields != reader->nfields;
-	batch->first[batch->nrows] = record->first;
-	batch->nfields[batch->nrows++] = record->nfields;
+	batch->first[reader->nrows] = record->first;
+	batch->nfields[reader->nrows++] = record->nfields;
 }
 
 /* Reports a fault while the batch is empty. */
@@ -78,7 +102,7 @@ report_row(SfReader *reader, const SfRecord *record, SfFault *fault)
 	if (fault->kind == SF_FAULT_MISSING_DATA)
 		add_row(reader, record);
 	sf_report_record(reader, record, fault);
-	reader->batch.nrows = 0;
+	reader->nrows = 0;
 
 	/* The record has been skipped, and good ones may have gone with it. */
 	if ((fault->kind == SF_FAULT_MISSING_DATA || fault->kind == SF_FAULT_EXTRA_DATA) &&
@@ -96,9 +120,9 @@ report_row(SfReader *reader, const SfRecord *record, SfFault *fault)
 static void
 take_inspected(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
-	while (window->next_record < window->split.nrecords && reader->batch.nrows < reader->max_rows)
+	while (window->next_record < window->split.nrecords && reader->nrows < reader->max_rows)
 	{
 		SfRecord record = sf_record_at(reader, window->next_sep);
 		uint32 nseps = record.nfields;
@@ -109,7 +133,7 @@ take_inspected(SfReader *reader)
 			add_row(reader, &record);
 		else if (verdict == SF_RECORD_ENDS_DATA)
 		{
-			if (reader->batch.nrows > 0)
+			if (reader->nrows > 0)
 				return;
 			sf_check_after_marker(reader, &record);
 			sf_lines_end(reader, record.span.start, sf_line_at(reader, record.span.start));
@@ -118,7 +142,7 @@ take_inspected(SfReader *reader)
 		}
 		else if (verdict == SF_RECORD_FAULTY)
 		{
-			if (reader->batch.nrows > 0)
+			if (reader->nrows > 0)
 				return;
 			report_row(reader, &record, &fault);
 			if (sf_fault_is_warning(fault.kind))
@@ -134,12 +158,12 @@ take_inspected(SfReader *reader)
 static bool
 next_delimited(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
-	reader->batch.nrows = 0;
-	while (reader->batch.nrows == 0)
+	reader->nrows = 0;
+	while (reader->nrows == 0)
 	{
-		reader->batch.ragged = false;
+		sf_delimited(reader)->ragged = false;
 		if (window->next_record == window->split.nrecords && !sf_next_window(reader, false))
 			return false;
 		if (window->regular)
@@ -154,13 +178,13 @@ next_delimited(SfReader *reader)
 static int64
 line_of_row(SfReader *reader, SfRow row)
 {
-	const SfWindow *window = &reader->window;
+	const SfWindow *window = reader->window;
 
 	if (window->regular && window->nlines == window->split.nrecords)
-		return reader->line + reader->batch.first_record + row;
+		return reader->line + sf_delimited(reader)->first_record + row;
 	if (window->counted)
 		return 0;
-	return sf_line_at(reader, (window->split.seps + reader->batch.first[row])[-1] + 1);
+	return sf_line_at(reader, (window->split.seps + sf_delimited(reader)->first[row])[-1] + 1);
 }
 
 /* See SfFormat. */
@@ -169,11 +193,11 @@ record_of_row(const SfReader *reader, SfRow row, size_t *len)
 {
 	SfSpan span;
 
-	if (reader->window.counted)
+	if (reader->window->counted)
 		return NULL;
-	span = sf_record_at(reader, reader->batch.first[row]).span;
+	span = sf_record_at(reader, sf_delimited(reader)->first[row]).span;
 	*len = span.end - span.start;
-	return reader->window.data + span.start;
+	return reader->window->data + span.start;
 }
 
 /* See SfFormat. */

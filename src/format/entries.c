@@ -87,7 +87,7 @@ whole_entries(const SfReader *reader, size_t len)
 	size_t whole = 0;
 	uint8 open = 0;
 
-	if (reader->entries == SF_ENTRIES_IN_PARTS)
+	if (reader->lines->entries == SF_ENTRIES_IN_PARTS)
 	{
 		for (const char *p = data; p < data + len;)
 		{
@@ -111,28 +111,28 @@ whole_entries(const SfReader *reader, size_t len)
 static size_t
 measure_entry(SfReader *reader, size_t slack)
 {
-	size_t owned = reader->overrun ? 0 : sf_input_len(reader->input);
+	size_t owned = reader->lines->overrun ? 0 : sf_input_len(reader->input);
 	size_t len = 0;
 	uint8 open = 0;
 
-	while (len < reader->whole || sf_more_lines(reader))
+	while (len < reader->lines->whole || sf_more_lines(reader))
 	{
 		const char *data = sf_input_next(reader->input);
 		const char *p = data + len;
-		Line line = next_line(reader, &p, data + reader->whole);
+		Line line = next_line(reader, &p, data + reader->lines->whole);
 
 		CHECK_FOR_INTERRUPTS();
-		if (reader->overrun && reader->endless)
+		if (reader->lines->overrun && reader->lines->endless)
 			sf_refuse_long_record(reader);
-		if (reader->entries == SF_ENTRIES_CONTINUED && len > 0 &&
-			!(reader->overrun && len < owned) && starts_entry(reader, line))
+		if (reader->lines->entries == SF_ENTRIES_CONTINUED && len > 0 &&
+			!(reader->lines->overrun && len < owned) && starts_entry(reader, line))
 			return len;
 		len = p - data;
 
 		/* The exact check is that of each row, which does not count the blank lines after it. */
 		if (len > reader->options->max_record_size + slack)
 			sf_refuse_long_record(reader);
-		if (reader->entries == SF_ENTRIES_IN_PARTS &&
+		if (reader->lines->entries == SF_ENTRIES_IN_PARTS &&
 			(open = open_after(open, part_of(reader, line))) == 0)
 			return len;
 	}
@@ -149,7 +149,7 @@ sf_measure_entries(SfReader *reader, size_t wanted)
 	size_t len = sf_lines_from(reader, 0, wanted);
 
 	((SfLineBatch *) reader->state)->open_entries = 0;
-	len = !reader->overrun && len <= wanted ? whole_entries(reader, len) : 0;
+	len = !reader->lines->overrun && len <= wanted ? whole_entries(reader, len) : 0;
 	return len > 0 ? len : measure_entry(reader, wanted);
 }
 
@@ -157,7 +157,7 @@ sf_measure_entries(SfReader *reader, size_t wanted)
 static inline const char *
 find_invalid(SfReader *reader, Line entry)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
 	if (unlikely(window->data + window->invalid < entry.text))
 		window->invalid = sf_next_invalid(reader, entry.text - window->data, window->split.end);
@@ -169,7 +169,7 @@ static bool
 add_entry(SfReader *reader, Line entry)
 {
 	return sf_add_line_record(reader, entry.text, entry.end - entry.text,
-							  reader->line + reader->window.next_record,
+							  reader->line + reader->window->next_record,
 							  find_invalid(reader, entry));
 }
 
@@ -177,7 +177,7 @@ add_entry(SfReader *reader, Line entry)
 static void
 take_parts(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 	SfLineBatch *batch = reader->state;
 
 	for (; window->next_record < window->split.nrecords && sf_line_batch_has_room(reader);
@@ -211,7 +211,7 @@ take_parts(SfReader *reader)
 static void
 take_continued(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 	SfLineBatch *batch = reader->state;
 	uint32 nlines = window->split.nrecords;
 	bool needs_joining =
@@ -221,7 +221,7 @@ take_continued(SfReader *reader)
 
 	while (window->next_record < nlines && sf_line_batch_has_room(reader))
 	{
-		int row = reader->batch.nrows;
+		int row = reader->nrows;
 		SfFieldSpan *spans = sf_spans_of_row(batch, row);
 		Line entry = window_line(window, window->next_record);
 		const char *first_end = entry.end;
@@ -256,12 +256,12 @@ take_continued(SfReader *reader)
 			batch->text[row] = entry.text;
 			batch->len[row] = entry.end - entry.text;
 			batch->line[row] = reader->line + window->next_record;
-			reader->batch.nrows++;
+			reader->nrows++;
 		}
 		else if (!add_entry(reader, entry))
 			return;
 		window->next_record = next;
-		fit = reader->batch.nrows > row ? next_fit : SF_LOG_NO_START;
+		fit = reader->nrows > row ? next_fit : SF_LOG_NO_START;
 		last = next_last;
 	}
 }
@@ -270,10 +270,10 @@ take_continued(SfReader *reader)
 bool
 sf_next_entry_batch(SfReader *reader)
 {
-	if (reader->entries == SF_ENTRIES_NONE)
+	if (reader->lines->entries == SF_ENTRIES_NONE)
 		return sf_next_line_batch(reader);
-	return sf_fill_line_batch(reader,
-							  reader->entries == SF_ENTRIES_IN_PARTS ? take_parts : take_continued);
+	return sf_fill_line_batch(
+		reader, reader->lines->entries == SF_ENTRIES_IN_PARTS ? take_parts : take_continued);
 }
 
 /* Finds the streams that have lines in a loaded chunk, and returns those that it leaves open. */
@@ -284,7 +284,7 @@ sf_summarize_entries(const SfReader *reader, size_t len, uint8 *streams)
 	const char *end = p + len;
 	uint8 open = 0;
 
-	if (reader->entries == SF_ENTRIES_CONTINUED)
+	if (reader->lines->entries == SF_ENTRIES_CONTINUED)
 		return *streams = len > 0;
 	while (p < end)
 	{
@@ -308,10 +308,10 @@ sf_pass_open_entries(SfReader *reader, uint8 open)
 		/* After the whole lines, the chunk may have the file's last, which has no line end. */
 		Line line = next_line(reader, &p, data + sf_input_len(reader->input));
 
-		if (reader->entries == SF_ENTRIES_CONTINUED && starts_entry(reader, line))
+		if (reader->lines->entries == SF_ENTRIES_CONTINUED && starts_entry(reader, line))
 			return;
-		reader->finished = reader->whole == 0;
-		if (reader->entries == SF_ENTRIES_IN_PARTS)
+		reader->finished = reader->lines->whole == 0;
+		if (reader->lines->entries == SF_ENTRIES_IN_PARTS)
 			open = open_after(open, part_of(reader, line));
 		if (!reader->finished)
 			sf_use_lines(reader, p - data, 1);
@@ -342,7 +342,7 @@ sf_join_entry_lines(const void *argument, const char *text, const char *end, cha
 		const char *start = p;
 		Line line = next_line(reader, &p, end);
 
-		if (reader->entries == SF_ENTRIES_IN_PARTS)
+		if (reader->lines->entries == SF_ENTRIES_IN_PARTS)
 		{
 			SfLogPart part = part_of(reader, line);
 

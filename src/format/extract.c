@@ -7,9 +7,9 @@
 #include "postgres.h"
 
 #include "core/parse_digits.h"
+#include "format/delimited.h"
 #include "format/extract.h"
 #include "format/markers.h"
-#include "format/window.h"
 
 /* The separators before and after the fields that end at seps[0] and at seps[stride]. */
 SF_INLINE simde__m128i
@@ -28,7 +28,7 @@ locate_by_stride(const SfReader *reader, const uint32 *seps, uint32 gap, size_t 
 				 SfFields fields, bool empty_is_null)
 {
 	size_t stride = reader->nfields;
-	simde__m128i data = simde_mm_set1_epi64x((int64) (uintptr_t) reader->window.data);
+	simde__m128i data = simde_mm_set1_epi64x((int64) (uintptr_t) reader->window->data);
 	simde__m128i zero = simde_mm_setzero_si128();
 
 	for (size_t end = row + count; row < end; row += 4, seps += 4 * stride)
@@ -55,10 +55,10 @@ locate_by_stride(const SfReader *reader, const uint32 *seps, uint32 gap, size_t 
 static bool
 any_coded_by_stride(const SfReader *reader, const uint32 *seps, size_t count)
 {
-	const uint64 *bitmap = reader->window.split.coded;
+	const uint64 *bitmap = reader->window->split.coded;
 	uint64 coded = 0;
 
-	if (!reader->window.split.any_coded)
+	if (!reader->window->split.any_coded)
 		return false;
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++, seps += reader->nfields)
@@ -73,15 +73,15 @@ any_coded_by_stride(const SfReader *reader, const uint32 *seps, size_t count)
 SF_INLINE bool
 locate(SfReader *reader, uint32 field, SfSelection selection, SfFields fields, bool empty_is_null)
 {
-	const char *data = reader->window.data;
-	const uint32 *ends = reader->window.split.seps + field;
-	const uint32 *first = reader->batch.first;
-	const uint64 *bitmap = reader->window.split.coded;
+	const char *data = reader->window->data;
+	const uint32 *ends = reader->window->split.seps + field;
+	const uint32 *first = sf_delimited(reader)->first;
+	const uint64 *bitmap = reader->window->split.coded;
 	uint64 coded = 0;
 	uint32 gap = field == 0 ? 1 : reader->dialect.delimiter_len;
 	int nstrided = 0;
 
-	if (SF_PARSERS_USABLE && reader->window.regular && sf_is_adjacent(selection))
+	if (SF_PARSERS_USABLE && reader->window->regular && sf_is_adjacent(selection))
 	{
 		const uint32 *seps = ends + first[selection.rows[0]];
 
@@ -110,7 +110,7 @@ locate(SfReader *reader, uint32 field, SfSelection selection, SfFields fields, b
 static inline void
 set_field(const SfReader *reader, SfFields fields, SfRow row, SfSpan span)
 {
-	fields.text[row] = reader->window.data + span.start;
+	fields.text[row] = reader->window->data + span.start;
 	fields.len[row] = span.end - span.start;
 }
 
@@ -118,7 +118,7 @@ set_field(const SfReader *reader, SfFields fields, SfRow row, SfSpan span)
 static inline SfSpan
 span_of(const SfReader *reader, SfFields fields, SfRow row)
 {
-	uint32 start = (uint32) (fields.text[row] - reader->window.data);
+	uint32 start = (uint32) (fields.text[row] - reader->window->data);
 
 	return (SfSpan){start, start + fields.len[row]};
 }
@@ -131,7 +131,7 @@ strip_line_ends(const SfReader *reader, SfSelection selection, SfFields fields)
 	{
 		SfSpan span = span_of(reader, fields, selection.rows[i]);
 
-		if (reader->window.data[span.end] == '\n')
+		if (reader->window->data[span.end] == '\n')
 			span.end = sf_strip_line_end(reader, span);
 		set_field(reader, fields, selection.rows[i], span);
 	}
@@ -204,14 +204,14 @@ static SfSelection
 select_coded(const SfReader *reader, uint32 field, SfSelection selection, SfFields fields,
 			 SfRow *rows, size_t *size)
 {
-	const uint64 *bitmap = reader->window.split.coded;
-	const uint32 *ends = reader->window.split.seps + field;
+	const uint64 *bitmap = reader->window->split.coded;
+	const uint32 *ends = reader->window->split.seps + field;
 	int count = 0;
 
 	for (int i = 0; i < selection.count; i++)
 	{
 		rows[count] = selection.rows[i];
-		count += sf_bit(bitmap, ends[reader->batch.first[selection.rows[i]]]);
+		count += sf_bit(bitmap, ends[sf_delimited(reader)->first[selection.rows[i]]]);
 	}
 	selection.count = 0;
 	*size = 0;
@@ -238,7 +238,8 @@ decode(const SfReader *reader, const SfValueOptions *options, uint32 field, SfSe
 		return;
 	if (reader->options->formula_text && reader->dialect.quote == '"')
 		drop_formula_signs(coded, *fields);
-	reader->kernel->decode(&reader->dialect, fields, coded, sf_scratch_reserve(decoded, size));
+	reader->lines->kernel->decode(&reader->dialect, fields, coded,
+								  sf_scratch_reserve(decoded, size));
 	if (options->force_null)
 	{
 		sf_mark_fields(reader->options->null_marker, SF_NULL, coded, *fields);
@@ -257,11 +258,11 @@ select_present(const SfReader *reader, int field, SfSelection selection, SfField
 	{
 		SfRow row = selection.rows[i];
 
-		fields.text[row] = reader->window.data;
+		fields.text[row] = reader->window->data;
 		fields.len[row] = 0;
 		fields.state[row] = SF_NULL;
 		rows[count] = row;
-		count += field >= 0 && (uint32) field < reader->batch.nfields[row];
+		count += field >= 0 && (uint32) field < sf_delimited(reader)->nfields[row];
 	}
 	return (SfSelection){rows, count};
 }
@@ -274,9 +275,9 @@ sf_extract_delimited(SfReader *reader, int column, SfSelection selection, const 
 	const SfOptions *table = reader->options;
 	const SfValueOptions *options = &table->columns[column].value;
 	int field = reader->field_of[column];
-	bool ragged = reader->batch.ragged;
-	bool trims = sf_reader_trims(reader, column);
-	bool has_cr = reader->window.split.any_cr && (ragged || field + 1 == (int) reader->nfields);
+	bool ragged = sf_delimited(reader)->ragged;
+	bool trims = sf_trims_column(reader, column);
+	bool has_cr = reader->window->split.any_cr && (ragged || field + 1 == (int) reader->nfields);
 	SfRow present[SF_MAX_BATCH_ROWS];
 	SfRow others[SF_MAX_BATCH_ROWS];
 	bool coded;

@@ -7,11 +7,10 @@
 #include "miscadmin.h"
 
 #include "common/printable.h"
+#include "format/delimited.h"
 #include "format/field_names.h"
-#include "format/header.h"
 #include "format/header_fields.h"
 #include "format/json_columns.h"
-#include "format/lines.h"
 
 typedef struct Visit
 {
@@ -37,23 +36,13 @@ visit_name(Visit *visit, const char *name, size_t len, int column)
 	visit->visitor(visit->argument, visit->name.data, column);
 }
 
-/* SfFormat's begin, for a reader that stops while the header is still its window. */
-static void
-read_to_header(SfReader *reader)
-{
-	reader->dialect = sf_dialect_of(reader->options);
-	sf_reader_imply_trim(reader, false);
-	sf_lines_begin(reader, NULL);
-	sf_read_header(reader);
-}
-
 static void
 visit_header(Visit *visit)
 {
 	SfReader *reader = visit->reader;
 	SfHeader header;
 
-	if (reader->finished || reader->window.split.nrecords == 0)
+	if (reader->finished || reader->window->split.nrecords == 0)
 		return;
 	header = sf_read_names(reader);
 	for (uint32 field = 0; field < header.count; field++)
@@ -118,7 +107,7 @@ visit_keys(Visit *visit)
 	StringInfo key = makeStringInfo();
 
 	while (sf_reader_next(reader))
-		for (int row = 0; row < reader->batch.nrows; row++)
+		for (int row = 0; row < reader->nrows; row++)
 		{
 			size_t len;
 			const char *record = sf_reader_record(reader, (SfRow) row, &len);
@@ -135,7 +124,7 @@ visit_keys(Visit *visit)
 void
 sf_visit_field_names(SfReader *reader, const char *path, SfFieldVisitor visitor, void *argument)
 {
-	static const SfFormat header_only = {.delimited = true, .begin = read_to_header};
+	static const SfFormat header_only = {.delimited = true, .begin = sf_begin_delimited_header};
 	Visit visit = {.reader = reader, .visitor = visitor, .argument = argument};
 
 	initStringInfo(&visit.name);

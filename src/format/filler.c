@@ -24,8 +24,9 @@
 void
 sf_forget_filler(SfReader *reader)
 {
-	reader->filler = (SfFiller){.header = reader->filler.header};
-	memset(reader->filler.prefixes.second, ANY_START, sizeof(reader->filler.prefixes.second));
+	sf_delimited(reader)->filler = (SfFiller){.header = sf_delimited(reader)->filler.header};
+	memset(sf_delimited(reader)->filler.prefixes.second, ANY_START,
+		   sizeof(sf_delimited(reader)->filler.prefixes.second));
 }
 
 /* Gives a kind of start to some bytes, in one of the tables of SfPrefixes. */
@@ -50,7 +51,7 @@ static SfSpan
 bare_name(const SfReader *reader, const SfRecord *header, uint32 field)
 {
 	const SfDialect *dialect = &reader->dialect;
-	const char *data = reader->window.data;
+	const char *data = reader->window->data;
 	SfSpan span = sf_field_span(reader, header, field);
 
 	if (dialect->padded)
@@ -85,7 +86,7 @@ allow_name(const SfDialect *dialect, SfPrefixes *prefixes, const char *name, uin
 void
 sf_drop_repeats_of_header(SfReader *reader, const SfRecord *header)
 {
-	SfFiller *filler = &reader->filler;
+	SfFiller *filler = &sf_delimited(reader)->filler;
 	uint32 *lens;
 	char *names;
 	char *out;
@@ -100,7 +101,7 @@ sf_drop_repeats_of_header(SfReader *reader, const SfRecord *header)
 		SfSpan span = bare_name(reader, header, field);
 
 		lens[field] = span.end - span.start;
-		memcpy(out, reader->window.data + span.start, lens[field]);
+		memcpy(out, reader->window->data + span.start, lens[field]);
 		out += lens[field];
 	}
 	if (out == names)
@@ -116,9 +117,9 @@ sf_drop_repeats_of_header(SfReader *reader, const SfRecord *header)
 void
 sf_drop_empty_rows(SfReader *reader)
 {
-	SfPrefixes *prefixes = &reader->filler.prefixes;
+	SfPrefixes *prefixes = &sf_delimited(reader)->filler.prefixes;
 
-	reader->filler.has_empty_rows = true;
+	sf_delimited(reader)->filler.has_empty_rows = true;
 	allow_punctuation(&reader->dialect, prefixes->first, EMPTY_START);
 	allow_punctuation(&reader->dialect, prefixes->second, EMPTY_START);
 	allow(prefixes->first, &reader->dialect.eol, 1, ANY_START);
@@ -186,7 +187,7 @@ static bool
 repeats_header(const SfReader *reader, const char *p, const char *end)
 {
 	const SfDialect *dialect = &reader->dialect;
-	const SfFiller *filler = &reader->filler;
+	const SfFiller *filler = &sf_delimited(reader)->filler;
 	const char *name = filler->names;
 
 	take(&p, end, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
@@ -203,7 +204,7 @@ repeats_header(const SfReader *reader, const char *p, const char *end)
 bool
 sf_is_filler(const SfReader *reader, const char *p, const char *end)
 {
-	const SfFiller *filler = &reader->filler;
+	const SfFiller *filler = &sf_delimited(reader)->filler;
 
 	return p < end && ((filler->has_empty_rows && is_empty_row(&reader->dialect, p, end)) ||
 					   (filler->nnames > 0 && repeats_header(reader, p, end)));
@@ -230,8 +231,9 @@ rest_holds_data(const SfReader *reader, SfData wanted)
 {
 	const char *next = sf_input_next(reader->input);
 
-	return !reader->seeks_footer &&
-		   sf_holds_data(reader, next + reader->whole, next + sf_input_len(reader->input), wanted);
+	return !reader->lines->seeks_footer &&
+		   sf_holds_data(reader, next + reader->lines->whole, next + sf_input_len(reader->input),
+						 wanted);
 }
 
 /*
@@ -244,7 +246,7 @@ sf_next_line_with_data(SfReader *reader, size_t from, SfData wanted)
 {
 	for (size_t start = from, end;; start = end)
 	{
-		if (start == reader->whole && !sf_more_lines(reader))
+		if (start == reader->lines->whole && !sf_more_lines(reader))
 			return rest_holds_data(reader, wanted) ? (ssize_t) start : -1;
 		end = sf_lines_from(reader, start, 0);
 		if (start - from > SF_MAX_FOOTER_SIZE ||

@@ -86,10 +86,10 @@ advance(const SfReader *reader, Cursor at, uint32 position, uint32 end)
 
 	while (at.position < position && at.offset < end)
 	{
-		const char *p = reader->window.data + at.offset;
+		const char *p = reader->window->data + at.offset;
 		uint64 reach = at.offset + (position - at.position + ascii_width - 1) / ascii_width;
 		uint32 len =
-			sf_next_bit(reader->window.split.foreign, at.offset, Min(reach, end)) - at.offset;
+			sf_next_bit(reader->window->split.foreign, at.offset, Min(reach, end)) - at.offset;
 
 		if (len > 0)
 			at.position += (uint64) len * ascii_width;
@@ -137,8 +137,8 @@ split_at_positions(SfReader *reader, const char *text, uint32 len, SfFieldSpan *
 				   SfFault *fault)
 {
 	const FixedState *state = reader->state;
-	const SfSplit *split = &reader->window.split;
-	uint32 start = text - reader->window.data;
+	const SfSplit *split = &reader->window->split;
+	uint32 start = text - reader->window->data;
 
 	if (state->measure == MEASURE_UTF16 ||
 		(split->any_foreign && sf_next_bit(split->foreign, start, start + len) < start + len))

@@ -157,7 +157,7 @@ fit_to_first_record(SfReader *reader)
 		return;
 	sf_split_window(reader, len);
 	sf_reader_fit_fields(reader, sf_record_at(reader, 0).nfields);
-	reader->window = (SfWindow){0};
+	*reader->window = (SfWindow){0};
 }
 
 /* Carries out header and skip_after_header. Their last record may be left as the window. */

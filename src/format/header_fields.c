@@ -35,7 +35,7 @@ read_name(const SfReader *reader, const SfRecord *record, uint32 field, char **o
 	if (reader->dialect.padded)
 		span = sf_trim(reader, span);
 	name.is_null = sf_span_is(reader, span, reader->options->null_marker);
-	name.text = reader->window.data + span.start;
+	name.text = reader->window->data + span.start;
 	name.len = span.end - span.start;
 	if (name.is_coded)
 	{

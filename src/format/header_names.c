@@ -80,16 +80,16 @@ find_mapping_fault(SfReader *reader, const SfHeader *header, SfFault *fault)
 					 sf_excerpt(column->header_name, strlen(column->header_name)));
 		snprintf(
 			fault->telling, sizeof(fault->telling), "%s: \"%s\"", fault->message,
-			sf_record_excerpt(reader, reader->window.data + span.start, span.end - span.start));
+			sf_record_excerpt(reader, reader->window->data + span.start, span.end - span.start));
 
 		/* A name in another encoding cannot match, and that is the better thing to be told. */
-		if (!twice && reader->window.invalid < span.end)
-			sf_set_encoding_fault(fault, reader, reader->window.data + reader->window.invalid);
+		if (!twice && reader->window->invalid < span.end)
+			sf_set_encoding_fault(fault, reader, reader->window->data + reader->window->invalid);
 		else if (!twice && reader->options->write_to != NULL)
 			note_unmatched(reader, header, i, fault);
 		fault->column = i;
 		fault->line = reader->line;
-		fault->record = reader->window.data + span.start;
+		fault->record = reader->window->data + span.start;
 		fault->record_len = span.end - span.start;
 		fault->in_header = true;
 		return true;
@@ -159,7 +159,7 @@ try_line(SfReader *reader, BestLine *best)
 		if (missing < best->nmissing && find_mapping_fault(reader, &header, &best->fault))
 			keep_best_line(reader, best, missing);
 	}
-	reader->window = (SfWindow){0};
+	*reader->window = (SfWindow){0};
 	return false;
 }
 
@@ -215,7 +215,7 @@ is_padded_header(const SfReader *reader)
 
 	count -= sf_field_span(reader, &record, count - 1).start >= record.span.end;
 	for (uint32 field = 1; field < count; field++)
-		if (reader->window.data[sf_field_span(reader, &record, field).start] != ' ')
+		if (reader->window->data[sf_field_span(reader, &record, field).start] != ' ')
 			return false;
 	return count > 1;
 }
@@ -249,11 +249,11 @@ settle_trim(SfReader *reader)
 {
 	bool implied = is_padded_header(reader);
 	ssize_t row =
-		implied ? sf_next_line_with_data(reader, reader->window.split.end, SF_ANY_TEXT) : -1;
+		implied ? sf_next_line_with_data(reader, reader->window->split.end, SF_ANY_TEXT) : -1;
 
-	sf_reader_imply_trim(reader, implied && !(row >= 0 && (size_t) row < reader->whole &&
-											  is_unpadded_line(reader, row)));
-	reader->window = (SfWindow){0};
+	sf_imply_trim(reader, implied && !(row >= 0 && (size_t) row < reader->lines->whole &&
+									   is_unpadded_line(reader, row)));
+	*reader->window = (SfWindow){0};
 	return sf_next_window(reader, true);
 }
 
@@ -267,7 +267,7 @@ find_header(SfReader *reader)
 
 	for (int i = 0; i < options->ncolumns; i++)
 		nrequired += is_required(&options->columns[i]);
-	sf_reader_imply_trim(reader, may_trim);
+	sf_imply_trim(reader, may_trim);
 	return peek_filled_line(reader) > 0 &&
 		   (nrequired >= 2 ? seek_header(reader, nrequired) : sf_next_window(reader, true)) &&
 		   (!may_trim || settle_trim(reader));
@@ -298,7 +298,7 @@ check_lacking_columns(SfReader *reader, const SfHeader *header)
 	{
 		sf_set_fault(&fault, SF_FAULT_HEADER, "header has the name of no column");
 		snprintf(fault.telling, sizeof(fault.telling), "%s: \"%s\"", fault.message,
-				 sf_record_excerpt(reader, reader->window.data, header->record.span.end));
+				 sf_record_excerpt(reader, reader->window->data, header->record.span.end));
 		fault.hint = "With fewer than two required columns, the header is not searched for. Set "
 					 "delimiter, skip or header_name.";
 		sf_refuse_header(reader, &header->record, &fault);

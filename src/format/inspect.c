@@ -17,7 +17,7 @@ void
 sf_report_record(SfReader *reader, const SfRecord *record, SfFault *fault)
 {
 	fault->line = sf_line_at(reader, record->span.start);
-	fault->record = reader->window.data + record->span.start;
+	fault->record = reader->window->data + record->span.start;
 	fault->record_len = record->span.end - record->span.start;
 	sf_reader_report(reader, fault);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE_WARNING)
@@ -30,7 +30,7 @@ locate_fault(const SfReader *reader, const SfRecord *record, uint32 offset, SfFa
 {
 	uint32 field = 0;
 
-	while (field < record->nfields && reader->window.split.seps[record->first + field] < offset)
+	while (field < record->nfields && reader->window->split.seps[record->first + field] < offset)
 		field++;
 	if (field < record->nfields)
 		fault->column = sf_column_of_field(reader, field);
@@ -51,7 +51,7 @@ static void
 set_quote_fault(const SfReader *reader, const char *p, SfFault *fault)
 {
 	SfDialect padded = reader->dialect;
-	bool is_indented = *p == padded.quote && sf_quote_is_indented(&padded, reader->window.data, p);
+	bool is_indented = *p == padded.quote && sf_quote_is_indented(&padded, reader->window->data, p);
 
 	padded.padded = true;
 	if (padded.stray_quotes == SF_STRAY_WARN)
@@ -75,7 +75,7 @@ static SfVerdict
 inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, SfFault *fault)
 {
 	const SfDialect *dialect = &reader->dialect;
-	const char *p = reader->window.data + offset;
+	const char *p = reader->window->data + offset;
 
 	if (dialect->escapes_anywhere && offset > record->span.start &&
 		(p[-1] == '\r' || (p[-1] == '\\' && *p == '0')))
@@ -85,11 +85,12 @@ inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, 
 	else if (dialect->backslashes && *p == '.')
 	{
 		if (record->span.end - record->span.start == 2 &&
-			!(reader->window.unended && record->eol + 1 == reader->window.split.end))
+			!(reader->window->unended && record->eol + 1 == reader->window->split.end))
 			return SF_RECORD_ENDS_DATA;
 
 		/* COPY reads the byte after a marker before it judges that, and may find it invalid. */
-		if (offset + 1 == reader->window.invalid && reader->options->on_error != SF_ON_ERROR_IGNORE)
+		if (offset + 1 == reader->window->invalid &&
+			reader->options->on_error != SF_ON_ERROR_IGNORE)
 			return SF_RECORD_GOOD;
 		sf_set_fault(fault, SF_FAULT_MISPLACED_MARKER,
 					 "end-of-copy marker is not alone on its line");
@@ -106,7 +107,7 @@ inspect_odd_byte(const SfReader *reader, const SfRecord *record, uint32 offset, 
 SfVerdict
 sf_inspect_bytes(SfReader *reader, const SfRecord *record, SfFault *fault)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 	uint32 start = record->span.start;
 	uint32 end = record->eol + 1;
 	uint32 odd_end = end;
@@ -162,7 +163,7 @@ sf_check_after_marker(SfReader *reader, const SfRecord *marker)
 	fault.line = sf_line_at(reader, marker->span.start);
 	if (sf_next_line_with_data(reader, marker->eol + 1, SF_ANY_TEXT) >= 0)
 		sf_reader_report(reader, &fault);
-	reader->window.data = sf_input_next(reader->input);
+	reader->window->data = sf_input_next(reader->input);
 }
 
 /* A field as it is compared with the markers. */
@@ -171,7 +172,7 @@ marker_span(const SfReader *reader, const SfRecord *record, uint32 field, int co
 {
 	SfSpan span = sf_field_span(reader, record, field);
 
-	return column >= 0 && sf_reader_trims(reader, column) ? sf_trim(reader, span) : span;
+	return column >= 0 && sf_trims_column(reader, column) ? sf_trim(reader, span) : span;
 }
 
 /* Do a field's escapes give bytes that are valid in the server encoding? */
@@ -180,7 +181,7 @@ decodes_validly(SfReader *reader, const SfRecord *record, uint32 field)
 {
 	SfSpan span = sf_field_span(reader, record, field);
 	char *decoded = sf_scratch_reserve(&reader->work, span.end - span.start);
-	uint32 len = sf_decode_plain(&reader->dialect, reader->window.data + span.start,
+	uint32 len = sf_decode_plain(&reader->dialect, reader->window->data + span.start,
 								 span.end - span.start, decoded);
 	const char *marker = reader->options->default_marker;
 
@@ -199,7 +200,7 @@ inspect_escapes(SfReader *reader, const SfRecord *record, SfFault *fault)
 	{
 		SfSpan span = sf_field_span(reader, record, field);
 
-		if (sf_next_bit(reader->window.split.odd, span.start, span.end) < span.end &&
+		if (sf_next_bit(reader->window->split.odd, span.start, span.end) < span.end &&
 			!decodes_validly(reader, record, field))
 		{
 			sf_set_fault(fault, SF_FAULT_INVALID_BYTES,
@@ -239,7 +240,7 @@ bool
 sf_is_blank_record(const SfReader *reader, const SfRecord *record)
 {
 	uint32 expected = reader->nfields + reader->options->trailing_delimiter;
-	const char *data = reader->window.data;
+	const char *data = reader->window->data;
 
 	return expected >= 2 && record->nfields != expected &&
 		   sf_is_blank(data + record->span.start, data + record->span.end);
@@ -250,7 +251,7 @@ static bool
 is_empty_field(const SfReader *reader, const SfRecord *record, uint32 field)
 {
 	SfSpan span = sf_field_span(reader, record, field);
-	const char *data = reader->window.data;
+	const char *data = reader->window->data;
 
 	if (reader->dialect.padded)
 		span = sf_trim(reader, span);
@@ -314,9 +315,9 @@ static bool
 swallows_quoted_field(const SfReader *reader, SfSpan field)
 {
 	const SfDialect *dialect = &reader->dialect;
-	const char *end = reader->window.data + field.end;
+	const char *end = reader->window->data + field.end;
 	const char *p =
-		memchr(reader->window.data + field.start, dialect->eol, field.end - field.start);
+		memchr(reader->window->data + field.start, dialect->eol, field.end - field.start);
 
 	for (; p != NULL && (p = memchr(p, dialect->quote, end - p)) != NULL; p++)
 		if ((p[-1] == dialect->eol || p[-1] == dialect->delimiter[dialect->delimiter_len - 1]) &&
@@ -351,11 +352,11 @@ SfVerdict
 sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 {
 	const SfOptions *options = reader->options;
-	const char *start = reader->window.data + record->span.start;
+	const char *start = reader->window->data + record->span.start;
 	SfVerdict verdict;
 
-	if (sf_has_prefix(&reader->filler.prefixes, start) &&
-		sf_is_filler(reader, start, reader->window.data + record->eol + 1))
+	if (sf_has_prefix(&sf_delimited(reader)->filler.prefixes, start) &&
+		sf_is_filler(reader, start, reader->window->data + record->eol + 1))
 		return SF_RECORD_DROPPED;
 	verdict = sf_inspect_bytes(reader, record, fault);
 	if (verdict != SF_RECORD_GOOD)
@@ -368,7 +369,8 @@ sf_inspect_row(SfReader *reader, SfRecord *record, SfFault *fault)
 		return SF_RECORD_FAULTY;
 
 	/* For a table with no columns COPY decodes nothing, and finds only that there is data. */
-	if (sf_has_backslashes(&reader->dialect) && reader->window.split.any_odd && reader->nfields > 0)
+	if (sf_has_backslashes(&reader->dialect) && reader->window->split.any_odd &&
+		reader->nfields > 0)
 		verdict = inspect_escapes(reader, record, fault);
 	if (verdict == SF_RECORD_GOOD && options->default_marker != NULL)
 		verdict = inspect_defaults(reader, record, fault);

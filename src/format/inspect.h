@@ -5,7 +5,7 @@
 #ifndef SF_FORMAT_INSPECT_H
 #define SF_FORMAT_INSPECT_H
 
-#include "format/window.h"
+#include "format/lines.h"
 
 typedef enum SfVerdict
 {

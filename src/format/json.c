@@ -100,7 +100,7 @@ is_series(const char *text, const char *end)
 static SfVerdict
 split_series(SfReader *reader, const char *text, uint32 len)
 {
-	bool had_rows = reader->batch.nrows > 0;
+	bool had_rows = reader->nrows > 0;
 	JsonState *state = reader->state;
 	const char *end = text + len;
 	const char *p = sf_json_skip_separators(text + state->line_used, end);
@@ -110,7 +110,7 @@ split_series(SfReader *reader, const char *text, uint32 len)
 	{
 		const char *next = sf_json_value_end(p, end);
 
-		if (!sf_add_line_record(reader, p, next - p, reader->line + reader->window.next_record,
+		if (!sf_add_line_record(reader, p, next - p, reader->line + reader->window->next_record,
 								NULL))
 			break;
 		p = sf_json_skip_separators(next, end);
@@ -121,7 +121,7 @@ split_series(SfReader *reader, const char *text, uint32 len)
 	/* A verdict of faulty only ends the batch, provided that it had rows before this line. */
 	if (p < end && had_rows)
 		return SF_RECORD_FAULTY;
-	reader->window.next_record -= p < end;
+	reader->window->next_record -= p < end;
 	return SF_RECORD_DROPPED;
 }
 

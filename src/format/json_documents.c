@@ -51,8 +51,9 @@ read_more(SfReader *reader, SfJsonDocuments *documents)
 	drop_used(reader, documents);
 	if (sf_input_len(reader->input) > (size_t) reader->options->max_record_size)
 		sf_refuse_long_record(reader);
-	reader->drained = reader->drained || sf_input_fill(reader->input, reader->chunk_size) == 0;
-	return !reader->drained;
+	reader->lines->drained =
+		reader->lines->drained || sf_input_fill(reader->input, reader->chunk_size) == 0;
+	return !reader->lines->drained;
 }
 
 /* Raises an error for what comes next, or returns false if rows must be handed out first. */
@@ -64,7 +65,7 @@ refuse(SfReader *reader, const SfJsonDocuments *documents, const char *message, 
 	const char *eol = memchr(next, '\n', len);
 	SfFault fault;
 
-	if (reader->batch.nrows > 0)
+	if (reader->nrows > 0)
 		return false;
 	sf_set_fault(&fault, SF_FAULT_FILE_STRUCTURE, "%s", message);
 	fault.hint = hint;
@@ -144,9 +145,9 @@ read_value(SfReader *reader, SfJsonDocuments *documents, SfJsonScan *scan)
 	{
 		if (result == SF_JSON_BROKEN_STRING)
 			return refuse_open_string(reader, documents);
-		if (reader->batch.nrows == 0 && !read_more(reader, documents))
+		if (reader->nrows == 0 && !read_more(reader, documents))
 			finish(reader, documents);
-		if (reader->batch.nrows > 0 || reader->finished)
+		if (reader->nrows > 0 || reader->finished)
 			return false;
 	}
 	return true;
@@ -186,7 +187,7 @@ take_record(SfReader *reader, SfJsonDocuments *documents)
 	text = next_byte(reader, documents);
 	if (reader->tracks_end || start > 0)
 		end = sf_input_bytes_read(input) - (int64) (bytes_left(reader, documents) - scan.len) +
-			  reader->added_eol;
+			  reader->lines->added_eol;
 	if (unlikely(!documents->has_records))
 	{
 		documents->has_records = true;
@@ -385,21 +386,21 @@ sf_next_json_records(SfReader *reader, SfJsonDocuments *documents)
 {
 	CHECK_FOR_INTERRUPTS();
 	drop_used(reader, documents);
-	reader->batch.nrows = 0;
+	reader->nrows = 0;
 	while (!reader->finished && sf_line_batch_has_room(reader) &&
-		   (documents->used < BATCH_BYTES || reader->batch.nrows == 0))
+		   (documents->used < BATCH_BYTES || reader->nrows == 0))
 	{
 		if (bytes_left(reader, documents) > 0)
 		{
 			if (!take_next(reader, documents, *next_byte(reader, documents)))
 				break;
 		}
-		else if (reader->batch.nrows > 0)
+		else if (reader->nrows > 0)
 			break;
 		else if (!read_more(reader, documents))
 			finish(reader, documents);
 	}
-	return reader->batch.nrows > 0;
+	return reader->nrows > 0;
 }
 
 /* SfFormat's count_sample. As an estimate, it takes the first array of containers for the root. */

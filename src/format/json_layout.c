@@ -11,6 +11,7 @@
 
 #include "core/json_text.h"
 #include "format/json_layout.h"
+#include "format/lines.h"
 
 #define HEAD_SIZE 65536
 
@@ -21,7 +22,7 @@ read_at_least(SfReader *reader, size_t len)
 	while (sf_input_len(reader->input) < len)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (reader->drained ||
+		if (reader->lines->drained ||
 			sf_input_fill(reader->input, Max(reader->chunk_size, HEAD_SIZE)) == 0)
 			return false;
 	}

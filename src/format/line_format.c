@@ -65,15 +65,15 @@ sf_begin_line_file(SfReader *reader)
 	/* With no fields to count, the layers below take no shortcut that is meant for csv. */
 	reader->nfields = 0;
 	reader->dialect = line_dialect(reader->options);
-	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
+	reader->lines->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
 	sf_reset_heading(heading, reader->work.context);
 	sf_lines_begin(reader, heading);
 	reader->dialect.delimiter[0] = reader->dialect.eol;
 
 	while (headers > 0 && sf_next_window(reader, true))
-		if (!reader->window.split.any_comment)
+		if (!reader->window->split.any_comment)
 		{
-			sf_add_heading_line(heading, reader->window.data, reader->window.split.end);
+			sf_add_heading_line(heading, reader->window->data, reader->window->split.end);
 			headers--;
 		}
 	sf_settle_heading(heading, reader->options->header_count > 0);
@@ -81,7 +81,7 @@ sf_begin_line_file(SfReader *reader)
 	/* With no ruler to show a page's heading, only the header itself is dropped when it comes
 	 * again. */
 	if (heading->lines == NIL && drops_repeats && !reader->finished)
-		sf_add_heading_line(heading, reader->window.data, reader->window.split.end);
+		sf_add_heading_line(heading, reader->window->data, reader->window->split.end);
 	sf_leave_window(reader);
 	sf_lines_begin_rows(reader);
 }
@@ -95,7 +95,7 @@ bool
 sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, const char *invalid)
 {
 	SfLineBatch *batch = reader->state;
-	int row = reader->batch.nrows;
+	int row = reader->nrows;
 	SfVerdict verdict = SF_RECORD_FAULTY;
 	SfFault fault;
 
@@ -119,7 +119,7 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 		batch->text[row] = text;
 		batch->len[row] = len;
 		batch->line[row] = line;
-		reader->batch.nrows++;
+		reader->nrows++;
 	}
 	else if (verdict == SF_RECORD_FAULTY)
 	{
@@ -137,7 +137,7 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 static void
 take_lines(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
 	for (; window->next_record < window->split.nrecords && sf_line_batch_has_room(reader);
 		 window->next_record++)
@@ -164,10 +164,10 @@ take_lines(SfReader *reader)
 bool
 sf_fill_line_batch(SfReader *reader, void (*take)(SfReader *reader))
 {
-	const SfWindow *window = &reader->window;
+	const SfWindow *window = reader->window;
 
-	reader->batch.nrows = 0;
-	while (reader->batch.nrows == 0)
+	reader->nrows = 0;
+	while (reader->nrows == 0)
 	{
 		if (window->next_record == window->split.nrecords && !sf_next_window(reader, false))
 			return false;

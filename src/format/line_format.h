@@ -122,7 +122,7 @@ sf_holds_no_record(const SfReader *reader, const char *text, const char *end)
 static inline bool
 sf_line_batch_has_room(const SfReader *reader)
 {
-	return reader->batch.nrows < Min(reader->max_rows, ((SfLineBatch *) reader->state)->capacity);
+	return reader->nrows < Min(reader->max_rows, ((SfLineBatch *) reader->state)->capacity);
 }
 
 #endif

@@ -30,28 +30,29 @@ sf_refuse_long_record(SfReader *reader)
 static bool
 fill(SfReader *reader)
 {
+	SfLines *lines = reader->lines;
 	SfInput *input = reader->input;
 	size_t len = sf_input_len(input);
 	size_t most = reader->options->max_record_size +
-				  (reader->footer_lines > 0 || reader->seeks_footer ? SF_MAX_FOOTER_SIZE : 0);
+				  (lines->footer_lines > 0 || lines->seeks_footer ? SF_MAX_FOOTER_SIZE : 0);
 
 	/* What is held back may be searched again after each read, so reads grow with it. */
 	size_t amount = Max((size_t) reader->chunk_size, len / 8);
 
-	if (len - reader->whole > most)
+	if (len - lines->whole > most)
 		sf_refuse_long_record(reader);
-	if (reader->overrun_limit >= 0 && !reader->drained)
+	if (lines->overrun_limit >= 0 && !lines->drained)
 	{
 		if (len == 0)
 			return false;
-		if (!reader->overrun)
-			reader->chunk_end = input->moved + input->end;
-		reader->overrun = true;
-		input->source->limit = reader->overrun_limit;
+		if (!lines->overrun)
+			lines->chunk_end = input->moved + input->end;
+		lines->overrun = true;
+		input->source->limit = lines->overrun_limit;
 		amount = Min(amount, Max(len, OVERRUN_STEP));
 	}
-	reader->drained = reader->drained || sf_input_fill(input, amount) == 0;
-	return !reader->drained;
+	lines->drained = lines->drained || sf_input_fill(input, amount) == 0;
+	return !lines->drained;
 }
 
 /* How much of the buffer's first len bytes, which are whole lines, cannot turn out to be footer. */
@@ -60,8 +61,8 @@ before_any_footer(const SfReader *reader, size_t len)
 {
 	const char *next = sf_input_next(reader->input);
 
-	len = sf_footer_start(next, len, reader->footer_lines, reader->dialect.eol);
-	return reader->seeks_footer ? sf_find_footer(reader, next, len).earliest : len;
+	len = sf_footer_start(next, len, reader->lines->footer_lines, reader->dialect.eol);
+	return reader->lines->seeks_footer ? sf_find_footer(reader, next, len).earliest : len;
 }
 
 /* Raises the error for a footer that starts with the buffer, and seems to consist of rows. */
@@ -81,17 +82,18 @@ refuse_labelled_rows(SfReader *reader)
 static void
 settle_footer(SfReader *reader)
 {
+	SfLines *lines = reader->lines;
 	const char *next = sf_input_next(reader->input);
 	const char *last = memrchr(next, reader->dialect.eol, sf_input_len(reader->input));
 	size_t len = last != NULL ? (size_t) (last - next) + 1 : 0;
-	size_t counted = sf_footer_start(next, len, reader->footer_lines, reader->dialect.eol);
+	size_t counted = sf_footer_start(next, len, lines->footer_lines, reader->dialect.eol);
 	SfFooter footer = sf_find_footer(reader, next, counted);
 
-	reader->whole = Max(reader->whole, footer.start);
-	if (reader->whole == 0 &&
-		(footer.drops_rows || (footer.may_drop_rows && reader->line == reader->first_row_line)))
+	lines->whole = Max(lines->whole, footer.start);
+	if (lines->whole == 0 &&
+		(footer.drops_rows || (footer.may_drop_rows && reader->line == lines->first_row_line)))
 		refuse_labelled_rows(reader);
-	if (reader->whole == 0 && counted == 0 && len > 0)
+	if (lines->whole == 0 && counted == 0 && len > 0)
 		sf_check_skipped_footer(reader, next, len, reader->line);
 }
 
@@ -110,7 +112,7 @@ drop_control_z(SfReader *reader)
 		reader->options->unfinished_line == SF_UNFINISHED_SKIP)
 		return;
 	input->end = input->start + len;
-	reader->searched = Min(reader->searched, len);
+	reader->lines->searched = Min(reader->lines->searched, len);
 }
 
 /* Gives a last line the line end that it lacks, unless unfinished_line leaves it out. */
@@ -129,35 +131,36 @@ add_last_eol(SfReader *reader)
 		return false;
 	}
 	input->data[input->end++] = reader->dialect.eol;
-	reader->added_eol = true;
+	reader->lines->added_eol = true;
 	return true;
 }
 
-/* Makes reader->whole larger, and returns false if the data has no more lines. */
+/* Makes reader->lines->whole larger, and returns false if the data has no more lines. */
 bool
 sf_more_lines(SfReader *reader)
 {
+	SfLines *lines = reader->lines;
 	SfInput *input = reader->input;
-	size_t before = reader->whole;
+	size_t before = lines->whole;
 
 	do
 	{
 		const char *next = sf_input_next(input);
-		const char *last = memrchr(next + reader->searched, reader->dialect.eol,
-								   sf_input_len(input) - reader->searched);
+		const char *last = memrchr(next + lines->searched, reader->dialect.eol,
+								   sf_input_len(input) - lines->searched);
 		size_t whole = last != NULL ? before_any_footer(reader, last - next + 1) : 0;
 
-		reader->searched = sf_input_len(input);
+		lines->searched = sf_input_len(input);
 		if (whole > before)
 		{
-			reader->whole = whole;
+			lines->whole = whole;
 			return true;
 		}
 	} while (fill(reader) || add_last_eol(reader));
 
-	if (reader->seeks_footer)
+	if (lines->seeks_footer)
 		settle_footer(reader);
-	return reader->whole > before;
+	return lines->whole > before;
 }
 
 /* The end of about wanted bytes of whole lines that start at from; at least one line. */
@@ -167,11 +170,12 @@ sf_lines_from(const SfReader *reader, size_t from, size_t wanted)
 	const char *next = sf_input_next(reader->input);
 	const char *last;
 
-	if (reader->whole - from <= wanted)
-		return reader->whole;
+	if (reader->lines->whole - from <= wanted)
+		return reader->lines->whole;
 	last = memrchr(next + from, reader->dialect.eol, wanted);
 	if (last == NULL)
-		last = memchr(next + from + wanted, reader->dialect.eol, reader->whole - from - wanted);
+		last =
+			memchr(next + from + wanted, reader->dialect.eol, reader->lines->whole - from - wanted);
 	return last - next + 1;
 }
 
@@ -180,8 +184,8 @@ void
 sf_use_lines(SfReader *reader, size_t len, int64 nlines)
 {
 	reader->input->start += len;
-	reader->whole -= len;
-	reader->searched -= len;
+	reader->lines->whole -= len;
+	reader->lines->searched -= len;
 	reader->line += nlines;
 }
 
@@ -189,7 +193,8 @@ sf_use_lines(SfReader *reader, size_t len, int64 nlines)
 size_t
 sf_peek_line(SfReader *reader)
 {
-	size_t len = reader->whole > 0 || sf_more_lines(reader) ? sf_lines_from(reader, 0, 0) : 0;
+	size_t len =
+		reader->lines->whole > 0 || sf_more_lines(reader) ? sf_lines_from(reader, 0, 0) : 0;
 
 	if (len > (size_t) reader->options->max_record_size + 1)
 		sf_refuse_long_record(reader);
@@ -202,14 +207,14 @@ sf_find_record(SfReader *reader, size_t bound)
 {
 	size_t seen = 0;
 
-	while (seen <= bound && (seen < reader->whole || sf_more_lines(reader)))
+	while (seen <= bound && (seen < reader->lines->whole || sf_more_lines(reader)))
 	{
 		size_t from = sf_lines_stand_alone(&reader->dialect) ? seen : 0;
 		SfLineSummary summarize;
 
 		seen = sf_lines_from(reader, seen, seen);
-		summarize = reader->kernel->summarize(&reader->dialect, sf_input_next(reader->input) + from,
-											  seen - from, from > 0);
+		summarize = reader->lines->kernel->summarize(
+			&reader->dialect, sf_input_next(reader->input) + from, seen - from, from > 0);
 		if (summarize.first_end > 0)
 			return from + summarize.first_end;
 	}
@@ -223,18 +228,19 @@ sf_find_record(SfReader *reader, size_t bound)
 bool
 sf_close_last_record(SfReader *reader)
 {
+	SfLines *lines = reader->lines;
 	SfInput *input = reader->input;
 
 	if (!reader->dialect.backslashes)
 		return false;
-	if (reader->added_eol && reader->whole == sf_input_len(input))
-		reader->whole--;
+	if (lines->added_eol && lines->whole == sf_input_len(input))
+		lines->whole--;
 	else
-		reader->whole++;
-	input->end = input->start + reader->whole;
+		lines->whole++;
+	input->end = input->start + lines->whole;
 	input->data[input->end - 1] = reader->dialect.eol;
-	reader->searched = reader->whole;
-	reader->added_eol = true;
+	lines->searched = lines->whole;
+	lines->added_eol = true;
 	return true;
 }
 
@@ -256,7 +262,8 @@ is_hidden_break(const SfReader *reader, size_t from, size_t offset)
 	SfDialect dialect = reader->dialect;
 
 	dialect.eol = next[offset];
-	return reader->kernel->summarize(&dialect, next + from, offset + 1 - from, from > 0).inside;
+	return reader->lines->kernel->summarize(&dialect, next + from, offset + 1 - from, from > 0)
+		.inside;
 }
 
 /* The first line end settles the file's. Quotes mean nothing in a line that may be dropped. */
@@ -301,13 +308,15 @@ find_eol(SfReader *reader)
 void
 sf_lines_restart(SfReader *reader)
 {
-	reader->window = (SfWindow){0};
-	reader->whole = reader->searched = 0;
-	reader->footer_lines = 0;
-	reader->seeks_footer = false;
-	reader->finished = reader->drained = reader->added_eol = false;
-	reader->overrun = reader->endless = false;
-	reader->overrun_limit = -1;
+	SfLines *lines = reader->lines;
+
+	*reader->window = (SfWindow){0};
+	lines->whole = lines->searched = 0;
+	lines->footer_lines = 0;
+	lines->seeks_footer = false;
+	reader->finished = lines->drained = lines->added_eol = false;
+	lines->overrun = lines->endless = false;
+	lines->overrun_limit = -1;
 }
 
 /* Starts on a file: settles its line end, and drops the lines of skip into a heading, or NULL. */
@@ -315,7 +324,7 @@ void
 sf_lines_begin(SfReader *reader, SfPageHeading *heading)
 {
 	sf_lines_restart(reader);
-	reader->footer_lines = reader->options->skip_footer;
+	reader->lines->footer_lines = reader->options->skip_footer;
 	reader->dialect.eol = find_eol(reader);
 	for (int64 i = 0; i < reader->options->skip && !reader->finished; i++)
 	{
@@ -336,6 +345,7 @@ sf_lines_begin(SfReader *reader, SfPageHeading *heading)
 void
 sf_lines_begin_rows(SfReader *reader)
 {
+	SfLines *lines = reader->lines;
 	const SfOptions *options = reader->options;
 
 	/* A file that ends within its header must be read from its start again. */
@@ -344,7 +354,7 @@ sf_lines_begin_rows(SfReader *reader)
 		reader->end.offset = reader->input->member == NULL ? 0 : -1;
 		return;
 	}
-	reader->first_row_line = reader->line;
+	lines->first_row_line = reader->line;
 	if (reader->input->member != NULL && !reader->sequential)
 	{
 		/* A member of a zip cannot be entered in the middle. */
@@ -355,13 +365,13 @@ sf_lines_begin_rows(SfReader *reader)
 	{
 		sf_input_resume(reader->input, reader->start.offset);
 		sf_lines_restart(reader);
-		reader->footer_lines = options->skip_footer;
+		lines->footer_lines = options->skip_footer;
 		reader->line = reader->start.line;
 	}
-	reader->seeks_footer =
+	lines->seeks_footer =
 		options->skip_footer > 0 || options->footer_notes || options->footer_labels != NIL;
-	if (reader->seeks_footer)
-		reader->whole = reader->searched = 0;
+	if (lines->seeks_footer)
+		lines->whole = lines->searched = 0;
 }
 
 /* Notes that the rows have ended at an offset among the unused bytes, where a line starts. */
@@ -375,11 +385,11 @@ sf_lines_end(SfReader *reader, size_t offset, int64 line)
 	if (!reader->tracks_end)
 		return;
 	reader->end.line = line;
-	if (offset == sf_input_len(input) && reader->drained)
+	if (offset == sf_input_len(input) && reader->lines->drained)
 		reader->end.offset = sf_input_bytes_read(input);
 	else if (!sf_input_is_transcoded(input))
-		reader->end.offset =
-			sf_input_bytes_read(input) - (int64) (sf_input_len(input) - offset) + reader->added_eol;
+		reader->end.offset = sf_input_bytes_read(input) - (int64) (sf_input_len(input) - offset) +
+							 reader->lines->added_eol;
 	else
 		reader->end.offset =
 			sf_input_find_line(input, from.offset, line - from.line, reader->dialect.eol);

@@ -267,7 +267,7 @@ begin_templates(SfReader *reader)
 	sf_log_narrow_layout(layout, is_wanted);
 	sf_log_reset_heads(&state->heads, layout);
 	if (layout->continues || layout->has_parts)
-		reader->entries = layout->continues ? SF_ENTRIES_CONTINUED : SF_ENTRIES_IN_PARTS;
+		reader->lines->entries = layout->continues ? SF_ENTRIES_CONTINUED : SF_ENTRIES_IN_PARTS;
 	sf_begin_line_file(reader);
 }
 

@@ -124,7 +124,7 @@ sf_begin_logfmt(SfReader *reader)
 	if (reader->state == NULL)
 		create_state(reader);
 	reader->hides_fields = true;
-	reader->entries = SF_ENTRIES_CONTINUED;
+	reader->lines->entries = SF_ENTRIES_CONTINUED;
 	sf_begin_line_file(reader);
 }
 

@@ -8,7 +8,7 @@
 
 #include "common/printable.h"
 #include "common/settings.h"
-#include "format/reader.h"
+#include "format/lines.h"
 
 /* The routine table of a table's format. */
 const SfFormat *
@@ -64,7 +64,9 @@ sf_reader_create(const SfOptions *options, SfFaultHandler handler, void *argumen
 	reader->unused = palloc0(sizeof(bool) * options->ncolumns);
 	reader->work.context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reader", ALLOCSET_SMALL_SIZES);
-	reader->positions = reader->filler.header = reader->work;
+	reader->window = palloc0(sizeof(SfWindow));
+	reader->lines = palloc0(sizeof(SfLines));
+	reader->lines->positions = reader->work;
 	reader->finished = true;
 	reader->missing = palloc0(sizeof(SfMissingField) * options->ncolumns);
 	for (int i = 0; i < options->ncolumns && !reader->format->binary_fields; i++)
@@ -163,7 +165,7 @@ sf_reader_begin(SfReader *reader)
 			reader->nfields = sf_skip_dropped_fields(options, reader->field_of[i] + 1);
 	}
 	reader->finished = reader->sequential = false;
-	reader->entries = SF_ENTRIES_NONE;
+	reader->lines->entries = SF_ENTRIES_NONE;
 	reader->line = 1;
 	reader->end = (SfPosition){.offset = -1};
 	reader->left_unfinished = false;
@@ -191,8 +193,8 @@ sf_reader_close(SfReader *reader)
 	if (reader->finished && reader->input->source != NULL)
 		sf_source_finish(reader->input->source);
 	reader->finished = true;
-	reader->window = (SfWindow){0};
-	reader->batch.nrows = 0;
+	*reader->window = (SfWindow){0};
+	reader->nrows = 0;
 	sf_input_close(reader->input);
 }
 
@@ -203,9 +205,7 @@ sf_reader_release(SfReader *reader)
 	sf_input_shrink(reader->input);
 	MemoryContextReset(reader->work.context);
 	reader->state = NULL;
-	reader->filler = (SfFiller){0};
-	reader->positions = reader->filler.header = reader->work =
-		(SfScratch){.context = reader->work.context};
+	reader->lines->positions = reader->work = (SfScratch){.context = reader->work.context};
 }
 
 /* Passes a fault to the handler; each kind of warning only once. */
@@ -296,15 +296,6 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 	return -1;
 }
 
-/* Says whether the open file, which is csv or text, is read as if the table had trim. */
-void
-sf_reader_imply_trim(SfReader *reader, bool implied)
-{
-	reader->implies_trim = implied;
-	reader->dialect.padded = implied || sf_dialect_of(reader->options).padded;
-	reader->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
-}
-
 /* Can a file of this dialect be cut after any LF? Not if an LF quotes or escapes. */
 static bool
 dialect_can_be_cut(const SfDialect *dialect)
@@ -321,6 +312,17 @@ bool
 sf_reader_can_be_cut(const SfReader *reader)
 {
 	return !reader->sequential && dialect_can_be_cut(&reader->dialect);
+}
+
+/* Had a field that was extracted quotes or escapes? It is then a copy, or just after its quote. */
+bool
+sf_reader_was_coded(const SfReader *reader, const char *field)
+{
+	uintptr_t offset = (uintptr_t) field - (uintptr_t) reader->window->data;
+
+	return reader->format->delimited &&
+		   (offset >= reader->window->split.end ||
+			(offset > 0 && reader->dialect.quoting && field[-1] == reader->dialect.quote));
 }
 
 /* Might a record of the open file hold data that no column of the table shows? */

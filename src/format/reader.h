@@ -67,57 +67,12 @@ typedef struct SfFormat
 	SfSampleCount (*count_sample)(const SfOptions *options, char *sample, size_t len, bool is_all);
 } SfFormat;
 
-/* Rows with nothing wrong but perhaps their values. */
-typedef struct SfRecordBatch
-{
-	int nrows;
-	uint32 first_record; /* in the window, if that is regular */
-	bool ragged;         /* some rows may be shorter or longer than the reader's nfields */
-	uint32 first[SF_MAX_BATCH_ROWS];   /* the index in seps of each row's first field's end */
-	uint32 nfields[SF_MAX_BATCH_ROWS]; /* if ragged */
-} SfRecordBatch;
-
-/* Whole records at the start of the buffer, which have been split. */
-typedef struct SfWindow
-{
-	const char *data;
-	SfSplit split;
-	bool regular;       /* all are rows, and have the reader's nfields */
-	bool counted;       /* and the split has no positions */
-	bool unended;       /* the file lacks the last one's line end */
-	uint32 nlines;      /* physical lines */
-	uint32 next_record; /* the first that has not been handed out */
-	uint32 next_sep;
-	uint32 invalid; /* the offset of the next invalid byte, or split.end */
-	uint32 mark;    /* an offset whose line is known */
-	uint32 mark_lines;
-} SfWindow;
-
-/* Which records of the open file are dropped although they may look like rows; see filler.h. */
-typedef struct SfFiller
-{
-	bool has_empty_rows;
-	uint32 nnames;     /* of the header, or 0 if a record that repeats it is a row */
-	const char *names; /* one after another */
-	const uint32 *name_lens;
-	SfScratch header;    /* holds those two */
-	SfPrefixes prefixes; /* no filler starts otherwise */
-} SfFiller;
-
 /* A place between two records. It counts bytes after decompression and before transcoding. */
 typedef struct SfPosition
 {
 	int64 offset;
 	int64 line;
 } SfPosition;
-
-/* How lines make records, in a format of line_format.h; see entries.h. */
-typedef enum SfEntryKind
-{
-	SF_ENTRIES_NONE,      /* each is one */
-	SF_ENTRIES_CONTINUED, /* one that starts no entry continues the entry before it */
-	SF_ENTRIES_IN_PARTS   /* each says whether another part follows, as in CRI */
-} SfEntryKind;
 
 /* What EXPLAIN shows of a reader's work. */
 typedef struct SfReaderCounts
@@ -144,58 +99,36 @@ struct SfReader
 	bool *unused;         /* for each column, true if it will never be extracted */
 	int64 hole;           /* so many bytes at the start of the file are passed over */
 	SfPosition start;     /* where the rows are to start, once the header is read; or zeros */
-	bool tracks_end;      /* set the next two; the file must then be read by one process */
+	bool tracks_end;      /* set end and left_unfinished; one process must then read the file */
+	int chunk_size;       /* how many bytes are read at a time */
 
-	/* Set when sf_reader_next has returned false, and kept until the next file is opened. */
+	/* The caller may look at these. */
+	const SfOptions *options;
+	const SfFormat *format;
+	SfInput *input;
+	int nrows;         /* in the batch, with nothing wrong but perhaps their values */
+	uint32 nfields;    /* that a record should have, less a trailing delimiter's */
+	int *field_of;     /* for each column, or -1 */
+	SfDialect dialect; /* of the open file, unless it is binary */
+	bool finished;
+	bool sequential;       /* what a record means depends on those before it */
+	SfReaderCounts counts; /* and may reset these */
+
+	/* These are set when sf_reader_next has returned false, and kept until the next file. */
 	SfPosition end; /* after the last whole record, which a later scan may take as its start */
 	bool left_unfinished; /* unfinished_line 'skip' left a record unread */
 
-	const SfOptions *options;
-	const SfFormat *format;
+	/* The rest is this folder's own. */
 	SfFaultHandler handler;
 	void *handler_argument;
-	int chunk_size;
-	SfMissingField *missing; /* for each column */
-	SfReaderCounts counts;   /* the caller may reset them */
 	uint32 warned;           /* a bit for each SfFaultKind */
-
-	/* The format's own state, or NULL. Its memory context is reset by sf_reader_release. */
-	void *state;
-
-	/* The file that is open. */
-	SfInput *input;
-	SfDialect dialect;
-	const SfKernel *kernel;
-	uint32 nfields; /* that a record should have, less a trailing delimiter's */
-	int *field_of;  /* for each column, or -1 */
-	bool finished;
-	bool sequential;   /* what a record means depends on those before it */
-	bool hides_fields; /* records may hold data that no column of the table shows */
-	bool implies_trim; /* its header does so, for the columns that do not set that option */
-	SfEntryKind entries;
-	int64 first_row_line;
-	SfFiller filler;
-
-	/* Its unused bytes. */
-	int64 line;        /* on which they start */
-	size_t whole;      /* how many are whole lines, and not perhaps the footer */
-	size_t searched;   /* how many have been searched for line ends */
-	bool seeks_footer; /* by its content; see footer.h */
-	int64 footer_lines;
-	bool drained;   /* the input has no more */
-	bool added_eol; /* the last one is not the file's */
-
-	/* If the input's limit is a chunk's end: how far its last record may run on. Else -1. */
-	int64 overrun_limit;
-	bool overrun;       /* bytes past that end have been read */
-	uint64 chunk_end;   /* then, where it is in the input's stream */
-	bool endless;       /* that record must be refused, because no chunk after it is read */
-	int unsplit_chunks; /* so many more are summarized without trying to split them first */
-
-	SfWindow window;
-	SfRecordBatch batch;
-	SfScratch positions; /* holds the window's arrays */
-	SfScratch work;
+	SfMissingField *missing; /* for each column */
+	bool hides_fields;       /* records may hold data that no column of the table shows */
+	int64 line;              /* on which the input's unused bytes start */
+	struct SfLines *lines;   /* the two layers below the formats of text */
+	struct SfWindow *window;
+	void *state;    /* the format's own, or NULL; it is in the memory context of work */
+	SfScratch work; /* which sf_reader_release resets */
 };
 
 #define SF_FORMAT(symbol, name, routines, null_marker) extern const SfFormat routines;
@@ -221,21 +154,12 @@ extern void sf_set_length_fault(SfFault *fault, const SfReader *reader);
 extern char *sf_record_text(const SfReader *reader, const char *record, size_t len);
 extern char *sf_record_excerpt(const SfReader *reader, const char *record, size_t len);
 extern int sf_column_of_field(const SfReader *reader, uint32 field);
-extern void sf_reader_imply_trim(SfReader *reader, bool implied);
 extern bool sf_reader_can_be_cut(const SfReader *reader);
+extern bool sf_reader_was_coded(const SfReader *reader, const char *field);
 extern bool sf_reader_hides_fields(const SfReader *reader);
 extern const SfKernel *sf_reader_kernel(const SfReader *reader);
 extern SfSampleCount sf_count_split_records(SfDialect dialect, char *sample, size_t len,
 											bool is_all);
-
-/* Are a column's fields trimmed in the open file? */
-static inline bool
-sf_reader_trims(const SfReader *reader, int column)
-{
-	const SfValueOptions *options = &reader->options->columns[column].value;
-
-	return options->trim_given ? options->trim : reader->implies_trim;
-}
 
 /* Moves on to the next batch, which has at least one row. Returns false at the end. */
 static inline bool

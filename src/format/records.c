@@ -29,7 +29,7 @@ may_be_regular(const SfReader *reader, size_t len)
 
 	if (reader->nfields == 0 || options->trailing_delimiter || options->default_marker != NULL ||
 		len > (size_t) options->max_record_size ||
-		(reader->added_eol && len == sf_input_len(reader->input)))
+		(reader->lines->added_eol && len == sf_input_len(reader->input)))
 		return false;
 
 	/* With more fields, a csv line of \. is not regular anyway. */
@@ -42,17 +42,17 @@ may_be_regular(const SfReader *reader, size_t len)
 SF_INLINE bool
 is_filler_at(const SfReader *reader, const char *p)
 {
-	return sf_has_prefix(&reader->filler.prefixes, p) &&
-		   sf_is_filler(reader, p, reader->window.data + reader->window.split.end);
+	return sf_has_prefix(&sf_delimited(reader)->filler.prefixes, p) &&
+		   sf_is_filler(reader, p, reader->window->data + reader->window->split.end);
 }
 
 /* Is each stride-th separator of the window a record's end and, if asked, not before filler? */
 SF_INLINE bool
 ends_rows(const SfReader *reader, uint32 stride, bool minds_filler)
 {
-	const char *data = reader->window.data;
-	const uint32 *seps = reader->window.split.seps;
-	size_t count = reader->window.split.nseps;
+	const char *data = reader->window->data;
+	const uint32 *seps = reader->window->split.seps;
+	size_t count = reader->window->split.nseps;
 	char eol = reader->dialect.eol;
 
 	for (size_t i = stride - 1; i < count; i += stride)
@@ -65,7 +65,7 @@ ends_rows(const SfReader *reader, uint32 stride, bool minds_filler)
 static bool
 is_regular(const SfReader *reader)
 {
-	const SfWindow *window = &reader->window;
+	const SfWindow *window = reader->window;
 	const SfSplit *split = &window->split;
 	uint32 nfields = reader->nfields;
 
@@ -81,15 +81,16 @@ is_regular(const SfReader *reader)
 static bool
 count_rows(SfReader *reader, size_t len)
 {
-	return reader->counts_only && reader->kernel->count != NULL && sf_count_window(reader, len) &&
-		   ends_rows(reader, 1, true);
+	return reader->counts_only && reader->lines->kernel->count != NULL &&
+		   sf_count_window(reader, len) && ends_rows(reader, 1, true);
 }
 
 /* Might the window hold a quote that was left open? */
 static bool
 may_join_lines(const SfReader *reader)
 {
-	return sf_checks_open_quotes(reader) && reader->window.nlines != reader->window.split.nrecords;
+	return sf_checks_open_quotes(reader) &&
+		   reader->window->nlines != reader->window->split.nrecords;
 }
 
 /* Makes a window of rows from the first len bytes, and returns whether any record ends there. */
@@ -101,9 +102,9 @@ make_window(SfReader *reader, size_t len)
 	if (!possible || !count_rows(reader, len) || may_join_lines(reader))
 	{
 		sf_split_window(reader, len);
-		reader->window.regular = possible && is_regular(reader) && !may_join_lines(reader);
+		reader->window->regular = possible && is_regular(reader) && !may_join_lines(reader);
 	}
-	return reader->window.split.nrecords > 0;
+	return reader->window->split.nrecords > 0;
 }
 
 /*
@@ -114,15 +115,15 @@ bool
 sf_try_regular_window(SfReader *reader, size_t len)
 {
 	return may_be_regular(reader, len) && sf_find_totals(reader, len) == len &&
-		   make_window(reader, len) && reader->window.regular;
+		   make_window(reader, len) && reader->window->regular;
 }
 
 /* Raises the error for a csv record that the file ends in. As in COPY, bad bytes come first. */
 static void
 refuse_open_record(SfReader *reader)
 {
-	SfWindow *window = &reader->window;
-	uint32 len = reader->whole;
+	SfWindow *window = reader->window;
+	uint32 len = reader->lines->whole;
 	SfRecord record = {.span = {0, len - 1}, .eol = len - 1};
 	SfFault fault;
 
@@ -150,8 +151,8 @@ leave_open_record(SfReader *reader)
 	SfFault fault;
 
 	reader->left_unfinished = true;
-	reader->window = (SfWindow){.data = sf_input_next(reader->input)};
-	nlines = sf_count_line_ends(reader, 0, reader->whole);
+	*reader->window = (SfWindow){.data = sf_input_next(reader->input)};
+	nlines = sf_count_line_ends(reader, 0, reader->lines->whole);
 	if (nlines <= MAX_UNFINISHED_LINES)
 		return;
 	sf_set_fault(&fault, SF_FAULT_OPEN_QUOTE_WARNING,
@@ -171,7 +172,7 @@ measure_record(SfReader *reader)
 	size_t most = reader->options->max_record_size;
 	size_t len = sf_find_record(reader, most);
 
-	if (len == 0 && reader->whole <= most + 1 && reader->drained)
+	if (len == 0 && reader->lines->whole <= most + 1 && reader->lines->drained)
 	{
 		if (reader->options->unfinished_line == SF_UNFINISHED_SKIP)
 		{
@@ -180,33 +181,11 @@ measure_record(SfReader *reader)
 		}
 		if (!sf_close_last_record(reader))
 			refuse_open_record(reader);
-		len = reader->whole;
+		len = reader->lines->whole;
 	}
-	if (len == 0 || len > most + 1 || (reader->overrun && reader->endless))
+	if (len == 0 || len > most + 1 || (reader->lines->overrun && reader->lines->endless))
 		sf_refuse_long_record(reader);
 	return len;
-}
-
-/* Makes a window of the next record. Returns false if there is none. */
-static bool
-find_record(SfReader *reader)
-{
-	size_t len = measure_record(reader);
-
-	if (len > 0)
-		sf_split_window(reader, len);
-	return len > 0;
-}
-
-/* Makes a window of a log's next entries. Returns false if there is none. */
-static bool
-find_entries(SfReader *reader)
-{
-	size_t len = reader->format->measure_entries(reader, WINDOW_SIZE);
-
-	if (len > 0)
-		sf_split_window(reader, len);
-	return len > 0;
 }
 
 /* Makes a window of the next rows. Returns false if there is none. */
@@ -223,7 +202,7 @@ find_rows(SfReader *reader)
 		return true;
 
 	/* A long line is measured first: it must not be split if it is too long. */
-	if (!reader->overrun && len <= WINDOW_SIZE && make_window(reader, len))
+	if (!reader->lines->overrun && len <= WINDOW_SIZE && make_window(reader, len))
 		return true;
 	len = measure_record(reader);
 	if (len > 0)
@@ -235,7 +214,23 @@ find_rows(SfReader *reader)
 static bool
 is_past_chunk(const SfReader *reader)
 {
-	return reader->overrun && reader->input->moved + reader->input->start >= reader->chunk_end;
+	return reader->lines->overrun &&
+		   reader->input->moved + reader->input->start >= reader->lines->chunk_end;
+}
+
+/* Makes a window of the next record, entries or rows. Returns false if there is none. */
+static bool
+find_window(SfReader *reader, bool one_record)
+{
+	size_t len;
+
+	if (!one_record && reader->lines->entries == SF_ENTRIES_NONE)
+		return find_rows(reader);
+	len =
+		one_record ? measure_record(reader) : reader->format->measure_entries(reader, WINDOW_SIZE);
+	if (len > 0)
+		sf_split_window(reader, len);
+	return len > 0;
 }
 
 /*
@@ -249,10 +244,8 @@ sf_next_window(SfReader *reader, bool one_record)
 	if (reader->finished)
 		return false;
 	sf_leave_window(reader);
-	if (!is_past_chunk(reader) && (reader->whole > 0 || sf_more_lines(reader)) &&
-		(one_record                           ? find_record
-		 : reader->entries != SF_ENTRIES_NONE ? find_entries
-											  : find_rows)(reader))
+	if (!is_past_chunk(reader) && (reader->lines->whole > 0 || sf_more_lines(reader)) &&
+		find_window(reader, one_record))
 		return true;
 	reader->finished = true;
 	if (!one_record)

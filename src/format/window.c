@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "format/lines.h"
+#include "format/delimited.h"
 #include "format/utf8.h"
 #include "format/window.h"
 
@@ -12,8 +12,8 @@
 uint32
 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to)
 {
-	const char *p = reader->window.data + from;
-	const char *end = reader->window.data + to;
+	const char *p = reader->window->data + from;
+	const char *end = reader->window->data + to;
 	uint32 count = 0;
 
 	for (; (p = memchr(p, reader->dialect.eol, end - p)) != NULL; p++)
@@ -25,7 +25,7 @@ sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to)
 int64
 sf_line_at(SfReader *reader, uint32 offset)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
 	if (offset < window->mark)
 		window->mark = window->mark_lines = 0;
@@ -43,10 +43,10 @@ sf_line_at(SfReader *reader, uint32 offset)
 uint32
 sf_next_invalid(const SfReader *reader, uint32 from, uint32 end)
 {
-	const uint64 *foreign = reader->window.split.foreign;
+	const uint64 *foreign = reader->window->split.foreign;
 	uint32 most_words = 1;
 
-	if (!reader->window.split.any_foreign)
+	if (!reader->window->split.any_foreign)
 		return end;
 	while ((from = sf_next_bit(foreign, from, end)) < end)
 	{
@@ -57,7 +57,7 @@ sf_next_invalid(const SfReader *reader, uint32 from, uint32 end)
 		while (word < last_word && (word + 1) * 64 < end && foreign[word + 1] != 0)
 			word++;
 		stop = Min(end, (word + 1) * 64 - (uint32) __builtin_clzll(foreign[word]));
-		from += pg_encoding_verifymbstr(reader->input->verify_encoding, reader->window.data + from,
+		from += pg_encoding_verifymbstr(reader->input->verify_encoding, reader->window->data + from,
 										(int) (stop - from));
 
 		most_words = Min(most_words * 4, 65536);
@@ -77,7 +77,7 @@ sf_next_invalid(const SfReader *reader, uint32 from, uint32 end)
 SfRecord
 sf_record_at(const SfReader *reader, uint32 first)
 {
-	const SfWindow *window = &reader->window;
+	const SfWindow *window = reader->window;
 	const uint32 *ends = window->split.seps + first;
 	SfRecord record = {.first = first, .span.start = ends[-1] + 1};
 
@@ -93,29 +93,30 @@ static void
 lay_out(SfReader *reader, size_t len)
 {
 	size_t nwords = (len + 63) / 64;
-	uint64 *bitmaps = (uint64 *) sf_scratch_reserve(&reader->positions,
+	uint64 *bitmaps = (uint64 *) sf_scratch_reserve(&reader->lines->positions,
 													3 * nwords * sizeof(uint64) +
 														(1 + len + SF_SEPS_SLACK) * sizeof(uint32));
 	uint32 *seps = (uint32 *) (bitmaps + 3 * nwords) + 1;
 
 	/* The first record, like the others, starts one past the separator before it. */
 	seps[-1] = PG_UINT32_MAX;
-	reader->window = (SfWindow){.data = sf_input_next(reader->input),
-								.unended = reader->added_eol && len == sf_input_len(reader->input),
-								.split = {.seps = seps,
-										  .foreign = bitmaps,
-										  .coded = bitmaps + nwords,
-										  .odd = bitmaps + 2 * nwords}};
+	*reader->window =
+		(SfWindow){.data = sf_input_next(reader->input),
+				   .unended = reader->lines->added_eol && len == sf_input_len(reader->input),
+				   .split = {.seps = seps,
+							 .foreign = bitmaps,
+							 .coded = bitmaps + nwords,
+							 .odd = bitmaps + 2 * nwords}};
 }
 
 /* The offset of a new window's first invalid byte, or its end. Only the server can say which. */
 static uint32
 first_invalid(SfReader *reader)
 {
-	const SfSplit *split = &reader->window.split;
+	const SfSplit *split = &reader->window->split;
 
 	if (split->any_foreign && !split->any_comment && reader->input->verify_encoding == PG_UTF8 &&
-		sf_is_valid_utf8(reader->window.data, split->end, split->foreign))
+		sf_is_valid_utf8(reader->window->data, split->end, split->foreign))
 	{
 		reader->counts.verified += split->end;
 		return split->end;
@@ -127,7 +128,7 @@ first_invalid(SfReader *reader)
 static void
 finish_window(SfReader *reader, size_t len)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
 	window->nlines = window->split.nlines - sf_count_line_ends(reader, window->split.end, len);
 	window->invalid = first_invalid(reader);
@@ -139,7 +140,8 @@ void
 sf_split_window(SfReader *reader, size_t len)
 {
 	lay_out(reader, len);
-	reader->kernel->split(&reader->dialect, reader->window.data, len, &reader->window.split);
+	reader->lines->kernel->split(&reader->dialect, reader->window->data, len,
+								 &reader->window->split);
 	finish_window(reader, len);
 }
 
@@ -147,12 +149,13 @@ sf_split_window(SfReader *reader, size_t len)
 bool
 sf_count_window(SfReader *reader, size_t len)
 {
-	SfWindow *window = &reader->window;
+	SfWindow *window = reader->window;
 
 	lay_out(reader, len);
-	if (!reader->kernel->count(&reader->dialect, window->data, len, reader->nfields,
-							   sf_may_have_filler(reader) ? &reader->filler.prefixes : NULL,
-							   &window->split))
+	if (!reader->lines->kernel->count(
+			&reader->dialect, window->data, len, reader->nfields,
+			sf_may_have_filler(reader) ? &sf_delimited(reader)->filler.prefixes : NULL,
+			&window->split))
 		return false;
 	finish_window(reader, len);
 	window->regular = window->counted = window->invalid == window->split.end;
@@ -163,6 +166,6 @@ sf_count_window(SfReader *reader, size_t len)
 void
 sf_leave_window(SfReader *reader)
 {
-	sf_use_lines(reader, reader->window.split.end, reader->window.nlines);
-	reader->window = (SfWindow){0};
+	sf_use_lines(reader, reader->window->split.end, reader->window->nlines);
+	*reader->window = (SfWindow){0};
 }

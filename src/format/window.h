@@ -7,6 +7,22 @@
 
 #include "format/reader.h"
 
+/* Whole records at the start of the buffer, which have been split. */
+typedef struct SfWindow
+{
+	const char *data;
+	SfSplit split;
+	bool regular;       /* all are rows, and have the reader's nfields */
+	bool counted;       /* and the split has no positions */
+	bool unended;       /* the file lacks the last one's line end */
+	uint32 nlines;      /* physical lines */
+	uint32 next_record; /* the first that has not been handed out */
+	uint32 next_sep;
+	uint32 invalid; /* the offset of the next invalid byte, or split.end */
+	uint32 mark;    /* an offset whose line is known */
+	uint32 mark_lines;
+} SfWindow;
+
 /* Bytes of the window, by their offsets. */
 typedef struct SfSpan
 {
@@ -30,13 +46,6 @@ extern uint32 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to)
 extern int64 sf_line_at(SfReader *reader, uint32 offset);
 extern SfRecord sf_record_at(const SfReader *reader, uint32 first);
 
-/* Can any record of the open file be filler? */
-static inline bool
-sf_may_have_filler(const SfReader *reader)
-{
-	return reader->filler.has_empty_rows || reader->filler.nnames > 0;
-}
-
 /* Does a backslash take the next byte with it? */
 static inline bool
 sf_has_backslashes(const SfDialect *dialect)
@@ -48,7 +57,7 @@ sf_has_backslashes(const SfDialect *dialect)
 SF_INLINE uint32
 sf_strip_end(const SfReader *reader, SfSpan span, bool (*unwanted)(char))
 {
-	const char *data = reader->window.data;
+	const char *data = reader->window->data;
 	uint32 end = span.end;
 	uint32 run = 0;
 
@@ -70,14 +79,14 @@ sf_is_cr(char c)
 static inline uint32
 sf_strip_line_end(const SfReader *reader, SfSpan span)
 {
-	return reader->window.split.any_cr ? sf_strip_end(reader, span, sf_is_cr) : span.end;
+	return reader->window->split.any_cr ? sf_strip_end(reader, span, sf_is_cr) : span.end;
 }
 
 /* A span without the spaces and tabs around it. */
 static inline SfSpan
 sf_trim(const SfReader *reader, SfSpan span)
 {
-	while (span.start < span.end && sf_is_pad(reader->window.data[span.start]))
+	while (span.start < span.end && sf_is_pad(reader->window->data[span.start]))
 		span.start++;
 	span.end = sf_strip_end(reader, span, sf_is_pad);
 	return span;
@@ -87,7 +96,7 @@ sf_trim(const SfReader *reader, SfSpan span)
 static inline SfSpan
 sf_field_span(const SfReader *reader, const SfRecord *record, uint32 field)
 {
-	const uint32 *end = reader->window.split.seps + record->first + field;
+	const uint32 *end = reader->window->split.seps + record->first + field;
 
 	return (SfSpan){field == 0 ? record->span.start : end[-1] + reader->dialect.delimiter_len,
 					Min(*end, record->span.end)};
@@ -97,7 +106,7 @@ sf_field_span(const SfReader *reader, const SfRecord *record, uint32 field)
 static inline bool
 sf_field_is_coded(const SfReader *reader, const SfRecord *record, uint32 field)
 {
-	const SfSplit *split = &reader->window.split;
+	const SfSplit *split = &reader->window->split;
 
 	return sf_bit(split->coded, split->seps[record->first + field]);
 }
@@ -113,7 +122,7 @@ sf_spells(const char *text, size_t len, const char *string)
 static inline bool
 sf_span_is(const SfReader *reader, SfSpan span, const char *string)
 {
-	return sf_spells(reader->window.data + span.start, span.end - span.start, string);
+	return sf_spells(reader->window->data + span.start, span.end - span.start, string);
 }
 
 #endif

@@ -552,7 +552,7 @@ sf_queue_next_batch(SfFileQueue *queue)
 		return nrows;
 	}
 	error_context_stack = &callback;
-	nrows = sf_reader_next(queue->reader) ? queue->reader->batch.nrows : 0;
+	nrows = sf_reader_next(queue->reader) ? queue->reader->nrows : 0;
 	error_context_stack = callback.previous;
 	return nrows;
 }

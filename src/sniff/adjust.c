@@ -126,10 +126,10 @@ sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader)
 	const char *delimiter = reader->options->delimiter;
 	uint32 before = guess->backslashes;
 
-	if (!reader->format->delimited || reader->window.data == NULL || guess->reads_lines)
+	if (!reader->format->delimited || reader->window->data == NULL || guess->reads_lines)
 		return SF_RESTART_NOTHING;
 	guess->backslashes |=
-		sf_find_backslashes(reader->window.data, reader->window.split.end, delimiter);
+		sf_find_backslashes(reader->window->data, reader->window->split.end, delimiter);
 	if (guess->backslashes == before ||
 		sf_judge_backslashes(guess, guess->backslashes, delimiter) ==
 			sf_judge_backslashes(guess, before, delimiter))

@@ -78,7 +78,7 @@ check_joined_lines(SfTrial *trial)
 	Check *check = trial->state;
 	SfReader *reader = trial->reader;
 
-	for (int row = 0; row < reader->batch.nrows && check->restart == SF_RESTART_NOTHING; row++)
+	for (int row = 0; row < reader->nrows && check->restart == SF_RESTART_NOTHING; row++)
 	{
 		size_t len;
 		const char *record = sf_reader_record(reader, row, &len);
@@ -113,7 +113,7 @@ check_batch(SfTrial *trial)
 	check->restart = sf_adjust_for_backslashes(check->guess, reader);
 	if (delimited && reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
 		!sf_is_given(check->guess, "stray_quotes") &&
-		reader->window.nlines != reader->window.split.nrecords)
+		reader->window->nlines != reader->window->split.nrecords)
 		check_joined_lines(trial);
 	for (int i = 0; i < reader->options->ncolumns; i++)
 	{

@@ -34,7 +34,7 @@ read_on(void *argument)
 	SfInput *input = failure->reader->input;
 	StringInfo bytes = failure->bytes;
 
-	failure->rest.whole = failure->reader->drained && bytes->len < EVIDENCE_SIZE;
+	failure->rest.whole = failure->reader->lines->drained && bytes->len < EVIDENCE_SIZE;
 	if (!S_ISREG(input->source->status.st_mode))
 		return;
 	input->source->limit = SF_NO_LIMIT;
@@ -85,7 +85,7 @@ sf_gather_evidence(SfFailure *failure)
 	failure->guess.input = input;
 	failure->guess.read_limit = READ_LIMIT;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
-	failure->unfinished = in_buffer && reader->added_eol && len <= failure->len + 1;
+	failure->unfinished = in_buffer && reader->lines->added_eol && len <= failure->len + 1;
 
 	failure->bytes = makeStringInfo();
 	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "",
@@ -117,10 +117,10 @@ judge_batch(SfTrial *trial)
 	SfBadValues bad = {0};
 	int row = 0;
 
-	while (row < trial->reader->batch.nrows &&
+	while (row < trial->reader->nrows &&
 		   sf_reader_line(trial->reader, row) < outcome->failure->line)
 		row++;
-	if (row == trial->reader->batch.nrows)
+	if (row == trial->reader->nrows)
 		return true;
 	if (outcome->converter != NULL)
 		bad = sf_trial_convert(trial, outcome->failure->column, outcome->converter, row);
@@ -188,7 +188,7 @@ sf_options_for_rest(const SfFailure *failure)
 		options = sf_with_option(options, above[i], NULL);
 
 	/* header 'names' drops empty rows, and may have found another delimiter than the table's. */
-	if (failure->reader->filler.has_empty_rows)
+	if (failure->reader->format->delimited && sf_delimited(failure->reader)->filler.has_empty_rows)
 		options = sf_with_option(options, "skip_empty_rows", "true");
 	return sf_with_option(options, "delimiter",
 						  pnstrdup(dialect->delimiter, dialect->delimiter_len));

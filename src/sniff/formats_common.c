@@ -72,7 +72,7 @@ sf_visit_records(SfGuess *guess, List *files, const char *format, SfRecordVisito
 		guess->path = ((SfFile *) list_nth(files, i))->path;
 		sf_reader_open(reader, guess->path);
 		while (left >= 0 && sf_reader_next(reader))
-			for (int row = 0; row < reader->batch.nrows && --left >= 0; row++)
+			for (int row = 0; row < reader->nrows && --left >= 0; row++)
 			{
 				size_t len;
 				const char *text = sf_reader_record(reader, row, &len);

@@ -113,17 +113,6 @@ admit_value(SfProfile *profile, const char *text, uint32 len)
 	return false;
 }
 
-/* Returns whether a field had quotes or escapes: it is then a copy, or just after its quote. */
-static bool
-was_coded(const SfReader *reader, const char *text)
-{
-	uintptr_t offset = (uintptr_t) text - (uintptr_t) reader->window.data;
-
-	return reader->format->delimited &&
-		   (offset >= reader->window.split.end ||
-			(offset > 0 && reader->dialect.quoting && text[-1] == reader->dialect.quote));
-}
-
 /* Returns whether a word stands for NULL. A declared type rules out more than inference may. */
 static bool
 is_marker(const SfProfile *profile, const char *text, uint32 len)
@@ -144,7 +133,7 @@ admit_marker(SfProfile *profile, const SfReader *reader, const char *text, uint3
 {
 	const char *word = text;
 	uint32 word_len = len;
-	bool coded = was_coded(reader, text);
+	bool coded = sf_reader_was_coded(reader, text);
 	ListCell *cell;
 
 	while (word_len > 0 && sf_is_pad(word[word_len - 1]))
@@ -202,7 +191,7 @@ void
 sf_profile_fields(const SfGuess *guess, SfProfile *profile, SfReader *reader,
 				  const SfFields *fields, int row)
 {
-	int nrows = reader->batch.nrows;
+	int nrows = reader->nrows;
 
 	for (; (row = admit_run(profile, fields, row, nrows)) < nrows; row++)
 	{

@@ -39,7 +39,7 @@ static bool
 convert_batch(SfTrial *trial)
 {
 	ReadBack *self = trial->state;
-	bool goes_on = trial->nrows + trial->reader->batch.nrows < self->first_rows;
+	bool goes_on = trial->nrows + trial->reader->nrows < self->first_rows;
 
 	for (int i = 0; i < list_length(self->guess->columns); i++)
 	{
@@ -78,7 +78,8 @@ refuse_fault(SfTrial *trial, const SfFault *fault)
 static bool
 note_implied_trim(SfTrial *trial)
 {
-	*(bool *) trial->state = trial->reader->implies_trim;
+	*(bool *) trial->state =
+		trial->reader->format->delimited && sf_delimited(trial->reader)->implies_trim;
 	return false;
 }
 

@@ -142,7 +142,7 @@ add_written_field(const SfReader *reader, SfSampleRow *row, SfSpan span)
 	const SfDialect *dialect = &reader->dialect;
 	const char breaks[] = {dialect->quote, '\r', '\n', '\0'};
 	SfSpan bare = sf_trim(reader, span);
-	const char *start = reader->window.data + bare.start;
+	const char *start = reader->window->data + bare.start;
 	uint32 len = bare.end - bare.start;
 	bool quoted = len > 0 && dialect->quoting && *start == dialect->quote;
 	char *text = pnstrdup(start, len);
@@ -192,7 +192,7 @@ sf_batch_row(SfReader *reader, SfRow index)
 
 	if (!reader->format->delimited)
 		return row;
-	record = sf_record_at(reader, reader->batch.first[index]);
+	record = sf_record_at(reader, sf_delimited(reader)->first[index]);
 	for (uint32 i = 0; i < Min(record.nfields, MOST_FIELDS); i++)
 		add_written_field(reader, row, sf_field_span(reader, &record, i));
 	return row->start[strspn(row->start, " ")] != '\0' ? row : NULL;
@@ -207,7 +207,7 @@ collect_batch(SfTrial *trial)
 	MemoryContext outer = MemoryContextSwitchTo(self->context);
 	int first = list_length(self->rows);
 
-	for (int i = 0; i < reader->batch.nrows; i++)
+	for (int i = 0; i < reader->nrows; i++)
 	{
 		SfSampleRow *row = sf_batch_row(reader, i);
 
@@ -219,7 +219,7 @@ collect_batch(SfTrial *trial)
 		const SfFields *fields = sf_trial_extract(trial, column);
 
 		/* A format that names its fields vouches for their bounds, as quotes do. */
-		for (int i = 0; i < reader->batch.nrows; i++)
+		for (int i = 0; i < reader->nrows; i++)
 			sf_add_field(sf_row_at(self->rows, first + i),
 						 fields->state[i] == 0 ? pnstrdup(fields->text[i], fields->len[i]) : "")
 				->quoted = reader->options->format != SF_FORMAT_FIXED;

@@ -32,7 +32,7 @@ is_empty(const SfOptions *options, const char *record, size_t len)
 static void
 note_lookalikes(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 {
-	for (int row = 0; row < reader->batch.nrows; row++)
+	for (int row = 0; row < reader->nrows; row++)
 	{
 		size_t len;
 		const char *record;
@@ -52,7 +52,7 @@ note_totals(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 {
 	const uint32 size = strlen("total");
 
-	for (int row = 0; row < reader->batch.nrows && !watch->below_totals; row++)
+	for (int row = 0; row < reader->nrows && !watch->below_totals; row++)
 	{
 		uint32 len = first->state[row] == 0 ? first->len[row] : 0;
 
@@ -75,7 +75,7 @@ note_gap(SfRowWatch *watch, SfReader *reader, int first)
 	if (++watch->ngaps > MAX_GAPS)
 		return;
 	outer = MemoryContextSwitchTo(watch->scratch);
-	for (int i = first; i < Min(first + ROWS_BELOW_GAP, reader->batch.nrows); i++)
+	for (int i = first; i < Min(first + ROWS_BELOW_GAP, reader->nrows); i++)
 	{
 		SfSampleRow *row = sf_batch_row(reader, i);
 
@@ -93,7 +93,7 @@ note_gap(SfRowWatch *watch, SfReader *reader, int first)
 static void
 note_gaps(SfRowWatch *watch, SfReader *reader, bool has_empty_rows)
 {
-	int last = reader->batch.nrows - 1;
+	int last = reader->nrows - 1;
 	bool is_dense =
 		!has_empty_rows && sf_reader_line(reader, last) - sf_reader_line(reader, 0) == last;
 
@@ -120,13 +120,13 @@ static bool
 drops_record(const SfGuess *guess, const SfReader *reader)
 {
 	const char *comment = reader->options->comment;
-	const char *end = reader->window.data + reader->window.split.end;
+	const char *end = reader->window->data + reader->window->split.end;
 	SfOptions options = *reader->options;
 	StringInfo lines = makeStringInfo();
 	SfSample sample;
 	List *rows;
 
-	for (const char *p = reader->window.data, *eol;
+	for (const char *p = reader->window->data, *eol;
 		 (eol = memchr(p, reader->dialect.eol, end - p)) != NULL; p = eol + 1)
 		if (strncmp(p, comment, strlen(comment)) == 0 && p[strlen(comment)] > ' ' && p[1] != '#')
 			appendBinaryStringInfo(lines, p, (int) (eol + 1 - p));
@@ -150,7 +150,7 @@ sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 
 	if (guess->heading == NULL)
 		return SF_RESTART_NOTHING;
-	if (reader->window.split.any_comment && !guess->hash_rows && !sf_is_given(guess, "comment"))
+	if (reader->window->split.any_comment && !guess->hash_rows && !sf_is_given(guess, "comment"))
 	{
 		MemoryContext outer = MemoryContextSwitchTo(watch->scratch);
 

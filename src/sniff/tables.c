@@ -135,7 +135,7 @@ add_batch(SfTrial *trial)
 	Block *block;
 
 	MemoryContextReset(sheet->scratch);
-	for (int i = 0; i < trial->reader->batch.nrows; i++)
+	for (int i = 0; i < trial->reader->nrows; i++)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(sheet->scratch);
 		const SfSampleRow *row = sf_batch_row(trial->reader, i);

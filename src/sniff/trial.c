@@ -59,8 +59,8 @@ open_sample(SfReader *reader, const SfSample *sample, const SfReader *resumed)
 	reader->line += sample->line - 1;
 	if (resumed == NULL)
 		return;
-	if (resumed->implies_trim && reader->format->delimited)
-		sf_reader_imply_trim(reader, true);
+	if (reader->format->delimited && sf_delimited(resumed)->implies_trim)
+		sf_imply_trim(reader, true);
 	reader->nfields = resumed->nfields;
 	memcpy(reader->field_of, resumed->field_of, sizeof(int) * reader->options->ncolumns);
 }
@@ -78,7 +78,7 @@ read_batches(SfTrial *trial)
 		if (!sf_reader_next(reader))
 			return;
 		trial->ended = !trial->on_batch(trial);
-		trial->nrows += reader->batch.nrows;
+		trial->nrows += reader->nrows;
 		trial->ended |= trial->nrows == trial->max_rows;
 	}
 }
@@ -141,7 +141,7 @@ sf_trial_read_sample(SfTrial *trial, const SfSample *sample, const SfReader *res
 const SfFields *
 sf_trial_extract(SfTrial *trial, int column)
 {
-	sf_reader_extract(trial->reader, column, (SfSelection){trial->rows, trial->reader->batch.nrows},
+	sf_reader_extract(trial->reader, column, (SfSelection){trial->rows, trial->reader->nrows},
 					  &trial->fields, &trial->decoded);
 	return &trial->fields;
 }
@@ -151,7 +151,7 @@ SfBadValues
 sf_trial_convert(SfTrial *trial, int column, SfConverter *converter, int from)
 {
 	const SfFields *fields = sf_trial_extract(trial, column);
-	int nrows = trial->reader->batch.nrows;
+	int nrows = trial->reader->nrows;
 	SfBadValues bad = {0};
 
 	for (int row = from; row < nrows; row++)

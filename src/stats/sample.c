@@ -200,13 +200,13 @@ read_rows(Sampler *sampler)
 	sampler->stretch++;
 	while (sf_reader_next(reader))
 	{
-		SfSelection rows = {all_rows, Min(left, reader->batch.nrows)};
+		SfSelection rows = {all_rows, Min(left, reader->nrows)};
 
 		sampler->nrows += rows.count;
 		left -= rows.count;
 		foreach (cell, sampler->samples)
 			add_fields(sampler, lfirst(cell), rows);
-		if (rows.count < reader->batch.nrows ||
+		if (rows.count < reader->nrows ||
 			reader->input->moved + reader->input->start - start > MAX_HEAD_SIZE)
 			return false;
 	}
