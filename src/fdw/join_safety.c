@@ -6,13 +6,19 @@
  * little cheaper than a hash join. If there are many rows after all, it takes hours. Between tables
  * an index mostly offers a safer plan, but a file has none, and its estimates are weaker. So where
  * a hash join is possible, such a nested loop is withdrawn. The hash join is never much slower.
+ *
+ * The planner has no interface for that, and nothing promises that a join's paths can be made
+ *twice. So this is done only where SF_SERVER_IS_TESTED holds. Elsewhere the planner's own choice
+ *stands.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/paths.h"
+#include "utils/guc.h"
 
+#include "common/compat.h"
 #include "exec/foreign_table.h"
 #include "fdw/join_safety.h"
 
@@ -93,17 +99,18 @@ risky_paths(const PlannerInfo *root, List *paths, const RelOptInfo *outer, const
 
 /*
  * The set_join_pathlist_hook. The paths that a nested loop has beaten are gone by now, so they are
- * made again, as under enable_nestloop = off.
+ * made again under enable_nestloop = off, which is set as by a function's SET clause.
  */
 static void
 replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 					JoinType type, JoinPathExtraData *extra)
 {
 	List *risky;
+	int nest_level;
 
 	if (previous_hook != NULL)
 		previous_hook(root, join, outer, inner, type, extra);
-	if (!enable_nestloop || !enable_hashjoin)
+	if (!SF_SERVER_IS_TESTED || !enable_nestloop || !enable_hashjoin)
 		return;
 	risky = list_concat(risky_paths(root, join->pathlist, outer, inner),
 						risky_paths(root, join->partial_pathlist, outer, inner));
@@ -114,16 +121,11 @@ replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelO
 
 	join->pathlist = list_difference_ptr(join->pathlist, risky);
 	join->partial_pathlist = list_difference_ptr(join->partial_pathlist, risky);
-	enable_nestloop = false;
-	PG_TRY();
-	{
-		add_paths_to_joinrel(root, join, outer, inner, type, extra->sjinfo, extra->restrictlist);
-	}
-	PG_FINALLY();
-	{
-		enable_nestloop = true;
-	}
-	PG_END_TRY();
+	nest_level = NewGUCNestLevel();
+	set_config_option("enable_nestloop", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
+					  0, false);
+	add_paths_to_joinrel(root, join, outer, inner, type, extra->sjinfo, extra->restrictlist);
+	AtEOXact_GUC(true, nest_level);
 }
 
 /* Installs the hook. */

@@ -6,7 +6,9 @@
  * interface lets a scan stay in the leader, which is enough for parallel restricted code. But
  * unsafe code, such as nextval(), fails in the leader too while any other part of the plan is
  * parallel, and the planner has settled on parallel mode before it asks a wrapper anything. So an
- * ExecutorRun hook runs such a plan without workers, as the server does for a cursor.
+ * ExecutorRun hook asks for such a plan's rows with a fetch count. The server's manual says, in
+ * "When Can Parallel Query Be Used?", that it then runs serially. Only the hook's arguments change,
+ * and no state of the executor, so this is done on untested versions too.
  */
 #include "postgres.h"
 
