@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
@@ -57,5 +58,27 @@ sf_attempt_apart(void (*work)(void *argument), void *argument)
 	ErrorData *error = attempt_in(context, work, argument);
 
 	MemoryContextDelete(context);
+	return error;
+}
+
+/*
+ * The same in one that is reset first, and that keeps the error. It raises those that are not the
+ * fault of a row, such as a cancel or a full disk. An upsert cannot take two rows with keys that
+ * are equal but spelled differently, as 1.0 and 1.00 are.
+ */
+ErrorData *
+sf_attempt_rows(MemoryContext scratch, void (*work)(void *argument), void *argument)
+{
+	MemoryContext outer = MemoryContextSwitchTo(scratch);
+	ErrorData *error;
+
+	CHECK_FOR_INTERRUPTS();
+	MemoryContextReset(scratch);
+	error = sf_attempt(work, argument);
+	MemoryContextSwitchTo(outer);
+	if (error != NULL && error->sqlerrcode != ERRCODE_CARDINALITY_VIOLATION &&
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION &&
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION)
+		ReThrowError(error);
 	return error;
 }

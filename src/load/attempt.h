@@ -7,5 +7,7 @@
 
 extern ErrorData *sf_attempt(void (*work)(void *argument), void *argument);
 extern ErrorData *sf_attempt_apart(void (*work)(void *argument), void *argument);
+extern ErrorData *sf_attempt_rows(MemoryContext scratch, void (*work)(void *argument),
+								  void *argument);
 
 #endif

@@ -9,8 +9,8 @@
  *    word and gives the message.
  * 3. The good rows are inserted by the load's statement, many to a subtransaction. If one fails
  *    after all, as through a trigger, the failed run is halved until that row is alone.
- * 4. Suspected duplicates are rejected without an insert if their keys are now in the table, and
- *    otherwise treated as in step 2.
+ * 4. Suspected duplicates are treated as in step 2. That leaves a dead row, so once the server has
+ *    refused one, others whose keys are in the same index get its error, with their own key in it.
  *
  * Step 3 alone would give the same result. The screen saves the subtransactions and the dead rows.
  *
@@ -21,6 +21,7 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -42,6 +43,7 @@ struct SfRowInserter
 	SfScreen *screen;              /* NULL if the target is not one that can be screened */
 	MemoryContext attempt_context; /* reset before each subtransaction */
 	int64 run_length;
+	ErrorData foreseen; /* what a dry run says of a suspect */
 
 	const SfLoadFile *file;
 	int64 ninserted; /* of that file */
@@ -59,6 +61,15 @@ typedef struct Run
 	int64 ninserted;
 } Run;
 
+/* The server's error for a key that an index already holds. */
+typedef struct Precedent
+{
+	Oid index;
+	char *message;
+	char *before_key; /* the two parts of the detail; NULL if there is none */
+	char *after_key;
+} Precedent;
+
 /* Prepares to insert the rows of one call. */
 SfRowInserter *
 sf_row_inserter_create(SfLoad *load)
@@ -68,46 +79,17 @@ sf_row_inserter_create(SfLoad *load)
 	inserter->load = load;
 	inserter->buffer =
 		sf_row_buffer_create(RelationGetDescr(load->source), load->statement->columns);
-	if (load->options.keeps_rejects || load->options.dry_run || load->options.key != NIL)
-		inserter->screen = sf_screen_create(load);
+	inserter->screen = sf_screen_create(load);
+	inserter->foreseen.sqlerrcode = ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
+	inserter->foreseen.message =
+		psprintf("row would break a constraint of \"%s\", or not fit a column",
+				 RelationGetRelationName(load->target));
 	inserter->attempt_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw attempt", ALLOCSET_DEFAULT_SIZES);
 
 	/* With nothing to reject, a row may refer to any other that is in the buffer. */
 	inserter->run_length = load->options.keeps_rejects ? FIRST_RUN_LENGTH : PG_INT32_MAX;
 	return inserter;
-}
-
-/*
- * Returns whether an error is the fault of a row. A cancel, a full disk or a deadlock is not. An
- * upsert cannot take two rows with keys that are equal but spelled differently, as 1.0 and 1.00
- * are.
- */
-static bool
-is_fault_of_row(int sqlstate)
-{
-	return sqlstate == ERRCODE_CARDINALITY_VIOLATION ||
-		   ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
-		   ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
-}
-
-/*
- * Does some work in a subtransaction. Returns NULL, or the error of a row for which it was rolled
- * back, which lasts until the next attempt. Other errors are raised.
- */
-static ErrorData *
-attempt(SfRowInserter *inserter, void (*work)(void *argument), void *argument)
-{
-	MemoryContext outer = MemoryContextSwitchTo(inserter->attempt_context);
-	ErrorData *error;
-
-	CHECK_FOR_INTERRUPTS();
-	MemoryContextReset(inserter->attempt_context);
-	error = sf_attempt(work, argument);
-	MemoryContextSwitchTo(outer);
-	if (error != NULL && !is_fault_of_row(error->sqlerrcode))
-		ReThrowError(error);
-	return error;
 }
 
 /* Raises a row's error, with its line. */
@@ -170,29 +152,32 @@ insert_run(void *argument)
 }
 
 /*
- * Inserts the rows from start to before end, or none of them. If it is one row that fails, that is
- * rejected. Returns -1 if the rows are dealt with, and else how far the statement came.
+ * Inserts the rows from *start to before *end and moves *start past them, or else returns an error
+ * and moves *end back to where the statement has come. A row that fails alone is rejected.
  */
-static int
-try_rows(SfRowInserter *inserter, List *rows, int start, int end, bool *was_rejected)
+static const ErrorData *
+try_rows(SfRowInserter *inserter, List *rows, int *start, int *end)
 {
 	Run run = {.inserter = inserter,
 			   .statement = inserter->load->statement,
 			   .rows = rows,
-			   .next = start,
-			   .end = end};
-	const ErrorData *error = NULL;
+			   .next = *start,
+			   .end = *end,
+			   .ninserted = *end - *start};
+	const ErrorData *error = inserter->load->options.dry_run
+								 ? NULL
+								 : sf_attempt_rows(inserter->attempt_context, insert_run, &run);
 
-	if (inserter->load->options.dry_run)
-		run.ninserted = end - start;
-	else
-		error = attempt(inserter, insert_run, &run);
 	if (error == NULL)
+	{
 		inserter->ninserted += run.ninserted;
-	else if (end - start == 1)
-		reject_row(inserter, list_nth(rows, start), error);
-	*was_rejected = error != NULL && end - start == 1;
-	return error == NULL || *was_rejected ? -1 : Max(run.next, start + 1);
+		*start = *end;
+	}
+	else if (*end - *start == 1)
+		reject_row(inserter, list_nth(rows, (*start)++), error);
+	else
+		*end = Max(run.next, *start + 1);
+	return error;
 }
 
 /*
@@ -202,18 +187,10 @@ try_rows(SfRowInserter *inserter, List *rows, int start, int end, bool *was_reje
 static int
 isolate_failure(SfRowInserter *inserter, List *rows, int start, int end)
 {
-	bool was_rejected = false;
-
-	for (int split = Max(end - 1, start + 1); start < end && !was_rejected;
+	for (int split = Max(end - 1, start + 1); start < end;
 		 split = start + Max((end - start) / 2, 1))
-	{
-		int reached = try_rows(inserter, rows, start, split, &was_rejected);
-
-		if (reached < 0)
-			start = split;
-		else
-			end = reached;
-	}
+		if (try_rows(inserter, rows, &start, &split) != NULL)
+			end = split;
 	return start;
 }
 
@@ -223,60 +200,96 @@ insert_in_runs(SfRowInserter *inserter, List *rows)
 {
 	for (int start = 0; start < list_length(rows);)
 	{
+		int first = start;
 		int end = (int) Min(start + inserter->run_length, list_length(rows));
-		bool was_rejected;
-		int reached = try_rows(inserter, rows, start, end, &was_rejected);
 
-		if (reached >= 0)
+		if (try_rows(inserter, rows, &start, &end) != NULL)
 		{
-			end = isolate_failure(inserter, rows, start, reached);
-			inserter->run_length = Max((end - start) / 2, 1);
+			start = isolate_failure(inserter, rows, start, end);
+			inserter->run_length = Max((start - first) / 2, 1);
 		}
-		else if (!was_rejected && end - start == inserter->run_length)
+		else if (end - first == inserter->run_length)
 			inserter->run_length *= 2;
-		start = end;
 	}
 }
 
-/* Screens rows. One for which the screen raises an error, as when a cast fails, is a suspect. */
-static void
-screen_rows(SfRowInserter *inserter, List *rows, bool confirming)
+/* Adds a row's error to a list of Precedent, if it is about the key that the screen has found. */
+static List *
+add_precedent(List *precedents, const SfBufferedRow *row, const ErrorData *error)
 {
-	if (inserter->screen == NULL || rows == NIL)
-		return;
-	sf_screen_begin(inserter->screen, rows, confirming,
-					inserter->load->options.key == NIL && !inserter->file->is_replacing);
-	while (!sf_screen_is_done(inserter->screen))
-		if (attempt(inserter, sf_screen_continue, inserter->screen) != NULL)
-			sf_screen_pass_over_row(inserter->screen);
+	Precedent *precedent;
+	const char *key;
+
+	if (error == NULL || !OidIsValid(row->duplicate_index) ||
+		error->sqlerrcode != ERRCODE_UNIQUE_VIOLATION || error->constraint_name == NULL ||
+		strcmp(error->constraint_name, get_rel_name(row->duplicate_index)) != 0)
+		return precedents;
+	key = error->detail != NULL ? strstr(error->detail, row->duplicate_key) : NULL;
+	if ((key != NULL) != (row->duplicate_key[0] != '\0'))
+		return precedents;
+	precedent = palloc0(sizeof(Precedent));
+	precedent->index = row->duplicate_index;
+	precedent->message = pstrdup(error->message);
+	if (key != NULL)
+	{
+		precedent->before_key = pnstrdup(error->detail, key - error->detail);
+		precedent->after_key = pstrdup(key + strlen(row->duplicate_key));
+	}
+	return lappend(precedents, precedent);
 }
 
-/* Rejects the suspects that are known duplicates, and gives the server the others one by one. */
+/* Rejects a row if its error has a precedent, and returns whether it has. */
+static bool
+follow_precedent(SfRowInserter *inserter, List *precedents, SfBufferedRow *row)
+{
+	ListCell *cell;
+
+	foreach (cell, precedents)
+	{
+		const Precedent *precedent = lfirst(cell);
+		char *detail = NULL;
+
+		if (precedent->index != row->duplicate_index)
+			continue;
+		if (precedent->before_key != NULL)
+			detail =
+				psprintf("%s%s%s", precedent->before_key, row->duplicate_key, precedent->after_key);
+		reject_row(inserter, row,
+				   &(ErrorData){.sqlerrcode = ERRCODE_UNIQUE_VIOLATION,
+								.message = precedent->message,
+								.detail = detail});
+		return true;
+	}
+	return false;
+}
+
+/* Gives the server the suspects one by one. */
 static void
 judge_suspects(SfRowInserter *inserter, List *suspects)
 {
+	List *precedents = NIL;
+
 	for (int i = 0; i < list_length(suspects); i++)
 	{
 		SfBufferedRow *row = list_nth(suspects, i);
-		bool was_rejected;
 
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextReset(inserter->attempt_context);
-		if (row->duplicate_message != NULL)
-			reject_row(inserter, row,
-					   &(ErrorData){.sqlerrcode = ERRCODE_UNIQUE_VIOLATION,
-									.message = row->duplicate_message,
-									.detail = row->duplicate_detail});
-		else if (inserter->load->options.dry_run)
-			reject_row(
-				inserter, row,
-				&(ErrorData){.sqlerrcode = ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
-							 .message = psprintf(
-								 "row would break a constraint of \"%s\", or not fit a column",
-								 RelationGetRelationName(inserter->load->target))});
-		else
-			try_rows(inserter, suspects, i, i + 1, &was_rejected);
+		if (inserter->load->options.dry_run)
+			reject_row(inserter, row, &inserter->foreseen);
+		else if (!follow_precedent(inserter, precedents, row))
+			precedents = add_precedent(precedents, row,
+									   try_rows(inserter, suspects, &(int){i}, &(int){i + 1}));
 	}
+}
+
+static void
+screen_rows(SfRowInserter *inserter, List *rows)
+{
+	if (inserter->screen != NULL)
+		sf_screen_rows(inserter->screen, rows,
+					   inserter->load->options.key == NIL && !inserter->file->is_replacing,
+					   inserter->attempt_context);
 }
 
 /*
@@ -301,16 +314,10 @@ insert_new_rows(SfRowInserter *inserter, List *rows)
 			others = lappend(others, row);
 	}
 	run.end = list_length(run.rows);
-	if (run.rows == NIL || attempt(inserter, insert_run, &run) == NULL)
-	{
-		inserter->ninserted += run.ninserted;
-		list_free(rows);
-		rows = others;
-	}
-	else
-		list_free(others);
-	list_free(run.rows);
-	return rows;
+	if (run.rows != NIL && sf_attempt_rows(inserter->attempt_context, insert_run, &run) != NULL)
+		return rows;
+	inserter->ninserted += run.ninserted;
+	return others;
 }
 
 /*
@@ -356,6 +363,9 @@ flush(SfRowInserter *inserter)
 {
 	List *lists[SF_NPREDICTIONS] = {NIL};
 	List *last_rows = NIL;
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw flush", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(context);
 	ListCell *cell;
 
 	if (inserter->load->order != NULL && inserter->buffer->rows != NIL)
@@ -363,7 +373,7 @@ flush(SfRowInserter *inserter)
 	inserter->naccepted += list_length(inserter->buffer->rows);
 	if (inserter->load->options.key != NIL)
 		last_rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
-	screen_rows(inserter, inserter->buffer->rows, false);
+	screen_rows(inserter, inserter->buffer->rows);
 	foreach (cell, inserter->buffer->rows)
 	{
 		SfBufferedRow *row = lfirst(cell);
@@ -375,11 +385,11 @@ flush(SfRowInserter *inserter)
 		upsert_rows(inserter, last_rows, lists[SF_ROW_BAD]);
 	else
 		insert_in_runs(inserter, lists[SF_ROW_GOOD]);
-	screen_rows(inserter, lists[SF_ROW_DUPLICATE], true);
+	screen_rows(inserter, lists[SF_ROW_DUPLICATE]);
 	judge_suspects(inserter, lists[SF_ROW_DUPLICATE]);
 
-	for (int i = 0; i < SF_NPREDICTIONS; i++)
-		list_free(lists[i]);
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
 	sf_row_buffer_clear(inserter->buffer);
 }
 

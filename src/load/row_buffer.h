@@ -34,8 +34,8 @@ typedef struct SfBufferedRow
 	bool is_rejected;
 	bool is_superseded;            /* under key: a later row has the same one */
 	struct SfBufferedRow *earlier; /* under key: the last row before it that has */
-	char *duplicate_message;       /* the error, if the table is known to hold one of its keys */
-	char *duplicate_detail;
+	Oid duplicate_index;           /* one that is known to hold its key, if any */
+	char *duplicate_key;           /* that key as the server shows it; empty if it would not */
 	Datum values[FLEXIBLE_ARRAY_MEMBER]; /* one for each of the source's columns; then NULL flags */
 } SfBufferedRow;
 

@@ -7,8 +7,12 @@
  * a generated one is unknown here, and constraints on it are not tested. For an upsert, the screen
  * also finds the rows that are new or unchanged.
  *
+ * The server cannot be asked this without writing the row, which a dry run must not do. And to let
+ * the insert find the bad rows costs the work on the good ones before each, which stay as dead
+ *rows.
+ *
  * A cast, a condition or the routing can raise an error. So the work is done in passes, each in a
- * subtransaction of the caller's, and all that holds a resource belongs to the pass.
+ * subtransaction, and all that holds a resource belongs to the pass.
  */
 #include "postgres.h"
 
@@ -22,7 +26,6 @@
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/datum.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -32,6 +35,7 @@
 #include "utils/snapmgr.h"
 
 #include "common/compat.h"
+#include "load/attempt.h"
 #include "load/load_statement.h"
 #include "load/screen.h"
 #include "load/screen_key.h"
@@ -39,30 +43,27 @@
 struct SfScreen
 {
 	const SfLoad *load;
-	List *columns;       /* a target list that makes the target's row of the source's */
-	List *unknown_names; /* of the columns that it leaves NULL */
+	List *columns;         /* a target list that makes the target's row of the source's */
+	List *unknown_names;   /* of the columns that it leaves NULL */
+	bool tests_all_rows;   /* if not, only those that an upsert will never be given */
+	Bitmapset *compared;   /* the target's columns that are loaded, if keys are looked up */
+	MemoryContext context; /* for the latest list of rows */
 
 	List *rows;
 	int next;
-	MemoryContext key_context;
-	SfKeySet *keys; /* of the rows that have passed */
-	bool confirming;
 	bool tests_unique_keys;
-	bool tests_constraints; /* if not, only on the rows that an upsert will never be given */
-	Bitmapset *compared;    /* the target's columns that are loaded, if keys are looked up */
+	SfClaims *claims;
 };
 
 /* The constraints of the target, or of one of its leaf partitions. */
 typedef struct Leaf
 {
 	Oid relid;
-	bool has_before_trigger; /* which may change or drop the row, so nothing can be predicted */
 	TupleConversionMap *map;
 	TupleTableSlot *slot;
-	List *not_null; /* column indexes */
 	ExprState *checks;
-	List *unique_keys; /* of SfKey */
-	List *foreign_keys;
+	List *keys; /* of SfKey */
+	SfKey *upsert_key;
 } Leaf;
 
 typedef struct Pass
@@ -71,13 +72,14 @@ typedef struct Pass
 	EState *estate;
 	TupleTableSlot *source_row;
 	ProjectionInfo *projection;
-	ModifyTableState *modify; /* tuple routing needs one */
-	PartitionTupleRouting *routing;
+	ResultRelInfo *target;
+	ModifyTableState *router; /* NULL if rows are not routed */
 	HTAB *leaves;
 	Leaf *latest;
 	List *keys; /* all that have been opened */
 } Pass;
 
+/* Such a trigger may change or drop the row, so nothing can be predicted. */
 static bool
 has_before_trigger(Relation table)
 {
@@ -85,20 +87,28 @@ has_before_trigger(Relation table)
 									   table->trigdesc->trig_insert_before_statement);
 }
 
-/*
- * Returns the expression that the insert has for a column of the target, or NULL if it is unknown.
- */
+/* Returns the column of the source that a column of the target is loaded from, or NULL. */
+static Form_pg_attribute
+source_column(const SfLoad *load, Form_pg_attribute attribute)
+{
+	int index = get_attnum(RelationGetRelid(load->source), NameStr(attribute->attname)) - 1;
+
+	return index >= 0 && bms_is_member(index, load->statement->columns)
+			   ? TupleDescAttr(RelationGetDescr(load->source), index)
+			   : NULL;
+}
+
+/* Returns what the insert computes for a column of the target, or NULL if it is unknown. */
 static Node *
 column_expression(const SfLoad *load, Form_pg_attribute attribute)
 {
-	int index = get_attnum(RelationGetRelid(load->source), NameStr(attribute->attname)) - 1;
+	Form_pg_attribute own = source_column(load, attribute);
 	Node *expression;
 
 	if (attribute->attisdropped || attribute->attgenerated)
 		return NULL;
-	if (index >= 0 && bms_is_member(index, load->statement->columns))
+	if (own != NULL)
 	{
-		Form_pg_attribute own = TupleDescAttr(RelationGetDescr(load->source), index);
 		Var *variable =
 			makeVar(1, own->attnum, own->atttypid, own->atttypmod, own->attcollation, 0);
 
@@ -143,17 +153,14 @@ sf_screen_create(const SfLoad *load)
 		check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
 		return NULL;
 	screen->load = load;
-	screen->tests_constraints = load->options.keeps_rejects || load->options.dry_run;
-	for (int i = -1;
-		 load->statement->plain != NULL && (i = bms_next_member(load->statement->columns, i)) >= 0;)
-		screen->compared = bms_add_member(
-			screen->compared,
-			get_attnum(RelationGetRelid(target), load->source_options->columns[i].name) - 1);
+	screen->tests_all_rows = load->options.keeps_rejects || load->options.dry_run;
 	for (int i = 0; i < RelationGetNumberOfAttributes(target); i++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(target), i);
 		Node *expression = column_expression(load, attribute);
 
+		if (load->statement->plain != NULL && source_column(load, attribute) != NULL)
+			screen->compared = bms_add_member(screen->compared, i);
 		if (expression == NULL)
 		{
 			screen->unknown_names =
@@ -163,8 +170,8 @@ sf_screen_create(const SfLoad *load)
 		screen->columns = lappend(
 			screen->columns, makeTargetEntry((Expr *) expression, attribute->attnum, NULL, false));
 	}
-	screen->key_context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw keys", ALLOCSET_DEFAULT_SIZES);
+	screen->context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw screen", ALLOCSET_DEFAULT_SIZES);
 	for (int i = -1; (i = bms_next_member(screen->compared, i)) >= 0;)
 		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber,
 						  unknown_columns(screen, target)))
@@ -172,18 +179,29 @@ sf_screen_create(const SfLoad *load)
 	return has_partition_attrs(target, unknown_columns(screen, target), NULL) ? NULL : screen;
 }
 
-/* Prepares a table's CHECK constraints, and its partition bound if rows are not routed to it. */
+/* Prepares a table's NOT NULL and CHECK constraints, and its bound if rows are not routed to it. */
 static ExprState *
 prepare_checks(const Pass *pass, Relation table, const Bitmapset *unknown)
 {
-	const TupleConstr *constraints = RelationGetDescr(table)->constr;
-	List *all = pass->routing == NULL ? RelationGetPartitionQual(table) : NIL;
+	TupleDesc descriptor = RelationGetDescr(table);
+	List *all = pass->router == NULL ? RelationGetPartitionQual(table) : NIL;
 	List *known = NIL;
 	ListCell *cell;
 
-	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
-		if (sf_check_is_enforced(&constraints->check[i]))
-			all = lappend(all, stringToNode(constraints->check[i].ccbin));
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+		NullTest test = {.xpr.type = T_NullTest, .nulltesttype = IS_NOT_NULL, .location = -1};
+
+		if (!column->attnotnull)
+			continue;
+		test.arg = (Expr *) makeVar(1, column->attnum, column->atttypid, column->atttypmod,
+									column->attcollation, 0);
+		all = lappend(all, copyObjectImpl(&test));
+	}
+	for (int i = 0; descriptor->constr != NULL && i < descriptor->constr->num_check; i++)
+		if (sf_check_is_enforced(&descriptor->constr->check[i]))
+			all = lappend(all, stringToNode(descriptor->constr->check[i].ccbin));
 	foreach (cell, all)
 		if (sf_is_predictable(lfirst(cell), unknown))
 			known = lappend(known, lfirst(cell));
@@ -194,34 +212,38 @@ prepare_checks(const Pass *pass, Relation table, const Bitmapset *unknown)
 static void
 open_leaf(Pass *pass, Leaf *leaf, ResultRelInfo *info)
 {
+	const SfScreen *screen = pass->screen;
 	Relation table = info->ri_RelationDesc;
-	Bitmapset *unknown = unknown_columns(pass->screen, table);
+	Bitmapset *unknown = unknown_columns(screen, table);
+	List *unique_keys = NIL;
 
-	*leaf =
-		(Leaf){.relid = RelationGetRelid(table), .has_before_trigger = has_before_trigger(table)};
-	if (pass->routing != NULL && (leaf->map = sf_root_to_leaf_map(info, pass->estate)) != NULL)
+	*leaf = (Leaf){.relid = RelationGetRelid(table)};
+	if (has_before_trigger(table))
+		return;
+	if (pass->router != NULL && (leaf->map = sf_root_to_leaf_map(info, pass->estate)) != NULL)
 		leaf->slot = ExecInitExtraTupleSlot(pass->estate, RelationGetDescr(table), &TTSOpsVirtual);
-	for (int i = 0; i < RelationGetNumberOfAttributes(table); i++)
-		if (TupleDescAttr(RelationGetDescr(table), i)->attnotnull &&
-			!bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, unknown))
-			leaf->not_null = lappend_int(leaf->not_null, i);
 	leaf->checks = prepare_checks(pass, table, unknown);
-	if (pass->screen->tests_unique_keys || pass->screen->compared != NULL)
-		leaf->unique_keys = sf_open_unique_keys(table, unknown, pass->estate);
-	leaf->foreign_keys = sf_open_foreign_keys(table, unknown, pass->estate);
-	pass->keys = list_concat(list_concat(pass->keys, leaf->unique_keys), leaf->foreign_keys);
+	leaf->keys = sf_open_foreign_keys(table, unknown, pass->estate);
+	if (screen->tests_unique_keys || screen->compared != NULL)
+		unique_keys = sf_open_unique_keys(table, unknown, pass->estate);
+	pass->keys = list_concat(list_concat(pass->keys, unique_keys), leaf->keys);
+	if (screen->tests_unique_keys)
+		leaf->keys = list_concat(unique_keys, leaf->keys);
+	else if (unique_keys != NIL)
+		leaf->upsert_key = linitial(unique_keys);
 }
 
 /* Returns the table that a row of the target goes to. Raises an error if there is none. */
 static Leaf *
 find_leaf(Pass *pass, TupleTableSlot *row)
 {
-	ResultRelInfo *info = pass->modify->rootResultRelInfo;
+	ResultRelInfo *info = pass->target;
 	Oid relid;
 	bool found;
 
-	if (pass->routing != NULL)
-		info = ExecFindPartition(pass->modify, info, pass->routing, row, pass->estate);
+	if (pass->router != NULL)
+		info = ExecFindPartition(pass->router, info, pass->router->mt_partition_tuple_routing, row,
+								 pass->estate);
 	relid = RelationGetRelid(info->ri_RelationDesc);
 	if (pass->latest == NULL || pass->latest->relid != relid)
 	{
@@ -232,114 +254,56 @@ find_leaf(Pass *pass, TupleTableSlot *row)
 	return pass->latest;
 }
 
-/* Returns whether a row passes the NOT NULL and CHECK constraints. */
-static bool
-passes_checks(const Leaf *leaf, ExprContext *econtext)
-{
-	ListCell *cell;
-
-	foreach (cell, leaf->not_null)
-		if (econtext->ecxt_scantuple->tts_isnull[lfirst_int(cell)])
-			return false;
-	return ExecCheck(leaf->checks, econtext);
-}
-
-/* Tests a row's keys, and remembers them if it is good. */
-static SfPrediction
-test_keys(const Pass *pass, const Leaf *leaf, TupleTableSlot *row)
-{
-	List *unique_keys = pass->screen->tests_unique_keys ? leaf->unique_keys : NIL;
-	ListCell *cell;
-
-	foreach (cell, unique_keys)
-		if (sf_form_key(lfirst(cell), row) &&
-			(sf_key_set_has(pass->screen->keys, lfirst(cell)) || sf_key_exists(lfirst(cell))))
-			return SF_ROW_DUPLICATE;
-	foreach (cell, leaf->foreign_keys)
-		if (sf_form_key(lfirst(cell), row) && !sf_key_exists(lfirst(cell)))
-			return SF_ROW_BAD;
-	foreach (cell, unique_keys)
-		sf_key_set_add(pass->screen->keys, lfirst(cell));
-	return SF_ROW_GOOD;
-}
-
-/* Gives a row its error if the table holds one of its unique keys. */
-static void
-confirm_duplicate(const SfScreen *screen, const Leaf *leaf, TupleTableSlot *slot,
-				  SfBufferedRow *row)
-{
-	ListCell *cell;
-
-	foreach (cell, leaf->unique_keys)
-		if (sf_form_key(lfirst(cell), slot) && sf_key_exists(lfirst(cell)))
-		{
-			sf_describe_duplicate(lfirst(cell), screen->key_context, &row->duplicate_message,
-								  &row->duplicate_detail);
-			return;
-		}
-}
-
-/* Looks a row up by the target's only unique key, and compares it with the one that is there. */
-static SfKeyLookup
-look_up(const SfScreen *screen, SfKey *key, TupleTableSlot *row)
-{
-	TupleTableSlot *found = sf_found_row(key);
-
-	if (!sf_form_key(key, row))
-		return SF_KEY_UNKNOWN;
-	if (!sf_key_exists(key))
-		return SF_KEY_NEW;
-
-	/* An earlier row, whose key may be spelled otherwise, could change what has been found. */
-	if (!sf_key_set_add_found(screen->keys, key))
-		return SF_KEY_UNKNOWN;
-	slot_getallattrs(found);
-	for (int i = -1; (i = bms_next_member(screen->compared, i)) >= 0;)
-	{
-		Form_pg_attribute column = TupleDescAttr(found->tts_tupleDescriptor, i);
-
-		if (row->tts_isnull[i] != found->tts_isnull[i] ||
-			(!row->tts_isnull[i] && !datum_image_eq(row->tts_values[i], found->tts_values[i],
-													column->attbyval, column->attlen)))
-			return SF_KEY_UNKNOWN;
-	}
-	return SF_KEY_UNCHANGED;
-}
-
-/* Screens one row. */
 static void
 screen_row(Pass *pass, SfBufferedRow *row)
 {
+	const SfScreen *screen = pass->screen;
+	bool is_tested = screen->tests_all_rows || row->is_superseded;
 	ExprContext *econtext = GetPerTupleExprContext(pass->estate);
 	TupleTableSlot *slot = ExecClearTuple(pass->source_row);
 	MemoryContext outer;
 	Leaf *leaf;
 
-	if (!pass->screen->tests_constraints && !row->is_superseded && pass->screen->compared == NULL)
+	if (!is_tested && screen->compared == NULL)
 		return;
 	ResetExprContext(econtext);
 	sf_fill_slot(slot, row);
 	econtext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 	slot = ExecProject(pass->projection);
 	leaf = find_leaf(pass, slot);
-	if (leaf->has_before_trigger)
-		return;
-	if (leaf->map != NULL)
-		slot = execute_attr_map_slot(leaf->map->attrMap, slot, leaf->slot);
+	econtext->ecxt_scantuple =
+		leaf->map != NULL ? execute_attr_map_slot(leaf->map->attrMap, slot, leaf->slot) : slot;
 
-	econtext->ecxt_scantuple = slot;
 	outer = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
-	if (pass->screen->compared != NULL && leaf->unique_keys != NIL)
-		row->lookup = look_up(pass->screen, linitial(leaf->unique_keys), slot);
-	if (!pass->screen->tests_constraints && !row->is_superseded)
-		row->prediction = SF_ROW_GOOD;
-	else if (!passes_checks(leaf, econtext))
-		row->prediction = SF_ROW_BAD;
-	else if (!pass->screen->confirming)
-		row->prediction = test_keys(pass, leaf, slot);
-	else
-		confirm_duplicate(pass->screen, leaf, slot, row);
+	if (leaf->upsert_key != NULL)
+		row->lookup = sf_look_up_key(leaf->upsert_key, screen->claims, screen->compared);
+	if (is_tested)
+		row->prediction = ExecCheck(leaf->checks, econtext)
+							  ? sf_test_keys(leaf->keys, screen->claims, row)
+							  : SF_ROW_BAD;
 	MemoryContextSwitchTo(outer);
+}
+
+/*
+ * The server routes rows only for a ModifyTable node, and nothing documents which of its fields it
+ * reads. So on an untested version, rows meet only the constraints of the partitioned table itself.
+ */
+static ModifyTableState *
+create_router(ResultRelInfo *target, EState *estate)
+{
+	ModifyTableState *router;
+
+	if (!SF_SERVER_IS_TESTED ||
+		target->ri_RelationDesc->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		return NULL;
+	router = makeNode(ModifyTableState);
+	router->ps.state = estate;
+	router->operation = CMD_INSERT;
+	router->mt_nrels = 1;
+	router->resultRelInfo = router->rootResultRelInfo = target;
+	router->mt_partition_tuple_routing =
+		ExecSetupPartitionTupleRouting(estate, target->ri_RelationDesc);
+	return router;
 }
 
 /* Sets up a pass in its executor state's memory, which must be current. */
@@ -348,7 +312,6 @@ begin_pass(Pass *pass)
 {
 	const SfLoad *load = pass->screen->load;
 	EState *estate = pass->estate;
-	ResultRelInfo *info = makeNode(ResultRelInfo);
 	HASHCTL leaves = {
 		.keysize = sizeof(Oid), .entrysize = sizeof(Leaf), .hcxt = CurrentMemoryContext};
 
@@ -359,38 +322,14 @@ begin_pass(Pass *pass)
 		ExecInitExtraTupleSlot(estate, RelationGetDescr(load->target), &TTSOpsVirtual), NULL, NULL);
 	pass->leaves =
 		hash_create("simd_fdw partitions", 16, &leaves, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-
-	InitResultRelInfo(info, load->target, 0, NULL, 0);
-	pass->modify = makeNode(ModifyTableState);
-	pass->modify->ps.state = estate;
-	pass->modify->operation = CMD_INSERT;
-	pass->modify->mt_nrels = 1;
-	pass->modify->resultRelInfo = pass->modify->rootResultRelInfo = info;
-	if (load->target->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
-		pass->routing = ExecSetupPartitionTupleRouting(estate, load->target);
+	pass->target = makeNode(ResultRelInfo);
+	InitResultRelInfo(pass->target, load->target, 0, NULL, 0);
+	pass->router = create_router(pass->target, estate);
 }
 
-/*
- * Starts on a list of SfBufferedRow. The screen marks the suspects or, when it is confirming, gives
- * errors to those whose keys are in the table. The errors last until the next start. Unique keys
- * are of no use for rows that may take the place of others.
- */
-void
-sf_screen_begin(SfScreen *screen, List *rows, bool confirming, bool tests_unique_keys)
-{
-	screen->tests_unique_keys = tests_unique_keys;
-	screen->rows = rows;
-	screen->next = 0;
-	screen->confirming = confirming;
-	MemoryContextReset(screen->key_context);
-	screen->keys = sf_key_set_create(screen->key_context);
-}
-
-/*
- * Screens the remaining rows, given the SfScreen. The caller's subtransaction cleans up an error.
- */
-void
-sf_screen_continue(void *argument)
+/* Screens the remaining rows, given the SfScreen. */
+static void
+run_pass(void *argument)
 {
 	SfScreen *screen = argument;
 	Pass pass = {.screen = screen, .estate = CreateExecutorState()};
@@ -399,7 +338,7 @@ sf_screen_continue(void *argument)
 	PushActiveSnapshot(GetTransactionSnapshot());
 	pass.estate->es_snapshot = GetActiveSnapshot();
 	begin_pass(&pass);
-	for (; !sf_screen_is_done(screen); screen->next++)
+	for (; screen->next < list_length(screen->rows); screen->next++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		screen_row(&pass, list_nth(screen->rows, screen->next));
@@ -407,22 +346,26 @@ sf_screen_continue(void *argument)
 
 	sf_close_keys(pass.keys);
 	ExecResetTupleTable(pass.estate->es_tupleTable, false);
-	if (pass.routing != NULL)
-		ExecCleanupTupleRouting(pass.modify, pass.routing);
+	if (pass.router != NULL)
+		ExecCleanupTupleRouting(pass.router, pass.router->mt_partition_tuple_routing);
 	PopActiveSnapshot();
 	MemoryContextSwitchTo(outer);
 	FreeExecutorState(pass.estate);
 }
 
-/* After an error, makes a suspect of the row that caused it. */
+/*
+ * Makes predictions for a list of SfBufferedRow. Those that were taken for duplicates before learn
+ * which of their keys the table has now, until the next call. Unique keys are of no use for rows
+ * that may take the place of others.
+ */
 void
-sf_screen_pass_over_row(SfScreen *screen)
+sf_screen_rows(SfScreen *screen, List *rows, bool tests_unique_keys, MemoryContext scratch)
 {
-	((SfBufferedRow *) list_nth(screen->rows, screen->next++))->prediction = SF_ROW_BAD;
-}
-
-bool
-sf_screen_is_done(const SfScreen *screen)
-{
-	return screen->next == list_length(screen->rows);
+	MemoryContextReset(screen->context);
+	screen->claims = sf_claims_create(screen->context);
+	screen->tests_unique_keys = tests_unique_keys;
+	screen->rows = rows;
+	for (screen->next = 0; screen->next < list_length(rows); screen->next++)
+		if (sf_attempt_rows(scratch, run_pass, screen) != NULL)
+			((SfBufferedRow *) list_nth(rows, screen->next))->prediction = SF_ROW_BAD;
 }

@@ -15,9 +15,7 @@
 typedef struct SfScreen SfScreen;
 
 extern SfScreen *sf_screen_create(const SfLoad *load);
-extern void sf_screen_begin(SfScreen *screen, List *rows, bool confirming, bool tests_unique_keys);
-extern void sf_screen_continue(void *argument);
-extern void sf_screen_pass_over_row(SfScreen *screen);
-extern bool sf_screen_is_done(const SfScreen *screen);
+extern void sf_screen_rows(SfScreen *screen, List *rows, bool tests_unique_keys,
+						   MemoryContext scratch);
 
 #endif

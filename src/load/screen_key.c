@@ -27,8 +27,7 @@
 struct SfKey
 {
 	EState *estate;
-	Relation table; /* the one that the index is on */
-	Relation index;
+	bool is_foreign;
 	IndexInfo *info;      /* for a foreign key, its columns are those of the referencing table */
 	ExprState *predicate; /* of a partial index */
 	IndexScanDesc scan;
@@ -40,19 +39,21 @@ struct SfKey
 	bool has_last;
 	Datum last; /* its first column */
 
-	bool is_formed;
+	/* Of the latest row. */
+	bool applies;
+	uint64 hash;
 	Datum values[INDEX_MAX_KEYS];
 	bool nulls[INDEX_MAX_KEYS];
 };
 
-typedef struct KeySlot
+typedef struct Claim
 {
 	uint64 hash;
 	char status;
-} KeySlot;
+} Claim;
 
-#define SH_PREFIX key_set
-#define SH_ELEMENT_TYPE KeySlot
+#define SH_PREFIX claims
+#define SH_ELEMENT_TYPE Claim
 #define SH_KEY_TYPE uint64
 #define SH_KEY hash
 #define SH_HASH_KEY(table, key) ((uint32) (key))
@@ -83,143 +84,72 @@ is_usable(Relation index, const IndexInfo *info, const Bitmapset *unknown)
 			return false;
 	return index->rd_rel->relkind == RELKIND_INDEX && index->rd_rel->relam == BTREE_AM_OID &&
 		   index->rd_index->indisunique && index->rd_index->indisvalid &&
-		   sf_is_predictable((Node *) info->ii_Expressions, unknown) &&
-		   sf_is_predictable((Node *) info->ii_Predicate, unknown);
+		   sf_is_predictable((Node *) list_make2(info->ii_Expressions, info->ii_Predicate),
+							 unknown);
 }
 
-/* Opens an index and its table. The key has no conditions yet. */
-static SfKey *
-open_key(Oid indexid, EState *estate)
+/*
+ * Makes a column of an index take its value from the referencing column of a foreign key. Returns
+ * the type that it is compared as, or InvalidOid if it would need a cast.
+ */
+static Oid
+use_referencing_column(AttrNumber *column, Relation table, const ForeignKeyCacheInfo *foreign)
 {
-	SfKey *key = palloc0(sizeof(SfKey));
+	for (int i = 0; i < foreign->nkeys; i++)
+		if (foreign->confkey[i] == *column)
+		{
+			Oid own = TupleDescAttr(RelationGetDescr(table), foreign->conkey[i] - 1)->atttypid;
+			Oid left;
+			Oid right;
 
-	key->estate = estate;
-	key->table = table_open(IndexGetRelation(indexid, false), AccessShareLock);
-	key->index = index_open(indexid, AccessShareLock);
-	key->info = BuildIndexInfo(key->index);
-	return key;
+			op_input_types(foreign->conpfeqop[i], &left, &right);
+			*column = foreign->conkey[i];
+			return IsBinaryCoercible(own, right) ? right : InvalidOid;
+		}
+	return InvalidOid;
 }
 
-static void
-close_key(SfKey *key)
+/* Sets how a table's row is compared with each column of an index. Returns false if it is not. */
+static bool
+set_conditions(SfKey *key, Relation index, Relation table, const ForeignKeyCacheInfo *foreign)
 {
-	if (key->scan != NULL)
-		index_endscan(key->scan);
-	index_close(key->index, NoLock);
-	table_close(key->table, NoLock);
-}
+	for (int i = 0; i < key->info->ii_NumIndexKeyAttrs; i++)
+	{
+		Oid own = index->rd_opcintype[i];
+		Oid given = foreign == NULL ? own
+									: use_referencing_column(&key->info->ii_IndexAttrNumbers[i],
+															 table, foreign);
+		Oid equality =
+			get_opfamily_member(index->rd_opfamily[i], own, given, BTEqualStrategyNumber);
 
-void
-sf_close_keys(List *keys)
-{
-	ListCell *cell;
-
-	foreach (cell, keys)
-		close_key(lfirst(cell));
-}
-
-/* Sets how a column of the index is compared with a value of some type. */
-static void
-set_condition(SfKey *key, int column, Oid equality, Oid value_type)
-{
-	ScanKeyEntryInitialize(&key->conditions[column], 0, (AttrNumber) (column + 1),
-						   BTEqualStrategyNumber, value_type, key->index->rd_indcollation[column],
-						   get_opcode(equality), (Datum) 0);
-}
-
-/* Makes a key ready for searches, once its conditions are set. */
-static SfKey *
-begin_searching(SfKey *key)
-{
-	key->found = table_slot_create(key->table, &key->estate->es_tupleTable);
-	key->scan = sf_index_beginscan(key->table, key->index, key->estate->es_snapshot,
-								   key->info->ii_NumIndexKeyAttrs);
-	return key;
+		if (!OidIsValid(equality))
+			return false;
+		ScanKeyEntryInitialize(&key->conditions[i], 0, (AttrNumber) (i + 1), BTEqualStrategyNumber,
+							   given, index->rd_indcollation[i], get_opcode(equality), (Datum) 0);
+	}
+	return true;
 }
 
 /* Notes the greatest first column of a unique index, if it is a plain column in ascending order. */
 static void
-find_last(SfKey *key)
+find_last(SfKey *key, Relation table, Relation index)
 {
-	IndexScanDesc scan = sf_index_beginscan(key->table, key->index, key->estate->es_snapshot, 0);
+	IndexScanDesc scan = sf_index_beginscan(table, index, key->estate->es_snapshot, 0);
 	AttrNumber column = key->info->ii_IndexAttrNumbers[0];
 
 	index_rescan(scan, NULL, 0, NULL, 0);
 	key->is_empty = !index_getnext_slot(scan, BackwardScanDirection, key->found);
-	if (!key->is_empty && column > 0 && key->index->rd_indoption[0] == 0 &&
-		!slot_attisnull(key->found, column))
+	key->has_last = !key->is_empty && column > 0 && index->rd_indoption[0] == 0 &&
+					!slot_attisnull(key->found, column);
+	if (key->has_last)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(key->table), column - 1);
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(table), column - 1);
 		bool is_null;
 
 		key->last = datumCopy(slot_getattr(key->found, column, &is_null), attribute->attbyval,
 							  attribute->attlen);
-		key->has_last = true;
 	}
 	index_endscan(scan);
-}
-
-/* Opens the unique keys of a table. */
-List *
-sf_open_unique_keys(Relation table, const Bitmapset *unknown, EState *estate)
-{
-	List *indexes = RelationGetIndexList(table);
-	List *keys = NIL;
-	ListCell *cell;
-
-	foreach (cell, indexes)
-	{
-		SfKey *key = open_key(lfirst_oid(cell), estate);
-
-		if (!is_usable(key->index, key->info, unknown))
-		{
-			close_key(key);
-			continue;
-		}
-		for (int i = 0; i < key->info->ii_NumIndexKeyAttrs; i++)
-		{
-			Oid type = key->index->rd_opcintype[i];
-
-			set_condition(
-				key, i,
-				get_opfamily_member(key->index->rd_opfamily[i], type, type, BTEqualStrategyNumber),
-				type);
-		}
-		key->predicate = ExecPrepareQual(key->info->ii_Predicate, estate);
-		find_last(begin_searching(key));
-		keys = lappend(keys, key);
-	}
-	return keys;
-}
-
-/*
- * Makes a key take its values from the referencing columns of a foreign key. Returns false if one
- * of them would need a cast.
- */
-static bool
-use_referencing_columns(SfKey *key, Relation table, const ForeignKeyCacheInfo *constraint)
-{
-	IndexInfo *info = key->info;
-
-	info->ii_NumIndexAttrs = info->ii_NumIndexKeyAttrs;
-	for (int column = 0; column < info->ii_NumIndexKeyAttrs; column++)
-	{
-		int i = 0;
-		Oid left;
-		Oid right;
-
-		while (i < constraint->nkeys && constraint->confkey[i] != info->ii_IndexAttrNumbers[column])
-			i++;
-		if (i == constraint->nkeys)
-			return false;
-		op_input_types(constraint->conpfeqop[i], &left, &right);
-		if (!IsBinaryCoercible(
-				TupleDescAttr(RelationGetDescr(table), constraint->conkey[i] - 1)->atttypid, right))
-			return false;
-		set_condition(key, column, constraint->conpfeqop[i], right);
-		info->ii_IndexAttrNumbers[column] = constraint->conkey[i];
-	}
-	return true;
 }
 
 /* Returns the unique index that a foreign key relies on. */
@@ -236,9 +166,47 @@ referenced_index(Oid constraint)
 	return index;
 }
 
+/* Adds to a list the key by which a table's rows are looked up in an index, if they can be. */
+static List *
+add_key(List *keys, Oid indexid, Relation table, const ForeignKeyCacheInfo *foreign,
+		const Bitmapset *unknown, EState *estate)
+{
+	Relation indexed = table_open(IndexGetRelation(indexid, false), AccessShareLock);
+	Relation index = index_open(indexid, AccessShareLock);
+	SfKey *key = palloc(sizeof(SfKey));
+
+	*key = (SfKey){.estate = estate, .is_foreign = foreign != NULL, .info = BuildIndexInfo(index)};
+	key->info->ii_NumIndexAttrs = key->info->ii_NumIndexKeyAttrs;
+	if (!set_conditions(key, index, table, foreign) || !is_usable(index, key->info, unknown))
+	{
+		index_close(index, NoLock);
+		table_close(indexed, NoLock);
+		return keys;
+	}
+	key->predicate = ExecPrepareQual(key->info->ii_Predicate, estate);
+	key->found = table_slot_create(indexed, &estate->es_tupleTable);
+	key->scan =
+		sf_index_beginscan(indexed, index, estate->es_snapshot, key->info->ii_NumIndexAttrs);
+	if (foreign == NULL)
+		find_last(key, indexed, index);
+	return lappend(keys, key);
+}
+
+List *
+sf_open_unique_keys(Relation table, const Bitmapset *unknown, EState *estate)
+{
+	List *indexes = RelationGetIndexList(table);
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, indexes)
+		keys = add_key(keys, lfirst_oid(cell), table, NULL, unknown, estate);
+	return keys;
+}
+
 /*
- * Opens the foreign keys of a table. Those that refer to the table itself may be met by rows of the
- * same batch, and those that refer to a partitioned table have no one index, so both are left out.
+ * Foreign keys that refer to the table itself may be met by rows of the same batch, and those that
+ * refer to a partitioned table have no one index, so both are left out.
  */
 List *
 sf_open_foreign_keys(Relation table, const Bitmapset *unknown, EState *estate)
@@ -249,97 +217,76 @@ sf_open_foreign_keys(Relation table, const Bitmapset *unknown, EState *estate)
 
 	foreach (cell, constraints)
 	{
-		const ForeignKeyCacheInfo *constraint = lfirst(cell);
-		SfKey *key;
+		const ForeignKeyCacheInfo *foreign = lfirst(cell);
 
-		if (!sf_foreign_key_is_enforced(constraint) ||
-			constraint->confrelid == RelationGetRelid(table) ||
-			get_rel_relispartition(constraint->confrelid))
-			continue;
-		key = open_key(referenced_index(constraint->conoid), estate);
-		if (use_referencing_columns(key, table, constraint) &&
-			is_usable(key->index, key->info, unknown))
-			keys = lappend(keys, begin_searching(key));
-		else
-			close_key(key);
+		if (sf_foreign_key_is_enforced(foreign) && foreign->confrelid != RelationGetRelid(table) &&
+			!get_rel_relispartition(foreign->confrelid))
+			keys =
+				add_key(keys, referenced_index(foreign->conoid), table, foreign, unknown, estate);
 	}
 	return keys;
 }
 
-/*
- * Takes a key's values from a row, which must be the scan tuple of the per-tuple context. Returns
- * false if the constraint does not apply to the row.
- */
-bool
-sf_form_key(SfKey *key, TupleTableSlot *row)
+void
+sf_close_keys(List *keys)
 {
-	key->is_formed = ExecQual(key->predicate, GetPerTupleExprContext(key->estate));
-	if (key->is_formed)
+	ListCell *cell;
+
+	foreach (cell, keys)
 	{
-		FormIndexDatum(key->info, row, key->estate, key->values, key->nulls);
-		key->is_formed = memchr(key->nulls, true, key->info->ii_NumIndexKeyAttrs) == NULL;
+		IndexScanDesc scan = ((SfKey *) lfirst(cell))->scan;
+		Relation index = scan->indexRelation;
+		Relation table = scan->heapRelation;
+
+		index_endscan(scan);
+		index_close(index, NoLock);
+		table_close(table, NoLock);
 	}
-	return key->is_formed;
 }
 
-/* Returns whether a key sorts after all that the index has. */
+/* Takes a key's values from the row. Returns false if the constraint does not apply to it. */
 static bool
-is_beyond_last(SfKey *key)
+form_key(SfKey *key)
 {
-	return key->is_empty ||
-		   (key->has_last && DatumGetInt32(FunctionCall2Coll(
-								 index_getprocinfo(key->index, 1, BTORDER_PROC),
-								 key->index->rd_indcollation[0], key->values[0], key->last)) > 0);
+	ExprContext *econtext = GetPerTupleExprContext(key->estate);
+
+	if (!ExecQual(key->predicate, econtext))
+		return false;
+	FormIndexDatum(key->info, econtext->ecxt_scantuple, key->estate, key->values, key->nulls);
+	return memchr(key->nulls, true, key->info->ii_NumIndexAttrs) == NULL;
 }
 
 /* Returns whether a visible row has the key. The scan keeps memory from one search to the next. */
-bool
-sf_key_exists(SfKey *key)
+static bool
+key_exists(SfKey *key)
 {
-	int count = key->info->ii_NumIndexKeyAttrs;
+	Relation index = key->scan->indexRelation;
 	MemoryContext outer;
 	bool exists;
 
-	if (is_beyond_last(key))
+	if (key->is_empty ||
+		(key->has_last && DatumGetInt32(FunctionCall2Coll(index_getprocinfo(index, 1, BTORDER_PROC),
+														  index->rd_indcollation[0], key->values[0],
+														  key->last)) > 0))
 		return false;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < key->info->ii_NumIndexAttrs; i++)
 		key->conditions[i].sk_argument = key->values[i];
 	outer = MemoryContextSwitchTo(key->estate->es_query_cxt);
-	index_rescan(key->scan, key->conditions, count, NULL, 0);
+	index_rescan(key->scan, key->conditions, key->info->ii_NumIndexAttrs, NULL, 0);
 	exists = index_getnext_slot(key->scan, ForwardScanDirection, key->found);
 	MemoryContextSwitchTo(outer);
 	return exists;
-}
-
-/* Returns the row that sf_key_exists has just found. */
-TupleTableSlot *
-sf_found_row(const SfKey *key)
-{
-	return key->found;
-}
-
-/* Gives the error that inserting a unique key which exists would raise. detail may become NULL. */
-void
-sf_describe_duplicate(SfKey *key, MemoryContext context, char **message, char **detail)
-{
-	const char *values = BuildIndexValueDescription(key->index, key->values, key->nulls);
-	MemoryContext outer = MemoryContextSwitchTo(context);
-
-	*message = psprintf("duplicate key value violates unique constraint \"%s\"",
-						RelationGetRelationName(key->index));
-	*detail = values != NULL ? psprintf("Key %s already exists.", values) : NULL;
-	MemoryContextSwitchTo(outer);
 }
 
 /* Hashes a key's bytes. Equal values that are spelled differently, as 1.0 and 1.00, are missed. */
 static uint64
 hash_key(const SfKey *key)
 {
-	uint64 hash = RelationGetRelid(key->index);
+	uint64 hash = RelationGetRelid(key->scan->indexRelation);
 
-	for (int i = 0; i < key->info->ii_NumIndexKeyAttrs; i++)
+	for (int i = 0; i < key->info->ii_NumIndexAttrs; i++)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(key->index), i);
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(key->scan->indexRelation), i);
 		Datum value = key->values[i];
 
 		hash = attribute->attbyval
@@ -350,34 +297,81 @@ hash_key(const SfKey *key)
 	return hash;
 }
 
-SfKeySet *
-sf_key_set_create(MemoryContext context)
+SfClaims *
+sf_claims_create(MemoryContext context)
 {
-	return key_set_create(context, 256, NULL);
+	return claims_create(context, 256, NULL);
 }
 
-bool
-sf_key_set_has(SfKeySet *set, const SfKey *key)
+/* Tells a row that is known to be a duplicate of what, in the memory of the claims. */
+static void
+note_duplicate(SfKey *key, const SfClaims *claims, SfBufferedRow *row)
 {
-	return key_set_lookup(set, hash_key(key)) != NULL;
+	char *shown = BuildIndexValueDescription(key->scan->indexRelation, key->values, key->nulls);
+
+	row->duplicate_index = RelationGetRelid(key->scan->indexRelation);
+	row->duplicate_key = MemoryContextStrdup(claims->ctx, shown != NULL ? shown : "");
 }
 
-/* Adds a key, unless its constraint does not apply to the row. */
-void
-sf_key_set_add(SfKeySet *set, const SfKey *key)
+/* Tests a row's keys, and claims the unique ones if it is good. */
+SfPrediction
+sf_test_keys(List *keys, SfClaims *claims, SfBufferedRow *row)
 {
+	ListCell *cell;
 	bool found;
 
-	if (key->is_formed)
-		key_set_insert(set, hash_key(key), &found);
+	foreach (cell, keys)
+	{
+		SfKey *key = lfirst(cell);
+
+		if (!(key->applies = form_key(key)))
+			continue;
+		found = key_exists(key);
+		if (key->is_foreign && !found)
+			return SF_ROW_BAD;
+		if (key->is_foreign)
+			continue;
+		if (found && row->prediction == SF_ROW_DUPLICATE)
+			note_duplicate(key, claims, row);
+		if (found || claims_lookup(claims, key->hash = hash_key(key)) != NULL)
+			return SF_ROW_DUPLICATE;
+	}
+	foreach (cell, keys)
+	{
+		const SfKey *key = lfirst(cell);
+
+		if (key->applies && !key->is_foreign)
+			claims_insert(claims, key->hash, &found);
+	}
+	return SF_ROW_GOOD;
 }
 
-/* Adds the place of the row that a key has found. Returns false if the set has it already. */
-bool
-sf_key_set_add_found(SfKeySet *set, const SfKey *key)
+/* Looks a row up by a unique key, and compares some columns with the row that is there. */
+SfKeyLookup
+sf_look_up_key(SfKey *key, SfClaims *claims, const Bitmapset *compared)
 {
-	bool found;
+	const TupleTableSlot *row = GetPerTupleExprContext(key->estate)->ecxt_scantuple;
+	TupleTableSlot *found = key->found;
+	bool is_claimed;
 
-	key_set_insert(set, XXH3_64bits(&key->found->tts_tid, sizeof(ItemPointerData)), &found);
-	return !found;
+	if (!form_key(key))
+		return SF_KEY_UNKNOWN;
+	if (!key_exists(key))
+		return SF_KEY_NEW;
+
+	/* An earlier row, whose key may be spelled otherwise, could change what has been found. */
+	claims_insert(claims, XXH3_64bits(&found->tts_tid, sizeof(ItemPointerData)), &is_claimed);
+	if (is_claimed)
+		return SF_KEY_UNKNOWN;
+	slot_getallattrs(found);
+	for (int i = -1; (i = bms_next_member(compared, i)) >= 0;)
+	{
+		Form_pg_attribute column = TupleDescAttr(found->tts_tupleDescriptor, i);
+
+		if (row->tts_isnull[i] != found->tts_isnull[i] ||
+			(!row->tts_isnull[i] && !datum_image_eq(row->tts_values[i], found->tts_values[i],
+													column->attbyval, column->attlen)))
+			return SF_KEY_UNKNOWN;
+	}
+	return SF_KEY_UNCHANGED;
 }
