@@ -9,12 +9,13 @@
 
 #include "expr/group_table.h"
 #include "join/spec.h"
+#include "rows/row_store.h"
 
-/* A row has a word for each stored column, then a byte for each, and then its matched flag. */
+/* What a row of the store starts with. */
 typedef struct SfBuildRow
 {
 	struct SfBuildRow *next;
-	int64 words[FLEXIBLE_ARRAY_MEMBER];
+	bool is_matched; /* by some probe row */
 } SfBuildRow;
 
 typedef struct SfJoinTable
@@ -24,10 +25,8 @@ typedef struct SfJoinTable
 	SfBuildRow *keyless; /* the rows with a NULL key, if the join returns them */
 	bool is_unique;      /* no chain has two rows */
 
-	int ncolumns;
-	Size flag_offset;
+	SfRowStore *rows;
 	SfMemoryBudget budget; /* whose context holds the groups and the rows */
-	SfKeyMemory memory;
 
 	/* If a key is a word, a bit for each of its values, folded. Most misses end here. */
 	int filtered_key;
@@ -50,14 +49,5 @@ extern SfSelection sf_join_table_filter(const SfJoinTable *table, const SfVector
 										SfSelection selection, SfRow *out);
 extern SfSelection sf_join_table_look_up(SfJoinTable *table, const SfVector *const *keys,
 										 SfSelection selection, SfBuildRow ***chains);
-extern void sf_join_table_load_column(const SfJoinTable *table, int column, SfBuildRow *const *rows,
-									  SfSelection selection, SfVector *vector);
-
-/* Has a probe row matched this row? */
-static inline bool *
-sf_matched_flag(const SfJoinTable *table, SfBuildRow *row)
-{
-	return (bool *) row + table->flag_offset;
-}
 
 #endif

@@ -127,7 +127,7 @@ follow_chain(SfMatcher *matcher, SfRow row, SfBuildRow **link, int limit)
 {
 	while (*link != NULL)
 	{
-		if (matcher->spec->matches_build_once && *sf_matched_flag(matcher->table, *link))
+		if (matcher->spec->matches_build_once && (*link)->is_matched)
 			*link = (*link)->next;
 		else if (matcher->candidates.count == limit)
 			return link;
@@ -213,7 +213,7 @@ may_match(const SfMatcher *matcher, SfRow pair, SfRow probe_row)
 
 	return (matcher->filter != NULL ? matcher->passes[pair] : build_row != NULL) &&
 		   !(spec->matches_probe_once && matcher->matched[probe_row]) &&
-		   !(spec->matches_build_once && *sf_matched_flag(matcher->table, build_row));
+		   !(spec->matches_build_once && build_row->is_matched);
 }
 
 /* Notes whether a candidate is a match, and returns whether the join returns it. */
@@ -226,7 +226,7 @@ settle(SfMatcher *matcher, SfRow pair, SfRow probe_row, bool is_match)
 	{
 		matcher->matched[probe_row] = true;
 		if (spec->matches_build_once || spec->returns_unmatched_build)
-			*sf_matched_flag(matcher->table, matcher->pairs.build_rows[pair]) = true;
+			((SfBuildRow *) matcher->pairs.build_rows[pair])->is_matched = true;
 		return spec->returns_matches;
 	}
 	matcher->pairs.build_rows[pair] = NULL;
@@ -340,7 +340,7 @@ sf_matcher_next_unmatched(SfMatcher *matcher)
 			continue;
 		}
 		matcher->pairs.build_rows[count] = row;
-		count += !*sf_matched_flag(matcher->table, row);
+		count += !row->is_matched;
 		row = row->next;
 	}
 	matcher->next_row = row;

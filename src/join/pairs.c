@@ -31,8 +31,7 @@ gather(const SfPairs *pairs, const PairColumn *column, SfSelection selection)
 
 	if (!column->is_of_probe)
 	{
-		sf_join_table_load_column(pairs->table, column->source, pairs->build_rows, selection,
-								  vector);
+		sf_row_store_load(pairs->table->rows, column->source, pairs->build_rows, selection, vector);
 		return;
 	}
 	sf_vector_begin(vector);

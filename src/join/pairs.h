@@ -16,8 +16,8 @@ typedef struct SfPairs
 
 	/* Each pair has its probe row's number, so that the probe side's vectors serve as they are. */
 	bool is_aligned;
-	SfRow probe_rows[SF_MAX_BATCH_ROWS];       /* otherwise */
-	SfBuildRow *build_rows[SF_MAX_BATCH_ROWS]; /* NULL for a row of NULLs */
+	SfRow probe_rows[SF_MAX_BATCH_ROWS]; /* otherwise */
+	void *build_rows[SF_MAX_BATCH_ROWS]; /* each an SfBuildRow, or NULL for a row of NULLs */
 } SfPairs;
 
 typedef struct SfPairBatch
