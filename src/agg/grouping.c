@@ -72,15 +72,11 @@ own_vectors(SfGrouping *grouping, int stream)
 	if (grouping->vectors[stream] == NULL)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(grouping->context);
-		List *types = types_of(grouping, stream);
-		int nkeys = grouping->table->nkeys;
-		SfVector **vectors = palloc((nkeys + list_length(types)) * sizeof(SfVector *));
+		List *types = list_copy(types_of(grouping, stream));
 
-		for (int i = 0; i < nkeys + list_length(types); i++)
-			vectors[i] = sf_vector_create(i < nkeys ? grouping->keys[i].type
-													: list_nth_oid(types, i - nkeys),
-										  SF_MAX_BATCH_ROWS);
-		grouping->vectors[stream] = vectors;
+		for (int i = grouping->table->nkeys; i-- > 0;)
+			types = lcons_oid(grouping->keys[i].type, types);
+		grouping->vectors[stream] = sf_create_vectors(types, SF_MAX_BATCH_ROWS);
 		MemoryContextSwitchTo(outer);
 	}
 	return grouping->vectors[stream];
@@ -249,9 +245,13 @@ group_partition(SfGrouping *grouping, List *spills, int partition, int depth)
 
 		foreach (cell, spills)
 		{
-			sf_spill_rewind(lfirst(cell), stream << grouping->partition_bits | partition);
-			for (int nrows; (nrows = sf_spill_read(lfirst(cell), vectors, nvectors,
-												   grouping->batch_memory)) > 0;)
+			SfSpillReader reader;
+
+			sf_spill_rewind(
+				&reader, lfirst(cell),
+				sf_spill_chain(lfirst(cell), stream << grouping->partition_bits | partition));
+			for (int nrows;
+				 (nrows = sf_spill_read(&reader, vectors, nvectors, grouping->batch_memory)) > 0;)
 			{
 				sf_grouping_add(grouping, stream, (const SfVector *const *) vectors,
 								sf_all_rows(nrows));

@@ -2,14 +2,12 @@
  * ordered_set.c
  *		The values of an ordered-set aggregate, as keys, among which any position can be found.
  *
- * In the file a set is a chain of blocks, each of which ends with a link to the one before. If a
- * set is too long to be read back whole, passes over it count its keys by their leading bits, and
- * so narrow down the range of keys that holds the position until that range fits in memory.
+ * If a set is too long to be read back whole, passes over it count its keys by their leading bits,
+ *and so narrow down the range of keys that holds the position until that range fits in memory.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "storage/buffile.h"
 #include "utils/memutils.h"
 
 #include "agg/ordered_set.h"
@@ -27,22 +25,14 @@
 /* Each pass settles this many more bits of the wanted key. */
 #define BITS_PER_PASS 12
 
-/* What follows a block's keys. */
-typedef struct Link
-{
-	int64 previous;
-	int64 count;
-} Link;
-
 /* A walk over a set, a block at a time. */
 typedef struct Cursor
 {
 	SfSetStore *store;
 	const SfOrderedSet *set;
 	int64 next_block; /* 0 when only the keys in memory are left, and -1 after those */
-	const uint64 *keys;
+	uint64 *keys;
 	int64 count;
-	uint64 buffer[LARGEST_BLOCK];
 } Cursor;
 
 /* The keys that have the same bits as low, but for the last nbits. */
@@ -54,34 +44,22 @@ typedef struct Range
 	int64 position; /* of the wanted key among them */
 } Range;
 
-static void
-read_at(SfSetStore *store, int64 offset, void *to, Size size)
-{
-	sf_seek_temporary(store->file, offset);
-	sf_read_temporary(store->file, to, size);
-}
-
 /* Moves the keys that a set has in memory to the file. */
 static void
 write_blocks(SfSetStore *store, SfOrderedSet *set)
 {
-	if (store->file == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(store->context);
+	MemoryContext outer = MemoryContextSwitchTo(store->context);
 
-		store->file = BufFileCreateTemp(false);
-		MemoryContextSwitchTo(outer);
-	}
-	sf_seek_temporary(store->file, store->end);
+	if (store->spill == NULL)
+		store->spill = sf_spill_create(1, 0, NULL, NULL);
+	MemoryContextSwitchTo(outer);
 	while (set->count > 0)
 	{
-		Link link = {set->last_block, Min(set->count, LARGEST_BLOCK)};
+		uint32 count = Min(set->count, LARGEST_BLOCK);
+		SfBlockHeader header = {set->chain, count * (int64) sizeof(uint64), count};
 
-		set->count -= (uint32) link.count;
-		BufFileWrite(store->file, set->keys + set->count, link.count * sizeof(uint64));
-		BufFileWrite(store->file, &link, sizeof(link));
-		store->end += (int64) (link.count * sizeof(uint64) + sizeof(link));
-		set->last_block = store->end;
+		set->count -= count;
+		set->chain = sf_spill_write_bytes(store->spill, header, set->keys + set->count);
 	}
 }
 
@@ -108,34 +86,22 @@ sf_ordered_set_make_room(SfSetStore *store, SfOrderedSet *set)
 	set->capacity = (uint32) (size / sizeof(uint64));
 }
 
-static void
-begin_walk(Cursor *cursor, SfSetStore *store, const SfOrderedSet *set)
-{
-	cursor->store = store;
-	cursor->set = set;
-	cursor->next_block = set->last_block;
-}
-
 /* Moves on to the next keys of a set. Returns false if there are none. */
 static bool
 next_keys(Cursor *cursor)
 {
-	int64 link_at = cursor->next_block - (int64) sizeof(Link);
-	Link link = {-1, cursor->set->count};
+	SfBlockHeader header = {.previous = -1, .nrows = cursor->set->count};
 
-	CHECK_FOR_INTERRUPTS();
 	if (cursor->next_block < 0)
 		return false;
-	cursor->keys = cursor->set->keys;
-	if (cursor->next_block > 0)
-	{
-		read_at(cursor->store, link_at, &link, sizeof(link));
-		read_at(cursor->store, link_at - link.count * (int64) sizeof(uint64), cursor->buffer,
-				link.count * sizeof(uint64));
-		cursor->keys = cursor->buffer;
-	}
-	cursor->count = link.count;
-	cursor->next_block = link.previous;
+	if (cursor->keys != NULL)
+		pfree(cursor->keys);
+	cursor->keys = cursor->next_block == 0
+					   ? cursor->set->keys
+					   : (uint64 *) sf_spill_read_bytes(cursor->store->spill, cursor->next_block,
+														&header, CurrentMemoryContext);
+	cursor->count = header.nrows;
+	cursor->next_block = header.previous;
 	return true;
 }
 
@@ -154,9 +120,8 @@ narrow(SfSetStore *store, const SfOrderedSet *set, Range range)
 	int nbits = Max(range.nbits - BITS_PER_PASS, 0);
 	uint64 width = width_of(range);
 	uint64 part = 0;
-	Cursor cursor;
 
-	for (begin_walk(&cursor, store, set); next_keys(&cursor);)
+	for (Cursor cursor = {store, set, set->chain}; next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 			if (cursor.keys[i] - range.low <= width)
 				counts[(cursor.keys[i] - range.low) >> nbits]++;
@@ -173,9 +138,8 @@ collect(SfSetStore *store, const SfOrderedSet *set, Range range, uint64 *to)
 {
 	uint64 width = width_of(range);
 	uint64 above = PG_UINT64_MAX;
-	Cursor cursor;
 
-	for (begin_walk(&cursor, store, set); next_keys(&cursor);)
+	for (Cursor cursor = {store, set, set->chain}; next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 		{
 			uint64 key = cursor.keys[i];
@@ -210,7 +174,7 @@ sf_ordered_set_find(SfSetStore *store, const SfOrderedSet *set, int64 count, int
 	uint64 *keys;
 
 	CHECK_FOR_INTERRUPTS();
-	if (set->last_block == 0)
+	if (set->chain == 0)
 		return find_among(set->keys, count, position, PG_UINT64_MAX);
 	while ((Size) range.count > most && range.nbits > 0)
 		range = narrow(store, set, range);
@@ -228,7 +192,7 @@ sf_ordered_set_find(SfSetStore *store, const SfOrderedSet *set, int64 count, int
 void
 sf_set_store_close(SfSetStore *store)
 {
-	if (store->file != NULL)
-		BufFileClose(store->file);
-	store->file = NULL;
+	if (store->spill != NULL)
+		sf_spill_close(store->spill);
+	store->spill = NULL;
 }

@@ -17,15 +17,14 @@ typedef struct SfOrderedSet
 	uint64 *keys; /* those that are in memory */
 	uint32 count;
 	uint32 capacity;
-	int64 last_block; /* where the latest of its blocks ends in the file, or 0 */
+	int64 chain; /* the chain of those in the spill */
 } SfOrderedSet;
 
 /* The sets lie in the memory of a table's groups, and go with them. */
 typedef struct SfSetStore
 {
 	SfGroupTable *table;
-	struct BufFile *file; /* made when needed */
-	int64 end;
+	struct SfSpill *spill; /* made when needed */
 	MemoryContext context;
 } SfSetStore;
 

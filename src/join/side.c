@@ -38,7 +38,7 @@ void
 sf_side_read_child(SfJoinSide *side)
 {
 	sf_evaluator_rescan(side->evaluator);
-	side->spill = NULL;
+	side->reader.spill = NULL;
 	side->child_batch = NULL;
 	side->has_peeked = false;
 	side->matched = NULL;
@@ -62,8 +62,7 @@ make_spilled_vectors(SfJoinSide *side)
 void
 sf_side_read_partition(SfJoinSide *side, SfSpill *spill, int partition)
 {
-	sf_spill_rewind(spill, partition);
-	side->spill = spill;
+	sf_spill_rewind(&side->reader, spill, sf_spill_chain(spill, partition));
 	side->batch = NULL;
 	side->vectors = (const SfVector **) side->spilled;
 	side->matched = side->spilled[side->nvectors];
@@ -132,11 +131,11 @@ next_of_child(SfJoinSide *side)
 bool
 sf_side_next(SfJoinSide *side)
 {
-	if (side->spill == NULL)
+	if (side->reader.spill == NULL)
 		return next_of_child(side);
 	MemoryContextReset(side->block_memory);
 	side->selection = sf_all_rows(
-		sf_spill_read(side->spill, side->spilled, side->nvectors + 1, side->block_memory));
+		sf_spill_read(&side->reader, side->spilled, side->nvectors + 1, side->block_memory));
 	return side->selection.count > 0;
 }
 

@@ -32,8 +32,8 @@ typedef struct SfJoinSide
 	SfColumnBatch *child_batch;
 	bool has_peeked;
 
-	SfSpill *spill;     /* NULL while rows come from the child */
-	SfVector **spilled; /* made when needed */
+	SfSpillReader reader; /* has no spill while rows come from the child */
+	SfVector **spilled;   /* made when needed */
 	MemoryContext context;
 	MemoryContext block_memory;
 } SfJoinSide;

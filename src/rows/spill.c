@@ -11,7 +11,6 @@
 #include <fcntl.h>
 
 #include "miscadmin.h"
-#include "nodes/pg_list.h"
 #include "storage/buffile.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
@@ -21,13 +20,6 @@
 
 /* No value takes more, apart from what it points to. */
 #define MAX_FIXED_SIZE (2 + sizeof(SfWide))
-
-typedef struct BlockHeader
-{
-	int64 previous; /* 0 in a partition's first block */
-	int64 size;
-	int64 nrows;
-} BlockHeader;
 
 /* The block of a partition that is being filled. */
 typedef struct Buffer
@@ -48,10 +40,6 @@ struct SfSpill
 	Buffer *buffers;
 	Size block_size;
 	int64 end;
-
-	int64 *unread; /* the offsets of a partition's blocks, the last one first */
-	Size nunread;
-	Size unread_capacity;
 };
 
 /* Makes the state of a spill, and switches to its memory context. */
@@ -66,28 +54,27 @@ make_spill(int npartitions)
 	spill->context = context;
 	spill->npartitions = npartitions;
 	spill->last_blocks = palloc0(npartitions * sizeof(int64));
-	spill->unread_capacity = 16;
-	spill->unread = palloc(spill->unread_capacity * sizeof(int64));
 	return spill;
 }
 
-/* Moves to an offset in a temporary file, or raises an error. */
-void
-sf_seek_temporary(BufFile *file, int64 offset)
+static void
+seek(const SfSpill *spill, int64 offset)
 {
-	if (BufFileSeek(file, 0, offset, SEEK_SET) != 0)
+	if (BufFileSeek(spill->file, 0, offset, SEEK_SET) != 0)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not seek in temporary file")));
 }
 
-/* Reads exactly so many bytes of a temporary file, or raises an error. */
-void
-sf_read_temporary(BufFile *file, void *to, Size size)
+static void
+read_exactly(const SfSpill *spill, void *to, Size size)
 {
-	if (BufFileRead(file, to, size) != size)
+	if (BufFileRead(spill->file, to, size) != size)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("unexpected end of temporary file")));
 }
 
-/* Creates a file. Each partition that is written to takes a buffer of about block_size. */
+/*
+ * Creates a file. Each partition that is written to takes a buffer of about block_size. With a file
+ * set, the file has a name under which other processes can open it once it is finished.
+ */
 SfSpill *
 sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name)
 {
@@ -103,17 +90,30 @@ sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name
 	return spill;
 }
 
+/* Appends a block, and returns it. */
+int64
+sf_spill_write_bytes(SfSpill *spill, SfBlockHeader header, const void *bytes)
+{
+	MemoryContext outer = MemoryContextSwitchTo(spill->context);
+	int64 block = spill->end;
+
+	CHECK_FOR_INTERRUPTS();
+	seek(spill, block);
+	BufFileWrite(spill->file, &header, sizeof(header));
+	BufFileWrite(spill->file, (void *) bytes, header.size);
+	spill->end += (int64) sizeof(header) + header.size;
+	MemoryContextSwitchTo(outer);
+	return block;
+}
+
 /* Writes out a partition's buffer. One that has grown for a long value is given back. */
 static void
 flush(SfSpill *spill, uint32 partition)
 {
 	Buffer *buffer = &spill->buffers[partition];
-	BlockHeader header = {spill->last_blocks[partition], (int64) buffer->size, buffer->nrows};
+	SfBlockHeader header = {spill->last_blocks[partition], (int64) buffer->size, buffer->nrows};
 
-	BufFileWrite(spill->file, &header, sizeof(header));
-	BufFileWrite(spill->file, buffer->data, buffer->size);
-	spill->last_blocks[partition] = spill->end;
-	spill->end += (int64) (sizeof(header) + buffer->size);
+	spill->last_blocks[partition] = sf_spill_write_bytes(spill, header, buffer->data);
 	buffer->size = buffer->nrows = 0;
 	if (buffer->capacity > 4 * spill->block_size)
 	{
@@ -193,30 +193,46 @@ put_value(SfSpill *spill, Buffer *buffer, const SfVector *vector, size_t row)
 	}
 }
 
-/* Appends each selected row to the partition that partition_of_row names for it. */
+/* Appends each selected row to the partition that partition_of_row names, or else to the first. */
 void
 sf_spill_write(SfSpill *spill, const uint32 *partition_of_row, const SfVector *const *vectors,
 			   int nvectors, SfSelection selection)
 {
-	MemoryContext outer = MemoryContextSwitchTo(spill->context);
-
 	SF_EACH_ROW(selection, {
-		Buffer *buffer = &spill->buffers[partition_of_row[row]];
+		uint32 partition = partition_of_row != NULL ? partition_of_row[row] : 0;
+		Buffer *buffer = &spill->buffers[partition];
 
 		for (int i = 0; i < nvectors; i++)
 			put_value(spill, buffer, vectors[i], row);
 		if (++buffer->nrows == SF_MAX_BATCH_ROWS || buffer->size >= spill->block_size)
-			flush(spill, partition_of_row[row]);
+			flush(spill, partition);
 	});
-	MemoryContextSwitchTo(outer);
+}
+
+/* Returns the chain of a partition's blocks, which has all its rows once the spill is finished. */
+int64
+sf_spill_chain(const SfSpill *spill, int partition)
+{
+	return spill->last_blocks[partition];
+}
+
+/* Returns the chain of all a partition's rows, such as a sorted run. Later rows start another. */
+int64
+sf_spill_end_chain(SfSpill *spill, int partition)
+{
+	int64 chain;
+
+	if (spill->buffers[partition].nrows > 0)
+		flush(spill, partition);
+	chain = spill->last_blocks[partition];
+	spill->last_blocks[partition] = 0;
+	return chain;
 }
 
 /* Ends the writing. A file of a file set must then be closed before others open it. */
 void
 sf_spill_finish(SfSpill *spill)
 {
-	MemoryContext outer = MemoryContextSwitchTo(spill->context);
-
 	for (int i = 0; i < spill->npartitions; i++)
 	{
 		if (spill->buffers[i].nrows > 0)
@@ -224,9 +240,8 @@ sf_spill_finish(SfSpill *spill)
 		if (spill->buffers[i].data != NULL)
 			pfree(spill->buffers[i].data);
 	}
-	sf_seek_temporary(spill->file, 0);
+	seek(spill, 0);
 	BufFileWrite(spill->file, spill->last_blocks, spill->npartitions * sizeof(int64));
-	MemoryContextSwitchTo(outer);
 }
 
 /* Opens a finished file of a file set. */
@@ -237,26 +252,44 @@ sf_spill_open(int npartitions, FileSet *set, const char *name)
 	SfSpill *spill = make_spill(npartitions);
 
 	spill->file = BufFileOpenFileSet(set, name, O_RDONLY, false);
-	sf_read_temporary(spill->file, spill->last_blocks, npartitions * sizeof(int64));
+	read_exactly(spill, spill->last_blocks, npartitions * sizeof(int64));
 	MemoryContextSwitchTo(outer);
 	return spill;
 }
 
-/* Goes to the first block of a partition. */
-void
-sf_spill_rewind(SfSpill *spill, int partition)
+static void
+read_header(const SfSpill *spill, int64 block, SfBlockHeader *header)
 {
-	BlockHeader header = {.previous = spill->last_blocks[partition]};
+	CHECK_FOR_INTERRUPTS();
+	seek(spill, block);
+	read_exactly(spill, header, sizeof(SfBlockHeader));
+}
 
-	for (spill->nunread = 0; header.previous != 0;)
+/* Reads a block into memory, with SF_PADDING after it. */
+char *
+sf_spill_read_bytes(SfSpill *spill, int64 block, SfBlockHeader *header, MemoryContext memory)
+{
+	char *bytes;
+
+	read_header(spill, block, header);
+	bytes = MemoryContextAllocHuge(memory, header->size + SF_PADDING);
+	read_exactly(spill, bytes, header->size);
+	return bytes;
+}
+
+/* Sets a reader on the first block of a chain. */
+void
+sf_spill_rewind(SfSpillReader *reader, SfSpill *spill, int64 chain)
+{
+	Size capacity = 16;
+
+	*reader = (SfSpillReader){spill, MemoryContextAlloc(spill->context, capacity * sizeof(int64))};
+	for (SfBlockHeader header = {.previous = chain}; header.previous != 0;)
 	{
-		CHECK_FOR_INTERRUPTS();
-		if (spill->nunread == spill->unread_capacity)
-			spill->unread =
-				repalloc_huge(spill->unread, (spill->unread_capacity *= 2) * sizeof(int64));
-		spill->unread[spill->nunread++] = header.previous;
-		sf_seek_temporary(spill->file, header.previous);
-		sf_read_temporary(spill->file, &header, sizeof(header));
+		if (reader->nunread == capacity)
+			reader->unread = repalloc_huge(reader->unread, (capacity *= 2) * sizeof(int64));
+		reader->unread[reader->nunread++] = header.previous;
+		read_header(spill, header.previous, &header);
 	}
 }
 
@@ -305,26 +338,15 @@ take_value(char **next, SfVector *vector, size_t row)
 	}
 }
 
-/*
- * Fills the vectors from the partition's next block, and returns the number of rows, or zero after
- * the last block. What the values point to is put in memory.
- */
+/* Fills the vectors from a block, and returns its number of rows. They point into memory. */
 int
-sf_spill_read(SfSpill *spill, SfVector *const *vectors, int nvectors, MemoryContext memory)
+sf_spill_read_block(SfSpill *spill, int64 block, SfVector *const *vectors, int nvectors,
+					MemoryContext memory)
 {
-	MemoryContext outer;
-	BlockHeader header;
-	char *next;
+	SfBlockHeader header;
+	char *next = sf_spill_read_bytes(spill, block, &header, memory);
+	MemoryContext outer = MemoryContextSwitchTo(memory);
 
-	if (spill->nunread == 0)
-		return 0;
-	CHECK_FOR_INTERRUPTS();
-	sf_seek_temporary(spill->file, spill->unread[--spill->nunread]);
-	sf_read_temporary(spill->file, &header, sizeof(header));
-	next = MemoryContextAllocHuge(memory, header.size + SF_PADDING);
-	sf_read_temporary(spill->file, next, header.size);
-
-	outer = MemoryContextSwitchTo(memory);
 	for (int i = 0; i < nvectors; i++)
 		sf_vector_begin(vectors[i]);
 	for (int64 row = 0; row < header.nrows; row++)
@@ -334,6 +356,44 @@ sf_spill_read(SfSpill *spill, SfVector *const *vectors, int nvectors, MemoryCont
 		sf_vector_finish(vectors[i], sf_all_rows((int) header.nrows));
 	MemoryContextSwitchTo(outer);
 	return (int) header.nrows;
+}
+
+/* Does the same with a reader's next block, or returns zero after the last. */
+int
+sf_spill_read(SfSpillReader *reader, SfVector *const *vectors, int nvectors, MemoryContext memory)
+{
+	if (reader->nunread > 0)
+		return sf_spill_read_block(reader->spill, reader->unread[--reader->nunread], vectors,
+								   nvectors, memory);
+	sf_spill_end_reading(reader);
+	return 0;
+}
+
+/* Moves a reader to the end of its chain. */
+void
+sf_spill_end_reading(SfSpillReader *reader)
+{
+	if (reader->unread != NULL)
+		pfree(reader->unread);
+	*reader = (SfSpillReader){.spill = reader->spill};
+}
+
+/* Makes a vector for each of a list of types, to read rows into. */
+SfVector **
+sf_create_vectors(List *types, int capacity)
+{
+	SfVector **vectors = palloc(list_length(types) * sizeof(SfVector *));
+
+	for (int i = 0; i < list_length(types); i++)
+		vectors[i] = sf_vector_create(list_nth_oid(types, i), capacity);
+	return vectors;
+}
+
+/* Returns the bytes that this process has written. */
+int64
+sf_spill_size(const SfSpill *spill)
+{
+	return spill->end;
 }
 
 /* Closes the file, which deletes it unless it is in a file set, and frees the spill. */
