@@ -120,6 +120,8 @@ begin(ForeignScanState *node, int flags)
 
 	if (may_take_over(state))
 		request.qual = state->qual;
+	else
+		request.returned = bms_union(request.returned, request.tested); /* ExecScan tests them */
 	node->fdw_state = scan = sf_create_node_scan(&request);
 	sf_queue_set_privileges(scan->queue, scan->may_show_records, scan->is_owner);
 	sf_scan_use_index(scan, list_concat_copy(request.pushed, node->ss.ps.plan->qual));
