@@ -21,7 +21,7 @@
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
-#include "common/format_options.h"
+#include "common/option_rules.h"
 #include "common/option_values.h"
 #include "common/options.h"
 #include "common/value_options.h"
@@ -171,17 +171,6 @@ sf_format_name(SfFormatKind format)
 	return format_names[format];
 }
 
-/* Raises an error unless a rule holds. */
-#define REQUIRE(rule, sqlstate, ...)                                                               \
-	((rule) ? (void) 0 : refuse(ERRCODE_##sqlstate, psprintf(__VA_ARGS__)))
-
-/* The failing half of REQUIRE. */
-static void
-refuse(int sqlstate, const char *message)
-{
-	ereport(ERROR, (errcode(sqlstate), errmsg("%s", message)));
-}
-
 /* A hint at what was meant by a name that this scope does not take, or NULL. */
 static const char *
 hint_for_name(const char *name, Scope scope)
@@ -294,15 +283,16 @@ check_formats(List *list, Scope scope, SfFormatKind format, const SfValueOptions
 
 		if (option->formats & (1 << format))
 			continue;
-		REQUIRE(pg_popcount32(option->formats) > 1, FEATURE_NOT_SUPPORTED,
-				"option \"%s\" requires format '%s'", option->name,
-				format_names[pg_rightmost_one_pos32(option->formats)]);
-		refuse(ERRCODE_SYNTAX_ERROR, psprintf("option \"%s\" cannot be used with format '%s'",
-											  option->name, format_names[format]));
+		SF_REQUIRE(pg_popcount32(option->formats) > 1, FEATURE_NOT_SUPPORTED,
+				   "option \"%s\" requires format '%s'", option->name,
+				   format_names[pg_rightmost_one_pos32(option->formats)]);
+		sf_refuse_options(ERRCODE_SYNTAX_ERROR,
+						  psprintf("option \"%s\" cannot be used with format '%s'", option->name,
+								   format_names[format]));
 	}
-	REQUIRE(format == SF_FORMAT_CSV || !(value->force_null || value->force_not_null),
-			FEATURE_NOT_SUPPORTED, "option \"%s\" requires format 'csv'",
-			value->force_null ? "force_null" : "force_not_null");
+	SF_REQUIRE(format == SF_FORMAT_CSV || !(value->force_null || value->force_not_null),
+			   FEATURE_NOT_SUPPORTED, "option \"%s\" requires format 'csv'",
+			   value->force_null ? "force_null" : "force_not_null");
 }
 
 /* Could a table with these options, which are valid, have the format of this name? */
@@ -317,89 +307,6 @@ sf_options_allow_format(List *table_options, const char *format)
 		if ((find_option(lfirst_node(DefElem, cell)->defname, ON_TABLE)->formats & bit) == 0)
 			return false;
 	return true;
-}
-
-/* Does a string hold a CR or an LF? */
-static bool
-has_line_break(const char *string)
-{
-	return strpbrk(string, "\r\n") != NULL;
-}
-
-/* The rules for the delimiter, the quote and the escape. */
-static void
-check_punctuation(const SfOptions *options)
-{
-	const char *delimiter = options->delimiter;
-
-	REQUIRE(delimiter[0] != '\0' && strlen(delimiter) <= SF_MAX_DELIMITER, FEATURE_NOT_SUPPORTED,
-			"delimiter must be 1 to %d bytes long", SF_MAX_DELIMITER);
-	REQUIRE(!has_line_break(delimiter), INVALID_PARAMETER_VALUE,
-			"delimiter cannot contain a newline or carriage return");
-	REQUIRE(options->format != SF_FORMAT_TEXT ||
-				(strchr(delimiter, '\\') == NULL &&
-				 strchr(".abcdefghijklmnopqrstuvwxyz0123456789", delimiter[0]) == NULL),
-			INVALID_PARAMETER_VALUE, "delimiter cannot be \"%s\" in format 'text'", delimiter);
-	REQUIRE(strlen(options->quote) <= 1, FEATURE_NOT_SUPPORTED,
-			"quote must be a single one-byte character, or empty for no quoting");
-	REQUIRE(strpbrk(delimiter, options->quote) == NULL, INVALID_PARAMETER_VALUE,
-			"delimiter cannot contain the quote");
-	REQUIRE(options->quote[0] != '\0' || options->escape[0] == '\0', FEATURE_NOT_SUPPORTED,
-			"escape requires a quote");
-	REQUIRE(options->quote[0] == '\0' || strlen(options->escape) == 1, FEATURE_NOT_SUPPORTED,
-			"escape must be a single one-byte character");
-	REQUIRE(!options->backslash_escapes || (strcmp(options->escape, options->quote) == 0 &&
-											options->stray_quotes != SF_STRAY_LITERAL),
-			FEATURE_NOT_SUPPORTED,
-			"backslash_escapes cannot be used with escape or with stray_quotes 'literal'");
-	REQUIRE(!options->backslash_escapes ||
-				(strchr(delimiter, '\\') == NULL && strpbrk(options->quote, "\\\r\n") == NULL),
-			INVALID_PARAMETER_VALUE,
-			"with backslash_escapes, the delimiter and the quote cannot be a backslash or a line "
-			"break");
-}
-
-/* A marker is compared with a raw field, so it must be able to stand in one. */
-static void
-check_marker(const SfOptions *options, const char *name, const char *marker, int sqlstate)
-{
-	REQUIRE(!has_line_break(marker), INVALID_PARAMETER_VALUE,
-			"option \"%s\" cannot contain a newline or carriage return", name);
-	if (strstr(marker, options->delimiter) != NULL)
-		refuse(sqlstate, psprintf("option \"%s\" cannot contain the delimiter", name));
-	if (strpbrk(marker, options->quote) != NULL)
-		refuse(sqlstate, psprintf("option \"%s\" cannot contain the quote", name));
-}
-
-/* The rules between a table's options. */
-static void
-check_table(const SfOptions *options)
-{
-	bool binary = options->format == SF_FORMAT_BINARY;
-
-	check_punctuation(options);
-	check_marker(options, "null", options->null_marker, ERRCODE_INVALID_PARAMETER_VALUE);
-	if (options->default_marker != NULL)
-	{
-		check_marker(options, "default", options->default_marker, ERRCODE_FEATURE_NOT_SUPPORTED);
-		REQUIRE(strcmp(options->default_marker, options->null_marker) != 0, FEATURE_NOT_SUPPORTED,
-				"options \"null\" and \"default\" cannot be the same");
-	}
-	REQUIRE(options->comment == NULL ||
-				(options->comment[0] != '\0' && !has_line_break(options->comment)),
-			INVALID_PARAMETER_VALUE, "comment cannot be empty or contain a line break");
-	REQUIRE(!binary || options->header_count == 0, FEATURE_NOT_SUPPORTED,
-			"option \"header\" cannot be used with format 'binary'");
-	REQUIRE(!binary || options->on_error == SF_ON_ERROR_STOP, SYNTAX_ERROR,
-			"format 'binary' allows only on_error 'stop'");
-	REQUIRE(options->reject_limit == 0 || options->on_error == SF_ON_ERROR_IGNORE,
-			INVALID_PARAMETER_VALUE, "reject_limit requires on_error 'ignore'");
-	REQUIRE(options->filename == NULL || options->program == NULL, SYNTAX_ERROR,
-			"options \"filename\" and \"program\" cannot both be given");
-	REQUIRE(options->path == NULL || (options->filename == NULL && options->program == NULL),
-			SYNTAX_ERROR, "option \"path\" cannot be given with \"filename\" or \"program\"");
-	REQUIRE(options->path == NULL || !options->follow_links, SYNTAX_ERROR,
-			"option \"follow_links\" cannot be used on a server with a directory");
 }
 
 /* Fills in the defaults that depend on the format or the database. */
@@ -439,8 +346,8 @@ find_dropped_fields(const SfOptions *options)
 		int64 position = sf_option_count(
 			makeDefElem("dropped_positions", (Node *) makeString(lfirst(cell)), -1), 1);
 
-		REQUIRE(position <= PG_INT16_MAX, INVALID_PARAMETER_VALUE,
-				"dropped_positions cannot be more than %d", PG_INT16_MAX);
+		SF_REQUIRE(position <= PG_INT16_MAX, INVALID_PARAMETER_VALUE,
+				   "dropped_positions cannot be more than %d", PG_INT16_MAX);
 		fields = bms_add_member(fields, (int) position - 1);
 	}
 	return sf_finds_by_name(options) ? NULL : fields;
@@ -461,7 +368,7 @@ sf_options_parse(List *table_options)
 	options->skip_empty_rows_given = sf_option_is_given(table_options, "skip_empty_rows");
 	options->footer_labels_given = sf_option_is_given(table_options, "footer_labels");
 	fill_defaults(options);
-	check_table(options);
+	sf_check_table_options(options);
 	sf_settle_format_options(options, table_options);
 	options->dropped_fields = find_dropped_fields(options);
 	if (options->path != NULL)
@@ -501,7 +408,7 @@ sf_options_add_column(SfOptions *options, const char *name, List *column_options
 												  : sf_header_names(column.header_name);
 	if (own.source == SF_SOURCE_FIELD)
 		check_formats(column_options, ON_COLUMN, options->format, &column.value);
-	REQUIRE(
+	SF_REQUIRE(
 		column.missing_value == NULL || may_be_lacking(options, &column), FEATURE_NOT_SUPPORTED,
 		"option \"missing_value\" requires a column that header 'names' finds, and \"%s\" is none",
 		name);
@@ -529,9 +436,9 @@ add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute
 	column->optional |= column->added && !column->not_null;
 	if (attribute->attisdropped || attribute->attgenerated)
 	{
-		REQUIRE((!column->value.force_null || options->value.force_null) &&
-					(!column->value.force_not_null || options->value.force_not_null),
-				INVALID_COLUMN_REFERENCE, "column \"%s\" is a generated column", column->name);
+		SF_REQUIRE((!column->value.force_null || options->value.force_null) &&
+					   (!column->value.force_not_null || options->value.force_not_null),
+				   INVALID_COLUMN_REFERENCE, "column \"%s\" is a generated column", column->name);
 		column->source = SF_SOURCE_NOTHING;
 	}
 	else if (options->default_marker != NULL)
@@ -542,9 +449,9 @@ add_attribute(SfOptions *options, Relation relation, Form_pg_attribute attribute
 static void
 require_source(const SfOptions *options)
 {
-	REQUIRE(options->filename != NULL || options->program != NULL,
-			FDW_DYNAMIC_PARAMETER_VALUE_NEEDED,
-			"either filename or program is required for simd_fdw foreign tables");
+	SF_REQUIRE(options->filename != NULL || options->program != NULL,
+			   FDW_DYNAMIC_PARAMETER_VALUE_NEEDED,
+			   "either filename or program is required for simd_fdw foreign tables");
 }
 
 /* The options of a foreign table and all its attributes. */
