@@ -15,58 +15,27 @@
 #include "common/option_values.h"
 #include "common/value_options.h"
 
-typedef enum Representation
+/* The types that an option is for, as a hint names them. */
+static const char *
+name_types(const SfOption *option)
 {
-	AS_STRING,
-	AS_LIST,
-	AS_BOOL,
-	AS_PERCENT
-} Representation;
-
-/* An option that concerns only one group of types. */
-typedef struct TypedOption
-{
-	const char *name;
-	size_t offset; /* in SfValueOptions */
-	size_t size;
-	Representation representation;
-	bool is_spelling; /* values that do not follow it are errors, which name it */
-	SfTypeGroup group;
-	const char *type_names;
-} TypedOption;
-
-#define OPTION(field) #field, offsetof(SfValueOptions, field), sizeof(((SfValueOptions){0}).field)
-#define NUMBERS SF_NUMBERS, "integer, numeric, float and money"
-#define BOOLEANS SF_BOOLEANS, "boolean"
-#define TIMESTAMPS SF_TIMESTAMPS, "timestamp and timestamptz"
-
-/* NOLINTBEGIN(bugprone-sizeof-expression): some fields are pointers */
-static const TypedOption typed_options[] = {
-	{OPTION(decimal_separator), AS_STRING, true, NUMBERS},
-	{OPTION(thousands_separator), AS_STRING, true, NUMBERS},
-	{OPTION(currency), AS_LIST, true, NUMBERS},
-	{OPTION(percent), AS_PERCENT, true, NUMBERS},
-	{OPTION(negative_parentheses), AS_BOOL, true, NUMBERS},
-	{OPTION(trailing_minus), AS_BOOL, true, NUMBERS},
-	{OPTION(unicode_minus), AS_BOOL, true, NUMBERS},
-	{OPTION(true_values), AS_LIST, false, BOOLEANS},
-	{OPTION(false_values), AS_LIST, false, BOOLEANS},
-	{OPTION(date_format), AS_STRING, true, SF_DATES, "date"},
-	{OPTION(timestamp_format), AS_STRING, true, TIMESTAMPS},
-	{OPTION(timezone), AS_STRING, false, SF_ZONED, "timestamptz"},
-};
-/* NOLINTEND(bugprone-sizeof-expression) */
+	return option->group == SF_NUMBERS      ? "integer, numeric, float and money"
+		   : option->group == SF_BOOLEANS   ? "boolean"
+		   : option->group == SF_DATES      ? "date"
+		   : option->group == SF_TIMESTAMPS ? "timestamp and timestamptz"
+											: "timestamptz";
+}
 
 /* Does an option concern a type? */
 static bool
-concerns(const TypedOption *option, const SfType *type)
+concerns(const SfOption *option, const SfType *type)
 {
-	return (type->groups & option->group) != 0;
+	return option->group == 0 || (type->groups & option->group) != 0;
 }
 
 /* Have two sets of options the same value for one? A column shares its table's pointers. */
 static bool
-is_same(const TypedOption *option, const SfValueOptions *a, const SfValueOptions *b)
+is_same(const SfOption *option, const SfValueOptions *a, const SfValueOptions *b)
 {
 	return memcmp((const char *) a + option->offset, (const char *) b + option->offset,
 				  option->size) == 0;
@@ -74,7 +43,7 @@ is_same(const TypedOption *option, const SfValueOptions *a, const SfValueOptions
 
 /* Is an option set? */
 static bool
-is_set(const TypedOption *option, const SfValueOptions *options)
+is_set(const SfOption *option, const SfValueOptions *options)
 {
 	static const SfValueOptions unset;
 
@@ -83,18 +52,19 @@ is_set(const TypedOption *option, const SfValueOptions *options)
 
 /* The value of an option that is set, as a user would write it. */
 static const char *
-value_of(const TypedOption *option, const SfValueOptions *options)
+value_of(const SfOption *option, const SfValueOptions *options)
 {
 	const void *field = (const char *) options + option->offset;
 
-	switch (option->representation)
+	switch (option->type)
 	{
-		case AS_STRING:
+		case SF_OPTION_STRING:
 			return *(char *const *) field;
-		case AS_LIST:
+		case SF_OPTION_STRINGS:
+		case SF_OPTION_STRING_OR_STRINGS:
 			return sf_array_literal(*(List *const *) field);
-		case AS_PERCENT:
-			return options->percent == SF_PERCENT_NUMBER ? "number" : "fraction";
+		case SF_OPTION_WORD:
+			return option->words[*(const int *) field];
 		default:
 			return "true";
 	}
@@ -106,29 +76,25 @@ options_for_type(const SfValueOptions *options, const SfType *type)
 {
 	SfValueOptions kept = *options;
 
-	for (size_t i = 0; i < lengthof(typed_options); i++)
-		if (!concerns(&typed_options[i], type))
-			memset((char *) &kept + typed_options[i].offset, 0, typed_options[i].size);
+	for (const SfOption *option = sf_all_options; option->name != NULL; option++)
+		if (!concerns(option, type))
+			memset((char *) &kept + option->offset, 0, option->size);
 	if (type->id == SF_TYPE_MONEY && kept.has_implied_point && kept.decimal_separator == NULL)
 		kept.decimal_separator = ".";
 	return kept;
 }
 
-/* The spelling options that are set, for messages. */
+/* The options that are set and that a value must follow, for messages. */
 static char *
 describe_spelling(const SfValueOptions *options)
 {
 	StringInfoData text;
 
 	initStringInfo(&text);
-	for (size_t i = 0; i < lengthof(typed_options); i++)
-	{
-		const TypedOption *option = &typed_options[i];
-
-		if (option->is_spelling && is_set(option, options))
+	for (const SfOption *option = sf_all_options; option->name != NULL; option++)
+		if ((option->group & (SF_NUMBERS | SF_DATES | SF_TIMESTAMPS)) && is_set(option, options))
 			appendStringInfo(&text, "%s%s %s", text.len > 0 ? " and " : "", option->name,
 							 quote_literal_cstr(value_of(option, options)));
-	}
 	return text.data;
 }
 
@@ -198,17 +164,15 @@ sf_check_own_options(SfConverter *converter, const SfColumnOptions *column,
 {
 	const SfType *type = converter->type;
 
-	for (size_t i = 0; i < lengthof(typed_options) && !(type->groups & SF_STRINGS); i++)
-	{
-		const TypedOption *option = &typed_options[i];
-
+	if (type->groups & SF_STRINGS)
+		return;
+	for (const SfOption *option = sf_all_options; option->name != NULL; option++)
 		if (!concerns(option, type) && is_set(option, &column->value) &&
 			!is_same(option, &column->value, table))
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 							errmsg("option \"%s\" does not apply to the type of column \"%s\"",
 								   option->name, column->name),
-							errhint("It is for %s columns.", option->type_names)));
-	}
+							errhint("It is for %s columns.", name_types(option))));
 }
 
 /* See converter.h. */

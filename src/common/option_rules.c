@@ -7,19 +7,50 @@
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
+#include "nodes/parsenodes.h"
+#include "port/pg_bitutils.h"
 
 #include "common/option_rules.h"
-#include "common/option_values.h"
 #include "core/json_tree.h"
 #include "core/log_layout.h"
 
 #define MAX_IMPLIED_DECIMALS 100
+
+static const char *const default_null_markers[] = {
+#define SF_FORMAT(symbol, name, routines, null_marker) null_marker,
+#include "common/format_list.h"
+#undef SF_FORMAT
+};
 
 /* The failing half of SF_REQUIRE. */
 void
 sf_refuse_options(int sqlstate, const char *message)
 {
 	ereport(ERROR, (errcode(sqlstate), errmsg("%s", message)));
+}
+
+/* Refuses the options that mean nothing in this format. */
+void
+sf_check_formats(List *list, SfOptionPlace place, SfFormatKind format, const SfValueOptions *value)
+{
+	ListCell *cell;
+
+	foreach (cell, list)
+	{
+		const SfOption *option = sf_find_option(lfirst_node(DefElem, cell)->defname, place, false);
+
+		if (option->formats & (1 << format))
+			continue;
+		SF_REQUIRE(pg_popcount32(option->formats) > 1, FEATURE_NOT_SUPPORTED,
+				   "option \"%s\" requires format '%s'", option->name,
+				   sf_format_name(pg_rightmost_one_pos32(option->formats)));
+		sf_refuse_options(ERRCODE_SYNTAX_ERROR,
+						  psprintf("option \"%s\" cannot be used with format '%s'", option->name,
+								   sf_format_name(format)));
+	}
+	SF_REQUIRE(format == SF_FORMAT_CSV || !(value->force_null || value->force_not_null),
+			   FEATURE_NOT_SUPPORTED, "option \"%s\" requires format 'csv'",
+			   value->force_null ? "force_null" : "force_not_null");
 }
 
 /* Does a string hold a CR or an LF? */
@@ -76,8 +107,8 @@ check_marker(const SfOptions *options, const char *name, const char *marker, int
 }
 
 /* The rules between a table's options. */
-void
-sf_check_table_options(const SfOptions *options)
+static void
+check_table(const SfOptions *options)
 {
 	bool binary = options->format == SF_FORMAT_BINARY;
 
@@ -106,6 +137,31 @@ sf_check_table_options(const SfOptions *options)
 			   "option \"follow_links\" cannot be used on a server with a directory");
 }
 
+/* Fills in the defaults that depend on the format or the database. */
+static void
+fill_defaults(SfOptions *options)
+{
+	bool csv = options->format == SF_FORMAT_CSV;
+
+	options->delimiter_given = options->delimiter != NULL;
+	if (options->delimiter == NULL)
+		options->delimiter = csv ? "," : "\t";
+	if (options->quote == NULL)
+		options->quote = csv ? "\"" : "";
+	if (options->escape == NULL)
+		options->escape = options->quote;
+	if (options->null_marker == NULL)
+		options->null_marker =
+			pstrdup(options->backslash_escapes ? "\\N" : default_null_markers[options->format]);
+
+	/* A table that writes must be able to spell every value, which only the database's can. */
+	options->encoding_given = options->encoding >= 0;
+	if (!options->encoding_given)
+		options->encoding = options->write_to != NULL || GetDatabaseEncoding() == PG_SQL_ASCII
+								? GetDatabaseEncoding()
+								: PG_UTF8;
+}
+
 /* Raises an error unless a value of log_format is a known name or a template. */
 static void
 check_log_format(const char *log_format)
@@ -123,9 +179,9 @@ check_log_format(const char *log_format)
 					 "'$time [$level] ${message...}'.")));
 }
 
-/* Checks a table's options, whose other defaults are filled in, and fills in those of a format. */
-void
-sf_settle_format_options(SfOptions *options, List *given)
+/* The rules and defaults that belong to JSON, logs and fixed width. */
+static void
+settle_format(SfOptions *options)
 {
 	bool is_json = options->format == SF_FORMAT_JSON;
 	bool has_names = options->format == SF_FORMAT_CSV || options->format == SF_FORMAT_TEXT;
@@ -139,17 +195,15 @@ sf_settle_format_options(SfOptions *options, List *given)
 			 errmsg("invalid json_root \"%s\"", options->json_root),
 			 errhint(
 				 "A path is $ and then keys and subscripts, as in $.data or $.results[0].rows.")));
-	if (is_json && (options->header != SF_HEADER_SKIP || options->header_count > 0))
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("option \"header\" cannot be used with format 'json'")));
-	if (!has_names && options->header != SF_HEADER_SKIP)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("header 'match' and 'names' require format 'csv' or 'text'")));
+	SF_REQUIRE(!is_json || (options->header == SF_HEADER_SKIP && options->header_count == 0),
+			   FEATURE_NOT_SUPPORTED, "option \"header\" cannot be used with format 'json'");
+	SF_REQUIRE(has_names || options->header == SF_HEADER_SKIP, FEATURE_NOT_SUPPORTED,
+			   "header 'match' and 'names' require format 'csv' or 'text'");
 
 	/* The standard prescribes UTF-8, whatever the database uses. */
 	if (is_json && !options->encoding_given)
 		options->encoding = PG_UTF8;
-	if (options->format == SF_FORMAT_FIXED && !sf_option_is_given(given, "trim"))
+	if (options->format == SF_FORMAT_FIXED && !options->value.trim_given)
 		options->value.trim = true;
 	options->value.ignores_settings = is_json;
 
@@ -157,6 +211,16 @@ sf_settle_format_options(SfOptions *options, List *given)
 	 */
 	if (options->write_to != NULL)
 		options->value.decimal_separator = NULL;
+}
+
+/* Checks a table's options, which have just been read, and fills in their defaults. */
+void
+sf_settle_table_options(SfOptions *options)
+{
+	sf_check_formats(options->given, SF_ON_TABLE, options->format, &options->value);
+	fill_defaults(options);
+	check_table(options);
+	settle_format(options);
 }
 
 /* Checks the options that tell where a column's field is, and fills in what they imply. */
@@ -171,9 +235,8 @@ sf_check_field_place(SfColumnOptions *column)
 				 errmsg("invalid json_path \"%s\"", column->json_path),
 				 errhint("A path is $ and then keys and subscripts, as in $.buyer.\"post code\" or "
 						 "$.tags[0].")));
-	if (column->implied_decimals > MAX_IMPLIED_DECIMALS)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("implied_decimals cannot be more than %d", MAX_IMPLIED_DECIMALS)));
+	SF_REQUIRE(column->implied_decimals <= MAX_IMPLIED_DECIMALS, INVALID_PARAMETER_VALUE,
+			   "implied_decimals cannot be more than %d", MAX_IMPLIED_DECIMALS);
 
 	/* The separator that is put into such a number must not pass for one of thousands. */
 	value->has_implied_point = column->implied_decimals > 0;

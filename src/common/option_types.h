@@ -146,6 +146,11 @@ typedef struct SfColumnOptions
 	SfValueOptions value;
 } SfColumnOptions;
 
+typedef struct SfServerOptions
+{
+	char *directory;
+} SfServerOptions;
+
 /* Where paths are resolved. store/root.h has the functions that take one. */
 typedef struct SfRoot
 {

@@ -1,6 +1,6 @@
 /*
  * option_values.c
- *		Reading the value of one option.
+ *		The one parser of options, which reads each value as the table of options says.
  */
 #include "postgres.h"
 
@@ -26,11 +26,13 @@ refuse(DefElem *option, int sqlstate, const char *hint)
 					errhint("%s", hint)));
 }
 
-/* The value's position among words, which end with NULL. An empty word only holds a place. */
-int
-sf_option_word(DefElem *option, const char *const *words, bool any_case)
+/* The value's position among an option's words. An empty word only holds a place. */
+static int
+read_word(DefElem *given, const SfOption *option)
 {
-	const char *value = defGetString(option);
+	const char *const *words = option->words;
+	bool any_case = option->type == SF_OPTION_WORD;
+	const char *value = defGetString(given);
 	StringInfoData hint;
 
 	for (int i = 0; words[i] != NULL; i++)
@@ -42,7 +44,7 @@ sf_option_word(DefElem *option, const char *const *words, bool any_case)
 		if (words[i][0] != '\0')
 			appendStringInfo(&hint, "%s%s", hint.len == 0 ? "Valid values are " : ", ", words[i]);
 	appendStringInfoChar(&hint, '.');
-	refuse(option, ERRCODE_INVALID_PARAMETER_VALUE, hint.data);
+	refuse(given, ERRCODE_INVALID_PARAMETER_VALUE, hint.data);
 	return 0;
 }
 
@@ -59,8 +61,8 @@ sf_option_count(DefElem *option, int64 least)
 }
 
 /* A size in bytes, written as in postgresql.conf. */
-int
-sf_option_size(DefElem *option)
+static int
+read_size(DefElem *option)
 {
 	int size = 0;
 
@@ -73,8 +75,8 @@ sf_option_size(DefElem *option)
 }
 
 /* One of the server's encodings, or UTF-16. */
-int
-sf_option_encoding(DefElem *option)
+static int
+read_encoding(DefElem *option)
 {
 	const char *name = defGetString(option);
 	int encoding = pg_char_to_encoding(name);
@@ -197,8 +199,8 @@ sf_array_literal(const List *strings)
 }
 
 /* Reads the option header into the fields that stand for it. */
-void
-sf_option_header(DefElem *option, SfOptions *options)
+static void
+read_header(DefElem *option, SfOptions *options)
 {
 	const char *value = defGetString(option);
 	const char *digits = value + (value[0] == '-');
@@ -220,6 +222,70 @@ sf_option_header(DefElem *option, SfOptions *options)
 	else if (pg_strcasecmp(value, "true") != 0 && pg_strcasecmp(value, "on") != 0)
 		refuse(option, ERRCODE_SYNTAX_ERROR,
 			   "Valid values are true, false, match, names, or a number of records to skip.");
+}
+
+/* Reads a value into its field of a struct. */
+static void
+read_value(const SfOption *option, DefElem *given, void *target)
+{
+	void *field = (char *) target + option->offset;
+
+	switch (option->type)
+	{
+		case SF_OPTION_UNREAD:
+			break;
+		case SF_OPTION_STRING:
+			*(char **) field = defGetString(given);
+			break;
+		case SF_OPTION_STRINGS:
+			*(List **) field = sf_option_strings(given);
+			break;
+		case SF_OPTION_STRING_OR_STRINGS:
+			*(List **) field = defGetString(given)[0] == '{' ? sf_option_strings(given)
+															 : list_make1(defGetString(given));
+			break;
+		case SF_OPTION_BOOLEAN:
+			*(bool *) field = defGetBoolean(given);
+			break;
+		case SF_OPTION_WORD:
+		case SF_OPTION_EXACT_WORD:
+			if (option->size == sizeof(bool))
+				*(bool *) field = read_word(given, option) != 0;
+			else
+				*(int *) field = read_word(given, option);
+			break;
+		case SF_OPTION_COUNT:
+		case SF_OPTION_POSITIVE:
+			*(int64 *) field = sf_option_count(given, option->type == SF_OPTION_POSITIVE);
+			break;
+		case SF_OPTION_SIZE:
+			*(int *) field = read_size(given);
+			break;
+		case SF_OPTION_ENCODING:
+			*(int *) field = read_encoding(given);
+			break;
+		case SF_OPTION_HEADER:
+			read_header(given, target);
+			break;
+	}
+}
+
+/* Reads a list of DefElem into the struct of a place. Fields that are not given stay as they are.
+ */
+void
+sf_read_options(const List *given, SfOptionPlace place, void *target)
+{
+	size_t values =
+		place == SF_ON_TABLE ? offsetof(SfOptions, value) : offsetof(SfColumnOptions, value);
+	ListCell *cell;
+
+	foreach (cell, given)
+	{
+		const SfOption *option = sf_find_option(lfirst_node(DefElem, cell)->defname, place, false);
+
+		read_value(option, lfirst(cell),
+				   (char *) target + (option->place == SF_ON_VALUES ? values : 0));
+	}
 }
 
 /* Returns an option's value in a list of DefElem, or NULL. */

@@ -4,13 +4,13 @@
  *
  * This folder holds what all the others share: the options, the settings, scratch memory, and in
  * compat.h every difference between server versions. Options come in as the catalog's lists of
- * DefElem and go out as option_types.h's structs. One table in options.c names them all, so that
- * the validator, a scan and inference cannot disagree about what an option means.
+ * DefElem and go out as option_types.h's structs. One table, in option_table.c, names them all, so
+ *that the validator, a scan and inference cannot disagree about what an option means.
  */
 #ifndef SF_COMMON_OPTIONS_H
 #define SF_COMMON_OPTIONS_H
 
-#include "common/option_types.h"
+#include "common/option_table.h"
 #include "common/server_options.h"
 
 extern SfOptions *sf_options_parse(List *table_options);
@@ -19,6 +19,5 @@ extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *na
 extern SfOptions *sf_options_of_table(Relation relation);
 extern bool sf_options_allow_format(List *table_options, const char *format);
 extern void sf_options_validate(List *options, Oid catalog);
-extern const char *sf_format_name(SfFormatKind format);
 
 #endif

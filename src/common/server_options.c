@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_authid.h"
-#include "commands/defrem.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 
@@ -32,27 +31,6 @@ void
 sf_require_file_privilege(const char *action)
 {
 	sf_require_role(ROLE_PG_READ_SERVER_FILES, action);
-}
-
-/* Checks a server's options, and the right to set them. */
-void
-sf_validate_server_options(List *options)
-{
-	ListCell *cell;
-
-	foreach (cell, options)
-	{
-		DefElem *option = lfirst_node(DefElem, cell);
-
-		if (strcmp(option->defname, "directory") != 0)
-			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
-							errmsg("invalid option \"%s\"", option->defname),
-							errhint("A server takes only the option \"directory\".")));
-		sf_require_file_privilege("set the \"directory\" option of a simd_fdw server");
-		if (defGetString(option)[0] == '\0')
-			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-							errmsg("directory cannot be empty")));
-	}
 }
 
 /*

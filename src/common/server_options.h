@@ -11,7 +11,6 @@
 
 extern void sf_require_role(Oid role, const char *action);
 extern void sf_require_file_privilege(const char *action);
-extern void sf_validate_server_options(List *options);
 extern SfRoot sf_root_of_server(Oid server, const char *action);
 extern SfRoot sf_root_of_table(Oid server, Oid owner, bool has_path);
 extern void sf_limit_links(SfRoot *root, const SfOptions *options);

@@ -20,6 +20,7 @@
 #include "common/printable.h"
 #include "infer/infer.h"
 #include "store/files.h"
+#include "common/function_options.h"
 
 #define DEFAULT_SERVER "simd_files"
 
@@ -68,6 +69,7 @@ SfGuess
 sf_start_guess(SfRoot root, List *options)
 {
 	SfGuess guess = {.root = root};
+	SfInferenceOptions own = {0};
 	ListCell *cell;
 
 	foreach (cell, options)
@@ -80,22 +82,17 @@ sf_start_guess(SfRoot root, List *options)
 			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 							errmsg("option \"%s\" cannot be given to inference", name),
 							errdetail("The table reads the path that is examined.")));
-		if (strcmp(name, "sample_rows") == 0)
-			guess.sample_rows = sf_option_count(option, 1);
-		else if (strcmp(name, "all_text") == 0)
-			guess.all_text = defGetBoolean(option);
-		else if (strcmp(name, "flatten") == 0)
-			guess.flatten = defGetBoolean(option);
-		else if (strcmp(name, "add_filename") == 0 || strcmp(name, "add_line_number") == 0)
-		{
-			if (defGetBoolean(option))
-				guess.metadata = lappend(guess.metadata, pstrdup(name + strlen("add_")));
-		}
-		else if (strcmp(name, "types") == 0)
-			guess.types = parse_types(defGetString(option));
-		else
+		if (sf_find_option(name, SF_ON_INFERENCE, true) == NULL)
 			guess.given = sf_with_option(guess.given, name, defGetString(option));
+		else if (strncmp(name, "add_", strlen("add_")) != 0)
+			sf_read_options(list_make1(option), SF_ON_INFERENCE, &own);
+		else if (defGetBoolean(option))
+			guess.metadata = lappend(guess.metadata, pstrdup(name + strlen("add_")));
 	}
+	guess.sample_rows = own.sample_rows;
+	guess.all_text = own.all_text;
+	guess.flatten = own.flatten;
+	guess.types = own.types != NULL ? parse_types(own.types) : NIL;
 	if (sf_is_given(&guess, "log_format") && !sf_is_given(&guess, "format"))
 		guess.given = sf_with_option(guess.given, "format", "log");
 	if (sf_is_given(&guess, "json_root") && !sf_is_given(&guess, "format"))

@@ -45,49 +45,13 @@
 #ifndef SF_LOAD_LOAD_H
 #define SF_LOAD_LOAD_H
 
-#include "datatype/timestamp.h"
 #include "utils/jsonb.h"
 #include "utils/relcache.h"
 
 #include "common/options.h"
+#include "common/function_options.h"
 
 #define SF_NS_PER_SECOND INT64CONST(1000000000)
-
-typedef enum SfOnChange
-{
-	SF_ON_CHANGE_ERROR,
-	SF_ON_CHANGE_SKIP,
-	SF_ON_CHANGE_RELOAD,
-	SF_ON_CHANGE_REPLACE
-} SfOnChange;
-
-typedef enum SfOnNewField
-{
-	SF_NEW_FIELD_ERROR,
-	SF_NEW_FIELD_IGNORE,
-	SF_NEW_FIELD_ADD,
-	SF_NEW_FIELD_DEFAULT /* like error, but the keys of JSON are not looked at */
-} SfOnNewField;
-
-typedef struct SfLoadOptions
-{
-	bool keeps_rejects; /* on_error 'reject' */
-	bool skips_files;   /* on_file_error 'skip' */
-	bool dry_run;
-	bool share;
-	SfOnChange on_change;
-	SfOnNewField on_new_field;
-	List *key;             /* of column names */
-	List *given;           /* the DefElems that these were made from */
-	const char *statement; /* these three may be NULL */
-	const char *ledger;
-	const char *rejects;
-	int64 max_files;
-	int64 reject_limit;
-	TimestampTz settled_before; /* a file last modified before this has stopped growing */
-	int64 settle_time;          /* how long ago that is, in nanoseconds */
-	bool settle_time_given;
-} SfLoadOptions;
 
 /* One call. */
 typedef struct SfLoad

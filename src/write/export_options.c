@@ -15,19 +15,8 @@
 #include "common/option_values.h"
 #include "write/compress.h"
 #include "write/export_options.h"
-
-/* Returns whether COPY TO has an option of this name. */
-static bool
-is_copy_option(const char *name)
-{
-	static const char *const names[] = {"format", "delimiter", "null",        "header",
-										"quote",  "escape",    "force_quote", "encoding"};
-
-	for (size_t i = 0; i < lengthof(names); i++)
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	return false;
-}
+#include "common/option_rules.h"
+#include "common/function_options.h"
 
 /* Turns force_quote's "*" or array of names into what COPY's grammar makes of them. */
 static DefElem *
@@ -39,10 +28,8 @@ force_quote_for_copy(DefElem *option)
 
 	if (strcmp(value, "*") == 0)
 		return makeDefElem(option->defname, (Node *) makeNode(A_Star), -1);
-	if (value[0] != '{')
-		ereport(ERROR,
-				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				 errmsg("option \"force_quote\" must be \"*\" or an array of column names")));
+	SF_REQUIRE(value[0] == '{', INVALID_PARAMETER_VALUE,
+			   "option \"force_quote\" must be \"*\" or an array of column names");
 	foreach (cell, sf_option_strings(option))
 		names = lappend(names, makeString(lfirst(cell)));
 	return names != NIL ? makeDefElem(option->defname, (Node *) names, -1) : NULL;
@@ -50,29 +37,23 @@ force_quote_for_copy(DefElem *option)
 
 /* Stores the options that are ours, and returns those for COPY. */
 static List *
-take_own_options(List *given, SfExportOptions *options)
+take_own_options(List *given, SfWriteOptions *write)
 {
+	SfOwnExportOptions own = {0};
 	List *for_copy = NIL;
 	ListCell *cell;
 
+	sf_read_options(given, SF_ON_EXPORT, &own);
+	write->format = own.format;
+	write->escape_formulas = own.escape_formulas;
+	write->byte_order_mark = own.byte_order_mark;
 	foreach (cell, given)
 	{
 		DefElem *option = lfirst_node(DefElem, cell);
 
-		if (strcmp(option->defname, "escape_formulas") == 0)
-			options->write.escape_formulas = defGetBoolean(option);
-		else if (strcmp(option->defname, "byte_order_mark") == 0)
-			options->write.byte_order_mark = defGetBoolean(option);
-		else if (!is_copy_option(option->defname))
-			ereport(ERROR,
-					(errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
-					 errmsg("invalid option \"%s\"", option->defname),
-					 errhint("An export takes format, delimiter, null, header, quote, escape, "
-							 "force_quote, encoding, escape_formulas and byte_order_mark.")));
-		else if (strcmp(option->defname, "format") == 0)
-			options->write.format = sf_options_parse(list_make1(option))->format;
-		else if (strcmp(option->defname, "force_quote") != 0 ||
-				 (option = force_quote_for_copy(option)) != NULL)
+		if (sf_find_option(option->defname, SF_ON_EXPORT, false)->type == SF_OPTION_UNREAD &&
+			(strcmp(option->defname, "force_quote") != 0 ||
+			 (option = force_quote_for_copy(option)) != NULL))
 			for_copy = lappend(for_copy, option);
 	}
 	return for_copy;
@@ -123,9 +104,8 @@ check_spreadsheet_options(const SfWriteOptions *write)
 		(write->escape_formulas || write->byte_order_mark))
 		refuse_for_format(write->escape_formulas ? "escape_formulas" : "byte_order_mark",
 						  write->format);
-	if (write->byte_order_mark && write->encoding != PG_UTF8)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("option \"byte_order_mark\" requires encoding 'UTF8'")));
+	SF_REQUIRE(!write->byte_order_mark || write->encoding == PG_UTF8, INVALID_PARAMETER_VALUE,
+			   "option \"byte_order_mark\" requires encoding 'UTF8'");
 }
 
 /* Returns the format that a file's name promises, or else COPY's default. */
@@ -164,7 +144,7 @@ sf_export_options(Jsonb *json, const char *path)
 {
 	SfExportOptions options = {.write = {.encoding = PG_UTF8}};
 	List *given = sf_options_from_json(json);
-	List *for_copy = take_own_options(given, &options);
+	List *for_copy = take_own_options(given, &options.write);
 
 	if (!sf_option_is_given(given, "format"))
 	{

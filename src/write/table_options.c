@@ -2,15 +2,12 @@
  * table_options.c
  *		Whether a table with write_to would read back what is written through it.
  *
- * Most options change how a file is read, and the writer would have to undo each of them. So only
- * those on a list are allowed, and a new option is refused until someone has thought about it.
- * A validator sees the table's options but not its columns, so each INSERT checks again.
+ * The table of options says which are allowed, and a new one is not until someone has thought of
+ *it. A validator sees the table's options but not its columns, so each INSERT checks again.
  */
 #include "postgres.h"
 
-#include "catalog/pg_authid.h"
 #include "commands/defrem.h"
-#include "foreign/foreign.h"
 #include "mb/pg_wchar.h"
 #include "utils/rel.h"
 
@@ -19,82 +16,6 @@
 #include "write/pattern.h"
 #include "write/redirection.h"
 #include "write/table_options.h"
-
-/* The options that the writer obeys. */
-static const char *const obeyed[] = {"filename",
-									 "path",
-									 "write_to",
-									 "format",
-									 "encoding",
-									 "delimiter",
-									 "quote",
-									 "escape",
-									 "null",
-									 "header",
-									 "max_record_size",
-									 "header_name",
-									 "written_name",
-									 "metadata",
-									 "dropped_positions",
-									 NULL};
-
-/* Those that concern only files or records of a kind that the writer never makes. */
-static const char *const harmless[] = {"allow_no_files",
-									   "follow_links",
-									   "parallel",
-									   "invalid_bytes",
-									   "stray_quotes",
-									   "null_padding",
-									   "ignore_extra_fields",
-									   "on_error",
-									   "log_verbosity",
-									   "reject_limit",
-									   "unfinished_line",
-									   "timezone",
-									   "optional",
-									   "missing_value",
-									   "added",
-									   "dropped_names",
-									   NULL};
-
-/* Those that are harmless with one value, which is the default for a table with write_to. */
-static const struct
-{
-	const char *name;
-	const char *value;
-} defaults[] = {
-	{"skip", "0"},
-	{"skip_after_header", "0"},
-	{"skip_footer", "0"},
-	{"repeated_header", "keep"},
-	{"footer_notes", "false"},
-	{"row_names", "false"},
-	{"trailing_delimiter", "false"},
-	{"skip_empty_rows", "false"},
-	{"backslash_escapes", "false"},
-	{"formula_text", "false"},
-	{"trim", "false"},
-	{"force_not_null", "false"},
-	{"force_null", "false"},
-	{"negative_parentheses", "false"},
-	{"trailing_minus", "false"},
-	{"percent", "none"},
-	{"decimal_separator", "."},
-	{"thousands_separator", ""},
-	{"footer_labels", "{}"},
-	{"null_values", "{}"},
-	{"currency", "{}"},
-	{"true_values", "{}"},
-	{"false_values", "{}"},
-};
-
-static bool
-is_listed(const char *word, const char *const *list)
-{
-	while (*list != NULL && pg_strcasecmp(word, *list) != 0)
-		list++;
-	return *list != NULL;
-}
 
 /* Refuses an option of the table, or of a column if one is named. */
 static void
@@ -108,18 +29,17 @@ refuse_option(const char *name, const char *column, const char *reason)
 			 errdetail_internal("%s", reason)));
 }
 
-/* Is an option on one of the lists, with its value if that matters? */
+/* May an option have this value beside write_to? */
 static bool
-is_allowed(DefElem *option)
+is_allowed(DefElem *given)
 {
-	const char *value = defGetString(option);
+	const SfOption *option = sf_find_option(given->defname, SF_ON_VALUES, false);
 
-	for (size_t i = 0; i < lengthof(defaults); i++)
-		if (strcmp(option->defname, defaults[i].name) == 0)
-			return strcmp(defaults[i].value, "false") == 0
-					   ? !defGetBoolean(option)
-					   : pg_strcasecmp(value, defaults[i].value) == 0;
-	return is_listed(option->defname, obeyed) || is_listed(option->defname, harmless);
+	if (option->writable == NULL || strcmp(option->writable, SF_ANY_VALUE) == 0)
+		return option->writable != NULL;
+	return pg_strcasecmp(option->writable, option->type != SF_OPTION_BOOLEAN ? defGetString(given)
+										   : defGetBoolean(given)            ? "true"
+																			 : "false") == 0;
 }
 
 /* Refuses any option that is not allowed. */
@@ -229,10 +149,10 @@ sf_destination_of(const SfOptions *options)
 
 /* Checks all that can be checked without the columns. */
 static void
-check_table(List *list, const SfOptions *options)
+check_table(const SfOptions *options)
 {
 	sf_write_format(options->format);
-	check_names(list, NULL);
+	check_names(options->given, NULL);
 	check_dialect(options);
 	check_encoding(options);
 }
@@ -246,11 +166,9 @@ sf_validate_write_to(List *table_options)
 
 	if (options->write_to == NULL)
 		return;
-	sf_require_role(ROLE_PG_WRITE_SERVER_FILES,
-					"set the \"write_to\" option of a simd_fdw foreign table");
 	if (options->path != NULL)
 		sf_hold_directories();
-	check_table(table_options, options);
+	check_table(options);
 	destination = sf_destination_of(options);
 	sf_check_may_match(options->filename, &destination, SF_ANY_DEPTH);
 }
@@ -289,8 +207,7 @@ check_column(Relation relation, const SfOptions *options, int index)
 						errdetail("It has no field in the files, and would read back as NULL.")));
 	if (column->source == SF_SOURCE_NOTHING)
 		return;
-	check_names(GetForeignColumnOptions(RelationGetRelid(relation), (AttrNumber) (index + 1)),
-				column->name);
+	check_names(column->given, column->name);
 	for (int i = 0; i < index; i++)
 		if (share_a_name(options, column, &options->columns[i]))
 			refuse_option("header_name", column->name, "Another column goes by the same name.");
@@ -302,7 +219,7 @@ sf_check_writable(Relation relation, const SfOptions *options)
 {
 	bool has_field = false;
 
-	check_table(GetForeignTable(RelationGetRelid(relation))->options, options);
+	check_table(options);
 	for (int i = 0; i < options->ncolumns; i++)
 	{
 		check_column(relation, options, i);

@@ -8,7 +8,7 @@ import re
 import psycopg2
 from pages import TOP, code_spans, doc_page
 
-# The sections of options.md whose options are not the table's alone, by the macros of options.c.
+# The sections of options.md whose options are not the table's alone, by the macros of the table.
 SCOPES = {"Values": "BOTH", "Columns": "COLUMN"}
 
 
@@ -45,7 +45,7 @@ def check_table_options(tap):
     ]
     compare(tap, "options of tables and columns", listed, [entry[:2] for entry in entries])
 
-    words = {name: re.findall(r'"(\w+)"', rest) for name, _, rest in entries}
+    words = {name: re.findall(r'"(\w+)"', rest.partition("WORDS")[2]) for name, _, rest in entries}
     words["format"] = re.findall(r'SF_FORMAT\(\w+, "(\w+)"', source("common/format_list.h"))
     named = {
         name: code_spans(" ".join(row.cells)) + names_in("options", f"`{name}`")
@@ -75,6 +75,7 @@ def check_function_options(server, tap):
 
     # Inference also looks at some of the table's options.
     read = re.findall(r'(?:strcmp\(name|sf_option_in\([^,()]+), "(\w+)"\)', source("infer/*.c"))
+    read += re.findall(r'\{"(\w+)", (?:UNREAD\()?INFERENCE', source("common/option_table.c"))
     own = set(read) - set(names_in("options", "Option"))
     compare(tap, "options of inference", names_in("inference", "Option"), own)
 
