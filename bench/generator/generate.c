@@ -330,7 +330,7 @@ put_shape(const char *shape, int64_t rows)
 	else if (strcmp(shape, "hits") == 0)
 		put_hits(rows);
 	else
-		return false;
+		return put_star(shape, rows);
 	return true;
 }
 

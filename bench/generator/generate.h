@@ -2,6 +2,7 @@
 #ifndef GENERATE_H
 #define GENERATE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -15,6 +16,9 @@ extern uint64_t value_seed;
 extern void put_orders(int64_t rows);
 extern void put_stores(void);
 extern void put_hits(int64_t rows);
+
+/* From generate_star.c. */
+extern bool put_star(const char *shape, int64_t rows);
 
 /* SplitMix64. */
 static inline uint64_t

@@ -205,14 +205,17 @@ QUERIES = [
 ]
 
 
-def everyday_suite(store: Store) -> Suite:
+def everyday_sources(store: Store) -> list[Source]:
     nullable = ("shipped_at", "amount", "discount", "note")
-    sources = [
+    return [
         Source("orders", store.path(ORDERS), ORDERS.columns, nullable=nullable),
         Source("stores", store.path(STORES), STORES.columns, lookup=True),
     ]
+
+
+def everyday_suite(store: Store) -> Suite:
     manners = {DECLARED: "Everyday", INFERRED: "Everyday, inferred types"}
-    return Suite("everyday", manners, sources, QUERIES)
+    return Suite("everyday", manners, everyday_sources(store), QUERIES)
 
 
 def join_row(in_suite: Comparison) -> Comparison:
