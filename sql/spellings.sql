@@ -35,7 +35,7 @@ SELECT * FROM read('bool', $$true_values '{Ja,x,vrai et vrai,n}', false_values '
 	'ja', 'JA', ' X ', 'Vrai et vrai', 'vrai et faux', 'NEIN', '-', 'n', 'false', 'on', 'j');
 SELECT * FROM read('timestamptz', $$timestamp_format 'DD/Mon/YYYY:HH24:MI:SS TZ'$$,
 	'05/Mar/2024:10:15:02 +0100', '5/mar/2024:10:15:02 -03:30', '05/Mar/2024:10:15:02 Z', '05/Jul/2024:10:15:02 Europe/Berlin',
-	'05/Mar/2024:10:15:02 Japan', '05/Mar/2024:10:15:02 BC', '05/Mar/2024:10:15:02 PM', '05/Mar/2024:10:15:02 GMT+1',
+	'05/Mar/2024:10:15:02 Factory', '05/Mar/2024:10:15:02 BC', '05/Mar/2024:10:15:02 PM', '05/Mar/2024:10:15:02 GMT+1',
 	'05/Mar/2024:10:15:02 Mars/Olympus', '05/Mxr/2024:10:15:02 +0100', '05/Mar/2024:10:15:02');
 SELECT * FROM read('timestamptz', $$timestamp_format 'Dy, DD Mon YYYY HH24:MI:SS TZ'$$,
 	'Tue, 05 Mar 2024 10:15:02 GMT', 'Tue, 5 Mar 2024 10:15:02 EST', 'Tux, 05 Mar 2024 10:15:02 GMT');
