@@ -13,7 +13,7 @@
 #include "optimizer/tlist.h"
 
 #include "agg/agg.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 
 /* Makes a batch for the producer, which computes the target list: the child's. */
 static SfColumnBatch *

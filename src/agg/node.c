@@ -18,7 +18,7 @@
 #include "agg/grouping.h"
 #include "agg/node.h"
 #include "common/compat.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "expr/projection.h"
 
 typedef struct AggregateNode

@@ -29,7 +29,7 @@
 #include "agg/agg.h"
 #include "agg/aggregates.h"
 #include "agg/node.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "exec/limit.h"
 
 /* What the paths for one grouped relation have in common. */

@@ -9,7 +9,7 @@
 #include "optimizer/paths.h"
 
 #include "common/settings.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "expr/equality.h"
 #include "fdw/cost.h"
 #include "rescan/keys.h"

@@ -11,7 +11,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "fdw/explain.h"
 #include "fdw/private.h"
 #include "store/files.h"

@@ -17,7 +17,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "expr/equality.h"
 #include "expr/group_table.h"
 #include "join/clauses.h"

@@ -11,7 +11,7 @@
 #include "utils/ruleutils.h"
 
 #include "common/compat.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "expr/equality.h"
 #include "join/passes.h"
 #include "join/restrictions.h"

@@ -16,7 +16,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "join/clauses.h"
 #include "join/join.h"
 #include "join/spec.h"

@@ -8,7 +8,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "exec/foreign_table.h"
 #include "join/restrictions.h"
 

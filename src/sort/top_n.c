@@ -18,7 +18,7 @@
 
 #include "common/compat.h"
 #include "core/select_nth.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "expr/projection.h"
 #include "sort/sort.h"
 #include "sort/top_n_plan.h"

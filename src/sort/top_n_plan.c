@@ -19,7 +19,7 @@
 #include "optimizer/tlist.h"
 
 #include "common/settings.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "sort/sort.h"
 #include "sort/top_n_plan.h"
 

@@ -1,9 +1,9 @@
 /*
- * custom_node.h
+ * operator.h
  *		The frame of a Custom Scan that reads column batches from one child and makes others.
  */
-#ifndef SF_EXEC_CUSTOM_NODE_H
-#define SF_EXEC_CUSTOM_NODE_H
+#ifndef SF_EXEC_OPERATOR_H
+#define SF_EXEC_OPERATOR_H
 
 #include "exec/batch_input.h"
 #include "exec/custom_state.h"

@@ -1,5 +1,5 @@
 /*
- * custom_plan.c
+ * operator_plan.c
  *		Planning a Custom Scan that reads column batches from one child and makes others.
  */
 #include "postgres.h"
@@ -8,7 +8,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 #include "exec/foreign_table.h"
 
 typedef struct ChildColumns

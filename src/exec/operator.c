@@ -1,5 +1,5 @@
 /*
- * custom_node.c
+ * operator.c
  *		Running a Custom Scan that reads column batches from one child and makes others.
  *
  * It does without ExecScan, which in an EvalPlanQual recheck would take the node for a join.
@@ -10,7 +10,7 @@
 #include "utils/ruleutils.h"
 
 #include "common/compat.h"
-#include "exec/custom_node.h"
+#include "exec/operator.h"
 
 /* For CreateCustomScanState: makes a zeroed state that starts with an SfCustomNode. */
 Node *
