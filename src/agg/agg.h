@@ -20,10 +20,10 @@
 #ifndef SF_AGG_AGG_H
 #define SF_AGG_AGG_H
 
-#include "nodes/extensible.h"
+#include "exec/operator.h"
 
-extern const CustomScanMethods sf_aggregate_methods;
-extern const CustomScanMethods sf_arguments_methods;
+extern SfOperator sf_aggregate_operator;
+extern SfOperator sf_arguments_operator;
 
 extern const char *sf_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
 										  const GroupPathExtraData *extra);

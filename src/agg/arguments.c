@@ -13,63 +13,34 @@
 #include "optimizer/tlist.h"
 
 #include "agg/agg.h"
-#include "exec/operator.h"
+#include "exec/explain.h"
 
-/* Makes a batch for the producer, which computes the target list: the child's. */
+/* The frame does all the work, as it computes the target list. */
 static SfColumnBatch *
-make_batch(void *node)
+next_batch(SfNode *node)
 {
-	return sf_batch_input_next(((SfCustomNode *) node)->input);
+	return sf_batch_input_next(node->inputs[0]);
 }
 
-/* BeginCustomScan. The Agg above reads every row. */
 static void
-begin(CustomScanState *node, EState *estate, int flags)
+begin(SfNode *node)
 {
-	SfProducer *producer = &((SfCustomNode *) node)->producer;
-
-	sf_begin_custom_node((SfCustomNode *) node, flags, true, make_batch);
-	producer->reads_all = true;
-	producer->pushes_output = node->ss.ps.ps_ProjInfo != NULL && producer->offers_batches;
+	sf_batch_input_read_all(node->inputs[0]);
 }
 
-/* ExplainCustomScan. */
 static void
-explain(CustomScanState *node, List *ancestors, struct ExplainState *es)
+explain(SfNode *node, List *ancestors, struct ExplainState *es)
 {
-	SfProducer *producer = &((SfCustomNode *) node)->producer;
-
-	sf_explain_expressions("Pushed Output", sf_computed_targets(producer), &node->ss.ps, ancestors,
-						   es);
-	sf_explain_server_work(&producer->counters, es);
+	sf_explain_output(&node->scan.ss.ps, ancestors, es);
 }
 
-/* CreateCustomScanState. */
-static Node *
-create_state(CustomScan *plan)
-{
-	static const CustomExecMethods methods = {.CustomName = "simd_fdw arguments",
-											  .BeginCustomScan = begin,
-											  .ExecCustomScan = sf_exec_custom_node,
-											  .EndCustomScan = sf_end_custom_node,
-											  .ReScanCustomScan = sf_rescan_custom_node,
-											  .ExplainCustomScan = explain};
-
-	return sf_make_custom_state(sizeof(SfCustomNode), &methods);
-}
-
-const CustomScanMethods sf_arguments_methods = {"simd_fdw arguments", create_state};
-
-/* PlanCustomPath. */
-static Plan *
-make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
-		  List *children)
-{
-	Path *child = linitial(path->custom_paths);
-
-	return (Plan *) sf_make_custom_plan(targets, child->pathtarget->exprs, linitial(children),
-										&sf_arguments_methods);
-}
+SfOperator sf_arguments_operator = {.name = "simd_fdw arguments",
+									.size = sizeof(SfNode),
+									.computes_rows = true,
+									.is_read_whole = true,
+									.begin = begin,
+									.next_batch = next_batch,
+									.explain = explain};
 
 /*
  * Returns the columns that the Agg needs beside its keys. What a FILTER guards stays with the Agg.
@@ -101,7 +72,6 @@ needed_columns(List *results)
 static Path *
 compute_above(PlannerInfo *root, Path *input, List *needed)
 {
-	static const CustomPathMethods methods = {"simd_fdw arguments", make_plan, NULL};
 	PathTarget *target = create_empty_pathtarget();
 	Path *child = sf_without_projection(input);
 	bool computes = false;
@@ -122,9 +92,9 @@ compute_above(PlannerInfo *root, Path *input, List *needed)
 		!sf_can_evaluate((Node *) child->pathtarget->exprs) ||
 		sf_refer_to_child((Node *) target->exprs, child) == NULL)
 		return input;
-	path = &sf_make_custom_path(input->parent, set_pathtarget_cost_width(root, target), child,
-								&methods)
-				->path;
+	path =
+		sf_make_path(&sf_arguments_operator, input->parent, set_pathtarget_cost_width(root, target),
+					 list_make1(child), (SfPlanParts){.columns = child->pathtarget->exprs});
 	path->parallel_safe = input->parallel_safe;
 	return path;
 }

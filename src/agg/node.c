@@ -12,37 +12,31 @@
 #include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/tlist.h"
 #include "utils/lsyscache.h"
 
 #include "agg/agg.h"
 #include "agg/grouping.h"
 #include "agg/node.h"
 #include "common/compat.h"
-#include "exec/operator.h"
+#include "exec/explain.h"
 #include "expr/projection.h"
 
 typedef struct AggregateNode
 {
-	SfCustomNode node;
-	List *private;
+	SfNode node;
 	List *calls; /* the Aggrefs */
 	int nkeys;
 	SfSharedGroupings *shared;
+	SfProjection *projection; /* for the run */
 
 	/* For one pass over the input. */
-	MemoryContext memory; /* NULL before and after it */
+	MemoryContext scratch;
 	SfGroupingSite site;
-	SfGrouping *grouping;
-	List *distinct; /* a grouping for each stream but the first */
-	uint32 first;   /* the number of the batch's first group */
-	uint32 next;
-	SfColumnBatch batch;
-	SfVector **columns;
-	uint64 *column_numbers;
-
-	/* These last from the first pass to the end of the node's run. */
-	SfEvaluator *evaluator;
-	SfProjection *projection;
+	SfGrouping *grouping; /* NULL in a worker that is too late to take part */
+	List *distinct;       /* a grouping for each stream but the first */
+	uint32 first;         /* the number of the batch's first group */
+	uint32 next;          /* that of the next batch's; 0 if the table has no more */
 
 	/* For EXPLAIN. */
 	int64 direct_rows;
@@ -50,7 +44,7 @@ typedef struct AggregateNode
 	Size peak_memory;
 } AggregateNode;
 
-#define PRIVATE(state, member) ((List *) list_nth((state)->private, member))
+#define PRIVATE(state, member) ((List *) list_nth((state)->node.private, member))
 
 static void
 check_execute(Oid function, ObjectType type)
@@ -93,30 +87,17 @@ describe_keys(const AggregateNode *state)
 	return keys;
 }
 
-/* See SfBatchRoutines. A key or a result is made only for the groups that are still selected. */
-static const SfVector *
-get_column(SfColumnBatch *batch, int column)
+/* Makes a key or a result, only for the groups that are still selected. */
+static void
+fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 {
-	AggregateNode *state = batch->maker;
-	MemoryContext outer;
+	AggregateNode *state = (AggregateNode *) node;
 
-	if (state->column_numbers[column] == batch->number)
-		return state->columns[column];
-	state->column_numbers[column] = batch->number;
-	outer = MemoryContextSwitchTo(state->memory);
-	if (state->columns[column] == NULL)
-		state->columns[column] =
-			sf_vector_create(TupleDescAttr(state->node.producer.input, column)->atttypid,
-							 state->nkeys > 0 ? SF_MAX_BATCH_ROWS : 1);
-	MemoryContextSwitchTo(batch->memory);
 	if (column < state->nkeys)
-		sf_groups_load_key(state->grouping->table, column, state->first, batch->selection,
-						   state->columns[column]);
+		sf_groups_load_key(state->grouping->table, column, state->first, selection, vector);
 	else
 		sf_aggregates_finish(state->grouping->aggregates, column - state->nkeys, state->first,
-							 batch->selection, state->columns[column]);
-	MemoryContextSwitchTo(outer);
-	return state->columns[column];
+							 selection, vector);
 }
 
 /* Makes the empty groupings of a pass, in the current memory context. */
@@ -130,7 +111,7 @@ create_groupings(AggregateNode *state)
 	state->site = (SfGroupingSite){.shared = state->shared};
 	state->site.budget.limit = get_hash_memory_limit();
 	state->site.budget.context =
-		AllocSetContextCreate(state->memory, "simd_fdw group tables", ALLOCSET_SMALL_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw group tables", ALLOCSET_SMALL_SIZES);
 	state->grouping =
 		sf_grouping_create(&state->site, describe_keys(state), state->nkeys, aggregates);
 	for_each_from (cell, aggregates->streams, 1)
@@ -144,41 +125,24 @@ create_groupings(AggregateNode *state)
 	}
 }
 
-/* Makes all that a pass over the input needs. */
 static void
-begin_pass(AggregateNode *state)
+begin_run(SfNode *node)
 {
-	static const SfBatchRoutines routines = {.column = get_column};
-	SfProducer *producer = &state->node.producer;
-	MemoryContext outer = MemoryContextSwitchTo(producer->context);
+	AggregateNode *state = (AggregateNode *) node;
 
-	if (state->evaluator == NULL)
-	{
-		state->evaluator = sf_evaluator_create(
-			producer->estate, ExecGetResultType(outerPlanState(state)), true, &producer->counters);
-		state->projection = sf_projection_create(
-			state->evaluator,
-			list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)));
-	}
-	sf_evaluator_rescan(state->evaluator);
-	state->memory =
-		AllocSetContextCreate(producer->context, "simd_fdw aggregate", ALLOCSET_DEFAULT_SIZES);
-	MemoryContextSwitchTo(state->memory);
-	create_groupings(state);
-	sf_batch_init(&state->batch, &routines, state);
-	state->columns = palloc0(producer->input->natts * sizeof(SfVector *));
-	state->column_numbers = palloc0(producer->input->natts * sizeof(uint64));
-	state->next = 0;
-	MemoryContextSwitchTo(outer);
+	state->projection = sf_projection_create(
+		sf_node_evaluator(node, ExecGetResultType(outerPlanState(node)), true),
+		list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)));
 }
 
-/* Brings what EXPLAIN shows up to date, and frees the pass's files and memory. */
+/* Brings what EXPLAIN shows up to date, and closes the pass's files. */
 static void
-end_pass(AggregateNode *state)
+end_pass(SfNode *node)
 {
+	AggregateNode *state = (AggregateNode *) node;
 	ListCell *cell;
 
-	if (state->memory == NULL)
+	if (state->grouping == NULL)
 		return;
 	state->direct_rows += state->grouping->table->direct_rows;
 	state->spilled_rows += state->site.spilled_rows;
@@ -186,8 +150,7 @@ end_pass(AggregateNode *state)
 	sf_grouping_close(state->grouping);
 	foreach (cell, state->distinct)
 		sf_grouping_close(lfirst(cell));
-	MemoryContextDelete(state->memory);
-	state->memory = NULL;
+	state->grouping = NULL;
 	state->distinct = NIL;
 }
 
@@ -226,7 +189,7 @@ add_distinct_values(AggregateNode *state, SfGrouping *distinct, int stream)
 
 			sf_grouping_add(state->grouping, stream, sf_grouping_load_keys(distinct, first, count),
 							sf_all_rows(count));
-			MemoryContextReset(state->batch.memory);
+			MemoryContextReset(state->scratch);
 		}
 }
 
@@ -234,15 +197,15 @@ add_distinct_values(AggregateNode *state, SfGrouping *distinct, int stream)
 static void
 read_input(AggregateNode *state)
 {
-	MemoryContext outer = MemoryContextSwitchTo(state->batch.memory);
+	MemoryContext outer = MemoryContextSwitchTo(state->scratch);
 	SfProjection *projection = state->projection;
 	ListCell *cell;
 
-	for (SfColumnBatch *batch; (batch = sf_batch_input_next(state->node.input)) != NULL;)
+	for (SfColumnBatch *batch; (batch = sf_batch_input_next(state->node.inputs[0])) != NULL;)
 		for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
 		{
 			add_rows(state, projection->vectors, projection->selection);
-			MemoryContextReset(state->batch.memory);
+			MemoryContextReset(state->scratch);
 		}
 	foreach (cell, state->distinct)
 		add_distinct_values(state, lfirst(cell), foreach_current_index(cell) + 1);
@@ -250,91 +213,54 @@ read_input(AggregateNode *state)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Begins a pass and reads the input. Returns false for a worker that is too late to take part. */
-static bool
-aggregate_input(AggregateNode *state)
-{
-	SfSharedGroupings *shared = state->shared;
-
-	if (shared != NULL && BarrierAttach(&shared->barrier) > 0)
-	{
-		BarrierDetach(&shared->barrier);
-		return false;
-	}
-	begin_pass(state);
-	if (shared != NULL)
-		state->site.process = (int) pg_atomic_fetch_add_u32(&shared->nprocesses, 1);
-	read_input(state);
-	if (shared != NULL)
-		BarrierDetach(&shared->barrier);
-	return sf_grouping_next_groups(state->grouping);
-}
-
-/* Makes a batch of the next groups for the producer. */
-static SfColumnBatch *
-make_batch(void *node)
-{
-	AggregateNode *state = node;
-	bool has_groups = state->memory != NULL || aggregate_input(state);
-
-	if (has_groups && state->next == state->grouping->table->count)
-	{
-		has_groups = sf_grouping_next_groups(state->grouping);
-		state->next = 0;
-	}
-	if (!has_groups)
-	{
-		end_pass(state);
-		return NULL;
-	}
-	state->first = state->next;
-	state->next = Min(state->grouping->table->count, state->first + SF_MAX_BATCH_ROWS);
-	sf_batch_begin(&state->batch, (int) (state->next - state->first));
-	return &state->batch;
-}
-
-/* Is told that the producer's run, in which the evaluator lives, has ended. */
+/* Reads the input, unless the other processes have already finished it. */
 static void
-release(void *node)
-{
-	AggregateNode *state = node;
-
-	if (state->evaluator != NULL)
-		sf_evaluator_end(state->evaluator);
-	state->evaluator = NULL;
-}
-
-/* BeginCustomScan. */
-static void
-begin(CustomScanState *node, EState *estate, int flags)
+begin_pass(SfNode *node)
 {
 	AggregateNode *state = (AggregateNode *) node;
-	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
+	SfSharedGroupings *shared = state->shared;
+
+	if (shared == NULL || BarrierAttach(&shared->barrier) == 0)
+	{
+		state->scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw aggregate",
+											   ALLOCSET_DEFAULT_SIZES);
+		create_groupings(state);
+		if (shared != NULL)
+			state->site.process = (int) pg_atomic_fetch_add_u32(&shared->nprocesses, 1);
+		read_input(state);
+	}
+	if (shared != NULL)
+		BarrierDetach(&shared->barrier);
+	state->next = 0;
+}
+
+/* Makes a batch of the next groups. */
+static SfColumnBatch *
+next_batch(SfNode *node)
+{
+	AggregateNode *state = (AggregateNode *) node;
+
+	if (state->grouping == NULL || (state->next == 0 && !sf_grouping_next_groups(state->grouping)))
+		return NULL;
+	state->first = state->next;
+	state->next += SF_MAX_BATCH_ROWS;
+	if (state->next >= state->grouping->table->count)
+		state->next = 0;
+	return sf_node_batch(
+		node, (int) Min(state->grouping->table->count - state->first, SF_MAX_BATCH_ROWS));
+}
+
+static void
+begin(SfNode *node)
+{
+	AggregateNode *state = (AggregateNode *) node;
 	ListCell *cell;
 
-	state->private = plan->custom_private;
 	state->nkeys = list_length(PRIVATE(state, SF_AGG_KEYS));
-	for_each_from (cell, plan->custom_scan_tlist, state->nkeys)
+	for_each_from (cell, ((CustomScan *) node->scan.ss.ps.plan)->custom_scan_tlist, state->nkeys)
 		state->calls = lappend(state->calls, lfirst_node(TargetEntry, cell)->expr);
 	check_privileges(state);
-	sf_begin_custom_node(&state->node, flags, true, make_batch);
-	state->node.producer.release = release;
-}
-
-/* ReScanCustomScan. */
-static void
-rescan(CustomScanState *node)
-{
-	end_pass((AggregateNode *) node);
-	sf_rescan_custom_node(node);
-}
-
-/* EndCustomScan. */
-static void
-end(CustomScanState *node)
-{
-	end_pass((AggregateNode *) node);
-	sf_end_custom_node(node);
+	sf_batch_input_read_all(node->inputs[0]);
 }
 
 /* EstimateDSMCustomScan. There is at most one grouping for each aggregate, and one more. */
@@ -376,7 +302,7 @@ reinitialize_shared(CustomScanState *node, ParallelContext *context, void *share
 
 	if (state->shared == NULL)
 		return;
-	end_pass(state);
+	end_pass(&state->node);
 	SharedFileSetDeleteAll(&state->shared->files);
 	reset_shared(state);
 }
@@ -401,53 +327,36 @@ shut_down(CustomScanState *node)
 
 	if (state->shared == NULL)
 		return;
-	end_pass(state);
-	sf_producer_rescan(&state->node.producer);
-	state->node.producer.at_end = true;
+	sf_node_stop(&state->node);
 	state->shared = NULL;
 }
 
-/* ExplainCustomScan. In a parallel plan, what has been counted is the leader's share. */
 static void
-explain(CustomScanState *node, List *ancestors, ExplainState *es)
+explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	AggregateNode *state = (AggregateNode *) node;
-	List *keys = NIL;
-	ListCell *cell;
+	PlanState *plan_state = &node->scan.ss.ps;
+	List *columns = get_tlist_exprs(((CustomScan *) plan_state->plan)->custom_scan_tlist, true);
 
-	foreach (cell, ((CustomScan *) node->ss.ps.plan)->custom_scan_tlist)
-		if (foreach_current_index(cell) < state->nkeys)
-			keys = lappend(keys, lfirst_node(TargetEntry, cell)->expr);
-	sf_explain_expressions("Pushed Group Key", keys, &node->ss.ps, ancestors, es);
-	sf_explain_expressions("Pushed Aggregates", state->calls, &node->ss.ps, ancestors, es);
-	end_pass(state);
-	if (es->analyze && state->peak_memory > 0)
-		ExplainPropertyInteger("Memory Usage", "kB", (int64) (state->peak_memory + 1023) / 1024,
-							   es);
-	if (es->analyze && (state->spilled_rows > 0 || es->format != EXPLAIN_FORMAT_TEXT))
-		ExplainPropertyInteger("Spilled Rows", NULL, state->spilled_rows, es);
+	sf_explain_expressions("Pushed Group Key", list_truncate(columns, state->nkeys), plan_state,
+						   ancestors, es);
+	sf_explain_expressions("Pushed Aggregates", state->calls, plan_state, ancestors, es);
+	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 	if (es->analyze && es->verbose && state->nkeys > 0)
 		ExplainPropertyInteger("Rows Grouped Directly", NULL, state->direct_rows, es);
-	sf_explain_server_work(&state->node.producer.counters, es);
 }
 
-/* CreateCustomScanState. */
-static Node *
-create_state(CustomScan *plan)
-{
-	static const CustomExecMethods methods = {.CustomName = "simd_fdw aggregate",
-											  .BeginCustomScan = begin,
-											  .ExecCustomScan = sf_exec_custom_node,
-											  .EndCustomScan = end,
-											  .ReScanCustomScan = rescan,
-											  .EstimateDSMCustomScan = estimate_shared,
-											  .InitializeDSMCustomScan = initialize_shared,
-											  .ReInitializeDSMCustomScan = reinitialize_shared,
-											  .InitializeWorkerCustomScan = initialize_worker,
-											  .ShutdownCustomScan = shut_down,
-											  .ExplainCustomScan = explain};
-
-	return sf_make_custom_state(sizeof(AggregateNode), &methods);
-}
-
-const CustomScanMethods sf_aggregate_methods = {"simd_fdw aggregate", create_state};
+SfOperator sf_aggregate_operator = {.name = "simd_fdw aggregate",
+									.size = sizeof(AggregateNode),
+									.begin = begin,
+									.begin_run = begin_run,
+									.begin_pass = begin_pass,
+									.next_batch = next_batch,
+									.fill_column = fill_column,
+									.end_pass = end_pass,
+									.explain = explain,
+									.exec = {.EstimateDSMCustomScan = estimate_shared,
+											 .InitializeDSMCustomScan = initialize_shared,
+											 .ReInitializeDSMCustomScan = reinitialize_shared,
+											 .InitializeWorkerCustomScan = initialize_worker,
+											 .ShutdownCustomScan = shut_down}};

@@ -29,7 +29,6 @@
 #include "agg/agg.h"
 #include "agg/aggregates.h"
 #include "agg/node.h"
-#include "exec/operator.h"
 #include "exec/limit.h"
 
 /* What the paths for one grouped relation have in common. */
@@ -211,25 +210,6 @@ cheapest_first(PlannerInfo *root, List *conditions)
 }
 
 /*
- * PlanCustomPath. The server learns from custom_exprs which parameters the node depends on. It
- * would take one that is also a key for a column of the result, which is why such keys are refused.
- */
-static Plan *
-make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
-		  List *children)
-{
-	CustomScan *plan = sf_make_custom_plan(targets, lsecond(path->custom_private),
-										   linitial(children), &sf_aggregate_methods);
-
-	plan->custom_private = linitial(path->custom_private);
-	plan->scan.plan.qual = cheapest_first(root, lthird(path->custom_private));
-	plan->custom_exprs =
-		sf_parameters_in((Node *) list_make2(list_nth(plan->custom_private, SF_AGG_KEYS),
-											 list_nth(plan->custom_private, SF_AGG_ARGUMENTS)));
-	return &plan->scan.plan;
-}
-
-/*
  * Returns what the node costs for each input row, without what its child has computed. The planner
  * may look up the columns of what it costs, so it must not be shown those that refer to the child.
  */
@@ -246,18 +226,23 @@ cost_of_row(const Grouping *grouping, const Path *child)
 static Path *
 make_path(PlannerInfo *root, const Grouping *grouping, Path *child, double ngroups)
 {
-	static const CustomPathMethods methods = {"simd_fdw aggregate", make_plan, NULL};
 	List *inputs =
 		(List *) sf_refer_to_child((Node *) list_make2(grouping->keys, grouping->arguments), child);
-	CustomPath *custom = sf_make_custom_path(grouping->output, grouping->target, child, &methods);
-	Path *path = &custom->path;
 	Cost each_row = cost_of_row(grouping, child);
+	SfPlanParts parts = {.columns = list_concat_copy(grouping->keys, grouping->calls),
+						 .conditions = cheapest_first(root, grouping->having)};
+	Path *path;
 
 	if (inputs == NULL)
 		return NULL;
-	custom->custom_private = list_make3(
-		list_make4(linitial(inputs), grouping->equalities, lsecond(inputs), grouping->argument_of),
-		list_concat_copy(grouping->keys, grouping->calls), grouping->having);
+	parts.private =
+		list_make4(linitial(inputs), grouping->equalities, lsecond(inputs), grouping->argument_of);
+
+	/* The server would take a parameter that is also a key for a column, so such keys are refused.
+	 */
+	parts.expressions = sf_parameters_in((Node *) inputs);
+	path = sf_make_path(&sf_aggregate_operator, grouping->output, grouping->target,
+						list_make1(child), parts);
 	path->rows = clamp_row_est(ngroups *
 							   clauselist_selectivity(root, grouping->having, 0, JOIN_INNER, NULL));
 	path->startup_cost =

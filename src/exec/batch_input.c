@@ -2,6 +2,9 @@
  * batch_input.c
  *		The result of any plan node, as column batches.
  *
+ * Our own nodes pass their batches on as they are, even through an Append or through a node that
+ * only picks columns. The rows of any other node are collected into batches.
+ *
  * The node is always run through ExecProcNode, so the server prunes partitions, shares them among
  * workers, rescans and measures as ever. A producer below that has been asked for batches returns
  * one row of NULLs for each, which the nodes in between pass up, and leaves the batch itself here.
@@ -12,9 +15,8 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
-#include "exec/batch_input.h"
-#include "exec/custom_state.h"
-#include "exec/foreign_table.h"
+#include "exec/operator.h"
+#include "scan/producer.h"
 #include "exec/row_batch.h"
 
 /* A producer that gives us its batches. */
@@ -28,6 +30,7 @@ typedef struct Supplier
 struct SfBatchInput
 {
 	PlanState *node;
+	List *producers; /* of the suppliers */
 	bool reads_all;
 	MemoryContext context;
 	SfColumnBatch *delivered; /* by a producer, and not yet returned */
@@ -35,21 +38,11 @@ struct SfBatchInput
 	bool at_end;
 };
 
-static SfProducer *
-producer_of(PlanState *node)
-{
-	SfScan *scan = sf_scan_of_node(node);
-
-	if (scan != NULL)
-		return &scan->producer;
-	return sf_is_custom_node(node) ? &((SfCustomNode *) node)->producer : NULL;
-}
-
 /* The ExecProcNode of a producer that has been asked for batches. */
 static TupleTableSlot *
 deliver_batch(PlanState *node)
 {
-	SfProducer *producer = producer_of(node);
+	SfProducer *producer = sf_producer_of(node);
 	Supplier *supplier = producer->reader;
 	SfColumnBatch *batch = supplier->input->delivered = sf_producer_next_batch(producer);
 	ListCell *cell;
@@ -95,7 +88,7 @@ find_suppliers(SfBatchInput *input, PlanState *node, int *columns, List *above)
 {
 	int ncolumns = ExecGetResultType(input->node)->natts;
 	List *path = lappend(list_copy(above), node);
-	SfProducer *producer = producer_of(node);
+	SfProducer *producer = sf_producer_of(node);
 	PlanState *child = child_of_projection(node);
 
 	check_stack_depth();
@@ -104,7 +97,7 @@ find_suppliers(SfBatchInput *input, PlanState *node, int *columns, List *above)
 		producer->reader = palloc(sizeof(Supplier));
 		*(Supplier *) producer->reader = (Supplier){input, path, NULL};
 		producer->target_of = columns;
-		producer->reads_all = input->reads_all;
+		input->producers = lappend(input->producers, producer);
 		ExecSetExecProcNode(node, deliver_batch);
 	}
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the node is never NULL. */
@@ -126,22 +119,32 @@ find_suppliers(SfBatchInput *input, PlanState *node, int *columns, List *above)
 
 /* Creates the input for a node that has been initialized and has not run. */
 SfBatchInput *
-sf_batch_input_create(PlanState *node, bool reads_all)
+sf_batch_input_create(PlanState *node)
 {
 	SfBatchInput *input = palloc0(sizeof(SfBatchInput));
 	int ncolumns = ExecGetResultType(node)->natts;
 	int *columns = palloc(ncolumns * sizeof(int));
 
 	input->node = node;
-	input->reads_all = reads_all;
 	input->context = CurrentMemoryContext;
 	for (int i = 0; i < ncolumns; i++)
 		columns[i] = i;
 
 	/* Nothing documents that the nodes in between pass each row on at once and unread. */
-	if (SF_SERVER_IS_TESTED || producer_of(node) != NULL)
+	if (SF_SERVER_IS_TESTED || sf_producer_of(node) != NULL)
 		find_suppliers(input, node, columns, NIL);
 	return input;
+}
+
+/* Promises, before the first batch, that every row will be read, so nothing done ahead is lost. */
+void
+sf_batch_input_read_all(SfBatchInput *input)
+{
+	ListCell *cell;
+
+	input->reads_all = true;
+	foreach (cell, input->producers)
+		((SfProducer *) lfirst(cell))->reads_all = true;
 }
 
 /*

@@ -1,12 +1,22 @@
 /*
  * operator.h
- *		The frame of a Custom Scan that reads column batches from one child and makes others.
+ *		The frame of a plan node that works on column batches.
+ *
+ * An operator, such as a join or a sort, is a few routines that read batches from any number of
+ * children and make others. The frame turns these into a Custom Scan: it makes the plan, starts,
+ * rescans and ends the children, applies the plan's conditions and target list, and returns the
+ * result as batches to another operator, or as rows to any other node.
+ *
+ * A pass is one reading of the node, from its first batch to its last or to a rescan. A run is all
+ * passes that share their memory. It ends with the first pass, unless the node has been rescanned,
+ * because a plan may have thousands of nodes that have not started or have ended.
  */
 #ifndef SF_EXEC_OPERATOR_H
 #define SF_EXEC_OPERATOR_H
 
-#include "exec/batch_input.h"
-#include "exec/custom_state.h"
+#include "nodes/extensible.h"
+
+#include "expr/expr.h"
 
 /* What a step costs in a loop over a batch, as a share of the executor's cost for it. */
 #define SF_BATCH_COST_FACTOR 0.2
@@ -18,23 +28,90 @@
  */
 #define SF_TIE_FACTOR 0.98
 
-/* custom_plan.c */
+typedef struct SfBatchInput SfBatchInput;
+
+/* An operator's state starts with this, and is zero after it. The frame sets all of it. */
+typedef struct SfNode
+{
+	CustomScanState scan;
+	List *private;         /* see SfPlanParts */
+	SfBatchInput **inputs; /* one for each child */
+	SfExprCounters *counters;
+
+	/* These are known once a run begins. */
+	bool gives_batches; /* and not rows */
+	bool reads_all;     /* its reader takes every row, so the server may be called ahead */
+
+	struct SfFrame *frame;
+} SfNode;
+
+/* All routines but next_batch are optional. */
+typedef struct SfOperator
+{
+	const char *name;
+	Size size;          /* of its state */
+	bool computes_rows; /* even for rows, a target list is computed a batch at a time */
+	bool is_read_whole; /* it is only planned below a node that takes every row */
+
+	/* What these allocate lasts for the execution, the run and the pass, in that order. */
+	void (*begin)(SfNode *node);
+	void (*begin_run)(SfNode *node);
+	void (*begin_pass)(SfNode *node);
+
+	/* Returns a batch of the plan's columns, which may be a child's or empty; NULL at the end. */
+	SfColumnBatch *(*next_batch)(SfNode *node);
+
+	/* For sf_node_batch: fills a vector for the selected rows, in the batch's memory. */
+	void (*fill_column)(SfNode *node, int column, SfSelection selection, SfVector *vector);
+
+	/* Each pass and run that has begun is ended once, unless there is an error. */
+	void (*end_pass)(SfNode *node);
+	void (*end_run)(SfNode *node);
+
+	/* Rescans the inputs in the frame's place. Returns whether even a first run is to be kept. */
+	bool (*rescan)(SfNode *node);
+	void (*explain)(SfNode *node, List *ancestors, struct ExplainState *state);
+
+	/* sf_register_operator fills these in, but for exec's routines that share memory. */
+	CustomPathMethods path;
+	CustomScanMethods plan;
+	CustomExecMethods exec;
+} SfOperator;
+
+/* What a path's plan is made of. */
+typedef struct SfPlanParts
+{
+	List *columns;    /* of the operator's batches, as the query wrote them */
+	List *conditions; /* on those, in their order of evaluation */
+	List *private;    /* for the operator; the server copies it, but does not look into it */
+
+	/* The plan's custom_exprs. The server learns from them which parameters private has. */
+	List *expressions;
+} SfPlanParts;
+
+/* operator_plan.c */
+extern void sf_register_operator(SfOperator *routines);
+extern Path *sf_make_path(const SfOperator *routines, RelOptInfo *rel, PathTarget *target,
+						  List *children, SfPlanParts parts);
 extern Path *sf_without_projection(Path *path);
 extern bool sf_makes_batches(const Path *path);
 extern Node *sf_refer_to_child(Node *expression, const Path *child);
-extern CustomPath *sf_make_custom_path(RelOptInfo *rel, PathTarget *target, Path *child,
-									   const CustomPathMethods *methods);
-extern CustomScan *sf_make_custom_plan(List *targets, List *columns, Plan *child,
-									   const CustomScanMethods *methods);
 
-/* custom_node.c */
-extern Node *sf_make_custom_state(Size size, const CustomExecMethods *methods);
-extern void sf_begin_custom_node(SfCustomNode *node, int flags, bool reads_all,
-								 SfColumnBatch *(*make_batch)(void *node));
-extern void sf_rescan_custom_node(CustomScanState *node);
-extern void sf_end_custom_node(CustomScanState *node);
-extern void sf_explain_expressions(const char *label, List *expressions, PlanState *node,
-								   List *ancestors, struct ExplainState *state);
-extern void sf_explain_server_work(const SfExprCounters *counters, struct ExplainState *state);
+/* operator.c */
+extern void sf_set_node_methods(SfOperator *routines);
+extern SfEvaluator *sf_node_evaluator(SfNode *node, TupleDesc input, bool reads_all);
+extern SfColumnBatch *sf_node_batch(SfNode *node, int nrows);
+extern void sf_node_stop(SfNode *node);
+extern struct SfProducer *sf_producer_of(PlanState *node);
+
+/*
+ * batch_input.c: the result of any plan node, as batches. The reader must confirm every row that is
+ * marked for recheck before it takes the next batch, even a row that it does not want, because
+ * on_error counts and reports bad rows then.
+ */
+extern SfBatchInput *sf_batch_input_create(PlanState *node);
+extern void sf_batch_input_read_all(SfBatchInput *input);
+extern SfColumnBatch *sf_batch_input_next(SfBatchInput *input);
+extern void sf_batch_input_rescan(SfBatchInput *input);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * operator_plan.c
- *		Planning a Custom Scan that reads column batches from one child and makes others.
+ *		The paths and plans of operators.
  */
 #include "postgres.h"
 
@@ -16,6 +16,73 @@ typedef struct ChildColumns
 	List *columns;
 	bool lacks_one;
 } ChildColumns;
+
+/*
+ * PlanCustomPath. The first two children are the outer and the inner plan, so that EXPLAIN can show
+ * expressions that read their columns as OUTER_VAR and INNER_VAR.
+ */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
+		  List *children)
+{
+	const SfOperator *routines =
+		(const SfOperator *) ((const char *) path->methods - offsetof(SfOperator, path));
+	CustomScan *plan = makeNode(CustomScan);
+	ListCell *cell;
+
+	plan->scan.plan.targetlist = targets;
+	plan->scan.plan.lefttree = list_length(children) > 0 ? linitial(children) : NULL;
+	plan->scan.plan.righttree = list_length(children) > 1 ? lsecond(children) : NULL;
+	plan->custom_plans = list_copy_tail(children, 2);
+	plan->flags = path->flags;
+	plan->methods = &routines->plan;
+	foreach (cell, (List *) linitial(path->custom_private))
+		plan->custom_scan_tlist =
+			lappend(plan->custom_scan_tlist,
+					makeTargetEntry(copyObjectImpl(lfirst(cell)),
+									(AttrNumber) (foreach_current_index(cell) + 1), NULL, false));
+	plan->scan.plan.qual = lsecond(path->custom_private);
+	plan->custom_private = lthird(path->custom_private);
+	plan->custom_exprs = copyObjectImpl(lfourth(path->custom_private));
+	return &plan->scan.plan;
+}
+
+/* Makes an operator usable, also in parallel workers. It is called when the library is loaded. */
+void
+sf_register_operator(SfOperator *routines)
+{
+	routines->path = (CustomPathMethods){routines->name, make_plan, NULL};
+	sf_set_node_methods(routines);
+	RegisterCustomScanMethods(&routines->plan);
+}
+
+/* Makes a path with no order, which has the rows, costs and workers of its first child, if any. */
+Path *
+sf_make_path(const SfOperator *routines, RelOptInfo *rel, PathTarget *target, List *children,
+			 SfPlanParts parts)
+{
+	CustomPath *custom = makeNode(CustomPath);
+	Path *path = &custom->path;
+	ListCell *cell;
+
+	if (children != NIL)
+		*path = *(Path *) linitial(children);
+	path->type = T_CustomPath;
+	path->pathtype = T_CustomScan;
+	path->parent = rel;
+	path->pathtarget = target;
+	path->pathkeys = NIL;
+	path->parallel_aware = false;
+	path->parallel_safe = rel->consider_parallel;
+	foreach (cell, children)
+		path->parallel_safe &= ((Path *) lfirst(cell))->parallel_safe;
+	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	custom->custom_paths = children;
+	custom->custom_private =
+		list_make4(parts.columns, parts.conditions, parts.private, parts.expressions);
+	custom->methods = &routines->path;
+	return path;
+}
 
 /* Returns the path below any that only compute a target list. */
 Path *
@@ -38,8 +105,7 @@ sf_makes_batches(const Path *path)
 		case T_ForeignPath:
 			return sf_is_our_routine(path->parent->fdwroutine);
 		case T_CustomPath:
-			return strncmp(((const CustomPath *) path)->methods->CustomName, "simd_fdw ",
-						   strlen("simd_fdw ")) == 0;
+			return ((const CustomPath *) path)->methods->PlanCustomPath == make_plan;
 		case T_ProjectionPath:
 			return sf_makes_batches(((const ProjectionPath *) path)->subpath);
 		case T_SubqueryScanPath:
@@ -77,8 +143,7 @@ replace_child_columns(Node *node, void *context)
 
 /*
  * Rewrites an expression, or a list of them, to read the columns of a child's batches. Returns NULL
- * if the child lacks one that it needs. The result belongs in custom_private, which setrefs.c
- * skips.
+ * if the child lacks one that it needs. The result belongs in SfPlanParts' private.
  */
 Node *
 sf_refer_to_child(Node *expression, const Path *child)
@@ -90,48 +155,4 @@ sf_refer_to_child(Node *expression, const Path *child)
 		return NULL;
 	fix_opfuncids(result);
 	return result;
-}
-
-/* Makes a path that has its child's rows and costs, and no order. */
-CustomPath *
-sf_make_custom_path(RelOptInfo *rel, PathTarget *target, Path *child,
-					const CustomPathMethods *methods)
-{
-	CustomPath *custom = makeNode(CustomPath);
-	Path *path = &custom->path;
-
-	*path = *child;
-	path->type = T_CustomPath;
-	path->pathtype = T_CustomScan;
-	path->parent = rel;
-	path->pathtarget = target;
-	path->parallel_aware = false;
-	path->parallel_safe = child->parallel_safe && rel->consider_parallel;
-	path->pathkeys = NIL;
-	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	custom->custom_paths = list_make1(child);
-	custom->methods = methods;
-	return custom;
-}
-
-/*
- * Makes a plan whose batches have these expressions as their columns. The child is its outer plan,
- * so the server tells it of changed parameters.
- */
-CustomScan *
-sf_make_custom_plan(List *targets, List *columns, Plan *child, const CustomScanMethods *methods)
-{
-	CustomScan *plan = makeNode(CustomScan);
-	ListCell *cell;
-
-	plan->scan.plan.targetlist = targets;
-	plan->scan.plan.lefttree = child;
-	plan->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	plan->methods = methods;
-	foreach (cell, columns)
-		plan->custom_scan_tlist =
-			lappend(plan->custom_scan_tlist,
-					makeTargetEntry(copyObjectImpl(lfirst(cell)),
-									(AttrNumber) (foreach_current_index(cell) + 1), NULL, false));
-	return plan;
 }

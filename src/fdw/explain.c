@@ -4,14 +4,11 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
-#include "utils/ruleutils.h"
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/operator.h"
+#include "exec/explain.h"
 #include "fdw/explain.h"
 #include "fdw/private.h"
 #include "store/files.h"
@@ -141,48 +138,6 @@ sf_explain_scan(SfScan *scan, PlanState *node, ExplainState *state)
 		explain_counters(scan, node->plan->parallel_aware, state);
 }
 
-/* A mutator. Naming a parameter takes the plans above, which a wrapper is not told of. */
-static Node *
-number_parameters(Node *node, void *context)
-{
-	Node *copy = expression_tree_mutator(node, number_parameters, context);
-
-	if (copy != NULL && IsA(copy, Param))
-		((Param *) copy)->paramkind = PARAM_EXTERN;
-	return copy;
-}
-
-/* An expression of a node's plan, as SQL. */
-static char *
-deparse(Node *expression, PlanState *node, ExplainState *state)
-{
-	List *context = set_deparse_context_plan(state->deparse_cxt, node->plan, NIL);
-
-	return deparse_expression(number_parameters(expression, NULL), context, state->verbose, false);
-}
-
-/* Shows a list of conditions, if it is not empty. */
-void
-sf_explain_conditions(const char *label, List *conditions, PlanState *node, ExplainState *state)
-{
-	if (conditions != NIL)
-		ExplainPropertyText(label, deparse((Node *) make_ands_explicit(conditions), node, state),
-							state);
-}
-
-/* Shows the targets that are computed on batches. */
-static void
-explain_output(SfProducer *producer, ExplainState *state)
-{
-	List *texts = NIL;
-	ListCell *cell;
-
-	foreach (cell, sf_computed_targets(producer))
-		texts = lappend(texts, deparse(lfirst(cell), producer->node, state));
-	if (texts != NIL)
-		ExplainPropertyList("Pushed Output", texts, state);
-}
-
 /* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
 void
 sf_explain_pushed(ForeignScanState *node, ExplainState *state)
@@ -192,13 +147,13 @@ sf_explain_pushed(ForeignScanState *node, ExplainState *state)
 	SfProducer *producer = &((SfScan *) node->fdw_state)->producer;
 	const char *not_pushed = strVal(sf_scan_private(plan, SF_PRIVATE_NOT_PUSHED));
 
-	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, state);
+	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, NIL, state);
 	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
 		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
 		ExplainPropertyFloat("Rows Removed by Filter", NULL,
 							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
 	if (producer->pushes_output || producer->reader != NULL)
-		explain_output(producer, state);
+		sf_explain_output(&node->ss.ps, NIL, state);
 	if (not_pushed[0] != '\0')
 		ExplainPropertyText("Not Pushed", not_pushed, state);
 }

@@ -10,8 +10,6 @@
 struct ExplainState;
 
 extern void sf_explain_scan(SfScan *scan, PlanState *node, struct ExplainState *state);
-extern void sf_explain_conditions(const char *label, List *conditions, PlanState *node,
-								  struct ExplainState *state);
 extern void sf_explain_pushed(ForeignScanState *node, ExplainState *state);
 
 #endif

@@ -14,6 +14,7 @@
 
 #include "common/compat.h"
 #include "exec/conditions.h"
+#include "exec/explain.h"
 #include "exec/foreign_table.h"
 #include "fdw/explain.h"
 #include "fdw/node.h"
@@ -74,7 +75,7 @@ pays_to_push_output(const SfProducer *producer)
 	int ncomputed = 0;
 	ListCell *cell;
 
-	foreach (cell, sf_computed_targets(producer))
+	foreach (cell, sf_computed_targets(producer->node->plan))
 		ncomputed += sf_why_not_native(lfirst(cell)) == NULL;
 	return ncomputed > 0 && 4 * ncomputed >= list_length(producer->targets);
 }
@@ -155,7 +156,7 @@ explain(ForeignScanState *node, ExplainState *state)
 	sf_explain_scan(node->fdw_state, &node->ss.ps, state);
 	sf_explain_rescan_cache(node->fdw_state, state);
 	sf_explain_conditions("File Filter", ((ForeignScan *) node->ss.ps.plan)->fdw_exprs,
-						  &node->ss.ps, state);
+						  &node->ss.ps, NIL, state);
 }
 
 /* EstimateDSMForeignScan. */

@@ -100,13 +100,13 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
 }
 
-/* Installs the hook, and lets parallel workers find the nodes by their names. */
+/* Installs the hook and its operators. */
 void
 sf_upper_paths_init(void)
 {
-	RegisterCustomScanMethods(&sf_aggregate_methods);
-	RegisterCustomScanMethods(&sf_top_n_methods);
-	RegisterCustomScanMethods(&sf_arguments_methods);
+	sf_register_operator(&sf_aggregate_operator);
+	sf_register_operator(&sf_top_n_operator);
+	sf_register_operator(&sf_arguments_operator);
 	previous_hook = create_upper_paths_hook;
 	create_upper_paths_hook = add_upper_paths;
 }

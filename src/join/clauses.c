@@ -17,7 +17,6 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "exec/operator.h"
 #include "expr/equality.h"
 #include "expr/group_table.h"
 #include "join/clauses.h"
@@ -222,9 +221,9 @@ resolve_keys(List *conditions, Children *children)
 	return keys;
 }
 
-/* Returns a path's custom_private: that of its plan, then the columns, and then the quals. */
-List *
-sf_join_path_private(const SfJoinClauses *clauses, const Path *probe, const Path *build)
+/* Returns what the join's plan is made of. */
+SfPlanParts
+sf_join_plan_parts(const SfJoinClauses *clauses, const Path *probe, const Path *build)
 {
 	Children children = {.probe = probe, .build = build};
 	List *private =
@@ -233,22 +232,7 @@ sf_join_path_private(const SfJoinClauses *clauses, const Path *probe, const Path
 				   resolve((Node *) extract_actual_clauses(clauses->filter, false), &children),
 				   resolve((Node *) clauses->columns, &children));
 
-	return list_make3(private, clauses->columns, extract_actual_clauses(clauses->quals, false));
-}
-
-/* PlanCustomPath. The server learns from custom_exprs which parameters the node depends on. */
-Plan *
-sf_make_join_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets,
-				  List *conditions, List *children)
-{
-	CustomScan *plan = sf_make_custom_plan(targets, lsecond(path->custom_private),
-										   linitial(children), &sf_join_methods);
-	List *private = linitial(path->custom_private);
-
-	plan->scan.plan.righttree = lsecond(children);
-	plan->scan.plan.qual = lthird(path->custom_private);
-	plan->custom_private = private;
-	plan->custom_exprs = sf_parameters_in(
-		(Node *) list_make2(list_nth(private, SF_JOIN_KEYS), list_nth(private, SF_JOIN_FILTER)));
-	return &plan->scan.plan;
+	return (SfPlanParts){clauses->columns, extract_actual_clauses(clauses->quals, false), private,
+						 sf_parameters_in((Node *) list_make2(list_nth(private, SF_JOIN_KEYS),
+															  list_nth(private, SF_JOIN_FILTER)))};
 }

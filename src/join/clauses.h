@@ -5,8 +5,7 @@
 #ifndef SF_JOIN_CLAUSES_H
 #define SF_JOIN_CLAUSES_H
 
-#include "nodes/pathnodes.h"
-#include "nodes/plannodes.h"
+#include "exec/operator.h"
 
 /* The lists of conditions hold RestrictInfos. */
 typedef struct SfJoinClauses
@@ -21,9 +20,7 @@ typedef struct SfJoinClauses
 
 extern bool sf_sort_join_clauses(PlannerInfo *root, RelOptInfo *join, List *conditions,
 								 const Path *probe, const Path *build, SfJoinClauses *clauses);
-extern List *sf_join_path_private(const SfJoinClauses *clauses, const Path *probe,
-								  const Path *build);
-extern Plan *sf_make_join_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets,
-							   List *conditions, List *children);
+extern SfPlanParts sf_join_plan_parts(const SfJoinClauses *clauses, const Path *probe,
+									  const Path *build);
 
 #endif

@@ -36,33 +36,33 @@ number_columns(Node *node, void *context)
  * Sets up the filter. The server must not be called ahead for pairs that come after a first match.
  */
 static void
-create_filter(SfMatcher *matcher, SfProducer *producer)
+create_filter(SfMatcher *matcher, SfNode *node)
 {
 	const SfJoinSpec *spec = matcher->spec;
-	bool tests_all = producer->reads_all && !spec->matches_probe_once && !spec->matches_build_once;
+	bool tests_all = node->reads_all && !spec->matches_probe_once && !spec->matches_build_once;
 	List *columns = NIL;
 	List *conditions = (List *) number_columns((Node *) spec->filter, &columns);
 
-	matcher->evaluator = sf_evaluator_create(producer->estate, ExecTypeFromExprList(columns),
-											 tests_all, &producer->counters);
+	matcher->evaluator = sf_evaluator_create(node->scan.ss.ps.state, ExecTypeFromExprList(columns),
+											 tests_all, node->counters);
 	matcher->filter = sf_filter_create(matcher->evaluator, conditions);
 	matcher->tested = sf_pair_batch_create(&matcher->pairs, columns);
 	matcher->row_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw row", ALLOCSET_START_SMALL_SIZES);
 }
 
-/* Creates a matcher in the current memory context, for the node that has this producer. */
+/* Creates a matcher in the current memory context. */
 SfMatcher *
-sf_matcher_create(SfJoinTable *table, SfProducer *producer)
+sf_matcher_create(SfJoinTable *table, SfNode *node)
 {
 	SfMatcher *matcher = palloc0(sizeof(SfMatcher));
 
 	matcher->spec = table->spec;
 	matcher->pairs.table = matcher->table = table;
-	matcher->producer = producer;
+	matcher->node = node;
 	matcher->result = sf_pair_batch_create(&matcher->pairs, table->spec->columns);
 	if (table->spec->filter != NIL)
-		create_filter(matcher, producer);
+		create_filter(matcher, node);
 	return matcher;
 }
 
@@ -253,7 +253,7 @@ choose_pairs(SfMatcher *matcher)
 		if (is_match && matcher->filter != NULL &&
 			unlikely(matcher->tested->batch.recheck->has[pair]))
 		{
-			if (count > 0 && !matcher->producer->reads_all)
+			if (count > 0 && !matcher->node->reads_all)
 				break;
 			is_match = recheck(matcher, pair);
 		}
@@ -281,8 +281,8 @@ begin_result(SfMatcher *matcher, SfSelection selection)
 	{
 		sf_side_narrow(matcher->pairs.probe, selection);
 
-		/* A producer that returns rows may filter its batch afresh, and so widen it again. */
-		matcher->result->narrows_probe = matcher->producer->reader != NULL;
+		/* A node that returns rows may filter its batch afresh, and so widen it again. */
+		matcher->result->narrows_probe = matcher->node->gives_batches;
 	}
 	return batch;
 }

@@ -8,6 +8,7 @@
 #ifndef SF_JOIN_MATCHER_H
 #define SF_JOIN_MATCHER_H
 
+#include "expr/filter.h"
 #include "join/pairs.h"
 
 typedef struct SfMatcher
@@ -19,7 +20,7 @@ typedef struct SfMatcher
 
 	const SfJoinSpec *spec;
 	SfJoinTable *table;
-	const SfProducer *producer;
+	const SfNode *node;
 
 	/* The probe rows that have candidates left, and how far the first has got. */
 	SfSelection rows;
@@ -45,7 +46,7 @@ typedef struct SfMatcher
 	uint32 next_group;
 } SfMatcher;
 
-extern SfMatcher *sf_matcher_create(SfJoinTable *table, SfProducer *producer);
+extern SfMatcher *sf_matcher_create(SfJoinTable *table, SfNode *node);
 extern void sf_matcher_reset(SfMatcher *matcher);
 extern void sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe);
 extern SfColumnBatch *sf_matcher_next(SfMatcher *matcher);

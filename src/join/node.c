@@ -8,24 +8,21 @@
 #include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/memutils.h"
-#include "utils/ruleutils.h"
 
 #include "common/compat.h"
-#include "exec/operator.h"
+#include "exec/explain.h"
 #include "expr/equality.h"
 #include "join/passes.h"
 #include "join/restrictions.h"
 
 typedef struct JoinNode
 {
-	SfCustomNode node; /* whose input is the probe side */
-	SfBatchInput *build_input;
+	SfNode node; /* whose inputs are the probe side and the build side */
 	SfJoinSpec spec;
 	JoinType type;
 	bool is_swapped;
 	bool may_keep_table; /* on a rescan, if the build side has not changed */
-	bool has_started;
-	SfJoinRun *run; /* lives as long as the producer's */
+	SfJoinRun *run;      /* or NULL */
 	SfJoinCounters counters;
 } JoinNode;
 
@@ -53,65 +50,44 @@ all_columns(const PlanState *child)
 	return columns;
 }
 
-/* Makes what the producer's run needs, in the current memory context. */
-static SfJoinRun *
-create_run(JoinNode *state, bool reads_whole_probe)
+/* Only now is it known whether the node's own reader takes every row. */
+static void
+begin_run(SfNode *node)
 {
-	SfProducer *producer = &state->node.producer;
+	JoinNode *state = (JoinNode *) node;
+	bool reads_whole_probe = node->reads_all || (state->type == JOIN_ANTI && state->is_swapped);
 	const SfJoinSpec *spec = &state->spec;
-	SfJoinRun *run = palloc0(sizeof(SfJoinRun));
+	SfJoinRun *run = state->run = palloc0(sizeof(SfJoinRun));
 
+	if (reads_whole_probe)
+		sf_batch_input_read_all(node->inputs[0]);
 	run->spec = spec;
 	run->probe =
-		sf_side_create(outerPlanState(state), state->node.input, keys_of_side(spec, 0),
-					   all_columns(outerPlanState(state)), reads_whole_probe, &producer->counters);
-	run->build = sf_side_create(innerPlanState(state), state->build_input, keys_of_side(spec, 1),
-								spec->stored, true, &producer->counters);
+		sf_side_create(outerPlanState(state), node->inputs[0], keys_of_side(spec, 0),
+					   all_columns(outerPlanState(state)), reads_whole_probe, node->counters);
+	run->build = sf_side_create(innerPlanState(state), node->inputs[1], keys_of_side(spec, 1),
+								spec->stored, true, node->counters);
 	run->build->wants_columns = true;
 	run->table = sf_join_table_create(spec);
 	run->key_columns = sf_find_key_columns(run->table, outerPlanState(state));
-	run->matcher = sf_matcher_create(run->table, producer);
+	run->matcher = sf_matcher_create(run->table, node);
 	run->counters = &state->counters;
 	run->context = CurrentMemoryContext;
 	run->scratch = AllocSetContextCreate(run->context, "simd_fdw join", ALLOCSET_START_SMALL_SIZES);
-	return run;
 }
 
-/* Starts a run. Only now is it known whether the node's own reader takes every row. */
-static void
-start_run(JoinNode *state)
-{
-	SfProducer *producer = &state->node.producer;
-	bool reads_whole_probe = producer->reads_all || (state->type == JOIN_ANTI && state->is_swapped);
-	MemoryContext outer = MemoryContextSwitchTo(producer->owner);
-
-	if (!state->has_started && reads_whole_probe)
-		state->node.input = sf_batch_input_create(outerPlanState(state), true);
-	state->has_started = true;
-	MemoryContextSwitchTo(producer->context);
-	state->run = create_run(state, reads_whole_probe);
-	MemoryContextSwitchTo(outer);
-}
-
-/* Makes a batch for the producer. */
 static SfColumnBatch *
-make_batch(void *node)
+next_batch(SfNode *node)
 {
-	JoinNode *state = node;
-
-	if (state->run == NULL)
-		start_run(state);
-	return sf_join_next_batch(state->run);
+	return sf_join_next_batch(((JoinNode *) node)->run);
 }
 
-/* Is told that the producer's run has ended, by which time the temporary files are closed. */
 static void
-release(void *node)
+end_run(SfNode *node)
 {
-	JoinNode *state = node;
+	JoinNode *state = (JoinNode *) node;
 
-	if (state->run == NULL)
-		return;
+	sf_join_restart(state->run, false);
 	sf_drop_runtime_filters(state->run->key_columns);
 	sf_side_end(state->run->probe);
 	sf_side_end(state->run->build);
@@ -153,31 +129,21 @@ read_plan(JoinNode *state, List *private)
 							!sf_changes_on_rescan((Node *) keys_of_side(spec, 1));
 }
 
-/* BeginCustomScan. */
 static void
-begin(CustomScanState *node, EState *estate, int flags)
+begin(SfNode *node)
 {
 	JoinNode *state = (JoinNode *) node;
-	SfProducer *producer = &state->node.producer;
 
-	read_plan(state, ((CustomScan *) node->ss.ps.plan)->custom_private);
+	read_plan(state, node->private);
+	sf_batch_input_read_all(node->inputs[1]);
 
 	/* This checks the user's right to every function, as the server's join would at its start. */
 	ExecInitQual(list_concat_copy(state->spec.keys, state->spec.filter), NULL);
-
-	sf_begin_custom_node(&state->node, flags, false, make_batch);
-	producer->release = release;
-	producer->pushes_output =
-		node->ss.ps.ps_ProjInfo != NULL && producer->offers_batches && producer->conditions == NIL;
-	innerPlanState(node) =
-		ExecInitNode(innerPlan(node->ss.ps.plan), estate,
-					 flags & ~(EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK));
-	state->build_input = sf_batch_input_create(innerPlanState(node), true);
 }
 
-/* ReScanCustomScan. */
-static void
-rescan(CustomScanState *node)
+/* A subquery is rescanned even before its first run, whose table is then worth keeping. */
+static bool
+rescan(SfNode *node)
 {
 	JoinNode *state = (JoinNode *) node;
 
@@ -185,23 +151,9 @@ rescan(CustomScanState *node)
 		sf_join_restart(state->run,
 						state->may_keep_table && innerPlanState(node)->chgParam == NULL);
 	if (state->run == NULL || !state->run->has_whole_build)
-		sf_batch_input_rescan(state->build_input);
-	sf_rescan_custom_node(node);
-
-	/* A subquery is rescanned even before its first run, whose table is then worth keeping. */
-	state->node.producer.was_rescanned |= state->may_keep_table;
-}
-
-/* EndCustomScan. */
-static void
-end(CustomScanState *node)
-{
-	JoinNode *state = (JoinNode *) node;
-
-	if (state->run != NULL)
-		sf_join_restart(state->run, false);
-	sf_end_custom_node(node);
-	ExecEndNode(innerPlanState(node));
+		sf_batch_input_rescan(node->inputs[1]);
+	sf_batch_input_rescan(node->inputs[0]);
+	return state->may_keep_table;
 }
 
 /* The type of join in the server's words, in which the build side is the right one. */
@@ -222,47 +174,22 @@ type_name(const JoinNode *state)
 }
 
 static void
-explain_conditions(const char *label, List *conditions, PlanState *node, List *ancestors,
-				   ExplainState *es)
-{
-	List *context = set_deparse_context_plan(es->deparse_cxt, node->plan, ancestors);
-
-	if (conditions != NIL)
-		ExplainPropertyText(
-			label,
-			deparse_expression((Node *) make_ands_explicit(conditions), context, true, false), es);
-}
-
-/* ExplainCustomScan. In a parallel plan, what has been counted is the leader's share. */
-static void
-explain(CustomScanState *node, List *ancestors, ExplainState *es)
+explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	JoinNode *state = (JoinNode *) node;
-	const SfJoinCounters *counters = &state->counters;
 
 	ExplainPropertyText("Pushed Join", type_name(state), es);
-	explain_conditions("Hash Cond", state->spec.keys, &node->ss.ps, ancestors, es);
-	explain_conditions("Join Filter", state->spec.filter, &node->ss.ps, ancestors, es);
-	if (es->analyze && counters->peak_memory > 0)
-		ExplainPropertyInteger("Memory Usage", "kB", (int64) (counters->peak_memory + 1023) / 1024,
-							   es);
-	if (es->analyze && (counters->spilled_rows > 0 || es->format != EXPLAIN_FORMAT_TEXT))
-		ExplainPropertyInteger("Spilled Rows", NULL, counters->spilled_rows, es);
-	sf_explain_server_work(&state->node.producer.counters, es);
+	sf_explain_conditions("Hash Cond", state->spec.keys, &node->scan.ss.ps, ancestors, es);
+	sf_explain_conditions("Join Filter", state->spec.filter, &node->scan.ss.ps, ancestors, es);
+	sf_explain_memory(state->counters.peak_memory, state->counters.spilled_rows, es);
 }
 
-/* CreateCustomScanState. */
-static Node *
-create_state(CustomScan *plan)
-{
-	static const CustomExecMethods methods = {.CustomName = "simd_fdw join",
-											  .BeginCustomScan = begin,
-											  .ExecCustomScan = sf_exec_custom_node,
-											  .EndCustomScan = end,
-											  .ReScanCustomScan = rescan,
-											  .ExplainCustomScan = explain};
-
-	return sf_make_custom_state(sizeof(JoinNode), &methods);
-}
-
-const CustomScanMethods sf_join_methods = {"simd_fdw join", create_state};
+SfOperator sf_join_operator = {.name = "simd_fdw join",
+							   .size = sizeof(JoinNode),
+							   .computes_rows = true,
+							   .begin = begin,
+							   .begin_run = begin_run,
+							   .next_batch = next_batch,
+							   .end_run = end_run,
+							   .rescan = rescan,
+							   .explain = explain};

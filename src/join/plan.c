@@ -16,7 +16,6 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/operator.h"
 #include "join/clauses.h"
 #include "join/join.h"
 #include "join/spec.h"
@@ -34,7 +33,6 @@ typedef struct JoinChoice
 	bool is_swapped;
 } JoinChoice;
 
-static const CustomPathMethods path_methods = {"simd_fdw join", sf_make_join_plan, NULL};
 static set_join_pathlist_hook_type previous_hook;
 
 /* Estimates how many pairs with equal keys are tested, in all processes together. */
@@ -87,7 +85,7 @@ cost_spilling(const Path *probe, const Path *build)
 static double
 weight_of(const Path *child)
 {
-	return IsA(child, CustomPath) && ((const CustomPath *) child)->methods == &path_methods
+	return IsA(child, CustomPath) && ((const CustomPath *) child)->methods == &sf_join_operator.path
 			   ? 1
 			   : SF_TIE_FACTOR;
 }
@@ -124,19 +122,17 @@ static Path *
 make_path(const JoinChoice *join, Path *probe, Path *build, bool is_partial)
 {
 	SfJoinClauses clauses = {.type = join->type, .is_swapped = join->is_swapped};
-	CustomPath *custom;
+	Path *path;
 
 	if (probe == NULL || build == NULL || build->param_info != NULL ||
 		!sf_sort_join_clauses(join->root, join->rel, join->extra->restrictlist, probe, build,
 							  &clauses))
 		return NULL;
-	custom = sf_make_custom_path(join->rel, join->rel->reltarget, probe, &path_methods);
-	custom->custom_paths = list_make2(probe, build);
-	custom->custom_private = sf_join_path_private(&clauses, probe, build);
-	custom->path.parallel_safe &= build->parallel_safe;
-	set_costs(join, &clauses, &custom->path, probe, build,
+	path = sf_make_path(&sf_join_operator, join->rel, join->rel->reltarget,
+						list_make2(probe, build), sf_join_plan_parts(&clauses, probe, build));
+	set_costs(join, &clauses, path, probe, build,
 			  is_partial ? Min(1, probe->rows / probe->parent->rows) : 1);
-	return &custom->path;
+	return path;
 }
 
 /* Returns the cheapest of some paths that makes batches and has no parameters, or NULL. */
@@ -217,11 +213,11 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 		add_paths(&join, inner, outer->cheapest_total_path);
 }
 
-/* Installs the hook, and lets parallel workers find the node by its name. */
+/* Installs the hook and the operator. */
 void
 sf_join_init(void)
 {
-	RegisterCustomScanMethods(&sf_join_methods);
+	sf_register_operator(&sf_join_operator);
 	previous_hook = set_join_pathlist_hook;
 	set_join_pathlist_hook = add_join_paths;
 }

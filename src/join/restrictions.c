@@ -68,8 +68,8 @@ find_scans(List *columns, KeyColumn found, PlanState *node, int column)
 	check_stack_depth();
 	for (int i = 0; IsA(node, AppendState) && i < ((AppendState *) node)->as_nplans; i++)
 		columns = find_scans(columns, found, ((AppendState *) node)->appendplans[i], column);
-	if (IsA(plan, CustomScan) && plan->methods == &sf_join_methods &&
-		(column = column_below(&((SfCustomNode *) node)->producer, column)) >= 0)
+	if (IsA(plan, CustomScan) && plan->methods == &sf_join_operator.plan &&
+		(column = column_below(sf_producer_of(node), column)) >= 0)
 		return find_scans(columns, found, outerPlanState(node), column_below_join(plan, column));
 	found.scan = sf_scan_of_node(node);
 	if (found.scan == NULL || (found.column = column_below(&found.scan->producer, column)) < 0)

@@ -6,7 +6,7 @@
 #ifndef SF_JOIN_SIDE_H
 #define SF_JOIN_SIDE_H
 
-#include "exec/batch_input.h"
+#include "exec/operator.h"
 #include "expr/projection.h"
 #include "rows/spill.h"
 

@@ -5,7 +5,7 @@
 #ifndef SF_JOIN_SPEC_H
 #define SF_JOIN_SPEC_H
 
-#include "nodes/extensible.h"
+#include "exec/operator.h"
 
 /*
  * The members of the plan's custom_private. The probe side is the outer plan and the build side the
@@ -43,6 +43,6 @@ typedef struct SfJoinCounters
 	int64 spilled_rows;
 } SfJoinCounters;
 
-extern const CustomScanMethods sf_join_methods;
+extern SfOperator sf_join_operator;
 
 #endif

@@ -7,6 +7,7 @@
 #include "executor/executor.h"
 #include "executor/instrument.h"
 #include "miscadmin.h"
+#include "optimizer/tlist.h"
 #include "utils/memutils.h"
 
 #include "scan/producer.h"
@@ -23,24 +24,21 @@ sf_producer_init(SfProducer *producer, EState *estate, PlanState *node, TupleDes
 void
 sf_producer_set_plan(SfProducer *producer, List *pushed, List *conditions)
 {
-	ListCell *cell;
-
 	producer->pushed = pushed;
 	producer->conditions = conditions;
-	foreach (cell, producer->node->plan->targetlist)
-		producer->targets = lappend(producer->targets, lfirst_node(TargetEntry, cell)->expr);
+	producer->targets = get_tlist_exprs(producer->node->plan->targetlist, true);
 	producer->offers_batches =
 		sf_can_evaluate((Node *) conditions) && sf_can_evaluate((Node *) producer->targets);
 }
 
-/* Returns the targets that are computed from columns, rather than being one or a constant. */
+/* Returns a plan's targets that are computed from columns, rather than being one or a constant. */
 List *
-sf_computed_targets(const SfProducer *producer)
+sf_computed_targets(const Plan *plan)
 {
 	List *computed = NIL;
 	ListCell *cell;
 
-	foreach (cell, producer->targets)
+	foreach (cell, get_tlist_exprs(plan->targetlist, true))
 		if (!IsA(lfirst(cell), Var) && sf_batch_columns_in(lfirst(cell)) != NULL)
 			computed = lappend(computed, lfirst(cell));
 	return computed;

@@ -4,7 +4,7 @@
  *
  * The node makes batches whose columns are those of its scan tuple. The producer applies the node's
  * conditions and target list to them, and hands the result on: as rows to any of the server's
- * nodes, or still as batches to another of ours (batch_input.h).
+ * nodes, or still as batches to another of ours.
  */
 #ifndef SF_SCAN_PRODUCER_H
 #define SF_SCAN_PRODUCER_H
@@ -63,7 +63,7 @@ typedef struct SfProducer
 extern void sf_producer_init(SfProducer *producer, EState *estate, PlanState *node,
 							 TupleDesc input);
 extern void sf_producer_set_plan(SfProducer *producer, List *pushed, List *conditions);
-extern List *sf_computed_targets(const SfProducer *producer);
+extern List *sf_computed_targets(const Plan *plan);
 extern void sf_producer_start(SfProducer *producer);
 extern void sf_producer_rescan(SfProducer *producer);
 

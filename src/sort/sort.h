@@ -7,9 +7,9 @@
 #ifndef SF_SORT_SORT_H
 #define SF_SORT_SORT_H
 
-#include "nodes/extensible.h"
+#include "exec/operator.h"
 
-extern const CustomScanMethods sf_top_n_methods;
+extern SfOperator sf_top_n_operator;
 
 extern void sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
 

@@ -18,7 +18,7 @@
 
 #include "common/compat.h"
 #include "core/select_nth.h"
-#include "exec/operator.h"
+#include "exec/explain.h"
 #include "expr/projection.h"
 #include "sort/sort.h"
 #include "sort/top_n_plan.h"
@@ -32,19 +32,18 @@
 
 typedef struct TopNode
 {
-	SfCustomNode node;
+	SfNode node;
 	List *counts; /* the ExprStates of the LIMIT and the OFFSET */
 	SortSupport sorts;
 	int nkeys;
 	bool has_ranks;
 
-	/* These last until the end of the producer's run. */
-	SfEvaluator *evaluator;
+	/* For the run. */
 	SfProjection *projection;
-	MemoryContext memory; /* holds the heap */
-	SfVector *worst;      /* for ranking the first key of the heap's top */
+	SfVector *worst; /* for ranking the first key of the heap's top */
 
-	bool has_begun;
+	/* For the pass. */
+	MemoryContext memory;
 	int bound;        /* n; or -1 if every row passes */
 	binaryheap *heap; /* of arrays of NullableDatum, the worst on top */
 	SfRow passed[SF_MAX_BATCH_ROWS];
@@ -256,53 +255,38 @@ compute_bound(TopNode *state)
 	return bound > 0 ? (int) bound : -1;
 }
 
-/* Begins a pass over the input with an empty heap. */
 static void
-begin_pass(TopNode *state)
+begin_run(SfNode *node)
 {
-	SfProducer *producer = &state->node.producer;
-	List *keys = list_nth(((CustomScan *) producer->node->plan)->custom_private, SF_TOP_N_KEYS);
-	MemoryContext outer = MemoryContextSwitchTo(producer->context);
+	TopNode *state = (TopNode *) node;
+	List *keys = list_nth(node->private, SF_TOP_N_KEYS);
 
-	if (state->evaluator == NULL)
-	{
-		state->evaluator =
-			sf_evaluator_create(producer->estate, producer->input, true, &producer->counters);
-		state->projection = sf_projection_create(state->evaluator, keys);
-		state->worst = sf_vector_create(exprType(linitial(keys)), 1);
-		state->memory =
-			AllocSetContextCreate(producer->context, "simd_fdw top-N", ALLOCSET_DEFAULT_SIZES);
-	}
-	MemoryContextReset(state->memory);
-	MemoryContextSwitchTo(state->memory);
+	state->projection = sf_projection_create(
+		sf_node_evaluator(node, ExecGetResultType(outerPlanState(node)), true), keys);
+	state->worst = sf_vector_create(exprType(linitial(keys)), 1);
+}
+
+static void
+begin_pass(SfNode *node)
+{
+	TopNode *state = (TopNode *) node;
+
+	state->memory = CurrentMemoryContext;
 	state->bound = compute_bound(state);
 	state->heap = binaryheap_allocate(Max(1, state->bound), compare_entries, state);
 	state->nseen = state->heapless_batches = 0;
-	state->has_begun = true;
-	MemoryContextSwitchTo(outer);
 }
 
-/* Makes a batch for the producer: the child's, narrowed. */
+/* Returns the child's batch, narrowed. */
 static SfColumnBatch *
-make_batch(void *node)
+next_batch(SfNode *node)
 {
-	TopNode *state = node;
-	SfColumnBatch *batch;
+	TopNode *state = (TopNode *) node;
+	SfColumnBatch *batch = sf_batch_input_next(node->inputs[0]);
 
-	if (!state->has_begun)
-		begin_pass(state);
-	batch = sf_batch_input_next(state->node.input);
 	if (batch != NULL && state->bound > 0)
 		select_candidates(state, batch);
 	return batch;
-}
-
-/* Is told that the producer's run, in which the evaluator lives, has ended. */
-static void
-release(void *node)
-{
-	sf_evaluator_end(((TopNode *) node)->evaluator);
-	((TopNode *) node)->evaluator = NULL;
 }
 
 /* Do a key's values have ranks? They must be in the usual order of their type. */
@@ -319,18 +303,16 @@ can_rank(Node *key, const SortGroupClause *clause)
 	return type == UUIDOID || sf_type_of(type)->kind <= SF_KIND_NUMERIC;
 }
 
-/* BeginCustomScan. */
 static void
-begin(CustomScanState *node, EState *estate, int flags)
+begin(SfNode *node)
 {
 	TopNode *state = (TopNode *) node;
-	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
-	List *keys = list_nth(plan->custom_private, SF_TOP_N_KEYS);
-	List *clauses = list_nth(plan->custom_private, SF_TOP_N_CLAUSES);
+	List *keys = list_nth(node->private, SF_TOP_N_KEYS);
+	List *clauses = list_nth(node->private, SF_TOP_N_CLAUSES);
 
-	sf_begin_custom_node(&state->node, flags, true, make_batch);
-	state->node.producer.release = release;
-	state->counts = ExecInitExprList(plan->custom_exprs, &node->ss.ps);
+	sf_batch_input_read_all(node->inputs[0]);
+	state->counts =
+		ExecInitExprList(((CustomScan *) node->scan.ss.ps.plan)->custom_exprs, &node->scan.ss.ps);
 	state->nkeys = list_length(keys);
 	state->sorts = palloc0(state->nkeys * sizeof(SortSupportData));
 	for (int i = 0; i < state->nkeys; i++)
@@ -345,23 +327,13 @@ begin(CustomScanState *node, EState *estate, int flags)
 	state->has_ranks = can_rank(linitial(keys), linitial(clauses));
 }
 
-/* ReScanCustomScan. */
 static void
-rescan(CustomScanState *node)
-{
-	((TopNode *) node)->has_begun = false;
-	sf_rescan_custom_node(node);
-}
-
-/* ExplainCustomScan. */
-static void
-explain(CustomScanState *node, List *ancestors, ExplainState *es)
+explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	const TopNode *state = (TopNode *) node;
-	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
 
-	sf_explain_expressions("Pushed Sort Key", list_nth(plan->custom_private, SF_TOP_N_KEYS),
-						   &node->ss.ps, ancestors, es);
+	sf_explain_expressions("Pushed Sort Key", list_nth(node->private, SF_TOP_N_KEYS),
+						   &node->scan.ss.ps, ancestors, es);
 	if (!es->analyze || !es->verbose)
 		return;
 	ExplainPropertyInteger("Rows Removed by Rank", NULL, state->removed_by_rank, es);
@@ -369,18 +341,10 @@ explain(CustomScanState *node, List *ancestors, ExplainState *es)
 		ExplainPropertyInteger("Rows Passed by Rank", NULL, state->passed_by_rank, es);
 }
 
-/* CreateCustomScanState. */
-static Node *
-create_state(CustomScan *plan)
-{
-	static const CustomExecMethods methods = {.CustomName = "simd_fdw top-N",
-											  .BeginCustomScan = begin,
-											  .ExecCustomScan = sf_exec_custom_node,
-											  .EndCustomScan = sf_end_custom_node,
-											  .ReScanCustomScan = rescan,
-											  .ExplainCustomScan = explain};
-
-	return sf_make_custom_state(sizeof(TopNode), &methods);
-}
-
-const CustomScanMethods sf_top_n_methods = {"simd_fdw top-N", create_state};
+SfOperator sf_top_n_operator = {.name = "simd_fdw top-N",
+								.size = sizeof(TopNode),
+								.begin = begin,
+								.begin_run = begin_run,
+								.begin_pass = begin_pass,
+								.next_batch = next_batch,
+								.explain = explain};

@@ -19,44 +19,31 @@
 #include "optimizer/tlist.h"
 
 #include "common/settings.h"
-#include "exec/operator.h"
 #include "sort/sort.h"
 #include "sort/top_n_plan.h"
 
 /* About so many times n rows are candidates when they are read, if they come in no order. */
 #define CANDIDATES_FACTOR 10
 
-/* PlanCustomPath. */
-static Plan *
-make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, List *conditions,
-		  List *children)
-{
-	Path *child = linitial(path->custom_paths);
-	CustomScan *plan = sf_make_custom_plan(targets, child->pathtarget->exprs, linitial(children),
-										   &sf_top_n_methods);
-
-	plan->custom_private = path->custom_private;
-	plan->custom_exprs = copyObject(list_make2(root->parse->limitCount, root->parse->limitOffset));
-	return &plan->scan.plan;
-}
-
 /* Makes the node's path above one that has the sort's input columns, or returns NULL. */
 static Path *
 make_path(PlannerInfo *root, RelOptInfo *rel, Path *child, double bound)
 {
-	static const CustomPathMethods methods = {"simd_fdw top-N", make_plan, NULL};
 	List *clauses = root->parse->sortClause;
 	Node *keys =
 		sf_refer_to_child((Node *) get_sortgrouplist_exprs(clauses, root->processed_tlist), child);
-	CustomPath *custom = sf_make_custom_path(rel, child->pathtarget, child, &methods);
+	Path *path = sf_make_path(&sf_top_n_operator, rel, child->pathtarget, list_make1(child),
+							  (SfPlanParts){.columns = child->pathtarget->exprs,
+											.private = list_make2(keys, clauses),
+											.expressions = list_make2(root->parse->limitCount,
+																	  root->parse->limitOffset)});
 
 	if (keys == NULL)
 		return NULL;
-	custom->custom_private = list_make2(keys, clauses);
-	custom->path.rows = clamp_row_est(Min(child->rows, CANDIDATES_FACTOR * bound));
-	custom->path.total_cost =
+	path->rows = clamp_row_est(Min(child->rows, CANDIDATES_FACTOR * bound));
+	path->total_cost =
 		SF_TIE_FACTOR * child->total_cost + SF_BATCH_COST_FACTOR * cpu_operator_cost * child->rows;
-	return &custom->path;
+	return path;
 }
 
 /* Returns the columns that the sort is given. */
