@@ -25,9 +25,8 @@ add_file(ReturnSetInfo *result, const SfRoot *root, const SfFile *file)
 	Datum values[] = {CStringGetTextDatum(sf_printable(sf_full_path(root, file->path))),
 					  Int64GetDatum(file->size), TimestampTzGetDatum(sf_file_modified(file))};
 	bool nulls[] = {false, !is_regular, !is_regular};
-	struct stat status;
 
-	if (is_regular || (sf_root_stat(root, file->path, &status) == 0 && !S_ISDIR(status.st_mode)))
+	if (is_regular || file->type == SF_FILE_STREAM)
 		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 

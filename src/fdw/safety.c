@@ -28,7 +28,7 @@
 #include "exec/foreign_table.h"
 #include "exec/hidden_calls.h"
 #include "fdw/safety.h"
-#include "store/root.h"
+#include "store/store.h"
 
 static ExecutorRun_hook_type previous_executor_run;
 
@@ -64,11 +64,11 @@ conversion_hazard(Relation relation, const SfOptions *options, PlannerInfo *root
 static bool
 reads_special_file(const SfOptions *options)
 {
-	struct stat status;
+	SfFile file = {0};
 
-	return options->filename != NULL &&
-		   sf_root_stat(&options->root, options->filename, &status) == 0 &&
-		   !S_ISREG(status.st_mode);
+	if (options->filename != NULL)
+		file = sf_look_at(&options->root, options->filename, SF_LOOK_AT_TARGET);
+	return sf_file_exists(file) && file.type != SF_FILE_REGULAR;
 }
 
 /*

@@ -104,7 +104,7 @@ bool
 sf_find_extent(SfReader *reader, SfExtent *extent, SfSeam *first)
 {
 	SfInput *input = reader->input;
-	int64 size = input->source->status.st_size;
+	int64 size = input->source->file.size;
 
 	if (!input->seekable || reader->finished || reader->tracks_end || reader->start.offset > 0 ||
 		!sf_reader_can_be_cut(reader))

@@ -56,10 +56,10 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 
 		/* When the decompressor reads again, all of its earlier input has come out. */
 		if (packed >= PACKED_SAMPLE_SIZE && source->offset > packed)
-			return unpacked / (double) packed * (double) source->status.st_size;
+			return unpacked / (double) packed * (double) source->file.size;
 		unpacked += (double) got;
 	}
-	return unpacked / (double) source->offset * (double) source->status.st_size;
+	return unpacked / (double) source->offset * (double) source->file.size;
 }
 
 /* Estimates one file, under sf_try. All that it acquires is in the current memory context. */

@@ -156,7 +156,7 @@ sf_check_after_marker(SfReader *reader, const SfRecord *marker)
 {
 	SfFault fault;
 
-	if (!S_ISREG(reader->input->source->status.st_mode))
+	if (!sf_source_is_regular(reader->input->source))
 		return;
 	sf_set_fault(&fault, SF_FAULT_DATA_AFTER_MARKER, "file goes on after the end-of-copy marker");
 	fault.hint = "To read past such lines, set comment '\\.'.";

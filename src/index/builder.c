@@ -76,7 +76,7 @@ sf_builder_begin_entry(SfEntryBuilder *builder, const SfFile *file, const SfExte
 	SfEntryHeader *header = &builder->entry.header;
 
 	builder->entry = (SfEntry){.index = index, .id = sf_index_file_id(index, file->path)};
-	header->file = sf_state_of_file(file);
+	header->version = file->version;
 	header->definition = index->definition;
 	if (extent == NULL)
 	{

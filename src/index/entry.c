@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <fcntl.h>
-
 #include "common/compat.h"
 #include "index/bloom.h"
 #include "index/entry.h"
@@ -49,35 +47,6 @@ sf_stored_size_of_block(const SfIndex *index)
 	return size;
 }
 
-SfFileState
-sf_state_of_file(const SfFile *file)
-{
-	return (SfFileState){file->size, file->mtime, file->ctime, file->inode};
-}
-
-/*
- * Describes a file as an open descriptor shows it, since what a path shows may be cached by NFS.
- * One that cannot be opened has the size -1.
- */
-SfFile
-sf_file_as_opened(const SfOptions *options, char *path)
-{
-	int fd = sf_root_open(&options->root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) != 0)
-		status.st_mode = 0;
-	if (fd >= 0)
-		sf_close_quietly(fd);
-	return sf_file_from_stat(path, &status);
-}
-
-bool
-sf_states_are_equal(SfFileState a, SfFileState b)
-{
-	return a.size == b.size && a.mtime == b.mtime && a.ctime == b.ctime && a.inode == b.inode;
-}
-
 /*
  * Finds the entry that was made for a path under the present definition. Before believing it, the
  * caller must ask sf_entry_describes.
@@ -95,11 +64,11 @@ sf_entry_find(const SfIndex *index, const char *path, SfEntry *entry)
 	return memcmp(&entry->header.definition, &index->definition, UUID_LEN) == 0;
 }
 
-/* Returns whether an entry was made from a file in this state. */
+/* Returns whether an entry was made from this version of a file. */
 bool
-sf_entry_describes(const SfEntry *entry, SfFileState file)
+sf_entry_describes(const SfEntry *entry, const SfFile *file)
 {
-	return sf_states_are_equal(entry->header.file, file);
+	return sf_same_version(&entry->header.version, &file->version);
 }
 
 /* Returns a record of some size, for the caller to fill in. */

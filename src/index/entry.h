@@ -15,18 +15,9 @@
 #include "index/index.h"
 #include "store/files.h"
 
-/* What shows that a file has changed. The device is left out, as a remount may renumber it. */
-typedef struct SfFileState
-{
-	int64 size;
-	int64 mtime;
-	int64 ctime;
-	uint64 inode;
-} SfFileState;
-
 typedef struct SfEntryHeader
 {
-	SfFileState file;
+	SfVersion version;
 	pg_uuid_t definition;
 	SfExtent extent;  /* the part of the file that its blocks divide */
 	int64 block_size; /* in bytes; 0 if the file cannot be cut */
@@ -94,11 +85,8 @@ typedef struct SfSegmentWriter
 	StringInfoData *parts;
 } SfSegmentWriter;
 
-extern SfFileState sf_state_of_file(const SfFile *file);
-extern SfFile sf_file_as_opened(const SfOptions *options, char *path);
-extern bool sf_states_are_equal(SfFileState a, SfFileState b);
 extern bool sf_entry_find(const SfIndex *index, const char *path, SfEntry *entry);
-extern bool sf_entry_describes(const SfEntry *entry, SfFileState file);
+extern bool sf_entry_describes(const SfEntry *entry, const SfFile *file);
 extern void sf_entry_store_header(const SfEntry *entry);
 
 extern SfSegment *sf_segment_open(const SfEntry *entry, int64 block);

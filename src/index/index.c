@@ -17,7 +17,7 @@
 
 #include "format/reader.h"
 #include "index/index.h"
-#include "store/root.h"
+#include "store/store.h"
 
 /*
  * Raise this when the layout of an entry changes, or when the same bytes give other records or

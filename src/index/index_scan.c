@@ -341,12 +341,12 @@ entry_is_valid(const SfIndexScan *scan, const SfFile *listed)
 	const SfEntry *entry = &scan->choice.entry;
 	SfFile opened;
 
-	if (!sf_entry_describes(entry, sf_state_of_file(listed)))
+	if (!sf_entry_describes(entry, listed))
 		return false;
 	if (scan->request.estate == NULL)
 		return true;
-	opened = sf_file_as_opened(scan->request.options, listed->path);
-	return sf_entry_describes(entry, sf_state_of_file(&opened));
+	opened = sf_look_at(&scan->request.options->root, listed->path, SF_LOOK_AS_READER);
+	return sf_entry_describes(entry, &opened);
 }
 
 /* Finds a file's valid entry, and starts with all its blocks wanted. */
@@ -372,7 +372,7 @@ find_entry(SfIndexScan *scan, const SfFile *file)
 /*
  * Decides which blocks of a file have to be read, after sf_index_scan_can_skip has returned true.
  * Returns NULL if the file has no valid entry. A caller that goes on to read the file must check
- * the entry against its own descriptor. The result lasts until the next call.
+ * the entry against the file that it opens. The result lasts until the next call.
  */
 const SfBlockChoice *
 sf_index_scan_choose_blocks(SfIndexScan *scan, const SfFile *file)

@@ -70,20 +70,9 @@ join_path(const char *folder, const char *name)
 static List *
 list_names(const SfRoot *root, const char *folder)
 {
-	List *all = NIL;
+	List *all = sf_list_folder(root, folder, true);
 	List *names = NIL;
 
-	if (!sf_root_list(root, folder, &all))
-	{
-		sf_refuse_if_outside(root, folder);
-		ereport(ERROR,
-				(errcode_for_file_access(), errmsg("could not open directory \"%s\": %m", folder),
-				 strlen(folder) + MAX_MULTIBYTE_CHAR_LEN >= NAMEDATALEN
-					 ? errhint("A schema's name is cut at %d bytes. Give a longer path as "
-							   "the option directory.",
-							   NAMEDATALEN - 1)
-					 : 0));
-	}
 	for (int i = 0; i < list_length(all); i++)
 		if (strchr("._", *(char *) list_nth(all, i)) == NULL)
 			names = lappend(names, list_nth(all, i));
@@ -153,7 +142,8 @@ import_file(Import *import, const char *path, const char *name)
 
 	if (stem == NULL && wants_all(import))
 	{
-		if (sf_plain_name(name) == name && sf_root_can_read(&import->guess.root, path))
+		if (sf_plain_name(name) == name &&
+			sf_file_exists(sf_look_at(&import->guess.root, path, SF_LOOK_AS_READER)))
 			reason = why_no_table(import, path);
 		pass_over(path, reason != NULL ? reason : "its name does not end like a data file's", NULL);
 	}
@@ -246,21 +236,21 @@ import_all(Import *import, const char *folder)
 	{
 		const char *name = list_nth(names, i);
 		char *path = join_path(folder, name);
-		struct stat status;
+		SfFile file = sf_look_at(root, path, SF_LOOK_AT_TARGET);
 
 		CHECK_FOR_INTERRUPTS();
-		if (sf_root_stat(root, path, &status) != 0)
+		if (!sf_file_exists(file))
 			continue;
 		if (!pg_verifymbstr(name, (int) strlen(name), true))
 			pass_over(path, "its name is not valid in the database's encoding", NULL);
 		else if (sf_link_leads_outside(patterns, path))
 			pass_over(path, "it is a link that leads outside the folder",
 					  "To follow it, give the option follow_links 'true'.");
-		else if (S_ISREG(status.st_mode))
+		else if (file.type == SF_FILE_REGULAR)
 			import_file(import, path, name);
-		else if (S_ISDIR(status.st_mode) && strchr(name, '=') != NULL)
+		else if (file.type == SF_FILE_FOLDER && strchr(name, '=') != NULL)
 			has_partitions = true;
-		else if (S_ISDIR(status.st_mode))
+		else if (file.type == SF_FILE_FOLDER)
 			folders = lappend(folders, (char *) name);
 	}
 

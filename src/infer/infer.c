@@ -117,7 +117,6 @@ static void
 find_files(SfGuess *guess, const char *path)
 {
 	const SfFile *first;
-	struct stat status;
 
 	guess->root = sf_root_for_pattern(guess, path);
 	guess->files = sf_list_files(&guess->root, path, true);
@@ -125,10 +124,10 @@ find_files(SfGuess *guess, const char *path)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", sf_printable(path))));
 	first = linitial(guess->files);
-	if (first->size < 0 && sf_root_stat(&guess->root, first->path, &status) == 0)
+	if (first->size < 0 && sf_file_exists(*first))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a regular file", sf_printable(path)),
-						S_ISDIR(status.st_mode)
+						first->type == SF_FILE_FOLDER
 							? errhint("Give a pattern such as \"%s/*.csv\", or use IMPORT FOREIGN "
 									  "SCHEMA for a table a file.",
 									  sf_printable(path))

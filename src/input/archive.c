@@ -182,7 +182,7 @@ is_spreadsheet(SfSource *source)
 {
 	char start[SF_SIGNATURE_SIZE];
 
-	return S_ISREG(source->status.st_mode) &&
+	return sf_source_is_regular(source) &&
 		   sf_is_spreadsheet(start, sf_source_read_at(source, 0, start, sizeof(start)));
 }
 
@@ -226,7 +226,7 @@ read_zip_end(SfArchive *self)
 {
 	SfSource *source = self->source;
 	StringInfo tail = self->tail != NULL ? self->tail : makeStringInfo();
-	int64 size = source->status.st_size;
+	int64 size = source->file.size;
 	int64 from = Max(size - SF_ZIP_TAIL_SIZE, 0);
 
 	if (self->tail != NULL)
@@ -270,7 +270,7 @@ add_support(SfArchive *self)
 			   archive_read_support_format_empty(handle) == ARCHIVE_OK;
 
 	/* The seekable reader does not know a zip that has no member. */
-	if (!S_ISREG(self->source->status.st_mode) ||
+	if (!sf_source_is_regular(self->source) ||
 		sf_stream_starts_with(&self->source->stream, "PK\5\6", 4))
 	{
 		self->tail = makeStringInfo();

@@ -10,7 +10,6 @@
 #include "input/decompress.h"
 #include "input/input.h"
 #include "input/utf16.h"
-#include "store/bytes.h"
 #include "store/series.h"
 
 #define CACHE_LINE 64
@@ -92,7 +91,7 @@ add_decoding(SfInput *input)
 		input->verify_encoding = PG_UTF8;
 	}
 	input->seekable =
-		input->stream == &input->source->stream && S_ISREG(input->source->status.st_mode);
+		input->stream == &input->source->stream && sf_source_is_regular(input->source);
 
 	if (sf_needs_transcoder(input->verify_encoding, replace))
 	{
@@ -163,14 +162,29 @@ begin_members(SfInput *input)
 void
 sf_check_not_empty(const SfSource *source)
 {
-	if (S_ISREG(source->status.st_mode) && source->status.st_size == 0 &&
-		sf_plain_name(source->name) != source->name)
+	if (source->file.size == 0 && sf_plain_name(source->name) != source->name)
 		ereport(ERROR,
 				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				 errmsg("compressed file \"%s\" has no bytes", source->name),
 				 errdetail("It was cut short or is still being written: even empty data takes "
 						   "some bytes when compressed."),
 				 errhint("Wait for its writer, fetch it again, or remove it.")));
+}
+
+/* Starts on a source that was opened in the memory context of a closed input. */
+void
+sf_input_begin(SfInput *input, const SfOptions *options, SfSource *source)
+{
+	MemoryContext outer = MemoryContextSwitchTo(input->context);
+
+	input->source = source;
+	input->options = options;
+	sf_check_not_empty(source);
+	input->unpacked = sf_unpack(source, &input->zip);
+	if (input->zip != NULL)
+		begin_members(input);
+	begin_bytes(input);
+	MemoryContextSwitchTo(outer);
 }
 
 /* Opens a file, or runs the table's program if it has one. */
@@ -181,14 +195,10 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 
 	sf_input_close(input);
 	outer = MemoryContextSwitchTo(input->context);
-	input->source = options->program != NULL ? sf_source_run_program(options->program)
-											 : sf_source_open_file(&options->root, path);
-	input->options = options;
-	sf_check_not_empty(input->source);
-	input->unpacked = sf_unpack(input->source, &input->zip);
-	if (input->zip != NULL)
-		begin_members(input);
-	begin_bytes(input);
+	sf_input_begin(input, options,
+				   options->program != NULL
+					   ? sf_program_store.open(&options->root, options->program, true)
+					   : sf_source_open_file(&options->root, path));
 	MemoryContextSwitchTo(outer);
 }
 
@@ -269,10 +279,8 @@ void
 sf_input_seek(SfInput *input, int64 start, int64 limit)
 {
 	Assert(input->seekable);
-	input->source->offset = start;
+	sf_source_seek(input->source, start);
 	input->source->limit = limit;
-	input->source->stream.npeeked = 0;
-	input->source->stream.position = start;
 	if (input->transcoder != NULL)
 		sf_transcoder_restart(input->transcoder);
 	input->start = input->end;
@@ -288,8 +296,7 @@ reread_to(SfInput *input, int64 offset)
 	MemoryContext outer = MemoryContextSwitchTo(input->context);
 	bool is_packed = input->unpacked != &source->stream;
 
-	source->offset = source->stream.position = is_packed ? 0 : offset;
-	source->stream.npeeked = 0;
+	sf_source_seek(source, is_packed ? 0 : offset);
 	if (is_packed)
 	{
 		input->unpacked = sf_decompress(source);
@@ -307,7 +314,7 @@ reread_to(SfInput *input, int64 offset)
 void
 sf_input_resume(SfInput *input, int64 offset)
 {
-	if (!S_ISREG(input->source->status.st_mode) || input->zip != NULL)
+	if (!sf_source_is_regular(input->source) || input->zip != NULL)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("\"%s\" can only be read from its start", input->source->name)));
 	reread_to(input, Max(offset, input->bom_len));
@@ -334,7 +341,7 @@ sf_input_find_line(SfInput *input, int64 from, int64 nlines, char eol)
 	unsigned char bytes[16384];
 	size_t got = 1;
 
-	if (!S_ISREG(input->source->status.st_mode) || input->zip != NULL)
+	if (!sf_source_is_regular(input->source) || input->zip != NULL)
 		return -1;
 	reread_to(input, offset);
 	while (nlines > 0 && got > 0)

@@ -2,18 +2,16 @@
  * input.h
  *		One file or program as a buffer of bytes in the server encoding.
  *
- * This folder takes a path, a pattern or a command, and returns bytes. files.c expands a pattern to
- * a list of files. For each of them, sf_input_open stacks the stages that it needs:
+ * This folder takes the bytes that a store has, and stacks the stages that make text of them:
  *
- *	source			a file, a FIFO or a program's output
+ *	source			an open file of any store (store/source.h)
  *	decompression	gzip, zstd, lz4, bzip2, xz or a member of a zip, told by the first bytes
  *	UTF-16			to UTF-8
  *	transcoder		to the server encoding
  *
  * Every stage is an SfStream, and one that a file does not need is left out, so a plain file is
- * read straight into the buffer. Files are read with pread and never mapped, because a mapped file
- * that is truncated raises SIGBUS and restarts the cluster. One memory context owns every
- * descriptor, child process and library state, so an error or a cancel leaks nothing.
+ * read straight into the buffer. One memory context owns the source and every library's state,
+ * so an error or a cancel leaks nothing.
  *
  * Nothing here knows of records. Invalid bytes are therefore passed on or marked, not refused: only
  * src/format can tell whether their line counts.
@@ -53,6 +51,7 @@ typedef struct SfInput
 
 extern SfInput *sf_input_create(void);
 extern void sf_check_not_empty(const SfSource *source);
+extern void sf_input_begin(SfInput *input, const SfOptions *options, SfSource *source);
 extern void sf_input_open(SfInput *input, const SfOptions *options, const char *path);
 extern void sf_input_open_bytes(SfInput *input, const SfOptions *options, const char *bytes,
 								size_t len);

@@ -23,7 +23,7 @@ has_fresh_copy(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *file)
 	const SfFile *seen = &file->named->seen;
 	ListCell *cell;
 
-	foreach (cell, seen->inode == file->file->inode ? sf_name_map_get(by_live, file->name) : NIL)
+	foreach (cell, sf_same_identity(seen, file->file) ? sf_name_map_get(by_live, file->name) : NIL)
 	{
 		const SfLoadFile *member = lfirst(cell);
 

@@ -44,20 +44,18 @@ sf_is_fresh(const SfLoad *load, const SfFile *file)
 }
 
 static bool
-has_status(const SfFile *file, const struct stat *status)
+is_continued_by(const SfFile *file, const SfFile *now)
 {
-	return S_ISREG(status->st_mode) && status->st_ino == file->inode &&
-		   status->st_size >= file->size;
+	return sf_same_identity(file, now) && now->size >= file->size;
 }
 
 /* Returns whether a name still leads to the file that was listed, and that is no shorter. */
 bool
 sf_is_as_listed(const SfLoad *load, const SfFile *file)
 {
-	struct stat status;
+	SfFile now = sf_look_at(&load->source_options->root, file->path, SF_LOOK_AT_TARGET);
 
-	return sf_root_stat(&load->source_options->root, file->path, &status) == 0 &&
-		   has_status(file, &status);
+	return is_continued_by(file, &now);
 }
 
 /* Raises the error after which a call starts over. Users see it only if that keeps happening. */
@@ -69,20 +67,13 @@ sf_refuse_restless_file(const char *name)
 					errhint("Nothing has been loaded. Call simd_fdw_load again.")));
 }
 
-static void
-rewind_source(SfContent *content)
-{
-	content->source->offset = 0;
-	content->source->stream.npeeked = 0;
-}
-
 /* Returns the names of the members of a zip that match a pattern, which may be NULL. */
 List *
 sf_content_member_names(SfContent *content, const char *pattern)
 {
 	/* The stream has lost its place, and must start again. */
 	content->stream_offset = PG_INT64_MAX;
-	rewind_source(content);
+	sf_source_seek(content->source, 0);
 	return sf_archive_member_names(content->source, pattern);
 }
 
@@ -93,7 +84,7 @@ rewind_stream(SfContent *content, char *unused, size_t size)
 	SfArchive *zip;
 
 	MemoryContextReset(content->stream_context);
-	rewind_source(content);
+	sf_source_seek(content->source, 0);
 	content->stream_offset = 0;
 	content->stream = sf_unpack(content->source, &zip);
 	content->is_zip = zip != NULL;
@@ -154,7 +145,8 @@ awaits_its_rights(const SfLoad *load, const SfFile *file)
 {
 	return sf_is_fresh(load, file) &&
 		   (file->size == 0 || sf_plain_name(file->path) != file->path) &&
-		   !sf_root_can_read(&load->source_options->root, file->path) && errno == EACCES;
+		   sf_look_at(&load->source_options->root, file->path, SF_LOOK_AS_READER).type ==
+			   SF_FILE_DENIED;
 }
 
 /*
@@ -176,9 +168,9 @@ sf_content_open(const SfLoad *load, const SfFile *file)
 		return content;
 
 	content->source = sf_source_open_file(&load->source_options->root, file->path);
-	if (!has_status(file, &content->source->status))
+	if (!is_continued_by(file, &content->source->file))
 		return NULL;
-	content->source->status.st_size = file->size;
+	content->source->file.size = file->size;
 	content->source->is_pinned = true;
 	content->stream_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw content", ALLOCSET_SMALL_SIZES);
@@ -315,7 +307,7 @@ sf_content_starts_with(SfContent *content, const SfFingerprint *part)
 
 	/* In a ledger from release 1.1, even a zip of one member is known by its own bytes. */
 	return content->is_zip && content->is_compressed &&
-		   part->length == content->source->status.st_size &&
+		   part->length == content->source->file.size &&
 		   has_whole_of(&(SfContent){.source = content->source, .buffer = content->buffer}, part);
 }
 

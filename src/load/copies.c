@@ -150,18 +150,18 @@ compare_all(const SfMatch *match, List *earlier, List *later, MemoryContext cont
 static void
 find_links(const SfMatch *match)
 {
-	SfNameMap *by_inode = sf_name_map_create(list_length(match->touched));
+	SfNameMap *by_identity = sf_name_map_create(list_length(match->touched));
 	ListCell *cell;
 	ListCell *other;
 
 	foreach (cell, match->touched)
 	{
 		SfLoadFile *file = lfirst(cell);
-		char *key =
-			psprintf(UINT64_FORMAT " " UINT64_FORMAT, file->file->device, file->file->inode);
+		char *key = psprintf(UINT64_FORMAT " " UINT64_FORMAT, file->file->identity.volume,
+							 file->file->identity.number);
 
 		CHECK_FOR_INTERRUPTS();
-		foreach (other, sf_name_map_get(by_inode, key))
+		foreach (other, sf_name_map_get(by_identity, key))
 		{
 			SfLoadFile *link = lfirst(other);
 
@@ -169,7 +169,7 @@ find_links(const SfMatch *match)
 				note_copy(link, file, link->file->size - file->file->size);
 		}
 		if (file->original == NULL)
-			sf_name_map_add(by_inode, key, file);
+			sf_name_map_add(by_identity, key, file);
 	}
 }
 

@@ -176,13 +176,18 @@ sf_copy_entry(const SfLedgerEntry *entry)
 	return copy;
 }
 
+/* Notes a file in an entry as if it were empty, so that the next call looks into it again. */
+void
+sf_entry_see_unread(SfLedgerEntry *entry, const SfFile *file)
+{
+	entry->seen = sf_regular_file(NULL, 0, file->mtime, file->ctime, file->identity);
+}
+
 /* Returns whether a file has not been touched since its entry was written. */
 bool
 sf_entry_has_seen(const SfLedgerEntry *entry, const SfFile *file)
 {
-	return entry->missing_since == 0 && entry->seen.inode == file->inode &&
-		   entry->seen.size == file->size && entry->seen.mtime == file->mtime &&
-		   entry->seen.ctime == file->ctime;
+	return entry->missing_since == 0 && sf_same_version(&entry->seen.version, &file->version);
 }
 
 /*
@@ -282,10 +287,9 @@ read_entry(const SfLedger *ledger, const Datum *values)
 	/* Release 1.1 stored only the hashes, and this is the best sign that it left. */
 	entry.has_grown = DatumGetBool(values[LOADED_TWICE]);
 	read_fingerprint(ledger, values[FINGERPRINT], DatumGetInt64(values[LOADED_BYTES]), &entry);
-	entry.seen = (SfFile){.size = size >= 0 ? size : entry.loaded.length,
-						  .mtime = DatumGetInt64(values[MTIME]),
-						  .ctime = DatumGetInt64(values[CTIME]),
-						  .inode = DatumGetUInt64(values[INODE])};
+	entry.seen = sf_regular_file(NULL, size >= 0 ? size : entry.loaded.length,
+								 DatumGetInt64(values[MTIME]), DatumGetInt64(values[CTIME]),
+								 (SfIdentity){.number = DatumGetUInt64(values[INODE])});
 
 	/* A statement may have filtered out all the records. */
 	entry.has_records =
@@ -501,7 +505,7 @@ sf_ledger_store(SfLedger *ledger, const SfLedgerEntry *entry, int64 nloaded, int
 		Int64GetDatum(entry->missing_since != 0 ? -entry->missing_since : entry->seen.size),
 		Int64GetDatum(entry->seen.mtime),
 		Int64GetDatum(entry->seen.ctime),
-		UInt64GetDatum(entry->seen.inode),
+		UInt64GetDatum(entry->seen.identity.number),
 		fingerprint_datum(entry),
 		CStringGetTextDatum(ledger->pattern),
 		Int64GetDatum(nloaded),

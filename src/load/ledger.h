@@ -30,7 +30,7 @@ typedef struct SfLedgerEntry
 	SfEntryState state;
 	SfFingerprint loaded;
 	int64 next_line;     /* 0 if it is not known */
-	SfFile seen;         /* the file's size, times and inode at the last look; no path or device */
+	SfFile seen;         /* the file at the last look, without its path */
 	int64 missing_since; /* when a call found the file gone, in nanoseconds since 1970; or 0 */
 	const char *members; /* the archive_members that were loaded, if it is a zip's; or NULL */
 	bool has_grown;      /* from one call to another, as a log does */
@@ -93,6 +93,7 @@ extern void sf_ledger_store(SfLedger *ledger, const SfLedgerEntry *entry, int64 
 extern void sf_ledger_note_missing(SfLedger *ledger, List *listed, int64 now);
 
 extern SfLedgerEntry *sf_copy_entry(const SfLedgerEntry *entry);
+extern void sf_entry_see_unread(SfLedgerEntry *entry, const SfFile *file);
 extern bool sf_entry_has_seen(const SfLedgerEntry *entry, const SfFile *file);
 extern bool sf_has_grown(const SfLedgerEntry *entry, const SfFile *file);
 

@@ -30,9 +30,7 @@ typedef struct SfLoadFile
 
 	/* For the steps of matching. */
 	SfSeriesName series;
-	List *candidates; /* of SfCandidate */
-	int64 birth;      /* see sf_birth_of */
-	bool knows_birth;
+	List *candidates;     /* of SfCandidate */
 	bool may_become_copy; /* it starts like an earlier relative, but has no record yet */
 
 	/* Under key; see file_order.c. */
@@ -60,6 +58,13 @@ extern List *sf_listed_names(const SfMatch *match);
 extern SfContent *sf_open_listed(const SfMatch *match, const SfLoadFile *file);
 extern void sf_continue_entry(SfLoadFile *file, SfLedgerEntry *entry);
 extern bool sf_is_live_name_listed(const SfMatch *match, const SfSeriesName *name);
+
+/* Returns when a file was made, or 0 if that is not known. */
+static inline int64
+sf_birth_of(const SfMatch *match, const SfLoadFile *file)
+{
+	return sf_file_birth(&match->load->source_options->root, file->file);
+}
 
 /* Returns whether a file has failed, and would only do so again. */
 static inline bool

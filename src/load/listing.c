@@ -8,6 +8,7 @@
 
 #include "common/option_values.h"
 #include "common/printable.h"
+#include "common/server_options.h"
 #include "load/listing.h"
 #include "store/braces.h"
 
@@ -27,7 +28,6 @@ static void
 check_folder_exists(const SfOptions *options)
 {
 	const char *folder = NULL;
-	struct stat status;
 	ListCell *cell;
 
 	foreach (cell, sf_expand_braces(options->filename, true))
@@ -36,7 +36,7 @@ check_folder_exists(const SfOptions *options)
 		const char *slash = memrchr(choice, '/', strcspn(choice, SF_WILDCARDS "\\"));
 
 		folder = slash != NULL ? pnstrdup(choice, slash - choice + 1) : "./";
-		if (sf_root_stat(&options->root, folder, &status) == 0)
+		if (sf_file_exists(sf_look_at(&options->root, folder, SF_LOOK_AT_TARGET)))
 			return;
 	}
 	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
@@ -54,18 +54,18 @@ sf_list_source(const SfLoad *load)
 {
 	const SfOptions *options = load->source_options;
 	List *files = sf_list_files(&options->root, options->filename, true);
-	struct stat status = {0};
+	SfFileType type;
 
 	if (files == NIL && !options->allow_no_files &&
 		sf_option_is_given(options->given, "allow_no_files"))
 		check_folder_exists(options);
 	if (files == NIL || ((SfFile *) linitial(files))->size >= 0)
 		return files;
-	if (sf_root_stat(&options->root, options->filename, &status) != 0 && errno == ENOENT &&
-		options->allow_no_files)
+	type = sf_look_at(&options->root, options->filename, SF_LOOK_AT_TARGET).type;
+	if (type == SF_FILE_MISSING && options->allow_no_files)
 		return NIL;
 	sf_check_readable(&options->root, options->filename);
-	if (S_ISREG(status.st_mode))
+	if (type == SF_FILE_REGULAR)
 		sf_refuse_restless_file(load->pattern);
 	sf_refuse_source(load, "a FIFO or a device");
 	pg_unreachable();
@@ -109,7 +109,7 @@ sf_check_listing(const SfMatch *match)
 		List *found = sf_name_map_get(by_path, file->file->path);
 		const SfFile *now = found != NIL ? linitial(found) : NULL;
 
-		if ((now == NULL || now->inode != file->file->inode || now->size < file->file->size) &&
+		if ((now == NULL || !sf_same_identity(now, file->file) || now->size < file->file->size) &&
 			(any_changed || file->entry != NULL || file->original != NULL))
 			sf_refuse_restless_file(file->name);
 	}

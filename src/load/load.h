@@ -51,8 +51,6 @@
 #include "common/options.h"
 #include "common/function_options.h"
 
-#define SF_NS_PER_SECOND INT64CONST(1000000000)
-
 /* One call. */
 typedef struct SfLoad
 {

@@ -2,7 +2,7 @@
  * load_file.c
  *		Loads what is new in one file, and brings its entry up to date.
  *
- * The file is opened once, and the scan reads through that descriptor and only as far as the file
+ * The file is opened once, and the scan reads through that source and only as far as the file
  * went when it was listed. So the rows and the fingerprint are of the same bytes, whatever is
  * appended or renamed meanwhile.
  */
@@ -162,7 +162,7 @@ load_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *
 				 "Write such files under another name, and rename them when they are complete.")));
 }
 
-/* Reads a part of a file through its open descriptor. */
+/* Reads a part of a file through its open source. */
 static void
 read_part(SfLoad *load, const SfLoadFile *file, SfContent *content, SfFilePart *part,
 		  SfLedgerEntry *entry, SfLoadOutcome *outcome)
@@ -312,7 +312,7 @@ record_copy(SfLoad *load, SfLoadFile *file, SfContent *content, int64 limit)
 	entry->missing_since = 0;
 	entry->seen = *file->file;
 	if (!is_all)
-		entry->seen.size = 0;
+		sf_entry_see_unread(entry, file->file);
 	if (content->is_zip)
 		entry->members = load->ledger->members;
 	sf_ledger_store(load->ledger, entry, 0, 0);

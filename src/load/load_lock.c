@@ -56,24 +56,6 @@ release(Oid relid, LockKind kind, uint32 key, LOCKMODE mode)
 	LockRelease(&tag, mode, false);
 }
 
-/* Returns a hash of the names, sizes and times of a list of SfFile. */
-static uint32
-hash_listing(List *files)
-{
-	uint64 hash = 0;
-	ListCell *cell;
-
-	foreach (cell, files)
-	{
-		const SfFile *file = lfirst(cell);
-		int64 facts[] = {file->size, file->mtime, file->ctime, (int64) file->inode};
-
-		hash = XXH3_64bits_withSeed(file->path, strlen(file->path), hash);
-		hash = XXH3_64bits_withSeed(facts, sizeof(facts), hash);
-	}
-	return (uint32) hash;
-}
-
 /* Waits until no other transaction has loaded into a table, and keeps the others out. */
 void
 sf_take_turn(Oid relid)
@@ -95,7 +77,7 @@ sf_begin_joining(Oid target)
 bool
 sf_join_group(Oid target, List *files)
 {
-	uint32 key = hash_listing(files);
+	uint32 key = (uint32) sf_hash_files(files, 0);
 
 	if (!acquire(target, GROUP, key, ExclusiveLock, false))
 		return acquire(target, GROUP, key, ShareLock, true);
@@ -108,7 +90,7 @@ sf_join_group(Oid target, List *files)
 void
 sf_found_group(Oid target, List *files)
 {
-	acquire(target, GROUP, hash_listing(files), ShareLock, true);
+	acquire(target, GROUP, (uint32) sf_hash_files(files, 0), ShareLock, true);
 	acquire(target, TURN, 0, ShareLock, true);
 	release(target, TURN, 0, ExclusiveLock);
 }

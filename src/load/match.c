@@ -85,7 +85,7 @@ compare_with_named(Matcher *matcher, SfLoadFile *file)
 	SfContent *content = sf_open_listed(matcher->match, file);
 	SfLedgerEntry *entry = file->named;
 	bool ends_suffice =
-		entry->state != SF_ENTRY_CHANGED && entry->seen.inode == file->file->inode &&
+		entry->state != SF_ENTRY_CHANGED && sf_same_identity(&entry->seen, file->file) &&
 		(entry->seen.size < file->file->size || entry->seen.ctime == file->file->ctime);
 
 	if ((ends_suffice && sf_content_has_ends_of(content, &entry->loaded)) ||
@@ -173,7 +173,7 @@ is_available(const Matcher *matcher, const SfLoadFile *file, const SfCandidate *
 
 	if (entry->holder == NULL)
 		return true;
-	if (sf_is_same_file(matcher->match, entry->holder, entry))
+	if (sf_is_file_of(matcher->match, entry->holder, entry))
 		return false;
 	return candidate->reason == SF_BY_IDENTITY ||
 		   (candidate->reason == SF_BY_SERIES && entry->holder->named == entry &&
@@ -233,7 +233,7 @@ match_by_candidates(Matcher *matcher)
 		SfLoadFile *file = lfirst(cell);
 
 		any_open |= !file->is_untouched &&
-					(!sf_has_history(file) || !sf_is_same_file(match, file, file->entry));
+					(!sf_has_history(file) || !sf_is_file_of(match, file, file->entry));
 		if ((!file->is_untouched || sf_is_known_copy(file)) && file->unreadable == NULL)
 			files = lappend(files, file);
 	}

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include <time.h>
-
 #include "miscadmin.h"
 
 #include "load/moves.h"
@@ -16,15 +14,6 @@
 /* The kernel's clock for the times of files ticks at least 100 times a second. */
 #define MAX_TICK_NS (SF_NS_PER_SECOND / 50)
 #define TICK_POLL_US 500
-
-static int64
-read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * SF_NS_PER_SECOND + now.tv_nsec;
-}
 
 /* Returns whether any entry changes its name, or gives it up. */
 bool
@@ -48,24 +37,23 @@ sf_record_replaced(const SfLoad *load, SfLedgerEntry *entry)
 	entry->state = SF_ENTRY_REPLACED;
 	entry->error = NULL;
 	if (entry->missing_since == 0)
-		entry->missing_since = read_clock(CLOCK_REALTIME);
+		entry->missing_since = sf_read_clock(CLOCK_REALTIME);
 	sf_ledger_store(load->ledger, entry, 0, 0);
 }
 
-/* Gives an entry the name of its file. With no size, the file is not taken to be loaded. */
+/* Gives an entry the name of its file. */
 static void
 record_rotation(const SfLoad *load, SfLoadFile *file)
 {
 	SfLedgerEntry *entry = file->entry;
 
-	file->was_renamed = entry->seen.inode == file->file->inode;
+	file->was_renamed = sf_same_identity(&entry->seen, file->file);
 	entry->filename = file->name;
 	if (entry->state != SF_ENTRY_COPY && entry->state != SF_ENTRY_FAILED)
 		entry->state = SF_ENTRY_LOADED;
 	entry->was_rotated = true;
 	entry->missing_since = 0;
-	entry->seen = *file->file;
-	entry->seen.size = 0;
+	sf_entry_see_unread(entry, file->file);
 	sf_ledger_store(load->ledger, entry, 0, 0);
 }
 
@@ -105,7 +93,7 @@ sf_record_moves(const SfLoad *load, const SfMatch *match)
 void
 sf_record_missing(const SfLoad *load, const SfMatch *match)
 {
-	sf_ledger_note_missing(load->ledger, sf_listed_names(match), read_clock(CLOCK_REALTIME));
+	sf_ledger_note_missing(load->ledger, sf_listed_names(match), sf_read_clock(CLOCK_REALTIME));
 }
 
 /*
@@ -115,14 +103,14 @@ sf_record_missing(const SfLoad *load, const SfMatch *match)
 void
 sf_await_next_tick(const SfMatch *match)
 {
-	int64 now = read_clock(CLOCK_REALTIME);
+	int64 now = sf_read_clock(CLOCK_REALTIME);
 	int64 latest = match->any_missing ? now : 0;
 	ListCell *cell;
 
 	foreach (cell, match->touched)
 		if (((SfLoadFile *) lfirst(cell))->file->ctime <= now)
 			latest = Max(latest, ((SfLoadFile *) lfirst(cell))->file->ctime);
-	for (int64 waited = 0; read_clock(CLOCK_REALTIME_COARSE) <= latest && waited < MAX_TICK_NS;
+	for (int64 waited = 0; sf_read_clock(CLOCK_REALTIME_COARSE) <= latest && waited < MAX_TICK_NS;
 		 waited += TICK_POLL_US * 1000L)
 		pg_usleep(TICK_POLL_US);
 }

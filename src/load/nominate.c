@@ -2,9 +2,9 @@
  * nominate.c
  *		Finds the entries that a file may continue under a new name. match.h has the model.
  *
- * Each file is put in hash tables under what an entry of it would have: an inode, a time, earlier
- * names. The entries are then looked up as they come from the ledger, and only those that are
- * nominated are kept. No file is compared with all entries, and no content is read here.
+ * Each file is put in hash tables under what an entry of it would have: an identity, a time,
+ * earlier names. The entries are then looked up as they come from the ledger, and only those that
+ *are nominated are kept. No file is compared with all entries, and no content is read here.
  */
 #include "postgres.h"
 
@@ -14,7 +14,6 @@
 #include "utils/memutils.h"
 
 #include "load/nominate.h"
-#include "store/birth_time.h"
 
 /* How many rotations may lie between two calls, for a file that is not known by anything else. */
 #define MAX_MISSED_ROTATIONS 100
@@ -28,21 +27,11 @@
 typedef struct Nominator
 {
 	SfMatch *match;
-	SfNameMap *by_stat; /* keyed by inode_key, time_key and move_key */
+	SfNameMap *by_facts; /* keyed by identity_key, time_key and move_key */
 	SfNameMap *by_earlier_name;
 	SfNameMap *by_earlier_generation; /* for series whose live name is not listed */
 	MemoryContext context;            /* holds what is kept */
 } Nominator;
-
-/* Returns when a file's inode was made, in nanoseconds since 1970; or 0 if that is not known. */
-int64
-sf_birth_of(const SfMatch *match, SfLoadFile *file)
-{
-	if (!file->knows_birth)
-		file->birth = sf_birth_time(&match->load->source_options->root, file->file);
-	file->knows_birth = true;
-	return file->birth;
-}
 
 static bool
 in_same_folder(const char *path, const char *other)
@@ -53,19 +42,14 @@ in_same_folder(const char *path, const char *other)
 	return strncmp(path, other, len) == 0 && strchr(other + len, '/') == NULL;
 }
 
-/*
- * Returns whether a file is the one that an entry last saw. An inode's number is given out again at
- * once, but then with a later birth. Where the file system keeps none, this is a guess.
- */
+/* Returns whether a file is the one that an entry last saw. */
 bool
-sf_is_same_file(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry)
+sf_is_file_of(const SfMatch *match, const SfLoadFile *file, const SfLedgerEntry *entry)
 {
-	if (file->file->inode != entry->seen.inode)
-		return false;
-	if (sf_birth_of(match, file) != 0)
-		return file->birth <= entry->seen.ctime;
-	return file->file->mtime == entry->seen.mtime ||
-		   (entry->missing_since == 0 && in_same_folder(file->name, entry->filename));
+	return sf_is_same_file(
+		&match->load->source_options->root, &entry->seen, file->file,
+		file->file->mtime == entry->seen.mtime ||
+			(entry->missing_since == 0 && in_same_folder(file->name, entry->filename)));
 }
 
 /* Returns whether two paths give each of the source's partition columns the same value. */
@@ -101,7 +85,6 @@ may_have_left_its_name(const SfMatch *match, const SfLedgerEntry *entry)
 {
 	const SfRoot *root = &match->load->source_options->root;
 	const char *path = entry->filename;
-	struct stat status;
 
 	if (entry->same_pattern || entry->state == SF_ENTRY_REPLACED ||
 		sf_name_map_get(match->by_name, path) != NIL)
@@ -116,7 +99,7 @@ may_have_left_its_name(const SfMatch *match, const SfLedgerEntry *entry)
 	}
 	else if (!has_privs_of_role(GetUserId(), ROLE_PG_READ_SERVER_FILES))
 		return false;
-	return sf_root_stat(root, path, &status) != 0 && errno == ENOENT;
+	return sf_look_at(root, path, SF_LOOK_AT_TARGET).type == SF_FILE_MISSING;
 }
 
 /*
@@ -126,7 +109,7 @@ may_have_left_its_name(const SfMatch *match, const SfLedgerEntry *entry)
 static int64
 earliest_missing(const SfMatch *match, SfLoadFile *file, bool by_mtime)
 {
-	int64 made = sf_birth_of(match, file) != 0 ? file->birth : file->file->ctime;
+	int64 made = sf_birth_of(match, file) != 0 ? file->file->birth : file->file->ctime;
 
 	if (by_mtime)
 		made = Min(made, file->file->mtime);
@@ -158,7 +141,7 @@ is_nominated(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry,
 		!sf_in_same_partition(match, file->name, entry->filename))
 		return false;
 	if (reason == SF_BY_IDENTITY)
-		return sf_is_same_file(match, file, entry);
+		return sf_is_file_of(match, file, entry);
 	if (entry->loaded.length == 0 ||
 		(reason == SF_BY_TIME && file->file->ctime <= entry->seen.ctime))
 		return false;
@@ -196,9 +179,9 @@ offer(const Nominator *nominator, List *files, const SfLedgerEntry *entry, SfRea
 }
 
 static char *
-inode_key(const SfFile *file)
+identity_key(const SfFile *file)
 {
-	return psprintf(UINT64_FORMAT, file->inode);
+	return psprintf(UINT64_FORMAT, file->identity.number);
 }
 
 /* The size is -1 for a file that has been compressed, which keeps only its time. */
@@ -220,7 +203,7 @@ static void
 offer_by_time(const Nominator *nominator, const SfLedgerEntry *entry, int64 size,
 			  SfLedgerEntry **kept)
 {
-	List *files = sf_name_map_get(nominator->by_stat, time_key(&entry->seen, size));
+	List *files = sf_name_map_get(nominator->by_facts, time_key(&entry->seen, size));
 
 	if (list_length(files) <= MAX_FILES_OF_A_TIME)
 		offer(nominator, files, entry, SF_BY_TIME, kept);
@@ -233,7 +216,7 @@ nominate_entry(const Nominator *nominator, const SfLedgerEntry *entry, SfLedgerE
 	const char *plain = sf_plain_name(entry->filename);
 	bool is_name_reused = kept != NULL || entry->state == SF_ENTRY_REPLACED;
 
-	offer(nominator, sf_name_map_get(nominator->by_stat, inode_key(&entry->seen)), entry,
+	offer(nominator, sf_name_map_get(nominator->by_facts, identity_key(&entry->seen)), entry,
 		  SF_BY_IDENTITY, &kept);
 	offer(nominator, sf_name_map_get(nominator->by_earlier_name, plain), entry, SF_BY_SERIES,
 		  &kept);
@@ -247,7 +230,7 @@ nominate_entry(const Nominator *nominator, const SfLedgerEntry *entry, SfLedgerE
 		offer_by_time(nominator, entry, -1, &kept);
 	if (!entry->same_pattern)
 		offer(nominator,
-			  sf_name_map_get(nominator->by_stat, move_key(&entry->seen, entry->filename)), entry,
+			  sf_name_map_get(nominator->by_facts, move_key(&entry->seen, entry->filename)), entry,
 			  SF_BY_TIME, &kept);
 }
 
@@ -272,15 +255,15 @@ add_file(Nominator *nominator, SfLoadFile *file)
 								 : nominator->by_earlier_generation;
 	ListCell *cell;
 
-	sf_name_map_add(nominator->by_stat, inode_key(file->file), file);
-	sf_name_map_add(nominator->by_stat, move_key(file->file, file->name), file);
+	sf_name_map_add(nominator->by_facts, identity_key(file->file), file);
+	sf_name_map_add(nominator->by_facts, move_key(file->file, file->name), file);
 
 	/* A time in whole seconds has been rounded or set, and unrelated files share it. */
 	if (file->file->mtime % SF_NS_PER_SECOND != 0)
 	{
-		sf_name_map_add(nominator->by_stat, time_key(file->file, file->file->size), file);
+		sf_name_map_add(nominator->by_facts, time_key(file->file, file->file->size), file);
 		if (series->plain != file->name)
-			sf_name_map_add(nominator->by_stat, time_key(file->file, -1), file);
+			sf_name_map_add(nominator->by_facts, time_key(file->file, -1), file);
 	}
 
 	/* For sf_zip_name. */
@@ -329,7 +312,7 @@ void
 sf_nominate(SfMatch *match, List *files)
 {
 	Nominator nominator = {.match = match,
-						   .by_stat = sf_name_map_create(2 * list_length(files)),
+						   .by_facts = sf_name_map_create(2 * list_length(files)),
 						   .by_earlier_name = sf_name_map_create(list_length(files)),
 						   .by_earlier_generation = sf_name_map_create(0),
 						   .context = CurrentMemoryContext};
@@ -345,7 +328,7 @@ sf_nominate(SfMatch *match, List *files)
 		since = Min(since, earliest_missing(match, file, true));
 		if (file->entry != NULL)
 			add_candidate(file, file->entry,
-						  sf_is_same_file(match, file, file->entry) ? SF_BY_IDENTITY : SF_BY_NAME);
+						  sf_is_file_of(match, file, file->entry) ? SF_BY_IDENTITY : SF_BY_NAME);
 	}
 	foreach (cell, match->files)
 	{

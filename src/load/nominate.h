@@ -26,8 +26,7 @@ typedef struct SfCandidate
 } SfCandidate;
 
 extern void sf_nominate(SfMatch *match, List *files);
-extern int64 sf_birth_of(const SfMatch *match, SfLoadFile *file);
-extern bool sf_is_same_file(const SfMatch *match, SfLoadFile *file, const SfLedgerEntry *entry);
+extern bool sf_is_file_of(const SfMatch *match, const SfLoadFile *file, const SfLedgerEntry *entry);
 extern bool sf_in_same_partition(const SfMatch *match, const char *path, const char *other);
 
 #endif

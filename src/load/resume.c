@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <unistd.h>
-
 #include "load/resume.h"
 
 /* The characters around an offset. Any that the content lacks is 0. */
@@ -36,8 +34,8 @@ sf_find_hole(const SfOptions *options, SfContent *content)
 		sf_content_read(content, 0, bytes, 2) < 2 || bytes[0] != '\0' || bytes[1] != '\0')
 		return 0;
 	if (!content->is_compressed)
-		offset = lseek(content->source->fd, 0, SEEK_DATA);
-	for (offset = Max(offset, 0); (got = sf_content_read(content, offset, bytes, BLCKSZ)) > 0;)
+		offset = sf_source_hole_size(content->source);
+	while ((got = sf_content_read(content, offset, bytes, BLCKSZ)) > 0)
 		for (size_t i = 0; i < got; i++, offset++)
 			if (bytes[i] != '\0')
 				return offset;
@@ -53,7 +51,7 @@ sf_has_more(const SfOptions *options, SfContent *content, int64 length, const Sf
 
 	/* See sf_content_starts_with. */
 	if (rest <= 0 || (content->is_zip && entry->next_line == 0 &&
-					  entry->loaded.length == content->source->status.st_size))
+					  entry->loaded.length == content->source->file.size))
 		return false;
 	if (options->format != SF_FORMAT_JSON || entry->loaded.length == 0 || rest > BLCKSZ)
 		return true;

@@ -15,7 +15,6 @@
 #include "common/printable.h"
 #include "index/index_scan.h"
 #include "scan/file_queue.h"
-#include "store/program.h"
 #include "store/steady_list.h"
 
 /* Returns a queue with no files yet. It lives in the current memory context. */
@@ -55,12 +54,16 @@ sf_queue_list_files(SfFileQueue *queue)
 {
 	const SfOptions *options = queue->reader->options;
 
-	if (options->program != NULL)
+	if (options->program != NULL || options->root.pinned != NULL)
 	{
-		SfFile *command = palloc(sizeof(SfFile));
+		SfFile *file = palloc(sizeof(SfFile));
 
-		*command = (SfFile){.path = options->program, .size = -1};
-		sf_queue_set_files(queue, list_make1(command));
+		*file = options->program != NULL
+					? (SfFile){.path = options->program, .type = SF_FILE_STREAM, .size = -1}
+					: options->root.pinned->file;
+		if (file->path == NULL)
+			file->path = pstrdup(options->root.pinned->name);
+		sf_queue_set_files(queue, list_make1(file));
 		return;
 	}
 	sf_queue_set_files(queue, sf_list_steady_files(&options->root, options->filename));
@@ -91,8 +94,8 @@ add_last_words(void *argument)
 	const SfFileQueue *queue = argument;
 	const SfSource *source = queue->reader->input->source;
 
-	if (queue->shows_last_words && source != NULL && source->program != NULL)
-		sf_program_add_last_words(source->program);
+	if (queue->shows_last_words && source != NULL)
+		sf_source_add_last_words(source);
 }
 
 /* Joins a parallel scan. A worker gets the leader's list of files from the shared state. */
@@ -210,7 +213,11 @@ open_file(SfFileQueue *queue)
 		sf_reader_open(reader, current_file(queue)->path);
 	else
 	{
-		sf_open_listed_file(queue->follower, reader->input, current_file(queue));
+		MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
+		SfSource *source = sf_open_listed_file(queue->follower, current_file(queue));
+
+		MemoryContextSwitchTo(outer);
+		sf_input_begin(reader->input, reader->options, source);
 		sf_reader_begin(reader);
 	}
 }
@@ -219,9 +226,7 @@ open_file(SfFileQueue *queue)
 static bool
 is_described(const SfFileQueue *queue, const SfEntry *entry)
 {
-	SfFile opened = sf_file_from_stat(NULL, &queue->reader->input->source->status);
-
-	return sf_entry_describes(entry, sf_state_of_file(&opened));
+	return sf_entry_describes(entry, &queue->reader->input->source->file);
 }
 
 /* Returns where the blocks of a file with a valid entry lie. */
@@ -274,11 +279,10 @@ open_with_index(SfFileQueue *queue)
 static void
 cut_file(SfFileQueue *queue, int64 chunk_size, int64 least_size)
 {
-	const struct stat *status = &queue->reader->input->source->status;
-	SfChunkLayout layout = {
-		.chunk_size = chunk_size, .device = status->st_dev, .inode = status->st_ino};
+	const SfFile *file = &queue->reader->input->source->file;
+	SfChunkLayout layout = {.chunk_size = chunk_size, .identity = file->identity};
 
-	if (queue->reader->finished || status->st_size <= least_size ||
+	if (queue->reader->finished || file->size <= least_size ||
 		!sf_find_extent(queue->reader, &layout.extent, &queue->seam))
 		return;
 	layout.nchunks = (layout.extent.end - layout.extent.start - 1) / chunk_size + 1;
@@ -351,17 +355,30 @@ start_file(SfFileQueue *queue, int file)
 		count_serial_time(queue, since);
 }
 
+/* Opens the current file's path, if that still leads to the file that another process has opened.
+ */
+static bool
+open_if_there(SfFileQueue *queue, SfIdentity identity)
+{
+	SfReader *reader = queue->reader;
+	MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
+	SfSource *source = sf_open_if_there(
+		&reader->options->root, &(SfFile){.path = current_file(queue)->path, .identity = identity});
+
+	MemoryContextSwitchTo(outer);
+	if (source != NULL)
+		sf_input_begin(reader->input, reader->options, source);
+	return source != NULL;
+}
+
 /* Opens a file that another process has cut into chunks, if it is still where it was listed. */
 static bool
 join_chunks(SfFileQueue *queue)
 {
-	SfInput *input = queue->reader->input;
-	SfFile file = {.path = current_file(queue)->path,
-				   .device = queue->layout.device,
-				   .inode = queue->layout.inode};
+	const SfInput *input = queue->reader->input;
 
-	return sf_open_if_there(input, queue->reader->options, &file) && input->seekable &&
-		   input->source->status.st_size >= queue->layout.extent.end;
+	return open_if_there(queue, queue->layout.identity) && input->seekable &&
+		   input->source->file.size >= queue->layout.extent.end;
 }
 
 /* Opens a file that another process reads by the index, if its entry is valid for this one too. */
@@ -375,7 +392,7 @@ join_blocks(SfFileQueue *queue)
 	choice = sf_index_scan_choose_blocks(queue->index, current_file(queue));
 	return choice != NULL && choice->entry.header.block_size == queue->layout.chunk_size &&
 		   choice->entry.header.nblocks == queue->layout.nchunks &&
-		   sf_open_if_there(queue->reader->input, queue->reader->options, current_file(queue)) &&
+		   open_if_there(queue, current_file(queue)->identity) &&
 		   is_described(queue, &choice->entry);
 }
 
@@ -498,7 +515,7 @@ next_part(SfFileQueue *queue)
 
 		/* Chunks stop short of the file's end, where the source would check this itself. */
 		if (queue->mode == SF_READ_CHUNKS || queue->mode == SF_READ_BLOCKS)
-			sf_source_check_not_truncated(queue->reader->input->source, 0);
+			sf_source_check_not_truncated(queue->reader->input->source);
 		queue->mode = SF_READ_NOTHING;
 
 		if ((file = claim_file(queue)) >= 0)

@@ -9,8 +9,8 @@
 #ifndef SF_SCAN_FILE_QUEUE_H
 #define SF_SCAN_FILE_QUEUE_H
 
-#include "scan/follower.h"
 #include "scan/shared.h"
+#include "store/follower.h"
 
 /* Is told of each file before it is opened, and returns whether the file is to be read. */
 typedef bool (*SfFileHandler)(void *argument, const SfFile *file);

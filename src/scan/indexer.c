@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <time.h>
-
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
@@ -23,11 +21,10 @@
 #include "scan/scan.h"
 
 #define NS_PER_MS INT64CONST(1000000)
-#define NS_PER_SECOND (1000 * NS_PER_MS)
 
 /* How old a file's times must be. A file system that keeps no fractions may count in twos. */
 #define SETTLING_NS (250 * NS_PER_MS)
-#define COARSE_SETTLING_NS (2 * NS_PER_SECOND + SETTLING_NS)
+#define COARSE_SETTLING_NS (2 * SF_NS_PER_SECOND + SETTLING_NS)
 
 /* The warning about files that were left out names so many of them. */
 #define MAX_NAMED_FILES 20
@@ -43,29 +40,19 @@ typedef struct Indexer
 	int64 start_time;
 
 	SfFile file;    /* the one that is being read, as it was once it had settled */
-	bool is_same;   /* the scan's descriptor shows that state too */
+	bool is_same;   /* the scan has opened that version */
 	int64 nskipped; /* the scan's count of skipped records when the current block began */
 
 	int nleft_out;
 	StringInfoData left_out; /* their names */
 } Indexer;
 
-/* The time on the clock that files get their times from, in nanoseconds since 1970. */
-static int64
-current_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 /* Returns the time from which any further change to a file will show in its times. */
 static int64
 settled_at(const SfFile *file)
 {
 	return Max(file->mtime, file->ctime) +
-		   (file->ctime % NS_PER_SECOND == 0 ? COARSE_SETTLING_NS : SETTLING_NS);
+		   (file->ctime % SF_NS_PER_SECOND == 0 ? COARSE_SETTLING_NS : SETTLING_NS);
 }
 
 /*
@@ -77,7 +64,7 @@ await_settled(const Indexer *indexer, const SfFile *file)
 {
 	int64 left;
 
-	while ((left = settled_at(file) - current_time()) > 0)
+	while ((left = settled_at(file) - sf_read_clock(CLOCK_REALTIME)) > 0)
 	{
 		if (Max(file->mtime, file->ctime) > indexer->start_time)
 			return false;
@@ -89,11 +76,13 @@ await_settled(const Indexer *indexer, const SfFile *file)
 	return true;
 }
 
-/* Returns whether the file that is being indexed is in a given state. */
+/* Returns whether the file that is being indexed still has the version that it had. */
 static bool
-is_unchanged(const Indexer *indexer, SfFile now)
+is_unchanged(const Indexer *indexer)
 {
-	return sf_states_are_equal(sf_state_of_file(&indexer->file), sf_state_of_file(&now));
+	SfFile now = sf_look_at(&indexer->options->root, indexer->file.path, SF_LOOK_AS_READER);
+
+	return sf_same_version(&indexer->file.version, &now.version);
 }
 
 /* Distrusts the current block's count if the scan has skipped any of its records. */
@@ -113,8 +102,7 @@ begin_file(void *argument, const SfSource *source, const SfExtent *extent)
 {
 	Indexer *indexer = argument;
 
-	indexer->is_same =
-		is_unchanged(indexer, sf_file_from_stat(indexer->file.path, &source->status));
+	indexer->is_same = sf_same_version(&indexer->file.version, &source->file.version);
 	indexer->nskipped = sf_counter_get(indexer->scan->queue->counters, SF_COUNT_SKIPPED);
 	sf_builder_begin_entry(indexer->builder, &indexer->file, extent);
 }
@@ -142,8 +130,7 @@ build_entry(Indexer *indexer, int number)
 		sf_builder_add_batch(indexer->builder, batch);
 	check_skipped_records(indexer);
 	sf_builder_finish_entry(indexer->builder);
-	return indexer->is_same &&
-		   is_unchanged(indexer, sf_file_as_opened(indexer->options, indexer->file.path));
+	return indexer->is_same && is_unchanged(indexer);
 }
 
 /* Notes a file that is left without an entry because it is being written. */
@@ -168,17 +155,15 @@ index_file(Indexer *indexer, int number, SfFile *listed)
 	char *path = listed->path;
 	SfEntry entry;
 
-	*listed = indexer->file = sf_file_as_opened(indexer->options, path);
-	if (listed->size < 0 && errno != ENOENT)
+	*listed = indexer->file = sf_look_at(&indexer->options->root, path, SF_LOOK_AS_READER);
+	if (listed->size < 0 && listed->type != SF_FILE_MISSING)
 		sf_check_readable(&indexer->options->root, path);
-	if (sf_entry_find(indexer->index, path, &entry) &&
-		sf_entry_describes(&entry, sf_state_of_file(&indexer->file)))
+	if (sf_entry_find(indexer->index, path, &entry) && sf_entry_describes(&entry, &indexer->file))
 		return false;
 
 	sf_storage_forget_file(&entry.id);
 	if (indexer->file.size >= 0 && await_settled(indexer, &indexer->file) &&
-		is_unchanged(indexer, sf_file_as_opened(indexer->options, path)) &&
-		build_entry(indexer, number))
+		is_unchanged(indexer) && build_entry(indexer, number))
 		return true;
 	sf_storage_forget_file(&entry.id);
 	leave_out(indexer, path);
@@ -282,7 +267,8 @@ report_gaps(const Indexer *indexer)
 int64
 sf_update_index(Relation relation, SfOptions *options, List *files)
 {
-	Indexer indexer = {.relation = relation, .options = options, .start_time = current_time()};
+	Indexer indexer = {
+		.relation = relation, .options = options, .start_time = sf_read_clock(CLOCK_REALTIME)};
 	int64 count;
 
 	initStringInfo(&indexer.left_out);

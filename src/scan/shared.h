@@ -16,9 +16,8 @@ typedef struct SfChunkLayout
 	SfExtent extent;
 	int64 chunk_size;
 	int64 nchunks;
-	bool is_indexed; /* the chunks are the blocks of an index entry, which has their seams */
-	dev_t device;    /* otherwise these tell whether a worker has opened the same file */
-	ino_t inode;
+	bool is_indexed;     /* the chunks are the blocks of an index entry, which has their seams */
+	SfIdentity identity; /* otherwise this tells whether a worker has opened the same file */
 } SfChunkLayout;
 
 extern Size sf_shared_size(List *files);

@@ -35,7 +35,7 @@ read_on(void *argument)
 	StringInfo bytes = failure->bytes;
 
 	failure->rest.whole = failure->reader->lines->drained && bytes->len < EVIDENCE_SIZE;
-	if (!S_ISREG(input->source->status.st_mode))
+	if (!sf_source_is_regular(input->source))
 		return;
 	input->source->limit = SF_NO_LIMIT;
 	failure->rest.whole = false;
@@ -81,7 +81,7 @@ sf_gather_evidence(SfFailure *failure)
 	int valid;
 
 	failure->guess.root = reader->options->root;
-	failure->guess.path = input->source->path;
+	failure->guess.path = input->source->file.path;
 	failure->guess.input = input;
 	failure->guess.read_limit = READ_LIMIT;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
@@ -103,7 +103,7 @@ sf_gather_evidence(SfFailure *failure)
 	if (reader->format->delimited)
 		failure->row = sf_split_record(failure->rest.text, strcspn(failure->rest.text, "\r\n"),
 									   sf_options_parse(sf_options_for_rest(failure)));
-	if (S_ISREG(input->source->status.st_mode) && failure->line <= EVIDENCE_SIZE)
+	if (sf_source_is_regular(input->source) && failure->line <= EVIDENCE_SIZE)
 		sf_try(read_head, failure);
 	if (failure->head.text == NULL && failure->line == 1)
 		failure->head = failure->rest;

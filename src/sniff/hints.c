@@ -36,7 +36,7 @@ file_start(const SfFailure *failure)
 	StringInfo bytes = makeStringInfo();
 	SfInput *input;
 
-	if (reader->input->source == NULL || !S_ISREG(reader->input->source->status.st_mode))
+	if (reader->input->source == NULL || !sf_source_is_regular(reader->input->source))
 		return bytes;
 	input = sf_open_file(&failure->guess, false);
 	sf_fill_input(input, SF_SIGNATURE_SIZE);
@@ -53,11 +53,11 @@ member_hint(const SfReader *reader)
 	const char *pattern;
 
 	if (input->member == NULL || reader->options->archive_members != NULL ||
-		!S_ISREG(input->source->status.st_mode))
+		!sf_source_is_regular(input->source))
 		return NULL;
-	pattern =
-		sf_choose_members(&(SfGuess){.root = reader->options->root, .path = input->source->path})
-			.pattern;
+	pattern = sf_choose_members(
+				  &(SfGuess){.root = reader->options->root, .path = input->source->file.path})
+				  .pattern;
 	if (pattern == NULL || fnmatch(pattern, input->member, 0) == 0)
 		return NULL;
 	return psprintf("The member does not seem to hold data. Set archive_members '%s'.", pattern);
@@ -261,7 +261,7 @@ hint_for_skipped_file(SfReader *reader)
 	char bytes[SF_SIGNATURE_SIZE];
 	StringInfoData start = {.data = bytes};
 
-	if (source != NULL && S_ISREG(source->status.st_mode))
+	if (source != NULL && sf_source_is_regular(source))
 		start.len = (int) sf_source_read_at(source, 0, bytes, sizeof(bytes));
 	return file_kind_hint(reader, &start);
 }

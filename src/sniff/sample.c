@@ -202,7 +202,7 @@ sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
 SfSample
 sf_sample_tail(const SfGuess *guess, SfInput *input)
 {
-	int64 start = input->source->status.st_size - TAIL_SIZE;
+	int64 start = input->source->file.size - TAIL_SIZE;
 	bool cut = input->seekable && start > input->bom_len;
 	SfSample sample;
 

@@ -4,7 +4,7 @@
  *
  * Autovacuum does not analyze foreign tables, so most never are. When the planner first asks about
  * a column, the files are sampled. The result is kept for the session, under a hash of the table's
- * definition and the states of its files, so it never needs to be invalidated.
+ * definition and the versions of its files, so it never needs to be invalidated.
  */
 #include "postgres.h"
 
@@ -74,21 +74,11 @@ prepare_cache(void)
 static CacheKey
 cache_key(Relation relation, SfRelInfo *table, int column)
 {
-	ListCell *cell;
-
 	if (table->source_hash == 0)
 	{
 		pg_uuid_t definition = sf_hash_definition(relation, table->options, NULL);
 
-		table->source_hash = XXH3_64bits(&definition, sizeof(definition));
-		foreach (cell, table->files)
-		{
-			const SfFile *file = lfirst(cell);
-			uint64 state[] = {file->size, file->mtime, file->ctime, table->source_hash};
-
-			table->source_hash = XXH3_64bits_withSeed(file->path, strlen(file->path),
-													  XXH3_64bits(state, sizeof(state)));
-		}
+		table->source_hash = sf_hash_files(table->files, XXH3_64bits(&definition, UUID_LEN));
 	}
 	return (CacheKey){table->source_hash, RelationGetRelid(relation), column};
 }

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "store/birth_time.h"
+#include "store/local.h"
 
 /* Headers older than Linux 4.11 lack statx. Its structure is the same on all machines. */
 #if defined(SYS_statx)
@@ -37,11 +37,9 @@ typedef struct Statx
 
 StaticAssertDecl(sizeof(Statx) == 256, "struct statx has 256 bytes");
 
-/*
- * Returns nanoseconds since 1970; or 0 if the file has left its path, or the system does not tell.
- */
+/* SfStore.birth. */
 int64
-sf_birth_time(const SfRoot *root, const SfFile *file)
+sf_local_birth(const SfRoot *root, const SfFile *file)
 {
 	int fd = sf_root_open(root, file->path, O_PATH);
 	Statx status = {0};
@@ -50,7 +48,7 @@ sf_birth_time(const SfRoot *root, const SfFile *file)
 		return 0;
 	(void) syscall(STATX, fd, "", AT_EMPTY_PATH, WANTS_INODE | WANTS_BIRTH, &status);
 	close(fd);
-	if ((status.mask & WANTS_BIRTH) == 0 || status.inode != file->inode)
+	if ((status.mask & WANTS_BIRTH) == 0 || status.inode != file->identity.number)
 		return 0;
-	return status.birth_seconds * INT64CONST(1000000000) + status.birth_nanoseconds;
+	return status.birth_seconds * SF_NS_PER_SECOND + status.birth_nanoseconds;
 }

@@ -1,32 +1,26 @@
 /*
  * bytes.c
- *		A source whose bytes are already in memory, so that a sample can be read as a file is.
+ *		The store of bytes that are already in memory, so that a sample can be read as a file is.
  */
 #include "postgres.h"
 
-#include "store/bytes.h"
+#include "store/source.h"
 
-typedef struct BytesSource
-{
-	SfSource source;
-	SfPending left;
-} BytesSource;
-
-/* See SfStream. */
+/* SfStore.read_at. */
 static size_t
-read_bytes(SfStream *stream, char *buffer, size_t size)
+read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 {
-	return sf_take_pending(&((BytesSource *) stream)->left, buffer, size);
+	return sf_take_pending(source->state, buffer, size);
 }
 
-/* Makes a source that reads some bytes, which must outlive it. Like a pipe, it cannot seek. */
+static const SfStore bytes_store = {.read_at = read_at};
+
+/* Makes a stream of some bytes, which must outlive it. */
 SfSource *
 sf_source_of_bytes(const char *bytes, size_t len)
 {
-	BytesSource *self = palloc(sizeof(BytesSource));
+	SfSource *source = sf_source_create(&bytes_store, "sample", sizeof(SfPending));
 
-	self->source =
-		(SfSource){.stream.read = read_bytes, .name = "sample", .fd = -1, .limit = SF_NO_LIMIT};
-	self->left = (SfPending){(char *) bytes, len};
-	return &self->source;
+	*(SfPending *) source->state = (SfPending){unconstify(char *, bytes), len};
+	return source;
 }

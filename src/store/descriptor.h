@@ -1,11 +1,17 @@
 /*
  * descriptor.h
- *		Closing a descriptor on the way out of a call that reports failure in errno.
+ *		The descriptors that local files and programs are read and written through.
+ *
+ * They are counted as the server's external ones. Its transient ones will not do: they are closed
+ * with the subtransaction that opened them, which a cursor can outlive.
  */
 #ifndef SF_STORE_DESCRIPTOR_H
 #define SF_STORE_DESCRIPTOR_H
 
 #include <unistd.h>
+
+extern void sf_prepare_descriptor(int *fd, const char *name);
+extern void sf_close_descriptor(void *fd);
 
 /* Closes a descriptor without changing errno. */
 static inline void

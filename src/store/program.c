@@ -1,6 +1,6 @@
 /*
  * program.c
- *		A child process whose output is read.
+ *		The store of programs: a path is a shell command, and its file is what that prints.
  *
  * The server's OpenPipeStream waits for the child when a transaction aborts, so a silent program
  * would hold up a cancel. Ours runs in a process group of its own, which an abort kills.
@@ -23,9 +23,8 @@
 #include "storage/fd.h"
 
 #include "store/descriptor.h"
-#include "store/program.h"
 #include "store/program_log.h"
-#include "store/stream.h"
+#include "store/source.h"
 
 /* POSIX leaves this to the user; glibc declares it for _GNU_SOURCE. */
 #ifndef __GLIBC__
@@ -36,14 +35,16 @@ extern char **environ;
 #define GRACE_MS 100
 #define NO_TIMEOUT LONG_MAX
 
-struct SfProgram
+/* The state of a source. */
+typedef struct Program
 {
 	char *command;
+	int output;     /* a non-blocking descriptor */
 	pid_t pid;      /* 0 once it has been waited for */
 	pid_t watchdog; /* likewise; also the process group's id */
 	int failure;    /* its status, once that has been raised as an error */
 	SfProgramLog log;
-};
+} Program;
 
 /* The pipe that all of this backend's watchdogs read. It stays open, and nothing is written. */
 static int lifeline[2] = {-1, -1};
@@ -61,7 +62,7 @@ reap(pid_t *child)
 static void
 kill_program(void *argument)
 {
-	SfProgram *program = argument;
+	Program *program = argument;
 
 	if (program->watchdog == 0)
 		return;
@@ -78,7 +79,7 @@ kill_program(void *argument)
 
 /* Reports errno for a program that could not be started. */
 static void
-report_start_failure(const SfProgram *program)
+report_start_failure(const Program *program)
 {
 	ereport(ERROR, (errcode_for_file_access(),
 					errmsg("could not execute command \"%s\": %m", program->command)));
@@ -129,7 +130,7 @@ spawn_shell(char *command, const int streams[3], pid_t group)
 
 /* Starts the watchdog, which founds the program's process group. */
 static void
-start_watchdog(SfProgram *program)
+start_watchdog(Program *program)
 {
 	if (lifeline[0] < 0)
 	{
@@ -144,14 +145,16 @@ start_watchdog(SfProgram *program)
 		report_start_failure(program);
 }
 
-/* Starts a command, and sets output to a non-blocking descriptor that the caller must close. */
-SfProgram *
-sf_program_start(const char *command, int *output)
+/* SfStore.open. */
+static SfSource *
+start_program(const SfRoot *root, const char *command, bool report_errors)
 {
-	SfProgram *program = palloc0(sizeof(SfProgram));
+	SfSource *source = sf_source_create(&sf_program_store, command, sizeof(Program));
+	Program *program = source->state;
 	int errors[2];
 	int ends[2];
 
+	sf_prepare_descriptor(&program->output, source->name);
 	program->command = pstrdup(command);
 	program->log.fd = -1;
 	sf_call_on_reset(kill_program, program);
@@ -174,21 +177,14 @@ sf_program_start(const char *command, int *output)
 	if (program->pid == 0)
 		report_start_failure(program);
 	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	*output = ends[0];
-	return program;
-}
-
-/* Waits until the program's output has data or has been closed, and takes interrupts meanwhile. */
-void
-sf_program_await_output(SfProgram *program, int output)
-{
-	while (!sf_log_wait(&program->log, output, -1))
-		;
+	program->output = ends[0];
+	ReserveExternalFD();
+	return source;
 }
 
 /* Waits for the program to exit, and takes interrupts meanwhile. Returns false on a timeout. */
 static bool
-wait_for_exit(SfProgram *program, long timeout_ms, int *status)
+wait_for_exit(Program *program, long timeout_ms, int *status)
 {
 	long waited = 0;
 	pid_t ended;
@@ -229,8 +225,8 @@ hand_over_log(SfProgramLog *log)
  * failure if the scan has closed the pipe, as it does after an end marker. Processes that a
  * successful program leaves in the background go on, as under COPY.
  */
-void
-sf_program_wait(SfProgram *program, bool output_closed)
+static void
+finish_program(Program *program, bool output_closed)
 {
 	int status = 0;
 
@@ -250,13 +246,11 @@ sf_program_wait(SfProgram *program, bool output_closed)
 	reap(&program->watchdog);
 }
 
-/*
- * For an error context callback: if the error is the program's failure, adds the end of its log to
- * the detail. That may quote its data, so the caller must know that the user may see it.
- */
-void
-sf_program_add_last_words(const SfProgram *program)
+/* SfStore.add_last_words. They are the end of its log. */
+static void
+add_last_words(const SfSource *source)
 {
+	const Program *program = source->state;
 	const char *words;
 
 	if (program->failure == 0 || geterrcode() != ERRCODE_EXTERNAL_ROUTINE_EXCEPTION)
@@ -271,8 +265,8 @@ sf_program_add_last_words(const SfProgram *program)
  * nothing about the rows that were read, since programs answer a closed pipe in many ways. It gets
  * a moment to exit by itself, and another to clean up after SIGTERM.
  */
-void
-sf_program_stop(SfProgram *program)
+static void
+stop_program(Program *program)
 {
 	int status;
 
@@ -283,3 +277,43 @@ sf_program_stop(SfProgram *program)
 	}
 	kill_program(program);
 }
+
+/* SfStore.read_at. A program that failed has not reached its end, and is an error. */
+static size_t
+read_output(SfSource *source, int64 offset, char *buffer, size_t size)
+{
+	Program *program = source->state;
+	ssize_t got;
+
+	while ((got = read(program->output, buffer, size)) < 0)
+	{
+		if (errno == EAGAIN)
+			sf_log_wait(&program->log, program->output, -1);
+		else if (errno != EINTR)
+			ereport(ERROR, (errcode_for_file_access(),
+							errmsg("could not read from \"%s\": %m", source->name)));
+	}
+	if (got == 0)
+		finish_program(program, false);
+	return (size_t) got;
+}
+
+/* SfStore.close. */
+static void
+close_output(SfSource *source, bool is_at_end)
+{
+	Program *program = source->state;
+
+	sf_close_descriptor(&program->output);
+	if (is_at_end)
+		finish_program(program, true);
+	else
+		stop_program(program);
+}
+
+const SfStore sf_program_store = {
+	.open = start_program,
+	.read_at = read_output,
+	.close = close_output,
+	.add_last_words = add_last_words,
+};

@@ -215,16 +215,3 @@ sf_refuse_if_outside(const SfRoot *root, const char *path)
 			 errhint("It needs Linux 5.6 or later, and a seccomp filter, such as that of a "
 					 "container or a systemd unit, must allow it.")));
 }
-
-/* Returns the absolute form of a path. It is for showing, and must never be opened. */
-const char *
-sf_full_path(const SfRoot *root, const char *path)
-{
-	if (root->directory != NULL)
-	{
-		bool has_slash = root->directory[strlen(root->directory) - 1] == '/';
-
-		path = psprintf("%s%s%s", root->directory, has_slash ? "" : "/", path);
-	}
-	return is_absolute_path(path) ? path : psprintf("%s/%s", DataDir, path);
-}

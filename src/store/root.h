@@ -2,8 +2,8 @@
  * root.h
  *		Where a path is resolved: beneath a server's directory, or anywhere.
  *
- * Every stat, listing and open of a path that a user gave goes through these functions, and never
- * straight to the C library. Beneath a directory the kernel resolves the path (openat2 with
+ * Every stat, listing and open of a local path that a user gave goes through these functions, and
+ * never straight to the C library. Beneath a directory the kernel resolves the path (openat2 with
  * RESOLVE_BENEATH), so there is no moment between a check and a use in which a link could be
  * swapped in. A path that leads outside fails with EXDEV, whether or not anything is there.
  * Without a directory, an open fails in the same way if a link leads out of a pattern (links.h).
@@ -27,6 +27,5 @@ extern bool sf_root_can_read(const SfRoot *root, const char *path);
 extern bool sf_root_list(const SfRoot *root, const char *folder, List **names);
 
 extern void sf_refuse_if_outside(const SfRoot *root, const char *path);
-extern const char *sf_full_path(const SfRoot *root, const char *path);
 
 #endif

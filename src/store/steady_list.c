@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <time.h>
-
 #include "miscadmin.h"
 
 #include "common/printable.h"
@@ -25,12 +23,6 @@ typedef enum Change
 	NAME_IS_GONE,
 	NAME_HAS_OTHER_FILE
 } Change;
-
-static int64
-nanoseconds(struct timespec time)
-{
-	return time.tv_sec * INT64CONST(1000000000) + time.tv_nsec;
-}
 
 static int
 folder_length(const SfFile *file)
@@ -52,11 +44,10 @@ int64
 sf_folder_modified(const SfRoot *root, const SfFile *file)
 {
 	char *folder = sf_folder_of(file);
-	struct stat status;
-	bool is_known = sf_root_stat(root, folder[0] != '\0' ? folder : ".", &status) == 0;
+	SfFile found = sf_look_at(root, folder[0] != '\0' ? folder : ".", SF_LOOK_AT_TARGET);
 
 	pfree(folder);
-	return is_known ? nanoseconds(status.st_mtim) : PG_INT64_MAX;
+	return sf_file_exists(found) ? found.mtime : PG_INT64_MAX;
 }
 
 /* Has the folder of any of some files changed since a time? */
@@ -99,7 +90,7 @@ compare_lists(List *earlier, List *later)
 			place++;
 		if (order != 0)
 			change = NAME_IS_GONE;
-		else if (((SfFile *) list_nth(later, place))->inode != file->inode)
+		else if (!sf_same_identity(list_nth(later, place), file))
 			return NAME_HAS_OTHER_FILE;
 	}
 	return change;
@@ -109,14 +100,11 @@ compare_lists(List *earlier, List *later)
 static Change
 list_once(const SfRoot *root, const char *filename, List **files)
 {
-	struct timespec start;
-	List *earlier;
+	int64 start = sf_read_clock(CLOCK_REALTIME_COARSE);
+	List *earlier = *files = sf_list_files(root, filename, true);
 
-	/* No file gets an earlier time than this clock shows. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &start);
-	*files = earlier = sf_list_files(root, filename, true);
 	if (earlier != NIL && (strcmp(((SfFile *) linitial(earlier))->path, filename) == 0 ||
-						   !any_folder_changed(root, earlier, nanoseconds(start))))
+						   !any_folder_changed(root, earlier, start)))
 		return NO_CHANGE;
 	*files = sf_list_files(root, filename, true);
 	return compare_lists(earlier, *files);

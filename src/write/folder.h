@@ -11,6 +11,7 @@
 #include <limits.h>
 
 #include "store/root.h"
+#include "store/store.h"
 
 typedef struct SfFolder
 {

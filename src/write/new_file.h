@@ -7,6 +7,7 @@
 
 #include "store/hidden_names.h"
 #include "store/root.h"
+#include "store/store.h"
 #include "write/compress.h"
 
 /* Where files go, and what they are called. */

@@ -2,7 +2,7 @@
  * pattern.c
  *		Whether a table's pattern would find a file that does not exist yet.
  *
- * This follows the walk in store/files.c over the names of one path, in place of a folder's.
+ * This follows the walk in store/local_list.c over the names of one path, in place of a folder's.
  */
 #include "postgres.h"
 
@@ -49,10 +49,9 @@ takes_name(const char *pattern, const char *rest)
 static bool
 is_entered(const Path *path, const char *rest)
 {
-	struct stat status;
 	char *folder = pnstrdup(path->text, rest + strcspn(rest, "/") - path->text);
-	bool is_link = path->root != NULL && sf_root_lstat(path->root, folder, &status) == 0 &&
-				   S_ISLNK(status.st_mode);
+	bool is_link =
+		path->root != NULL && sf_look_at(path->root, folder, SF_LOOK_AT_NAME).type == SF_FILE_LINK;
 
 	pfree(folder);
 	return !is_link && takes_name("*", rest);

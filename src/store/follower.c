@@ -3,11 +3,11 @@
  *		Opens the very files that a scan has listed, whatever has become of their names since.
  *
  * A scan lists its files at its start and opens them one by one, and logs are rotated meanwhile.
- * Going by the names would then read one file twice and miss another. So each descriptor is
+ * Going by the names would then read one file twice and miss another. So each open file is
  * compared with the listing, which takes no system call as long as the two agree. If they do not:
  *
- *	- A file that has been renamed is sought by its inode, in its own folder and then wherever the
- *	  table's pattern leads.
+ *	- A file that has been renamed is sought by its identity, in its own folder and then wherever
+ *	  the table's pattern leads.
  *
  *	- A file that has grown is read, unless copytruncate seems to have emptied it in between.
  *
@@ -20,10 +20,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "common/catch.h"
 #include "common/printable.h"
-#include "scan/follower.h"
-#include "store/birth_time.h"
+#include "store/follower.h"
 #include "store/series.h"
 #include "store/steady_list.h"
 
@@ -32,23 +30,15 @@ struct SfFollower
 {
 	const SfOptions *options;
 	List *listed;
-	bool inodes_vary; /* the file system gives a file other numbers over time, as FUSE may */
+	bool identities_vary; /* the store gives a file other ones over time, as FUSE may */
 
 	/* The latest look at the files. One serves for all that a rotation has moved. */
 	MemoryContext parent;
 	MemoryContext memory; /* made when needed */
-	List *sightings;      /* in the order of their inodes */
+	List *sightings;      /* in the order of their identities */
 	List *relisted;       /* what the pattern matched, if that was part of the look */
 	int64 shows_until;    /* it has all files that were made before this time */
 };
-
-/* The arguments of sf_input_open. */
-typedef struct Opening
-{
-	SfInput *input;
-	const SfOptions *options;
-	const char *path;
-} Opening;
 
 /* Returns a follower of a list of SfFile. It lives in the current memory context. */
 SfFollower *
@@ -60,22 +50,10 @@ sf_follower_create(const SfOptions *options, List *listed)
 	return follower;
 }
 
-/* Orders files by device and inode. */
 static int
-compare_inodes(const ListCell *a, const ListCell *b)
+compare_identities(const ListCell *a, const ListCell *b)
 {
-	const SfFile *x = lfirst(a);
-	const SfFile *y = lfirst(b);
-
-	if (x->device != y->device)
-		return x->device < y->device ? -1 : 1;
-	return (x->inode > y->inode) - (x->inode < y->inode);
-}
-
-static bool
-has_inode_of(const SfFile *file, const SfFile *other)
-{
-	return file->device == other->device && file->inode == other->inode;
+	return sf_compare_identities(lfirst(a), lfirst(b));
 }
 
 static bool
@@ -84,22 +62,13 @@ was_written(const SfFile *listed, const SfFile *now)
 	return now->size != listed->size || now->mtime != listed->mtime;
 }
 
-/*
- * Is a file the listed one? A new file mostly gets the inode that was freed last, but it is born
- * after the listed one last changed. Where that cannot be told, its name or its state must agree.
- */
+/* Is a file the listed one? If the store cannot tell, its name or its state must agree. */
 static bool
-is_same_file(const SfFollower *follower, const SfFile *listed, const SfFile *now)
+is_same_file(const SfFollower *follower, const SfFile *listed, SfFile *now)
 {
-	int64 birth;
-
-	if (!has_inode_of(listed, now))
-		return false;
-	if (now->ctime == listed->ctime)
-		return true;
-	if ((birth = sf_birth_time(&follower->options->root, now)) != 0)
-		return birth <= listed->ctime;
-	return strcmp(now->path, listed->path) == 0 || !was_written(listed, now);
+	return sf_same_identity(listed, now) &&
+		   sf_is_same_file(&follower->options->root, listed, now,
+						   strcmp(now->path, listed->path) == 0 || !was_written(listed, now));
 }
 
 /* Is a file another one of a series? */
@@ -125,18 +94,6 @@ give_up(const SfFile *listed, bool is_missing)
 			 errhint("The files may have been rotated since the scan began. Try again.")));
 }
 
-/* Describes what a path leads to. If that is nothing, the size is -1 and errno tells why. */
-static SfFile
-look_at(const SfOptions *options, char *path)
-{
-	struct stat status;
-
-	errno = 0;
-	if (sf_root_stat(&options->root, path, &status) != 0)
-		status.st_mode = 0;
-	return sf_file_from_stat(path, &status);
-}
-
 /* Forgets the latest look. */
 static void
 begin_look(SfFollower *follower)
@@ -156,24 +113,17 @@ look_in_folder(SfFollower *follower, const SfFile *listed)
 	const SfRoot *root = &follower->options->root;
 	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
 	const char *folder = sf_folder_of(listed);
-	List *names;
 	ListCell *cell;
 
-	sf_root_list(root, folder[0] != '\0' ? folder : ".", &names);
-	foreach (cell, names)
+	foreach (cell, sf_list_folder(root, folder[0] != '\0' ? folder : ".", false))
 	{
-		char *path = psprintf("%s%s", folder, (char *) lfirst(cell));
-		struct stat status;
-		SfFile *file;
+		SfFile *file = palloc(sizeof(SfFile));
 
 		CHECK_FOR_INTERRUPTS();
-		if (sf_root_lstat(root, path, &status) != 0)
-			continue;
-		file = palloc(sizeof(SfFile));
-		*file = sf_file_from_stat(path, &status);
+		*file = sf_look_at(root, psprintf("%s%s", folder, (char *) lfirst(cell)), SF_LOOK_AT_NAME);
 		follower->sightings = lappend(follower->sightings, file);
 	}
-	list_sort(follower->sightings, compare_inodes);
+	list_sort(follower->sightings, compare_identities);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -186,7 +136,7 @@ relist(SfFollower *follower)
 	follower->relisted =
 		sf_list_steady_files(&follower->options->root, follower->options->filename);
 	follower->sightings = list_concat(follower->sightings, follower->relisted);
-	list_sort(follower->sightings, compare_inodes);
+	list_sort(follower->sightings, compare_identities);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -199,11 +149,11 @@ is_in_sight(const SfFollower *follower, SfFile *listed, SfFile *now)
 			? NULL
 			: bsearch(&(ListCell){.ptr_value = listed}, list_head(follower->sightings),
 					  list_length(follower->sightings), sizeof(ListCell),
-					  (int (*)(const void *, const void *)) compare_inodes);
+					  (int (*)(const void *, const void *)) compare_identities);
 
 	if (cell == NULL)
 		return false;
-	*now = look_at(follower->options, ((SfFile *) lfirst(cell))->path);
+	*now = sf_look_at(&follower->options->root, ((SfFile *) lfirst(cell))->path, SF_LOOK_AT_TARGET);
 	return is_same_file(follower, listed, now);
 }
 
@@ -223,7 +173,7 @@ find_renamed(SfFollower *follower, SfFile *listed, SfFile *now)
 
 /* Returns the listed file that a file is, under whatever name; or NULL. */
 static const SfFile *
-find_listed(const SfFollower *follower, const SfFile *now)
+find_listed(const SfFollower *follower, SfFile *now)
 {
 	ListCell *cell;
 
@@ -242,7 +192,7 @@ has_changed_relative(const SfFollower *follower, const SfFile *listed, bool mind
 
 	foreach (cell, follower->relisted)
 	{
-		const SfFile *now = lfirst(cell);
+		SfFile *now = lfirst(cell);
 		const SfFile *before;
 
 		if (is_related(now, listed, &series) &&
@@ -281,7 +231,7 @@ static const SfFile *
 find_new_version(const SfFollower *follower, const SfFile *listed)
 {
 	SfSeriesName series = sf_parse_series_name(listed->path);
-	const SfFile *version = NULL;
+	SfFile *version = NULL;
 	const SfFile *before;
 	int nrelatives = 0;
 	ListCell *cell;
@@ -290,7 +240,7 @@ find_new_version(const SfFollower *follower, const SfFile *listed)
 		nrelatives += is_related(lfirst(cell), listed, &series);
 	foreach (cell, follower->relisted)
 	{
-		const SfFile *now = lfirst(cell);
+		SfFile *now = lfirst(cell);
 
 		nrelatives -= is_related(now, listed, &series);
 		if (strcmp(now->path, listed->path) == 0)
@@ -305,109 +255,112 @@ find_new_version(const SfFollower *follower, const SfFile *listed)
 	return before == NULL || before == listed ? version : NULL;
 }
 
-static void
-open_input(void *argument)
-{
-	const Opening *opening = argument;
-
-	sf_input_open(opening->input, opening->options, opening->path);
-}
-
 /*
- * Opens a file's path, and describes what that leads to. Opening reads the first bytes, so it can
- * fail for what another file holds. That is no error: nothing is open then.
+ * Opens a file's path, and describes what that leads to. If that is another file or none, it is no
+ * error that it cannot be opened, and the result is NULL.
  */
-static SfFile
-open_path(SfInput *input, const SfOptions *options, const SfFile *file)
+static SfSource *
+open_path(const SfRoot *root, const SfFile *file, SfFile *now)
 {
-	if (!sf_try(open_input, &(Opening){input, options, file->path}))
+	SfSource *source = sf_store_of(root, file->path)->open(root, file->path, false);
+
+	if (source == NULL)
 	{
-		SfFile now = look_at(options, file->path);
-
-		if ((errno == 0 || errno == ENOENT) && !has_inode_of(&now, file))
-		{
-			sf_input_close(input);
-			return now;
-		}
-		sf_input_open(input, options, file->path);
+		*now = sf_look_at(root, file->path, SF_LOOK_AT_TARGET);
+		if ((sf_file_exists(*now) || now->type == SF_FILE_MISSING) && !sf_same_identity(now, file))
+			return NULL;
+		source = sf_source_open_file(root, file->path);
 	}
-	return sf_file_from_stat(file->path, &input->source->status);
+	*now = source->file;
+	return source;
 }
 
-/*
- * Opens a file that has just been seen, or returns false if its path no longer leads to its inode.
- */
-bool
-sf_open_if_there(SfInput *input, const SfOptions *options, const SfFile *file)
+/* Opens a file that has just been seen, or returns NULL if its path now leads to another. */
+SfSource *
+sf_open_if_there(const SfRoot *root, const SfFile *file)
 {
-	SfFile now = open_path(input, options, file);
+	SfFile now;
+	SfSource *source = open_path(root, file, &now);
 
-	return has_inode_of(&now, file);
+	if (source == NULL || sf_same_identity(&now, file))
+		return source;
+	sf_source_close(source);
+	return NULL;
 }
 
-/* Has a file that is open under its listed name been left alone, whatever its inode says? */
-static bool
-is_untouched(const SfFile *listed, const SfFile *now)
-{
-	return now->ctime == listed->ctime && !was_written(listed, now);
-}
-
-/* Opens the new version of a listed file, which takes its place in the list. */
+/* Has the new version of a listed file take its place in the list. */
 static void
-open_new_version(SfFollower *follower, SfInput *input, SfFile *listed, bool is_missing)
+take_new_version(SfFollower *follower, SfFile *listed, bool is_missing)
 {
 	const SfFile *version = find_new_version(follower, listed);
 	char *path = listed->path;
 
-	if (version == NULL || !sf_open_if_there(input, follower->options, version))
+	if (version == NULL)
 		give_up(listed, is_missing);
-	*listed = *version;
+	else
+		*listed = *version;
 	listed->path = path;
 }
 
-/* Finds and opens a listed file whose name has led to something else, which is described by now. */
-static void
-follow(SfFollower *follower, SfInput *input, SfFile *listed, SfFile now, bool seems_untouched)
+/* Returns what to read for a listed file whose name has led to something else, which is now. */
+static SfFile
+follow(SfFollower *follower, SfFile *listed, SfFile now, bool seems_untouched)
 {
 	SfFile renamed;
 
-	if (!is_same_file(follower, listed, &now))
+	if (is_same_file(follower, listed, &now))
 	{
-		if (find_renamed(follower, listed, &renamed))
+		if (now.size >= listed->size)
 		{
-			if (renamed.size < listed->size ||
-				!sf_open_if_there(input, follower->options, &renamed))
+			if (was_written(listed, &now) && may_have_been_copied(follower, listed, &now))
 				give_up(listed, false);
+			return now;
 		}
-		else if (seems_untouched)
-			follower->inodes_vary = true;
-		else
-			open_new_version(follower, input, listed, now.size < 0);
-	}
-	else if (now.size < listed->size)
-	{
 		begin_look(follower);
 		relist(follower);
-		open_new_version(follower, input, listed, false);
 	}
-	else if (was_written(listed, &now) && may_have_been_copied(follower, listed, &now))
-		give_up(listed, false);
+	else if (find_renamed(follower, listed, &renamed))
+	{
+		if (renamed.size < listed->size)
+			give_up(listed, false);
+		return renamed;
+	}
+	else if (seems_untouched)
+	{
+		follower->identities_vary = true;
+		return now;
+	}
+	take_new_version(follower, listed, now.size < 0);
+	return *listed;
 }
 
 /* Opens one of the follower's regular files, or raises an error that says to try again. */
-void
-sf_open_listed_file(SfFollower *follower, SfInput *input, SfFile *listed)
+SfSource *
+sf_open_listed_file(SfFollower *follower, SfFile *listed)
 {
-	SfFile now = open_path(input, follower->options, listed);
-	bool seems_untouched = input->source != NULL && is_untouched(listed, &now);
+	const SfRoot *root = &follower->options->root;
+	SfFile now;
+	SfSource *source = open_path(root, listed, &now);
+	bool seems_untouched =
+		source != NULL && now.ctime == listed->ctime && !was_written(listed, &now);
 	MemoryContext outer;
+	SfFile wanted;
 
-	if (seems_untouched && (has_inode_of(listed, &now) || follower->inodes_vary))
-		return;
+	if (seems_untouched && (sf_same_identity(listed, &now) || follower->identities_vary))
+		return source;
 
 	/* Comparing its name with all others takes memory. */
 	outer = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw names", ALLOCSET_DEFAULT_SIZES));
-	follow(follower, input, listed, now, seems_untouched);
+	wanted = follow(follower, listed, now, seems_untouched);
 	MemoryContextDelete(MemoryContextSwitchTo(outer));
+
+	if (source != NULL && sf_same_identity(&wanted, &now) &&
+		sf_same_version(&wanted.version, &now.version))
+		return source;
+	if (source != NULL)
+		sf_source_close(source);
+	if ((source = sf_open_if_there(root, &wanted)) == NULL)
+		give_up(listed, false);
+	return source;
 }

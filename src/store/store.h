@@ -1,0 +1,150 @@
+/*
+ * store.h
+ *		Where bytes lie: the one way to list, describe, read and make files.
+ *
+ * A store is a table of routines, an SfStore. There are three: local files (local.h), the output of
+ * programs (program.c), and bytes in memory (bytes.c). The folders above call the functions of this
+ * file, of source.h and of new_file.h, which pick the store by the table's root and the path. They
+ * make no system call on a user's file, and know it only as an SfFile, which has two tokens:
+ *
+ *	- Its version changes whenever its bytes may have. Whatever is kept about a file, such as an
+ *	  index entry or a sample, counts for as long as that stays the same (index/stamp.h).
+ *
+ *	- Its identity stays while it is renamed or grows. A scan (follower.h) and the loader follow it
+ *	  through a rotation by that.
+ *
+ * The cut leaves each store free to do its work in its own way. It gets a pattern whole, so it can
+ * list no more than it needs. It gets the root in each call, and with that whose rights count. It
+ * is told the offset of each read, and sees in the source how far the reading will go on. And a
+ * file that has no size or version, or cannot be read at any offset, is just a stream to all above.
+ */
+#ifndef SF_STORE_STORE_H
+#define SF_STORE_STORE_H
+
+#include <time.h>
+
+#include "common/options.h"
+
+#define SF_NS_PER_SECOND INT64CONST(1000000000)
+
+typedef struct SfSource SfSource;
+
+/* Indexes store this as it is. */
+typedef struct SfVersion
+{
+	uint64 words[4];
+} SfVersion;
+
+typedef struct SfIdentity
+{
+	uint64 volume; /* a remount may renumber it, so it is never stored; 0 then matches any */
+	uint64 number; /* may be given to a new file once this one is gone; see sf_is_same_file */
+} SfIdentity;
+
+typedef enum SfFileType
+{
+	SF_FILE_MISSING,
+	SF_FILE_DENIED,  /* we lack the right to look */
+	SF_FILE_UNKNOWN, /* looking has failed for another reason */
+	SF_FILE_REGULAR, /* it has a size and a version, and can be read at any offset */
+	SF_FILE_STREAM,  /* it gives its bytes once, in order */
+	SF_FILE_FOLDER,
+	SF_FILE_LINK
+} SfFileType;
+
+/* A file at one moment. Unless it is regular, size is -1 and the rest 0, but a folder's mtime. */
+typedef struct SfFile
+{
+	char *path; /* relative to the root's directory, if there is one */
+	SfFileType type;
+	bool knows_birth;
+	int64 size;
+	int64 mtime; /* when it was written, by its writer's word, in nanoseconds since 1970 */
+	int64 ctime; /* when it was last made, written or renamed, by the store's clock */
+	int64 birth; /* see sf_file_birth */
+	SfVersion version;
+	SfIdentity identity;
+} SfFile;
+
+/* How a path is looked at. */
+typedef enum SfLook
+{
+	SF_LOOK_AT_TARGET, /* at what it leads to; the answer may come from a cache, as under NFS */
+	SF_LOOK_AT_NAME,   /* the same, but a link is not followed */
+	SF_LOOK_AS_READER  /* at what would be read now, which takes the right to read it */
+} SfLook;
+
+/* Each routine is described at the function that calls it. */
+typedef struct SfStore
+{
+	/* Names; see store.c. A store whose sources are only ever pinned to a root needs none. */
+	List *(*list)(const SfRoot *root, const char *filename, bool report_errors);
+	List *(*list_folder)(const SfRoot *root, const char *folder, bool report_errors);
+	SfFile (*stat)(const SfRoot *root, const char *path, SfLook look);
+	void (*check_readable)(const SfRoot *root, const char *path);
+	int64 (*birth)(const SfRoot *root, const SfFile *file); /* optional */
+
+	/* Reading; see source.c. A stream is asked only for the offset that comes next. */
+	SfSource *(*open)(const SfRoot *root, const char *path, bool report_errors);
+	size_t (*read_at)(SfSource *source, int64 offset, char *buffer, size_t size);
+	void (*close)(SfSource *source, bool is_at_end); /* optional, like the next three */
+	void (*check_not_truncated)(const SfSource *source);
+	int64 (*hole_size)(const SfSource *source);
+	void (*add_last_words)(const SfSource *source);
+} SfStore;
+
+extern const SfStore sf_local_store;
+extern const SfStore sf_program_store;
+
+extern const SfStore *sf_store_of(const SfRoot *root, const char *path);
+extern const char *sf_full_path(const SfRoot *root, const char *path);
+extern bool sf_is_pattern(const SfRoot *root, const char *filename);
+extern List *sf_list_files(const SfRoot *root, const char *filename, bool report_errors);
+extern List *sf_list_folder(const SfRoot *root, const char *folder, bool report_errors);
+extern SfFile sf_look_at(const SfRoot *root, const char *path, SfLook look);
+extern void sf_check_readable(const SfRoot *root, const char *path);
+
+extern SfFile sf_regular_file(const char *path, int64 size, int64 mtime, int64 ctime,
+							  SfIdentity identity);
+extern int64 sf_file_birth(const SfRoot *root, SfFile *file);
+extern bool sf_is_same_file(const SfRoot *root, const SfFile *earlier, SfFile *now, bool guess);
+extern int sf_compare_identities(const SfFile *a, const SfFile *b);
+
+static inline bool
+sf_file_exists(SfFile file)
+{
+	return file.type >= SF_FILE_REGULAR;
+}
+
+static inline bool
+sf_same_version(const SfVersion *a, const SfVersion *b)
+{
+	return memcmp(a, b, sizeof(SfVersion)) == 0;
+}
+
+static inline bool
+sf_same_identity(const SfFile *a, const SfFile *b)
+{
+	return a->identity.number == b->identity.number &&
+		   (a->identity.volume == b->identity.volume || a->identity.volume == 0 ||
+			b->identity.volume == 0);
+}
+
+static inline int64
+sf_nanoseconds(struct timespec time)
+{
+	return time.tv_sec * SF_NS_PER_SECOND + time.tv_nsec;
+}
+
+/* Returns a time to compare with those of files. None gets an earlier one than the coarse clock's.
+ */
+static inline int64
+sf_read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return sf_nanoseconds(now);
+}
+
+#endif
