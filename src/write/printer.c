@@ -11,22 +11,10 @@
 
 #include "common/settings.h"
 #include "write/printer.h"
+#include "column/zone.h"
 
 #define FIRST_PRINTED_TIME (SF_FIRST_PRINTED_DAY * USECS_PER_DAY)
 #define END_OF_PRINTED_TIME ((SF_LAST_PRINTED_DAY + 1) * USECS_PER_DAY)
-
-/* A zone's offsets are remembered for spans of about 25 days, 35 years of them. */
-#define SPAN_BITS 41
-#define SPANS 512
-
-/* Values of a span in which the offset changes are looked up one by one. */
-typedef struct ZoneSpan
-{
-	const pg_tz *zone; /* the server never frees a zone, so pointers compare */
-	Timestamp start;
-	bool is_constant;
-	int32 offset;
-} ZoneSpan;
 
 /* Returns whether a type's values can hold names that leave out a schema on the search path. */
 static bool
@@ -116,56 +104,18 @@ sf_print(SfPrinter *printer, Datum value, char room[SF_NUMERIC_ROOM])
 	return (SfText){text, (int) strlen(text)};
 }
 
-/* The seconds since 1970 of a time that is not before FIRST_PRINTED_TIME, rounded down. */
-static pg_time_t
-unix_time(Timestamp time)
-{
-	return (time - FIRST_PRINTED_TIME) / USECS_PER_SEC + timestamptz_to_time_t(FIRST_PRINTED_TIME);
-}
-
-/* Asks the server for the session's offset at a time. Returns false if it cannot say. */
-static bool
-look_up_offset(Timestamp time, int32 *offset)
-{
-	pg_time_t moment = unix_time(time);
-	const struct pg_tm *local = pg_localtime(&moment, session_timezone);
-
-	if (local == NULL || labs(local->tm_gmtoff) >= SECS_PER_DAY)
-		return false;
-	*offset = (int32) local->tm_gmtoff;
-	return true;
-}
-
-/* Finds out whether the session's offset is the same throughout the span that starts at a time. */
-static ZoneSpan
-describe_span(Timestamp start)
-{
-	ZoneSpan span = {.zone = session_timezone, .start = start};
-	pg_time_t first = unix_time(start);
-	pg_time_t change;
-	long offsets[2];
-	int summer[2];
-	int found = pg_next_dst_boundary(&first, &offsets[0], &summer[0], &change, &offsets[1],
-									 &summer[1], session_timezone);
-
-	if (found == 0 || (found > 0 && change > unix_time(start + (INT64CONST(1) << SPAN_BITS))))
-		span.is_constant = look_up_offset(start, &span.offset);
-	return span;
-}
-
-/* Like look_up_offset, but mostly from memory. */
+/* Finds the session's offset at a time that is not before FIRST_PRINTED_TIME, if it is below a day.
+ */
 static bool
 find_offset(Timestamp time, int32 *offset)
 {
-	static ZoneSpan spans[SPANS];
-	int64 number = (time - FIRST_PRINTED_TIME) >> SPAN_BITS;
-	Timestamp start = FIRST_PRINTED_TIME + (number << SPAN_BITS);
-	ZoneSpan *span = &spans[number % SPANS];
+	static SfInstantCache instants;
+	int64 seconds =
+		(time - FIRST_PRINTED_TIME) / USECS_PER_SEC + FIRST_PRINTED_TIME / USECS_PER_SEC;
 
-	if (span->zone != session_timezone || span->start != start)
-		*span = describe_span(start);
-	*offset = span->offset;
-	return span->is_constant || look_up_offset(time, offset);
+	if (unlikely(instants.cache.zone != session_timezone))
+		sf_zone_cache_use(&instants.cache, session_timezone);
+	return sf_zone_offset_at(&instants, seconds, offset) && abs(*offset) < SECS_PER_DAY;
 }
 
 /* Prints a timestamp in the ISO style, or returns NULL if it is not well within years 1 to 9999. */
