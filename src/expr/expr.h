@@ -36,6 +36,7 @@ typedef struct SfExprCounters
 /* support.c: what the planner asks. */
 extern bool sf_can_evaluate(Node *expression);
 extern const char *sf_why_not_native(Expr *expression);
+extern bool sf_is_oversized(Expr *expression);
 extern bool sf_cannot_fail(Expr *expression);
 extern bool sf_may_try(Node *expression);
 extern Bitmapset *sf_batch_columns_in(Node *expression);

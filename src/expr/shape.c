@@ -7,7 +7,6 @@
 #include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
-#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -15,23 +14,13 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "expr/leaves.h"
 #include "expr/shape.h"
 
-/*
- * Each node of a compiled expression has a vector, and finding equal nodes takes time that grows
- * with the cube of the depth. So kernels take only expressions within these bounds.
- */
-#define MAX_NODES 2048
-#define MAX_DEPTH 256
-
-/* A walker that finds a reference to the row. */
 static bool
-reads_row(Node *node, void *context)
+reads_row(Node *expression)
 {
-	if (node == NULL)
-		return false;
-	return IsA(node, Var) || IsA(node, PlaceHolderVar) ||
-		   expression_tree_walker(node, reads_row, context);
+	return sf_leaves_of(expression).reads_row;
 }
 
 /*
@@ -91,8 +80,8 @@ kernel_for_call(Oid function, Oid collation, List *args)
 	const SfFunctionKernel *kernel = find_kernel(function);
 
 	if (kernel == NULL ||
-		((kernel->traits & SF_CONSTANT_FIRST) && reads_row(linitial(args), NULL)) ||
-		((kernel->traits & SF_CONSTANT_SECOND) && reads_row(lsecond(args), NULL)))
+		((kernel->traits & SF_CONSTANT_FIRST) && reads_row(linitial(args))) ||
+		((kernel->traits & SF_CONSTANT_SECOND) && reads_row(lsecond(args))))
 		return NULL;
 	if ((kernel->traits & SF_COLLATED) &&
 		(!OidIsValid(collation) || !get_collation_isdeterministic(collation)))
@@ -194,7 +183,7 @@ list_shape(ScalarArrayOpExpr *list)
 
 	if (shape.form != SF_FORM_KERNEL || !(shape.kernel->traits & SF_COMPARES_KEYS) ||
 		(shape.kernel->variant & SF_ANY_ORDER) != (list->useOr ? SF_EQUAL : SF_UNEQUAL) ||
-		reads_row(lsecond(list->args), NULL))
+		reads_row(lsecond(list->args)))
 		return sf_server_shape((Expr *) list);
 	shape.form = SF_FORM_IN_LIST;
 	return shape;
@@ -267,7 +256,7 @@ relabel_shape(RelabelType *cast)
 SfShape
 sf_shape_of(Expr *expression)
 {
-	if (!reads_row((Node *) expression, NULL))
+	if (!reads_row((Node *) expression))
 		return make_shape(SF_FORM_CONSTANT, NIL);
 	switch (nodeTag(expression))
 	{
@@ -308,35 +297,4 @@ sf_shape_of(Expr *expression)
 		default:
 			return sf_server_shape(expression);
 	}
-}
-
-/*
- * Counts an expression's nodes other than columns, and returns true as soon as a bound is passed.
- */
-static bool
-passes_bounds(Expr *expression, int depth, int *nnodes)
-{
-	SfShape shape = sf_shape_of(expression);
-	ListCell *cell;
-
-	check_stack_depth();
-	*nnodes += shape.form != SF_FORM_COLUMN;
-	if (depth > MAX_DEPTH || *nnodes > MAX_NODES)
-		return true;
-	foreach (cell, shape.args)
-		if (passes_bounds(lfirst(cell), depth + 1, nnodes))
-			return true;
-	return false;
-}
-
-/*
- * Must a whole expression be left to the executor for its size? That can be so for a short one, as
- * NULLIF and a simple CASE are taken apart into shapes that repeat their operand.
- */
-bool
-sf_is_oversized(Expr *expression)
-{
-	int nnodes = 0;
-
-	return passes_bounds(expression, 0, &nnodes);
 }

@@ -1,6 +1,9 @@
 /*
  * shape.h
  *		How the top of an expression is evaluated. The planner and the compiler both ask here.
+ *
+ * This is the one place that names the kinds of node and the tables of kernels. Everything else
+ * walks shapes.
  */
 #ifndef SF_EXPR_SHAPE_H
 #define SF_EXPR_SHAPE_H
@@ -43,7 +46,6 @@ typedef struct SfShape
 
 extern SfShape sf_shape_of(Expr *expression);
 extern SfShape sf_server_shape(Expr *expression);
-extern bool sf_is_oversized(Expr *expression);
 extern bool sf_is_literal(const Expr *expression);
 
 #endif
