@@ -7,7 +7,7 @@
 
 #include <sys/stat.h>
 
-#include "write/new_file.h"
+#include "store/new_file.h"
 #include "write/writer.h"
 
 /* So much is gathered for one write. It stays in the processor's cache. */

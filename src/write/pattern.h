@@ -5,7 +5,7 @@
 #ifndef SF_WRITE_PATTERN_H
 #define SF_WRITE_PATTERN_H
 
-#include "write/new_file.h"
+#include "store/new_file.h"
 
 /* The depth of a table whose partition columns are not known. */
 #define SF_ANY_DEPTH (-1)

@@ -5,7 +5,7 @@
 #ifndef SF_WRITE_TABLE_OPTIONS_H
 #define SF_WRITE_TABLE_OPTIONS_H
 
-#include "write/new_file.h"
+#include "store/new_file.h"
 #include "write/writer.h"
 
 extern void sf_validate_write_to(List *table_options);

@@ -5,8 +5,8 @@
  * The functions report failure as the system calls do, and allocate nothing, so a transaction that
  * is aborting can use them.
  */
-#ifndef SF_WRITE_FOLDER_H
-#define SF_WRITE_FOLDER_H
+#ifndef SF_STORE_FOLDER_H
+#define SF_STORE_FOLDER_H
 
 #include <limits.h>
 

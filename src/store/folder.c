@@ -12,7 +12,7 @@
 
 #include "storage/fd.h"
 
-#include "write/folder.h"
+#include "store/folder.h"
 
 /* As with the files of COPY TO, anyone who can reach a new folder may read it. */
 #define FOLDER_MODE 0755

@@ -25,8 +25,8 @@
 #include "common/printable.h"
 #include "store/manifest.h"
 #include "store/visibility.h"
-#include "write/leftovers.h"
-#include "write/new_file.h"
+#include "store/leftovers.h"
+#include "store/new_file.h"
 
 /* Another transaction's abort can remove an empty folder just as a file is to be made in it. */
 #define CREATE_ATTEMPTS 20

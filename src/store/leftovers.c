@@ -15,7 +15,7 @@
 #include "miscadmin.h"
 
 #include "store/hidden_names.h"
-#include "write/leftovers.h"
+#include "store/leftovers.h"
 
 #define REMEMBERED_FOLDERS 1024
 

@@ -2,8 +2,8 @@
  * new_file.h
  *		The life of a written file, from its hidden name to its own or to its removal.
  */
-#ifndef SF_WRITE_NEW_FILE_H
-#define SF_WRITE_NEW_FILE_H
+#ifndef SF_STORE_NEW_FILE_H
+#define SF_STORE_NEW_FILE_H
 
 #include "store/hidden_names.h"
 #include "store/root.h"
