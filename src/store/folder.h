@@ -27,4 +27,7 @@ extern bool sf_folder_go_up(SfFolder *folder);
 extern bool sf_folder_flush(const SfFolder *folder);
 extern void sf_folder_remove_empty(SfFolder *folder, int existing_len);
 
+/* In leftovers.c; this one allocates, and can be cancelled. */
+extern void sf_remove_leftovers(const SfFolder *folder, int depth);
+
 #endif

@@ -14,8 +14,8 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
+#include "store/folder.h"
 #include "store/hidden_names.h"
-#include "store/leftovers.h"
 
 #define REMEMBERED_FOLDERS 1024
 

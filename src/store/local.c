@@ -332,4 +332,13 @@ const SfStore sf_local_store = {
 	.close = close_file,
 	.check_not_truncated = check_not_truncated,
 	.hole_size = hole_size,
+	.check_replaceable = sf_local_check_replaceable,
+	.create = sf_local_create,
+	.write = sf_local_write,
+	.finish = sf_local_finish,
+	.publish = sf_local_publish,
+	.discard = sf_local_discard,
+	.end_transaction = sf_local_end_transaction,
+	.reopen = sf_local_reopen,
+	.cut_back = sf_local_cut_back,
 };

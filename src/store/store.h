@@ -28,6 +28,7 @@
 #define SF_NS_PER_SECOND INT64CONST(1000000000)
 
 typedef struct SfSource SfSource;
+typedef struct SfNewFile SfNewFile;
 
 /* Indexes store this as it is. */
 typedef struct SfVersion
@@ -91,6 +92,17 @@ typedef struct SfStore
 	void (*check_not_truncated)(const SfSource *source);
 	int64 (*hole_size)(const SfSource *source);
 	void (*add_last_words)(const SfSource *source);
+
+	/* Writing, if the store can; see new_file.h. Those that serve an abort raise no error. */
+	char *(*check_replaceable)(const char *path);
+	void (*create)(SfNewFile *file);
+	void (*write)(SfNewFile *file, const char *data, size_t len); /* at file->size */
+	void (*finish)(SfNewFile *file);
+	void (*publish)(List *files, bool with_commit);
+	void (*discard)(SfNewFile *file);
+	void (*end_transaction)(bool has_committed); /* comes after those two */
+	void (*reopen)(SfNewFile *file);             /* optional, along with the next */
+	void (*cut_back)(SfNewFile *file);           /* to file->end */
 } SfStore;
 
 extern const SfStore sf_local_store;

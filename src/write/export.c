@@ -7,15 +7,12 @@
  */
 #include "postgres.h"
 
-#include <unistd.h>
-
 #include "catalog/pg_authid.h"
 #include "executor/spi.h"
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "store/links.h"
 #include "write/export_options.h"
 #include "write/output.h"
 
@@ -25,8 +22,6 @@ typedef struct Export
 	MemoryContext context;
 	SfExportOptions options;
 	SfDestination destination;
-	bool has_old_file;
-	struct stat old_file;
 	SfOutput *output;
 	int64 rows;
 } Export;
@@ -73,8 +68,8 @@ start_file(DestReceiver *receiver, int operation, TupleDesc descriptor)
 	MemoryContext outer = MemoryContextSwitchTo(export->context);
 	SfWriter *writer = create_writer(&export->options, descriptor);
 
-	export->output = sf_output_open(sf_new_file(sf_keep_destination(&export->destination), ""),
-									writer, export->has_old_file ? &export->old_file : NULL);
+	export->output =
+		sf_output_open(sf_new_file(sf_keep_destination(&export->destination), ""), writer);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -114,41 +109,6 @@ run_query(Export *export, const char *query)
 	SPI_finish();
 }
 
-/* Looks at what has the name now. A rename would replace even a device or a read-only file. */
-static void
-inspect_old_file(Export *export, const char *path)
-{
-	export->has_old_file = stat(path, &export->old_file) == 0;
-	if (path[strlen(path) - 1] == '/' ||
-		(export->has_old_file && !S_ISREG(export->old_file.st_mode)))
-		ereport(ERROR,
-				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a regular file", path)));
-	if (export->has_old_file ? access(path, W_OK) != 0 : errno != ENOENT)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not open file \"%s\" for writing: %m", path)));
-}
-
-/* Checks the path, and notes where the file goes. */
-static void
-choose_destination(Export *export, const char *given)
-{
-	char *path;
-	const char *name;
-
-	/* As in COPY TO, a slip must not overwrite a file of the data directory. */
-	if (!is_absolute_path(given))
-		ereport(ERROR,
-				(errcode(ERRCODE_INVALID_NAME), errmsg("relative path not allowed for an export")));
-	inspect_old_file(export, given);
-	path = sf_real_path(given);
-	name = strrchr(path, '/') + 1;
-	export->destination = (SfDestination){.root = {.is_authorized = true},
-										  .folder = pnstrdup(path, name - path),
-										  .name = name,
-										  .compressor = sf_compressor_for_name(given),
-										  .replaces = true};
-}
-
 /* simd_fdw_export(query text, path text, options jsonb) returns bigint */
 Datum
 simd_fdw_export(PG_FUNCTION_ARGS)
@@ -167,7 +127,8 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw export", ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(export.context);
 	export.options = sf_export_options(PG_GETARG_JSONB_P(2), path);
-	choose_destination(&export, path);
+	export.destination = sf_destination_of_path(path);
+	export.destination.compressor = sf_compressor_for_name(path);
 
 	run_query(&export, text_to_cstring(PG_GETARG_TEXT_PP(0)));
 	file = export.output->file;

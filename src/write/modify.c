@@ -18,7 +18,6 @@
 #include "common/option_values.h"
 #include "write/modify.h"
 #include "write/router.h"
-#include "write/shared_file.h"
 
 typedef struct Insertion
 {
@@ -120,7 +119,7 @@ mark_if_empty(EState *estate, Relation relation, SfTarget *target)
 {
 	if (!target->has_rows && !target->options->allow_no_files &&
 		(estate->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0 && is_newly_declared(relation))
-		sf_finish_and_share(sf_target_open_file(target, sf_target_null_folder(target)));
+		sf_output_close(sf_target_open_file(target, sf_target_null_folder(target)));
 }
 
 /* EndForeignModify and EndForeignInsert. By now the statement has no more rows for any table. */

@@ -1,63 +1,16 @@
 /*
  * output.c
- *		One file that is being written: its buffer, its compressor and its descriptor.
+ *		One file that is being written: its buffer and its compressor.
  */
 #include "postgres.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "storage/fd.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
-#include "common/printable.h"
-#include "store/stream.h"
 #include "write/output.h"
-
-/* The mode that COPY TO gives a new file. */
-#define FILE_MODE 0644
 
 /* A long record is written in slices, between which the statement can be cancelled. */
 #define SLICE (2 * SF_OUTPUT_BATCH)
-
-#define WRITE_BACK_SIZE (4 * 1024 * 1024)
-
-/* Reports errno for a file that could not be written. */
-static void
-refuse_write(const SfOutput *output)
-{
-	ereport(ERROR,
-			(errcode_for_file_access(), errmsg("could not write to file \"%s\": %m",
-											   sf_printable(sf_new_file_path(output->file)))));
-}
-
-/* Closes the descriptor, if it is open. */
-static void
-close_descriptor(void *argument)
-{
-	SfOutput *output = argument;
-
-	if (output->fd < 0)
-		return;
-	close(output->fd);
-	output->fd = -1;
-	ReleaseExternalFD();
-}
-
-/*
- * Lets those read the file who could read the one that it replaces. If it cannot have that file's
- * group, its own group gets no more than others do. Some file systems have no modes to set.
- */
-static void
-set_permissions(int fd, const struct stat *replaced)
-{
-	mode_t mode = replaced != NULL ? replaced->st_mode & ACCESSPERMS : FILE_MODE;
-
-	if (replaced != NULL && fchown(fd, (uid_t) -1, replaced->st_gid) != 0)
-		mode = (mode & ~S_IRWXG) | (mode & S_IRWXO) << 3;
-	fchmod(fd, mode);
-}
 
 /* Starts a compressed stream, if the file has them. */
 static void
@@ -70,7 +23,7 @@ begin_stream(SfOutput *output)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Returns an output with no descriptor yet, in a memory context of its own. */
+/* Returns an output in a memory context of its own. */
 static SfOutput *
 create_output(SfNewFile *file, SfWriter *writer)
 {
@@ -79,82 +32,34 @@ create_output(SfNewFile *file, SfWriter *writer)
 	MemoryContext outer = MemoryContextSwitchTo(context);
 	SfOutput *output = palloc(sizeof(SfOutput));
 
-	*output = (SfOutput){.context = context, .writer = writer, .file = file, .fd = -1};
+	*output = (SfOutput){.context = context, .writer = writer, .file = file};
 	initStringInfo(&output->records);
 	initStringInfo(&output->compressed);
-	output->compressor = sf_new_file_destination(file)->compressor;
+	output->compressor = file->destination->compressor;
 	begin_stream(output);
-	sf_call_on_reset(close_descriptor, output);
 	MemoryContextSwitchTo(outer);
 	return output;
 }
 
-/*
- * Creates a file and begins it. replaced describes the file whose place it will take, or is NULL.
- */
+/* Creates a file and begins it. */
 SfOutput *
-sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced)
+sf_output_open(SfNewFile *file, SfWriter *writer)
 {
 	SfOutput *output = create_output(file, writer);
 	MemoryContext outer = MemoryContextSwitchTo(output->context);
 
-	output->fd = sf_new_file_create(file);
-	ReserveExternalFD();
-	set_permissions(output->fd, replaced);
+	file->store->create(file);
 	sf_writer_begin_file(writer, &output->records);
 	MemoryContextSwitchTo(outer);
 	return output;
 }
 
-/* Goes on with a file where sf_output_close has said that its rows end. */
+/* Goes on with a shared file. Its new rows are a compressed stream of their own. */
 SfOutput *
-sf_output_reopen(SfNewFile *file, SfWriter *writer, int64 rows_end)
+sf_output_reopen(SfNewFile *file, SfWriter *writer)
 {
-	SfOutput *output = create_output(file, writer);
-
-	if ((output->fd = sf_new_file_open(file)) < 0)
-		refuse_write(output);
-	ReserveExternalFD();
-	output->is_reopened = true;
-	output->size = output->size_on_its_way = rows_end;
-	return output;
-}
-
-/*
- * Has the kernel write out what has gathered, so that the final fsync has little to wait for. That
- * also reports any failure. pg_flush_data would do the same, but it panics if the disk fails.
- */
-static void
-start_write_back(SfOutput *output)
-{
-	if (!enableFsync || output->size - output->size_on_its_way < WRITE_BACK_SIZE)
-		return;
-	sync_file_range(output->fd, output->size_on_its_way, WRITE_BACK_SIZE, SYNC_FILE_RANGE_WRITE);
-	output->size_on_its_way += WRITE_BACK_SIZE;
-}
-
-/* Writes bytes to the file. After a short write, the next one tells what is wrong. */
-static void
-write_bytes(SfOutput *output, const char *data, size_t len)
-{
-	while (len > 0)
-	{
-		ssize_t written;
-
-		CHECK_FOR_INTERRUPTS();
-		errno = ENOSPC;
-		pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_WRITE);
-		written = pwrite(output->fd, data, len, output->size);
-		pgstat_report_wait_end();
-		if (written < 0 && errno == EINTR)
-			continue;
-		if (written <= 0)
-			refuse_write(output);
-		data += written;
-		len -= written;
-		output->size += written;
-	}
-	start_write_back(output);
+	sf_new_file_reopen(file);
+	return create_output(file, writer);
 }
 
 /* Writes bytes through the compressor, if there is one. */
@@ -163,12 +68,12 @@ write_slice(SfOutput *output, const char *data, size_t len, bool last)
 {
 	if (output->compressor == NULL)
 	{
-		write_bytes(output, data, len);
+		sf_new_file_write(output->file, data, len);
 		return;
 	}
 	CHECK_FOR_INTERRUPTS();
 	output->compressor->compress(output->compressor_state, data, len, last, &output->compressed);
-	write_bytes(output, output->compressed.data, output->compressed.len);
+	sf_new_file_write(output->file, output->compressed.data, output->compressed.len);
 	resetStringInfo(&output->compressed);
 }
 
@@ -192,34 +97,23 @@ sf_output_write(SfOutput *output)
 	write_records(output, false);
 }
 
-/*
- * Ends the file and frees the output. Returns the offset at which its rows end. The file still has
- * its hidden name, and is flushed to disk unless it has been reopened.
- */
-int64
+/* Finishes the file, and frees the output. */
+void
 sf_output_close(SfOutput *output)
 {
-	int fd = output->fd;
-	int64 rows_end;
+	StringInfo trailer = &output->records;
 
 	write_records(output, true);
-	rows_end = output->size;
 
 	/* A trailer is compressed apart, so that more rows can take its place. */
-	sf_writer_end_file(output->writer, &output->records);
-	if (output->records.len > 0)
+	sf_writer_end_file(output->writer, trailer);
+	if (trailer->len > 0 && output->compressor != NULL)
 	{
 		begin_stream(output);
-		write_records(output, true);
+		output->compressor->compress(output->compressor_state, trailer->data, trailer->len, true,
+									 &output->compressed);
+		trailer = &output->compressed;
 	}
-	if (!output->is_reopened && pg_fsync(fd) != 0)
-		refuse_write(output);
-
-	/* With fsync off, closing is where a network file system reports that it is full. */
-	output->fd = -1;
-	ReleaseExternalFD();
-	if (close(fd) != 0)
-		refuse_write(output);
+	sf_new_file_finish(output->file, trailer->data, trailer->len);
 	MemoryContextDelete(output->context);
-	return rows_end;
 }

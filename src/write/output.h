@@ -1,13 +1,12 @@
 /*
  * output.h
- *		One file that is being written: its buffer, its compressor and its descriptor.
+ *		One file that is being written: its buffer and its compressor.
  */
 #ifndef SF_WRITE_OUTPUT_H
 #define SF_WRITE_OUTPUT_H
 
-#include <sys/stat.h>
-
 #include "store/new_file.h"
+#include "write/compress.h"
 #include "write/writer.h"
 
 /* So much is gathered for one write. It stays in the processor's cache. */
@@ -15,23 +14,19 @@
 
 typedef struct SfOutput
 {
-	MemoryContext context; /* deleting it closes the file */
+	MemoryContext context;
 	SfWriter *writer;
 	SfNewFile *file;
-	int fd;
 	StringInfoData records; /* the caller appends to this, and then calls sf_output_advance */
 	const SfCompressor *compressor;
 	void *compressor_state;
 	StringInfoData compressed;
-	bool is_reopened;
-	int64 size;
-	int64 size_on_its_way; /* how much the kernel has been told to write out */
 } SfOutput;
 
-extern SfOutput *sf_output_open(SfNewFile *file, SfWriter *writer, const struct stat *replaced);
-extern SfOutput *sf_output_reopen(SfNewFile *file, SfWriter *writer, int64 rows_end);
+extern SfOutput *sf_output_open(SfNewFile *file, SfWriter *writer);
+extern SfOutput *sf_output_reopen(SfNewFile *file, SfWriter *writer);
 extern void sf_output_write(SfOutput *output);
-extern int64 sf_output_close(SfOutput *output);
+extern void sf_output_close(SfOutput *output);
 
 /* Writes the records that have been appended, if they are enough. */
 static inline void

@@ -138,7 +138,7 @@ sf_check_matches(const char *pattern, const SfNewFile *file)
 {
 	char *path = sf_new_file_path(file);
 
-	if (!is_found(pattern, (Path){path, &sf_new_file_destination(file)->root}))
+	if (!is_found(pattern, (Path){path, &file->destination->root}))
 		refuse(pattern, path, false);
 	pfree(path);
 }

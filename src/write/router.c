@@ -7,8 +7,8 @@
  * folder gets one file, in whatever order the rows come. All tables of a statement share a router,
  * because a partitioned table can have any number of foreign partitions.
  *
- * If an earlier statement has a file for the folder (shared_file.h), the records wait in memory to
- * be added to that, unless they become enough for a file of their own.
+ * If an earlier statement has a file for the folder (store/new_file.h), the records wait in memory
+ * to be added to that, unless they become enough for a file of their own.
  */
 #include "postgres.h"
 
@@ -22,7 +22,6 @@
 #include "common/compat.h"
 #include "store/stream.h"
 #include "write/router.h"
-#include "write/shared_file.h"
 
 #define MAX_OPEN_FILES 16
 
@@ -156,15 +155,17 @@ advance(OpenFile *file)
 static void
 close_file(OpenFile *file)
 {
-	SfSharedFile *shared = NULL;
+	SfNewFile *shared = NULL;
 
 	if (file->output == NULL &&
 		(shared = sf_find_shared_file(&file->target->destination, file->folder.data)) == NULL)
 		begin_output(file);
 	if (shared != NULL)
-		sf_add_to_shared_file(shared, file->target->writer, file->records);
-	else
-		sf_finish_and_share(file->output);
+	{
+		file->output = sf_output_reopen(shared, file->target->writer);
+		appendBinaryStringInfo(&file->output->records, file->records->data, file->records->len);
+	}
+	sf_output_close(file->output);
 	MemoryContextDelete(file->context);
 }
 

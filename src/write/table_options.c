@@ -13,6 +13,7 @@
 
 #include "common/binary_encoding.h"
 #include "store/hidden_names.h"
+#include "write/compress.h"
 #include "write/pattern.h"
 #include "write/redirection.h"
 #include "write/table_options.h"

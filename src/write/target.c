@@ -240,5 +240,5 @@ sf_target_open_file(SfTarget *target, const char *folder)
 		target->kept = sf_keep_destination(&target->destination);
 	file = sf_new_file(target->kept, folder);
 	sf_check_matches(target->options->filename, file);
-	return sf_output_open(file, target->writer, NULL);
+	return sf_output_open(file, target->writer);
 }
