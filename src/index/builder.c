@@ -76,8 +76,7 @@ sf_builder_begin_entry(SfEntryBuilder *builder, const SfFile *file, const SfExte
 	SfEntryHeader *header = &builder->entry.header;
 
 	builder->entry = (SfEntry){.index = index, .id = sf_index_file_id(index, file->path)};
-	header->version = file->version;
-	header->definition = index->definition;
+	header->stamp = (SfStamp){file->version, index->definition};
 	if (extent == NULL)
 	{
 		header->blocks_per_segment = UNCUT_BLOCKS_PER_SEGMENT;

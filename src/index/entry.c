@@ -47,28 +47,18 @@ sf_stored_size_of_block(const SfIndex *index)
 	return size;
 }
 
-/*
- * Finds the entry that was made for a path under the present definition. Before believing it, the
- * caller must ask sf_entry_describes.
- */
+/* Finds the entry for a file's path, and returns whether it counts. Its id is set in any case. */
 bool
-sf_entry_find(const SfIndex *index, const char *path, SfEntry *entry)
+sf_entry_find(const SfIndex *index, const SfFile *file, SfEntry *entry)
 {
 	Datum record;
 
-	*entry = (SfEntry){.index = index, .id = sf_index_file_id(index, path)};
+	*entry = (SfEntry){.index = index, .id = sf_index_file_id(index, file->path)};
 	if (!sf_storage_find_record(&entry->id, HEADER_RECORD, index->snapshot, &record) ||
 		VARSIZE_ANY_EXHDR(DatumGetPointer(record)) != sizeof(SfEntryHeader))
 		return false;
 	sf_storage_read(record, 0, sizeof(SfEntryHeader), &entry->header);
-	return memcmp(&entry->header.definition, &index->definition, UUID_LEN) == 0;
-}
-
-/* Returns whether an entry was made from this version of a file. */
-bool
-sf_entry_describes(const SfEntry *entry, const SfFile *file)
-{
-	return sf_same_version(&entry->header.version, &file->version);
+	return sf_stamp_counts(&entry->header.stamp, index->definition, file);
 }
 
 /* Returns a record of some size, for the caller to fill in. */

@@ -13,12 +13,10 @@
 
 #include "format/chunk.h"
 #include "index/index.h"
-#include "store/files.h"
 
 typedef struct SfEntryHeader
 {
-	SfVersion version;
-	pg_uuid_t definition;
+	SfStamp stamp;
 	SfExtent extent;  /* the part of the file that its blocks divide */
 	int64 block_size; /* in bytes; 0 if the file cannot be cut */
 	int64 nblocks;
@@ -85,8 +83,7 @@ typedef struct SfSegmentWriter
 	StringInfoData *parts;
 } SfSegmentWriter;
 
-extern bool sf_entry_find(const SfIndex *index, const char *path, SfEntry *entry);
-extern bool sf_entry_describes(const SfEntry *entry, const SfFile *file);
+extern bool sf_entry_find(const SfIndex *index, const SfFile *file, SfEntry *entry);
 extern void sf_entry_store_header(const SfEntry *entry);
 
 extern SfSegment *sf_segment_open(const SfEntry *entry, int64 block);

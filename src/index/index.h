@@ -11,14 +11,13 @@
  * A scan hands its conditions to this folder, and learns for each file which blocks to read. It
  * still tests every row that it reads, so the index may be vague but must never be wrong:
  *
- *	- An entry names the state of the file and the definition of the table that it was made from. If
- *	  either differs, it is ignored. Nothing has to be invalidated, and queries never write.
+ *	- An entry is ignored unless its stamp counts (stamp.h), so queries never write.
  *
  *	- Only values from the fast converters are summarized, because no setting outside the definition
  *	  changes those. One value of any other kind makes its column untrusted in that block.
  *
  * key.c		values as keys of a fixed size		bloom.c		the filter of a lookup column
- * index.c		a table's definition				storage.c	the tables that hold the entries
+ * index.c		a table's index						storage.c	the tables that hold the entries
  * entry.c		the layout of an entry				builder.c	from column batches to an entry
  * conditions.c	from conditions to block tests		operand.c	from values to ranges of keys
  * block_test.c	running the tests on a segment		index_scan.c	one scan's use of the index
@@ -28,6 +27,7 @@
 
 #include "common/options.h"
 #include "index/key.h"
+#include "index/stamp.h"
 #include "index/storage.h"
 
 /*
@@ -47,8 +47,6 @@ extern SfIndex *sf_index_open(Relation relation, const SfOptions *options, Snaps
 extern SfTypeClass sf_index_class_of_column(Relation relation, const SfOptions *options,
 											int column);
 extern bool sf_has_volatile_default(Relation relation, const SfOptions *options);
-extern pg_uuid_t sf_hash_definition(Relation relation, const SfOptions *options,
-									const Bitmapset *lookup_columns);
 extern SfFileId sf_index_file_id(const SfIndex *index, const char *path);
 
 #endif

@@ -331,24 +331,6 @@ narrow_choice(SfIndexScan *scan)
 	}
 }
 
-/*
- * Returns whether the current entry is valid for a listed file, and not only for another that has
- * taken its name since. The planner trusts the listing.
- */
-static bool
-entry_is_valid(const SfIndexScan *scan, const SfFile *listed)
-{
-	const SfEntry *entry = &scan->choice.entry;
-	SfFile opened;
-
-	if (!sf_entry_describes(entry, listed))
-		return false;
-	if (scan->request.estate == NULL)
-		return true;
-	opened = sf_look_at(&scan->request.options->root, listed->path, SF_LOOK_AS_READER);
-	return sf_entry_describes(entry, &opened);
-}
-
 /* Finds a file's valid entry, and starts with all its blocks wanted. */
 static bool
 find_entry(SfIndexScan *scan, const SfFile *file)
@@ -360,8 +342,12 @@ find_entry(SfIndexScan *scan, const SfFile *file)
 	MemoryContextReset(scan->file_memory);
 	scan->segment = NULL;
 	*choice = (SfBlockChoice){0};
-	is_valid = file->size >= 0 && sf_entry_find(scan->index, file->path, &choice->entry) &&
-			   entry_is_valid(scan, file);
+
+	/* The planner trusts the listing. */
+	is_valid = file->size >= 0 && sf_entry_find(scan->index, file, &choice->entry) &&
+			   (scan->request.estate == NULL ||
+				sf_stamp_counts_for_reader(&choice->entry.header.stamp, scan->index->definition,
+										   &scan->request.options->root, file->path));
 	if (is_valid)
 		choice->wanted =
 			memset(palloc(choice->entry.header.nblocks), true, choice->entry.header.nblocks);

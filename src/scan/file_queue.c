@@ -226,7 +226,8 @@ open_file(SfFileQueue *queue)
 static bool
 is_described(const SfFileQueue *queue, const SfEntry *entry)
 {
-	return sf_entry_describes(entry, &queue->reader->input->source->file);
+	return sf_stamp_counts(&entry->header.stamp, entry->index->definition,
+						   &queue->reader->input->source->file);
 }
 
 /* Returns where the blocks of a file with a valid entry lie. */

@@ -1,10 +1,6 @@
 /*
  * indexer.c
  *		Scans those of a table's files that lack a valid entry in its index, and stores theirs.
- *
- * A file's times advance in steps, so a second change within one step leaves them as they were.
- * A file is therefore read only once its times are older than a step. From then on, any change
- * gives it times that its entry does not have.
  */
 #include "postgres.h"
 
@@ -21,10 +17,6 @@
 #include "scan/scan.h"
 
 #define NS_PER_MS INT64CONST(1000000)
-
-/* How old a file's times must be. A file system that keeps no fractions may count in twos. */
-#define SETTLING_NS (250 * NS_PER_MS)
-#define COARSE_SETTLING_NS (2 * SF_NS_PER_SECOND + SETTLING_NS)
 
 /* The warning about files that were left out names so many of them. */
 #define MAX_NAMED_FILES 20
@@ -47,14 +39,6 @@ typedef struct Indexer
 	StringInfoData left_out; /* their names */
 } Indexer;
 
-/* Returns the time from which any further change to a file will show in its times. */
-static int64
-settled_at(const SfFile *file)
-{
-	return Max(file->mtime, file->ctime) +
-		   (file->ctime % SF_NS_PER_SECOND == 0 ? COARSE_SETTLING_NS : SETTLING_NS);
-}
-
 /*
  * Waits until a file has settled, and returns false if it cannot be had so. Only changes from
  * before the call are waited for, so all files together take at most one settling time.
@@ -64,7 +48,7 @@ await_settled(const Indexer *indexer, const SfFile *file)
 {
 	int64 left;
 
-	while ((left = settled_at(file) - sf_read_clock(CLOCK_REALTIME)) > 0)
+	while ((left = sf_settled_at(file) - sf_read_clock(CLOCK_REALTIME)) > 0)
 	{
 		if (Max(file->mtime, file->ctime) > indexer->start_time)
 			return false;
@@ -158,7 +142,7 @@ index_file(Indexer *indexer, int number, SfFile *listed)
 	*listed = indexer->file = sf_look_at(&indexer->options->root, path, SF_LOOK_AS_READER);
 	if (listed->size < 0 && listed->type != SF_FILE_MISSING)
 		sf_check_readable(&indexer->options->root, path);
-	if (sf_entry_find(indexer->index, path, &entry) && sf_entry_describes(&entry, &indexer->file))
+	if (sf_entry_find(indexer->index, &indexer->file, &entry))
 		return false;
 
 	sf_storage_forget_file(&entry.id);

@@ -25,7 +25,7 @@
 
 #include "common/settings.h"
 #include "exec/foreign_table.h"
-#include "index/index.h"
+#include "index/stamp.h"
 #include "stats/rel_size.h"
 #include "stats/sample_stats.h"
 #include "stats/statistics.h"
