@@ -195,10 +195,7 @@ sf_input_open(SfInput *input, const SfOptions *options, const char *path)
 
 	sf_input_close(input);
 	outer = MemoryContextSwitchTo(input->context);
-	sf_input_begin(input, options,
-				   options->program != NULL
-					   ? sf_program_store.open(&options->root, options->program, true)
-					   : sf_source_open_file(&options->root, path));
+	sf_input_begin(input, options, sf_source_open(options, path));
 	MemoryContextSwitchTo(outer);
 }
 

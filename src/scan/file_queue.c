@@ -54,19 +54,7 @@ sf_queue_list_files(SfFileQueue *queue)
 {
 	const SfOptions *options = queue->reader->options;
 
-	if (options->program != NULL || options->root.pinned != NULL)
-	{
-		SfFile *file = palloc(sizeof(SfFile));
-
-		*file = options->program != NULL
-					? (SfFile){.path = options->program, .type = SF_FILE_STREAM, .size = -1}
-					: options->root.pinned->file;
-		if (file->path == NULL)
-			file->path = pstrdup(options->root.pinned->name);
-		sf_queue_set_files(queue, list_make1(file));
-		return;
-	}
-	sf_queue_set_files(queue, sf_list_steady_files(&options->root, options->filename));
+	sf_queue_set_files(queue, sf_list_table(options));
 	if (queue->files == NIL && !options->allow_no_files)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),

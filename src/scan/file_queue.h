@@ -43,7 +43,7 @@ typedef struct SfFileQueue
 	const SfChunkListener *listener; /* the caller may set this before the first part */
 	bool shows_last_words;           /* of a program that fails */
 
-	List *files;  /* of SfFile; for a program, one with its command */
+	List *files;  /* of SfFile; see sf_list_table */
 	char **names; /* their printable paths, made when needed */
 	SfFollower *follower;
 	int64 total_size;

@@ -133,8 +133,7 @@ relist(SfFollower *follower)
 {
 	MemoryContext outer = MemoryContextSwitchTo(follower->memory);
 
-	follower->relisted =
-		sf_list_steady_files(&follower->options->root, follower->options->filename);
+	follower->relisted = sf_list_table(follower->options);
 	follower->sightings = list_concat(follower->sightings, follower->relisted);
 	list_sort(follower->sightings, compare_identities);
 	MemoryContextSwitchTo(outer);

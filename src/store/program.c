@@ -74,7 +74,7 @@ kill_program(void *argument)
 	reap(&program->pid);
 	reap(&program->watchdog);
 	sf_log_pass_on(&program->log);
-	sf_log_close(&program->log);
+	sf_close_descriptor(&program->log.fd);
 }
 
 /* Reports errno for a program that could not be started. */
@@ -83,13 +83,6 @@ report_start_failure(const Program *program)
 {
 	ereport(ERROR, (errcode_for_file_access(),
 					errmsg("could not execute command \"%s\": %m", program->command)));
-}
-
-/* Opens a pipe that no child inherits unasked, or returns false with errno set. */
-static bool
-open_pipe(int ends[2])
-{
-	return pipe2(ends, O_CLOEXEC) == 0;
 }
 
 /*
@@ -134,7 +127,7 @@ start_watchdog(Program *program)
 {
 	if (lifeline[0] < 0)
 	{
-		if (!open_pipe(lifeline))
+		if (pipe2(lifeline, O_CLOEXEC) != 0)
 			report_start_failure(program);
 		ReserveExternalFD();
 		ReserveExternalFD();
@@ -160,11 +153,11 @@ start_program(const SfRoot *root, const char *command, bool report_errors)
 	sf_call_on_reset(kill_program, program);
 	start_watchdog(program);
 
-	if (!open_pipe(errors))
+	if (pipe2(errors, O_CLOEXEC) != 0)
 		report_start_failure(program);
 	program->log.fd = errors[0];
 	ReserveExternalFD();
-	if (open_pipe(ends))
+	if (pipe2(ends, O_CLOEXEC) == 0)
 	{
 		program->pid =
 			spawn_shell(program->command, (int[]){-1, ends[1], errors[1]}, program->watchdog);
@@ -217,7 +210,7 @@ hand_over_log(SfProgramLog *log)
 	fcntl(log->fd, F_SETFL, 0);
 	shell = spawn_shell("exec 3<&0; cat <&3 >&2 &", (int[]){log->fd, -1, -1}, 0);
 	reap(&shell);
-	sf_log_close(log);
+	sf_close_descriptor(&log->fd);
 }
 
 /*

@@ -10,27 +10,16 @@
 #include <unistd.h>
 
 #include "miscadmin.h"
-#include "storage/fd.h"
 #include "storage/latch.h"
 #include "utils/wait_event.h"
 
 #include "common/compat.h"
 #include "common/printable.h"
+#include "store/descriptor.h"
 #include "store/program_log.h"
 
 /* So many reads empty a pipe of the usual size, and a program that never stops gets no more. */
 #define MAX_READS 32
-
-/* Closes the pipe, if it is open. */
-void
-sf_log_close(SfProgramLog *log)
-{
-	if (log->fd < 0)
-		return;
-	close(log->fd);
-	log->fd = -1;
-	ReleaseExternalFD();
-}
 
 /* Adds bytes to the tail, and drops its oldest as far as need be. */
 static void
@@ -61,7 +50,7 @@ sf_log_pass_on(SfProgramLog *log)
 		if (got < 0 && (errno == EAGAIN || errno == EINTR))
 			return;
 		if (got <= 0)
-			sf_log_close(log);
+			sf_close_descriptor(&log->fd);
 		else
 		{
 			keep(log, bytes, got);

@@ -14,7 +14,6 @@ typedef struct SfProgramLog
 } SfProgramLog;
 
 extern void sf_log_pass_on(SfProgramLog *log);
-extern void sf_log_close(SfProgramLog *log);
 extern bool sf_log_wait(SfProgramLog *log, int output, long timeout_ms);
 extern char *sf_log_last_words(const SfProgramLog *log);
 

@@ -72,6 +72,14 @@ sf_source_open_file(const SfRoot *root, const char *path)
 	return source;
 }
 
+/* Opens a file of a table, or runs its program if it has one. */
+SfSource *
+sf_source_open(const SfOptions *options, const char *path)
+{
+	return options->program != NULL ? sf_program_store.open(&options->root, options->program, true)
+									: sf_source_open_file(&options->root, path);
+}
+
 /* Has the stream of a regular file go on at an offset. */
 void
 sf_source_seek(SfSource *source, int64 offset)

@@ -28,6 +28,7 @@ struct SfSource
 
 extern SfSource *sf_source_create(const SfStore *store, const char *name, Size state_size);
 extern SfSource *sf_source_open_file(const SfRoot *root, const char *path);
+extern SfSource *sf_source_open(const SfOptions *options, const char *path);
 extern SfSource *sf_source_of_bytes(const char *bytes, size_t len);
 extern void sf_source_close(SfSource *source);
 extern void sf_source_finish(SfSource *source);

@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 
 #include "common/printable.h"
+#include "store/source.h"
 #include "store/steady_list.h"
 
 /* The pause before a retry starts at a millisecond, and doubles. */
@@ -110,25 +111,41 @@ list_once(const SfRoot *root, const char *filename, List **files)
 	return compare_lists(earlier, *files);
 }
 
+/* Returns the one file of a table that has a program or a pinned source. */
+static SfFile *
+only_file(const SfOptions *options)
+{
+	const SfSource *pinned = options->root.pinned;
+	SfFile *file = palloc(sizeof(SfFile));
+
+	*file = pinned != NULL ? pinned->file : (SfFile){.type = SF_FILE_STREAM, .size = -1};
+	if (file->path == NULL)
+		file->path = pinned != NULL ? pstrdup(pinned->name) : options->program;
+	return file;
+}
+
 /*
- * Works like sf_list_files, and reports errors. Files may be removed for longer than it is worth
- * waiting, as when old partitions are, so in the end that alone is put up with.
+ * Lists what a scan of a table reads, and reports errors. Files may be removed for longer than it
+ * is worth waiting, as when old partitions are, so in the end that alone is put up with.
  */
 List *
-sf_list_steady_files(const SfRoot *root, const char *filename)
+sf_list_table(const SfOptions *options)
 {
 	List *files;
-	Change change = list_once(root, filename, &files);
+	Change change;
 
+	if (options->program != NULL || options->root.pinned != NULL)
+		return list_make1(only_file(options));
+	change = list_once(&options->root, options->filename, &files);
 	for (int retry = 0; retry < MAX_RETRIES && change != NO_CHANGE; retry++)
 	{
 		pg_usleep(1000L << retry);
-		change = list_once(root, filename, &files);
+		change = list_once(&options->root, options->filename, &files);
 	}
 	if (change == NAME_HAS_OTHER_FILE)
 		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
 						errmsg("files that match \"%s\" kept changing while they were listed",
-							   sf_printable(filename)),
+							   sf_printable(options->filename)),
 						errhint("A rotation may be under way. Try again.")));
 	return files;
 }

@@ -7,7 +7,7 @@
 
 #include "store/files.h"
 
-extern List *sf_list_steady_files(const SfRoot *root, const char *filename);
+extern List *sf_list_table(const SfOptions *options);
 extern int64 sf_folder_modified(const SfRoot *root, const SfFile *file);
 extern char *sf_folder_of(const SfFile *file);
 

@@ -75,7 +75,7 @@ typedef enum SfLook
 	SF_LOOK_AS_READER  /* at what would be read now, which takes the right to read it */
 } SfLook;
 
-/* Each routine is described at the function that calls it. */
+/* The routines are described at the functions that call them. */
 typedef struct SfStore
 {
 	/* Names; see store.c. A store whose sources are only ever pinned to a root needs none. */
@@ -85,7 +85,10 @@ typedef struct SfStore
 	void (*check_readable)(const SfRoot *root, const char *path);
 	int64 (*birth)(const SfRoot *root, const SfFile *file); /* optional */
 
-	/* Reading; see source.c. A stream is asked only for the offset that comes next. */
+	/*
+	 * Reading; see source.c. open returns NULL for a failure that it is not to report. A stream is
+	 * asked only for the offset that comes next.
+	 */
 	SfSource *(*open)(const SfRoot *root, const char *path, bool report_errors);
 	size_t (*read_at)(SfSource *source, int64 offset, char *buffer, size_t size);
 	void (*close)(SfSource *source, bool is_at_end); /* optional, like the next three */
