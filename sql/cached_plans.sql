@@ -54,9 +54,9 @@ END $$;
 
 -- The third row's check must see the two rows before it, so the insert is no longer batched.
 SELECT type, r.* FROM cases, replanned(type, file, 'INSERT INTO target SELECT 1 FROM t WHERE a::text <> $$$$',
-	replace(change, 'CHANGED', 'few'), 'batch insert') r;
+	replace(change, 'CHANGED', 'few'), 'batch insert') r; -- gated column 2
 SELECT * FROM replanned('int', 'cached.csv', 'INSERT INTO target SELECT a::positive FROM t',
-	'ALTER DOMAIN positive ADD CHECK (few())', 'batch insert');
+	'ALTER DOMAIN positive ADD CHECK (few())', 'batch insert'); -- gated column 1
 
 -- nextval() fails in parallel mode, even in the leader.
 SELECT count(set_config(name, 'on', false)) FROM pg_settings WHERE name IN ('debug_parallel_query', 'force_parallel_mode');

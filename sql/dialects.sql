@@ -42,7 +42,8 @@ DECLARE
 	counted int;
 BEGIN
 	CREATE TEMP TABLE loaded (LIKE t);
-	PERFORM require_plan('INSERT INTO loaded SELECT * FROM t', 'Custom Scan');
+	PERFORM require_plan('INSERT INTO loaded SELECT * FROM t', 'Custom Scan')
+	WHERE current_setting('test.is_gated_off', true) IS NULL;
 	INSERT INTO loaded SELECT * FROM t;
 	PERFORM require_rows('INSERT', 'loaded', clean, times);
 	DROP TABLE loaded;

@@ -1,4 +1,5 @@
 -- Batched INSERT ... SELECT beside the server's own: each case runs with the setting on and off.
+-- All of this is gated.
 SET client_min_messages = warning;
 CREATE SCHEMA batch;
 SET search_path = batch, public;

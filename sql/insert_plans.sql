@@ -1,4 +1,5 @@
 -- Batched inserts in EXPLAIN, in cached plans and in error messages.
+-- All of this is gated.
 SET client_min_messages = warning;
 CREATE SCHEMA batch_plans;
 SET search_path = batch_plans, public;

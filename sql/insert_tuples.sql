@@ -1,4 +1,5 @@
 -- Batched rows are stored byte for byte as the server stores them, in tables of random shapes.
+-- All of this is gated.
 SET client_min_messages = warning;
 CREATE SCHEMA batch_tuples;
 SET search_path = batch_tuples, public;

@@ -131,13 +131,13 @@ SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON d.id = f.k');
 RESET simd_fdw.enable_join_pushdown;
 
 -- Only the rows that match have their other columns converted.
-SELECT explained('SELECT sum(f.price), min(f.day) FROM fact f JOIN (VALUES (1), (2)) v (k) USING (k)', 'Converted Fields');
+SELECT explained('SELECT sum(f.price), min(f.day) FROM fact f JOIN (VALUES (1), (2)) v (k) USING (k)', 'Converted Fields'); -- gated
 
 -- A subquery in the scan's conditions is run only for those.
 SELECT rows, same, jsonb_path_query_first(explained(query, 'Plan')::jsonb,
 	'$.** ? (@."Parent Relationship" == "SubPlan")."Actual Loops"') AS subqueries
 FROM format('SELECT f.id FROM fact f JOIN (VALUES (1), (2)) v (k) USING (k) WHERE (SELECT f.id %% 2) = 1') query,
-	check_join(query);
+	check_join(query); -- gated column 3
 
 -- A build side that outgrows its memory, though the planner expects it to be small.
 CREATE FUNCTION join_tables.surprise() RETURNS SETOF join_tables.skewed LANGUAGE plpgsql STABLE ROWS 10
@@ -175,7 +175,7 @@ SELECT rows, same, explained(query, 'Blocks Skipped')::int > 10 AS skips FROM un
 	'SELECT s.* FROM wanted w LEFT JOIN skewed s ON s.id = w.k + 4998',
 	'SELECT s.* FROM skewed s JOIN generate_series(4000, 15000) n ON s.id = n',
 	'SELECT s.* FROM (SELECT s.* FROM skewed s LEFT JOIN join_tables.dim d USING (k)) s JOIN wanted w ON s.id = w.k',
-	'SELECT s.id, w.k FROM skewed s LEFT JOIN wanted w ON s.id = w.k']) query, check_join(query);
+	'SELECT s.id, w.k FROM skewed s LEFT JOIN wanted w ON s.id = w.k']) query, check_join(query); -- gated column 3
 
 -- Each process of a parallel plan builds a table of its own.
 SET max_parallel_workers_per_gather = 2;

@@ -93,8 +93,8 @@ RESET simd_fdw.enable_projection_pushdown;
 -- Errors come in row order, whichever expression or column they are in.
 SELECT put('expressions_bad.csv', E'1,1\n2147483647,1\n3,0\nx,1\n');
 CREATE FOREIGN TABLE bad (a int, b int) SERVER simd_files OPTIONS (filename 'sf_test/expressions_bad.csv', format 'csv');
-SELECT outcome('SELECT sum(a / b), sum(a + b) FROM bad'), outcome('SELECT sum(a / b) FROM bad');
-SELECT outcome('SELECT sum(ln(b)), sum(a + b) FROM bad'), outcome('SELECT sum(ln(b)), sum(a) FROM bad');
+SELECT outcome('SELECT sum(a / b), sum(a + b) FROM bad'), outcome('SELECT sum(a / b) FROM bad'); -- gated
+SELECT outcome('SELECT sum(ln(b)), sum(a + b) FROM bad'), outcome('SELECT sum(ln(b)), sum(a) FROM bad'); -- gated
 
 -- One row is enough for the executor to compute a subquery, after which the kernels take over.
 SELECT explained('SELECT a FROM t WHERE a = ANY (ARRAY(SELECT generate_series(2990, 9999)))', 'Rechecks');

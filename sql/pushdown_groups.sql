@@ -92,7 +92,7 @@ FROM unnest(ARRAY[
 	'SELECT * FROM @ ORDER BY x DESC LIMIT 3 OFFSET 4',
 	'SELECT id FROM @ ORDER BY n * id, id LIMIT (SELECT 4)',
 	'SELECT s, sum(id) FROM @ GROUP BY s ORDER BY 2 DESC, 1 LIMIT 10']) AS query;
-SELECT shown('SELECT * FROM @ ORDER BY id LIMIT 5', 'Converted Fields');
+SELECT shown('SELECT * FROM @ ORDER BY id LIMIT 5', 'Converted Fields'); -- gated
 SELECT is_same('SELECT id FROM @ ORDER BY g LIMIT (SELECT NULL::int)'),
 	is_same('SELECT g FROM @ ORDER BY g FETCH FIRST 2 ROWS WITH TIES');
 SELECT v, ARRAY(SELECT id FROM t WHERE id > v ORDER BY id LIMIT v) FROM (VALUES (2), (0), (3)) AS outer_rows (v);
@@ -111,7 +111,7 @@ CREATE TABLE part3 PARTITION OF whole FOR VALUES IN (3);
 INSERT INTO part3 VALUES (3, 30), (3, NULL);
 SELECT v / 10, count(*), sum(k) FROM whole GROUP BY 1 ORDER BY 1;
 SELECT explained('SELECT v / 10, count(*) FROM whole GROUP BY 1', 'Pushed Group Key') AS key,
-	explained('SELECT v / 10, count(*) FROM whole GROUP BY 1', 'Pushed Output') AS computed_in_batches;
+	explained('SELECT v / 10, count(*) FROM whole GROUP BY 1', 'Pushed Output') AS computed_in_batches; -- gated
 SELECT md5(tag), count(*) FROM (SELECT 'a' AS tag FROM part1 UNION ALL SELECT 'b' FROM part2) AS u GROUP BY 1 ORDER BY 1;
 
 -- Partitions are still pruned while the query runs.

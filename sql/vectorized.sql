@@ -42,7 +42,7 @@ SELECT sum(fixed * 1000), sum(small * (i % 3 - 1)), sum((bare / 100)::float8) FR
 SELECT sum(amount), sum(small), sum(share) FROM spelled;
 SELECT name, coalesce(explained(query, 'Vectorized Fields')::int, 0) > 1500
 	OR explained(query, 'Kernel') NOT LIKE '%avx%' AS vectorized
-FROM unnest('{amount,small,share}'::text[]) name, format('SELECT max(%I) FROM spelled', name) query;
+FROM unnest('{amount,small,share}'::text[]) name, format('SELECT max(%I) FROM spelled', name) query; -- gated column 2
 
 -- A column whose values are too long for that is soon left to the parser of single fields.
 SELECT put('hashes.csv', string_agg((CASE WHEN i > 1100 THEN i ELSE 1e17::bigint + i END) || E'\n', '' ORDER BY i))

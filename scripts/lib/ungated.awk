@@ -1,0 +1,23 @@
+# Usage: awk -f ungated.awk sql/NAME.sql NAME.out
+#
+# Prints a regression test's output without what may differ where SF_SERVER_IS_TESTED is false:
+# the result of a statement whose last line ends in "-- gated", or one column of it if that is
+# "-- gated column N". Errors and notices stay. The line "-- All of this is gated." leaves nothing.
+
+BEGIN { FS = OFS = "|" }
+
+NR == FNR {
+	if ($0 == "-- All of this is gated.")
+		exit
+	is_input[$0] = $0 != ""
+	next
+}
+
+is_input[$0] {
+	is_left_out = /-- gated$/
+	column = match($0, /-- gated column [0-9]+$/) ? substr($0, RSTART + 16) + 0 : 0
+}
+
+is_input[$0] || /^(ERROR|WARNING|NOTICE):/ { print; next }
+column && column <= NF { $column = "" }
+!is_left_out
