@@ -85,7 +85,7 @@ SELECT sum(6 / b) FROM t;
 SELECT a, 6 / b FROM t LIMIT 2;
 SELECT a, a + 1, inverse(b) FROM t LIMIT 2;
 SELECT a FROM t WHERE 6 / b > 2 LIMIT 2;
-SELECT explained('SELECT a, 6 / b FROM t LIMIT 2', 'Pushed Output');
+SELECT explained('SELECT a, 6 / b FROM t LIMIT 2', 'Pushed Output'); -- gated
 SET simd_fdw.enable_projection_pushdown = off;
 SELECT explained('SELECT a, 6 / b FROM t LIMIT 2', 'Pushed Output');
 RESET simd_fdw.enable_projection_pushdown;

@@ -29,7 +29,7 @@ SELECT name, explained(query, 'Strided Fields')::int > 2900 AS strided,
 	coalesce(explained(query, 'Vectorized Fields')::int, 0) > 2600
 		OR explained(query, 'Kernel') NOT LIKE '%avx%' AS vectorized
 FROM unnest('{small,sparse,fixed,bare,real,day,moment}'::text[]) name,
-	format('SELECT max(%I) FROM t', name) query;
+	format('SELECT max(%I) FROM t', name) query; -- gated column 3
 
 -- So are numbers with the affixes that are usual in their column.
 SELECT put('money.csv', string_agg(format(E'"%s","%s",%s%%\n', to_char(fixed * 1000, 'FM9,999,990.00" $"PR'),
