@@ -33,7 +33,6 @@
  *		load_rows.c       under on_error 'reject' or key, inserts buffered rows
  *		screen.c          predicts which of those rows will break a constraint
  *		screen_key.c      the part of that which looks keys up in indexes
- *		row_buffer.c      holds the rows meanwhile
  *		attempt.c         runs work in a subtransaction
  *		name_map.c        a hash table of names
  *		load_rejects.c    writes the rejects table

@@ -32,14 +32,18 @@
 #include "load/load_rows.h"
 #include "load/screen.h"
 #include "load/upsert.h"
+#include "rows/row_store.h"
 
 /* The first run has this many rows. Each one that succeeds lets the next be twice as long. */
 #define FIRST_RUN_LENGTH 16384
 
+#define RECORD_BLOCK_SIZE ((Size) 256 * 1024)
+
 struct SfRowInserter
 {
 	SfLoad *load;
-	SfRowBuffer *buffer;
+	SfRowStore *buffer;            /* each of its rows starts with an SfBufferedRow */
+	MemoryContext record_context;  /* holds their records */
 	SfScreen *screen;              /* NULL if the target is not one that can be screened */
 	MemoryContext attempt_context; /* reset before each subtransaction */
 	int64 run_length;
@@ -78,7 +82,9 @@ sf_row_inserter_create(SfLoad *load)
 
 	inserter->load = load;
 	inserter->buffer =
-		sf_row_buffer_create(RelationGetDescr(load->source), load->statement->columns);
+		sf_row_store_create(RelationGetNumberOfAttributes(load->source), sizeof(SfBufferedRow));
+	inserter->record_context = GenerationContextCreate(
+		CurrentMemoryContext, "simd_fdw records", 0, ALLOCSET_DEFAULT_INITSIZE, RECORD_BLOCK_SIZE);
 	inserter->screen = sf_screen_create(load);
 	inserter->foreseen.sqlerrcode = ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
 	inserter->foreseen.message =
@@ -357,24 +363,34 @@ upsert_rows(SfRowInserter *inserter, List *rows, List *suspects)
 	}
 }
 
+static void
+clear_buffer(SfRowInserter *inserter)
+{
+	sf_row_store_clear(inserter->buffer);
+	MemoryContextReset(inserter->record_context);
+}
+
 /* Inserts or rejects every buffered row, and empties the buffer. */
 static void
 flush(SfRowInserter *inserter)
 {
 	List *lists[SF_NPREDICTIONS] = {NIL};
+	List *rows = NIL;
 	List *last_rows = NIL;
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw flush", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
 	ListCell *cell;
 
-	if (inserter->load->order != NULL && inserter->buffer->rows != NIL)
+	for (uint32 i = 0; i < inserter->buffer->count; i++)
+		rows = lappend(rows, sf_stored_row(inserter->buffer, i));
+	if (inserter->load->order != NULL && rows != NIL)
 		sf_check_file_order(inserter->load, inserter->file);
-	inserter->naccepted += list_length(inserter->buffer->rows);
+	inserter->naccepted += list_length(rows);
 	if (inserter->load->options.key != NIL)
-		last_rows = sf_last_row_of_each_key(inserter->load, inserter->buffer->rows);
-	screen_rows(inserter, inserter->buffer->rows);
-	foreach (cell, inserter->buffer->rows)
+		last_rows = sf_last_row_of_each_key(inserter->load, rows);
+	screen_rows(inserter, rows);
+	foreach (cell, rows)
 	{
 		SfBufferedRow *row = lfirst(cell);
 
@@ -390,7 +406,7 @@ flush(SfRowInserter *inserter)
 
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);
-	sf_row_buffer_clear(inserter->buffer);
+	clear_buffer(inserter);
 }
 
 /*
@@ -399,12 +415,18 @@ flush(SfRowInserter *inserter)
 static void
 buffer_row(SfRowInserter *inserter, SfScan *scan, TupleTableSlot *slot, bool shows_record)
 {
+	SfBufferedRow *row = sf_row_store_add_datums(inserter->buffer, slot->tts_tupleDescriptor,
+												 slot->tts_values, slot->tts_isnull);
 	size_t len = 0;
 	const char *record =
 		shows_record ? sf_reader_record(scan->reader, scan->batch.current, &len) : NULL;
 
-	sf_row_buffer_add(inserter->buffer, slot, sf_reader_line(scan->reader, scan->batch.current),
-					  record, len);
+	*row = (SfBufferedRow){.line = sf_reader_line(scan->reader, scan->batch.current),
+						   .record_len = (uint32) len,
+						   .values = sf_stored_datums(inserter->buffer, row),
+						   .nulls = sf_stored_nulls(inserter->buffer, row)};
+	if (record != NULL)
+		row->record = memcpy(MemoryContextAlloc(inserter->record_context, len), record, len);
 }
 
 /* Reads all rows of a scan, and flushes them whenever the buffer is full. */
@@ -419,7 +441,9 @@ read_rows(SfRowInserter *inserter, SfScan *scan)
 		buffer_row(inserter, scan, slot,
 				   inserter->load->rejects != NULL &&
 					   (scan->is_owner || !sf_reader_hides_fields(scan->reader)));
-		if (inserter->buffer->size >= limit)
+		if (sf_row_store_size(inserter->buffer) +
+				MemoryContextMemAllocated(inserter->record_context, false) >=
+			limit)
 			flush(inserter);
 	}
 	flush(inserter);
@@ -440,7 +464,7 @@ sf_insert_good_rows(SfRowInserter *inserter, const SfLoadFile *file, SfFilePart 
 	inserter->ninserted = inserter->naccepted = 0;
 
 	/* A file that has failed may have left rows. */
-	sf_row_buffer_clear(inserter->buffer);
+	clear_buffer(inserter);
 	if (load->order != NULL)
 		sf_guard_later_rows(load, file);
 	sf_scan_start(scan);

@@ -18,7 +18,9 @@
 
 #include "access/sysattr.h"
 #include "access/tupconvert.h"
+#include "access/table.h"
 #include "catalog/partition.h"
+#include "catalog/pg_inherits.h"
 #include "executor/execPartition.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -73,7 +75,9 @@ typedef struct Pass
 	TupleTableSlot *source_row;
 	ProjectionInfo *projection;
 	ResultRelInfo *target;
-	ModifyTableState *router; /* NULL if rows are not routed */
+	ModifyTableState *router; /* NULL for a plain table, and on an untested version */
+	List *partitions;         /* in its absence, the leaves and their bounds */
+	List *bounds;
 	HTAB *leaves;
 	Leaf *latest;
 	List *keys; /* all that have been opened */
@@ -184,7 +188,7 @@ static ExprState *
 prepare_checks(const Pass *pass, Relation table, const Bitmapset *unknown)
 {
 	TupleDesc descriptor = RelationGetDescr(table);
-	List *all = pass->router == NULL ? RelationGetPartitionQual(table) : NIL;
+	List *all = table == pass->target->ri_RelationDesc ? RelationGetPartitionQual(table) : NIL;
 	List *known = NIL;
 	ListCell *cell;
 
@@ -210,17 +214,18 @@ prepare_checks(const Pass *pass, Relation table, const Bitmapset *unknown)
 
 /* Prepares the tests for a table, when its first row arrives. */
 static void
-open_leaf(Pass *pass, Leaf *leaf, ResultRelInfo *info)
+open_leaf(Pass *pass, Leaf *leaf, Relation table)
 {
 	const SfScreen *screen = pass->screen;
-	Relation table = info->ri_RelationDesc;
 	Bitmapset *unknown = unknown_columns(screen, table);
 	List *unique_keys = NIL;
 
 	*leaf = (Leaf){.relid = RelationGetRelid(table)};
 	if (has_before_trigger(table))
 		return;
-	if (pass->router != NULL && (leaf->map = sf_root_to_leaf_map(info, pass->estate)) != NULL)
+	leaf->map =
+		convert_tuples_by_name(RelationGetDescr(screen->load->target), RelationGetDescr(table));
+	if (leaf->map != NULL)
 		leaf->slot = ExecInitExtraTupleSlot(pass->estate, RelationGetDescr(table), &TTSOpsVirtual);
 	leaf->checks = prepare_checks(pass, table, unknown);
 	leaf->keys = sf_open_foreign_keys(table, unknown, pass->estate);
@@ -233,23 +238,38 @@ open_leaf(Pass *pass, Leaf *leaf, ResultRelInfo *info)
 		leaf->upsert_key = linitial(unique_keys);
 }
 
-/* Returns the table that a row of the target goes to. Raises an error if there is none. */
+/* Tries the bound of each leaf partition in turn. Returns NULL if none takes the row. */
+static Relation
+search_partitions(const Pass *pass, TupleTableSlot *row)
+{
+	GetPerTupleExprContext(pass->estate)->ecxt_scantuple = row;
+	for (int i = 0; i < list_length(pass->bounds); i++)
+		if (ExecCheck(list_nth(pass->bounds, i), GetPerTupleExprContext(pass->estate)))
+			return list_nth(pass->partitions, i);
+	return NULL;
+}
+
+/* Returns the table that a row goes to. If there is none, returns NULL or raises an error. */
 static Leaf *
 find_leaf(Pass *pass, TupleTableSlot *row)
 {
-	ResultRelInfo *info = pass->target;
+	Relation table = pass->target->ri_RelationDesc;
 	Oid relid;
 	bool found;
 
 	if (pass->router != NULL)
-		info = ExecFindPartition(pass->router, info, pass->router->mt_partition_tuple_routing, row,
-								 pass->estate);
-	relid = RelationGetRelid(info->ri_RelationDesc);
+		table = ExecFindPartition(pass->router, pass->target,
+								  pass->router->mt_partition_tuple_routing, row, pass->estate)
+					->ri_RelationDesc;
+	else if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE &&
+			 (table = search_partitions(pass, row)) == NULL)
+		return NULL;
+	relid = RelationGetRelid(table);
 	if (pass->latest == NULL || pass->latest->relid != relid)
 	{
 		pass->latest = hash_search(pass->leaves, &relid, HASH_ENTER, &found);
 		if (!found)
-			open_leaf(pass, pass->latest, info);
+			open_leaf(pass, pass->latest, table);
 	}
 	return pass->latest;
 }
@@ -270,7 +290,11 @@ screen_row(Pass *pass, SfBufferedRow *row)
 	sf_fill_slot(slot, row);
 	econtext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 	slot = ExecProject(pass->projection);
-	leaf = find_leaf(pass, slot);
+	if ((leaf = find_leaf(pass, slot)) == NULL)
+	{
+		row->prediction = SF_ROW_BAD;
+		return;
+	}
 	econtext->ecxt_scantuple =
 		leaf->map != NULL ? execute_attr_map_slot(leaf->map->attrMap, slot, leaf->slot) : slot;
 
@@ -286,17 +310,13 @@ screen_row(Pass *pass, SfBufferedRow *row)
 
 /*
  * The server routes rows only for a ModifyTable node, and nothing documents which of its fields it
- * reads. So on an untested version, rows meet only the constraints of the partitioned table itself.
+ * reads. So on an untested version there is no router, and search_partitions stands in.
  */
 static ModifyTableState *
 create_router(ResultRelInfo *target, EState *estate)
 {
-	ModifyTableState *router;
+	ModifyTableState *router = makeNode(ModifyTableState);
 
-	if (!SF_SERVER_IS_TESTED ||
-		target->ri_RelationDesc->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
-		return NULL;
-	router = makeNode(ModifyTableState);
 	router->ps.state = estate;
 	router->operation = CMD_INSERT;
 	router->mt_nrels = 1;
@@ -304,6 +324,25 @@ create_router(ResultRelInfo *target, EState *estate)
 	router->mt_partition_tuple_routing =
 		ExecSetupPartitionTupleRouting(estate, target->ri_RelationDesc);
 	return router;
+}
+
+/* Prepares for search_partitions. */
+static void
+open_partitions(Pass *pass)
+{
+	Relation root = pass->target->ri_RelationDesc;
+	List *members = find_all_inheritors(RelationGetRelid(root), AccessShareLock, NULL);
+	ListCell *cell;
+
+	foreach (cell, members)
+		if (get_rel_relkind(lfirst_oid(cell)) != RELKIND_PARTITIONED_TABLE)
+		{
+			Relation table = table_open(lfirst_oid(cell), NoLock);
+			List *bound = map_partition_varattnos(RelationGetPartitionQual(table), 1, root, table);
+
+			pass->partitions = lappend(pass->partitions, table);
+			pass->bounds = lappend(pass->bounds, ExecPrepareCheck(bound, pass->estate));
+		}
 }
 
 /* Sets up a pass in its executor state's memory, which must be current. */
@@ -324,7 +363,12 @@ begin_pass(Pass *pass)
 		hash_create("simd_fdw partitions", 16, &leaves, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	pass->target = makeNode(ResultRelInfo);
 	InitResultRelInfo(pass->target, load->target, 0, NULL, 0);
-	pass->router = create_router(pass->target, estate);
+	if (load->target->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		return;
+	if (SF_SERVER_IS_TESTED)
+		pass->router = create_router(pass->target, estate);
+	else
+		open_partitions(pass);
 }
 
 /* Screens the remaining rows, given the SfScreen. */
@@ -348,6 +392,8 @@ run_pass(void *argument)
 	ExecResetTupleTable(pass.estate->es_tupleTable, false);
 	if (pass.router != NULL)
 		ExecCleanupTupleRouting(pass.router, pass.router->mt_partition_tuple_routing);
+	for (int i = 0; i < list_length(pass.partitions); i++)
+		table_close(list_nth(pass.partitions, i), NoLock);
 	PopActiveSnapshot();
 	MemoryContextSwitchTo(outer);
 	FreeExecutorState(pass.estate);

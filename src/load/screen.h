@@ -10,7 +10,7 @@
 #define SF_LOAD_SCREEN_H
 
 #include "load/load.h"
-#include "load/row_buffer.h"
+#include "load/buffered_row.h"
 
 typedef struct SfScreen SfScreen;
 

@@ -75,10 +75,8 @@ have_same_key(const SfLoad *load, const SfBufferedRow *a, const SfBufferedRow *b
 static bool
 has_null_key(const SfLoad *load, const SfBufferedRow *row)
 {
-	const bool *nulls = (const bool *) (row->values + RelationGetNumberOfAttributes(load->source));
-
 	for (int i = -1; (i = bms_next_member(load->statement->key, i)) >= 0;)
-		if (nulls[i])
+		if (row->nulls[i])
 			return true;
 	return false;
 }

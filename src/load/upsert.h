@@ -8,7 +8,7 @@
 #include "catalog/pg_type.h"
 
 #include "load/load_statement.h"
-#include "load/row_buffer.h"
+#include "load/buffered_row.h"
 
 /*
  * A row is not updated if its filename is one of $1, or if it starts with $2 and sorts after $3.

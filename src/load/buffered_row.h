@@ -1,9 +1,9 @@
 /*
- * row_buffer.h
- *		Rows of a load's source that have been read and not yet inserted or rejected.
+ * buffered_row.h
+ *		A row of a load's source that has been read and not yet inserted or rejected.
  */
-#ifndef SF_LOAD_ROW_BUFFER_H
-#define SF_LOAD_ROW_BUFFER_H
+#ifndef SF_LOAD_BUFFERED_ROW_H
+#define SF_LOAD_BUFFERED_ROW_H
 
 #include "executor/tuptable.h"
 
@@ -36,28 +36,9 @@ typedef struct SfBufferedRow
 	struct SfBufferedRow *earlier; /* under key: the last row before it that has */
 	Oid duplicate_index;           /* one that is known to hold its key, if any */
 	char *duplicate_key;           /* that key as the server shows it; empty if it would not */
-	Datum values[FLEXIBLE_ARRAY_MEMBER]; /* one for each of the source's columns; then NULL flags */
+	const Datum *values;           /* one for each of the source's columns */
+	const bool *nulls;
 } SfBufferedRow;
-
-typedef struct SfRowBuffer
-{
-	List *rows; /* of SfBufferedRow */
-	Size size;  /* of all that they hold */
-
-	TupleDesc descriptor;
-	List *by_reference; /* the indexes of the columns that are read and are passed so */
-	MemoryContext context;
-	MemoryContext large_context; /* for what does not fit a block */
-	List *blocks;                /* they are kept for the next rows */
-	int nused;
-	char *next;
-	Size left;
-} SfRowBuffer;
-
-extern SfRowBuffer *sf_row_buffer_create(TupleDesc descriptor, const Bitmapset *columns);
-extern void sf_row_buffer_add(SfRowBuffer *buffer, TupleTableSlot *slot, int64 line,
-							  const char *record, size_t record_len);
-extern void sf_row_buffer_clear(SfRowBuffer *buffer);
 
 /* Copies a row's values into an empty slot of the source's type. The caller marks it as stored. */
 static inline void
@@ -66,7 +47,7 @@ sf_fill_slot(TupleTableSlot *slot, const SfBufferedRow *row)
 	int count = slot->tts_tupleDescriptor->natts;
 
 	memcpy(slot->tts_values, row->values, count * sizeof(Datum));
-	memcpy(slot->tts_isnull, row->values + count, count * sizeof(bool));
+	memcpy(slot->tts_isnull, row->nulls, count * sizeof(bool));
 }
 
 #endif
