@@ -16,7 +16,7 @@
 
 #include "common/compat.h"
 #include "exec/operator.h"
-#include "scan/producer.h"
+#include "exec/producer.h"
 #include "exec/row_batch.h"
 
 /* A producer that gives us its batches. */

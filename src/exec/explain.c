@@ -10,7 +10,7 @@
 
 #include "common/compat.h"
 #include "exec/explain.h"
-#include "scan/producer.h"
+#include "exec/producer.h"
 
 /* A mutator for Foreign Scans. Naming a parameter would take the plans above. */
 static Node *

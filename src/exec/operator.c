@@ -12,7 +12,7 @@
 #include "exec/explain.h"
 #include "exec/foreign_table.h"
 #include "exec/operator.h"
-#include "scan/producer.h"
+#include "exec/producer.h"
 
 /* A column of sf_node_batch. */
 typedef struct Column

@@ -9,7 +9,7 @@
 #ifndef SF_RESCAN_KEYS_H
 #define SF_RESCAN_KEYS_H
 
-#include "scan/producer.h"
+#include "exec/producer.h"
 
 /* The hash of a row whose keys only the server could tell. Every search finds such a row. */
 #define SF_UNKNOWN_HASH 0

@@ -9,7 +9,7 @@
 #include "pgtime.h"
 
 #include "column/converter.h"
-#include "scan/producer.h"
+#include "exec/producer.h"
 #include "scan/progress.h"
 
 /* A record that on_error 'ignore' drops. The strings are those that the user may see, or NULL. */

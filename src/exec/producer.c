@@ -10,7 +10,7 @@
 #include "optimizer/tlist.h"
 #include "utils/memutils.h"
 
-#include "scan/producer.h"
+#include "exec/producer.h"
 
 /* Sets up a producer with no conditions and no targets, in the current memory context. */
 void

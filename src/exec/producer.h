@@ -6,8 +6,8 @@
  * conditions and target list to them, and hands the result on: as rows to any of the server's
  * nodes, or still as batches to another of ours.
  */
-#ifndef SF_SCAN_PRODUCER_H
-#define SF_SCAN_PRODUCER_H
+#ifndef SF_EXEC_PRODUCER_H
+#define SF_EXEC_PRODUCER_H
 
 #include "expr/filter.h"
 
