@@ -13,7 +13,6 @@
 #include "optimizer/tlist.h"
 
 #include "agg/agg.h"
-#include "exec/explain.h"
 
 /* The frame does all the work, as it computes the target list. */
 static SfColumnBatch *

@@ -97,9 +97,11 @@
 #endif
 
 #if PG_VERSION_NUM >= 190000
-#define sf_plan_query(query, text, options) pg_plan_query(query, text, options, NULL, NULL)
+#define sf_plan_query(query, text, options, parameters)                                            \
+	pg_plan_query(query, text, options, parameters, NULL)
 #else
-#define sf_plan_query(query, text, options) pg_plan_query(query, text, options, NULL)
+#define sf_plan_query(query, text, options, parameters)                                            \
+	pg_plan_query(query, text, options, parameters)
 #define NodeInstrumentation Instrumentation
 #define TupleDescFinalize(descriptor) ((void) 0)
 #endif

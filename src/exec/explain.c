@@ -10,7 +10,6 @@
 
 #include "common/compat.h"
 #include "exec/explain.h"
-#include "exec/producer.h"
 
 /* A mutator for Foreign Scans. Naming a parameter would take the plans above. */
 static Node *
@@ -57,14 +56,6 @@ sf_explain_conditions(const char *label, List *conditions, PlanState *node, List
 	if (conditions != NIL)
 		ExplainPropertyText(
 			label, deparse((Node *) make_ands_explicit(conditions), node, ancestors, state), state);
-}
-
-/* Shows the targets that a node computes on batches. */
-void
-sf_explain_output(PlanState *node, List *ancestors, ExplainState *state)
-{
-	sf_explain_expressions("Pushed Output", sf_computed_targets(node->plan), node, ancestors,
-						   state);
 }
 
 /* Shows the memory that a node took and the rows that did not fit, in EXPLAIN ANALYZE. */

@@ -1,6 +1,6 @@
 /*
  * foreign_table.c
- *		Telling simd_fdw's tables and plan nodes from others.
+ *		Telling simd_fdw's tables from others.
  *
  * Users may create their own wrappers and servers on the handler, so names tell nothing. A table is
  * ours if its callbacks are.
@@ -15,13 +15,7 @@
 #include "utils/rel.h"
 
 #include "exec/foreign_table.h"
-
-/* IterateForeignScan. */
-TupleTableSlot *
-sf_iterate_foreign_scan(ForeignScanState *node)
-{
-	return sf_scan_next_row(node->fdw_state);
-}
+#include "exec/scan_node.h"
 
 /* Are these the callbacks of a simd_fdw table? The argument may be NULL. */
 bool
@@ -53,32 +47,4 @@ sf_open_table_to_read(Oid relid)
 	if (access != ACLCHECK_OK)
 		aclcheck_error(access, get_relkind_objtype(get_rel_relkind(relid)), get_rel_name(relid));
 	return sf_open_table(relid, AccessShareLock);
-}
-
-/* Returns the scan that a plan node runs, or NULL if the node is not one of our Foreign Scans. */
-SfScan *
-sf_scan_of_node(PlanState *node)
-{
-	ForeignScanState *state = (ForeignScanState *) node;
-
-	if (!IsA(node, ForeignScanState) || !sf_is_our_routine(state->fdwroutine))
-		return NULL;
-	return state->fdw_state;
-}
-
-/*
- * Tells the file and line of the row that a node returned last, if the node is one of our scans and
- * knows them. The name lasts for the whole execution.
- */
-bool
-sf_node_row_origin(PlanState *node, const char **file, int64 *line)
-{
-	SfScan *scan = sf_scan_of_node(node);
-
-	if (scan == NULL || scan->producer.reader != NULL || !scan->is_reading ||
-		sf_scan_is_replaying(scan) || scan->batch.current >= scan->reader->nrows)
-		return false;
-	*file = sf_queue_name(scan->queue);
-	*line = sf_reader_line(scan->reader, scan->batch.current);
-	return *line > 0;
 }

@@ -10,7 +10,7 @@
 #include "utils/memutils.h"
 
 #include "exec/explain.h"
-#include "exec/foreign_table.h"
+#include "exec/scan_node.h"
 #include "exec/operator.h"
 #include "exec/producer.h"
 
@@ -197,8 +197,7 @@ begin_producer(SfNode *node)
 
 	foreach (cell, conditions)
 		are_native &= sf_why_not_native(lfirst(cell)) == NULL;
-	sf_producer_init(producer, state->state, state,
-					 node->scan.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
+	sf_producer_init(producer, state, node->scan.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 	sf_producer_set_plan(producer, are_native ? conditions : NIL, are_native ? NIL : conditions);
 	producer->make_batch = make_batch;
 	producer->release = end_run;
@@ -309,10 +308,19 @@ sf_set_node_methods(SfOperator *routines)
 SfProducer *
 sf_producer_of(PlanState *node)
 {
-	SfScan *scan = sf_scan_of_node(node);
-
 	if (IsA(node, CustomScanState) &&
 		((CustomScanState *) node)->methods->ExecCustomScan == return_row)
 		return &((SfNode *) node)->frame->producer;
-	return scan != NULL ? &scan->producer : NULL;
+	return sf_producer_of_scan(node);
+}
+
+/* Shows the targets that such a node computes on batches. */
+void
+sf_explain_output(PlanState *node, List *ancestors, struct ExplainState *state)
+{
+	const SfProducer *producer = sf_producer_of(node);
+
+	if (producer->pushes_output || producer->reader != NULL)
+		sf_explain_expressions("Pushed Output", sf_computed_targets(node->plan), node, ancestors,
+							   state);
 }

@@ -98,10 +98,13 @@ extern bool sf_makes_batches(const Path *path);
 extern Node *sf_refer_to_child(Node *expression, const Path *child);
 
 /* operator.c */
-extern void sf_set_node_methods(SfOperator *routines);
 extern SfEvaluator *sf_node_evaluator(SfNode *node, TupleDesc input, bool reads_all);
 extern SfColumnBatch *sf_node_batch(SfNode *node, int nrows);
 extern void sf_node_stop(SfNode *node);
+extern void sf_explain_output(PlanState *node, List *ancestors, struct ExplainState *state);
+
+/* For this folder alone. */
+extern void sf_set_node_methods(SfOperator *routines);
 extern struct SfProducer *sf_producer_of(PlanState *node);
 
 /*

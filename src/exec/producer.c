@@ -12,12 +12,11 @@
 
 #include "exec/producer.h"
 
-/* Sets up a producer with no conditions and no targets, in the current memory context. */
+/* Sets up a producer with no conditions and no targets. */
 void
-sf_producer_init(SfProducer *producer, EState *estate, PlanState *node, TupleDesc input)
+sf_producer_init(SfProducer *producer, PlanState *node, TupleDesc input)
 {
-	*producer =
-		(SfProducer){.estate = estate, .node = node, .input = input, .owner = CurrentMemoryContext};
+	*producer = (SfProducer){.node = node, .input = input};
 }
 
 /* Gives a producer its node's conditions, and the target list of the node's plan. */
@@ -45,18 +44,18 @@ sf_computed_targets(const Plan *plan)
 }
 
 /* Makes what a run needs, unless that has been done. */
-void
-sf_producer_start(SfProducer *producer)
+static void
+start_run(SfProducer *producer)
 {
 	List *conditions = producer->pushed;
 	MemoryContext outer;
 
 	if (producer->context != NULL)
 		return;
-	producer->context =
-		AllocSetContextCreate(producer->owner, "simd_fdw run", ALLOCSET_DEFAULT_SIZES);
+	producer->context = AllocSetContextCreate(producer->node->state->es_query_cxt, "simd_fdw run",
+											  ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(producer->context);
-	producer->evaluator = sf_evaluator_create(producer->estate, producer->input,
+	producer->evaluator = sf_evaluator_create(producer->node->state, producer->input,
 											  producer->reads_all, &producer->counters);
 	if (producer->reader != NULL)
 		conditions = list_concat_copy(conditions, producer->conditions);
@@ -74,8 +73,7 @@ reach_end(SfProducer *producer)
 	producer->at_end = true;
 	if (producer->was_rescanned)
 		return;
-	if (producer->release != NULL)
-		producer->release(producer->maker);
+	producer->release(producer->maker);
 	sf_evaluator_end(producer->evaluator);
 	MemoryContextDelete(producer->context);
 	producer->context = NULL;
@@ -98,8 +96,7 @@ sf_producer_rescan(SfProducer *producer)
 void
 sf_producer_count_removed(SfProducer *producer, int count)
 {
-	if (producer->node != NULL)
-		InstrCountFiltered1(producer->node, count);
+	InstrCountFiltered1(producer->node, count);
 }
 
 /*
@@ -115,7 +112,7 @@ filter_next_batch(SfProducer *producer)
 		producer->uncounted.count = 0;
 		if (producer->at_end)
 			return false;
-		sf_producer_start(producer);
+		start_run(producer);
 		producer->batch = producer->make_batch(producer->maker);
 		if (producer->batch == NULL)
 		{
@@ -231,7 +228,7 @@ sf_producer_step(SfProducer *producer)
 	producer->batch->current = *producer->next++;
 
 	/* Rows count as removed only once they have been passed, as a LIMIT may end the scan before. */
-	if (producer->node == NULL || producer->node->instrument == NULL)
+	if (producer->node->instrument == NULL)
 		return true;
 	while (uncounted->rows[nremoved] < producer->batch->current)
 		nremoved++;

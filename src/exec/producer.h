@@ -4,7 +4,7 @@
  *
  * The node makes batches whose columns are those of its scan tuple. The producer applies the node's
  * conditions and target list to them, and hands the result on: as rows to any of the server's
- * nodes, or still as batches to another of ours.
+ * nodes, or still as batches to another of ours. Only this folder may include this header.
  */
 #ifndef SF_EXEC_PRODUCER_H
 #define SF_EXEC_PRODUCER_H
@@ -15,10 +15,9 @@ typedef struct SfProducer
 {
 	/* The node sets these. */
 	SfColumnBatch *(*make_batch)(void *maker); /* returns NULL at the end */
-	void (*release)(void *maker);              /* if set, is told that context is about to go */
+	void (*release)(void *maker);              /* is told that context is about to go */
 	void *maker;
-	EState *estate;
-	PlanState *node; /* NULL for a scan outside of a plan */
+	PlanState *node;
 	TupleDesc input;
 	List *pushed;           /* the conditions that kernels can test, which come first */
 	List *conditions;       /* the others, which the executor tests for each row that is returned */
@@ -40,7 +39,6 @@ typedef struct SfProducer
 	 * What a run needs is made for its first batch and freed after its last, unless the node has
 	 * been rescanned. A plan may have thousands of scans that have not started or have ended.
 	 */
-	MemoryContext owner;
 	MemoryContext context;
 	SfEvaluator *evaluator;
 	SfFilter *filter;
@@ -60,11 +58,9 @@ typedef struct SfProducer
 	SfExprCounters counters;
 } SfProducer;
 
-extern void sf_producer_init(SfProducer *producer, EState *estate, PlanState *node,
-							 TupleDesc input);
+extern void sf_producer_init(SfProducer *producer, PlanState *node, TupleDesc input);
 extern void sf_producer_set_plan(SfProducer *producer, List *pushed, List *conditions);
 extern List *sf_computed_targets(const Plan *plan);
-extern void sf_producer_start(SfProducer *producer);
 extern void sf_producer_rescan(SfProducer *producer);
 
 extern SfColumnBatch *sf_producer_next_batch(SfProducer *producer);

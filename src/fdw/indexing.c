@@ -21,6 +21,7 @@
 #include "exec/foreign_table.h"
 #include "index/index.h"
 #include "scan/indexer.h"
+#include "store/files.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_index);
 PG_FUNCTION_INFO_V1(simd_fdw_drop_index);

@@ -5,131 +5,66 @@
 #include "postgres.h"
 
 #include "access/parallel.h"
-#include "access/sysattr.h"
-#include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
-#include "utils/lsyscache.h"
+#include "executor/executor.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
 #include "exec/conditions.h"
 #include "exec/explain.h"
-#include "exec/foreign_table.h"
-#include "fdw/explain.h"
+#include "exec/operator.h"
+#include "exec/scan_node.h"
 #include "fdw/node.h"
 #include "fdw/private.h"
 #include "load/load_statement.h"
 #include "rescan/cache.h"
 #include "scan/skipping.h"
 
-/* What the plan asks of its scan. */
+#define NODE_OF(node) ((SfScanNode *) (node)->fdw_state)
+
+/* What the plan asks of its scan, which returns these columns. */
 static SfScanRequest
-request_of(ForeignScanState *node)
+request_of(ForeignScanState *node, const Bitmapset *returned, List *conditions)
 {
 	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	Index varno = plan->scan.scanrelid;
 	int ncolumns = RelationGetNumberOfAttributes(node->ss.ss_currentRelation);
-	List *pushed = plan->fdw_recheck_quals;
 	int nsure = intVal(sf_scan_private(plan, SF_PRIVATE_FILE_QUALS));
-	SfScanRequest request = {
-		.relation = node->ss.ss_currentRelation,
-		.estate = node->ss.ps.state,
-		.node = &node->ss.ps,
-		.tested = sf_columns_in((Node *) plan->scan.plan.qual, varno, ncolumns),
-		.pushed = pushed,
-		.pushed_qual = ExecInitQual(pushed, &node->ss.ps),
-		.pushed_tested = sf_columns_in((Node *) pushed, varno, ncolumns),
+
+	return (SfScanRequest){
+		.columns = bms_union(returned, sf_columns_in((Node *) conditions, varno, ncolumns)),
+		.econtext = node->ss.ps.ps_ExprContext,
 		.file_qual = ExecInitQual(list_truncate(list_copy(plan->fdw_exprs), nsure), &node->ss.ps),
 		.tentative_file_qual = ExecInitQual(list_copy_tail(plan->fdw_exprs, nsure), &node->ss.ps),
 		.file_tested = sf_columns_in((Node *) plan->fdw_exprs, varno, ncolumns)};
-	ListCell *cell;
-
-	foreach (cell, (List *) sf_scan_private(plan, SF_PRIVATE_RETURNED))
-		request.returned = bms_add_member(request.returned, lfirst_int(cell));
-	return request;
-}
-
-/* Takes ExecForeignScan's place where that would only add calls to each row. */
-static TupleTableSlot *
-return_row(PlanState *node)
-{
-	CHECK_FOR_INTERRUPTS();
-	return sf_scan_next_row(((ForeignScanState *) node)->fdw_state);
-}
-
-/* Takes its place where the target list is computed a batch at a time. */
-static TupleTableSlot *
-return_computed_row(PlanState *node)
-{
-	return sf_producer_next_row(&((SfScan *) ((ForeignScanState *) node)->fdw_state)->producer);
-}
-
-/*
- * Does it pay to compute the target list on batches? Rows that are made of vectors take a little
- * longer for each column that is only passed on, so enough of the others must have kernels.
- */
-static bool
-pays_to_push_output(const SfProducer *producer)
-{
-	int ncomputed = 0;
-	ListCell *cell;
-
-	foreach (cell, sf_computed_targets(producer->node->plan))
-		ncomputed += sf_why_not_native(lfirst(cell)) == NULL;
-	return ncomputed > 0 && 4 * ncomputed >= list_length(producer->targets);
-}
-
-/*
- * May the scan take over from ExecScan? It then runs the node's qual itself, so as to convert the
- * other columns after it, and returns rows or batches without that call. No interface provides for
- * this. An EvalPlanQual recheck needs ExecScan as it is.
- */
-static bool
-may_take_over(const PlanState *state)
-{
-	return SF_SERVER_IS_TESTED && state->state->es_epq_active == NULL;
-}
-
-/* Does what may_take_over describes, for a scan that has been given the qual. */
-static void
-take_over(PlanState *state, SfScan *scan)
-{
-	SfProducer *producer = &scan->producer;
-
-	state->qual = NULL;
-	sf_producer_set_plan(producer, scan->request.pushed, state->plan->qual);
-	if (scan->has_volatile_default || ((ForeignScan *) state->plan)->fsSystemCol ||
-		!boolVal(sf_scan_private(state->plan, SF_PRIVATE_OFFERS_BATCHES)))
-		producer->offers_batches = false;
-	producer->pushes_output = producer->offers_batches && producer->conditions == NIL &&
-							  boolVal(sf_scan_private(state->plan, SF_PRIVATE_PUSHES_OUTPUT)) &&
-							  pays_to_push_output(producer);
-	if (producer->pushes_output)
-		state->ExecProcNode = return_computed_row;
-	else if (state->ps_ProjInfo == NULL && !((ForeignScan *) state->plan)->fsSystemCol)
-		state->ExecProcNode = return_row;
 }
 
 /* BeginForeignScan. */
 static void
 begin(ForeignScanState *node, int flags)
 {
-	SfScanRequest request = request_of(node);
-	PlanState *state = &node->ss.ps;
+	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	Relation relation = node->ss.ss_currentRelation;
+	List *conditions = list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual);
+	SfScanOutput output = {
+		.offers_batches = boolVal(sf_scan_private(plan, SF_PRIVATE_OFFERS_BATCHES)),
+		.pushes_output = boolVal(sf_scan_private(plan, SF_PRIVATE_PUSHES_OUTPUT))};
+	SfScanRequest request;
 	SfScan *scan;
+	ListCell *cell;
 
-	if (may_take_over(state))
-		request.qual = state->qual;
-	else
-		request.returned = bms_union(request.returned, request.tested); /* ExecScan tests them */
-	node->fdw_state = scan = sf_create_node_scan(&request);
-	sf_queue_set_privileges(scan->queue, scan->may_show_records, scan->is_owner);
-	sf_scan_use_index(scan, list_concat_copy(request.pushed, node->ss.ps.plan->qual));
-	if (may_take_over(state))
-		take_over(state, scan);
-	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 &&
-		!(state->plan->parallel_aware && IsParallelWorker()))
+	foreach (cell, (List *) sf_scan_private(plan, SF_PRIVATE_RETURNED))
+		output.returned = bms_add_member(output.returned, lfirst_int(cell));
+	request = request_of(node, output.returned, conditions);
+	scan = sf_create_source_scan(node->ss.ps.state, relation, &request, &output);
+	if (scan == NULL)
+	{
+		request.schema = sf_schema_of_table(relation, NULL);
+		scan = sf_scan_create(&request);
+		sf_scan_use_index(scan, relation, node->ss.ps.state, conditions);
+	}
+	sf_begin_scan_node(node, scan, output);
+	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 && output.supplier == NULL &&
+		!(plan->scan.plan.parallel_aware && IsParallelWorker()))
 		sf_scan_start(scan);
 }
 
@@ -137,68 +72,84 @@ begin(ForeignScanState *node, int flags)
 static void
 rescan(ForeignScanState *node)
 {
-	sf_rescan_with_cache(node->fdw_state);
+	sf_rescan_cache(node, sf_rescan_scan_node(node));
+	sf_scan_restart(NODE_OF(node)->scan);
 }
 
 /* EndForeignScan. */
 static void
 end(ForeignScanState *node)
 {
-	sf_end_rescan_cache(node->fdw_state);
-	sf_scan_end(node->fdw_state);
+	sf_end_rescan_cache(NODE_OF(node)->cache);
+	sf_scan_end(NODE_OF(node)->scan);
+}
+
+/* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
+static void
+explain_pushed(ForeignScanState *node, ExplainState *state)
+{
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	const NodeInstrumentation *counts = node->ss.ps.instrument;
+	const char *not_pushed = strVal(sf_scan_private(plan, SF_PRIVATE_NOT_PUSHED));
+
+	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, NIL, state);
+	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
+		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
+		ExplainPropertyFloat("Rows Removed by Filter", NULL,
+							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
+	sf_explain_output(&node->ss.ps, NIL, state);
+	if (not_pushed[0] != '\0')
+		ExplainPropertyText("Not Pushed", not_pushed, state);
 }
 
 /* ExplainForeignScan. */
 static void
 explain(ForeignScanState *node, ExplainState *state)
 {
-	sf_explain_pushed(node, state);
-	sf_explain_scan(node->fdw_state, &node->ss.ps, state);
-	sf_explain_rescan_cache(node->fdw_state, state);
-	sf_explain_conditions("File Filter", ((ForeignScan *) node->ss.ps.plan)->fdw_exprs,
-						  &node->ss.ps, NIL, state);
+	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+
+	explain_pushed(node, state);
+	sf_explain_scan(NODE_OF(node)->scan, state);
+	sf_explain_server_work(NODE_OF(node)->counters, state);
+	if (plan->scan.plan.parallel_aware)
+		sf_explain_chunks(NODE_OF(node)->scan, state);
+	sf_explain_rescan_cache(NODE_OF(node)->cache, state);
+	sf_explain_conditions("File Filter", plan->fdw_exprs, &node->ss.ps, NIL, state);
 }
 
 /* EstimateDSMForeignScan. */
 static Size
 estimate_shared(ForeignScanState *node, ParallelContext *context)
 {
-	return sf_shared_size(((SfScan *) node->fdw_state)->queue->files);
+	return sf_scan_shared_size(NODE_OF(node)->scan);
 }
 
 /* InitializeDSMForeignScan. */
 static void
 initialize_shared(ForeignScanState *node, ParallelContext *context, void *shared)
 {
-	SfScan *scan = node->fdw_state;
-
-	sf_shared_init(shared, scan->queue->files, scan->queue->counters);
-	sf_queue_share(scan->queue, shared);
-	sf_progress_update(&scan->progress, scan->queue);
+	sf_scan_share(NODE_OF(node)->scan, shared);
 }
 
 /* ReInitializeDSMForeignScan. */
 static void
 reinitialize_shared(ForeignScanState *node, ParallelContext *context, void *shared)
 {
-	sf_shared_restart(shared);
+	sf_scan_restart_shared(shared);
 }
 
 /* InitializeWorkerForeignScan. */
 static void
 initialize_worker(ForeignScanState *node, shm_toc *toc, void *shared)
 {
-	sf_queue_share(((SfScan *) node->fdw_state)->queue, shared);
+	sf_scan_help(NODE_OF(node)->scan, shared);
 }
 
 /* ShutdownForeignScan. */
 static void
 shut_down(ForeignScanState *node)
 {
-	SfScan *scan = node->fdw_state;
-
-	sf_scan_update_counters(scan);
-	sf_queue_unshare(scan->queue);
+	sf_scan_unshare(NODE_OF(node)->scan);
 }
 
 /* Fills in the executor's part of the handler. */

@@ -16,7 +16,9 @@
 #include "common/compat.h"
 #include "common/printable.h"
 #include "exec/foreign_table.h"
+#include "scan/rows.h"
 #include "scan/scan.h"
+#include "store/files.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_rejects);
 
@@ -72,27 +74,21 @@ find_file(Relation relation, const char *name)
 Datum
 simd_fdw_rejects(PG_FUNCTION_ARGS)
 {
-	SfScanRequest request = {.relation = sf_open_table_to_read(PG_GETARG_OID(0)),
-							 .estate = CreateExecutorState(),
+	Relation relation = sf_open_table_to_read(PG_GETARG_OID(0));
+	SfScanRequest request = {.schema = sf_schema_of_table(relation, NULL),
 							 .on_reject = add_reject,
 							 .reject_argument = fcinfo->resultinfo};
-	MemoryContext outer;
 	SfScan *scan;
 
 	InitMaterializedSRF(fcinfo, 0);
 	if (PG_NARGS() > 1)
-		request.files = find_file(request.relation, text_to_cstring(PG_GETARG_TEXT_PP(1)));
-	outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
+		request.files = find_file(relation, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 	scan = sf_scan_create(&request);
-	sf_queue_set_privileges(scan->queue, scan->may_show_records, scan->is_owner);
 	sf_scan_start(scan);
 	while (!TTS_EMPTY(sf_scan_next_row(scan)))
 		;
 	sf_scan_end(scan);
-	MemoryContextSwitchTo(outer);
 
-	ExecResetTupleTable(request.estate->es_tupleTable, false);
-	FreeExecutorState(request.estate);
-	table_close(request.relation, NoLock);
+	table_close(relation, NoLock);
 	return (Datum) 0;
 }

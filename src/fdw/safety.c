@@ -25,7 +25,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/foreign_table.h"
+#include "exec/scan_node.h"
 #include "exec/hidden_calls.h"
 #include "fdw/safety.h"
 #include "store/store.h"
@@ -109,8 +109,8 @@ has_unsafe_scan(PlanState *node, void *context)
 {
 	const SfScan *scan = sf_scan_of_node(node);
 
-	if (scan != NULL && conversion_hazard(((ScanState *) node)->ss_currentRelation, scan->options,
-										  NULL) == PROPARALLEL_UNSAFE)
+	if (scan != NULL && conversion_hazard(((ScanState *) node)->ss_currentRelation,
+										  sf_scan_options(scan), NULL) == PROPARALLEL_UNSAFE)
 		return true;
 	return planstate_tree_walker(node, has_unsafe_scan, context);
 }

@@ -45,6 +45,13 @@ extern SfIndexScan *sf_index_scan_create(const SfIndexRequest *request);
 extern void sf_index_scan_restart(SfIndexScan *scan);
 extern void sf_index_scan_release(SfIndexScan *scan);
 
+/*
+ * A join that discards unmatched rows may call these before a scan's first batch, and again after
+ * each restart. The scan may then skip blocks in which a column has none of some values, or none
+ * between two; rows with other values can still come. NULL matches nothing. The values may be of
+ * any type that the column's default = takes, and are not kept. For strings, the join's collation
+ * must be deterministic, and min and max are in byte order.
+ */
 extern bool sf_index_scan_has_column(SfIndexScan *scan, int column);
 extern void sf_index_scan_restrict_to_values(SfIndexScan *scan, int column, Oid type,
 											 const Datum *values, int count);

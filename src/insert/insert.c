@@ -19,7 +19,6 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/foreign_table.h"
 #include "insert/batch.h"
 #include "insert/insert.h"
 
@@ -45,10 +44,10 @@ typedef struct SfInsertState
 {
 	CustomScanState scan;
 	PlanState *source;
-	ProjectionInfo *projection; /* the source's, if this node runs it */
-	ModifyTableState *modify;   /* the node above; NULL if all rows are to be returned to it */
-	SfInsertTarget *table;      /* the only target, unless the table is partitioned */
-	leaves_hash *leaves;        /* else the leaf partitions that rows have reached */
+	bool source_projects;     /* it is a scan, in whose select list a cast or a domain may fail */
+	ModifyTableState *modify; /* the node above; NULL if all rows are to be returned to it */
+	SfInsertTarget *table;    /* the only target, unless the table is partitioned */
+	leaves_hash *leaves;      /* else the leaf partitions that rows have reached */
 	SfInsertBatch batch;
 	bool checking; /* an error raised now concerns the source's latest row */
 	uint64 rows_returned;
@@ -69,17 +68,6 @@ name_faulty_row(void *argument)
 		origin = sf_trace_row(state->source);
 	if (origin.file != NULL)
 		errcontext("row from file \"%s\", line %lld", origin.file, (long long) origin.line);
-}
-
-/* Computes the select list for the scan's latest row. */
-static TupleTableSlot *
-project_row(SfInsertState *state, TupleTableSlot *row)
-{
-	state->projection->pi_exprContext->ecxt_scantuple = row;
-	state->checking = true;
-	row = ExecProject(state->projection);
-	state->checking = false;
-	return row;
 }
 
 /* Finds the leaf partition that a row belongs to. */
@@ -141,16 +129,17 @@ insert_rows(SfInsertState *state)
 {
 	for (;;)
 	{
-		TupleTableSlot *row = ExecProcNode(state->source);
+		TupleTableSlot *row;
 		SfInsertTarget *target;
 
+		state->checking = state->source_projects;
+		row = ExecProcNode(state->source);
+		state->checking = false;
 		if (TupIsNull(row))
 		{
 			sf_insert_batch_finish(&state->batch);
 			return NULL;
 		}
-		if (state->projection != NULL)
-			row = project_row(state, row);
 		target = state->table != NULL ? state->table : route_row(state, row);
 		if (unlikely(!target->takes_batches))
 		{
@@ -175,17 +164,8 @@ start_inserting(SfInsertState *state)
 		state->table = sf_target_open(state->modify->resultRelInfo, estate);
 	else
 		state->leaves = leaves_create(estate->es_query_cxt, 16, NULL);
-
-	/*
-	 * A cast or a domain of the target fails in the scan's select list. This node computes that
-	 * list in our own scan's place, so that such an error can name the row.
-	 */
-	if (IsA(state->source, ForeignScanState) &&
-		sf_is_our_routine(((ForeignScanState *) state->source)->fdwroutine))
-	{
-		state->projection = state->source->ps_ProjInfo;
-		state->source->ps_ProjInfo = NULL;
-	}
+	state->source_projects =
+		IsA(state->source, ForeignScanState) && state->source->ps_ProjInfo != NULL;
 }
 
 /* ExecCustomScan: the next row that the server's node must insert. */

@@ -6,7 +6,7 @@
 
 #include "executor/hashjoin.h"
 
-#include "exec/foreign_table.h"
+#include "exec/scan_node.h"
 #include "insert/origin.h"
 
 /* Does the join's latest row stem from its latest outer row? Not once rows have spilled to disk. */
@@ -55,11 +55,10 @@ source_child(PlanState *node)
 SfRowOrigin
 sf_trace_row(PlanState *node)
 {
-	SfRowOrigin origin;
+	SfOrigin origin;
 
 	while (node != NULL && !IsA(node, ForeignScanState))
 		node = source_child(node);
-	if (node == NULL || !sf_node_row_origin(node, &origin.file, &origin.line))
-		return (SfRowOrigin){NULL, 0};
-	return origin;
+	origin = node != NULL ? sf_node_row_origin(node) : (SfOrigin){0};
+	return (SfRowOrigin){origin.line > 0 ? origin.file : NULL, origin.line};
 }

@@ -8,8 +8,8 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
-#include "exec/operator.h"
-#include "exec/foreign_table.h"
+#include "exec/scan_node.h"
+#include "index/index_scan.h"
 #include "join/restrictions.h"
 
 /* Of more keys than this, an index is told only the range. */
@@ -20,7 +20,7 @@ typedef struct KeyColumn
 {
 	const SfJoinTable *table;
 	int key;
-	SfScan *scan;
+	PlanState *scan;
 	int column;
 	bool is_indexed; /* in the current pass */
 } KeyColumn;
@@ -47,16 +47,13 @@ column_below_join(const CustomScan *join, int column)
 	return source->varno == OUTER_VAR ? source->varattno - 1 : -1;
 }
 
-/*
- * Returns the input column that a producer's target passes on, or -1 if its rows must all be made.
- */
+/* Returns the input column that a plan's target passes on, or -1 if its rows must all be made. */
 static int
-column_below(const SfProducer *producer, int target)
+column_below(const Plan *plan, int target)
 {
-	if (target < 0 || producer->targets == NIL ||
-		contain_volatile_functions((Node *) list_make2(producer->conditions, producer->targets)))
+	if (target < 0 || contain_volatile_functions((Node *) list_make2(plan->qual, plan->targetlist)))
 		return -1;
-	return column_of(list_nth(producer->targets, target));
+	return column_of((Node *) list_nth_node(TargetEntry, plan->targetlist, target)->expr);
 }
 
 /* Adds a copy of a KeyColumn for each scan from which a column of a node's result comes. */
@@ -69,10 +66,10 @@ find_scans(List *columns, KeyColumn found, PlanState *node, int column)
 	for (int i = 0; IsA(node, AppendState) && i < ((AppendState *) node)->as_nplans; i++)
 		columns = find_scans(columns, found, ((AppendState *) node)->appendplans[i], column);
 	if (IsA(plan, CustomScan) && plan->methods == &sf_join_operator.plan &&
-		(column = column_below(sf_producer_of(node), column)) >= 0)
+		(column = column_below(node->plan, column)) >= 0)
 		return find_scans(columns, found, outerPlanState(node), column_below_join(plan, column));
-	found.scan = sf_scan_of_node(node);
-	if (found.scan == NULL || (found.column = column_below(&found.scan->producer, column)) < 0)
+	found.scan = node;
+	if (sf_scan_of_node(node) == NULL || (found.column = column_below(node->plan, column)) < 0)
 		return columns;
 	return lappend(columns, memcpy(palloc(sizeof(KeyColumn)), &found, sizeof(KeyColumn)));
 }
@@ -95,7 +92,7 @@ sf_find_key_columns(const SfJoinTable *table, PlanState *probe)
 static bool
 wants_runtime_filter(const KeyColumn *column)
 {
-	return column->scan->producer.conditions != NIL && column->scan->checked.count == 0 &&
+	return column->scan->plan->qual != NIL && !sf_scan_checks_rows(sf_scan_of_node(column->scan)) &&
 		   column->table->groups->keys[column->key].kind == SF_KIND_WORD;
 }
 
@@ -106,12 +103,7 @@ sf_drop_runtime_filters(List *columns)
 	ListCell *cell;
 
 	foreach (cell, columns)
-	{
-		SfProducer *producer = &((KeyColumn *) lfirst(cell))->scan->producer;
-
-		if (producer->runtime_argument == lfirst(cell))
-			producer->runtime_filter = NULL;
-	}
+		sf_drop_runtime_filter(((KeyColumn *) lfirst(cell))->scan, lfirst(cell));
 }
 
 /* Prepares for another pass, and returns whether any column can be restricted in it. */
@@ -125,14 +117,15 @@ sf_prepare_restrictions(List *columns)
 	foreach (cell, columns)
 	{
 		KeyColumn *column = lfirst(cell);
+		SfIndexScan *index = sf_scan_index(sf_scan_of_node(column->scan));
 
-		column->is_indexed = sf_queue_can_restrict(column->scan->queue, column->column);
+		column->is_indexed = index != NULL && sf_index_scan_has_column(index, column->column);
 		any |= column->is_indexed || wants_runtime_filter(column);
 	}
 	return any;
 }
 
-/* A producer's runtime filter. It leaves alone a batch in which the server must convert a key. */
+/* An SfRuntimeFilter. It leaves alone a batch in which the server must convert a key. */
 static void
 drop_unmatched_rows(void *argument, SfColumnBatch *batch)
 {
@@ -177,16 +170,19 @@ restrict_indexes(const SfJoinTable *table, int key, List *columns)
 	foreach (cell, columns)
 	{
 		const KeyColumn *column = lfirst(cell);
+		SfIndexScan *index = sf_scan_index(sf_scan_of_node(column->scan));
 
+		if (index == NULL)
+			continue;
 		if (values != NULL)
-			sf_queue_restrict_to_values(column->scan->queue, column->column, vector->type, values,
-										(int) groups->count);
+			sf_index_scan_restrict_to_values(index, column->column, vector->type, values,
+											 (int) groups->count);
 		else if (table->filter != NULL && table->filtered_key == key)
 		{
 			vector->values[0] = table->min;
 			vector->values[1] = table->max;
-			sf_queue_restrict_to_range(column->scan->queue, column->column, vector->type,
-									   sf_vector_datum(vector, 0), sf_vector_datum(vector, 1));
+			sf_index_scan_restrict_to_range(index, column->column, vector->type,
+											sf_vector_datum(vector, 0), sf_vector_datum(vector, 1));
 		}
 	}
 }
@@ -207,10 +203,7 @@ sf_restrict_key_columns(const SfJoinTable *table, List *columns)
 			if (column->key == key && column->is_indexed)
 				indexed = lappend(indexed, column);
 			if (column->key == key && wants_runtime_filter(column) && table->filtered_key == key)
-			{
-				column->scan->producer.runtime_filter = drop_unmatched_rows;
-				column->scan->producer.runtime_argument = column;
-			}
+				sf_set_runtime_filter(column->scan, drop_unmatched_rows, column);
 		}
 		if (indexed != NIL)
 			restrict_indexes(table, key, indexed);

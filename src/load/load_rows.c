@@ -33,6 +33,7 @@
 #include "load/screen.h"
 #include "load/upsert.h"
 #include "rows/row_store.h"
+#include "scan/rows.h"
 
 /* The first run has this many rows. Each one that succeeds lets the next be twice as long. */
 #define FIRST_RUN_LENGTH 16384
@@ -409,19 +410,16 @@ flush(SfRowInserter *inserter)
 	clear_buffer(inserter);
 }
 
-/*
- * Buffers the row that a scan has just returned. Only the owner may see fields that are left out.
- */
+/* Buffers the row that a scan has just returned. */
 static void
 buffer_row(SfRowInserter *inserter, SfScan *scan, TupleTableSlot *slot, bool shows_record)
 {
 	SfBufferedRow *row = sf_row_store_add_datums(inserter->buffer, slot->tts_tupleDescriptor,
 												 slot->tts_values, slot->tts_isnull);
 	size_t len = 0;
-	const char *record =
-		shows_record ? sf_reader_record(scan->reader, scan->batch.current, &len) : NULL;
+	const char *record = shows_record ? sf_scan_row_record(scan, &len) : NULL;
 
-	*row = (SfBufferedRow){.line = sf_reader_line(scan->reader, scan->batch.current),
+	*row = (SfBufferedRow){.line = sf_scan_row_origin(scan).line,
 						   .record_len = (uint32) len,
 						   .values = sf_stored_datums(inserter->buffer, row),
 						   .nulls = sf_stored_nulls(inserter->buffer, row)};
@@ -438,9 +436,7 @@ read_rows(SfRowInserter *inserter, SfScan *scan)
 
 	while (!TTS_EMPTY(slot = sf_scan_next_row(scan)))
 	{
-		buffer_row(inserter, scan, slot,
-				   inserter->load->rejects != NULL &&
-					   (scan->is_owner || !sf_reader_hides_fields(scan->reader)));
+		buffer_row(inserter, scan, slot, inserter->load->rejects != NULL);
 		if (sf_row_store_size(inserter->buffer) +
 				MemoryContextMemAllocated(inserter->record_context, false) >=
 			limit)
@@ -454,10 +450,10 @@ int64
 sf_insert_good_rows(SfRowInserter *inserter, const SfLoadFile *file, SfFilePart *part)
 {
 	SfLoad *load = inserter->load;
-	SfScanRequest request = {.relation = load->source,
-							 .estate = CreateExecutorState(),
-							 .returned = load->statement->columns};
-	MemoryContext outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
+	SfScanRequest request = {.columns = load->statement->columns};
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw file", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(memory);
 	SfScan *scan = sf_create_part_scan(load, part, &request);
 
 	inserter->file = file;
@@ -474,7 +470,6 @@ sf_insert_good_rows(SfRowInserter *inserter, const SfLoadFile *file, SfFilePart 
 	sf_scan_end(scan);
 
 	MemoryContextSwitchTo(outer);
-	ExecResetTupleTable(request.estate->es_tupleTable, false);
-	FreeExecutorState(request.estate);
+	MemoryContextDelete(memory);
 	return inserter->ninserted;
 }

@@ -2,16 +2,15 @@
  * load_statement.c
  *		Runs the INSERT or MERGE of a load on one part of one file.
  *
- * The statement names the source like any table. While its executor starts, the Foreign Scan is
- * handed the file and the position to read from. That is tied to this one plan, so a trigger or a
- * function that queries the source meanwhile still sees all of it.
+ * The statement names the source like any table. Its planner and its Foreign Scan learn of the file
+ *and the position from its list of parameters. That belongs to this one execution, so a trigger or
+ *a function that queries the source meanwhile still sees all of it.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
 #include "executor/executor.h"
 #include "jit/jit.h"
-#include "miscadmin.h"
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
@@ -33,8 +32,21 @@ typedef struct Run
 	void *supplier_argument;
 } Run;
 
-/* The innermost run. A trigger can start another load. */
-static Run *current_run;
+/* A ParamFetchHook whose argument is a Run. */
+static ParamExternData *
+fetch_parameter(ParamListInfo list, int id, bool speculative, ParamExternData *workspace)
+{
+	return &((Run *) list->paramFetchArg)->statement->parameters->params[id - 1];
+}
+
+/* Returns the run that a list of parameters is for, if this table is its source. */
+static Run *
+run_of(ParamListInfo list, Oid relid)
+{
+	Run *run = list != NULL && list->paramFetch == fetch_parameter ? list->paramFetchArg : NULL;
+
+	return run != NULL && RelationGetRelid(run->load->source) == relid ? run : NULL;
+}
 
 /* Receives the records that a scan cannot read. A rescan meets them a second time. */
 static void
@@ -42,9 +54,7 @@ reject_record(void *argument, const SfReject *reject)
 {
 	SfFilePart *part = argument;
 
-	part->nbad_rows =
-		sf_counter_get(part->scan->queue->counters, SF_COUNT_ROWS) - part->scan->ngood;
-	if (sf_counter_get(part->scan->queue->counters, SF_COUNT_SKIPPED) > part->nunreadable)
+	if (sf_scan_count(part->scan, SF_COUNT_SKIPPED) > part->nunreadable)
 	{
 		part->nunreadable++;
 		sf_rejects_add(part->rejects, reject, NULL);
@@ -55,75 +65,46 @@ reject_record(void *argument, const SfReject *reject)
 SfScan *
 sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest *request)
 {
-	SfScan *scan;
-
-	request->options = load->source_options;
+	request->schema = sf_schema_of_table(load->source, load->source_options);
 	request->files = list_make1(part->file);
-	if (load->rejects != NULL)
-	{
-		request->on_reject = reject_record;
-		request->reject_argument = part;
-	}
-	scan = sf_scan_create(request);
-	scan->reader->hole = part->hole;
-	scan->reader->start = part->start;
-	scan->reader->tracks_end = true;
-	scan->reader->checks_all = true;
-	part->scan = scan;
+	request->is_resumable = true;
+	request->hole = part->hole;
+	request->start = part->start;
+	request->on_reject = load->rejects != NULL ? reject_record : NULL;
+	request->reject_argument = part;
 	part->rejects = load->rejects;
-	return scan;
+	return part->scan = sf_scan_create(request);
 }
 
 /* Notes how far the part's scan has come. */
 void
 sf_note_part_end(SfFilePart *part)
 {
-	part->end = part->scan->reader->end;
-	part->left_unfinished = part->scan->reader->left_unfinished;
+	part->end = sf_scan_stopped_at(part->scan, &part->left_unfinished);
 	part->has_good_record =
-		sf_counter_get(part->scan->queue->counters, SF_COUNT_ROWS) > part->nbad_rows;
-	part->is_filtered_out =
-		part->end.line == 0 &&
-		sf_counter_get(part->scan->queue->counters, SF_COUNT_FILES_SKIPPED) > 0 &&
-		sf_counter_get(part->scan->queue->counters, SF_COUNT_FILES_READ) == 0;
+		sf_scan_count(part->scan, SF_COUNT_ROWS) > sf_scan_count(part->scan, SF_COUNT_DROPPED);
+	part->is_filtered_out = part->end.line == 0 &&
+							sf_scan_count(part->scan, SF_COUNT_FILES_SKIPPED) > 0 &&
+							sf_scan_count(part->scan, SF_COUNT_FILES_READ) == 0;
 }
 
-/* Creates the scan of a plan node. If it is the source in a load's statement, it reads its part. */
+/* If a plan node reads the source in a load's statement, creates its scan. Otherwise NULL. */
 SfScan *
-sf_create_node_scan(SfScanRequest *request)
+sf_create_source_scan(EState *estate, Relation relation, SfScanRequest *request,
+					  SfScanOutput *output)
 {
-	Run *run = current_run;
+	Run *run = run_of(estate->es_param_list_info, RelationGetRelid(relation));
 
-	if (run == NULL || request->estate->es_plannedstmt != run->statement->plan ||
-		RelationGetRelid(request->relation) != RelationGetRelid(run->load->source))
-		return sf_scan_create(request);
+	if (run == NULL)
+		return NULL;
 
 	/* Rechecking a row after a concurrent update makes a copy of the node, which reads nothing. */
-	if (request->estate->es_epq_active != NULL)
-	{
-		request->options = run->load->source_options;
-		request->files = list_make1(run->part->file);
-		return sf_scan_create(request);
-	}
+	if (estate->es_epq_active != NULL)
+		return sf_create_part_scan(
+			run->load, memcpy(palloc(sizeof(SfFilePart)), run->part, sizeof(SfFilePart)), request);
+	output->supplier = run->supplier;
+	output->supplier_argument = run->supplier_argument;
 	return sf_create_part_scan(run->load, run->part, request);
-}
-
-/* Takes the place of the Foreign Scan's ExecProcNode when rows are supplied. */
-static TupleTableSlot *
-return_supplied_row(PlanState *node)
-{
-	TupleTableSlot *slot = current_run->part->scan->slot;
-
-	CHECK_FOR_INTERRUPTS();
-	ExecClearTuple(slot);
-	if (!current_run->supplier(current_run->supplier_argument, slot))
-		return NULL;
-	ExecStoreVirtualTuple(slot);
-	if (node->ps_ProjInfo == NULL)
-		return slot;
-	ResetExprContext(node->ps_ExprContext);
-	node->ps_ExprContext->ecxt_scantuple = slot;
-	return ExecProject(node->ps_ProjInfo);
 }
 
 /*
@@ -131,13 +112,11 @@ return_supplied_row(PlanState *node)
  * will read. It is less than 1 only for a load's source.
  */
 double
-sf_planned_load_fraction(Oid relid, double size)
+sf_planned_load_fraction(ParamListInfo parameters, Oid relid, double size)
 {
-	const Run *run = current_run;
+	const Run *run = run_of(parameters, relid);
 
-	if (run == NULL || run->statement->plan != NULL || relid != RelationGetRelid(run->load->source))
-		return 1;
-	return Min(1, run->statement->planned_bytes / Max(size, 1));
+	return run != NULL ? Min(1, run->statement->planned_bytes / Max(size, 1)) : 1;
 }
 
 /*
@@ -145,7 +124,7 @@ sf_planned_load_fraction(Oid relid, double size)
  * another size. A plan is run many times, and JIT would compile it anew for each.
  */
 static PlannedStmt *
-plan_for(const Run *run)
+plan_for(const Run *run, ParamListInfo parameters)
 {
 	SfLoadStatement *statement = run->statement;
 	double bytes = (double) Max(run->part->file->size - run->part->start.offset, BLCKSZ);
@@ -160,27 +139,36 @@ plan_for(const Run *run)
 		MemoryContextReset(statement->plan_context);
 		statement->plan = NULL;
 		statement->planned_bytes = bytes;
-		statement->plan = sf_plan_query(copyObjectImpl(statement->query), statement->sql, 0);
+		statement->plan =
+			sf_plan_query(copyObjectImpl(statement->query), statement->sql, 0, parameters);
 		statement->plan->jitFlags = PGJIT_NONE;
 		MemoryContextSwitchTo(outer);
 	}
 	return statement->plan;
 }
 
-/* Takes the statement through the executor, and returns the number of rows that it wrote. */
+/*
+ * Runs the statement as a command of its own, which sees the rows of those before it. Returns the
+ * number of rows that it wrote.
+ */
 static int64
-execute(Run *run)
+run_statement(Run *run)
 {
 	SfLoadStatement *statement = run->statement;
-	QueryDesc *query =
-		CreateQueryDesc(plan_for(run), statement->sql, GetActiveSnapshot(), InvalidSnapshot,
-						None_Receiver, statement->parameters, NULL, 0);
+	ParamListInfoData parameters = {.paramFetch = fetch_parameter, .paramFetchArg = run};
+	QueryDesc *query;
 	int64 count;
 
+	CommandCounterIncrement();
+	PushCopiedSnapshot(GetTransactionSnapshot());
+	UpdateActiveSnapshotCommandId();
+	query = CreateQueryDesc(plan_for(run, &parameters), statement->sql, GetActiveSnapshot(),
+							InvalidSnapshot, None_Receiver, &parameters, NULL, 0);
+
+	/* The planner has seen no values, because the plan is for other files too. */
+	parameters.numParams = statement->parameters != NULL ? statement->parameters->numParams : 0;
 	run->part->scan = NULL;
 	ExecutorStart(query, 0);
-	if (run->supplier != NULL && run->part->scan != NULL)
-		ExecSetExecProcNode(run->part->scan->request.node, return_supplied_row);
 	sf_executor_run(query);
 	ExecutorFinish(query);
 	count = (int64) query->estate->es_processed;
@@ -188,29 +176,6 @@ execute(Run *run)
 		sf_note_part_end(run->part);
 	ExecutorEnd(query);
 	FreeQueryDesc(query);
-	return count;
-}
-
-/* Runs the statement as a command of its own, which sees the rows of those before it. */
-static int64
-run_statement(Run *run)
-{
-	Run *outer = current_run;
-	volatile int64 count = 0;
-
-	CommandCounterIncrement();
-	PushCopiedSnapshot(GetTransactionSnapshot());
-	UpdateActiveSnapshotCommandId();
-	current_run = run;
-	PG_TRY();
-	{
-		count = execute(run);
-	}
-	PG_FINALLY();
-	{
-		current_run = outer;
-	}
-	PG_END_TRY();
 	PopActiveSnapshot();
 	CommandCounterIncrement();
 	return count;
@@ -236,15 +201,5 @@ int64
 sf_statement_insert(SfLoad *load, SfLoadStatement *statement, SfFile *file, SfRowSupplier supplier,
 					void *argument)
 {
-	SfFilePart unread = {.file = file};
-	int64 count = run_statement(&(Run){.load = load,
-									   .statement = statement,
-									   .part = &unread,
-									   .supplier = supplier,
-									   .supplier_argument = argument});
-
-	/* A node above the scan that took its batches directly would have read the whole file. */
-	if (unread.end.line != 0)
-		elog(ERROR, "the insert read the source in place of the rows that it was given");
-	return count;
+	return run_statement(&(Run){load, statement, &(SfFilePart){.file = file}, supplier, argument});
 }

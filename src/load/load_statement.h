@@ -8,8 +8,8 @@
 #include "nodes/params.h"
 #include "nodes/plannodes.h"
 
+#include "exec/scan_node.h"
 #include "load/load.h"
-#include "scan/scan.h"
 #include "store/files.h"
 
 /* What one run reads: a file, from a position to its end. The options' root is pinned to it. */
@@ -23,7 +23,6 @@ typedef struct SfFilePart
 	SfScan *scan;
 	struct SfRejects *rejects;
 	int64 nunreadable;
-	int64 nbad_rows; /* those of them that the scan counts as rows, since only a value is bad */
 
 	/* Afterwards. */
 	SfPosition end; /* its line is 0 if the end was not reached */
@@ -31,9 +30,6 @@ typedef struct SfFilePart
 	bool has_good_record;
 	bool is_filtered_out; /* by the statement's conditions on the file's metadata */
 } SfFilePart;
-
-/* Gives the statement rows in place of its scan. Fills in the slot, or returns false at the end. */
-typedef bool (*SfRowSupplier)(void *argument, TupleTableSlot *slot);
 
 typedef struct SfLoadStatement
 {
@@ -47,7 +43,7 @@ typedef struct SfLoadStatement
 	ParamListInfo parameters;      /* set for each file, or NULL */
 
 	MemoryContext plan_context;
-	PlannedStmt *plan;    /* NULL until it is first run, and while it is planned */
+	PlannedStmt *plan;    /* NULL until it is first run */
 	double planned_bytes; /* the size of the part that the plan was made for */
 } SfLoadStatement;
 
@@ -62,7 +58,8 @@ extern SfScan *sf_create_part_scan(SfLoad *load, SfFilePart *part, SfScanRequest
 extern void sf_note_part_end(SfFilePart *part);
 
 /* The wrapper calls these for every scan that it plans or begins. */
-extern double sf_planned_load_fraction(Oid relid, double size);
-extern SfScan *sf_create_node_scan(SfScanRequest *request);
+extern double sf_planned_load_fraction(ParamListInfo parameters, Oid relid, double size);
+extern SfScan *sf_create_source_scan(EState *estate, Relation relation, SfScanRequest *request,
+									 SfScanOutput *output);
 
 #endif

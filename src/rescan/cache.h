@@ -7,19 +7,19 @@
  *
  *	cache.c				fills the cache, and gives the scan its batches
  *	keys.c				which conditions choose the rows to keep, and which find them again
- *	kept_rows.c			rows as records, and records as fields
- *	record_store.c		records by their hash, in memory and in temporary files
+ *	kept_rows.c			the fields of rows, by their hash
  */
 #ifndef SF_RESCAN_CACHE_H
 #define SF_RESCAN_CACHE_H
 
-#include "scan/state.h"
+#include "exec/scan_node.h"
 
-struct ExplainState;
+typedef struct SfRescanCache SfRescanCache;
 
-/* For a scan that is a plan node. */
-extern void sf_rescan_with_cache(SfScan *scan);
-extern void sf_end_rescan_cache(SfScan *scan);
-extern void sf_explain_rescan_cache(SfScan *scan, struct ExplainState *state);
+extern void sf_rescan_cache(ForeignScanState *node, bool has_read_all);
+
+/* These take the cache of an SfScanNode, which may be NULL. */
+extern void sf_end_rescan_cache(SfRescanCache *cache);
+extern void sf_explain_rescan_cache(const SfRescanCache *cache, struct ExplainState *state);
 
 #endif

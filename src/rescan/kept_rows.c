@@ -4,194 +4,157 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 
 #include "rescan/kept_rows.h"
-#include "scan/column.h"
+#include "scan/scan.h"
+#include "scan/source.h"
 
-/* A field starts with a number: its state if it has no text, or else its length plus this. */
-#define FIRST_LENGTH_CODE 8
+enum
+{
+	LINE,
+	FILE_NUMBER,
+	FIRST_FIELD
+};
 
-typedef struct Source
+typedef struct KeptFile
 {
 	SfOrigin origin; /* without a line */
 	int group;
-} Source;
+} KeptFile;
 
-/* Numbers are written seven bits to a byte, the lowest first. */
-SF_INLINE Size
-number_size(uint64 number)
+/* Returns the vector of a column, which has no arrays but those of these fields. */
+static SfVector *
+vector_for(SfKeptRows *kept, int column, const SfFields *fields, uint8 states)
 {
-	Size size = 1;
+	SfVector *vector = kept->vectors[kept->vector_of[column]];
 
-	for (; number >= 0x80; number >>= 7)
-		size++;
-	return size;
+	vector->text = fields->text;
+	vector->len = fields->len;
+	vector->state = fields->state;
+	vector->states = states;
+	return vector;
 }
 
-SF_INLINE char *
-put_number(char *out, uint64 number)
-{
-	for (; number >= 0x80; number >>= 7)
-		*out++ = (char) (number | 0x80);
-	*out = (char) number;
-	return out + 1;
-}
-
-SF_INLINE uint64
-take_number(const char **next)
-{
-	uint64 number = 0;
-
-	for (int shift = 0;; shift += 7)
-	{
-		uint8 byte = (uint8) * (*next)++;
-
-		number |= (uint64) (byte & 0x7F) << shift;
-		if (byte < 0x80)
-			return number;
-	}
-}
-
-SF_INLINE uint64
-field_code(const SfFields *fields, size_t row)
-{
-	return fields->state[row] != 0 ? fields->state[row]
-								   : (uint64) fields->len[row] + FIRST_LENGTH_CODE;
-}
-
-SF_INLINE Size
-text_len(uint64 code)
-{
-	return code < FIRST_LENGTH_CODE ? 0 : code - FIRST_LENGTH_CODE;
-}
-
-/* See SfReplay. */
+/* See SfBatchSource. */
 static void
-extract_fields(const SfReplay *replay, const SfColumn *column, SfSelection selection)
+extract_fields(SfBatchSource *source, int column, SfSelection selection, const SfFields *fields)
 {
-	const SfKeptRows *kept = (const SfKeptRows *) replay;
+	static const char padding[2 * SF_PADDING];
+	SfKeptRows *kept = (SfKeptRows *) source;
 
-	SF_EACH_ROW(selection, {
-		const char *next = kept->records[row];
-		uint64 code;
-
-		take_number(&next);
-		take_number(&next);
-		code = take_number(&next);
-		for (int i = 0; kept->columns[i] != column; i++)
-		{
-			next += text_len(code);
-			code = take_number(&next);
-		}
-		column->fields.text[row] = next;
-		column->fields.len[row] = (uint32) text_len(code);
-		column->fields.state[row] = code < FIRST_LENGTH_CODE ? (uint8) code : 0;
-	});
+	/* A converter may look even at a field that has no text. */
+	SF_EACH_ROW(selection, fields->state[row] = 0; fields->len[row] = 0;
+				fields->text[row] = padding + SF_PADDING);
+	sf_hashed_rows_load(kept->rows, kept->vector_of[column], selection,
+						vector_for(kept, column, fields, 0));
 }
 
-/* See SfReplay. */
-static SfOrigin
-origin_of(const SfReplay *replay, SfRow row)
+/* Returns a row's LINE or FILE_NUMBER. */
+static int64
+number_of(SfKeptRows *kept, int vector, SfRow row)
 {
-	const SfKeptRows *kept = (const SfKeptRows *) replay;
-	const char *next = kept->records[row];
-	SfOrigin origin = ((const Source *) list_nth(kept->sources, (int) take_number(&next)))->origin;
+	sf_hashed_rows_load(kept->rows, vector, (SfSelection){&row, 1}, kept->vectors[vector]);
+	return kept->vectors[vector]->values[row];
+}
 
-	origin.line = (int64) take_number(&next);
+static const KeptFile *
+file_of(SfKeptRows *kept, SfRow row)
+{
+	return list_nth(kept->files, (int) number_of(kept, FILE_NUMBER, row));
+}
+
+/* See SfBatchSource. */
+static SfOrigin
+origin_of(SfBatchSource *source, SfRow row)
+{
+	SfOrigin origin = file_of((SfKeptRows *) source, row)->origin;
+
+	origin.line = number_of((SfKeptRows *) source, LINE, row);
 	return origin;
 }
 
 /* Prepares to keep the columns that a scan converts, in the current memory context. */
 void
-sf_kept_rows_init(SfKeptRows *kept, const SfScan *scan)
+sf_kept_rows_init(SfKeptRows *kept, SfScan *scan)
 {
-	*kept = (SfKeptRows){.replay = {.extract = extract_fields, .origin_of = origin_of},
+	const Bitmapset *columns = sf_scan_columns(scan);
+
+	*kept = (SfKeptRows){.source = {.extract = extract_fields, .origin_of = origin_of},
+						 .scan = scan,
 						 .context = CurrentMemoryContext,
-						 .columns = palloc(scan->options->ncolumns * sizeof(SfColumn *)),
-						 .records = palloc(scan->reader->max_rows * sizeof(char *))};
-	for (int i = 0; i < scan->options->ncolumns; i++)
-		if (scan->columns[i] != NULL)
-			kept->columns[kept->ncolumns++] = scan->columns[i];
+						 .vectors =
+							 palloc((FIRST_FIELD + bms_num_members(columns)) * sizeof(SfVector *)),
+						 .vector_of = palloc(sf_scan_options(scan)->ncolumns * sizeof(int))};
+	while (kept->nvectors < FIRST_FIELD)
+		kept->vectors[kept->nvectors++] = sf_vector_create(INT8OID, sf_scan_batch_size(scan));
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+	{
+		kept->vector_of[i] = kept->nvectors;
+		kept->vectors[kept->nvectors++] = sf_vector_create(TEXTOID, 1);
+	}
 }
 
 /* Drops all rows, and deletes their temporary files. */
 void
 sf_kept_rows_clear(SfKeptRows *kept)
 {
-	if (kept->store != NULL)
-		sf_store_close(kept->store);
-	kept->store = NULL;
+	if (kept->rows != NULL)
+		sf_hashed_rows_close(kept->rows);
+	kept->rows = NULL;
 }
 
-/* Returns the number of the source of the rows that are being read. */
+/* Returns the number of the file that rows are being read from. */
 static int
-current_source(SfKeptRows *kept, SfScan *scan, int group)
+number_file(SfKeptRows *kept, SfOrigin origin, int group)
 {
-	const char *file = sf_queue_name(scan->queue);
-	const char *member = scan->reader->input->member;
-	Source *last = kept->sources != NIL ? llast(kept->sources) : NULL;
+	KeptFile *last = kept->files != NIL ? llast(kept->files) : NULL;
 
-	if (last == NULL || last->origin.file != file ||
-		(member != NULL &&
-		 (last->origin.member == NULL || strcmp(last->origin.member, member) != 0)))
+	if (last == NULL || last->origin.file != origin.file ||
+		(origin.member != NULL &&
+		 (last->origin.member == NULL || strcmp(last->origin.member, origin.member) != 0)))
 	{
-		last = palloc(sizeof(Source));
-		*last = (Source){{file, member != NULL ? pstrdup(member) : NULL, 0}, group};
-		kept->sources = lappend(kept->sources, last);
+		last = palloc(sizeof(KeptFile));
+		*last = (KeptFile){{origin.file, origin.member ? pstrdup(origin.member) : NULL, 0}, group};
+		kept->files = lappend(kept->files, last);
+		kept->has_groups |= group > 0;
 	}
-	return list_length(kept->sources) - 1;
+	return list_length(kept->files) - 1;
 }
 
-/* The hash of a row in the store. Those that differ within a group still do. */
-SF_INLINE uint32
+/* The hash under which a row is stored. Those that differ within a group still do. */
+static uint32
 stored_hash(int group, uint32 hash)
 {
 	return hash ^ (uint32) group * UINT32_C(0x9E3779B1);
 }
 
-/* Adds a row whose fields have been extracted to the store. */
-SF_INLINE void
-keep_row(SfKeptRows *kept, SfRow row, uint32 hash, int source, int64 line)
-{
-	Size size = number_size(source) + number_size(line);
-	char *out;
-
-	for (int i = 0; i < kept->ncolumns; i++)
-	{
-		uint64 code = field_code(&kept->columns[i]->fields, row);
-
-		size += number_size(code) + text_len(code);
-	}
-	out = put_number(put_number(sf_store_add(kept->store, hash, size), source), line);
-	for (int i = 0; i < kept->ncolumns; i++)
-	{
-		const SfFields *fields = &kept->columns[i]->fields;
-		uint64 code = field_code(fields, row);
-
-		out = put_number(out, code);
-		if (text_len(code) > 0)
-			memcpy(out, fields->text[row], text_len(code));
-		out += text_len(code);
-	}
-}
-
-/*
- * Keeps the selected rows of a batch that the scan has read, and loses what it has converted of it.
- */
+/* Keeps the selected rows of the batch that the scan has read, and spoils their values. */
 void
-sf_keep_rows(SfKeptRows *kept, SfScan *scan, int group, const uint32 *hashes)
+sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes)
 {
+	SfOrigin origin = sf_scan_lines(kept->scan, kept->vectors[LINE]->values);
 	MemoryContext outer = MemoryContextSwitchTo(kept->context);
-	int source = current_source(kept, scan, group);
+	int file = number_file(kept, origin, group);
+	uint32 stored_hashes[SF_MAX_BATCH_ROWS];
+	List *types = NIL;
 
-	if (kept->store == NULL)
-		kept->store = sf_store_create(get_hash_memory_limit());
+	for (int i = 0; i < kept->nvectors && kept->rows == NULL; i++)
+		types = lappend_oid(types, kept->vectors[i]->type);
+	if (kept->rows == NULL)
+		kept->rows = sf_hashed_rows_create(types, get_hash_memory_limit());
 	MemoryContextSwitchTo(outer);
-	for (int i = 0; i < kept->ncolumns; i++)
-		sf_column_extract(scan, kept->columns[i], scan->batch.selection);
-	SF_EACH_ROW(scan->batch.selection, keep_row(kept, (SfRow) row, stored_hash(group, hashes[row]),
-												source, sf_reader_line(scan->reader, (SfRow) row)));
+	for (int i = -1; (i = bms_next_member(sf_scan_columns(kept->scan), i)) >= 0;)
+	{
+		const SfFields *fields = sf_scan_fields(kept->scan, i);
+
+		vector_for(kept, i, fields, sf_unite_states(fields->state, selection));
+	}
+	SF_EACH_ROW(selection, kept->vectors[FILE_NUMBER]->values[row] = file;
+				stored_hashes[row] = stored_hash(group, hashes[row]));
+	sf_hashed_rows_add(kept->rows, (const SfVector *const *) kept->vectors, stored_hashes,
+					   selection);
 }
 
 /* Begins a search for a group's rows with a hash. Some row must have been kept. */
@@ -199,19 +162,25 @@ void
 sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash)
 {
 	kept->group = group;
-	sf_store_search(kept->store, stored_hash(group, hash));
+	sf_hashed_rows_search(kept->rows, stored_hash(group, hash));
 }
 
-/* Makes the search's next row a row of the current batch. Returns false if there is none. */
-bool
-sf_fetch_kept_row(SfKeptRows *kept, SfRow row, MemoryContext memory)
+/* Makes the scan's batch of the search's next rows, or returns NULL if there are none. */
+SfColumnBatch *
+sf_fetch_kept_rows(SfKeptRows *kept, int max_rows)
 {
-	for (const char *next; (next = sf_store_next(kept->store, memory)) != NULL;)
-	{
-		kept->records[row] = next;
-		if (((const Source *) list_nth(kept->sources, (int) take_number(&next)))->group ==
-			kept->group)
-			return true;
-	}
-	return false;
+	int nrows = sf_hashed_rows_next(kept->rows, max_rows);
+	SfColumnBatch *batch = nrows > 0 ? sf_scan_begin_batch(kept->scan, nrows) : NULL;
+	SfRow *rows;
+	int count = 0;
+
+	if (batch == NULL || (!kept->has_groups && kept->group == 0))
+		return batch;
+
+	/* A row of another group may have the same stored hash. */
+	rows = MemoryContextAlloc(batch->memory, nrows * sizeof(SfRow));
+	SF_EACH_ROW(batch->selection, rows[count] = (SfRow) row;
+				count += file_of(kept, (SfRow) row)->group == kept->group);
+	batch->selection = (SfSelection){rows, count};
+	return batch;
 }

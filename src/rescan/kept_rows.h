@@ -7,28 +7,29 @@
 #ifndef SF_RESCAN_KEPT_ROWS_H
 #define SF_RESCAN_KEPT_ROWS_H
 
-#include "rescan/record_store.h"
-#include "scan/state.h"
+#include "rows/hashed_rows.h"
+#include "scan/request.h"
 
 typedef struct SfKeptRows
 {
-	SfReplay replay; /* gives the scan the fields of the current batch */
+	SfBatchSource source; /* of which the caller sets next_batch */
+	SfScan *scan;
 	MemoryContext context;
-	SfRecordStore *store;
-	List *sources; /* the files, or members of an archive, that rows have come from */
+	SfHashedRows *rows; /* NULL until one is kept */
+	List *files;        /* or members of an archive, that rows have come from */
+	int group;          /* that is being searched */
+	bool has_groups;    /* other than the first */
 
-	/* A record has the number of its source, its line, and then a field for each of these. */
-	SfColumn **columns;
-	int ncolumns;
-
-	int group;            /* that is being searched */
-	const char **records; /* of the current batch */
+	/* A row has its line, the number of its file, and then the scan's columns. */
+	SfVector **vectors;
+	int nvectors;
+	int *vector_of; /* for each of those columns */
 } SfKeptRows;
 
-extern void sf_kept_rows_init(SfKeptRows *kept, const SfScan *scan);
+extern void sf_kept_rows_init(SfKeptRows *kept, SfScan *scan);
 extern void sf_kept_rows_clear(SfKeptRows *kept);
-extern void sf_keep_rows(SfKeptRows *kept, SfScan *scan, int group, const uint32 *hashes);
+extern void sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes);
 extern void sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash);
-extern bool sf_fetch_kept_row(SfKeptRows *kept, SfRow row, MemoryContext memory);
+extern SfColumnBatch *sf_fetch_kept_rows(SfKeptRows *kept, int max_rows);
 
 #endif

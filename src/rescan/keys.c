@@ -12,10 +12,12 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "column/compare.h"
 #include "common/catch.h"
 #include "expr/equality.h"
+#include "expr/filter.h"
 #include "rescan/keys.h"
 
 /* One side of an equality. */
@@ -130,21 +132,24 @@ try_key(SfRescanKeys *keys, const EState *estate, const OpExpr *condition, bool 
 }
 
 /*
- * Sorts a scan's conditions, which are in the order of evaluation. may_call_ahead says that the
+ * Sorts a node's conditions. may_call_ahead says that the
  * server's functions in leading conditions may be called for all rows.
  */
 SfRescanKeys *
-sf_rescan_keys_create(SfProducer *producer, List *conditions, bool may_call_ahead)
+sf_rescan_keys_create(ForeignScanState *node, bool may_call_ahead)
 {
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	EState *estate = node->ss.ps.state;
 	SfRescanKeys *keys = palloc0(sizeof(SfRescanKeys));
 	List *constant = NIL;
 	bool is_leading = true;
 	ListCell *cell;
 
 	keys->evaluator =
-		sf_evaluator_create(producer->estate, producer->input, may_call_ahead, &producer->counters);
-	keys->econtext = CreateExprContext(producer->estate);
-	foreach (cell, conditions)
+		sf_evaluator_create(estate, RelationGetDescr(node->ss.ss_currentRelation), may_call_ahead,
+							((SfScanNode *) node->fdw_state)->counters);
+	keys->econtext = CreateExprContext(estate);
+	foreach (cell, list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual))
 	{
 		Node *condition = lfirst(cell);
 		bool is_usable = sf_can_evaluate(condition);
@@ -156,7 +161,7 @@ sf_rescan_keys_create(SfProducer *producer, List *conditions, bool may_call_ahea
 		if (is_constant && (is_leading || sf_cannot_fail((Expr *) condition)))
 			constant = lappend(constant, condition);
 		else if (is_usable && !is_constant)
-			try_key(keys, producer->estate, (OpExpr *) condition, is_leading);
+			try_key(keys, estate, (OpExpr *) condition, is_leading);
 		is_leading &= is_constant;
 	}
 	keys->filter = sf_filter_create(keys->evaluator, constant);

@@ -9,7 +9,7 @@
 #ifndef SF_RESCAN_KEYS_H
 #define SF_RESCAN_KEYS_H
 
-#include "exec/producer.h"
+#include "exec/scan_node.h"
 
 /* The hash of a row whose keys only the server could tell. Every search finds such a row. */
 #define SF_UNKNOWN_HASH 0
@@ -17,8 +17,7 @@
 typedef struct SfRescanKeys SfRescanKeys;
 
 extern bool sf_can_be_rescan_key(Expr *condition);
-extern SfRescanKeys *sf_rescan_keys_create(SfProducer *producer, List *conditions,
-										   bool may_call_ahead);
+extern SfRescanKeys *sf_rescan_keys_create(ForeignScanState *node, bool may_call_ahead);
 extern int sf_count_rescan_keys(const SfRescanKeys *keys);
 extern void sf_hash_rows_to_keep(SfRescanKeys *keys, SfColumnBatch *batch, uint32 *hashes);
 extern uint32 sf_hash_parameters(SfRescanKeys *keys);

@@ -8,10 +8,8 @@
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "optimizer/optimizer.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "common/binary_encoding.h"
 #include "common/compat.h"
@@ -24,8 +22,7 @@
 static void
 prepare_default(SfScan *scan, SfColumn *column)
 {
-	Expr *expression = expression_planner(
-		(Expr *) build_column_default(scan->request.relation, column->index + 1));
+	Expr *expression = expression_planner(scan->request.schema.defaults[column->index]);
 	bool is_volatile = contain_volatile_functions((Node *) expression);
 
 	if (is_volatile && scan->request.sampling)
@@ -37,7 +34,7 @@ prepare_default(SfScan *scan, SfColumn *column)
 static Form_pg_attribute
 attribute_of(const SfScan *scan, const SfColumn *column)
 {
-	return TupleDescAttr(RelationGetDescr(scan->request.relation), column->index);
+	return TupleDescAttr(scan->request.schema.descriptor, column->index);
 }
 
 /* Makes a column's converter, or returns NULL if it is always NULL. */
@@ -240,8 +237,8 @@ spell_line_numbers(SfScan *scan, SfColumn *column, SfSelection selection)
 void
 sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
 {
-	if (sf_scan_is_replaying(scan))
-		scan->replay->extract(scan->replay, column, selection);
+	if (scan->is_replaying)
+		scan->source->extract(scan->source, column->index, selection, &column->fields);
 	else if (column->options->source == SF_SOURCE_FIELD)
 		sf_reader_extract(scan->reader, column->index, selection, &column->fields,
 						  &column->decoded);

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "scan/column.h"
 #include "scan/column_batch.h"
 #include "scan/convert.h"
@@ -48,8 +50,8 @@ recheck_row(SfColumnBatch *batch, SfRow row)
 {
 	SfScan *scan = batch->maker;
 
-	for (int i = 0; i < scan->checked.count; i++)
-		if (!finish_for_batch(scan, scan->checked.columns[i], row))
+	for (int i = 0; i < list_length(scan->checked); i++)
+		if (!finish_for_batch(scan, list_nth(scan->checked, i), row))
 			return false;
 	return true;
 }
@@ -63,37 +65,39 @@ void
 sf_scan_check_rows(SfScan *scan)
 {
 	SfColumnBatch *batch = &scan->batch;
-	bool returns_rows = scan->producer.reader == NULL && !scan->producer.pushes_output;
 
+	if (scan->checked_number == batch->number)
+		return;
 	scan->checked_number = batch->number;
-	scan->checked.any_pending = false;
-	for (int i = 0; i < scan->checked.count && !scan->queue->part_is_counted; i++)
+	scan->any_checked_pending = false;
+	for (int i = 0; i < list_length(scan->checked) && !scan->queue->part_is_counted; i++)
 	{
-		SfColumn *column = scan->checked.columns[i];
+		SfColumn *column = list_nth(scan->checked, i);
 
-		if (returns_rows && column->stored && scan->request.pushed == NIL)
+		if (scan->reading == SF_READS_ROWS && column->stored)
 		{
 			sf_column_load_datums(scan, column, batch->selection);
 			column->datums_number = batch->number;
 		}
 		else
 			column->any_pending = (sf_column_vector(scan, column)->states & SF_PENDING) != 0;
-		scan->checked.any_pending |= column->any_pending;
+		scan->any_checked_pending |= column->any_pending;
 		if (column->any_pending)
 			SF_EACH_ROW(batch->selection, if (column->fields.state[row] & SF_PENDING)
 											  sf_add_row(batch->recheck, row));
 	}
 }
 
-/* Makes room for the batch and the columns' values, for as long as the producer's run lasts. */
+/* Makes room for the batch and the columns' values, until sf_scan_release. */
 void
 sf_scan_allocate_batch(SfScan *scan)
 {
 	static const SfBatchRoutines routines = {get_column, compute_value, recheck_row};
 	MemoryContext outer;
 
-	sf_producer_start(&scan->producer);
-	outer = MemoryContextSwitchTo(scan->producer.context);
+	scan->batch_context =
+		AllocSetContextCreate(scan->context, "simd_fdw columns", ALLOCSET_DEFAULT_SIZES);
+	outer = MemoryContextSwitchTo(scan->batch_context);
 	sf_batch_init(&scan->batch, &routines, scan);
 	scan->nulled = palloc0(sizeof(SfRowSet));
 	for (int i = 0; i < scan->options->ncolumns; i++)

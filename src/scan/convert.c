@@ -167,16 +167,30 @@ convert_ahead(SfScan *scan, SfColumn *column, SfSelection selection)
 	MemoryContextSwitchTo(outer);
 }
 
+/* Has the scan's source fill a column's vector, if it can. */
+static bool
+load_from_source(SfScan *scan, SfColumn *column)
+{
+	SfBatchSource *source = scan->source;
+
+	if (source == NULL || source->load_vector == NULL ||
+		!source->load_vector(source, column->index, scan->batch.selection, column->vector,
+							 &column->fields))
+		return false;
+	column->vector_number = column->supplied_number = scan->batch.number;
+	return true;
+}
+
 /* Returns a column's vector for the batch's selected rows, and converts it if that is not done. */
 const SfVector *
 sf_column_vector(SfScan *scan, SfColumn *column)
 {
-	if (column->vector_number == scan->batch.number)
+	if (column->vector_number == scan->batch.number || load_from_source(scan, column))
 		return column->vector;
 	column->vector_number = scan->batch.number;
 	convert_to_vector(scan, column, scan->batch.selection);
 	scan->nconverted += scan->batch.selection.count;
-	if ((column->vector->states & SF_PENDING) && scan->producer.reads_all)
+	if ((column->vector->states & SF_PENDING) && scan->reading == SF_READS_ALL_VECTORS)
 		convert_ahead(scan, column, scan->batch.selection);
 	return column->vector;
 }
@@ -201,6 +215,17 @@ build_numerics(SfScan *scan, SfColumn *column, SfSelection selection)
 	MemoryContextSwitchTo(outer);
 }
 
+/* Makes Datums from a vector that has no fields behind it. */
+static void
+build_datums(SfScan *scan, SfColumn *column, SfSelection selection)
+{
+	MemoryContext outer = MemoryContextSwitchTo(scan->batch.memory);
+
+	SF_EACH_ROW(selection, if (column->vector->state[row] == 0) column->datums[row] =
+							   sf_vector_datum(column->vector, row));
+	MemoryContextSwitchTo(outer);
+}
+
 /*
  * Fills in column->datums for some selected rows, as far as the fast path can, and notes whether
  * any may be pending. Those of earlier calls for the batch may be lost.
@@ -208,7 +233,7 @@ build_numerics(SfScan *scan, SfColumn *column, SfSelection selection)
 void
 sf_column_load_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 {
-	bool has_vector = column->vector_number == scan->batch.number;
+	bool has_vector = column->vector_number == scan->batch.number || load_from_source(scan, column);
 
 	if (has_vector)
 		column->any_pending = (column->vector->states & SF_PENDING) != 0;
@@ -222,6 +247,8 @@ sf_column_load_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 	}
 	if (has_vector && column->vector->kind == SF_KIND_NUMERIC)
 		build_numerics(scan, column, selection);
+	else if (column->supplied_number == scan->batch.number)
+		build_datums(scan, column, selection);
 	else if (column->converter != NULL)
 		column->any_pending |=
 			sf_convert_fields(column->converter, &column->fields, selection, column->datums);

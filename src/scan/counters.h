@@ -13,7 +13,8 @@ typedef enum SfCounter
 	SF_COUNT_BYTES,
 	SF_COUNT_ROWS,
 	SF_COUNT_SKIPPED,
-	SF_COUNT_NULLED, /* rows in which a bad value became NULL */
+	SF_COUNT_DROPPED, /* of those, the ones that count as rows too, as only a value is bad */
+	SF_COUNT_NULLED,  /* rows in which a bad value became NULL */
 
 	/* These are for the whole execution. */
 	SF_COUNT_FILES_READ,

@@ -8,9 +8,8 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/explain.h"
-#include "fdw/explain.h"
-#include "fdw/private.h"
+#include "scan/scan.h"
+#include "scan/state.h"
 #include "store/files.h"
 
 /* Shows the program or the files. Like costs, their number and size vary from run to run. */
@@ -74,20 +73,20 @@ explain_kernel(const SfScan *scan, ExplainState *state)
 static void
 explain_count(const char *label, SfScan *scan, SfCounter counter, ExplainState *state)
 {
-	ExplainPropertyInteger(label, NULL, sf_counter_get(scan->queue->counters, counter), state);
+	ExplainPropertyInteger(label, NULL, sf_scan_count(scan, counter), state);
 }
 
 /* Shows how often a shortcut was taken, if it ever was. */
 static void
 explain_shortcut(const char *label, SfScan *scan, SfCounter counter, ExplainState *state)
 {
-	if (sf_counter_get(scan->queue->counters, counter) > 0)
+	if (sf_scan_count(scan, counter) > 0)
 		explain_count(label, scan, counter, state);
 }
 
 /* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
 static void
-explain_counters(SfScan *scan, bool parallel, ExplainState *state)
+explain_counters(SfScan *scan, ExplainState *state)
 {
 	sf_scan_update_counters(scan);
 	if (scan->reader->tolerates_empty || scan->request.file_tested != NULL)
@@ -113,47 +112,30 @@ explain_counters(SfScan *scan, bool parallel, ExplainState *state)
 		explain_shortcut("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);
 		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);
 	}
-	sf_explain_server_work(&scan->producer.counters, state);
-	if (state->verbose && parallel)
-	{
-		explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
-		explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
-		explain_count("One-Pass Chunks", scan, SF_COUNT_ONE_PASS_CHUNKS, state);
-		if (state->timing)
-			ExplainPropertyFloat(
-				"Serial Time", "ms",
-				(double) sf_counter_get(scan->queue->counters, SF_COUNT_SERIAL_NS) / 1e6, 3, state);
-	}
 }
 
-/* Shows what a node's scan reads, and how. */
+/* Shows how a parallel scan was shared. */
 void
-sf_explain_scan(SfScan *scan, PlanState *node, ExplainState *state)
+sf_explain_chunks(SfScan *scan, ExplainState *state)
+{
+	if (!state->analyze || !state->verbose)
+		return;
+	explain_count("Chunks", scan, SF_COUNT_CHUNKS, state);
+	explain_count("Worker Chunks", scan, SF_COUNT_WORKER_CHUNKS, state);
+	explain_count("One-Pass Chunks", scan, SF_COUNT_ONE_PASS_CHUNKS, state);
+	if (state->timing)
+		ExplainPropertyFloat("Serial Time", "ms",
+							 (double) sf_scan_count(scan, SF_COUNT_SERIAL_NS) / 1e6, 3, state);
+}
+
+/* Shows what a scan reads, and how. */
+void
+sf_explain_scan(SfScan *scan, ExplainState *state)
 {
 	explain_source(scan, state);
 	explain_kernel(scan, state);
 	explain_columns(scan, false, state);
 	explain_columns(scan, true, state);
 	if (state->analyze)
-		explain_counters(scan, node->plan->parallel_aware, state);
-}
-
-/* Shows what was pushed. The server tells of removed rows only where the plan has a qual. */
-void
-sf_explain_pushed(ForeignScanState *node, ExplainState *state)
-{
-	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	const NodeInstrumentation *counts = node->ss.ps.instrument;
-	SfProducer *producer = &((SfScan *) node->fdw_state)->producer;
-	const char *not_pushed = strVal(sf_scan_private(plan, SF_PRIVATE_NOT_PUSHED));
-
-	sf_explain_conditions("Pushed Filter", plan->fdw_recheck_quals, &node->ss.ps, NIL, state);
-	if (plan->fdw_recheck_quals != NIL && plan->scan.plan.qual == NIL && state->analyze &&
-		counts != NULL && (counts->nfiltered1 > 0 || state->format != EXPLAIN_FORMAT_TEXT))
-		ExplainPropertyFloat("Rows Removed by Filter", NULL,
-							 counts->nfiltered1 / Max(1, counts->nloops), 0, state);
-	if (producer->pushes_output || producer->reader != NULL)
-		sf_explain_output(&node->ss.ps, NIL, state);
-	if (not_pushed[0] != '\0')
-		ExplainPropertyText("Not Pushed", not_pushed, state);
+		explain_counters(scan, state);
 }

@@ -138,28 +138,6 @@ sf_queue_restart_with_file(SfFileQueue *queue, int file)
 	queue->end_file = file + 1;
 }
 
-/* The following three are described in file_queue.h. */
-bool
-sf_queue_can_restrict(SfFileQueue *queue, int column)
-{
-	return queue->index != NULL && sf_index_scan_has_column(queue->index, column);
-}
-
-void
-sf_queue_restrict_to_values(SfFileQueue *queue, int column, Oid type, const Datum *values,
-							int count)
-{
-	if (queue->index != NULL)
-		sf_index_scan_restrict_to_values(queue->index, column, type, values, count);
-}
-
-void
-sf_queue_restrict_to_range(SfFileQueue *queue, int column, Oid type, Datum min, Datum max)
-{
-	if (queue->index != NULL)
-		sf_index_scan_restrict_to_range(queue->index, column, type, min, max);
-}
-
 static SfFile *
 current_file(const SfFileQueue *queue)
 {

@@ -82,18 +82,4 @@ extern void sf_queue_count_bytes(SfFileQueue *queue);
 extern bool sf_queue_has_asked_index(SfFileQueue *queue);
 extern const char *sf_queue_name(SfFileQueue *queue);
 
-/*
- * A join that discards unmatched rows may call these before a scan's first batch, and again after
- * each restart. The scan may then skip blocks in which a column has none of some values, or none
- * between two; rows with other values can still come. NULL matches nothing. The values may be of
- * any type that the column's default = takes, and are not kept. For strings, the join's collation
- * must be deterministic, and min and max are in byte order. If the table has no index for the
- * column, the first function returns false and the others do nothing.
- */
-extern bool sf_queue_can_restrict(SfFileQueue *queue, int column);
-extern void sf_queue_restrict_to_values(SfFileQueue *queue, int column, Oid type,
-										const Datum *values, int count);
-extern void sf_queue_restrict_to_range(SfFileQueue *queue, int column, Oid type, Datum min,
-									   Datum max);
-
 #endif

@@ -8,13 +8,15 @@
 #ifndef SF_SCAN_HINTS_H
 #define SF_SCAN_HINTS_H
 
+#include "access/tupdesc.h"
+
 #include "format/reader.h"
 
 /* A field of the reader's current batch that its column's type has refused. */
 typedef struct SfRefusedValue
 {
 	SfReader *reader;
-	Relation relation;
+	TupleDesc descriptor;
 	int column;
 	SfRow row;
 	const char *text;

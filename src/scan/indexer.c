@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "executor/executor.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
 #include "utils/memutils.h"
@@ -15,6 +14,7 @@
 #include "index/builder.h"
 #include "scan/indexer.h"
 #include "scan/scan.h"
+#include "scan/state.h"
 
 #define NS_PER_MS INT64CONST(1000000)
 
@@ -186,18 +186,16 @@ forget_missing_files(const SfIndex *index, List *files)
 
 /* Sets up the scan, which converts columns when the builder asks and tells of no skipped row. */
 static void
-start_scan(Indexer *indexer, EState *estate, List *files)
+start_scan(Indexer *indexer, List *files)
 {
-	SfScanRequest request = {.relation = indexer->relation,
-							 .estate = estate,
-							 .options = indexer->options,
+	SfScanRequest request = {.schema = sf_schema_of_table(indexer->relation, indexer->options),
 							 .files = files,
 							 .sampling = true};
 
 	indexer->options->log_verbosity = SF_VERBOSITY_SILENT;
 	for (int i = 0; i < indexer->options->ncolumns; i++)
 		if (indexer->index->classes[i] != SF_CLASS_NONE)
-			request.returned = bms_add_member(request.returned, i);
+			request.columns = bms_add_member(request.columns, i);
 	indexer->scan = sf_scan_create(&request);
 	indexer->listener =
 		(SfChunkListener){sf_index_block_size(indexer->index), begin_file, begin_chunk, indexer};
@@ -209,8 +207,6 @@ start_scan(Indexer *indexer, EState *estate, List *files)
 static int64
 update_entries(Indexer *indexer, List *files)
 {
-	EState *estate = CreateExecutorState();
-	MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
 	int64 count = 0;
 
 	indexer->index = sf_index_open(indexer->relation, indexer->options, NULL);
@@ -218,13 +214,10 @@ update_entries(Indexer *indexer, List *files)
 	if (files != NIL)
 	{
 		indexer->builder = sf_builder_create(indexer->index);
-		start_scan(indexer, estate, files);
+		start_scan(indexer, files);
 		count = index_files(indexer, files);
 		sf_scan_end(indexer->scan);
 	}
-	MemoryContextSwitchTo(outer);
-	ExecResetTupleTable(estate->es_tupleTable, false);
-	FreeExecutorState(estate);
 	return count;
 }
 

@@ -6,10 +6,7 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "catalog/pg_class.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "common/compat.h"
 #include "common/printable.h"
@@ -36,35 +33,20 @@ sf_set_hint_routines(const SfHintRoutines *routines)
 	hints = routines;
 }
 
-/* Has the user SELECT on the whole table? */
-bool
-sf_may_show_table(const SfScan *scan)
-{
-	return pg_class_aclcheck(RelationGetRelid(scan->request.relation), scan->viewer, ACL_SELECT) ==
-		   ACLCHECK_OK;
-}
-
 /* Has the user SELECT on a column? */
 bool
 sf_may_show_column(const SfScan *scan, int index)
 {
 	return scan->may_show_records || scan->options->columns[index].source == SF_SOURCE_NOTHING ||
-		   pg_attribute_aclcheck(RelationGetRelid(scan->request.relation), (AttrNumber) (index + 1),
-								 scan->viewer, ACL_SELECT) == ACLCHECK_OK;
+		   pg_attribute_aclcheck(scan->request.schema.relid, (AttrNumber) (index + 1), scan->viewer,
+								 ACL_SELECT) == ACLCHECK_OK;
 }
 
 /* A record may hold fields that the table leaves out. Only its owner could choose to read those. */
-static bool
-may_show_record(const SfScan *scan)
+bool
+sf_may_show_record(const SfScan *scan)
 {
 	return scan->may_show_records && (scan->is_owner || !sf_reader_hides_fields(scan->reader));
-}
-
-/* The name of the table, for messages. */
-static const char *
-table_name(const SfScan *scan)
-{
-	return RelationGetRelationName(scan->request.relation);
 }
 
 /* A line of the file that is being read, or 0 for none. */
@@ -80,7 +62,7 @@ describe_place(SfScan *scan, SfOrigin origin, int column)
 {
 	StringInfo text = makeStringInfo();
 
-	appendStringInfo(text, "foreign table %s", table_name(scan));
+	appendStringInfo(text, "foreign table %s", scan->request.schema.name);
 	if (origin.file != NULL)
 		appendStringInfo(text, ", %s \"%s\"", scan->options->program ? "program" : "file",
 						 origin.file);
@@ -116,15 +98,13 @@ sf_input_context(void *argument)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Where a value is from. */
-static SfOrigin
-origin_of(const SfValuePlace *place)
+/* Where a row of the batch is from; for -1, the file that is being read. */
+SfOrigin
+sf_scan_origin(SfScan *scan, int row)
 {
-	SfScan *scan = place->scan;
-
-	if (place->row >= 0 && sf_scan_is_replaying(scan))
-		return scan->replay->origin_of(scan->replay, (SfRow) place->row);
-	return origin_at(scan, place->row >= 0 ? sf_reader_line(scan->reader, (SfRow) place->row) : 0);
+	if (row >= 0 && scan->is_replaying)
+		return scan->source->origin_of(scan->source, (SfRow) row);
+	return origin_at(scan, row >= 0 ? sf_reader_line(scan->reader, (SfRow) row) : 0);
 }
 
 /* An error context callback for an SfValuePlace. */
@@ -134,7 +114,8 @@ sf_value_context(void *argument)
 	const SfValuePlace *place = argument;
 	const SfColumn *column = place->column;
 	MemoryContext outer = begin_context_line(place->scan);
-	StringInfo text = describe_place(place->scan, origin_of(place), column->index);
+	StringInfo text =
+		describe_place(place->scan, sf_scan_origin(place->scan, place->row), column->index);
 
 	if (place->text != NULL && column->visible && !place->scan->reader->format->binary_fields)
 		appendStringInfo(text, ": \"%s\"", sf_excerpt(place->text, place->len));
@@ -146,7 +127,7 @@ sf_value_context(void *argument)
 static bool
 may_show_fault(const SfScan *scan, const SfFault *fault)
 {
-	return fault->in_header ? scan->may_show_records : may_show_record(scan);
+	return fault->in_header ? scan->may_show_records : sf_may_show_record(scan);
 }
 
 /* An error context callback for a FaultPlace. */
@@ -187,7 +168,9 @@ censor(ErrorData *error, const SfValuePlace *place)
 	error->message = psprintf("invalid value for column \"%s\"", place->column->options->name);
 	error->detail = pstrdup("The value is not shown without the SELECT privilege on its column.");
 	error->hint = error->internalquery = NULL;
-	error->context = describe_place(place->scan, origin_of(place), place->column->index)->data;
+	error->context =
+		describe_place(place->scan, sf_scan_origin(place->scan, place->row), place->column->index)
+			->data;
 	return error;
 }
 
@@ -223,17 +206,16 @@ convert_seen(const SfValuePlace *place, bool softly, Datum *value)
 {
 	bool may_hint = !softly && place->row >= 0 && place->text != NULL &&
 					place->column->options->source == SF_SOURCE_FIELD &&
-					!place->scan->reader->format->binary_fields &&
-					!sf_scan_is_replaying(place->scan);
+					!place->scan->reader->format->binary_fields && !place->scan->is_replaying;
 	ErrorData *error = convert(place, softly || may_hint, value);
 
 	if (unlikely(error != NULL) && may_hint)
 	{
 		SfScan *scan = place->scan;
-		SfRefusedValue refused = {scan->reader,         scan->request.relation,
+		SfRefusedValue refused = {scan->reader,         scan->request.schema.descriptor,
 								  place->column->index, (SfRow) place->row,
 								  place->text,          place->len};
-		const char *hint = hints->for_value(&refused, may_show_record(scan));
+		const char *hint = hints->for_value(&refused, sf_may_show_record(scan));
 
 		if (hint != NULL)
 			error->hint = pstrdup(hint);
@@ -266,7 +248,7 @@ pass_reject(SfScan *scan, SfReject reject, int column, const char *record, size_
 		reject.path = sf_full_path(&scan->options->root, sf_queue_name(scan->queue));
 	if (column >= 0)
 		reject.column = scan->options->columns[column].name;
-	if (record != NULL && may_show_record(scan))
+	if (record != NULL && sf_may_show_record(scan))
 		reject.record = sf_record_text(scan->reader, record, len);
 	scan->request.on_reject(scan->request.reject_argument, &reject);
 }
@@ -345,6 +327,7 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 	if (scan->options->on_error == SF_ON_ERROR_IGNORE)
 	{
 		scan->ngood--;
+		sf_counter_add(scan->queue->counters, SF_COUNT_DROPPED, 1);
 		count_skipped(scan, error->message);
 	}
 	else
@@ -358,7 +341,7 @@ sf_report_bad_value(SfValuePlace *place, const ErrorData *error)
 
 	if (scan->request.on_reject != NULL)
 	{
-		SfReject reject = {.line = origin_of(place).line,
+		SfReject reject = {.line = sf_scan_origin(place->scan, place->row).line,
 						   .sqlstate = error->sqlerrcode,
 						   .message = error->message};
 		size_t len;
@@ -394,8 +377,7 @@ sf_report_totals(SfScan *scan)
 		sf_counter_get(scan->queue->counters, SF_COUNT_USELESS_FILES) - MAX_USELESS_FILES_NAMED;
 
 	/* The leader tells of a parallel scan. */
-	if (IsParallelWorker() && scan->request.node != NULL &&
-		scan->request.node->plan->parallel_aware)
+	if (scan->is_helping)
 		return;
 	if (unnamed > 0)
 		ereport(WARNING,
@@ -406,7 +388,7 @@ sf_report_totals(SfScan *scan)
 	if (skipped > 0)
 		ereport(NOTICE, (errmsg_plural("%lld row was skipped in foreign table \"%s\"",
 									   "%lld rows were skipped in foreign table \"%s\"", skipped,
-									   skipped, table_name(scan)),
+									   skipped, scan->request.schema.name),
 						 errhint("simd_fdw_rejects() lists the bad records.")));
 
 	/*
@@ -416,5 +398,5 @@ sf_report_totals(SfScan *scan)
 		ereport(NOTICE,
 				(errmsg_plural("in %lld row of foreign table \"%s\", bad values were set to null",
 							   "in %lld rows of foreign table \"%s\", bad values were set to null",
-							   nulled, nulled, table_name(scan))));
+							   nulled, nulled, scan->request.schema.name)));
 }

@@ -17,9 +17,10 @@ typedef struct SfValuePlace
 	size_t len;
 } SfValuePlace;
 
-extern bool sf_may_show_table(const SfScan *scan);
+extern bool sf_may_show_record(const SfScan *scan);
 extern bool sf_may_show_column(const SfScan *scan, int index);
 
+extern SfOrigin sf_scan_origin(SfScan *scan, int row);
 extern void sf_input_context(void *scan);
 extern void sf_value_context(void *place);
 extern ErrorData *sf_convert_in_place(SfValuePlace *place, bool softly, Datum *value);

@@ -4,9 +4,10 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -17,6 +18,7 @@
 #include "scan/convert.h"
 #include "scan/report.h"
 #include "scan/scan.h"
+#include "scan/source.h"
 #include "store/files.h"
 
 /* A batch has about this many values, so that they stay in the cache, but not too few rows. */
@@ -107,17 +109,6 @@ handle_file(void *argument, const SfFile *file)
 	return scan->request.file_tested == NULL || passes_file_qual(scan);
 }
 
-/* Returns the group of those of a scan's columns whose indexes are in a set. */
-static SfColumnGroup
-make_group(const SfScan *scan, const Bitmapset *columns)
-{
-	SfColumnGroup group = {.columns = palloc(bms_num_members(columns) * sizeof(SfColumn *))};
-
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-		group.columns[group.count++] = scan->columns[i];
-	return group;
-}
-
 /* Under on_error 'ignore' every column is checked, so that the rows do not depend on the query. */
 static Bitmapset *
 checked_columns(const SfOptions *options)
@@ -128,18 +119,6 @@ checked_columns(const SfOptions *options)
 		if (options->columns[i].source != SF_SOURCE_NOTHING)
 			columns = bms_add_member(columns, i);
 	return columns;
-}
-
-/* Plans rows of which the executor tests these columns. Without any test, all columns are early. */
-static SfRowPlan
-plan_rows(const SfScan *scan, const Bitmapset *tested, bool has_test)
-{
-	const Bitmapset *returned = scan->request.returned;
-
-	if (!has_test)
-		return (SfRowPlan){.early = make_group(scan, returned)};
-	return (SfRowPlan){make_group(scan, tested),
-					   make_group(scan, bms_difference(returned, tested))};
 }
 
 /* Chooses how many rows a batch of these columns has. */
@@ -155,43 +134,40 @@ choose_batch_size(const SfScan *scan, const Bitmapset *columns)
 	return (int) Min(Max(MIN_BATCH_ROWS, nrows), 1 + BATCH_PADDING / padding);
 }
 
-/* Describes the columns that are converted, and plans when each is. */
+/* Describes the columns that are converted. */
 static void
 create_columns(SfScan *scan)
 {
 	const SfScanRequest *request = &scan->request;
-	Bitmapset *tested = bms_union(request->tested, request->pushed_tested);
-	Bitmapset *stored = bms_union(request->returned, tested);
 	Bitmapset *checked = checked_columns(scan->options);
-	Bitmapset *all = bms_union(bms_union(stored, checked), request->file_tested);
+	Bitmapset *all = bms_union(bms_union(request->columns, checked), request->file_tested);
 
 	scan->reader->counts_only = true;
 	scan->columns = palloc0(scan->options->ncolumns * sizeof(SfColumn *));
 	for (int i = -1; (i = bms_next_member(all, i)) >= 0;)
 	{
-		SfColumn *column = scan->columns[i] = sf_column_create(scan, i, bms_is_member(i, stored));
+		SfColumn *column = scan->columns[i] =
+			sf_column_create(scan, i, bms_is_member(i, request->columns));
 
 		if (column->options->source == SF_SOURCE_FIELD ||
 			column->options->source == SF_SOURCE_LINE_NUMBER || request->on_reject != NULL)
 			scan->reader->counts_only = false;
-		if (column->default_is_volatile)
-			checked = bms_add_member(checked, i);
+		if (column->default_is_volatile || bms_is_member(i, checked))
+			scan->checked = lappend(scan->checked, column);
 		scan->has_volatile_default |= column->default_is_volatile;
 	}
 	for (int i = 0; i < scan->options->ncolumns; i++)
 		scan->reader->unused[i] = scan->columns[i] == NULL;
 	scan->reader->max_rows = choose_batch_size(scan, all);
-	scan->checked = make_group(scan, checked);
-	scan->with_recheck = plan_rows(scan, tested, request->qual != NULL || request->pushed != NIL);
-	scan->without_recheck = plan_rows(scan, request->tested, request->qual != NULL);
+	scan->converted = all;
 }
 
-/* The table's options, as far as the request does not overrule them. */
+/* Returns a copy of the schema's options, with what the request overrules. */
 static SfOptions *
 options_for(const SfScanRequest *request)
 {
 	SfOptions *options =
-		request->options != NULL ? request->options : sf_options_of_table(request->relation);
+		memcpy(palloc(sizeof(SfOptions)), request->schema.options, sizeof(SfOptions));
 
 	if (request->sampling || request->on_reject != NULL)
 		options->reject_limit = 0;
@@ -203,63 +179,71 @@ options_for(const SfScanRequest *request)
 	return options;
 }
 
-/* Makes a batch for the producer, whose rows that may yet be dropped are marked for recheck. */
-static SfColumnBatch *
-make_batch(void *maker)
+/* The schema of an open table, with its own options unless others are given. */
+SfSchema
+sf_schema_of_table(Relation relation, const SfOptions *options)
 {
-	SfColumnBatch *batch = sf_scan_next_batch(maker);
+	SfSchema schema = {.name = pstrdup(RelationGetRelationName(relation)),
+					   .descriptor = RelationGetDescr(relation),
+					   .options = options != NULL ? options : sf_options_of_table(relation),
+					   .defaults =
+						   palloc0(RelationGetNumberOfAttributes(relation) * sizeof(Expr *)),
+					   .relid = RelationGetRelid(relation)};
 
-	if (batch != NULL)
-		sf_scan_check_rows(maker);
-	return batch;
+	for (int i = 0; i < schema.options->ncolumns; i++)
+		if (schema.options->columns[i].has_default)
+			schema.defaults[i] = (Expr *) build_column_default(relation, i + 1);
+	return schema;
 }
 
-/* Is told that the memory of the run, which holds the batch and the columns' values, is going. */
+/* Finds out what messages may show. ANALYZE runs as the owner, but they go to whoever called it. */
 static void
-release_run(void *maker)
+check_privileges(SfScan *scan)
 {
-	SfScan *scan = maker;
+	Oid relid = scan->request.schema.relid;
 
-	scan->batch = (SfColumnBatch){0};
+	scan->viewer = scan->request.sampling ? GetOuterUserId() : GetUserId();
+	scan->may_show_records =
+		!OidIsValid(relid) || pg_class_aclcheck(relid, scan->viewer, ACL_SELECT) == ACLCHECK_OK;
+	scan->is_owner = !OidIsValid(relid) || sf_owns_relation(relid, scan->viewer);
+	sf_queue_set_privileges(scan->queue, scan->may_show_records, scan->is_owner);
 }
 
-/* A scan that has touched no file yet. It lives in the current memory context. */
+/*
+ * A scan that has touched no file yet. In a plan it lives in the current memory context, and
+ * otherwise in one below that, which sf_scan_end deletes.
+ */
 SfScan *
 sf_scan_create(const SfScanRequest *request)
 {
+	MemoryContext outer = MemoryContextSwitchTo(
+		request->econtext != NULL
+			? CurrentMemoryContext
+			: AllocSetContextCreate(CurrentMemoryContext, "simd_fdw scan", ALLOCSET_DEFAULT_SIZES));
 	SfScan *scan = palloc0(sizeof(SfScan));
-	Oid relid = RelationGetRelid(request->relation);
 
+	scan->context = CurrentMemoryContext;
 	scan->request = *request;
 	scan->options = options_for(request);
 	scan->reader = sf_reader_create(scan->options, handle_fault, scan);
+	scan->reader->hole = request->hole;
+	scan->reader->start = request->start;
+	scan->reader->tracks_end = scan->reader->checks_all = request->is_resumable;
 	scan->queue = sf_queue_create(scan->reader, handle_file, scan);
-	scan->progress.relid = relid;
-
-	/* ANALYZE runs as the table's owner, but its messages go to whoever called it. */
-	scan->viewer = request->sampling ? GetOuterUserId() : GetUserId();
-	scan->may_show_records = sf_may_show_table(scan);
-	scan->is_owner = sf_owns_relation(relid, scan->viewer);
+	scan->progress.relid = request->schema.relid;
+	check_privileges(scan);
 	scan->fault_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw fault", ALLOCSET_START_SMALL_SIZES);
 	scan->message_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw message", ALLOCSET_SMALL_SIZES);
 
-	scan->slot = ExecInitExtraTupleSlot(request->estate, RelationGetDescr(request->relation),
-										&TTSOpsVirtual);
-	ExecStoreAllNullTuple(scan->slot);
-	scan->slot->tts_tableOid = relid;
-	scan->econtext =
-		request->node != NULL ? request->node->ps_ExprContext : CreateExprContext(request->estate);
+	scan->slot =
+		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(request->schema.descriptor, &TTSOpsVirtual));
+	scan->slot->tts_tableOid = request->schema.relid;
+	scan->econtext = request->econtext != NULL ? request->econtext : CreateStandaloneExprContext();
 	scan->econtext->ecxt_scantuple = scan->slot;
-
 	create_columns(scan);
-	sf_producer_init(&scan->producer, request->estate, request->node,
-					 RelationGetDescr(request->relation));
-	scan->producer.make_batch = make_batch;
-	scan->producer.release = release_run;
-	scan->producer.maker = scan;
-	scan->producer.pushed = request->pushed;
+	MemoryContextSwitchTo(outer);
 	return scan;
 }
 
@@ -271,6 +255,7 @@ void
 sf_scan_start(SfScan *scan)
 {
 	ErrorContextCallback callback = {error_context_stack, sf_input_context, scan};
+	MemoryContext outer = MemoryContextSwitchTo(scan->context);
 
 	error_context_stack = &callback;
 	if (scan->request.files != NIL)
@@ -281,6 +266,14 @@ sf_scan_start(SfScan *scan)
 		list_length(scan->queue->files) == 1)
 		sf_check_readable(&scan->options->root, ((SfFile *) linitial(scan->queue->files))->path);
 	error_context_stack = callback.previous;
+	MemoryContextSwitchTo(outer);
+}
+
+/* Says how the batches will be read. Until then it is SF_READS_ROWS. */
+void
+sf_scan_set_reading(SfScan *scan, SfReading reading)
+{
+	scan->reading = reading;
 }
 
 /* Adds a count to a counter, which other processes may share, and starts it again. */
@@ -306,13 +299,25 @@ sf_scan_update_counters(SfScan *scan)
 	move_count(scan, SF_COUNT_VERIFIED, &scan->reader->counts.verified);
 }
 
-/* Goes back to the start. */
+/* Begins another pass. Where that starts is up to the scan's source, if it has one. */
 void
 sf_scan_restart(SfScan *scan)
 {
-	sf_producer_rescan(&scan->producer);
-	scan->is_reading = false;
-	sf_queue_restart(scan->queue);
+	scan->is_replaying = false;
+	scan->next_row = scan->batch.selection.count = 0;
+	if (scan->source == NULL)
+		sf_scan_seek(scan, SF_ALL_FILES);
+	else
+		pg_atomic_write_u64(&scan->queue->counters->values[SF_COUNT_NULLED], 0);
+}
+
+/* Frees the batch and the columns' values, for a scan that is unlikely to be read again. */
+void
+sf_scan_release(SfScan *scan)
+{
+	MemoryContextDelete(scan->batch_context);
+	scan->batch_context = NULL;
+	scan->batch = (SfColumnBatch){0};
 }
 
 /* Closes the scan, and tells of skipped rows. */
@@ -322,6 +327,12 @@ sf_scan_end(SfScan *scan)
 	sf_reader_close(scan->reader);
 	sf_progress_end(&scan->progress);
 	sf_report_totals(scan);
+	ReleaseTupleDesc(scan->slot->tts_tupleDescriptor);
+	if (scan->request.econtext == NULL)
+	{
+		FreeExprContext(scan->econtext, true);
+		MemoryContextDelete(scan->context);
+	}
 }
 
 /* Moves on to the next batch, in whichever file or chunk that is, and returns its rows or 0. */
@@ -348,20 +359,16 @@ read_batch(SfScan *scan)
 	return nrows;
 }
 
-/*
- * Moves on to the next batch of records, or returns NULL at the end. All its rows are selected, no
- * column has been converted, and no condition has been tested.
- */
+/* Reads the next batch of records from the files, or returns NULL at the end. */
 SfColumnBatch *
-sf_scan_next_batch(SfScan *scan)
+sf_scan_read_batch(SfScan *scan)
 {
 	ErrorContextCallback callback = {error_context_stack, sf_input_context, scan};
 	MemoryContext outer = MemoryContextSwitchTo(scan->econtext->ecxt_per_tuple_memory);
 	int nrows;
 
 	CHECK_FOR_INTERRUPTS();
-	if (scan->batch.routines == NULL)
-		sf_scan_allocate_batch(scan);
+	scan->is_replaying = false;
 	ResetExprContext(scan->econtext);
 	error_context_stack = &callback;
 	nrows = read_batch(scan);
@@ -378,4 +385,22 @@ sf_scan_next_batch(SfScan *scan)
 	sf_batch_begin(&scan->batch, nrows);
 	sf_clear_rows(scan->nulled);
 	return nrows > 0 ? &scan->batch : NULL;
+}
+
+/*
+ * Moves on to the next batch, or returns NULL at the end. Unless the scan is sampling, the rows
+ * that on_error may yet drop are marked for recheck.
+ */
+SfColumnBatch *
+sf_scan_next_batch(SfScan *scan)
+{
+	SfColumnBatch *batch;
+
+	if (scan->batch_context == NULL)
+		sf_scan_allocate_batch(scan);
+	batch =
+		scan->source != NULL ? scan->source->next_batch(scan->source) : sf_scan_read_batch(scan);
+	if (batch != NULL && !scan->request.sampling)
+		sf_scan_check_rows(scan);
+	return batch;
 }

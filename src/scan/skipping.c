@@ -6,6 +6,7 @@
 
 #include "index/index_scan.h"
 #include "scan/skipping.h"
+#include "scan/state.h"
 
 /* Returns whether all that a scan reads of its rows is the same throughout a file. */
 static bool
@@ -20,17 +21,16 @@ needs_only_counts(const SfScan *scan)
 
 /*
  * Lets a new scan leave out rows that fail any of some conditions, which are in the order of their
- * evaluation. A scan that was given its files or options is not what the index describes.
+ * evaluation. The scan must read the table's own files, with its own options.
  */
 void
-sf_scan_use_index(SfScan *scan, List *conditions)
+sf_scan_use_index(SfScan *scan, Relation relation, EState *estate, List *conditions)
 {
-	SfIndexRequest request = {.relation = scan->request.relation,
+	SfIndexRequest request = {.relation = relation,
 							  .options = scan->options,
-							  .estate = scan->request.estate,
+							  .estate = estate,
 							  .conditions = conditions,
 							  .counts_only = needs_only_counts(scan)};
 
-	if (scan->request.files == NIL && scan->request.options == NULL)
-		scan->queue->index = sf_index_scan_create(&request);
+	scan->queue->index = sf_index_scan_create(&request);
 }

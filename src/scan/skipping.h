@@ -7,6 +7,6 @@
 
 #include "scan/scan.h"
 
-extern void sf_scan_use_index(SfScan *scan, List *conditions);
+extern void sf_scan_use_index(SfScan *scan, Relation relation, EState *estate, List *conditions);
 
 #endif

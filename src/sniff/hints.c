@@ -213,7 +213,7 @@ sf_general_hint(const SfReader *reader, const SfFault *fault)
 static const char *
 hint_for_value(const SfRefusedValue *value, bool may_show_record)
 {
-	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(value->relation), value->column);
+	Form_pg_attribute attribute = TupleDescAttr(value->descriptor, value->column);
 	Request request = {
 		.failure = {.reader = value->reader, .column = value->column, .batch_row = value->row},
 		.may_show_record = may_show_record};

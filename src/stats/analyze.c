@@ -11,6 +11,7 @@
 #include "utils/sampling.h"
 
 #include "common/compat.h"
+#include "scan/rows.h"
 #include "scan/scan.h"
 #include "stats/analyze.h"
 #include "store/files.h"
@@ -66,9 +67,9 @@ skip_rows(Sample *sample, int available)
 static void
 sample_batches(Sample *sample, SfScan *scan)
 {
-	while (sf_scan_next_batch(scan) != NULL)
+	for (SfColumnBatch *batch; (batch = sf_scan_next_batch(scan)) != NULL;)
 	{
-		int nrows = scan->batch.selection.count;
+		int nrows = batch->selection.count;
 
 		sf_analyze_delay_point();
 		for (int row = 0; (row += skip_rows(sample, nrows - row)) < nrows; row++)
@@ -80,11 +81,11 @@ sample_batches(Sample *sample, SfScan *scan)
 static void
 sample_rows(Sample *sample, SfScan *scan)
 {
-	while (!TTS_EMPTY(sf_scan_next_row(scan)))
+	for (TupleTableSlot *slot; !TTS_EMPTY(slot = sf_scan_next_row(scan));)
 	{
 		sf_analyze_delay_point();
 		if (skip_rows(sample, 1) == 0)
-			take_row(sample, scan->slot);
+			take_row(sample, slot);
 	}
 }
 
@@ -94,21 +95,16 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 			   double *dead)
 {
 	SfScanRequest request = {
-		.relation = relation, .estate = CreateExecutorState(), .sampling = true};
-	MemoryContext outer = MemoryContextSwitchTo(request.estate->es_query_cxt);
+		.schema = sf_schema_of_table(relation, NULL),
+		.columns = bms_add_range(NULL, 0, RelationGetNumberOfAttributes(relation) - 1),
+		.sampling = true};
 	Sample sample = {.rows = rows, .capacity = capacity};
-	SfScan *scan;
+	SfScan *scan = sf_scan_create(&request);
 
-	request.returned = bms_add_range(NULL, 0, RelationGetNumberOfAttributes(relation) - 1);
-	scan = sf_scan_create(&request);
 	sf_scan_start(scan);
-	MemoryContextSwitchTo(outer);
-
 	reservoir_init_selection_state(&sample.reservoir, capacity);
-	(scan->options->on_error == SF_ON_ERROR_IGNORE ? sample_rows : sample_batches)(&sample, scan);
+	(sf_scan_checks_rows(scan) ? sample_rows : sample_batches)(&sample, scan);
 	sf_scan_end(scan);
-	ExecResetTupleTable(request.estate->es_tupleTable, false);
-	FreeExecutorState(request.estate);
 
 	*total = sample.seen;
 	*dead = 0;

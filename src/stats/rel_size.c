@@ -77,7 +77,7 @@ is_analyzed(Relation relation, double size)
 
 /* Finds the files that the scan is expected to read, and estimates their size. */
 static void
-estimate_size(Relation relation, SfRelInfo *table)
+estimate_size(PlannerInfo *root, Relation relation, SfRelInfo *table)
 {
 	const SfOptions *options = table->options;
 	List *files =
@@ -93,7 +93,7 @@ estimate_size(Relation relation, SfRelInfo *table)
 		size = (double) sf_total_size(table->files);
 		estimate = sf_estimate_files(options, table->files);
 	}
-	fraction = sf_planned_load_fraction(RelationGetRelid(relation), size);
+	fraction = sf_planned_load_fraction(root->glob->boundParams, RelationGetRelid(relation), size);
 	table->tuples =
 		clamp_row_est(size > 0 ? fraction * estimate_rows(relation, estimate, size) : 0);
 	table->bytes = fraction * estimate.bytes;
@@ -124,7 +124,7 @@ is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condi
 
 /* Makes a relation's fdw_private, with all that does not depend on selectivities. */
 static SfRelInfo *
-create_table_plan(RelOptInfo *rel, Relation relation)
+create_table_plan(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
 	SfRelInfo *table = palloc0(sizeof(SfRelInfo));
 	ListCell *cell;
@@ -139,7 +139,7 @@ create_table_plan(RelOptInfo *rel, Relation relation)
 		else
 			table->row_conditions = lappend(table->row_conditions, condition);
 	}
-	estimate_size(relation, table);
+	estimate_size(root, relation, table);
 	rel->fdw_private = table;
 	rel->tuples = table->tuples;
 	return table;
@@ -147,13 +147,13 @@ create_table_plan(RelOptInfo *rel, Relation relation)
 
 /* Returns a relation's fdw_private. The planner may ask for statistics before it asks for sizes. */
 SfRelInfo *
-sf_rel_info(RelOptInfo *rel, Relation relation)
+sf_rel_info(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
 	if (rel->fdw_private == NULL)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(GetMemoryChunkContext(rel));
 
-		create_table_plan(rel, relation);
+		create_table_plan(root, rel, relation);
 		MemoryContextSwitchTo(outer);
 	}
 	return rel->fdw_private;
@@ -232,7 +232,7 @@ void
 sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
 	Relation relation = table_open(relid, NoLock);
-	SfRelInfo *table = create_table_plan(rel, relation);
+	SfRelInfo *table = create_table_plan(root, rel, relation);
 	SfIndexEstimate index;
 
 	table->returned =

@@ -31,6 +31,6 @@ typedef struct SfRelInfo
 } SfRelInfo;
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);
-extern SfRelInfo *sf_rel_info(RelOptInfo *rel, Relation relation);
+extern SfRelInfo *sf_rel_info(PlannerInfo *root, RelOptInfo *rel, Relation relation);
 
 #endif

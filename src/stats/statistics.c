@@ -212,7 +212,7 @@ get_statistics(PlannerInfo *root, RangeTblEntry *entry, AttrNumber attribute,
 
 	relation = table_open(entry->relid, NoLock);
 	result->statsTuple =
-		statistics_of_column(rel, relation, sf_rel_info(rel, relation), attribute - 1);
+		statistics_of_column(rel, relation, sf_rel_info(root, rel, relation), attribute - 1);
 	table_close(relation, NoLock);
 	if (result->statsTuple == NULL)
 		return false;
