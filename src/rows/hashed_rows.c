@@ -13,6 +13,7 @@
 #include "rows/spill.h"
 
 #define BLOCK_SIZE 4096
+#define READING_SIZE ((Size) 96 * 1024) /* about what the cursors and the runs' files take */
 #define MIN_BUCKETS 64
 #define NO_ROW PG_UINT32_MAX
 
@@ -93,7 +94,7 @@ sf_hashed_rows_create(List *types, Size memory_limit)
 	hashed->ncolumns = list_length(types);
 
 	/* The rest is for the buckets, or for sorting. */
-	hashed->limit = memory_limit / 4 * 3;
+	hashed->limit = (memory_limit - Min(READING_SIZE, memory_limit / 3 * 2)) / 4 * 3;
 	hashed->store = sf_row_store_create(hashed->ncolumns, sizeof(Link));
 	hashed->copies = sf_row_store_create(hashed->ncolumns, sizeof(Link));
 	MemoryContextSwitchTo(outer);
