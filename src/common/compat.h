@@ -259,4 +259,70 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 #endif
 }
 
+/* From 16 on, the privileges that a relation takes are kept apart from the range table. */
+#if PG_VERSION_NUM >= 160000
+#define sf_permissions_of(item) ((item)->p_perminfo)
+#define sf_check_permissions(pstate)                                                               \
+	ExecCheckPermissions((pstate)->p_rtable, (pstate)->p_rteperminfos, true)
+#else
+#define sf_permissions_of(item) ((item)->p_rte)
+#define sf_check_permissions(pstate) ExecCheckRTPerms((pstate)->p_rtable, true)
+#endif
+
+/* ExecInitRangeTable for a ParseState with one relation. */
+#if PG_VERSION_NUM >= 180000
+#define sf_init_range_table(estate, pstate)                                                        \
+	ExecInitRangeTable(estate, (pstate)->p_rtable, (pstate)->p_rteperminfos, bms_make_singleton(1))
+#elif PG_VERSION_NUM >= 160000
+#define sf_init_range_table(estate, pstate)                                                        \
+	ExecInitRangeTable(estate, (pstate)->p_rtable, (pstate)->p_rteperminfos)
+#else
+#define sf_init_range_table(estate, pstate) ExecInitRangeTable(estate, (pstate)->p_rtable)
+#endif
+
+/* The subtransactions in which a relation last and first got new storage. */
+#if PG_VERSION_NUM >= 160000
+#define sf_new_storage_subid(rel) ((rel)->rd_newRelfilelocatorSubid)
+#define sf_first_new_storage_subid(rel) ((rel)->rd_firstRelfilelocatorSubid)
+#else
+#define sf_new_storage_subid(rel) ((rel)->rd_newRelfilenodeSubid)
+#define sf_first_new_storage_subid(rel) ((rel)->rd_firstRelfilenodeSubid)
+#endif
+
+/* Has the server read bytes from the client that it has not used yet? */
+#if PG_VERSION_NUM >= 170000
+#define sf_client_input_is_buffered() (pq_buffer_remaining_data() > 0)
+#else
+#define sf_client_input_is_buffered() pq_buffer_has_data()
+#endif
+
+/* Does the progress of COPY FROM count the rows that wait to be inserted? */
+#define SF_COPY_COUNTS_WAITING_ROWS (PG_VERSION_NUM < 160000)
+
+#define sf_copy_is_csv(options) ((options)->csv_mode)
+
+/* COPY's option DEFAULT came with 16, and since then its defaults are listed by column. */
+#if PG_VERSION_NUM >= 160000
+#define sf_copy_default_marker(options) ((options)->default_print)
+#define sf_copy_default(cstate, i) ((cstate)->defexprs[(cstate)->defmap[i]])
+#else
+#define sf_copy_default_marker(options) ((char *) NULL)
+#define sf_copy_default(cstate, i) ((cstate)->defexprs[i])
+#endif
+
+/* ON_ERROR came with 17, and LOG_VERBOSITY silent with 18. Asking for a skipped row forgets it. */
+#if PG_VERSION_NUM >= 170000
+#define sf_copy_skips_rows(cstate) ((cstate)->escontext != NULL)
+#define sf_copy_has_skipped_row(cstate)                                                            \
+	(SOFT_ERROR_OCCURRED((cstate)->escontext) &&                                                   \
+	 ((cstate)->escontext->error_occurred = false, true))
+#define sf_copy_skipped_rows(cstate) ((int64) (cstate)->num_errors)
+#define sf_copy_is_silent(cstate) ((int) (cstate)->opts.log_verbosity < COPY_LOG_VERBOSITY_DEFAULT)
+#else
+#define sf_copy_skips_rows(cstate) false
+#define sf_copy_has_skipped_row(cstate) false
+#define sf_copy_skipped_rows(cstate) 0
+#define sf_copy_is_silent(cstate) false
+#endif
+
 #endif

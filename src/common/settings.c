@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/guc.h"
 
 #include "common/settings.h"
@@ -19,6 +20,7 @@ bool sf_enable_join_pushdown = true;
 bool sf_enable_json_shapes = true;
 bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
+bool sf_enable_copy = false;
 bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
 bool sf_enable_sampling = true;
@@ -45,6 +47,18 @@ define_switch(const char *name, const char *description, bool *variable)
 {
 	DefineCustomBoolVariable(name, description, NULL, variable, true, PGC_USERSET, GUC_EXPLAIN,
 							 NULL, NULL, NULL);
+}
+
+/* COPY is ours by default only if that is so from a session's start, and no query switches it. */
+static void
+define_enable_copy(void)
+{
+	sf_enable_copy = process_shared_preload_libraries_in_progress ||
+					 strstr(session_preload_libraries_string, "simd_fdw") != NULL ||
+					 strstr(local_preload_libraries_string, "simd_fdw") != NULL;
+	DefineCustomBoolVariable("simd_fdw.enable_copy", "Lets simd_fdw run COPY in csv and text.",
+							 NULL, &sf_enable_copy, sf_enable_copy, PGC_USERSET, 0, NULL, NULL,
+							 NULL);
 }
 
 /* Makes the settings known to the server. */
@@ -84,6 +98,7 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_sampling",
 				  "Lets the planner sample the files of a table that has no current statistics.",
 				  &sf_enable_sampling);
+	define_enable_copy();
 	MarkGUCPrefixReserved("simd_fdw");
 }
 

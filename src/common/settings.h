@@ -16,6 +16,7 @@ extern bool sf_enable_join_pushdown;
 extern bool sf_enable_json_shapes;
 extern bool sf_enable_rescan_cache;
 extern bool sf_enable_batch_insert;
+extern bool sf_enable_copy;
 extern bool sf_enable_fast_printing;
 extern bool sf_enable_index;
 extern bool sf_enable_sampling;

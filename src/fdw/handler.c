@@ -15,6 +15,7 @@
 
 #include "common/options.h"
 #include "common/settings.h"
+#include "copy/copy.h"
 #include "fdw/join_safety.h"
 #include "fdw/node.h"
 #include "fdw/paths.h"
@@ -51,6 +52,7 @@ _PG_init(void)
 	sf_batch_insert_init();
 	sf_upper_paths_init();
 	sf_join_init();
+	sf_copy_init();
 	sf_redirection_init(simd_fdw_validator);
 }
 

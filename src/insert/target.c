@@ -48,6 +48,15 @@ prepare_after_steps(SfInsertTarget *target, EState *estate)
 		target->stored = ExecInitExtraTupleSlot(estate, RelationGetDescr(rel), &TTSOpsHeapTuple);
 }
 
+/* Prepares a heap table for batches. The target is zeroed, but for its info. */
+void
+sf_target_prepare(SfInsertTarget *target, EState *estate)
+{
+	prepare_checks(target, estate);
+	prepare_after_steps(target, estate);
+	sf_tuple_layout_init(&target->layout, RelationGetDescr(target->info->ri_RelationDesc));
+}
+
 /* Decides, at its first row, whether a table can take batches, and prepares for them if so. */
 SfInsertTarget *
 sf_target_open(ResultRelInfo *info, EState *estate)
@@ -57,11 +66,7 @@ sf_target_open(ResultRelInfo *info, EState *estate)
 	target->info = info;
 	target->takes_batches = sf_can_insert_batches(info->ri_RelationDesc);
 	if (target->takes_batches)
-	{
-		prepare_checks(target, estate);
-		prepare_after_steps(target, estate);
-		sf_tuple_layout_init(&target->layout, RelationGetDescr(info->ri_RelationDesc));
-	}
+		sf_target_prepare(target, estate);
 	return target;
 }
 

@@ -32,6 +32,7 @@ typedef struct SfInsertTarget
 	TupleTableSlot **group; /* where the next of them goes while they are sorted by table */
 } SfInsertTarget;
 
+extern void sf_target_prepare(SfInsertTarget *target, EState *estate);
 extern SfInsertTarget *sf_target_open(ResultRelInfo *info, EState *estate);
 extern TupleTableSlot *sf_target_check(SfInsertTarget *target, TupleTableSlot *row, EState *estate);
 extern void sf_target_after_insert(SfInsertTarget *target, HeapTuple tuple, EState *estate);

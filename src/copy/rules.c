@@ -1,0 +1,277 @@
+/*
+ * rules.c
+ *		Decides whether a COPY must be left to the server.
+ *
+ * Each check returns the reason, or NULL. A check raises only errors that the server would have
+ * raised first as well.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/partition.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_foreign_table.h"
+#include "commands/copy.h"
+#include "mb/pg_wchar.h"
+#include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_clause.h"
+#include "parser/parse_collate.h"
+#include "parser/parse_relation.h"
+#include "tcop/tcopprot.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/portal.h"
+#include "utils/rel.h"
+#include "utils/rls.h"
+#include "utils/snapmgr.h"
+
+#include "common/compat.h"
+#include "common/settings.h"
+#include "copy/destination.h"
+#include "copy/rules.h"
+
+/* The server checks the values of these options for us. */
+static const char *const known_options[] = {
+	"default",       "delimiter",   "encoding", "escape", "force_not_null",
+	"force_null",    "force_quote", "format",   "freeze", "header",
+	"log_verbosity", "null",        "on_error", "quote"};
+
+static bool
+is_known_option(const char *name)
+{
+	for (size_t i = 0; i < lengthof(known_options); i++)
+		if (strcmp(name, known_options[i]) == 0)
+			return true;
+	return false;
+}
+
+/* Is an option left out, or one of these two words? */
+static bool
+is_unset_or(const CopyStmt *stmt, const char *name, const char *one, const char *other)
+{
+	return sf_copy_option(stmt, name) == NULL || sf_copy_option_is(stmt, name, one) ||
+		   sf_copy_option_is(stmt, name, other);
+}
+
+static const char *
+check_options(const CopyStmt *stmt)
+{
+	ListCell *cell;
+
+	foreach (cell, stmt->options)
+		if (!is_known_option(lfirst_node(DefElem, cell)->defname))
+			return psprintf("it has the option \"%s\"", lfirst_node(DefElem, cell)->defname);
+	if (!is_unset_or(stmt, "format", "csv", "text"))
+		return "its format is neither csv nor text";
+	if (!is_unset_or(stmt, "on_error", "stop", "ignore"))
+		return "its on_error is neither stop nor ignore";
+	return NULL;
+}
+
+static const char *
+check_session(const CopyStmt *stmt)
+{
+	if (!sf_enable_copy)
+		return "simd_fdw.enable_copy is off";
+	if (!SF_SERVER_IS_TESTED)
+		return "simd_fdw has not been tested with this major version";
+	if (IsInParallelMode())
+		return "it is part of a parallel operation";
+	if (stmt->filename == NULL && whereToSendOutput != DestRemote)
+		return "the session has no client";
+	if (!sf_copy_may_use_file(stmt))
+		return "the user may not name a file or a program";
+	return NULL;
+}
+
+/* Does force_quote name only columns that are copied? */
+static bool
+quotes_copied_columns(const CopyStmt *stmt)
+{
+	const DefElem *option = sf_copy_option(stmt, "force_quote");
+
+	return stmt->attlist == NIL || option == NULL || option->arg == NULL ||
+		   !IsA(option->arg, List) || list_difference((List *) option->arg, stmt->attlist) == NIL;
+}
+
+/* The writer refuses at once an encoding that the server refuses only when it meets some text. */
+static bool
+can_convert(const CopyStmt *stmt)
+{
+	const DefElem *option = sf_copy_option(stmt, "encoding");
+	int own = GetDatabaseEncoding();
+	int wanted;
+
+	if (option == NULL)
+		return true;
+	if (option->arg == NULL || !IsA(option->arg, String))
+		return false;
+	wanted = pg_char_to_encoding(strVal(option->arg));
+	return wanted == own || wanted == PG_SQL_ASCII || own == PG_SQL_ASCII ||
+		   OidIsValid(FindDefaultConversionProc(own, wanted));
+}
+
+/* Analyzes the query, and returns whether it is one statement that returns rows. */
+static bool
+analyze_query(SfCopy *copy)
+{
+	RawStmt *raw = makeNode(RawStmt);
+	CopyFormatOptions options = {0};
+	List *queries;
+
+	/* A fault in the options comes before one in the query. */
+	ProcessCopyOptions(copy->pstate, &options, false, copy->stmt->options);
+
+	raw->stmt = copyObject(copy->stmt->query);
+	raw->stmt_location = copy->planned->stmt_location;
+	raw->stmt_len = copy->planned->stmt_len;
+	queries = pg_analyze_and_rewrite_fixedparams(raw, copy->pstate->p_sourcetext, NULL, 0, NULL);
+	if (list_length(queries) != 1)
+		return false;
+	copy->query = linitial_node(Query, queries);
+	return copy->query->utilityStmt == NULL &&
+		   (copy->query->commandType == CMD_SELECT || copy->query->returningList != NIL);
+}
+
+static const char *
+check_copy_to(SfCopy *copy)
+{
+	if (!sf_destination_can_open(copy->stmt))
+		return "its file cannot be opened";
+	if (!can_convert(copy->stmt))
+		return "there is no conversion to its encoding";
+	if (!quotes_copied_columns(copy->stmt))
+		return "force_quote names a column that is not copied";
+	if (copy->rel != NULL)
+		return copy->rel->rd_rel->relkind != RELKIND_RELATION ? "it reads no plain table" : NULL;
+	if (IsA(copy->stmt->query, MergeStmt))
+		return "its query is a MERGE";
+	return analyze_query(copy) ? NULL : "its query is not one statement that returns rows";
+}
+
+/* Has the database another access method for tables than the heap? */
+static bool
+has_other_access_method(void)
+{
+	Relation catalog = table_open(AccessMethodRelationId, AccessShareLock);
+	SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	bool found = false;
+
+	for (HeapTuple row; !found && (row = systable_getnext(scan)) != NULL;)
+		found = ((Form_pg_am) GETSTRUCT(row))->amtype == AMTYPE_TABLE &&
+				((Form_pg_am) GETSTRUCT(row))->amhandler != F_HEAP_TABLEAM_HANDLER;
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return found;
+}
+
+/* Is a foreign table one of this table's partitions? Only those that rows reach may be locked. */
+static bool
+has_foreign_partition(Oid table)
+{
+	Relation catalog = table_open(ForeignTableRelationId, AccessShareLock);
+	SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	bool found = false;
+
+	for (HeapTuple row; !found && (row = systable_getnext(scan)) != NULL;)
+	{
+		Oid foreign = ((Form_pg_foreign_table) GETSTRUCT(row))->ftrelid;
+
+		found = get_rel_relispartition(foreign) &&
+				list_member_oid(get_partition_ancestors(foreign), table);
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return found;
+}
+
+/* Do all rows of a table go to the heap? */
+static bool
+is_heap(Relation rel)
+{
+	if (rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+		return !has_other_access_method() && !has_foreign_partition(RelationGetRelid(rel));
+	return rel->rd_rel->relkind == RELKIND_RELATION && rel->rd_tableam == GetHeapamTableAmRoutine();
+}
+
+/* Can no other statement have seen the table's storage, so that its rows may be frozen? */
+static bool
+may_freeze(Relation rel)
+{
+	InvalidateCatalogSnapshot();
+	return rel->rd_rel->relkind == RELKIND_RELATION && ThereAreNoPriorRegisteredSnapshots() &&
+		   ThereAreNoReadyPortals() &&
+		   (rel->rd_createSubid == GetCurrentSubTransactionId() ||
+			sf_new_storage_subid(rel) == GetCurrentSubTransactionId());
+}
+
+/* Analyzes the condition, and returns whether it uses only columns that the input can fill. */
+static bool
+analyze_where(SfCopy *copy)
+{
+	TupleDesc descriptor = RelationGetDescr(copy->rel);
+	Bitmapset *columns = NULL;
+	Node *where;
+
+	addNSItemToQuery(copy->pstate, copy->entry, false, true, true);
+	where = transformWhereClause(copy->pstate, copyObject(copy->stmt->whereClause),
+								 EXPR_KIND_COPY_WHERE, "WHERE");
+	assign_expr_collations(copy->pstate, where);
+	pull_varattnos(where, 1, &columns);
+	for (int member = -1; (member = bms_next_member(columns, member)) >= 0;)
+	{
+		int number = member + FirstLowInvalidHeapAttributeNumber;
+
+		if (number <= 0 || TupleDescAttr(descriptor, number - 1)->attgenerated)
+			return false;
+	}
+	where = eval_const_expressions(NULL, where);
+	copy->where = (Node *) make_ands_implicit(canonicalize_qual((Expr *) where, false));
+	return true;
+}
+
+static const char *
+check_copy_from(SfCopy *copy)
+{
+	Relation rel = copy->rel;
+
+	if (XactReadOnly && !rel->rd_islocaltemp)
+		return "the transaction is read-only";
+	if (!is_heap(rel))
+		return "its rows may go elsewhere than to heap tables";
+	if (rel->trigdesc != NULL && rel->trigdesc->trig_insert_new_table)
+		return "a trigger has a transition table";
+	if (!is_unset_or(copy->stmt, "freeze", "false", "off") && !may_freeze(rel))
+		return "its rows cannot be frozen";
+	if (copy->stmt->whereClause != NULL && !analyze_where(copy))
+		return "its condition uses a generated column, a system column or the whole row";
+	return NULL;
+}
+
+/*
+ * Returns why the server must run a statement. Otherwise it returns NULL, and has analyzed the
+ * query or the condition. Either way the table may be open.
+ */
+const char *
+sf_copy_obstacle(SfCopy *copy)
+{
+	const CopyStmt *stmt = copy->stmt;
+	const char *reason = check_session(stmt);
+
+	if (reason != NULL || (reason = check_options(stmt)) != NULL)
+		return reason;
+	if (stmt->relation != NULL)
+	{
+		sf_copy_open_table(copy);
+		if (check_enable_rls(RelationGetRelid(copy->rel), InvalidOid, true) == RLS_ENABLED)
+			return "row security applies";
+	}
+	return stmt->is_from ? check_copy_from(copy) : check_copy_to(copy);
+}

@@ -1,0 +1,227 @@
+/*
+ * to.c
+ *		COPY TO: the rows of a table or a query to the writer.
+ */
+#include "postgres.h"
+
+#include "access/tableam.h"
+#include "commands/copy.h"
+#include "commands/progress.h"
+#include "mb/pg_wchar.h"
+#include "pgstat.h"
+#include "tcop/tcopprot.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "copy/client.h"
+#include "copy/destination.h"
+#include "copy/to.h"
+#include "write/writer.h"
+
+/* A table's progress is reported after so many rows. A query may look at its own, after any. */
+#define PROGRESS_ROWS 64
+
+typedef struct CopyTo
+{
+	DestReceiver receiver;
+	CopyFormatOptions options;
+	QueryDesc *query; /* NULL for a table */
+	SfWrittenColumn *columns;
+	int ncolumns;
+	SfWriter *writer;
+	SfCopyDestination destination;
+	int64 nrows;
+} CopyTo;
+
+static void
+report_progress(const CopyTo *self)
+{
+	const int counters[] = {PROGRESS_COPY_BYTES_PROCESSED, PROGRESS_COPY_TUPLES_PROCESSED};
+	const int64 values[] = {self->destination.size, self->nrows};
+
+	pgstat_progress_update_multi_param(lengthof(counters), counters, values);
+}
+
+static void
+start_progress(const SfCopy *copy)
+{
+	const int counters[] = {PROGRESS_COPY_COMMAND, PROGRESS_COPY_TYPE};
+	const int64 values[] = {PROGRESS_COPY_COMMAND_TO,
+							copy->stmt->is_program         ? PROGRESS_COPY_TYPE_PROGRAM
+							: copy->stmt->filename != NULL ? PROGRESS_COPY_TYPE_FILE
+														   : PROGRESS_COPY_TYPE_PIPE};
+
+	pgstat_progress_start_command(PROGRESS_COMMAND_COPY,
+								  copy->rel != NULL ? RelationGetRelid(copy->rel) : InvalidOid);
+	pgstat_progress_update_multi_param(lengthof(counters), counters, values);
+}
+
+/* DestReceiver's receiveSlot. */
+static bool
+write_row(TupleTableSlot *slot, DestReceiver *receiver)
+{
+	CopyTo *self = (CopyTo *) receiver;
+
+	sf_writer_add_row(self->writer, slot, &self->destination.records);
+	sf_destination_advance(&self->destination);
+	if (++self->nrows % PROGRESS_ROWS == 0 || self->query != NULL)
+		report_progress(self);
+	return true;
+}
+
+/* DestReceiver's rStartup. */
+static void
+start_receiver(DestReceiver *receiver, int operation, TupleDesc descriptor)
+{
+}
+
+/* DestReceiver's rShutdown and rDestroy. */
+static void
+stop_receiver(DestReceiver *receiver)
+{
+}
+
+/* Plans the query and starts it, under a snapshot that the caller must pop. */
+static QueryDesc *
+start_query(const SfCopy *copy, DestReceiver *receiver)
+{
+	const char *text = copy->pstate->p_sourcetext;
+	PlannedStmt *plan = pg_plan_query(copy->query, text, CURSOR_OPT_PARALLEL_OK, NULL);
+	QueryDesc *query;
+
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	query =
+		CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, NULL, 0);
+	ExecutorStart(query, 0);
+	return query;
+}
+
+static void
+end_query(QueryDesc *query)
+{
+	ExecutorFinish(query);
+	ExecutorEnd(query);
+	FreeQueryDesc(query);
+	PopActiveSnapshot();
+}
+
+static void
+choose_columns(CopyTo *self, const SfCopy *copy)
+{
+	TupleDesc descriptor = copy->rel != NULL ? RelationGetDescr(copy->rel) : self->query->tupDesc;
+	List *numbers = CopyGetAttnums(descriptor, copy->rel, copy->stmt->attlist);
+	List *quoted = self->options.force_quote == NIL
+					   ? NIL
+					   : CopyGetAttnums(descriptor, copy->rel, self->options.force_quote);
+	ListCell *cell;
+
+	self->columns = palloc(sizeof(SfWrittenColumn) * list_length(numbers));
+	foreach (cell, numbers)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, lfirst_int(cell) - 1);
+
+		self->columns[self->ncolumns++] =
+			(SfWrittenColumn){.index = lfirst_int(cell) - 1,
+							  .type = attribute->atttypid,
+							  .name = NameStr(attribute->attname),
+							  .force_quote = self->options.force_quote_all ||
+											 list_member_int(quoted, lfirst_int(cell))};
+	}
+}
+
+/* Makes the writer, and writes the header. */
+static void
+start_writing(CopyTo *self)
+{
+	const CopyFormatOptions *given = &self->options;
+	bool is_csv = sf_copy_is_csv(given);
+	SfWriteOptions options = {.format = is_csv ? SF_FORMAT_CSV : SF_FORMAT_TEXT,
+							  .delimiter = given->delim[0],
+							  .null_marker = given->null_print,
+							  .encoding = given->file_encoding >= 0 ? given->file_encoding
+																	: pg_get_client_encoding(),
+							  .header = given->header_line != COPY_HEADER_FALSE};
+
+	if (is_csv)
+	{
+		options.quote = given->quote[0];
+		options.escape = given->escape[0];
+	}
+	if (self->destination.file == NULL)
+		sf_announce_copy(SF_COPY_OUT_RESPONSE, false, self->ncolumns);
+	self->writer = sf_writer_create(&options, self->columns, self->ncolumns);
+	if (!options.header)
+		return;
+	sf_writer_begin_file(self->writer, &self->destination.records);
+	sf_destination_advance(&self->destination);
+	report_progress(self);
+}
+
+static void
+scan_table(CopyTo *self, Relation rel)
+{
+	TableScanDesc scan = table_beginscan(rel, GetActiveSnapshot(), 0, NULL);
+	TupleTableSlot *slot = table_slot_create(rel, NULL);
+
+	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
+	{
+		CHECK_FOR_INTERRUPTS();
+		write_row(slot, &self->receiver);
+	}
+	report_progress(self);
+	ExecDropSingleTupleTableSlot(slot);
+	table_endscan(scan);
+}
+
+static void
+write_rows(CopyTo *self, Relation rel)
+{
+	PG_TRY();
+	{
+		if (rel != NULL)
+			scan_table(self, rel);
+		else
+			sf_executor_run(self->query);
+	}
+	PG_CATCH();
+	{
+		sf_destination_salvage(&self->destination);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+}
+
+/* Runs a COPY TO that has passed its checks, and returns the number of rows. */
+uint64
+sf_copy_to(const SfCopy *copy)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw COPY", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(context);
+	CopyTo self = {.receiver = {.receiveSlot = write_row,
+								.rStartup = start_receiver,
+								.rShutdown = stop_receiver,
+								.rDestroy = stop_receiver,
+								.mydest = DestCopyOut}};
+
+	ProcessCopyOptions(copy->pstate, &self.options, false, copy->stmt->options);
+	if (copy->query != NULL)
+		self.query = start_query(copy, &self.receiver);
+	choose_columns(&self, copy);
+	sf_destination_open(&self.destination, copy->stmt);
+	start_progress(copy);
+
+	start_writing(&self);
+	write_rows(&self, copy->rel);
+	sf_destination_finish(&self.destination);
+
+	if (self.query != NULL)
+		end_query(self.query);
+	sf_destination_close(&self.destination);
+	pgstat_progress_end_command();
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
+	return self.nrows;
+}
