@@ -179,6 +179,10 @@ refuse_row(SfReader *reader, const char *message)
 	fault.line = reader->line;
 	fault.nfields = nfields;
 	sf_reader_report(reader, &fault);
+
+	/* A handler may take that for a record to be skipped, but nobody knows where the next starts.
+	 */
+	refuse(reader, message);
 }
 
 /* Deals with what comes in place of a batch's first row. Like COPY, it does without a trailer. */

@@ -200,17 +200,9 @@ record_of_row(const SfReader *reader, SfRow row, size_t *len)
 	return reader->window->data + span.start;
 }
 
-/* See SfFormat. */
-static SfSampleCount
-count_delimited(const SfOptions *options, char *sample, size_t len, bool is_all)
-{
-	return sf_count_split_records(sf_dialect_of(options), sample, len, is_all);
-}
-
 const SfFormat sf_format_delimited = {.delimited = true,
 									  .begin = begin_delimited,
 									  .next = next_delimited,
 									  .extract = sf_extract_delimited,
 									  .line_of = line_of_row,
-									  .record_of = record_of_row,
-									  .count_sample = count_delimited};
+									  .record_of = record_of_row};

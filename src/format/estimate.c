@@ -1,8 +1,6 @@
 /*
  * estimate.c
  *		Estimates the size and the rows of files from the start of a few of them.
- *
- * The bytes are split as they are, without decoding: for an estimate that is near enough.
  */
 #include "postgres.h"
 
@@ -10,7 +8,7 @@
 
 #include "common/catch.h"
 #include "format/estimate.h"
-#include "format/reader.h"
+#include "format/trial.h"
 #include "input/decompress.h"
 
 #define MAX_FILES_OPENED 4
@@ -62,34 +60,52 @@ unpacked_size(SfSource *source, SfStream *stream, double unpacked)
 	return unpacked / (double) source->offset * (double) source->file.size;
 }
 
+/* Is an SfFaultCallback that counts a bad record like a good one, as it takes the same work. */
+static bool
+count_fault(SfTrial *trial, const SfFault *fault)
+{
+	trial->nrows += sf_fault_is_skippable(fault->kind);
+	return true;
+}
+
 /* Estimates one file, under sf_try. All that it acquires is in the current memory context. */
 static void
 estimate_file(void *argument)
 {
 	Estimation *estimation = argument;
-	const SfOptions *options = estimation->options;
+	SfOptions options = *estimation->options;
 	SfFileEstimate *estimate = &estimation->result;
-	SfSource *source = sf_source_open_file(&options->root, estimation->file->path);
+	SfSource *source = sf_source_open_file(&options.root, estimation->file->path);
 	SfStream *stream = sf_decompress(source);
-	char *sample = (char *) palloc0(SF_PADDING + SAMPLE_SIZE + SF_PADDING) + SF_PADDING;
+	char *sample = palloc(SAMPLE_SIZE);
 	size_t len = read_fully(stream, sample, SAMPLE_SIZE);
-	const SfFormat *format = sf_format_of(options);
-	bool is_all = len < SAMPLE_SIZE;
-	SfSampleCount count;
-	double records;
+	SfTrial *trial = sf_trial_create(&options, NULL, count_fault, NULL);
+	SfReader *reader = trial->reader;
 
 	if (stream != &source->stream)
 		estimate->bytes = unpacked_size(source, stream, (double) len);
-	if (format->count_sample == NULL)
+	if (len == SAMPLE_SIZE)
+	{
+		options.unfinished_line = SF_UNFINISHED_SKIP;
+		options.skip_footer = 0;
+	}
+	memset(reader->unused, true, options.ncolumns);
+	reader->counts_only = reader->tracks_end = true;
+	sf_trial_read_bytes(trial, sample, len);
+
+	estimate->can_be_cut = stream == &source->stream && sf_reader_can_be_cut(reader) &&
+						   options.encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
+	if (trial->ended && !reader->format->binary_fields)
 		return;
 
-	count = format->count_sample(options, sample, len, is_all);
-	estimate->can_be_cut = stream == &source->stream && count.can_be_cut &&
-						   options->encoding < SF_UTF16LE && memchr(sample, '\0', len) == NULL;
-	records =
-		is_all ? count.nrecords : Max(count.nrecords, 1) * estimate->bytes / (double) count.len;
-	estimate->rows = Max(0, records - (double) options->header_count - (double) options->skip -
-								(double) options->skip_footer);
+	/* A sample without a row may have ended within the first, or in the lines that are skipped. */
+	if (len < SAMPLE_SIZE)
+		estimate->rows = (double) trial->nrows;
+	else if (trial->nrows == 0)
+		estimate->rows = (double) reader->line * estimate->bytes / SAMPLE_SIZE;
+	else
+		estimate->rows = (double) trial->nrows * estimate->bytes /
+						 (double) (reader->end.offset > 0 ? reader->end.offset : SAMPLE_SIZE);
 }
 
 /* Estimates one file. If it is unreadable or corrupt, it is left to the scan to say so. */

@@ -56,6 +56,14 @@ typedef struct SfFault
 	const char *hint;             /* the cure if it is certain, or NULL; tells nothing either */
 } SfFault;
 
+/* Can a reader go on after a fault? */
+static inline bool
+sf_fault_can_be_passed(const SfFault *fault)
+{
+	return sf_fault_is_warning(fault->kind) ||
+		   (sf_fault_is_skippable(fault->kind) && !fault->in_header);
+}
+
 extern void sf_set_fault(SfFault *fault, SfFaultKind kind, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 extern int sf_fault_sqlstate(const SfFault *fault);

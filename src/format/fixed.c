@@ -328,5 +328,4 @@ const SfFormat sf_format_fixed = {.begin = begin_fixed,
 								  .next = sf_next_line_batch,
 								  .extract = extract_fixed,
 								  .line_of = sf_line_of_line_row,
-								  .record_of = sf_record_of_line_row,
-								  .count_sample = sf_count_lines};
+								  .record_of = sf_record_of_line_row};

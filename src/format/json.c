@@ -251,20 +251,8 @@ extract_json(SfReader *reader, int column, SfSelection selection, const SfFields
 					decoded);
 }
 
-/* See SfFormat. */
-static SfSampleCount
-count_json(const SfOptions *options, char *sample, size_t len, bool is_all)
-{
-	size_t mark = len >= 3 && memcmp(sample, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-
-	return options->json_root == NULL && sf_json_is_lines(options, sample + mark, sample + len)
-			   ? sf_count_lines(options, sample, len, is_all)
-			   : sf_count_json_records(options, sample, len);
-}
-
 const SfFormat sf_format_json = {.begin = begin_json,
 								 .next = next_json,
 								 .extract = extract_json,
 								 .line_of = sf_line_of_line_row,
-								 .record_of = sf_record_of_line_row,
-								 .count_sample = count_json};
+								 .record_of = sf_record_of_line_row};

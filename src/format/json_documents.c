@@ -402,30 +402,3 @@ sf_next_json_records(SfReader *reader, SfJsonDocuments *documents)
 	}
 	return reader->nrows > 0;
 }
-
-/* SfFormat's count_sample. As an estimate, it takes the first array of containers for the root. */
-SfSampleCount
-sf_count_json_records(const SfOptions *options, const char *sample, size_t len)
-{
-	SfSampleCount count = {.len = len};
-	const char *end = sample + len;
-	const char *p = sample;
-
-	if (options->json_root != NULL && strcmp(options->json_root, "$") != 0 &&
-		(p = memchr(sample, '[', len)) == NULL)
-		return count;
-	for (; p < end; p++)
-	{
-		const char *next = sf_json_skip_spaces(p + 1, end);
-		SfJsonScan scan = {0};
-
-		if (*p != '{' && (*p != '[' || next == end || *next == '[' || *next == '{'))
-			continue;
-		if (sf_json_scan_value(&scan, p, end - p) != SF_JSON_ENDED)
-			break;
-		p += scan.len - 1;
-		count.len = p + 1 - sample;
-		count.nrecords++;
-	}
-	return count;
-}

@@ -50,7 +50,5 @@ typedef struct SfJsonDocuments
 extern void sf_begin_json_documents(SfReader *reader, SfJsonDocuments *documents,
 									SfJsonColumns *wanted, size_t head_len);
 extern bool sf_next_json_records(SfReader *reader, SfJsonDocuments *documents);
-extern SfSampleCount sf_count_json_records(const SfOptions *options, const char *sample,
-										   size_t len);
 
 #endif

@@ -42,29 +42,23 @@ sf_prepare_line_batch(SfReader *reader, SfLineSplitter split, int nspans)
 										  sizeof(SfFieldSpan) * nspans * (batch->capacity + 1));
 }
 
-/* A dialect in which nothing but a line end separates. */
-static SfDialect
-line_dialect(const SfOptions *options)
-{
-	return (SfDialect){.delimiter = "\n",
-					   .delimiter_len = 1,
-					   .eol = '\n',
-					   .comment = options->comment,
-					   .comment_len = options->comment ? (uint32) strlen(options->comment) : 0};
-}
-
 /* Starts on the lines of a file, and drops those of skip and header. */
 void
 sf_begin_line_file(SfReader *reader)
 {
 	SfPageHeading *heading = &((SfLineBatch *) reader->state)->heading;
+	const char *comment = reader->options->comment;
 	int64 headers = reader->options->header_count;
 	bool drops_repeats = reader->options->header_has_names && reader->nfields > 1 &&
 						 reader->options->repeated_header == SF_REPEATED_DROP;
 
 	/* With no fields to count, the layers below take no shortcut that is meant for csv. */
 	reader->nfields = 0;
-	reader->dialect = line_dialect(reader->options);
+	reader->dialect = (SfDialect){.delimiter = "\n",
+								  .delimiter_len = 1,
+								  .eol = '\n',
+								  .comment = comment,
+								  .comment_len = comment ? (uint32) strlen(comment) : 0};
 	reader->lines->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
 	sf_reset_heading(heading, reader->work.context);
 	sf_lines_begin(reader, heading);
@@ -198,13 +192,6 @@ sf_record_of_line_row(const SfReader *reader, SfRow row, size_t *len)
 
 	*len = batch->len[row];
 	return batch->text[row];
-}
-
-/* See SfFormat. */
-SfSampleCount
-sf_count_lines(const SfOptions *options, char *sample, size_t len, bool is_all)
-{
-	return sf_count_split_records(line_dialect(options), sample, len, is_all);
 }
 
 /*

@@ -84,8 +84,6 @@ extern SfVerdict sf_check_word_count(const SfReader *reader, uint32 count, uint3
 extern bool sf_next_line_batch(SfReader *reader);
 extern int64 sf_line_of_line_row(SfReader *reader, SfRow row);
 extern const char *sf_record_of_line_row(const SfReader *reader, SfRow row, size_t *len);
-extern SfSampleCount sf_count_lines(const SfOptions *options, char *sample, size_t len,
-									bool is_all);
 
 /* The spans of one row of the batch. */
 static inline SfFieldSpan *

@@ -354,37 +354,9 @@ extract_log(SfReader *reader, int column, SfSelection selection, const SfFields 
 		extract_variable(reader, column, selection, *fields, decoded);
 }
 
-/* How many lines of a sample start an entry, or else nlines. */
-static uint32
-count_entries(const SfOptions *options, const char *p, const char *end, uint32 nlines)
-{
-	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
-	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
-	uint32 count = 0;
-	int nfields;
-
-	if (sf_log_compile_layout(options->log_format, layout) == NULL && layout->continues)
-		for (const char *eol; (eol = memchr(p, '\n', end - p)) != NULL; p = eol + 1)
-			count += sf_log_match(layout, p, eol - p, spans, &nfields) != SF_LOG_NO_START;
-	pfree(layout);
-	return count > 0 ? count : nlines;
-}
-
-/* See SfFormat. */
-static SfSampleCount
-count_log(const SfOptions *options, char *sample, size_t len, bool is_all)
-{
-	SfSampleCount count = sf_count_lines(options, sample, len, is_all);
-
-	count.nrecords = count_entries(options, sample, sample + count.len, count.nrecords);
-	count.can_be_cut &= !has_directives(options);
-	return count;
-}
-
 const SfFormat sf_format_log = {.begin = begin_log,
 								.next = sf_next_entry_batch,
 								.measure_entries = sf_measure_entries,
 								.extract = extract_log,
 								.line_of = sf_line_of_line_row,
-								.record_of = sf_record_of_line_row,
-								.count_sample = count_log};
+								.record_of = sf_record_of_line_row};

@@ -219,8 +219,7 @@ sf_reader_report(SfReader *reader, const SfFault *fault)
 		reader->warned |= 1U << fault->kind;
 	}
 	reader->handler(reader->handler_argument, fault);
-	if (!sf_fault_is_warning(fault->kind) &&
-		(fault->in_header || !sf_fault_is_skippable(fault->kind)))
+	if (!sf_fault_can_be_passed(fault))
 		elog(ERROR, "cannot read on after: %s", fault->message);
 }
 
@@ -296,14 +295,6 @@ sf_column_of_field(const SfReader *reader, uint32 field)
 	return -1;
 }
 
-/* Can a file of this dialect be cut after any LF? Not if an LF quotes or escapes. */
-static bool
-dialect_can_be_cut(const SfDialect *dialect)
-{
-	return dialect->eol == '\n' &&
-		   !(dialect->quoting && (dialect->quote == '\n' || dialect->escape == '\n'));
-}
-
 /*
  * Can the open file be entered after any LF, knowing only whether a quote is open there? Parallel
  * scans and the index need that, and a seekable input; see chunk.h.
@@ -311,7 +302,10 @@ dialect_can_be_cut(const SfDialect *dialect)
 bool
 sf_reader_can_be_cut(const SfReader *reader)
 {
-	return !reader->sequential && dialect_can_be_cut(&reader->dialect);
+	const SfDialect *dialect = &reader->dialect;
+
+	return !reader->sequential && dialect->eol == '\n' &&
+		   !(dialect->quoting && (dialect->quote == '\n' || dialect->escape == '\n'));
 }
 
 /* Had a field that was extracted quotes or escapes? It is then a copy, or just after its quote. */
@@ -346,27 +340,4 @@ sf_reader_kernel(const SfReader *reader)
 	SfDialect dialect = sf_dialect_of(reader->options);
 
 	return reader->format->delimited ? sf_kernel_for_dialect(sf_chosen_kernel(), &dialect) : NULL;
-}
-
-/* SfFormat's count_sample, for records that a kernel can split. */
-SfSampleCount
-sf_count_split_records(SfDialect dialect, char *sample, size_t len, bool is_all)
-{
-	size_t bitmap_size = (len / 64 + 1) * sizeof(uint64);
-	SfSplit split = {.seps = palloc((len + 1 + SF_SEPS_SLACK) * sizeof(uint32)),
-					 .coded = palloc(bitmap_size),
-					 .odd = palloc(bitmap_size),
-					 .foreign = palloc(bitmap_size)};
-	const char *last;
-
-	if (memchr(sample, '\n', len) == NULL && memchr(sample, '\r', len) != NULL)
-		dialect.eol = '\r';
-	if (is_all && len > 0 && sample[len - 1] != dialect.eol && sample[len - 1] != '\0')
-		sample[len++] = dialect.eol;
-	last = memrchr(sample, dialect.eol, len);
-	if (last != NULL)
-		sf_kernel_for_dialect(sf_chosen_kernel(), &dialect)
-			->split(&dialect, sample, (uint32) (last - sample) + 1, &split);
-	return (SfSampleCount){split.nrecords, split.nrecords > 0 ? split.end : len,
-						   dialect_can_be_cut(&dialect)};
 }

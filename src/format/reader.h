@@ -33,14 +33,6 @@ typedef struct SfReader SfReader;
  */
 typedef void (*SfFaultHandler)(void *argument, const SfFault *fault);
 
-/* What a format makes of the first bytes of a file. */
-typedef struct SfSampleCount
-{
-	uint32 nrecords; /* that end in the sample, a header's among them */
-	size_t len;      /* the bytes that they take, or all of the sample if there is none */
-	bool can_be_cut; /* what sf_reader_can_be_cut is likely to say */
-} SfSampleCount;
-
 /* A format's properties and routines. */
 typedef struct SfFormat
 {
@@ -59,12 +51,6 @@ typedef struct SfFormat
 
 	/* Only if begin sets entries: the length of the next window of them, or 0. */
 	size_t (*measure_entries)(SfReader *reader, size_t wanted);
-
-	/*
-	 * Counts records for the planner, and finds no fault. The sample has SF_PADDING, and room for a
-	 * line end if it is all of the file. NULL if a format cannot tell.
-	 */
-	SfSampleCount (*count_sample)(const SfOptions *options, char *sample, size_t len, bool is_all);
 } SfFormat;
 
 /* A place between two records. It counts bytes after decompression and before transcoding. */
@@ -158,8 +144,6 @@ extern bool sf_reader_can_be_cut(const SfReader *reader);
 extern bool sf_reader_was_coded(const SfReader *reader, const char *field);
 extern bool sf_reader_hides_fields(const SfReader *reader);
 extern const SfKernel *sf_reader_kernel(const SfReader *reader);
-extern SfSampleCount sf_count_split_records(SfDialect dialect, char *sample, size_t len,
-											bool is_all);
 
 /* Moves on to the next batch, which has at least one row. Returns false at the end. */
 static inline bool

@@ -9,7 +9,6 @@
 #include "sniff/check.h"
 #include "sniff/hints.h"
 #include "sniff/profile.h"
-#include "sniff/trial.h"
 
 typedef struct Check
 {
@@ -19,14 +18,16 @@ typedef struct Check
 	SfRowWatch watch;
 } Check;
 
-/* Raises the error for a fault that no change to the guess mends. */
-static void
-refuse_record(const SfReader *reader, const SfFault *fault)
+/* Is an SfFaultCallback that raises the error for a fault, if a scan would. */
+bool
+sf_refuse_fault(SfTrial *trial, const SfFault *fault)
 {
+	const SfReader *reader = trial->reader;
 	const char *hint = sf_general_hint(reader, fault);
 
-	if (sf_fault_is_skippable(fault->kind) && !fault->in_header && fault->hint == NULL &&
-		!sf_is_about_bytes(fault))
+	if (sf_fault_is_warning(fault->kind) || sf_is_ignored(reader, fault))
+		return true;
+	if (sf_fault_can_be_passed(fault) && fault->hint == NULL && !sf_is_about_bytes(fault))
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
@@ -50,8 +51,7 @@ check_fault(SfTrial *trial, const SfFault *fault)
 {
 	Check *check = trial->state;
 	const SfReader *reader = trial->reader;
-	bool ignored = sf_fault_is_skippable(fault->kind) && !fault->in_header &&
-				   reader->options->on_error == SF_ON_ERROR_IGNORE;
+	bool ignored = sf_is_ignored(reader, fault);
 
 	/* A file may have any number of ignored faults, and only these kinds can change the guess. */
 	if (ignored && !sf_is_about_bytes(fault) &&
@@ -62,13 +62,11 @@ check_fault(SfTrial *trial, const SfFault *fault)
 		check->restart = sf_adjust_for_backslashes(check->guess, reader);
 	if (check->restart == SF_RESTART_NOTHING)
 		check->restart = sf_adjust_for_fault(check->guess, reader, fault);
-	if (check->restart == SF_RESTART_NOTHING && !ignored && !sf_fault_is_warning(fault->kind))
-	{
-		if (check->guess->heading != NULL && fault->kind == SF_FAULT_EXTRA_DATA)
-			sf_refuse_several_tables(check->guess);
-		refuse_record(reader, fault);
-	}
-	return check->restart == SF_RESTART_NOTHING;
+	if (check->restart != SF_RESTART_NOTHING)
+		return false;
+	if (!ignored && check->guess->heading != NULL && fault->kind == SF_FAULT_EXTRA_DATA)
+		sf_refuse_several_tables(check->guess);
+	return sf_refuse_fault(trial, fault);
 }
 
 /* Under stray_quotes 'literal' a quote that was meant as data may join many lines with no fault. */
@@ -164,8 +162,7 @@ sf_check_files(SfGuess *guess)
 	check.watch.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;
-	sf_trial_read_files(trial, guess);
-	sf_reader_release(trial->reader);
+	sf_trial_read_files(trial, guess, guess->files);
 	if (check.restart == SF_RESTART_NOTHING)
 	{
 		if (!guess->reads_lines)

@@ -5,6 +5,7 @@
 #ifndef SF_SNIFF_CHECK_H
 #define SF_SNIFF_CHECK_H
 
+#include "column/converter.h"
 #include "sniff/sample.h"
 
 /* How much of the work a change to the guess undoes. */
@@ -29,7 +30,27 @@ typedef struct SfRowWatch
 	int ngaps;          /* in that file that have been looked at */
 } SfRowWatch;
 
+/* The values of a column that its type refuses. */
+typedef struct SfBadValues
+{
+	int count;
+	int row; /* of the first, as is the error */
+	ErrorData *error;
+} SfBadValues;
+
+/* Returns whether a scan would skip the record of a fault. */
+static inline bool
+sf_is_ignored(const SfReader *reader, const SfFault *fault)
+{
+	return sf_fault_is_skippable(fault->kind) && !fault->in_header &&
+		   reader->options->on_error == SF_ON_ERROR_IGNORE;
+}
+
+/* read_back.c */
+extern SfBadValues sf_trial_convert(SfTrial *trial, int column, SfConverter *converter, int from);
+
 /* check.c */
+extern bool sf_refuse_fault(SfTrial *trial, const SfFault *fault);
 extern SfRestart sf_check_files(SfGuess *guess);
 
 /* adjust.c */

@@ -9,7 +9,7 @@
 #include "common/catch.h"
 #include "sniff/changes.h"
 #include "sniff/failure.h"
-#include "sniff/trial.h"
+#include "sniff/check.h"
 
 #define EVIDENCE_SIZE 65536
 
@@ -187,9 +187,11 @@ sf_options_for_rest(const SfFailure *failure)
 	for (size_t i = 0; i < lengthof(above); i++)
 		options = sf_with_option(options, above[i], NULL);
 
-	/* header 'names' drops empty rows, and may have found another delimiter than the table's. */
+	/* header 'names' may have found empty rows to drop, padding, and another delimiter. */
 	if (failure->reader->format->delimited && sf_delimited(failure->reader)->filler.has_empty_rows)
 		options = sf_with_option(options, "skip_empty_rows", "true");
+	if (failure->reader->format->delimited && sf_delimited(failure->reader)->implies_trim)
+		options = sf_with_option(options, "trim", "true");
 	return sf_with_option(options, "delimiter",
 						  pnstrdup(dialect->delimiter, dialect->delimiter_len));
 }

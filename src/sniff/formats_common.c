@@ -4,9 +4,14 @@
  */
 #include "postgres.h"
 
-#include "format/reader.h"
+#include "sniff/check.h"
 #include "sniff/formats_common.h"
-#include "store/files.h"
+
+typedef struct Visit
+{
+	SfRecordVisitor visitor;
+	void *argument;
+} Visit;
 
 /* A line that lasts, with a NUL and SF_PADDING after it. */
 SfTextLine *
@@ -30,29 +35,28 @@ sf_guess_typed_column(SfGuess *guess, const char *label, const char *type)
 	return column;
 }
 
-/* An SfFaultHandler. A record that can be skipped is left to the pass that types the columns. */
-static void
-handle_fault(void *argument, const SfFault *fault)
+/* An SfFaultCallback. A record that can be skipped is left to the pass that types the columns. */
+static bool
+pass_fault(SfTrial *trial, const SfFault *fault)
 {
-	if (!sf_fault_is_warning(fault->kind) && !sf_fault_is_skippable(fault->kind))
-		ereport(ERROR, (errcode(sf_fault_sqlstate(fault)), errmsg("%s", fault->message),
-						errdetail("The fault is on line %lld.", (long long) fault->line),
-						fault->hint != NULL ? errhint("%s", fault->hint) : 0));
+	return sf_fault_can_be_passed(fault) || sf_refuse_fault(trial, fault);
 }
 
-/* A reader that checks each record of a format and takes nothing from it. */
-static SfReader *
-create_reader(const SfGuess *guess, const char *format)
+/* See SfBatchCallback. */
+static bool
+visit_batch(SfTrial *trial)
 {
-	List *list = sf_with_option(guess->options, "format", format);
-	SfOptions *options = sf_options_parse(sf_with_option(list, "log_format", NULL));
-	SfReader *reader;
+	const Visit *visit = trial->state;
 
-	options->root = guess->root;
-	options->ignore_extra_fields = true;
-	reader = sf_reader_create(options, handle_fault, NULL);
-	reader->checks_all = true;
-	return reader;
+	for (int row = 0; row < trial->reader->nrows; row++)
+	{
+		size_t len;
+		const char *text = sf_reader_record(trial->reader, row, &len);
+
+		visit->visitor(visit->argument,
+					   &(SfTextLine){text, len, sf_reader_line(trial->reader, row)});
+	}
+	return true;
 }
 
 /*
@@ -63,25 +67,14 @@ bool
 sf_visit_records(SfGuess *guess, List *files, const char *format, SfRecordVisitor visit,
 				 void *argument)
 {
-	SfReader *reader = create_reader(guess, format);
-	const char *path = guess->path;
-	int64 left = guess->sample_rows > 0 ? guess->sample_rows : PG_INT64_MAX;
+	List *list = sf_with_option(guess->options, "format", format);
+	SfOptions *options = sf_options_parse(sf_with_option(list, "log_format", NULL));
+	Visit state = {visit, argument};
+	SfTrial *trial = sf_trial_create(options, visit_batch, pass_fault, &state);
 
-	for (int i = 0; i < list_length(files) && left >= 0; i++)
-	{
-		guess->path = ((SfFile *) list_nth(files, i))->path;
-		sf_reader_open(reader, guess->path);
-		while (left >= 0 && sf_reader_next(reader))
-			for (int row = 0; row < reader->nrows && --left >= 0; row++)
-			{
-				size_t len;
-				const char *text = sf_reader_record(reader, row, &len);
-
-				visit(argument, &(SfTextLine){text, len, sf_reader_line(reader, row)});
-			}
-	}
-	sf_reader_close(reader);
-	sf_reader_release(reader);
-	guess->path = path;
-	return left >= 0;
+	options->root = guess->root;
+	options->ignore_extra_fields = trial->reader->checks_all = true;
+	trial->max_rows = guess->sample_rows;
+	sf_trial_read_files(trial, guess, files);
+	return !trial->ended;
 }

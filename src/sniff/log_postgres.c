@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
+#include "sniff/log.h"
 #include "sniff/log_postgres.h"
-#include "sniff/log_zone.h"
 #include "sniff/names.h"
 
 typedef struct KnownColumn
@@ -48,7 +48,6 @@ static const KnownColumn csvlog_columns[] = {{"log_time", "timestamptz"},
 
 #define FEWEST_CSVLOG_FIELDS 23
 #define SESSION_ID_FIELD 5
-#define SESSION_START_FIELD 8
 #define SQL_STATE_FIELD 12
 #define SQL_STATE_LEN 5
 
@@ -93,92 +92,44 @@ starts_like(const char *text, const char *pattern)
 	return true;
 }
 
-/* Finds the fields of the first csv record, and returns how many it has; 0 if too many to list. */
-static int
-find_fields(const char *text, const char *end, char eol, const char **starts, int max)
-{
-	bool quoted = false;
-	int count = 1;
-
-	starts[0] = text;
-	for (const char *p = text; p < end && (quoted || *p != eol); p++)
-	{
-		quoted ^= *p == '"';
-		if (quoted || *p != ',')
-			continue;
-		if (count == max)
-			return 0;
-		starts[count++] = p + 1;
-	}
-	return count;
-}
-
-/* An SfRecordVisitor for the lines of a csvlog, of which those that start an entry count. */
+/* Adds so many of a log's columns. Times whose zone is not known stay as they are written. */
 static void
-note_csv_entry(void *argument, const SfTextLine *line)
+add_columns(SfGuess *guess, const KnownColumn *known, int count)
 {
-	const char *end = line->text + line->len;
-	const char *fields[lengthof(csvlog_columns)];
+	bool has_zone;
 
-	if (line->len > strlen(LOG_TIME_PATTERN) && starts_like(line->text, LOG_TIME_PATTERN) &&
-		find_fields(line->text, end, '\n', fields, lengthof(fields)) > SESSION_START_FIELD)
-		sf_note_session(argument, fields[SESSION_ID_FIELD], fields[SESSION_START_FIELD], end);
-}
-
-/* What follows some text in a record, or NULL. */
-static const char *
-find_after(const SfTextLine *record, const char *text)
-{
-	const char *found = memmem(record->text, record->len, text, strlen(text));
-
-	return found != NULL ? found + strlen(text) : NULL;
-}
-
-/* An SfRecordVisitor for a jsonlog. A key's quotes cannot stand in a string. */
-static void
-note_json_entry(void *argument, const SfTextLine *record)
-{
-	const char *start = find_after(record, "\"session_start\":\"");
-
-	if (start == NULL)
-		start = find_after(record, "\"timestamp\":\"");
-	if (start != NULL)
-		sf_note_session(argument, find_after(record, "\"session_id\":\""), start,
-						record->text + record->len);
-}
-
-/* Adds a column. Times whose zone is not known stay as they are written. */
-static SfGuessedColumn *
-add_column(SfGuess *guess, const KnownColumn *known, bool has_zone)
-{
-	bool stays_text = !has_zone && strcmp(known->type, "timestamptz") == 0;
-
-	return sf_guess_typed_column(guess, known->name, stays_text ? "text" : known->type);
+	for (int i = 0; i < count; i++)
+		sf_guess_typed_column(guess, known[i].name, "text");
+	has_zone = sf_guess_log_zone(guess);
+	for (int i = 0; i < count; i++)
+		if (has_zone || strcmp(known[i].type, "timestamptz") != 0)
+			((SfGuessedColumn *) list_nth(guess->columns, i))->type = known[i].type;
 }
 
 /* A recogniser. Even if the caller has asked for csv, the file must look like the server's log. */
 bool
 sf_guess_csvlog(SfGuess *guess, const SfFileHead *head)
 {
-	const SfSample *sample = head->sample;
-	const char *fields[lengthof(csvlog_columns)];
-	int count;
-	bool has_zone;
+	const SfSampleRow *row;
+	const char *id;
+	List *rows;
 
-	if (!starts_like(sample->text, LOG_TIME_PATTERN) || sf_is_given(guess, "header") ||
+	if (!starts_like(head->sample->text, LOG_TIME_PATTERN) || sf_is_given(guess, "header") ||
 		sf_is_given(guess, "delimiter"))
 		return false;
-	count = find_fields(sample->text, sample->text + sample->len, sample->eol, fields,
-						lengthof(fields));
-	if (count < FEWEST_CSVLOG_FIELDS ||
-		fields[SESSION_ID_FIELD][strspn(fields[SESSION_ID_FIELD], "0123456789abcdef")] != '.' ||
-		fields[SQL_STATE_FIELD + 1] - fields[SQL_STATE_FIELD] != SQL_STATE_LEN + 1)
+	rows = sf_sample_rows(head->sample, sf_options_parse(sf_with_option(NIL, "format", "csv")), 1);
+	if (rows == NIL || sf_row_width(row = linitial(rows)) < FEWEST_CSVLOG_FIELDS ||
+		sf_row_width(row) > (int) lengthof(csvlog_columns))
+		return false;
+	id = sf_row_field(row, SESSION_ID_FIELD)->text;
+	if (id[strspn(id, "0123456789abcdef")] != '.' ||
+		sf_row_field(row, SQL_STATE_FIELD)->width != SQL_STATE_LEN)
 		return false;
 
 	sf_guess_option(guess, "format", "csv");
-	has_zone = sf_guess_log_zone(guess, "fixed", note_csv_entry);
-	for (int i = 0; i < count; i++)
-		add_column(guess, &csvlog_columns[i], has_zone)->label = NULL;
+	add_columns(guess, csvlog_columns, sf_row_width(row));
+	for (int i = 0; i < sf_row_width(row); i++)
+		((SfGuessedColumn *) list_nth(guess->columns, i))->label = NULL;
 	return true;
 }
 
@@ -187,13 +138,12 @@ List *
 sf_guess_jsonlog_columns(SfGuess *guess, List *keys)
 {
 	List *names = NIL;
-	bool has_zone;
 
 	if (!sf_is_taken("timestamp", keys) || !sf_is_taken("pid", keys) ||
 		!sf_is_taken("error_severity", keys) || !sf_is_taken("backend_type", keys))
 		return NIL;
-	has_zone = sf_guess_log_zone(guess, "json", note_json_entry);
+	add_columns(guess, jsonlog_columns, lengthof(jsonlog_columns));
 	for (size_t i = 0; i < lengthof(jsonlog_columns); i++)
-		names = lappend(names, add_column(guess, &jsonlog_columns[i], has_zone)->name);
+		names = lappend(names, (char *) jsonlog_columns[i].name);
 	return names;
 }

@@ -12,7 +12,7 @@
 #include "utils/datetime.h"
 
 #include "core/parse_template.h"
-#include "sniff/log_zone.h"
+#include "sniff/log.h"
 
 /* No zone has more meanings of abbreviations in the years that a log covers. */
 #define MAX_CLUES 8
@@ -28,18 +28,15 @@ typedef struct Clue
 	int64 offset; /* in seconds east */
 } Clue;
 
-struct SfZoneClues
+typedef struct Clues
 {
 	Clue clues[MAX_CLUES];
 	int count;
-};
+} Clues;
 
-/*
- * Takes a session's id, which may be NULL, and its start, from an entry that ends at end. A time in
- * UTC or with an offset needs no clue.
- */
-void
-sf_note_session(SfZoneClues *clues, const char *id, const char *start, const char *end)
+/* Takes a session's start, by its id and as it is written. UTC or an offset needs no clue. */
+static void
+note_session(Clues *clues, pg_time_t instant, const char *start, const char *end)
 {
 	const char *space = end - start > SECONDS_END
 							? memchr(start + SECONDS_END, ' ', end - start - SECONDS_END)
@@ -51,7 +48,7 @@ sf_note_session(SfZoneClues *clues, const char *id, const char *start, const cha
 	if (len == 0 || len > TOKMAXLEN || !sf_parse_timestamp(start, space - start, &local))
 		return;
 	memcpy(clue.abbreviation, space + 1, len);
-	clue.instant = id != NULL ? (pg_time_t) (uint32) strtoul(id, NULL, 16) : 0;
+	clue.instant = instant;
 	clue.offset = local.seconds + (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY -
 				  clue.instant;
 
@@ -61,6 +58,43 @@ sf_note_session(SfZoneClues *clues, const char *id, const char *start, const cha
 			return;
 	if (clues->count < MAX_CLUES && strcmp(clue.abbreviation, "UTC") != 0)
 		clues->clues[clues->count++] = clue;
+}
+
+/* Returns a column's fields in the trial's batch, by its name. */
+static const SfFields *
+extract_named(SfTrial *trial, const char *start_of_name)
+{
+	int column = 0;
+
+	while (strncmp(trial->reader->options->columns[column].name, start_of_name,
+				   strlen(start_of_name)) != 0)
+		column++;
+	return sf_trial_extract(trial, column);
+}
+
+/* See SfBatchCallback. An entry of no session has only its own time, in the first column. */
+static bool
+note_entries(SfTrial *trial)
+{
+	const SfFields *fields = extract_named(trial, "session_id");
+	uint32 instants[SF_MAX_BATCH_ROWS];
+	int nrows = trial->reader->nrows;
+	bool has_starts = false;
+
+	for (int row = 0; row < nrows; row++)
+		instants[row] = fields->state[row] == 0 && memchr(fields->text[row], '.', fields->len[row])
+							? (uint32) strtoul(fields->text[row], NULL, 16)
+							: 0;
+	extract_named(trial, "session_start");
+	for (int row = 0; row < nrows; row++)
+		has_starts |= fields->state[row] == 0;
+	if (!has_starts)
+		sf_trial_extract(trial, 0);
+	for (int row = 0; row < nrows; row++)
+		if (fields->state[row] == 0)
+			note_session(trial->state, instants[row], fields->text[row],
+						 fields->text[row] + fields->len[row]);
+	return true;
 }
 
 /* Would a zone have written the times that some clues come from? */
@@ -110,33 +144,21 @@ is_used_here(const Clue *clue)
 										log_timezone);
 }
 
-/* Reads the log in a format, without the options that it lacks: a csvlog is read as lines. */
-static void
-visit_entries(SfGuess guess, const char *format, SfRecordVisitor visit, SfZoneClues *clues)
-{
-	List *options = guess.options;
-	ListCell *cell;
-
-	guess.options = NIL;
-	foreach (cell, options)
-		if (sf_options_allow_format(list_make1(lfirst(cell)), format))
-			guess.options = lappend(guess.options, lfirst(cell));
-	sf_visit_records(&guess, guess.files, format, visit, clues);
-}
-
 /*
- * Sets the option timezone, if the log needs it, given a visitor that calls sf_note_session.
+ * Sets the option timezone, if the log needs it, given the server's columns as text.
  * Returns false if no one zone can have written the entries.
  */
 bool
-sf_guess_log_zone(SfGuess *guess, const char *format, SfRecordVisitor note_entry)
+sf_guess_log_zone(SfGuess *guess)
 {
-	SfZoneClues all = {0};
-	SfZoneClues real = {0};
+	Clues all = {0};
+	Clues real = {0};
+	SfTrial *trial = sf_trial_create(sf_guessed_options(guess), note_entries, NULL, &all);
 	const char *zone;
 
+	trial->max_rows = guess->sample_rows;
 	if (!sf_is_given(guess, "timezone"))
-		visit_entries(*guess, format, note_entry, &all);
+		sf_trial_read_files(trial, guess, guess->files);
 	if (all.count == 0)
 		return true;
 

@@ -7,9 +7,10 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "sniff/trial.h"
+#include "sniff/check.h"
 
 /* About this many values are converted. */
 #define VALUES_READ_BACK 20000
@@ -21,6 +22,29 @@ typedef struct ReadBack
 	int64 first_rows;
 	MemoryContext scratch;
 } ReadBack;
+
+/* Converts a column's fields from a row of the batch on, as a scan does. */
+SfBadValues
+sf_trial_convert(SfTrial *trial, int column, SfConverter *converter, int from)
+{
+	const SfFields *fields = sf_trial_extract(trial, column);
+	int nrows = trial->reader->nrows;
+	SfBadValues bad = {0};
+
+	for (int row = from; row < nrows; row++)
+	{
+		Datum value;
+		ErrorData *error;
+
+		CHECK_FOR_INTERRUPTS();
+		if (fields->state[row] != 0)
+			continue;
+		error = sf_try_convert_value(converter, fields->text[row], fields->len[row], &value);
+		if (error != NULL && bad.count++ == 0)
+			bad = (SfBadValues){1, row, error};
+	}
+	return bad;
+}
 
 /* Raises the error for a value that its column's type refuses. */
 static void
@@ -61,19 +85,6 @@ convert_batch(SfTrial *trial)
 	return goes_on;
 }
 
-/* See SfFaultCallback. */
-static bool
-refuse_fault(SfTrial *trial, const SfFault *fault)
-{
-	if (!sf_fault_is_warning(fault->kind) &&
-		(trial->reader->options->on_error != SF_ON_ERROR_IGNORE ||
-		 !sf_fault_is_skippable(fault->kind)))
-		ereport(ERROR,
-				(errcode(sf_fault_sqlstate(fault)), errmsg("%s", fault->message),
-				 errdetail("The inferred table cannot read line %lld.", (long long) fault->line)));
-	return true;
-}
-
 /* See SfBatchCallback. */
 static bool
 note_implied_trim(SfTrial *trial)
@@ -97,7 +108,8 @@ sf_drop_defaults(SfGuess *guess)
 	if (guess->nfiles > 1 || guess->reads_lines || !sf_guess_option(guess, "trim", NULL))
 		return;
 	sf_trial_read_files(
-		sf_trial_create(sf_guessed_options(guess), note_implied_trim, NULL, &is_implied), guess);
+		sf_trial_create(sf_guessed_options(guess), note_implied_trim, NULL, &is_implied), guess,
+		guess->files);
 	sf_guess_option(guess, "trim", is_implied ? NULL : "true");
 }
 
@@ -109,7 +121,7 @@ sf_read_back(SfGuess *guess)
 	ReadBack self = {.guess = guess,
 					 .converters = palloc0(sizeof(SfConverter *) * options->ncolumns),
 					 .first_rows = VALUES_READ_BACK / Max(options->ncolumns, 1)};
-	SfTrial *trial = sf_trial_create(options, convert_batch, refuse_fault, &self);
+	SfTrial *trial = sf_trial_create(options, convert_batch, sf_refuse_fault, &self);
 
 	for (int i = 0; i < options->ncolumns && options->on_error == SF_ON_ERROR_STOP; i++)
 	{
@@ -126,5 +138,5 @@ sf_read_back(SfGuess *guess)
 	self.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw values", ALLOCSET_DEFAULT_SIZES);
 	trial->max_rows = guess->sample_rows;
-	sf_trial_read_files(trial, guess);
+	sf_trial_read_files(trial, guess, guess->files);
 }

@@ -14,7 +14,7 @@
 #include "format/window.h"
 #include "format/words.h"
 #include "sniff/numbers.h"
-#include "sniff/trial.h"
+#include "sniff/sample.h"
 
 /* Nothing that is longer looks like a number or a date. */
 #define LONGEST_VALUE 64

@@ -221,3 +221,13 @@ sf_sample_tail(const SfGuess *guess, SfInput *input)
 	sample.line = !cut;
 	return sample;
 }
+
+/* Reads the whole lines of a sample. resumed is the scan that it continues, or NULL. */
+void
+sf_trial_read_sample(SfTrial *trial, const SfSample *sample, const SfReader *resumed)
+{
+	const char *last = memrchr(sample->text, sample->eol, sample->len);
+
+	sf_trial_read_text(trial, sample->text, last ? last + 1 - sample->text : 0, sample->line,
+					   resumed);
+}

@@ -149,6 +149,7 @@ extern SfSample sf_make_sample(const char *text, size_t len, bool whole);
 extern SfSample sf_sample_lines(SfInput *input, size_t size);
 extern SfSample sf_sample_head(const SfGuess *guess, SfInput *input, size_t size);
 extern SfSample sf_sample_tail(const SfGuess *guess, SfInput *input);
+extern void sf_trial_read_sample(SfTrial *trial, const SfSample *sample, const SfReader *resumed);
 
 /* members.c */
 extern SfMembers sf_choose_members(const SfGuess *guess);

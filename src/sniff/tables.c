@@ -10,7 +10,7 @@
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
-#include "sniff/trial.h"
+#include "sniff/sample.h"
 
 /* Only so many blocks are judged, each by so many rows. */
 #define MOST_BLOCKS 100

@@ -15,7 +15,7 @@
 #include "sniff/changes.h"
 #include "sniff/failure.h"
 #include "sniff/profile.h"
-#include "sniff/trial.h"
+#include "sniff/check.h"
 
 typedef struct BadValue
 {

@@ -83,3 +83,18 @@ sf_walk_on(SfFileWalk *walk)
 	sf_input_open(walk->input, walk->options, guess->path);
 	return true;
 }
+
+/* Reads some files, at which the guess looks in turn, and then gives back the reader's buffers. */
+void
+sf_trial_read_files(SfTrial *trial, SfGuess *guess, List *files)
+{
+	const char *path = guess->path;
+	const SfInput *input = guess->input;
+
+	guess->input = trial->reader->input;
+	for (int i = 0; i < list_length(files) && !trial->ended; i++)
+		sf_trial_read_file(trial, guess->path = ((SfFile *) list_nth(files, i))->path);
+	sf_reader_release(trial->reader);
+	guess->path = path;
+	guess->input = input;
+}

@@ -5,6 +5,7 @@
 #ifndef SF_SNIFF_WALK_H
 #define SF_SNIFF_WALK_H
 
+#include "format/trial.h"
 #include "sniff/guess.h"
 
 /* Opens them in turn, with memory that does not grow with their number. */
@@ -22,5 +23,6 @@ extern SfInput *sf_open_file(const SfGuess *guess, bool decoded);
 extern void sf_discard_input(SfInput *input);
 extern SfFileWalk sf_begin_walk(SfGuess *guess, bool decoded);
 extern bool sf_walk_on(SfFileWalk *walk);
+extern void sf_trial_read_files(SfTrial *trial, SfGuess *guess, List *files);
 
 #endif

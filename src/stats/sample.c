@@ -16,8 +16,8 @@
 
 #include "common/catch.h"
 #include "common/printable.h"
-#include "format/chunk.h"
 #include "format/estimate.h"
+#include "format/trial.h"
 #include "stats/sample.h"
 
 /*
@@ -36,26 +36,14 @@
 #define MAX_HEAD_SIZE (1024 * 1024)
 #define MAX_SKIPPED_LINES 10000
 #define MAX_FAULTS 1000
-#define MAX_FAILED_STRETCHES 4
 
 typedef struct Sampler
 {
-	SfOptions options;
-	SfReader *reader;
-	List *samples; /* of SfColumnSample */
-	SfScratch decoded;
+	SfTrial *trial;
+	List *samples;    /* of SfColumnSample */
+	const char *path; /* of the current file */
 	int nrows;
-	int nfaults;
-	int stretch;      /* the number of the current one */
-	bool is_complete; /* no row has been left out so far */
-
-	/* The current file, and what is to be read of it next. */
-	const SfFile *file;
-	bool is_cut;
-	SfExtent extent;
-	int64 start;
-	int64 end;
-	int wanted_rows;
+	int nfaults; /* in that file */
 } Sampler;
 
 /* Returns whether a column can be sampled. Other types' input functions might run any code. */
@@ -147,161 +135,74 @@ sf_sample_file_metadata(const SfOptions *options, SfColumnSample *sample, List *
 	}
 }
 
-/* An SfFaultHandler, which gives up where a scan could not go on. */
-static void
-pass_over_fault(void *argument, const SfFault *fault)
+/* Is an SfFaultCallback that gives up on a file with too many. */
+static bool
+count_fault(SfTrial *trial, const SfFault *fault)
 {
-	Sampler *sampler = argument;
-
-	if (!sf_fault_is_warning(fault->kind) &&
-		(fault->in_header || !sf_fault_is_skippable(fault->kind) ||
-		 ++sampler->nfaults > MAX_FAULTS))
-		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault->message)));
+	return ++((Sampler *) trial->state)->nfaults <= MAX_FAULTS;
 }
 
 /* Adds a column's values in some rows of the reader's batch. */
 static void
-add_fields(Sampler *sampler, SfColumnSample *sample, SfSelection rows)
+add_fields(SfTrial *trial, SfColumnSample *sample, SfSelection rows)
 {
-	const char *text[SF_MAX_BATCH_ROWS];
-	uint32 len[SF_MAX_BATCH_ROWS];
-	uint8 state[SF_MAX_BATCH_ROWS];
+	const SfFields *fields = sf_trial_extract(trial, sample->column);
+	const uint8 *state = fields->state;
 	Datum values[SF_MAX_BATCH_ROWS];
-	SfFields fields = {text, len, state};
 	int16 type_len;
 	bool by_value;
 
 	get_typlenbyval(sample->type, &type_len, &by_value);
-	sf_reader_extract(sampler->reader, sample->column, rows, &fields, &sampler->decoded);
-	sf_convert_fields(sample->converter, &fields, rows, values);
+	sf_convert_fields(sample->converter, fields, rows, values);
 	for (int row = 0; row < rows.count; row++)
 	{
 		if (state[row] & SF_NULL)
 			sample->null_weight++;
-		else if (state[row] == 0 ||
-				 (state[row] == SF_PENDING && sf_try_convert_value(sample->converter, text[row],
-																   len[row], &values[row]) == NULL))
-			add_value(sample, datumCopy(values[row], by_value, type_len), 1, sampler->stretch);
+		else if (state[row] == 0 || (state[row] == SF_PENDING &&
+									 sf_try_convert_value(sample->converter, fields->text[row],
+														  fields->len[row], &values[row]) == NULL))
+			add_value(sample, datumCopy(values[row], by_value, type_len), 1, trial->nplaces);
 	}
 }
 
-/* Samples up to wanted_rows rows from where the reader is. Returns true if there are no more. */
+/* See SfBatchCallback. */
 static bool
-read_rows(Sampler *sampler)
+add_batch(SfTrial *trial)
 {
-	SfReader *reader = sampler->reader;
-	int left = Min(sampler->wanted_rows, CAPACITY - sampler->nrows);
-	uint64 start = reader->input->moved + reader->input->start;
-	SfRow all_rows[SF_MAX_BATCH_ROWS];
-	ListCell *cell;
+	Sampler *sampler = trial->state;
+	SfSelection rows = {trial->rows, Min(CAPACITY - sampler->nrows, trial->reader->nrows)};
 
-	for (int i = 0; i < SF_MAX_BATCH_ROWS; i++)
-		all_rows[i] = (SfRow) i;
-	sampler->stretch++;
-	while (sf_reader_next(reader))
-	{
-		SfSelection rows = {all_rows, Min(left, reader->nrows)};
-
-		sampler->nrows += rows.count;
-		left -= rows.count;
-		foreach (cell, sampler->samples)
-			add_fields(sampler, lfirst(cell), rows);
-		if (rows.count < reader->nrows ||
-			reader->input->moved + reader->input->start - start > MAX_HEAD_SIZE)
-			return false;
-	}
-	return true;
+	for (int i = 0; i < list_length(sampler->samples); i++)
+		add_fields(trial, list_nth(sampler->samples, i), rows);
+	sampler->nrows += rows.count;
+	return rows.count == trial->reader->nrows;
 }
 
-/* Opens the current file. This and the next two are called under sf_try. */
+/* Reads the current file, under sf_try. */
 static void
-open_file(void *argument)
+read_file(void *argument)
 {
 	Sampler *sampler = argument;
-	SfSeam first;
 
-	sf_reader_open(sampler->reader, sampler->file->path);
-	sampler->is_cut = sf_find_extent(sampler->reader, &sampler->extent, &first);
+	sf_trial_read_file(sampler->trial, sampler->path);
 }
 
-/* Samples the first rows of the current file. */
-static void
-read_head(void *argument)
+/* Samples about so many rows of a file. Returns whether that was all of them. */
+static bool
+sample_file(Sampler *sampler, const SfFile *file, double rows)
 {
-	Sampler *sampler = argument;
-	SfSource *source = sampler->reader->input->source;
+	SfTrial *trial = sampler->trial;
+	bool is_read;
 
-	source->limit = Min(source->limit, source->offset + MAX_HEAD_SIZE);
-	if (!read_rows(sampler) || source->offset >= source->limit)
-		sampler->is_complete = false;
-}
-
-/* Samples the rows that start between two offsets of the current file. */
-static void
-read_stretch(void *argument)
-{
-	Sampler *sampler = argument;
-	SfChunk chunk = sf_load_chunk(sampler->reader, &sampler->extent, sampler->start, sampler->end);
-
-	sf_enter_chunk(sampler->reader, &chunk, (SfSeam){.line = 1});
-	read_rows(sampler);
-}
-
-/* Samples stretches of a given size from the start of the current file to its end. */
-static void
-read_stretches(Sampler *sampler, int count, int64 size)
-{
-	int64 span = sampler->extent.end - sampler->extent.start - size;
-	int nfailed = 0;
-
-	sampler->is_complete = false;
-	sampler->wanted_rows = 4 * STRETCH_ROWS;
-	for (int i = 0; i < count && nfailed < MAX_FAILED_STRETCHES; i++)
-	{
-		sampler->start = sampler->extent.start + span * i / (count - 1);
-		sampler->end = sampler->start + size;
-		nfailed += !sf_try(read_stretch, sampler);
-	}
-}
-
-/* Samples about so many rows of a file. */
-static void
-sample_file(Sampler *sampler, const SfFile *file, double rows, double row_size)
-{
-	int nstretches = (int) Max(2, rows / STRETCH_ROWS);
-	int64 size = (int64) Min(STRETCH_ROWS * row_size + 1, MAX_STRETCH_SIZE);
-	bool is_open;
-
-	sampler->file = file;
+	sampler->path = file->path;
 	sampler->nfaults = 0;
-	sampler->wanted_rows = (int) Max(2 * rows, STRETCH_ROWS);
-	is_open = sf_try(open_file, sampler);
-	if (is_open && sampler->is_cut &&
-		sampler->extent.end - sampler->extent.start > 2 * size * nstretches)
-		read_stretches(sampler, nstretches, size);
-	else if (!is_open || !sf_try(read_head, sampler))
-		sampler->is_complete = false;
-	sf_reader_close(sampler->reader);
-}
-
-/* Sets up a reader that extracts only the sampled columns, and skips what it can of bad records. */
-static void
-prepare_sampler(Sampler *sampler)
-{
-	ListCell *cell;
-
-	sampler->options.on_error = SF_ON_ERROR_IGNORE;
-	sampler->options.max_record_size = Min(sampler->options.max_record_size, MAX_RECORD_SIZE);
-	sampler->reader = sf_reader_create(&sampler->options, pass_over_fault, sampler);
-	sampler->reader->chunk_size = MAX_STRETCH_SIZE;
-	memset(sampler->reader->unused, true, sampler->options.ncolumns);
-	foreach (cell, sampler->samples)
-	{
-		SfColumnSample *sample = lfirst(cell);
-
-		sample->values = palloc(CAPACITY * sizeof(SfSampledValue));
-		sampler->reader->unused[sample->column] = false;
-	}
+	trial->nrows = 0;
+	trial->ended = false;
+	trial->nstretches = (int) Max(2, rows / STRETCH_ROWS);
+	trial->max_rows = (int64) 2 * Max((int) rows, 2 * STRETCH_ROWS) + 1;
+	is_read = sf_try(read_file, sampler);
+	sf_reader_close(trial->reader);
+	return is_read && !trial->ended;
 }
 
 /*
@@ -312,23 +213,33 @@ void
 sf_sample_columns(const SfOptions *options, List *samples, List *files, double rows)
 {
 	List *chosen = sf_files_to_look_at(files);
-	Sampler sampler = {.options = *options,
-					   .samples = samples,
-					   .decoded = SF_NEW_SCRATCH,
-					   .is_complete = sf_total_size(chosen) == sf_total_size(files)};
+	SfOptions lenient = *options;
+	Sampler sampler = {.samples = samples};
 	double wanted = Max(MIN_SAMPLE_ROWS, Min(MAX_SAMPLE_ROWS, rows / ROWS_PER_SAMPLED_ROW));
+	double total = (double) sf_total_size(files);
+	bool is_complete = sf_total_size(chosen) == sf_total_size(files);
 	ListCell *cell;
 
 	if (options->skip + options->header_count > MAX_SKIPPED_LINES)
 		return;
-	prepare_sampler(&sampler);
-	foreach (cell, chosen)
-	{
-		const SfFile *file = lfirst(cell);
-
-		sample_file(&sampler, file, wanted * (double) file->size / (double) sf_total_size(chosen),
-					(double) sf_total_size(files) / rows);
-	}
+	lenient.on_error = SF_ON_ERROR_IGNORE;
+	lenient.max_record_size = Min(options->max_record_size, MAX_RECORD_SIZE);
+	sampler.trial = sf_trial_create(&lenient, add_batch, count_fault, &sampler);
+	sampler.trial->max_bytes = MAX_HEAD_SIZE;
+	sampler.trial->stretch_size = (int64) Min(STRETCH_ROWS * total / rows + 1, MAX_STRETCH_SIZE);
+	sampler.trial->reader->chunk_size = MAX_STRETCH_SIZE;
+	memset(sampler.trial->reader->unused, true, options->ncolumns);
 	foreach (cell, samples)
-		((SfColumnSample *) lfirst(cell))->is_complete = sampler.is_complete;
+	{
+		SfColumnSample *sample = lfirst(cell);
+
+		sample->values = palloc(CAPACITY * sizeof(SfSampledValue));
+		sampler.trial->reader->unused[sample->column] = false;
+	}
+	foreach (cell, chosen)
+		is_complete &= sample_file(&sampler, lfirst(cell),
+								   wanted * (double) ((SfFile *) lfirst(cell))->size /
+									   (double) sf_total_size(chosen));
+	foreach (cell, samples)
+		((SfColumnSample *) lfirst(cell))->is_complete = is_complete;
 }
