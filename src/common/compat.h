@@ -299,7 +299,13 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 /* Does the progress of COPY FROM count the rows that wait to be inserted? */
 #define SF_COPY_COUNTS_WAITING_ROWS (PG_VERSION_NUM < 160000)
 
+#if PG_VERSION_NUM >= 190000
+#define sf_copy_is_csv(options) ((options)->format == COPY_FORMAT_CSV)
+#define sf_table_beginscan(rel, snapshot) table_beginscan(rel, snapshot, 0, NULL, 0)
+#else
 #define sf_copy_is_csv(options) ((options)->csv_mode)
+#define sf_table_beginscan(rel, snapshot) table_beginscan(rel, snapshot, 0, NULL)
+#endif
 
 /* COPY's option DEFAULT came with 16, and since then its defaults are listed by column. */
 #if PG_VERSION_NUM >= 160000

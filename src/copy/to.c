@@ -87,7 +87,7 @@ static QueryDesc *
 start_query(const SfCopy *copy, DestReceiver *receiver)
 {
 	const char *text = copy->pstate->p_sourcetext;
-	PlannedStmt *plan = pg_plan_query(copy->query, text, CURSOR_OPT_PARALLEL_OK, NULL);
+	PlannedStmt *plan = sf_plan_query(copy->query, text, CURSOR_OPT_PARALLEL_OK, NULL);
 	QueryDesc *query;
 
 	PushCopiedSnapshot(GetActiveSnapshot());
@@ -162,7 +162,7 @@ start_writing(CopyTo *self)
 static void
 scan_table(CopyTo *self, Relation rel)
 {
-	TableScanDesc scan = table_beginscan(rel, GetActiveSnapshot(), 0, NULL);
+	TableScanDesc scan = sf_table_beginscan(rel, GetActiveSnapshot());
 	TupleTableSlot *slot = table_slot_create(rel, NULL);
 
 	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
