@@ -12,7 +12,7 @@
 #include "nodes/primnodes.h"
 #include "utils/datum.h"
 
-#include "expr/group_table.h"
+#include "rows/group_table.h"
 
 typedef struct SfAccumulator SfAccumulator;
 typedef struct SfAggregate SfAggregate;

@@ -9,7 +9,7 @@
 #ifndef SF_AGG_ORDERED_SET_H
 #define SF_AGG_ORDERED_SET_H
 
-#include "expr/group_table.h"
+#include "rows/group_table.h"
 
 /* Zeros make an empty set. */
 typedef struct SfOrderedSet

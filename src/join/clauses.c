@@ -18,7 +18,7 @@
 #include "utils/lsyscache.h"
 
 #include "expr/equality.h"
-#include "expr/group_table.h"
+#include "rows/group_table.h"
 #include "join/clauses.h"
 #include "join/spec.h"
 

@@ -7,7 +7,7 @@
 #ifndef SF_JOIN_HASH_TABLE_H
 #define SF_JOIN_HASH_TABLE_H
 
-#include "expr/group_table.h"
+#include "rows/group_table.h"
 #include "join/spec.h"
 #include "rows/row_store.h"
 

@@ -9,7 +9,7 @@
 #include "utils/memutils.h"
 
 #include "column/compare.h"
-#include "expr/group_table.h"
+#include "rows/group_table.h"
 
 /* A table takes so many groups however little memory it has, so that each pass gets somewhere. */
 #define MIN_GROUPS 64

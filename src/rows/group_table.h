@@ -6,8 +6,8 @@
  * NULL, then its keys, and then a state that is the caller's. Once the table has used up its memory
  * it takes no new group until it is cleared, so a group either has all of its rows or none.
  */
-#ifndef SF_EXPR_GROUP_TABLE_H
-#define SF_EXPR_GROUP_TABLE_H
+#ifndef SF_ROWS_GROUP_TABLE_H
+#define SF_ROWS_GROUP_TABLE_H
 
 #include "expr/group_key.h"
 
