@@ -17,42 +17,57 @@
 
 #define MAX_KEY_SIZE 512
 #define MAX_RESULT_SIZE 4096
-#define FIRST_SLOTS 256
+#define FIRST_ENTRIES 64
 #define MAX_MEMORY ((Size) 8 * 1024 * 1024)
 
 /* After so many lookups with fewer than one hit in eight, the next PAUSE rows are not looked up. */
 #define TRIAL 8192
 #define PAUSE (16 * TRIAL)
 
-typedef struct Entry
+typedef struct Call
 {
-	struct Entry *next;
 	NullableDatum result;
-	uint32 hash;
 	uint32 len;
 	char key[FLEXIBLE_ARRAY_MEMBER];
+} Call;
+
+typedef struct Entry
+{
+	Call *call;
+	uint32 hash;
+	char status;
 } Entry;
+
+/* The lower half of the hash says too little about a float, which differs in its last bytes. */
+#define SH_HASH_KEY(table, call)                                                                   \
+	((uint32) (sf_hash_string((call)->key, (call)->len) * SF_HASH_FACTOR >> 32))
+#define SH_EQUAL(table, a, b) ((a)->len == (b)->len && memcmp((a)->key, (b)->key, (a)->len) == 0)
+#define SH_PREFIX calls
+#define SH_ELEMENT_TYPE Entry
+#define SH_KEY_TYPE Call *
+#define SH_KEY call
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, entry) ((entry)->hash)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
 
 struct SfMemo
 {
-	MemoryContext memory; /* holds the slots and the entries */
+	MemoryContext memory; /* holds the table and the calls */
 	Size size;
 	Size limit;
 	Size *total_size; /* of this memo and those that share work_mem with it */
 	bool by_value;
 	int type_len;
-	Entry **slots;
-	uint32 nslots;
-	uint32 count;
+	calls_hash *calls; /* made when needed */
 
 	int lookups;
 	int hits;
 	int paused; /* for so many more rows */
 
-	/* The key that was looked for last. A length of zero means that it has none. */
-	uint32 hash;
-	uint32 len;
-	char key[MAX_KEY_SIZE + SF_PADDING];
+	Call *wanted; /* was looked for last; a length of zero means that it has no key */
 };
 
 /*
@@ -70,6 +85,7 @@ sf_memo_create(bool by_value, int type_len, Size *total_size)
 	memo->total_size = total_size;
 	memo->by_value = by_value;
 	memo->type_len = type_len;
+	memo->wanted = palloc0(offsetof(Call, key) + MAX_KEY_SIZE + SF_PADDING);
 	return memo;
 }
 
@@ -77,13 +93,6 @@ static bool
 is_full(const SfMemo *memo)
 {
 	return memo->size >= memo->limit || *memo->total_size >= (Size) work_mem * 1024;
-}
-
-static void
-add_size_used(SfMemo *memo, Size size)
-{
-	memo->size += size;
-	*memo->total_size += size;
 }
 
 /* Empties the memo if it is told to forget, or if it is full. Results of earlier finds are lost. */
@@ -101,17 +110,18 @@ sf_memo_begin_batch(SfMemo *memo, bool forget)
 		return;
 	MemoryContextReset(memo->memory);
 	*memo->total_size -= memo->size;
-	memo->size = memo->count = memo->nslots = 0;
+	memo->size = 0;
+	memo->calls = NULL;
 }
 
 /* Adds bytes to the key. Returns false if there is no room. */
 SF_INLINE bool
 append(SfMemo *memo, const void *bytes, Size len)
 {
-	if (len > MAX_KEY_SIZE - memo->len)
+	if (len > MAX_KEY_SIZE - memo->wanted->len)
 		return false;
-	memcpy(memo->key + memo->len, bytes, len);
-	memo->len += len;
+	memcpy(memo->wanted->key + memo->wanted->len, bytes, len);
+	memo->wanted->len += len;
 	return true;
 }
 
@@ -150,7 +160,9 @@ bool
 sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 			 NullableDatum *result)
 {
-	memo->len = 0;
+	const Entry *entry;
+
+	memo->wanted->len = 0;
 	if (memo->paused > 0)
 	{
 		memo->paused--;
@@ -160,49 +172,15 @@ sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 	for (int i = 0; i < nargs; i++)
 		if (!append_argument(memo, args[i], row))
 		{
-			memo->len = 0;
+			memo->wanted->len = 0;
 			return false;
 		}
-
-	/* The lower half of the hash says too little about a float, which differs in its last bytes. */
-	memo->hash = (uint32) (sf_hash_string(memo->key, memo->len) * SF_HASH_FACTOR >> 32);
-	for (Entry *entry = memo->count > 0 ? memo->slots[memo->hash & (memo->nslots - 1)] : NULL;
-		 entry != NULL; entry = entry->next)
-		if (entry->hash == memo->hash && entry->len == memo->len &&
-			memcmp(entry->key, memo->key, memo->len) == 0)
-		{
-			memo->hits++;
-			*result = entry->result;
-			return true;
-		}
-	return false;
-}
-
-static void
-link_entry(SfMemo *memo, Entry *entry)
-{
-	Entry **slot = &memo->slots[entry->hash & (memo->nslots - 1)];
-
-	entry->next = *slot;
-	*slot = entry;
-}
-
-/* Doubles the number of slots. */
-static void
-grow(SfMemo *memo)
-{
-	Entry **old = memo->slots;
-	uint32 nold = memo->nslots;
-
-	memo->nslots = Max(FIRST_SLOTS, 2 * nold);
-	memo->slots = palloc0(memo->nslots * sizeof(Entry *));
-	add_size_used(memo, memo->nslots * sizeof(Entry *));
-	for (uint32 i = 0; i < nold; i++)
-		for (Entry *entry = old[i], *next; entry != NULL; entry = next)
-		{
-			next = entry->next;
-			link_entry(memo, entry);
-		}
+	entry = memo->calls != NULL ? calls_lookup(memo->calls, memo->wanted) : NULL;
+	if (entry == NULL)
+		return false;
+	memo->hits++;
+	*result = entry->call->result;
+	return true;
 }
 
 /* Remembers the result for the arguments that were not found, if there is room. */
@@ -211,22 +189,25 @@ sf_memo_add(SfMemo *memo, NullableDatum result)
 {
 	bool is_copied = !result.isnull && !memo->by_value;
 	Size size = is_copied ? datumGetSize(result.value, false, memo->type_len) : 0;
+	Size call_size = offsetof(Call, key) + memo->wanted->len;
+	uint64 nslots = memo->calls != NULL ? memo->calls->size : 0;
 	MemoryContext outer;
 	Entry *entry;
+	bool found;
 
-	if (memo->len == 0 || size > MAX_RESULT_SIZE || is_full(memo))
+	if (memo->wanted->len == 0 || size > MAX_RESULT_SIZE || is_full(memo))
 		return;
 	outer = MemoryContextSwitchTo(memo->memory);
-	if (memo->count++ == memo->nslots)
-		grow(memo);
-	entry = palloc(offsetof(Entry, key) + memo->len);
-	entry->result = result;
+	if (memo->calls == NULL)
+		memo->calls = calls_create(memo->memory, FIRST_ENTRIES, NULL);
+	memo->wanted->result = result;
 	if (is_copied)
-		entry->result.value = datumCopy(result.value, false, memo->type_len);
-	entry->hash = memo->hash;
-	entry->len = memo->len;
-	memcpy(entry->key, memo->key, memo->len);
-	link_entry(memo, entry);
-	add_size_used(memo, GetMemoryChunkSpace(entry) + 2 * size);
+		memo->wanted->result.value = datumCopy(result.value, false, memo->type_len);
+	entry = calls_insert(memo->calls, memo->wanted, &found);
+	entry->call = memcpy(palloc(call_size), memo->wanted, call_size);
+	size =
+		2 * size + GetMemoryChunkSpace(entry->call) + (memo->calls->size - nslots) * sizeof(Entry);
+	memo->size += size;
+	*memo->total_size += size;
 	MemoryContextSwitchTo(outer);
 }

@@ -49,12 +49,11 @@ static void
 make_spilled_vectors(SfJoinSide *side)
 {
 	MemoryContext outer = MemoryContextSwitchTo(side->context);
+	List *types = NIL;
 
-	side->spilled = palloc((side->nvectors + 1) * sizeof(SfVector *));
 	for (int i = 0; i < side->nvectors; i++)
-		side->spilled[i] =
-			sf_vector_create(exprType(list_nth(side->expressions, i)), SF_MAX_BATCH_ROWS);
-	side->spilled[side->nvectors] = sf_vector_create(BOOLOID, SF_MAX_BATCH_ROWS);
+		types = lappend_oid(types, exprType(list_nth(side->expressions, i)));
+	side->spilled = sf_create_vectors(lappend_oid(types, BOOLOID), SF_MAX_BATCH_ROWS);
 	MemoryContextSwitchTo(outer);
 }
 
