@@ -4,15 +4,13 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "rows/hash_run.h"
 #include "rows/hashed_rows.h"
 #include "rows/row_store.h"
-#include "rows/spill.h"
 
-#define BLOCK_SIZE 4096
 #define READING_SIZE ((Size) 96 * 1024) /* about what the cursors and the runs' files take */
 #define MIN_BUCKETS 64
 #define NO_ROW PG_UINT32_MAX
@@ -24,35 +22,10 @@ typedef struct Link
 	uint32 next; /* in its bucket's chain, which is a ring */
 } Link;
 
-typedef struct Mark
-{
-	uint32 last_hash;
-	int64 block;
-} Mark;
-
-/* In a run, a row's hash is its last column. */
-typedef struct Run
-{
-	SfSpill *spill;
-	Mark *marks; /* one for each block */
-	Size nmarks;
-} Run;
-
-/* A place in a run. */
-typedef struct Cursor
-{
-	const Run *run;
-	Size next_mark;
-	SfVector **vectors; /* hold the block before that mark; made when needed */
-	int nrows;
-	SfRow row;
-	MemoryContext memory;
-} Cursor;
-
 struct SfHashedRows
 {
 	MemoryContext context;
-	List *types; /* of a run's columns */
+	List *types;
 	int ncolumns;
 	Size limit; /* of the store */
 	SfRowStore *store;
@@ -62,8 +35,8 @@ struct SfHashedRows
 	uint32 nbuckets;
 	uint32 nlinked;
 
-	List *runs;        /* the oldest first */
-	Cursor cursors[2]; /* for merging; a search uses the first */
+	List *runs;             /* the oldest first */
+	SfRunCursor cursors[2]; /* for merging; a search uses the first */
 
 	/* The search, and its latest batch. */
 	uint32 hash;
@@ -90,7 +63,7 @@ sf_hashed_rows_create(List *types, Size memory_limit)
 	SfHashedRows *hashed = palloc0(sizeof(SfHashedRows));
 
 	hashed->context = CurrentMemoryContext;
-	hashed->types = lappend_oid(list_copy(types), INT8OID);
+	hashed->types = list_copy(types);
 	hashed->ncolumns = list_length(types);
 
 	/* The rest is for the buckets, or for sorting. */
@@ -107,138 +80,21 @@ link_of(const SfHashedRows *hashed, uint32 number)
 	return sf_stored_row(hashed->store, number);
 }
 
-SF_INLINE uint32
-hash_at(const SfHashedRows *hashed, const Cursor *cursor, size_t row)
-{
-	return (uint32) cursor->vectors[hashed->ncolumns]->values[row];
-}
-
-/* Returns the most rows that a block can have. Each takes its hash, and a byte for each column. */
-static int
-block_capacity(const SfHashedRows *hashed)
-{
-	return BLOCK_SIZE / (list_length(hashed->types) + (int) sizeof(int64)) + 1;
-}
-
-static Run *
-begin_run(void)
-{
-	Run *run = palloc0(sizeof(Run));
-
-	run->spill = sf_spill_create(1, BLOCK_SIZE, NULL, NULL);
-	run->marks = palloc(sizeof(Mark));
-	return run;
-}
-
-/* Notes a run's latest block, if that is a new one. */
-static void
-mark_block(Run *run, uint32 last_hash)
-{
-	int64 block = sf_spill_chain(run->spill, 0);
-
-	if (block == (run->nmarks > 0 ? run->marks[run->nmarks - 1].block : 0))
-		return;
-	if (run->nmarks > 0 && (run->nmarks & (run->nmarks - 1)) == 0)
-		run->marks = repalloc_huge(run->marks, 2 * run->nmarks * sizeof(Mark));
-	run->marks[run->nmarks++] = (Mark){last_hash, block};
-}
-
-/* Appends a cursor's row to a run, and moves past it. Returns its hash. */
-static uint32
-move_row(const SfHashedRows *hashed, Cursor *from, Run *run)
-{
-	uint32 hash = hash_at(hashed, from, from->row);
-
-	sf_spill_write(run->spill, NULL, (const SfVector *const *) from->vectors, hashed->ncolumns + 1,
-				   (SfSelection){&from->row, 1});
-	mark_block(run, hash);
-	from->row++;
-	return hash;
-}
-
-static Run *
-end_run(Run *run, uint32 last_hash)
-{
-	sf_spill_finish(run->spill);
-	mark_block(run, last_hash);
-	return run;
-}
-
-static void
-close_run(Run *run)
-{
-	sf_spill_close(run->spill);
-	pfree(run->marks);
-	pfree(run);
-}
-
-/* Sets a cursor before a block of a run. */
-static void
-start_cursor(Cursor *cursor, const Run *run, Size mark)
-{
-	cursor->run = run;
-	cursor->next_mark = mark;
-	cursor->nrows = cursor->row = 0;
-}
-
-/* Is a cursor on a row? It moves on to the next block if need be. */
-static bool
-has_row(const SfHashedRows *hashed, Cursor *cursor)
-{
-	if (cursor->row < cursor->nrows)
-		return true;
-	if (cursor->run == NULL || cursor->next_mark == cursor->run->nmarks)
-		return false;
-	MemoryContextReset(cursor->memory);
-	cursor->row = 0;
-	cursor->nrows =
-		sf_spill_read_block(cursor->run->spill, cursor->run->marks[cursor->next_mark++].block,
-							cursor->vectors, hashed->ncolumns + 1, cursor->memory);
-	return true;
-}
-
-/* Replaces two runs with one. */
-static Run *
-merge(SfHashedRows *hashed, Run *older, Run *newer)
-{
-	Cursor *cursors = hashed->cursors;
-	Run *merged = begin_run();
-	uint32 hash = 0;
-
-	start_cursor(&cursors[0], older, 0);
-	start_cursor(&cursors[1], newer, 0);
-	for (;;)
-	{
-		bool has_older = has_row(hashed, &cursors[0]);
-		bool takes_newer = has_row(hashed, &cursors[1]) &&
-						   (!has_older || hash_at(hashed, &cursors[1], cursors[1].row) <
-											  hash_at(hashed, &cursors[0], cursors[0].row));
-
-		if (!has_older && !takes_newer)
-			break;
-		hash = move_row(hashed, &cursors[takes_newer], merged);
-	}
-	close_run(older);
-	close_run(newer);
-	return end_run(merged, hash);
-}
-
 /* Returns a run of the rows that are in memory. */
-static Run *
+static SfHashRun *
 write_run(SfHashedRows *hashed)
 {
 	uint32 count = hashed->store->count;
 	uint64 *order = MemoryContextAllocHuge(CurrentMemoryContext, count * sizeof(uint64));
-	Cursor *cursor = &hashed->cursors[0];
-	Run *run = begin_run();
-	uint32 hash = 0;
+	SfRunCursor *cursor = &hashed->cursors[0];
+	SfHashRun *run = sf_run_begin();
 
 	for (uint32 i = 0; i < count; i++)
 		order[i] = (uint64) link_of(hashed, i)->hash << 32 | i;
 	sort_words(order, count);
 	for (uint32 first = 0; first < count; first += cursor->row)
 	{
-		SfSelection rows = sf_all_rows((int) Min(count - first, (uint32) block_capacity(hashed)));
+		SfSelection rows = sf_all_rows((int) Min(count - first, (uint32) cursor->capacity));
 
 		SF_EACH_ROW(rows, {
 			hashed->rows[row] = link_of(hashed, (uint32) order[first + row]);
@@ -247,10 +103,11 @@ write_run(SfHashedRows *hashed)
 		for (int i = 0; i < hashed->ncolumns; i++)
 			sf_hashed_rows_load(hashed, i, rows, cursor->vectors[i]);
 		for (cursor->row = 0; cursor->row < rows.count;)
-			hash = move_row(hashed, cursor, run);
+			sf_run_append(run, cursor);
 	}
 	pfree(order);
-	return end_run(run, hash);
+	sf_run_end(run);
+	return run;
 }
 
 static void
@@ -266,19 +123,17 @@ static void
 empty_memory(SfHashedRows *hashed)
 {
 	MemoryContext outer = MemoryContextSwitchTo(hashed->context);
-	Run *run;
+	SfHashRun *run;
 
 	for (Size i = 0; i < lengthof(hashed->cursors) && hashed->runs == NIL; i++)
-		hashed->cursors[i] = (Cursor){
-			.vectors = sf_create_vectors(hashed->types, block_capacity(hashed)),
-			.memory = AllocSetContextCreate(hashed->context, "simd_fdw run", ALLOCSET_SMALL_SIZES)};
+		sf_run_cursor_init(&hashed->cursors[i], hashed->types);
 	drop_buckets(hashed);
 	run = write_run(hashed);
 	sf_row_store_clear(hashed->store);
-	while (hashed->runs != NIL &&
-		   sf_spill_size(((Run *) llast(hashed->runs))->spill) < sf_spill_size(run->spill) / 2 * 3)
+	while (hashed->runs != NIL && sf_spill_size(((SfHashRun *) llast(hashed->runs))->spill) <
+									  sf_spill_size(run->spill) / 2 * 3)
 	{
-		run = merge(hashed, llast(hashed->runs), run);
+		run = sf_run_merge(llast(hashed->runs), run, hashed->cursors);
 		hashed->runs = list_delete_last(hashed->runs);
 	}
 	hashed->runs = lappend(hashed->runs, run);
@@ -339,42 +194,24 @@ sf_hashed_rows_search(SfHashedRows *hashed, uint32 hash)
 	hashed->hash = hash;
 	hashed->next_run = 0;
 	hashed->next = last != NO_ROW ? link_of(hashed, last)->next : NO_ROW;
-	start_cursor(&hashed->cursors[0], NULL, 0);
-}
-
-/* Returns the first block of a run that may have a hash. */
-static Size
-find_mark(const Run *run, uint32 hash)
-{
-	Size low = 0;
-
-	for (Size high = run->nmarks; low < high;)
-	{
-		Size middle = low + (high - low) / 2;
-
-		if (run->marks[middle].last_hash < hash)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	sf_run_seek(&hashed->cursors[0], NULL, 0);
 }
 
 /* Adds rows with the hash from the cursor's block to a batch of count. Returns the new count. */
 static int
-copy_from_block(SfHashedRows *hashed, Cursor *cursor, int count, int max_rows)
+copy_from_block(SfHashedRows *hashed, SfRunCursor *cursor, int count, int max_rows)
 {
 	void *copies[SF_MAX_BATCH_ROWS];
 	SfSelection found;
 
-	while (cursor->row < cursor->nrows && hash_at(hashed, cursor, cursor->row) < hashed->hash)
+	while (cursor->row < cursor->nrows && sf_run_hash(cursor) < hashed->hash)
 		cursor->row++;
 	found = (SfSelection){sf_all_rows(0).rows + cursor->row, 0};
 	for (; cursor->row < cursor->nrows && count + found.count < max_rows; cursor->row++)
 	{
-		if (hash_at(hashed, cursor, cursor->row) > hashed->hash)
+		if (sf_run_hash(cursor) > hashed->hash)
 		{
-			start_cursor(cursor, NULL, 0);
+			sf_run_seek(cursor, NULL, 0);
 			break;
 		}
 		found.count++;
@@ -389,20 +226,20 @@ copy_from_block(SfHashedRows *hashed, Cursor *cursor, int count, int max_rows)
 static int
 next_in_runs(SfHashedRows *hashed, int max_rows)
 {
-	Cursor *cursor = &hashed->cursors[0];
+	SfRunCursor *cursor = &hashed->cursors[0];
 	int count = 0;
 
 	sf_row_store_clear(hashed->copies);
 	while (count == 0 ||
 		   (count < max_rows && sf_row_store_size(hashed->copies) < hashed->limit / 3))
 	{
-		if (has_row(hashed, cursor))
+		if (sf_run_has_row(cursor))
 			count = copy_from_block(hashed, cursor, count, max_rows);
 		else if (hashed->next_run < list_length(hashed->runs))
 		{
-			const Run *run = list_nth(hashed->runs, hashed->next_run++);
+			const SfHashRun *run = list_nth(hashed->runs, hashed->next_run++);
 
-			start_cursor(cursor, run, find_mark(run, hashed->hash));
+			sf_run_seek(cursor, run, hashed->hash);
 		}
 		else
 			break;
@@ -453,7 +290,7 @@ sf_hashed_rows_disk_size(const SfHashedRows *hashed)
 	ListCell *cell;
 
 	foreach (cell, hashed->runs)
-		size += sf_spill_size(((const Run *) lfirst(cell))->spill);
+		size += sf_spill_size(((const SfHashRun *) lfirst(cell))->spill);
 	return size;
 }
 
@@ -464,6 +301,6 @@ sf_hashed_rows_close(SfHashedRows *hashed)
 	ListCell *cell;
 
 	foreach (cell, hashed->runs)
-		close_run(lfirst(cell));
+		sf_run_close(lfirst(cell));
 	MemoryContextDelete(hashed->context);
 }
