@@ -26,9 +26,10 @@
 
 typedef struct Call
 {
-	NullableDatum result;
+	Datum result;
 	uint32 len;
-	char key[FLEXIBLE_ARRAY_MEMBER];
+	bool is_null;
+	char key[FLEXIBLE_ARRAY_MEMBER]; /* with room for the 16 bytes that sf_same_bytes reads */
 } Call;
 
 typedef struct Entry
@@ -41,7 +42,7 @@ typedef struct Entry
 /* The lower half of the hash says too little about a float, which differs in its last bytes. */
 #define SH_HASH_KEY(table, call)                                                                   \
 	((uint32) (sf_hash_string((call)->key, (call)->len) * SF_HASH_FACTOR >> 32))
-#define SH_EQUAL(table, a, b) ((a)->len == (b)->len && memcmp((a)->key, (b)->key, (a)->len) == 0)
+#define SH_EQUAL(table, a, b) ((a)->len == (b)->len && sf_same_bytes((a)->key, (b)->key, (a)->len))
 #define SH_PREFIX calls
 #define SH_ELEMENT_TYPE Entry
 #define SH_KEY_TYPE Call *
@@ -116,42 +117,42 @@ sf_memo_begin_batch(SfMemo *memo, bool forget)
 
 /* Adds bytes to the key. Returns false if there is no room. */
 SF_INLINE bool
-append(SfMemo *memo, const void *bytes, Size len)
+append(Call *call, const void *bytes, Size len)
 {
-	if (len > MAX_KEY_SIZE - memo->wanted->len)
+	if (len > MAX_KEY_SIZE - call->len)
 		return false;
-	memcpy(memo->wanted->key + memo->wanted->len, bytes, len);
-	memo->wanted->len += len;
+	call->len += len;
+	memcpy(call->key + call->len - len, bytes, len);
 	return true;
 }
 
 /* Adds one argument to the key. Returns false if it is not worth remembering. */
 static bool
-append_argument(SfMemo *memo, const SfVector *arg, size_t row)
+append_argument(Call *call, const SfVector *arg, size_t row)
 {
 	SfNumber number;
 	Datum datum;
 
-	if (!append(memo, &arg->state[row], 1))
+	if (!append(call, &arg->state[row], 1))
 		return false;
 	if (arg->state[row] != 0)
 		return true;
 	switch (arg->kind)
 	{
 		case SF_KIND_STRING:
-			return append(memo, &arg->len[row], sizeof(uint32)) &&
-				   append(memo, arg->text[row], arg->len[row]);
+			return append(call, &arg->len[row], sizeof(uint32)) &&
+				   append(call, arg->text[row], arg->len[row]);
 		case SF_KIND_NUMERIC:
 			return sf_vector_number(arg, row, &number) &&
-				   append(memo, &number.value, sizeof(number.value)) &&
-				   append(memo, (char[]){(char) number.scale, (char) number.display}, 2);
+				   append(call, &number.value, sizeof(number.value)) &&
+				   append(call, (char[]){(char) number.scale, (char) number.display}, 2);
 		case SF_KIND_DATUM:
 			datum = arg->datums[row];
 			if (arg->by_value)
-				return append(memo, &datum, sizeof(datum));
-			return append(memo, DatumGetPointer(datum), datumGetSize(datum, false, arg->type_len));
+				return append(call, &datum, sizeof(datum));
+			return append(call, DatumGetPointer(datum), datumGetSize(datum, false, arg->type_len));
 		default:
-			return append(memo, &arg->values[row], sizeof(int64));
+			return append(call, &arg->values[row], sizeof(int64));
 	}
 }
 
@@ -160,9 +161,10 @@ bool
 sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 			 NullableDatum *result)
 {
+	Call *wanted = memo->wanted;
 	const Entry *entry;
 
-	memo->wanted->len = 0;
+	wanted->len = 0;
 	if (memo->paused > 0)
 	{
 		memo->paused--;
@@ -170,16 +172,16 @@ sf_memo_find(SfMemo *memo, const SfVector *const *args, int nargs, size_t row,
 	}
 	memo->lookups++;
 	for (int i = 0; i < nargs; i++)
-		if (!append_argument(memo, args[i], row))
+		if (!append_argument(wanted, args[i], row))
 		{
-			memo->wanted->len = 0;
+			wanted->len = 0;
 			return false;
 		}
-	entry = memo->calls != NULL ? calls_lookup(memo->calls, memo->wanted) : NULL;
+	entry = memo->calls != NULL ? calls_lookup(memo->calls, wanted) : NULL;
 	if (entry == NULL)
 		return false;
 	memo->hits++;
-	*result = entry->call->result;
+	*result = (NullableDatum){entry->call->result, entry->call->is_null};
 	return true;
 }
 
@@ -189,7 +191,7 @@ sf_memo_add(SfMemo *memo, NullableDatum result)
 {
 	bool is_copied = !result.isnull && !memo->by_value;
 	Size size = is_copied ? datumGetSize(result.value, false, memo->type_len) : 0;
-	Size call_size = offsetof(Call, key) + memo->wanted->len;
+	Size call_size = offsetof(Call, key) + Max(memo->wanted->len, sizeof(SfWordPair));
 	uint64 nslots = memo->calls != NULL ? memo->calls->size : 0;
 	MemoryContext outer;
 	Entry *entry;
@@ -200,9 +202,9 @@ sf_memo_add(SfMemo *memo, NullableDatum result)
 	outer = MemoryContextSwitchTo(memo->memory);
 	if (memo->calls == NULL)
 		memo->calls = calls_create(memo->memory, FIRST_ENTRIES, NULL);
-	memo->wanted->result = result;
-	if (is_copied)
-		memo->wanted->result.value = datumCopy(result.value, false, memo->type_len);
+	memo->wanted->result =
+		is_copied ? datumCopy(result.value, false, memo->type_len) : result.value;
+	memo->wanted->is_null = result.isnull;
 	entry = calls_insert(memo->calls, memo->wanted, &found);
 	entry->call = memcpy(palloc(call_size), memo->wanted, call_size);
 	size =
