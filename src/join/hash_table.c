@@ -58,49 +58,85 @@ chain_of(const SfGroupTable *groups, size_t row)
 	return (SfBuildRow **) (groups->groups + groups->offsets[row] + groups->state_offset);
 }
 
+/* Returns those of some rows that are the first of their groups, whose chains it marks as taken. */
+static SfSelection
+first_rows_of_groups(const SfGroupTable *groups, SfSelection selection, SfRow *out)
+{
+	static SfBuildRow taken;
+	int count = 0;
+
+	SF_EACH_ROW(selection, {
+		if (*chain_of(groups, row) != NULL)
+			continue;
+		*chain_of(groups, row) = &taken;
+		out[count++] = (SfRow) row;
+	});
+	return (SfSelection){out, count};
+}
+
+/* Puts a new row at the head of a chain, before the rows that are to follow it. */
+SF_INLINE void
+link_row(SfBuildRow *row, SfBuildRow **chain, SfBuildRow *next)
+{
+	row->next = next;
+	row->is_matched = false;
+	*chain = row;
+}
+
+static void
+store_rows(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection, void **rows)
+{
+	sf_row_store_add(table->rows, vectors + table->spec->nkeys, list_length(table->spec->stored),
+					 selection, rows);
+}
+
+static void
+add_keyed_rows(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection)
+{
+	bool needs_one_row = table->spec->matches_probe_once && table->spec->filter == NIL;
+	SfGroupTable *groups = table->groups;
+	SfRow first_rows[SF_MAX_BATCH_ROWS];
+	void *rows[SF_MAX_BATCH_ROWS];
+
+	sf_groups_find(groups, vectors, selection);
+	if (groups->missed.count > 0)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("hash table of a join has too many keys")));
+	if (needs_one_row)
+		selection = first_rows_of_groups(groups, selection, first_rows);
+	store_rows(table, vectors, selection, rows);
+	SF_EACH_ROW(selection, {
+		SfBuildRow **chain = chain_of(groups, row);
+		SfBuildRow *next = needs_one_row ? NULL : *chain;
+
+		table->is_unique &= next == NULL;
+		link_row(rows[row], chain, next);
+	});
+}
+
 /* Adds some rows, given their keys and then their stored columns, none of which is pending. */
 void
 sf_join_table_add(SfJoinTable *table, const SfVector *const *vectors, SfSelection selection)
 {
-	static SfBuildRow reserved;
-	const SfJoinSpec *spec = table->spec;
-	bool needs_one_row = spec->matches_probe_once && spec->filter == NIL;
 	SfRow keyed_rows[SF_MAX_BATCH_ROWS];
-	SfSelection keyed = sf_rows_with_keys(vectors, spec->nkeys, selection, keyed_rows);
-	SfBuildRow **chains[SF_MAX_BATCH_ROWS];
+	SfSelection keyed = sf_rows_with_keys(vectors, table->spec->nkeys, selection, keyed_rows);
+	SfRow keyless_rows[SF_MAX_BATCH_ROWS];
+	SfSelection keyless = {keyless_rows, 0};
 	void *rows[SF_MAX_BATCH_ROWS];
-	SfRow added_rows[SF_MAX_BATCH_ROWS];
-	SfSelection added = {added_rows, 0};
+	int nkeyed = 0;
 
 	if (keyed.count > 0)
-		sf_groups_find(table->groups, vectors, keyed);
-	if (keyed.count > 0 && table->groups->missed.count > 0)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("hash table of a join has too many keys")));
+		add_keyed_rows(table, vectors, keyed);
+	if (keyed.count == selection.count || !table->spec->returns_unmatched_build)
+		return;
 	SF_EACH_ROW(selection, {
-		bool has_keys = keyed.count > 0 && keyed.rows[0] == row;
-		SfBuildRow **chain = has_keys ? chain_of(table->groups, row) : &table->keyless;
-
-		keyed.rows += has_keys;
-		keyed.count -= has_keys;
-		if (has_keys ? needs_one_row && *chain != NULL : !spec->returns_unmatched_build)
-			continue;
-		table->is_unique &= !has_keys || *chain == NULL;
-
-		/* The row does not exist yet, but later ones must see that its chain is taken. */
-		if (*chain == NULL)
-			*chain = &reserved;
-		chains[row] = chain;
-		added_rows[added.count++] = (SfRow) row;
+		if (nkeyed < keyed.count && keyed.rows[nkeyed] == row)
+			nkeyed++;
+		else
+			keyless_rows[keyless.count++] = (SfRow) row;
 	});
-	sf_row_store_add(table->rows, vectors + spec->nkeys, list_length(spec->stored), added, rows);
-	SF_EACH_ROW(added, {
-		SfBuildRow *new_row = rows[row];
-
-		new_row->next = *chains[row] != &reserved ? *chains[row] : NULL;
-		new_row->is_matched = false;
-		*chains[row] = new_row;
-	});
+	store_rows(table, vectors, keyless, rows);
+	SF_EACH_ROW(keyless, link_row(rows[row], &table->keyless, table->keyless));
 }
 
 Size

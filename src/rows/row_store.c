@@ -106,12 +106,26 @@ add_page(SfRowStore *store)
 	store->pages[npages] = allocate_padded(store, store->row_size << store->page_bits);
 }
 
-SF_INLINE void *
-add_row(SfRowStore *store)
+/* Adds a row whose columns are not set for each selected one, a page at a time. */
+SF_INLINE void
+add_rows(SfRowStore *store, SfSelection left, void **rows)
 {
-	if (unlikely((store->count & ((1U << store->page_bits) - 1)) == 0))
-		add_page(store);
-	return sf_stored_row(store, store->count++);
+	uint32 page_rows = 1U << store->page_bits;
+	Size row_size = store->row_size;
+
+	while (left.count > 0)
+	{
+		uint32 used = store->count & (page_rows - 1);
+		SfSelection part = {left.rows, Min(left.count, (int) (page_rows - used))};
+		char *next;
+
+		if (used == 0)
+			add_page(store);
+		next = sf_stored_row(store, store->count);
+		SF_EACH_ROW(part, rows[row] = next; next += row_size);
+		store->count += part.count;
+		left = (SfSelection){left.rows + part.count, left.count - part.count};
+	}
 }
 
 static pg_noinline void
@@ -242,7 +256,7 @@ sf_row_store_add(SfRowStore *store, const SfVector *const *vectors, int ncolumns
 				 SfSelection selection, void **rows)
 {
 	Assert(store->count < SF_MAX_STORED_ROWS);
-	SF_EACH_ROW(selection, rows[row] = add_row(store));
+	add_rows(store, selection, rows);
 	for (int i = 0; i < ncolumns; i++)
 		put_column(store, place_of(store, i), vectors[i], selection, rows);
 }
@@ -252,8 +266,10 @@ void *
 sf_row_store_add_datums(SfRowStore *store, TupleDesc descriptor, const Datum *values,
 						const bool *is_null)
 {
-	void *stored = add_row(store);
+	const SfRow first = 0;
+	void *stored;
 
+	add_rows(store, (SfSelection){&first, 1}, &stored);
 	memcpy(sf_stored_nulls(store, stored), is_null, descriptor->natts * sizeof(bool));
 	memcpy(sf_stored_datums(store, stored), values, descriptor->natts * sizeof(Datum));
 	for (int i = 0; i < descriptor->natts; i++)

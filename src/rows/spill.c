@@ -198,14 +198,16 @@ void
 sf_spill_write(SfSpill *spill, const uint32 *partition_of_row, const SfVector *const *vectors,
 			   int nvectors, SfSelection selection)
 {
+	static const uint32 zeros[SF_MAX_BATCH_ROWS];
+	const uint32 *partitions = partition_of_row != NULL ? partition_of_row : zeros;
+
 	SF_EACH_ROW(selection, {
-		uint32 partition = partition_of_row != NULL ? partition_of_row[row] : 0;
-		Buffer *buffer = &spill->buffers[partition];
+		Buffer *buffer = &spill->buffers[partitions[row]];
 
 		for (int i = 0; i < nvectors; i++)
 			put_value(spill, buffer, vectors[i], row);
 		if (++buffer->nrows == SF_MAX_BATCH_ROWS || buffer->size >= spill->block_size)
-			flush(spill, partition);
+			flush(spill, partitions[row]);
 	});
 }
 
