@@ -121,7 +121,8 @@ narrow(SfSetStore *store, const SfOrderedSet *set, Range range)
 	uint64 width = width_of(range);
 	uint64 part = 0;
 
-	for (Cursor cursor = {store, set, set->chain}; next_keys(&cursor);)
+	for (Cursor cursor = {.store = store, .set = set, .next_block = set->chain};
+		 next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 			if (cursor.keys[i] - range.low <= width)
 				counts[(cursor.keys[i] - range.low) >> nbits]++;
@@ -139,7 +140,8 @@ collect(SfSetStore *store, const SfOrderedSet *set, Range range, uint64 *to)
 	uint64 width = width_of(range);
 	uint64 above = PG_UINT64_MAX;
 
-	for (Cursor cursor = {store, set, set->chain}; next_keys(&cursor);)
+	for (Cursor cursor = {.store = store, .set = set, .next_block = set->chain};
+		 next_keys(&cursor);)
 		for (int64 i = 0; i < cursor.count; i++)
 		{
 			uint64 key = cursor.keys[i];

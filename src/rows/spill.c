@@ -285,7 +285,8 @@ sf_spill_rewind(SfSpillReader *reader, SfSpill *spill, int64 chain)
 {
 	Size capacity = 16;
 
-	*reader = (SfSpillReader){spill, MemoryContextAlloc(spill->context, capacity * sizeof(int64))};
+	*reader = (SfSpillReader){
+		.spill = spill, .unread = MemoryContextAlloc(spill->context, capacity * sizeof(int64))};
 	for (SfBlockHeader header = {.previous = chain}; header.previous != 0;)
 	{
 		if (reader->nunread == capacity)

@@ -44,8 +44,10 @@ sf_spool_create(List *types, Size memory_limit)
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw spool", ALLOCSET_SMALL_SIZES));
 	SfSpool *spool = palloc(sizeof(SfSpool));
 
-	*spool = (SfSpool){CurrentMemoryContext, list_copy(types), memory_limit,
-					   sf_row_store_create(list_length(types), 0)};
+	*spool = (SfSpool){.context = CurrentMemoryContext,
+					   .types = list_copy(types),
+					   .limit = memory_limit,
+					   .store = sf_row_store_create(list_length(types), 0)};
 	MemoryContextSwitchTo(outer);
 	return spool;
 }
