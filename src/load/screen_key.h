@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "load/screen.h"
+#include "load/buffered_row.h"
 
 /* A B-tree index, and how a row gives a key to look for in it. */
 typedef struct SfKey SfKey;
