@@ -106,6 +106,15 @@ add_page(SfRowStore *store)
 	store->pages[npages] = allocate_padded(store, store->row_size << store->page_bits);
 }
 
+/* Returns the address that the next row will have. */
+SF_INLINE void *
+next_row(SfRowStore *store)
+{
+	if (unlikely((store->count & ((1U << store->page_bits) - 1)) == 0))
+		add_page(store);
+	return sf_stored_row(store, store->count);
+}
+
 /* Adds a row whose columns are not set for each selected one, a page at a time. */
 SF_INLINE void
 add_rows(SfRowStore *store, SfSelection left, void **rows)
@@ -117,11 +126,8 @@ add_rows(SfRowStore *store, SfSelection left, void **rows)
 	{
 		uint32 used = store->count & (page_rows - 1);
 		SfSelection part = {left.rows, Min(left.count, (int) (page_rows - used))};
-		char *next;
+		char *next = next_row(store);
 
-		if (used == 0)
-			add_page(store);
-		next = sf_stored_row(store, store->count);
 		SF_EACH_ROW(part, rows[row] = next; next += row_size);
 		store->count += part.count;
 		left = (SfSelection){left.rows + part.count, left.count - part.count};
@@ -266,10 +272,9 @@ void *
 sf_row_store_add_datums(SfRowStore *store, TupleDesc descriptor, const Datum *values,
 						const bool *is_null)
 {
-	const SfRow first = 0;
-	void *stored;
+	void *stored = next_row(store);
 
-	add_rows(store, (SfSelection){&first, 1}, &stored);
+	store->count++;
 	memcpy(sf_stored_nulls(store, stored), is_null, descriptor->natts * sizeof(bool));
 	memcpy(sf_stored_datums(store, stored), values, descriptor->natts * sizeof(Datum));
 	for (int i = 0; i < descriptor->natts; i++)
