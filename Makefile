@@ -16,7 +16,7 @@ REGRESS_OPTS = --encoding=UTF8 --no-locale
 
 PG_CPPFLAGS = -I$(top)src
 PG_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti
-SHLIB_LINK = -lzstd -llz4 -larchive -luchardet -lsimdjson -lxxhash -lstdc++
+SHLIB_LINK = -lzstd -llz4 -larchive -luchardet -lsimdjson -lxxhash -lpcre2-8 -lstdc++
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -80,6 +80,7 @@ missing_libraries = \
 	$(if $(call c_has,archive.h),,libarchive-dev) \
 	$(if $(call c_has,uchardet/uchardet.h),,libuchardet-dev) \
 	$(if $(call c_has,xxhash.h),,libxxhash-dev) \
+	$(if $(call has_header,$(CC) -x c -DPCRE2_CODE_UNIT_WIDTH=8,pcre2.h),,libpcre2-dev) \
 	$(if $(call cxx_has,simdjson.h),,libsimdjson-dev) \
 	$(missing_inflater)
 lacks_clang = $(and $(filter yes,$(with_llvm)),$(if $(shell command -v $(firstword $(CLANG))),,yes))

@@ -61,13 +61,13 @@ SELECT count(*) AS differences FROM (SELECT DISTINCT x, x::numeric::text, x::rea
 SELECT explained(query, 'Server Calls') AS calls, explained(query, 'Remembered Results') AS remembered,
 	explained(query, 'Rechecks') AS rechecks
 FROM unnest(ARRAY[
-	$$SELECT regexp_replace(s, '@.*', ''), sum(n) FROM t GROUP BY 1$$,
-	$$SELECT to_char(tz, 'YYYY-MM'), sum(n) FROM t GROUP BY 1$$,
+	$$SELECT initcap(s), sum(n) FROM t GROUP BY 1$$,
+	$$SELECT to_char(d, 'DDth'), sum(n) FROM t GROUP BY 1$$,
 	$$SELECT host(ip), sum(n) FROM t GROUP BY 1$$]) AS query;
-SELECT fault_of($$regexp_replace(s, '@.*', '')$$), fault_of($$to_char(tz, 'Mon YYYY')$$), fault_of('ip');
+SELECT fault_of('initcap(s)'), fault_of($$to_char(d, 'DDth')$$), fault_of('ip');
 
 -- Equal values that look different are different inputs.
-SELECT fault_of($$(round(1, b))::text$$);
+SELECT fault_of('scale(round(1, b))');
 
 -- A column that is filtered, grouped and returned is converted once.
 SELECT explained('SELECT n, count(*) FROM t WHERE n > 0 GROUP BY n', 'Converted Fields') AS grouped,
@@ -110,7 +110,7 @@ RESET statement_timeout;
 
 -- EXPLAIN says why something was left to the server.
 SELECT explained(query, 'Not Pushed', 'COSTS OFF') FROM unnest(ARRAY[
-	$$SELECT * FROM t WHERE s ~ 'a'$$,
+	$$SELECT * FROM t WHERE ascii(s) = 98$$,
 	$$SELECT * FROM t WHERE ip IS NULL$$,
 	$$SELECT * FROM t WHERE a > random()$$,
 	$$SELECT * FROM t WHERE a NOT IN (SELECT a FROM heap)$$,
@@ -118,7 +118,7 @@ SELECT explained(query, 'Not Pushed', 'COSTS OFF') FROM unnest(ARRAY[
 	$$SELECT sum(DISTINCT x) FROM t$$,
 	$$SELECT b, count(*) FROM t GROUP BY ROLLUP (b)$$,
 	$$SELECT DISTINCT ON (b) a FROM t$$,
-	$$SELECT b, count(*) FROM t WHERE s ~ 'a' GROUP BY b$$]) AS query;
+	$$SELECT b, count(*) FROM t WHERE ascii(s) = 98 GROUP BY b$$]) AS query;
 
 -- For an aggregate that stays the server's, keys and arguments are still computed on batches.
 SELECT explained($$SELECT b % 2, percentile_disc(0.5) WITHIN GROUP (ORDER BY n * 2) FROM t GROUP BY 1$$,

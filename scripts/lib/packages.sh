@@ -14,7 +14,7 @@ packages_for() {
 			;;
 		build)
 			echo make gcc g++ libc6-dev libsimde-dev libfast-float-dev libzstd-dev liblz4-dev zlib1g-dev
-			echo libarchive-dev libuchardet-dev libsimdjson-dev libxxhash-dev
+			echo libarchive-dev libuchardet-dev libsimdjson-dev libxxhash-dev libpcre2-dev
 			# ISA-L is optional, and Debian does not build it everywhere.
 			case $(uname -m) in x86_64 | aarch64) echo libisal-dev ;; esac
 			;;

@@ -41,6 +41,13 @@ typedef struct SfBatchRoutines
 
 	/* Has the server decide whether a row that is marked for recheck belongs to the batch. */
 	bool (*recheck)(SfColumnBatch *batch, SfRow row);
+
+	/*
+	 * May be NULL. Gives some rows of a jsonb column as JSON whose syntax has been checked, without
+	 * converting the column. Returns false if it has no such text.
+	 */
+	bool (*json_text)(SfColumnBatch *batch, int column, SfSelection selection,
+					  const SfFields *fields);
 } SfBatchRoutines;
 
 struct SfColumnBatch

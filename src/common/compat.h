@@ -129,6 +129,11 @@
 #define sf_create_wait_event_set(nevents) CreateWaitEventSet(CurrentMemoryContext, nevents)
 #endif
 
+/* From 18 on there is a reverse of bytea too. */
+#if PG_VERSION_NUM < 180000
+#define F_REVERSE_TEXT F_REVERSE
+#endif
+
 /* MERGE has had WHEN NOT MATCHED BY SOURCE since 17. */
 #if PG_VERSION_NUM >= 170000
 #define sf_is_not_matched_by_source(action)                                                        \

@@ -24,6 +24,7 @@ bool sf_enable_copy = false;
 bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
 bool sf_enable_sampling = true;
+bool sf_enable_regex = true;
 
 static int kernel_number = 0;
 
@@ -93,6 +94,8 @@ sf_define_settings(void)
 				  &sf_enable_batch_insert);
 	define_switch("simd_fdw.enable_fast_printing", "Writes common types without output functions.",
 				  &sf_enable_fast_printing);
+	define_switch("simd_fdw.enable_regex", "Lets regular expressions be matched on whole batches.",
+				  &sf_enable_regex);
 	define_switch("simd_fdw.enable_index", "Lets a scan skip blocks by its table's index.",
 				  &sf_enable_index);
 	define_switch("simd_fdw.enable_sampling",

@@ -20,6 +20,7 @@ extern bool sf_enable_copy;
 extern bool sf_enable_fast_printing;
 extern bool sf_enable_index;
 extern bool sf_enable_sampling;
+extern bool sf_enable_regex;
 
 extern void sf_define_settings(void);
 extern const SfKernel *sf_chosen_kernel(void);

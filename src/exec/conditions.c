@@ -14,18 +14,21 @@
 #include "column/converter.h"
 #include "common/settings.h"
 #include "exec/conditions.h"
+#include "scan/column_batch.h"
 #include "expr/expr.h"
 #include "format/reader.h"
 
-/* Returns NULL if the fast path converts a column, and otherwise the reason for a user. */
+/* Returns NULL if a condition gets a column by a fast path, and otherwise the reason for a user. */
 static const char *
-why_not_fast(RelOptInfo *rel, const SfOptions *options, const Var *column)
+why_not_fast(RelOptInfo *rel, const SfOptions *options, Expr *condition, const Var *column)
 {
 	const SfColumnOptions *own;
 
 	if (!IsA(column, Var) || column->varno != (int) rel->relid)
 		return "a condition reads another relation";
 	own = &options->columns[column->varattno - 1];
+	if (sf_has_json_text(options, own) && sf_needs_only_json_text(condition, column))
+		return NULL;
 	if (own->source != SF_SOURCE_NOTHING &&
 		sf_converter_is_fast(sf_converter_create(column->vartype, column->vartypmod, &own->value,
 												 sf_format_of(options)->binary_fields &&
@@ -43,7 +46,7 @@ why_not_pushable(RelOptInfo *rel, const SfOptions *options, Expr *condition)
 
 	foreach (cell, pull_var_clause((Node *) condition, PVC_INCLUDE_PLACEHOLDERS))
 		if (reason == NULL)
-			reason = why_not_fast(rel, options, lfirst(cell));
+			reason = why_not_fast(rel, options, condition, lfirst(cell));
 	return reason;
 }
 

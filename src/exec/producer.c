@@ -179,11 +179,24 @@ recheck_output(SfColumnBatch *output, SfRow row)
 	return false;
 }
 
+/* See SfBatchRoutines. */
+static bool
+output_json_text(SfColumnBatch *output, int column, SfSelection selection, const SfFields *fields)
+{
+	SfProducer *producer = output->maker;
+	const Var *target = list_nth(producer->targets, producer->target_of[column]);
+	SfColumnBatch *batch = producer->batch;
+
+	return IsA(target, Var) && batch->routines->json_text != NULL &&
+		   batch->routines->json_text(batch, target->varattno - 1, selection, fields);
+}
+
 /* Returns the next batch of the reader's columns, in which some row is selected, or NULL. */
 SfColumnBatch *
 sf_producer_next_batch(SfProducer *producer)
 {
-	static const SfBatchRoutines routines = {output_column, compute_output, recheck_output};
+	static const SfBatchRoutines routines = {output_column, compute_output, recheck_output,
+											 output_json_text};
 
 	if (!filter_next_batch(producer))
 		return NULL;

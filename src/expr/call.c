@@ -2,7 +2,8 @@
  * call.c
  *		Calls of functions that have a kernel.
  *
- * All such functions are strict, so the NULLs are dealt with here and a kernel sees only values.
+ * Nearly all such functions are strict, so the NULLs are dealt with here and a kernel sees only
+ * values.
  */
 #include "postgres.h"
 
@@ -62,6 +63,8 @@ run_kernel(SfExpr *node, uint8 states, SfSelection selection)
 	SfVector *result = node->result;
 	SfRow rows[SF_MAX_BATCH_ROWS];
 
+	if (self->kernel->traits & SF_PRINTS_ARGUMENTS)
+		states &= ~SF_NULL;
 	result->states = states;
 	for (int i = 0; i < node->nargs && states != 0; i++)
 	{
@@ -69,7 +72,7 @@ run_kernel(SfExpr *node, uint8 states, SfSelection selection)
 		uint8 *to = result->state;
 
 		if (self->call.args[i]->states != 0)
-			SF_EACH_ROW(selection, to[row] |= from[row]);
+			SF_EACH_ROW(selection, to[row] |= from[row] & states);
 	}
 	selection = sf_rows_with_value(result, selection, rows);
 	if (selection.count > 0)
@@ -126,8 +129,8 @@ sf_set_up_call(SfExpr *node, const SfShape *shape)
 {
 	Call *self = node->state = palloc0(sizeof(Call));
 
-	Assert(node->nargs <= SF_MAX_KERNEL_ARGS);
 	self->kernel = shape->kernel;
+	self->call.args = palloc(node->nargs * sizeof(SfVector *));
 	self->call.nargs = node->nargs;
 	self->call.result = node->result;
 	self->call.variant = shape->kernel->variant;

@@ -114,6 +114,13 @@ sf_civil_date(SfClock *clock, int64 days)
 	return date;
 }
 
+/* The days since the last Monday. The first of January 2000 was a Saturday. */
+SF_INLINE int64
+sf_days_since_monday(int64 days)
+{
+	return days + 5 - sf_floor_divide(days + 5, 7) * 7;
+}
+
 SF_INLINE int64
 sf_days_of(int year, int month, int day)
 {

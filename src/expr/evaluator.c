@@ -11,6 +11,7 @@
 
 #include "expr/call.h"
 #include "expr/constant.h"
+#include "expr/json_path.h"
 #include "expr/logic.h"
 #include "expr/server.h"
 
@@ -35,18 +36,20 @@ sf_evaluator_rescan(SfEvaluator *evaluator)
 {
 	evaluator->pass++;
 	evaluator->zone = session_timezone;
+	evaluator->date_style = DateStyle;
+	evaluator->float_digits = extra_float_digits;
 	evaluator->deferred = NULL;
 }
 
 /*
  * Should the rest of the batch be evaluated again, under a new number? It must be if a cursor's
- * user has set another time zone between two fetches. It pays if rows are pending only because an
+ * user has changed a setting between two fetches. It pays if rows are pending only because an
  * expression without columns had to wait for the executor, and that has now computed it.
  */
 bool
 sf_evaluator_is_stale(const SfEvaluator *evaluator)
 {
-	return evaluator->is_stale || evaluator->zone != session_timezone;
+	return evaluator->is_stale || sf_settings_have_changed(evaluator);
 }
 
 /* Frees what an evaluator holds outside of its memory context. */
@@ -84,6 +87,8 @@ set_up_node(SfExpr *node, const SfShape *shape)
 		sf_set_up_constant(node);
 	else if (shape->kernel != NULL)
 		sf_set_up_call(node, shape);
+	else if (shape->form == SF_FORM_JSON_PATH)
+		sf_set_up_json_path(node);
 	else if (sf_form_is_native(shape->form))
 		sf_set_up_logic(node, shape);
 	else
@@ -159,7 +164,7 @@ sf_evaluate(SfExpr *expr, SfColumnBatch *batch)
 	MemoryContext outer = MemoryContextSwitchTo(batch->memory);
 	const SfVector *result;
 
-	if (unlikely(evaluator->zone != session_timezone))
+	if (unlikely(sf_settings_have_changed(evaluator)))
 		sf_evaluator_rescan(evaluator);
 	evaluator->root = expr;
 	result = sf_evaluate_node(expr, batch, batch->selection);

@@ -38,6 +38,7 @@ extern bool sf_can_evaluate(Node *expression);
 extern const char *sf_why_not_native(Expr *expression);
 extern bool sf_is_oversized(Expr *expression);
 extern bool sf_cannot_fail(Expr *expression);
+extern bool sf_needs_only_json_text(Expr *expression, const Var *column);
 extern bool sf_may_try(Node *expression);
 extern Bitmapset *sf_batch_columns_in(Node *expression);
 extern List *sf_parameters_in(Node *expression);

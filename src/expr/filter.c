@@ -73,7 +73,7 @@ static void
 run_conditions(SfFilter *filter, SfColumnBatch *batch)
 {
 	filter->evaluator->is_stale = false;
-	if (filter->evaluator->zone != session_timezone)
+	if (sf_settings_have_changed(filter->evaluator))
 		sf_evaluator_rescan(filter->evaluator);
 	for (int i = 0; i < list_length(filter->exprs) && batch->selection.count > 0; i++)
 		keep_passing_rows(filter, batch, sf_evaluate(list_nth(filter->exprs, i), batch));

@@ -11,16 +11,15 @@
 #ifndef SF_EXPR_KERNEL_H
 #define SF_EXPR_KERNEL_H
 
+#include "nodes/pg_list.h"
 #include "utils/memutils.h"
 
 #include "column/vector.h"
 
-#define SF_MAX_KERNEL_ARGS 3
-
 /* One place in an expression where a kernel is called. */
 typedef struct SfCall
 {
-	const SfVector *args[SF_MAX_KERNEL_ARGS];
+	const SfVector **args;
 	int nargs;
 	SfVector *result;
 	int variant; /* from the kernel's line in its table */
@@ -39,6 +38,14 @@ typedef struct SfCall
 #define SF_CHARACTERS 0x10    /* it needs a database in UTF-8 or in a single-byte encoding */
 #define SF_TAKES_PATTERN 0x20 /* it fails only for a bad LIKE pattern */
 #define SF_COMPARES_KEYS 0x40 /* it is a comparison whose equality sf_test_list can test */
+#define SF_TAKES_REGEX 0x80 /* it fails only for bad constants, and its table checks literal ones  \
+							 */
+#define SF_PRINTS_ARGUMENTS 0x100 /* it is not strict: the loop gets any type as text, and NULLs   \
+								   */
+
+/* A line with one of these is not for a plain call of its function. */
+#define SF_CASTS 0x200       /* it is for a cast that calls this input or output function */
+#define SF_SUBSCRIPTED 0x400 /* it is for an element of the result, by one more argument */
 
 typedef struct SfFunctionKernel
 {
@@ -47,6 +54,13 @@ typedef struct SfFunctionKernel
 	int variant; /* lets one loop serve several functions */
 	int traits;
 } SfFunctionKernel;
+
+/* Kernels that take only some patterns or templates, with the test that the planner applies. */
+typedef struct SfKernelTable
+{
+	const SfFunctionKernel *kernels;
+	bool (*suits)(const SfFunctionKernel *kernel, List *args, Oid collation);
+} SfKernelTable;
 
 /* The variant of a comparison has a bit for each order of its arguments that makes it true. */
 #define SF_LESS 1
@@ -91,6 +105,11 @@ extern const SfFunctionKernel sf_time_kernels[];
 extern const SfFunctionKernel sf_calendar_kernels[];
 extern const SfFunctionKernel sf_text_kernels[];
 extern const SfFunctionKernel sf_like_kernels[];
+extern const SfFunctionKernel sf_rewrite_kernels[];
+extern const SfFunctionKernel sf_cast_kernels[];
+extern const SfKernelTable sf_regex_kernels;
+extern const SfKernelTable sf_date_template_kernels;
+extern const SfKernelTable sf_number_template_kernels;
 
 /*
  * Returns how many more bytes the values of a batch may take in its memory. The limit is for all

@@ -33,13 +33,6 @@ unit_of(const SfCall *call)
 	return UNKNOWN_UNIT;
 }
 
-/* The days since the last Monday. The first of January 2000 was a Saturday. */
-SF_INLINE int64
-days_since_monday(int64 days)
-{
-	return days + 5 - sf_floor_divide(days + 5, 7) * 7;
-}
-
 /* Moves a day back to the first of its week, month, quarter or year. Fails for other units. */
 SF_INLINE bool
 truncate_day(SfClock *clock, int unit, int64 *days)
@@ -47,7 +40,7 @@ truncate_day(SfClock *clock, int unit, int64 *days)
 	const SfCivilDate *date;
 
 	if (unit == DTK_WEEK)
-		*days -= days_since_monday(*days);
+		*days -= sf_days_since_monday(*days);
 	if (unit == DTK_DAY || unit == DTK_WEEK)
 		return true;
 	date = sf_civil_date(clock, *days);
@@ -102,7 +95,7 @@ field_of_day(SfClock *clock, int unit, int64 days, int64 *field)
 
 	if (unit == DTK_DOW || unit == DTK_ISODOW)
 	{
-		*field = (days_since_monday(days) + 1) % (unit == DTK_DOW ? 7 : 8);
+		*field = (sf_days_since_monday(days) + 1) % (unit == DTK_DOW ? 7 : 8);
 		return true;
 	}
 	date = sf_civil_date(clock, days);

@@ -82,7 +82,7 @@ prepare_pattern(SfCall *call)
 	for (uint32 i = 0; i < source.len; i++)
 		nsegments += source.text[i] == '%';
 	pattern->segments = MemoryContextAllocZero(call->state_memory, nsegments * sizeof(Segment));
-	pattern->utf8 = GetDatabaseEncoding() == PG_UTF8;
+	pattern->utf8 = sf_is_utf8();
 	if (call->variant & FOLDED)
 	{
 		pattern->case_rule = sf_case_rule(call->collation);

@@ -6,24 +6,11 @@
 
 #include "utils/fmgroids.h"
 
-#include "expr/text.h"
+#include "expr/string_buffer.h"
 
 /* The variants of trim_spaces and of take_end. */
 #define LEFT 1
 #define RIGHT 2
-
-static bool
-is_utf8(void)
-{
-	return GetDatabaseEncoding() == PG_UTF8;
-}
-
-SF_INLINE void
-set_string(SfCall *call, size_t row, const char *text, Size len)
-{
-	call->result->text[row] = text;
-	call->result->len[row] = (uint32) len;
-}
 
 static void
 count_bytes(SfCall *call, SfSelection selection)
@@ -34,7 +21,7 @@ count_bytes(SfCall *call, SfSelection selection)
 static void
 count_characters(SfCall *call, SfSelection selection)
 {
-	bool utf8 = is_utf8();
+	bool utf8 = sf_is_utf8();
 
 	SF_EACH_ROW(selection, {
 		SfString string = sf_string_at(call->args[0], row);
@@ -45,30 +32,12 @@ count_characters(SfCall *call, SfSelection selection)
 	});
 }
 
-/*
- * Allocates room for all the selected arguments' strings, up to a limit, and notes where it ends.
- */
-static char *
-allocate_text(const SfCall *call, SfSelection selection, char **end)
-{
-	Size size = 0;
-	char *text;
-
-	for (int i = 0; i < call->nargs; i++)
-		SF_EACH_ROW(selection, size += call->args[i]->len[row]);
-	size = Min(size, sf_room_in_batch(CurrentMemoryContext));
-	text = palloc(size + SF_PADDING);
-	*end = text + size;
-	return text;
-}
-
 /* lower and upper. The variant is the first of the letters that change. */
 static void
 change_case(SfCall *call, SfSelection selection)
 {
 	SfCaseRule rule;
-	char *end;
-	char *out = allocate_text(call, selection, &end);
+	SfStringBuffer buffer = {0};
 
 	if (call->state == NULL)
 	{
@@ -78,37 +47,11 @@ change_case(SfCall *call, SfSelection selection)
 	rule = *(SfCaseRule *) call->state;
 	SF_EACH_ROW(selection, {
 		SfString string = sf_string_at(call->args[0], row);
+		bool is_changed = rule != SF_CASE_UNKNOWN && sf_reserve_bytes(&buffer, string.len) &&
+						  (sf_change_case(string, (char) call->variant, buffer.next) ||
+						   rule == SF_CASE_ASCII_ONLY);
 
-		if (rule != SF_CASE_UNKNOWN && string.len <= end - out &&
-			(sf_change_case(string, (char) call->variant, out) || rule == SF_CASE_ASCII_ONLY))
-		{
-			set_string(call, row, out, string.len);
-			out += string.len;
-		}
-		else
-			sf_decline(call, row);
-	});
-}
-
-static void
-concatenate(SfCall *call, SfSelection selection)
-{
-	char *end;
-	char *out = allocate_text(call, selection, &end);
-
-	SF_EACH_ROW(selection, {
-		SfString a = sf_string_at(call->args[0], row);
-		SfString b = sf_string_at(call->args[1], row);
-
-		if ((Size) a.len + b.len > (Size) (end - out))
-		{
-			sf_decline(call, row);
-			continue;
-		}
-		memcpy(out, a.text, a.len);
-		memcpy(out + a.len, b.text, b.len);
-		set_string(call, row, out, a.len + b.len);
-		out += a.len + b.len;
+		sf_finish_printing(&buffer, is_changed ? buffer.next + string.len : NULL, call, row);
 	});
 }
 
@@ -116,7 +59,7 @@ concatenate(SfCall *call, SfSelection selection)
 static void
 take_substring(SfCall *call, SfSelection selection)
 {
-	bool utf8 = is_utf8();
+	bool utf8 = sf_is_utf8();
 
 	SF_EACH_ROW(selection, {
 		SfString string = sf_string_at(call->args[0], row);
@@ -127,8 +70,9 @@ take_substring(SfCall *call, SfSelection selection)
 
 		if (count < 0)
 			sf_decline(call, row);
-		set_string(call, row, rest.text,
-				   sf_skip_characters(rest, Max(count + Min(start - 1, 0), 0), utf8));
+		sf_set_string(call, row,
+					  (SfString){rest.text, sf_skip_characters(
+												rest, Max(count + Min(start - 1, 0), 0), utf8)});
 	});
 }
 
@@ -136,7 +80,7 @@ take_substring(SfCall *call, SfSelection selection)
 static void
 take_end(SfCall *call, SfSelection selection)
 {
-	bool utf8 = is_utf8();
+	bool utf8 = sf_is_utf8();
 	bool is_left = call->variant == LEFT;
 
 	SF_EACH_ROW(selection, {
@@ -150,7 +94,9 @@ take_end(SfCall *call, SfSelection selection)
 		if (is_left == (count < 0))
 			before += sf_count_characters(string, utf8);
 		cut = sf_skip_characters(string, Max(before, 0), utf8);
-		set_string(call, row, string.text + (is_left ? 0 : cut), is_left ? cut : string.len - cut);
+		sf_set_string(
+			call, row,
+			(SfString){string.text + (is_left ? 0 : cut), is_left ? cut : string.len - cut});
 	});
 }
 
@@ -162,24 +108,11 @@ trim_spaces(SfCall *call, SfSelection selection)
 
 		for (; (call->variant & LEFT) && string.len > 0 && *string.text == ' '; string.len--)
 			string.text++;
-		set_string(call, row, string.text,
-				   call->variant & RIGHT ? sf_unpadded_len(string.text, string.len) : string.len);
+		sf_set_string(call, row,
+					  (SfString){string.text, call->variant & RIGHT
+												  ? sf_unpadded_len(string.text, string.len)
+												  : string.len});
 	});
-}
-
-/*
- * Moves past a string's next delimiter, and sets field to what came before. Fails after the last.
- */
-SF_INLINE bool
-next_field(SfString *rest, SfString delimiter, SfString *field)
-{
-	const char *place = sf_find_part(*rest, delimiter);
-
-	CHECK_FOR_INTERRUPTS();
-	*field = (SfString){rest->text, place != NULL ? (uint32) (place - rest->text) : rest->len};
-	if (place != NULL)
-		*rest = (SfString){place + delimiter.len, rest->len - field->len - delimiter.len};
-	return place != NULL;
 }
 
 /* Returns a field of split_part. A negative number counts from the end. */
@@ -192,10 +125,10 @@ find_field(SfString string, SfString delimiter, int64 number)
 	{
 		SfString rest = string;
 
-		for (number += 2; next_field(&rest, delimiter, &field);)
+		for (number += 2; sf_next_field(&rest, delimiter, &field);)
 			number++;
 	}
-	while (next_field(&string, delimiter, &field) && number > 1)
+	while (sf_next_field(&string, delimiter, &field) && number > 1)
 		number--;
 	return number == 1 ? field : (SfString){field.text, 0};
 }
@@ -212,14 +145,14 @@ split_part(SfCall *call, SfSelection selection)
 			sf_decline(call, row);
 		else
 			string = find_field(string, delimiter, number);
-		set_string(call, row, string.text, string.len);
+		sf_set_string(call, row, string);
 	});
 }
 
 static void
 find_position(SfCall *call, SfSelection selection)
 {
-	bool utf8 = is_utf8();
+	bool utf8 = sf_is_utf8();
 
 	SF_EACH_ROW(selection, {
 		SfString string = sf_string_at(call->args[0], row);
@@ -255,7 +188,6 @@ const SfFunctionKernel sf_text_kernels[] = {
 	{F_CHAR_LENGTH_BPCHAR, count_characters, SF_BLANK_PADDED, COUNTS},
 	{F_LOWER_TEXT, change_case, 'A', SF_COLLATED},
 	{F_UPPER_TEXT, change_case, 'a', SF_COLLATED},
-	{F_TEXTCAT, concatenate, 0, 0},
 	{F_SUBSTRING_TEXT_INT4, take_substring, 0, COUNTS},
 	{F_SUBSTRING_TEXT_INT4_INT4, take_substring, 0, SF_CHARACTERS},
 	{F_SUBSTR_TEXT_INT4, take_substring, 0, COUNTS},

@@ -5,7 +5,9 @@
 #ifndef SF_EXPR_NODE_H
 #define SF_EXPR_NODE_H
 
+#include "miscadmin.h"
 #include "pgtime.h"
+#include "utils/float.h"
 
 #include "expr/expr.h"
 #include "expr/kernel.h"
@@ -21,9 +23,13 @@ struct SfEvaluator
 	Size memos_size; /* of all its expressions together */
 
 	List *shared;  /* the nodes that are computed for every selected row */
-	uint64 pass;   /* rises when parameters or the time zone may have changed */
-	pg_tz *zone;   /* the session's, in this pass */
+	uint64 pass;   /* rises when parameters or settings may have changed */
 	bool is_stale; /* the rest of the batch should be evaluated again */
+
+	/* The settings that kernels follow, as they are in this pass. */
+	pg_tz *zone;
+	int date_style;
+	int float_digits;
 
 	/*
 	 * An expression without columns may fail, so it is not computed ahead of the executor unless
@@ -65,6 +71,13 @@ struct SfExpr
 	ExprState *executor;
 	Bitmapset *columns;
 };
+
+static inline bool
+sf_settings_have_changed(const SfEvaluator *evaluator)
+{
+	return evaluator->zone != session_timezone || evaluator->date_style != DateStyle ||
+		   evaluator->float_digits != extra_float_digits;
+}
 
 /* Computes a node for some of the batch's selected rows, of which there must be at least one. */
 static inline const SfVector *

@@ -5,15 +5,16 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "expr/json_steps.h"
 #include "expr/leaves.h"
 #include "expr/shape.h"
 
@@ -58,89 +59,143 @@ sf_server_shape(Expr *expression)
 	return make_shape(SF_FORM_SERVER_EXPRESSION, list_concat_unique(NIL, columns));
 }
 
-/* Returns a function's line in the tables of kernels, or NULL. */
-static const SfFunctionKernel *
-find_kernel(Oid function)
+/* Does a call have what a kernel's traits ask for? */
+static bool
+has_traits(int traits, Oid collation, List *args)
 {
-	static const SfFunctionKernel *const tables[] = {
-		sf_comparison_kernels, sf_arithmetic_kernels, sf_math_kernels, sf_numeric_kernels,
-		sf_time_kernels,       sf_calendar_kernels,   sf_text_kernels, sf_like_kernels};
+	if (((traits & SF_CONSTANT_FIRST) && reads_row(linitial(args))) ||
+		((traits & SF_CONSTANT_SECOND) && reads_row(lsecond(args))))
+		return false;
+	if ((traits & SF_COLLATED) &&
+		(!OidIsValid(collation) || !get_collation_isdeterministic(collation)))
+		return false;
+	return !(traits & SF_CHARACTERS) || GetDatabaseEncoding() == PG_UTF8 ||
+		   pg_database_encoding_max_length() == 1;
+}
 
-	for (size_t i = 0; i < lengthof(tables); i++)
-		for (const SfFunctionKernel *kernel = tables[i]; kernel->run != NULL; kernel++)
-			if (kernel->function == function)
+/* Returns a function's kernel, if one suits this call. use is 0, SF_CASTS or SF_SUBSCRIPTED. */
+static const SfFunctionKernel *
+find_kernel(Oid function, int use, Oid collation, List *args)
+{
+	const SfKernelTable tables[] = {{.kernels = sf_comparison_kernels},
+									{.kernels = sf_arithmetic_kernels},
+									{.kernels = sf_math_kernels},
+									{.kernels = sf_numeric_kernels},
+									{.kernels = sf_time_kernels},
+									{.kernels = sf_calendar_kernels},
+									{.kernels = sf_text_kernels},
+									{.kernels = sf_like_kernels},
+									{.kernels = sf_rewrite_kernels},
+									{.kernels = sf_cast_kernels},
+									sf_regex_kernels,
+									sf_date_template_kernels,
+									sf_number_template_kernels};
+
+	for (const SfKernelTable *table = tables; table < tables + lengthof(tables); table++)
+		for (const SfFunctionKernel *kernel = table->kernels; kernel->run != NULL; kernel++)
+			if (kernel->function == function &&
+				(kernel->traits & (SF_CASTS | SF_SUBSCRIPTED)) == use &&
+				has_traits(kernel->traits, collation, args) &&
+				(table->suits == NULL || table->suits(kernel, args, collation)))
 				return kernel;
 	return NULL;
-}
-
-/* Returns a function's kernel, if it has one that suits this call. */
-static const SfFunctionKernel *
-kernel_for_call(Oid function, Oid collation, List *args)
-{
-	const SfFunctionKernel *kernel = find_kernel(function);
-
-	if (kernel == NULL ||
-		((kernel->traits & SF_CONSTANT_FIRST) && reads_row(linitial(args))) ||
-		((kernel->traits & SF_CONSTANT_SECOND) && reads_row(lsecond(args))))
-		return NULL;
-	if ((kernel->traits & SF_COLLATED) &&
-		(!OidIsValid(collation) || !get_collation_isdeterministic(collation)))
-		return NULL;
-	if ((kernel->traits & SF_CHARACTERS) && GetDatabaseEncoding() != PG_UTF8 &&
-		pg_database_encoding_max_length() > 1)
-		return NULL;
-	return kernel;
-}
-
-static Expr *
-make_cast(Oid function, Oid type, Expr *argument)
-{
-	return (Expr *) makeFuncExpr(function, type, list_make1(argument), InvalidOid, InvalidOid,
-								 COERCE_EXPLICIT_CAST);
-}
-
-/* Is this a template for to_char that shows nothing of the time of day? */
-static bool
-shows_only_date(const Const *format)
-{
-	static const char *const patterns[] = {"YYYY", "IYYY", "YY", "MM",  "Month", "MONTH",
-										   "Mon",  "MON",  "DD", "Day", "DAY",   "Dy",
-										   "DY",   "IW",   "ID", "WW",  "Q",     "FM"};
-
-	if (!IsA(format, Const) || format->constisnull)
-		return false;
-	for (const char *next = TextDatumGetCString(format->constvalue); *next != '\0';)
-	{
-		size_t len = strspn(next, " -/_,:");
-
-		for (size_t i = 0; i < lengthof(patterns) && len == 0; i++)
-			if (strncmp(next, patterns[i], strlen(patterns[i])) == 0)
-				len = strlen(patterns[i]);
-		if (len == 0)
-			return false;
-		next += len;
-	}
-	return true;
 }
 
 /* The shape of a function call. */
 static SfShape
 call_shape(Oid function, Oid collation, List *args)
 {
-	const SfFunctionKernel *kernel = kernel_for_call(function, collation, args);
+	const SfFunctionKernel *kernel = find_kernel(function, 0, collation, args);
+	List *path = sf_json_path_arguments(function, args);
 
-	/* Timestamps seldom repeat, but their days do, and then the results can be remembered. */
-	if ((function == F_TO_CHAR_TIMESTAMP_TEXT || function == F_TO_CHAR_TIMESTAMPTZ_TEXT) &&
-		shows_only_date(lsecond(args)))
-	{
-		Oid to_date = function == F_TO_CHAR_TIMESTAMP_TEXT ? F_DATE_TIMESTAMP : F_DATE_TIMESTAMPTZ;
-		Expr *day = make_cast(to_date, DATEOID, linitial(args));
-
-		function = F_TO_CHAR_TIMESTAMP_TEXT;
-		args = list_make2(make_cast(F_TIMESTAMP_DATE, TIMESTAMPOID, day), lsecond(args));
-	}
+	if (path != NIL)
+		return make_shape(SF_FORM_JSON_PATH, path);
 	return (SfShape){kernel != NULL ? SF_FORM_KERNEL : SF_FORM_SERVER_FUNCTION, args, function,
 					 collation, kernel};
+}
+
+/* The shape of an expression that is not a plain call, but may have a kernel that takes args. */
+static SfShape
+indirect_shape(Expr *expression, Oid function, int use, Oid collation, List *args)
+{
+	const SfFunctionKernel *kernel = find_kernel(function, use, collation, args);
+
+	if (kernel == NULL)
+		return sf_server_shape(expression);
+	return (SfShape){SF_FORM_KERNEL, args, function, collation, kernel};
+}
+
+static bool
+is_text_type(Oid type)
+{
+	type = getBaseType(type);
+	return type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
+}
+
+/* Returns an expression for the text that an argument's output function gives. */
+static Expr *
+as_text(Expr *argument)
+{
+	const Const *literal = (const Const *) argument;
+	CoerceViaIO *cast;
+
+	if (is_text_type(exprType((Node *) argument)))
+		return argument;
+	if (IsA(literal, Const) && literal->constisnull)
+		return (Expr *) makeNullConst(TEXTOID, -1, DEFAULT_COLLATION_OID);
+	if (IsA(literal, Const) && literal->consttype == UNKNOWNOID)
+		return (Expr *) makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1,
+								  CStringGetTextDatum(DatumGetCString(literal->constvalue)), false,
+								  false);
+	cast = makeNode(CoerceViaIO);
+	cast->arg = argument;
+	cast->resulttype = TEXTOID;
+	return (Expr *) cast;
+}
+
+static SfShape
+function_shape(FuncExpr *call)
+{
+	SfShape shape = call_shape(call->funcid, call->inputcollid, call->args);
+
+	if (shape.kernel == NULL || !(shape.kernel->traits & SF_PRINTS_ARGUMENTS))
+		return shape;
+	if (call->funcvariadic)
+		return sf_server_shape((Expr *) call);
+	shape.args = NIL;
+	for (int i = 0; i < list_length(call->args); i++)
+		shape.args = lappend(shape.args, as_text(list_nth(call->args, i)));
+	return shape;
+}
+
+/* The shape of a cast by way of text. Where one of the types is text, one function does the work.
+ */
+static SfShape
+cast_shape(CoerceViaIO *cast)
+{
+	Oid function = InvalidOid;
+	Oid parameter;
+	bool is_varlena;
+
+	if (is_text_type(cast->resulttype))
+		getTypeOutputInfo(exprType((Node *) cast->arg), &function, &is_varlena);
+	else if (is_text_type(exprType((Node *) cast->arg)))
+		getTypeInputInfo(cast->resulttype, &function, &parameter);
+	return indirect_shape((Expr *) cast, function, SF_CASTS, InvalidOid, list_make1(cast->arg));
+}
+
+/* The shape of one element of an array. A kernel may find it without making the array. */
+static SfShape
+subscript_shape(SubscriptingRef *element)
+{
+	const FuncExpr *call = (const FuncExpr *) element->refexpr;
+
+	if (!IsA(call, FuncExpr) || list_length(element->refupperindexpr) != 1 ||
+		element->reflowerindexpr != NIL || element->refassgnexpr != NULL ||
+		!IsA(linitial(element->refupperindexpr), Const))
+		return sf_server_shape((Expr *) element);
+	return indirect_shape((Expr *) element, call->funcid, SF_SUBSCRIPTED, call->inputcollid,
+						  list_concat_copy(call->args, element->refupperindexpr));
 }
 
 /* The shape of an operator's call. The planner does not always fill in its function. */
@@ -266,9 +321,11 @@ sf_shape_of(Expr *expression)
 		case T_RelabelType:
 			return relabel_shape((RelabelType *) expression);
 		case T_FuncExpr:
-			return call_shape(((FuncExpr *) expression)->funcid,
-							  ((FuncExpr *) expression)->inputcollid,
-							  ((FuncExpr *) expression)->args);
+			return function_shape((FuncExpr *) expression);
+		case T_CoerceViaIO:
+			return cast_shape((CoerceViaIO *) expression);
+		case T_SubscriptingRef:
+			return subscript_shape((SubscriptingRef *) expression);
 		case T_OpExpr:
 			return operator_shape((OpExpr *) expression);
 		case T_DistinctExpr:

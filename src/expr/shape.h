@@ -23,6 +23,10 @@ typedef enum SfForm
 	SF_FORM_GREATEST, /* or LEAST */
 	SF_FORM_TEST,     /* NOT, IS NULL, IS TRUE and their kin */
 
+	/* The arguments are a column and, for each step, a literal key or NULL and a subscript or -1.
+	 */
+	SF_FORM_JSON_PATH,
+
 	/* These evaluate all but their first argument for only some rows. */
 	SF_FORM_AND_OR,
 	SF_FORM_CASE, /* the arguments are each condition and its result, and then the ELSE */

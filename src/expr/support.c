@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -29,9 +30,16 @@ typedef struct Survey
 	int nnodes; /* other than columns */
 	bool is_oversized;
 	bool may_fail;
+	List *columns;       /* those whose values it needs */
 	Expr *server_work;   /* the first part that has no kernel, if any */
 	Oid server_function; /* that it calls, if any */
 } Survey;
+
+static bool
+is_known(const Const *literal)
+{
+	return IsA(literal, Const) && !literal->constisnull;
+}
 
 /* Is this a LIKE pattern that does not end in an escape, which would be an error? */
 static bool
@@ -39,7 +47,7 @@ is_sound_pattern(const Const *pattern)
 {
 	const char *bytes;
 
-	if (!IsA(pattern, Const) || pattern->constisnull)
+	if (!is_known(pattern))
 		return IsA(pattern, Const);
 	bytes = TextDatumGetCString(pattern->constvalue);
 	return bytes[0] == '\0' || bytes[strlen(bytes) - 1] != '\\';
@@ -53,6 +61,9 @@ may_fail(const Expr *expression, const SfShape *shape)
 		return !sf_is_literal(expression);
 	if (shape->kernel == NULL)
 		return !sf_form_is_native(shape->form);
+	if (shape->kernel->traits & SF_TAKES_REGEX)
+		return !is_known(lsecond(shape->args)) ||
+			   (list_length(shape->args) > 2 && !is_known(lthird(shape->args)));
 	if (shape->kernel->traits & SF_TAKES_PATTERN)
 		return !is_sound_pattern(lsecond(shape->args));
 	return !(shape->kernel->traits & SF_NEVER_FAILS);
@@ -72,6 +83,10 @@ add_to_survey(Survey *survey, Expr *expression, int depth)
 		survey->server_work = expression;
 		survey->server_function = shape.function;
 	}
+	if (shape.form == SF_FORM_COLUMN)
+		survey->columns = lappend(survey->columns, expression);
+	if (shape.form == SF_FORM_JSON_PATH)
+		return;
 	for (int i = 0; i < list_length(shape.args) && !survey->is_oversized; i++)
 		add_to_survey(survey, list_nth(shape.args, i), depth + 1);
 }
@@ -129,6 +144,13 @@ bool
 sf_cannot_fail(Expr *expression)
 {
 	return !survey_of(expression).may_fail;
+}
+
+/* Does an expression only follow paths into a jsonb column, so that its text would do? */
+bool
+sf_needs_only_json_text(Expr *expression, const Var *column)
+{
+	return column->vartype == JSONBOID && !list_member(survey_of(expression).columns, column);
 }
 
 /* May an error in an expression be caught by sf_try? */

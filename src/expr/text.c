@@ -1,9 +1,10 @@
 /*
  * text.c
- *		Finds out how a collation changes case.
+ *		What the text kernels ask of the server.
  */
 #include "postgres.h"
 
+#include "fmgr.h"
 #include "utils/formatting.h"
 
 #include "common/compat.h"
@@ -28,4 +29,17 @@ sf_case_rule(Oid collation)
 		strcmp(str_toupper(ascii, all.len, collation), upper) != 0)
 		return SF_CASE_UNKNOWN;
 	return SF_CASE_LIKE_ASCII;
+}
+
+/* Gives the bytes of an expression of type text, if it is a literal. No padding follows them. */
+bool
+sf_literal_string(const Expr *expression, SfString *string)
+{
+	const text *value;
+
+	if (!IsA(expression, Const) || ((const Const *) expression)->constisnull)
+		return false;
+	value = DatumGetTextPP(((const Const *) expression)->constvalue);
+	*string = (SfString){VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+	return true;
 }

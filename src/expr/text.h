@@ -10,6 +10,7 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "nodes/primnodes.h"
 
 #include "column/compare.h"
 #include "core/parse_digits.h"
@@ -30,11 +31,25 @@ typedef enum SfCaseRule
 } SfCaseRule;
 
 extern SfCaseRule sf_case_rule(Oid collation);
+extern bool sf_literal_string(const Expr *expression, SfString *string);
+
+static inline bool
+sf_is_utf8(void)
+{
+	return GetDatabaseEncoding() == PG_UTF8;
+}
 
 SF_INLINE SfString
 sf_string_at(const SfVector *vector, size_t row)
 {
 	return (SfString){vector->text[row], vector->len[row]};
+}
+
+SF_INLINE void
+sf_set_string(SfCall *call, size_t row, SfString string)
+{
+	call->result->text[row] = string.text;
+	call->result->len[row] = string.len;
 }
 
 /* A bit for each of the first count bytes of 16. */
@@ -79,6 +94,32 @@ sf_find_part(SfString string, SfString part)
 		}
 	}
 	return NULL;
+}
+
+/*
+ * Moves past a string's next delimiter, and sets field to what came before. Fails after the last.
+ */
+SF_INLINE bool
+sf_next_field(SfString *rest, SfString delimiter, SfString *field)
+{
+	const char *place = sf_find_part(*rest, delimiter);
+
+	CHECK_FOR_INTERRUPTS();
+	*field = (SfString){rest->text, place != NULL ? (uint32) (place - rest->text) : rest->len};
+	if (place != NULL)
+		*rest = (SfString){place + delimiter.len, rest->len - field->len - delimiter.len};
+	return place != NULL;
+}
+
+SF_INLINE bool
+sf_is_ascii(SfString string)
+{
+	uint32 foreign = 0;
+
+	for (; string.len > 16; string.text += 16, string.len -= 16)
+		foreign |= (uint32) simde_mm_movemask_epi8(sf_load_vector(string.text));
+	return (foreign | (simde_mm_movemask_epi8(sf_load_vector(string.text)) &
+					   sf_first_bytes(string.len))) == 0;
 }
 
 SF_INLINE bool

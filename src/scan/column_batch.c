@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "utils/memutils.h"
+#include "catalog/pg_type.h"
 
 #include "scan/column.h"
 #include "scan/column_batch.h"
@@ -56,6 +57,27 @@ recheck_row(SfColumnBatch *batch, SfRow row)
 	return true;
 }
 
+/* Are a jsonb column's fields JSON that the reader has checked? */
+bool
+sf_has_json_text(const SfOptions *options, const SfColumnOptions *column)
+{
+	return options->format == SF_FORMAT_JSON && column->source == SF_SOURCE_FIELD &&
+		   column->type == JSONBOID && column->missing_value == NULL;
+}
+
+/* See SfBatchRoutines. */
+static bool
+get_json_text(SfColumnBatch *batch, int column, SfSelection selection, const SfFields *fields)
+{
+	SfScan *scan = batch->maker;
+	SfScratch decoded = {.context = batch->memory};
+
+	if (scan->is_replaying || !sf_has_json_text(scan->options, scan->columns[column]->options))
+		return false;
+	sf_reader_extract(scan->reader, column, selection, fields, &decoded);
+	return true;
+}
+
 /*
  * Converts the columns that count even in rows that fail the conditions, and marks the rows in
  * which any is pending for recheck. This comes first, as such a row is not sure to reach any
@@ -92,7 +114,7 @@ sf_scan_check_rows(SfScan *scan)
 void
 sf_scan_allocate_batch(SfScan *scan)
 {
-	static const SfBatchRoutines routines = {get_column, compute_value, recheck_row};
+	static const SfBatchRoutines routines = {get_column, compute_value, recheck_row, get_json_text};
 	MemoryContext outer;
 
 	scan->batch_context =

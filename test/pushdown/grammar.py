@@ -15,6 +15,7 @@ ERRORS = {
     "e": "22025",  # invalid_escape_sequence
     "c": "23514",  # check_violation
     "r": "P0001",  # raise_exception
+    "t": "22P02",  # invalid_text_representation
 }
 
 
@@ -52,8 +53,12 @@ WORDS = {
     "span": quoted("1 day|24 hours|1 month|-1 month|1 year|90 minutes|3 days|1 mon -1 day 1 hour"),
     "zone": quoted("UTC|Europe/Berlin|America/New_York|America/Sao_Paulo|Asia/Kathmandu|EST|+03"),
     "needle": quoted("a|b|ab|,|@| |é|I|xx||\\|abcdefg"),
-    "regex": quoted("^a|b$|[A-Z]|a.*b|\\d+|(ab)+|é"),
-    "moment_format": quoted("YYYY-MM|YYYY-MM-DD HH24|Dy|IYYY-IW|HH24:MI TZ"),
+    "regex": quoted("^a|b$|[A-Z]|a.*b|\\d+|(ab)+|é|^(.)(.*?)b|[^a]+|\\s*|(\\w)\\1|(a)?(b+)"),
+    "regex_test": ["~", "~*", "!~", "!~*"],
+    "regex_flags": quoted("i|n|c|"),
+    "similar": quoted("a%|%[a-c]+_|(ab)*%"),
+    "number_format": quoted("999|FM990.00|99,999.9|0000|FM9.99|S999"),
+    "moment_format": quoted("YYYY-MM|YYYY-MM-DD HH24|Dy|IYYY-IW|HH24:MI TZ|FMDay DD Mon|SS.US"),
     "casing": ["lower", "upper", "lower", "upper", "initcap"],
     "measure": ["length", "char_length", "octet_length"],
 }
@@ -103,8 +108,12 @@ FORMS = {
         {caseless} {like} {pattern} ! n
         starts_with({text}, {needle})
         starts_with({text}, {text})
-        {text} ~ {regex}
-        {text} !~* {regex}
+        {text} {regex_test} {regex}
+        {text} {regex_test} {regex}
+        {char} {regex_test} {regex}
+        regexp_like({text}, {regex}, {regex_flags})
+        {text} {not}SIMILAR TO {similar}
+        regexp_match({text}, {regex}) IS NULL
         {inet} <<= '10.1.0.0/16'
         {jsonb} @> '{"s": "a"}'
         isfinite({timestamp})
@@ -144,6 +153,8 @@ FORMS = {
         ascii({text})
         masklen({inet})
         ({jsonb} ->> 'n')::integer
+        {int}::text::{integer} ! o
+        left({text}, 1)::integer ! t
         scale({numeric})
         digits({int})
         fussy({int}) ! r
@@ -181,6 +192,7 @@ FORMS = {
         extract({zone_field} FROM {timestamptz}) ! d
         extract({interval_field} FROM {interval})
         extract(epoch FROM {timestamp} - {timestamp}) ! d
+        {numeric}::text::numeric
         halved({numeric})
     """,
     "float": """
@@ -205,6 +217,7 @@ FORMS = {
         {numeric}::real ! o
         {float}::real ! o
         {float}::float8
+        {numeric}::text::float8 ! o
         date_part('{date_field}', {date}) ! d
         date_part('{field}', {timestamp})
         date_part('{field}', {timestamptz}) ! d
@@ -214,6 +227,7 @@ FORMS = {
         {date} {plus} {place} ! d
         {date} {plus} ({int} % 1000)::integer ! d
         {timestamp}::date
+        {date}::text::date
         {timestamptz}::date ! d
     """,
     "timestamp": """
@@ -227,6 +241,7 @@ FORMS = {
         {date}::timestamp ! d
         {timestamptz}::timestamp ! d
         {timestamp}::timestamp(0)
+        {timestamp}::text::timestamp
         {timestamptz} AT TIME ZONE {zone} ! d
     """,
     "timestamptz": """
@@ -239,6 +254,7 @@ FORMS = {
         {timestamptz} {plus} interval {span} ! d
         {timestamptz} {plus} {interval} ! d
         {date}::timestamptz ! d
+        {timestamp}::text::timestamptz ! d
         {timestamp}::timestamptz ! d
         {timestamp} AT TIME ZONE {zone} ! d
     """,
@@ -266,6 +282,14 @@ FORMS = {
         {text} || {text}
         {text} || {needle} || {int}
         concat({text}, {numeric})
+        concat({any}, '-', {any}) COLLATE {collation} ! d
+        concat_ws({text}, {text}, {int}, {char})
+        translate({text}, 'abé', {needle})
+        translate({text}, {text}, {text})
+        lpad({text}, ({int} % 9)::integer)
+        rpad({text}, {place}, {text})
+        reverse({text})
+        replace({text}, {text}, {text})
         btrim({text})
         replace({text}, {needle}, {needle})
         {text}::varchar(2)
@@ -275,11 +299,19 @@ FORMS = {
         {numeric}::text
         {float}::text
         {timestamptz}::text ! d
+        {timestamp}::text
+        {date}::text
+        {bool}::text
         {mood}::text
         {uuid}::text
         md5({text})
         regexp_replace({text}, {regex}, '<\\&>')
+        regexp_replace({text}, {regex}, {text}, 'g')
+        (regexp_match({text}, {regex}, {regex_flags}))[{field_number}]
         substring({text} FROM {regex}::text)
+        to_char({int}::bigint, {number_format})
+        to_char({numeric}, {number_format})
+        to_char({float}, {number_format})
         to_char({timestamp}, {moment_format})
         to_char({timestamptz}, {moment_format}) ! d
         host({inet})
