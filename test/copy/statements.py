@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from harness import literal
 from twins import Mismatch, rows_of
 from wire import COPY_DONE, copy_data
+
+from harness import literal
 
 FUNCTIONS = """
 CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -119,7 +120,7 @@ CASES = [
          data=numbered(at_2400="1\t"), sqlstate="23P01"),
     Case("a deferred key", "CREATE TABLE t (a int UNIQUE DEFERRABLE, b text)",
          data=numbered(at_20="1\t"), sqlstate="23505"),
-    Case("a foreign key", "CREATE TABLE u (a int UNIQUE); INSERT INTO u SELECT generate_series(1, 99);"
+    Case("a foreign key", "CREATE TABLE u (a int UNIQUE); INSERT INTO u VALUES (1), (2);"
          "CREATE TABLE t (a int REFERENCES u (a), b text)", sqlstate="23503"),
     Case("a row too big", "CREATE TABLE t (a int, b text); ALTER TABLE t ALTER b SET STORAGE PLAIN",
          data=numbered(at_30="1\t" + "x" * 9000), sqlstate="54000"),
@@ -127,8 +128,8 @@ CASES = [
          "COPY t FROM {input}", since=16),
     Case("a domain's NULL", "CREATE DOMAIN d AS text NOT NULL; CREATE TABLE t (a int, b d)",
          data=numbered(at_55="55\t\\N"), sqlstate="23502"),
-    Case("defaults", """CREATE TABLE t (s serial, b text, gone int, i int GENERATED ALWAYS AS IDENTITY,
-         a int, g int GENERATED ALWAYS AS (a * 2) STORED, n int, d text DEFAULT 'x');
+    Case("defaults", """CREATE TABLE t (s serial, b text, gone int, a int, d text DEFAULT 'x',
+         i int GENERATED ALWAYS AS IDENTITY, g int GENERATED ALWAYS AS (a * 2) STORED, n int);
          ALTER TABLE t DROP gone""", "COPY t (a, b) FROM STDIN"),
     Case("a virtual column", "CREATE TABLE t (a int, v int GENERATED ALWAYS AS (nullif(a, 77)) "
          "NOT NULL, b text)", sqlstate="23502", since=18),
@@ -185,7 +186,8 @@ CASES = [
     Case("binary", PLAIN, "COPY t FROM STDIN (FORMAT binary)", sqlstate="22P04", ours=False),
     Case("no file", PLAIN, "COPY t FROM {output}", sqlstate="58P01"),
     Case("a program", f"{PLAIN}; {PROGRESS}", "COPY t (a) FROM PROGRAM 'seq 20000'"),
-    Case("a program that fails", PLAIN, "COPY t (a) FROM PROGRAM 'seq 99; exit 3'", sqlstate="38000"),
+    Case("a program that fails", PLAIN, "COPY t (a) FROM PROGRAM 'seq 99; exit 3'",
+         sqlstate="38000"),
     Case("a program that goes on after the marker", PLAIN,
          r"COPY t (a) FROM PROGRAM 'seq 99; echo \\.; yes'"),
     Case("read-only", f"{PLAIN}; SET TRANSACTION READ ONLY", sqlstate="25006", ours=False),
@@ -194,11 +196,13 @@ CASES = [
 
 for verb, stream, right in (("FROM", "STDIN", "INSERT"), ("TO", "STDOUT", "SELECT")):
     partly = f"{FILLED}; {USER}; GRANT {right} (a) ON t TO copier; SET ROLE copier"
-    guarded = f"""{FILLED}; {USER}; GRANT ALL ON t TO copier; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-        CREATE POLICY p ON t USING (a < 9); SET ROLE copier"""
+    guarded = f"""{FILLED}; {USER}; GRANT ALL ON t TO copier;
+        ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (a < 9);
+        SET ROLE copier"""
     CASES += [
         Case(f"{verb}: a column's privilege", partly, f"COPY t (a) {verb} {stream} ", b"1\n2\n3\n"),
-        Case(f"{verb}: no privilege", partly, f"COPY t {verb} {stream} (QUOTE 'ab')", sqlstate="42501"),
+        Case(f"{verb}: no privilege", partly, f"COPY t {verb} {stream} (QUOTE 'ab')",
+             sqlstate="42501"),
         *(
             Case(f"{verb}: no right to {source}", partly, f"COPY t (a) {verb} {source}",
                  sqlstate="42501", ours=False)
@@ -218,23 +222,28 @@ CASES += [
     Case("out: columns", FILLED, "COPY t (b, a) TO STDOUT (FORMAT csv, HEADER, FORCE_QUOTE (a))"),
     Case("out: a column that is not copied", FILLED,
          "COPY t (b) TO STDOUT (FORMAT csv, FORCE_QUOTE (a))", sqlstate="42P10", ours=False),
-    Case("out: only the parent", f"{FILLED}; CREATE TABLE c () INHERITS (t); INSERT INTO c VALUES (0);"
+    Case("out: only the parent",
+         f"{FILLED}; CREATE TABLE c () INHERITS (t); INSERT INTO c VALUES (0);"
          "ALTER TABLE t ADD g int GENERATED ALWAYS AS (a) STORED, DROP b, ADD n int DEFAULT 4",
          "COPY t TO {output}"),
     Case("out: types", "SET TimeZone = 'Europe/Berlin'", f"COPY {TYPES} TO STDOUT"),
     Case("out: other styles", "SET DateStyle = German; SET extra_float_digits = 0",
          f"COPY {TYPES} TO STDOUT (FORMAT csv, DELIMITER '.')"),
     Case("out: the client's encoding", "SET client_encoding = LATIN1", f"COPY {TYPES} TO STDOUT"),
-    Case("out: no conversion", FILLED, "COPY (SELECT) TO STDOUT (FORMAT csv, ENCODING 'MULE_INTERNAL')",
+    Case("out: no conversion", "",
+         "COPY (SELECT) TO STDOUT (FORMAT csv, ENCODING 'MULE_INTERNAL')",
          ours=False),
     Case("out: notices and an error among the rows", FILLED, f"COPY {FAILING} TO STDOUT (HEADER)",
          sqlstate="22012"),
-    Case("out: the rows before an error", FILLED, f"COPY {FAILING} TO {{output}}", sqlstate="22012"),
+    Case("out: the rows before an error", FILLED, f"COPY {FAILING} TO {{output}}",
+         sqlstate="22012"),
     Case("out: returning", f"{FILLED}; {trigger('AFTER')}",
          "COPY (INSERT INTO t TABLE t RETURNING b) TO STDOUT"),
-    Case("out: workers", f"{FILLED}; SET min_parallel_table_scan_size = 0; SET parallel_setup_cost = 0;"
+    Case("out: workers",
+         f"{FILLED}; SET min_parallel_table_scan_size = 0; SET parallel_setup_cost = 0;"
          "SET parallel_tuple_cost = 0", "COPY (TABLE t ORDER BY a) TO STDOUT"),
-    Case("out: nothing returned", FILLED, "COPY (DELETE FROM t) TO STDOUT", sqlstate="0A000", ours=False),
+    Case("out: nothing returned", FILLED, "COPY (DELETE FROM t) TO STDOUT",
+         sqlstate="0A000", ours=False),
     Case("out: select into", "", "COPY (SELECT 1 INTO t) TO STDOUT", sqlstate="0A000", ours=False),
     Case("out: a bad query", "", "COPY (SELECT x) TO STDOUT", sqlstate="42703", ours=None),
     Case("out: partitions", RANGES, "COPY t TO STDOUT", sqlstate="42809", ours=False),

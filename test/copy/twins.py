@@ -42,7 +42,7 @@ def compare(theirs, ours):
 
 
 def rows_of(table):
-    """A query for a table's rows and their places, which also works after it has been rolled back."""
+    """A query for a table's rows and their places."""
     row = "concat(tableoid::regclass, ctid, ROW(t.*))"
     return f"SELECT string_agg({row}, ' ' ORDER BY tableoid::regclass::text, ctid) FROM {table} t"
 

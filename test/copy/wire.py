@@ -1,4 +1,4 @@
-"""A client that speaks the server's protocol itself, so that a test sees and shapes each message."""
+"""A client that speaks the protocol itself, so that a test sees and shapes each message."""
 
 import os
 import socket
