@@ -62,3 +62,26 @@ BEGIN
 EXCEPTION WHEN OTHERS THEN
 	RETURN result || 'cannot read this file: ' || SQLERRM;
 END $$;
+
+-- Times a COPY of public.trips. One that loads the table finds it empty.
+CREATE FUNCTION demo.run_copy(statement text, ours bool) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+	began timestamptz;
+BEGIN
+	PERFORM set_config('simd_fdw.enable_copy', ours::text, true);
+	IF statement LIKE 'COPY trips FROM %' THEN
+		TRUNCATE public.trips;
+	END IF;
+	began := clock_timestamp();
+	EXECUTE statement;
+	RETURN 1000 * extract(epoch FROM clock_timestamp() - began);
+END $$;
+
+CREATE FUNCTION demo.race_copy(statement text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	ours numeric := demo.run_copy(statement, true);
+	theirs numeric := demo.run_copy(statement, false);
+BEGIN
+	RETURN format('simd_fdw %s ms, the server alone %s ms: %s times as fast',
+		round(ours, 1), round(theirs, 1), round(theirs / ours, 1));
+END $$;

@@ -23,6 +23,10 @@ packages_for() {
 			[[ $(uname -m) == aarch64 ]] || echo gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 			;;
 		fuzz) echo clang libclang-rt-dev llvm ;;
+		pgaudit)
+			version=$(debian_postgres_version) || exit
+			echo "postgresql-$version-pgaudit"
+			;;
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
 		programs) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync ;;
