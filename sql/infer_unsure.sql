@@ -19,6 +19,14 @@ BEGIN
 	RETURN result;
 END $$;
 
+-- Two spellings of one number stay apart, and an address is no number.
+SELECT try('{+1,1}');
+SELECT try('{+1,-1,2}');
+SELECT try('{1000,1e3}');
+SELECT try('{1000,1e4,1e4}');
+SELECT try('{192.168.100.200,172.116.200.254}');
+SELECT try('{192.168.100.200,1.500.000}');
+
 -- Leading zeros make a code after a hyphen too.
 SELECT try('{-007,-7}');
 SELECT try('{-007,-7}', '{"types": {"v": "int"}}');

@@ -1,6 +1,6 @@
 /*
  * grammar.h
- *		What the plain and the vector splitters share.
+ *		The rules of csv and text that the splitters share with each other and with their callers.
  *
  * No rule here reads beyond the end of the line that it starts in.
  */
@@ -19,6 +19,28 @@ sf_starts_with(const char *p, const char *prefix, uint32_t len)
 		if (p[i] != prefix[i])
 			return false;
 	return true;
+}
+
+/* Does a backslash take the next byte with it? */
+static inline bool
+sf_has_backslashes(const SfDialect *dialect)
+{
+	return dialect->backslashes || dialect->escapes_anywhere;
+}
+
+/* Is the quote that opens a field closed by its last byte, and not before? */
+static inline bool
+sf_is_well_quoted(const SfDialect *dialect, const char *p, const char *end)
+{
+	for (p++; p < end; p++)
+	{
+		if (p + 1 < end && ((*p == '\\' && sf_has_backslashes(dialect)) ||
+							(*p == dialect->escape && (p[1] == dialect->quote || p[1] == *p))))
+			p++;
+		else if (*p == dialect->quote)
+			break;
+	}
+	return p == end - 1;
 }
 
 /* Does a field end at p, or after nothing but padding? */

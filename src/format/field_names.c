@@ -76,14 +76,15 @@ static void
 visit_record(Visit *visit, const SfJsonColumns *columns, const char *p, const char *end,
 			 StringInfo key)
 {
-	for (p = sf_json_skip_spaces(p, end); p < end && (*p == '{' || *p == ',');)
-	{
-		const char *start = sf_json_skip_spaces(p + 1, end);
-		const SfJsonEncoder *encoder = columns->tree->encoder;
+	const SfJsonEncoder *encoder = columns->tree->encoder;
+	SfJsonItem item = {.end = sf_json_skip_spaces(p, end)};
+	bool is_object = item.end < end && *item.end == '{';
 
-		if (*start != '"')
-			break;
-		p = sf_json_value_end(start, end);
+	while (is_object && sf_next_json_item(&item, true, end))
+	{
+		const char *start = item.key;
+
+		p = item.key_end;
 		resetStringInfo(key);
 		enlargeStringInfo(key, (int) (p - start) + SF_PADDING);
 		if (sf_json_check_escapes(encoder, start + 1, p - 1) == SF_JSON_ESCAPES_GOOD)
@@ -93,9 +94,6 @@ visit_record(Visit *visit, const SfJsonColumns *columns, const char *p, const ch
 		visit_name(visit, key->data, key->len,
 				   column_of_key(columns, visit->reader->options->ncolumns,
 								 sf_json_find(columns->tree, SF_JSON_ROOT, key->data, key->len)));
-
-		p = sf_json_skip_spaces(sf_json_skip_spaces(p, end) + 1, end);
-		p = sf_json_skip_spaces(sf_json_value_end(p, end), end);
 	}
 }
 

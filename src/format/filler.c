@@ -173,8 +173,8 @@ at_line_end(const SfDialect *dialect, const char *p, const char *end)
 }
 
 /* Has the record at p only empty fields? */
-static bool
-is_empty_row(const SfDialect *dialect, const char *p, const char *end)
+bool
+sf_is_empty_row(const SfDialect *dialect, const char *p, const char *end)
 {
 	while (take_field(dialect, &p, end, "", 0))
 		if (!take_delimiter(dialect, &p, end))
@@ -206,7 +206,7 @@ sf_is_filler(const SfReader *reader, const char *p, const char *end)
 {
 	const SfFiller *filler = &sf_delimited(reader)->filler;
 
-	return p < end && ((filler->has_empty_rows && is_empty_row(&reader->dialect, p, end)) ||
+	return p < end && ((filler->has_empty_rows && sf_is_empty_row(&reader->dialect, p, end)) ||
 					   (filler->nnames > 0 && repeats_header(reader, p, end)));
 }
 

@@ -20,6 +20,7 @@ typedef enum SfData
 extern void sf_forget_filler(SfReader *reader);
 extern void sf_drop_repeats_of_header(SfReader *reader, const SfRecord *header);
 extern void sf_drop_empty_rows(SfReader *reader);
+extern bool sf_is_empty_row(const SfDialect *dialect, const char *p, const char *end);
 extern bool sf_is_filler(const SfReader *reader, const char *p, const char *end);
 extern bool sf_holds_data(const SfReader *reader, const char *line, const char *end, SfData wanted);
 extern ssize_t sf_next_line_with_data(SfReader *reader, size_t from, SfData wanted);

@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "parser/parse_coerce.h"
 
+#include "common/settings.h"
 #include "core/grammar.h"
 #include "format/footer.h"
 #include "format/words.h"
@@ -34,13 +35,15 @@ typedef struct Text
 	const char *end;
 } Text;
 
-/* What matters of a line's fields. */
+/* A line that a kernel has split. */
 typedef struct Line
 {
 	uint32 nfields;
-	uint32 nfilled;
-	Text first; /* the first field */
-	Text label; /* the first that is not empty */
+	uint32 nfilled; /* counted up to two */
+	Text first;     /* the first field */
+	Text label;     /* the first that is not empty */
+	uint32 seps[MAX_FOOTER_LINE_LEN + 1 + SF_SEPS_SLACK];
+	char bytes[SF_PADDING + MAX_FOOTER_LINE_LEN + 1 + SF_PADDING];
 } Line;
 
 typedef enum LineKind
@@ -78,10 +81,14 @@ sf_footer_start(const char *data, size_t len, int64 nlines, char eol)
 	return len;
 }
 
-/* Drops the padding and the quotes around a field. */
+/* One field of a line, without the padding and the quotes around it. */
 static Text
-unwrap(const SfDialect *dialect, Text field)
+field_of(const SfDialect *dialect, const Line *line, uint32 i)
 {
+	const char *data = line->bytes + SF_PADDING;
+	Text field = {i > 0 ? data + line->seps[i - 1] + dialect->delimiter_len : data,
+				  data + line->seps[i]};
+
 	while (field.start < field.end &&
 		   (sf_is_pad(*field.start) || (dialect->quoting && *field.start == dialect->quote)))
 		field.start++;
@@ -91,67 +98,51 @@ unwrap(const SfDialect *dialect, Text field)
 	return field;
 }
 
-/* Does the byte at p take the next one with it? */
-static bool
-is_escape(const SfDialect *dialect, const char *p)
-{
-	if (dialect->backslashes || dialect->escapes_anywhere)
-		return *p == '\\';
-	return dialect->quoting && *p == dialect->escape && dialect->escape != dialect->quote;
-}
-
-/*
- * Takes the next field off a line that has no line end, and sets the line's start to NULL after the
- * last. Returns false if a quote or an escape is left open. So it does for a delimiter between
- * quotes that are data, since those may as well close a field of the line before and open another.
+/* Splits a line that has no line end. Returns false if it is too long, or leaves its record open.
  */
 static bool
-next_field(const SfDialect *dialect, Text *line, Text *field)
+split_line(const SfKernel *kernel, const SfDialect *dialect, Text text, Line *line)
 {
-	const char *p = line->start;
-	bool quoted = false;
-	bool hides = sf_quotes_open_anywhere(dialect);
+	uint64 bitmaps[3][MAX_FOOTER_LINE_LEN / 64 + 1];
+	SfSplit split = {
+		.seps = line->seps, .coded = bitmaps[0], .odd = bitmaps[1], .foreign = bitmaps[2]};
+	size_t len = text.end - text.start;
+	char *data = line->bytes + SF_PADDING;
 
-	for (; p < line->end; p++)
+	if (len > MAX_FOOTER_LINE_LEN)
+		return false;
+	memset(line->bytes, 0, SF_PADDING);
+	memcpy(data, text.start, len);
+	memset(data + len, 0, 1 + SF_PADDING);
+	data[len] = dialect->eol;
+	sf_kernel_for_dialect(kernel, dialect)->split(dialect, data, (uint32) len + 1, &split);
+	if (split.nrecords != 1)
+		return false;
+	line->nfields = split.nseps;
+	line->nfilled = 0;
+	line->first = line->label = field_of(dialect, line, 0);
+	for (uint32 i = 0; i < line->nfields && line->nfilled < 2; i++)
 	{
-		if (!(quoted && hides) && line->end - p >= dialect->delimiter_len &&
-			sf_starts_with(p, dialect->delimiter, dialect->delimiter_len))
-			break;
-		if (is_escape(dialect, p))
-		{
-			if (++p == line->end)
-				return false;
-		}
-		else if (dialect->quoting && *p == dialect->quote)
-		{
-			hides |= !quoted && sf_quote_may_open(dialect, line->start, p);
-			quoted = !quoted;
-		}
-	}
-	*field = unwrap(dialect, (Text){line->start, p});
-	line->start = p < line->end ? p + dialect->delimiter_len : NULL;
-	return !quoted;
-}
+		Text field = field_of(dialect, line, i);
 
-/*
- * Splits a line. Returns false if its quotes do not pair up, as in the last line of a long field.
- */
-static bool
-split_line(const SfDialect *dialect, Text text, Line *line)
-{
-	Text field;
-
-	*line = (Line){.first = {text.start, text.start}, .label = {text.start, text.start}};
-	while (text.start != NULL)
-	{
-		if (!next_field(dialect, &text, &field))
-			return false;
-		if (line->nfields++ == 0)
-			line->first = field;
 		if (field.start < field.end && line->nfilled++ == 0)
 			line->label = field;
 	}
 	return true;
+}
+
+/*
+ * Would a line have as many fields if every quote in it opened or closed? If not, it may be the end
+ * of a record that began above it, whose quotes only seem to be data.
+ */
+static bool
+quotes_pair_up(const SfDialect *dialect, Text text, uint32 nfields)
+{
+	SfDialect strict = *dialect;
+	Line line;
+
+	strict.stray_quotes = SF_STRAY_COPY;
+	return split_line(&sf_kernel_plain, &strict, text, &line) && line.nfields == nfields;
 }
 
 /* Does a text match a pattern in which * stands for anything? ASCII case does not count. */
@@ -255,7 +246,8 @@ classify(const SfReader *reader, Text text)
 	if (dialect->comment_len > 0 && text.end - text.start >= dialect->comment_len &&
 		sf_starts_with(text.start, dialect->comment, dialect->comment_len))
 		return LINE_EITHER;
-	if (!split_line(dialect, text, &line))
+	if (!split_line(sf_chosen_kernel(), dialect, text, &line) ||
+		!quotes_pair_up(dialect, text, line.nfields))
 		return LINE_RECORD;
 	if (line.nfilled == 0)
 		return reader->options->footer_notes && reader->nfields > 1 ? LINE_FOOTER : LINE_EITHER;
@@ -282,7 +274,7 @@ is_continuation(const SfDialect *dialect, const char *data, size_t start)
 {
 	size_t run = 0;
 
-	if (dialect->backslashes || dialect->escapes_anywhere)
+	if (sf_has_backslashes(dialect))
 		while (run + 2 <= start && data[start - run - 2] == '\\')
 			run++;
 	return run % 2 == 1;
@@ -345,24 +337,22 @@ is_text(const SfReader *reader, uint32 number, Text field)
 bool
 sf_is_totals_line(const SfReader *reader, const char *start, const char *end)
 {
-	Text line = without_line_end(start, end);
+	Text text = without_line_end(start, end);
 	char label[32] = {0};
-	Text field;
+	Line line;
 
-	if (line.end - line.start > MAX_FOOTER_LINE_LEN)
+	if (!split_line(sf_chosen_kernel(), &reader->dialect, text, &line) ||
+		(size_t) (line.label.end - line.label.start) >= sizeof(label) ||
+		!sf_says_total(memcpy(label, line.label.start, line.label.end - line.label.start), true))
 		return false;
-	for (uint32 i = 0; line.start != NULL; i++)
+	for (uint32 i = 0; i < line.nfields; i++)
 	{
-		if (!next_field(&reader->dialect, &line, &field) ||
-			(label[0] != '\0' && is_text(reader, i, field)))
-			return false;
-		if (label[0] != '\0' || field.start == field.end)
-			continue;
-		if ((size_t) (field.end - field.start) >= sizeof(label) ||
-			!sf_says_total(memcpy(label, field.start, field.end - field.start), true))
+		Text field = field_of(&reader->dialect, &line, i);
+
+		if (field.start > line.label.start && is_text(reader, i, field))
 			return false;
 	}
-	return label[0] != '\0';
+	return quotes_pair_up(&reader->dialect, text, line.nfields);
 }
 
 /* Do all values of a type have a digit? */
@@ -376,12 +366,11 @@ needs_digit(Oid type)
 
 /* Has a line no word for a sum, and a digit in each field whose column needs one? */
 static bool
-fits_columns(const SfReader *reader, Text line)
+fits_columns(const SfReader *reader, const Line *line)
 {
-	Text field;
-
-	for (uint32 i = 0; line.start != NULL && next_field(&reader->dialect, &line, &field); i++)
+	for (uint32 i = 0; i < line->nfields; i++)
 	{
+		Text field = field_of(&reader->dialect, line, i);
 		int column = sf_column_of_field(reader, i);
 		char *value = pnstrdup(field.start, field.end - field.start);
 		bool fits = !sf_says_total(value, false) &&
@@ -408,9 +397,11 @@ sf_check_skipped_footer(SfReader *reader, const char *data, size_t len, int64 li
 	SfFault fault;
 
 	if (!reader->format->delimited || (reader->warned & (1U << SF_FAULT_FOOTER_WARNING)) != 0 ||
-		text.end - text.start > MAX_FOOTER_LINE_LEN || classify(reader, text) != LINE_RECORD ||
-		!split_line(&reader->dialect, text, &fields) || fields.first.start == fields.first.end ||
-		(fields.nfields == 1 && !is_numeric(fields.first)) || !fits_columns(reader, text))
+		classify(reader, text) != LINE_RECORD ||
+		!split_line(sf_chosen_kernel(), &reader->dialect, text, &fields) ||
+		!quotes_pair_up(&reader->dialect, text, fields.nfields) ||
+		fields.first.start == fields.first.end ||
+		(fields.nfields == 1 && !is_numeric(fields.first)) || !fits_columns(reader, &fields))
 		return;
 	sf_set_fault(&fault, SF_FAULT_FOOTER_WARNING,
 				 "skip_footer drops a line that looks like a good record");

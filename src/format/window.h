@@ -5,6 +5,7 @@
 #ifndef SF_FORMAT_WINDOW_H
 #define SF_FORMAT_WINDOW_H
 
+#include "core/grammar.h"
 #include "format/reader.h"
 
 /* Whole records at the start of the buffer, which have been split. */
@@ -45,13 +46,6 @@ extern uint32 sf_next_invalid(const SfReader *reader, uint32 from, uint32 end);
 extern uint32 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to);
 extern int64 sf_line_at(SfReader *reader, uint32 offset);
 extern SfRecord sf_record_at(const SfReader *reader, uint32 first);
-
-/* Does a backslash take the next byte with it? */
-static inline bool
-sf_has_backslashes(const SfDialect *dialect)
-{
-	return dialect->backslashes || dialect->escapes_anywhere;
-}
 
 /* Drops the bytes at a span's end that pass a test, but for one that a backslash takes with it. */
 SF_INLINE uint32

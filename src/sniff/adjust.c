@@ -50,8 +50,8 @@ adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
  * Returns whether a long record has only empty fields too many. A delimiter within a value looks
  * the same if the last column is empty, but mostly has a space after it.
  */
-bool
-sf_ends_in_empty_fields(const SfReader *reader, const SfSampleRow *row)
+static bool
+ends_in_empty_fields(const SfReader *reader, const SfSampleRow *row)
 {
 	for (int i = 1; i < sf_row_width(row); i++)
 	{
@@ -102,8 +102,8 @@ adjust_width(SfGuess *guess, const SfReader *reader, const SfFault *fault, const
 		return true;
 	if (options->on_error == SF_ON_ERROR_IGNORE)
 		return false;
-	if (fault->kind != SF_FAULT_MISSING_DATA && row != NULL &&
-		sf_ends_in_empty_fields(reader, row) && guess->heading != NULL &&
+	if (fault->kind != SF_FAULT_MISSING_DATA && row != NULL && ends_in_empty_fields(reader, row) &&
+		guess->heading != NULL &&
 		(row->filled < 2 ||
 		 sf_reads_as_record(&(SfHeading){.width = Min(guess->heading->width, (int) reader->nfields),
 										 .kinds = guess->heading->kinds},

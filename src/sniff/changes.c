@@ -18,6 +18,42 @@ typedef struct Attempt
 	int failures;
 } Attempt;
 
+/* Why a table may need some changes, by a part of them as written. The first found counts. */
+static const char *const findings[][2] = {
+	{" header 'names'", "The file has the columns' names"},
+	{" header '", "The file seems to have a header"},
+	{" format '", "The file seems to be in another format"},
+	{" delimiter ", "The fields seem to have another delimiter"},
+	{" quote ", "The file seems to use quotes in another way"},
+	{" escape ", "Quotes seem to be escaped with a backslash"},
+	{"backslash_escapes", "Backslashes seem to be escapes, as MySQL writes them"},
+	{"formula_text", "Fields are written as =\"text\", as for Excel"},
+	{"stray_quotes", "Quotes inside fields seem to be data"},
+	{"comment", "Some lines look like comments"},
+	{"trailing_delimiter", "The records end in a delimiter"},
+	{"row_names", "The header is one name short, as R writes it"},
+	{" skip '", "There seem to be titles above the table"},
+	{"skip_after_header", "The header seems to have a second row"},
+	{"skip_empty_rows", "The record is empty"},
+	{"ignore_trailing_empty", "The fields that are too many are empty"},
+	{"footer_", "The line looks like a part of a footer"},
+	{"currency", "The value has a currency"},
+	{"percent", "The value is a percentage"},
+	{"negative_parentheses", "The value looks like a negative number in parentheses"},
+	{"trailing_minus", "The value has its minus at the end"},
+	{"unicode_minus", "The value has a minus sign that is not a hyphen"},
+	{"decimal_separator ','", "The value looks like a number with a decimal comma"},
+	{"decimal_separator", "The value looks like a number with a decimal point"},
+	{"thousands_separator", "The value looks like a number with another thousands separator"},
+	{"_format 'D", "The value looks like a date with the day first"},
+	{"_format 'MM", "The value looks like a date with the month first"},
+	{"_format", "The value looks like a date in another spelling"},
+	{"null_values", "The value seems to stand for NULL"},
+	{"_values", "The value looks like a word for true or false"},
+	{"force_null", "The value is in quotes, and seems to stand for NULL"},
+	{"trim", "The value has spaces around it"},
+};
+
 /*
  * Returns a table's columns under other options, and with changes to one of them unless it is -1.
  */
@@ -58,16 +94,17 @@ count_failures(List *changes, SfTryChanges try, void *state)
 }
 
 /*
- * Returns NIL unless some changes make the record read. Otherwise it returns them without those
- * that make no difference, but for the one named kept, which may be NULL.
+ * Returns NULL unless some changes make the record read. Otherwise it returns a hint that names
+ * them without those that make no difference, but for the one named kept, which may be NULL.
  */
-List *
-sf_needed_changes(List *changes, const char *kept, SfTryChanges try, void *state)
+const char *
+sf_hint_for_changes(List *changes, const char *kept, SfTryChanges try, void *state)
 {
 	int failures = count_failures(changes, try, state);
+	StringInfo text = makeStringInfo();
 
 	if (failures == SF_STILL_FAILS)
-		return NIL;
+		return NULL;
 	for (int i = list_length(changes) - 1; i >= 0; i--)
 	{
 		List *fewer = list_delete_nth_cell(list_copy(changes), i);
@@ -78,17 +115,11 @@ sf_needed_changes(List *changes, const char *kept, SfTryChanges try, void *state
 		if (count != SF_STILL_FAILS && count <= failures)
 			changes = fewer;
 	}
-	return changes;
-}
-
-/* Writes changes as in "a 'x', b 'y' and c 'z'". */
-char *
-sf_write_changes(List *changes)
-{
-	StringInfo text = makeStringInfo();
-
 	for (int i = 0, count = list_length(changes); i < count; i++)
-		appendStringInfo(text, "%s%s", i == 0 ? "" : (i == count - 1 ? " and " : ", "),
+		appendStringInfo(text, "%s%s", i == 0 ? " " : (i == count - 1 ? " and " : ", "),
 						 sf_write_option(list_nth(changes, i)));
-	return text->data;
+	for (size_t i = 0; i < lengthof(findings); i++)
+		if (strstr(text->data, findings[i][0]) != NULL)
+			return psprintf("%s. Set%s.", findings[i][1], text->data);
+	return psprintf("Set%s.", text->data);
 }

@@ -17,7 +17,7 @@ typedef int (*SfTryChanges)(void *state, List *changes);
 
 extern SfOptions *sf_changed_options(const SfOptions *table, List *options, int column,
 									 List *column_changes);
-extern List *sf_needed_changes(List *changes, const char *kept, SfTryChanges try, void *state);
-extern char *sf_write_changes(List *changes);
+extern const char *sf_hint_for_changes(List *changes, const char *kept, SfTryChanges try,
+									   void *state);
 
 #endif

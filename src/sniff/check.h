@@ -54,7 +54,6 @@ extern bool sf_refuse_fault(SfTrial *trial, const SfFault *fault);
 extern SfRestart sf_check_files(SfGuess *guess);
 
 /* adjust.c */
-extern bool sf_ends_in_empty_fields(const SfReader *reader, const SfSampleRow *row);
 extern SfRestart sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault);
 extern SfRestart sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader);
 

@@ -64,11 +64,10 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 		sf_add_notice(guess,
 					  psprintf("column \"%s\" is text, to keep its nanoseconds", column->name),
 					  "To round them to microseconds, give it a time type with the option types.");
-	else if (profile->kind == SF_VALUE_NUMBER && column->twin != NULL &&
+	else if (profile->kind == SF_VALUE_NUMBER && column->twins != NULL &&
 			 !OidIsValid(profile->declared))
 		sf_add_notice(guess,
-					  psprintf("column \"%s\" is text, to tell %s from %.*s", column->name,
-							   column->twin, (int) strlen(column->twin) - 1, column->twin),
+					  psprintf("column \"%s\" is text, to tell %s", column->name, column->twins),
 					  "If they are the same, make the column numeric with the option types.");
 	else if (profile->kind == SF_VALUE_NUMBER)
 		sf_type_numbers(guess, column, &profile->number, habits);

@@ -138,14 +138,12 @@ static bool
 judge_fault(SfTrial *trial, const SfFault *fault)
 {
 	Outcome *outcome = trial->state;
-	bool skippable = sf_fault_is_skippable(fault->kind) && !fault->in_header;
 
 	if (sf_fault_is_warning(fault->kind) ||
-		(skippable && fault->line < outcome->failure->line &&
-		 trial->reader->options->on_error == SF_ON_ERROR_IGNORE))
+		(fault->line < outcome->failure->line && sf_is_ignored(trial->reader, fault)))
 		return true;
 	outcome->failed = !outcome->passed;
-	outcome->nfailures += skippable ? 1 : EVIDENCE_SIZE;
+	outcome->nfailures += sf_fault_can_be_passed(fault) ? 1 : EVIDENCE_SIZE;
 	return !outcome->failed;
 }
 
@@ -204,4 +202,14 @@ sf_try_on_rest(void *failure, List *changes)
 
 	return try_options(self, &self->rest, sf_with_options(sf_options_for_rest(self), changes),
 					   self->reader);
+}
+
+/* Returns whether header 'names' would take the failure's row for the header. */
+bool
+sf_repeats_header(const SfFailure *failure)
+{
+	SfSample line = sf_make_sample(failure->row->start, failure->row->len, true);
+	List *options = sf_with_option(sf_options_for_rest(failure), "header", "names");
+
+	return failure->row->filled > 0 && try_options(failure, &line, options, NULL) != SF_STILL_FAILS;
 }

@@ -36,6 +36,7 @@ extern void sf_gather_evidence(SfFailure *failure);
 extern List *sf_options_for_rest(const SfFailure *failure);
 extern int sf_try_on_head(void *failure, List *changes);
 extern int sf_try_on_rest(void *failure, List *changes);
+extern bool sf_repeats_header(const SfFailure *failure);
 
 /* layout_hints.c */
 extern const char *sf_layout_hint(SfFailure *failure);

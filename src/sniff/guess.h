@@ -39,8 +39,7 @@ typedef struct SfGuessedColumn
 	Oid given_type;     /* by the caller, so only their spelling is looked for; or InvalidOid */
 	bool is_string;     /* marked as a string, so never a number, a boolean or a word for NULL */
 	bool looks_typed;   /* most of the sample's values are not text */
-	const char
-		*twin; /* a number of the sample that is equal to another, but is written otherwise */
+	const char *twins;  /* names two numbers of the sample that are equal, but written otherwise */
 } SfGuessedColumn;
 
 /* How a file writes values, by the columns that can be read in only one way. Zero is no lead. */

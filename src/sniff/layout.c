@@ -130,26 +130,40 @@ guess_text_options(SfGuess *guess, SfGuessedColumn *column, const FieldCounts *c
 		guess->null_in_text = column->name;
 }
 
-/* Returns a number such as 1.10 that a column has beside 1.1, as versions and codes do; or NULL. */
-static const char *
-find_twin(List *rows, int index)
+/* Returns whether a number is written as 1.10, +1 or 1e3, which numeric would not tell from
+ * another. */
+static bool
+may_have_twin(const char *text)
 {
-	List *shorter = NIL;
+	const char *point = text + strspn(text, "0123456789");
 
-	for (int places = 1; places <= 2 && (places == 1 || shorter != NIL); places++)
-		for (int i = 0; i < list_length(rows); i++)
-		{
-			const SfSampleRow *row = sf_row_at(rows, i);
-			char *text = index < sf_row_width(row) ? sf_row_field(row, index)->text : "";
-			const char *point = text + strspn(text, "0123456789");
+	return text[0] == '+' || strpbrk(text, "eE") != NULL ||
+		   (point[0] == '.' && point[1] > '0' && strcmp(point + 2, "0") == 0);
+}
 
-			if (*point != '.' || (int) strlen(point + 1) != places || point[1] == '0')
-				continue;
-			if (places == 1)
-				shorter = lappend(shorter, text);
-			else if (point[2] == '0' && sf_is_taken(pnstrdup(text, strlen(text) - 1), shorter))
-				return text;
-		}
+/* Words two spellings of one number that a column has, as versions and codes do; or returns NULL.
+ */
+static const char *
+find_twins(List *rows, int index)
+{
+	const char **texts = palloc(sizeof(char *) * list_length(rows));
+	double *values = palloc(sizeof(double) * list_length(rows));
+	int count = 0;
+
+	for (int i = 0; i < list_length(rows); i++)
+	{
+		const SfSampleRow *row = sf_row_at(rows, i);
+		char *end;
+
+		if (index >= sf_row_width(row) || sf_row_field(row, index)->kind != SF_FIELD_NUMBER)
+			continue;
+		values[count] = strtod(texts[count] = sf_row_field(row, index)->text, &end);
+		count += *end == '\0';
+	}
+	for (int i = 0; i < count; i++)
+		for (int j = may_have_twin(texts[i]) ? 0 : count; j < count; j++)
+			if (values[i] == values[j] && strcmp(texts[i], texts[j]) != 0)
+				return psprintf("%s from %s", texts[i], texts[j]);
 	return NULL;
 }
 
@@ -173,7 +187,7 @@ make_columns(SfGuess *guess, const SfSampleLayout *layout)
 		column->is_string = counts.formula;
 		column->looks_typed = !counts.formula && i < layout->heading.width &&
 							  layout->heading.kinds[i] != SF_FIELD_TEXT;
-		column->twin = column->looks_typed ? find_twin(layout->body, i) : NULL;
+		column->twins = column->looks_typed ? find_twins(layout->body, i) : NULL;
 		if (!column->looks_typed)
 			guess_text_options(guess, column, &counts, first->quoted == sf_row_width(first));
 		all_quoted &= counts.quoted == counts.present;

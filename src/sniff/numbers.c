@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <arpa/inet.h>
+
 #include "common/string.h"
 #include "mb/pg_wchar.h"
 #include "port/pg_bitutils.h"
@@ -205,6 +207,8 @@ admit_digits(SfNumberProfile *profile, const char *text, uint32 len)
 	profile->fitting = fitting;
 	profile->marked[0] += memchr(text, '.', len) != NULL;
 	profile->marked[1] += memchr(text, ',', len) != NULL;
+	snprintf(number, sizeof(number), "%.*s", (int) len, text);
+	profile->addresses += inet_pton(AF_INET, number, &(struct in_addr){0}) == 1;
 	return true;
 }
 
@@ -459,6 +463,15 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 
 	if (style < 0 || (profile->count == 0 && !profile->declared))
 		return;
+	if (profile->addresses == profile->count && !profile->declared && !profile->styles->given &&
+		profile->marks.currency == NULL)
+	{
+		sf_add_notice(
+			guess,
+			psprintf("column \"%s\" is text, because it may hold IP addresses", column->name),
+			"If it holds numbers, set thousands_separator '.'.");
+		return;
+	}
 	if (profile->marks.percent && profile->percents < profile->count && !profile->declared &&
 		!sf_is_given(guess, "percent"))
 	{

@@ -47,6 +47,7 @@ typedef struct SfNumberProfile
 	SfNumberMarks marks;
 	int64 negated;          /* how many values have parentheses or a trailing minus */
 	int64 percents;         /* and a percent sign */
+	int64 addresses;        /* and how many are like 192.168.100.200 */
 	struct SfShape *shapes; /* NULL until a value is not simple */
 	bool declared;          /* the column is a number anyway, so 007 is one */
 	bool integer;           /* and has an integer type */

@@ -108,21 +108,6 @@ kind_of(const char *text, uint32 len)
 	return looks_like_date(text) ? SF_FIELD_VALUE : SF_FIELD_TEXT;
 }
 
-/* Returns whether the quote that opens a field is closed by its last byte, and not before. */
-static bool
-is_well_quoted(const SfDialect *dialect, const char *p, const char *end)
-{
-	for (p++; p < end; p++)
-	{
-		if (p + 1 < end && ((*p == '\\' && sf_has_backslashes(dialect)) ||
-							(*p == dialect->escape && (p[1] == dialect->quote || p[1] == *p))))
-			p++;
-		else if (*p == dialect->quote)
-			break;
-	}
-	return p == end - 1;
-}
-
 /* Adds a field to a row, which keeps its text. */
 SfSampleField *
 sf_add_field(SfSampleRow *row, char *text)
@@ -160,7 +145,7 @@ add_written_field(const SfReader *reader, SfSampleRow *row, SfSpan span)
 	field->formula = formula;
 	row->formula |= formula;
 	row->pads_quotes |= quoted && field->padded;
-	row->malformed |= quoted && !is_well_quoted(dialect, start, start + len);
+	row->malformed |= quoted && !sf_is_well_quoted(dialect, start, start + len);
 	if (!quoted || row->malformed)
 		return;
 	row->quoted++;

@@ -11,22 +11,13 @@
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
+#include "format/filler.h"
 #include "format/words.h"
 #include "sniff/check.h"
 
 /* A file with more gaps than this is taken for one table whose rows come in groups. */
 #define MAX_GAPS 20
 #define ROWS_BELOW_GAP 30
-
-/* Returns whether a record has nothing but delimiters and quotes. */
-static bool
-is_empty(const SfOptions *options, const char *record, size_t len)
-{
-	while (len > 0 && (strchr(options->delimiter, record[len - 1]) != NULL ||
-					   record[len - 1] == options->quote[0]))
-		len--;
-	return len == 0;
-}
 
 /* Notes the rows that start with # or are empty, given the first column. */
 static void
@@ -41,7 +32,7 @@ note_lookalikes(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 			continue;
 		record = sf_reader_record(reader, row, &len);
 		watch->guess->hash_rows |= len > 0 && record[0] == '#';
-		if (is_empty(reader->options, record, len) && watch->nempty++ == 0)
+		if (sf_is_empty_row(&reader->dialect, record, record + len) && watch->nempty++ == 0)
 			watch->empty_place = sf_place(watch->guess, sf_reader_line(reader, row));
 	}
 }
@@ -103,7 +94,7 @@ note_gaps(SfRowWatch *watch, SfReader *reader, bool has_empty_rows)
 		size_t len;
 		const char *record = sf_reader_record(reader, row, &len);
 
-		if (is_empty(reader->options, record, len))
+		if (sf_is_empty_row(&reader->dialect, record, record + len))
 			continue;
 		if (watch->path == watch->guess->path && line > watch->next_line && (row == 0 || !is_dense))
 			note_gap(watch, reader, row);

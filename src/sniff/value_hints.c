@@ -30,31 +30,6 @@ typedef struct BadValue
 	const char *type_hint;
 } BadValue;
 
-/*
- * What a value looks like, by a part of the changes that mend it. The first that is found counts.
- */
-static const struct
-{
-	const char *change;
-	const char *finding;
-} findings[] = {
-	{"currency", "has a currency"},
-	{"percent", "is a percentage"},
-	{"negative_parentheses", "looks like a negative number in parentheses"},
-	{"trailing_minus", "has its minus at the end"},
-	{"unicode_minus", "has a minus sign that is not a hyphen"},
-	{"decimal_separator ','", "looks like a number with a decimal comma"},
-	{"decimal_separator", "looks like a number with a decimal point"},
-	{"thousands_separator", "looks like a number with another thousands separator"},
-	{"_format 'D", "looks like a date with the day first"},
-	{"_format 'MM", "looks like a date with the month first"},
-	{"_format", "looks like a date in another spelling"},
-	{"null_values", "seems to stand for NULL"},
-	{"_values", "looks like a word for true or false"},
-	{"force_null", "is in quotes, and seems to stand for NULL"},
-	{"trim", "has spaces around it"},
-};
-
 /* See SfTryChanges. */
 static int
 try_on_column(void *state, List *changes)
@@ -98,26 +73,6 @@ guess_spelling(const BadValue *bad, SfGuess *guess)
 	return sf_with_option(column.options, "trim", "true");
 }
 
-/* Words the hint for changes that work, with the other reading if inference would name one. */
-static const char *
-describe_changes(List *changes, const SfGuess *guess)
-{
-	const char *written = sf_write_changes(changes);
-	const char *hint = NULL;
-
-	for (size_t i = 0; i < lengthof(findings) && hint == NULL; i++)
-		if (strstr(written, findings[i].change) != NULL)
-			hint = psprintf("The value %s. Set %s.", findings[i].finding, written);
-	for (int i = 0; i < list_length(guess->notices) && hint != NULL; i++)
-	{
-		const SfNotice *notice = list_nth(guess->notices, i);
-
-		if (notice->names_rival)
-			return psprintf("%s %s", hint, notice->hint);
-	}
-	return hint;
-}
-
 /* Returns the hint for a value that no option mends, but another type would read; or NULL. */
 static const char *
 type_hint(BadValue *bad, const char *text)
@@ -149,7 +104,6 @@ examine_batch(SfTrial *trial)
 {
 	BadValue *bad = trial->state;
 	SfGuess guess = {0};
-	List *changes;
 	char *text;
 
 	bad->trial = trial;
@@ -160,9 +114,14 @@ examine_batch(SfTrial *trial)
 	if (try_on_column(bad, NIL) != SF_STILL_FAILS)
 		return false;
 	text = pnstrdup(trial->fields.text[bad->row], trial->fields.len[bad->row]);
-	changes = sf_needed_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
-	bad->hint = describe_changes(changes, &guess);
-	if (changes == NIL)
+	bad->hint = sf_hint_for_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
+
+	/* If inference would name another reading, so does the hint. */
+	for (int i = 0; i < list_length(guess.notices) && bad->hint != NULL; i++)
+		if (((SfNotice *) list_nth(guess.notices, i))->names_rival)
+			bad->hint =
+				psprintf("%s %s", bad->hint, ((SfNotice *) list_nth(guess.notices, i))->hint);
+	if (bad->hint == NULL)
 		bad->type_hint = type_hint(bad, text);
 	trial->reader->options = bad->options;
 	return false;
