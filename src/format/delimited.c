@@ -6,22 +6,14 @@
  */
 #include "postgres.h"
 
-#include "common/settings.h"
 #include "format/delimited.h"
 #include "format/extract.h"
 #include "format/filler.h"
 #include "format/header.h"
+#include "format/header_names.h"
 #include "format/inspect.h"
+#include "format/lines.h"
 #include "format/records.h"
-
-/* Says whether the open file is read as if the table had trim. */
-void
-sf_imply_trim(SfReader *reader, bool implied)
-{
-	sf_delimited(reader)->implies_trim = implied;
-	reader->dialect.padded = implied || sf_dialect_of(reader->options).padded;
-	reader->lines->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
-}
 
 /* Starts on a file, and reads up to the end of its header, which may be left as the window. */
 void

@@ -7,9 +7,9 @@
 #include "postgres.h"
 
 #include "core/parse_digits.h"
-#include "format/delimited.h"
 #include "format/extract.h"
 #include "format/markers.h"
+#include "format/window.h"
 
 /* The separators before and after the fields that end at seps[0] and at seps[stride]. */
 SF_INLINE simde__m128i

@@ -8,7 +8,7 @@
 #ifndef SF_FORMAT_FILLER_H
 #define SF_FORMAT_FILLER_H
 
-#include "format/delimited.h"
+#include "format/window.h"
 
 /* Which lines count as data. */
 typedef enum SfData

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/printable.h"
+#include "common/settings.h"
 #include "core/grammar.h"
 #include "format/filler.h"
 #include "format/header_fields.h"
@@ -204,6 +205,15 @@ seek_header(SfReader *reader, int nrequired)
 	if (len > 0 || !reader->left_unfinished)
 		sf_reader_report(reader, &best.fault);
 	return false;
+}
+
+/* Says whether the open file is read as if the table had trim. */
+void
+sf_imply_trim(SfReader *reader, bool implied)
+{
+	sf_delimited(reader)->implies_trim = implied;
+	reader->dialect.padded = implied || sf_dialect_of(reader->options).padded;
+	reader->lines->kernel = sf_kernel_for_dialect(sf_chosen_kernel(), &reader->dialect);
 }
 
 /* Has the window's one record a space after each delimiter, but perhaps for one at its end? */

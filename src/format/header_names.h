@@ -8,5 +8,6 @@
 #include "format/reader.h"
 
 extern void sf_map_header(SfReader *reader);
+extern void sf_imply_trim(SfReader *reader, bool implied);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef SF_FORMAT_INSPECT_H
 #define SF_FORMAT_INSPECT_H
 
-#include "format/lines.h"
+#include "format/window.h"
 
 typedef enum SfVerdict
 {

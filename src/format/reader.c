@@ -8,7 +8,8 @@
 
 #include "common/printable.h"
 #include "common/settings.h"
-#include "format/lines.h"
+#include "format/reader.h"
+#include "format/state.h"
 
 /* The routine table of a table's format. */
 const SfFormat *
@@ -306,6 +307,24 @@ sf_reader_can_be_cut(const SfReader *reader)
 
 	return !reader->sequential && dialect->eol == '\n' &&
 		   !(dialect->quoting && (dialect->quote == '\n' || dialect->escape == '\n'));
+}
+
+/* See SfReaderView. */
+SfReaderView
+sf_reader_view(const SfReader *reader)
+{
+	const SfWindow *window = reader->window;
+	const SfDelimited *delimited = reader->format->delimited ? reader->state : NULL;
+
+	return (SfReaderView){.text = window->data,
+						  .len = window->split.end,
+						  .has_comments = window->split.any_comment,
+						  .has_multiline = window->nlines != window->split.nrecords,
+						  .is_drained = reader->lines->drained,
+						  .added_eol = reader->lines->added_eol,
+						  .implies_trim = delimited != NULL && delimited->implies_trim,
+						  .drops_empty_rows =
+							  delimited != NULL && delimited->filler.has_empty_rows};
 }
 
 /* Had a field that was extracted quotes or escapes? It is then a copy, or just after its quote. */

@@ -75,6 +75,19 @@ typedef struct SfMissingField
 	uint32 len;
 } SfMissingField;
 
+/* What those who guess may know of the open file, and of the text that the batch is a part of. */
+typedef struct SfReaderView
+{
+	const char *text; /* whole records, or NULL */
+	size_t len;
+	bool has_comments;
+	bool has_multiline; /* records */
+	bool is_drained;    /* the input has no more */
+	bool added_eol;     /* its last byte is not the file's */
+	bool implies_trim;
+	bool drops_empty_rows;
+} SfReaderView;
+
 struct SfReader
 {
 	/* The caller may set these before it opens a file. */
@@ -141,6 +154,7 @@ extern char *sf_record_text(const SfReader *reader, const char *record, size_t l
 extern char *sf_record_excerpt(const SfReader *reader, const char *record, size_t len);
 extern int sf_column_of_field(const SfReader *reader, uint32 field);
 extern bool sf_reader_can_be_cut(const SfReader *reader);
+extern SfReaderView sf_reader_view(const SfReader *reader);
 extern bool sf_reader_was_coded(const SfReader *reader, const char *field);
 extern bool sf_reader_hides_fields(const SfReader *reader);
 extern const SfKernel *sf_reader_kernel(const SfReader *reader);

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "format/delimited.h"
+#include "format/lines.h"
 #include "format/utf8.h"
 #include "format/window.h"
 

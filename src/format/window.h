@@ -7,22 +7,7 @@
 
 #include "core/grammar.h"
 #include "format/reader.h"
-
-/* Whole records at the start of the buffer, which have been split. */
-typedef struct SfWindow
-{
-	const char *data;
-	SfSplit split;
-	bool regular;       /* all are rows, and have the reader's nfields */
-	bool counted;       /* and the split has no positions */
-	bool unended;       /* the file lacks the last one's line end */
-	uint32 nlines;      /* physical lines */
-	uint32 next_record; /* the first that has not been handed out */
-	uint32 next_sep;
-	uint32 invalid; /* the offset of the next invalid byte, or split.end */
-	uint32 mark;    /* an offset whose line is known */
-	uint32 mark_lines;
-} SfWindow;
+#include "format/state.h"
 
 /* Bytes of the window, by their offsets. */
 typedef struct SfSpan
@@ -46,6 +31,22 @@ extern uint32 sf_next_invalid(const SfReader *reader, uint32 from, uint32 end);
 extern uint32 sf_count_line_ends(const SfReader *reader, uint32 from, uint32 to);
 extern int64 sf_line_at(SfReader *reader, uint32 offset);
 extern SfRecord sf_record_at(const SfReader *reader, uint32 first);
+
+/* Are a column's fields trimmed in the open file? */
+static inline bool
+sf_trims_column(const SfReader *reader, int column)
+{
+	const SfValueOptions *options = &reader->options->columns[column].value;
+
+	return options->trim_given ? options->trim : sf_delimited(reader)->implies_trim;
+}
+
+/* Can any record of the open file be filler? */
+static inline bool
+sf_may_have_filler(const SfReader *reader)
+{
+	return sf_delimited(reader)->filler.has_empty_rows || sf_delimited(reader)->filler.nnames > 0;
+}
 
 /* Drops the bytes at a span's end that pass a test, but for one that a backslash takes with it. */
 SF_INLINE uint32

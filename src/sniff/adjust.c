@@ -124,12 +124,12 @@ SfRestart
 sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader)
 {
 	const char *delimiter = reader->options->delimiter;
+	SfReaderView view = sf_reader_view(reader);
 	uint32 before = guess->backslashes;
 
-	if (!reader->format->delimited || reader->window->data == NULL || guess->reads_lines)
+	if (!reader->format->delimited || view.text == NULL || guess->reads_lines)
 		return SF_RESTART_NOTHING;
-	guess->backslashes |=
-		sf_find_backslashes(reader->window->data, reader->window->split.end, delimiter);
+	guess->backslashes |= sf_find_backslashes(view.text, view.len, delimiter);
 	if (guess->backslashes == before ||
 		sf_judge_backslashes(guess, guess->backslashes, delimiter) ==
 			sf_judge_backslashes(guess, before, delimiter))

@@ -7,7 +7,6 @@
 #include "utils/memutils.h"
 
 #include "sniff/check.h"
-#include "sniff/hints.h"
 #include "sniff/profile.h"
 
 typedef struct Check
@@ -17,6 +16,60 @@ typedef struct Check
 	SfRestart restart;
 	SfRowWatch watch;
 } Check;
+
+/* Returns a hint that follows from the kind of fault and the options alone, or NULL. */
+const char *
+sf_general_hint(const SfReader *reader, const SfFault *fault)
+{
+	bool csv = reader->options->format == SF_FORMAT_CSV;
+
+	if (fault->hint != NULL || reader->format->binary_fields)
+		return fault->hint;
+	switch (fault->kind)
+	{
+		case SF_FAULT_STRAY_QUOTE_WARNING:
+			return "If such quotes are data, set stray_quotes 'keep'. If they do open quoting, "
+				   "set stray_quotes 'copy'.";
+		case SF_FAULT_CSV_MARKER_WARNING:
+			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
+		case SF_FAULT_OPEN_QUOTE_WARNING:
+			return "Close the quote. If the file has no quoting, set quote ''.";
+		case SF_FAULT_FOOTER_WARNING:
+			return "To drop a footer by its content, set footer_notes or footer_labels in place of "
+				   "skip_footer.";
+		case SF_FAULT_MISSING_DATA:
+			return "To fill short records with NULL, set null_padding 'true'.";
+		case SF_FAULT_EXTRA_DATA:
+			return "A value that holds the delimiter needs quotes. If the extra fields are the "
+				   "last ones, set ignore_extra_fields 'true'.";
+		case SF_FAULT_NO_TRAILING_DELIMITER:
+			return "If only some records have one, set null_padding 'true' too.";
+		case SF_FAULT_HEADER:
+			return fault->column >= 0 ? "Set header_name on the column, or optional 'true' if "
+										"files may lack it."
+									  : NULL;
+		case SF_FAULT_INVALID_BYTES:
+		case SF_FAULT_UNTRANSLATABLE:
+			return "Set encoding to the file's, or set invalid_bytes 'replace'.";
+		case SF_FAULT_BARE_CR:
+			return csv ? "Quote a field that holds a carriage return."
+					   : "Write a carriage return as \\r.";
+		case SF_FAULT_BARE_LF:
+			return csv ? "Quote a field that holds a newline." : "Write a newline as \\n.";
+		case SF_FAULT_UNTERMINATED_QUOTE:
+		case SF_FAULT_STRAY_QUOTE:
+			if (reader->options->stray_quotes == SF_STRAY_LITERAL)
+				return "If the file has no quoting, set quote ''.";
+			return "To drop such quotes, as COPY does, set stray_quotes 'copy'. If the file has no "
+				   "quoting, set quote ''. If quoted fields hold quotes that are not doubled, set "
+				   "stray_quotes 'literal'.";
+		case SF_FAULT_TOO_LONG:
+			return "A quote may have been left open. If records are that long, raise "
+				   "max_record_size.";
+		default:
+			return NULL;
+	}
+}
 
 /* Is an SfFaultCallback that raises the error for a fault, if a scan would. */
 bool
@@ -110,8 +163,7 @@ check_batch(SfTrial *trial)
 
 	check->restart = sf_adjust_for_backslashes(check->guess, reader);
 	if (delimited && reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
-		!sf_is_given(check->guess, "stray_quotes") &&
-		reader->window->nlines != reader->window->split.nrecords)
+		!sf_is_given(check->guess, "stray_quotes") && sf_reader_view(reader).has_multiline)
 		check_joined_lines(trial);
 	for (int i = 0; i < reader->options->ncolumns; i++)
 	{

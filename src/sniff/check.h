@@ -50,6 +50,7 @@ sf_is_ignored(const SfReader *reader, const SfFault *fault)
 extern SfBadValues sf_trial_convert(SfTrial *trial, int column, SfConverter *converter, int from);
 
 /* check.c */
+extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
 extern bool sf_refuse_fault(SfTrial *trial, const SfFault *fault);
 extern SfRestart sf_check_files(SfGuess *guess);
 

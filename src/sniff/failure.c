@@ -34,7 +34,7 @@ read_on(void *argument)
 	SfInput *input = failure->reader->input;
 	StringInfo bytes = failure->bytes;
 
-	failure->rest.whole = failure->reader->lines->drained && bytes->len < EVIDENCE_SIZE;
+	failure->rest.whole = sf_reader_view(failure->reader).is_drained && bytes->len < EVIDENCE_SIZE;
 	if (!sf_source_is_regular(input->source))
 		return;
 	input->source->limit = SF_NO_LIMIT;
@@ -85,7 +85,7 @@ sf_gather_evidence(SfFailure *failure)
 	failure->guess.input = input;
 	failure->guess.read_limit = READ_LIMIT;
 	failure->guess.options = sf_with_option(NIL, "encoding", sf_encoding_name(input->encoding));
-	failure->unfinished = in_buffer && reader->lines->added_eol && len <= failure->len + 1;
+	failure->unfinished = in_buffer && sf_reader_view(reader).added_eol && len <= failure->len + 1;
 
 	failure->bytes = makeStringInfo();
 	appendBinaryStringInfo(failure->bytes, failure->record ? failure->record : "",
@@ -186,9 +186,9 @@ sf_options_for_rest(const SfFailure *failure)
 		options = sf_with_option(options, above[i], NULL);
 
 	/* header 'names' may have found empty rows to drop, padding, and another delimiter. */
-	if (failure->reader->format->delimited && sf_delimited(failure->reader)->filler.has_empty_rows)
+	if (sf_reader_view(failure->reader).drops_empty_rows)
 		options = sf_with_option(options, "skip_empty_rows", "true");
-	if (failure->reader->format->delimited && sf_delimited(failure->reader)->implies_trim)
+	if (sf_reader_view(failure->reader).implies_trim)
 		options = sf_with_option(options, "trim", "true");
 	return sf_with_option(options, "delimiter",
 						  pnstrdup(dialect->delimiter, dialect->delimiter_len));

@@ -15,6 +15,7 @@
 
 #include "common/catch.h"
 #include "sniff/changes.h"
+#include "sniff/check.h"
 #include "sniff/failure.h"
 #include "sniff/hints.h"
 #include "write/old_files.h"
@@ -153,60 +154,6 @@ find_hint(void *argument)
 		hint = sf_line_hint(failure);
 	if (hint != NULL)
 		request->hint = hint;
-}
-
-/* Returns a hint that follows from the kind of fault and the options alone, or NULL. */
-const char *
-sf_general_hint(const SfReader *reader, const SfFault *fault)
-{
-	bool csv = reader->options->format == SF_FORMAT_CSV;
-
-	if (fault->hint != NULL || reader->format->binary_fields)
-		return fault->hint;
-	switch (fault->kind)
-	{
-		case SF_FAULT_STRAY_QUOTE_WARNING:
-			return "If such quotes are data, set stray_quotes 'keep'. If they do open quoting, "
-				   "set stray_quotes 'copy'.";
-		case SF_FAULT_CSV_MARKER_WARNING:
-			return "This server's COPY would stop there. To drop the line, set comment '\\.'.";
-		case SF_FAULT_OPEN_QUOTE_WARNING:
-			return "Close the quote. If the file has no quoting, set quote ''.";
-		case SF_FAULT_FOOTER_WARNING:
-			return "To drop a footer by its content, set footer_notes or footer_labels in place of "
-				   "skip_footer.";
-		case SF_FAULT_MISSING_DATA:
-			return "To fill short records with NULL, set null_padding 'true'.";
-		case SF_FAULT_EXTRA_DATA:
-			return "A value that holds the delimiter needs quotes. If the extra fields are the "
-				   "last ones, set ignore_extra_fields 'true'.";
-		case SF_FAULT_NO_TRAILING_DELIMITER:
-			return "If only some records have one, set null_padding 'true' too.";
-		case SF_FAULT_HEADER:
-			return fault->column >= 0 ? "Set header_name on the column, or optional 'true' if "
-										"files may lack it."
-									  : NULL;
-		case SF_FAULT_INVALID_BYTES:
-		case SF_FAULT_UNTRANSLATABLE:
-			return "Set encoding to the file's, or set invalid_bytes 'replace'.";
-		case SF_FAULT_BARE_CR:
-			return csv ? "Quote a field that holds a carriage return."
-					   : "Write a carriage return as \\r.";
-		case SF_FAULT_BARE_LF:
-			return csv ? "Quote a field that holds a newline." : "Write a newline as \\n.";
-		case SF_FAULT_UNTERMINATED_QUOTE:
-		case SF_FAULT_STRAY_QUOTE:
-			if (reader->options->stray_quotes == SF_STRAY_LITERAL)
-				return "If the file has no quoting, set quote ''.";
-			return "To drop such quotes, as COPY does, set stray_quotes 'copy'. If the file has no "
-				   "quoting, set quote ''. If quoted fields hold quotes that are not doubled, set "
-				   "stray_quotes 'literal'.";
-		case SF_FAULT_TOO_LONG:
-			return "A quote may have been left open. If records are that long, raise "
-				   "max_record_size.";
-		default:
-			return NULL;
-	}
 }
 
 /* See SfHintRoutines. */

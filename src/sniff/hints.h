@@ -8,6 +8,5 @@
 #include "scan/hints.h"
 
 extern const SfHintRoutines sf_hint_routines;
-extern const char *sf_general_hint(const SfReader *reader, const SfFault *fault);
 
 #endif

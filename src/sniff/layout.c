@@ -157,7 +157,9 @@ find_twins(List *rows, int index)
 
 		if (index >= sf_row_width(row) || sf_row_field(row, index)->kind != SF_FIELD_NUMBER)
 			continue;
-		values[count] = strtod(texts[count] = sf_row_field(row, index)->text, &end);
+		texts[count] = sf_row_field(row, index)->text;
+		texts[count] += strspn(texts[count], " ");
+		values[count] = strtod(texts[count], &end);
 		count += *end == '\0';
 	}
 	for (int i = 0; i < count; i++)

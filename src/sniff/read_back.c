@@ -89,8 +89,7 @@ convert_batch(SfTrial *trial)
 static bool
 note_implied_trim(SfTrial *trial)
 {
-	*(bool *) trial->state =
-		trial->reader->format->delimited && sf_delimited(trial->reader)->implies_trim;
+	*(bool *) trial->state = sf_reader_view(trial->reader).implies_trim;
 	return false;
 }
 

@@ -111,14 +111,15 @@ static bool
 drops_record(const SfGuess *guess, const SfReader *reader)
 {
 	const char *comment = reader->options->comment;
-	const char *end = reader->window->data + reader->window->split.end;
+	SfReaderView view = sf_reader_view(reader);
+	const char *end = view.text + view.len;
 	SfOptions options = *reader->options;
 	StringInfo lines = makeStringInfo();
 	SfSample sample;
 	List *rows;
 
-	for (const char *p = reader->window->data, *eol;
-		 (eol = memchr(p, reader->dialect.eol, end - p)) != NULL; p = eol + 1)
+	for (const char *p = view.text, *eol; (eol = memchr(p, reader->dialect.eol, end - p)) != NULL;
+		 p = eol + 1)
 		if (strncmp(p, comment, strlen(comment)) == 0 && p[strlen(comment)] > ' ' && p[1] != '#')
 			appendBinaryStringInfo(lines, p, (int) (eol + 1 - p));
 	options.comment = NULL;
@@ -141,7 +142,7 @@ sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first)
 
 	if (guess->heading == NULL)
 		return SF_RESTART_NOTHING;
-	if (reader->window->split.any_comment && !guess->hash_rows && !sf_is_given(guess, "comment"))
+	if (sf_reader_view(reader).has_comments && !guess->hash_rows && !sf_is_given(guess, "comment"))
 	{
 		MemoryContext outer = MemoryContextSwitchTo(watch->scratch);
 

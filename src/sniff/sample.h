@@ -5,7 +5,7 @@
 #ifndef SF_SNIFF_SAMPLE_H
 #define SF_SNIFF_SAMPLE_H
 
-#include "format/delimited.h"
+#include "format/reader.h"
 #include "input/signature.h"
 #include "sniff/walk.h"
 
