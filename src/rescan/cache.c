@@ -236,7 +236,7 @@ start_cache(SfRescanCache *cache, ForeignScanState *node, SfScan *scan, bool has
 	cache->groups = palloc(cache->ngroups * sizeof(RowGroup));
 	cache->keys = sf_rescan_keys_create(node, sf_scan_reading(scan) == SF_READS_ALL_VECTORS ||
 												  (has_read_all && !cache->is_by_file));
-	sf_kept_rows_init(&cache->kept, scan);
+	sf_kept_rows_init(&cache->kept, scan, cache->is_by_file);
 	cache->kept.source.next_batch = next_batch;
 	sf_scan_set_source(scan, &cache->kept.source);
 	MemoryContextSwitchTo(outer);

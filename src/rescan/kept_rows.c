@@ -11,16 +11,12 @@
 #include "scan/scan.h"
 #include "scan/source.h"
 
-enum
-{
-	LINE,
-	FILE_NUMBER,
-	FIRST_FIELD
-};
+#define LINE 0
 
 typedef struct KeptFile
 {
-	SfOrigin origin; /* without a line */
+	SfOrigin origin;  /* without a line */
+	int64 first_line; /* what is added to its lines */
 	int group;
 } KeptFile;
 
@@ -51,44 +47,51 @@ extract_fields(SfBatchSource *source, int column, SfSelection selection, const S
 						vector_for(kept, column, fields, 0));
 }
 
-/* Returns a row's LINE or FILE_NUMBER. */
-static int64
-number_of(SfKeptRows *kept, int vector, SfRow row)
-{
-	sf_hashed_rows_load(kept->rows, vector, (SfSelection){&row, 1}, kept->vectors[vector]);
-	return kept->vectors[vector]->values[row];
-}
-
+/* Returns the file of a row whose LINE has been loaded. */
 static const KeptFile *
-file_of(SfKeptRows *kept, SfRow row)
+file_of(const SfKeptRows *kept, size_t row)
 {
-	return list_nth(kept->files, (int) number_of(kept, FILE_NUMBER, row));
+	int low = 0;
+
+	for (int high = list_length(kept->files); high - low > 1;)
+	{
+		int middle = low + (high - low) / 2;
+
+		if (((KeptFile *) list_nth(kept->files, middle))->first_line <=
+			kept->vectors[LINE]->values[row])
+			low = middle;
+		else
+			high = middle;
+	}
+	return list_nth(kept->files, low);
 }
 
 /* See SfBatchSource. */
 static SfOrigin
 origin_of(SfBatchSource *source, SfRow row)
 {
-	SfOrigin origin = file_of((SfKeptRows *) source, row)->origin;
+	SfKeptRows *kept = (SfKeptRows *) source;
+	const KeptFile *file;
 
-	origin.line = number_of((SfKeptRows *) source, LINE, row);
-	return origin;
+	sf_hashed_rows_load(kept->rows, LINE, (SfSelection){&row, 1}, kept->vectors[LINE]);
+	file = file_of(kept, row);
+	return (SfOrigin){file->origin.file, file->origin.member,
+					  kept->vectors[LINE]->values[row] - file->first_line};
 }
 
 /* Prepares to keep the columns that a scan converts, in the current memory context. */
 void
-sf_kept_rows_init(SfKeptRows *kept, SfScan *scan)
+sf_kept_rows_init(SfKeptRows *kept, SfScan *scan, bool has_groups)
 {
 	const Bitmapset *columns = sf_scan_columns(scan);
 
 	*kept = (SfKeptRows){.source = {.extract = extract_fields, .origin_of = origin_of},
 						 .scan = scan,
+						 .has_groups = has_groups,
 						 .context = CurrentMemoryContext,
-						 .vectors =
-							 palloc((FIRST_FIELD + bms_num_members(columns)) * sizeof(SfVector *)),
+						 .vectors = palloc((1 + bms_num_members(columns)) * sizeof(SfVector *)),
 						 .vector_of = palloc(sf_scan_options(scan)->ncolumns * sizeof(int))};
-	while (kept->nvectors < FIRST_FIELD)
-		kept->vectors[kept->nvectors++] = sf_vector_create(INT8OID, sf_scan_batch_size(scan));
+	kept->vectors[kept->nvectors++] = sf_vector_create(INT8OID, sf_scan_batch_size(scan));
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 	{
 		kept->vector_of[i] = kept->nvectors;
@@ -105,9 +108,9 @@ sf_kept_rows_clear(SfKeptRows *kept)
 	kept->rows = NULL;
 }
 
-/* Returns the number of the file that rows are being read from. */
-static int
-number_file(SfKeptRows *kept, SfOrigin origin, int group)
+/* Returns the file that rows are being read from. */
+static const KeptFile *
+note_file(SfKeptRows *kept, SfOrigin origin, int group)
 {
 	KeptFile *last = kept->files != NIL ? llast(kept->files) : NULL;
 
@@ -116,11 +119,11 @@ number_file(SfKeptRows *kept, SfOrigin origin, int group)
 		 (last->origin.member == NULL || strcmp(last->origin.member, origin.member) != 0)))
 	{
 		last = palloc(sizeof(KeptFile));
-		*last = (KeptFile){{origin.file, origin.member ? pstrdup(origin.member) : NULL, 0}, group};
+		*last = (KeptFile){
+			{origin.file, origin.member ? pstrdup(origin.member) : NULL, 0}, kept->nlines, group};
 		kept->files = lappend(kept->files, last);
-		kept->has_groups |= group > 0;
 	}
-	return list_length(kept->files) - 1;
+	return last;
 }
 
 /* The hash under which a row is stored. Those that differ within a group still do. */
@@ -134,9 +137,10 @@ stored_hash(int group, uint32 hash)
 void
 sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes)
 {
-	SfOrigin origin = sf_scan_lines(kept->scan, kept->vectors[LINE]->values);
+	int64 *lines = kept->vectors[LINE]->values;
+	SfOrigin origin = sf_scan_lines(kept->scan, lines);
 	MemoryContext outer = MemoryContextSwitchTo(kept->context);
-	int file = number_file(kept, origin, group);
+	const KeptFile *file = note_file(kept, origin, group);
 	uint32 stored_hashes[SF_MAX_BATCH_ROWS];
 	List *types = NIL;
 
@@ -151,7 +155,8 @@ sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *h
 
 		vector_for(kept, i, fields, sf_unite_states(fields->state, selection));
 	}
-	SF_EACH_ROW(selection, kept->vectors[FILE_NUMBER]->values[row] = file;
+	SF_EACH_ROW(selection, lines[row] += file->first_line;
+				kept->nlines = Max(kept->nlines, lines[row] + 1);
 				stored_hashes[row] = stored_hash(group, hashes[row]));
 	sf_hashed_rows_add(kept->rows, (const SfVector *const *) kept->vectors, stored_hashes,
 					   selection);
@@ -174,13 +179,14 @@ sf_fetch_kept_rows(SfKeptRows *kept, int max_rows)
 	SfRow *rows;
 	int count = 0;
 
-	if (batch == NULL || (!kept->has_groups && kept->group == 0))
+	if (batch == NULL || !kept->has_groups)
 		return batch;
 
 	/* A row of another group may have the same stored hash. */
+	sf_hashed_rows_load(kept->rows, LINE, batch->selection, kept->vectors[LINE]);
 	rows = MemoryContextAlloc(batch->memory, nrows * sizeof(SfRow));
 	SF_EACH_ROW(batch->selection, rows[count] = (SfRow) row;
-				count += file_of(kept, (SfRow) row)->group == kept->group);
+				count += file_of(kept, row)->group == kept->group);
 	batch->selection = (SfSelection){rows, count};
 	return batch;
 }

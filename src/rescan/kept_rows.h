@@ -17,16 +17,17 @@ typedef struct SfKeptRows
 	MemoryContext context;
 	SfHashedRows *rows; /* NULL until one is kept */
 	List *files;        /* or members of an archive, that rows have come from */
+	bool has_groups;    /* else all rows are in the first */
 	int group;          /* that is being searched */
-	bool has_groups;    /* other than the first */
 
-	/* A row has its line, the number of its file, and then the scan's columns. */
+	/* A row has its line, counted through all those files, and then the scan's columns. */
+	int64 nlines;
 	SfVector **vectors;
 	int nvectors;
 	int *vector_of; /* for each of those columns */
 } SfKeptRows;
 
-extern void sf_kept_rows_init(SfKeptRows *kept, SfScan *scan);
+extern void sf_kept_rows_init(SfKeptRows *kept, SfScan *scan, bool has_groups);
 extern void sf_kept_rows_clear(SfKeptRows *kept);
 extern void sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes);
 extern void sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash);

@@ -9,7 +9,7 @@
 
 #include "rows/hash_run.h"
 
-#define BLOCK_SIZE 4096
+#define BLOCK_SIZE 2048
 
 typedef struct Mark
 {
