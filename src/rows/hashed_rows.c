@@ -35,7 +35,8 @@ struct SfHashedRows
 	uint32 nbuckets;
 	uint32 nlinked;
 
-	List *runs;             /* the oldest first */
+	List *runs;        /* the oldest first */
+	int64 extra_reads; /* of blocks, that one run would have saved since the last was written */
 	SfRunCursor cursors[2]; /* for merging; a search uses the first */
 
 	/* The search, and its latest batch. */
@@ -45,14 +46,6 @@ struct SfHashedRows
 	SfRowStore *copies; /* has the batch's rows if they are from a run */
 	void *rows[SF_MAX_BATCH_ROWS];
 };
-
-#define ST_SORT sort_words
-#define ST_ELEMENT_TYPE uint64
-#define ST_COMPARE(a, b) ((*(a) > *(b)) - (*(a) < *(b)))
-#define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE static
-#define ST_DEFINE
-#include "lib/sort_template.h"
 
 /* Makes room, below the current memory context, for rows whose columns have these types. */
 SfHashedRows *
@@ -80,25 +73,48 @@ link_of(const SfHashedRows *hashed, uint32 number)
 	return sf_stored_row(hashed->store, number);
 }
 
+/* Returns the numbers of the rows in memory, in a stable order of their hashes: a radix sort. */
+static uint32 *
+sort_rows(const SfHashedRows *hashed)
+{
+	uint32 count = hashed->store->count;
+	uint32 *order = MemoryContextAllocHuge(CurrentMemoryContext, (Size) count * 2 * sizeof(uint32));
+
+	for (uint32 i = 0; i < count; i++)
+		order[i] = i;
+	for (int shift = 0; shift < 32; shift += 8)
+	{
+		const uint32 *from = shift % 16 == 0 ? order : order + count;
+		uint32 *to = shift % 16 == 0 ? order + count : order;
+		uint32 starts[256 + 1] = {0};
+
+		CHECK_FOR_INTERRUPTS();
+		for (uint32 i = 0; i < count; i++)
+			starts[(uint8) (link_of(hashed, i)->hash >> shift) + 1]++;
+		for (int digit = 1; digit < 256; digit++)
+			starts[digit] += starts[digit - 1];
+		for (uint32 i = 0; i < count; i++)
+			to[starts[(uint8) (link_of(hashed, from[i])->hash >> shift)]++] = from[i];
+	}
+	return order;
+}
+
 /* Returns a run of the rows that are in memory. */
 static SfHashRun *
 write_run(SfHashedRows *hashed)
 {
 	uint32 count = hashed->store->count;
-	uint64 *order = MemoryContextAllocHuge(CurrentMemoryContext, count * sizeof(uint64));
+	uint32 *order = sort_rows(hashed);
 	SfRunCursor *cursor = &hashed->cursors[0];
 	SfHashRun *run = sf_run_begin();
 
-	for (uint32 i = 0; i < count; i++)
-		order[i] = (uint64) link_of(hashed, i)->hash << 32 | i;
-	sort_words(order, count);
 	for (uint32 first = 0; first < count; first += cursor->row)
 	{
 		SfSelection rows = sf_all_rows((int) Min(count - first, (uint32) cursor->capacity));
 
 		SF_EACH_ROW(rows, {
-			hashed->rows[row] = link_of(hashed, (uint32) order[first + row]);
-			cursor->vectors[hashed->ncolumns]->values[row] = (int64) (order[first + row] >> 32);
+			hashed->rows[row] = link_of(hashed, order[first + row]);
+			cursor->vectors[hashed->ncolumns]->values[row] = ((Link *) hashed->rows[row])->hash;
 		});
 		for (int i = 0; i < hashed->ncolumns; i++)
 			sf_hashed_rows_load(hashed, i, rows, cursor->vectors[i]);
@@ -118,6 +134,24 @@ drop_buckets(SfHashedRows *hashed)
 	hashed->nbuckets = hashed->nlinked = 0;
 }
 
+/* Adds the newest run, and merges it with all others, or with those that are not much larger. */
+static void
+add_run(SfHashedRows *hashed, SfHashRun *run, bool merges_all)
+{
+	MemoryContext outer = MemoryContextSwitchTo(hashed->context);
+
+	while (hashed->runs != NIL &&
+		   (merges_all || sf_spill_size(((SfHashRun *) llast(hashed->runs))->spill) <
+							  sf_spill_size(run->spill) / 2 * 3))
+	{
+		run = sf_run_merge(llast(hashed->runs), run, hashed->cursors);
+		hashed->runs = list_delete_last(hashed->runs);
+	}
+	hashed->runs = lappend(hashed->runs, run);
+	hashed->extra_reads = 0;
+	MemoryContextSwitchTo(outer);
+}
+
 /* Moves the rows from memory to a run. */
 static void
 empty_memory(SfHashedRows *hashed)
@@ -130,13 +164,7 @@ empty_memory(SfHashedRows *hashed)
 	drop_buckets(hashed);
 	run = write_run(hashed);
 	sf_row_store_clear(hashed->store);
-	while (hashed->runs != NIL && sf_spill_size(((SfHashRun *) llast(hashed->runs))->spill) <
-									  sf_spill_size(run->spill) / 2 * 3)
-	{
-		run = sf_run_merge(llast(hashed->runs), run, hashed->cursors);
-		hashed->runs = list_delete_last(hashed->runs);
-	}
-	hashed->runs = lappend(hashed->runs, run);
+	add_run(hashed, run, false);
 	MemoryContextSwitchTo(outer);
 }
 
@@ -189,6 +217,15 @@ sf_hashed_rows_search(SfHashedRows *hashed, uint32 hash)
 {
 	uint32 last;
 
+	/* Once the searches have read in vain what a merge moves, a single run is likely to pay. */
+	hashed->extra_reads += Max(list_length(hashed->runs) - 1, 0);
+	if (hashed->extra_reads * BLCKSZ > 2 * sf_hashed_rows_disk_size(hashed))
+	{
+		SfHashRun *newest = llast(hashed->runs);
+
+		hashed->runs = list_delete_last(hashed->runs);
+		add_run(hashed, newest, true);
+	}
 	link_rows(hashed);
 	last = *bucket_of(hashed, hash);
 	hashed->hash = hash;
