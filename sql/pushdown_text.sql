@@ -144,7 +144,7 @@ SELECT * FROM exceptions('plain', $$j ->> 'a'$$, $$j ->> '0'$$, 'j ->> 0', $$j -
 	$$j #>> '{b,c,2}'$$, $$j #> '{b}' #>> '{c,0}'$$, $$j #>> '{0}'$$, $$(j ->> 'ab')::int$$, 'j ->> -1');
 SELECT * FROM exceptions('odd', $$j ->> 'a'$$, $$j ->> 'b'$$, 'j ->> 0', $$j #>> '{0}'$$);
 SELECT explained(query, 'Pushed Filter'), explained(query, 'Server Calls') AS calls, explained(query, 'Converted Fields') AS converted
-FROM (VALUES ($$SELECT j #>> '{0}', count(*) FROM plain WHERE j ->> 'a' = 'last' GROUP BY 1$$)) AS s (query);
+FROM (VALUES ($$SELECT j #>> '{0}', count(*) FROM plain WHERE j ->> 'a' = 'last' GROUP BY 1$$)) AS s (query); -- gated
 SELECT outcome($$SELECT j ->> 'a', count(*) FROM bad GROUP BY 1$$);
 
 SET client_min_messages = warning;

@@ -14,9 +14,9 @@
 #include "column/converter.h"
 #include "common/settings.h"
 #include "exec/conditions.h"
-#include "scan/column_batch.h"
 #include "expr/expr.h"
 #include "format/reader.h"
+#include "scan/request.h"
 
 /* Returns NULL if a condition gets a column by a fast path, and otherwise the reason for a user. */
 static const char *

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "utils/memutils.h"
-#include "catalog/pg_type.h"
 
 #include "scan/column.h"
 #include "scan/column_batch.h"
@@ -55,14 +54,6 @@ recheck_row(SfColumnBatch *batch, SfRow row)
 		if (!finish_for_batch(scan, list_nth(scan->checked, i), row))
 			return false;
 	return true;
-}
-
-/* Are a jsonb column's fields JSON that the reader has checked? */
-bool
-sf_has_json_text(const SfOptions *options, const SfColumnOptions *column)
-{
-	return options->format == SF_FORMAT_JSON && column->source == SF_SOURCE_FIELD &&
-		   column->type == JSONBOID && column->missing_value == NULL;
 }
 
 /* See SfBatchRoutines. */

@@ -7,7 +7,6 @@
 
 #include "scan/state.h"
 
-extern bool sf_has_json_text(const SfOptions *options, const SfColumnOptions *column);
 extern void sf_scan_allocate_batch(SfScan *scan);
 extern void sf_scan_check_rows(SfScan *scan);
 

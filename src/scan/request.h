@@ -5,6 +5,7 @@
 #ifndef SF_SCAN_REQUEST_H
 #define SF_SCAN_REQUEST_H
 
+#include "catalog/pg_type_d.h"
 #include "nodes/execnodes.h"
 
 #include "column/batch.h"
@@ -94,5 +95,13 @@ struct SfBatchSource
 					const SfFields *fields);
 	SfOrigin (*origin_of)(SfBatchSource *source, SfRow row);
 };
+
+/* Are a jsonb column's fields JSON that the reader has checked? */
+static inline bool
+sf_has_json_text(const SfOptions *options, const SfColumnOptions *column)
+{
+	return options->format == SF_FORMAT_JSON && column->source == SF_SOURCE_FIELD &&
+		   column->type == JSONBOID && column->missing_value == NULL;
+}
 
 #endif
