@@ -213,6 +213,17 @@ settle_format(SfOptions *options)
 		options->value.decimal_separator = NULL;
 }
 
+static void
+check_shard(const SfOptions *options)
+{
+	SF_REQUIRE((options->shard == 0) == (options->shard_count == 0), INVALID_PARAMETER_VALUE,
+			   "options \"shard\" and \"shard_count\" must be given together");
+	SF_REQUIRE(options->shard <= options->shard_count, INVALID_PARAMETER_VALUE,
+			   "shard must be between 1 and shard_count");
+	SF_REQUIRE(options->shard == 0 || options->program == NULL, FEATURE_NOT_SUPPORTED,
+			   "option \"shard\" cannot be used with \"program\"");
+}
+
 /* Checks a table's options, which have just been read, and fills in their defaults. */
 void
 sf_settle_table_options(SfOptions *options)
@@ -220,6 +231,7 @@ sf_settle_table_options(SfOptions *options)
 	sf_check_formats(options->given, SF_ON_TABLE, options->format, &options->value);
 	fill_defaults(options);
 	check_table(options);
+	check_shard(options);
 	settle_format(options);
 }
 

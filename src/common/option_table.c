@@ -53,6 +53,8 @@ const SfOption sf_all_options[] = {
 	{"dropped_positions", TABLE(dropped_positions, STRINGS), WRITABLE, ANY_VALUE},
 	{"archive_members", TABLE(archive_members, STRING), ANY_FORMAT, NULL},
 	{"allow_no_files", TABLE(allow_no_files, BOOLEAN), ANY_FORMAT, ANY_VALUE},
+	{"shard", TABLE(shard, POSITIVE), ANY_FORMAT, NULL},
+	{"shard_count", TABLE(shard_count, POSITIVE), ANY_FORMAT, NULL},
 	{"follow_links", TABLE(follow_links, BOOLEAN), ANY_FORMAT, ANY_VALUE},
 	{"parallel", TABLE(parallel, BOOLEAN), ANY_FORMAT, ANY_VALUE},
 	{"format", TABLE(format, EXACT_WORD), ANY_FORMAT, ANY_VALUE, .words = format_names},

@@ -176,6 +176,8 @@ typedef struct SfOptions
 	Bitmapset *dropped_fields; /* the same from 0, if columns take their fields by position */
 	char *archive_members;
 	bool allow_no_files;
+	int64 shard;       /* counted from 1 */
+	int64 shard_count; /* or 0 for all files */
 	bool follow_links;
 	bool parallel;
 

@@ -22,6 +22,7 @@
 #include "index/index.h"
 #include "scan/indexer.h"
 #include "store/files.h"
+#include "store/shard.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_index);
 PG_FUNCTION_INFO_V1(simd_fdw_drop_index);
@@ -81,7 +82,7 @@ list_files(Relation relation, const SfOptions *options)
 
 	if (options->filename != NULL)
 	{
-		files = sf_list_files(&options->root, options->filename, true);
+		files = sf_list_shard(options, true);
 		if (files == NIL || ((SfFile *) linitial(files))->size >= 0)
 			return files;
 		sf_check_readable(&options->root, options->filename);

@@ -14,6 +14,7 @@
 #include "common/printable.h"
 #include "exec/foreign_table.h"
 #include "store/files.h"
+#include "store/shard.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_files);
 
@@ -36,8 +37,7 @@ simd_fdw_files(PG_FUNCTION_ARGS)
 {
 	Relation relation = sf_open_table_to_read(PG_GETARG_OID(0));
 	const SfOptions *options = sf_options_of_table(relation);
-	List *files =
-		options->filename != NULL ? sf_list_files(&options->root, options->filename, true) : NIL;
+	List *files = sf_list_shard(options, true);
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);

@@ -19,6 +19,7 @@
 #include "scan/rows.h"
 #include "scan/scan.h"
 #include "store/files.h"
+#include "store/shard.h"
 
 PG_FUNCTION_INFO_V1(simd_fdw_rejects);
 
@@ -51,8 +52,7 @@ static List *
 find_file(Relation relation, const char *name)
 {
 	const SfOptions *options = sf_options_of_table(relation);
-	List *files =
-		options->filename != NULL ? sf_list_files(&options->root, options->filename, true) : NIL;
+	List *files = sf_list_shard(options, true);
 	ListCell *cell;
 
 	foreach (cell, files)

@@ -11,6 +11,7 @@
 #include "common/server_options.h"
 #include "load/listing.h"
 #include "store/braces.h"
+#include "store/shard.h"
 
 /* Raises an error for a source that gives its bytes only once. */
 void
@@ -60,7 +61,7 @@ sf_list_source(const SfLoad *load)
 		sf_option_is_given(options->given, "allow_no_files"))
 		check_folder_exists(options);
 	if (files == NIL || ((SfFile *) linitial(files))->size >= 0)
-		return files;
+		return sf_files_of_shard(options, files);
 	type = sf_look_at(&options->root, options->filename, SF_LOOK_AT_TARGET).type;
 	if (type == SF_FILE_MISSING && options->allow_no_files)
 		return NIL;

@@ -11,6 +11,7 @@
 #include "scan/scan.h"
 #include "scan/state.h"
 #include "store/files.h"
+#include "store/shard.h"
 
 /* Shows the program or the files. Like costs, their number and size vary from run to run. */
 static void
@@ -28,8 +29,7 @@ explain_source(const SfScan *scan, ExplainState *state)
 	if (!state->costs)
 		return;
 
-	files = state->analyze ? scan->queue->files
-						   : sf_list_files(&options->root, options->filename, false);
+	files = state->analyze ? scan->queue->files : sf_list_shard(options, false);
 	if (sf_is_pattern(&options->root, options->filename))
 		ExplainPropertyInteger("Files", NULL, list_length(files), state);
 	if (files != NIL && ((SfFile *) linitial(files))->size >= 0)

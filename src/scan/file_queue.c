@@ -15,6 +15,7 @@
 #include "common/printable.h"
 #include "index/index_scan.h"
 #include "scan/file_queue.h"
+#include "store/shard.h"
 #include "store/steady_list.h"
 
 /* Returns a queue with no files yet. It lives in the current memory context. */
@@ -53,9 +54,10 @@ void
 sf_queue_list_files(SfFileQueue *queue)
 {
 	const SfOptions *options = queue->reader->options;
+	List *files = sf_list_table(options);
 
-	sf_queue_set_files(queue, sf_list_table(options));
-	if (queue->files == NIL && !options->allow_no_files)
+	sf_queue_set_files(queue, sf_files_of_shard(options, files));
+	if (files == NIL && !options->allow_no_files)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),
 						errhint("To read that as an empty table, set allow_no_files 'true'.")));

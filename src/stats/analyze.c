@@ -15,6 +15,7 @@
 #include "scan/scan.h"
 #include "stats/analyze.h"
 #include "store/files.h"
+#include "store/shard.h"
 
 typedef struct Sample
 {
@@ -122,7 +123,7 @@ sf_analyze_table(Relation relation, AcquireSampleRowsFunc *function, BlockNumber
 
 	if (options->filename == NULL)
 		return false;
-	files = sf_list_files(&options->root, options->filename, true);
+	files = sf_list_shard(options, true);
 	if (files != NIL && ((SfFile *) linitial(files))->size < 0)
 	{
 		sf_check_readable(&options->root, options->filename);

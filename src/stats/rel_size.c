@@ -21,6 +21,7 @@
 #include "stats/analyze.h"
 #include "stats/file_pruning.h"
 #include "stats/rel_size.h"
+#include "store/shard.h"
 
 /* The size that is assumed for a program's output or a missing file, as in file_fdw. */
 #define UNKNOWN_SIZE (10.0 * BLCKSZ)
@@ -80,8 +81,7 @@ static void
 estimate_size(PlannerInfo *root, Relation relation, SfRelInfo *table)
 {
 	const SfOptions *options = table->options;
-	List *files =
-		options->filename != NULL ? sf_list_files(&options->root, options->filename, false) : NIL;
+	List *files = sf_list_shard(options, false);
 	SfFileEstimate estimate = {.rows = -1, .bytes = UNKNOWN_SIZE};
 	double size = UNKNOWN_SIZE;
 	double fraction;
