@@ -106,6 +106,7 @@ split_line(const SfKernel *kernel, const SfDialect *dialect, Text text, Line *li
 	uint64 bitmaps[3][MAX_FOOTER_LINE_LEN / 64 + 1];
 	SfSplit split = {
 		.seps = line->seps, .coded = bitmaps[0], .odd = bitmaps[1], .foreign = bitmaps[2]};
+	SfDialect own = *dialect;
 	size_t len = text.end - text.start;
 	char *data = line->bytes + SF_PADDING;
 
@@ -115,7 +116,11 @@ split_line(const SfKernel *kernel, const SfDialect *dialect, Text text, Line *li
 	memcpy(data, text.start, len);
 	memset(data + len, 0, 1 + SF_PADDING);
 	data[len] = dialect->eol;
-	sf_kernel_for_dialect(kernel, dialect)->split(dialect, data, (uint32) len + 1, &split);
+
+	/* A note may start with a word in quotes, which would otherwise stay open. */
+	if (own.stray_quotes == SF_STRAY_LITERAL)
+		own.stray_quotes = SF_STRAY_KEEP;
+	sf_kernel_for_dialect(kernel, &own)->split(&own, data, (uint32) len + 1, &split);
 	if (split.nrecords != 1)
 		return false;
 	line->nfields = split.nseps;
