@@ -73,6 +73,10 @@ SELECT pattern, (SELECT count(*) FROM lines WHERE s ~ pattern) FROM unnest(ARRAY
 CALL make_file('hard', 's text', $$VALUES ('ab'), (repeat('a', 60) || '!b'), (repeat('a', 100000))$$);
 SELECT explained($$SELECT id FROM hard WHERE s ~ '^(a|aa)+b'$$, 'Rechecks'), verdict($$s ~ '^(a|aa)+b'$$, 'hard');
 
+-- PCRE2 10.47 misses this match if it chooses by itself where to try.
+CALL make_file('missed', 's text', $$VALUES ('accccb')$$);
+SELECT s ~ 'cc(?:/??c)(?:(?:/a|[bc]{0,2}?[^a]+?)/|)b' AS matches FROM missed;
+
 SET simd_fdw.enable_regex = off;
 SELECT explained($$SELECT id FROM lines WHERE s ~ 'a'$$, 'Not Pushed', 'COSTS OFF');
 RESET simd_fdw.enable_regex;

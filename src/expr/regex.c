@@ -16,6 +16,7 @@
 #include "expr/regex.h"
 #include "expr/regex_agreement.h"
 #include "expr/regex_alphabet.h"
+#include "expr/regex_start.h"
 
 #define MAX_PATTERN_LEN 4096
 #define MAX_STRING_LEN (64 * 1024)
@@ -38,6 +39,7 @@ struct SfRegex
 	int nsymbols;  /* that the code knows */
 	bool is_final; /* there can be no code for more */
 	pcre2_code *code;
+	SfRegexStart start;
 	pcre2_match_context *limits;
 	uint32 steps; /* that those allow */
 	pcre2_match_data *match;
@@ -60,11 +62,9 @@ struct SfRegex
 static void
 write_set(StringInfo out, const SfSymbolSet *set, int nsymbols)
 {
-	int nmembers = 0;
+	int nmembers = sf_count_symbols(set);
 	bool is_negated;
 
-	for (int symbol = 1; symbol < nsymbols; symbol++)
-		nmembers += sf_has_symbol(set, symbol);
 	if (nmembers == 0 || nmembers == nsymbols - 1)
 	{
 		appendStringInfoString(out, nmembers == 0 ? "\\x00" : ".");
@@ -112,7 +112,8 @@ static bool
 make_code(SfRegex *regex)
 {
 	const SfAlphabet *alphabet = regex->alphabet;
-	uint32 options = PCRE2_DOTALL | (regex->locates ? 0 : PCRE2_NO_AUTO_CAPTURE);
+	uint32 options =
+		PCRE2_DOTALL | PCRE2_NO_START_OPTIMIZE | (regex->locates ? 0 : PCRE2_NO_AUTO_CAPTURE);
 	StringInfoData source;
 	pcre2_code *code;
 	PCRE2_SIZE place;
@@ -134,6 +135,7 @@ make_code(SfRegex *regex)
 	regex->code = code;
 	regex->is_anchored = (options & PCRE2_ANCHORED) != 0;
 	regex->nsymbols = alphabet->nsymbols;
+	sf_describe_regex_start(&regex->start, alphabet->tree->root, alphabet->nsymbols);
 	return true;
 }
 
@@ -241,9 +243,15 @@ translate(SfRegex *regex)
 static SfSearchResult
 search_from(SfRegex *regex, PCRE2_SIZE start)
 {
+	const char *symbols = (const char *) regex->symbols;
+	const char *from = symbols + start;
+
 	CHECK_FOR_INTERRUPTS();
-	regex->nset = pcre2_jit_match(regex->code, regex->symbols, regex->len, start, 0, regex->match,
-								  regex->limits);
+	if (!regex->is_anchored &&
+		(from = sf_find_regex_start(&regex->start, from, symbols + regex->len)) == NULL)
+		return SF_NOT_FOUND;
+	regex->nset = pcre2_jit_match(regex->code, regex->symbols, regex->len, from - symbols, 0,
+								  regex->match, regex->limits);
 	if (regex->nset == PCRE2_ERROR_NOMATCH)
 		return SF_NOT_FOUND;
 	return regex->nset > 0 ? SF_FOUND : SF_GAVE_UP;

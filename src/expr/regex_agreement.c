@@ -27,6 +27,7 @@
 #include "miscadmin.h"
 
 #include "expr/regex_agreement.h"
+#include "expr/regex_summary.h"
 
 /*
  * No string holds this symbol. In the set of those that may come next, it means that the match may
@@ -34,30 +35,7 @@
  */
 #define STOP 0
 
-/* The bits of Summary.preferences. */
-#define GREEDY 1
-#define LAZY 2
-
-/* What is known of all the strings that a node matches. */
-typedef struct Summary
-{
-	int64 min_len;
-	int64 max_len;
-	SfSymbolSet symbols;
-	SfSymbolSet later_symbols; /* those that can come after the first */
-	int preferences;
-	int ncaptures;
-} Summary;
-
 static bool agrees(const SfRegexNode *node, SfSymbolSet next, bool *may_lag);
-
-static SfSymbolSet
-unite(SfSymbolSet a, SfSymbolSet b)
-{
-	for (size_t i = 0; i < lengthof(a.words); i++)
-		a.words[i] |= b.words[i];
-	return a;
-}
 
 static bool
 overlap(SfSymbolSet a, SfSymbolSet b)
@@ -72,37 +50,6 @@ static bool
 is_empty(SfSymbolSet set)
 {
 	return !overlap(set, set);
-}
-
-static Summary
-summarize(const SfRegexNode *node)
-{
-	bool is_choice = node->kind == SF_REGEX_CHOICE;
-	Summary all = {.min_len = is_choice ? SF_UNBOUNDED : 0, .ncaptures = node->captures};
-
-	if (node->kind == SF_REGEX_ATOM)
-		return (Summary){.min_len = 1, .max_len = 1, .symbols = node->atom->symbols};
-	for (int i = 0; i < list_length(node->children) && node->kind != SF_REGEX_LOOKAROUND; i++)
-	{
-		Summary part = summarize(list_nth(node->children, i));
-		bool is_later = node->max > 1 || (!is_choice && all.max_len > 0);
-
-		all.symbols = unite(all.symbols, part.symbols);
-		all.later_symbols = unite(all.later_symbols, is_later ? part.symbols : part.later_symbols);
-		all.min_len = is_choice ? Min(all.min_len, part.min_len) : all.min_len + part.min_len;
-		all.max_len = is_choice ? Max(all.max_len, part.max_len) : all.max_len + part.max_len;
-		all.preferences |= part.preferences;
-		all.ncaptures += part.ncaptures;
-	}
-	if (node->kind == SF_REGEX_REPEAT)
-	{
-		all.min_len *= node->min;
-		all.max_len *= node->max;
-	}
-	all.min_len = Min(all.min_len, SF_UNBOUNDED - 1);
-	all.max_len = Min(all.max_len, SF_UNBOUNDED);
-	all.preferences |= (is_choice || node->is_greedy ? GREEDY : 0) | (node->is_lazy ? LAZY : 0);
-	return all;
 }
 
 /* Returns the symbols that may come at the start of a node, given those that may come after it. */
@@ -125,8 +72,9 @@ first_symbols(const SfRegexNode *node, SfSymbolSet next)
 		case SF_REGEX_GROUP:
 		case SF_REGEX_REPEAT:
 			for (int i = 0; i < list_length(node->children); i++)
-				first = unite(first, first_symbols(list_nth(node->children, i), next));
-			return node->kind == SF_REGEX_REPEAT && node->min == 0 ? unite(first, next) : first;
+				first = sf_unite_symbols(first, first_symbols(list_nth(node->children, i), next));
+			return node->kind == SF_REGEX_REPEAT && node->min == 0 ? sf_unite_symbols(first, next)
+																   : first;
 		default:
 			return next;
 	}
@@ -215,7 +163,7 @@ choice_agrees(const SfRegexNode *choice, SfSymbolSet next, bool *may_lag)
 
 			if (exclude_each_other(earlier, branch, next))
 				continue;
-			if (summarize(earlier).min_len < summarize(branch).max_len &&
+			if (sf_summarize_regex(earlier).min_len < sf_summarize_regex(branch).max_len &&
 				!trim_both_ends(earlier->children, branch->children))
 				return false;
 			*may_lag = true;
@@ -233,12 +181,12 @@ static bool
 repeat_agrees(const SfRegexNode *repeat, SfSymbolSet next, bool *may_lag)
 {
 	const SfRegexNode *group = linitial(repeat->children);
-	Summary round = summarize(group);
+	SfRegexSummary round = sf_summarize_regex(group);
 	SfSymbolSet first = first_symbols(group, next);
 	bool lags_within = false;
 
 	if (round.min_len == 0 ||
-		!agrees(group, repeat->max > 1 ? unite(first, next) : next, &lags_within))
+		!agrees(group, repeat->max > 1 ? sf_unite_symbols(first, next) : next, &lags_within))
 		return false;
 	*may_lag |= lags_within || (repeat->min < repeat->max && overlap(first, next));
 	return repeat->max == 1 || (!lags_within && round.ncaptures == group->captures);
@@ -249,7 +197,7 @@ repeat_agrees(const SfRegexNode *repeat, SfSymbolSet next, bool *may_lag)
  * item is one of Q's later symbols.
  */
 static bool
-can_be_overtaken(const SfRegexNode *item, const Summary *summary, SfSymbolSet next)
+can_be_overtaken(const SfRegexNode *item, const SfRegexSummary *summary, SfSymbolSet next)
 {
 	SfSymbolSet first = first_symbols(item, next);
 
@@ -266,7 +214,7 @@ static bool
 agrees(const SfRegexNode *node, SfSymbolSet next, bool *may_lag)
 {
 	const SfRegexNode *child = node->children != NIL ? linitial(node->children) : NULL;
-	Summary summary = summarize(node);
+	SfRegexSummary summary = sf_summarize_regex(node);
 
 	if (child == NULL || node->kind == SF_REGEX_LOOKAROUND)
 		return true;
@@ -278,13 +226,13 @@ agrees(const SfRegexNode *node, SfSymbolSet next, bool *may_lag)
 		return true;
 	}
 	if (node->kind == SF_REGEX_GROUP)
-		return summary.preferences != (GREEDY | LAZY) && agrees(child, next, may_lag);
+		return summary.preferences != (SF_GREEDY | SF_LAZY) && agrees(child, next, may_lag);
 	if (repeats_atom(node))
 	{
 		*may_lag |= node->min < node->max && overlap(child->atom->symbols, next);
 		return true;
 	}
-	if ((summary.preferences & LAZY) || (*may_lag && can_be_overtaken(node, &summary, next)))
+	if ((summary.preferences & SF_LAZY) || (*may_lag && can_be_overtaken(node, &summary, next)))
 		return false;
 	return (node->kind == SF_REGEX_CHOICE ? choice_agrees : repeat_agrees)(node, next, may_lag);
 }
@@ -297,8 +245,8 @@ sf_regex_engines_agree(const SfRegexTree *tree)
 	SfSymbolSet next = {0};
 	bool may_lag = false;
 
-	if (summarize(root).preferences == (GREEDY | LAZY) &&
-		((SfRegexNode *) llast(root->children))->kind != SF_REGEX_END)
+	if (sf_summarize_regex(root).preferences == (SF_GREEDY | SF_LAZY) &&
+		!sf_regex_ends_at_end(root))
 		return false;
 	sf_add_symbol(&next, STOP);
 	return agrees(root, next, &may_lag);

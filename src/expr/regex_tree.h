@@ -10,6 +10,7 @@
 #define SF_EXPR_REGEX_TREE_H
 
 #include "nodes/pg_list.h"
+#include "port/pg_bitutils.h"
 #include "regex/regex.h"
 
 #define SF_SYMBOLS 256
@@ -83,6 +84,27 @@ static inline void
 sf_add_symbol(SfSymbolSet *set, int symbol)
 {
 	set->words[symbol / 64] |= UINT64CONST(1) << (symbol % 64);
+}
+
+static inline SfSymbolSet
+sf_unite_symbols(SfSymbolSet a, SfSymbolSet b)
+{
+	for (size_t i = 0; i < lengthof(a.words); i++)
+		a.words[i] |= b.words[i];
+	return a;
+}
+
+static inline int
+sf_count_symbols(const SfSymbolSet *set)
+{
+	return (int) pg_popcount((const char *) set->words, sizeof(set->words));
+}
+
+/* Is the last item of a whole pattern $? */
+static inline bool
+sf_regex_ends_at_end(const SfRegexNode *root)
+{
+	return root->children != NIL && ((SfRegexNode *) llast(root->children))->kind == SF_REGEX_END;
 }
 
 #endif
