@@ -12,18 +12,9 @@
 #include "nodes/pg_list.h"
 
 #include "column/batch.h"
+#include "rows/sort_key.h"
 
 typedef struct SfSorter SfSorter;
-
-/* What the planner knows of a key. */
-typedef struct SfSortColumn
-{
-	int column;   /* from zero */
-	Oid ordering; /* an operator, as in a SortGroupClause's sortop */
-	Oid collation;
-	bool nulls_first;
-	bool only_groups; /* equal values must be adjacent, but any order will do */
-} SfSortColumn;
 
 typedef struct SfSortRequest
 {

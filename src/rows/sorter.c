@@ -1,0 +1,391 @@
+/*
+ * sorter.c
+ *		Rows that are read in the order of their keys.
+ *
+ * A sorter with a bound prunes its rows now and then: it selects the best, without sorting them,
+ * and drops the others. The last of the best is the cutoff, which later rows must beat.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "core/select_nth.h"
+#include "rows/merge.h"
+#include "rows/sorter.h"
+
+#define MIN_BLOCK_SIZE ((Size) 4 * 1024)
+#define MAX_BLOCK_SIZE ((Size) 256 * 1024)
+
+/* So many runs are merged at once, even if their blocks take more than the memory's limit. */
+#define MIN_MERGED_RUNS 4
+
+/* Pruning waits for up to so many more rows than twice the bound, and these stay in the cache. */
+#define MAX_SLACK 8192
+
+struct SfSorter
+{
+	MemoryContext context; /* holds all of this */
+	SfSortRequest request;
+	SfSortKeys *keys;
+	int ncolumns;
+	Size block_size;
+	Size peak;
+	int64 nadded;
+	int64 nspilled;
+
+	SfRowStore *store;
+	Size order_size; /* the memory that ordering its rows will take */
+	SfRuns runs;
+	int max_chains;
+
+	int64 nkept; /* by the latest pruning */
+	SfSavedKeys cutoff;
+
+	/* Rows are read from the merge if there are runs on disk, and else from runs.last. */
+	bool is_reading;
+	SfMerge *merge;
+	SfColumnBatch batch;
+	SfVector **vectors;
+	uint64 *loaded; /* for each of those, the number of the batch that it holds */
+};
+
+/* See SfBatchRoutines. */
+static const SfVector *
+get_column(SfColumnBatch *batch, int column)
+{
+	SfSorter *sorter = batch->maker;
+	SfVector *vector = sorter->vectors[column];
+
+	if (sorter->loaded[column] == batch->number)
+		return vector;
+	sorter->loaded[column] = batch->number;
+	if (sorter->merge != NULL)
+		sf_merge_load(sorter->merge, column, vector);
+	else
+		sf_row_order_load(sorter->runs.last, column, batch->selection, vector);
+	return vector;
+}
+
+SfSorter *
+sf_sorter_create(const SfSortRequest *request)
+{
+	static const SfBatchRoutines routines = {.column = get_column};
+	MemoryContext outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw sorter", ALLOCSET_DEFAULT_SIZES));
+	SfSorter *sorter = palloc0(sizeof(SfSorter));
+
+	sorter->context = CurrentMemoryContext;
+	sorter->request = *request;
+	sorter->request.types = list_copy(request->types);
+	sorter->keys = sf_sort_keys_create(request->keys, request->nkeys, request->types);
+	sorter->ncolumns = list_length(request->types);
+	sorter->block_size = Max(MIN_BLOCK_SIZE, Min(request->memory_limit / 64, MAX_BLOCK_SIZE));
+	sorter->store = sf_row_store_create(sorter->ncolumns, 0);
+	sorter->max_chains = 8;
+	sorter->runs.chains = palloc(sorter->max_chains * sizeof(int64));
+	sf_batch_init(&sorter->batch, &routines, sorter);
+	sorter->vectors = sf_create_vectors(request->types, SF_MAX_BATCH_ROWS);
+	sorter->loaded = palloc0(sorter->ncolumns * sizeof(uint64));
+	MemoryContextSwitchTo(outer);
+	return sorter;
+}
+
+/* Deletes the file, and frees the sorter. */
+void
+sf_sorter_close(SfSorter *sorter)
+{
+	if (sorter->runs.spill != NULL)
+		sf_spill_close(sorter->runs.spill);
+	MemoryContextDelete(sorter->context);
+}
+
+/* Returns the greatest word of a batch's first key that a row within the bound can have. */
+static uint64
+greatest_word(const SfSorter *sorter, const uint64 *words, SfSelection selection)
+{
+	uint64_t copies[SF_MAX_BATCH_ROWS];
+	int count = 0;
+
+	if (selection.count <= sorter->request.bound)
+		return PG_UINT64_MAX;
+	SF_EACH_ROW(selection, copies[count++] = words[row]);
+	sf_select_nth(copies, count, sorter->request.bound - 1);
+	return copies[sorter->request.bound - 1];
+}
+
+static SfSelection
+select_up_to(const uint64 *words, uint64 limit, SfSelection selection, SfRow *out)
+{
+	int count = 0;
+
+	SF_EACH_ROW(selection, out[count] = (SfRow) row; count += words[row] <= limit);
+	return (SfSelection){out, count};
+}
+
+/* Returns the rows that may be within the bound. The others need not be computed and added. */
+SfSelection
+sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection selection,
+					 SfRow *out)
+{
+	const SfVector **cutoff = sorter->cutoff.vectors;
+	uint64 words[SF_MAX_BATCH_ROWS];
+	uint64 limit = PG_UINT64_MAX;
+	int count = 0;
+
+	if (sorter->request.bound == 0)
+		return selection;
+	for (int i = 0; i < sorter->keys->count; i++)
+		sf_sort_key_note(&sorter->keys->keys[i], keys[i], selection);
+	sf_sort_key_words(sorter->keys->keys, keys[0], selection, 0, words);
+	if (cutoff != NULL)
+		sf_sort_key_words(sorter->keys->keys, cutoff[0], sf_all_rows(1), 0, &limit);
+	selection = select_up_to(words, limit, selection, out);
+	selection = select_up_to(words, greatest_word(sorter, words, selection), selection, out);
+	if (cutoff == NULL)
+		return selection;
+	SF_EACH_ROW(selection, out[count] = (SfRow) row;
+				count += words[row] < limit || sf_compare_keys(sorter->keys, keys, row, cutoff, 0) <
+												   (sorter->request.keeps_ties ? 1 : 0));
+	return (SfSelection){out, count};
+}
+
+/* Begins to order the rows that are in memory. So many of the first may stay in any order. */
+static SfRowOrder *
+order_rows(const SfSorter *sorter, int64 nskipped)
+{
+	return sf_row_order_create(
+		sorter->store, sorter->keys,
+		(SfSortWindow){nskipped, sorter->request.bound, sorter->request.keeps_ties});
+}
+
+/* Loads all columns of an order's next rows into the sorter's vectors. */
+static SfSelection
+load_next_rows(SfSorter *sorter, SfRowOrder *order)
+{
+	SfSelection selection = sf_all_rows(sf_row_order_next(order));
+
+	for (int i = 0; i < sorter->ncolumns; i++)
+		sf_row_order_load(order, i, selection, sorter->vectors[i]);
+	return selection;
+}
+
+/* Makes the last row within the bound the cutoff, if there are so many. */
+static void
+set_cutoff(SfSorter *sorter, SfRowOrder *order)
+{
+	const SfVector **keys;
+
+	if (sorter->request.bound == 0 || sorter->store->count < sorter->request.bound)
+		return;
+	sf_row_order_seek(order, (uint32) sorter->request.bound - 1);
+	load_next_rows(sorter, order);
+	keys = palloc(sorter->keys->count * sizeof(SfVector *));
+	for (int i = 0; i < sorter->keys->count; i++)
+		keys[i] = sorter->vectors[sorter->keys->keys[i].column];
+	sf_save_keys(&sorter->cutoff, sorter->keys, keys, 0);
+	pfree(keys);
+}
+
+static void
+store_rows(SfSorter *sorter, SfRowStore *store, const SfVector *const *vectors,
+		   SfSelection selection)
+{
+	void *rows[SF_MAX_BATCH_ROWS];
+
+	sf_row_store_add(store, vectors, sorter->ncolumns, selection, rows);
+	sorter->order_size += sf_row_order_size(sorter->keys, vectors, selection);
+}
+
+/* Would keeping only so many of the rows in memory free enough to be worth copying them? */
+static bool
+is_worth_pruning(const SfSorter *sorter, int64 nkept)
+{
+	return sorter->request.bound > 0 && nkept <= (int64) sorter->store->count * 2 / 3;
+}
+
+/* Drops the rows in memory that are beyond the bound, unless too many of them are ties. */
+static void
+prune(SfSorter *sorter)
+{
+	SfRowOrder *order = order_rows(sorter, sorter->request.bound - 1);
+
+	sorter->nkept = sf_row_order_count(order);
+	set_cutoff(sorter, order);
+	if (is_worth_pruning(sorter, sorter->nkept))
+	{
+		SfRowStore *best = sf_row_store_create(sorter->ncolumns, 0);
+		SfSelection selection;
+
+		sorter->order_size = 0;
+		sf_row_order_seek(order, 0);
+		while ((selection = load_next_rows(sorter, order)).count > 0)
+			store_rows(sorter, best, (const SfVector **) sorter->vectors, selection);
+		MemoryContextDelete(sorter->store->context);
+		pfree(sorter->store);
+		sorter->store = best;
+	}
+	sf_row_order_free(order);
+}
+
+/* Writes the rows that are in memory as a run. */
+static void
+write_run(SfSorter *sorter)
+{
+	SfRuns *runs = &sorter->runs;
+	SfRowOrder *order = order_rows(sorter, 0);
+	SfSelection selection;
+
+	if (runs->spill == NULL)
+		runs->spill = sf_spill_create(1, sorter->block_size, NULL, NULL);
+	while ((selection = load_next_rows(sorter, order)).count > 0)
+	{
+		sf_spill_write(runs->spill, NULL, (const SfVector **) sorter->vectors, sorter->ncolumns,
+					   selection);
+		sorter->nspilled += selection.count;
+	}
+	if (runs->nchains == sorter->max_chains)
+		runs->chains = repalloc_huge(runs->chains, (sorter->max_chains *= 2) * sizeof(int64));
+	runs->chains[runs->nchains++] = sf_spill_end_chain(runs->spill, 0);
+	set_cutoff(sorter, order);
+	sf_row_order_free(order);
+	sf_row_store_clear(sorter->store);
+	sorter->order_size = 0;
+	sorter->nkept = 0;
+}
+
+static Size
+memory_used(const SfSorter *sorter)
+{
+	return sf_row_store_size(sorter->store) + sorter->order_size;
+}
+
+/* Prunes the rows if it is time to, and writes them out if memory is full all the same. */
+static void
+make_room(SfSorter *sorter)
+{
+	const SfRowStore *store = sorter->store;
+	int64 nneeded = Max(sorter->request.bound, sorter->nkept);
+	Size limit = sorter->request.memory_limit;
+
+	if (is_worth_pruning(sorter, nneeded))
+	{
+		Size copy_size = sf_row_store_size(store) / store->count * nneeded;
+
+		if (memory_used(sorter) + copy_size > limit ||
+			store->count >= 2 * nneeded + Min(sorter->nadded / 4, MAX_SLACK))
+			prune(sorter);
+	}
+	if (memory_used(sorter) > limit || sorter->store->count >= SF_MAX_STORED_ROWS / 2)
+		write_run(sorter);
+}
+
+/* Adds copies of the selected rows. */
+void
+sf_sorter_add(SfSorter *sorter, const SfVector *const *vectors, SfSelection selection)
+{
+	MemoryContext outer = MemoryContextSwitchTo(sorter->context);
+
+	Assert(!sorter->is_reading);
+	make_room(sorter);
+	for (SfSortKey *key = sorter->keys->keys; key < sorter->keys->keys + sorter->keys->count; key++)
+		sf_sort_key_note(key, vectors[key->column], selection);
+	store_rows(sorter, sorter->store, vectors, selection);
+	sorter->nadded += selection.count;
+	sorter->peak = Max(sorter->peak, memory_used(sorter));
+	MemoryContextSwitchTo(outer);
+}
+
+/* Merges each so many adjacent runs into one, in a new file. */
+static void
+merge_runs(SfSorter *sorter, int nmerged)
+{
+	SfRuns *runs = &sorter->runs;
+	SfSpill *spill = sf_spill_create(1, sorter->block_size, NULL, NULL);
+	int nchains = 0;
+
+	for (int at = 0; at < runs->nchains; at += nmerged)
+	{
+		SfRuns part = {runs->spill, runs->chains + at, Min(nmerged, runs->nchains - at), NULL};
+		SfMerge *merge = sf_merge_create(part, sorter->request.types, sorter->keys, false);
+
+		for (int nrows; (nrows = sf_merge_next(merge)) > 0;)
+		{
+			for (int i = 0; i < sorter->ncolumns; i++)
+				sf_merge_load(merge, i, sorter->vectors[i]);
+			sf_spill_write(spill, NULL, (const SfVector **) sorter->vectors, sorter->ncolumns,
+						   sf_all_rows(nrows));
+		}
+		sf_merge_free(merge);
+		runs->chains[nchains++] = sf_spill_end_chain(spill, 0);
+	}
+	sf_spill_close(runs->spill);
+	*runs = (SfRuns){spill, runs->chains, nchains, NULL};
+}
+
+/* Leaves few enough runs to be merged at once. The last stays in memory if there is room. */
+static void
+end_adding(SfSorter *sorter)
+{
+	SfRuns *runs = &sorter->runs;
+	Size run_size = sf_merge_size_of_run(sorter->ncolumns, sorter->block_size);
+	Size limit = sorter->request.memory_limit;
+	int nmerged = (int) Max(MIN_MERGED_RUNS, limit / run_size);
+
+	if (runs->nchains == 0)
+		runs->last = order_rows(sorter, sorter->request.nskipped);
+	else if (memory_used(sorter) + (runs->nchains + 1) * run_size <= limit)
+		runs->last = order_rows(sorter, 0);
+	else
+		write_run(sorter);
+	while (runs->nchains > nmerged)
+		merge_runs(sorter, nmerged);
+	sorter->is_reading = true;
+}
+
+SfColumnBatch *
+sf_sorter_read(SfSorter *sorter)
+{
+	MemoryContext outer = MemoryContextSwitchTo(sorter->context);
+	int nrows;
+
+	if (!sorter->is_reading)
+		end_adding(sorter);
+	if (sorter->merge == NULL && sorter->runs.nchains > 0)
+		sorter->merge = sf_merge_create(sorter->runs, sorter->request.types, sorter->keys,
+										sorter->request.counts_equal_keys);
+	nrows =
+		sorter->merge != NULL ? sf_merge_next(sorter->merge) : sf_row_order_next(sorter->runs.last);
+	MemoryContextSwitchTo(outer);
+	sf_batch_begin(&sorter->batch, nrows);
+	return nrows > 0 ? &sorter->batch : NULL;
+}
+
+/* Lets the next read return the first rows again. */
+void
+sf_sorter_rewind(SfSorter *sorter)
+{
+	if (sorter->merge != NULL)
+		sf_merge_free(sorter->merge);
+	else if (sorter->runs.last != NULL)
+		sf_row_order_seek(sorter->runs.last, 0);
+	sorter->merge = NULL;
+}
+
+const uint16 *
+sf_sorter_equal_keys(const SfSorter *sorter)
+{
+	return sorter->merge != NULL ? sf_merge_equal_keys(sorter->merge)
+								 : sf_row_order_equal_keys(sorter->runs.last);
+}
+
+Size
+sf_sorter_peak_memory(const SfSorter *sorter)
+{
+	return sorter->peak;
+}
+
+int64
+sf_sorter_spilled_rows(const SfSorter *sorter)
+{
+	return sorter->nspilled;
+}
