@@ -294,11 +294,11 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 #define sf_first_new_storage_subid(rel) ((rel)->rd_firstRelfilenodeSubid)
 #endif
 
-/* Has the server read bytes from the client that it has not used yet? */
+/* The server has read at least so many bytes from the client that it has not used yet. */
 #if PG_VERSION_NUM >= 170000
-#define sf_client_input_is_buffered() (pq_buffer_remaining_data() > 0)
+#define sf_client_bytes_buffered() pq_buffer_remaining_data()
 #else
-#define sf_client_input_is_buffered() pq_buffer_has_data()
+#define sf_client_bytes_buffered() 0
 #endif
 
 /* Does the progress of COPY FROM count the rows that wait to be inserted? */

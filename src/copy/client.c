@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include <poll.h>
+#include <sys/ioctl.h>
 
 /*
  * Otherwise libpq.h needs the headers of Kerberos and OpenSSL, which the server's packages do not
@@ -20,6 +20,9 @@
 
 #include "common/compat.h"
 #include "copy/client.h"
+
+/* A message starts with its kind and its length. */
+#define MESSAGE_HEAD 5
 
 typedef struct ClientStream
 {
@@ -49,13 +52,14 @@ sf_send_copy_data(const char *data, size_t len)
 	pq_putmessage(SF_COPY_DATA, data, len);
 }
 
-/* Has the client begun to send another message? */
-static bool
-has_input(void)
+/* At least so many of the client's bytes have arrived and are unread. */
+static int64
+count_arrived(void)
 {
-	struct pollfd socket = {.fd = MyProcPort->sock, .events = POLLIN};
+	int in_socket = 0;
 
-	return sf_client_input_is_buffered() || poll(&socket, 1, 0) > 0;
+	ioctl(MyProcPort->sock, FIONREAD, &in_socket);
+	return sf_client_bytes_buffered() + in_socket;
 }
 
 /* Appends the body of the CopyData message that comes next. Returns false if it is cut short. */
@@ -78,22 +82,31 @@ append_message(StringInfo data)
 }
 
 /*
- * Appends the CopyData messages that are on their way, until there are so many bytes. It waits for
- * no message to begin, and leaves any other kind unread. Returns false if one is broken; the caller
- * then uses up the data, and calls sf_report_lost_client in place of reading on.
+ * Appends CopyData messages that have arrived, until there are so many bytes. Any other kind is left
+ * unread. Returns false if one is broken; the caller then uses up the data, and calls
+ * sf_report_lost_client in place of reading on.
+ *
+ * A client may pause within a message, and the rows before it must not wait for that. Its length
+ * cannot be peeked at, so a message is read only if the longest so far would be there in whole.
  */
 bool
-sf_gather_copy_data(StringInfo data, int wanted)
+sf_gather_copy_data(StringInfo data, int wanted, int *longest)
 {
-	bool is_data = true;
+	int64 arrived = count_arrived();
 	bool is_intact = true;
 
 	/* An error within a message would leave the connection out of step. */
 	HOLD_CANCEL_INTERRUPTS();
 	pq_startmsgread();
-	while (is_data && is_intact && data->len < wanted && has_input())
-		if ((is_data = pq_peekbyte() == SF_COPY_DATA))
-			is_intact = append_message(data);
+	while (is_intact && data->len < wanted && arrived >= MESSAGE_HEAD + Min(*longest, wanted) &&
+		   pq_peekbyte() == SF_COPY_DATA)
+	{
+		int start = data->len;
+
+		is_intact = append_message(data);
+		arrived -= MESSAGE_HEAD + data->len - start;
+		*longest = Max(*longest, data->len - start);
+	}
 	if (is_intact)
 		pq_endmsgread();
 	RESUME_CANCEL_INTERRUPTS();

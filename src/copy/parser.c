@@ -43,6 +43,7 @@ struct SfCopyParser
 	ExprContext *row_context; /* holds the values that the server makes for a row */
 	int natts;
 	bool is_set_up;
+	int longest_message;
 	uint64 nrows;
 	uint64 nrows_by_server;
 
@@ -239,15 +240,18 @@ read_last_data(void *buffer, int least, int most)
  * So those that have arrived are joined into one.
  */
 static void
-gather_messages(CopyFromState cstate)
+gather_messages(SfCopyParser *self)
 {
+	CopyFromState cstate = self->cstate;
 	StringInfo message = cstate->fe_msgbuf;
 
 	if (cstate->copy_src != COPY_FRONTEND || cstate->raw_reached_eof ||
 		message->cursor < message->len)
 		return;
+	if (self->longest_message == 0)
+		self->longest_message = message->len;
 	resetStringInfo(message);
-	if (sf_gather_copy_data(message, RAW_BUF_SIZE * 3 / 4))
+	if (sf_gather_copy_data(message, RAW_BUF_SIZE * 3 / 4, &self->longest_message))
 		return;
 	last_data = message;
 	cstate->copy_src = COPY_CALLBACK;
@@ -305,7 +309,7 @@ sf_parser_next(SfCopyParser *self, Datum *values, bool *nulls, int *record_len)
 		}
 	}
 	else if (self->records != NULL)
-		gather_messages(self->cstate);
+		gather_messages(self);
 
 	found = read_by_server(self, values, nulls);
 	*record_len = self->cstate->line_buf.len;

@@ -124,20 +124,20 @@ has_plain_line_end(const SfCopyRecords *self, uint32 start, uint32 eol)
 	return has_cr && (eol - 1 == start || (data[eol - 2] != '\r' && data[eol - 2] != '\\'));
 }
 
-/* Describes the next record. */
+/* Describes the record whose first field ends at seps[*next], and advances that. */
 static inline SfCopyRecord
-take_record(SfCopyRecords *self)
+take_record(const SfCopyRecords *self, uint32 *next)
 {
 	const SfSplit *split = &self->split;
 	const char *data = self->data;
-	const uint32 *ends = split->seps + self->next_sep;
-	SfCopyRecord record = {.first = self->next_sep, .start = ends[-1] + 1, .nlines = 1};
+	const uint32 *ends = split->seps + *next;
+	SfCopyRecord record = {.first = *next, .start = ends[-1] + 1, .nlines = 1};
 	uint32 nfields = self->is_regular ? self->nfields : 1;
 	uint32 eol;
 
 	while (!self->is_regular && data[ends[nfields - 1]] != '\n')
 		nfields++;
-	self->next_sep += nfields;
+	*next += nfields;
 	eol = ends[nfields - 1];
 	record.end = eol + 1 - self->eol_len;
 	record.is_plain = nfields == self->nfields && memcmp(data + record.start, "\\.", 2) != 0 &&
@@ -156,18 +156,20 @@ sf_records_next_batch(SfCopyRecords *self)
 	int most = sf_records_max_batch(self->cstate);
 	int count = 0;
 	int nplain = 0;
+	uint32 next;
 
 	if (self->next_sep == self->split.nseps && !split_window(self))
 		return false;
-	for (; count < most && self->next_sep < self->split.nseps; count++)
+	for (next = self->next_sep; count < most && next < self->split.nseps; count++)
 	{
-		SfCopyRecord record = take_record(self);
+		SfCopyRecord record = take_record(self, &next);
 
 		self->batch[count] = record;
 		self->plain[nplain] = (SfRow) count;
 		nplain += record.is_plain;
 	}
-	self->batch[count].start = self->split.seps[self->next_sep - 1] + 1;
+	self->next_sep = next;
+	self->batch[count].start = self->split.seps[next - 1] + 1;
 	self->count = count;
 	self->nplain = nplain;
 	return true;

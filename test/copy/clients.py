@@ -10,6 +10,7 @@ from wire import COPY_DONE, copy_data, message
 
 ROWS = copy_data(*numbered(3000).splitlines(keepends=True))
 BAD_ROW = copy_data(b"x\ty\n")
+CUT_SHORT = copy_data(numbered(900))[:-1]
 FAIL = message(b"f", b"no more\0")
 
 # What is sent, whether the client then hangs up, and a part of the first error or of the tag.
@@ -25,6 +26,7 @@ STREAMS = {
         "COPY 3000",
     ),
     "a bad row, and then silence": (ROWS + BAD_ROW, False, "invalid input"),
+    "a bad row, and silence within a message": (ROWS + BAD_ROW + ROWS[:9], False, "invalid input"),
     "a bad byte, and then silence": (ROWS + copy_data(b"1\t\xff...."), False, "invalid byte"),
     "Flush, Sync and empty messages": (
         message(b"H").join((ROWS, message(b"S") + ROWS, copy_data(b"", b"") + COPY_DONE)),
@@ -39,10 +41,10 @@ STREAMS = {
     "a query among the rows": (ROWS + message(b"Q", b"SELECT\0"), True, "unexpected message"),
     "a stop between messages": (ROWS, True, "unexpected EOF"),
     "a stop within a length": (ROWS + b"d\0\0", True, "unexpected EOF"),
-    "a stop within a message": (ROWS + BAD_ROW[:-1], True, "unexpected EOF"),
-    "a stop after a bad row": (ROWS + BAD_ROW + BAD_ROW[:-1], True, "invalid input"),
-    "a length that is too small": (ROWS + b"d" + struct.pack("!i", 3), True, "unexpected EOF"),
-    "a length that is too large": (ROWS + b"d\x7f\0\0\0", True, "unexpected EOF"),
+    "a stop within a message": (ROWS + CUT_SHORT, True, "unexpected EOF"),
+    "a stop after a bad row": (ROWS + BAD_ROW + CUT_SHORT, True, "invalid input"),
+    "a length that is too small": (ROWS + b"d" + struct.pack("!i", 3) + bytes(99), True, "unexpected EOF"),
+    "a length that is too large": (ROWS + b"d\x7f\0\0\0" + bytes(99), True, "unexpected EOF"),
 }
 
 
