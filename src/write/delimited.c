@@ -181,7 +181,10 @@ append_text_field(const SfWriter *writer, SfText text, bool respelled, StringInf
 	const Delimited *self = writer->state;
 	int start = out->len;
 
-	append_escaped(writer, text, out);
+	if (sf_copy_if_free_of(sf_make_room(out, text.len), text.data, text.len, &self->special))
+		out->len += text.len;
+	else
+		append_escaped(writer, text, out);
 	if (!writer->options.must_read_back || !(respelled || reads_as_null(self, out, start)))
 		return;
 

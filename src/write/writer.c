@@ -46,7 +46,7 @@ sf_writer_create(const SfWriteOptions *options, SfWrittenColumn *columns, int nc
 	writer->transcodes =
 		options->encoding != GetDatabaseEncoding() && options->encoding != PG_SQL_ASCII;
 	writer->row_context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw row", ALLOCSET_START_SMALL_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw row", ALLOCSET_DEFAULT_SIZES);
 	for (int i = 0; i < ncolumns; i++)
 		sf_printer_init(&columns[i].printer, columns[i].type, options->must_read_back);
 	if (writer->format->prepare != NULL)
