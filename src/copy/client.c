@@ -82,8 +82,8 @@ append_message(StringInfo data)
 }
 
 /*
- * Appends CopyData messages that have arrived, until there are so many bytes. Any other kind is left
- * unread. Returns false if one is broken; the caller then uses up the data, and calls
+ * Appends CopyData messages that have arrived, until there are so many bytes. Any other kind is
+ * left unread. Returns false if one is broken; the caller then uses up the data, and calls
  * sf_report_lost_client in place of reading on.
  *
  * A client may pause within a message, and the rows before it must not wait for that. Its length

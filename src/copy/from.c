@@ -138,7 +138,7 @@ insert_singly(SfCopyFrom *self, ResultRelInfo *info)
 	if (rel->rd_rel->relispartition && (self->routing == NULL || has_before_triggers(info)))
 		ExecPartitionCheck(info, row, estate, true);
 
-	/* A foreign partition gets here only if it was attached while the statement ran. */
+	/* A foreign partition gets here only if it was attached after the rules were checked. */
 	if (info->ri_FdwRoutine == NULL)
 		deferred_checks = store_row(self, info, row);
 	else if ((row = info->ri_FdwRoutine->ExecForeignInsert(estate, info, row, NULL)) == NULL)

@@ -24,6 +24,9 @@
 /* Setting up pays only for so many bytes of input: 8 kB by default. */
 #define SMALL_INPUT (sf_chunk_size / 32)
 
+/* If the server had to read most of a batch, it gets so many times as many records to itself. */
+#define BACK_OFF 15
+
 /* More than an error's context shows of a record, and less than line_buf has room for. */
 #define SHOWN_BYTES 256
 
@@ -52,6 +55,8 @@ struct SfCopyParser
 	int ncolumns;
 	int count; /* of the batch's records, or 0 once it is of no more use */
 	int next;
+	int ndeclined;   /* of those records, how many the server has read */
+	int nbacked_off; /* so many more are not even split */
 	bool any_pending;
 	const pg_tz *zone;           /* in which the batch was converted */
 	const SfCopyRecord *current; /* the latest row's record, unless the server has read that */
@@ -118,7 +123,17 @@ convert_batch(SfCopyParser *self)
 	SfCopyRecords *records;
 
 	self->current = NULL;
-	self->next = self->count = 0;
+	if (self->ndeclined > self->count / 2 && self->count > BACK_OFF)
+	{
+		self->nbacked_off = BACK_OFF * self->count;
+		sf_records_forget(self->records);
+	}
+	self->next = self->count = self->ndeclined = 0;
+	if (self->nbacked_off > 0)
+	{
+		self->nbacked_off--;
+		return false;
+	}
 	if (!self->is_set_up && cstate->eol_type != EOL_UNKNOWN &&
 		cstate->bytes_processed >= (uint64) SMALL_INPUT)
 		set_up(self);
@@ -307,6 +322,7 @@ sf_parser_next(SfCopyParser *self, Datum *values, bool *nulls, int *record_len)
 			self->nrows++;
 			return true;
 		}
+		self->ndeclined++;
 	}
 	else if (self->records != NULL)
 		gather_messages(self);

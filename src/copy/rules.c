@@ -7,16 +7,13 @@
  */
 #include "postgres.h"
 
-#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/sysattr.h"
-#include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
-#include "catalog/partition.h"
 #include "catalog/pg_am.h"
-#include "catalog/pg_foreign_table.h"
+#include "catalog/pg_inherits.h"
 #include "commands/copy.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
@@ -25,17 +22,21 @@
 #include "parser/parse_collate.h"
 #include "parser/parse_relation.h"
 #include "tcop/tcopprot.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
+#include "utils/inval.h"
 #include "utils/portal.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 #include "common/compat.h"
 #include "common/settings.h"
 #include "copy/destination.h"
 #include "copy/rules.h"
+
+/* Partitioned tables that have only heap tables below them, so that a small COPY need not look. */
+static Oid heap_trees[64];
+static int nheap_trees;
 
 /* The server checks the values of these options for us. */
 static const char *const known_options[] = {
@@ -156,40 +157,51 @@ check_copy_to(SfCopy *copy)
 	return analyze_query(copy) ? NULL : "its query is not one statement that returns rows";
 }
 
-/* Has the database another access method for tables than the heap? */
-static bool
-has_other_access_method(void)
+/* Relcache callback. A change to any relation may be one to a partition. */
+static void
+forget_heap_trees(Datum argument, Oid relid)
 {
-	Relation catalog = table_open(AccessMethodRelationId, AccessShareLock);
-	SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
-	bool found = false;
-
-	for (HeapTuple row; !found && (row = systable_getnext(scan)) != NULL;)
-		found = ((Form_pg_am) GETSTRUCT(row))->amtype == AMTYPE_TABLE &&
-				((Form_pg_am) GETSTRUCT(row))->amhandler != F_HEAP_TABLEAM_HANDLER;
-	systable_endscan(scan);
-	table_close(catalog, AccessShareLock);
-	return found;
+	nheap_trees = 0;
 }
 
-/* Is a foreign table one of this table's partitions? Only those that rows reach may be locked. */
+/* Is a partition stored in the heap, or not at all, as one that has just been dropped? */
 static bool
-has_foreign_partition(Oid table)
+is_heap_partition(Oid relid)
 {
-	Relation catalog = table_open(ForeignTableRelationId, AccessShareLock);
-	SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
-	bool found = false;
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	bool is_heap;
 
-	for (HeapTuple row; !found && (row = systable_getnext(scan)) != NULL;)
-	{
-		Oid foreign = ((Form_pg_foreign_table) GETSTRUCT(row))->ftrelid;
+	if (!HeapTupleIsValid(tuple))
+		return true;
+	is_heap = ((Form_pg_class) GETSTRUCT(tuple))->relam == HEAP_TABLE_AM_OID ||
+			  ((Form_pg_class) GETSTRUCT(tuple))->relkind == RELKIND_PARTITIONED_TABLE;
+	ReleaseSysCache(tuple);
+	return is_heap;
+}
 
-		found = get_rel_relispartition(foreign) &&
-				list_member_oid(get_partition_ancestors(foreign), table);
-	}
-	systable_endscan(scan);
-	table_close(catalog, AccessShareLock);
-	return found;
+/*
+ * Are all of a table's partitions so? COPY locks only those that rows reach, so the answer can
+ * become wrong. from.c then inserts such a partition's rows one by one.
+ */
+static bool
+is_heap_tree(Oid root)
+{
+	static bool is_watching = false;
+	ListCell *cell;
+
+	for (int i = 0; i < nheap_trees; i++)
+		if (heap_trees[i] == root)
+			return true;
+	if (!is_watching)
+		CacheRegisterRelcacheCallback(forget_heap_trees, (Datum) 0);
+	is_watching = true;
+
+	foreach (cell, find_all_inheritors(root, NoLock, NULL))
+		if (!is_heap_partition(lfirst_oid(cell)))
+			return false;
+	nheap_trees %= lengthof(heap_trees);
+	heap_trees[nheap_trees++] = root;
+	return true;
 }
 
 /* Do all rows of a table go to the heap? */
@@ -197,7 +209,7 @@ static bool
 is_heap(Relation rel)
 {
 	if (rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
-		return !has_other_access_method() && !has_foreign_partition(RelationGetRelid(rel));
+		return is_heap_tree(RelationGetRelid(rel));
 	return rel->rd_rel->relkind == RELKIND_RELATION && rel->rd_tableam == GetHeapamTableAmRoutine();
 }
 

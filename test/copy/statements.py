@@ -160,6 +160,9 @@ CASES = [
          sqlstate="0A000"),
     Case("no partition", RANGES, sqlstate="23514"),
     Case("a partition by itself", RANGES, "COPY t1 FROM STDIN", sqlstate="23514"),
+    Case("a partition of another access method", f"{RANGES}; CREATE ACCESS METHOD pile TYPE TABLE "
+         "HANDLER heap_tableam_handler; CREATE TABLE t3 PARTITION OF t DEFAULT USING pile",
+         ours=False),
     Case("a foreign partition", f"{RANGES}; CREATE FOREIGN TABLE t3 PARTITION OF t "
          "FOR VALUES FROM (2000) TO (3000) SERVER nowhere", sqlstate="42704", ours=False),
     Case("a view", "CREATE VIEW t AS SELECT 1 a", sqlstate="42809", ours=False),
@@ -175,6 +178,8 @@ CASES = [
          sqlstate="55000", ours=False),
     Case("on_error", f"{KEYED}; {PROGRESS}", "COPY t FROM STDIN (ON_ERROR ignore, LOG_VERBOSITY "
          "verbose)", numbered(at_5="x\ty", at_6="x", at_900=" 900\t", at_901="1.5\t"), since=17),
+    Case("mostly skipped rows", PLAIN, "COPY t FROM STDIN (ON_ERROR ignore)",
+         numbered(20000, **{f"at_{n}": "x\t" for n in range(99, 1000)}), since=17),
     Case("a fault after a skipped row", PLAIN, "COPY t FROM STDIN (ON_ERROR ignore)",
          numbered(at_5="x\ty", at_9="1\t2\t3"), "22P04", since=17),
     Case("silence", PLAIN, "COPY t FROM STDIN (ON_ERROR ignore, LOG_VERBOSITY silent)",
