@@ -106,7 +106,7 @@ def check_explain(tap):
     arguments = re.findall(r"\b\w*[Ee]xplain\w*\(([^,;()]*),", text)
     labels = {label for first in arguments for label in re.findall(r'"([A-Z][^"]*)"', first)}
     compare(tap, "lines of EXPLAIN", names_in("options", "Line"), labels)
-    nodes = set(re.findall(r'(?:CustomName =|NODE_NAME) "([^"]+)"', text))
+    nodes = set(re.findall(r'(?:CustomName =|NODE_NAME|\.name =) "(simd_fdw [^"]+)"', text))
     compare(tap, "plan nodes", names_in("options", "Node"), nodes)
 
 
