@@ -114,15 +114,10 @@ SELECT explained(query, 'Not Pushed', 'COSTS OFF') FROM unnest(ARRAY[
 	$$SELECT * FROM t WHERE ip IS NULL$$,
 	$$SELECT * FROM t WHERE a > random()$$,
 	$$SELECT * FROM t WHERE a NOT IN (SELECT a FROM heap)$$,
-	$$SELECT string_agg(s, ',') FROM t$$,
-	$$SELECT sum(DISTINCT x) FROM t$$,
-	$$SELECT b, count(*) FROM t GROUP BY ROLLUP (b)$$,
 	$$SELECT DISTINCT ON (b) a FROM t$$,
 	$$SELECT b, count(*) FROM t WHERE ascii(s) = 98 GROUP BY b$$]) AS query;
 
--- For an aggregate that stays the server's, keys and arguments are still computed on batches.
-SELECT explained($$SELECT b % 2, percentile_disc(0.5) WITHIN GROUP (ORDER BY n * 2) FROM t GROUP BY 1$$,
-	'Pushed Output', 'COSTS OFF');
+-- The arguments of the server's aggregates are computed on batches, but not where a FILTER guards them.
 SELECT b % 2, percentile_disc(0.5) WITHIN GROUP (ORDER BY n * 2), length(string_agg(lower(s), ',')),
 	cardinality(array_agg(6 / b) FILTER (WHERE b > 0)) FROM t GROUP BY 1
 EXCEPT SELECT b % 2, percentile_disc(0.5) WITHIN GROUP (ORDER BY n * 2), length(string_agg(lower(s), ',')),

@@ -28,7 +28,8 @@ BEGIN
 	same := true;
 	FOREACH key IN ARRAY ARRAY['', 'GROUP BY id % 3', 'GROUP BY g', 'WHERE id < 40 GROUP BY id', 'WHERE id < 0'] LOOP
 		query := format('SELECT min(id), %s FROM @ %s', calls, key);
-		pushed := pushed AND explained(replace(query, '@', 't'), 'Pushed Aggregates', 'VERBOSE') IS NOT NULL;
+		pushed := pushed AND explained(replace(query, '@', 't'), 'Pushed Aggregates', 'VERBOSE') IS NOT NULL
+			AND explained(replace(query, '@', 't'), 'Server Aggregates', 'VERBOSE') IS NULL;
 		EXECUTE format('SELECT count(*) FROM (SELECT a::text FROM (%s) a EXCEPT SELECT b::text FROM (%s) b) s',
 			replace(query, '@', 'heap'), replace(query, '@', 't')) INTO differences;
 		same := same AND differences = 0;
@@ -51,7 +52,7 @@ SELECT * FROM compare('percentile_cont(0.5) WITHIN GROUP (ORDER BY x) FILTER (WH
 SELECT * FROM compare('percentile_cont(ARRAY[0.75, 0.25]) WITHIN GROUP (ORDER BY x), percentile_disc(ARRAY[0, 0.5]) WITHIN GROUP (ORDER BY day),
 	percentile_disc(ARRAY[0.1]) WITHIN GROUP (ORDER BY x::real), percentile_disc(ARRAY[1.0]) WITHIN GROUP (ORDER BY small)');
 
--- These stay the server's.
+-- These are left to the server's functions.
 SELECT calls, pushed, same FROM unnest(ARRAY[
 	'percentile_cont(0.3) WITHIN GROUP (ORDER BY x DESC)', 'percentile_disc(0.3) WITHIN GROUP (ORDER BY n + 0.000)',
 	'percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY x)', 'percentile_cont(ARRAY[0.3, NULL]) WITHIN GROUP (ORDER BY x)',

@@ -4,7 +4,8 @@
  *
  * An accumulator is one kind of state for one argument, so sum(x) and avg(x) share one. To add an
  * aggregate, write its routines in the file of its topic, and add a line to that file's table.
- * Every aggregate here ignores NULLs, and but for count gives NULL when there is no value.
+ * Every aggregate in a table ignores NULLs, and but for count gives NULL when there is no value.
+ * Any other is computed by the server's functions, in accumulator_server.c.
  */
 #ifndef SF_AGG_ACCUMULATOR_H
 #define SF_AGG_ACCUMULATOR_H
@@ -40,6 +41,7 @@ typedef struct SfStateRoutines
 	Size size; /* a multiple of 8 */
 	bool may_hold;
 	bool is_serial; /* it cannot pass between processes */
+	bool sorts;     /* it keeps its rows, beside the table */
 
 	/*
 	 * Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
@@ -54,6 +56,19 @@ typedef struct SfStateRoutines
 
 	/* Releases what the accumulator has beside memory. It may be NULL. */
 	void (*end)(SfAccumulator *accumulator);
+
+	/* In place of add: takes in rows with all of its arguments, NULL or not, and counts none. */
+	void (*add_rows)(SfAccumulator *accumulator, const SfVector *const *values,
+					 SfSelection selection);
+
+	/*
+	 * In place of its functions' finish: fills the results of its aggregates for so many groups. It
+	 * is called once for each group, in their order.
+	 */
+	void (*complete)(SfAccumulator *accumulator, uint32 first, int count);
+
+	/* Is told that the table is about to forget its groups. It may be NULL. */
+	void (*clear)(SfAccumulator *accumulator);
 } SfStateRoutines;
 
 typedef struct SfAggregateFunction
@@ -65,13 +80,14 @@ typedef struct SfAggregateFunction
 	/* Sets a row of a vector that has been begun, from a state of so many values. */
 	void (*finish)(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 				   size_t row);
-	bool depends_on_order; /* so DISTINCT is left to the server, which sorts */
+	bool depends_on_order; /* so DISTINCT needs a sort, and groups are not rolled up */
 
 	/* A state of the same argument that finish needs too, or NULL. */
 	const SfStateRoutines *second_state;
 
 	/* For an ordered-set aggregate, says whether a call's direct arguments and order will do. */
 	bool (*accepts)(const Aggref *call);
+	bool counts_values; /* it takes each distinct value of a group, and how many rows have it */
 } SfAggregateFunction;
 
 struct SfAccumulator
@@ -89,6 +105,15 @@ struct SfAccumulator
 	bool held_by_value;
 	FmgrInfo function;
 
+	bool is_distinct; /* its values are not those of the rows that its group has counted */
+
+	/* For the server's aggregates. */
+	List *arguments;  /* from its first on: whether a row passes any FILTER, then the call's */
+	List *aggregates; /* that use it */
+	struct EState *estate;
+	Size sort_memory;
+	int64 spilled_rows;
+
 	void *private; /* for the routines */
 };
 
@@ -99,6 +124,7 @@ struct SfAggregate
 	const SfAggregateFunction *function;
 	SfAccumulator *accumulator;
 	SfAccumulator *second; /* of the function's second_state */
+	SfVector *results;     /* for a state that has the routine complete */
 };
 
 /* The tables, each of which ends with a line of zeros. */
@@ -106,6 +132,16 @@ extern const SfAggregateFunction sf_sum_aggregates[];
 extern const SfAggregateFunction sf_float_aggregates[];
 extern const SfAggregateFunction sf_extreme_aggregates[];
 extern const SfAggregateFunction sf_percentile_aggregates[];
+extern const SfAggregateFunction sf_mode_aggregates[];
+
+/* Says how the server's own functions compute a call. */
+extern const SfAggregateFunction *sf_server_aggregate(const Aggref *call, bool has_keys);
+
+static inline bool
+sf_is_server_aggregate(const SfAggregateFunction *function)
+{
+	return function->state->complete != NULL;
+}
 
 /* Stands for any other of the server's aggregates that only combine values with one function. */
 extern const SfAggregateFunction sf_folding_aggregate;

@@ -1,12 +1,11 @@
 /*
  * aggregates.c
  *		A query's aggregates together: their accumulators, and where those lie in each group.
- *
- * If there are any, a group's state starts with the number of its rows in the first stream.
  */
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
@@ -14,14 +13,17 @@
 
 #include "agg/aggregates.h"
 
-#define ROW_COUNT(state) (*(int64 *) (state))
+/* A result may be as long as all its group's values, so a batch of groups stands for so many rows.
+ */
+#define MAX_COLLECTED_ROWS 16384
 
 /* Returns how an aggregate is computed, or NULL if only the server can. */
 const SfAggregateFunction *
 sf_find_aggregate(const Aggref *call)
 {
 	static const SfAggregateFunction *const tables[] = {
-		sf_sum_aggregates, sf_float_aggregates, sf_extreme_aggregates, sf_percentile_aggregates};
+		sf_sum_aggregates, sf_float_aggregates, sf_extreme_aggregates, sf_percentile_aggregates,
+		sf_mode_aggregates};
 
 	for (size_t i = 0; i < lengthof(tables); i++)
 		for (const SfAggregateFunction *function = tables[i]; function->state != NULL; function++)
@@ -32,14 +34,40 @@ sf_find_aggregate(const Aggref *call)
 	return NULL;
 }
 
+/* The same for any call of an aggregate in groups, which may have DISTINCT and ORDER BY. */
+const SfAggregateFunction *
+sf_choose_aggregate(const Aggref *call, bool has_keys)
+{
+	const SfAggregateFunction *function = sf_find_aggregate(call);
+
+	if (function == NULL || (call->aggorder != NIL && !AGGKIND_IS_ORDERED_SET(call->aggkind)) ||
+		(call->aggdistinct != NIL &&
+		 (function->depends_on_order ||
+		  !linitial_node(SortGroupClause, call->aggdistinct)->hashable)))
+		return sf_server_aggregate(call, has_keys);
+	return function;
+}
+
+/* Makes a call of count, for a node's own use. */
+Aggref *
+sf_make_count(bool has_argument)
+{
+	Aggref *call = makeNode(Aggref);
+
+	call->aggfnoid = has_argument ? F_COUNT_ANY : F_COUNT_;
+	call->aggtype = INT8OID;
+	return call;
+}
+
 /*
  * Returns the stream for a DISTINCT aggregate, which is added if it is the first of its argument.
  */
 static SfValueStream *
 distinct_stream(SfAggregates *aggregates, const Aggref *call, int position, Node *argument)
 {
+	List *clauses = call->aggdistinct != NIL ? call->aggdistinct : call->aggorder;
 	SfKeyType key = {exprType(argument), exprTypmod(argument), exprCollation(argument),
-					 linitial_node(SortGroupClause, call->aggdistinct)->eqop};
+					 linitial_node(SortGroupClause, clauses)->eqop};
 	SfValueStream *stream;
 	ListCell *cell;
 
@@ -68,7 +96,7 @@ accumulator_for(SfAggregates *aggregates, SfValueStream *stream, const SfAggrega
 		accumulator = lfirst(cell);
 		if (accumulator->argument == argument && accumulator->routines == routines &&
 			accumulator->variant == function->variant && function != &sf_folding_aggregate &&
-			accumulator->call->inputcollid == call->inputcollid)
+			!function->counts_values && accumulator->call->inputcollid == call->inputcollid)
 			return accumulator;
 	}
 	accumulator = palloc(sizeof(SfAccumulator));
@@ -77,20 +105,48 @@ accumulator_for(SfAggregates *aggregates, SfValueStream *stream, const SfAggrega
 								   .call = call,
 								   .argument = argument,
 								   .offset = aggregates->state_size,
-								   .held_type = call->aggtype};
+								   .held_type = call->aggtype,
+								   .is_distinct = stream != linitial(aggregates->streams)};
 	get_typlenbyval(call->aggtype, &accumulator->held_len, &accumulator->held_by_value);
 	aggregates->state_size += routines->size;
+	aggregates->is_serial |= routines->is_serial;
+	aggregates->nsorts += routines->sorts;
 	aggregates->accumulators = lappend(aggregates->accumulators, accumulator);
 	stream->accumulators = lappend(stream->accumulators, accumulator);
 	return accumulator;
 }
 
+/* Finds an aggregate its stream and its accumulators. */
+static void
+lay_out(SfAggregates *aggregates, SfAggregate *item, int position, List *arguments)
+{
+	const SfAggregateFunction *function = item->function;
+	SfValueStream *stream = linitial(aggregates->streams);
+
+	if (function->counts_values ||
+		(item->call->aggdistinct != NIL && !sf_is_server_aggregate(function)))
+	{
+		stream = distinct_stream(aggregates, item->call, position, list_nth(arguments, position));
+		if (function->counts_values)
+			stream->types = list_make2_oid(stream->key.type, INT8OID);
+		position = 0;
+	}
+	item->accumulator = accumulator_for(aggregates, stream, item, function->state, position);
+	if (function->second_state != NULL)
+		item->second = accumulator_for(aggregates, stream, item, function->second_state, position);
+	if (!sf_is_server_aggregate(function))
+		return;
+	item->accumulator->arguments = list_copy_tail(arguments, position);
+	item->accumulator->aggregates = lappend(item->accumulator->aggregates, item);
+	item->results = sf_vector_create(item->call->aggtype, SF_MAX_BATCH_ROWS);
+}
+
 /*
  * Lays out some Aggrefs, perhaps none, in the current memory context. For each, argument_of has the
- * position of its argument in the list of expressions, or -1 for count(*).
+ * position of its first argument in the list of expressions, or -1 for count(*).
  */
 SfAggregates *
-sf_aggregates_create(List *calls, List *argument_of, List *arguments)
+sf_aggregates_create(List *calls, List *argument_of, List *arguments, bool has_keys)
 {
 	SfAggregates *aggregates = palloc0(sizeof(SfAggregates));
 	SfValueStream *rows = palloc0(sizeof(SfValueStream));
@@ -105,23 +161,27 @@ sf_aggregates_create(List *calls, List *argument_of, List *arguments)
 	for (int i = 0; i < aggregates->count; i++)
 	{
 		SfAggregate *item = &aggregates->items[i];
-		const Aggref *call = list_nth(calls, i);
-		int position = list_nth_int(argument_of, i);
-		SfValueStream *stream =
-			call->aggdistinct == NIL
-				? rows
-				: distinct_stream(aggregates, call, position, list_nth(arguments, position));
-		int argument = stream == rows ? position : 0;
 
-		item->call = call;
-		item->function = sf_find_aggregate(call);
-		item->accumulator =
-			accumulator_for(aggregates, stream, item, item->function->state, argument);
-		if (item->function->second_state != NULL)
-			item->second =
-				accumulator_for(aggregates, stream, item, item->function->second_state, argument);
+		item->call = list_nth(calls, i);
+		item->function = sf_choose_aggregate(item->call, has_keys);
+		lay_out(aggregates, item, list_nth_int(argument_of, i), arguments);
 	}
 	return aggregates;
+}
+
+/* Gives the server's aggregates what they need. Those that sort take most of a budget away. */
+void
+sf_aggregates_equip(SfAggregates *aggregates, struct EState *estate, SfMemoryBudget *budget)
+{
+	Size share = aggregates->nsorts > 0 ? budget->limit / 4 * 3 / aggregates->nsorts : 0;
+	ListCell *cell;
+
+	budget->limit -= share * aggregates->nsorts;
+	foreach (cell, aggregates->accumulators)
+	{
+		((SfAccumulator *) lfirst(cell))->estate = estate;
+		((SfAccumulator *) lfirst(cell))->sort_memory = share;
+	}
 }
 
 /* Tells the accumulators of the table that holds their states, and gives that the initial ones. */
@@ -140,10 +200,23 @@ sf_aggregates_attach(SfAggregates *aggregates, SfGroupTable *table)
 	}
 }
 
-/* Releases what the accumulators have beside memory. */
+/* Empties the table that holds the states. */
 void
+sf_aggregates_clear(SfAggregates *aggregates, SfGroupTable *table)
+{
+	ListCell *cell;
+
+	foreach (cell, aggregates->accumulators)
+		if (((SfAccumulator *) lfirst(cell))->routines->clear != NULL)
+			((SfAccumulator *) lfirst(cell))->routines->clear(lfirst(cell));
+	sf_groups_clear(table);
+}
+
+/* Releases what the accumulators have beside memory. Returns how many rows their sorts spilled. */
+int64
 sf_aggregates_end(SfAggregates *aggregates)
 {
+	int64 spilled_rows = 0;
 	ListCell *cell;
 
 	foreach (cell, aggregates->accumulators)
@@ -152,7 +225,9 @@ sf_aggregates_end(SfAggregates *aggregates)
 
 		if (accumulator->routines->end != NULL)
 			accumulator->routines->end(accumulator);
+		spilled_rows += accumulator->spilled_rows;
 	}
+	return spilled_rows;
 }
 
 /* Gives an accumulator the found rows of a vector, which their groups may already have counted. */
@@ -185,16 +260,38 @@ sf_aggregates_add(SfAggregates *aggregates, int stream, SfGroupTable *table,
 	if (aggregates->count == 0)
 		return;
 	if (stream == 0 && table->nkeys == 0)
-		ROW_COUNT(states) += table->found.count;
+		SF_ROW_COUNT(states) += table->found.count;
 	else if (stream == 0)
-		SF_EACH_ROW(table->found, ROW_COUNT(states + table->offsets[row])++);
+		SF_EACH_ROW(table->found, SF_ROW_COUNT(states + table->offsets[row])++);
 	foreach (cell, ((SfValueStream *) list_nth(aggregates->streams, stream))->accumulators)
 	{
 		SfAccumulator *accumulator = lfirst(cell);
 
-		if (accumulator->argument >= 0)
+		if (accumulator->routines->add_rows != NULL)
+			accumulator->routines->add_rows(accumulator, values + accumulator->argument,
+											table->found);
+		else if (accumulator->argument >= 0)
 			accumulate(accumulator, values[accumulator->argument], stream == 0);
 	}
+}
+
+/*
+ * Makes the next batch of the table's groups ready to be finished, and returns how many it has. The
+ * results of the server's aggregates go into the current memory context.
+ */
+int
+sf_aggregates_complete(SfAggregates *aggregates, const SfGroupTable *table, uint32 first)
+{
+	int most = (int) Min(table->count - first, SF_MAX_BATCH_ROWS);
+	int count = aggregates->nsorts > 0 ? 0 : most;
+	ListCell *cell;
+
+	for (int64 nrows = 0; count < most && nrows < MAX_COLLECTED_ROWS; count++)
+		nrows += SF_ROW_COUNT(sf_group_state(table, first + count));
+	foreach (cell, aggregates->accumulators)
+		if (((SfAccumulator *) lfirst(cell))->routines->complete != NULL)
+			((SfAccumulator *) lfirst(cell))->routines->complete(lfirst(cell), first, count);
+	return count;
 }
 
 /*
@@ -208,89 +305,21 @@ sf_aggregates_finish(const SfAggregates *aggregates, int aggregate, uint32 first
 	const SfAggregateFunction *function = item->function;
 	const SfAccumulator *accumulator = item->accumulator;
 	bool is_count = function->function == F_COUNT_ || function->function == F_COUNT_ANY;
-	bool is_distinct = accumulator->call->aggdistinct != NIL;
+	bool is_distinct = accumulator->is_distinct;
 
 	sf_vector_begin(result);
-	SF_EACH_ROW(selection, {
-		const char *states = sf_group_state(accumulator->table, first + row);
-		const SfStateHead *state = (const SfStateHead *) (states + accumulator->offset);
-		int64 count = state->count + (is_distinct ? 0 : ROW_COUNT(states));
-
-		if (count > 0 || is_count)
-			function->finish(item, state, count, result, row);
-		else
-			sf_vector_set_state(result, row, SF_NULL);
-	});
-	sf_vector_finish(result, selection);
-}
-
-/* Returns the types of the vectors in which states pass between processes. */
-List *
-sf_state_types(const SfAggregates *aggregates)
-{
-	List *types = aggregates->count > 0 ? list_make1_oid(TEXTOID) : NIL;
-	ListCell *cell;
-
-	foreach (cell, aggregates->accumulators)
-		if (((SfAccumulator *) lfirst(cell))->routines->may_hold)
-			types = lappend_oid(types, ((SfAccumulator *) lfirst(cell))->held_type);
-	return types;
-}
-
-/* Fills such vectors from the groups whose numbers are first plus each selected row. */
-void
-sf_export_states(const SfAggregates *aggregates, const SfGroupTable *table, uint32 first,
-				 SfSelection selection, SfVector *const *states)
-{
-	ListCell *cell;
-
-	if (aggregates->count == 0)
-		return;
-	sf_vector_begin(*states);
-	SF_EACH_ROW(selection, (*states)->text[row] = sf_group_state(table, first + row);
-				(*states)->len[row] = (uint32) aggregates->state_size);
-	foreach (cell, aggregates->accumulators)
-	{
-		const SfAccumulator *accumulator = lfirst(cell);
-
-		if (!accumulator->routines->may_hold)
-			continue;
-		sf_vector_begin(*++states);
+	if (item->results != NULL)
+		sf_vector_gather(result, selection, item->results, NULL);
+	else
 		SF_EACH_ROW(selection, {
-			const SfHoldingHead *state =
-				(SfHoldingHead *) (sf_group_state(table, first + row) + accumulator->offset);
+			const char *states = sf_group_state(accumulator->table, first + row);
+			const SfStateHead *state = (const SfStateHead *) (states + accumulator->offset);
+			int64 count = state->count + (is_distinct ? 0 : SF_ROW_COUNT(states));
 
-			sf_vector_set_datum(*states, row, state->held, !state->holds, CurrentMemoryContext);
+			if (count > 0 || is_count)
+				function->finish(item, state, count, result, row);
+			else
+				sf_vector_set_state(result, row, SF_NULL);
 		});
-	}
-}
-
-/* Merges such vectors into the groups that the table has just found for their rows. */
-void
-sf_merge_states(SfAggregates *aggregates, SfGroupTable *table, const SfVector *const *states)
-{
-	char *others = palloc(aggregates->state_size);
-	ListCell *cell;
-
-	if (aggregates->count == 0)
-		return;
-	SF_EACH_ROW(table->found, {
-		char *own = sf_group_state(table, 0) + table->offsets[row];
-		const SfVector *const *held = states;
-
-		/* The copy is aligned, and its pointers can be replaced by ours. */
-		memcpy(others, states[0]->text[row], aggregates->state_size);
-		ROW_COUNT(own) += ROW_COUNT(others);
-		foreach (cell, aggregates->accumulators)
-		{
-			SfAccumulator *accumulator = lfirst(cell);
-			SfHoldingHead *other = (SfHoldingHead *) (others + accumulator->offset);
-
-			if (accumulator->routines->may_hold && (*++held)->state[row] == 0)
-				other->held = sf_vector_datum(*held, row);
-			((SfStateHead *) (own + accumulator->offset))->count += other->head.count;
-			if (accumulator->routines->merge != NULL)
-				accumulator->routines->merge(accumulator, own + accumulator->offset, other);
-		}
-	});
+	sf_vector_finish(result, selection);
 }

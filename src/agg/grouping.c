@@ -38,9 +38,10 @@ sf_grouping_create(SfGroupingSite *site, const SfKeyType *keys, int nkeys, SfAgg
 	grouping->aggregates = aggregates;
 	sf_aggregates_attach(aggregates, grouping->table);
 	grouping->site = site;
-	grouping->number = site->ngroupings++;
+	grouping->number = list_length(site->groupings);
+	site->groupings = lappend(site->groupings, grouping);
 	grouping->keys = keys;
-	grouping->nstreams = list_length(aggregates->streams) + 1;
+	grouping->nstreams = list_length(aggregates->streams) + 2;
 	grouping->vectors = palloc0(grouping->nstreams * sizeof(SfVector **));
 	grouping->partition_bits =
 		nkeys > 0 ? Max(MIN_PARTITION_BITS, Min(bits, MAX_PARTITION_BITS)) : 0;
@@ -54,8 +55,10 @@ sf_grouping_create(SfGroupingSite *site, const SfKeyType *keys, int nkeys, SfAgg
 static List *
 types_of(const SfGrouping *grouping, int stream)
 {
-	if (stream == grouping->nstreams - 1)
+	if (stream == sf_state_stream(grouping))
 		return sf_state_types(grouping->aggregates);
+	if (stream == sf_key_stream(grouping))
+		return NIL;
 	return ((SfValueStream *) list_nth(grouping->aggregates->streams, stream))->types;
 }
 
@@ -132,14 +135,33 @@ sf_grouping_add(SfGrouping *grouping, int stream, const SfVector *const *vectors
 {
 	SfGroupTable *table = grouping->table;
 
-	sf_groups_find(table, vectors, selection);
-	if (stream == grouping->nstreams - 1)
-		sf_merge_states(grouping->aggregates, table, vectors + table->nkeys);
+	if (grouping->aggregates->is_serial && grouping->site->shared != NULL && grouping->depth == 0)
+	{
+		sf_groups_hash(table, vectors, selection);
+		spill_rows(grouping, stream, vectors, selection);
+		return;
+	}
+	if (grouping->ignores_new_keys)
+		sf_groups_look_up(table, vectors, selection);
 	else
+		sf_groups_find(table, vectors, selection);
+	if (stream == sf_state_stream(grouping))
+		sf_merge_states(grouping->aggregates, table, vectors + table->nkeys);
+	else if (stream != sf_key_stream(grouping))
 		sf_aggregates_add(grouping->aggregates, stream, table, vectors + table->nkeys);
-	if (table->missed.count > 0)
-		spill_rows(grouping, stream, vectors, table->missed);
+	if (table->missed.count == 0 || grouping->ignores_new_keys)
+		return;
+	spill_rows(grouping, stream, vectors, table->missed);
 	grouping->site->spilled_rows += table->missed.count;
+}
+
+/* Says that no group is wanted but those that have been started. It saves work if all are at hand.
+ */
+void
+sf_grouping_ignore_new_keys(SfGrouping *grouping)
+{
+	grouping->ignores_new_keys =
+		grouping->site->shared == NULL && grouping->spill == NULL && grouping->table->count > 0;
 }
 
 /*
@@ -150,7 +172,7 @@ sf_grouping_add(SfGrouping *grouping, int stream, const SfVector *const *vectors
 const SfVector *const *
 sf_grouping_load_keys(SfGrouping *grouping, uint32 first, int count)
 {
-	SfVector **vectors = own_vectors(grouping, grouping->nstreams - 1);
+	SfVector **vectors = own_vectors(grouping, sf_state_stream(grouping));
 
 	CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < grouping->table->nkeys; i++)
@@ -163,7 +185,7 @@ static void
 export_groups(SfGrouping *grouping)
 {
 	SfGroupTable *table = grouping->table;
-	int stream = grouping->nstreams - 1;
+	int stream = sf_state_stream(grouping);
 
 	for (uint32 first = 0; first < table->count; first += SF_MAX_BATCH_ROWS)
 	{
@@ -176,7 +198,7 @@ export_groups(SfGrouping *grouping)
 		spill_rows(grouping, stream, vectors, rows);
 		MemoryContextReset(grouping->batch_memory);
 	}
-	sf_groups_clear(table);
+	sf_aggregates_clear(grouping->aggregates, table);
 }
 
 /*
@@ -312,7 +334,7 @@ sf_grouping_next_groups(SfGrouping *grouping)
 	MemoryContext outer = MemoryContextSwitchTo(grouping->context);
 
 	if (!grouping->has_first_groups)
-		sf_groups_clear(grouping->table);
+		sf_aggregates_clear(grouping->aggregates, grouping->table);
 	grouping->has_first_groups = false;
 	while (grouping->table->count == 0 &&
 		   (group_own_partition(grouping) || group_shared_partition(grouping)))
@@ -327,7 +349,7 @@ sf_grouping_close(SfGrouping *grouping)
 {
 	ListCell *cell;
 
-	sf_aggregates_end(grouping->aggregates);
+	grouping->site->spilled_rows += sf_aggregates_end(grouping->aggregates);
 	if (grouping->spill != NULL)
 		sf_spill_close(grouping->spill);
 	foreach (cell, grouping->levels)

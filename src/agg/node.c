@@ -7,54 +7,42 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "catalog/objectaccess.h"
-#include "catalog/pg_proc.h"
+#include "catalog/pg_operator.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
+#include "nodes/makefuncs.h"
 #include "optimizer/tlist.h"
 #include "utils/lsyscache.h"
 
 #include "agg/agg.h"
-#include "agg/grouping.h"
+#include "agg/grouping_node.h"
+#include "agg/grouping_sets.h"
 #include "agg/node.h"
+#include "agg/transition.h"
 #include "common/compat.h"
 #include "exec/explain.h"
 #include "expr/projection.h"
 
 typedef struct AggregateNode
 {
-	SfNode node;
-	List *calls; /* the Aggrefs */
+	SfGroupingNode base;
+	List *calls;        /* the Aggrefs */
+	List *server_calls; /* those that the server's functions compute */
 	int nkeys;
-	SfSharedGroupings *shared;
+	int nsets;
+	bool rolls_up;
 	SfProjection *projection; /* for the run */
 
 	/* For one pass over the input. */
-	MemoryContext scratch;
-	SfGroupingSite site;
-	SfGrouping *grouping; /* NULL in a worker that is too late to take part */
-	List *distinct;       /* a grouping for each stream but the first */
-	uint32 first;         /* the number of the batch's first group */
-	uint32 next;          /* that of the next batch's; 0 if the table has no more */
-
-	/* For EXPLAIN. */
-	int64 direct_rows;
-	int64 spilled_rows;
-	Size peak_memory;
+	SfGrouping *grouping;
+	SfGroupingSets *sets;
+	List *distinct;   /* a grouping for each stream but the first */
+	SfVector *counts; /* of the rows that have each distinct value */
+	uint32 first;     /* the number of the batch's first group */
+	uint32 next;      /* that of the next batch's; 0 if the table has no more */
 } AggregateNode;
 
-#define PRIVATE(state, member) ((List *) list_nth((state)->node.private, member))
-
-static void
-check_execute(Oid function, ObjectType type)
-{
-	AclResult result = sf_check_execute(function, GetUserId());
-
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, type, get_func_name(function));
-	InvokeFunctionExecuteHook(function);
-}
+#define PRIVATE(state, member) ((List *) list_nth((state)->base.node.private, member))
 
 /* Checks the user's right to all that the node computes, as the server's Agg would at its start. */
 static void
@@ -63,28 +51,30 @@ check_privileges(AggregateNode *state)
 	ListCell *cell;
 
 	foreach (cell, state->calls)
-		check_execute(lfirst_node(Aggref, cell)->aggfnoid, OBJECT_AGGREGATE);
+		sf_check_function(lfirst_node(Aggref, cell)->aggfnoid, OBJECT_AGGREGATE, GetUserId());
+	foreach (cell, state->server_calls)
+	{
+		Oid owner;
+		List *functions =
+			sf_support_functions(lfirst_node(Aggref, cell)->aggfnoid,
+								 state->base.node.scan.ss.ps.plan->parallel_aware, &owner);
+
+		for (int i = 0; i < list_length(functions); i++)
+			sf_check_function(list_nth_oid(functions, i), OBJECT_FUNCTION, owner);
+	}
 	foreach (cell, PRIVATE(state, SF_AGG_EQUALITIES))
-		check_execute(get_opcode(lfirst_oid(cell)), OBJECT_FUNCTION);
+		sf_check_function(get_opcode(lfirst_oid(cell)), OBJECT_FUNCTION, GetUserId());
 	foreach (cell, list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)))
 		if (!IsA(lfirst(cell), Var))
 			ExecInitExpr(lfirst(cell), NULL);
 }
 
-/* Describes the query's keys, with room for one more. */
-static SfKeyType *
-describe_keys(const AggregateNode *state)
+/* Fills a vector with a call of GROUPING, given its result in each set. */
+static void
+fill_mask(AggregateNode *state, List *masks, SfSelection selection, SfVector *vector)
 {
-	SfKeyType *keys = palloc((state->nkeys + 1) * sizeof(SfKeyType));
-
-	for (int i = 0; i < state->nkeys; i++)
-	{
-		Node *key = list_nth(PRIVATE(state, SF_AGG_KEYS), i);
-
-		keys[i] = (SfKeyType){exprType(key), exprTypmod(key), exprCollation(key),
-							  list_nth_oid(PRIVATE(state, SF_AGG_EQUALITIES), i)};
-	}
-	return keys;
+	sf_groups_load_key(state->grouping->table, state->nkeys, state->first, selection, vector);
+	SF_EACH_ROW(selection, vector->values[row] = list_nth_int(masks, (int) vector->values[row]));
 }
 
 /* Makes a key or a result, only for the groups that are still selected. */
@@ -92,37 +82,70 @@ static void
 fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 {
 	AggregateNode *state = (AggregateNode *) node;
+	int call = column - state->nkeys;
 
-	if (column < state->nkeys)
+	if (call < 0)
 		sf_groups_load_key(state->grouping->table, column, state->first, selection, vector);
+	else if (call < list_length(state->calls))
+		sf_aggregates_finish(state->grouping->aggregates, call, state->first, selection, vector);
 	else
-		sf_aggregates_finish(state->grouping->aggregates, column - state->nkeys, state->first,
-							 selection, vector);
+		fill_mask(state,
+				  list_nth(PRIVATE(state, SF_AGG_SET_MASKS), call - list_length(state->calls)),
+				  selection, vector);
+}
+
+/* Describes the keys of the query's groups, which with sets end in a set's number. */
+static SfKeyType *
+describe_keys(const AggregateNode *state)
+{
+	List *keys = list_copy(PRIVATE(state, SF_AGG_KEYS));
+	List *equalities = list_copy(PRIVATE(state, SF_AGG_EQUALITIES));
+
+	if (state->nsets == 0)
+		return sf_describe_keys(keys, equalities);
+	return sf_describe_keys(lappend(keys, makeNullConst(INT4OID, -1, InvalidOid)),
+							lappend_oid(equalities, Int4EqualOperator));
+}
+
+static SfAggregates *
+create_aggregates(const AggregateNode *state)
+{
+	return sf_aggregates_create(state->calls, PRIVATE(state, SF_AGG_ARGUMENT_OF),
+								PRIVATE(state, SF_AGG_ARGUMENTS), state->nkeys + state->nsets > 0);
+}
+
+/* Makes the grouping that finds the values of a DISTINCT stream, and counts them if need be. */
+static SfGrouping *
+create_distinct(AggregateNode *state, const SfValueStream *stream)
+{
+	int nkeys = state->grouping->table->nkeys;
+	SfKeyType *keys = describe_keys(state);
+	List *calls = list_length(stream->types) > 1 ? list_make1(sf_make_count(false)) : NIL;
+
+	keys[nkeys] = stream->key;
+	return sf_grouping_create(&state->base.site, keys, nkeys + 1,
+							  sf_aggregates_create(calls, list_make1_int(-1), NIL, true));
 }
 
 /* Makes the empty groupings of a pass, in the current memory context. */
 static void
 create_groupings(AggregateNode *state)
 {
-	SfAggregates *aggregates = sf_aggregates_create(
-		state->calls, PRIVATE(state, SF_AGG_ARGUMENT_OF), PRIVATE(state, SF_AGG_ARGUMENTS));
+	SfAggregates *aggregates = create_aggregates(state);
+	SfGroupingSite *site = &state->base.site;
 	ListCell *cell;
 
-	state->site = (SfGroupingSite){.shared = state->shared};
-	state->site.budget.limit = get_hash_memory_limit();
-	state->site.budget.context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw group tables", ALLOCSET_SMALL_SIZES);
-	state->grouping =
-		sf_grouping_create(&state->site, describe_keys(state), state->nkeys, aggregates);
+	sf_aggregates_equip(aggregates, state->base.node.scan.ss.ps.state, &site->budget);
+	state->grouping = sf_grouping_create(site, describe_keys(state),
+										 state->nkeys + (state->nsets > 0), aggregates);
+	state->distinct = NIL;
 	for_each_from (cell, aggregates->streams, 1)
-	{
-		SfKeyType *keys = describe_keys(state);
-
-		keys[state->nkeys] = ((SfValueStream *) lfirst(cell))->key;
-		state->distinct =
-			lappend(state->distinct, sf_grouping_create(&state->site, keys, state->nkeys + 1,
-														sf_aggregates_create(NIL, NIL, NIL)));
-	}
+		state->distinct = lappend(state->distinct, create_distinct(state, lfirst(cell)));
+	if (state->distinct != NIL)
+		state->counts = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
+	if (state->nsets > 0)
+		state->sets = sf_sets_create(PRIVATE(state, SF_AGG_ABSENT_KEYS), state->grouping,
+									 state->rolls_up ? create_aggregates(state) : NULL);
 }
 
 static void
@@ -135,103 +158,100 @@ begin_run(SfNode *node)
 		list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)));
 }
 
-/* Brings what EXPLAIN shows up to date, and closes the pass's files. */
+/* Adds some rows, given their groups' keys and the arguments, to the DISTINCT streams' groupings.
+ */
 static void
-end_pass(SfNode *node)
+add_to_distinct(AggregateNode *state, const SfVector *const *vectors, SfSelection selection)
 {
-	AggregateNode *state = (AggregateNode *) node;
-	ListCell *cell;
-
-	if (state->grouping == NULL)
-		return;
-	state->direct_rows += state->grouping->table->direct_rows;
-	state->spilled_rows += state->site.spilled_rows;
-	state->peak_memory = Max(state->peak_memory, state->site.budget.peak);
-	sf_grouping_close(state->grouping);
-	foreach (cell, state->distinct)
-		sf_grouping_close(lfirst(cell));
-	state->grouping = NULL;
-	state->distinct = NIL;
-}
-
-/* Adds some rows, given their keys and arguments, to every grouping. */
-static void
-add_rows(AggregateNode *state, const SfVector *const *vectors, SfSelection selection)
-{
+	int nkeys = state->grouping->table->nkeys;
 	const SfVector *pair[SF_MAX_GROUP_KEYS];
 	SfRow rows[SF_MAX_BATCH_ROWS];
 	ListCell *cell;
 
-	sf_grouping_add(state->grouping, 0, vectors, selection);
 	foreach (cell, state->distinct)
 	{
 		const SfValueStream *stream =
 			list_nth(state->grouping->aggregates->streams, foreach_current_index(cell) + 1);
 		SfSelection filled;
 
-		memcpy(pair, vectors, state->nkeys * sizeof(SfVector *));
-		pair[state->nkeys] = vectors[state->nkeys + stream->argument];
-		filled = sf_rows_with_value(pair[state->nkeys], selection, rows);
+		memcpy(pair, vectors, nkeys * sizeof(SfVector *));
+		pair[nkeys] = vectors[nkeys + stream->argument];
+		filled = sf_rows_with_value(pair[nkeys], selection, rows);
 		if (filled.count > 0)
 			sf_grouping_add(lfirst(cell), 0, pair, filled);
 	}
+	MemoryContextReset(state->base.scratch);
+}
+
+/* Adds some rows, given their keys and arguments, to every grouping. */
+static void
+add_rows(AggregateNode *state, const SfVector *const *vectors, SfSelection selection)
+{
+	int narguments = list_length(PRIVATE(state, SF_AGG_ARGUMENTS));
+
+	if (state->nsets == 0)
+	{
+		sf_grouping_add(state->grouping, 0, vectors, selection);
+		add_to_distinct(state, vectors, selection);
+		return;
+	}
+	sf_sets_add(state->sets, vectors, selection);
+	MemoryContextReset(state->base.scratch);
+	for (int set = 0; set < state->nsets && state->distinct != NIL; set++)
+		add_to_distinct(state, sf_vectors_of_set(state->sets, set, vectors, narguments), selection);
 }
 
 /* Adds the distinct values that a grouping has found to the query's groups. */
 static void
 add_distinct_values(AggregateNode *state, SfGrouping *distinct, int stream)
 {
+	const SfVector *vectors[SF_MAX_GROUP_KEYS + 1];
+	int nkeys = distinct->table->nkeys;
+
+	vectors[nkeys] = state->counts;
 	sf_grouping_end_input(distinct);
 	while (sf_grouping_next_groups(distinct))
 		for (uint32 first = 0; first < distinct->table->count; first += SF_MAX_BATCH_ROWS)
 		{
-			int count = (int) Min(distinct->table->count - first, SF_MAX_BATCH_ROWS);
+			SfSelection rows =
+				sf_all_rows((int) Min(distinct->table->count - first, SF_MAX_BATCH_ROWS));
 
-			sf_grouping_add(state->grouping, stream, sf_grouping_load_keys(distinct, first, count),
-							sf_all_rows(count));
-			MemoryContextReset(state->scratch);
+			memcpy(vectors, sf_grouping_load_keys(distinct, first, rows.count),
+				   nkeys * sizeof(SfVector *));
+			if (distinct->aggregates->count > 0)
+				sf_aggregates_finish(distinct->aggregates, 0, first, rows, state->counts);
+			sf_grouping_add(state->grouping, stream, vectors, rows);
+			MemoryContextReset(state->base.scratch);
 		}
 }
 
 /* Reads all input, after which the grouping can hand out its groups. */
 static void
-read_input(AggregateNode *state)
+read_input(SfNode *node)
 {
-	MemoryContext outer = MemoryContextSwitchTo(state->scratch);
+	AggregateNode *state = (AggregateNode *) node;
 	SfProjection *projection = state->projection;
+	MemoryContext outer;
 	ListCell *cell;
 
-	for (SfColumnBatch *batch; (batch = sf_batch_input_next(state->node.inputs[0])) != NULL;)
+	create_groupings(state);
+	outer = MemoryContextSwitchTo(state->base.scratch);
+	for (SfColumnBatch *batch; (batch = sf_batch_input_next(node->inputs[0])) != NULL;)
 		for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
-		{
 			add_rows(state, projection->vectors, projection->selection);
-			MemoryContextReset(state->scratch);
-		}
+	if (state->nsets > 0)
+		sf_sets_end_input(state->sets);
 	foreach (cell, state->distinct)
 		add_distinct_values(state, lfirst(cell), foreach_current_index(cell) + 1);
 	sf_grouping_end_input(state->grouping);
 	MemoryContextSwitchTo(outer);
 }
 
-/* Reads the input, unless the other processes have already finished it. */
 static void
 begin_pass(SfNode *node)
 {
-	AggregateNode *state = (AggregateNode *) node;
-	SfSharedGroupings *shared = state->shared;
-
-	if (shared == NULL || BarrierAttach(&shared->barrier) == 0)
-	{
-		state->scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw aggregate",
-											   ALLOCSET_DEFAULT_SIZES);
-		create_groupings(state);
-		if (shared != NULL)
-			state->site.process = (int) pg_atomic_fetch_add_u32(&shared->nprocesses, 1);
-		read_input(state);
-	}
-	if (shared != NULL)
-		BarrierDetach(&shared->barrier);
-	state->next = 0;
+	((AggregateNode *) node)->next = 0;
+	sf_group_input(node, read_input);
 }
 
 /* Makes a batch of the next groups. */
@@ -239,96 +259,44 @@ static SfColumnBatch *
 next_batch(SfNode *node)
 {
 	AggregateNode *state = (AggregateNode *) node;
+	SfGrouping *grouping = state->grouping;
+	MemoryContext outer;
+	int count;
 
-	if (state->grouping == NULL || (state->next == 0 && !sf_grouping_next_groups(state->grouping)))
+	if (state->base.site.groupings == NIL ||
+		(state->next == 0 && !sf_grouping_next_groups(grouping)))
 		return NULL;
+	MemoryContextReset(state->base.scratch);
+	outer = MemoryContextSwitchTo(state->base.scratch);
 	state->first = state->next;
-	state->next += SF_MAX_BATCH_ROWS;
-	if (state->next >= state->grouping->table->count)
-		state->next = 0;
-	return sf_node_batch(
-		node, (int) Min(state->grouping->table->count - state->first, SF_MAX_BATCH_ROWS));
+	count = sf_aggregates_complete(grouping->aggregates, grouping->table, state->first);
+	MemoryContextSwitchTo(outer);
+	state->next = (state->first + count) % grouping->table->count;
+	return sf_node_batch(node, count);
 }
 
 static void
 begin(SfNode *node)
 {
 	AggregateNode *state = (AggregateNode *) node;
-	ListCell *cell;
+	List *columns = ((CustomScan *) node->scan.ss.ps.plan)->custom_scan_tlist;
 
 	state->nkeys = list_length(PRIVATE(state, SF_AGG_KEYS));
-	for_each_from (cell, ((CustomScan *) node->scan.ss.ps.plan)->custom_scan_tlist, state->nkeys)
-		state->calls = lappend(state->calls, lfirst_node(TargetEntry, cell)->expr);
+	state->nsets = list_length(PRIVATE(state, SF_AGG_ABSENT_KEYS));
+	state->rolls_up = state->nsets > 1;
+	for (int i = 0; i < list_length(PRIVATE(state, SF_AGG_ARGUMENT_OF)); i++)
+	{
+		Aggref *call = (Aggref *) list_nth_node(TargetEntry, columns, state->nkeys + i)->expr;
+		const SfAggregateFunction *function = sf_choose_aggregate(call, true);
+
+		state->calls = lappend(state->calls, call);
+		if (sf_is_server_aggregate(function))
+			state->server_calls = lappend(state->server_calls, call);
+		state->rolls_up &= !function->depends_on_order && !function->state->is_serial;
+	}
+	state->base.max_groupings = list_length(state->calls) + 1;
 	check_privileges(state);
 	sf_batch_input_read_all(node->inputs[0]);
-}
-
-/* EstimateDSMCustomScan. There is at most one grouping for each aggregate, and one more. */
-static Size
-estimate_shared(CustomScanState *node, ParallelContext *context)
-{
-	return offsetof(SfSharedGroupings, nclaimed) +
-		   (list_length(((AggregateNode *) node)->calls) + 1) * sizeof(pg_atomic_uint32);
-}
-
-static void
-reset_shared(AggregateNode *state)
-{
-	BarrierInit(&state->shared->barrier, 0);
-	pg_atomic_init_u32(&state->shared->nprocesses, 0);
-	for (int i = 0; i <= list_length(state->calls); i++)
-		pg_atomic_init_u32(&state->shared->nclaimed[i], 0);
-}
-
-/* InitializeDSMCustomScan. Without a segment there will be no worker. */
-static void
-initialize_shared(CustomScanState *node, ParallelContext *context, void *shared)
-{
-	AggregateNode *state = (AggregateNode *) node;
-
-	state->shared = context->seg != NULL ? shared : NULL;
-	if (state->shared == NULL)
-		return;
-	state->shared->segment = dsm_segment_handle(context->seg);
-	SharedFileSetInit(&state->shared->files, context->seg);
-	reset_shared(state);
-}
-
-/* ReInitializeDSMCustomScan. */
-static void
-reinitialize_shared(CustomScanState *node, ParallelContext *context, void *shared)
-{
-	AggregateNode *state = (AggregateNode *) node;
-
-	if (state->shared == NULL)
-		return;
-	end_pass(&state->node);
-	SharedFileSetDeleteAll(&state->shared->files);
-	reset_shared(state);
-}
-
-/* InitializeWorkerCustomScan. */
-static void
-initialize_worker(CustomScanState *node, shm_toc *toc, void *shared)
-{
-	AggregateNode *state = (AggregateNode *) node;
-
-	state->shared = shared;
-	SharedFileSetAttach(&state->shared->files, dsm_find_mapping(state->shared->segment));
-}
-
-/*
- * ShutdownCustomScan. In a parallel plan the shared memory is about to go, and the files with it.
- */
-static void
-shut_down(CustomScanState *node)
-{
-	AggregateNode *state = (AggregateNode *) node;
-
-	if (state->shared == NULL)
-		return;
-	sf_node_stop(&state->node);
-	state->shared = NULL;
 }
 
 static void
@@ -340,10 +308,18 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 
 	sf_explain_expressions("Pushed Group Key", list_truncate(columns, state->nkeys), plan_state,
 						   ancestors, es);
-	sf_explain_expressions("Pushed Aggregates", state->calls, plan_state, ancestors, es);
-	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
+	if (state->nsets > 0)
+	{
+		ExplainPropertyInteger("Pushed Grouping Sets", NULL, state->nsets, es);
+		ExplainPropertyBool("Rolled Up", state->rolls_up, es);
+	}
+	sf_explain_expressions("Pushed Aggregates",
+						   list_difference_ptr(state->calls, state->server_calls), plan_state,
+						   ancestors, es);
+	sf_explain_expressions("Server Aggregates", state->server_calls, plan_state, ancestors, es);
+	sf_explain_memory(state->base.peak_memory, state->base.spilled_rows, es);
 	if (es->analyze && es->verbose && state->nkeys > 0)
-		ExplainPropertyInteger("Rows Grouped Directly", NULL, state->direct_rows, es);
+		ExplainPropertyInteger("Rows Grouped Directly", NULL, state->base.direct_rows, es);
 }
 
 SfOperator sf_aggregate_operator = {.name = "simd_fdw aggregate",
@@ -353,10 +329,5 @@ SfOperator sf_aggregate_operator = {.name = "simd_fdw aggregate",
 									.begin_pass = begin_pass,
 									.next_batch = next_batch,
 									.fill_column = fill_column,
-									.end_pass = end_pass,
-									.explain = explain,
-									.exec = {.EstimateDSMCustomScan = estimate_shared,
-											 .InitializeDSMCustomScan = initialize_shared,
-											 .ReInitializeDSMCustomScan = reinitialize_shared,
-											 .InitializeWorkerCustomScan = initialize_worker,
-											 .ShutdownCustomScan = shut_down}};
+									.end_pass = sf_close_groupings,
+									.explain = explain};

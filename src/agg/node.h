@@ -6,15 +6,17 @@
 #define SF_AGG_NODE_H
 
 /*
- * The members of its custom_private. Its custom_scan_tlist has the keys and then the Aggrefs, as
- * the query wrote them. The expressions here read the child's columns instead.
+ * The members of its custom_private. Its custom_scan_tlist has the keys, the Aggrefs and the calls
+ * of GROUPING, as the query wrote them. The expressions here read the child's columns instead.
  */
 enum SfAggregatePrivate
 {
 	SF_AGG_KEYS,
-	SF_AGG_EQUALITIES, /* the operator of each key */
-	SF_AGG_ARGUMENTS,  /* no two are equal; each is NULL in rows that its FILTER refuses */
-	SF_AGG_ARGUMENT_OF /* for each Aggref, a position among those, or -1 for count(*) */
+	SF_AGG_EQUALITIES,  /* the operator of each key */
+	SF_AGG_ARGUMENTS,   /* each is NULL in rows that its FILTER refuses */
+	SF_AGG_ARGUMENT_OF, /* for each Aggref, the position of its first, or -1 for count(*) */
+	SF_AGG_ABSENT_KEYS, /* for each grouping set, the positions of the keys that it lacks */
+	SF_AGG_SET_MASKS    /* for each call of GROUPING, its result in each set */
 };
 
 #endif

@@ -3,7 +3,7 @@
  *		The values of an ordered-set aggregate, as keys, among which any position can be found.
  *
  * If a set is too long to be read back whole, passes over it count its keys by their leading bits,
- *and so narrow down the range of keys that holds the position until that range fits in memory.
+ * and so narrow down the range of keys that holds the position until that range fits in memory.
  */
 #include "postgres.h"
 

@@ -122,6 +122,24 @@
 #define sf_may_hash_join(extra) enable_hashjoin
 #endif
 
+/* Moves an aggregate's new state into the memory of states, and frees the old one. */
+#if PG_VERSION_NUM >= 160000
+#define sf_keep_transition_value ExecAggCopyTransValue
+#else
+#define sf_keep_transition_value ExecAggTransReparent
+#endif
+
+/* From 18 on, the result of grouping sets marks its keys, which may have been made NULL. */
+#if PG_VERSION_NUM >= 180000
+#include "rewrite/rewriteManip.h"
+#define sf_before_grouping(root, node)                                                             \
+	((root)->group_rtindex > 0                                                                     \
+		 ? remove_nulling_relids(node, bms_make_singleton((root)->group_rtindex), NULL)            \
+		 : (node))
+#else
+#define sf_before_grouping(root, node) (node)
+#endif
+
 /* A wait event set belongs to a resource owner from 17 on, and before that to a memory context. */
 #if PG_VERSION_NUM >= 170000
 #define sf_create_wait_event_set(nevents) CreateWaitEventSet(CurrentResourceOwner, nevents)

@@ -70,15 +70,19 @@ note_refusal(List *relations, const char *reason)
 	}
 }
 
+/* Offers paths for a set operation, if one of its queries reads our tables. */
 static void
-add_grouping_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
-				   const GroupPathExtraData *extra)
+add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 {
-	const char *refusal = sf_add_aggregate_paths(root, input, grouped, extra);
+	List *queries = NIL;
+	const char *refusal;
+	ListCell *cell;
 
-	if (refusal != NULL && sf_enable_projection_pushdown && root->parse->groupingSets == NIL)
-		sf_compute_arguments_below(root, grouped, extra);
-	note_refusal(relations_below(root, input), refusal);
+	for (int i = -1; (i = bms_next_member(result->relids, i)) >= 0;)
+		queries = lappend(queries, root->simple_rel_array[i]);
+	refusal = reads_our_table(queries) ? sf_add_set_operation_paths(root, result) : NULL;
+	foreach (cell, queries)
+		note_refusal(relations_below(((RelOptInfo *) lfirst(cell))->subroot, NULL), refusal);
 }
 
 /* A create_upper_paths_hook. */
@@ -88,6 +92,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 {
 	if (previous_hook != NULL)
 		previous_hook(root, stage, input, output, extra);
+	if (stage == UPPERREL_SETOP && sf_enable_aggregate_pushdown && IS_UPPER_REL(output))
+		add_set_operation_paths(root, output);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED) ||
 		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
 		!reads_our_table(relations_below(root, input)))
@@ -95,7 +101,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 	if (stage == UPPERREL_ORDERED)
 		sf_add_top_n_paths(root, input, output);
 	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
-		add_grouping_paths(root, input, output, extra);
+		note_refusal(relations_below(root, input),
+					 sf_add_aggregate_paths(root, input, output, extra));
 	else if (sf_enable_aggregate_pushdown)
 		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
 }
@@ -104,9 +111,9 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 void
 sf_upper_paths_init(void)
 {
-	sf_register_operator(&sf_aggregate_operator);
+	sf_register_grouping_operator(&sf_aggregate_operator);
+	sf_register_grouping_operator(&sf_set_operator);
 	sf_register_operator(&sf_top_n_operator);
-	sf_register_operator(&sf_arguments_operator);
 	previous_hook = create_upper_paths_hook;
 	create_upper_paths_hook = add_upper_paths;
 }

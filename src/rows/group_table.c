@@ -68,7 +68,7 @@ may_allocate(SfGroupTable *table, Size size)
 
 	budget->peak = Max(budget->peak, used);
 	return table->count < MIN_GROUPS || used + size <= budget->limit ||
-		   MemoryContextMemAllocated(table->memory.context, false) + size <= budget->limit / 8;
+		   MemoryContextMemAllocated(table->memory.context, true) + size <= budget->limit / 8;
 }
 
 /* Enters all groups in a new array of slots. */

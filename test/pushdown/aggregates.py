@@ -16,6 +16,8 @@ SHOWN_AS_THEY_ARE = ("int", "bool", "date", "timestamp", "timestamptz", "text", 
 SHOWN_AS_THEY_ARE += ("mood",)
 ORDERED_KINDS = ("int", "numeric", "float", "date", "timestamp", "timestamptz", "text", "char")
 SPREADS = ["stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp"]
+REGRESSIONS = ["corr", "covar_pop", "covar_samp", "regr_slope", "regr_r2", "regr_sxy", "regr_avgx"]
+COLLECTORS = ["array_agg", "json_agg", "jsonb_agg"]
 
 
 def normal_form(value):
@@ -105,24 +107,56 @@ class Aggregates:
         within = f" WITHIN GROUP (ORDER BY {value.sql}{order})"
         return normal_form(self.call(name, fraction, value.kind, within))
 
+    def shown_value(self):
+        return normal_form(self.rows.value(*ORDERED_KINDS))
+
     def other(self):
-        """One that is left to the server, or that only combines values."""
-        draw = self.rng.randrange(3)
-        if draw == 0:
-            text = f"left({self.rows.value('text').sql}, 3)"
-            return self.call("string_agg", f"{text}, ',' ORDER BY {text}", "text")
-        number = self.rows.value("int").sql
-        name, kind = ("total", "numeric") if draw == 2 else ("bit_or", "int")
-        return self.call(name, number, kind)
+        """One that only combines values, or that a user has defined."""
+        name, kind = self.rng.choice([("total", "numeric"), ("bit_or", "int")])
+        return self.call(name, self.rows.value("int").sql, kind)
+
+    def collected(self):
+        """Rows that are equal in the call's order have the same argument, to the byte."""
+        value = self.shown_value()
+        text = f'concat({value.sql}) COLLATE "C"'
+        name, arguments = self.rng.choice(
+            [("string_agg", f"{text}, ','")] + [(name, text) for name in COLLECTORS]
+        )
+        order = text + direction(self.rng)
+        if self.rng.random() < 0.4:
+            arguments = f"DISTINCT {arguments}"
+        else:
+            order = f"{self.rows.value().sql}{direction(self.rng)}, {order}"
+        return Value(
+            f"md5({self.call(name, f'{arguments} ORDER BY {order}', '').sql}::text)", "text"
+        )
+
+    def distinct_count(self):
+        """The length does not tell which of equal values were kept."""
+        call = self.call("array_agg", f"DISTINCT {self.rows.value().sql}", "")
+        return Value(f"cardinality({call.sql})", "int")
+
+    def ordered_set(self):
+        value = self.rows.value("int", "numeric", "float", "date", "timestamptz")
+        name, fraction = self.rng.choice([("mode", "")] * 2 + [("percentile_disc", "0.4")])
+        within = f" WITHIN GROUP (ORDER BY {value.sql}{direction(self.rng)})"
+        return normal_form(self.call(name, fraction, value.kind, within))
+
+    def regression(self):
+        self.query.errors.add("22003")
+        arguments = ", ".join(f"({self.rows.value('int', 'float').sql})::float8" for _ in "yx")
+        return self.call(self.rng.choice(REGRESSIONS), arguments, "float")
 
     def aggregate(self):
         makers = {self.count: 5, self.exact_sum: 8, self.extreme: 5}
         if self.query.needs_file_order:
             # DISTINCT and ORDER BY within an aggregate would make the server sort the rows.
             makers |= {self.float_sum: 14, self.joined_texts: 1, self.logical: 1}
+            makers |= {self.regression: 4}
         elif not self.query.is_plain:
             makers |= {self.distinct: 5, self.logical: 2, self.other: 1, self.exact_float_sum: 1}
-            makers |= {self.percentile: 2}
+            makers |= {self.percentile: 2, self.collected: 4, self.distinct_count: 1}
+            makers |= {self.ordered_set: 2}
         return self.rng.choices(list(makers), list(makers.values()))[0]()
 
     def select(self, source):
@@ -137,11 +171,24 @@ class Aggregates:
         if operands and rng.random() < 0.2:
             targets.append(groups.value(rng.choice(operands).kind, depth=1).sql)
         text = f"SELECT {aliased(targets)} FROM {source}"
-        if keys:
+        if keys and not self.query.needs_file_order and rng.random() < 0.25:
+            listed = ", ".join(key.sql for key in keys)
+            mask = f"grouping({listed})"
+            text = f"SELECT {aliased([*targets, mask])} FROM {source} GROUP BY {self.sets(keys)}"
+            keys.append(Value(mask, "int"))
+        elif keys:
             text += f" GROUP BY {', '.join(key.sql for key in keys)}"
         if rng.random() < 0.2:
             text += f" HAVING {self.having(groups)}"
         return self.best_groups(text, keys, aggregates) if keys and rng.random() < 0.3 else text
+
+    def sets(self, keys):
+        """Some set has every key, and none comes twice."""
+        first, *rest = (key.sql for key in keys)
+        listed = ", ".join([first, *rest])
+        forms = [f"ROLLUP ({listed})", f"CUBE ({listed})", f"GROUPING SETS ({listed})"]
+        forms += [f"{first}, ROLLUP ({', '.join(rest)})"] if rest else []
+        return "DISTINCT " + self.rng.choice(forms)
 
     def having(self, groups):
         if groups.values and self.rng.random() < 0.5:

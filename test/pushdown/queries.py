@@ -9,6 +9,7 @@ from expressions import Expressions, Query, Value
 
 LARGE = ["t"] * 8 + ["parted", "united"]
 SMALL = ["s", "s", "sh", "sh", "sh"]
+SET_KINDS = ["int", "int", "numeric", "float", "date", "bool", "uuid", "timestamptz"]
 
 # Kinds that can be a join's keys together with another kind.
 RELATED_KINDS = {"int": "numeric", "numeric": "int", "float": "int", "date": "timestamp"}
@@ -27,7 +28,7 @@ class Queries:
         collation = self.rng.choice(self.tables.collations)
         self.expressions = Expressions(self.rng, self.tables, self.query, collation, [])
         makers = {self.rows: 18, self.first_rows: 3, self.best_rows: 8, self.groups: 32}
-        makers |= {self.distinct: 5, self.simple_filter: 1}
+        makers |= {self.distinct: 5, self.simple_filter: 1, self.set_operation: 6}
         makers |= {self.join: 17, self.semi_join: 8, self.correlated: 5, self.large_join: 3}
         self.query.text = self.rng.choices(list(makers), list(makers.values()))[0]()
         return self.query
@@ -87,6 +88,22 @@ class Queries:
         if shown == named:
             return text
         return f"SELECT {', '.join(key.sql for key in shown if key) or 1} FROM ({text}) AS d"
+
+    def set_operation(self):
+        """The columns cannot fail, as a plan may skip a query."""
+        scope = self.scope(may_fail=False)
+        kinds = [self.rng.choice(SET_KINDS) for _ in range(self.rng.randint(1, 3))]
+        text = ""
+        for number in range(self.rng.choice([2, 2, 2, 3, 4])):
+            if number > 0:
+                operation = self.rng.choice(["UNION", "INTERSECT", "EXCEPT"])
+                text = f"({text}) {operation}{self.rng.choice(['', ' ALL'])} "
+            targets = aliased(scope.value(kind).sql for kind in kinds)
+            text += (
+                f"SELECT {targets} FROM {self.rng.choice(LARGE + SMALL)}{self.where(scope, 0.5)}"
+            )
+        shown = [normal_form(Value(f"x{number}", kind)).sql for number, kind in enumerate(kinds)]
+        return f"SELECT {', '.join(shown)} FROM ({text}) AS s"
 
     def key_pair(self, left, right):
         """Two sides of an equality: one column, two of a kind, of two kinds, or expressions."""
