@@ -38,11 +38,6 @@ INSERT INTO names VALUES (1, 'one'), (2, 'two');
 SELECT is_same(query), shown(query, 'Pushed Group Key') AS keys
 FROM (VALUES ('SELECT name, count(*) FROM @ JOIN names ON names.id = g GROUP BY names.id')) AS q (query);
 
--- Top-N mostly does without its heap while the rows keep getting better, and only then.
-SELECT is_same(query), coalesce(shown(query, 'Rows Passed by Rank')::int, 0) > 0 AS without_heap
-FROM unnest(ARRAY['SELECT * FROM @ ORDER BY id DESC LIMIT 1500', 'SELECT * FROM @ ORDER BY abs(id - 9000), id LIMIT 7',
-	'SELECT * FROM @ ORDER BY hashint4(id), id LIMIT 1500', 'SELECT * FROM @ ORDER BY id LIMIT 7']) AS query;
-
 -- Past work_mem the rows are spilled, memory stays bounded, and floats are still the same to the bit.
 CREATE TABLE spilling (query text);
 INSERT INTO spilling VALUES
@@ -86,7 +81,7 @@ SET max_parallel_workers_per_gather = 0;
 RESET enable_sort;
 
 -- ORDER BY ... LIMIT converts the other columns only for rows that may be among the first.
-SELECT is_same(query), shown(query, 'Pushed Sort Key') AS keys, shown(query, 'Rows Removed by Rank')::int > 4000 AS ranked
+SELECT is_same(query), shown(query, 'Pushed Sort Key') AS keys, shown(query, 'Rows Removed by Key')::int > 4000 AS removed
 FROM unnest(ARRAY[
 	'SELECT * FROM @ ORDER BY g DESC, id LIMIT 5',
 	'SELECT * FROM @ ORDER BY x DESC LIMIT 3 OFFSET 4',
@@ -97,7 +92,7 @@ SELECT is_same('SELECT id FROM @ ORDER BY g LIMIT (SELECT NULL::int)'),
 	is_same('SELECT g FROM @ ORDER BY g FETCH FIRST 2 ROWS WITH TIES');
 SELECT v, ARRAY(SELECT id FROM t WHERE id > v ORDER BY id LIMIT v) FROM (VALUES (2), (0), (3)) AS outer_rows (v);
 SET simd_fdw.enable_limit_pushdown = off;
-SELECT shown('SELECT * FROM @ ORDER BY id LIMIT 5', 'Pushed Sort Key');
+SELECT shown('SELECT * FROM @ ORDER BY id LIMIT 5', 'Pushed Limit');
 RESET simd_fdw.enable_limit_pushdown;
 
 -- Partitions and the members of UNION ALL hand on their batches. An ordinary table among them gives rows.

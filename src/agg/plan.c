@@ -152,7 +152,7 @@ add_parallel_path(PlannerInfo *root, const SfGroupRequest *request, Path *child,
 	/*
 	 * Only the best groups will pass the Gather, but this path must survive until that is planned.
 	 */
-	sent = Min(rows, sf_top_n_bound(root) * nprocesses);
+	sent = root->parse->hasWindowFuncs ? rows : Min(rows, sf_top_n_bound(root) * nprocesses);
 	sent = Min(sent, likely_groups(root, request, ngroups));
 	gather->total_cost -= parallel_tuple_cost * (rows - sent);
 	add_path(request->output, gather);

@@ -15,6 +15,7 @@ int sf_chunk_size = DEFAULT_CHUNK_SIZE;
 bool sf_enable_filter_pushdown = true;
 bool sf_enable_aggregate_pushdown = true;
 bool sf_enable_projection_pushdown = true;
+bool sf_enable_sort_pushdown = true;
 bool sf_enable_limit_pushdown = true;
 bool sf_enable_join_pushdown = true;
 bool sf_enable_json_shapes = true;
@@ -80,6 +81,8 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_projection_pushdown",
 				  "Lets the scan compute output expressions for whole batches.",
 				  &sf_enable_projection_pushdown);
+	define_switch("simd_fdw.enable_sort_pushdown", "Lets ORDER BY work on whole batches.",
+				  &sf_enable_sort_pushdown);
 	define_switch("simd_fdw.enable_limit_pushdown",
 				  "Lets ORDER BY ... LIMIT drop rows before their other columns are converted.",
 				  &sf_enable_limit_pushdown);

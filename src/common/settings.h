@@ -11,6 +11,7 @@ extern int sf_chunk_size;
 extern bool sf_enable_filter_pushdown;
 extern bool sf_enable_aggregate_pushdown;
 extern bool sf_enable_projection_pushdown;
+extern bool sf_enable_sort_pushdown;
 extern bool sf_enable_limit_pushdown;
 extern bool sf_enable_join_pushdown;
 extern bool sf_enable_json_shapes;

@@ -24,20 +24,29 @@ estimate_count(Node *count, double if_absent)
 }
 
 /*
- * Returns how many of its sorted rows a query needs, or infinity if the node cannot be used. Row
- * locks and functions that return sets can drop rows after the sort, so that later ones are needed.
+ * Returns a query's LIMIT and OFFSET, either of which may be NULL, if its sort can go by them; else
+ * NIL. Row locks and functions that return sets can drop rows after the sort, or add some.
  */
+List *
+sf_limit_counts(PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	List *counts = list_make2(query->limitCount, query->limitOffset);
+
+	if (!sf_enable_limit_pushdown || !sf_enable_sort_pushdown || query->sortClause == NIL ||
+		(query->limitCount == NULL && query->limitOffset == NULL) || query->rowMarks != NIL ||
+		query->hasTargetSRFs || !sf_can_evaluate((Node *) counts))
+		return NIL;
+	return counts;
+}
+
+/* Returns about how many rows a query's sort keeps, or infinity if it keeps all. */
 double
 sf_top_n_bound(PlannerInfo *root)
 {
-	Query *query = root->parse;
-	double bound =
-		estimate_count(query->limitCount, INFINITY) + estimate_count(query->limitOffset, 0);
+	List *counts = sf_limit_counts(root);
 
-	if (!sf_enable_limit_pushdown || query->sortClause == NIL || query->rowMarks != NIL ||
-		query->hasTargetSRFs || query->hasWindowFuncs ||
-		query->limitOption == LIMIT_OPTION_WITH_TIES || bound > SF_MAX_TOP_N ||
-		!sf_can_evaluate((Node *) list_make2(query->limitCount, query->limitOffset)))
-		return INFINITY;
-	return bound;
+	return counts == NIL
+			   ? INFINITY
+			   : estimate_count(linitial(counts), INFINITY) + estimate_count(lsecond(counts), 0);
 }

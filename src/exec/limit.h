@@ -7,9 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
-/* With a larger n, too many rows would pass for the top-N node to pay. */
-#define SF_MAX_TOP_N 10000
-
+extern List *sf_limit_counts(PlannerInfo *root);
 extern double sf_top_n_bound(PlannerInfo *root);
 
 #endif

@@ -94,12 +94,14 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		previous_hook(root, stage, input, output, extra);
 	if (stage == UPPERREL_SETOP && sf_enable_aggregate_pushdown && IS_UPPER_REL(output))
 		add_set_operation_paths(root, output);
+	if (stage == UPPERREL_FINAL)
+		sf_push_limit_into_sort(root, output);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED) ||
 		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
 		!reads_our_table(relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
-		sf_add_top_n_paths(root, input, output);
+		note_refusal(relations_below(root, input), sf_add_sort_paths(root, input, output));
 	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
 		note_refusal(relations_below(root, input),
 					 sf_add_aggregate_paths(root, input, output, extra));
@@ -113,7 +115,7 @@ sf_upper_paths_init(void)
 {
 	sf_register_grouping_operator(&sf_aggregate_operator);
 	sf_register_grouping_operator(&sf_set_operator);
-	sf_register_operator(&sf_top_n_operator);
+	sf_register_operator(&sf_sort_operator);
 	previous_hook = create_upper_paths_hook;
 	create_upper_paths_hook = add_upper_paths;
 }

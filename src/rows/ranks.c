@@ -119,6 +119,7 @@ sf_rank_entries(const SfRowStore *store, SfSortKey *key, SfVector *vector, SfSor
 	if (vector->kind == SF_KIND_STRING)
 		gather_equal_strings(store, key->column, vector, entries, scratch, count);
 	nitems = make_items(store, key->column, vector, entries, count, items);
+	key->nranked += nitems;
 	support = nitems >= MIN_ABBREVIATED ? &key->abbreviating : &key->support;
 	for (Item *item = items; item < items + nitems; item++)
 	{

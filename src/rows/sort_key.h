@@ -43,6 +43,7 @@ typedef struct SfSortKey
 	SfSortMethod method;
 	bool is_padded; /* spaces at the end do not count */
 	int scale;      /* the largest of all numerics so far */
+	int64 nranked;  /* values that the server has sorted */
 	SortSupportData support;
 	SortSupportData abbreviating; /* the same, for many values at once */
 } SfSortKey;

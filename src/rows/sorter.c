@@ -389,3 +389,14 @@ sf_sorter_spilled_rows(const SfSorter *sorter)
 {
 	return sorter->nspilled;
 }
+
+/* Returns how many values only the server's comparator could sort. */
+int64
+sf_sorter_ranked_values(const SfSorter *sorter)
+{
+	int64 count = 0;
+
+	for (int i = 0; i < sorter->keys->count; i++)
+		count += sorter->keys->keys[i].nranked;
+	return count;
+}

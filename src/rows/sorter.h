@@ -55,5 +55,6 @@ extern const uint16 *sf_sorter_equal_keys(const SfSorter *sorter);
 /* For EXPLAIN. */
 extern Size sf_sorter_peak_memory(const SfSorter *sorter);
 extern int64 sf_sorter_spilled_rows(const SfSorter *sorter);
+extern int64 sf_sorter_ranked_values(const SfSorter *sorter);
 
 #endif

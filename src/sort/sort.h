@@ -2,15 +2,34 @@
  * sort.h
  *		ORDER BY over column batches.
  *
- *	top_n.c		lets only rows that may be among the first n through to the server's Sort
+ *	plan.c		puts our sort in the place of the server's
+ *	node.c		feeds a sorter (rows/sorter.h), and applies the LIMIT and the OFFSET
  */
 #ifndef SF_SORT_SORT_H
 #define SF_SORT_SORT_H
 
 #include "exec/operator.h"
 
-extern SfOperator sf_top_n_operator;
+/*
+ * The members of the node's private list. Its columns are its child's. Its expressions are the
+ * LIMIT and the OFFSET, either of which may be NULL; or there are none, if all rows are needed.
+ */
+enum SfSortPrivate
+{
+	SF_SORT_KEYS,    /* Vars of the child's columns */
+	SF_SORT_CLAUSES, /* their SortGroupClauses */
+	SF_SORT_FLAGS    /* an Integer */
+};
 
-extern void sf_add_top_n_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
+#define SF_SORT_WITH_TIES 1
+#define SF_SORT_IS_PARTIAL 2 /* any of its rows may be the first after the OFFSET */
+#define SF_SORT_IS_LIMIT 4   /* there is no Limit above */
+
+extern SfOperator sf_sort_operator;
+
+extern Path *sf_make_sorted_path(PlannerInfo *root, RelOptInfo *rel, Path *child, List *clauses,
+								 List *pathkeys);
+extern const char *sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
+extern void sf_push_limit_into_sort(PlannerInfo *root, RelOptInfo *final);
 
 #endif

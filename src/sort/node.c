@@ -1,0 +1,249 @@
+/*
+ * node.c
+ *		The Custom Scan that sorts.
+ *
+ * Under a LIMIT it first reads only the keys of a batch, and the other columns for just the rows
+ * that may still be among the first.
+ */
+#include "postgres.h"
+
+#include "common/int.h"
+#include "executor/executor.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "miscadmin.h"
+
+#include "common/compat.h"
+#include "exec/explain.h"
+#include "expr/projection.h"
+#include "rows/sorter.h"
+#include "sort/sort.h"
+
+typedef struct SortNode
+{
+	SfNode node;
+	int flags;
+	List *counts; /* the ExprStates of the LIMIT and the OFFSET */
+	SfSortRequest request;
+
+	/* For the run. */
+	MemoryContext memory;
+	SfProjection *keys;
+	SfProjection *columns;
+	SfSorter *sorter; /* NULL until the input is read */
+	SfRow candidates[SF_MAX_BATCH_ROWS];
+
+	/* For the pass. */
+	int64 nread;
+
+	/* For EXPLAIN. */
+	Size peak_memory;
+	int64 spilled_rows;
+	int64 ranked_values;
+	int64 removed_rows;
+} SortNode;
+
+static void
+begin(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+	List *keys = list_nth(node->private, SF_SORT_KEYS);
+	SfSortColumn *columns = palloc(list_length(keys) * sizeof(SfSortColumn));
+
+	for (int i = 0; i < list_length(keys); i++)
+	{
+		const Var *key = list_nth(keys, i);
+		const SortGroupClause *clause = list_nth(list_nth(node->private, SF_SORT_CLAUSES), i);
+
+		columns[i] = (SfSortColumn){.column = key->varattno - 1,
+									.ordering = clause->sortop,
+									.collation = key->varcollid,
+									.nulls_first = clause->nulls_first};
+	}
+	state->flags = intVal(list_nth(node->private, SF_SORT_FLAGS));
+	state->request = (SfSortRequest){.keys = columns,
+									 .nkeys = list_length(keys),
+									 .keeps_ties = (state->flags & SF_SORT_WITH_TIES) != 0};
+	state->counts =
+		ExecInitExprList(((CustomScan *) node->scan.ss.ps.plan)->custom_exprs, &node->scan.ss.ps);
+	sf_batch_input_read_all(node->inputs[0]);
+}
+
+static void
+begin_run(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+	TupleDesc input = ExecGetResultType(outerPlanState(node));
+	SfEvaluator *evaluator = sf_node_evaluator(node, input, true);
+	List *columns = NIL;
+
+	state->request.types = NIL;
+	for (int i = 0; i < input->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(input, i);
+
+		columns = lappend(columns, makeVar(OUTER_VAR, (AttrNumber) (i + 1), column->atttypid,
+										   column->atttypmod, column->attcollation, 0));
+		state->request.types = lappend_oid(state->request.types, column->atttypid);
+	}
+	state->memory = CurrentMemoryContext;
+	state->keys = sf_projection_create(evaluator, list_nth(node->private, SF_SORT_KEYS));
+	state->columns = sf_projection_create(evaluator, columns);
+}
+
+/* Computes the LIMIT or the OFFSET. Any Limit above has done the same, and refused a negative. */
+static int64
+compute_count(const SortNode *state, int index, int64 if_absent)
+{
+	ExprState *count = state->counts != NIL ? list_nth(state->counts, index) : NULL;
+	bool is_null = true;
+	Datum value =
+		count == NULL
+			? (Datum) 0
+			: ExecEvalExprSwitchContext(count, state->node.scan.ss.ps.ps_ExprContext, &is_null);
+
+	return is_null ? if_absent : DatumGetInt64(value);
+}
+
+static void
+create_sorter(SortNode *state)
+{
+	MemoryContext outer = MemoryContextSwitchTo(state->memory);
+	SfSortRequest *request = &state->request;
+	int64 offset = compute_count(state, 1, 0);
+
+	if (pg_add_s64_overflow(compute_count(state, 0, PG_INT64_MAX), offset, &request->bound) ||
+		request->bound > PG_INT64_MAX / 4)
+		request->bound = 0;
+	request->nskipped = state->flags & SF_SORT_IS_PARTIAL ? 0 : offset;
+	request->memory_limit = (Size) work_mem * 1024;
+	state->sorter = sf_sorter_create(request);
+	MemoryContextSwitchTo(outer);
+}
+
+/* Narrows a batch to the rows that may be within the bound. */
+static void
+select_candidates(SortNode *state, SfColumnBatch *batch)
+{
+	SfProjection *keys = state->keys;
+	int count = 0;
+
+	for (sf_projection_begin(keys, batch); sf_projection_next(keys);)
+	{
+		SfSelection kept = sf_sorter_candidates(state->sorter, keys->vectors, keys->selection,
+												state->candidates + count);
+
+		state->removed_rows += keys->selection.count - kept.count;
+		count += kept.count;
+	}
+	batch->selection = (SfSelection){state->candidates, count};
+}
+
+static void
+read_input(SortNode *state)
+{
+	SfProjection *columns = state->columns;
+	SfColumnBatch *batch;
+
+	create_sorter(state);
+	while ((batch = sf_batch_input_next(state->node.inputs[0])) != NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(batch->memory);
+
+		if (state->request.bound > 0)
+			select_candidates(state, batch);
+		if (batch->selection.count > 0)
+			for (sf_projection_begin(columns, batch); sf_projection_next(columns);)
+				sf_sorter_add(state->sorter, columns->vectors, columns->selection);
+		MemoryContextSwitchTo(outer);
+	}
+}
+
+static void
+begin_pass(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+
+	state->nread = 0;
+	if (state->sorter == NULL)
+		read_input(state);
+	else
+		sf_sorter_rewind(state->sorter);
+}
+
+/* Returns the sorter's batch; in a Limit's place, with only the rows that that would return. */
+static SfColumnBatch *
+next_batch(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+	int64 nwanted = (state->request.bound > 0 ? state->request.bound : PG_INT64_MAX) - state->nread;
+	SfColumnBatch *batch = nwanted > 0 ? sf_sorter_read(state->sorter) : NULL;
+
+	if (batch != NULL && (state->flags & SF_SORT_IS_LIMIT))
+	{
+		int count = (int) Min(batch->selection.count, nwanted);
+		int nskipped = (int) Max(0, Min(state->request.nskipped - state->nread, count));
+
+		state->nread += count;
+		batch->selection = (SfSelection){batch->selection.rows + nskipped, count - nskipped};
+	}
+	return batch;
+}
+
+static void
+close_sorter(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+
+	if (state->sorter == NULL)
+		return;
+	state->peak_memory = Max(state->peak_memory, sf_sorter_peak_memory(state->sorter));
+	state->spilled_rows += sf_sorter_spilled_rows(state->sorter);
+	state->ranked_values += sf_sorter_ranked_values(state->sorter);
+	sf_sorter_close(state->sorter);
+	state->sorter = NULL;
+}
+
+/* The sorted rows are returned again, unless they depend on a parameter that has changed. */
+static bool
+rescan(SfNode *node)
+{
+	if (node->scan.ss.ps.chgParam != NULL)
+		close_sorter(node);
+	if (((SortNode *) node)->sorter == NULL)
+		sf_batch_input_rescan(node->inputs[0]);
+	return true;
+}
+
+/* The sorter is closed, so that its work is counted. */
+static void
+explain(SfNode *node, List *ancestors, ExplainState *es)
+{
+	const SortNode *state = (SortNode *) node;
+	static const char *const labels[] = {"Pushed Limit", "Pushed Offset"};
+	ListCell *cell;
+
+	close_sorter(node);
+	sf_explain_expressions("Pushed Sort Key", list_nth(node->private, SF_SORT_KEYS),
+						   &node->scan.ss.ps, ancestors, es);
+	foreach (cell, ((CustomScan *) node->scan.ss.ps.plan)->custom_exprs)
+		if (lfirst(cell) != NULL)
+			sf_explain_expressions(labels[foreach_current_index(cell)], list_make1(lfirst(cell)),
+								   &node->scan.ss.ps, ancestors, es);
+	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
+	if (!es->analyze || !es->verbose)
+		return;
+	if (state->counts != NIL)
+		ExplainPropertyInteger("Rows Removed by Key", NULL, state->removed_rows, es);
+	ExplainPropertyInteger("Values Sorted by Server", NULL, state->ranked_values, es);
+}
+
+SfOperator sf_sort_operator = {.name = "simd_fdw sort",
+							   .size = sizeof(SortNode),
+							   .begin = begin,
+							   .begin_run = begin_run,
+							   .begin_pass = begin_pass,
+							   .next_batch = next_batch,
+							   .end_run = close_sorter,
+							   .rescan = rescan,
+							   .explain = explain};
