@@ -43,7 +43,11 @@ STREAMS = {
     "a stop within a length": (ROWS + b"d\0\0", True, "unexpected EOF"),
     "a stop within a message": (ROWS + CUT_SHORT, True, "unexpected EOF"),
     "a stop after a bad row": (ROWS + BAD_ROW + CUT_SHORT, True, "invalid input"),
-    "a length that is too small": (ROWS + b"d" + struct.pack("!i", 3) + bytes(99), True, "unexpected EOF"),
+    "a length that is too small": (
+        ROWS + b"d" + struct.pack("!i", 3) + bytes(99),
+        True,
+        "unexpected EOF",
+    ),
     "a length that is too large": (ROWS + b"d\x7f\0\0\0" + bytes(99), True, "unexpected EOF"),
 }
 

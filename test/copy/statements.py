@@ -93,6 +93,7 @@ class Case(NamedTuple):
     sqlstate: str | None = None
     ours: bool | None = True  # None if the error comes before anybody runs the statement
     since: int = 15
+    until: int = 99
 
 
 CASES = [
@@ -237,7 +238,7 @@ CASES += [
     Case("out: the client's encoding", "SET client_encoding = LATIN1", f"COPY {TYPES} TO STDOUT"),
     Case("out: no conversion", "",
          "COPY (SELECT) TO STDOUT (FORMAT csv, ENCODING 'MULE_INTERNAL')",
-         ours=False),
+         ours=False, until=18),
     Case("out: notices and an error among the rows", FILLED, f"COPY {FAILING} TO STDOUT (HEADER)",
          sqlstate="22012"),
     Case("out: the rows before an error", FILLED, f"COPY {FAILING} TO {{output}}",
@@ -251,7 +252,8 @@ CASES += [
          sqlstate="0A000", ours=False),
     Case("out: select into", "", "COPY (SELECT 1 INTO t) TO STDOUT", sqlstate="0A000", ours=False),
     Case("out: a bad query", "", "COPY (SELECT x) TO STDOUT", sqlstate="42703", ours=None),
-    Case("out: partitions", RANGES, "COPY t TO STDOUT", sqlstate="42809", ours=False),
+    Case("out: partitions", RANGES, "COPY t TO STDOUT", sqlstate="42809", ours=False, until=18),
+    Case("out: partitions", RANGES, "COPY t TO STDOUT", ours=False, since=19),
     Case("out: a relative path", FILLED, "COPY t TO 'x'", sqlstate="42602", ours=False),
     Case("out: a folder", FILLED, "COPY t TO '/'", sqlstate="42809", ours=False),
     Case("out: a full disk", FILLED, "COPY t TO '/dev/full'", sqlstate="53100"),
