@@ -74,6 +74,7 @@ COMMIT;
 -- The keys are converted again if a cursor's user sets another time zone.
 BEGIN;
 SET LOCAL timezone = 'UTC';
+SET LOCAL enable_memoize = off;
 DECLARE zoned CURSOR FOR
 	SELECT (SELECT min(id) FROM rescanned WHERE at = t) FROM unnest(array_fill(timestamptz '2024-01-01 05:00+00', '{4}')) t;
 FETCH 3 zoned;

@@ -115,11 +115,16 @@
 #if PG_VERSION_NUM >= 190000
 #define sf_unique_inner_path(root, inner, extra) ((inner)->cheapest_total_path)
 #define sf_may_hash_join(extra) (((extra)->pgs_mask & PGS_HASHJOIN) != 0)
+#define sf_join_methods(rel) ((rel)->pgs_mask)
+#define sf_set_join_methods(rel, mask) ((rel)->pgs_mask = (mask))
 #else
 #define IS_GROUPED_REL(rel) false
 #define sf_unique_inner_path(root, inner, extra)                                                   \
 	((Path *) create_unique_path(root, inner, (inner)->cheapest_total_path, (extra)->sjinfo))
 #define sf_may_hash_join(extra) enable_hashjoin
+#define PGS_NESTLOOP_ANY 1
+#define sf_join_methods(rel) ((uint64) enable_nestloop)
+#define sf_set_join_methods(rel, mask) (enable_nestloop = (mask) != 0)
 #endif
 
 /* Moves an aggregate's new state into the memory of states, and frees the old one. */

@@ -18,6 +18,8 @@ bool sf_enable_projection_pushdown = true;
 bool sf_enable_sort_pushdown = true;
 bool sf_enable_limit_pushdown = true;
 bool sf_enable_join_pushdown = true;
+bool sf_enable_range_joins = true;
+bool sf_enable_cte_pushdown = true;
 bool sf_enable_json_shapes = true;
 bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
@@ -91,6 +93,10 @@ sf_define_settings(void)
 				  &sf_enable_json_shapes);
 	define_switch("simd_fdw.enable_join_pushdown", "Lets joins work on whole batches.",
 				  &sf_enable_join_pushdown);
+	define_switch("simd_fdw.enable_range_joins", "Lets joins search sorted rows for inequalities.",
+				  &sf_enable_range_joins);
+	define_switch("simd_fdw.enable_cte_pushdown", "Lets a materialized CTE be read in batches.",
+				  &sf_enable_cte_pushdown);
 	define_switch("simd_fdw.enable_rescan_cache", "Lets a scan that is run again keep its rows.",
 				  &sf_enable_rescan_cache);
 	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",

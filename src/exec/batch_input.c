@@ -136,6 +136,13 @@ sf_batch_input_create(PlanState *node)
 	return input;
 }
 
+/* Do any of the rows come in batches, and not one by one? */
+bool
+sf_batch_input_gets_batches(const SfBatchInput *input)
+{
+	return input->producers != NIL;
+}
+
 /* Promises, before the first batch, that every row will be read, so nothing done ahead is lost. */
 void
 sf_batch_input_read_all(SfBatchInput *input)

@@ -185,25 +185,28 @@ begin_child(SfNode *node, Plan *plan, int flags)
 	return child;
 }
 
-/* Sets up the producer. Conditions are pushed only if kernels can test them all. */
+/* Sets up the producer. The leading conditions that kernels can test are pushed. */
 static void
 begin_producer(SfNode *node)
 {
 	SfProducer *producer = &node->frame->producer;
 	PlanState *state = &node->scan.ss.ps;
 	List *conditions = state->plan->qual;
-	bool are_native = true;
-	ListCell *cell;
+	int npushed = 0;
 
-	foreach (cell, conditions)
-		are_native &= sf_why_not_native(lfirst(cell)) == NULL;
+	while (npushed < list_length(conditions) &&
+		   sf_why_not_native(list_nth(conditions, npushed)) == NULL)
+		npushed++;
 	sf_producer_init(producer, state, node->scan.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
-	sf_producer_set_plan(producer, are_native ? conditions : NIL, are_native ? NIL : conditions);
+	sf_producer_set_plan(producer, list_truncate(list_copy(conditions), npushed),
+						 list_copy_tail(conditions, npushed));
 	producer->make_batch = make_batch;
 	producer->release = end_run;
 	producer->maker = node;
-	producer->row_columns =
-		sf_batch_columns_in((Node *) list_make2(producer->conditions, producer->targets));
+
+	/* If the executor has any condition to test, it tests them all. */
+	producer->row_columns = sf_batch_columns_in(
+		(Node *) list_make2(producer->conditions != NIL ? conditions : NIL, producer->targets));
 	producer->reads_all = node->frame->routines->is_read_whole;
 	producer->pushes_output = node->frame->routines->computes_rows && state->ps_ProjInfo != NULL &&
 							  producer->offers_batches && producer->conditions == NIL;
@@ -261,6 +264,7 @@ end(CustomScanState *state)
 	ListCell *cell;
 
 	end_run(state);
+	call(((SfNode *) state)->frame->routines->end, (SfNode *) state);
 	foreach (cell, ((SfNode *) state)->frame->children)
 		ExecEndNode(lfirst(cell));
 }

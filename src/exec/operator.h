@@ -51,6 +51,7 @@ typedef struct SfOperator
 	const char *name;
 	Size size;          /* of its state */
 	bool computes_rows; /* even for rows, a target list is computed a batch at a time */
+	bool is_scan;       /* its plan gets the conditions of its path's relation */
 	bool is_read_whole; /* it is only planned below a node that takes every row */
 
 	/* What these allocate lasts for the execution, the run and the pass, in that order. */
@@ -67,6 +68,7 @@ typedef struct SfOperator
 	/* Each pass and run that has begun is ended once, unless there is an error. */
 	void (*end_pass)(SfNode *node);
 	void (*end_run)(SfNode *node);
+	void (*end)(SfNode *node);
 
 	/* Rescans the inputs in the frame's place. Returns whether even a first run is to be kept. */
 	bool (*rescan)(SfNode *node);
@@ -113,6 +115,7 @@ extern struct SfProducer *sf_producer_of(PlanState *node);
  * on_error counts and reports bad rows then.
  */
 extern SfBatchInput *sf_batch_input_create(PlanState *node);
+extern bool sf_batch_input_gets_batches(const SfBatchInput *input);
 extern void sf_batch_input_read_all(SfBatchInput *input);
 extern SfColumnBatch *sf_batch_input_next(SfBatchInput *input);
 extern void sf_batch_input_rescan(SfBatchInput *input);

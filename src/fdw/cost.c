@@ -8,16 +8,11 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 
-#include "common/settings.h"
 #include "exec/operator.h"
-#include "expr/equality.h"
 #include "fdw/cost.h"
 #include "rescan/keys.h"
 #include "stats/analyze.h"
 #include "stats/rel_size.h"
-
-/* A scan that is run again reads its files twice: in its first pass, and to fill its cache. */
-#define CACHED_READINGS 2
 
 /* Returns the number of workers for a parallel scan, or zero for none. */
 int
@@ -79,65 +74,13 @@ pass_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 		   (shared + conditions.per_tuple * fetched) / sf_parallel_divisor(workers);
 }
 
-/* Returns whether a condition reads an outer query's column, not just an initplan's result. */
-static bool
-is_correlated(const PlannerInfo *root, Expr *condition)
-{
-	List *parameters = sf_parameters_in((Node *) condition);
-	ListCell *used;
-	ListCell *offered;
-
-	while ((root = root->parent_root) != NULL)
-		foreach (offered, root->plan_params)
-			foreach (used, parameters)
-				if (lfirst_node(Param, used)->paramkind == PARAM_EXEC &&
-					lfirst_node(Param, used)->paramid ==
-						lfirst_node(PlannerParamItem, offered)->paramId)
-					return true;
-	return false;
-}
-
-/*
- * Returns the conditions by which the rescan cache would find the rows of a correlated subquery.
- * EXISTS is left out: the planner charges it for one row only, and weighs that against hashing the
- * whole subquery, which is the faster of the two.
- */
-static List *
-rescan_keys(PlannerInfo *root, const SfRelInfo *table)
-{
-	bool is_exists = root->tuple_fraction == 1 && root->parse->limitCount == NULL;
-	List *keys = NIL;
-	ListCell *cell;
-
-	if (!sf_enable_rescan_cache || table->options->program != NULL || is_exists)
-		return NIL;
-	foreach (cell, table->row_conditions)
-	{
-		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
-
-		if (contain_volatile_functions((Node *) condition))
-			return NIL;
-		if (is_correlated(root, condition->clause) && sf_can_be_rescan_key(condition->clause))
-			keys = lappend(keys, condition);
-	}
-	return keys;
-}
-
-/*
- * Returns the cost of a scan, to each process. The planner charges a correlated subquery's whole
- * cost for each outer row, and has no place for work that is done once. So a scan with the rescan
- * cache is charged the share of the reading that its keys select. Otherwise the sum would be large
- * enough to hide all other costs, and to have JIT optimize a query that takes a moment.
- */
+/* Returns the cost of a scan, to each process. */
 Cost
 sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
-	Cost cost = pass_cost(root, rel, workers);
-	List *keys = rescan_keys(root, rel->fdw_private);
-	Selectivity share;
+	const SfRelInfo *table = rel->fdw_private;
+	List *keys =
+		table->options->program == NULL ? sf_correlated_keys(root, table->row_conditions) : NIL;
 
-	if (keys == NIL)
-		return cost;
-	share = Max(clauselist_selectivity(root, keys, 0, JOIN_INNER, NULL), 1 / Max(rel->tuples, 1));
-	return Min(cost, CACHED_READINGS * cost * share + cpu_tuple_cost * rel->rows);
+	return sf_cost_with_keys(root, rel, keys, pass_cost(root, rel, workers));
 }

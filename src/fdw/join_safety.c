@@ -8,40 +8,19 @@
  * a hash join is possible, such a nested loop is withdrawn. The hash join is never much slower.
  *
  * The planner has no interface for that, and nothing promises that a join's paths can be made
- *twice. So this is done only where SF_SERVER_IS_TESTED holds. Elsewhere the planner's own choice
- *stands.
+ * twice. So this is done only where SF_SERVER_IS_TESTED holds. Elsewhere the planner's own choice
+ * stands.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/paths.h"
-#include "utils/guc.h"
 
 #include "common/compat.h"
-#include "exec/foreign_table.h"
+#include "exec/query_level.h"
 #include "fdw/join_safety.h"
 
 static set_join_pathlist_hook_type previous_hook;
-
-/* Returns whether any of some relations, or with NULL of all, reads a simd_fdw table. */
-static bool
-reads_files(const PlannerInfo *root, Relids relids)
-{
-	check_stack_depth();
-	for (int i = 1; i < root->simple_rel_array_size; i++)
-	{
-		const RelOptInfo *rel = root->simple_rel_array[i];
-
-		if (rel != NULL &&
-			(relids == NULL || bms_is_member(i, relids) ||
-			 bms_overlap(rel->top_parent_relids, relids)) &&
-			(sf_is_our_routine(rel->fdwroutine) ||
-			 (rel->subroot != NULL && reads_files(rel->subroot, NULL))))
-			return true;
-	}
-	return false;
-}
 
 /* Returns whether a hash join could use one of a join's conditions. */
 static bool
@@ -99,33 +78,38 @@ risky_paths(const PlannerInfo *root, List *paths, const RelOptInfo *outer, const
 
 /*
  * The set_join_pathlist_hook. The paths that a nested loop has beaten are gone by now, so they are
- * made again under enable_nestloop = off, which is set as by a function's SET clause.
+ * made again with nested loops turned off.
  */
 static void
 replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 					JoinType type, JoinPathExtraData *extra)
 {
 	List *risky;
-	int nest_level;
+	uint64 methods = sf_join_methods(join);
 
 	if (previous_hook != NULL)
 		previous_hook(root, join, outer, inner, type, extra);
-	if (!SF_SERVER_IS_TESTED || !enable_nestloop || !enable_hashjoin)
+	if (!SF_SERVER_IS_TESTED || (methods & PGS_NESTLOOP_ANY) == 0 || !sf_may_hash_join(extra))
 		return;
 	risky = list_concat(risky_paths(root, join->pathlist, outer, inner),
 						risky_paths(root, join->partial_pathlist, outer, inner));
 	if (risky == NIL ||
 		!has_hash_condition(join, outer->relids, inner->relids, type, extra->restrictlist) ||
-		!reads_files(root, join->relids))
+		!sf_reads_files(root, sf_relations_of(root, join->relids)))
 		return;
 
 	join->pathlist = list_difference_ptr(join->pathlist, risky);
 	join->partial_pathlist = list_difference_ptr(join->partial_pathlist, risky);
-	nest_level = NewGUCNestLevel();
-	set_config_option("enable_nestloop", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
-					  0, false);
-	add_paths_to_joinrel(root, join, outer, inner, type, extra->sjinfo, extra->restrictlist);
-	AtEOXact_GUC(true, nest_level);
+	sf_set_join_methods(join, methods & ~(uint64) PGS_NESTLOOP_ANY);
+	PG_TRY();
+	{
+		add_paths_to_joinrel(root, join, outer, inner, type, extra->sjinfo, extra->restrictlist);
+	}
+	PG_FINALLY();
+	{
+		sf_set_join_methods(join, methods);
+	}
+	PG_END_TRY();
 }
 
 /* Installs the hook. */

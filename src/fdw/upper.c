@@ -9,7 +9,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/planner.h"
@@ -17,42 +16,24 @@
 #include "agg/agg.h"
 #include "common/settings.h"
 #include "exec/foreign_table.h"
+#include "exec/query_level.h"
+#include "exec/subquery_scan.h"
 #include "fdw/upper.h"
+#include "rescan/cte.h"
+#include "rescan/memoize.h"
 #include "sort/sort.h"
 #include "stats/rel_size.h"
 
 static create_upper_paths_hook_type previous_hook;
+static set_rel_pathlist_hook_type previous_rel_hook;
 
 /* Returns the relations of a query level that a step's input may be made of. */
 static List *
 relations_below(PlannerInfo *root, RelOptInfo *input)
 {
-	List *relations = NIL;
-
 	if (input != NULL && IS_SIMPLE_REL(input) && !root->simple_rte_array[input->relid]->inh)
 		return list_make1(input);
-	for (int i = 1; i < root->simple_rel_array_size; i++)
-		if (root->simple_rel_array[i] != NULL)
-			relations = lappend(relations, root->simple_rel_array[i]);
-	return relations;
-}
-
-/* Is any of these relations one of our tables, or a subquery that reads one? */
-static bool
-reads_our_table(List *relations)
-{
-	ListCell *cell;
-
-	check_stack_depth();
-	foreach (cell, relations)
-	{
-		RelOptInfo *rel = lfirst(cell);
-
-		if (sf_is_our_routine(rel->fdwroutine) ||
-			(rel->subroot != NULL && reads_our_table(relations_below(rel->subroot, NULL))))
-			return true;
-	}
-	return false;
+	return sf_relations_of(root, NULL);
 }
 
 /* Lets EXPLAIN tell, at each of our scans, why the step above it was not taken. */
@@ -80,9 +61,21 @@ add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 
 	for (int i = -1; (i = bms_next_member(result->relids, i)) >= 0;)
 		queries = lappend(queries, root->simple_rel_array[i]);
-	refusal = reads_our_table(queries) ? sf_add_set_operation_paths(root, result) : NULL;
+	refusal = sf_reads_files(root, queries) ? sf_add_set_operation_paths(root, result) : NULL;
 	foreach (cell, queries)
 		note_refusal(relations_below(((RelOptInfo *) lfirst(cell))->subroot, NULL), refusal);
+}
+
+/* An SfIsRepeatable. A default may be volatile. */
+static bool
+is_repeatable(const RelOptInfo *rel)
+{
+	const SfRelInfo *table = rel->fdw_private;
+
+	for (int i = 0; table != NULL && i < table->options->ncolumns; i++)
+		if (table->options->columns[i].has_default)
+			return false;
+	return table == NULL || table->options->program == NULL;
 }
 
 /* A create_upper_paths_hook. */
@@ -96,9 +89,11 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		add_set_operation_paths(root, output);
 	if (stage == UPPERREL_FINAL)
 		sf_push_limit_into_sort(root, output);
+	if (stage == UPPERREL_FINAL && sf_enable_rescan_cache)
+		sf_memoize_subquery(root, output, is_repeatable);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED) ||
 		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
-		!reads_our_table(relations_below(root, input)))
+		!sf_reads_files(root, relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
 		note_refusal(relations_below(root, input), sf_add_sort_paths(root, input, output));
@@ -109,13 +104,31 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
 }
 
-/* Installs the hook and its operators. */
+/* A set_rel_pathlist_hook, for the step from a subquery or a CTE to the level that reads it. */
+static void
+change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
+{
+	if (previous_rel_hook != NULL)
+		previous_rel_hook(root, rel, index, entry);
+	if (IS_DUMMY_REL(rel))
+		return;
+	if (entry->rtekind == RTE_SUBQUERY && sf_enable_filter_pushdown && !sf_may_refetch_rows(root))
+		sf_filter_subquery(root, rel);
+	else if (entry->rtekind == RTE_CTE && sf_enable_cte_pushdown)
+		sf_scan_cte_on_batches(root, rel);
+}
+
+/* Installs the hooks and their operators. */
 void
 sf_upper_paths_init(void)
 {
 	sf_register_grouping_operator(&sf_aggregate_operator);
 	sf_register_grouping_operator(&sf_set_operator);
 	sf_register_operator(&sf_sort_operator);
+	sf_register_operator(&sf_filter_operator);
+	sf_register_operator(&sf_cte_operator);
+	previous_rel_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = change_scan_paths;
 	previous_hook = create_upper_paths_hook;
 	create_upper_paths_hook = add_upper_paths;
 }

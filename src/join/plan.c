@@ -16,6 +16,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/query_level.h"
 #include "join/clauses.h"
 #include "join/join.h"
 #include "join/spec.h"
@@ -170,20 +171,11 @@ add_paths(const JoinChoice *join, RelOptInfo *probe, Path *build)
 		add_partial_path(join->rel, path);
 }
 
-/*
- * Must a query's joins be the server's? The node cannot fetch a row again after a concurrent
- * update, nor tell an INSERT from which line of a file the row that it refuses has come.
- */
+/* The node cannot tell an INSERT from which line of a file the row that it refuses has come. */
 static bool
 needs_server_joins(const PlannerInfo *root)
 {
-	if (root->parse->commandType == CMD_INSERT)
-		return true;
-	for (; root != NULL; root = root->parent_root)
-		if (root->parse->rowMarks != NIL ||
-			(root->parse->commandType != CMD_SELECT && root->parse->commandType != CMD_INSERT))
-			return true;
-	return false;
+	return root->parse->commandType == CMD_INSERT || sf_may_refetch_rows(root);
 }
 
 /*

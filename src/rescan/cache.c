@@ -228,14 +228,16 @@ next_batch(SfBatchSource *source)
 static void
 start_cache(SfRescanCache *cache, ForeignScanState *node, SfScan *scan, bool has_read_all)
 {
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	MemoryContext outer = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
 
-	cache->is_by_file =
-		sf_changes_on_rescan((Node *) ((ForeignScan *) node->ss.ps.plan)->fdw_exprs);
+	cache->is_by_file = sf_changes_on_rescan((Node *) plan->fdw_exprs);
 	cache->ngroups = cache->is_by_file ? list_length(sf_scan_files(scan)) : 1;
 	cache->groups = palloc(cache->ngroups * sizeof(RowGroup));
-	cache->keys = sf_rescan_keys_create(node, sf_scan_reading(scan) == SF_READS_ALL_VECTORS ||
-												  (has_read_all && !cache->is_by_file));
+	cache->keys = sf_rescan_keys_create(
+		&node->ss, list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual),
+		((SfScanNode *) node->fdw_state)->counters,
+		sf_scan_reading(scan) == SF_READS_ALL_VECTORS || (has_read_all && !cache->is_by_file));
 	sf_kept_rows_init(&cache->kept, scan, cache->is_by_file);
 	cache->kept.source.next_batch = next_batch;
 	sf_scan_set_source(scan, &cache->kept.source);

@@ -12,13 +12,16 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "column/compare.h"
 #include "common/catch.h"
+#include "common/settings.h"
 #include "expr/equality.h"
 #include "expr/filter.h"
 #include "rescan/keys.h"
+
+/* A scan that is run again reads its rows twice: in its first pass, and to fill its cache. */
+#define CACHED_READINGS 2
 
 /* One side of an equality. */
 typedef struct Operand
@@ -81,12 +84,67 @@ find_row_side(const OpExpr *condition)
 	return -1;
 }
 
-/* Returns whether a condition has the form of a key, for the planner's estimates. */
-bool
-sf_can_be_rescan_key(Expr *condition)
+/* Returns whether a condition reads an outer query's column, not just an initplan's result. */
+static bool
+is_correlated(const PlannerInfo *root, Expr *condition)
 {
-	return sf_changes_on_rescan((Node *) condition) && sf_can_evaluate((Node *) condition) &&
-		   find_row_side((OpExpr *) condition) >= 0;
+	List *parameters = sf_parameters_in((Node *) condition);
+	ListCell *used;
+	ListCell *offered;
+
+	while ((root = root->parent_root) != NULL)
+		foreach (offered, root->plan_params)
+			foreach (used, parameters)
+				if (lfirst_node(Param, used)->paramkind == PARAM_EXEC &&
+					lfirst_node(Param, used)->paramid ==
+						lfirst_node(PlannerParamItem, offered)->paramId)
+					return true;
+	return false;
+}
+
+/*
+ * Returns the conditions by which a cache would find the rows of a correlated subquery. EXISTS is
+ * left out: the planner charges it for one row only, and weighs that against hashing the whole
+ * subquery, which is the faster of the two.
+ */
+List *
+sf_correlated_keys(PlannerInfo *root, List *conditions)
+{
+	bool is_exists = root->tuple_fraction == 1 && root->parse->limitCount == NULL;
+	List *keys = NIL;
+	ListCell *cell;
+
+	if (!sf_enable_rescan_cache || is_exists)
+		return NIL;
+	foreach (cell, conditions)
+	{
+		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
+
+		if (contain_volatile_functions((Node *) condition))
+			return NIL;
+		if (is_correlated(root, condition->clause) && sf_can_evaluate((Node *) condition->clause) &&
+			find_row_side((OpExpr *) condition->clause) >= 0)
+			keys = lappend(keys, condition);
+	}
+	return keys;
+}
+
+/*
+ * Returns the cost of a scan with such keys, given that of a pass over all its rows. The planner
+ * charges a correlated subquery's whole cost for each outer row, and has no place for work that is
+ * done once. So the scan is charged the share of the reading that its keys select. Otherwise the
+ * sum would be large enough to hide all other costs, and to have JIT optimize a query that takes a
+ * moment.
+ */
+Cost
+sf_cost_with_keys(PlannerInfo *root, const RelOptInfo *rel, List *keys, Cost pass)
+{
+	Selectivity share;
+
+	if (keys == NIL)
+		return pass;
+	share = Max(clauselist_selectivity(root, keys, 0, JOIN_INNER, NULL), 1 / Max(rel->tuples, 1));
+	return Min(pass, CACHED_READINGS * pass * share + cpu_tuple_cost * rel->rows);
 }
 
 /* Sets up one side. If the two are held in different ways, the server hashes both. */
@@ -136,20 +194,19 @@ try_key(SfRescanKeys *keys, const EState *estate, const OpExpr *condition, bool 
  * server's functions in leading conditions may be called for all rows.
  */
 SfRescanKeys *
-sf_rescan_keys_create(ForeignScanState *node, bool may_call_ahead)
+sf_rescan_keys_create(ScanState *node, List *conditions, SfExprCounters *counters,
+					  bool may_call_ahead)
 {
-	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	EState *estate = node->ss.ps.state;
+	EState *estate = node->ps.state;
 	SfRescanKeys *keys = palloc0(sizeof(SfRescanKeys));
 	List *constant = NIL;
 	bool is_leading = true;
 	ListCell *cell;
 
-	keys->evaluator =
-		sf_evaluator_create(estate, RelationGetDescr(node->ss.ss_currentRelation), may_call_ahead,
-							((SfScanNode *) node->fdw_state)->counters);
+	keys->evaluator = sf_evaluator_create(estate, node->ss_ScanTupleSlot->tts_tupleDescriptor,
+										  may_call_ahead, counters);
 	keys->econtext = CreateExprContext(estate);
-	foreach (cell, list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual))
+	foreach (cell, conditions)
 	{
 		Node *condition = lfirst(cell);
 		bool is_usable = sf_can_evaluate(condition);

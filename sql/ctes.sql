@@ -1,0 +1,99 @@
+-- Subqueries and materialized CTEs over files, as sources of batches.
+SET jit = off;
+SET simd_fdw.kernel = generic;
+SET max_parallel_workers_per_gather = 0;
+CREATE SCHEMA cte_files;
+CREATE SCHEMA cte_tables;
+CREATE TABLE cte_tables.sales AS
+	SELECT i AS id, nullif(i % 37, 5) AS k, 'name number ' || i % 11 AS name,
+		CASE i WHEN 77 THEN 'NaN' ELSE round(i % 101 / 4.0, i % 3) END AS price
+	FROM generate_series(1, 3000) i;
+COPY cte_tables.sales TO PROGRAM 'cat > sf_test/cte_sales' (FORMAT csv);
+CREATE FOREIGN TABLE cte_files.sales (id int, k int, name text, price numeric)
+	SERVER simd_files OPTIONS (filename 'sf_test/cte_sales', format 'csv');
+
+-- Runs a query on the table and on the file, and shows a line of the latter's EXPLAIN.
+CREATE FUNCTION cte_files.compare(query text, key text, OUT rows int, OUT same bool, OUT line text)
+	LANGUAGE plpgsql SET search_path = cte_tables, public AS $$
+DECLARE
+	digest text := format('SELECT count(*), sum(hashtext(q::text)) FROM (%s) q', query);
+	expected record;
+	found record;
+BEGIN
+	EXECUTE digest INTO expected;
+	SET LOCAL search_path = cte_files, public;
+	EXECUTE digest INTO found;
+	SELECT expected.count, found = expected, explained(query, key) INTO rows, same, line;
+END $$;
+SET search_path = cte_files, public;
+
+-- Conditions on a subquery are tested on its batches, so the join above is ours too.
+EXPLAIN (COSTS false)
+	SELECT count(*) FROM (SELECT id, k FROM sales OFFSET 0) a
+	JOIN (SELECT k, 2 * id AS twice FROM sales OFFSET 0) b USING (k) WHERE a.id < 9 AND twice > 7;
+SELECT c.* FROM unnest(ARRAY[
+	'SELECT a.id, twice FROM (SELECT id, k FROM sales OFFSET 0) a
+		JOIN (SELECT k, 2 * id AS twice FROM sales OFFSET 0) b USING (k) WHERE a.id < 9 AND twice > 7',
+	'SELECT a.id, (SELECT count(*) FROM (SELECT * FROM sales OFFSET 0) b JOIN sales c USING (id)
+		WHERE b.k = a.k AND initcap(b.name) LIKE ''%1'') FROM sales a WHERE id < 9']) query,
+	compare(query, 'Pushed Join') c;
+
+-- Scans share the batches, unless one of them is the server's.
+CREATE TEMP TABLE cte_queries (n serial, query text);
+INSERT INTO cte_queries (query) VALUES
+	('SELECT a.*, b.price AS p FROM c a JOIN c b ON b.id = a.id + 1 WHERE a.k < 9'),
+	('SELECT count(*) FROM c UNION ALL SELECT count(*) FROM c WHERE k = 3'),
+	('SELECT a.id, b::text FROM c a JOIN c b USING (id)'),
+	('(SELECT id FROM c LIMIT 3) UNION ALL (SELECT id FROM c LIMIT 2500) UNION ALL SELECT id FROM c'),
+	('SELECT id FROM c a WHERE k < 3 AND price > (SELECT avg(price) FROM c b WHERE b.k = a.k)'),
+	('SELECT id, (SELECT name FROM c b WHERE b.id = a.id * 2 AND b.k > 3) FROM c a WHERE id % 9 = 0'),
+	('SELECT id, (SELECT id FROM c b WHERE initcap(b.name) = initcap(a.name) LIMIT 1) FROM c a WHERE id < 50'),
+	('SELECT * FROM (WITH RECURSIVE r AS (SELECT id FROM c WHERE id = 1 UNION ALL
+		SELECT c.id FROM r JOIN c ON c.id IN (2 * r.id) ) TABLE r) r'),
+	('SELECT id, (WITH d AS MATERIALIZED (SELECT * FROM sales s WHERE s.k = c.k)
+		SELECT sum((SELECT max(e.id) FROM d e WHERE e.name = d.name)) FROM d) FROM c WHERE id < 9');
+CREATE TEMP VIEW cte_results AS
+	SELECT n, c.* FROM cte_queries,
+		compare('WITH c AS MATERIALIZED (SELECT * FROM sales) ' || query, 'CTE Storage') c;
+TABLE cte_results;
+SET work_mem = '64kB';
+TABLE cte_results;
+RESET work_mem;
+SET simd_fdw.enable_cte_pushdown = off;
+SELECT * FROM cte_results WHERE n < 3;
+RESET simd_fdw.enable_cte_pushdown;
+
+-- A correlated subquery finds its rows by key, and an aggregate is computed once for each key.
+SELECT key, c.* FROM unnest(ARRAY['Cache Keys', 'Cached Rescans', 'Cache Hits', 'Cache Misses']) key,
+	compare('WITH c AS (SELECT * FROM sales)
+		SELECT id FROM c a WHERE id < 400 AND price > (SELECT avg(price) FROM c b WHERE b.k = a.k)', key) c;
+SELECT condition, c.* FROM unnest(ARRAY['true', 'random() < 2', 'b.id > (SELECT -random() WHERE b.id > 0)']) condition,
+	compare(format('SELECT (SELECT count(*) FROM sales b WHERE b.k = a.k AND %s) FROM sales a WHERE id < 80',
+		condition), 'Cache Hits') c;
+
+-- Equal parameters that look different have results of their own.
+SELECT (SELECT v::text || count(*) FROM sales WHERE price = v) FROM unnest('{1, 1.0, 1.00, 1}'::numeric[]) v;
+
+-- A wrong estimate does not lead to a loop over all pairs.
+SELECT line FROM compare('WITH c AS (SELECT * FROM sales) SELECT a.id FROM c a JOIN c b USING (id)
+	WHERE a.k % 1 = 0 AND a.id % 1 = 0 AND b.k % 1 = 0 AND b.id % 1 = 0', 'Pushed Join');
+
+-- Nothing is computed for rows that no scan comes to.
+WITH c AS MATERIALIZED (SELECT 10 / (id - 4) AS x FROM sales) SELECT x FROM c LIMIT 3;
+WITH c AS MATERIALIZED (SELECT 10 / (id - 4) AS x FROM sales) SELECT x FROM c LIMIT 4;
+
+-- Cursors may be open together, and go backwards.
+BEGIN;
+DECLARE one SCROLL CURSOR FOR WITH c AS MATERIALIZED (SELECT id FROM sales) SELECT id FROM c WHERE id % 7 = 0;
+DECLARE other CURSOR FOR WITH c AS (SELECT id FROM sales) SELECT id FROM c UNION ALL SELECT -id FROM c;
+FETCH ABSOLUTE 400 FROM one;
+FETCH ABSOLUTE 3002 FROM other;
+FETCH BACKWARD 2 FROM one;
+COMMIT;
+
+-- A CTE of tables alone is left as it is.
+EXPLAIN (COSTS false) WITH c AS MATERIALIZED (SELECT id FROM cte_tables.sales) SELECT id FROM c;
+
+RESET search_path;
+SET client_min_messages = warning;
+DROP SCHEMA cte_files, cte_tables CASCADE;

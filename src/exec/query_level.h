@@ -1,0 +1,15 @@
+/*
+ * query_level.h
+ *		What the planner's hooks ask about a level of a query.
+ */
+#ifndef SF_EXEC_QUERY_LEVEL_H
+#define SF_EXEC_QUERY_LEVEL_H
+
+#include "nodes/pathnodes.h"
+
+extern List *sf_relations_of(const PlannerInfo *root, Relids relids);
+extern PlannerInfo *sf_level_below(PlannerInfo *root, const RelOptInfo *rel);
+extern bool sf_reads_files(PlannerInfo *root, List *relations);
+extern bool sf_may_refetch_rows(const PlannerInfo *root);
+
+#endif

@@ -1,0 +1,248 @@
+/*
+ * cte_scan.c
+ *		The operator that reads a CTE.
+ *
+ * If its conditions have keys (keys.h), the second pass begins to keep the rows under their hashes.
+ * From then on a pass takes those that have been kept for its parameters, and then reads on.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "optimizer/restrictinfo.h"
+#include "pgtime.h"
+
+#include "common/compat.h"
+#include "common/settings.h"
+#include "exec/query_level.h"
+#include "exec/subquery_scan.h"
+#include "expr/equality.h"
+#include "rescan/cte.h"
+#include "rescan/cte_rows.h"
+#include "rescan/keys.h"
+#include "rows/hashed_rows.h"
+
+/* A pass starts with a batch of so many kept rows, as EXISTS and LIMIT often want no more. */
+#define FIRST_BATCH_ROWS 32
+
+typedef struct CteNode
+{
+	SfNode node;
+	SfCteReader *reader;
+	SfColumnBatch *source; /* of the current batch; NULL if that is of kept rows */
+	int64 npasses;
+	bool has_read_all;
+
+	/* The cache. */
+	SfRescanKeys *keys; /* NULL before the second pass */
+	SfHashedRows *kept; /* NULL until a row is kept */
+	bool has_hashed_rows;
+	bool has_unknown_rows;
+	pg_tz *zone; /* in which the keys were computed */
+	int64 cached_passes;
+
+	/* The current pass. */
+	bool is_searching;
+	bool wants_unknown_rows;
+	int batch_rows;
+} CteNode;
+
+static void
+begin(SfNode *node)
+{
+	((CteNode *) node)->reader =
+		sf_cte_open(castNode(CteScanState, outerPlanState(node)), node->inputs[0]);
+}
+
+static bool
+has_cache(const CteNode *state)
+{
+	return state->keys != NULL && sf_count_rescan_keys(state->keys) > 0;
+}
+
+static void
+empty_cache(CteNode *state)
+{
+	if (state->kept != NULL)
+		sf_hashed_rows_close(state->kept);
+	state->kept = NULL;
+	state->has_hashed_rows = state->has_unknown_rows = false;
+	state->zone = session_timezone;
+}
+
+static void
+begin_pass(SfNode *node)
+{
+	CteNode *state = (CteNode *) node;
+	ScanState *scan = &node->scan.ss;
+	uint32 hash;
+
+	if (state->npasses++ == 1 && sf_enable_rescan_cache)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(scan->ps.state->es_query_cxt);
+
+		state->keys = sf_rescan_keys_create(
+			scan, scan->ps.plan->qual, node->counters,
+			node->reads_all || (state->has_read_all && outerPlan(scan->ps.plan)->extParam == NULL));
+		MemoryContextSwitchTo(outer);
+	}
+	hash = state->has_hashed_rows ? sf_hash_parameters(state->keys) : SF_UNKNOWN_HASH;
+	state->is_searching = hash != SF_UNKNOWN_HASH;
+	if (state->is_searching)
+		sf_hashed_rows_search(state->kept, hash);
+	state->wants_unknown_rows = state->has_unknown_rows;
+	state->batch_rows = FIRST_BATCH_ROWS;
+	state->cached_passes += has_cache(state);
+}
+
+/* Finds the pass's next kept rows, and returns their number. */
+static int
+find_kept_rows(CteNode *state)
+{
+	int count = state->is_searching ? sf_hashed_rows_next(state->kept, state->batch_rows) : 0;
+
+	if (count == 0 && state->wants_unknown_rows)
+	{
+		sf_hashed_rows_search(state->kept, SF_UNKNOWN_HASH);
+		state->wants_unknown_rows = false;
+		count = sf_hashed_rows_next(state->kept, state->batch_rows);
+	}
+	state->is_searching = count > 0;
+	state->batch_rows = Min(4 * state->batch_rows, SF_MAX_BATCH_ROWS);
+	return count;
+}
+
+/* Keeps the rows of a batch that some pass may want. */
+static void
+keep_rows(CteNode *state, SfColumnBatch *batch)
+{
+	TupleDesc columns = state->node.scan.ss.ss_ScanTupleSlot->tts_tupleDescriptor;
+	const SfVector **vectors = MemoryContextAlloc(batch->memory, columns->natts * sizeof(void *));
+	uint32 hashes[SF_MAX_BATCH_ROWS];
+
+	sf_hash_rows_to_keep(state->keys, batch, hashes);
+	if (batch->selection.count == 0)
+		return;
+	if (state->kept == NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(state->node.scan.ss.ps.state->es_query_cxt);
+		List *types = NIL;
+
+		for (int i = 0; i < columns->natts; i++)
+			types = lappend_oid(types, TupleDescAttr(columns, i)->atttypid);
+		state->kept = sf_hashed_rows_create(types, get_hash_memory_limit());
+		list_free(types);
+		MemoryContextSwitchTo(outer);
+	}
+	for (int i = 0; i < columns->natts; i++)
+		vectors[i] = sf_batch_column(batch, i);
+	sf_hashed_rows_add(state->kept, vectors, hashes, batch->selection);
+	SF_EACH_ROW(batch->selection, state->has_hashed_rows |= hashes[row] != SF_UNKNOWN_HASH;
+				state->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
+}
+
+static SfColumnBatch *
+next_batch(SfNode *node)
+{
+	CteNode *state = (CteNode *) node;
+	int count = find_kept_rows(state);
+
+	state->source = NULL;
+	if (count > 0)
+		return sf_node_batch(node, count);
+	state->source = sf_cte_read(state->reader, node->reads_all);
+	state->has_read_all |= state->source == NULL;
+	if (state->source == NULL)
+		return NULL;
+	if (has_cache(state))
+		keep_rows(state, sf_node_batch(node, state->source->selection.count));
+	return sf_node_batch(node, state->source->selection.count);
+}
+
+static void
+fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
+{
+	CteNode *state = (CteNode *) node;
+
+	if (state->source == NULL)
+	{
+		sf_hashed_rows_load(state->kept, column, selection, vector);
+		return;
+	}
+	sf_vector_begin(vector);
+	sf_vector_gather(vector, selection,
+					 sf_batch_column(state->source, sf_cte_column(state->reader, column)), NULL);
+	sf_vector_finish(vector, selection);
+}
+
+/* The child has no conditions, so a parameter that has changed for it is the CTE's own. */
+static bool
+rescan(SfNode *node)
+{
+	CteNode *state = (CteNode *) node;
+
+	if (outerPlanState(node)->chgParam == NULL && has_cache(state) &&
+		state->zone == session_timezone)
+		return true;
+	empty_cache(state);
+	sf_cte_rewind(state->reader);
+	return false;
+}
+
+static void
+end(SfNode *node)
+{
+	empty_cache((CteNode *) node);
+	sf_cte_close(((CteNode *) node)->reader);
+}
+
+static void
+explain(SfNode *node, List *ancestors, ExplainState *es)
+{
+	const CteNode *state = (CteNode *) node;
+
+	sf_cte_explain(state->reader, es);
+	if (!has_cache(state))
+		return;
+	ExplainPropertyInteger("Cached Rescans", NULL, state->cached_passes, es);
+	ExplainPropertyInteger("Cache Keys", NULL, sf_count_rescan_keys(state->keys), es);
+}
+
+SfOperator sf_cte_operator = {.name = "simd_fdw CTE",
+							  .size = sizeof(CteNode),
+							  .is_scan = true,
+							  .begin = begin,
+							  .begin_pass = begin_pass,
+							  .next_batch = next_batch,
+							  .fill_column = fill_column,
+							  .end = end,
+							  .rescan = rescan,
+							  .explain = explain};
+
+/* A statement that writes in a CTE may start scans of any other at any time, to refetch a row. */
+static bool
+has_modifying_cte(const PlannerInfo *root)
+{
+	while (root->parent_root != NULL)
+		root = root->parent_root;
+	return root->parse->hasModifyingCTE;
+}
+
+/* Puts the operator above the server's scan, if a relation is a CTE that reads files. */
+void
+sf_scan_cte_on_batches(PlannerInfo *root, RelOptInfo *rel)
+{
+	Path *scan = linitial(rel->pathlist);
+	List *keys = sf_correlated_keys(root, rel->baserestrictinfo);
+	Path *path;
+
+	if (!SF_SERVER_IS_TESTED || scan->pathtype != T_CteScan || sf_may_refetch_rows(root) ||
+		has_modifying_cte(root) || !sf_reads_files(root, list_make1(rel)))
+		return;
+	path = linitial(rel->pathlist) = sf_take_over_scan(&sf_cte_operator, root, scan);
+	if (path == scan)
+		return;
+	if (sf_changes_on_rescan((Node *) extract_actual_clauses(rel->baserestrictinfo, false)))
+		path->pathkeys = NIL;
+	path->total_cost = path->startup_cost +
+					   sf_cost_with_keys(root, rel, keys, path->total_cost - path->startup_cost);
+}
