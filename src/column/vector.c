@@ -124,6 +124,7 @@ sf_vector_begin(SfVector *vector)
 {
 	sf_vector_clear_states(vector);
 	vector->is_constant = false;
+	vector->dictionary = NULL;
 	if (vector->kind == SF_KIND_NUMERIC)
 		make_wide(vector);
 }

@@ -14,6 +14,19 @@
 /* The display scale that marks a numeric which no scaled integer can hold, such as NaN. */
 #define SF_BOXED PG_UINT8_MAX
 
+/*
+ * The distinct strings of a run of batches, so that a reader can work on each just once. Not every
+ * entry need be in a selected row, so that work must raise no error. There may be more entries than
+ * a batch has rows. They last while the batches have a dictionary with this number.
+ */
+typedef struct SfDictionary
+{
+	uint64 number; /* no two dictionaries of a process have the same, and none has zero */
+	int count;
+	const struct SfVector *entries; /* in rows 0 to count - 1; each has a value */
+	const uint32 *codes;            /* for each filled row whose state is zero, its entry */
+} SfDictionary;
+
 typedef struct SfVector
 {
 	Oid type; /* never a domain */
@@ -44,6 +57,9 @@ typedef struct SfVector
 	bool is_wide;
 	uint8 *displays;
 	SfWide *wide;
+
+	/* Or NULL. The vector is filled all the same, and whoever changes its values clears this. */
+	const SfDictionary *dictionary;
 
 	bool is_constant; /* every row has the same value, whose Datum is constant */
 	Datum constant;

@@ -57,6 +57,7 @@ const SfOption sf_all_options[] = {
 	{"shard_count", TABLE(shard_count, POSITIVE), ANY_FORMAT, NULL},
 	{"follow_links", TABLE(follow_links, BOOLEAN), ANY_FORMAT, ANY_VALUE},
 	{"parallel", TABLE(parallel, BOOLEAN), ANY_FORMAT, ANY_VALUE},
+	{"cache", TABLE(cache, BOOLEAN), ANY_FORMAT, ANY_VALUE},
 	{"format", TABLE(format, EXACT_WORD), ANY_FORMAT, ANY_VALUE, .words = format_names},
 	{"encoding", TABLE(encoding, ENCODING), ANY_FORMAT, ANY_VALUE},
 	{"invalid_bytes", TABLE(invalid_bytes, WORD), NOT_BINARY, ANY_VALUE, WORDS("error", "replace")},
@@ -124,6 +125,7 @@ const SfOption sf_all_options[] = {
 	 WORDS("", "filename", "line_number", "partition", "modified", "size", "member")},
 
 	{"directory", SERVER(directory, STRING), .role = ROLE_PG_READ_SERVER_FILES},
+	{"cache", SERVER(cache, BOOLEAN)},
 
 	{"key", LOAD(key, STRING_OR_STRINGS)},
 	{"statement", LOAD(statement, STRING)},

@@ -149,6 +149,7 @@ typedef struct SfColumnOptions
 typedef struct SfServerOptions
 {
 	char *directory;
+	bool cache;
 } SfServerOptions;
 
 /* Where paths are resolved. store/root.h has the functions that take one. */
@@ -180,6 +181,7 @@ typedef struct SfOptions
 	int64 shard_count; /* or 0 for all files */
 	bool follow_links;
 	bool parallel;
+	bool cache;
 
 	int encoding; /* unless it is given, a byte order mark overrides it */
 	bool encoding_given;

@@ -164,6 +164,17 @@ require_source(const SfOptions *options)
 			   "either filename or program is required for simd_fdw foreign tables");
 }
 
+/* Returns whether a table that does not set the option cache takes it from its server. */
+static bool
+inherits_cache(const ForeignTable *table)
+{
+	SfServerOptions server = {0};
+
+	if (!sf_option_is_given(table->options, "cache"))
+		sf_read_options(GetForeignServer(table->serverid)->options, SF_ON_SERVER, &server);
+	return server.cache;
+}
+
 /* The options of a foreign table and all its attributes. */
 SfOptions *
 sf_options_of_table(Relation relation)
@@ -174,6 +185,7 @@ sf_options_of_table(Relation relation)
 
 	require_source(options);
 	options->table = RelationGetRelid(relation);
+	options->cache |= inherits_cache(table);
 	options->root =
 		sf_root_of_table(table->serverid, relation->rd_rel->relowner, options->path != NULL);
 	sf_limit_links(&options->root, options);

@@ -10,8 +10,10 @@
 #include "common/settings.h"
 
 #define DEFAULT_CHUNK_SIZE (256 * 1024)
+#define DEFAULT_CACHE_KB (4 * 1024 * 1024)
 
 int sf_chunk_size = DEFAULT_CHUNK_SIZE;
+int sf_cache_size = DEFAULT_CACHE_KB;
 bool sf_enable_filter_pushdown = true;
 bool sf_enable_aggregate_pushdown = true;
 bool sf_enable_projection_pushdown = true;
@@ -26,6 +28,7 @@ bool sf_enable_batch_insert = true;
 bool sf_enable_copy = false;
 bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
+bool sf_enable_cache = true;
 bool sf_enable_sampling = true;
 bool sf_enable_regex = true;
 
@@ -76,6 +79,10 @@ sf_define_settings(void)
 							"Sets how much of a file a process takes at a time.", NULL,
 							&sf_chunk_size, DEFAULT_CHUNK_SIZE, 64, 64 * 1024 * 1024, PGC_USERSET,
 							GUC_UNIT_BYTE | GUC_EXPLAIN, NULL, NULL, NULL);
+	DefineCustomIntVariable("simd_fdw.cache_size",
+							"Sets the most disk space that the cluster's column cache may take.",
+							NULL, &sf_cache_size, DEFAULT_CACHE_KB, 0, INT_MAX, PGC_SIGHUP,
+							GUC_UNIT_KB, NULL, NULL, NULL);
 	define_switch("simd_fdw.enable_filter_pushdown", "Lets the scan filter whole batches.",
 				  &sf_enable_filter_pushdown);
 	define_switch("simd_fdw.enable_aggregate_pushdown", "Lets the scan aggregate whole batches.",
@@ -107,6 +114,8 @@ sf_define_settings(void)
 				  &sf_enable_regex);
 	define_switch("simd_fdw.enable_index", "Lets a scan skip blocks by its table's index.",
 				  &sf_enable_index);
+	define_switch("simd_fdw.enable_cache", "Lets a scan read and fill its table's column cache.",
+				  &sf_enable_cache);
 	define_switch("simd_fdw.enable_sampling",
 				  "Lets the planner sample the files of a table that has no current statistics.",
 				  &sf_enable_sampling);

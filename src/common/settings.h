@@ -8,6 +8,7 @@
 #include "core/split.h"
 
 extern int sf_chunk_size;
+extern int sf_cache_size; /* in kB */
 extern bool sf_enable_filter_pushdown;
 extern bool sf_enable_aggregate_pushdown;
 extern bool sf_enable_projection_pushdown;
@@ -22,6 +23,7 @@ extern bool sf_enable_batch_insert;
 extern bool sf_enable_copy;
 extern bool sf_enable_fast_printing;
 extern bool sf_enable_index;
+extern bool sf_enable_cache;
 extern bool sf_enable_sampling;
 extern bool sf_enable_regex;
 
