@@ -8,7 +8,13 @@ ifneq ($(top),./)
 VPATH = $(top)
 endif
 sources := $(patsubst $(top)%,%,$(wildcard $(top)src/*.c $(top)src/*/*.c $(top)src/*/*.cpp))
-OBJS = $(addsuffix .o,$(basename $(sort $(sources))))
+objects := $(addsuffix .o,$(basename $(sort $(sources))))
+OBJS = $(filter-out src/http/%,$(objects))
+
+# The HTTP code is a library of its own, so that a server which never uses it never loads libcurl.
+http_objects = $(filter src/http/%,$(objects))
+http_library = simd_fdw_http$(DLSUFFIX)
+EXTRA_CLEAN = $(http_library) $(http_objects)
 
 topics := $(sort $(basename $(notdir $(wildcard $(top)sql/*.sql))))
 REGRESS = setup $(filter-out setup teardown,$(topics)) teardown
@@ -63,11 +69,23 @@ override CFLAGS += $(if $(findstring clang,$(CC)),$(clang_flags))
 override CXXFLAGS += $(if $(findstring clang,$(CXX)),$(clang_flags))
 
 # PGXS tracks no headers, and makes no folders in a build outside the source tree.
-$(OBJS) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | requirements object-folders
+$(objects) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | requirements object-folders
 
-.PHONY: object-folders requirements dist
+.PHONY: object-folders requirements dist install-http uninstall-http
 object-folders:
-	@mkdir -p $(sort $(dir $(OBJS)))
+	@mkdir -p $(sort $(dir $(objects)))
+
+all: $(http_library)
+$(http_library): $(http_objects)
+	$(CC) $(CFLAGS) -shared -o $@ $^ $(LDFLAGS) $(LDFLAGS_SL) -lcurl -lexpat
+
+install: install-http
+install-http: $(http_library) installdirs
+	$(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)/'
+
+uninstall: uninstall-http
+uninstall-http:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(http_library)'
 
 # These are expanded only by the rule below, so clean, uninstall and dist need no library.
 missing_compilers = $(if $(call c_has,stdio.h),,gcc libc6-dev) $(if $(call cxx_has,cstdio),,g++)
@@ -80,6 +98,8 @@ missing_libraries = \
 	$(if $(call c_has,archive.h),,libarchive-dev) \
 	$(if $(call c_has,uchardet/uchardet.h),,libuchardet-dev) \
 	$(if $(call c_has,xxhash.h),,libxxhash-dev) \
+	$(if $(call c_has,curl/curl.h),,libcurl4-openssl-dev) \
+	$(if $(call c_has,expat.h),,libexpat1-dev) \
 	$(if $(call has_header,$(CC) -x c -DPCRE2_CODE_UNIT_WIDTH=8,pcre2.h),,libpcre2-dev) \
 	$(if $(call cxx_has,simdjson.h),,libsimdjson-dev) \
 	$(missing_inflater)

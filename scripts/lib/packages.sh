@@ -15,6 +15,7 @@ packages_for() {
 		build)
 			echo make gcc g++ libc6-dev libsimde-dev libfast-float-dev libzstd-dev liblz4-dev zlib1g-dev
 			echo libarchive-dev libuchardet-dev libsimdjson-dev libxxhash-dev libpcre2-dev
+			echo libcurl4-openssl-dev libexpat1-dev
 			# ISA-L is optional, and Debian does not build it everywhere.
 			case $(uname -m) in x86_64 | aarch64) echo libisal-dev ;; esac
 			;;
@@ -29,7 +30,7 @@ packages_for() {
 			;;
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
-		programs) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync ;;
+		programs) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync openssl ;;
 		valgrind) echo valgrind ;;
 		lint) echo git python3 perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
 		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 xz-utils ;;
@@ -38,7 +39,7 @@ packages_for() {
 			echo libxml2-dev libicu-dev liblz4-dev zlib1g-dev
 			;;
 		chroot) echo debootstrap debian-archive-keyring util-linux mount ;;
-		bench) echo gzip zstd ;;
+		bench) echo curl gzip zstd ;;
 		*) die "no package list for $purpose" ;;
 		esac
 	done | tr ' ' '\n' | sort -u
@@ -120,4 +121,25 @@ require_packages() {
 		is_installed "$package" || missing+=("$package")
 	done
 	((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+# conda_environment NAME PACKAGE...: makes NAME in the cache, unless it was made from this very list.
+conda_environment() {
+	local cache prefix
+	cache=$(cache_folder)
+	prefix=$cache/$1
+	shift
+	[[ ! -f $prefix/.packages || $(<"$prefix/.packages") != "$*" ]] || return 0
+	command -v micromamba >/dev/null || die "micromamba is needed to install $*"
+	say "Installing $* in $prefix"
+	rm -rf "$prefix"
+	micromamba create -q -y -r "$cache/mamba" -p "$prefix" --override-channels -c conda-forge "$@"
+	echo "$*" >"$prefix/.packages"
+}
+
+# Installs MinIO and SeaweedFS, and names their folder in SF_S3_PROGRAMS. That takes micromamba.
+offer_s3_servers() {
+	if command -v micromamba >/dev/null; then conda_environment s3 minio-server seaweedfs; fi
+	SF_S3_PROGRAMS=$(cache_folder)/s3/bin
+	export SF_S3_PROGRAMS
 }
