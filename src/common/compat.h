@@ -288,6 +288,19 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 }
 
 /* From 16 on, the privileges that a relation takes are kept apart from the range table. */
+/* The owner of the view through which a table is read or written, or else InvalidOid. */
+#if PG_VERSION_NUM >= 160000
+#define sf_scanned_as(plan, estate) ((plan)->checkAsUser)
+#define sf_written_as(table, estate) ExecGetResultRelCheckAsUser(table, estate)
+#else
+#define sf_scanned_as(plan, estate) (exec_rt_fetch((plan)->scan.scanrelid, estate)->checkAsUser)
+#define sf_written_as(table, estate)                                                               \
+	(exec_rt_fetch(((table)->ri_RangeTableIndex != 0 ? (table) : (table)->ri_RootResultRelInfo)    \
+					   ->ri_RangeTableIndex,                                                       \
+				   estate)                                                                         \
+		 ->checkAsUser)
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #define sf_permissions_of(item) ((item)->p_perminfo)
 #define sf_check_permissions(pstate)                                                               \

@@ -49,6 +49,7 @@ typedef struct SfLoadOptions
 typedef struct SfOwnExportOptions
 {
 	SfFormatKind format;
+	char *server;
 	bool escape_formulas;
 	bool byte_order_mark;
 } SfOwnExportOptions;

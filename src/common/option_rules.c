@@ -11,6 +11,7 @@
 #include "port/pg_bitutils.h"
 
 #include "common/option_rules.h"
+#include "common/url.h"
 #include "core/json_tree.h"
 #include "core/log_layout.h"
 
@@ -112,6 +113,7 @@ check_table(const SfOptions *options)
 {
 	bool binary = options->format == SF_FORMAT_BINARY;
 
+	sf_check_url(options->filename, "filename");
 	check_punctuation(options);
 	check_marker(options, "null", options->null_marker, ERRCODE_INVALID_PARAMETER_VALUE);
 	if (options->default_marker != NULL)

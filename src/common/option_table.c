@@ -31,6 +31,7 @@
 #define COLUMN(field, value) FIELD(COLUMN, SfColumnOptions, field, value)
 #define BOTH(field, value) FIELD(VALUES, SfValueOptions, field, value)
 #define SERVER(field, value) FIELD(SERVER, SfServerOptions, field, value)
+#define MAPPING(field, value) FIELD(MAPPING, SfCredentials, field, value)
 #define LOAD(field, value) FIELD(LOAD, SfLoadOptions, field, value)
 #define EXPORT(field, value) FIELD(EXPORT, SfOwnExportOptions, field, value)
 #define INFERENCE(field, value) FIELD(INFERENCE, SfInferenceOptions, field, value)
@@ -126,6 +127,15 @@ const SfOption sf_all_options[] = {
 
 	{"directory", SERVER(directory, STRING), .role = ROLE_PG_READ_SERVER_FILES},
 	{"cache", SERVER(cache, BOOLEAN)},
+	{"endpoint", SERVER(endpoint, STRING), .role = ROLE_PG_READ_SERVER_FILES},
+	{"region", SERVER(region, STRING), .role = ROLE_PG_READ_SERVER_FILES},
+	{"ca_file", SERVER(ca_file, STRING), .role = ROLE_PG_READ_SERVER_FILES},
+	{"credential_command", SERVER(credential_command, STRING),
+	 .role = ROLE_PG_EXECUTE_SERVER_PROGRAM},
+
+	{"access_key_id", MAPPING(access_key_id, STRING)},
+	{"secret_access_key", MAPPING(secret_access_key, STRING)},
+	{"session_token", MAPPING(session_token, STRING)},
 
 	{"key", LOAD(key, STRING_OR_STRINGS)},
 	{"statement", LOAD(statement, STRING)},
@@ -150,6 +160,7 @@ const SfOption sf_all_options[] = {
 	{"escape", UNREAD(EXPORT)},
 	{"force_quote", UNREAD(EXPORT)},
 	{"encoding", UNREAD(EXPORT)},
+	{"server", EXPORT(server, STRING)},
 	{"escape_formulas", EXPORT(escape_formulas, BOOLEAN)},
 	{"byte_order_mark", EXPORT(byte_order_mark, BOOLEAN)},
 
@@ -199,10 +210,11 @@ suggest_option(const char *name, SfOptionPlace place)
 static const char *
 list_options(SfOptionPlace place)
 {
-	const char *subject = place == SF_ON_SERVER   ? "A server"
-						  : place == SF_ON_LOAD   ? "A load"
-						  : place == SF_ON_EXPORT ? "An export"
-												  : "Inference";
+	const char *subject = place == SF_ON_SERVER    ? "A server"
+						  : place == SF_ON_MAPPING ? "A user mapping"
+						  : place == SF_ON_LOAD    ? "A load"
+						  : place == SF_ON_EXPORT  ? "An export"
+												   : "Inference";
 	StringInfo others = makeStringInfo();
 	const char *last = NULL;
 
@@ -214,8 +226,7 @@ list_options(SfOptionPlace place)
 			appendStringInfo(others, "%s%s", others->len > 0 ? ", " : "", last);
 		last = option->name;
 	}
-	return others->len > 0 ? psprintf("%s takes %s and %s.", subject, others->data, last)
-						   : psprintf("%s takes only the option \"%s\".", subject, last);
+	return psprintf("%s takes %s and %s.", subject, others->data, last);
 }
 
 /* Returns the option of this name that a place takes. If there is none, NULL or an error. */

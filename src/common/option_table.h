@@ -17,6 +17,7 @@ typedef enum SfOptionPlace
 	SF_ON_LOAD = 1 << 3,                      /* SfLoadOptions */
 	SF_ON_EXPORT = 1 << 4,                    /* SfOwnExportOptions */
 	SF_ON_INFERENCE = 1 << 5,                 /* SfInferenceOptions */
+	SF_ON_MAPPING = 1 << 6,                   /* SfCredentials */
 	SF_ON_VALUES = SF_ON_TABLE | SF_ON_COLUMN /* the SfValueOptions in either */
 } SfOptionPlace;
 

@@ -5,6 +5,7 @@
 #ifndef SF_COMMON_OPTION_TYPES_H
 #define SF_COMMON_OPTION_TYPES_H
 
+#include "datatype/timestamp.h"
 #include "nodes/bitmapset.h"
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
@@ -150,7 +151,19 @@ typedef struct SfServerOptions
 {
 	char *directory;
 	bool cache;
+	char *endpoint;
+	char *region;
+	char *ca_file;
+	char *credential_command;
 } SfServerOptions;
+
+/* The options of a user mapping. With no key, requests are anonymous. */
+typedef struct SfCredentials
+{
+	char *access_key_id;
+	char *secret_access_key;
+	char *session_token;
+} SfCredentials;
 
 /* Where paths are resolved. store/root.h has the functions that take one. */
 typedef struct SfRoot
@@ -163,6 +176,13 @@ typedef struct SfRoot
 
 	/* If set, reading any path reads this open file, as far as it went when it was opened. */
 	const struct SfSource *pinned;
+
+	/* For remote files. */
+	Oid server;
+	Oid user;                    /* whose mapping counts */
+	const char *query;           /* see sf_take_query */
+	TimestampTz deadline;        /* see sf_wait_only_briefly; or 0 */
+	struct SfListFilter *filter; /* or NULL */
 } SfRoot;
 
 typedef struct SfOptions

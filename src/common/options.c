@@ -7,6 +7,7 @@
 #include "catalog/pg_attribute.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
+#include "catalog/pg_user_mapping.h"
 #include "foreign/foreign.h"
 #include "nodes/makefuncs.h"
 #include "rewrite/rewriteHandler.h"
@@ -16,6 +17,7 @@
 #include "common/option_values.h"
 #include "common/options.h"
 #include "common/value_options.h"
+#include "common/url.h"
 
 #define DEFAULT_MAX_RECORD_SIZE (64 * 1024 * 1024)
 
@@ -188,9 +190,21 @@ sf_options_of_table(Relation relation)
 	options->cache |= inherits_cache(table);
 	options->root =
 		sf_root_of_table(table->serverid, relation->rd_rel->relowner, options->path != NULL);
+	options->filename = sf_take_query(&options->root, options->filename);
 	sf_limit_links(&options->root, options);
 	for (int i = 0; i < descriptor->natts; i++)
 		add_attribute(options, relation, TupleDescAttr(descriptor, i));
+	return options;
+}
+
+/* The same, with the user mapping of a view's owner. InvalidOid stands for the current user. */
+SfOptions *
+sf_options_for_user(Relation relation, Oid user)
+{
+	SfOptions *options = sf_options_of_table(relation);
+
+	if (OidIsValid(user))
+		options->root.user = user;
 	return options;
 }
 
@@ -227,11 +241,17 @@ sf_options_validate(List *options, Oid catalog)
 
 		require_roles(options, SF_ON_SERVER, "server");
 		sf_read_options(options, SF_ON_SERVER, &server);
-		SF_REQUIRE(server.directory == NULL || server.directory[0] != '\0', INVALID_PARAMETER_VALUE,
-				   "directory cannot be empty");
+		sf_check_server_options(&server);
+	}
+	else if (catalog == UserMappingRelationId)
+	{
+		SfCredentials credentials = {0};
+
+		sf_read_options(options, SF_ON_MAPPING, &credentials);
+		sf_check_credentials(&credentials);
 	}
 	else if (options != NIL)
 		ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 						errmsg("invalid option \"%s\"", linitial_node(DefElem, options)->defname),
-						errhint("Only servers, foreign tables and their columns take options.")));
+						errhint("The wrapper itself takes no options.")));
 }

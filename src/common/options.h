@@ -17,6 +17,7 @@ extern SfOptions *sf_options_parse(List *table_options);
 extern SfColumnOptions *sf_options_add_column(SfOptions *options, const char *name,
 											  List *column_options);
 extern SfOptions *sf_options_of_table(Relation relation);
+extern SfOptions *sf_options_for_user(Relation relation, Oid user);
 extern bool sf_options_allow_format(List *table_options, const char *format);
 extern void sf_options_validate(List *options, Oid catalog);
 

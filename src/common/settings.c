@@ -32,6 +32,9 @@ bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
 bool sf_enable_cache = true;
 bool sf_enable_sampling = true;
+bool sf_enable_read_ahead = true;
+int sf_http_timeout = 30000;
+int sf_http_retries = 7;
 bool sf_enable_regex = true;
 
 static int kernel_number = 0;
@@ -121,6 +124,14 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_sampling",
 				  "Lets the planner sample the files of a table that has no current statistics.",
 				  &sf_enable_sampling);
+	define_switch("simd_fdw.enable_read_ahead",
+				  "Lets a scan ask for remote bytes before it needs them.", &sf_enable_read_ahead);
+	DefineCustomIntVariable("simd_fdw.http_timeout", "Sets how long a remote server may be silent.",
+							NULL, &sf_http_timeout, sf_http_timeout, 1, PG_INT32_MAX, PGC_USERSET,
+							GUC_UNIT_MS, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"simd_fdw.http_retries", "Sets how often a failed request is tried again.", NULL,
+		&sf_http_retries, sf_http_retries, 0, 100, PGC_USERSET, 0, NULL, NULL, NULL);
 	define_enable_copy();
 	MarkGUCPrefixReserved("simd_fdw");
 }

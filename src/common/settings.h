@@ -25,6 +25,9 @@ extern bool sf_enable_fast_printing;
 extern bool sf_enable_index;
 extern bool sf_enable_cache;
 extern bool sf_enable_sampling;
+extern bool sf_enable_read_ahead;
+extern int sf_http_timeout;
+extern int sf_http_retries;
 extern bool sf_enable_regex;
 
 extern void sf_define_settings(void);

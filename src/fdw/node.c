@@ -18,6 +18,7 @@
 #include "load/load_statement.h"
 #include "rescan/cache.h"
 #include "scan/skipping.h"
+#include "stats/file_pruning.h"
 
 #define NODE_OF(node) ((SfScanNode *) (node)->fdw_state)
 
@@ -36,6 +37,20 @@ request_of(ForeignScanState *node, const Bitmapset *returned, List *conditions)
 		.file_qual = ExecInitQual(list_truncate(list_copy(plan->fdw_exprs), nsure), &node->ss.ps),
 		.tentative_file_qual = ExecInitQual(list_copy_tail(plan->fdw_exprs, nsure), &node->ss.ps),
 		.file_tested = sf_columns_in((Node *) plan->fdw_exprs, varno, ncolumns)};
+}
+
+/* Returns the table's options, with a root that knows who reads and what for. */
+static SfOptions *
+options_of(ForeignScanState *node, int flags)
+{
+	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	Relation relation = node->ss.ss_currentRelation;
+	SfOptions *options = sf_options_for_user(relation, sf_scanned_as(plan, node->ss.ps.state));
+
+	sf_filter_listing(relation, options, plan->fdw_exprs);
+	if (flags & EXEC_FLAG_EXPLAIN_ONLY)
+		sf_wait_only_briefly(&options->root);
+	return options;
 }
 
 /* BeginForeignScan. */
@@ -58,7 +73,7 @@ begin(ForeignScanState *node, int flags)
 	scan = sf_create_source_scan(node->ss.ps.state, relation, &request, &output);
 	if (scan == NULL)
 	{
-		request.schema = sf_schema_of_table(relation, NULL);
+		request.schema = sf_schema_of_table(relation, options_of(node, flags));
 		scan = sf_scan_create(&request);
 		sf_scan_use_index(scan, relation, node->ss.ps.state, conditions);
 	}

@@ -66,7 +66,7 @@ reads_special_file(const SfOptions *options)
 {
 	SfFile file = {0};
 
-	if (options->filename != NULL)
+	if (options->filename != NULL && !sf_is_remote(&options->root, options->filename))
 		file = sf_look_at(&options->root, options->filename, SF_LOOK_AT_TARGET);
 	return sf_file_exists(file) && file.type != SF_FILE_REGULAR;
 }

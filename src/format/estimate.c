@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "utils/memutils.h"
 
 #include "common/catch.h"
@@ -12,6 +13,7 @@
 #include "input/decompress.h"
 
 #define MAX_FILES_OPENED 4
+#define KNOWN_ESTIMATES 1024
 #define SAMPLE_SIZE 65536
 
 /*
@@ -123,6 +125,32 @@ try_file(const SfOptions *options, const SfFile *file)
 	return estimation.result;
 }
 
+/* Does the same, but asks for no remote file again that the session has lately estimated. */
+static SfFileEstimate
+recall_or_try_file(const SfOptions *options, const SfFile *file)
+{
+	static struct
+	{
+		uint64 key;
+		SfFileEstimate estimate;
+	} known[KNOWN_ESTIMATES];
+	uint64 key = sf_hash_reader(&options->root, file->path);
+	const char *given;
+	int slot;
+
+	if (key == 0)
+		return try_file(options, file);
+	given = nodeToString(options->given);
+	key =
+		sf_hash_files(list_make1(unconstify(SfFile *, file)),
+					  hash_bytes_extended((const unsigned char *) given, (int) strlen(given), key));
+	slot = (int) (key % KNOWN_ESTIMATES);
+	if (known[slot].key != key || known[slot].estimate.rows < 0)
+		known[slot].estimate = try_file(options, file);
+	known[slot].key = key;
+	return known[slot].estimate;
+}
+
 /*
  * Returns the few of a list of regular files that the planner may open. Of many, these are the
  * first, the last, and those at even steps of size between them. Empty files are left out.
@@ -163,7 +191,7 @@ sf_estimate_files(const SfOptions *options, List *files)
 	foreach (cell, sf_files_to_look_at(files))
 	{
 		const SfFile *file = lfirst(cell);
-		SfFileEstimate one = try_file(options, file);
+		SfFileEstimate one = recall_or_try_file(options, file);
 
 		opened += (double) file->size;
 		sum.bytes += one.bytes;

@@ -343,11 +343,9 @@ find_entry(SfIndexScan *scan, const SfFile *file)
 	scan->segment = NULL;
 	*choice = (SfBlockChoice){0};
 
-	/* The planner trusts the listing. */
 	is_valid = file->size >= 0 && sf_entry_find(scan->index, file, &choice->entry) &&
-			   (scan->request.estate == NULL ||
-				sf_stamp_counts_for_reader(&choice->entry.header.stamp, scan->index->definition,
-										   &scan->request.options->root, file->path));
+			   sf_stamp_counts_for_reader(&choice->entry.header.stamp, scan->index->definition,
+										  &scan->request.options->root, file);
 	if (is_valid)
 		choice->wanted =
 			memset(palloc(choice->entry.header.nblocks), true, choice->entry.header.nblocks);

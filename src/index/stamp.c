@@ -169,6 +169,8 @@ sf_hash_path(const SfRoot *root, const char *path)
 int64
 sf_settled_at(const SfFile *file)
 {
+	if (file->is_object)
+		return 0;
 	return Max(file->mtime, file->ctime) +
 		   (file->ctime % SF_NS_PER_SECOND == 0 ? COARSE_SETTLING_NS : SETTLING_NS);
 }
@@ -182,14 +184,13 @@ sf_stamp_counts(const SfStamp *stamp, pg_uuid_t definition, const SfFile *file)
 }
 
 /*
- * Does the same for what a path would give now. A query must also ask this before it takes anything
- * in place of a file's bytes: a listing may be stale, and the right to list is not that to read.
+ * Does the same for what a listed file would give now. A query must also ask this before it takes
+ * anything in place of a file's bytes: a listing may be stale, and the right to list is not that to
+ * read.
  */
 bool
 sf_stamp_counts_for_reader(const SfStamp *stamp, pg_uuid_t definition, const SfRoot *root,
-						   const char *path)
+						   const SfFile *listed)
 {
-	SfFile file = sf_look_at(root, path, SF_LOOK_AS_READER);
-
-	return sf_stamp_counts(stamp, definition, &file);
+	return sf_stamp_counts(stamp, definition, listed) && sf_may_read_listed(root, listed);
 }

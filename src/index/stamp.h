@@ -30,6 +30,6 @@ extern pg_uuid_t sf_hash_path(const SfRoot *root, const char *path);
 extern int64 sf_settled_at(const SfFile *file);
 extern bool sf_stamp_counts(const SfStamp *stamp, pg_uuid_t definition, const SfFile *file);
 extern bool sf_stamp_counts_for_reader(const SfStamp *stamp, pg_uuid_t definition,
-									   const SfRoot *root, const char *path);
+									   const SfRoot *root, const SfFile *listed);
 
 #endif

@@ -9,6 +9,7 @@
 #include "executor/spi.h"
 #include "foreign/foreign.h"
 #include "nodes/makefuncs.h"
+#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
@@ -21,6 +22,7 @@
 #include "infer/infer.h"
 #include "store/files.h"
 #include "common/function_options.h"
+#include "store/source.h"
 
 #define DEFAULT_SERVER "simd_files"
 
@@ -105,18 +107,25 @@ sf_start_guess(SfRoot root, List *options)
 SfRoot
 sf_root_for_pattern(const SfGuess *guess, const char *pattern)
 {
-	List *source = sf_with_option(NIL, "follow_links", sf_option_in(guess->given, "follow_links"));
+	List *source = sf_with_option(
+		NIL, "follow_links",
+		guess->root.directory != NULL ? NULL : sf_option_in(guess->given, "follow_links"));
 	SfRoot root = guess->root;
 
-	sf_limit_links(&root, sf_options_parse(sf_with_option(source, "filename", pattern)));
+	sf_limit_links(&root, sf_options_parse(sf_with_option(
+							  source, root.directory != NULL ? "path" : "filename", pattern)));
 	return root;
 }
 
-/* Lists the files. They are read more than once, so a pipe will not do. */
-static void
+/*
+ * Lists the files. They are read more than once, so a pipe will not do, and a URL that is a stream
+ * is fetched. Returns that copy, or NULL.
+ */
+static SfSource *
 find_files(SfGuess *guess, const char *path)
 {
-	const SfFile *first;
+	SfSource *copy = NULL;
+	SfFile *first;
 
 	guess->root = sf_root_for_pattern(guess, path);
 	guess->files = sf_list_files(&guess->root, path, true);
@@ -124,6 +133,11 @@ find_files(SfGuess *guess, const char *path)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", sf_printable(path))));
 	first = linitial(guess->files);
+	if (first->type == SF_FILE_STREAM && sf_is_remote(&guess->root, path))
+	{
+		guess->root.pinned = copy = sf_source_spool(sf_source_open_file(&guess->root, first->path));
+		guess->files = list_make1(first = &copy->file);
+	}
 	if (first->size < 0 && sf_file_exists(*first))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a regular file", sf_printable(path)),
@@ -132,6 +146,7 @@ find_files(SfGuess *guess, const char *path)
 									  "SCHEMA for a table a file.",
 									  sf_printable(path))
 							: 0));
+	return copy;
 }
 
 /* Returns CREATE FOREIGN TABLE for a file or pattern. The table's name is already quoted. */
@@ -141,14 +156,20 @@ sf_infer(SfGuess guess, const char *table, const char *server, const char *path)
 	ErrorContextCallback callback = {error_context_stack, add_context, &guess};
 	MemoryContext outer = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw inference", ALLOCSET_DEFAULT_SIZES));
+	SfSource *copy;
 	ListCell *cell;
 	char *ddl;
 
-	guess.path = path;
-	find_files(&guess, path);
+	guess.path = sf_take_query(&guess.root, path);
+	copy = find_files(&guess, guess.path);
 	error_context_stack = &callback;
-	sf_sniff(&guess, path);
+	sf_sniff(&guess, guess.path);
 	error_context_stack = callback.previous;
+	if (copy != NULL)
+		sf_source_close(copy);
+	if (guess.root.query != NULL)
+		guess.options = lcons(makeDefElem("filename", (Node *) makeString(pstrdup(path)), -1),
+							  sf_with_option(guess.options, "filename", NULL));
 
 	foreach (cell, guess.notices)
 		ereport(NOTICE, (errmsg("%s: %s", table, ((SfNotice *) lfirst(cell))->message),

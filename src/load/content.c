@@ -25,13 +25,15 @@ typedef size_t (*StreamStep)(SfContent *content, char *buffer, size_t size);
 bool
 sf_is_interrupted(const SfFile *file)
 {
-	return file->mtime >= 0 && file->mtime < SF_NS_PER_SECOND;
+	return file->etag[0] == '\0' && file->mtime >= 0 && file->mtime < SF_NS_PER_SECOND;
 }
 
 /* Returns whether a file has not been written for settle_time. */
 bool
 sf_is_settled(const SfLoad *load, const SfFile *file)
 {
+	if (file->is_object)
+		return true;
 	return sf_file_modified(file) < load->options.settled_before &&
 		   (!sf_is_interrupted(file) || load->options.settle_time == 0);
 }
@@ -40,7 +42,8 @@ sf_is_settled(const SfLoad *load, const SfFile *file)
 bool
 sf_is_fresh(const SfLoad *load, const SfFile *file)
 {
-	return sf_file_modified(&(SfFile){.mtime = file->ctime}) >= load->options.settled_before;
+	return !file->is_object &&
+		   sf_file_modified(&(SfFile){.mtime = file->ctime}) >= load->options.settled_before;
 }
 
 static bool
@@ -53,8 +56,12 @@ is_continued_by(const SfFile *file, const SfFile *now)
 bool
 sf_is_as_listed(const SfLoad *load, const SfFile *file)
 {
-	SfFile now = sf_look_at(&load->source_options->root, file->path, SF_LOOK_AT_TARGET);
+	SfFile now;
 
+	/* An object is never renamed, and each request for it is tied to its version. */
+	if (file->is_object)
+		return true;
+	now = sf_look_at(&load->source_options->root, file->path, SF_LOOK_AT_TARGET);
 	return is_continued_by(file, &now);
 }
 

@@ -68,7 +68,9 @@ sf_list_source(const SfLoad *load)
 	sf_check_readable(&options->root, options->filename);
 	if (type == SF_FILE_REGULAR)
 		sf_refuse_restless_file(load->pattern);
-	sf_refuse_source(load, "a FIFO or a device");
+	sf_refuse_source(load, sf_is_remote(&options->root, options->filename)
+							   ? "a URL without ranges or an ETag"
+							   : "a FIFO or a device");
 	pg_unreachable();
 }
 

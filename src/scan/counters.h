@@ -19,6 +19,7 @@ typedef enum SfCounter
 	/* These are for the whole execution. */
 	SF_COUNT_FILES_READ,
 	SF_COUNT_FILES_SKIPPED,
+	SF_COUNT_FILES_AHEAD,       /* that were asked for before their turn */
 	SF_COUNT_FILES_NOT_INDEXED, /* for which a useful index has no valid entry */
 	SF_COUNT_BLOCKS_READ,
 	SF_COUNT_BLOCKS_SKIPPED,

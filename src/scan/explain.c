@@ -94,6 +94,8 @@ explain_counters(SfScan *scan, ExplainState *state)
 		explain_count("Files Read", scan, SF_COUNT_FILES_READ, state);
 		explain_count("Files Skipped", scan, SF_COUNT_FILES_SKIPPED, state);
 	}
+	if (scan->queue->early != NULL)
+		explain_count("Files Read Ahead", scan, SF_COUNT_FILES_AHEAD, state);
 	if (sf_queue_has_asked_index(scan->queue))
 	{
 		explain_count("Files Not Indexed", scan, SF_COUNT_FILES_NOT_INDEXED, state);

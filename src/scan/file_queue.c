@@ -18,6 +18,12 @@
 #include "store/shard.h"
 #include "store/steady_list.h"
 
+#define REMOTE_CHUNK_FACTOR 64
+#define LARGEST_REMOTE_CHUNK ((int64) 16 * 1024 * 1024)
+
+/* For each remote file that is read, up to so many more are asked for. */
+#define FILES_AHEAD_STEP 4
+
 /* Returns a queue with no files yet. It lives in the current memory context. */
 SfFileQueue *
 sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument)
@@ -42,6 +48,7 @@ sf_queue_set_files(SfFileQueue *queue, List *files)
 
 	queue->files = files;
 	queue->follower = sf_follower_create(queue->reader->options, files);
+	queue->early = sf_early_create(&queue->reader->options->root, files);
 	queue->end_file = list_length(files);
 	queue->names = MemoryContextAllocZero(queue->context, sizeof(char *) * list_length(files));
 	queue->total_size = sf_total_size(files);
@@ -57,7 +64,8 @@ sf_queue_list_files(SfFileQueue *queue)
 	List *files = sf_list_table(options);
 
 	sf_queue_set_files(queue, sf_files_of_shard(options, files));
-	if (files == NIL && !options->allow_no_files)
+	if (files == NIL && !options->allow_no_files &&
+		(options->root.filter == NULL || !options->root.filter->has_refused))
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches \"%s\"", options->filename),
 						errhint("To read that as an empty table, set allow_no_files 'true'.")));
@@ -112,6 +120,7 @@ sf_queue_unshare(SfFileQueue *queue)
 	sf_counters_init(&queue->own_counters, queue->counters);
 	queue->counters = &queue->own_counters;
 	queue->shared = NULL;
+	sf_early_forget(queue->early);
 	queue->mode = SF_READ_NOTHING;
 	queue->next_file = queue->end_file;
 }
@@ -121,6 +130,7 @@ void
 sf_queue_restart(SfFileQueue *queue)
 {
 	sf_reader_close(queue->reader);
+	sf_early_forget(queue->early);
 	queue->next_file = 0;
 	queue->file = -1;
 	queue->mode = SF_READ_NOTHING;
@@ -167,7 +177,7 @@ select_file(SfFileQueue *queue, int file)
 	queue->file = file;
 	queue->mode = SF_READ_NOTHING;
 	queue->shares_chunks = false;
-	queue->next_chunk = queue->counted_bytes = queue->known_rows = 0;
+	queue->next_chunk = queue->next_expected = queue->counted_bytes = queue->known_rows = 0;
 	return queue->handler(queue->handler_argument, current_file(queue));
 }
 
@@ -182,8 +192,10 @@ open_file(SfFileQueue *queue)
 	else
 	{
 		MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
-		SfSource *source = sf_open_listed_file(queue->follower, current_file(queue));
+		SfSource *source = sf_early_take(queue->early, queue->file);
 
+		if (source == NULL)
+			source = sf_open_listed_file(queue->follower, current_file(queue));
 		MemoryContextSwitchTo(outer);
 		sf_input_begin(reader->input, reader->options, source);
 		sf_reader_begin(reader);
@@ -275,11 +287,17 @@ static void
 offer_file(SfFileQueue *queue, int64 wanted_blocks)
 {
 	const int64 few = 2;
+	const SfFile *file = current_file(queue);
+	bool is_remote = sf_is_remote(&queue->reader->options->root, file->path);
+	int64 size = queue->reader->chunk_size;
 
+	/* A process cannot know its next chunk, so each costs it a wait for a remote store. */
+	if (is_remote)
+		size = Max(size, Min(size * REMOTE_CHUNK_FACTOR, LARGEST_REMOTE_CHUNK));
 	if (queue->mode == SF_READ_WHOLE)
-		cut_file(queue, queue->reader->chunk_size, few * queue->reader->chunk_size);
-	queue->shares_chunks =
-		queue->mode == SF_READ_CHUNKS || (queue->mode == SF_READ_BLOCKS && wanted_blocks > few);
+		cut_file(queue, size, few * size);
+	queue->shares_chunks = queue->mode == SF_READ_CHUNKS ||
+						   (queue->mode == SF_READ_BLOCKS && wanted_blocks > few && !is_remote);
 	sf_publish_file(queue->shared, queue->file, queue->shares_chunks ? &queue->layout : NULL,
 					queue->seam);
 }
@@ -295,9 +313,36 @@ count_serial_time(SfFileQueue *queue, instr_time since)
 	sf_counter_add(queue->counters, SF_COUNT_SERIAL_NS, (int64) (INSTR_TIME_GET_DOUBLE(now) * 1e9));
 }
 
+/* Returns the number of the next file for this process to open, or -1. */
+static int
+claim_file(SfFileQueue *queue)
+{
+	if (queue->shared != NULL)
+		return sf_claim_file(queue->shared);
+	return queue->next_file < queue->end_file ? queue->next_file++ : -1;
+}
+
+/* Claims and opens more remote files. Others are told at once that these need no help. */
+static void
+read_ahead(SfFileQueue *queue)
+{
+	int file;
+
+	for (int i = 0;
+		 i < FILES_AHEAD_STEP && sf_early_has_room(queue->early, queue->shared != NULL) &&
+		 (file = claim_file(queue)) >= 0;
+		 i++)
+	{
+		if (queue->shared != NULL)
+			sf_publish_file(queue->shared, file, NULL, queue->seam);
+		sf_early_open(queue->early, file);
+		sf_counter_add(queue->counters, SF_COUNT_FILES_AHEAD, 1);
+	}
+}
+
 /* Starts on a file that no other process has claimed, and decides how it is read. */
 static void
-start_file(SfFileQueue *queue, int file)
+start_file(SfFileQueue *queue, int file, bool is_early)
 {
 	int64 wanted_blocks = 0;
 	instr_time since;
@@ -310,13 +355,14 @@ start_file(SfFileQueue *queue, int file)
 	else if (is_wanted)
 	{
 		open_file(queue);
+		read_ahead(queue);
 		queue->mode = SF_READ_WHOLE;
 	}
 	sf_counter_add(queue->counters,
 				   queue->mode != SF_READ_NOTHING ? SF_COUNT_FILES_READ : SF_COUNT_FILES_SKIPPED,
 				   1);
 
-	if (queue->shared != NULL)
+	if (queue->shared != NULL && !is_early)
 		offer_file(queue, wanted_blocks);
 	else if (queue->listener != NULL && is_wanted)
 		cut_for_listener(queue);
@@ -388,6 +434,29 @@ claim_chunk(SfFileQueue *queue)
 	return queue->next_chunk < queue->layout.nchunks ? queue->next_chunk++ : -1;
 }
 
+/* Tells the store that a chunk will be read. Returns whether it wants to know of more. */
+static bool
+expect_chunk(SfFileQueue *queue, int64 number)
+{
+	const SfChunkLayout *layout = &queue->layout;
+	int64 start = layout->extent.start + number * layout->chunk_size;
+
+	return sf_source_expect(queue->reader->input->source, start,
+							Min(start + layout->chunk_size, layout->extent.end));
+}
+
+/* Tells a remote store of the blocks that the index wants, from one on. */
+static void
+expect_blocks(SfFileQueue *queue, int64 number)
+{
+	queue->next_expected = Max(queue->next_expected, number);
+	while (sf_source_is_remote(queue->reader->input->source) &&
+		   queue->next_expected < queue->layout.nchunks &&
+		   (!sf_index_scan_wants_block(queue->index, queue->next_expected) ||
+			expect_chunk(queue, queue->next_expected)))
+		queue->next_expected++;
+}
+
 /* Reads a chunk of the current file into the reader's buffer. The first counts the header too. */
 static SfChunk
 load_chunk(SfFileQueue *queue, int64 number)
@@ -431,6 +500,8 @@ next_chunk(SfFileQueue *queue)
 
 	if (number < 0)
 		return false;
+	if (queue->shares_chunks)
+		expect_chunk(queue, number);
 	chunk = load_chunk(queue, number);
 	sf_summarize_chunk(queue->reader, &chunk);
 	seam = pass_seam(queue, number, &chunk);
@@ -456,18 +527,10 @@ next_block(SfFileQueue *queue)
 	if (number < 0)
 		return false;
 	sf_counter_add(queue->counters, SF_COUNT_BLOCKS_READ, 1);
+	expect_blocks(queue, number);
 	chunk = load_chunk(queue, number);
 	sf_enter_chunk(queue->reader, &chunk, sf_index_scan_seam(queue->index, number));
 	return true;
-}
-
-/* Returns the number of the next file for this process to open, or -1. */
-static int
-claim_file(SfFileQueue *queue)
-{
-	if (queue->shared != NULL)
-		return sf_claim_file(queue->shared);
-	return queue->next_file < queue->end_file ? queue->next_file++ : -1;
 }
 
 /* Finds the next part, and returns false if there is none. */
@@ -487,8 +550,10 @@ next_part(SfFileQueue *queue)
 			sf_source_check_not_truncated(queue->reader->input->source);
 		queue->mode = SF_READ_NOTHING;
 
-		if ((file = claim_file(queue)) >= 0)
-			start_file(queue, file);
+		if ((file = sf_early_next(queue->early)) >= 0)
+			start_file(queue, file, true);
+		else if ((file = claim_file(queue)) >= 0)
+			start_file(queue, file, false);
 		else if (queue->next_file < queue->end_file)
 			join_file(queue, queue->next_file++);
 		else

@@ -11,6 +11,7 @@
 
 #include "scan/shared.h"
 #include "store/follower.h"
+#include "store/early_sources.h"
 
 /* Is told of each file before it is opened, and returns whether the file is to be read. */
 typedef bool (*SfFileHandler)(void *argument, const SfFile *file);
@@ -46,6 +47,7 @@ typedef struct SfFileQueue
 	List *files;  /* of SfFile; see sf_list_table */
 	char **names; /* their printable paths, made when needed */
 	SfFollower *follower;
+	SfEarlySources *early; /* NULL unless the files are remote */
 	int64 total_size;
 	int next_file;    /* to open; in a parallel scan, the next to help with */
 	int end_file;     /* the number after the last one to read */
@@ -60,6 +62,7 @@ typedef struct SfFileQueue
 	bool shares_chunks;  /* they are claimed from the shared state */
 	int64 next_chunk;    /* otherwise, the next one */
 	SfSeam seam;         /* and under SF_READ_CHUNKS, the state before it */
+	int64 next_expected; /* the first block of which the store has not been told */
 	int64 counted_bytes; /* of the file that are in the counters */
 
 	/* If the current part is only a number of rows from the index, those not yet handed out. */

@@ -263,7 +263,9 @@ sf_scan_start(SfScan *scan)
 	else
 		sf_queue_list_files(scan->queue);
 	if (scan->options->filename != NULL && scan->request.file_tested == NULL &&
-		list_length(scan->queue->files) == 1)
+		list_length(scan->queue->files) == 1 &&
+		(!sf_is_remote(&scan->options->root, scan->options->filename) ||
+		 !sf_file_exists(*(SfFile *) linitial(scan->queue->files))))
 		sf_check_readable(&scan->options->root, ((SfFile *) linitial(scan->queue->files))->path);
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(outer);

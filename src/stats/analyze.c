@@ -118,7 +118,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 bool
 sf_analyze_table(Relation relation, AcquireSampleRowsFunc *function, BlockNumber *pages)
 {
-	const SfOptions *options = sf_options_of_table(relation);
+	const SfOptions *options = sf_options_for_user(relation, relation->rd_rel->relowner);
 	List *files;
 
 	if (options->filename == NULL)

@@ -1,8 +1,9 @@
 /*
  * file_pruning.c
- *		Finds out while planning which files the conditions on their metadata let through.
+ *		Finds out ahead of a scan which files the conditions on their metadata let through.
  *
- * The result serves only for estimates, since a scan lists and tests the files again.
+ * That serves the planner's estimates, and cuts remote listings short. A scan still tests each
+ *file.
  */
 #include "postgres.h"
 
@@ -29,6 +30,12 @@ typedef struct Pruner
 	const SfFile *file;
 	bool passes;
 } Pruner;
+
+typedef struct Filter
+{
+	SfListFilter base;
+	List *pruners; /* one for each clause, as a folder may decide only some */
+} Filter;
 
 /* A walker that finds a parameter, or a column whose values cannot be made while planning. */
 static bool
@@ -70,66 +77,140 @@ prepare_qual(void *argument)
 	pruner->qual = ExecInitQual(pruner->clauses, NULL);
 }
 
-/* Returns the files that may pass the pruner's clauses. */
-static List *
-test_files(Pruner *pruner, Relation relation, List *files)
+/* Returns a pruner for some clauses, or NULL. It lives in the current memory context. */
+static Pruner *
+create_pruner(Relation relation, const SfOptions *options, List *clauses)
 {
-	TupleTableSlot *slot =
-		MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(relation)), &TTSOpsVirtual);
-	List *passed = NIL;
+	Pruner *pruner = palloc(sizeof(Pruner));
+	Bitmapset *columns = NULL;
 	ListCell *cell;
 
+	*pruner = (Pruner){.options = options, .clauses = clauses};
+	if (clauses == NIL || !sf_try(prepare_qual, pruner))
+		return NULL;
+	foreach (cell, pull_var_clause((Node *) clauses, 0))
+		columns = bms_add_member(columns, lfirst_node(Var, cell)->varattno - 1);
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+		pruner->columns = lappend(pruner->columns, sf_column_sample_create(relation, options, i));
 	pruner->econtext = CreateStandaloneExprContext();
-	pruner->econtext->ecxt_scantuple = ExecStoreAllNullTuple(slot);
-	foreach (cell, files)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(pruner->econtext->ecxt_per_tuple_memory);
+	pruner->econtext->ecxt_scantuple = ExecStoreAllNullTuple(
+		MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(relation)), &TTSOpsVirtual));
+	return pruner;
+}
 
-		CHECK_FOR_INTERRUPTS();
-		pruner->file = lfirst(cell);
-		pruner->passes = true;
-		sf_try(test_file, pruner);
-		MemoryContextSwitchTo(outer);
-		ResetExprContext(pruner->econtext);
-		if (pruner->passes)
-			passed = lappend(passed, lfirst(cell));
-	}
-	FreeExprContext(pruner->econtext, true);
-	ExecDropSingleTupleTableSlot(slot);
-	return passed;
+static bool
+may_pass(Pruner *pruner, const SfFile *file)
+{
+	MemoryContext outer = MemoryContextSwitchTo(pruner->econtext->ecxt_per_tuple_memory);
+
+	CHECK_FOR_INTERRUPTS();
+	pruner->file = file;
+	pruner->passes = true;
+	sf_try(test_file, pruner);
+	MemoryContextSwitchTo(outer);
+	ResetExprContext(pruner->econtext);
+	return pruner->passes;
+}
+
+/*
+ * Returns whether a clause can be tested yet, and safely. Privileges are checked only after
+ * planning, so a function that could reveal a file's name is not safe for all.
+ */
+static bool
+can_test(Relation relation, Node *clause)
+{
+	return sf_is_safe_to_try(clause) && !has_unknown_value(clause, NULL) &&
+		   (pg_class_aclcheck(RelationGetRelid(relation), GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+			!contain_leaked_vars(clause));
 }
 
 /*
  * Returns those of a list of SfFile that may pass some RestrictInfos on metadata columns. The
- * conditions that cannot be tested yet, or not safely, are added to *undecided. Privileges are
- * checked only after planning, so a function that could reveal a file's name is not safe for all.
+ * conditions that cannot be tested are added to *undecided.
  */
 List *
 sf_prune_files(Relation relation, const SfOptions *options, List *files, List *conditions,
 			   List **undecided)
 {
-	Pruner pruner = {.options = options};
-	bool may_see =
-		pg_class_aclcheck(RelationGetRelid(relation), GetUserId(), ACL_SELECT) == ACLCHECK_OK;
-	Bitmapset *columns = NULL;
+	List *clauses = NIL;
+	List *passed = NIL;
+	Pruner *pruner;
 	ListCell *cell;
 
 	foreach (cell, conditions)
 	{
 		Node *clause = (Node *) lfirst_node(RestrictInfo, cell)->clause;
 
-		if (sf_is_safe_to_try(clause) && !has_unknown_value(clause, NULL) &&
-			(may_see || !contain_leaked_vars(clause)))
-			pruner.clauses = lappend(pruner.clauses, clause);
+		if (can_test(relation, clause))
+			clauses = lappend(clauses, clause);
 		else
 			*undecided = lappend(*undecided, lfirst(cell));
 	}
-	if (pruner.clauses == NIL || !sf_try(prepare_qual, &pruner))
+	if ((pruner = create_pruner(relation, options, clauses)) == NULL)
 		return files;
+	foreach (cell, files)
+		if (may_pass(pruner, lfirst(cell)))
+			passed = lappend(passed, lfirst(cell));
+	FreeExprContext(pruner->econtext, true);
+	return passed;
+}
 
-	foreach (cell, pull_var_clause((Node *) pruner.clauses, 0))
-		columns = bms_add_member(columns, lfirst_node(Var, cell)->varattno - 1);
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-		pruner.columns = lappend(pruner.columns, sf_column_sample_create(relation, options, i));
-	return test_files(&pruner, relation, files);
+/* Returns SF_WANTED if a folder's path has all the values that a pruner needs, or none ever will.
+ */
+static SfWant
+judge_folder(Pruner *pruner, const SfFile *folder)
+{
+	bool lacks_value = false;
+	ListCell *cell;
+
+	foreach (cell, pruner->columns)
+	{
+		const SfColumnOptions *column =
+			&pruner->options->columns[((SfColumnSample *) lfirst(cell))->column];
+		size_t len;
+
+		if (column->source != SF_SOURCE_PARTITION)
+			return SF_WANTED;
+		lacks_value |= sf_partition_value(folder->path, column->header_name, &len) == NULL;
+	}
+	return lacks_value ? SF_UNDECIDED : may_pass(pruner, folder) ? SF_WANTED : SF_UNWANTED;
+}
+
+/* SfListFilter.judge. */
+static SfWant
+judge(SfListFilter *base, const SfFile *file)
+{
+	Filter *filter = (Filter *) base;
+	SfWant worst = SF_WANTED;
+	ListCell *cell;
+
+	foreach (cell, filter->pruners)
+	{
+		SfWant verdict = file->type == SF_FILE_FOLDER   ? judge_folder(lfirst(cell), file)
+						 : may_pass(lfirst(cell), file) ? SF_WANTED
+														: SF_UNWANTED;
+
+		worst = Min(worst, verdict);
+	}
+	base->has_refused |= worst == SF_UNWANTED;
+	return worst;
+}
+
+/* Lets the listings of a remote table leave out what fails any of some clauses on metadata. */
+void
+sf_filter_listing(Relation relation, SfOptions *options, List *clauses)
+{
+	Filter *filter;
+	Pruner *pruner;
+	ListCell *cell;
+
+	if (clauses == NIL || !sf_is_remote(&options->root, options->filename))
+		return;
+	filter = palloc(sizeof(Filter));
+	*filter = (Filter){.base.judge = judge};
+	foreach (cell, clauses)
+		if (can_test(relation, lfirst(cell)) &&
+			(pruner = create_pruner(relation, options, list_make1(lfirst(cell)))) != NULL)
+			filter->pruners = lappend(filter->pruners, pruner);
+	options->root.filter = &filter->base;
 }

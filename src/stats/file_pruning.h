@@ -1,6 +1,6 @@
 /*
  * file_pruning.h
- *		Finds out while planning which files the conditions on their metadata let through.
+ *		Finds out ahead of a scan which files the conditions on their metadata let through.
  */
 #ifndef SF_STATS_FILE_PRUNING_H
 #define SF_STATS_FILE_PRUNING_H
@@ -9,5 +9,6 @@
 
 extern List *sf_prune_files(Relation relation, const SfOptions *options, List *files,
 							List *conditions, List **undecided);
+extern void sf_filter_listing(Relation relation, SfOptions *options, List *clauses);
 
 #endif

@@ -127,9 +127,11 @@ static SfRelInfo *
 create_table_plan(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
 	SfRelInfo *table = palloc0(sizeof(SfRelInfo));
+	SfOptions *options = sf_options_for_user(relation, rel->userid);
 	ListCell *cell;
 
-	table->options = sf_options_of_table(relation);
+	table->options = options;
+	sf_wait_only_briefly(&options->root);
 	foreach (cell, rel->baserestrictinfo)
 	{
 		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
@@ -139,6 +141,7 @@ create_table_plan(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 		else
 			table->row_conditions = lappend(table->row_conditions, condition);
 	}
+	sf_filter_listing(relation, options, extract_actual_clauses(table->file_conditions, false));
 	estimate_size(root, relation, table);
 	rel->fdw_private = table;
 	rel->tuples = table->tuples;

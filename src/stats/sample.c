@@ -37,6 +37,10 @@
 #define MAX_SKIPPED_LINES 10000
 #define MAX_FAULTS 1000
 
+/* Each stretch of a remote file of more than this size takes a request, so there are few. */
+#define FEW_REQUESTS_SIZE ((int64) 1024 * 1024)
+#define MAX_REMOTE_STRETCHES 4
+
 typedef struct Sampler
 {
 	SfTrial *trial;
@@ -200,6 +204,11 @@ sample_file(Sampler *sampler, const SfFile *file, double rows)
 	trial->ended = false;
 	trial->nstretches = (int) Max(2, rows / STRETCH_ROWS);
 	trial->max_rows = (int64) 2 * Max((int) rows, 2 * STRETCH_ROWS) + 1;
+	if (sf_is_remote(&trial->reader->options->root, file->path) && file->size > FEW_REQUESTS_SIZE)
+	{
+		trial->stretch_size = MAX_STRETCH_SIZE;
+		trial->nstretches = Min(trial->nstretches, MAX_REMOTE_STRETCHES);
+	}
 	is_read = sf_try(read_file, sampler);
 	sf_reader_close(trial->reader);
 	return is_read && !trial->ended;

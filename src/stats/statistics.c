@@ -38,7 +38,7 @@
 
 typedef struct CacheKey
 {
-	uint64 source; /* a hash of the definition and the files */
+	uint64 source; /* a hash of the definition, the files and who reads them */
 	Oid relid;
 	int column;
 } CacheKey;
@@ -77,8 +77,10 @@ cache_key(Relation relation, SfRelInfo *table, int column)
 	if (table->source_hash == 0)
 	{
 		pg_uuid_t definition = sf_hash_definition(relation, table->options, NULL);
+		uint64 reader = sf_hash_reader(&table->options->root, table->options->filename);
 
-		table->source_hash = sf_hash_files(table->files, XXH3_64bits(&definition, UUID_LEN));
+		table->source_hash =
+			sf_hash_files(table->files, XXH3_64bits_withSeed(&definition, UUID_LEN, reader));
 	}
 	return (CacheKey){table->source_hash, RelationGetRelid(relation), column};
 }
@@ -145,8 +147,11 @@ sample_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int column)
 	prepare_cache();
 	if (table->options->columns[column].source == SF_SOURCE_FIELD)
 	{
+		SfOptions options = *table->options;
+
+		sf_wait_only_briefly(&options.root);
 		samples = list_concat(samples, other_samples(rel, relation, table, column));
-		sf_sample_columns(table->options, samples, table->files, table->tuples);
+		sf_sample_columns(&options, samples, table->files, table->tuples);
 	}
 	else
 		sf_sample_file_metadata(table->options, linitial(samples), table->files);

@@ -42,6 +42,35 @@ sf_name_matches(const char *part, const char *name)
 	return found;
 }
 
+/* Orders files by the bytes of their paths. */
+int
+sf_compare_paths(const ListCell *a, const ListCell *b)
+{
+	return strcmp(((SfFile *) lfirst(a))->path, ((SfFile *) lfirst(b))->path);
+}
+
+/* Frees a sorted list, and returns the first of each run of equal elements. */
+List *
+sf_distinct(List *sorted, list_sort_comparator compare)
+{
+	List *result = NIL;
+	ListCell *cell;
+
+	foreach (cell, sorted)
+		if (result == NIL || compare(list_last_cell(result), cell) != 0)
+			result = lappend(result, lfirst(cell));
+	list_free(sorted);
+	return result;
+}
+
+/* Puts a list of SfFile in the order of their paths, with each path once. */
+List *
+sf_sort_files(List *files)
+{
+	list_sort(files, sf_compare_paths);
+	return sf_distinct(files, sf_compare_paths);
+}
+
 /* Returns a regular file's mtime as a timestamp. */
 TimestampTz
 sf_file_modified(const SfFile *file)
@@ -78,8 +107,8 @@ sf_hash_files(List *files, uint64 hash)
 }
 
 /* Decodes %XX in place, and returns the new length. */
-static size_t
-decode_percent(char *string)
+size_t
+sf_decode_percent(char *string)
 {
 	size_t len = 0;
 
@@ -113,7 +142,7 @@ find_partition(const char *path, const char *key)
 		if (equals == NULL)
 			continue;
 		*equals = '\0';
-		decode_percent(name);
+		sf_decode_percent(name);
 		if (pg_strcasecmp(name, key) == 0)
 			value = equals + 1;
 	}
@@ -128,7 +157,7 @@ sf_partition_value(const char *path, const char *key, size_t *len)
 
 	if (value == NULL || strcmp(value, "__HIVE_DEFAULT_PARTITION__") == 0)
 		return NULL;
-	*len = decode_percent(value);
+	*len = sf_decode_percent(value);
 	return value;
 }
 

@@ -10,6 +10,10 @@
 #include "store/store.h"
 
 extern bool sf_name_matches(const char *part, const char *name);
+extern size_t sf_decode_percent(char *string);
+extern List *sf_distinct(List *sorted, list_sort_comparator compare);
+extern int sf_compare_paths(const ListCell *a, const ListCell *b);
+extern List *sf_sort_files(List *files);
 extern TimestampTz sf_file_modified(const SfFile *file);
 extern int64 sf_total_size(List *files);
 extern uint64 sf_hash_files(List *files, uint64 hash);

@@ -338,13 +338,17 @@ SfSource *
 sf_open_listed_file(SfFollower *follower, SfFile *listed)
 {
 	const SfRoot *root = &follower->options->root;
+	const SfStore *store = sf_store_of(root, listed->path);
 	SfFile now;
-	SfSource *source = open_path(root, listed, &now);
-	bool seems_untouched =
-		source != NULL && now.ctime == listed->ctime && !was_written(listed, &now);
+	SfSource *source;
+	bool seems_untouched;
 	MemoryContext outer;
 	SfFile wanted;
 
+	if (store->open_listed != NULL)
+		return store->open_listed(root, listed, false);
+	source = open_path(root, listed, &now);
+	seems_untouched = source != NULL && now.ctime == listed->ctime && !was_written(listed, &now);
 	if (seems_untouched && (sf_same_identity(listed, &now) || follower->identities_vary))
 		return source;
 

@@ -18,7 +18,7 @@ extern SfFile sf_file_from_stat(const char *path, const struct stat *status);
 extern List *sf_local_list(const SfRoot *root, const char *filename, bool report_errors);
 extern int64 sf_local_birth(const SfRoot *root, const SfFile *file);
 
-extern char *sf_local_check_replaceable(const char *path);
+extern char *sf_local_check_replaceable(const SfRoot *root, const char *path);
 extern void sf_local_create(SfNewFile *file);
 extern void sf_local_write(SfNewFile *file, const char *data, size_t len);
 extern void sf_local_finish(SfNewFile *file);

@@ -211,13 +211,6 @@ walk(Search *search, const char *folder, const char *pattern)
 	pfree(part);
 }
 
-/* Orders files by the bytes of their paths. */
-static int
-compare_paths(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((SfFile *) lfirst(a))->path, ((SfFile *) lfirst(b))->path);
-}
-
 /* Orders matches so that those which lead to the same file are equal. */
 static int
 compare_targets(const ListCell *a, const ListCell *b)
@@ -237,21 +230,7 @@ compare_ways(const ListCell *a, const ListCell *b)
 
 	if (order == 0)
 		order = ((Match *) lfirst(a))->links - ((Match *) lfirst(b))->links;
-	return order != 0 ? order : compare_paths(a, b);
-}
-
-/* Frees a sorted list, and returns the first of each run of equal elements. */
-static List *
-distinct(List *sorted, list_sort_comparator compare)
-{
-	List *result = NIL;
-	ListCell *cell;
-
-	foreach (cell, sorted)
-		if (result == NIL || compare(list_last_cell(result), cell) != 0)
-			result = lappend(result, lfirst(cell));
-	list_free(sorted);
-	return result;
+	return order != 0 ? order : sf_compare_paths(a, b);
 }
 
 /* Keeps one name of each file that symbolic links give several, and refuses those that lead out. */
@@ -270,7 +249,7 @@ settle_links(Search *search)
 			match->real_path = sf_real_path(sf_full_path(search->root, match->file.path));
 	}
 	list_sort(matches, compare_ways);
-	matches = distinct(matches, compare_targets);
+	matches = sf_distinct(matches, compare_targets);
 
 	search->matches = NIL;
 	foreach (cell, matches)
@@ -339,6 +318,5 @@ sf_local_list(const SfRoot *root, const char *filename, bool report_errors)
 		settle_links(&search);
 	if (search.has_met_written_file)
 		drop_invisible(&search);
-	list_sort(search.matches, compare_paths);
-	return distinct(search.matches, compare_paths);
+	return sf_sort_files(search.matches);
 }

@@ -75,23 +75,26 @@ sf_move_to_stage(SfNewFile *file, SfStage stage)
 
 /* SfStore.check_replaceable. A rename would replace even a device or a read-only file. */
 char *
-sf_local_check_replaceable(const char *path)
+sf_local_check_replaceable(const SfRoot *root, const char *path)
 {
+	bool is_confined = root->directory != NULL;
 	struct stat status;
 	bool exists;
 
 	/* As in COPY TO, a slip must not overwrite a file of the data directory. */
-	if (!is_absolute_path(path))
+	if (!is_confined && !is_absolute_path(path))
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_NAME), errmsg("relative path not allowed for an export")));
-	exists = stat(path, &status) == 0;
-	if (path[strlen(path) - 1] == '/' || (exists && !S_ISREG(status.st_mode)))
+	exists = (is_confined ? sf_root_lstat(root, path, &status) : stat(path, &status)) == 0;
+	if (!exists && is_confined)
+		sf_refuse_if_outside(root, path);
+	if (path[0] == '\0' || path[strlen(path) - 1] == '/' || (exists && !S_ISREG(status.st_mode)))
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a regular file", path)));
-	if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+	if (exists ? access(sf_full_path(root, path), W_OK) != 0 : errno != ENOENT)
 		ereport(ERROR, (errcode_for_file_access(),
 						errmsg("could not open file \"%s\" for writing: %m", path)));
-	return sf_real_path(path);
+	return is_confined ? pstrdup(path) : sf_real_path(path);
 }
 
 /*
@@ -102,7 +105,8 @@ static void
 set_permissions(const SfNewFile *file, int fd)
 {
 	struct stat old;
-	bool replaces = file->destination->replaces && stat(sf_new_file_path(file), &old) == 0;
+	bool replaces = file->destination->replaces &&
+					sf_root_stat(&file->destination->root, sf_new_file_path(file), &old) == 0;
 	mode_t mode = replaces ? old.st_mode & ACCESSPERMS : FILE_MODE;
 
 	if (replaces && fchown(fd, (uid_t) -1, old.st_gid) != 0)

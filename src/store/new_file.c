@@ -192,16 +192,29 @@ on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransaction
 		roll_back(own);
 }
 
+/* Returns the store in which a path lies, or raises an error if that cannot be written. */
+const SfStore *
+sf_writable_store(const SfRoot *root, const char *path)
+{
+	const SfStore *store = sf_store_of(root, path);
+
+	if (store->create == NULL)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("cannot write to a URL"),
+						errhint("To write to S3, use a server with directory 's3://bucket', and a "
+								"path beneath that.")));
+	return store;
+}
+
 /*
  * Returns the destination of one file that takes the place of whatever has a path now, or raises an
- * error if it may not. The caller has checked the right to write anywhere.
+ * error if it may not. The caller has checked the right to write in the root.
  */
 SfDestination
-sf_destination_of_path(const char *path)
+sf_destination_of_path(SfRoot root, const char *path)
 {
-	SfRoot root = {.is_authorized = true};
-	const char *real_path = sf_store_of(&root, path)->check_replaceable(path);
-	const char *name = strrchr(real_path, '/') + 1;
+	const char *real_path = sf_writable_store(&root, path)->check_replaceable(&root, path);
+	const char *slash = strrchr(real_path, '/');
+	const char *name = slash != NULL ? slash + 1 : real_path;
 
 	return (SfDestination){.root = root,
 						   .folder = pnstrdup(real_path, name - real_path),
@@ -220,6 +233,7 @@ sf_keep_destination(const SfDestination *destination)
 	copy->folder = pstrdup(destination->folder);
 	copy->name = pstrdup(destination->name);
 	copy->root.patterns = NIL;
+	copy->root.filter = NULL;
 	if (destination->definition != NULL)
 		copy->definition = pstrdup(destination->definition);
 	if (destination->root.directory != NULL)

@@ -3,9 +3,9 @@
  *		The life of a written file, from its first byte to its publication or its removal.
  *
  * A store creates a file where no listing finds it, and is given its bytes in order. Once the file
- * is finished, its bytes are durable and its own transaction sees it. Others do when it has been
- * published, which is done to an INSERT's files together, just before the commit record is written.
- * An abort has them discarded, at whichever stage they are by then.
+ * is finished, its bytes are durable and its own transaction sees it, except in S3. Others do once
+ * it is published, which is done to an INSERT's files together, just before the commit record is
+ *written. An abort has them discarded, at whichever stage they are by then.
  *
  * If its store can reopen a file, later statements of the transaction may add rows to it, until a
  * listing has shown it (hidden_names.h). So no query sees a file change. The rows go where the
@@ -54,7 +54,8 @@ struct SfNewFile
 	char partition[FLEXIBLE_ARRAY_MEMBER]; /* the folders beneath the fixed one */
 };
 
-extern SfDestination sf_destination_of_path(const char *path);
+extern const SfStore *sf_writable_store(const SfRoot *root, const char *path);
+extern SfDestination sf_destination_of_path(SfRoot root, const char *path);
 extern const SfDestination *sf_keep_destination(const SfDestination *destination);
 extern char *sf_sample_name(const char *name);
 

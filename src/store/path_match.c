@@ -46,8 +46,8 @@ static bool
 is_entered(const Path *path, const char *rest)
 {
 	char *folder = pnstrdup(path->text, rest + strcspn(rest, "/") - path->text);
-	bool is_link =
-		path->root != NULL && sf_look_at(path->root, folder, SF_LOOK_AT_NAME).type == SF_FILE_LINK;
+	bool is_link = path->root != NULL && !sf_is_remote(path->root, folder) &&
+				   sf_look_at(path->root, folder, SF_LOOK_AT_NAME).type == SF_FILE_LINK;
 
 	pfree(folder);
 	return !is_link && takes_name("*", rest);

@@ -23,6 +23,16 @@ sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 	return source->store->read_at(source, offset, buffer, size);
 }
 
+/*
+ * Says that the lines which start in a span of a regular file will be read soon, in the order of
+ * these calls. Returns false if the store has no use for more such news now.
+ */
+bool
+sf_source_expect(SfSource *source, int64 start, int64 end)
+{
+	return sf_source_is_remote(source) && source->store->expect(source, start, end);
+}
+
 /* SfStream.read. */
 static size_t
 read_next(SfStream *stream, char *buffer, size_t size)

@@ -30,10 +30,12 @@ extern SfSource *sf_source_create(const SfStore *store, const char *name, Size s
 extern SfSource *sf_source_open_file(const SfRoot *root, const char *path);
 extern SfSource *sf_source_open(const SfOptions *options, const char *path);
 extern SfSource *sf_source_of_bytes(const char *bytes, size_t len);
+extern SfSource *sf_source_spool(SfSource *stream);
 extern void sf_source_close(SfSource *source);
 extern void sf_source_finish(SfSource *source);
 extern void sf_source_seek(SfSource *source, int64 offset);
 extern size_t sf_source_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
+extern bool sf_source_expect(SfSource *source, int64 start, int64 end);
 extern void sf_source_check_not_truncated(const SfSource *source);
 extern int64 sf_source_hole_size(const SfSource *source);
 extern void sf_source_add_last_words(const SfSource *source);
@@ -42,6 +44,13 @@ static inline bool
 sf_source_is_regular(const SfSource *source)
 {
 	return source->file.type == SF_FILE_REGULAR;
+}
+
+/* Returns whether each request of a source costs far more than its bytes do. */
+static inline bool
+sf_source_is_remote(const SfSource *source)
+{
+	return source->store->expect != NULL;
 }
 
 #endif

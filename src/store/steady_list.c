@@ -136,6 +136,8 @@ sf_list_table(const SfOptions *options)
 
 	if (options->program != NULL || options->root.pinned != NULL)
 		return list_make1(only_file(options));
+	if (sf_is_remote(&options->root, options->filename))
+		return sf_list_files(&options->root, options->filename, true);
 	change = list_once(&options->root, options->filename, &files);
 	for (int retry = 0; retry < MAX_RETRIES && change != NO_CHANGE; retry++)
 	{

@@ -5,14 +5,26 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/timestamp.h"
 
 #include "store/store.h"
+
+#define BRIEF_WAIT_MS 1000
+
+/* For planning: has all that is asked of a root from now on fail, rather than take long. */
+void
+sf_wait_only_briefly(SfRoot *root)
+{
+	root->deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), BRIEF_WAIT_MS);
+}
 
 /* Returns the store in which a path or a pattern lies. */
 const SfStore *
 sf_store_of(const SfRoot *root, const char *path)
 {
-	return &sf_local_store;
+	if (!sf_is_remote(root, path))
+		return &sf_local_store;
+	return sf_scheme_of(root->directory) == SF_SCHEME_S3 ? &sf_s3_store : &sf_web_store;
 }
 
 /* Returns the absolute form of a path. It is for showing, and must never be opened. */
@@ -25,13 +37,17 @@ sf_full_path(const SfRoot *root, const char *path)
 
 		path = psprintf("%s%s%s", root->directory, has_slash ? "" : "/", path);
 	}
-	return is_absolute_path(path) ? path : psprintf("%s/%s", DataDir, path);
+	return is_absolute_path(path) || sf_scheme_of(path) != SF_NO_SCHEME
+			   ? path
+			   : psprintf("%s/%s", DataDir, path);
 }
 
-/* Returns whether a name is to be expanded. It is not if a file has that very name. */
+/* Returns whether a name is to be expanded. It is not if a local file has that very name. */
 bool
 sf_is_pattern(const SfRoot *root, const char *filename)
 {
+	if (sf_is_remote(root, filename))
+		return root->directory != NULL && strpbrk(filename, "*?[{") != NULL;
 	return strpbrk(filename, "*?[{") != NULL &&
 		   !sf_file_exists(sf_look_at(root, filename, SF_LOOK_AT_NAME));
 }

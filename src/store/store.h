@@ -2,10 +2,11 @@
  * store.h
  *		Where bytes lie: the one way to list, describe, read and make files.
  *
- * A store is a table of routines, an SfStore. There are three: local files (local.h), the output of
- * programs (program.c), and bytes in memory (bytes.c). The folders above call the functions of this
- * file, of source.h and of new_file.h, which pick the store by the table's root and the path. They
- * make no system call on a user's file, and know it only as an SfFile, which has two tokens:
+ * A store is a table of routines, an SfStore. They are for local files (local.h), S3 and web
+ * servers (remote.h), the output of programs (program.c), and bytes in hand (bytes.c, spool.c). The
+ *folders above call the functions of this file, of source.h and of new_file.h, which pick the store
+ *by the table's root and the path. They make no system call on a user's file, and know it only as
+ *an SfFile, which has two tokens:
  *
  *	- Its version changes whenever its bytes may have. Whatever is kept about a file, such as an
  *	  index entry or a sample, counts for as long as that stays the same (index/stamp.h).
@@ -24,6 +25,7 @@
 #include <time.h>
 
 #include "common/options.h"
+#include "common/url.h"
 
 #define SF_NS_PER_SECOND INT64CONST(1000000000)
 
@@ -59,6 +61,8 @@ typedef struct SfFile
 	char *path; /* relative to the root's directory, if there is one */
 	SfFileType type;
 	bool knows_birth;
+	bool is_object; /* it appears whole, and its version changes at once with its bytes */
+	char etag[42];  /* of a remote file, in quotes; empty if it is too long */
 	int64 size;
 	int64 mtime; /* when it was written, by its writer's word, in nanoseconds since 1970 */
 	int64 ctime; /* when it was last made, written or renamed, by the store's clock */
@@ -74,6 +78,20 @@ typedef enum SfLook
 	SF_LOOK_AT_NAME,   /* the same, but a link is not followed */
 	SF_LOOK_AS_READER  /* at what would be read now, which takes the right to read it */
 } SfLook;
+
+typedef enum SfWant
+{
+	SF_UNWANTED,
+	SF_UNDECIDED, /* of a folder: some of those beneath it may be unwanted */
+	SF_WANTED
+} SfWant;
+
+/* Tells a store whose listings are slow which files and folders it is free to leave out. */
+typedef struct SfListFilter
+{
+	SfWant (*judge)(struct SfListFilter *filter, const SfFile *file);
+	bool has_refused; /* so an empty list need not mean that nothing matches */
+} SfListFilter;
 
 /* The routines are described at the functions that call them. */
 typedef struct SfStore
@@ -96,8 +114,15 @@ typedef struct SfStore
 	int64 (*hole_size)(const SfSource *source);
 	void (*add_last_words)(const SfSource *source);
 
+	/*
+	 * For a store that is slow to answer, and whose files are never renamed. open_listed does not
+	 * wait, and the source gives that very version or an error.
+	 */
+	SfSource *(*open_listed)(const SfRoot *root, const SfFile *file, bool reads_whole);
+	bool (*expect)(SfSource *source, int64 start, int64 end);
+
 	/* Writing, if the store can; see new_file.h. Those that serve an abort raise no error. */
-	char *(*check_replaceable)(const char *path);
+	char *(*check_replaceable)(const SfRoot *root, const char *path);
 	void (*create)(SfNewFile *file);
 	void (*write)(SfNewFile *file, const char *data, size_t len); /* at file->size */
 	void (*finish)(SfNewFile *file);
@@ -110,6 +135,8 @@ typedef struct SfStore
 
 extern const SfStore sf_local_store;
 extern const SfStore sf_program_store;
+extern const SfStore sf_s3_store;
+extern const SfStore sf_web_store;
 
 extern const SfStore *sf_store_of(const SfRoot *root, const char *path);
 extern const char *sf_full_path(const SfRoot *root, const char *path);
@@ -118,6 +145,9 @@ extern List *sf_list_files(const SfRoot *root, const char *filename, bool report
 extern List *sf_list_folder(const SfRoot *root, const char *folder, bool report_errors);
 extern SfFile sf_look_at(const SfRoot *root, const char *path, SfLook look);
 extern void sf_check_readable(const SfRoot *root, const char *path);
+extern bool sf_may_read_listed(const SfRoot *root, const SfFile *file);
+extern uint64 sf_hash_reader(const SfRoot *root, const char *path);
+extern void sf_wait_only_briefly(SfRoot *root);
 
 extern SfFile sf_regular_file(const char *path, int64 size, int64 mtime, int64 ctime,
 							  SfIdentity identity);

@@ -9,6 +9,7 @@
 
 #include "catalog/pg_authid.h"
 #include "executor/spi.h"
+#include "foreign/foreign.h"
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -109,6 +110,16 @@ run_query(Export *export, const char *query)
 	SPI_finish();
 }
 
+/* Returns where the path is resolved: beneath a server's directory, or with none, anywhere. */
+static SfRoot
+root_of(const char *server)
+{
+	if (server == NULL)
+		return (SfRoot){.is_authorized = true};
+	return sf_root_of_server(get_foreign_server_oid(server, false),
+							 "export through a server that has no directory");
+}
+
 /* simd_fdw_export(query text, path text, options jsonb) returns bigint */
 Datum
 simd_fdw_export(PG_FUNCTION_ARGS)
@@ -127,7 +138,7 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw export", ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(export.context);
 	export.options = sf_export_options(PG_GETARG_JSONB_P(2), path);
-	export.destination = sf_destination_of_path(path);
+	export.destination = sf_destination_of_path(root_of(export.options.server), path);
 	export.destination.compressor = sf_compressor_for_name(path);
 
 	run_query(&export, text_to_cstring(PG_GETARG_TEXT_PP(0)));

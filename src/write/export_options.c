@@ -37,13 +37,15 @@ force_quote_for_copy(DefElem *option)
 
 /* Stores the options that are ours, and returns those for COPY. */
 static List *
-take_own_options(List *given, SfWriteOptions *write)
+take_own_options(List *given, SfExportOptions *options)
 {
+	SfWriteOptions *write = &options->write;
 	SfOwnExportOptions own = {0};
 	List *for_copy = NIL;
 	ListCell *cell;
 
 	sf_read_options(given, SF_ON_EXPORT, &own);
+	options->server = own.server;
 	write->format = own.format;
 	write->escape_formulas = own.escape_formulas;
 	write->byte_order_mark = own.byte_order_mark;
@@ -144,7 +146,7 @@ sf_export_options(Jsonb *json, const char *path)
 {
 	SfExportOptions options = {.write = {.encoding = PG_UTF8}};
 	List *given = sf_options_from_json(json);
-	List *for_copy = take_own_options(given, &options.write);
+	List *for_copy = take_own_options(given, &options);
 
 	if (!sf_option_is_given(given, "format"))
 	{

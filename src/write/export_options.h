@@ -12,6 +12,7 @@
 typedef struct SfExportOptions
 {
 	SfWriteOptions write;
+	const char *server; /* or NULL */
 	bool force_quote_all;
 	List *force_quote; /* of String */
 } SfExportOptions;

@@ -18,6 +18,7 @@
 #include "common/option_values.h"
 #include "write/modify.h"
 #include "write/router.h"
+#include "common/compat.h"
 
 typedef struct Insertion
 {
@@ -46,7 +47,8 @@ prepare(ModifyTableState *state, ResultRelInfo *table)
 	MemoryContext outer = MemoryContextSwitchTo(state->ps.state->es_query_cxt);
 	Insertion *insertion = table->ri_FdwState = palloc(sizeof(Insertion));
 
-	insertion->target = sf_target_create(table->ri_RelationDesc);
+	insertion->target =
+		sf_target_create(table->ri_RelationDesc, sf_written_as(table, state->ps.state));
 	insertion->router = sf_router_of(state->ps.state);
 	insertion->operation = state->operation;
 	MemoryContextSwitchTo(outer);

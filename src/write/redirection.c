@@ -66,12 +66,12 @@ option_of_row(Relation catalog, HeapTuple row, AttrNumber attribute, const char 
 	return is_null ? NULL : sf_option_in(untransformRelOptions(options), name);
 }
 
-/* Returns whether the current command changes a directory. The caches do not show that yet. */
+/* Returns whether the current command changes an option. The caches do not show that yet. */
 static bool
-changes_directory(const ForeignServer *server)
+changes_option(const ForeignServer *server, const char *name)
 {
 	Relation catalog = table_open(ForeignServerRelationId, AccessShareLock);
-	const char *before = sf_option_in(server->options, "directory");
+	const char *before = sf_option_in(server->options, name);
 	const char *after = NULL;
 	ScanKeyData key;
 	SysScanDesc scan;
@@ -81,7 +81,7 @@ changes_directory(const ForeignServer *server)
 				ObjectIdGetDatum(server->serverid));
 	scan = systable_beginscan(catalog, ForeignServerOidIndexId, true, SnapshotSelf, 1, &key);
 	if (HeapTupleIsValid(row = systable_getnext(scan)))
-		after = option_of_row(catalog, row, Anum_pg_foreign_server_srvoptions, "directory");
+		after = option_of_row(catalog, row, Anum_pg_foreign_server_srvoptions, name);
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 	return before == NULL || after == NULL ? before != after : strcmp(before, after) != 0;
@@ -124,6 +124,7 @@ static void
 on_object_access(ObjectAccessType access, Oid catalog, Oid object, int subid, void *argument)
 {
 	const ForeignServer *server;
+	const char *name;
 
 	if (previous_hook != NULL)
 		previous_hook(access, catalog, object, subid, argument);
@@ -131,13 +132,17 @@ on_object_access(ObjectAccessType access, Oid catalog, Oid object, int subid, vo
 		has_privs_of_role(GetUserId(), ROLE_PG_WRITE_SERVER_FILES))
 		return;
 	server = GetForeignServer(object);
-	if (!changes_directory(server) || !is_own_server(server))
+	name = changes_option(server, "directory")  ? "directory"
+		   : changes_option(server, "endpoint") ? "endpoint"
+		   : changes_option(server, "region")   ? "region"
+												: NULL;
+	if (name == NULL || !is_own_server(server))
 		return;
 	lock_directories(ShareLock, true);
 	if (has_writing_table(object))
 		sf_require_role(
 			ROLE_PG_WRITE_SERVER_FILES,
-			"change the \"directory\" option of a server that has tables with write_to");
+			psprintf("change the \"%s\" option of a server that has tables with write_to", name));
 }
 
 /* Installs the hook. */

@@ -134,6 +134,9 @@ sf_destination_of(const SfOptions *options)
 	const char *name = slash != NULL ? slash + 1 : options->write_to;
 	const char *star = strchr(options->write_to, '*');
 
+	sf_writable_store(&options->root, options->write_to);
+	if (options->path == NULL)
+		sf_writable_store(&options->root, options->filename);
 	if (star == NULL || star < name || strchr(star + 1, '*') != NULL)
 		refuse_write_to(options, "Give a path with one *, in the file's name, such as "
 								 "/data/sales/part-*.csv.gz.");

@@ -122,11 +122,11 @@ definition_of(Relation relation, const SfOptions *options)
 
 /* Checks that a table can be written, and prepares it in the current memory context. */
 SfTarget *
-sf_target_create(Relation relation)
+sf_target_create(Relation relation, Oid user)
 {
 	SfTarget *target = palloc0(sizeof(SfTarget));
 
-	target->options = sf_options_of_table(relation);
+	target->options = sf_options_for_user(relation, user);
 	if (target->options->write_to == NULL)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot insert into foreign table \"%s\"",

@@ -19,7 +19,7 @@ typedef struct SfTarget
 	List *derived;               /* the indexes of the other metadata columns */
 } SfTarget;
 
-extern SfTarget *sf_target_create(Relation relation);
+extern SfTarget *sf_target_create(Relation relation, Oid user);
 extern void sf_target_append_folder(SfTarget *target, TupleTableSlot *slot, StringInfo out);
 extern void sf_target_append_record(SfTarget *target, TupleTableSlot *slot, StringInfo out);
 extern char *sf_target_null_folder(const SfTarget *target);

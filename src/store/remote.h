@@ -1,0 +1,55 @@
+/*
+ * remote.h
+ *		The stores of S3 and of web servers. Nothing outside this folder includes it.
+ *
+ * remote.c			the tables, and single names	service.c		URLs and the confinement of
+ *paths remote_read.c	opening and reading				credentials.c	mappings and commands
+ * ranges.c			the ranges in flight			s3_signature.c	signing
+ * s3_list.c		patterns						request.c		retries and redirects
+ * s3_write.c		uploads							read_marks.c	who has read what
+ *
+ * A file with a length, a strong ETag and ranges is regular, and its identity is a hash of its path
+ * and that ETag. Any other is a stream. No remote file grows or is renamed, so none is followed.
+ */
+#ifndef SF_STORE_REMOTE_H
+#define SF_STORE_REMOTE_H
+
+#include "store/request.h"
+#include "store/source.h"
+
+/* Which failures to reach a file are errors. The others show in its type. */
+typedef enum SfReport
+{
+	SF_REPORT_NOTHING,
+	SF_REPORT_FAILURES, /* but not that it is missing */
+	SF_REPORT_ALL
+} SfReport;
+
+extern SfFile sf_remote_file(const SfService *service, const char *path, int64 size, int64 seconds,
+							 const char *etag);
+extern SfFile sf_remote_probe(const SfService *service, const char *path, SfReport report);
+extern SfSource *sf_remote_open(const SfRoot *root, const char *path, bool report_errors);
+extern SfSource *sf_remote_open_listed(const SfRoot *root, const SfFile *file, bool reads_whole);
+extern size_t sf_remote_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
+extern bool sf_remote_expect(SfSource *source, int64 start, int64 end);
+extern void sf_remote_close(SfSource *source, bool is_at_end);
+
+extern List *sf_s3_match(const SfService *service, const char *filename, SfListFilter *filter);
+extern List *sf_s3_names(const SfService *service, const char *folder, bool only_one);
+
+extern char *sf_s3_check_replaceable(const SfRoot *root, const char *path);
+extern void sf_s3_create(SfNewFile *file);
+extern void sf_s3_write(SfNewFile *file, const char *data, size_t len);
+extern void sf_s3_finish(SfNewFile *file);
+extern void sf_s3_publish(List *files, bool with_commit);
+extern void sf_s3_discard(SfNewFile *file);
+extern void sf_s3_end_transaction(bool has_committed);
+extern List *sf_s3_unpublished(const SfService *service);
+
+static inline SfFile
+sf_unknown_file(const char *path)
+{
+	return (SfFile){.path = unconstify(char *, path), .type = SF_FILE_UNKNOWN, .size = -1};
+}
+
+#endif
