@@ -59,7 +59,9 @@ class Peers:
             folder = self._folder / CLICKHOUSE
             self._install(folder, ["npm", "install", "--prefix", folder, "chdb"])
             script = f"{SHELLS}/clickhouse_shell.js"
-            command = [f"NODE_PATH={folder}/node_modules", "node", script, str(threads)]
+            # Its client for S3 would ask a metadata service for the region.
+            environment = [f"NODE_PATH={folder}/node_modules", "AWS_EC2_METADATA_DISABLED=true"]
+            command = [*environment, "node", script, str(threads)]
         return Session(["env", *command], ".print")
 
     @staticmethod
