@@ -233,8 +233,6 @@ sf_add_distinct_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *distinct
 							  .output = distinct,
 							  .target = input->cheapest_total_path->pathtarget};
 
-	if (root->parse->hasDistinctOn)
-		return "the query has DISTINCT ON";
 	if (!sf_request_keys(&request, root->parse->distinctClause, root->processed_tlist))
 		return request.refusal;
 	if (list_difference(request.target->exprs, request.keys) != NIL)

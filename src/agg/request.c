@@ -117,8 +117,8 @@ add_mask_call(SfGroupRequest *request, GroupingFunc *call)
 
 /* Makes an argument NULL where its call's FILTER refuses a row. With none, it stands for the row.
  */
-static Expr *
-guarded(const Aggref *call, Expr *argument)
+Expr *
+sf_guarded(const Aggref *call, Expr *argument)
 {
 	CaseExpr *guard = makeNode(CaseExpr);
 	CaseWhen *arm = makeNode(CaseWhen);
@@ -141,7 +141,7 @@ static int
 add_own_argument(SfGroupRequest *request, const Aggref *call)
 {
 	Expr *argument =
-		guarded(call, call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL);
+		sf_guarded(call, call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL);
 	ListCell *cell;
 
 	if (argument == NULL)
@@ -169,11 +169,11 @@ add_server_arguments(SfGroupRequest *request, const Aggref *call)
 			sf_is_server_aggregate(sf_choose_aggregate(lfirst(cell), true)))
 			return list_nth_int(request->argument_of, foreach_current_index(cell));
 	if (call->aggfilter != NULL)
-		request->arguments = lappend(request->arguments, guarded(call, NULL));
+		request->arguments = lappend(request->arguments, sf_guarded(call, NULL));
 	foreach (cell, get_tlist_exprs(call->args, true))
 		request->arguments =
 			lappend(request->arguments,
-					IsA(lfirst(cell), Const) ? lfirst(cell) : guarded(call, lfirst(cell)));
+					IsA(lfirst(cell), Const) ? lfirst(cell) : sf_guarded(call, lfirst(cell)));
 
 	/* Even a call without arguments needs a position of its own. */
 	if (list_length(request->arguments) == first)

@@ -32,6 +32,7 @@ typedef struct SfGroupRequest
 } SfGroupRequest;
 
 /* These return false, and set the refusal, if the server must do the grouping. */
+extern Expr *sf_guarded(const Aggref *call, Expr *argument);
 extern bool sf_request_keys(SfGroupRequest *request, List *clauses, List *targets);
 extern bool sf_request_sets(SfGroupRequest *request, List *sets);
 extern bool sf_request_results(SfGroupRequest *request);

@@ -127,6 +127,20 @@
 #define sf_set_join_methods(rel, mask) (enable_nestloop = (mask) != 0)
 #endif
 
+/* The conditions, such as rank() <= 3, that the planner has given to a WindowAggPath. */
+#if PG_VERSION_NUM >= 170000
+#define sf_run_conditions(path) ((path)->runCondition)
+#else
+#define sf_run_conditions(path) ((path)->winclause->runCondition)
+#endif
+
+#if PG_VERSION_NUM >= 190000
+#define sf_ignores_nulls(call)                                                                     \
+	((call)->ignore_nulls == PARSER_IGNORE_NULLS || (call)->ignore_nulls == IGNORE_NULLS)
+#else
+#define sf_ignores_nulls(call) false
+#endif
+
 /* Moves an aggregate's new state into the memory of states, and frees the old one. */
 #if PG_VERSION_NUM >= 160000
 #define sf_keep_transition_value ExecAggCopyTransValue

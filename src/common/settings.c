@@ -24,6 +24,7 @@ bool sf_enable_limit_pushdown = true;
 bool sf_enable_join_pushdown = true;
 bool sf_enable_range_joins = true;
 bool sf_enable_cte_pushdown = true;
+bool sf_enable_window_pushdown = true;
 bool sf_enable_json_shapes = true;
 bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
@@ -109,6 +110,9 @@ sf_define_settings(void)
 				  &sf_enable_range_joins);
 	define_switch("simd_fdw.enable_cte_pushdown", "Lets a materialized CTE be read in batches.",
 				  &sf_enable_cte_pushdown);
+	define_switch("simd_fdw.enable_window_pushdown",
+				  "Lets window functions and DISTINCT ON work on whole batches.",
+				  &sf_enable_window_pushdown);
 	define_switch("simd_fdw.enable_rescan_cache", "Lets a scan that is run again keep its rows.",
 				  &sf_enable_rescan_cache);
 	define_switch("simd_fdw.enable_batch_insert", "Lets INSERT ... SELECT insert in batches.",

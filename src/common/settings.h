@@ -17,6 +17,7 @@ extern bool sf_enable_limit_pushdown;
 extern bool sf_enable_join_pushdown;
 extern bool sf_enable_range_joins;
 extern bool sf_enable_cte_pushdown;
+extern bool sf_enable_window_pushdown;
 extern bool sf_enable_json_shapes;
 extern bool sf_enable_rescan_cache;
 extern bool sf_enable_batch_insert;

@@ -13,6 +13,7 @@
 #include "exec/scan_node.h"
 #include "exec/operator.h"
 #include "exec/producer.h"
+#include "exec/window_calls.h"
 
 /* A column of sf_node_batch. */
 typedef struct Column
@@ -221,6 +222,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 	CustomScan *plan = (CustomScan *) state->ss.ps.plan;
 	ListCell *cell;
 
+	sf_name_window_calls(plan);
 	node->private = plan->custom_private;
 	node->inputs = palloc((2 + list_length(plan->custom_plans)) * sizeof(SfBatchInput *));
 	outerPlanState(state) = begin_child(node, outerPlan(plan), flags);

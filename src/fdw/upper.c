@@ -23,6 +23,7 @@
 #include "rescan/memoize.h"
 #include "sort/sort.h"
 #include "stats/rel_size.h"
+#include "window/window.h"
 
 static create_upper_paths_hook_type previous_hook;
 static set_rel_pathlist_hook_type previous_rel_hook;
@@ -91,12 +92,17 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		sf_push_limit_into_sort(root, output);
 	if (stage == UPPERREL_FINAL && sf_enable_rescan_cache)
 		sf_memoize_subquery(root, output, is_repeatable);
-	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED) ||
+	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED &&
+		 stage != UPPERREL_WINDOW) ||
 		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
 		!sf_reads_files(root, relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
 		note_refusal(relations_below(root, input), sf_add_sort_paths(root, input, output));
+	else if (stage == UPPERREL_WINDOW)
+		note_refusal(relations_below(root, input), sf_add_window_paths(root, input, output));
+	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn)
+		note_refusal(relations_below(root, input), sf_add_distinct_on_paths(root, input, output));
 	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
 		note_refusal(relations_below(root, input),
 					 sf_add_aggregate_paths(root, input, output, extra));
@@ -129,6 +135,9 @@ sf_upper_paths_init(void)
 	sf_register_operator(&sf_cte_operator);
 	previous_rel_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = change_scan_paths;
+	sf_register_operator(&sf_window_operator);
+	sf_register_operator(&sf_totals_operator);
+	sf_register_operator(&sf_best_rows_operator);
 	previous_hook = create_upper_paths_hook;
 	create_upper_paths_hook = add_upper_paths;
 }

@@ -7,6 +7,7 @@ cannot fail. What is computed of the joined rows may fail.
 from aggregates import Aggregates, aliased, direction, limit, normal_form
 from expressions import Expressions, Query, Value
 from sorts import Sorts
+from windows import Windows
 
 LARGE = ["t"] * 8 + ["parted", "united"]
 SMALL = ["s", "s", "sh", "sh", "sh"]
@@ -31,7 +32,7 @@ class Queries:
         makers = {self.rows: 18, self.first_rows: 3, self.best_rows: 8, self.groups: 32}
         makers |= {self.distinct: 5, self.simple_filter: 1, self.set_operation: 6}
         makers |= {self.join: 17, self.semi_join: 8, self.correlated: 5, self.large_join: 3}
-        makers |= Sorts(self).makers()
+        makers |= Sorts(self).makers() | Windows(self).makers()
         self.query.text = self.rng.choices(list(makers), list(makers.values()))[0]()
         return self.query
 
