@@ -2,7 +2,6 @@
 use strict;
 use warnings;
 
-use File::Path qw(make_path);
 use IO::Compress::Gzip qw(gzip);
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -41,43 +40,24 @@ sub start_server
 	return $server;
 }
 
-# Writes a region's two files, in LATIN1, where a server's table looks for them.
-sub write_region
+# A folder that all nodes see stands in for the bucket; test/s3 shares the objects of a real one.
+my $bucket = PostgreSQL::Test::Utils::tempdir;
+my @products = ("caf\xc3\xa9", '"tea, green"', "\"two\nlines\"", '');
+for my $month (1 .. 10)
 {
-	my ($server, $region, $rows) = @_;
-	my $folder = $server->basedir . "/sales/region=$region";
-	my @products = ("caf\xe9", '"tea, green"', "\"two\nlines\"", '');
-	make_path($folder);
-	for my $month (1, 7)
-	{
-		append_to_file("$folder/$month.csv", join '', "sold,product,amount\n", map {
-			sprintf "2024-%02d-%02d %02d:30,%s,%s\n", $month, 1 + $_ % 28, $_ % 24, $products[ $_ % 4 ],
-				$_ % 11 ? $_ * $month % 997 / 4 : ''
-		} 1 .. $rows);
-	}
+	append_to_file("$bucket/$month.csv", join '', "sold,product,amount\n", map {
+		sprintf "2024-%02d-%02d %02d:30,%s,%s\n", $month, 1 + $_ % 28, $_ % 24, $products[ $_ % 4 ],
+			$_ % 11 ? $_ * $month % 997 / 4 : ''
+	} 1 .. 2000);
 }
 
-my ($coordinator, $east, $west, $single) = map { start_server($_) } qw(coordinator east west single);
-my %nodes = (node1 => $east, node2 => $west);
-write_region($_, 'east', 6000) for $east, $single;
-write_region($_, 'west', 4000) for $west, $single;
+my ($coordinator, $first, $second, $single) = map { start_server($_) } qw(coordinator first second single);
+my %nodes = (node1 => $first, node2 => $second);
 
 sub sql { return $coordinator->safe_psql('postgres', $_[0]); }
 sub plan_of { return sql("EXPLAIN (ANALYZE, VERBOSE, COSTS OFF, TIMING OFF) $_[0]"); }
 sub error_of { return ($coordinator->psql('postgres', $_[0]))[2]; }
 sub count_of { return scalar(() = $_[0] =~ /$_[1]/g); }
-
-sub run_on_nodes
-{
-	my $block = next_block($_[0]);
-	$_->safe_psql('postgres', $block =~ s{/data/}{$_->basedir . '/'}ger) for $east, $west, $single;
-}
-
-sub run_on_coordinator
-{
-	sql(next_block('On the coordinator') =~
-			s{host '(\w+)'}{sprintf "host '%s', port '%d'", $nodes{$1}->host, $nodes{$1}->port}ger);
-}
 
 # Compares the coordinator's rows, in any order, with those of one server that has all the files.
 sub same_answer
@@ -98,63 +78,49 @@ sub plans_on
 	return slurp_file($node->logfile, $offset);
 }
 
-run_on_nodes('On each node');
-run_on_coordinator();
+my $on_node = next_block('On each node, with its own number for 1') =~ s{s3://shop/sales}{$bucket}r;
+$first->safe_psql('postgres', $on_node);
+$second->safe_psql('postgres', $on_node =~ s/'1'/'2'/gr);
+$single->safe_psql('postgres', $on_node =~ s/shard_count '2'/shard_count '1'/r);
+sql(next_block('On the coordinator') =~
+		s{host '(\w+)'}{sprintf "host '%s', port '%d'", $nodes{$1}->host, $nodes{$1}->port}ger);
 
-is(sql('SELECT count(*) FROM sales'), 20000, 'the coordinator sees the files of both nodes');
-same_answer('TABLE sales', "its rows are a single server's");
+is(sql('SELECT count(*), count(DISTINCT node) FROM sales'), '20000|2', 'both nodes have a share');
+same_answer('SELECT sold, product, amount FROM sales', "together they have a single server's rows");
 
-my $filter = "SELECT * FROM sales WHERE amount > 240 AND sold >= '2024-07-01'";
-same_answer($filter, 'so are those of a filter');
+my $filter = "SELECT sold, amount FROM sales WHERE amount > 240 AND sold >= '2024-07-01'";
+same_answer($filter, 'also under a filter');
 my $plan = plan_of($filter);
 is(count_of($plan, 'Async Foreign Scan'), 2, 'the nodes scan at the same time');
 is(count_of($plan, 'Remote SQL: .* WHERE .*amount > '), 2, 'the filter is sent to them');
 unlike($plan, qr/Filter:/, 'and the coordinator filters nothing');
-unlike(plan_of("SELECT * FROM sales WHERE region = 'east'"), qr/sales_west/, 'the partition key prunes nodes');
-
-my $by_key = next_block('Runs on the nodes');
-same_answer($by_key, 'aggregates by the partition key are right');
-$plan = plan_of($by_key);
-is(count_of($plan, 'Remote SQL: .*avg\(amount\).* WHERE .* GROUP BY'), 2, 'they run on the nodes');
-is(count_of($plan, 'Async Foreign Scan \(actual rows=1[ .]'), 2, 'which send a row each, at the same time');
-
-my $by_product = 'SELECT product, avg(amount) FROM sales GROUP BY product';
-same_answer($by_product, 'other aggregates are right');
-unlike(plan_of($_), qr/Remote SQL: .*(avg|sum|count)\(/, "but stay on the coordinator: $_")
-	for $by_product, 'SELECT count(*) FROM sales';
-
-run_on_nodes('On each node');
-run_on_coordinator();
-my $combined = next_block("Combines the nodes' totals");
-same_answer($combined, 'views that aggregate first give the same answer', $by_product);
-is(count_of(plan_of($combined), 'Async Foreign Scan .*actual rows=4[ .]'), 2, 'from a row for each group');
-
-my $parallel = qr/Workers Launched: [1-9].*Parallel Foreign Scan/s;
-like($east->safe_psql('postgres', 'EXPLAIN ANALYZE TABLE product_totals'), $parallel,
-	'on its node the view is scanned in parallel');
-like(plans_on($east, $combined), qr/->  Foreign Scan on sales/, 'through a cursor it is not');
-run_on_nodes('On each node, for parallel scans');
-like(plans_on($east, $combined), $parallel, 'behind a function it is again');
-same_answer($combined, 'with the same answer', $by_product);
-
 like(plan_of('SELECT * FROM sales WHERE sold > now()'), qr/Filter: .*now\(\)/, 'now() is not sent to the nodes');
 
-my $first = "SELECT min(sold) FROM sales WHERE region = 'east'";
-$east->safe_psql('postgres', 'ALTER FOREIGN TABLE sales OPTIONS (DROP timezone)');
-is($east->safe_psql('postgres', $first), '2024-01-01 00:30:00+09', 'without timezone a node uses its own');
-is(sql($first), '2024-01-01 09:30:00+09', 'but UTC for the coordinator');
+my $by_product = 'SELECT product, avg(amount) FROM sales GROUP BY product';
+same_answer($by_product, 'aggregates are right');
+unlike(plan_of($by_product), qr/Remote SQL: .*(avg|sum|count)\(/, 'but stay on the coordinator');
+my $combined = next_block("Combines the nodes' totals");
+same_answer($combined, 'grouping twice gives the same answer', $by_product);
+is(count_of(plan_of($combined), 'Async Foreign Scan \(actual rows=4[ .]'), 2, 'from a row for each group and node');
 
-$east->safe_psql('postgres', 'ALTER FOREIGN TABLE sales OPTIONS (DROP encoding)');
-like(error_of('TABLE sales'), qr/invalid byte sequence for encoding "UTF8".*1\.csv", line \d/s,
-	'without encoding a node reads UTF-8; the error names file and line');
+my $parallel = qr/Workers Launched: [1-9].*Parallel Foreign Scan/s;
+like(plans_on($first, $combined), qr/->  Foreign Scan on sales/, 'through a cursor a node has no workers');
+$first->safe_psql('postgres', next_block('On each node, for parallel scans'));
+sql('CREATE FOREIGN TABLE product_totals (product text, n bigint, total numeric) SERVER node1');
+like(plans_on($first, 'TABLE product_totals'), $parallel, 'behind a function it has');
+is(sql('SELECT sum(total) FROM product_totals'), sql('SELECT sum(amount) FROM sales_1'), 'with the same answer');
 
-$east->stop;
+my $earliest = 'SELECT min(sold) FROM sales';
+$_->safe_psql('postgres', 'ALTER FOREIGN TABLE sales OPTIONS (DROP timezone)') for $first, $second, $single;
+is($single->safe_psql('postgres', $earliest), '2024-01-01 00:30:00+09', 'without timezone a node uses its own');
+is(sql($earliest), '2024-01-01 09:30:00+09', 'but UTC for the coordinator');
+
+append_to_file("$bucket/1.csv", "never,tea,1\n");
+like(error_of('TABLE sales'), qr/invalid input syntax.*1\.csv", line \d/s, "a node's error names file and line");
+
+unlink "$bucket/1.csv";
+$first->stop;
 like(error_of('TABLE sales'), qr/could not connect to server "node1"/, 'a node that is down fails a query');
-is(sql("SELECT count(*) FROM sales WHERE region = 'west'"), 8000, 'unless it is pruned');
-
-write_region($west, 'north', 5);
-is(sql("SELECT count(*) FROM sales_west WHERE region = 'north'; SELECT count(*) FROM sales WHERE region = 'north'"),
-	"10\n0", 'partition bounds are not checked');
 
 gzip(\"id,city,fare\n1,Lima,7.50\n2,Oslo,21\n", "$store/2022.csv.gz") or die 'gzip failed';
 is($single->safe_psql('postgres', next_block('Reads an object')), '2|28.50', 'a program reads a compressed object');

@@ -58,6 +58,20 @@ def test_more_than_a_page_of_small_objects(lake):
     assert "Ahead" not in lake.explain("SELECT sum(id) FROM t")
 
 
+def test_shards_divide_the_objects(lake):
+    for i in range(12):
+        lake.put(f"shared/{i}.csv", rows(5 * i, 5))
+    totals = []
+    for shard in ("1", "2"):
+        lake.table("shared/*.csv", shard=shard, shard_count="2")
+        statement = lake.plan_ahead()
+        lake.proxy.start_over()
+        totals.append(lake.run(statement)[0])
+        same(len(lake.reads()), totals[-1][0] // 5)
+    assert all(count > 0 for count, _ in totals)
+    same(tuple(map(sum, zip(*totals, strict=True))), total(60))
+
+
 def test_odd_keys_markers_and_empty_objects(lake):
     odd = ["a b", "a+b", "a%20b", "a&b=c", "Grüße 東京 🙂", "a?b#c", "a'<b>\"", "x[1]", "~(1)!"]
     for i, name in enumerate(odd):
