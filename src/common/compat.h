@@ -319,9 +319,12 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 #define sf_permissions_of(item) ((item)->p_perminfo)
 #define sf_check_permissions(pstate)                                                               \
 	ExecCheckPermissions((pstate)->p_rtable, (pstate)->p_rteperminfos, true)
+#define sf_take_range_table(query, pstate)                                                         \
+	((query)->rtable = (pstate)->p_rtable, (query)->rteperminfos = (pstate)->p_rteperminfos)
 #else
 #define sf_permissions_of(item) ((item)->p_rte)
 #define sf_check_permissions(pstate) ExecCheckRTPerms((pstate)->p_rtable, true)
+#define sf_take_range_table(query, pstate) ((query)->rtable = (pstate)->p_rtable)
 #endif
 
 /* ExecInitRangeTable for a ParseState with one relation. */

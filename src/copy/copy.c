@@ -11,6 +11,8 @@
 
 #include "copy/copy.h"
 #include "copy/from.h"
+#include "copy/own.h"
+#include "copy/own_options.h"
 #include "copy/rules.h"
 #include "copy/to.h"
 
@@ -24,26 +26,32 @@ try_copy(const PlannedStmt *planned, const char *text, QueryEnvironment *environ
 	SfCopy copy = {.planned = planned,
 				   .stmt = castNode(CopyStmt, planned->utilityStmt),
 				   .pstate = make_parsestate(NULL)};
-	const char *reason;
+	const char *own_option = sf_first_own_option(copy.stmt);
+	const char *reason = NULL;
+	uint64 nrows = 0;
 
 	check_stack_depth();
 	copy.pstate->p_sourcetext = text;
 	copy.pstate->p_queryEnv = environment;
-	reason = previous_hook != NULL ? "another extension's utility hook would be skipped"
-								   : sf_copy_obstacle(&copy);
-	if (reason != NULL)
+	if (own_option == NULL)
+		reason = previous_hook != NULL ? "another extension's utility hook would be skipped"
+									   : sf_copy_obstacle(&copy);
+	if (own_option != NULL)
+	{
+		elog(DEBUG1, "simd_fdw runs this COPY: no server has its option \"%s\"", own_option);
+		nrows = sf_own_copy(&copy, own_option);
+	}
+	else if (reason != NULL)
 		elog(DEBUG1, "simd_fdw leaves this COPY to the server: %s", reason);
 	else
 	{
-		uint64 nrows;
-
 		elog(DEBUG1, "simd_fdw runs this COPY: it is plain csv or text");
 		if (copy.rel != NULL)
 			sf_copy_check_privileges(&copy);
 		nrows = copy.stmt->is_from ? sf_copy_from(&copy) : sf_copy_to(&copy);
-		if (completion != NULL)
-			SetQueryCompletion(completion, CMDTAG_COPY, nrows);
 	}
+	if (reason == NULL && completion != NULL)
+		SetQueryCompletion(completion, CMDTAG_COPY, nrows);
 	if (copy.rel != NULL)
 		table_close(copy.rel, NoLock);
 	free_parsestate(copy.pstate);

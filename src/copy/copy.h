@@ -18,7 +18,15 @@
  *	buffer.c		its rows to the heap, many at a time
  *	client.c		the protocol's messages
  *
- * The server has no interface for taking over part of a COPY. This folder works on the state that
+ * A COPY with options that only this library has reads as a foreign table, or writes as an export:
+ *
+ *	own_options.c	tells it from a plain one, and sorts its options
+ *	own.c			checks it, and runs COPY TO
+ *	own_from.c		COPY FROM: describes or infers the input, and makes the table
+ *	input.c			opens that input
+ *	insert.c		runs an INSERT on a scan of it
+ *
+ * The server has no interface for taking over part of a COPY. A plain one works on the state that
  * commands/copyfrom_internal.h describes, and keeps the order of the steps of DoCopy, CopyFrom and
  * DoCopyTo. It is therefore used only on major versions where SF_SERVER_IS_TESTED holds.
  */

@@ -60,12 +60,18 @@ open_readable(const char *path)
 
 /* Opens the statement's file or starts its program. The client is not told anything yet. */
 void
-sf_destination_open(SfCopyDestination *destination, const CopyStmt *stmt)
+sf_destination_open(SfCopyDestination *destination, const CopyStmt *stmt,
+					const SfCompressor *compressor)
 {
 	const char *name = stmt->filename;
 
-	*destination = (SfCopyDestination){.stmt = stmt};
+	*destination = (SfCopyDestination){.stmt = stmt, .compressor = compressor};
 	initStringInfo(&destination->records);
+	if (compressor != NULL)
+	{
+		initStringInfo(&destination->compressed);
+		destination->compressor_state = compressor->create(&destination->compressed);
+	}
 	if (name == NULL)
 		return;
 	destination->file = stmt->is_program ? OpenPipeStream(name, PG_BINARY_W) : open_readable(name);
@@ -93,13 +99,20 @@ close_program(SfCopyDestination *destination)
 
 /* Writes the whole records to the file, and returns whether that worked. */
 static bool
-write_records(SfCopyDestination *destination)
+write_records(SfCopyDestination *destination, bool last)
 {
+	const char *data = destination->records.data;
 	size_t len = destination->whole;
 
-	destination->whole = destination->records.len = 0;
-	return len == 0 || (fwrite(destination->records.data, len, 1, destination->file) == 1 &&
-						!ferror(destination->file));
+	if (destination->compressor != NULL)
+	{
+		destination->compressor->compress(destination->compressor_state, data, len, last,
+										  &destination->compressed);
+		data = destination->compressed.data;
+		len = destination->compressed.len;
+	}
+	destination->whole = destination->records.len = destination->compressed.len = 0;
+	return len == 0 || (fwrite(data, len, 1, destination->file) == 1 && !ferror(destination->file));
 }
 
 /* Reports errno for a write. If a program has stopped reading, its status says more. */
@@ -125,12 +138,13 @@ sf_destination_advance(SfCopyDestination *destination)
 	destination->size += records->len - destination->whole;
 	if (destination->file == NULL)
 	{
-		sf_send_copy_data(records->data, records->len);
+		if (records->len > 0)
+			sf_send_copy_data(records->data, records->len);
 		records->len = 0;
 		return;
 	}
 	destination->whole = records->len;
-	if (records->len >= SF_OUTPUT_BATCH && !write_records(destination))
+	if (records->len >= SF_OUTPUT_BATCH && !write_records(destination, false))
 		refuse_write(destination);
 }
 
@@ -138,7 +152,8 @@ sf_destination_advance(SfCopyDestination *destination)
 void
 sf_destination_salvage(SfCopyDestination *destination)
 {
-	write_records(destination);
+	if (destination->compressor == NULL)
+		write_records(destination, false);
 }
 
 /* Ends the data. */
@@ -147,7 +162,7 @@ sf_destination_finish(SfCopyDestination *destination)
 {
 	if (destination->file == NULL)
 		pq_putemptymessage(SF_COPY_DONE);
-	else if (!write_records(destination))
+	else if (!write_records(destination, true))
 		refuse_write(destination);
 }
 

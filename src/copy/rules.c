@@ -120,15 +120,11 @@ can_convert(const CopyStmt *stmt)
 }
 
 /* Analyzes the query, and returns whether it is one statement that returns rows. */
-static bool
-analyze_query(SfCopy *copy)
+bool
+sf_copy_analyze_query(SfCopy *copy)
 {
 	RawStmt *raw = makeNode(RawStmt);
-	CopyFormatOptions options = {0};
 	List *queries;
-
-	/* A fault in the options comes before one in the query. */
-	ProcessCopyOptions(copy->pstate, &options, false, copy->stmt->options);
 
 	raw->stmt = copyObject(copy->stmt->query);
 	raw->stmt_location = copy->planned->stmt_location;
@@ -154,7 +150,10 @@ check_copy_to(SfCopy *copy)
 		return copy->rel->rd_rel->relkind != RELKIND_RELATION ? "it reads no plain table" : NULL;
 	if (IsA(copy->stmt->query, MergeStmt))
 		return "its query is a MERGE";
-	return analyze_query(copy) ? NULL : "its query is not one statement that returns rows";
+
+	/* A fault in the options comes before one in the query. */
+	ProcessCopyOptions(copy->pstate, &(CopyFormatOptions){0}, false, copy->stmt->options);
+	return sf_copy_analyze_query(copy) ? NULL : "its query is not one statement that returns rows";
 }
 
 /* Relcache callback. A change to any relation may be one to a partition. */
@@ -225,8 +224,8 @@ may_freeze(Relation rel)
 }
 
 /* Analyzes the condition, and returns whether it uses only columns that the input can fill. */
-static bool
-analyze_where(SfCopy *copy)
+bool
+sf_copy_analyze_where(SfCopy *copy)
 {
 	TupleDesc descriptor = RelationGetDescr(copy->rel);
 	Bitmapset *columns = NULL;
@@ -262,7 +261,7 @@ check_copy_from(SfCopy *copy)
 		return "a trigger has a transition table";
 	if (!is_unset_or(copy->stmt, "freeze", "false", "off") && !may_freeze(rel))
 		return "its rows cannot be frozen";
-	if (copy->stmt->whereClause != NULL && !analyze_where(copy))
+	if (copy->stmt->whereClause != NULL && !sf_copy_analyze_where(copy))
 		return "its condition uses a generated column, a system column or the whole row";
 	return NULL;
 }

@@ -8,5 +8,7 @@
 #include "copy/statement.h"
 
 extern const char *sf_copy_obstacle(SfCopy *copy);
+extern bool sf_copy_analyze_query(SfCopy *copy);
+extern bool sf_copy_analyze_where(SfCopy *copy);
 
 #endif

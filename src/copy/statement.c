@@ -8,6 +8,7 @@
 #include "access/table.h"
 #include "catalog/pg_authid.h"
 #include "commands/copy.h"
+#include "commands/progress.h"
 #include "miscadmin.h"
 #include "parser/parse_relation.h"
 #include "utils/rel.h"
@@ -15,15 +16,29 @@
 #include "common/compat.h"
 #include "copy/statement.h"
 
+/* The role whose privileges it takes to name the statement's file or program. */
+Oid
+sf_copy_role(const CopyStmt *stmt)
+{
+	return stmt->is_program ? ROLE_PG_EXECUTE_SERVER_PROGRAM
+		   : stmt->is_from  ? ROLE_PG_READ_SERVER_FILES
+							: ROLE_PG_WRITE_SERVER_FILES;
+}
+
+/* The statement's type in pg_stat_progress_copy. */
+int
+sf_copy_progress_type(const CopyStmt *stmt)
+{
+	return stmt->is_program         ? PROGRESS_COPY_TYPE_PROGRAM
+		   : stmt->filename != NULL ? PROGRESS_COPY_TYPE_FILE
+									: PROGRESS_COPY_TYPE_PIPE;
+}
+
 /* May the user name the statement's file or program, if it has one? */
 bool
 sf_copy_may_use_file(const CopyStmt *stmt)
 {
-	Oid role = stmt->is_program ? ROLE_PG_EXECUTE_SERVER_PROGRAM
-			   : stmt->is_from  ? ROLE_PG_READ_SERVER_FILES
-								: ROLE_PG_WRITE_SERVER_FILES;
-
-	return stmt->filename == NULL || has_privs_of_role(GetUserId(), role);
+	return stmt->filename == NULL || has_privs_of_role(GetUserId(), sf_copy_role(stmt));
 }
 
 /* The first option of this name, or NULL. */

@@ -19,6 +19,8 @@ typedef struct SfCopy
 	Query *query;              /* COPY TO's query, likewise */
 } SfCopy;
 
+extern Oid sf_copy_role(const CopyStmt *stmt);
+extern int sf_copy_progress_type(const CopyStmt *stmt);
 extern bool sf_copy_may_use_file(const CopyStmt *stmt);
 extern DefElem *sf_copy_option(const CopyStmt *stmt, const char *name);
 extern bool sf_copy_option_is(const CopyStmt *stmt, const char *name, const char *value);

@@ -25,7 +25,7 @@
 typedef struct CopyTo
 {
 	DestReceiver receiver;
-	CopyFormatOptions options;
+	SfExportOptions options;
 	QueryDesc *query; /* NULL for a table */
 	SfWrittenColumn *columns;
 	int ncolumns;
@@ -47,10 +47,7 @@ static void
 start_progress(const SfCopy *copy)
 {
 	const int counters[] = {PROGRESS_COPY_COMMAND, PROGRESS_COPY_TYPE};
-	const int64 values[] = {PROGRESS_COPY_COMMAND_TO,
-							copy->stmt->is_program         ? PROGRESS_COPY_TYPE_PROGRAM
-							: copy->stmt->filename != NULL ? PROGRESS_COPY_TYPE_FILE
-														   : PROGRESS_COPY_TYPE_PIPE};
+	const int64 values[] = {PROGRESS_COPY_COMMAND_TO, sf_copy_progress_type(copy->stmt)};
 
 	pgstat_progress_start_command(PROGRESS_COMMAND_COPY,
 								  copy->rel != NULL ? RelationGetRelid(copy->rel) : InvalidOid);
@@ -135,25 +132,11 @@ choose_columns(CopyTo *self, const SfCopy *copy)
 static void
 start_writing(CopyTo *self)
 {
-	const CopyFormatOptions *given = &self->options;
-	bool is_csv = sf_copy_is_csv(given);
-	SfWriteOptions options = {.format = is_csv ? SF_FORMAT_CSV : SF_FORMAT_TEXT,
-							  .delimiter = given->delim[0],
-							  .null_marker = given->null_print,
-							  .encoding = given->file_encoding >= 0 ? given->file_encoding
-																	: pg_get_client_encoding(),
-							  .header = given->header_line != COPY_HEADER_FALSE};
+	const SfWriteOptions *options = &self->options.write;
 
-	if (is_csv)
-	{
-		options.quote = given->quote[0];
-		options.escape = given->escape[0];
-	}
 	if (self->destination.file == NULL)
-		sf_announce_copy(SF_COPY_OUT_RESPONSE, false, self->ncolumns);
-	self->writer = sf_writer_create(&options, self->columns, self->ncolumns);
-	if (!options.header)
-		return;
+		sf_announce_copy(SF_COPY_OUT_RESPONSE, options->format == SF_FORMAT_BINARY, self->ncolumns);
+	self->writer = sf_writer_create(options, self->columns, self->ncolumns);
 	sf_writer_begin_file(self->writer, &self->destination.records);
 	sf_destination_advance(&self->destination);
 	report_progress(self);
@@ -195,7 +178,7 @@ write_rows(CopyTo *self, Relation rel)
 
 /* Runs a COPY TO that has passed its checks, and returns the number of rows. */
 uint64
-sf_copy_to(const SfCopy *copy)
+sf_copy_write(const SfCopy *copy, const SfExportOptions *options, const SfCompressor *compressor)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw COPY", ALLOCSET_DEFAULT_SIZES);
@@ -204,17 +187,19 @@ sf_copy_to(const SfCopy *copy)
 								.rStartup = start_receiver,
 								.rShutdown = stop_receiver,
 								.rDestroy = stop_receiver,
-								.mydest = DestCopyOut}};
+								.mydest = DestCopyOut},
+				   .options = *options};
 
-	ProcessCopyOptions(copy->pstate, &self.options, false, copy->stmt->options);
 	if (copy->query != NULL)
 		self.query = start_query(copy, &self.receiver);
 	choose_columns(&self, copy);
-	sf_destination_open(&self.destination, copy->stmt);
+	sf_destination_open(&self.destination, copy->stmt, compressor);
 	start_progress(copy);
 
 	start_writing(&self);
 	write_rows(&self, copy->rel);
+	sf_writer_end_file(self.writer, &self.destination.records);
+	sf_destination_advance(&self.destination);
 	sf_destination_finish(&self.destination);
 
 	if (self.query != NULL)
@@ -224,4 +209,17 @@ sf_copy_to(const SfCopy *copy)
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);
 	return self.nrows;
+}
+
+/* Does so for a plain one. */
+uint64
+sf_copy_to(const SfCopy *copy)
+{
+	CopyFormatOptions given = {0};
+	SfExportOptions options = {.write.encoding = pg_get_client_encoding()};
+
+	ProcessCopyOptions(copy->pstate, &given, false, copy->stmt->options);
+	options.write.format = sf_copy_is_csv(&given) ? SF_FORMAT_CSV : SF_FORMAT_TEXT;
+	sf_apply_copy_options(&options, &given);
+	return sf_copy_write(copy, &options, NULL);
 }

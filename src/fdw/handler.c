@@ -16,6 +16,7 @@
 #include "common/options.h"
 #include "common/settings.h"
 #include "copy/copy.h"
+#include "exec/bare_scan.h"
 #include "fdw/join_safety.h"
 #include "fdw/node.h"
 #include "fdw/paths.h"
@@ -52,6 +53,7 @@ _PG_init(void)
 	sf_batch_insert_init();
 	sf_upper_paths_init();
 	sf_join_init();
+	sf_bare_scan_init();
 	sf_copy_init();
 	sf_redirection_init(simd_fdw_validator);
 }

@@ -9,15 +9,17 @@
 
 #include "infer/infer.h"
 
-/* Appends options with a separator between them. Their names have been checked by now. */
-static void
-append_options(StringInfo out, List *options, const char *separator)
+/* Writes options with a separator between them. Their names have been checked by now. */
+char *
+sf_write_options(List *options, const char *separator)
 {
+	StringInfo out = makeStringInfo();
 	ListCell *cell;
 
 	foreach (cell, options)
 		appendStringInfo(out, "%s%s", foreach_current_index(cell) > 0 ? separator : "",
 						 sf_write_option(lfirst(cell)));
+	return out->data;
 }
 
 /* Returns the statement. The table's name is already quoted. */
@@ -35,14 +37,10 @@ sf_write_ddl(const SfGuess *guess, const char *table, const char *server)
 
 		appendStringInfo(&out, "%s\n    %s %s", foreach_current_index(cell) > 0 ? "," : "",
 						 quote_identifier(column->name), column->type);
-		if (column->options == NIL)
-			continue;
-		appendStringInfoString(&out, " OPTIONS (");
-		append_options(&out, column->options, ", ");
-		appendStringInfoChar(&out, ')');
+		if (column->options != NIL)
+			appendStringInfo(&out, " OPTIONS (%s)", sf_write_options(column->options, ", "));
 	}
-	appendStringInfo(&out, "\n) SERVER %s OPTIONS (\n    ", quote_identifier(server));
-	append_options(&out, guess->options, ",\n    ");
-	appendStringInfoString(&out, "\n);");
+	appendStringInfo(&out, "\n) SERVER %s OPTIONS (\n    %s\n);", quote_identifier(server),
+					 sf_write_options(guess->options, ",\n    "));
 	return out.data;
 }

@@ -9,7 +9,6 @@
 #include "executor/spi.h"
 #include "foreign/foreign.h"
 #include "nodes/makefuncs.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
@@ -149,31 +148,40 @@ find_files(SfGuess *guess, const char *path)
 	return copy;
 }
 
+/* Works out a guess that has its files, and sends its notices. */
+void
+sf_complete_guess(SfGuess *guess, const char *table, const char *path)
+{
+	ErrorContextCallback callback = {error_context_stack, add_context, guess};
+	ListCell *cell;
+
+	guess->path = path;
+	error_context_stack = &callback;
+	sf_sniff(guess, path);
+	error_context_stack = callback.previous;
+
+	foreach (cell, guess->notices)
+		ereport(NOTICE, (errmsg("%s: %s", table, ((SfNotice *) lfirst(cell))->message),
+						 errhint("%s", ((SfNotice *) lfirst(cell))->hint)));
+}
+
 /* Returns CREATE FOREIGN TABLE for a file or pattern. The table's name is already quoted. */
 char *
 sf_infer(SfGuess guess, const char *table, const char *server, const char *path)
 {
-	ErrorContextCallback callback = {error_context_stack, add_context, &guess};
 	MemoryContext outer = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw inference", ALLOCSET_DEFAULT_SIZES));
 	SfSource *copy;
-	ListCell *cell;
 	char *ddl;
 
 	guess.path = sf_take_query(&guess.root, path);
 	copy = find_files(&guess, guess.path);
-	error_context_stack = &callback;
-	sf_sniff(&guess, guess.path);
-	error_context_stack = callback.previous;
+	sf_complete_guess(&guess, table, guess.path);
 	if (copy != NULL)
 		sf_source_close(copy);
 	if (guess.root.query != NULL)
 		guess.options = lcons(makeDefElem("filename", (Node *) makeString(pstrdup(path)), -1),
 							  sf_with_option(guess.options, "filename", NULL));
-
-	foreach (cell, guess.notices)
-		ereport(NOTICE, (errmsg("%s: %s", table, ((SfNotice *) lfirst(cell))->message),
-						 errhint("%s", ((SfNotice *) lfirst(cell))->hint)));
 	ddl = MemoryContextStrdup(outer, sf_write_ddl(&guess, table, server));
 	MemoryContextDelete(MemoryContextSwitchTo(outer));
 	return ddl;

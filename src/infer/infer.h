@@ -14,9 +14,11 @@
 /* infer.c */
 extern SfGuess sf_start_guess(SfRoot root, List *options);
 extern SfRoot sf_root_for_pattern(const SfGuess *guess, const char *pattern);
+extern void sf_complete_guess(SfGuess *guess, const char *table, const char *path);
 extern char *sf_infer(SfGuess guess, const char *table, const char *server, const char *path);
 
 /* ddl.c */
+extern char *sf_write_options(List *options, const char *separator);
 extern char *sf_write_ddl(const SfGuess *guess, const char *table, const char *server);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "executor/hashjoin.h"
 
+#include "exec/bare_scan.h"
 #include "exec/scan_node.h"
 #include "insert/origin.h"
 
@@ -57,8 +58,10 @@ sf_trace_row(PlanState *node)
 {
 	SfOrigin origin;
 
-	while (node != NULL && !IsA(node, ForeignScanState))
+	while (node != NULL && !IsA(node, ForeignScanState) && !IsA(node, CustomScanState))
 		node = source_child(node);
-	origin = node != NULL ? sf_node_row_origin(node) : (SfOrigin){0};
+	if (node == NULL)
+		return (SfRowOrigin){NULL, 0};
+	origin = IsA(node, ForeignScanState) ? sf_node_row_origin(node) : sf_bare_scan_origin(node);
 	return (SfRowOrigin){origin.line > 0 ? origin.file : NULL, origin.line};
 }

@@ -16,6 +16,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/bare_scan.h"
 #include "exec/foreign_table.h"
 #include "insert/insert.h"
 #include "insert/plan.h"
@@ -63,7 +64,8 @@ reads_our_table(PlannerInfo *level)
 	{
 		RelOptInfo *rel = level->simple_rel_array[i];
 
-		if (rel != NULL && sf_is_our_routine(rel->fdwroutine))
+		if (rel != NULL &&
+			(sf_is_our_routine(rel->fdwroutine) || sf_is_bare_scan(level->simple_rte_array[i])))
 			return true;
 	}
 	return false;
@@ -76,12 +78,16 @@ may_see_new_rows(PlannerInfo *level)
 	for (int i = 1; i < level->simple_rel_array_size; i++)
 	{
 		RelOptInfo *rel = level->simple_rel_array[i];
+		const RangeTblEntry *entry = level->simple_rte_array[i];
 		Relation table;
 		bool sees;
 
-		if (rel == NULL || rel->fdwroutine == NULL || rel->rtekind != RTE_RELATION)
+		/* A scan without a table has the types and defaults of the target. */
+		if (rel != NULL && sf_is_bare_scan(entry))
+			entry = rt_fetch(level->parse->resultRelation, level->parse->rtable);
+		else if (rel == NULL || rel->fdwroutine == NULL || rel->rtekind != RTE_RELATION)
 			continue;
-		table = table_open(level->simple_rte_array[i]->relid, NoLock);
+		table = table_open(entry->relid, NoLock);
 		sees = sf_columns_may_see_new_rows(table, level);
 		table_close(table, NoLock);
 		if (sees)

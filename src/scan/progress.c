@@ -32,7 +32,8 @@ take_slot(SfProgress *progress, const SfFileQueue *queue)
 		return;
 	pgstat_progress_start_command(PROGRESS_COMMAND_COPY, progress->relid);
 	pgstat_progress_update_param(PROGRESS_COPY_COMMAND, PROGRESS_COPY_COMMAND_FROM);
-	pgstat_progress_update_param(PROGRESS_COPY_TYPE, queue->reader->options->program != NULL
+	pgstat_progress_update_param(PROGRESS_COPY_TYPE, progress->copy_type != 0 ? progress->copy_type
+													 : queue->reader->options->program != NULL
 														 ? PROGRESS_COPY_TYPE_PROGRAM
 														 : PROGRESS_COPY_TYPE_FILE);
 	pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, queue->total_size);

@@ -10,6 +10,7 @@
 typedef struct SfProgress
 {
 	Oid relid;
+	int copy_type; /* see SfSchema */
 	bool has_slot;
 } SfProgress;
 

@@ -60,10 +60,11 @@ origin_at(SfScan *scan, int64 line)
 static StringInfo
 describe_place(SfScan *scan, SfOrigin origin, int column)
 {
+	bool is_copy = scan->request.schema.copy_type != 0;
 	StringInfo text = makeStringInfo();
 
-	appendStringInfo(text, "foreign table %s", scan->request.schema.name);
-	if (origin.file != NULL)
+	appendStringInfo(text, "%s %s", is_copy ? "COPY" : "foreign table", scan->request.schema.name);
+	if (origin.file != NULL && !is_copy)
 		appendStringInfo(text, ", %s \"%s\"", scan->options->program ? "program" : "file",
 						 origin.file);
 	if (origin.member != NULL && scan->may_show_records)
@@ -375,6 +376,8 @@ sf_report_totals(SfScan *scan)
 	long long nulled = sf_counter_get(scan->queue->counters, SF_COUNT_NULLED);
 	long long unnamed =
 		sf_counter_get(scan->queue->counters, SF_COUNT_USELESS_FILES) - MAX_USELESS_FILES_NAMED;
+	bool is_copy = scan->request.schema.copy_type != 0;
+	const char *kind = is_copy ? "COPY" : "foreign table";
 
 	/* The leader tells of a parallel scan. */
 	if (scan->is_helping)
@@ -386,17 +389,16 @@ sf_report_totals(SfScan *scan)
 	if (scan->options->log_verbosity == SF_VERBOSITY_SILENT)
 		return;
 	if (skipped > 0)
-		ereport(NOTICE, (errmsg_plural("%lld row was skipped in foreign table \"%s\"",
-									   "%lld rows were skipped in foreign table \"%s\"", skipped,
-									   skipped, scan->request.schema.name),
-						 errhint("simd_fdw_rejects() lists the bad records.")));
+		ereport(NOTICE, (errmsg_plural("%lld row was skipped in %s \"%s\"",
+									   "%lld rows were skipped in %s \"%s\"", skipped, skipped,
+									   kind, scan->request.schema.name),
+						 is_copy ? 0 : errhint("simd_fdw_rejects() lists the bad records.")));
 
 	/*
 	 * ANALYZE converts only some rows, so its count would be neither the table's nor the sample's.
 	 */
 	if (nulled > 0 && !scan->request.sampling)
-		ereport(NOTICE,
-				(errmsg_plural("in %lld row of foreign table \"%s\", bad values were set to null",
-							   "in %lld rows of foreign table \"%s\", bad values were set to null",
-							   nulled, nulled, scan->request.schema.name)));
+		ereport(NOTICE, (errmsg_plural("in %lld row of %s \"%s\", bad values were set to null",
+									   "in %lld rows of %s \"%s\", bad values were set to null",
+									   nulled, nulled, kind, scan->request.schema.name)));
 }

@@ -23,6 +23,9 @@ typedef struct SfSchema
 
 	/* The table whose privileges limit what messages show. If there is none, nothing does. */
 	Oid relid;
+
+	/* Not 0 for the input of a COPY into that table, all of which the user may see. */
+	int copy_type; /* as in pg_stat_progress_copy */
 } SfSchema;
 
 /* A record that on_error 'ignore' drops. The strings are those that the user may see, or NULL. */

@@ -200,7 +200,7 @@ sf_schema_of_table(Relation relation, const SfOptions *options)
 static void
 check_privileges(SfScan *scan)
 {
-	Oid relid = scan->request.schema.relid;
+	Oid relid = scan->request.schema.copy_type != 0 ? InvalidOid : scan->request.schema.relid;
 
 	scan->viewer = scan->request.sampling ? GetOuterUserId() : GetUserId();
 	scan->may_show_records =
@@ -231,6 +231,7 @@ sf_scan_create(const SfScanRequest *request)
 	scan->reader->tracks_end = scan->reader->checks_all = request->is_resumable;
 	scan->queue = sf_queue_create(scan->reader, handle_file, scan);
 	scan->progress.relid = request->schema.relid;
+	scan->progress.copy_type = request->schema.copy_type;
 	check_privileges(scan);
 	scan->fault_context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw fault", ALLOCSET_START_SMALL_SIZES);

@@ -472,9 +472,12 @@ sf_guess_encoding(SfGuess *guess, bool whole_file)
 			refuse_encoding("ISO-2022-JP");
 		evidence = gather_evidence(input, whole_file ? MOST_EVIDENCE : 0);
 		encoding = choose_encoding(evidence, &unsupported);
-		if (unsupported != NULL)
+		if ((encoding != PG_UTF8 || unsupported != NULL) && guess->usual_encoding != PG_SQL_ASCII &&
+			guess->usual_encoding != PG_UTF8)
+			encoding = guess->usual_encoding;
+		else if (unsupported != NULL)
 			refuse_encoding(unsupported);
-		if (encoding != PG_UTF8)
+		else if (encoding != PG_UTF8)
 			guess->foreign_word = decode_word(evidence, encoding);
 	}
 	sf_discard_input(input);

@@ -22,6 +22,7 @@
 #ifndef SF_SNIFF_GUESS_H
 #define SF_SNIFF_GUESS_H
 
+#include "catalog/pg_attribute.h"
 #include "nodes/parsenodes.h"
 
 #include "common/option_values.h"
@@ -40,6 +41,7 @@ typedef struct SfGuessedColumn
 	bool is_string;     /* marked as a string, so never a number, a boolean or a word for NULL */
 	bool looks_typed;   /* most of the sample's values are not text */
 	const char *twins;  /* names two numbers of the sample that are equal, but written otherwise */
+	Form_pg_attribute target; /* the one of the guess's targets that it fills, or NULL */
 } SfGuessedColumn;
 
 /* How a file writes values, by the columns that can be read in only one way. Zero is no lead. */
@@ -80,6 +82,11 @@ typedef struct SfGuess
 	bool flatten;        /* nested JSON objects into columns */
 	List *metadata;      /* of C strings: the kinds of such columns to add */
 	bool types_may_miss; /* they are for several tables, so some name no column of this one */
+	int usual_encoding;  /* of text that is not Unicode; PG_SQL_ASCII if that is to be guessed */
+
+	/* The Form_pg_attributes of a table that exists, if the rows are for one. */
+	List *targets;
+	bool needs_all_targets;
 
 	/* The result so far. Notices are held back because a later step may start over. */
 	List *options; /* the given and the guessed ones */
@@ -125,6 +132,7 @@ extern void sf_sniff(SfGuess *guess, const char *pattern);
 extern bool sf_guess_encoding(SfGuess *guess, bool whole_file);
 extern void sf_guess_layout(SfGuess *guess);
 extern void sf_guess_partitions(SfGuess *guess, const char *pattern);
+extern void sf_match_targets(SfGuess *guess, bool last);
 extern void sf_drop_defaults(SfGuess *guess);
 extern void sf_read_back(SfGuess *guess);
 

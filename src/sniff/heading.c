@@ -482,6 +482,11 @@ sf_find_heading(const SfGuess *guess, List *rows)
 		heading.first--;
 		heading.nrows++;
 	}
+	if (!sf_is_given(guess, "header") && sf_names_targets(guess, sf_row_at(rows, heading.first)))
+	{
+		heading.nrows = Max(heading.nrows, 1);
+		heading.proven = true;
+	}
 	if (sf_is_given(guess, "skip") || given->header_count > 1)
 	{
 		heading.proven &= heading.first == 0;

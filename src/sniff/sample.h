@@ -197,6 +197,9 @@ extern bool sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row)
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
 
+/* targets.c */
+extern bool sf_names_targets(const SfGuess *guess, const SfSampleRow *row);
+
 /* records.c */
 extern bool sf_allow_stray_quotes(SfGuess *guess, int64 line);
 extern bool sf_is_marked_record(const SfHeading *heading, const SfSampleRow *row);

@@ -86,6 +86,8 @@ apply_types(SfGuess *guess, bool last)
 {
 	ListCell *cell;
 
+	if (guess->targets != NIL)
+		sf_match_targets(guess, last);
 	foreach (cell, guess->columns)
 		if (guess->all_text)
 		{
@@ -169,9 +171,14 @@ sf_sniff(SfGuess *guess, const char *pattern)
 		apply_types(guess, false);
 	}
 	sf_drop_defaults(guess);
-	sf_read_back(guess);
-	sf_guess_partitions(guess, pattern);
+
+	/* Rows for a table that exists are about to be read in earnest. */
+	if (guess->targets == NIL)
+		sf_read_back(guess);
+	if (guess->root.pinned == NULL)
+		sf_guess_partitions(guess, pattern);
 	add_metadata(guess);
 	apply_types(guess, true);
-	explain_keywords(guess);
+	if (guess->targets == NIL)
+		explain_keywords(guess);
 }

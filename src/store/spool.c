@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "commands/tablespace.h"
 #include "storage/fd.h"
 #include "utils/wait_event.h"
 
@@ -39,14 +40,17 @@ SfSource *
 sf_source_spool(SfSource *stream)
 {
 	SfSource *source = sf_source_create(&spool_store, stream->file.path, sizeof(File));
-	File file = *(File *) source->state = OpenTemporaryFile(false);
 	char *buffer = palloc(COPY_SIZE);
 	int64 size = 0;
+	File file;
 
+	PrepareTempTablespaces();
+	file = *(File *) source->state = OpenTemporaryFile(false);
 	for (int len; (len = (int) sf_stream_read(&stream->stream, buffer, COPY_SIZE)) > 0; size += len)
 		if (FileWrite(file, buffer, len, size, WAIT_EVENT_BUFFILE_WRITE) != len)
 			ereport(ERROR,
 					(errcode_for_file_access(), errmsg("could not write temporary file: %m")));
+	sf_source_finish(stream);
 	source->file = sf_regular_file(stream->file.path, size, 0, 0, (SfIdentity){0});
 	source->is_pinned = true;
 	return source;

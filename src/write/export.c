@@ -14,6 +14,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "common/json_options.h"
 #include "write/export_options.h"
 #include "write/output.h"
 
@@ -137,7 +138,7 @@ simd_fdw_export(PG_FUNCTION_ARGS)
 	export.context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw export", ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(export.context);
-	export.options = sf_export_options(PG_GETARG_JSONB_P(2), path);
+	export.options = sf_export_options(sf_options_from_json(PG_GETARG_JSONB_P(2)), path);
 	export.destination = sf_destination_of_path(root_of(export.options.server), path);
 	export.destination.compressor = sf_compressor_for_name(path);
 

@@ -11,7 +11,6 @@
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 
-#include "common/json_options.h"
 #include "common/option_values.h"
 #include "write/compress.h"
 #include "write/export_options.h"
@@ -61,6 +60,29 @@ take_own_options(List *given, SfExportOptions *options)
 	return for_copy;
 }
 
+/* Adds the options that the server has read to those that have a format and a default encoding. */
+void
+sf_apply_copy_options(SfExportOptions *options, const CopyFormatOptions *copy)
+{
+	SfWriteOptions *write = &options->write;
+
+	write->delimiter = copy->delim[0];
+	write->null_marker = copy->null_print;
+	write->header = copy->header_line != COPY_HEADER_FALSE;
+	if (write->format == SF_FORMAT_CSV)
+	{
+		write->quote = copy->quote[0];
+		write->escape = copy->escape[0];
+	}
+
+	/* Like COPY TO, format binary takes the option encoding, and then uses the client's. */
+	if (copy->file_encoding >= 0)
+		write->encoding =
+			write->format == SF_FORMAT_BINARY ? pg_get_client_encoding() : copy->file_encoding;
+	options->force_quote_all = copy->force_quote_all;
+	options->force_quote = copy->force_quote;
+}
+
 /* Has the server check COPY's options and fill in their defaults. */
 static void
 take_copy_options(List *list, SfExportOptions *options)
@@ -70,23 +92,9 @@ take_copy_options(List *list, SfExportOptions *options)
 	CopyFormatOptions copy = {0};
 
 	ProcessCopyOptions(NULL, &copy, false, lcons(makeDefElem("format", format, -1), list));
-	write->delimiter = copy.delim[0];
-	write->null_marker = copy.null_print;
-	write->header = copy.header_line != COPY_HEADER_FALSE;
-	if (write->format == SF_FORMAT_CSV)
-	{
-		write->quote = copy.quote[0];
-		write->escape = copy.escape[0];
-	}
-
-	/* Like COPY TO, format binary takes the option encoding, and then uses the client's. */
-	if (copy.file_encoding >= 0)
-		write->encoding =
-			write->format == SF_FORMAT_BINARY ? pg_get_client_encoding() : copy.file_encoding;
-	else if (!write->byte_order_mark)
+	if (!write->byte_order_mark)
 		write->encoding = sf_options_parse(NIL)->encoding;
-	options->force_quote_all = copy.force_quote_all;
-	options->force_quote = copy.force_quote;
+	sf_apply_copy_options(options, &copy);
 }
 
 /* Refuses an option that means nothing in a format. */
@@ -142,10 +150,9 @@ format_of_name(const char *path)
 
 /* Checks the options of an export to a path, and fills in their defaults. */
 SfExportOptions
-sf_export_options(Jsonb *json, const char *path)
+sf_export_options(List *given, const char *path)
 {
 	SfExportOptions options = {.write = {.encoding = PG_UTF8}};
-	List *given = sf_options_from_json(json);
 	List *for_copy = take_own_options(given, &options);
 
 	if (!sf_option_is_given(given, "format"))

@@ -5,7 +5,7 @@
 #ifndef SF_WRITE_EXPORT_OPTIONS_H
 #define SF_WRITE_EXPORT_OPTIONS_H
 
-#include "utils/jsonb.h"
+#include "commands/copy.h"
 
 #include "write/writer.h"
 
@@ -17,6 +17,7 @@ typedef struct SfExportOptions
 	List *force_quote; /* of String */
 } SfExportOptions;
 
-extern SfExportOptions sf_export_options(Jsonb *json, const char *path);
+extern SfExportOptions sf_export_options(List *given, const char *path);
+extern void sf_apply_copy_options(SfExportOptions *options, const CopyFormatOptions *copy);
 
 #endif
