@@ -114,5 +114,22 @@ check_beside(
 	},
 	qr/FROM PROGRAM.*\|t\|1\|5000/);
 
+SKIP:
+{
+	skip('this server has no pgaudit', 2) unless -e "$libraries/pgaudit.so";
+	sql('CREATE EXTENSION IF NOT EXISTS simd_fdw');
+	for my $order ('simd_fdw, pgaudit', 'pgaudit, simd_fdw')
+	{
+		preload($order);
+		like(
+			messages(q{
+				SET pgaudit.log = 'ddl, read, write'; SET pgaudit.log_relation = on; SET pgaudit.log_client = on;
+				COPY made FROM PROGRAM 'seq 9' (FORMAT auto, CREATE_TABLE);
+				COPY made TO STDOUT (escape_formulas); DROP TABLE made;}),
+			qr/DDL,CREATE TABLE,.*WRITE,INSERT,TABLE,public\.made.*READ,SELECT,TABLE,public\.made/s,
+			"a COPY with our options is audited under '$order'");
+	}
+}
+
 $node->stop;
 done_testing();
