@@ -245,6 +245,9 @@ SELECT outcome('TABLE checked');
 -- What is dropped or kept by default is named when an option has changed that.
 SELECT try(E'id,item\n1,nut\nid,item\n2,bolt\n', options => $$format 'csv', header 'names', repeated_header 'keep'$$);
 SELECT try(E'id,item\n1,nut\nid,item\n2,bolt\n', options => $$format 'csv', header '1'$$);
+-- An option that drops last lines does not make every bad record look like the header.
+SELECT try(E'id,item\n1,nut\n2\n3,bolt\nend\n', options => $$format 'csv', header 'names', skip_footer '1'$$);
+SELECT try(E'id,item\n1,nut\n2\n3,bolt\n', options => $$format 'csv', header 'names', unfinished_line 'skip'$$);
 SELECT try(E'1,3" nail\n2,bolt\n', options => $$format 'csv', stray_quotes 'copy'$$);
 SELECT try(E'id,item\n1,nut\n# old\n,\n2,bolt\n', 'id int NOT NULL, item text', $$format 'csv', header 'names'$$);
 

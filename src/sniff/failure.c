@@ -208,8 +208,13 @@ sf_try_on_rest(void *failure, List *changes)
 bool
 sf_repeats_header(const SfFailure *failure)
 {
+	static const char *const at_end[] = {"skip_footer", "footer_notes", "footer_labels",
+										 "unfinished_line"};
 	SfSample line = sf_make_sample(failure->row->start, failure->row->len, true);
 	List *options = sf_with_option(sf_options_for_rest(failure), "header", "names");
 
+	/* These would drop the only line, and an empty file has no fault. */
+	for (size_t i = 0; i < lengthof(at_end); i++)
+		options = sf_with_option(options, at_end[i], NULL);
 	return failure->row->filled > 0 && try_options(failure, &line, options, NULL) != SF_STILL_FAILS;
 }
