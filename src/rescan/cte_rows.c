@@ -12,6 +12,7 @@
 #include "lib/ilist.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "utils/tuplestore.h"
 
 #include "common/compat.h"
 #include "expr/projection.h"
