@@ -15,3 +15,11 @@ CREATE EVENT TRIGGER simd_fdw_columns_end ON ddl_command_end
 	EXECUTE FUNCTION simd_fdw_follow_columns();
 ALTER EVENT TRIGGER simd_fdw_columns_start ENABLE ALWAYS;
 ALTER EVENT TRIGGER simd_fdw_columns_end ENABLE ALWAYS;
+
+CREATE FUNCTION simd_fdw_cache()
+	RETURNS TABLE (foreign_table regclass, filename text, column_name name, size bigint,
+		last_used timestamptz)
+	AS 'MODULE_PATHNAME' LANGUAGE C;
+
+CREATE FUNCTION simd_fdw_clear_cache(foreign_table regclass) RETURNS void
+	AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

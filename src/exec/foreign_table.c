@@ -14,6 +14,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "common/compat.h"
 #include "exec/foreign_table.h"
 #include "exec/scan_node.h"
 
@@ -36,6 +37,16 @@ sf_open_table(Oid relid, LOCKMODE lock)
 						errmsg("\"%s\" is not a simd_fdw foreign table",
 							   RelationGetRelationName(relation))));
 	return relation;
+}
+
+/* Opens a simd_fdw table for a function that only its owner may call. */
+Relation
+sf_open_own_table(Oid relid, LOCKMODE lock)
+{
+	if (!sf_owns_relation(relid, GetUserId()))
+		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(relid)),
+					   get_rel_name(relid));
+	return sf_open_table(relid, lock);
 }
 
 /* Opens a simd_fdw table for a function that needs SELECT on the whole of it. */

@@ -10,6 +10,7 @@
 
 extern bool sf_is_our_routine(const FdwRoutine *routine);
 extern Relation sf_open_table(Oid relid, LOCKMODE lock);
+extern Relation sf_open_own_table(Oid relid, LOCKMODE lock);
 extern Relation sf_open_table_to_read(Oid relid);
 
 #endif

@@ -14,6 +14,9 @@
 #include "stats/analyze.h"
 #include "stats/rel_size.h"
 
+/* The part of the cost of reading text that a column in the cache does not have. */
+#define CACHE_SAVING 0.8
+
 /* Returns the number of workers for a parallel scan, or zero for none. */
 int
 sf_plan_workers(RelOptInfo *rel)
@@ -43,10 +46,11 @@ batch_cost(PlannerInfo *root, RelOptInfo *rel)
 	const SfRelInfo *table = rel->fdw_private;
 	double share =
 		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
+	double unspared = 1 - CACHE_SAVING * table->cached_share;
 	QualCost pushed;
 
 	cost_qual_eval(&pushed, table->pushable, root);
-	return seq_page_cost * sf_pages_of(table->bytes * share) +
+	return seq_page_cost * sf_pages_of(table->bytes * share * unspared) +
 		   SF_BATCH_COST_FACTOR * (cpu_tuple_cost + pushed.per_tuple) * rel->tuples * share;
 }
 

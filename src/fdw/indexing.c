@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/table.h"
-#include "catalog/objectaddress.h"
 #include "catalog/pg_type.h"
 #include "commands/event_trigger.h"
 #include "executor/spi.h"
@@ -17,6 +16,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "cache/folders.h"
 #include "common/compat.h"
 #include "exec/foreign_table.h"
 #include "index/index.h"
@@ -33,10 +33,7 @@ static Relation
 open_own_table(Oid relid, const char *function)
 {
 	PreventCommandIfReadOnly(function);
-	if (!sf_owns_relation(relid, GetUserId()))
-		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(relid)),
-					   get_rel_name(relid));
-	return sf_open_table(relid, ShareUpdateExclusiveLock);
+	return sf_open_own_table(relid, ShareUpdateExclusiveLock);
 }
 
 /* Returns the index of a lookup column, given its name. */
@@ -154,7 +151,9 @@ simd_fdw_index_cleanup(PG_FUNCTION_ARGS)
 				false, 1);
 	dropped_any = SPI_processed > 0;
 	SPI_finish();
-	if (dropped_any)
-		sf_storage_drop_orphans();
+	if (!dropped_any)
+		PG_RETURN_VOID();
+	sf_storage_drop_orphans();
+	sf_cache_forget_dropped();
 	PG_RETURN_VOID();
 }

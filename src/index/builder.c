@@ -6,9 +6,9 @@
 
 #include "utils/memutils.h"
 
-#include "column/compare.h"
 #include "common/settings.h"
 #include "index/builder.h"
+#include "index/summary.h"
 
 /* A block grows by a chunk for each so many bytes of its summaries, which are then 0.6% of it. */
 #define SUMMARY_BYTES_PER_CHUNK 1536
@@ -144,17 +144,6 @@ sf_builder_distrust_count(SfEntryBuilder *builder)
 	builder->block.count_is_trusted = false;
 }
 
-/* Widens a summary's range to take in a key. */
-static inline void
-add_key(SfSummary *summary, SfIndexKey key)
-{
-	if (!summary->has_values || sf_compare_keys(&key, &summary->min) < 0)
-		summary->min = key;
-	if (!summary->has_values || sf_compare_keys(&key, &summary->max) > 0)
-		summary->max = key;
-	summary->has_values = true;
-}
-
 /* Puts a word in its place in a list of extremes, unless it is there. The last one drops out. */
 static inline void
 insert_extreme(uint64 *list, uint64 word, bool is_least)
@@ -200,28 +189,19 @@ add_words(Column *column, const SfVector *vector, SfSelection rows)
 	column->summary.has_values = true;
 }
 
-/* Adds strings or UUIDs. The first eight bytes mostly show that one is within the range so far. */
+/* Adds strings or UUIDs. */
 static void
-add_strings(Column *column, const SfVector *vector, SfSelection rows, bool is_padded)
+add_strings(Column *column, SfTypeClass class, const SfVector *vector, SfSelection rows)
 {
-	SfSummary *summary = &column->summary;
+	SF_EACH_ROW(rows, {
+		const char *text = vector->text[row];
+		size_t len = vector->len[row];
 
-	for (int i = 0; i < rows.count; i++)
-	{
-		const char *text = vector->text[rows.rows[i]];
-		size_t len = vector->len[rows.rows[i]];
-		uint64 first;
-
-		if (is_padded)
-			len = sf_unpadded_len(text, len);
+		sf_summarize_string(&column->summary, class, text, len);
 		if (column->hashes != NULL)
-			column->hashes[column->nhashes++] = sf_index_hash_of_bytes(text, len);
-
-		first = sf_word_of_padded_bytes(text, len);
-		if (!summary->has_values || first <= summary->min.words[0] ||
-			first >= summary->max.words[0])
-			add_key(summary, sf_index_key_of_padded_bytes(text, len));
-	}
+			column->hashes[column->nhashes++] = sf_index_hash_of_bytes(
+				text, class == SF_CLASS_BPCHAR ? sf_unpadded_len(text, len) : len);
+	});
 }
 
 /* Adds a column's values, none of which is pending. */
@@ -241,7 +221,7 @@ add_vector(Column *column, SfTypeClass class, const SfVector *vector, SfSelectio
 	}
 
 	if (sf_class_is_bytes(class))
-		add_strings(column, vector, rows, class == SF_CLASS_BPCHAR);
+		add_strings(column, class, vector, rows);
 	else
 		add_words(column, vector, rows);
 }

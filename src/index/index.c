@@ -37,6 +37,20 @@ sf_has_volatile_default(Relation relation, const SfOptions *options)
 	return false;
 }
 
+/* Returns as much of an index as tests on blocks need, whether or not the table has one. */
+SfIndex *
+sf_index_describe(Relation relation, const SfOptions *options)
+{
+	SfIndex *index = palloc(sizeof(SfIndex));
+
+	*index = (SfIndex){.relid = RelationGetRelid(relation),
+					   .options = options,
+					   .classes = palloc(options->ncolumns * sizeof(SfTypeClass))};
+	for (int i = 0; i < options->ncolumns; i++)
+		index->classes[i] = sf_index_class_of_column(relation, options, i);
+	return index;
+}
+
 /* Returns a table's index, or NULL if it has none. A writer passes no snapshot. */
 SfIndex *
 sf_index_open(Relation relation, const SfOptions *options, Snapshot snapshot)
@@ -47,16 +61,10 @@ sf_index_open(Relation relation, const SfOptions *options, Snapshot snapshot)
 	if (options->filename == NULL || options->root.pinned != NULL ||
 		!sf_storage_find_index(RelationGetRelid(relation), snapshot, &lookup_columns))
 		return NULL;
-
-	index = palloc(sizeof(SfIndex));
-	*index = (SfIndex){.relid = RelationGetRelid(relation),
-					   .options = options,
-					   .snapshot = snapshot,
-					   .classes = palloc(options->ncolumns * sizeof(SfTypeClass)),
-					   .lookup_columns = lookup_columns,
-					   .definition = sf_hash_definition(relation, options, lookup_columns)};
-	for (int i = 0; i < options->ncolumns; i++)
-		index->classes[i] = sf_index_class_of_column(relation, options, i);
+	index = sf_index_describe(relation, options);
+	index->snapshot = snapshot;
+	index->lookup_columns = lookup_columns;
+	index->definition = sf_hash_definition(relation, options, lookup_columns);
 	return index;
 }
 

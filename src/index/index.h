@@ -43,6 +43,7 @@ typedef struct SfIndex
 	pg_uuid_t definition;      /* a hash of all that the values of a file depend on */
 } SfIndex;
 
+extern SfIndex *sf_index_describe(Relation relation, const SfOptions *options);
 extern SfIndex *sf_index_open(Relation relation, const SfOptions *options, Snapshot snapshot);
 extern SfTypeClass sf_index_class_of_column(Relation relation, const SfOptions *options,
 											int column);

@@ -29,6 +29,7 @@ struct SfIndexScan
 	const pg_tz *zone;
 	MemoryContext memory; /* NULL if there is no index to use */
 	SfIndex *index;
+	bool is_stored; /* else it only describes the columns */
 
 	/* These are set up for each pass over the files. */
 	MemoryContext pass_memory;
@@ -102,18 +103,23 @@ static bool
 open_index(SfIndexScan *scan)
 {
 	const SfIndexRequest *request = &scan->request;
+	bool may_be_stored = sf_enable_index && snapshot_of(request) != NULL;
 	MemoryContext outer;
 
 	if (scan->zone == session_timezone)
 		return scan->index != NULL;
 	sf_index_scan_release(scan);
 	scan->zone = session_timezone;
-	if (!sf_enable_index || snapshot_of(request) == NULL)
+	if ((!may_be_stored && !request->has_cache) ||
+		sf_has_volatile_default(request->relation, request->options))
 		return false;
 
 	outer = MemoryContextSwitchTo(scan->memory = new_memory(scan->parent));
-	if (!sf_has_volatile_default(request->relation, request->options))
+	if (may_be_stored)
 		scan->index = sf_index_open(request->relation, request->options, snapshot_of(request));
+	scan->is_stored = scan->index != NULL;
+	if (!scan->is_stored && request->has_cache)
+		scan->index = sf_index_describe(request->relation, request->options);
 	MemoryContextSwitchTo(outer);
 	if (scan->index == NULL)
 	{
@@ -167,7 +173,14 @@ prepare_tests(SfIndexScan *scan)
 bool
 sf_index_scan_can_skip(SfIndexScan *scan)
 {
-	return prepare_tests(scan) && (scan->request.counts_only || scan->tests != NIL);
+	return prepare_tests(scan) && scan->is_stored &&
+		   (scan->request.counts_only || scan->tests != NIL);
+}
+
+bool
+sf_index_scan_has_tests(SfIndexScan *scan)
+{
+	return prepare_tests(scan) && scan->tests != NIL;
 }
 
 /* Returns whether it is worth restricting a column. */
@@ -267,6 +280,22 @@ evaluate_operands(SfIndexScan *scan)
 	scan->waiting = still_waiting;
 	MemoryContextSwitchTo(outer);
 	return any;
+}
+
+/* Returns whether a row of a block may pass the tests, of which there must be some. */
+bool
+sf_index_scan_may_match(SfIndexScan *scan, SfSummary **summaries)
+{
+	static SfSummary untrusted;
+	SfSegment segment = {.index = scan->index, .nblocks = 1, .summaries = summaries};
+	bool may_match = true;
+
+	for (int i = 0; i < scan->index->options->ncolumns; i++)
+		if (summaries[i] == NULL)
+			summaries[i] = &untrusted;
+	evaluate_operands(scan);
+	sf_run_block_tests(scan->tests, &segment, false, &may_match);
+	return may_match;
 }
 
 /* Makes the segment that describes a block the current one, and switches to its memory context. */

@@ -18,6 +18,7 @@ typedef struct SfIndexRequest
 	EState *estate;   /* NULL in the planner, where parameters have no values */
 	List *conditions; /* over the table's Vars, in the order in which they are evaluated */
 	bool counts_only; /* the scan needs nothing from a file but its number of rows */
+	bool has_cache;   /* its tests are wanted for the column cache, even if there is no index */
 } SfIndexRequest;
 
 /* What a scan has to do for a file with a valid entry. */
@@ -57,6 +58,10 @@ extern void sf_index_scan_restrict_to_values(SfIndexScan *scan, int column, Oid 
 											 const Datum *values, int count);
 extern void sf_index_scan_restrict_to_range(SfIndexScan *scan, int column, Oid type, Datum min,
 											Datum max);
+
+/* The same tests, for a block of the column cache. Its summaries are by column, and may be NULL. */
+extern bool sf_index_scan_has_tests(SfIndexScan *scan);
+extern bool sf_index_scan_may_match(SfIndexScan *scan, SfSummary **summaries);
 
 extern bool sf_index_scan_can_skip(SfIndexScan *scan);
 extern const SfBlockChoice *sf_index_scan_choose_blocks(SfIndexScan *scan, const SfFile *file);

@@ -14,6 +14,7 @@
 #include "utils/rel.h"
 
 #include "column/types.h"
+#include "common/option_values.h"
 #include "index/stamp.h"
 
 /*
@@ -42,15 +43,17 @@ add_string(StringInfo description, const char *string)
 	appendBinaryStringInfo(description, string, (int) strlen(string) + 1);
 }
 
-/* Adds a list of DefElem. All options count, so that no new one can be forgotten. */
+/* Adds a list of DefElem. All options but cache count, so that no new one can be forgotten. */
 static void
 add_options(StringInfo description, List *options)
 {
 	ListCell *cell;
 
-	add_number(description, list_length(options));
+	add_number(description, list_length(options) - sf_option_is_given(options, "cache"));
 	foreach (cell, options)
 	{
+		if (strcmp(lfirst_node(DefElem, cell)->defname, "cache") == 0)
+			continue;
 		add_string(description, lfirst_node(DefElem, cell)->defname);
 		add_string(description, strVal(lfirst_node(DefElem, cell)->arg));
 	}

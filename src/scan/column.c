@@ -14,6 +14,7 @@
 #include "common/binary_encoding.h"
 #include "common/compat.h"
 #include "common/printable.h"
+#include "scan/cached_column.h"
 #include "scan/column.h"
 #include "scan/report.h"
 #include "store/files.h"
@@ -206,7 +207,8 @@ repeat_file_text(SfColumn *column, SfSelection selection)
 static void
 repeat_member_name(SfScan *scan, SfColumn *column, SfSelection selection)
 {
-	const char *name = scan->reader->input->member;
+	const char *name =
+		sf_batch_is_cached(scan) ? sf_cached_origin(scan, 0).member : scan->reader->input->member;
 
 	column->file_text_len = name != NULL ? strlen(name) : 0;
 	column->file_text = name != NULL
@@ -227,7 +229,7 @@ spell_line_numbers(SfScan *scan, SfColumn *column, SfSelection selection)
 		SfRow row = selection.rows[i];
 
 		column->fields.text[row] = out;
-		column->fields.len[row] = pg_lltoa(sf_reader_line(scan->reader, row), out);
+		column->fields.len[row] = pg_lltoa(sf_scan_origin(scan, row).line, out);
 		column->fields.state[row] = 0;
 		out += column->fields.len[row];
 	}
@@ -240,8 +242,11 @@ sf_column_extract(SfScan *scan, SfColumn *column, SfSelection selection)
 	if (scan->is_replaying)
 		scan->source->extract(scan->source, column->index, selection, &column->fields);
 	else if (column->options->source == SF_SOURCE_FIELD)
-		sf_reader_extract(scan->reader, column->index, selection, &column->fields,
-						  &column->decoded);
+	{
+		if (!sf_cached_fields(scan, column->index, selection, &column->fields))
+			sf_reader_extract(scan->reader, column->index, selection, &column->fields,
+							  &column->decoded);
+	}
 	else if (column->options->source == SF_SOURCE_LINE_NUMBER)
 		spell_line_numbers(scan, column, selection);
 	else if (column->options->source == SF_SOURCE_MEMBER)

@@ -6,6 +6,7 @@
 
 #include "utils/memutils.h"
 
+#include "scan/cached_column.h"
 #include "scan/column.h"
 #include "scan/column_batch.h"
 #include "scan/convert.h"
@@ -65,7 +66,8 @@ get_json_text(SfColumnBatch *batch, int column, SfSelection selection, const SfF
 
 	if (scan->is_replaying || !sf_has_json_text(scan->options, scan->columns[column]->options))
 		return false;
-	sf_reader_extract(scan->reader, column, selection, fields, &decoded);
+	if (!sf_cached_fields(scan, column, selection, fields))
+		sf_reader_extract(scan->reader, column, selection, fields, &decoded);
 	return true;
 }
 
@@ -87,6 +89,11 @@ sf_scan_check_rows(SfScan *scan)
 	{
 		SfColumn *column = list_nth(scan->checked, i);
 
+		if (sf_cached_is_clean(scan, column))
+		{
+			column->any_pending = false;
+			continue;
+		}
 		if (scan->reading == SF_READS_ROWS && column->stored)
 		{
 			sf_column_load_datums(scan, column, batch->selection);

@@ -13,6 +13,7 @@
 #include "utils/uuid.h"
 
 #include "column/numeric.h"
+#include "scan/cached_column.h"
 #include "scan/column.h"
 #include "scan/convert.h"
 #include "scan/report.h"
@@ -116,6 +117,8 @@ convert_to_vector(SfScan *scan, SfColumn *column, SfSelection selection)
 {
 	SfVector *vector = column->vector;
 
+	vector->dictionary = NULL;
+	scan->nconverted += selection.count;
 	sf_column_extract(scan, column, selection);
 	if (column->converter != NULL && sf_converter_is_scalable(column->converter))
 	{
@@ -167,15 +170,11 @@ convert_ahead(SfScan *scan, SfColumn *column, SfSelection selection)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Has the scan's source fill a column's vector, if it can. */
+/* Has the column cache fill a column's vector, if it can. */
 static bool
-load_from_source(SfScan *scan, SfColumn *column)
+load_from_cache(SfScan *scan, SfColumn *column)
 {
-	SfBatchSource *source = scan->source;
-
-	if (source == NULL || source->load_vector == NULL ||
-		!source->load_vector(source, column->index, scan->batch.selection, column->vector,
-							 &column->fields))
+	if (scan->cache == NULL || !sf_cached_vector(scan, column))
 		return false;
 	column->vector_number = column->supplied_number = scan->batch.number;
 	return true;
@@ -185,13 +184,28 @@ load_from_source(SfScan *scan, SfColumn *column)
 const SfVector *
 sf_column_vector(SfScan *scan, SfColumn *column)
 {
-	if (column->vector_number == scan->batch.number || load_from_source(scan, column))
+	if (column->vector_number == scan->batch.number)
 		return column->vector;
 	column->vector_number = scan->batch.number;
-	convert_to_vector(scan, column, scan->batch.selection);
-	scan->nconverted += scan->batch.selection.count;
+	if (!load_from_cache(scan, column))
+		convert_to_vector(scan, column, scan->batch.selection);
 	if ((column->vector->states & SF_PENDING) && scan->reading == SF_READS_ALL_VECTORS)
 		convert_ahead(scan, column, scan->batch.selection);
+	return column->vector;
+}
+
+/*
+ * Returns a column's vector with only what the fast path has converted. If any value is pending,
+ * the column is converted again for whoever asks next, since only that reader knows which it needs.
+ */
+const SfVector *
+sf_column_fast_vector(SfScan *scan, SfColumn *column)
+{
+	convert_to_vector(scan, column, scan->batch.selection);
+	if (column->vector->states & SF_PENDING)
+		column->datums_number = 0;
+	else
+		column->vector_number = scan->batch.number;
 	return column->vector;
 }
 
@@ -233,7 +247,7 @@ build_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 void
 sf_column_load_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 {
-	bool has_vector = column->vector_number == scan->batch.number || load_from_source(scan, column);
+	bool has_vector = column->vector_number == scan->batch.number || load_from_cache(scan, column);
 
 	if (has_vector)
 		column->any_pending = (column->vector->states & SF_PENDING) != 0;
@@ -247,8 +261,11 @@ sf_column_load_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 	}
 	if (has_vector && column->vector->kind == SF_KIND_NUMERIC)
 		build_numerics(scan, column, selection);
-	else if (column->supplied_number == scan->batch.number)
-		build_datums(scan, column, selection);
+	else if (column->supplied_number == scan->batch.number && !holds_fields(column))
+	{
+		if (column->datums != column->vector->datums)
+			build_datums(scan, column, selection);
+	}
 	else if (column->converter != NULL)
 		column->any_pending |=
 			sf_convert_fields(column->converter, &column->fields, selection, column->datums);

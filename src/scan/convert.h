@@ -7,6 +7,7 @@
 
 #include "scan/state.h"
 
+extern const SfVector *sf_column_fast_vector(SfScan *scan, SfColumn *column);
 extern const SfVector *sf_column_vector(SfScan *scan, SfColumn *column);
 extern void sf_column_load_datums(SfScan *scan, SfColumn *column, SfSelection selection);
 

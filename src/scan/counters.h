@@ -23,6 +23,11 @@ typedef enum SfCounter
 	SF_COUNT_FILES_NOT_INDEXED, /* for which a useful index has no valid entry */
 	SF_COUNT_BLOCKS_READ,
 	SF_COUNT_BLOCKS_SKIPPED,
+	SF_COUNT_CACHE_READ, /* this and the next two are blocks of the column cache */
+	SF_COUNT_CACHE_SKIPPED,
+	SF_COUNT_CACHE_PARSED,
+	SF_COUNT_CACHE_BYTES, /* that were added to it */
+	SF_COUNT_CACHE_VALUES,
 	SF_COUNT_CHUNKS, /* a file that one process reads is one */
 	SF_COUNT_WORKER_CHUNKS,
 	SF_COUNT_ONE_PASS_CHUNKS, /* whose seam was derived from their split */

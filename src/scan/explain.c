@@ -6,6 +6,7 @@
 
 #include "utils/builtins.h"
 
+#include "cache/cache.h"
 #include "common/compat.h"
 #include "common/settings.h"
 #include "scan/scan.h"
@@ -84,6 +85,18 @@ explain_shortcut(const char *label, SfScan *scan, SfCounter counter, ExplainStat
 		explain_count(label, scan, counter, state);
 }
 
+/* Shows what has come from the column cache, and what has gone into it. */
+static void
+explain_cache(SfScan *scan, ExplainState *state)
+{
+	explain_count("Cache Blocks Read", scan, SF_COUNT_CACHE_READ, state);
+	explain_count("Cache Blocks Skipped", scan, SF_COUNT_CACHE_SKIPPED, state);
+	explain_count("Cache Blocks Parsed", scan, SF_COUNT_CACHE_PARSED, state);
+	explain_count("Cache Values Read", scan, SF_COUNT_CACHE_VALUES, state);
+	ExplainPropertyInteger("Cache Written", "kB",
+						   (sf_scan_count(scan, SF_COUNT_CACHE_BYTES) + 1023) / 1024, state);
+}
+
 /* Shows what a scan has counted. Workers that each ran all of it do not report theirs. */
 static void
 explain_counters(SfScan *scan, ExplainState *state)
@@ -102,6 +115,8 @@ explain_counters(SfScan *scan, ExplainState *state)
 		explain_count("Blocks Read", scan, SF_COUNT_BLOCKS_READ, state);
 		explain_count("Blocks Skipped", scan, SF_COUNT_BLOCKS_SKIPPED, state);
 	}
+	if (sf_has_cache(scan->options))
+		explain_cache(scan, state);
 	if (scan->options->on_error == SF_ON_ERROR_IGNORE)
 		explain_count("Rows Skipped", scan, SF_COUNT_SKIPPED, state);
 	explain_count("Slow Conversions", scan, SF_COUNT_SLOW_CONVERSIONS, state);

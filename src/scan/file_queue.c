@@ -24,6 +24,9 @@
 /* For each remote file that is read, up to so many more are asked for. */
 #define FILES_AHEAD_STEP 4
 
+/* The index is preferred to the column cache if it wants no more than one block in so many. */
+#define SPARSE_BLOCKS 32
+
 /* Returns a queue with no files yet. It lives in the current memory context. */
 SfFileQueue *
 sf_queue_create(SfReader *reader, SfFileHandler handler, void *argument)
@@ -120,16 +123,27 @@ sf_queue_unshare(SfFileQueue *queue)
 	sf_counters_init(&queue->own_counters, queue->counters);
 	queue->counters = &queue->own_counters;
 	queue->shared = NULL;
+	queue->shares_chunks = false;
 	sf_early_forget(queue->early);
 	queue->mode = SF_READ_NOTHING;
 	queue->next_file = queue->end_file;
+}
+
+/* Closes the current file, which the reader may not have begun on. */
+static void
+close_file(SfFileQueue *queue)
+{
+	if (queue->source != NULL && queue->reader->input->source == NULL)
+		sf_source_close(queue->source);
+	queue->source = NULL;
+	sf_reader_close(queue->reader);
 }
 
 /* Closes what is open, and goes back to the start. */
 void
 sf_queue_restart(SfFileQueue *queue)
 {
-	sf_reader_close(queue->reader);
+	close_file(queue);
 	sf_early_forget(queue->early);
 	queue->next_file = 0;
 	queue->file = -1;
@@ -173,15 +187,27 @@ static bool
 select_file(SfFileQueue *queue, int file)
 {
 	CHECK_FOR_INTERRUPTS();
-	sf_reader_close(queue->reader);
+	close_file(queue);
 	queue->file = file;
 	queue->mode = SF_READ_NOTHING;
-	queue->shares_chunks = false;
+	queue->shares_chunks = queue->any_good = queue->any_bad = false;
 	queue->next_chunk = queue->next_expected = queue->counted_bytes = queue->known_rows = 0;
 	return queue->handler(queue->handler_argument, current_file(queue));
 }
 
-/* Opens the current file, and reads up to its first row. Only regular files can be followed. */
+/* Has the reader read up to the open file's first row, unless it has. */
+void
+sf_queue_begin_text(SfFileQueue *queue)
+{
+	SfReader *reader = queue->reader;
+
+	if (reader->input->source != NULL)
+		return;
+	sf_input_begin(reader->input, reader->options, queue->source);
+	sf_reader_begin(reader);
+}
+
+/* Opens the current file. Only regular files can be followed, and are not read from at once. */
 static void
 open_file(SfFileQueue *queue)
 {
@@ -192,13 +218,11 @@ open_file(SfFileQueue *queue)
 	else
 	{
 		MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
-		SfSource *source = sf_early_take(queue->early, queue->file);
 
-		if (source == NULL)
-			source = sf_open_listed_file(queue->follower, current_file(queue));
+		queue->source = sf_early_take(queue->early, queue->file);
+		if (queue->source == NULL)
+			queue->source = sf_open_listed_file(queue->follower, current_file(queue));
 		MemoryContextSwitchTo(outer);
-		sf_input_begin(reader->input, reader->options, source);
-		sf_reader_begin(reader);
 	}
 }
 
@@ -206,8 +230,8 @@ open_file(SfFileQueue *queue)
 static bool
 is_described(const SfFileQueue *queue, const SfEntry *entry)
 {
-	return sf_stamp_counts(&entry->header.stamp, entry->index->definition,
-						   &queue->reader->input->source->file);
+	return queue->source != NULL &&
+		   sf_stamp_counts(&entry->header.stamp, entry->index->definition, &queue->source->file);
 }
 
 /* Returns where the blocks of a file with a valid entry lie. */
@@ -240,6 +264,8 @@ open_with_index(SfFileQueue *queue)
 	}
 
 	header = &choice->entry.header;
+	if (queue->blocks.argument != NULL && choice->nwanted * SPARSE_BLOCKS > header->nblocks)
+		return 0;
 	queue->known_rows = choice->known_rows;
 	if (choice->nwanted == 0)
 	{
@@ -297,7 +323,9 @@ offer_file(SfFileQueue *queue, int64 wanted_blocks)
 	if (queue->mode == SF_READ_WHOLE)
 		cut_file(queue, size, few * size);
 	queue->shares_chunks = queue->mode == SF_READ_CHUNKS ||
-						   (queue->mode == SF_READ_BLOCKS && wanted_blocks > few && !is_remote);
+						   (queue->mode == SF_READ_BLOCKS && wanted_blocks > few && !is_remote) ||
+						   (queue->mode == SF_READ_CACHED && queue->layout.nchunks > 1 &&
+							queue->layout.nchunks != SF_NO_LIMIT);
 	sf_publish_file(queue->shared, queue->file, queue->shares_chunks ? &queue->layout : NULL,
 					queue->seam);
 }
@@ -347,17 +375,25 @@ start_file(SfFileQueue *queue, int file, bool is_early)
 	int64 wanted_blocks = 0;
 	instr_time since;
 	bool is_wanted;
+	bool asks_index;
 
 	INSTR_TIME_SET_CURRENT(since);
 	is_wanted = select_file(queue, file);
-	if (is_wanted && queue->index != NULL && sf_index_scan_can_skip(queue->index))
+	asks_index = is_wanted && queue->index != NULL && sf_index_scan_can_skip(queue->index);
+	if (asks_index)
 		wanted_blocks = open_with_index(queue);
 	else if (is_wanted)
 	{
 		open_file(queue);
-		read_ahead(queue);
 		queue->mode = SF_READ_WHOLE;
 	}
+	if (queue->mode == SF_READ_WHOLE && queue->source != NULL && queue->blocks.argument != NULL &&
+		queue->blocks.take_file(queue->blocks.argument))
+		queue->mode = SF_READ_CACHED;
+	else if (queue->mode != SF_READ_NOTHING)
+		sf_queue_begin_text(queue);
+	if (!asks_index && queue->reader->input->source != NULL)
+		read_ahead(queue);
 	sf_counter_add(queue->counters,
 				   queue->mode != SF_READ_NOTHING ? SF_COUNT_FILES_READ : SF_COUNT_FILES_SKIPPED,
 				   1);
@@ -377,23 +413,26 @@ open_if_there(SfFileQueue *queue, SfIdentity identity)
 {
 	SfReader *reader = queue->reader;
 	MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
-	SfSource *source = sf_open_if_there(
-		&reader->options->root, &(SfFile){.path = current_file(queue)->path, .identity = identity});
 
+	queue->source = sf_open_if_there(
+		&reader->options->root, &(SfFile){.path = current_file(queue)->path, .identity = identity});
 	MemoryContextSwitchTo(outer);
-	if (source != NULL)
-		sf_input_begin(reader->input, reader->options, source);
-	return source != NULL;
+	return queue->source != NULL;
 }
 
 /* Opens a file that another process has cut into chunks, if it is still where it was listed. */
 static bool
 join_chunks(SfFileQueue *queue)
 {
-	const SfInput *input = queue->reader->input;
+	SfReader *reader = queue->reader;
 
-	return open_if_there(queue, queue->layout.identity) && input->seekable &&
-		   input->source->file.size >= queue->layout.extent.end;
+	if (!open_if_there(queue, queue->layout.identity))
+		return false;
+	sf_input_begin(reader->input, reader->options, queue->source);
+	if (!reader->input->seekable || queue->source->file.size < queue->layout.extent.end)
+		return false;
+	sf_reader_begin(reader);
+	return true;
 }
 
 /* Opens a file that another process reads by the index, if its entry is valid for this one too. */
@@ -411,6 +450,14 @@ join_blocks(SfFileQueue *queue)
 		   is_described(queue, &choice->entry);
 }
 
+/* Opens a file that another process reads through the column cache, if it has the same version. */
+static bool
+join_cached(SfFileQueue *queue)
+{
+	return queue->blocks.argument != NULL && open_if_there(queue, queue->layout.identity) &&
+		   queue->blocks.join_file(queue->blocks.argument);
+}
+
 /* Helps with a file that another process has claimed, if it has chunks left and can be had. */
 static void
 join_file(SfFileQueue *queue, int file)
@@ -418,11 +465,15 @@ join_file(SfFileQueue *queue, int file)
 	if (!sf_await_file(queue->shared, file, &queue->layout))
 		return;
 	select_file(queue, file);
-	if (!(queue->layout.is_indexed ? join_blocks : join_chunks)(queue))
-		return;
-	sf_reader_begin(queue->reader);
-	queue->shares_chunks = true;
-	queue->mode = queue->layout.is_indexed ? SF_READ_BLOCKS : SF_READ_CHUNKS;
+	if (queue->layout.is_cached)
+		queue->mode = join_cached(queue) ? SF_READ_CACHED : SF_READ_NOTHING;
+	else if (queue->layout.is_indexed)
+		queue->mode = join_blocks(queue) ? SF_READ_BLOCKS : SF_READ_NOTHING;
+	else
+		queue->mode = join_chunks(queue) ? SF_READ_CHUNKS : SF_READ_NOTHING;
+	if (queue->mode == SF_READ_BLOCKS)
+		sf_queue_begin_text(queue);
+	queue->shares_chunks = queue->mode != SF_READ_NOTHING;
 }
 
 /* Returns the number of the next chunk of the current file for this process, or -1. */
@@ -533,6 +584,21 @@ next_block(SfFileQueue *queue)
 	return true;
 }
 
+/* Does the same under SF_READ_CACHED. */
+static bool
+next_cached_block(SfFileQueue *queue)
+{
+	int64 number = claim_chunk(queue);
+
+	if (number < 0)
+		return false;
+	if (queue->layout.nchunks != SF_NO_LIMIT)
+		sf_counter_add(queue->counters, SF_COUNT_BYTES,
+					   (queue->source->file.size + number) / queue->layout.nchunks);
+	queue->blocks.begin_block(queue->blocks.argument, number);
+	return true;
+}
+
 /* Finds the next part, and returns false if there is none. */
 static bool
 next_part(SfFileQueue *queue)
@@ -542,7 +608,8 @@ next_part(SfFileQueue *queue)
 		int file;
 
 		if ((queue->mode == SF_READ_CHUNKS && next_chunk(queue)) ||
-			(queue->mode == SF_READ_BLOCKS && next_block(queue)))
+			(queue->mode == SF_READ_BLOCKS && next_block(queue)) ||
+			(queue->mode == SF_READ_CACHED && next_cached_block(queue)))
 			return true;
 
 		/* Chunks stop short of the file's end, where the source would check this itself. */
@@ -573,7 +640,7 @@ sf_queue_next(SfFileQueue *queue)
 	error_context_stack = &callback;
 	found = next_part(queue);
 	if (!found)
-		sf_reader_close(queue->reader);
+		close_file(queue);
 	error_context_stack = callback.previous;
 	if (!found)
 	{
@@ -602,6 +669,8 @@ sf_queue_next_batch(SfFileQueue *queue)
 		queue->known_rows -= nrows;
 		return nrows;
 	}
+	if (queue->mode == SF_READ_CACHED)
+		return queue->blocks.next_batch(queue->blocks.argument);
 	error_context_stack = &callback;
 	nrows = sf_reader_next(queue->reader) ? queue->reader->nrows : 0;
 	error_context_stack = callback.previous;
@@ -615,10 +684,18 @@ sf_queue_next_batch(SfFileQueue *queue)
 bool
 sf_queue_finish_part(SfFileQueue *queue, bool any_good, bool any_bad)
 {
-	if (queue->mode == SF_READ_CHUNKS && queue->shares_chunks)
-		return sf_finish_chunk(queue->shared, queue->file, &any_good, &any_bad) && any_bad &&
-			   !any_good;
-	return queue->mode == SF_READ_WHOLE && any_bad && !any_good;
+	bool ends_file = queue->mode == SF_READ_WHOLE;
+
+	if (queue->mode == SF_READ_CACHED)
+	{
+		any_good = queue->any_good |=
+			any_good || queue->blocks.has_skipped_rows(queue->blocks.argument);
+		any_bad = queue->any_bad |= any_bad;
+		ends_file = queue->next_chunk == queue->layout.nchunks;
+	}
+	if (queue->mode != SF_READ_BLOCKS && queue->shares_chunks)
+		ends_file = sf_finish_chunk(queue->shared, queue->file, &any_good, &any_bad);
+	return ends_file && any_bad && !any_good;
 }
 
 /* Brings the count of bytes up to date. A chunk is counted whole when it is loaded. */
@@ -626,8 +703,10 @@ void
 sf_queue_count_bytes(SfFileQueue *queue)
 {
 	const SfSource *source = queue->reader->input->source;
+	bool is_in_order = queue->mode == SF_READ_WHOLE ||
+					   (queue->mode == SF_READ_CACHED && queue->layout.nchunks == SF_NO_LIMIT);
 
-	if (queue->mode != SF_READ_WHOLE || source == NULL || source->offset == queue->counted_bytes)
+	if (!is_in_order || source == NULL || source->offset == queue->counted_bytes)
 		return;
 	sf_counter_add(queue->counters, SF_COUNT_BYTES, source->offset - queue->counted_bytes);
 	queue->counted_bytes = source->offset;

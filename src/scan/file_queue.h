@@ -25,13 +25,31 @@ typedef struct SfChunkListener
 	void *argument;
 } SfChunkListener;
 
+/* Reads files by the blocks of the column cache. Each block is a part. */
+typedef struct SfBlockReader
+{
+	/* Sets the queue's layout and seam for the file that it has opened, or returns false. */
+	bool (*take_file)(void *argument);
+
+	/* Returns whether the open file can be read by a layout that another process has set. */
+	bool (*join_file)(void *argument);
+
+	/* These may move the queue's seam on, and set the number of chunks if that was SF_NO_LIMIT. */
+	void (*begin_block)(void *argument, int64 block);
+	int (*next_batch)(void *argument);
+
+	bool (*has_skipped_rows)(void *argument);
+	void *argument; /* NULL if the scan has no such reader */
+} SfBlockReader;
+
 /* How the current file is read. */
 typedef enum SfReadMode
 {
 	SF_READ_NOTHING,
 	SF_READ_WHOLE,
 	SF_READ_CHUNKS, /* all its chunks, each of which yields the seam of the next */
-	SF_READ_BLOCKS  /* the chunks that the index wants, with the seams that it has stored */
+	SF_READ_BLOCKS, /* the chunks that the index wants, with the seams that it has stored */
+	SF_READ_CACHED  /* by the SfBlockReader */
 } SfReadMode;
 
 typedef struct SfFileQueue
@@ -42,6 +60,7 @@ typedef struct SfFileQueue
 	MemoryContext context;
 	struct SfIndexScan *index;       /* NULL if the scan may not use one */
 	const SfChunkListener *listener; /* the caller may set this before the first part */
+	SfBlockReader blocks;            /* likewise */
 	bool shows_last_words;           /* of a program that fails */
 
 	List *files;  /* of SfFile; see sf_list_table */
@@ -56,7 +75,8 @@ typedef struct SfFileQueue
 	SfCounters own_counters;
 
 	/* The current file. */
-	int file; /* -1 if there is none */
+	int file;         /* -1 if there is none */
+	SfSource *source; /* if it is regular and open; the reader may not have begun on it */
 	SfReadMode mode;
 	SfChunkLayout layout;
 	bool shares_chunks;  /* they are claimed from the shared state */
@@ -64,6 +84,8 @@ typedef struct SfFileQueue
 	SfSeam seam;         /* and under SF_READ_CHUNKS, the state before it */
 	int64 next_expected; /* the first block of which the store has not been told */
 	int64 counted_bytes; /* of the file that are in the counters */
+	bool any_good;       /* under SF_READ_CACHED, among its records so far */
+	bool any_bad;
 
 	/* If the current part is only a number of rows from the index, those not yet handed out. */
 	bool part_is_counted;
@@ -78,6 +100,7 @@ extern void sf_queue_share(SfFileQueue *queue, SfShared *shared);
 extern void sf_queue_unshare(SfFileQueue *queue);
 extern void sf_queue_restart(SfFileQueue *queue);
 extern void sf_queue_restart_with_file(SfFileQueue *queue, int file);
+extern void sf_queue_begin_text(SfFileQueue *queue);
 extern bool sf_queue_next(SfFileQueue *queue);
 extern int sf_queue_next_batch(SfFileQueue *queue);
 extern bool sf_queue_finish_part(SfFileQueue *queue, bool any_good, bool any_bad);

@@ -10,6 +10,7 @@
 
 #include "common/compat.h"
 #include "common/printable.h"
+#include "scan/cached_column.h"
 #include "scan/hints.h"
 #include "scan/report.h"
 #include "store/files.h"
@@ -105,6 +106,8 @@ sf_scan_origin(SfScan *scan, int row)
 {
 	if (row >= 0 && scan->is_replaying)
 		return scan->source->origin_of(scan->source, (SfRow) row);
+	if (row >= 0 && sf_batch_is_cached(scan))
+		return sf_cached_origin(scan, (SfRow) row);
 	return origin_at(scan, row >= 0 ? sf_reader_line(scan->reader, (SfRow) row) : 0);
 }
 
@@ -201,6 +204,20 @@ convert_unseen(const SfValuePlace *place, bool softly, Datum *value)
 	return censor(error, place);
 }
 
+/* A hint looks at the value's whole record, which the column cache does not have. */
+static const char *
+hint_for_value(const SfValuePlace *place)
+{
+	SfScan *scan = place->scan;
+	int row =
+		sf_batch_is_cached(scan) ? sf_cached_find_record(scan, (SfRow) place->row) : place->row;
+	SfRefusedValue refused = {scan->reader,         scan->request.schema.descriptor,
+							  place->column->index, (SfRow) row,
+							  place->text,          place->len};
+
+	return row >= 0 ? hints->for_value(&refused, sf_may_show_record(scan)) : NULL;
+}
+
 /* The slow path for a column that the user may see. An error that stops the scan gets a hint. */
 static ErrorData *
 convert_seen(const SfValuePlace *place, bool softly, Datum *value)
@@ -212,11 +229,7 @@ convert_seen(const SfValuePlace *place, bool softly, Datum *value)
 
 	if (unlikely(error != NULL) && may_hint)
 	{
-		SfScan *scan = place->scan;
-		SfRefusedValue refused = {scan->reader,         scan->request.schema.descriptor,
-								  place->column->index, (SfRow) place->row,
-								  place->text,          place->len};
-		const char *hint = hints->for_value(&refused, sf_may_show_record(scan));
+		const char *hint = hint_for_value(place);
 
 		if (hint != NULL)
 			error->hint = pstrdup(hint);

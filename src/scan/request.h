@@ -86,13 +86,6 @@ struct SfBatchSource
 	/* Returns the batch of sf_scan_read_batch or of sf_scan_begin_batch, or NULL at the end. */
 	SfColumnBatch *(*next_batch)(SfBatchSource *source);
 
-	/*
-	 * If set, is asked first for a column of any batch. It returns false, or fills the vector for
-	 * the selected rows, and the fields for those of them that it leaves pending.
-	 */
-	bool (*load_vector)(SfBatchSource *source, int column, SfSelection selection, SfVector *vector,
-						const SfFields *fields);
-
 	/* For a batch that the source has begun, these take the reader's place. */
 	void (*extract)(SfBatchSource *source, int column, SfSelection selection,
 					const SfFields *fields);

@@ -13,6 +13,8 @@
 
 #include "common/catch.h"
 #include "common/compat.h"
+#include "scan/cached.h"
+#include "scan/cached_file.h"
 #include "scan/column.h"
 #include "scan/column_batch.h"
 #include "scan/convert.h"
@@ -51,6 +53,7 @@ handle_fault(void *argument, const SfFault *fault)
 	SfScan *scan = argument;
 	MemoryContext outer = MemoryContextSwitchTo(scan->fault_context);
 
+	scan->has_faults = true;
 	if (fault->kind == SF_FAULT_MISSING_DATA && scan->options->on_error == SF_ON_ERROR_STOP)
 		convert_short_record(scan, fault->nfields);
 	sf_report_fault(scan, fault);
@@ -103,6 +106,9 @@ handle_file(void *argument, const SfFile *file)
 	SfScan *scan = argument;
 
 	ResetExprContext(scan->econtext);
+	scan->has_faults = false;
+	if (scan->cache != NULL)
+		scan->reader->warned = 0;
 	for (int i = 0; i < scan->options->ncolumns; i++)
 		if (scan->columns[i] != NULL && scan->columns[i]->options->source != SF_SOURCE_FIELD)
 			sf_column_set_file(scan, scan->columns[i], file);
@@ -128,6 +134,9 @@ choose_batch_size(const SfScan *scan, const Bitmapset *columns)
 	int nrows = Min(SF_MAX_BATCH_ROWS, BATCH_VALUES / Max(1, bms_num_members(columns)));
 	int64 padding = 1;
 
+	/* A cached column is not touched at all unless some row needs it. */
+	if (scan->request.econtext != NULL && sf_has_cache(scan->options))
+		nrows = SF_MAX_BATCH_ROWS;
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 		if (scan->options->columns[i].type == BPCHAROID)
 			padding += Max(0, scan->columns[i]->typmod);
@@ -263,6 +272,12 @@ sf_scan_start(SfScan *scan)
 		sf_queue_set_files(scan->queue, scan->request.files);
 	else
 		sf_queue_list_files(scan->queue);
+	if (scan->cache != NULL)
+	{
+		if (scan->request.file_tested == NULL)
+			sf_cache_forget_other_files(scan->options, scan->queue->files);
+		sf_cache_enforce_size();
+	}
 	if (scan->options->filename != NULL && scan->request.file_tested == NULL &&
 		list_length(scan->queue->files) == 1 &&
 		(!sf_is_remote(&scan->options->root, scan->options->filename) ||
@@ -294,6 +309,7 @@ sf_scan_update_counters(SfScan *scan)
 {
 	sf_queue_count_bytes(scan->queue);
 	move_count(scan, SF_COUNT_CONVERSIONS, &scan->nconverted);
+	move_count(scan, SF_COUNT_CACHE_VALUES, &scan->ncached);
 	move_count(scan, SF_COUNT_SLOW_CONVERSIONS, &scan->nslow);
 	move_count(scan, SF_COUNT_VECTORIZED, &scan->shortcuts.vectorized);
 	move_count(scan, SF_COUNT_SAME_SCALE, &scan->shortcuts.same_scale);
@@ -348,13 +364,18 @@ read_batch(SfScan *scan)
 	{
 		sf_scan_update_counters(scan);
 		if (scan->is_reading && sf_queue_finish_part(scan->queue, scan->ngood > 0, scan->nbad > 0))
+		{
+			sf_queue_begin_text(scan->queue);
 			sf_report_useless_file(scan);
+		}
 		scan->is_reading = false;
 		scan->ngood = scan->nbad = 0;
 		sf_progress_update(&scan->progress, scan->queue);
 		if (!sf_queue_next(scan->queue))
 		{
 			sf_reader_release(scan->reader);
+			if (scan->cache != NULL)
+				sf_cached_release(scan);
 			return 0;
 		}
 		scan->is_reading = true;
@@ -372,6 +393,8 @@ sf_scan_read_batch(SfScan *scan)
 
 	CHECK_FOR_INTERRUPTS();
 	scan->is_replaying = false;
+	if (scan->cache != NULL)
+		scan->cache->has_batch = false;
 	ResetExprContext(scan->econtext);
 	error_context_stack = &callback;
 	nrows = read_batch(scan);
@@ -387,6 +410,8 @@ sf_scan_read_batch(SfScan *scan)
 		sf_progress_end(&scan->progress);
 	sf_batch_begin(&scan->batch, nrows);
 	sf_clear_rows(scan->nulled);
+	if (nrows > 0 && scan->queue->mode == SF_READ_CACHED)
+		sf_cached_begin_batch(scan);
 	return nrows > 0 ? &scan->batch : NULL;
 }
 

@@ -18,6 +18,11 @@ typedef struct SfChunkLayout
 	int64 nchunks;
 	bool is_indexed;     /* the chunks are the blocks of an index entry, which has their seams */
 	SfIdentity identity; /* otherwise this tells whether a worker has opened the same file */
+
+	/* If the chunks are the blocks of the column cache, as in SfCacheLayout. */
+	bool is_cached;
+	int64 block_rows;
+	SfVersion version;
 } SfChunkLayout;
 
 extern Size sf_shared_size(List *files);

@@ -1,10 +1,14 @@
 /*
  * skipping.c
- *		Lets a scan skip by its table's index.
+ *		Lets a scan use its table's index and column cache.
  */
 #include "postgres.h"
 
+#include "optimizer/optimizer.h"
+
+#include "cache/cache.h"
 #include "index/index_scan.h"
+#include "scan/cached_file.h"
 #include "scan/skipping.h"
 #include "scan/state.h"
 
@@ -19,6 +23,24 @@ needs_only_counts(const SfScan *scan)
 	return true;
 }
 
+/* Returns the indexes of the columns that some conditions read. */
+static Bitmapset *
+tested_columns(const SfScan *scan, List *conditions)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach (cell, pull_var_clause((Node *) conditions, PVC_RECURSE_PLACEHOLDERS))
+	{
+		AttrNumber attribute = lfirst_node(Var, cell)->varattno;
+
+		if (attribute <= 0)
+			return scan->converted;
+		columns = bms_add_member(columns, attribute - 1);
+	}
+	return columns;
+}
+
 /*
  * Lets a new scan leave out rows that fail any of some conditions, which are in the order of their
  * evaluation. The scan must read the table's own files, with its own options.
@@ -30,7 +52,10 @@ sf_scan_use_index(SfScan *scan, Relation relation, EState *estate, List *conditi
 							  .options = scan->options,
 							  .estate = estate,
 							  .conditions = conditions,
-							  .counts_only = needs_only_counts(scan)};
+							  .counts_only = needs_only_counts(scan),
+							  .has_cache = sf_has_cache(scan->options)};
 
 	scan->queue->index = sf_index_scan_create(&request);
+	if (request.has_cache)
+		sf_scan_use_cache(scan, relation, tested_columns(scan, conditions));
 }

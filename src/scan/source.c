@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 
 #include "index/index_scan.h"
+#include "scan/cached_file.h"
 #include "scan/column.h"
 #include "scan/convert.h"
 #include "scan/report.h"
@@ -19,7 +20,10 @@ sf_scan_is_repeatable(const SfScan *scan)
 	return scan->options->program == NULL && !scan->has_volatile_default;
 }
 
-/* The scan gives up its index, which would leave out rows that the source may want later. */
+/*
+ * The scan gives up its index, which would leave out rows that the source may want later, and the
+ * column cache, which does not have fields as they are written.
+ */
 void
 sf_scan_set_source(SfScan *scan, SfBatchSource *source)
 {
@@ -27,6 +31,9 @@ sf_scan_set_source(SfScan *scan, SfBatchSource *source)
 	if (scan->queue->index != NULL)
 		sf_index_scan_release(scan->queue->index);
 	scan->queue->index = NULL;
+	if (scan->cache != NULL)
+		sf_cached_release(scan);
+	scan->queue->blocks.argument = scan->cache = NULL;
 }
 
 /* The columns that the scan may ask its source for. */

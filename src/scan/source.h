@@ -3,8 +3,8 @@
  *		Lets a cache (SfBatchSource) give a scan its batches.
  *
  * For each batch the source either has the scan read on in its files, and may keep what it sees, or
- * begins one of rows that it has kept. In both, it may supply some columns as converted values. The
- * scan converts, checks and reports all else as ever, so that its caller notices no difference.
+ * begins one of rows that it has kept. The scan converts, checks and reports those as ever, so
+ * that its caller notices no difference.
  */
 #ifndef SF_SCAN_SOURCE_H
 #define SF_SCAN_SOURCE_H

@@ -20,7 +20,7 @@ typedef struct SfColumn
 	SfVector *vector;
 	uint64 vector_number;   /* the batch whose selected rows the vector holds */
 	uint64 datums_number;   /* likewise for the Datums */
-	uint64 supplied_number; /* the batch whose vector came from the scan's source */
+	uint64 supplied_number; /* the batch whose vector came from a cache */
 
 	int index;
 	const SfColumnOptions *options;
@@ -44,9 +44,10 @@ struct SfScan
 	const SfOptions *options; /* the schema's, as far as the request does not overrule them */
 	SfReader *reader;
 	SfFileQueue *queue;
-	SfBatchSource *source; /* or NULL */
-	bool is_replaying;     /* the batch is of its rows, and not of the reader's */
-	bool is_helping;       /* in a parallel scan that another process leads */
+	SfBatchSource *source;      /* or NULL */
+	struct SfCachedScan *cache; /* or NULL */
+	bool is_replaying;          /* the batch is of its rows, and not of the reader's */
+	bool is_helping;            /* in a parallel scan that another process leads */
 	SfProgress progress;
 	TupleTableSlot *slot;
 	MemoryContext context;
@@ -72,9 +73,11 @@ struct SfScan
 	bool is_reading;
 	int64 ngood;
 	int64 nbad;
+	bool has_faults; /* since the file or the cache's block began */
 
 	/* What has not yet been added to the counters. */
 	int64 nconverted;
+	int64 ncached;
 	int64 nslow;
 	SfShortcutCounts shortcuts;
 

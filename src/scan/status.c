@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "scan/cached.h"
 #include "scan/report.h"
 #include "scan/scan.h"
 
@@ -65,7 +66,9 @@ sf_scan_stopped_at(const SfScan *scan, bool *left_unfinished)
 SfOrigin
 sf_scan_row_origin(SfScan *scan)
 {
-	if (!scan->is_reading || scan->is_replaying || scan->batch.current >= scan->reader->nrows)
+	int nrows = sf_batch_is_cached(scan) ? scan->cache->rows.count : scan->reader->nrows;
+
+	if (!scan->is_reading || scan->is_replaying || scan->batch.current >= nrows)
 		return (SfOrigin){0};
 	return sf_scan_origin(scan, scan->batch.current);
 }

@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "cache/cache.h"
 #include "exec/conditions.h"
 #include "format/estimate.h"
 #include "index/index_scan.h"
@@ -200,6 +201,23 @@ ask_index(const RelOptInfo *rel, Relation relation)
 	return estimate;
 }
 
+/* Asks the column cache about the columns that the scan converts. It has counted the rows, too. */
+static void
+ask_cache(RelOptInfo *rel, Relation relation)
+{
+	SfRelInfo *table = rel->fdw_private;
+	Bitmapset *tested = sf_columns_in((Node *) extract_actual_clauses(table->row_conditions, false),
+									  rel->relid, table->options->ncolumns);
+	SfCacheEstimate cache = sf_cache_estimate(relation, table->options, table->files,
+											  bms_union(table->returned, tested));
+
+	table->cached_share = cache.share;
+	if (cache.rows > 0)
+		table->tuples = clamp_row_est(cache.rows);
+	if (cache.is_shared && cache.share > 0)
+		table->max_processes = INT_MAX;
+}
+
 /* Estimates the rows that pass all conditions, if there are so many in all. */
 static double
 count_passing(PlannerInfo *root, RelOptInfo *rel, double tuples)
@@ -241,6 +259,8 @@ sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	table->returned =
 		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
 	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);
+	if (sf_has_cache(table->options))
+		ask_cache(rel, relation);
 	index = ask_index(rel, relation);
 	table_close(relation, NoLock);
 

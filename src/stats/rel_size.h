@@ -20,14 +20,15 @@ typedef struct SfRelInfo
 	const char *not_pushed; /* why the step above the scan was left to the server, or NULL */
 
 	/* These are about the files that are expected to pass the file conditions. */
-	List *files;        /* of SfFile; NIL unless they are regular files */
-	List *undecided;    /* the file conditions that could not be tested while planning */
-	double tuples;      /* their rows */
-	double bytes;       /* their size after decompression */
-	double read_share;  /* the part of them that the index is not expected to skip */
-	int max_processes;  /* that they can keep busy */
-	bool is_analyzed;   /* they are about what ANALYZE saw */
-	uint64 source_hash; /* for statistics.c; 0 until it is needed */
+	List *files;         /* of SfFile; NIL unless they are regular files */
+	List *undecided;     /* the file conditions that could not be tested while planning */
+	double tuples;       /* their rows */
+	double bytes;        /* their size after decompression */
+	double read_share;   /* the part of them that the index is not expected to skip */
+	double cached_share; /* the part that the column cache has */
+	int max_processes;   /* that they can keep busy */
+	bool is_analyzed;    /* they are about what ANALYZE saw */
+	uint64 source_hash;  /* for statistics.c; 0 until it is needed */
 } SfRelInfo;
 
 extern void sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid);
