@@ -51,7 +51,7 @@ RESET work_mem;
 -- A LIMIT keeps few rows, even if each row is better than all before it.
 SET work_mem = '512kB';
 SELECT query, is_same(query), shown(query, 'Spilled Rows') AS spilled, shown(query, 'Rows Removed by Key')::int > 6000 AS removes
-FROM unnest(ARRAY['SELECT id, s FROM @ ORDER BY at DESC, id DESC LIMIT 1000', 'SELECT * FROM @ ORDER BY at DESC, id LIMIT 3',
+FROM unnest(ARRAY['SELECT id, s FROM @ ORDER BY id + 1 DESC LIMIT 1000', 'SELECT * FROM @ ORDER BY at DESC, id LIMIT 3',
 	'SELECT id FROM @ ORDER BY n, id LIMIT 10 OFFSET 500', 'SELECT id FROM @ ORDER BY id / 20000, span, id LIMIT 5',
 	'SELECT few FROM @ ORDER BY few FETCH FIRST 200 ROWS WITH TIES', 'SELECT id / 9000 FROM @ ORDER BY 1 FETCH FIRST ROW WITH TIES']) AS query;
 RESET work_mem;
@@ -59,6 +59,13 @@ SELECT bool_and(is_same('SELECT id FROM @ ORDER BY few, id ' || counts))
 FROM unnest(ARRAY['LIMIT 0', 'OFFSET 11990', 'OFFSET 12000', 'LIMIT NULL OFFSET NULL', 'LIMIT (SELECT 2) OFFSET (SELECT 2047)',
 	'LIMIT 9223372036854775807 OFFSET 11000', 'LIMIT 1 OFFSET 4611686018427387904']) AS counts;
 SELECT outcome('SELECT id FROM t ORDER BY id LIMIT -1'), outcome('SELECT id FROM t ORDER BY id OFFSET -1');
+
+-- Of the newest rows, statistics tell which can be the best. If they are wrong, the file is read again.
+ANALYZE t;
+SELECT is_same(query), shown(query, 'Rows Removed by Key')::int > 1000 AS removes,
+	shown(query, 'Plans')::jsonb #>> '{0,Actual Loops}' AS scans
+FROM unnest(ARRAY['SELECT * FROM @ ORDER BY at DESC, id LIMIT 1024',
+	'SELECT * FROM @ WHERE few + id < 9000 ORDER BY at DESC, id LIMIT 200']) AS query;
 
 -- The sort does the work of a Limit whose counts it knows, and hands on batches.
 SELECT is_same(query), nodes(query) FROM unnest(ARRAY[

@@ -22,6 +22,7 @@
 #include "rescan/cte.h"
 #include "rescan/memoize.h"
 #include "sort/sort.h"
+#include "stats/cutoff.h"
 #include "stats/rel_size.h"
 #include "window/window.h"
 
@@ -98,7 +99,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		!sf_reads_files(root, relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
-		note_refusal(relations_below(root, input), sf_add_sort_paths(root, input, output));
+		note_refusal(relations_below(root, input),
+					 sf_add_sort_paths(root, input, output, sf_guess_cutoff(root, input)));
 	else if (stage == UPPERREL_WINDOW)
 		note_refusal(relations_below(root, input), sf_add_window_paths(root, input, output));
 	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn)

@@ -32,7 +32,12 @@ sf_load_entries(const SfRowStore *store, int column, const SfSortEntry *entries,
 SF_INLINE void
 sf_prefetch_strings(const SfVector *vector, SfSelection selection)
 {
-	SF_EACH_ROW(selection, if (vector->state[row] == 0) __builtin_prefetch(vector->text[row]));
+	SF_EACH_ROW(selection, {
+		if (vector->state[row] != 0)
+			continue;
+		__builtin_prefetch(vector->text[row]);
+		__builtin_prefetch(vector->text[row] + vector->len[row]);
+	});
 }
 
 #endif

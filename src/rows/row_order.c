@@ -117,6 +117,8 @@ make_words(SfRowOrder *order, Range *range, uint32 offset)
 		SfSelection selection =
 			sf_load_entries(order->store, key->column, entries, range->end - at, vector);
 
+		if (vector->kind == SF_KIND_STRING && range->end - range->start >= WARMED_ROWS)
+			sf_prefetch_strings(vector, selection);
 		sf_sort_key_words(key, vector, selection, offset, words);
 		SF_EACH_ROW(selection, entries[row].word = words[row]);
 		if (prefix.len > SF_WORD_BYTES)
@@ -146,6 +148,17 @@ push_range(SfRowOrder *order, Range range, uint32 offset, bool by_server)
 	order->ranges[order->nranges++] = range;
 }
 
+/* Returns a row's address, and has the processor fetch both its ends. */
+SF_INLINE void *
+fetch_row(const SfRowStore *store, uint32 number)
+{
+	char *row = sf_stored_row(store, number);
+
+	__builtin_prefetch(row);
+	__builtin_prefetch(row + store->row_size - 1);
+	return row;
+}
+
 /* Has the processor fetch the next rows and their keys together, and not range by range. */
 static void
 warm_rows(SfRowOrder *order)
@@ -154,7 +167,7 @@ warm_rows(SfRowOrder *order)
 	uint32 count = Min(order->store->count - order->nsettled, WARMED_ROWS);
 
 	for (uint32 i = 0; i < count; i++)
-		__builtin_prefetch(sf_stored_row(order->store, entries[i].row));
+		fetch_row(order->store, entries[i].row);
 	for (int i = 0; i < order->keys->count; i++)
 		if (order->vectors[i]->kind == SF_KIND_STRING)
 			sf_prefetch_strings(order->vectors[i],
@@ -283,10 +296,7 @@ sf_row_order_next(SfRowOrder *order)
 	order->end = (uint32) Min(end, end > order->window.bound ? sf_row_order_count(order) : end);
 	settle(order, order->end);
 	for (uint32 i = order->first; i < order->end; i++)
-	{
-		order->rows[i - order->first] = sf_stored_row(order->store, order->entries[i].row);
-		__builtin_prefetch(order->rows[i - order->first]);
-	}
+		order->rows[i - order->first] = fetch_row(order->store, order->entries[i].row);
 	return (int) (order->end - order->first);
 }
 

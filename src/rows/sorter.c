@@ -22,6 +22,9 @@
 /* Pruning waits for up to so many more rows than twice the bound, and these stay in the cache. */
 #define MAX_SLACK 8192
 
+/* A guess is not used before so many times the bound have been offered. */
+#define GUESS_DELAY 6
+
 struct SfSorter
 {
 	MemoryContext context; /* holds all of this */
@@ -40,6 +43,9 @@ struct SfSorter
 
 	int64 nkept; /* by the latest pruning */
 	SfSavedKeys cutoff;
+	int64 noffered; /* as candidates */
+	bool uses_guess;
+	int64 nbetter; /* than the guess, since it has been used */
 
 	/* Rows are read from the merge if there are runs on disk, and else from runs.last. */
 	bool is_reading;
@@ -78,6 +84,8 @@ sf_sorter_create(const SfSortRequest *request)
 	sorter->request = *request;
 	sorter->request.types = list_copy(request->types);
 	sorter->keys = sf_sort_keys_create(request->keys, request->nkeys, request->types);
+	if (request->guess != NULL)
+		sf_sort_key_note(sorter->keys->keys, request->guess, sf_all_rows(1));
 	sorter->ncolumns = list_length(request->types);
 	sorter->block_size = Max(MIN_BLOCK_SIZE, Min(request->memory_limit / 64, MAX_BLOCK_SIZE));
 	sorter->store = sf_row_store_create(sorter->ncolumns, 0);
@@ -122,6 +130,41 @@ select_up_to(const uint64 *words, uint64 limit, SfSelection selection, SfRow *ou
 	return (SfSelection){out, count};
 }
 
+/* Drops the rows that are worse than the guess, and counts those that are better. */
+static SfSelection
+apply_guess(SfSorter *sorter, const uint64 *words, SfSelection selection, SfRow *out)
+{
+	uint64 limit;
+
+	sf_sort_key_words(sorter->keys->keys, sorter->request.guess, sf_all_rows(1), 0, &limit);
+	selection = select_up_to(words, limit, selection, out);
+	SF_EACH_ROW(selection, sorter->nbetter += words[row] < limit);
+	return selection;
+}
+
+/*
+ * Begins to use the guess if nearly as many of a batch's rows were candidates as could be. Well
+ * into an input in random order that is all but impossible, so it is likely to be sorted the other
+ * way.
+ */
+static void
+consider_guess(SfSorter *sorter, int noffered, int ncandidates)
+{
+	int64 bound = sorter->request.bound;
+
+	sorter->noffered += noffered;
+	sorter->uses_guess |= sorter->request.guess != NULL &&
+						  sorter->keys->keys[0].method != SF_SORT_BY_SERVER &&
+						  sorter->noffered / GUESS_DELAY > Max(bound, SF_MAX_BATCH_ROWS) &&
+						  ncandidates > Min(bound, noffered) * 3 / 4;
+}
+
+bool
+sf_sorter_guessed_wrong(const SfSorter *sorter)
+{
+	return sorter->uses_guess && sorter->nbetter < sorter->request.bound;
+}
+
 /* Returns the rows that may be within the bound. The others need not be computed and added. */
 SfSelection
 sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection selection,
@@ -130,6 +173,7 @@ sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection 
 	const SfVector **cutoff = sorter->cutoff.vectors;
 	uint64 words[SF_MAX_BATCH_ROWS];
 	uint64 limit = PG_UINT64_MAX;
+	int noffered = selection.count;
 	int count = 0;
 
 	if (sorter->request.bound == 0)
@@ -137,6 +181,8 @@ sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection 
 	for (int i = 0; i < sorter->keys->count; i++)
 		sf_sort_key_note(&sorter->keys->keys[i], keys[i], selection);
 	sf_sort_key_words(sorter->keys->keys, keys[0], selection, 0, words);
+	if (sorter->uses_guess)
+		selection = apply_guess(sorter, words, selection, out);
 	if (cutoff != NULL)
 		sf_sort_key_words(sorter->keys->keys, cutoff[0], sf_all_rows(1), 0, &limit);
 	selection = select_up_to(words, limit, selection, out);
@@ -146,6 +192,7 @@ sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection 
 	SF_EACH_ROW(selection, out[count] = (SfRow) row;
 				count += words[row] < limit || sf_compare_keys(sorter->keys, keys, row, cutoff, 0) <
 												   (sorter->request.keeps_ties ? 1 : 0));
+	consider_guess(sorter, noffered, count);
 	return (SfSelection){out, count};
 }
 

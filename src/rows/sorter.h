@@ -28,6 +28,13 @@ typedef struct SfSortRequest
 	int64 nskipped;
 	int64 bound;     /* includes the skipped rows; zero if there is none */
 	bool keeps_ties; /* rows whose keys equal those of the last within the bound are needed too */
+
+	/*
+	 * NULL, or a vector whose first row the rows within the bound are likely to beat in their first
+	 * key. If the input keeps getting better, no others are candidates; see
+	 * sf_sorter_guessed_wrong.
+	 */
+	const SfVector *guess;
 } SfSortRequest;
 
 /* A sorter lives below the memory context that is current when it is created. */
@@ -38,6 +45,9 @@ extern void sf_sorter_close(SfSorter *sorter);
 extern SfSelection sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys,
 										SfSelection selection, SfRow *out);
 extern void sf_sorter_add(SfSorter *sorter, const SfVector *const *vectors, SfSelection selection);
+
+/* After the last candidates: might a row that is needed have been dropped for the guess? */
+extern bool sf_sorter_guessed_wrong(const SfSorter *sorter);
 
 /*
  * The first read ends the adding. A batch has its rows from zero on selected, and fetches a column

@@ -25,6 +25,7 @@ typedef struct SortNode
 	int flags;
 	List *counts; /* the ExprStates of the LIMIT and the OFFSET */
 	SfSortRequest request;
+	SfVector *guess; /* NULL if there is none, or it has been wrong */
 
 	/* For the run. */
 	MemoryContext memory;
@@ -48,6 +49,7 @@ begin(SfNode *node)
 {
 	SortNode *state = (SortNode *) node;
 	List *keys = list_nth(node->private, SF_SORT_KEYS);
+	const Const *guess = list_nth(node->private, SF_SORT_GUESS);
 	SfSortColumn *columns = palloc(list_length(keys) * sizeof(SfSortColumn));
 
 	for (int i = 0; i < list_length(keys); i++)
@@ -64,6 +66,11 @@ begin(SfNode *node)
 	state->request = (SfSortRequest){.keys = columns,
 									 .nkeys = list_length(keys),
 									 .keeps_ties = (state->flags & SF_SORT_WITH_TIES) != 0};
+	if (guess != NULL)
+	{
+		state->guess = sf_vector_create(guess->consttype, 1);
+		sf_vector_fill(state->guess, guess->constvalue, false, CurrentMemoryContext);
+	}
 	state->counts =
 		ExecInitExprList(((CustomScan *) node->scan.ss.ps.plan)->custom_exprs, &node->scan.ss.ps);
 	sf_batch_input_read_all(node->inputs[0]);
@@ -106,7 +113,7 @@ compute_count(const SortNode *state, int index, int64 if_absent)
 }
 
 static void
-create_sorter(SortNode *state)
+create_sorter(SortNode *state, const SfVector *guess)
 {
 	MemoryContext outer = MemoryContextSwitchTo(state->memory);
 	SfSortRequest *request = &state->request;
@@ -116,6 +123,7 @@ create_sorter(SortNode *state)
 		request->bound > PG_INT64_MAX / 4)
 		request->bound = 0;
 	request->nskipped = state->flags & SF_SORT_IS_PARTIAL ? 0 : offset;
+	request->guess = guess;
 	request->memory_limit = (Size) work_mem * 1024;
 	state->sorter = sf_sorter_create(request);
 	MemoryContextSwitchTo(outer);
@@ -140,12 +148,12 @@ select_candidates(SortNode *state, SfColumnBatch *batch)
 }
 
 static void
-read_input(SortNode *state)
+read_input(SortNode *state, const SfVector *guess)
 {
 	SfProjection *columns = state->columns;
 	SfColumnBatch *batch;
 
-	create_sorter(state);
+	create_sorter(state, guess);
 	while ((batch = sf_batch_input_next(state->node.inputs[0])) != NULL)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(batch->memory);
@@ -160,15 +168,38 @@ read_input(SortNode *state)
 }
 
 static void
+close_sorter(SfNode *node)
+{
+	SortNode *state = (SortNode *) node;
+
+	if (state->sorter == NULL)
+		return;
+	state->peak_memory = Max(state->peak_memory, sf_sorter_peak_memory(state->sorter));
+	state->spilled_rows += sf_sorter_spilled_rows(state->sorter);
+	state->ranked_values += sf_sorter_ranked_values(state->sorter);
+	sf_sorter_close(state->sorter);
+	state->sorter = NULL;
+}
+
+static void
 begin_pass(SfNode *node)
 {
 	SortNode *state = (SortNode *) node;
 
 	state->nread = 0;
-	if (state->sorter == NULL)
-		read_input(state);
-	else
+	if (state->sorter != NULL)
+	{
 		sf_sorter_rewind(state->sorter);
+		return;
+	}
+	read_input(state, state->guess);
+	if (sf_sorter_guessed_wrong(state->sorter))
+	{
+		state->guess = NULL;
+		close_sorter(node);
+		sf_batch_input_rescan(node->inputs[0]);
+		read_input(state, NULL);
+	}
 }
 
 /* Returns the sorter's batch; in a Limit's place, with only the rows that that would return. */
@@ -188,20 +219,6 @@ next_batch(SfNode *node)
 		batch->selection = (SfSelection){batch->selection.rows + nskipped, count - nskipped};
 	}
 	return batch;
-}
-
-static void
-close_sorter(SfNode *node)
-{
-	SortNode *state = (SortNode *) node;
-
-	if (state->sorter == NULL)
-		return;
-	state->peak_memory = Max(state->peak_memory, sf_sorter_peak_memory(state->sorter));
-	state->spilled_rows += sf_sorter_spilled_rows(state->sorter);
-	state->ranked_values += sf_sorter_ranked_values(state->sorter);
-	sf_sorter_close(state->sorter);
-	state->sorter = NULL;
 }
 
 /* The sorted rows are returned again, unless they depend on a parameter that has changed. */

@@ -30,6 +30,7 @@ typedef struct Order
 	List *pathkeys;
 	List *counts; /* see SfSortPrivate */
 	int flags;
+	Const *guess;
 } Order;
 
 /* Returns the node's private list; or NIL if the child lacks a key, or all keys are constant. */
@@ -52,7 +53,7 @@ make_private(PlannerInfo *root, const Path *child, Order order)
 		keys = lappend(keys, key);
 		clauses = lappend(clauses, lfirst(cell));
 	}
-	return keys != NIL ? list_make3(keys, clauses, makeInteger(order.flags)) : NIL;
+	return keys != NIL ? list_make4(keys, clauses, makeInteger(order.flags), order.guess) : NIL;
 }
 
 /* Columns are found by their expressions, so two calls of a volatile function would be one. */
@@ -99,14 +100,15 @@ uses_column(Node *node, void *columns)
 	return list_member(columns, node) || expression_tree_walker(node, uses_column, columns);
 }
 
-/* Returns what the query asks of a sort with these columns. */
+/* Returns what the query asks of a sort with these columns. One process cannot check a guess. */
 static Order
-order_of_query(PlannerInfo *root, List *columns, bool is_partial)
+order_of_query(PlannerInfo *root, List *columns, bool is_partial, Const *guess)
 {
 	const Query *query = root->parse;
 	Order order = {query->sortClause, root->sort_pathkeys, sf_limit_counts(root),
 				   (query->limitOption == LIMIT_OPTION_WITH_TIES ? SF_SORT_WITH_TIES : 0) |
-					   (is_partial ? SF_SORT_IS_PARTIAL : 0)};
+					   (is_partial ? SF_SORT_IS_PARTIAL : 0),
+				   is_partial ? NULL : guess};
 
 	/* Each worker computes the counts for itself, which it cannot if they read an outer row. */
 	if (uses_column((Node *) order.counts, columns) ||
@@ -124,7 +126,8 @@ sort_input(PlannerInfo *root)
 
 /* Makes the query's sorted plan for a serial or a partial path, or returns NULL. */
 static Path *
-make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_partial)
+make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_partial,
+				  Const *guess)
 {
 	PathTarget *columns = sort_input(root);
 	const Path *ordinary = linitial(ordered->pathlist);
@@ -135,7 +138,7 @@ make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_p
 		return NULL;
 	if (child->pathtarget != columns)
 		child = (Path *) create_projection_path(root, child->parent, child, columns);
-	path = make_path(root, ordered, child, order_of_query(root, columns->exprs, is_partial));
+	path = make_path(root, ordered, child, order_of_query(root, columns->exprs, is_partial, guess));
 	if (path == NULL || (is_partial && !path->parallel_safe))
 		return NULL;
 	if (is_partial)
@@ -150,7 +153,7 @@ make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_p
 
 /* Makes our counterpart of one of the server's sorted paths, or returns NULL. */
 static Path *
-replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path)
+replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path, Const *guess)
 {
 	bool is_partial;
 	Path *below;
@@ -168,7 +171,7 @@ replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path)
 		path = ((GatherPath *) below)->subpath;
 		is_partial = true;
 	}
-	return make_ordered_path(root, ordered, path, is_partial);
+	return make_ordered_path(root, ordered, path, is_partial, guess);
 }
 
 /*
@@ -177,7 +180,7 @@ replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path)
  * the ordered relation, which has freed the ones that lost.
  */
 const char *
-sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
+sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Const *guess)
 {
 	List *sorted = NIL;
 	ListCell *cell;
@@ -189,10 +192,10 @@ sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
 	if (contain_volatile_functions((Node *) sort_input(root)->exprs))
 		return "a sorted column is volatile";
 	foreach (cell, ordered->pathlist)
-		sorted = lappend(sorted, replace_sort(root, ordered, lfirst(cell)));
+		sorted = lappend(sorted, replace_sort(root, ordered, lfirst(cell), guess));
 	if (input->partial_pathlist != NIL && ordered->consider_parallel)
-		sorted = lappend(sorted,
-						 make_ordered_path(root, ordered, linitial(input->partial_pathlist), true));
+		sorted = lappend(sorted, make_ordered_path(root, ordered, linitial(input->partial_pathlist),
+												   true, NULL));
 
 	/* This comes last, as add_path changes the list that was read. */
 	foreach (cell, sorted)
@@ -229,7 +232,8 @@ without_limit(PlannerInfo *root, RelOptInfo *final, LimitPath *limit)
 		contain_volatile_functions((Node *) target->exprs))
 		return &limit->path;
 	child = linitial(sort->custom_paths);
-	order = order_of_query(root, child->pathtarget->exprs, false);
+	order = order_of_query(root, child->pathtarget->exprs, false,
+						   list_nth(lthird(sort->custom_private), SF_SORT_GUESS));
 	if (order.counts == NIL || order.flags != 0)
 		return &limit->path;
 	order.flags = SF_SORT_IS_LIMIT;

@@ -18,7 +18,8 @@ enum SfSortPrivate
 {
 	SF_SORT_KEYS,    /* Vars of the child's columns */
 	SF_SORT_CLAUSES, /* their SortGroupClauses */
-	SF_SORT_FLAGS    /* an Integer */
+	SF_SORT_FLAGS,   /* an Integer */
+	SF_SORT_GUESS    /* a Const for SfSortRequest's guess, or NULL */
 };
 
 #define SF_SORT_WITH_TIES 1
@@ -29,7 +30,8 @@ extern SfOperator sf_sort_operator;
 
 extern Path *sf_make_sorted_path(PlannerInfo *root, RelOptInfo *rel, Path *child, List *clauses,
 								 List *pathkeys);
-extern const char *sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
+extern const char *sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered,
+									 Const *guess);
 extern void sf_push_limit_into_sort(PlannerInfo *root, RelOptInfo *final);
 
 #endif
