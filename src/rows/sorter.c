@@ -81,11 +81,8 @@ sf_sorter_create(const SfSortRequest *request)
 	SfSorter *sorter = palloc0(sizeof(SfSorter));
 
 	sorter->context = CurrentMemoryContext;
-	sorter->request = *request;
 	sorter->request.types = list_copy(request->types);
 	sorter->keys = sf_sort_keys_create(request->keys, request->nkeys, request->types);
-	if (request->guess != NULL)
-		sf_sort_key_note(sorter->keys->keys, request->guess, sf_all_rows(1));
 	sorter->ncolumns = list_length(request->types);
 	sorter->block_size = Max(MIN_BLOCK_SIZE, Min(request->memory_limit / 64, MAX_BLOCK_SIZE));
 	sorter->store = sf_row_store_create(sorter->ncolumns, 0);
@@ -94,8 +91,33 @@ sf_sorter_create(const SfSortRequest *request)
 	sf_batch_init(&sorter->batch, &routines, sorter);
 	sorter->vectors = sf_create_vectors(request->types, SF_MAX_BATCH_ROWS);
 	sorter->loaded = palloc0(sorter->ncolumns * sizeof(uint64));
+	sf_sorter_reset(sorter, request);
 	MemoryContextSwitchTo(outer);
 	return sorter;
+}
+
+/* Drops all rows, and begins again with a request that has the same columns, keys and memory. */
+void
+sf_sorter_reset(SfSorter *sorter, const SfSortRequest *request)
+{
+	SfRuns *runs = &sorter->runs;
+	List *types = sorter->request.types;
+
+	sf_sorter_rewind(sorter);
+	if (runs->last != NULL)
+		sf_row_order_free(runs->last);
+	if (runs->spill != NULL)
+		sf_spill_close(runs->spill);
+	*runs = (SfRuns){.chains = runs->chains};
+	sf_row_store_clear(sorter->store);
+	sorter->order_size = 0;
+	sorter->nadded = sorter->nkept = sorter->noffered = sorter->nbetter = 0;
+	sorter->is_reading = sorter->uses_guess = false;
+	sorter->cutoff.vectors = NULL;
+	sorter->request = *request;
+	sorter->request.types = types;
+	if (request->guess != NULL)
+		sf_sort_key_note(sorter->keys->keys, request->guess, sf_all_rows(1));
 }
 
 /* Deletes the file, and frees the sorter. */

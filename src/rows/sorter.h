@@ -39,6 +39,7 @@ typedef struct SfSortRequest
 
 /* A sorter lives below the memory context that is current when it is created. */
 extern SfSorter *sf_sorter_create(const SfSortRequest *request);
+extern void sf_sorter_reset(SfSorter *sorter, const SfSortRequest *request);
 extern void sf_sorter_close(SfSorter *sorter);
 
 /* These take a vector for each key, and for each column, in which nothing is pending. */

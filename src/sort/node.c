@@ -25,13 +25,12 @@ typedef struct SortNode
 	int flags;
 	List *counts; /* the ExprStates of the LIMIT and the OFFSET */
 	SfSortRequest request;
-	SfVector *guess; /* NULL if there is none, or it has been wrong */
 
 	/* For the run. */
-	MemoryContext memory;
 	SfProjection *keys;
 	SfProjection *columns;
-	SfSorter *sorter; /* NULL until the input is read */
+	SfSorter *sorter;
+	bool has_input; /* all of it is in the sorter */
 	SfRow candidates[SF_MAX_BATCH_ROWS];
 
 	/* For the pass. */
@@ -68,8 +67,10 @@ begin(SfNode *node)
 									 .keeps_ties = (state->flags & SF_SORT_WITH_TIES) != 0};
 	if (guess != NULL)
 	{
-		state->guess = sf_vector_create(guess->consttype, 1);
-		sf_vector_fill(state->guess, guess->constvalue, false, CurrentMemoryContext);
+		SfVector *vector = sf_vector_create(guess->consttype, 1);
+
+		sf_vector_fill(vector, guess->constvalue, false, CurrentMemoryContext);
+		state->request.guess = vector;
 	}
 	state->counts =
 		ExecInitExprList(((CustomScan *) node->scan.ss.ps.plan)->custom_exprs, &node->scan.ss.ps);
@@ -84,6 +85,7 @@ begin_run(SfNode *node)
 	SfEvaluator *evaluator = sf_node_evaluator(node, input, true);
 	List *columns = NIL;
 
+	state->request.memory_limit = (Size) work_mem * 1024;
 	state->request.types = NIL;
 	for (int i = 0; i < input->natts; i++)
 	{
@@ -93,7 +95,7 @@ begin_run(SfNode *node)
 										   column->atttypmod, column->attcollation, 0));
 		state->request.types = lappend_oid(state->request.types, column->atttypid);
 	}
-	state->memory = CurrentMemoryContext;
+	state->sorter = sf_sorter_create(&state->request);
 	state->keys = sf_projection_create(evaluator, list_nth(node->private, SF_SORT_KEYS));
 	state->columns = sf_projection_create(evaluator, columns);
 }
@@ -113,9 +115,8 @@ compute_count(const SortNode *state, int index, int64 if_absent)
 }
 
 static void
-create_sorter(SortNode *state, const SfVector *guess)
+reset_sorter(SortNode *state)
 {
-	MemoryContext outer = MemoryContextSwitchTo(state->memory);
 	SfSortRequest *request = &state->request;
 	int64 offset = compute_count(state, 1, 0);
 
@@ -123,10 +124,7 @@ create_sorter(SortNode *state, const SfVector *guess)
 		request->bound > PG_INT64_MAX / 4)
 		request->bound = 0;
 	request->nskipped = state->flags & SF_SORT_IS_PARTIAL ? 0 : offset;
-	request->guess = guess;
-	request->memory_limit = (Size) work_mem * 1024;
-	state->sorter = sf_sorter_create(request);
-	MemoryContextSwitchTo(outer);
+	sf_sorter_reset(state->sorter, request);
 }
 
 /* Narrows a batch to the rows that may be within the bound. */
@@ -148,12 +146,12 @@ select_candidates(SortNode *state, SfColumnBatch *batch)
 }
 
 static void
-read_input(SortNode *state, const SfVector *guess)
+read_input(SortNode *state)
 {
 	SfProjection *columns = state->columns;
 	SfColumnBatch *batch;
 
-	create_sorter(state, guess);
+	reset_sorter(state);
 	while ((batch = sf_batch_input_next(state->node.inputs[0])) != NULL)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(batch->memory);
@@ -179,6 +177,7 @@ close_sorter(SfNode *node)
 	state->ranked_values += sf_sorter_ranked_values(state->sorter);
 	sf_sorter_close(state->sorter);
 	state->sorter = NULL;
+	state->has_input = false;
 }
 
 static void
@@ -187,19 +186,16 @@ begin_pass(SfNode *node)
 	SortNode *state = (SortNode *) node;
 
 	state->nread = 0;
-	if (state->sorter != NULL)
-	{
-		sf_sorter_rewind(state->sorter);
-		return;
-	}
-	read_input(state, state->guess);
+	if (!state->has_input)
+		read_input(state);
 	if (sf_sorter_guessed_wrong(state->sorter))
 	{
-		state->guess = NULL;
-		close_sorter(node);
+		state->request.guess = NULL;
 		sf_batch_input_rescan(node->inputs[0]);
-		read_input(state, NULL);
+		read_input(state);
 	}
+	state->has_input = true;
+	sf_sorter_rewind(state->sorter);
 }
 
 /* Returns the sorter's batch; in a Limit's place, with only the rows that that would return. */
@@ -225,9 +221,10 @@ next_batch(SfNode *node)
 static bool
 rescan(SfNode *node)
 {
-	if (node->scan.ss.ps.chgParam != NULL)
-		close_sorter(node);
-	if (((SortNode *) node)->sorter == NULL)
+	SortNode *state = (SortNode *) node;
+
+	state->has_input &= node->scan.ss.ps.chgParam == NULL;
+	if (!state->has_input)
 		sf_batch_input_rescan(node->inputs[0]);
 	return true;
 }
