@@ -11,8 +11,8 @@
 
 #include "rows/merge.h"
 
-/* What a vector takes for each row that it has room for, at most but for wide numerics. */
-#define VECTOR_ROW_SIZE 13
+/* About what a vector takes for each row that it has room for. */
+#define VECTOR_ROW_SIZE 16
 
 typedef struct Cursor
 {
@@ -23,10 +23,10 @@ typedef struct Cursor
 	const SfVector **keys; /* those of them that are */
 	int nrows;
 	int row;
-	uint64 words[SF_MAX_BATCH_ROWS];
+	uint64 *words;
 
 	/* The rows of the batch that come from this run. */
-	SfRow taken[SF_MAX_BATCH_ROWS];
+	SfRow *taken;
 	int ntaken;
 } Cursor;
 
@@ -51,9 +51,11 @@ struct SfMerge
 
 /* Returns the memory that each run of a merge takes. */
 Size
-sf_merge_size_of_run(int ncolumns, Size block_size)
+sf_merge_size_of_run(const SfSpill *spill, int ncolumns, Size block_size)
 {
-	return sizeof(Cursor) + block_size + (Size) ncolumns * SF_MAX_BATCH_ROWS * VECTOR_ROW_SIZE;
+	Size vector_size = sizeof(SfVector) + (Size) sf_spill_max_block_rows(spill) * VECTOR_ROW_SIZE;
+
+	return block_size + (ncolumns + 1) * vector_size;
 }
 
 /* Moves to a run's next block. Returns false if it has none. */
@@ -105,27 +107,28 @@ sift_down(SfMerge *merge, int place)
 }
 
 static void
-add_cursor(SfMerge *merge, SfRuns runs, List *types)
+add_cursor(SfMerge *merge, SfMergeInput runs, List *types)
 {
 	int number = merge->ncursors++;
 	Cursor *cursor = &merge->cursors[number];
+	int capacity = number < runs.nchains ? sf_spill_max_block_rows(runs.spill) : SF_MAX_BATCH_ROWS;
 
 	if (number < runs.nchains)
 		sf_spill_rewind(&cursor->reader, runs.spill, runs.chains[number]);
 	else
 		sf_row_order_seek(cursor->order = runs.last, 0);
 	cursor->memory = AllocSetContextCreate(merge->context, "simd_fdw run", ALLOCSET_SMALL_SIZES);
-	cursor->vectors = sf_create_vectors(types, SF_MAX_BATCH_ROWS);
-	cursor->keys = palloc(merge->keys->count * sizeof(SfVector *));
-	for (int i = 0; i < merge->keys->count; i++)
-		cursor->keys[i] = cursor->vectors[merge->keys->keys[i].column];
+	cursor->vectors = sf_create_vectors(types, capacity);
+	cursor->words = palloc(capacity * sizeof(uint64));
+	cursor->taken = palloc(capacity * sizeof(SfRow));
+	cursor->keys = sf_vectors_of_keys(merge->keys, cursor->vectors);
 	if (read_block(merge, cursor))
 		merge->heap[merge->heap_size++] = cursor;
 }
 
 /* Begins a merge, below the current memory context. */
 SfMerge *
-sf_merge_create(SfRuns runs, List *types, SfSortKeys *keys, bool counts_equal_keys)
+sf_merge_create(SfMergeInput runs, List *types, SfSortKeys *keys, bool counts_equal_keys)
 {
 	MemoryContext outer = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw merge", ALLOCSET_SMALL_SIZES));
@@ -137,6 +140,7 @@ sf_merge_create(SfRuns runs, List *types, SfSortKeys *keys, bool counts_equal_ke
 	merge->ncolumns = list_length(types);
 	merge->cursors = palloc0(nruns * sizeof(Cursor));
 	merge->heap = palloc(nruns * sizeof(Cursor *));
+	sf_saved_keys_init(&merge->saved);
 	if (counts_equal_keys)
 		merge->equal_keys = palloc0(SF_MAX_BATCH_ROWS * sizeof(uint16));
 	while (merge->ncursors < nruns)
@@ -153,8 +157,6 @@ sf_merge_free(SfMerge *merge)
 {
 	for (int i = 0; i < merge->ncursors; i++)
 		sf_spill_end_reading(&merge->cursors[i].reader);
-	if (merge->saved.memory != NULL)
-		MemoryContextDelete(merge->saved.memory);
 	MemoryContextDelete(merge->context);
 }
 
@@ -215,8 +217,9 @@ sf_merge_load(const SfMerge *merge, int column, SfVector *vector)
 {
 	sf_vector_begin(vector);
 	for (const Cursor *cursor = merge->cursors; cursor < merge->cursors + merge->ncursors; cursor++)
-		sf_vector_gather(vector, (SfSelection){cursor->taken, cursor->ntaken},
-						 cursor->vectors[column], merge->sources);
+		if (cursor->ntaken > 0)
+			sf_vector_gather(vector, (SfSelection){cursor->taken, cursor->ntaken},
+							 cursor->vectors[column], merge->sources);
 	sf_vector_finish(vector, sf_all_rows(merge->nrows));
 }
 

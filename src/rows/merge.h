@@ -11,16 +11,17 @@
 typedef struct SfMerge SfMerge;
 
 /* Of rows with equal keys, those of earlier runs come first. */
-typedef struct SfRuns
+typedef struct SfMergeInput
 {
 	SfSpill *spill;
 	int64 *chains;
 	int nchains;
 	SfRowOrder *last; /* a further run that is still in memory, or NULL */
-} SfRuns;
+} SfMergeInput;
 
-extern Size sf_merge_size_of_run(int ncolumns, Size block_size);
-extern SfMerge *sf_merge_create(SfRuns runs, List *types, SfSortKeys *keys, bool counts_equal_keys);
+extern Size sf_merge_size_of_run(const SfSpill *spill, int ncolumns, Size block_size);
+extern SfMerge *sf_merge_create(SfMergeInput runs, List *types, SfSortKeys *keys,
+								bool counts_equal_keys);
 extern void sf_merge_free(SfMerge *merge);
 extern int sf_merge_next(SfMerge *merge);
 

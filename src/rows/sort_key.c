@@ -76,6 +76,17 @@ sf_sort_keys_create(const SfSortColumn *columns, int count, List *types)
 	return keys;
 }
 
+/* Returns a new array of the vectors that are keys, given one for each column. */
+const SfVector **
+sf_vectors_of_keys(const SfSortKeys *keys, SfVector *const *columns)
+{
+	const SfVector **vectors = palloc(keys->count * sizeof(SfVector *));
+
+	for (int i = 0; i < keys->count; i++)
+		vectors[i] = columns[keys->keys[i].column];
+	return vectors;
+}
+
 /* Fits a key's words to some more of its values. A numeric that is boxed can have none. */
 void
 sf_sort_key_note(SfSortKey *key, const SfVector *vector, SfSelection selection)
@@ -217,15 +228,21 @@ sf_compare_keys(SfSortKeys *keys, const SfVector *const *a, size_t a_row, const 
 	return 0;
 }
 
-/* Copies a row's keys, in the place of any that were saved before. They last as long as keys. */
+/* Makes room for a row's keys, below the current memory context. */
+void
+sf_saved_keys_init(SfSavedKeys *saved)
+{
+	saved->vectors = NULL;
+	saved->memory =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw saved keys", ALLOCSET_SMALL_SIZES);
+}
+
+/* Copies a row's keys, in the place of any that were saved before. */
 void
 sf_save_keys(SfSavedKeys *saved, const SfSortKeys *keys, const SfVector *const *vectors, size_t row)
 {
 	MemoryContext outer;
 
-	if (saved->memory == NULL)
-		saved->memory = AllocSetContextCreate(MemoryContextGetParent(keys->scratch),
-											  "simd_fdw saved keys", ALLOCSET_SMALL_SIZES);
 	MemoryContextReset(saved->memory);
 	outer = MemoryContextSwitchTo(saved->memory);
 	saved->vectors = palloc(keys->count * sizeof(SfVector *));

@@ -71,6 +71,9 @@ extern void sf_sort_key_words(const SfSortKey *key, const SfVector *vector, SfSe
 extern SfSortMethod sf_sort_key_after_tie(const SfSortKey *key, uint64 word);
 extern bool sf_sort_key_needs_server(const SfSortKey *key);
 
+extern const SfVector **sf_vectors_of_keys(const SfSortKeys *keys, SfVector *const *columns);
+extern void sf_saved_keys_init(SfSavedKeys *saved);
+
 /* These take a vector for each key. */
 extern int sf_compare_keys(SfSortKeys *keys, const SfVector *const *a, size_t a_row,
 						   const SfVector *const *b, size_t b_row);

@@ -10,14 +10,8 @@
 #include "utils/memutils.h"
 
 #include "core/select_nth.h"
-#include "rows/merge.h"
+#include "rows/runs.h"
 #include "rows/sorter.h"
-
-#define MIN_BLOCK_SIZE ((Size) 4 * 1024)
-#define MAX_BLOCK_SIZE ((Size) 256 * 1024)
-
-/* So many runs are merged at once, even if their blocks take more than the memory's limit. */
-#define MIN_MERGED_RUNS 4
 
 /* Pruning waits for up to so many more rows than twice the bound, and these stay in the cache. */
 #define MAX_SLACK 8192
@@ -31,15 +25,13 @@ struct SfSorter
 	SfSortRequest request;
 	SfSortKeys *keys;
 	int ncolumns;
-	Size block_size;
 	Size peak;
 	int64 nadded;
 	int64 nspilled;
 
 	SfRowStore *store;
 	Size order_size; /* the memory that ordering its rows will take */
-	SfRuns runs;
-	int max_chains;
+	SfRuns *runs;    /* NULL while all rows are in memory */
 
 	int64 nkept; /* by the latest pruning */
 	SfSavedKeys cutoff;
@@ -47,12 +39,14 @@ struct SfSorter
 	bool uses_guess;
 	int64 nbetter; /* than the guess, since it has been used */
 
-	/* Rows are read from the merge if there are runs on disk, and else from runs.last. */
+	/* Rows are read from the merge if there are runs on disk, and else from the order. */
 	bool is_reading;
+	SfRowOrder *order;
 	SfMerge *merge;
 	SfColumnBatch batch;
 	SfVector **vectors;
-	uint64 *loaded; /* for each of those, the number of the batch that it holds */
+	uint64 *loaded;               /* for each of those, the number of the batch that it holds */
+	const SfVector **key_vectors; /* those of them that are keys */
 };
 
 /* See SfBatchRoutines. */
@@ -68,7 +62,7 @@ get_column(SfColumnBatch *batch, int column)
 	if (sorter->merge != NULL)
 		sf_merge_load(sorter->merge, column, vector);
 	else
-		sf_row_order_load(sorter->runs.last, column, batch->selection, vector);
+		sf_row_order_load(sorter->order, column, batch->selection, vector);
 	return vector;
 }
 
@@ -84,12 +78,11 @@ sf_sorter_create(const SfSortRequest *request)
 	sorter->request.types = list_copy(request->types);
 	sorter->keys = sf_sort_keys_create(request->keys, request->nkeys, request->types);
 	sorter->ncolumns = list_length(request->types);
-	sorter->block_size = Max(MIN_BLOCK_SIZE, Min(request->memory_limit / 64, MAX_BLOCK_SIZE));
 	sorter->store = sf_row_store_create(sorter->ncolumns, 0);
-	sorter->max_chains = 8;
-	sorter->runs.chains = palloc(sorter->max_chains * sizeof(int64));
+	sf_saved_keys_init(&sorter->cutoff);
 	sf_batch_init(&sorter->batch, &routines, sorter);
 	sorter->vectors = sf_create_vectors(request->types, SF_MAX_BATCH_ROWS);
+	sorter->key_vectors = sf_vectors_of_keys(sorter->keys, sorter->vectors);
 	sorter->loaded = palloc0(sorter->ncolumns * sizeof(uint64));
 	sf_sorter_reset(sorter, request);
 	MemoryContextSwitchTo(outer);
@@ -100,15 +93,15 @@ sf_sorter_create(const SfSortRequest *request)
 void
 sf_sorter_reset(SfSorter *sorter, const SfSortRequest *request)
 {
-	SfRuns *runs = &sorter->runs;
 	List *types = sorter->request.types;
 
 	sf_sorter_rewind(sorter);
-	if (runs->last != NULL)
-		sf_row_order_free(runs->last);
-	if (runs->spill != NULL)
-		sf_spill_close(runs->spill);
-	*runs = (SfRuns){.chains = runs->chains};
+	if (sorter->order != NULL)
+		sf_row_order_free(sorter->order);
+	if (sorter->runs != NULL)
+		sf_runs_close(sorter->runs);
+	sorter->order = NULL;
+	sorter->runs = NULL;
 	sf_row_store_clear(sorter->store);
 	sorter->order_size = 0;
 	sorter->nadded = sorter->nkept = sorter->noffered = sorter->nbetter = 0;
@@ -124,8 +117,8 @@ sf_sorter_reset(SfSorter *sorter, const SfSortRequest *request)
 void
 sf_sorter_close(SfSorter *sorter)
 {
-	if (sorter->runs.spill != NULL)
-		sf_spill_close(sorter->runs.spill);
+	if (sorter->runs != NULL)
+		sf_runs_close(sorter->runs);
 	MemoryContextDelete(sorter->context);
 }
 
@@ -242,17 +235,11 @@ load_next_rows(SfSorter *sorter, SfRowOrder *order)
 static void
 set_cutoff(SfSorter *sorter, SfRowOrder *order)
 {
-	const SfVector **keys;
-
 	if (sorter->request.bound == 0 || sorter->store->count < sorter->request.bound)
 		return;
 	sf_row_order_seek(order, (uint32) sorter->request.bound - 1);
 	load_next_rows(sorter, order);
-	keys = palloc(sorter->keys->count * sizeof(SfVector *));
-	for (int i = 0; i < sorter->keys->count; i++)
-		keys[i] = sorter->vectors[sorter->keys->keys[i].column];
-	sf_save_keys(&sorter->cutoff, sorter->keys, keys, 0);
-	pfree(keys);
+	sf_save_keys(&sorter->cutoff, sorter->keys, sorter->key_vectors, 0);
 }
 
 static void
@@ -296,25 +283,22 @@ prune(SfSorter *sorter)
 	sf_row_order_free(order);
 }
 
-/* Writes the rows that are in memory as a run. */
+/* Writes the rows that are in memory to the runs on disk. */
 static void
 write_run(SfSorter *sorter)
 {
-	SfRuns *runs = &sorter->runs;
 	SfRowOrder *order = order_rows(sorter, 0);
 	SfSelection selection;
 
-	if (runs->spill == NULL)
-		runs->spill = sf_spill_create(1, sorter->block_size, NULL, NULL);
+	if (sorter->runs == NULL)
+		sorter->runs =
+			sf_runs_create(sorter->request.types, sorter->keys, sorter->request.memory_limit);
 	while ((selection = load_next_rows(sorter, order)).count > 0)
 	{
-		sf_spill_write(runs->spill, NULL, (const SfVector **) sorter->vectors, sorter->ncolumns,
-					   selection);
+		sf_runs_append(sorter->runs, (const SfVector **) sorter->vectors, sorter->key_vectors,
+					   selection.count);
 		sorter->nspilled += selection.count;
 	}
-	if (runs->nchains == sorter->max_chains)
-		runs->chains = repalloc_huge(runs->chains, (sorter->max_chains *= 2) * sizeof(int64));
-	runs->chains[runs->nchains++] = sf_spill_end_chain(runs->spill, 0);
 	set_cutoff(sorter, order);
 	sf_row_order_free(order);
 	sf_row_store_clear(sorter->store);
@@ -364,50 +348,16 @@ sf_sorter_add(SfSorter *sorter, const SfVector *const *vectors, SfSelection sele
 	MemoryContextSwitchTo(outer);
 }
 
-/* Merges each so many adjacent runs into one, in a new file. */
-static void
-merge_runs(SfSorter *sorter, int nmerged)
-{
-	SfRuns *runs = &sorter->runs;
-	SfSpill *spill = sf_spill_create(1, sorter->block_size, NULL, NULL);
-	int nchains = 0;
-
-	for (int at = 0; at < runs->nchains; at += nmerged)
-	{
-		SfRuns part = {runs->spill, runs->chains + at, Min(nmerged, runs->nchains - at), NULL};
-		SfMerge *merge = sf_merge_create(part, sorter->request.types, sorter->keys, false);
-
-		for (int nrows; (nrows = sf_merge_next(merge)) > 0;)
-		{
-			for (int i = 0; i < sorter->ncolumns; i++)
-				sf_merge_load(merge, i, sorter->vectors[i]);
-			sf_spill_write(spill, NULL, (const SfVector **) sorter->vectors, sorter->ncolumns,
-						   sf_all_rows(nrows));
-		}
-		sf_merge_free(merge);
-		runs->chains[nchains++] = sf_spill_end_chain(spill, 0);
-	}
-	sf_spill_close(runs->spill);
-	*runs = (SfRuns){spill, runs->chains, nchains, NULL};
-}
-
-/* Leaves few enough runs to be merged at once. The last stays in memory if there is room. */
+/* Orders the last rows, which stay in memory if a merge leaves room for them. */
 static void
 end_adding(SfSorter *sorter)
 {
-	SfRuns *runs = &sorter->runs;
-	Size run_size = sf_merge_size_of_run(sorter->ncolumns, sorter->block_size);
-	Size limit = sorter->request.memory_limit;
-	int nmerged = (int) Max(MIN_MERGED_RUNS, limit / run_size);
-
-	if (runs->nchains == 0)
-		runs->last = order_rows(sorter, sorter->request.nskipped);
-	else if (memory_used(sorter) + (runs->nchains + 1) * run_size <= limit)
-		runs->last = order_rows(sorter, 0);
+	if (sorter->runs == NULL)
+		sorter->order = order_rows(sorter, sorter->request.nskipped);
+	else if (memory_used(sorter) + sf_runs_merge_size(sorter->runs) <= sorter->request.memory_limit)
+		sorter->order = order_rows(sorter, 0);
 	else
 		write_run(sorter);
-	while (runs->nchains > nmerged)
-		merge_runs(sorter, nmerged);
 	sorter->is_reading = true;
 }
 
@@ -419,11 +369,10 @@ sf_sorter_read(SfSorter *sorter)
 
 	if (!sorter->is_reading)
 		end_adding(sorter);
-	if (sorter->merge == NULL && sorter->runs.nchains > 0)
-		sorter->merge = sf_merge_create(sorter->runs, sorter->request.types, sorter->keys,
-										sorter->request.counts_equal_keys);
-	nrows =
-		sorter->merge != NULL ? sf_merge_next(sorter->merge) : sf_row_order_next(sorter->runs.last);
+	if (sorter->merge == NULL && sorter->runs != NULL)
+		sorter->merge =
+			sf_runs_merge(sorter->runs, sorter->order, sorter->request.counts_equal_keys);
+	nrows = sorter->merge != NULL ? sf_merge_next(sorter->merge) : sf_row_order_next(sorter->order);
 	MemoryContextSwitchTo(outer);
 	sf_batch_begin(&sorter->batch, nrows);
 	return nrows > 0 ? &sorter->batch : NULL;
@@ -435,8 +384,8 @@ sf_sorter_rewind(SfSorter *sorter)
 {
 	if (sorter->merge != NULL)
 		sf_merge_free(sorter->merge);
-	else if (sorter->runs.last != NULL)
-		sf_row_order_seek(sorter->runs.last, 0);
+	else if (sorter->order != NULL)
+		sf_row_order_seek(sorter->order, 0);
 	sorter->merge = NULL;
 }
 
@@ -444,7 +393,7 @@ const uint16 *
 sf_sorter_equal_keys(const SfSorter *sorter)
 {
 	return sorter->merge != NULL ? sf_merge_equal_keys(sorter->merge)
-								 : sf_row_order_equal_keys(sorter->runs.last);
+								 : sf_row_order_equal_keys(sorter->order);
 }
 
 Size

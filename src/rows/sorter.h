@@ -4,7 +4,7 @@
  *
  * Rows wait in a row store, and only their numbers are sorted (row_order.h), by words that stand
  * for the keys (sort_key.h). When memory is full they are written out as a run, and the runs are
- * merged as they are read (merge.h). Rows with equal keys stay in the order in which they came.
+ * merged as they are read (runs.h). Rows with equal keys stay in the order in which they came.
  */
 #ifndef SF_ROWS_SORTER_H
 #define SF_ROWS_SORTER_H

@@ -40,6 +40,7 @@ struct SfSpill
 	Buffer *buffers;
 	Size block_size;
 	int64 end;
+	int max_block_rows;
 };
 
 /* Makes the state of a spill, and switches to its memory context. */
@@ -114,6 +115,7 @@ flush(SfSpill *spill, uint32 partition)
 	SfBlockHeader header = {spill->last_blocks[partition], (int64) buffer->size, buffer->nrows};
 
 	spill->last_blocks[partition] = sf_spill_write_bytes(spill, header, buffer->data);
+	spill->max_block_rows = Max(spill->max_block_rows, buffer->nrows);
 	buffer->size = buffer->nrows = 0;
 	if (buffer->capacity > 4 * spill->block_size)
 	{
@@ -397,6 +399,13 @@ int64
 sf_spill_size(const SfSpill *spill)
 {
 	return spill->end;
+}
+
+/* Returns the capacity that vectors need to read any block that this process has written. */
+int
+sf_spill_max_block_rows(const SfSpill *spill)
+{
+	return spill->max_block_rows;
 }
 
 /* Closes the file, which deletes it unless it is in a file set, and frees the spill. */

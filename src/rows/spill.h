@@ -37,6 +37,7 @@ typedef struct SfBlockHeader
 extern SfSpill *sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name);
 extern SfSpill *sf_spill_open(int npartitions, FileSet *set, const char *name);
 extern int64 sf_spill_size(const SfSpill *spill);
+extern int sf_spill_max_block_rows(const SfSpill *spill);
 extern void sf_spill_close(SfSpill *spill);
 
 extern void sf_spill_write(SfSpill *spill, const uint32 *partition_of_row,
