@@ -61,7 +61,8 @@ FROM unnest(ARRAY['LIMIT 0', 'OFFSET 11990', 'OFFSET 12000', 'LIMIT NULL OFFSET 
 SELECT outcome('SELECT id FROM t ORDER BY id LIMIT -1'), outcome('SELECT id FROM t ORDER BY id OFFSET -1');
 
 -- Of the newest rows, statistics tell which can be the best. If they are wrong, the file is read again.
-SELECT is_same(query), shown(query, 'Rows Removed by Key')::int > 0 AS removes,
+ANALYZE t;
+SELECT is_same(query), shown(query, 'Rows Removed by Key')::int > 1000 AS removes,
 	shown(query, 'Plans')::jsonb #>> '{0,Actual Loops}' AS scans
 FROM unnest(ARRAY['SELECT * FROM @ ORDER BY at DESC, id LIMIT 1024',
 	'SELECT * FROM @ WHERE few + id < 9000 ORDER BY at DESC, id LIMIT 200']) AS query;

@@ -167,7 +167,6 @@ consider_guess(SfSorter *sorter, int noffered, int ncandidates)
 {
 	int64 bound = sorter->request.bound;
 
-	sorter->noffered += noffered;
 	sorter->uses_guess |= sorter->request.guess != NULL &&
 						  sorter->keys->keys[0].method != SF_SORT_BY_SERVER &&
 						  sorter->noffered / GUESS_DELAY > Max(bound, SF_MAX_BATCH_ROWS) &&
@@ -193,6 +192,7 @@ sf_sorter_candidates(SfSorter *sorter, const SfVector *const *keys, SfSelection 
 
 	if (sorter->request.bound == 0)
 		return selection;
+	sorter->noffered += noffered;
 	for (int i = 0; i < sorter->keys->count; i++)
 		sf_sort_key_note(&sorter->keys->keys[i], keys[i], selection);
 	sf_sort_key_words(sorter->keys->keys, keys[0], selection, 0, words);

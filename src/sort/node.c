@@ -234,7 +234,6 @@ static void
 explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	const SortNode *state = (SortNode *) node;
-	static const char *const labels[] = {"Pushed Limit", "Pushed Offset"};
 	ListCell *cell;
 
 	close_sorter(node);
@@ -242,8 +241,9 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 						   &node->scan.ss.ps, ancestors, es);
 	foreach (cell, ((CustomScan *) node->scan.ss.ps.plan)->custom_exprs)
 		if (lfirst(cell) != NULL)
-			sf_explain_expressions(labels[foreach_current_index(cell)], list_make1(lfirst(cell)),
-								   &node->scan.ss.ps, ancestors, es);
+			sf_explain_expressions(foreach_current_index(cell) == 0 ? "Pushed Limit"
+																	: "Pushed Offset",
+								   list_make1(lfirst(cell)), &node->scan.ss.ps, ancestors, es);
 	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 	if (!es->analyze || !es->verbose)
 		return;
