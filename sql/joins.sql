@@ -120,7 +120,6 @@ SELECT c.* FROM unnest(ARRAY[
 
 -- These are left to the server.
 SELECT c.* FROM unnest(ARRAY[
-	'SELECT id FROM fact WHERE k NOT IN (SELECT k FROM dim)',
 	'SELECT f.id FROM fact f JOIN dim d ON d.id = f.k WHERE now() IS NOT NULL',
 	'SELECT f.id FROM fact f JOIN join_tables.dim d ON d.id = f.k FOR SHARE OF d',
 	'SELECT f.id, d.id FROM fact f LEFT JOIN dim d ON d.id = f.k AND random() < d.id + f.id'
@@ -189,6 +188,54 @@ FROM shapes, format(query, 'fact', 'join_tables.dim', 'AND a.id <> b.id') q, che
 WHERE shape <> 'full';
 
 RESET ALL;
+SET jit = off;
+SET max_parallel_workers_per_gather = 0;
+SET search_path = join_files, public;
+
+-- Inequalities are searched for, by themselves or among the rows with equal keys.
+SELECT condition, c.rows, c.same, explained(query, 'Range Cond', 'COSTS false') AS bounds
+FROM unnest(ARRAY['f.k BETWEEN d.id AND d.id + 2', 'd.k BETWEEN f.big - 1 AND f.big + 1', 'f.id < d.k',
+	'f.price > d.price AND f.price <= d.price + 0.25', 'f.ratio >= d.ratio', 'd.ratio > f.ratio + 95',
+	'f.k % 2 = d.k % 2 AND f.id > 6 * d.id AND f.k < d.k AND f.id < 7 * d.id',
+	'f.day > date ''2024-02-20'' + d.id', 'f.name < d.name COLLATE "C" AND f.id < d.id',
+	'f.address > d.address AND f.id < 50', 'f.id <> d.id AND f.id < 9']) condition,
+	format('SELECT f.id, d.id AS i, d.name FROM fact f JOIN dim d ON %s', condition) query, check_join(query) c;
+CREATE TEMP VIEW banded AS
+	SELECT shape, c.*
+	FROM shapes, check_join(format(replace(query, 'a.k = b.k', 'a.id BETWEEN b.k AND b.k + b.id %% 4'),
+		'fact', '(SELECT * FROM join_tables.skewed WHERE k IS DISTINCT FROM 1)', 'AND a.id % 3 > 0')) c
+	WHERE shape <> 'full';
+TABLE banded;
+SET work_mem = '64kB';
+TABLE banded;
+RESET work_mem;
+SET simd_fdw.enable_range_joins = off;
+SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON f.id < d.k');
+RESET simd_fdw.enable_range_joins;
+
+-- A bound that fails for a row does so only if the server would have come to it.
+SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON f.id % 2 = d.id / 20 AND f.id < 1000 / (150 - d.id)');
+
+-- NOT IN, with NULLs on either side and with no rows.
+CREATE TEMP VIEW excluded AS
+	SELECT condition, c.* FROM unnest(ARRAY['k NOT IN (SELECT id FROM dim)', 'k NOT IN (SELECT k FROM dim)',
+		'k NOT IN (SELECT k FROM nothing)', 'k <> ALL (SELECT id * 2 FROM skewed WHERE id > 9)',
+		'k NOT IN (SELECT nullif(id + 100, 5099) FROM join_tables.skewed)',
+		'name NOT IN (SELECT name FROM dim) AND id > 7 AND big NOT IN (SELECT id FROM dim WHERE id < 50)',
+		'(k, id) NOT IN (SELECT k, id FROM dim)']) condition,
+		check_join('SELECT id, price FROM fact WHERE ' || condition) c;
+TABLE excluded;
+SET work_mem = '64kB';
+TABLE excluded;
+SELECT c.* FROM unnest(ARRAY[
+	'SELECT id FROM (TABLE fact UNION ALL TABLE join_tables.fact UNION ALL TABLE fact) f
+		WHERE k NOT IN (SELECT id + 100 FROM skewed)',
+	'WITH c AS (TABLE skewed) SELECT id FROM c WHERE k NOT IN (SELECT id * 2 FROM c)',
+	'SELECT (SELECT count(*) FROM fact WHERE big > d.k AND k NOT IN (SELECT id FROM dim WHERE id < 99)) FROM dim d WHERE id < 9',
+	'SELECT (SELECT count(*) FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE id < d.id)) FROM dim d WHERE id < 9'
+	]) query, check_join(query) c;
+RESET ALL;
+DROP VIEW banded, excluded;
 SET client_min_messages = warning;
 DROP FUNCTION check_join, join_digest;
 DROP SCHEMA join_files, join_tables CASCADE;

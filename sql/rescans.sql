@@ -55,8 +55,10 @@ RESET work_mem;
 
 -- The inner side of a nested loop has no parameters.
 SET enable_material = off;
+SET simd_fdw.enable_range_joins = off;
 SELECT count(id), explained('SELECT * FROM generate_series(1, 5) n LEFT JOIN rescanned ON id < n', 'Files Read')
 FROM generate_series(1, 5) n LEFT JOIN rescanned ON id < n;
+RESET simd_fdw.enable_range_joins;
 RESET enable_material;
 
 -- Where a scan is run again it gets no workers, as they would read the files each time.

@@ -117,16 +117,25 @@ find_suppliers(SfBatchInput *input, PlanState *node, int *columns, List *above)
 	}
 }
 
+/* Creates an input that collects a node's rows, and so leaves it fit for other readers. */
+SfBatchInput *
+sf_row_input_create(PlanState *node)
+{
+	SfBatchInput *input = palloc0(sizeof(SfBatchInput));
+
+	input->node = node;
+	input->context = CurrentMemoryContext;
+	return input;
+}
+
 /* Creates the input for a node that has been initialized and has not run. */
 SfBatchInput *
 sf_batch_input_create(PlanState *node)
 {
-	SfBatchInput *input = palloc0(sizeof(SfBatchInput));
+	SfBatchInput *input = sf_row_input_create(node);
 	int ncolumns = ExecGetResultType(node)->natts;
 	int *columns = palloc(ncolumns * sizeof(int));
 
-	input->node = node;
-	input->context = CurrentMemoryContext;
 	for (int i = 0; i < ncolumns; i++)
 		columns[i] = i;
 

@@ -115,6 +115,7 @@ extern struct SfProducer *sf_producer_of(PlanState *node);
  * on_error counts and reports bad rows then.
  */
 extern SfBatchInput *sf_batch_input_create(PlanState *node);
+extern SfBatchInput *sf_row_input_create(PlanState *node);
 extern bool sf_batch_input_gets_batches(const SfBatchInput *input);
 extern void sf_batch_input_read_all(SfBatchInput *input);
 extern SfColumnBatch *sf_batch_input_next(SfBatchInput *input);

@@ -37,15 +37,14 @@ SfOperator sf_filter_operator = {.name = "simd_fdw filter",
 								 .next_batch = next_batch};
 
 /*
- * Returns the columns that a relation's target and conditions read, or NULL if one is a whole row
- * or an anonymous record, whose fields EXPLAIN could not find.
+ * Returns the columns that a relation's target and some conditions read, or NULL if one is a whole
+ * row or an anonymous record, whose fields EXPLAIN could not find.
  */
-static PathTarget *
-needed_columns(PlannerInfo *root, const RelOptInfo *rel)
+PathTarget *
+sf_needed_columns(PlannerInfo *root, const RelOptInfo *rel, List *conditions)
 {
 	PathTarget *target = create_empty_pathtarget();
-	List *used =
-		list_concat(extract_actual_clauses(rel->baserestrictinfo, false), rel->reltarget->exprs);
+	List *used = list_concat(extract_actual_clauses(conditions, false), rel->reltarget->exprs);
 	ListCell *cell;
 
 	add_new_columns_to_pathtarget(target, pull_var_clause((Node *) used, PVC_RECURSE_PLACEHOLDERS));
@@ -69,7 +68,8 @@ sf_take_over_scan(const SfOperator *routines, PlannerInfo *root, Path *scan)
 	foreach (cell, rel->baserestrictinfo)
 		if (lfirst_node(RestrictInfo, cell)->pseudoconstant)
 			return scan;
-	if (scan->param_info != NULL || (columns = needed_columns(root, rel)) == NULL)
+	if (scan->param_info != NULL ||
+		(columns = sf_needed_columns(root, rel, rel->baserestrictinfo)) == NULL)
 		return scan;
 
 	/* A scan's plan gets the conditions of its path's relation. */

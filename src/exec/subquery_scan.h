@@ -9,6 +9,7 @@
 
 extern SfOperator sf_filter_operator;
 
+extern PathTarget *sf_needed_columns(PlannerInfo *root, const RelOptInfo *rel, List *conditions);
 extern Path *sf_take_over_scan(const SfOperator *routines, PlannerInfo *root, Path *scan);
 extern void sf_filter_subquery(PlannerInfo *root, RelOptInfo *rel);
 

@@ -51,6 +51,7 @@ _PG_init(void)
 	sf_statistics_init();
 	sf_join_safety_init();
 	sf_batch_insert_init();
+	sf_scan_paths_init();
 	sf_upper_paths_init();
 	sf_join_init();
 	sf_bare_scan_init();

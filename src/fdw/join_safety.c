@@ -5,7 +5,8 @@
  * If the planner expects one row on a side of a join, a nested loop that compares all pairs looks a
  * little cheaper than a hash join. If there are many rows after all, it takes hours. Between tables
  * an index mostly offers a safer plan, but a file has none, and its estimates are weaker. So where
- * a hash join is possible, such a nested loop is withdrawn. The hash join is never much slower.
+ * a hash join or our join on ranges is possible, such a nested loop is withdrawn. Those are never
+ * much slower.
  *
  * The planner has no interface for that, and nothing promises that a join's paths can be made
  * twice. So this is done only where SF_SERVER_IS_TESTED holds. Elsewhere the planner's own choice
@@ -19,13 +20,15 @@
 #include "common/compat.h"
 #include "exec/query_level.h"
 #include "fdw/join_safety.h"
+#include "join/join.h"
 
 static set_join_pathlist_hook_type previous_hook;
 
-/* Returns whether a hash join could use one of a join's conditions. */
+/* Returns whether one of a join's conditions compares its two sides, perhaps so that it can hash.
+ */
 static bool
-has_hash_condition(const RelOptInfo *join, Relids outer, Relids inner, JoinType type,
-				   List *conditions)
+compares_sides(const RelOptInfo *join, Relids outer, Relids inner, JoinType type, List *conditions,
+			   bool must_hash)
 {
 	ListCell *cell;
 
@@ -35,7 +38,7 @@ has_hash_condition(const RelOptInfo *join, Relids outer, Relids inner, JoinType 
 		Relids left = condition->left_relids;
 		Relids right = condition->right_relids;
 
-		if (condition->can_join && OidIsValid(condition->hashjoinoperator) &&
+		if (condition->can_join && (!must_hash || OidIsValid(condition->hashjoinoperator)) &&
 			!(IS_OUTER_JOIN(type) && RINFO_IS_PUSHED_DOWN(condition, join->relids)) &&
 			((bms_is_subset(left, outer) && bms_is_subset(right, inner)) ||
 			 (bms_is_subset(left, inner) && bms_is_subset(right, outer))))
@@ -76,30 +79,13 @@ risky_paths(const PlannerInfo *root, List *paths, const RelOptInfo *outer, const
 	return risky;
 }
 
-/*
- * The set_join_pathlist_hook. The paths that a nested loop has beaten are gone by now, so they are
- * made again with nested loops turned off.
- */
+/* Makes a join's paths for one order of its sides again, with nested loops turned off. */
 static void
-replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
-					JoinType type, JoinPathExtraData *extra)
+add_other_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+				JoinType type, const JoinPathExtraData *extra)
 {
-	List *risky;
 	uint64 methods = sf_join_methods(join);
 
-	if (previous_hook != NULL)
-		previous_hook(root, join, outer, inner, type, extra);
-	if (!SF_SERVER_IS_TESTED || (methods & PGS_NESTLOOP_ANY) == 0 || !sf_may_hash_join(extra))
-		return;
-	risky = list_concat(risky_paths(root, join->pathlist, outer, inner),
-						risky_paths(root, join->partial_pathlist, outer, inner));
-	if (risky == NIL ||
-		!has_hash_condition(join, outer->relids, inner->relids, type, extra->restrictlist) ||
-		!sf_reads_files(root, sf_relations_of(root, join->relids)))
-		return;
-
-	join->pathlist = list_difference_ptr(join->pathlist, risky);
-	join->partial_pathlist = list_difference_ptr(join->partial_pathlist, risky);
 	sf_set_join_methods(join, methods & ~(uint64) PGS_NESTLOOP_ANY);
 	PG_TRY();
 	{
@@ -110,6 +96,41 @@ replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelO
 		sf_set_join_methods(join, methods);
 	}
 	PG_END_TRY();
+}
+
+/* The set_join_pathlist_hook. The paths that a nested loop has beaten are gone by now. */
+static void
+replace_risky_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+					JoinType type, JoinPathExtraData *extra)
+{
+	List *risky;
+	List *partial;
+	ListCell *cell;
+
+	if (previous_hook != NULL)
+		previous_hook(root, join, outer, inner, type, extra);
+	if (!SF_SERVER_IS_TESTED || (sf_join_methods(join) & PGS_NESTLOOP_ANY) == 0 ||
+		!sf_may_hash_join(extra))
+		return;
+	risky = risky_paths(root, join->pathlist, outer, inner);
+	partial = risky_paths(root, join->partial_pathlist, outer, inner);
+	if ((risky == NIL && partial == NIL) ||
+		!compares_sides(join, outer->relids, inner->relids, type, extra->restrictlist, false) ||
+		!sf_reads_files(root, sf_relations_of(root, join->relids)))
+		return;
+
+	join->pathlist = list_difference_ptr(join->pathlist, risky);
+	join->partial_pathlist = list_difference_ptr(join->partial_pathlist, partial);
+	add_other_paths(root, join, outer, inner, type, extra);
+	if (sf_has_join_path(join->pathlist) ||
+		compares_sides(join, outer->relids, inner->relids, type, extra->restrictlist, true))
+		return;
+
+	/* There is no other way after all. */
+	foreach (cell, risky)
+		add_path(join, lfirst(cell));
+	foreach (cell, partial)
+		add_partial_path(join, lfirst(cell));
 }
 
 /* Installs the hook. */

@@ -1,21 +1,29 @@
 /*
  * paths.c
- *		The paths and the plan of a scan.
+ *		The paths and the plan of a scan, and the paths of subqueries and CTEs that read files.
  */
 #include "postgres.h"
 
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
 
 #include "common/compat.h"
 #include "common/settings.h"
 #include "exec/conditions.h"
+#include "exec/query_level.h"
+#include "exec/subquery_scan.h"
 #include "fdw/cost.h"
 #include "fdw/paths.h"
 #include "fdw/private.h"
 #include "fdw/safety.h"
+#include "join/not_in.h"
+#include "rescan/cte.h"
 #include "stats/rel_size.h"
+
+static set_rel_pathlist_hook_type previous_hook;
 
 /* A path for so many workers, or for none. */
 static Path *
@@ -35,11 +43,73 @@ make_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 static void
 add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
+	SfRelInfo *table = rel->fdw_private;
+	RelOptInfo *probe = sf_without_not_in(root, rel);
+	List *joined =
+		probe != NULL ? list_difference_ptr(rel->baserestrictinfo, probe->baserestrictinfo) : NIL;
 	int workers = sf_plan_workers(rel);
 
+	if (joined != NIL && !list_member_ptr(table->file_conditions, linitial(joined)))
+	{
+		table->row_conditions = list_difference_ptr(table->row_conditions, joined);
+		table->returned =
+			bms_union(table->returned, sf_columns_in((Node *) probe->reltarget->exprs, rel->relid,
+													 table->options->ncolumns));
+		add_paths(root, probe, relid);
+		sf_set_not_in_paths(root, rel, probe);
+		return;
+	}
 	add_path(rel, make_path(root, rel, 0));
 	if (workers > 0)
 		add_partial_path(rel, make_path(root, rel, workers));
+}
+
+/* Replaces the server's path for a CTE. */
+static void
+set_cte_paths(PlannerInfo *root, RelOptInfo *rel)
+{
+	RelOptInfo *probe = sf_without_not_in(root, rel);
+	Path *scan;
+
+	if (probe == NULL)
+	{
+		sf_scan_cte_on_batches(root, rel);
+		return;
+	}
+	scan = memcpy(palloc(sizeof(Path)), linitial(rel->pathlist), sizeof(Path));
+	scan->parent = probe;
+	scan->pathtarget = probe->reltarget;
+	cost_ctescan(scan, root, probe, NULL);
+	add_path(probe, scan);
+	set_cte_paths(root, probe);
+	sf_set_not_in_paths(root, rel, probe);
+}
+
+/* A set_rel_pathlist_hook. */
+static void
+change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
+{
+	if (previous_hook != NULL)
+		previous_hook(root, rel, index, entry);
+	if (IS_DUMMY_REL(rel) || sf_may_refetch_rows(root))
+		return;
+	if (entry->rtekind == RTE_SUBQUERY && sf_enable_filter_pushdown)
+		sf_filter_subquery(root, rel);
+	else if (entry->rtekind == RTE_CTE && sf_enable_cte_pushdown &&
+			 list_length(rel->pathlist) == 1 &&
+			 ((Path *) linitial(rel->pathlist))->pathtype == T_CteScan &&
+			 sf_reads_files(root, list_make1(rel)))
+		set_cte_paths(root, rel);
+}
+
+/* Installs the hook and its operators. */
+void
+sf_scan_paths_init(void)
+{
+	sf_register_operator(&sf_filter_operator);
+	sf_register_operator(&sf_cte_operator);
+	previous_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = change_scan_paths;
 }
 
 /* Makes EXPLAIN's line on what was left to the server. It is empty if nothing was. */

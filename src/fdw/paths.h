@@ -7,6 +7,7 @@
 
 #include "foreign/fdwapi.h"
 
+extern void sf_scan_paths_init(void);
 extern void sf_add_plan_routines(FdwRoutine *routine);
 
 #endif

@@ -17,9 +17,7 @@
 #include "common/settings.h"
 #include "exec/foreign_table.h"
 #include "exec/query_level.h"
-#include "exec/subquery_scan.h"
 #include "fdw/upper.h"
-#include "rescan/cte.h"
 #include "rescan/memoize.h"
 #include "sort/sort.h"
 #include "stats/cutoff.h"
@@ -27,7 +25,6 @@
 #include "window/window.h"
 
 static create_upper_paths_hook_type previous_hook;
-static set_rel_pathlist_hook_type previous_rel_hook;
 
 /* Returns the relations of a query level that a step's input may be made of. */
 static List *
@@ -112,31 +109,13 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
 }
 
-/* A set_rel_pathlist_hook, for the step from a subquery or a CTE to the level that reads it. */
-static void
-change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
-{
-	if (previous_rel_hook != NULL)
-		previous_rel_hook(root, rel, index, entry);
-	if (IS_DUMMY_REL(rel))
-		return;
-	if (entry->rtekind == RTE_SUBQUERY && sf_enable_filter_pushdown && !sf_may_refetch_rows(root))
-		sf_filter_subquery(root, rel);
-	else if (entry->rtekind == RTE_CTE && sf_enable_cte_pushdown)
-		sf_scan_cte_on_batches(root, rel);
-}
-
-/* Installs the hooks and their operators. */
+/* Installs the hook and its operators. */
 void
 sf_upper_paths_init(void)
 {
 	sf_register_grouping_operator(&sf_aggregate_operator);
 	sf_register_grouping_operator(&sf_set_operator);
 	sf_register_operator(&sf_sort_operator);
-	sf_register_operator(&sf_filter_operator);
-	sf_register_operator(&sf_cte_operator);
-	previous_rel_hook = set_rel_pathlist_hook;
-	set_rel_pathlist_hook = change_scan_paths;
 	sf_register_operator(&sf_window_operator);
 	sf_register_operator(&sf_totals_operator);
 	sf_register_operator(&sf_best_rows_operator);

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -17,10 +18,12 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "common/settings.h"
+#include "exec/query_level.h"
 #include "expr/equality.h"
 #include "rows/group_table.h"
 #include "join/clauses.h"
-#include "join/spec.h"
+#include "join/ranges.h"
 
 typedef struct Children
 {
@@ -122,23 +125,76 @@ can_test(const RestrictInfo *condition, Children children)
 	return !children.lacks_one && sf_can_evaluate(resolved);
 }
 
-/* Is a condition an equality between the two sides that the hash table can decide? */
+/* Is a condition an operator between the two sides, which can have the probe side first? */
 static bool
-is_key(const RestrictInfo *condition, const Children *children)
+compares_sides(const RestrictInfo *condition, const Children *children)
 {
 	Relids probe = children->probe->parent->relids;
 	Relids build = children->build->parent->relids;
 
-	if (!condition->can_join || !OidIsValid(condition->hashjoinoperator) ||
-		!sf_sides_hash_alike((OpExpr *) condition->clause))
+	if (!condition->can_join)
 		return false;
 	if (bms_is_subset(condition->left_relids, probe) &&
 		bms_is_subset(condition->right_relids, build))
 		return can_test(condition, *children);
 	return bms_is_subset(condition->left_relids, build) &&
 		   bms_is_subset(condition->right_relids, probe) &&
-		   OidIsValid(get_commutator(condition->hashjoinoperator)) &&
+		   OidIsValid(get_commutator(((OpExpr *) condition->clause)->opno)) &&
 		   can_test(condition, *children);
+}
+
+/* Is a condition an equality between the two sides that the hash table can decide? */
+static bool
+is_key(const RestrictInfo *condition, const Children *children)
+{
+	return OidIsValid(condition->hashjoinoperator) && compares_sides(condition, children) &&
+		   sf_sides_hash_alike((OpExpr *) condition->clause);
+}
+
+/* Is it an inequality that kernels can compute, and for which a sorted table stays sorted? */
+static bool
+is_bound(const RestrictInfo *condition, const Children *children)
+{
+	Children copy = *children;
+	const OpExpr *inequality;
+
+	if (!compares_sides(condition, children))
+		return false;
+	inequality = (OpExpr *) resolve((Node *) condition->clause, &copy);
+	return sf_bound_strategy(inequality) != 0 && !sf_changes_on_rescan((Node *) inequality) &&
+		   sf_why_not_native(linitial(inequality->args)) == NULL &&
+		   sf_why_not_native(lsecond(inequality->args)) == NULL;
+}
+
+/* Picks the inequalities to search by. Two that share an operand are likely to be a narrow band. */
+static List *
+choose_bounds(List *conditions, const Children *children)
+{
+	List *bounds = NIL;
+	ListCell *cell;
+	ListCell *earlier;
+
+	foreach (cell, conditions)
+	{
+		const RestrictInfo *condition = lfirst(cell);
+
+		if (!is_bound(condition, children))
+			continue;
+		foreach (earlier, bounds)
+			if (list_length(
+					list_difference(((OpExpr *) lfirst_node(RestrictInfo, earlier)->clause)->args,
+									((OpExpr *) condition->clause)->args)) == 1)
+				return list_make2(lfirst(earlier), lfirst(cell));
+		bounds = lappend(bounds, lfirst(cell));
+	}
+	return list_truncate(bounds, SF_MAX_BOUNDS);
+}
+
+/* The node cannot tell an INSERT from which line of a file the row that it refuses has come. */
+bool
+sf_needs_server_joins(const PlannerInfo *root)
+{
+	return root->parse->commandType == CMD_INSERT || sf_may_refetch_rows(root);
 }
 
 static Cost
@@ -151,8 +207,8 @@ cost_of(PlannerInfo *root, RestrictInfo *condition)
 }
 
 /* Adds a condition where the server would test it: after those of lower security level or cost. */
-static List *
-add_in_order(PlannerInfo *root, List *conditions, RestrictInfo *condition)
+List *
+sf_add_in_order(PlannerInfo *root, List *conditions, RestrictInfo *condition)
 {
 	int place = list_length(conditions);
 
@@ -188,20 +244,27 @@ sf_sort_join_clauses(PlannerInfo *root, RelOptInfo *join, List *conditions, cons
 			is_key(condition, &children))
 			clauses->keys = lappend(clauses->keys, condition);
 		else if (is_on_result || clauses->type == JOIN_INNER)
-			clauses->quals = add_in_order(root, clauses->quals, condition);
+			clauses->quals = sf_add_in_order(root, clauses->quals, condition);
 		else if (can_test(condition, children))
-			clauses->filter = add_in_order(root, clauses->filter, condition);
+			clauses->filter = sf_add_in_order(root, clauses->filter, condition);
 		else
 			return false;
 	}
-	if (clauses->keys == NIL || collect_columns((Node *) join->reltarget->exprs, &children) ||
+
+	/* A search would find again and again the build rows that are done with. */
+	if (sf_enable_range_joins &&
+		!(clauses->is_swapped && (clauses->type == JOIN_SEMI || clauses->type == JOIN_ANTI)))
+		clauses->bounds = choose_bounds(
+			clauses->type == JOIN_INNER ? clauses->quals : clauses->filter, &children);
+	if ((clauses->keys == NIL && (clauses->bounds == NIL || clauses->type == JOIN_FULL)) ||
+		collect_columns((Node *) join->reltarget->exprs, &children) ||
 		collect_columns((Node *) extract_actual_clauses(clauses->quals, false), &children))
 		return false;
 	clauses->columns = children.needed;
 	return true;
 }
 
-/* Returns the keys as SF_JOIN_KEYS has them. */
+/* Returns keys or bounds as the node has them. */
 static List *
 resolve_keys(List *conditions, Children *children)
 {
@@ -221,17 +284,30 @@ resolve_keys(List *conditions, Children *children)
 	return keys;
 }
 
+/* Returns a key that puts all rows in one chain. */
+static OpExpr *
+constant_key(void)
+{
+	Expr *truth = (Expr *) makeBoolConst(true, false);
+	OpExpr *key = (OpExpr *) make_opclause(BooleanEqualOperator, BOOLOID, false, truth, truth,
+										   InvalidOid, InvalidOid);
+
+	set_opfuncid(key);
+	return key;
+}
+
 /* Returns what the join's plan is made of. */
 SfPlanParts
 sf_join_plan_parts(const SfJoinClauses *clauses, const Path *probe, const Path *build)
 {
 	Children children = {.probe = probe, .build = build};
-	List *private =
-		list_make5(makeInteger(clauses->type), makeBoolean(clauses->is_swapped),
-				   resolve_keys(clauses->keys, &children),
-				   resolve((Node *) extract_actual_clauses(clauses->filter, false), &children),
-				   resolve((Node *) clauses->columns, &children));
+	List *private = list_make5(
+		makeInteger(clauses->type), makeBoolean(clauses->is_swapped),
+		clauses->keys != NIL ? resolve_keys(clauses->keys, &children) : list_make1(constant_key()),
+		resolve((Node *) extract_actual_clauses(clauses->filter, false), &children),
+		resolve((Node *) clauses->columns, &children));
 
+	private = lappend(private, resolve_keys(clauses->bounds, &children));
 	return (SfPlanParts){clauses->columns, extract_actual_clauses(clauses->quals, false), private,
 						 sf_parameters_in((Node *) list_make2(list_nth(private, SF_JOIN_KEYS),
 															  list_nth(private, SF_JOIN_FILTER)))};

@@ -35,7 +35,9 @@ sf_join_table_create(const SfJoinSpec *spec)
 	table->rows = sf_row_store_create(list_length(spec->stored),
 									  offsetof(SfBuildRow, is_matched) + sizeof(bool));
 	MemoryContextSwitchTo(outer);
-	table->groups = sf_groups_create(keys, spec->nkeys, sizeof(SfBuildRow *), &table->budget);
+	table->groups = sf_groups_create(keys, spec->nkeys,
+									 spec->bounds != NIL ? sizeof(SfChain) : sizeof(SfBuildRow *),
+									 &table->budget);
 	sf_join_table_clear(table);
 	return table;
 }
@@ -49,13 +51,15 @@ sf_join_table_clear(SfJoinTable *table)
 	table->keyless = NULL;
 	table->filter = NULL;
 	table->is_unique = true;
+	table->longest_chain = 0;
+	table->is_sorted = false;
 }
 
 /* The chain of the group that a row of the batch has just been found to have. */
-SF_INLINE SfBuildRow **
+SF_INLINE SfChain *
 chain_of(const SfGroupTable *groups, size_t row)
 {
-	return (SfBuildRow **) (groups->groups + groups->offsets[row] + groups->state_offset);
+	return (SfChain *) (groups->groups + groups->offsets[row] + groups->state_offset);
 }
 
 /* Returns those of some rows that are the first of their groups, whose chains it marks as taken. */
@@ -66,9 +70,9 @@ first_rows_of_groups(const SfGroupTable *groups, SfSelection selection, SfRow *o
 	int count = 0;
 
 	SF_EACH_ROW(selection, {
-		if (*chain_of(groups, row) != NULL)
+		if (chain_of(groups, row)->first != NULL)
 			continue;
-		*chain_of(groups, row) = &taken;
+		chain_of(groups, row)->first = &taken;
 		out[count++] = (SfRow) row;
 	});
 	return (SfSelection){out, count};
@@ -106,12 +110,18 @@ add_keyed_rows(SfJoinTable *table, const SfVector *const *vectors, SfSelection s
 		selection = first_rows_of_groups(groups, selection, first_rows);
 	store_rows(table, vectors, selection, rows);
 	SF_EACH_ROW(selection, {
-		SfBuildRow **chain = chain_of(groups, row);
+		SfBuildRow **chain = &chain_of(groups, row)->first;
 		SfBuildRow *next = needs_one_row ? NULL : *chain;
 
 		table->is_unique &= next == NULL;
 		link_row(rows[row], chain, next);
 	});
+	if (table->spec->bounds != NIL)
+		SF_EACH_ROW(selection, {
+			uint32 count = ++chain_of(groups, row)->count;
+
+			table->longest_chain = Max(table->longest_chain, count);
+		});
 }
 
 /* Adds some rows, given their keys and then their stored columns, none of which is pending. */
@@ -152,6 +162,8 @@ sf_join_table_is_full(const SfJoinTable *table, Size limit)
 	const SfGroupTable *groups = table->groups;
 	Size size = sf_join_table_memory(table);
 
+	if (table->spec->bounds != NIL && !table->is_unique)
+		size += table->rows->count * sizeof(SfSortedRow);
 	if (groups->count + SF_MAX_BATCH_ROWS > groups->capacity)
 		size += groups->capacity * (groups->group_size + 2 * sizeof(uint64));
 	return size > limit || groups->count >= PG_INT32_MAX / 4 ||
@@ -228,12 +240,12 @@ sf_join_table_filter(const SfJoinTable *table, const SfVector *key, SfSelection 
 }
 
 /*
- * Returns those of some rows whose keys are in the table, and sets their members of chains to the
- * places where their chains start. The selection lasts until the next call.
+ * Returns those of some rows whose keys are in the table, and sets their members of chains to
+ * their chains. The selection lasts until the next call.
  */
 SfSelection
 sf_join_table_look_up(SfJoinTable *table, const SfVector *const *keys, SfSelection selection,
-					  SfBuildRow ***chains)
+					  SfChain **chains)
 {
 	SfGroupTable *groups = table->groups;
 	SfRow *rows = table->probed_rows;

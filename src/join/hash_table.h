@@ -18,12 +18,31 @@ typedef struct SfBuildRow
 	bool is_matched; /* by some probe row */
 } SfBuildRow;
 
+/* A row of a chain that has been sorted. See ranges.h. */
+typedef struct SfSortedRow
+{
+	uint64 words[2];
+	uint64 least_in_block; /* of the second words */
+	uint64 least_so_far;
+	SfBuildRow *row;
+} SfSortedRow;
+
+/* The state of a group. Unless the join has bounds, it has room only for the first member. */
+typedef struct SfChain
+{
+	SfBuildRow *first;
+	uint32 count;
+	SfSortedRow *sorted;
+} SfChain;
+
 typedef struct SfJoinTable
 {
 	const SfJoinSpec *spec;
 	SfGroupTable *groups;
-	SfBuildRow *keyless; /* the rows with a NULL key, if the join returns them */
-	bool is_unique;      /* no chain has two rows */
+	SfBuildRow *keyless;  /* the rows with a NULL key, if the join returns them */
+	bool is_unique;       /* no chain has two rows */
+	uint32 longest_chain; /* is counted only if the join has bounds */
+	bool is_sorted;
 
 	SfRowStore *rows;
 	SfMemoryBudget budget; /* whose context holds the groups and the rows */
@@ -48,6 +67,6 @@ extern void sf_join_table_finish(SfJoinTable *table);
 extern SfSelection sf_join_table_filter(const SfJoinTable *table, const SfVector *key,
 										SfSelection selection, SfRow *out);
 extern SfSelection sf_join_table_look_up(SfJoinTable *table, const SfVector *const *keys,
-										 SfSelection selection, SfBuildRow ***chains);
+										 SfSelection selection, SfChain **chains);
 
 #endif

@@ -6,31 +6,12 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
 #include "join/matcher.h"
 
 /* Where one match is enough, a row gets so many candidates at first, and then twice as many. */
 #define FIRST_QUOTA 16
-
-/* A mutator that has an expression read a batch of its own Vars, which it collects. */
-static Node *
-number_columns(Node *node, void *context)
-{
-	List **columns = context;
-	int position = 0;
-	Var *column;
-
-	if (node == NULL || !IsA(node, Var))
-		return expression_tree_mutator(node, number_columns, context);
-	*columns = list_append_unique(*columns, node);
-	while (!equal(list_nth(*columns, position), node))
-		position++;
-	column = (Var *) copyObjectImpl(node);
-	column->varattno = (AttrNumber) (position + 1);
-	return (Node *) column;
-}
 
 /*
  * Sets up the filter. The server must not be called ahead for pairs that come after a first match.
@@ -41,7 +22,7 @@ create_filter(SfMatcher *matcher, SfNode *node)
 	const SfJoinSpec *spec = matcher->spec;
 	bool tests_all = node->reads_all && !spec->matches_probe_once && !spec->matches_build_once;
 	List *columns = NIL;
-	List *conditions = (List *) number_columns((Node *) spec->filter, &columns);
+	List *conditions = sf_number_columns(spec->filter, &columns);
 
 	matcher->evaluator = sf_evaluator_create(node->scan.ss.ps.state, ExecTypeFromExprList(columns),
 											 tests_all, node->counters);
@@ -63,6 +44,8 @@ sf_matcher_create(SfJoinTable *table, SfNode *node)
 	matcher->result = sf_pair_batch_create(&matcher->pairs, table->spec->columns);
 	if (table->spec->filter != NIL)
 		create_filter(matcher, node);
+	if (table->spec->bounds != NIL)
+		matcher->ranges = sf_ranges_create(table, node);
 	return matcher;
 }
 
@@ -79,7 +62,7 @@ sf_matcher_reset(SfMatcher *matcher)
 void
 sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe)
 {
-	static SfBuildRow *no_rows = NULL;
+	static SfChain no_rows;
 	const SfJoinSpec *spec = matcher->spec;
 	SfSelection found;
 
@@ -96,13 +79,15 @@ sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe)
 	matcher->pairs.probe = probe;
 	matcher->pairs.is_aligned = matcher->table->is_unique;
 	sf_side_narrow(probe, matcher->rows);
+	if (matcher->table->is_sorted)
+		sf_ranges_search(matcher->ranges, probe, matcher->rows, matcher->chains);
 }
 
 /* Makes the candidates of all rows, none of which has more than one. */
 static void
 pair_aligned(SfMatcher *matcher)
 {
-	SF_EACH_ROW(matcher->rows, matcher->pairs.build_rows[row] = *matcher->chains[row];
+	SF_EACH_ROW(matcher->rows, matcher->pairs.build_rows[row] = matcher->chains[row]->first;
 				matcher->is_last[row] = true);
 	matcher->candidates = matcher->rows;
 	matcher->rows.count = 0;
@@ -140,6 +125,21 @@ follow_chain(SfMatcher *matcher, SfRow row, SfBuildRow **link, int limit)
 	return NULL;
 }
 
+/* The same for a sorted chain, which needs no link to go on. Returns whether there are more. */
+SF_INLINE bool
+follow_range(SfMatcher *matcher, SfRow row, int limit)
+{
+	SfBuildRow *next;
+
+	while ((next = sf_ranges_peek(matcher->ranges, matcher->chains[row], row)) != NULL &&
+		   matcher->candidates.count < limit)
+	{
+		add_candidate(matcher, row, next);
+		matcher->ranges->left[row]--;
+	}
+	return next != NULL;
+}
+
 /* Adds candidates for the first row that is left. Returns false if it has more than that. */
 SF_INLINE bool
 pair_row(SfMatcher *matcher, SfRow row)
@@ -147,13 +147,16 @@ pair_row(SfMatcher *matcher, SfRow row)
 	bool needs_one = matcher->spec->matches_probe_once;
 	int first = matcher->candidates.count;
 	int limit = needs_one ? Min(first + matcher->quota, SF_MAX_BATCH_ROWS) : SF_MAX_BATCH_ROWS;
-	SfBuildRow **link = matcher->link != NULL ? matcher->link : matcher->chains[row];
+	SfBuildRow **link = matcher->link != NULL ? matcher->link : &matcher->chains[row]->first;
+	bool has_more = false;
 
-	matcher->link =
-		needs_one && matcher->matched[row] ? NULL : follow_chain(matcher, row, link, limit);
-	matcher->quota =
-		matcher->link != NULL ? Min(2 * matcher->quota, SF_MAX_BATCH_ROWS) : FIRST_QUOTA;
-	if (matcher->link != NULL)
+	matcher->link = NULL;
+	if (!(needs_one && matcher->matched[row]))
+		has_more = matcher->table->is_sorted
+					   ? follow_range(matcher, row, limit)
+					   : (matcher->link = follow_chain(matcher, row, link, limit)) != NULL;
+	matcher->quota = has_more ? Min(2 * matcher->quota, SF_MAX_BATCH_ROWS) : FIRST_QUOTA;
+	if (has_more)
 		return false;
 	if (matcher->candidates.count == first && matcher->spec->returns_unmatched_probe)
 		add_candidate(matcher, row, NULL);
@@ -336,7 +339,7 @@ sf_matcher_next_unmatched(SfMatcher *matcher)
 		CHECK_FOR_INTERRUPTS();
 		if (row == NULL)
 		{
-			row = *(SfBuildRow **) sf_group_state(groups, matcher->next_group++);
+			row = ((SfChain *) sf_group_state(groups, matcher->next_group++))->first;
 			continue;
 		}
 		matcher->pairs.build_rows[count] = row;

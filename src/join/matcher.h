@@ -2,24 +2,26 @@
  * matcher.h
  *		Finds the pairs that a join returns for some probe rows and one hash table.
  *
- * Pairs with equal keys are candidates. They are made a batch at a time in the order of their probe
- * rows, tested by the join's filter, and then gone through to see what the type of join returns.
+ * Pairs with equal keys, within any bounds, are candidates. They are made a batch at a time in the
+ *order of their probe rows, tested by the join's filter, and then gone through to see what the type
+ *of join returns.
  */
 #ifndef SF_JOIN_MATCHER_H
 #define SF_JOIN_MATCHER_H
 
 #include "expr/filter.h"
-#include "join/pairs.h"
+#include "join/ranges.h"
 
 typedef struct SfMatcher
 {
 	/* For each of the current probe rows. */
 	bool matched[SF_MAX_BATCH_ROWS];  /* is kept up unless the join is an inner one */
 	bool deferred[SF_MAX_BATCH_ROWS]; /* set by the caller: a later pass may yet match the row */
-	SfBuildRow **chains[SF_MAX_BATCH_ROWS];
+	SfChain *chains[SF_MAX_BATCH_ROWS];
 
 	const SfJoinSpec *spec;
 	SfJoinTable *table;
+	SfRanges *ranges; /* NULL if the join has no bounds */
 	const SfNode *node;
 
 	/* The probe rows that have candidates left, and how far the first has got. */

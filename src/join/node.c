@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "executor/nodeSubplan.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/memutils.h"
@@ -19,6 +20,8 @@ typedef struct JoinNode
 {
 	SfNode node; /* whose inputs are the probe side and the build side */
 	SfJoinSpec spec;
+	PlanState *build;
+	PlanState *subplan; /* of NOT IN: the build side, or a node that only keeps its rows */
 	JoinType type;
 	bool is_swapped;
 	bool may_keep_table; /* on a rescan, if the build side has not changed */
@@ -65,8 +68,8 @@ begin_run(SfNode *node)
 	run->probe =
 		sf_side_create(outerPlanState(state), node->inputs[0], keys_of_side(spec, 0),
 					   all_columns(outerPlanState(state)), reads_whole_probe, node->counters);
-	run->build = sf_side_create(innerPlanState(state), node->inputs[1], keys_of_side(spec, 1),
-								spec->stored, true, node->counters);
+	run->build = sf_side_create(state->build, node->inputs[1], keys_of_side(spec, 1), spec->stored,
+								true, node->counters);
 	run->build->wants_columns = true;
 	run->table = sf_join_table_create(spec);
 	run->key_columns = sf_find_key_columns(run->table, outerPlanState(state));
@@ -74,6 +77,19 @@ begin_run(SfNode *node)
 	run->counters = &state->counters;
 	run->context = CurrentMemoryContext;
 	run->scratch = AllocSetContextCreate(run->context, "simd_fdw join", ALLOCSET_START_SMALL_SIZES);
+}
+
+/* The scans of several partitions may share a subplan, and so it is rescanned only now. */
+static void
+begin_pass(SfNode *node)
+{
+	JoinNode *state = (JoinNode *) node;
+
+	if (state->subplan == NULL || state->run->has_whole_build)
+		return;
+	if (state->subplan != state->build && state->subplan->chgParam != NULL)
+		ExecReScan(state->subplan);
+	sf_batch_input_rescan(node->inputs[1]);
 }
 
 static SfColumnBatch *
@@ -120,13 +136,32 @@ read_plan(JoinNode *state, List *private)
 	spec->keys = list_nth(private, SF_JOIN_KEYS);
 	spec->filter = list_nth(private, SF_JOIN_FILTER);
 	spec->columns = list_nth(private, SF_JOIN_COLUMNS);
+	spec->bounds = list_nth(private, SF_JOIN_BOUNDS);
 	spec->nkeys = list_length(spec->keys);
-	foreach (cell, pull_var_clause((Node *) list_make2(spec->filter, spec->columns), 0))
+	foreach (cell,
+			 pull_var_clause((Node *) list_make3(spec->filter, spec->columns, spec->bounds), 0))
 		if (lfirst_node(Var, cell)->varno == INNER_VAR)
 			spec->stored = list_append_unique(spec->stored, lfirst(cell));
 	set_rules(spec, state->type, state->is_swapped);
 	state->may_keep_table = !spec->returns_unmatched_build && !spec->matches_build_once &&
 							!sf_changes_on_rescan((Node *) keys_of_side(spec, 1));
+}
+
+/* Makes the build side of NOT IN from the subplan. One that is shared must go on giving rows. */
+static void
+open_subplan(JoinNode *state)
+{
+	PlanState *node = &state->node.scan.ss.ps;
+	SubPlanState *subplan =
+		ExecInitSubPlan(linitial_node(SubPlan, ((CustomScan *) node->plan)->custom_exprs), node);
+	bool is_own = boolVal(list_nth(state->node.private, SF_JOIN_OWNS_SUBPLAN));
+
+	node->subPlan = lappend(node->subPlan, subplan);
+	state->build = state->subplan = subplan->planstate;
+	if (is_own && IsA(state->build, MaterialState) && state->build->initPlan == NIL)
+		state->build = outerPlanState(state->build);
+	state->node.inputs[1] = (is_own ? sf_batch_input_create : sf_row_input_create)(state->build);
+	state->spec.is_not_in = true;
 }
 
 static void
@@ -135,6 +170,9 @@ begin(SfNode *node)
 	JoinNode *state = (JoinNode *) node;
 
 	read_plan(state, node->private);
+	state->build = innerPlanState(node);
+	if (state->build == NULL)
+		open_subplan(state);
 	sf_batch_input_read_all(node->inputs[1]);
 
 	/* This checks the user's right to every function, as the server's join would at its start. */
@@ -149,8 +187,10 @@ rescan(SfNode *node)
 
 	if (state->run != NULL)
 		sf_join_restart(state->run,
-						state->may_keep_table && innerPlanState(node)->chgParam == NULL);
-	if (state->run == NULL || !state->run->has_whole_build)
+						state->may_keep_table &&
+							(state->subplan != NULL ? state->subplan : state->build)->chgParam ==
+								NULL);
+	if (state->subplan == NULL && (state->run == NULL || !state->run->has_whole_build))
 		sf_batch_input_rescan(node->inputs[1]);
 	sf_batch_input_rescan(node->inputs[0]);
 	return state->may_keep_table;
@@ -178,8 +218,13 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	JoinNode *state = (JoinNode *) node;
 
-	ExplainPropertyText("Pushed Join", type_name(state), es);
-	sf_explain_conditions("Hash Cond", state->spec.keys, &node->scan.ss.ps, ancestors, es);
+	ExplainPropertyText("Pushed Join", state->spec.is_not_in ? "Not In" : type_name(state), es);
+	if (state->spec.is_not_in)
+		sf_explain_expressions("Hash Key", keys_of_side(&state->spec, 0), &node->scan.ss.ps,
+							   ancestors, es);
+	else if (contain_var_clause((Node *) state->spec.keys))
+		sf_explain_conditions("Hash Cond", state->spec.keys, &node->scan.ss.ps, ancestors, es);
+	sf_explain_conditions("Range Cond", state->spec.bounds, &node->scan.ss.ps, ancestors, es);
 	sf_explain_conditions("Join Filter", state->spec.filter, &node->scan.ss.ps, ancestors, es);
 	sf_explain_memory(state->counters.peak_memory, state->counters.spilled_rows, es);
 }
@@ -189,6 +234,7 @@ SfOperator sf_join_operator = {.name = "simd_fdw join",
 							   .computes_rows = true,
 							   .begin = begin,
 							   .begin_run = begin_run,
+							   .begin_pass = begin_pass,
 							   .next_batch = next_batch,
 							   .end_run = end_run,
 							   .rescan = rescan,

@@ -5,6 +5,8 @@
  */
 #include "postgres.h"
 
+#include "nodes/nodeFuncs.h"
+
 #include "join/pairs.h"
 
 typedef struct PairColumn
@@ -89,6 +91,31 @@ stored_position(const SfJoinSpec *spec, const Var *column)
 	while (list_nth_node(Var, spec->stored, position)->varattno != column->varattno)
 		position++;
 	return position;
+}
+
+/* The mutator of sf_number_columns. */
+static Node *
+number_columns(Node *node, void *context)
+{
+	List **columns = context;
+	int position = 0;
+	Var *column;
+
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_mutator(node, number_columns, context);
+	*columns = list_append_unique(*columns, node);
+	while (!equal(list_nth(*columns, position), node))
+		position++;
+	column = (Var *) copyObjectImpl(node);
+	column->varattno = (AttrNumber) (position + 1);
+	return (Node *) column;
+}
+
+/* Returns copies of some conditions that read a batch of their own Vars, which it collects. */
+List *
+sf_number_columns(List *conditions, List **columns)
+{
+	return (List *) number_columns((Node *) conditions, columns);
 }
 
 /* Creates a batch whose columns are some Vars of the join's children. */

@@ -31,6 +31,7 @@ typedef struct SfPairBatch
 	MemoryContext context;
 } SfPairBatch;
 
+extern List *sf_number_columns(List *conditions, List **columns);
 extern SfPairBatch *sf_pair_batch_create(const SfPairs *pairs, List *columns);
 extern SfColumnBatch *sf_pair_batch_begin(SfPairBatch *batch, SfSelection selection);
 

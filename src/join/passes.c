@@ -110,14 +110,23 @@ spill_build_rows(SfJoinRun *run)
 	sf_side_spill(run->build, overflow->build, run->partition_of_row, selection, NULL);
 }
 
+static SfSelection
+keyed_rows(SfJoinRun *run, const SfJoinSide *side)
+{
+	return sf_rows_with_keys(side->vectors, side->nkeys, side->selection, run->keyed_rows);
+}
+
 /* Fills the table from the build side. If that has more, it is either divided or left unread. */
 static void
 fill_table(SfJoinRun *run, bool divides)
 {
 	sf_join_table_clear(run->table);
+	run->has_null_key = false;
 	while ((run->overflow == NULL || divides) && sf_side_next(run->build))
 	{
 		MemoryContextReset(run->scratch);
+		if (run->spec->is_not_in)
+			run->has_null_key |= keyed_rows(run, run->build).count < run->build->selection.count;
 		if (run->overflow != NULL)
 		{
 			spill_build_rows(run);
@@ -135,6 +144,8 @@ fill_table(SfJoinRun *run, bool divides)
 		run->overflow = NULL;
 	}
 	sf_join_table_finish(run->table);
+	if (run->matcher->ranges != NULL)
+		sf_ranges_sort(run->matcher->ranges, run->table);
 	run->counters->peak_memory = Max(run->counters->peak_memory, sf_join_table_memory(run->table));
 }
 
@@ -200,9 +211,16 @@ probe_next_rows(SfJoinRun *run)
 	if (run->table->groups->count == 0 && run->overflow == NULL &&
 		!run->spec->returns_unmatched_probe)
 		return false;
-	run->is_probing_rows = sf_side_next(run->probe);
-	if (!run->is_probing_rows)
-		return false;
+	do
+	{
+		run->is_probing_rows = sf_side_next(run->probe);
+		if (!run->is_probing_rows)
+			return false;
+
+		/* A NULL is not in an empty set, but it might be in any other. */
+		if (run->spec->is_not_in && (run->table->groups->count > 0 || run->overflow != NULL))
+			run->probe->selection = keyed_rows(run, run->probe);
+	} while (run->probe->selection.count == 0);
 	MemoryContextReset(run->scratch);
 	if (run->overflow != NULL)
 		defer_probe_rows(run);
@@ -235,6 +253,8 @@ begin_first_pass(SfJoinRun *run)
 		sf_restrict_key_columns(run->table, run->key_columns);
 	run->probe->wants_columns = run->overflow != NULL;
 	begin_probing(run);
+	if (run->has_null_key)
+		run->phase = SF_JOIN_DONE;
 }
 
 /* Begins a pass over an overflow's next partition that can give a result, if it has one. */

@@ -36,11 +36,13 @@ typedef struct SfJoinRun
 
 	SfJoinPhase phase;
 	bool has_whole_build; /* the table holds all of the build side */
+	bool has_null_key;    /* NOT IN has found one on the build side */
 	bool is_probing_rows; /* the matcher has been given the probe side's current rows */
 
 	List *waiting;             /* the overflows whose partitions are to be joined, the next last */
 	struct Overflow *overflow; /* what the current pass has no room for, or NULL */
 	uint32 partition_of_row[SF_MAX_BATCH_ROWS];
+	SfRow keyed_rows[SF_MAX_BATCH_ROWS];
 } SfJoinRun;
 
 extern SfColumnBatch *sf_join_next_batch(SfJoinRun *run);

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -16,7 +18,6 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/query_level.h"
 #include "join/clauses.h"
 #include "join/join.h"
 #include "join/spec.h"
@@ -49,7 +50,9 @@ count_candidates(const JoinChoice *join, const SfJoinClauses *clauses, const Pat
 	if (clauses->filter == NIL && clauses->quals == NIL)
 		return join->rel->rows;
 	return Max(join->rel->rows,
-			   pairs * clauselist_selectivity(join->root, clauses->keys, 0, info->jointype, info));
+			   pairs * clauselist_selectivity(join->root,
+											  list_concat_copy(clauses->keys, clauses->bounds), 0,
+											  info->jointype, info));
 }
 
 /* Returns what conditions cost. Only those that kernels can test are cheaper than in the server. */
@@ -82,13 +85,17 @@ cost_spilling(const Path *probe, const Path *build)
 	return share * seq_page_cost * (build_size + probe_size) / BLCKSZ;
 }
 
+static bool
+is_our_join(const Path *path)
+{
+	return IsA(path, CustomPath) && ((const CustomPath *) path)->methods == &sf_join_operator.path;
+}
+
 /* The share of a child's cost that counts. In a stack of joins each leaf is favoured once. */
 static double
 weight_of(const Path *child)
 {
-	return IsA(child, CustomPath) && ((const CustomPath *) child)->methods == &sf_join_operator.path
-			   ? 1
-			   : SF_TIE_FACTOR;
+	return is_our_join(child) ? 1 : SF_TIE_FACTOR;
 }
 
 /* Sets the rows and costs of a path. share is the part of the probe side that one process has. */
@@ -100,8 +107,10 @@ set_costs(const JoinChoice *join, const SfJoinClauses *clauses, Path *path, cons
 	QualCost keys = cost_conditions(join->root, clauses->keys);
 	QualCost tests = cost_conditions(join->root, list_concat_copy(clauses->filter, clauses->quals));
 	double candidates = share * count_candidates(join, clauses, probe, build);
+	Cost search =
+		clauses->keys == NIL ? SF_BATCH_COST_FACTOR * cpu_operator_cost * log2(1 + build->rows) : 0;
 	Cost each_build_row =
-		cpu_tuple_cost / 2 + keys.per_tuple +
+		cpu_tuple_cost / 2 + 4 * search + keys.per_tuple +
 		SF_BATCH_COST_FACTOR * cpu_operator_cost * list_length(build->pathtarget->exprs);
 
 	path->rows = clamp_row_est(share * join->rel->rows);
@@ -110,7 +119,7 @@ set_costs(const JoinChoice *join, const SfJoinClauses *clauses, Path *path, cons
 						 keys.startup + tests.startup + target->startup;
 	path->total_cost = path->startup_cost +
 					   weight_of(probe) * (probe->total_cost - probe->startup_cost) +
-					   keys.per_tuple * probe->rows + cost_spilling(probe, build) +
+					   (keys.per_tuple + search) * probe->rows + cost_spilling(probe, build) +
 					   (SF_BATCH_COST_FACTOR * cpu_tuple_cost + tests.per_tuple) * candidates +
 					   target->per_tuple * path->rows;
 	if (join->type == JOIN_ANTI && join->is_swapped)
@@ -171,13 +180,6 @@ add_paths(const JoinChoice *join, RelOptInfo *probe, Path *build)
 		add_partial_path(join->rel, path);
 }
 
-/* The node cannot tell an INSERT from which line of a file the row that it refuses has come. */
-static bool
-needs_server_joins(const PlannerInfo *root)
-{
-	return root->parse->commandType == CMD_INSERT || sf_may_refetch_rows(root);
-}
-
 /*
  * A set_join_pathlist_hook. The server calls it for each order of the sides, but only later
  * versions do so for semi and anti joins. So the call for the left order offers both.
@@ -193,16 +195,32 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 	if (!sf_enable_join_pushdown || !sf_may_hash_join(extra) || rel->reloptkind != RELOPT_JOINREL ||
 		IS_GROUPED_REL(rel) || !bms_is_empty(rel->lateral_relids) ||
 		!bms_is_empty(inner->lateral_relids) || !bms_is_empty(outer->lateral_relids) ||
-		needs_server_joins(root))
+		sf_needs_server_joins(root))
 		return;
 	if (type == JOIN_UNIQUE_INNER && cheapest_probe(outer->pathlist) != NULL)
 		add_paths(&join, outer, sf_unique_inner_path(root, inner, extra));
 	if (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_SEMI ||
 		type == JOIN_ANTI)
 		add_paths(&join, outer, inner->cheapest_total_path);
+
+	/* A nested loop in this order may have displaced our path for the other. */
+	if (type == JOIN_INNER && cheapest_probe(outer->pathlist) == NULL)
+		add_paths(&join, inner, outer->cheapest_total_path);
 	join.is_swapped = true;
 	if (type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI)
 		add_paths(&join, inner, outer->cheapest_total_path);
+}
+
+/* Returns whether any of some paths is such a join. */
+bool
+sf_has_join_path(List *paths)
+{
+	ListCell *cell;
+
+	foreach (cell, paths)
+		if (is_our_join(lfirst(cell)))
+			return true;
+	return false;
 }
 
 /* Installs the hook and the operator. */

@@ -13,7 +13,6 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/query_level.h"
 #include "exec/subquery_scan.h"
 #include "expr/equality.h"
 #include "rescan/cte.h"
@@ -23,6 +22,12 @@
 
 /* A pass starts with a batch of so many kept rows, as EXISTS and LIMIT often want no more. */
 #define FIRST_BATCH_ROWS 32
+
+/*
+ * A CTE's columns mostly have no statistics, so a few conditions make an estimate of one row. It
+ * would then seem free to pair all rows of two scans before joining them with a third.
+ */
+#define FEWEST_ROWS 100
 
 typedef struct CteNode
 {
@@ -227,7 +232,7 @@ has_modifying_cte(const PlannerInfo *root)
 	return root->parse->hasModifyingCTE;
 }
 
-/* Puts the operator above the server's scan, if a relation is a CTE that reads files. */
+/* Puts the operator above the server's scan, which is a CTE's only path. */
 void
 sf_scan_cte_on_batches(PlannerInfo *root, RelOptInfo *rel)
 {
@@ -235,12 +240,13 @@ sf_scan_cte_on_batches(PlannerInfo *root, RelOptInfo *rel)
 	List *keys = sf_correlated_keys(root, rel->baserestrictinfo);
 	Path *path;
 
-	if (!SF_SERVER_IS_TESTED || scan->pathtype != T_CteScan || sf_may_refetch_rows(root) ||
-		has_modifying_cte(root) || !sf_reads_files(root, list_make1(rel)))
+	if (!SF_SERVER_IS_TESTED || has_modifying_cte(root))
 		return;
 	path = linitial(rel->pathlist) = sf_take_over_scan(&sf_cte_operator, root, scan);
 	if (path == scan)
 		return;
+	if (keys == NIL)
+		path->rows = rel->rows = Max(rel->rows, Min(rel->tuples, FEWEST_ROWS));
 	if (sf_changes_on_rescan((Node *) extract_actual_clauses(rel->baserestrictinfo, false)))
 		path->pathkeys = NIL;
 	path->total_cost = path->startup_cost +

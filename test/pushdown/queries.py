@@ -33,6 +33,7 @@ class Queries:
         makers |= {self.distinct: 5, self.simple_filter: 1, self.set_operation: 6}
         makers |= {self.join: 17, self.semi_join: 8, self.correlated: 5, self.large_join: 3}
         makers |= Sorts(self).makers() | Windows(self).makers()
+        makers |= {self.range_join: 7, self.cte: 7}
         self.query.text = self.rng.choices(list(makers), list(makers.values()))[0]()
         return self.query
 
@@ -168,6 +169,37 @@ class Queries:
         source = f"t a {self.rng.choice(['JOIN', 'LEFT JOIN'])} {self.rng.choice(['t', 'th'])} b"
         extra = self.where(self.scope("a", "b", may_fail=False), 0.3, "AND")
         return self.of_joined_rows(f"{source} ON b.id = {key}{extra}", ["a", "b"])
+
+    def range_condition(self):
+        """One or two inequalities, perhaps beside an equality."""
+        pairs = [self.key_pair("a", "b")]
+        pairs += self.rng.choice([[], pairs, [self.key_pair("a", "b")]])
+        signs = [" < ", " <= ", " > ", " >= "]
+        parts = [self.rng.choice(signs).join(self.rng.sample(pair, 2)) for pair in pairs]
+        parts += self.rng.choice([[], ["a.id % 2 = b.id % 2"], ["a.id BETWEEN b.id AND b.id + 3"]])
+        return " AND ".join(self.rng.sample(parts, len(parts)))
+
+    def range_join(self):
+        outer, condition = self.rng.choice(LARGE), self.range_condition()
+        inner = f"(SELECT * FROM {self.rng.choice(['t', 'th'])} WHERE id % 40 = 1)"
+        if self.rng.random() < 0.3:
+            test = (
+                f"{self.rng.choice(['', 'NOT '])}EXISTS (SELECT FROM {inner} b WHERE {condition})"
+            )
+            return f"SELECT a.id FROM {outer} a WHERE {test}"
+        kind = self.rng.choice(["JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN"])
+        source = f"{outer} a {kind} {inner} b ON {condition}"
+        return f"SELECT b.id, count(*), sum(a.id) FROM {source} GROUP BY 1"
+
+    def cte(self):
+        """Another kind of query, in which a CTE or a subquery stands in for some of the tables."""
+        condition = self.where(self.scope(may_fail=False), 0.3)
+        rows = f"SELECT * FROM {self.rng.choice(LARGE)}{condition}"
+        body = self.rng.choice(
+            [f"MATERIALIZED ({rows})"] * 3 + [f"NOT MATERIALIZED ({rows} OFFSET 0)"]
+        )
+        makers = [self.join, self.large_join, self.semi_join, self.correlated, self.correlated]
+        return f"WITH t AS {body}, th AS (TABLE t) {self.rng.choice(makers)()}"
 
     def semi_join(self):
         tables = [self.rng.choice(LARGE), self.small_table()]
