@@ -57,25 +57,6 @@ sf_number_from_datum(Datum numeric, SfNumber *number)
 	return true;
 }
 
-/* Builds a numeric that does not fit 64 bits, by way of its decimal digits. */
-static Datum
-wide_datum(SfWide value, int scale)
-{
-	char digits[SF_WIDE_DIGITS + SF_NUMERIC_MAX_SCALE + 2];
-	char *end = digits + sizeof(digits);
-	char *first = end;
-	bool negative = value < 0;
-
-	for (; value != 0 || end - first < scale; value /= 10)
-		*--first = (char) ('0' + abs((int) (value % 10)));
-	return sf_numeric_from_text(&(SfDecimalText){.whole = first,
-												 .whole_len = (uint32) (end - first - scale),
-												 .fraction = end - scale,
-												 .fraction_len = (uint32) scale,
-												 .negative = negative},
-								(uint32) scale, CurrentMemoryContext);
-}
-
 /* Builds a number's numeric in the current memory context. */
 Datum
 sf_number_datum(SfNumber number)
@@ -86,7 +67,7 @@ sf_number_datum(SfNumber number)
 		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
 	if (likely(sf_fits_narrow(number.value)))
 		return sf_numeric_from_scaled((int64) number.value, number.display);
-	return wide_datum(number.value, number.display);
+	return sf_numeric_from_wide(number.value, number.display);
 }
 
 /* Compares numbers of different scales. One that overflows at the other's scale is the larger. */

@@ -45,6 +45,29 @@ sf_numeric_from_scaled(int64 value, int scale)
 	return sf_build_scaled_numeric(value, scale, palloc(SF_NUMERIC_SIZE));
 }
 
+/* The same for 128 bits and the short form's scales. Their division is slow, so it yields 16 digits. */
+Datum
+sf_numeric_from_wide(SfWide value, int scale)
+{
+	SfWide sign = value < 0 ? -1 : 1;
+	int zeros = -scale & 3;
+	uint16 digits[12];
+	char *out = palloc(SF_NUMERIC_HEADER_SIZE + sizeof(digits));
+
+	for (int last = lengthof(digits) - 1; last >= 0; last -= 4, zeros = 0)
+	{
+		int64 unit = sf_narrow_power(16 - zeros);
+		SfWide rest = sf_fits_narrow(value) ? (int64) value / unit : value / unit;
+		uint64 part = (uint64) ((value - rest * unit) * sign) * sf_powers_of_ten[zeros];
+
+		for (int i = last; i > last - 4; i--, part /= 10000)
+			digits[i] = (uint16) (part % 10000);
+		value = rest;
+	}
+	pack(digits, lengthof(digits), (int) lengthof(digits) - 1 - (scale + 3) / 4, scale, sign < 0, out);
+	return PointerGetDatum(out);
+}
+
 /* The parts must be within the short form's limits, and have at most scale decimals. */
 Datum
 sf_numeric_from_text(const SfDecimalText *parts, uint32 scale, MemoryContext context)

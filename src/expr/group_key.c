@@ -66,18 +66,36 @@ hashed_word(SfGroupKey *key, Datum value)
 	return (int64) DatumGetUInt32(FunctionCall1Coll(&key->hash, key->collation, value)) << 1 | 1;
 }
 
+/*
+ * Makes the word of a number that is too long to be its own. Fails if it is so long that an equal
+ * one might not be read from its Datum, even without trailing zeros.
+ */
+static bool
+hash_number(SfNumber number, int64 *word)
+{
+	SfWide limit = sf_power_of_ten(SF_WIDE_DIGITS - 3);
+
+	for (; number.scale > 0 && number.value % 2 == 0 && number.value % 10 == 0; number.scale--)
+		number.value /= 10;
+	*word = (int64) sf_hash_word(sf_hash_word(number.scale, (uint64) (number.value >> 32 >> 31)),
+								 (uint64) number.value) |
+			1;
+	return number.value < limit && number.value > -limit;
+}
+
 /* The word of a numeric that is long, or that only has more zeros than a vector can hold. */
 static pg_noinline int64
 long_numeric_word(SfGroupKey *key, size_t row)
 {
-	Datum value = sf_vector_datum(key->vector, row);
 	SfNumber number;
 	int64 word;
 
-	if (sf_number_from_datum(DirectFunctionCall1(numeric_trim_scale, value), &number) &&
-		sf_number_key(number, &word))
+	if ((sf_vector_number(key->vector, row, &number) ||
+		 sf_number_from_datum(DirectFunctionCall1(numeric_trim_scale, key->vector->datums[row]),
+							  &number)) &&
+		(sf_number_key(number, &word) || hash_number(number, &word)))
 		return word;
-	return hashed_word(key, value);
+	return hashed_word(key, sf_vector_datum(key->vector, row));
 }
 
 /* Makes the words of numerics. The loop for a narrow vector is much shorter. */
