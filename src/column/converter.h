@@ -6,7 +6,7 @@
 #define SF_COLUMN_CONVERTER_H
 
 #include "common/options.h"
-#include "column/types.h"
+#include "column/vector.h"
 
 /* Lives in the current memory context. With binary, fields are in the type's send format. */
 extern SfConverter *sf_converter_create(Oid type, int32 typmod, const SfValueOptions *options,
@@ -54,6 +54,13 @@ extern int sf_converter_scale(const SfConverter *converter);
  */
 extern bool sf_convert_scaled(SfConverter *converter, const SfFields *fields, SfSelection selection,
 							  int64 *values, uint8 *scales);
+
+/*
+ * Sets the rows of a wide vector whose fields are plain numerics, and returns the others, for which
+ * it may use the given array. It changes no state.
+ */
+extern SfSelection sf_convert_wide(const SfConverter *converter, const SfFields *fields,
+								   SfSelection selection, SfVector *vector, SfRow *rest);
 
 /*
  * The slow path, for a pending field; text is NULL for a NULL. The result is made in the current

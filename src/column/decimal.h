@@ -129,6 +129,23 @@ sf_divide_rounding(SfWide value, SfWide divisor, SfRounding rounding)
 		   (rounding == SF_ROUND_DOWN && rest < 0);
 }
 
+/* Drops a number's trailing zeros. Dividing 128 bits is slow, but 2^32 is one modulo five. */
+SF_INLINE SfNumber
+sf_without_zeros(SfNumber number)
+{
+	for (; number.scale > 0 && (number.value & 1) == 0; number.value /= 10, number.scale--)
+	{
+		SfWide rest = number.value < 0 ? -number.value : number.value;
+		uint64 folded = 0;
+
+		for (; rest > 0; rest >>= 32)
+			folded += (uint32) rest;
+		if (folded % 5 != 0)
+			break;
+	}
+	return number;
+}
+
 /*
  * Packs a number into a word that is the same for equal numbers and for no others, and whose lowest
  * bit is zero. Fails if it has more than about 17 significant digits.
@@ -138,9 +155,10 @@ sf_number_key(SfNumber number, int64 *key)
 {
 	int64 value;
 
-	for (; unlikely(!sf_fits_narrow(number.value)); number.value /= 10, number.scale--)
-		if (number.scale == 0 || number.value % 10 != 0)
-			return false;
+	if (unlikely(!sf_fits_narrow(number.value)))
+		number = sf_without_zeros(number);
+	if (unlikely(!sf_fits_narrow(number.value)))
+		return false;
 	for (value = (int64) number.value; number.scale > 0 && value % 10 == 0; value /= 10)
 		number.scale--;
 	*key = (int64) ((uint64) value << 7) | number.scale << 1;

@@ -75,8 +75,7 @@ hash_number(SfNumber number, int64 *word)
 {
 	SfWide limit = sf_power_of_ten(SF_WIDE_DIGITS - 3);
 
-	for (; number.scale > 0 && number.value % 2 == 0 && number.value % 10 == 0; number.scale--)
-		number.value /= 10;
+	number = sf_without_zeros(number);
 	*word = (int64) sf_hash_word(sf_hash_word(number.scale, (uint64) (number.value >> 32 >> 31)),
 								 (uint64) number.value) |
 			1;

@@ -53,13 +53,18 @@ are_single_bytes(const SfColumn *column, SfSelection selection)
 	return differences == 0;
 }
 
-/* Converts fields to Datums, and sets the vector from those that the fast path has made. */
+/* Converts fields to Datums, and sets the vector from those that the fast path has made. A long numeric may do without. */
 static void
 convert_through_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 {
 	SfVector *vector = column->vector;
 	const Datum *datums = column->datums;
+	SfRow rest[SF_MAX_BATCH_ROWS];
 
+	if (vector->kind == SF_KIND_NUMERIC)
+		selection = sf_convert_wide(column->converter, &column->fields, selection, vector, rest);
+	if (selection.count == 0)
+		return;
 	sf_convert_fields(column->converter, &column->fields, selection, column->datums);
 	if (datums == vector->datums)
 		return;
@@ -81,7 +86,7 @@ convert_through_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 	});
 }
 
-/* Converts numerics. The few that have more than 18 digits go by way of Datums. */
+/* Converts numerics. The few that have more than 18 digits make the vector wide. */
 static void
 convert_numerics(SfScan *scan, SfColumn *column, SfSelection selection)
 {
@@ -131,7 +136,8 @@ convert_to_vector(SfScan *scan, SfColumn *column, SfSelection selection)
 	{
 		sf_vector_widen(vector, (SfSelection){0});
 		convert_through_datums(scan, column, selection);
-		column->datums_number = scan->batch.number;
+		if (vector->kind != SF_KIND_NUMERIC)
+			column->datums_number = scan->batch.number;
 	}
 	vector->states = sf_unite_states(vector->state, selection);
 	sf_vector_finish(vector, selection);
