@@ -85,6 +85,9 @@ FROM unnest(ARRAY[
 
 -- In one process a group takes its rows in the file's order, so floats agree to the bit.
 SELECT same('SELECT g, string_agg(s, k), listed(n), last_until_seven(id % 11) FROM t GROUP BY g', 0),
+	same('SELECT k, string_agg(s, k), listed(n) FROM t GROUP BY k', 0),
+	same('SELECT k, mode() WITHIN GROUP (ORDER BY id::bit(3)) FROM t GROUP BY k', 0),
+	same('SELECT id / 20, array_agg(n) FROM t GROUP BY 1', 0),
 	same('SELECT g % 700, corr(x, id * id), covar_pop(x, id * id), regr_slope(n, x) FROM t GROUP BY 1', 0);
 
 -- What is collected goes to disk, and workers take part.
@@ -131,6 +134,20 @@ SELECT query, shown(query, 'Pushed Set Operation'), same(query) FROM unnest(ARRA
 SELECT same('SELECT i, (SELECT count(*) FROM (SELECT g FROM t EXCEPT ALL SELECT id * i FROM t) AS e),
 		(SELECT md5(string_agg(s, k ORDER BY id)) FROM t WHERE id > i GROUP BY ROLLUP (k) ORDER BY 1 LIMIT 1)
 	FROM generate_series(1, 3) AS i');
+
+-- Long numerics are equal keys whether they fit 128 bits or not, and however they are spelt.
+SELECT put('long_keys.csv', string_agg(format(E'%1$s,%1$s\n', sign || whole || fraction || repeat('0', zeros)), ''))
+FROM unnest('{"",-,+}'::text[]) AS sign, unnest('{0.,007.,123456789012345.}'::text[]) AS whole,
+	unnest('{"",5,12345678901234567890,12345678901234567891,1234567890123456789012}'::text[]) AS fraction,
+	unnest('{0,1,2,3,19,30,70}'::int[]) AS zeros;
+CREATE FOREIGN TABLE long (free numeric, fixed numeric(36,20))
+	SERVER simd_files OPTIONS (filename 'sf_test/long_keys.csv', format 'csv');
+CREATE TABLE heap_groups.long (LIKE long);
+DO $$BEGIN EXECUTE format('COPY heap_groups.long FROM %L (FORMAT csv)',
+	current_setting('data_directory') || '/sf_test/long_keys.csv'); END$$;
+SELECT same('SELECT trim_scale(free), count(*), sum(free), sum(fixed * fixed) FROM long GROUP BY free'),
+	same('SELECT trim_scale(n) FROM (SELECT free AS n FROM long INTERSECT ALL SELECT fixed * 1.0 FROM long) AS i'),
+	same('SELECT string_agg(free::text, fixed::text) FROM long', 0);
 
 -- What is left to the server.
 SELECT query, shown(query, 'Not Pushed') FROM unnest(ARRAY[

@@ -6,6 +6,10 @@
  * DISTINCT, or its state may grow with each row, as that of string_agg does, its rows are sorted by
  * their group's number. The groups are then computed one after another, so that memory holds only
  * one state. The sort is stable, so without ORDER BY a group still takes its rows as they came.
+ *
+ * Such a call needs no sort for a few groups that fit. So it starts with early states, each in
+ * memory of its own, and sorts only the rows that come after those have become too many or too
+ * large.
  */
 #include "postgres.h"
 
@@ -20,6 +24,17 @@
 #include "agg/transition.h"
 #include "rows/sorter.h"
 
+#define MAX_EARLY_STATES 1024
+
+/* What an early state is taken to need at first, with its memory context. */
+#define EARLY_STATE_SIZE ((Size) 16 * 1024)
+
+typedef struct EarlyState
+{
+	SfTransitionState state;
+	struct ExprContext *memory;
+} EarlyState;
+
 typedef struct ServerCall
 {
 	SfTransition *transition;
@@ -29,6 +44,8 @@ typedef struct ServerCall
 	const SfVector **vectors; /* a group's number, and then each column */
 
 	/* For rows that are sorted. */
+	EarlyState *early; /* by group; made when needed */
+	uint32 nearly;
 	SfSortRequest request;
 	SfSorter *sorter; /* made when needed */
 	SfVector *numbers;
@@ -97,7 +114,8 @@ step(ServerCall *server, SfTransitionState *state, size_t row)
 	}
 	CHECK_FOR_INTERRUPTS();
 	sf_transition_step(server->transition, state);
-	MemoryContextReset(server->row_memory);
+	if (MemoryContextMemAllocated(server->row_memory, false) > ALLOCSET_DEFAULT_INITSIZE)
+		MemoryContextReset(server->row_memory);
 }
 
 static void
@@ -166,8 +184,11 @@ begin_sorted(SfAccumulator *accumulator, void *initial)
 	server->request = (SfSortRequest){.types = list_make1_oid(INT4OID),
 									  .keys = keys,
 									  .nkeys = 1,
-									  .memory_limit = accumulator->sort_memory,
 									  .counts_equal_keys = call->aggdistinct != NIL};
+	server->transition->parent =
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw states", ALLOCSET_SMALL_SIZES);
+	if (order_of(call) == NIL)
+		server->nearly = Min(accumulator->sort_memory / 3 / EARLY_STATE_SIZE, MAX_EARLY_STATES);
 	keys[0] = (SfSortColumn){.ordering = Int4LessOperator};
 	foreach (cell, server->columns)
 		server->request.types = lappend_oid(
@@ -188,6 +209,43 @@ begin_sorted(SfAccumulator *accumulator, void *initial)
 }
 
 static void
+add_to_early_states(ServerCall *server, SfSelection selection)
+{
+	MemoryContext outer = MemoryContextSwitchTo(server->row_memory);
+	struct ExprContext **memory = server->transition->memory;
+
+	if (server->early == NULL)
+		server->early =
+			MemoryContextAllocZero(server->context, server->nearly * sizeof(EarlyState));
+	SF_EACH_ROW(selection, {
+		EarlyState *early = &server->early[server->numbers->values[row]];
+
+		*memory = early->memory;
+		step(server, &early->state, row);
+		early->memory = *memory;
+	});
+	*memory = NULL;
+	MemoryContextSwitchTo(outer);
+}
+
+/* Starts the sorter unless early states have room. A state may double, so they get a third. */
+static void
+consider_sorting(SfAccumulator *accumulator)
+{
+	ServerCall *server = accumulator->private;
+	Size used = MemoryContextMemAllocated(server->transition->parent, true);
+	Size limit = accumulator->sort_memory;
+	MemoryContext outer;
+
+	if (accumulator->table->count <= server->nearly && used < limit / 3)
+		return;
+	outer = MemoryContextSwitchTo(server->context);
+	server->request.memory_limit = limit - Min(used, limit / 3 * 2);
+	server->sorter = sf_sorter_create(&server->request);
+	MemoryContextSwitchTo(outer);
+}
+
+static void
 add_to_sort(SfAccumulator *accumulator, const SfVector *const *values, SfSelection selection)
 {
 	ServerCall *server = accumulator->private;
@@ -197,17 +255,31 @@ add_to_sort(SfAccumulator *accumulator, const SfVector *const *values, SfSelecti
 	selection = take_columns(accumulator, values, selection, rows);
 	if (selection.count == 0)
 		return;
-	if (server->sorter == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(server->context);
-
-		server->sorter = sf_sorter_create(&server->request);
-		MemoryContextSwitchTo(outer);
-	}
 	SF_EACH_ROW(selection,
 				server->numbers->values[row] = (int64) (table->offsets[row] / table->group_size));
 	server->vectors[0] = server->numbers;
-	sf_sorter_add(server->sorter, server->vectors, selection);
+	if (server->sorter == NULL)
+		consider_sorting(accumulator);
+	if (server->sorter != NULL)
+		sf_sorter_add(server->sorter, server->vectors, selection);
+	else
+		add_to_early_states(server, selection);
+}
+
+/* Returns a group's early state, if any, whose memory then is the transition's. */
+static SfTransitionState
+take_early_state(ServerCall *server, uint32 number)
+{
+	EarlyState early = {0};
+
+	if (server->early != NULL && number < server->nearly && server->early[number].memory != NULL)
+	{
+		early = server->early[number];
+		server->early[number] = (EarlyState){0};
+		sf_transition_forget(server->transition);
+		*server->transition->memory = early.memory;
+	}
+	return early.state;
 }
 
 /* Makes next a row of the sorter's batch. Returns false after the last. */
@@ -248,7 +320,7 @@ complete_sorted(SfAccumulator *accumulator, uint32 first, int count)
 	begin_results(accumulator);
 	for (int row = 0; row < count; row++)
 	{
-		SfTransitionState state = {0};
+		SfTransitionState state = take_early_state(server, first + row);
 
 		read_group(server, &state, first + row);
 		sf_transition_finish(server->transition, &state, row);
@@ -262,6 +334,8 @@ clear_call(SfAccumulator *accumulator)
 	ServerCall *server = accumulator->private;
 	SfMemoryBudget *budget = accumulator->table->budget;
 
+	for (uint32 i = 0; server->early != NULL && i < server->nearly; i++)
+		take_early_state(server, i);
 	sf_transition_forget(server->transition);
 	if (server->sorter == NULL)
 		return;

@@ -13,7 +13,8 @@
 #include "agg/grouping.h"
 #include "rows/spill.h"
 
-#define BLOCK_SIZE ((Size) 16 * 1024)
+#define MIN_BLOCK_SIZE ((Size) 2 * 1024)
+#define MAX_BLOCK_SIZE ((Size) 16 * 1024)
 #define MIN_PARTITION_BITS 2
 #define MAX_PARTITION_BITS 6
 
@@ -31,9 +32,12 @@ sf_grouping_create(SfGroupingSite *site, const SfKeyType *keys, int nkeys, SfAgg
 {
 	SfGrouping *grouping = palloc0(sizeof(SfGrouping));
 
-	/* The buffers of one stream's partitions take at most an eighth of the memory. */
-	int bits = pg_leftmost_one_pos64(1 + site->budget.limit / 8 / BLOCK_SIZE);
+	/* One stream's partitions buffer an eighth of the memory. Short blocks beat further passes. */
+	Size buffers = site->budget.limit / 8;
+	Size block_size = Max(MIN_BLOCK_SIZE, Min(buffers >> MAX_PARTITION_BITS, MAX_BLOCK_SIZE));
+	int bits = pg_leftmost_one_pos64(1 + buffers / block_size);
 
+	grouping->block_size = block_size;
 	grouping->table = sf_groups_create(keys, nkeys, aggregates->state_size, &site->budget);
 	grouping->aggregates = aggregates;
 	sf_aggregates_attach(aggregates, grouping->table);
@@ -106,7 +110,7 @@ open_spill(SfGrouping *grouping)
 	MemoryContext outer = MemoryContextSwitchTo(grouping->context);
 
 	if (grouping->spill == NULL)
-		grouping->spill = sf_spill_create(count_lists(grouping), BLOCK_SIZE,
+		grouping->spill = sf_spill_create(count_lists(grouping), grouping->block_size,
 										  shared != NULL ? &shared->files.fs : NULL,
 										  file_name(grouping, grouping->site->process));
 	MemoryContextSwitchTo(outer);

@@ -51,6 +51,7 @@ typedef struct SfGrouping
 	int nstreams;
 	SfVector ***vectors; /* for the keys and values of each stream; made when needed */
 	int partition_bits;
+	Size block_size;
 	int depth;             /* how often the rows that are being added have been partitioned */
 	struct SfSpill *spill; /* that is being written */
 	List *levels;          /* a stack of the finished spills that have unread partitions */

@@ -171,6 +171,7 @@ sf_transition_create(const SfAccumulator *accumulator, MemoryContext parent)
 	ListCell *cell;
 
 	transition->caller = make_caller(accumulator);
+	transition->memory = &transition->caller->curaggcontext;
 	transition->parent = parent;
 	transition->initial = initial_value(accumulator->call);
 	prepare_steps(transition, (Aggref *) accumulator->call);

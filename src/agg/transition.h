@@ -23,9 +23,12 @@ typedef struct SfTransition
 	NullableDatum *inputs; /* for the caller to fill before each step */
 	int ninputs;
 
+	/* Has the memory of the state that is passed next. If that is NULL, it is made below parent. */
+	struct ExprContext **memory;
+	MemoryContext parent;
+
 	/* The rest is private. */
 	struct AggState *caller;
-	MemoryContext parent; /* of the states' memory */
 	NullableDatum initial;
 	FunctionCallInfo step;
 	FunctionCallInfo combine; /* NULL if there is no such function */
@@ -35,7 +38,6 @@ typedef struct SfTransition
 extern FormData_pg_aggregate sf_aggregate_form(Oid aggregate);
 extern List *sf_support_functions(Oid aggregate, bool combines, Oid *owner);
 
-/* The states of a transition lie below parent, until they are forgotten. */
 extern SfTransition *sf_transition_create(const SfAccumulator *accumulator, MemoryContext parent);
 extern void sf_transition_step(SfTransition *transition, SfTransitionState *state);
 extern void sf_transition_combine(SfTransition *transition, SfTransitionState *state,

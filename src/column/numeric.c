@@ -45,7 +45,8 @@ sf_numeric_from_scaled(int64 value, int scale)
 	return sf_build_scaled_numeric(value, scale, palloc(SF_NUMERIC_SIZE));
 }
 
-/* The same for 128 bits and the short form's scales. Their division is slow, so it yields 16 digits. */
+/* The same for 128 bits and the short form's scales. Their division is slow, so it yields 16
+ * digits. */
 Datum
 sf_numeric_from_wide(SfWide value, int scale)
 {
@@ -64,7 +65,8 @@ sf_numeric_from_wide(SfWide value, int scale)
 			digits[i] = (uint16) (part % 10000);
 		value = rest;
 	}
-	pack(digits, lengthof(digits), (int) lengthof(digits) - 1 - (scale + 3) / 4, scale, sign < 0, out);
+	pack(digits, lengthof(digits), (int) lengthof(digits) - 1 - (scale + 3) / 4, scale, sign < 0,
+		 out);
 	return PointerGetDatum(out);
 }
 

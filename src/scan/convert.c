@@ -53,7 +53,8 @@ are_single_bytes(const SfColumn *column, SfSelection selection)
 	return differences == 0;
 }
 
-/* Converts fields to Datums, and sets the vector from those that the fast path has made. A long numeric may do without. */
+/* Converts fields to Datums, and sets the vector from those that the fast path has made. A long
+ * numeric may do without. */
 static void
 convert_through_datums(SfScan *scan, SfColumn *column, SfSelection selection)
 {
