@@ -32,7 +32,7 @@ DECLARE
 	plan text;
 BEGIN
 	EXECUTE 'EXPLAIN (VERBOSE, FORMAT JSON) ' || replace(query, '@', 't') INTO plan;
-	RETURN (SELECT string_agg(name[1], ', ') FROM regexp_matches(plan, '"simd_fdw ([a-z ]+)"', 'g') AS name);
+	RETURN (SELECT string_agg(name[1], ', ') FROM regexp_matches(plan, '"simd_fdw ([A-Za-z ]+)"', 'g') AS name);
 END $$;
 
 -- Ranks and neighbors, in one partition, in two, and in many.
@@ -93,6 +93,15 @@ SELECT nodes(query), shown(query, 'Best Rows') AS best, is_same(query) FROM unne
 EXPLAIN (COSTS OFF) SELECT DISTINCT ON (few) few, s FROM t ORDER BY few DESC, id DESC;
 SELECT DISTINCT ON (few) few, s FROM t ORDER BY few DESC, id DESC;
 SELECT shown('SELECT rank() OVER w, count(*) OVER w, lag(k) OVER w FROM @ WINDOW w AS (ORDER BY s) ORDER BY 1', 'Pushed Window');
+
+-- Rows that reach a spool a few at a time. A subquery in a condition is tested row by row.
+SELECT nodes(query), is_same(query) FROM unnest(ARRAY[
+	'SELECT id, lag(s, 300) OVER (), lead(n, 2) OVER (), max(s) OVER (ROWS 40 PRECEDING), sum(m) OVER (ROWS 500 PRECEDING)
+		FROM @ WHERE id % 50 = 0 OR id BETWEEN 1100 AND 1900',
+	'SELECT id, sum(m) OVER (ROWS BETWEEN 5 FOLLOWING AND 6 FOLLOWING) FROM @ WHERE id BETWEEN 40 AND 60',
+	'SELECT id, s, sum(n) OVER (PARTITION BY few) FROM @ WHERE id % 40 = 0',
+	'WITH c AS MATERIALIZED (SELECT id, n, s, ARRAY[s] FROM @ WHERE (SELECT k) > 9)
+		(TABLE c LIMIT 300) UNION ALL (TABLE c LIMIT 2000) UNION ALL TABLE c']) AS query;
 
 -- What stays the server's.
 SELECT shown(query, 'Not Pushed'), nodes(query), is_same(query) FROM unnest(ARRAY[

@@ -2,25 +2,28 @@
  * spool.c
  *		Rows that stay in the order in which they were added.
  *
- * A page is one allocation: a vector for each column, and then all that those point to. It goes to
- * the file as it is, and its pointers are moved when it is read back.
+ * A page goes to the file as it is. It is too costly for a few rows, so those wait in a row store
+ * until there are more, and a reader that comes to them gets a copy.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/datum.h"
-#include "utils/expandeddatum.h"
 #include "utils/memutils.h"
 
-#include "common/compat.h"
+#include "rows/page.h"
+#include "rows/row_store.h"
 #include "rows/spill.h"
 #include "rows/spool.h"
 
+#define FEW_ROWS 32
+#define MAX_RECENT_ROWS 256
+#define MAX_RECENT_SIZE ((Size) 64 * 1024)
+
 typedef struct SpoolPage
 {
-	int64 end;     /* the position after its last row */
-	int64 block;   /* in the file, or zero if it is in memory */
-	char *address; /* that it has, or had before it went to the file */
+	int64 end;         /* the position after its last row */
+	int64 block;       /* in the file, or zero if it is in memory */
+	SfVector *address; /* that it has, or had before it went to the file */
 	Size size;
 	int nrows;
 } SpoolPage;
@@ -38,6 +41,12 @@ struct SfSpool
 	Size npages;
 	Size ntrimmed; /* of those */
 	Size capacity;
+	int64 paged; /* rows that are not recent */
+
+	/* These are NULL until there are recent rows. The store lacks the columns that are left out. */
+	SfRowStore *recent;
+	const SfVector **present;
+	SfVector **loaded;
 
 	SfSpill *spill; /* NULL while all pages have had room */
 	int64 spilled_rows;
@@ -57,123 +66,6 @@ sf_spool_create(List *types, Size memory_limit)
 					   .pages = MemoryContextAlloc(context, sizeof(SpoolPage)),
 					   .capacity = 1};
 	return spool;
-}
-
-/* Can any of a vector's rows have a Datum that is a pointer? */
-static bool
-has_pointers(const SfVector *vector)
-{
-	return vector->is_wide || (vector->kind == SF_KIND_DATUM && !vector->by_value);
-}
-
-/* Does this row of such a vector? */
-SF_INLINE bool
-is_pointer(const SfVector *vector, size_t row)
-{
-	return vector->state[row] == 0 && (!vector->is_wide || vector->displays[row] == SF_BOXED);
-}
-
-/* Returns the room that such a Datum takes, and copies it there unless that is NULL. */
-static Size
-put_datum(const SfVector *vector, Datum value, char *room)
-{
-	bool is_expanded =
-		vector->type_len == -1 && VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(value));
-	Size size = is_expanded ? EOH_get_flat_size(DatumGetEOHP(value))
-							: datumGetSize(value, false, vector->type_len);
-
-	if (room != NULL && is_expanded)
-		EOH_flatten_into(DatumGetEOHP(value), room, size);
-	else if (room != NULL)
-		memcpy(room, DatumGetPointer(value), size);
-	return MAXALIGN(size);
-}
-
-/* Returns the room that put_column takes. */
-static Size
-column_size(const SfVector *vector, SfSelection selection)
-{
-	Size count = MAXALIGN(selection.count);
-	Size size = count * (1 + sizeof(int64));
-
-	if (vector->kind == SF_KIND_STRING)
-	{
-		size += count * sizeof(uint32) + SF_PADDING;
-		SF_EACH_ROW(selection, size += vector->state[row] == 0 ? vector->len[row] : 0);
-	}
-	if (vector->kind == SF_KIND_NUMERIC)
-		size += count * (1 + (vector->is_wide ? sizeof(SfWide) : 0));
-	if (has_pointers(vector))
-		SF_EACH_ROW(selection, if (is_pointer(vector, row)) size +=
-							   put_datum(vector, vector->datums[row], NULL));
-	return MAXALIGN(size);
-}
-
-/* Copies the selected elements of an array to the next free place, and returns that. */
-SF_INLINE void *
-put_array(char **next, const void *array, Size width, SfSelection selection)
-{
-	char *copy = *next;
-	char *out = copy;
-
-	if (selection.rows[selection.count - 1] - selection.rows[0] == selection.count - 1)
-		memcpy(out, (const char *) array + selection.rows[0] * width, selection.count * width);
-	else
-		SF_EACH_ROW(selection, memcpy(out, (const char *) array + row * width, width);
-					out += width);
-	*next += MAXALIGN(selection.count) * width;
-	return copy;
-}
-
-/* Copies what a vector's strings point to. Most are so short that they are read with padding. */
-static void
-put_strings(SfVector *vector, char *next)
-{
-	for (int row = 0; row < vector->capacity; row++)
-	{
-		uint32 len = vector->len[row];
-
-		if (vector->state[row] != 0)
-			continue;
-		if (len <= 2 * sizeof(int64))
-			vector->text[row] = memcpy(next, vector->text[row], 2 * sizeof(int64));
-		else
-			vector->text[row] = memcpy(next, vector->text[row], len);
-		next += len;
-	}
-}
-
-/* Makes a vector of another's selected rows, whose arrays and values lie from next on. */
-static void
-put_column(SfVector *vector, const SfVector *source, SfSelection selection, char *next)
-{
-	*vector = *source;
-	vector->capacity = selection.count;
-	vector->is_constant = false;
-	vector->context = NULL;
-	vector->state = put_array(&next, source->state, 1, selection);
-	if (source->states != 0)
-		vector->states = sf_unite_states(source->state, selection);
-	if (source->kind == SF_KIND_STRING)
-	{
-		vector->text = put_array(&next, source->text, sizeof(char *), selection);
-		vector->len = put_array(&next, source->len, sizeof(uint32), selection);
-		put_strings(vector, next);
-		return;
-	}
-	vector->values = put_array(&next, source->values, sizeof(int64), selection);
-	if (source->kind == SF_KIND_NUMERIC)
-		vector->displays = put_array(&next, source->displays, 1, selection);
-	if (source->is_wide)
-		vector->wide = put_array(&next, source->wide, sizeof(SfWide), selection);
-	for (int row = 0; has_pointers(vector) && row < selection.count; row++)
-		if (is_pointer(vector, row))
-		{
-			Datum value = vector->datums[row];
-
-			vector->datums[row] = PointerGetDatum(next);
-			next += put_datum(vector, value, next);
-		}
 }
 
 /* Moves a page that has just been made to the file. */
@@ -208,39 +100,82 @@ new_page(SfSpool *spool)
 	return &spool->pages[spool->npages++];
 }
 
-/*
- * Appends the selected rows. A row's state is kept in place of its value. A column whose vector is
- * NULL is left out, and must not be read.
- */
-void
-sf_spool_add(SfSpool *spool, const SfVector *const *vectors, SfSelection selection)
+/* Makes a page of some rows, which follow those of the last page. */
+static void
+add_page(SfSpool *spool, const SfVector *const *vectors, SfSelection selection)
 {
-	Size offset = MAXALIGN(spool->ncolumns * sizeof(SfVector));
-	Size *sizes;
-	SpoolPage *page;
+	SpoolPage *page = new_page(spool);
 
-	if (selection.count == 0)
-		return;
-	sizes = palloc(spool->ncolumns * sizeof(Size));
-	page = new_page(spool);
-	*page = (SpoolPage){.end = spool->count += selection.count,
-						.size = offset + SF_PADDING,
-						.nrows = selection.count};
-	for (int i = 0; i < spool->ncolumns; i++)
-		page->size += sizes[i] = vectors[i] != NULL ? column_size(vectors[i], selection) : 0;
-	page->address = MemoryContextAllocHuge(spool->context, page->size);
-	memset(page->address, 0, offset);
-	for (int i = 0; i < spool->ncolumns; offset += sizes[i++])
-		if (vectors[i] != NULL)
-			put_column((SfVector *) page->address + i, vectors[i], selection,
-					   page->address + offset);
-	pfree(sizes);
+	*page = (SpoolPage){.end = spool->paged += selection.count, .nrows = selection.count};
+	page->address = sf_make_page(vectors, spool->ncolumns, selection, spool->context, &page->size);
 
 	/* A reader would hold a copy of the page that it is at, so the first two always stay. */
 	spool->used += page->size;
 	spool->peak = Max(spool->peak, spool->used);
 	if (spool->used > spool->limit && spool->npages - spool->ntrimmed > 2)
 		spill_page(spool, page);
+}
+
+/* Puts some rows aside until there are enough for a page. */
+static void
+add_recent(SfSpool *spool, const SfVector *const *vectors, SfSelection selection)
+{
+	void *rows[SF_MAX_BATCH_ROWS];
+	int count = 0;
+
+	if (spool->recent == NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(spool->context);
+
+		spool->recent = sf_row_store_create(spool->ncolumns, 0);
+		spool->present = palloc(spool->ncolumns * sizeof(SfVector *));
+		spool->loaded = palloc0(spool->ncolumns * sizeof(SfVector *));
+		for (int i = 0; i < spool->ncolumns; i++)
+			if (vectors[i] != NULL)
+				spool->loaded[i] = sf_vector_create(vectors[i]->type, MAX_RECENT_ROWS);
+		MemoryContextSwitchTo(outer);
+	}
+	for (int i = 0; i < spool->ncolumns; i++)
+		if (vectors[i] != NULL)
+			spool->present[count++] = vectors[i];
+	sf_row_store_add(spool->recent, spool->present, count, selection, rows);
+}
+
+/* Loads the recent rows from a position on, and returns their selection. */
+static SfSelection
+load_recent(const SfSpool *spool, int64 position)
+{
+	SfSelection selection = sf_all_rows((int) (spool->count - position));
+	void *rows[MAX_RECENT_ROWS];
+	int count = 0;
+
+	SF_EACH_ROW(selection,
+				rows[row] = sf_stored_row(spool->recent, (uint32) (position - spool->paged + row)));
+	for (int i = 0; i < spool->ncolumns; i++)
+		if (spool->loaded[i] != NULL)
+			sf_row_store_load(spool->recent, count++, rows, selection, spool->loaded[i]);
+	return selection;
+}
+
+/*
+ * Appends the selected rows. A row's state is kept in place of its value. A column whose vector is
+ * NULL is left out: it must be so each time, and must not be read.
+ */
+void
+sf_spool_add(SfSpool *spool, const SfVector *const *vectors, SfSelection selection)
+{
+	if (spool->count > spool->paged &&
+		(selection.count > FEW_ROWS || spool->count - spool->paged > MAX_RECENT_ROWS - FEW_ROWS ||
+		 sf_row_store_size(spool->recent) > MAX_RECENT_SIZE))
+	{
+		add_page(spool, (const SfVector *const *) spool->loaded, load_recent(spool, spool->paged));
+		sf_row_store_clear(spool->recent);
+	}
+	if (selection.count > FEW_ROWS)
+		add_page(spool, vectors, selection);
+	else if (selection.count > 0)
+		add_recent(spool, vectors, selection);
+	spool->count += selection.count;
 }
 
 /* Frees the pages that end before a position. No reader may be asked for their rows again. */
@@ -279,73 +214,75 @@ sf_spool_create_reader(SfSpool *spool)
 	return reader;
 }
 
-#define MOVE(pointer) ((pointer) = (void *) ((uintptr_t) (pointer) + distance))
-
-/* Mends the pointers of a vector whose page has moved. */
+/* Sets a reader on a page of its own, which starts at a position and has these rows. */
 static void
-move_column(SfVector *vector, uintptr_t distance)
+turn_to_copy(SfSpoolReader *reader, int64 position, const SfVector *const *vectors,
+			 SfSelection selection)
 {
-	MOVE(vector->state);
-	if (vector->kind == SF_KIND_STRING)
-	{
-		MOVE(vector->text);
-		MOVE(vector->len);
-		for (int row = 0; row < vector->capacity; row++)
-			MOVE(vector->text[row]);
-		return;
-	}
-	MOVE(vector->values);
-	if (vector->kind == SF_KIND_NUMERIC)
-		MOVE(vector->displays);
-	if (vector->is_wide)
-		MOVE(vector->wide);
-	for (int row = 0; has_pointers(vector) && row < vector->capacity; row++)
-		if (is_pointer(vector, row))
-			vector->datums[row] = PointerGetDatum(
-				(void *) ((uintptr_t) DatumGetPointer(vector->datums[row]) + distance));
+	Size size;
+
+	reader->vectors =
+		sf_make_page(vectors, reader->spool->ncolumns, selection, reader->batch.memory, &size);
+	reader->batch.selection = sf_all_rows(selection.count);
+	reader->first = position;
+	reader->end = position + selection.count;
+	reader->is_copy = true;
 }
 
-/* Reads a page from the file. */
-static SfVector *
-load_page(const SfSpool *spool, const SpoolPage *page, MemoryContext memory)
-{
-	SfBlockHeader header;
-	SfVector *vectors =
-		(SfVector *) sf_spill_read_bytes(spool->spill, page->block, &header, memory);
-
-	for (int i = 0; i < spool->ncolumns; i++)
-		if (vectors[i].capacity > 0)
-			move_column(&vectors[i], (uintptr_t) vectors - (uintptr_t) page->address);
-	return vectors;
-}
-
-/* Sets a reader on the page that has a position, with all of its rows selected. */
+/* Sets a reader on a page that has a position, with all of its rows selected. */
 void
 sf_spool_turn_to(SfSpoolReader *reader, int64 position)
 {
 	const SfSpool *spool = reader->spool;
 	const SpoolPage *page = spool->pages + spool->ntrimmed;
+	SfVector *vectors;
+	SfBlockHeader header;
 
 	CHECK_FOR_INTERRUPTS();
-	Assert(position < spool->count && position >= page->end - page->nrows);
+	sf_batch_begin(&reader->batch, 0);
+	if (position >= spool->paged)
+	{
+		turn_to_copy(reader, position, (const SfVector *const *) spool->loaded,
+					 load_recent(spool, position));
+		return;
+	}
+	Assert(spool->ntrimmed < spool->npages && position >= page->end - page->nrows);
 	for (Size count = spool->npages - spool->ntrimmed; count > 1; count -= count / 2)
 		if (page[count / 2 - 1].end <= position)
 			page += count / 2;
-	sf_batch_begin(&reader->batch, page->nrows);
+	reader->batch.selection = sf_all_rows(page->nrows);
 	reader->first = page->end - page->nrows;
 	reader->end = page->end;
 	reader->is_copy = page->block != 0;
-	reader->vectors =
-		reader->is_copy ? load_page(spool, page, reader->batch.memory) : (SfVector *) page->address;
+	reader->vectors = page->address;
+	if (!reader->is_copy)
+		return;
+	reader->vectors = vectors =
+		(SfVector *) sf_spill_read_bytes(spool->spill, page->block, &header, reader->batch.memory);
+	sf_page_has_moved(vectors, spool->ncolumns, (uintptr_t) page->address);
 }
 
-/* Returns the reader's next page, or NULL if it has read all rows that have been added. */
+/* Returns the reader's next rows, from row zero on, or NULL if it has read all that have come. */
 SfColumnBatch *
 sf_spool_read(SfSpoolReader *reader)
 {
-	if (reader->end == reader->spool->count)
+	int64 position = reader->end;
+	const SfVector **vectors;
+
+	if (position == reader->spool->count)
 		return NULL;
-	sf_spool_turn_to(reader, reader->end);
+	sf_spool_turn_to(reader, position);
+	if (reader->first == position)
+		return &reader->batch;
+
+	/* It has read the page's first rows while they were recent. */
+	vectors =
+		MemoryContextAlloc(reader->batch.memory, reader->spool->ncolumns * sizeof(SfVector *));
+	for (int i = 0; i < reader->spool->ncolumns; i++)
+		vectors[i] = reader->vectors[i].capacity > 0 ? &reader->vectors[i] : NULL;
+	turn_to_copy(reader, position, vectors,
+				 (SfSelection){sf_all_rows(0).rows + (position - reader->first),
+							   (int) (reader->end - position)});
 	return &reader->batch;
 }
 

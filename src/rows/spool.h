@@ -2,7 +2,7 @@
  * spool.h
  *		Rows that stay in the order in which they were added, however many they are.
  *
- * The rows of each addition become a page, which holds them as vectors and so is read without
+ * Rows are kept in pages (page.h), which hold them as vectors and so are read without
  * copying. Pages for which there is no room go to a temporary file. Any number of readers may each
  * be at a page of their own, and rows may be added at any time: a reader that has come to the end
  * then goes on with those. A row's position counts the rows that were added before it.
@@ -22,7 +22,7 @@ typedef struct SfSpoolReader
 	const SfVector *vectors;
 	int64 first; /* the positions of the page's first row, and after its last */
 	int64 end;
-	bool is_copy; /* the page was read from the file, and goes when the reader moves on */
+	bool is_copy; /* the page is the reader's own, and goes when the reader moves on */
 	SfSpool *spool;
 } SfSpoolReader;
 
@@ -39,7 +39,7 @@ extern SfColumnBatch *sf_spool_read(SfSpoolReader *reader);
 extern void sf_spool_rewind(SfSpoolReader *reader);
 extern void sf_spool_turn_to(SfSpoolReader *reader, int64 position);
 
-/* Sets a reader on the page that has a position, and returns its row there. */
+/* Sets a reader on a page that has a position, and returns its row there. */
 SF_INLINE size_t
 sf_spool_seek(SfSpoolReader *reader, int64 position)
 {

@@ -49,25 +49,13 @@ sf_window_project(SfNode *node, List *expressions, bool reads_all)
 		sf_node_evaluator(node, ExecGetResultType(outerPlanState(node)), reads_all), expressions);
 }
 
-static bool
-add_columns(Node *node, void *context)
-{
-	Bitmapset **columns = context;
-
-	if (node != NULL && IsA(node, Var))
-		*columns = bms_add_member(*columns, sf_column_of(node));
-	return expression_tree_walker(node, add_columns, context);
-}
-
 /* Returns the columns that a node's conditions and target list read. */
 Bitmapset *
 sf_window_outputs(const SfNode *node)
 {
 	const Plan *plan = node->scan.ss.ps.plan;
-	Bitmapset *columns = NULL;
 
-	add_columns((Node *) list_make2(plan->targetlist, plan->qual), &columns);
-	return columns;
+	return sf_batch_columns_in((Node *) list_make2(plan->targetlist, plan->qual));
 }
 
 List *

@@ -56,6 +56,13 @@ sf_frame_sum_number(const SfFrameSum *sum)
 	return (SfNumber){sum->value, sum->scale, display};
 }
 
+/* A page that has only some of the rows that arrived together may have a smaller scale. */
+SF_INLINE int64
+value_of(const SfFrameSum *sum, const SfVector *values, size_t row)
+{
+	return values->values[row] * sf_narrow_power(sum->scale - values->scale);
+}
+
 /* Makes a sum that of another frame. */
 SF_INLINE void
 move_to(SfFrameSum *sum, SfSpoolReader *entering, int column, int64 start, int64 end)
@@ -74,7 +81,7 @@ move_to(SfFrameSum *sum, SfSpoolReader *entering, int column, int64 start, int64
 			continue;
 		sum->count--;
 		if (!sum->is_count)
-			sum->value -= values->values[row];
+			sum->value -= value_of(sum, values, row);
 	}
 	while (sum->end < end)
 	{
@@ -86,7 +93,7 @@ move_to(SfFrameSum *sum, SfSpoolReader *entering, int column, int64 start, int64
 		sum->count++;
 		if (sum->is_count)
 			continue;
-		sum->value += values->values[row];
+		sum->value += value_of(sum, values, row);
 		sum->latest[sf_vector_display(values, row)] = sum->end;
 	}
 }
