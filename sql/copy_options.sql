@@ -15,7 +15,7 @@ COPY orders (name, unit_price, day) FROM 'sf_test/german.csv.gz'
 	(FORMAT csv, HEADER 'names', decimal_separator ',', thousands_separator '.', date_format 'DD.MM.YYYY');
 COPY orders (day) FROM PROGRAM 'cat sf_test/german.csv'
 	(FORMAT csv, DELIMITER ';', skip 1, HEADER, date_format 'DD.MM.YYYY', ignore_extra_fields);
-\copy orders (id, name) FROM PROGRAM 'echo ''{"name": "json", "id": 70}'' | gzip' (FORMAT json)
+\copy orders (id, name) FROM PROGRAM 'echo ''{"name": "json", "id": 70}'' | gzip' (FORMAT 'json')
 \copy orders (name, day) FROM PROGRAM 'printf "a,-\n,?\n"' (FORMAT csv, null_values ('-', '?'), FORCE_NOT_NULL (name))
 \copy orders (name, day) FROM PROGRAM 'printf "x\t2024-01-01\ny\t2025-01-01\n\\\\.\nrest\n"' (trim) WHERE day > '2024-06-01'
 \copy orders (name) FROM PROGRAM 'echo never' (trim) WHERE false
@@ -44,6 +44,9 @@ COPY orders FROM 'sf_test/g*.csv' (FORMAT auto) WHERE name IS NOT NULL;
 \copy orders FROM PROGRAM 'echo ''[{"Name": "json", "unitPrice": 3}]''' (FORMAT auto)
 \copy orders FROM PROGRAM 'true' (FORMAT auto)
 SELECT * FROM taken();
+CREATE TABLE fees (id int, fee money);
+\copy fees FROM PROGRAM 'printf "id;fee\n1;2,50\n"' (FORMAT auto)
+SELECT fee::numeric FROM fees;
 CREATE TABLE words (one text, two text);
 \copy words FROM PROGRAM 'printf "two,one\nsix,ten\ntwo,six\n"' (FORMAT auto)
 TABLE words;

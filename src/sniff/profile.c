@@ -41,7 +41,7 @@ sf_declare_profile(SfProfile *profile, Oid type)
 	if (!SF_PARSERS_USABLE || TypeCategory(type) == TYPCATEGORY_STRING ||
 		TypeCategory(type) == TYPCATEGORY_ENUM || type == JSONOID || type == JSONBOID)
 		profile->kind = SF_VALUE_TEXT;
-	else if ((known->groups & SF_NUMBERS) && known->parser != NULL)
+	else if ((known->groups & SF_NUMBERS) && (known->parser != NULL || type == MONEYOID))
 		profile->kind = SF_VALUE_NUMBER;
 	else if (known->groups & (SF_DATES | SF_TIMESTAMPS))
 		profile->kind = SF_VALUE_DATE;

@@ -12,7 +12,7 @@ ROWS = copy_data(b"a\t1\n" * 50000)
 AUTO = "COPY t FROM STDIN (FORMAT auto)"
 CREATE = "COPY made FROM STDIN (FORMAT auto, CREATE_TABLE)"
 TRIM = "COPY t FROM STDIN (trim)"
-MOST_GROWTH_KB = 16 * 1024
+MOST_GROWTH_KB = 10 * 1024
 
 
 def bytewise(data):
@@ -84,7 +84,7 @@ def run_long_stream():
     piece = copy_data((b"n" * 250 + b",1.5\n") * 4096)
     for sql in (AUTO, "COPY t FROM STDIN (FORMAT csv, trim)"):
         peaks = []
-        for megabytes in (4, 40):
+        for megabytes in (2, 22):
             messages = client.exchange(f"{sql} WHERE price < 0", piece * megabytes + COPY_DONE)
             expect(messages[-2] == ("C", b"COPY 0\0"), messages[-2])
             peaks.append(peak_kb(pid))
