@@ -30,7 +30,7 @@ SET search_path = cte_files, public;
 -- Conditions on a subquery are tested on its batches, so the join above is ours too.
 EXPLAIN (COSTS false)
 	SELECT count(*) FROM (SELECT id, k FROM sales OFFSET 0) a
-	JOIN (SELECT k, 2 * id AS twice FROM sales OFFSET 0) b USING (k) WHERE a.id < 9 AND twice > 7;
+	JOIN (SELECT k, 2 * id AS twice FROM sales OFFSET 0) b USING (k) WHERE a.id < 9 AND twice > 7; -- gated
 SELECT c.* FROM unnest(ARRAY[
 	'SELECT a.id, twice FROM (SELECT id, k FROM sales OFFSET 0) a
 		JOIN (SELECT k, 2 * id AS twice FROM sales OFFSET 0) b USING (k) WHERE a.id < 9 AND twice > 7',
@@ -55,9 +55,9 @@ INSERT INTO cte_queries (query) VALUES
 CREATE TEMP VIEW cte_results AS
 	SELECT n, c.* FROM cte_queries,
 		compare('WITH c AS MATERIALIZED (SELECT * FROM sales) ' || query, 'CTE Storage') c;
-TABLE cte_results;
+TABLE cte_results; -- gated column 4
 SET work_mem = '64kB';
-TABLE cte_results;
+TABLE cte_results; -- gated column 4
 RESET work_mem;
 SET simd_fdw.enable_cte_pushdown = off;
 SELECT * FROM cte_results WHERE n < 3;
@@ -66,17 +66,17 @@ RESET simd_fdw.enable_cte_pushdown;
 -- A correlated subquery finds its rows by key, and an aggregate is computed once for each key.
 SELECT key, c.* FROM unnest(ARRAY['Cache Keys', 'Cached Rescans', 'Cache Hits', 'Cache Misses']) key,
 	compare('WITH c AS (SELECT * FROM sales)
-		SELECT id FROM c a WHERE id < 400 AND price > (SELECT avg(price) FROM c b WHERE b.k = a.k)', key) c;
+		SELECT id FROM c a WHERE id < 400 AND price > (SELECT avg(price) FROM c b WHERE b.k = a.k)', key) c; -- gated column 4
 SELECT condition, c.* FROM unnest(ARRAY['true', 'random() < 2', 'b.id > (SELECT -random() WHERE b.id > 0)']) condition,
 	compare(format('SELECT (SELECT count(*) FROM sales b WHERE b.k = a.k AND %s) FROM sales a WHERE id < 80',
-		condition), 'Cache Hits') c;
+		condition), 'Cache Hits') c; -- gated column 4
 
 -- Equal parameters that look different have results of their own.
 SELECT (SELECT v::text || count(*) FROM sales WHERE price = v) FROM unnest('{1, 1.0, 1.00, 1}'::numeric[]) v;
 
 -- A wrong estimate does not lead to a loop over all pairs.
 SELECT line FROM compare('WITH c AS (SELECT * FROM sales) SELECT a.id FROM c a JOIN c b USING (id)
-	WHERE a.k % 1 = 0 AND a.id % 1 = 0 AND b.k % 1 = 0 AND b.id % 1 = 0', 'Pushed Join');
+	WHERE a.k % 1 = 0 AND a.id % 1 = 0 AND b.k % 1 = 0 AND b.id % 1 = 0', 'Pushed Join'); -- gated
 
 -- Nothing is computed for rows that no scan comes to.
 WITH c AS MATERIALIZED (SELECT 10 / (id - 4) AS x FROM sales) SELECT x FROM c LIMIT 3;

@@ -1,4 +1,5 @@
 -- Kernels for text, against the server's own functions on a copy in a table.
+-- All of this is gated.
 CREATE SCHEMA pushdown_text;
 SET search_path = pushdown_text, public;
 SET max_parallel_workers_per_gather = 0;

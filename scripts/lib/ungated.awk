@@ -2,7 +2,8 @@
 #
 # Prints a regression test's output without what may differ where SF_SERVER_IS_TESTED is false:
 # the result of a statement whose last line ends in "-- gated", or one column of it if that is
-# "-- gated column N". Errors and notices stay. The line "-- All of this is gated." leaves nothing.
+# "-- gated column N". Errors and notices stay, without the context that the batch insert adds.
+# The line "-- All of this is gated." leaves nothing.
 
 BEGIN { FS = OFS = "|" }
 
@@ -19,5 +20,6 @@ is_input[$0] {
 }
 
 is_input[$0] || /^(ERROR|WARNING|NOTICE):/ { print; next }
+column && /^-+(\+-+)*$/ || /^CONTEXT:  row from file/ { next }
 column && column <= NF { $column = "" }
 !is_left_out
