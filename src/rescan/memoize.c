@@ -109,7 +109,8 @@ sf_memoize_subquery(PlannerInfo *root, RelOptInfo *final, SfIsRepeatable is_repe
 	{
 		Path *child = lfirst(cell);
 		Path *path =
-			&create_memoize_path(root, final, child, parameters, operators, false, true, 1)->path;
+			&create_memoize_path(root, child->parent, child, parameters, operators, false, true, 1)
+				 ->path;
 
 		path->pathtarget = child->pathtarget;
 		lfirst(cell) = path;
