@@ -1,6 +1,7 @@
 """Scans of MinIO on loopback, through the tests' proxy, which adds 30 ms to each request.
 
-The server and the proxy share the machine with whoever is timed.
+The server and the proxy share the machine with whoever is timed. DuckDB is left out: it does not
+load conda-forge's build of httpfs, which is not signed.
 """
 
 import gzip
@@ -13,7 +14,7 @@ from pathlib import Path
 from harness.comparison import SHELL, Bench, Comparison, Entry, Figure
 from harness.datasets import LINEITEM, LINEITEM_PIECES
 from harness.queries import column_list, literal
-from harness.workloads import CLICKHOUSE, DUCKDB, OURS
+from harness.workloads import CLICKHOUSE, OURS
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "test" / "lib"))
 
@@ -44,26 +45,13 @@ def declare(bench: Bench, name: str, server: str, source: str) -> str:
     return QUERY.format(name)
 
 
-def rivals(bench: Bench, url: str, path: str, processes: int) -> Iterator[Entry]:
-    if DUCKDB in bench.peers.chosen:
-        folder = bench.peers.conda("httpfs", "duckdb-extension-httpfs")
-        extension = next(folder.rglob("httpfs.duckdb_extension"))
-        before = f"""SET autoinstall_known_extensions = false; LOAD {literal(extension)};
-            SET enable_external_file_cache = false;
-            CREATE OR REPLACE SECRET (TYPE s3, KEY_ID '{KEY}', SECRET '{SECRET}', REGION '{REGION}',
-                ENDPOINT '{url.removeprefix("http://")}', URL_STYLE 'path', USE_SSL false)"""
-        source = f"read_csv('s3://lake/{path}')"
-        yield Entry("DuckDB", QUERY.format(source), DUCKDB, 2, processes, before)
-    source = f"s3('{url}/lake/{path}', '{KEY}', '{SECRET}', 'CSVWithNames')"
-    yield Entry("ClickHouse", QUERY.format(source), CLICKHOUSE, 2, processes)
-
-
 def scans(bench: Bench, url: str, processes: int) -> Iterator[Comparison]:
     def entries(path: str, command: str) -> Iterator[Entry]:
         yield Entry(OURS, declare(bench, "in_s3", "lake", f"path '{path}'"), processes=processes)
         by_curl = declare(bench, "by_curl", "simd_files", f"program {literal(command)}")
         yield Entry("program 'curl'", by_curl, target=2)
-        yield from rivals(bench, url, path, processes)
+        source = f"s3('{url}/lake/{path}', '{KEY}', '{SECRET}', 'CSVWithNames')"
+        yield Entry("ClickHouse", QUERY.format(source), CLICKHOUSE, 2, processes)
 
     title = f"{TITLE}, {processes} process{'es' * (processes > 1)}"
     curl = f"curl -fsS --noproxy '*' {url}/lake"

@@ -209,7 +209,7 @@ sf_queue_begin_text(SfFileQueue *queue)
 
 /* Opens the current file. Only regular files can be followed, and are not read from at once. */
 static void
-open_file(SfFileQueue *queue)
+open_file(SfFileQueue *queue, bool reads_whole)
 {
 	SfReader *reader = queue->reader;
 
@@ -221,7 +221,7 @@ open_file(SfFileQueue *queue)
 
 		queue->source = sf_early_take(queue->early, queue->file);
 		if (queue->source == NULL)
-			queue->source = sf_open_listed_file(queue->follower, current_file(queue));
+			queue->source = sf_open_listed_file(queue->follower, current_file(queue), reads_whole);
 		MemoryContextSwitchTo(outer);
 	}
 }
@@ -256,7 +256,7 @@ open_with_index(SfFileQueue *queue)
 
 	queue->mode = SF_READ_WHOLE;
 	if (choice == NULL || choice->nwanted > 0)
-		open_file(queue);
+		open_file(queue, queue->reads_all && choice == NULL);
 	if (choice == NULL || (choice->nwanted > 0 && !is_described(queue, &choice->entry)))
 	{
 		sf_counter_add(queue->counters, SF_COUNT_FILES_NOT_INDEXED, 1);
@@ -384,7 +384,7 @@ start_file(SfFileQueue *queue, int file, bool is_early)
 		wanted_blocks = open_with_index(queue);
 	else if (is_wanted)
 	{
-		open_file(queue);
+		open_file(queue, queue->reads_all);
 		queue->mode = SF_READ_WHOLE;
 	}
 	if (queue->mode == SF_READ_WHOLE && queue->source != NULL && queue->blocks.argument != NULL &&

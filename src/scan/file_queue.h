@@ -61,6 +61,7 @@ typedef struct SfFileQueue
 	struct SfIndexScan *index;       /* NULL if the scan may not use one */
 	const SfChunkListener *listener; /* the caller may set this before the first part */
 	SfBlockReader blocks;            /* likewise */
+	bool reads_all;                  /* no row will be left unread */
 	bool shows_last_words;           /* of a program that fails */
 
 	List *files;  /* of SfFile; see sf_list_table */

@@ -292,6 +292,7 @@ void
 sf_scan_set_reading(SfScan *scan, SfReading reading)
 {
 	scan->reading = reading;
+	scan->queue->reads_all = reading == SF_READS_ALL_VECTORS;
 }
 
 /* Adds a count to a counter, which other processes may share, and starts it again. */

@@ -335,7 +335,7 @@ follow(SfFollower *follower, SfFile *listed, SfFile now, bool seems_untouched)
 
 /* Opens one of the follower's regular files, or raises an error that says to try again. */
 SfSource *
-sf_open_listed_file(SfFollower *follower, SfFile *listed)
+sf_open_listed_file(SfFollower *follower, SfFile *listed, bool reads_whole)
 {
 	const SfRoot *root = &follower->options->root;
 	const SfStore *store = sf_store_of(root, listed->path);
@@ -346,7 +346,7 @@ sf_open_listed_file(SfFollower *follower, SfFile *listed)
 	SfFile wanted;
 
 	if (store->open_listed != NULL)
-		return store->open_listed(root, listed, false);
+		return store->open_listed(root, listed, reads_whole);
 	source = open_path(root, listed, &now);
 	seems_untouched = source != NULL && now.ctime == listed->ctime && !was_written(listed, &now);
 	if (seems_untouched && (sf_same_identity(listed, &now) || follower->identities_vary))

@@ -10,7 +10,7 @@
 typedef struct SfFollower SfFollower;
 
 extern SfFollower *sf_follower_create(const SfOptions *options, List *listed);
-extern SfSource *sf_open_listed_file(SfFollower *follower, SfFile *listed);
+extern SfSource *sf_open_listed_file(SfFollower *follower, SfFile *listed, bool reads_whole);
 extern SfSource *sf_open_if_there(const SfRoot *root, const SfFile *file);
 
 #endif

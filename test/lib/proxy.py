@@ -59,7 +59,7 @@ class Exchange(BaseHTTPRequestHandler):
         headers = {k: v for k, v in answer.getheaders() if k.lower() != "transfer-encoding"}
         if answer.length is None:
             return self.answer(answer.status, answer.read(), **headers)
-        self.answer(answer.status, Content_Length=None, **headers)
+        self.answer(answer.status, b"", Content_Length=None, **headers)
         self.close_connection = answer.length > most
         while piece := answer.read1(min(PIECE, most)):
             most -= self.wfile.write(piece)
