@@ -13,7 +13,7 @@
 #include "store/stream.h"
 
 #define MB ((int64) 1024 * 1024)
-#define LARGE_RANGE (2 * MB)
+#define LARGE_RANGE (4 * MB)
 #define MAX_RANGES 40
 #define MAX_AHEAD (32 * MB)
 

@@ -122,9 +122,10 @@ plain_headers(const SfRequest *request)
 	if (request->transfer.payload != NULL)
 		headers = list_make2("Expect:", "Content-Type: application/octet-stream");
 	if (request->length > 0)
-		headers = lappend(headers, psprintf("Range: bytes=%lld-%lld",
-											(long long) (request->offset + request->transfer.len),
-											(long long) (request->offset + request->length - 1)));
+		headers = lappend(headers,
+						  psprintf("Range: bytes=%lld-%lld",
+								   (long long) request->offset + (long long) request->transfer.len,
+								   (long long) (request->offset + request->length - 1)));
 	if (request->etag[0] != '\0')
 		headers = lappend(headers, psprintf("If-Match: %s", request->etag));
 	return headers;

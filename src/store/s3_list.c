@@ -17,7 +17,7 @@
 
 #define MAX_IN_FLIGHT 16
 
-/* Under a deadline, no more requests than this are made. What they find serves as an estimate. */
+/* Under a deadline, no more requests than this are made. What is found in time is an estimate. */
 #define MAX_BRIEF_REQUESTS 32
 
 /* The listing of one prefix. */
@@ -262,6 +262,9 @@ run_tasks(Search *search)
 			if (((Task *) list_nth(search->tasks, i))->request == NULL &&
 				(search->service->deadline == 0 || nrequests++ < MAX_BRIEF_REQUESTS))
 				send_task(search, list_nth(search->tasks, i));
+		if (search->service->deadline != 0 && search->found != NIL &&
+			!sf_request_wait(task->request, SF_WHOLE_BODY))
+			return;
 		if (finish_page(search, task) && !(search->only_one && search->found != NIL))
 			search->tasks = lappend(search->tasks, task);
 	}

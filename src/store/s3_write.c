@@ -41,7 +41,7 @@ typedef struct Upload
 	const char *path;
 	const char *url;
 	const char *id;     /* escaped; NULL until the service has told it */
-	SfRequest *request; /* for the id, or for the completion */
+	SfRequest *request; /* for the completion */
 	BufFile *part;      /* the next one; NULL once the file is finished */
 	size_t part_len;
 	int nparts;
@@ -123,26 +123,17 @@ require(const SfRequest *request, const char *path)
 	return text;
 }
 
-/* Keeps the id from the answer that has come for it. */
-static void
-take_id(Upload *upload, const char *id)
-{
-	MemoryContext outer = MemoryContextSwitchTo(upload->context);
-
-	upload->id = sf_escape_url(id, "");
-	MemoryContextSwitchTo(outer);
-	sf_request_free(upload->request);
-	upload->request = NULL;
-}
-
 static void
 begin_upload(Upload *upload)
 {
-	upload->request = create_request(upload, "POST", "?uploads=", "write");
-	upload->request->transfer.payload = "";
-	sf_request_send(upload->request);
-	sf_request_await(upload->request, SF_WHOLE_BODY);
-	take_id(upload, require(upload->request, "/UploadId"));
+	SfRequest *request = create_request(upload, "POST", "?uploads=", "write");
+
+	request->transfer.payload = "";
+	sf_request_send(request);
+	sf_request_await(request, SF_WHOLE_BODY);
+	upload->id =
+		MemoryContextStrdup(upload->context, sf_escape_url(require(request, "/UploadId"), ""));
+	sf_request_free(request);
 }
 
 /* Waits for the oldest part in flight, of whichever upload. */
@@ -279,7 +270,6 @@ await_completion(const SfNewFile *file)
 			 sf_remote_probe(upload->service, upload->path, SF_REPORT_NOTHING).size != file->size)
 		sf_request_report(request, ERROR);
 	sf_request_free(request);
-	upload->request = NULL;
 }
 
 /* Frees all that a file's state leads to. None of its parts is in flight. */
