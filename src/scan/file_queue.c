@@ -414,8 +414,11 @@ open_if_there(SfFileQueue *queue, SfIdentity identity)
 	SfReader *reader = queue->reader;
 	MemoryContext outer = MemoryContextSwitchTo(reader->input->context);
 
-	queue->source = sf_open_if_there(
-		&reader->options->root, &(SfFile){.path = current_file(queue)->path, .identity = identity});
+	queue->source =
+		sf_is_remote(&reader->options->root, current_file(queue)->path)
+			? sf_open_listed_file(queue->follower, current_file(queue), false)
+			: sf_open_if_there(&reader->options->root,
+							   &(SfFile){.path = current_file(queue)->path, .identity = identity});
 	MemoryContextSwitchTo(outer);
 	return queue->source != NULL;
 }

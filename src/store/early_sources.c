@@ -84,8 +84,11 @@ sf_early_open(SfEarlySources *early, int file)
 	Early opened = {.file = file, .context = CurrentMemoryContext};
 
 	if (listed->type == SF_FILE_REGULAR)
+	{
 		opened.source =
 			sf_store_of(early->root, listed->path)->open_listed(early->root, listed, true);
+		opened.source->store->ask_early(opened.source);
+	}
 	early->ring[(early->first + early->count++) % MAX_EARLY] = opened;
 	early->bytes += bytes_of(early, file);
 	MemoryContextSwitchTo(outer);

@@ -178,7 +178,7 @@ list_folder(const SfRoot *root, const char *folder, bool report_errors)
 	.list = list_files, .list_folder = list_folder, .stat = look_at,                               \
 	.check_readable = check_readable, .open = sf_remote_open,                                      \
 	.open_listed = sf_remote_open_listed, .read_at = sf_remote_read_at,                            \
-	.expect = sf_remote_expect, .close = sf_remote_close
+	.ask_early = sf_remote_ask_early, .expect = sf_remote_expect, .close = sf_remote_close
 
 const SfStore sf_web_store = {READING_ROUTINES};
 

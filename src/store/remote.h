@@ -30,6 +30,7 @@ extern SfFile sf_remote_file(const SfService *service, const char *path, int64 s
 extern SfFile sf_remote_probe(const SfService *service, const char *path, SfReport report);
 extern SfSource *sf_remote_open(const SfRoot *root, const char *path, bool report_errors);
 extern SfSource *sf_remote_open_listed(const SfRoot *root, const SfFile *file, bool reads_whole);
+extern void sf_remote_ask_early(SfSource *source);
 extern size_t sf_remote_read_at(SfSource *source, int64 offset, char *buffer, size_t size);
 extern bool sf_remote_expect(SfSource *source, int64 start, int64 end);
 extern void sf_remote_close(SfSource *source, bool is_at_end);

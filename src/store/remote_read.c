@@ -2,7 +2,7 @@
  * remote_read.c
  *		Opens and reads a file in S3 or on a web server.
  *
- * A file that has been listed is opened without waiting for any answer. Any other is described by
+ * A file that has been listed is opened without any request. Any other is described by
  * the answer to its first range. Each later request names the ETag, and since a server may ignore
  * that, each answer's is checked too.
  */
@@ -227,18 +227,27 @@ sf_remote_open_listed(const SfRoot *root, const SfFile *file, bool reads_whole)
 {
 	SfSource *source = sf_source_create(sf_store_of(root, file->path), file->path, sizeof(Remote));
 	Remote *remote = source->state;
-	int64 length = reads_whole || file->size <= SMALL_FILE ? SMALL_FILE : SF_SMALL_RANGE;
 	MemoryContext outer;
 
 	source->file = *file;
 	source->file.path = pstrdup(file->path);
 	outer = begin_remote(remote, sf_service_of(root), source->file);
-	if (file->size > 0)
-		sf_ranges_add(&remote->ranges, send_range(remote, 0, Min(file->size, length)));
 	if (reads_whole)
 		remote->ranges.run_start = -SMALL_FILE;
 	MemoryContextSwitchTo(outer);
 	return source;
+}
+
+/* SfStore.ask_early. */
+void
+sf_remote_ask_early(SfSource *source)
+{
+	Remote *remote = source->state;
+	MemoryContext outer = MemoryContextSwitchTo(remote->context);
+
+	if (remote->file.size > 0)
+		sf_ranges_add(&remote->ranges, send_range(remote, 0, Min(remote->file.size, SMALL_FILE)));
+	MemoryContextSwitchTo(outer);
 }
 
 /* Copies what has come of a request from some place on, after waiting for at least a byte. */
@@ -280,6 +289,8 @@ sf_remote_read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 		return read_stream(remote, buffer, size);
 	if (offset >= remote->file.size)
 		return 0;
+	if (remote->ranges.requests == NIL && remote->file.size <= SMALL_FILE)
+		sf_remote_ask_early(source);
 	outer = MemoryContextSwitchTo(remote->context);
 	request = sf_ranges_find(&remote->ranges, offset);
 	size = take_bytes(request, offset - request->offset, buffer, size);

@@ -264,6 +264,8 @@ await_completion(const SfNewFile *file)
 	Upload *upload = file->state;
 	SfRequest *request = upload->request;
 
+	if (request == NULL)
+		elog(ERROR, "completion of an upload has not been sent");
 	if (sf_request_wait(request, SF_WHOLE_BODY))
 		require(request, "CompleteMultipartUploadResult");
 	else if (request->transfer.response.status != 404 || file->destination->replaces ||

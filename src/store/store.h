@@ -115,10 +115,12 @@ typedef struct SfStore
 	void (*add_last_words)(const SfSource *source);
 
 	/*
-	 * For a store that is slow to answer, and whose files are never renamed. open_listed does not
-	 * wait, and the source gives that very version or an error.
+	 * For a store that is slow to answer, and whose files are never renamed. open_listed asks
+	 * nothing yet, and the source gives that very version or an error. ask_early has the first
+	 * bytes sent for, and does not wait.
 	 */
 	SfSource *(*open_listed)(const SfRoot *root, const SfFile *file, bool reads_whole);
+	void (*ask_early)(SfSource *source);
 	bool (*expect)(SfSource *source, int64 start, int64 end);
 
 	/* Writing, if the store can; see new_file.h. Those that serve an abort raise no error. */

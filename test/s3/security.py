@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from buckets import KEY, REGION, SECRET
-from lake import LARGE_COUNT, first_times, rows, s3_error, same, total
+from lake import LARGE_COUNT, PARALLEL, first_times, rows, s3_error, same, total
 
 from harness import literal
 
@@ -65,6 +65,25 @@ def test_the_right_to_list_is_not_the_right_to_read(lake):
     lake.run("SET ROLE s3_analyst")
     assert "Blocks Read: 0" in lake.explain("SELECT count(*) FROM t")
     same(lake.total(), total(LARGE_COUNT))
+
+
+def test_a_cached_table_fetches_only_its_listing_for_those_who_have_read_it(lake):
+    lake.put("cached/a.csv", rows(0, 30000))
+    lake.put("cached/b.csv.gz", rows(30000, 10))
+    lake.table("cached/*", cache="true")
+    lake.run("GRANT SELECT ON t TO PUBLIC")
+    lent_mapping(lake, "s3_guest", "s3:ListBucket")
+    for _ in range(2):
+        same(lake.total(), total(30010))
+    for settings in ("SELECT", PARALLEL):
+        lake.proxy.start_over()
+        lake.run(settings)
+        same((lake.total(), lake.reads()), (total(30010), []))
+    lake.run("SET ROLE s3_guest")
+    lake.refusal("SELECT count(*), sum(id) FROM t", "42501", "AccessDenied")
+    lake.run("RESET ROLE")
+    lake.put("cached/b.csv.gz", rows(30000, 5))
+    same(lake.total(), total(30005))
 
 
 def test_a_command_is_run_again_before_its_credentials_expire(lake):
