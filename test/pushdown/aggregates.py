@@ -127,9 +127,8 @@ class Aggregates:
             arguments = f"DISTINCT {arguments}"
         else:
             order = f"{self.rows.value().sql}{direction(self.rng)}, {order}"
-        return Value(
-            f"md5({self.call(name, f'{arguments} ORDER BY {order}', '').sql}::text)", "text"
-        )
+        call = self.call(name, f"{arguments} ORDER BY {order}", "")
+        return Value(f"hashtext({call.sql}::text)", "int")
 
     def distinct_count(self):
         """The length does not tell which of equal values were kept."""
