@@ -57,6 +57,30 @@ sf_number_from_datum(Datum numeric, SfNumber *number)
 	return true;
 }
 
+/* Division is slow at this width, so each yields 16 digits. */
+static Datum
+wide_datum(SfWide value, int scale)
+{
+	SfWide sign = value < 0 ? -1 : 1;
+	int zeros = -scale & 3;
+	uint16 digits[12];
+	char *out = palloc(SF_NUMERIC_HEADER_SIZE + sizeof(digits));
+
+	for (int last = lengthof(digits) - 1; last >= 0; last -= 4, zeros = 0)
+	{
+		int64 unit = sf_narrow_power(16 - zeros);
+		SfWide rest = sf_fits_narrow(value) ? (int64) value / unit : value / unit;
+		uint64 part = (uint64) ((value - rest * unit) * sign) * sf_powers_of_ten[zeros];
+
+		for (int i = last; i > last - 4; i--, part /= 10000)
+			digits[i] = (uint16) (part % 10000);
+		value = rest;
+	}
+	sf_pack_numeric(digits, lengthof(digits), (int) lengthof(digits) - 1 - (scale + 3) / 4, scale,
+					sign < 0, out);
+	return PointerGetDatum(out);
+}
+
 /* Builds a number's numeric in the current memory context. */
 Datum
 sf_number_datum(SfNumber number)
@@ -67,7 +91,7 @@ sf_number_datum(SfNumber number)
 		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
 	if (likely(sf_fits_narrow(number.value)))
 		return sf_numeric_from_scaled((int64) number.value, number.display);
-	return sf_numeric_from_wide(number.value, number.display);
+	return wide_datum(number.value, number.display);
 }
 
 /* Compares numbers of different scales. One that overflows at the other's scale is the larger. */

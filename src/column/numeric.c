@@ -11,8 +11,9 @@
 #define MAX_DIGITS ((SF_NUMERIC_MAX_WHOLE_DIGITS + SF_NUMERIC_MAX_SCALE + 3) / 4)
 
 /* Builds a numeric from digits that may have zeros at either end; weight is the first one's. */
-static void
-pack(const uint16 *digits, uint32 ndigits, int weight, uint32 scale, bool negative, char *out)
+void
+sf_pack_numeric(const uint16 *digits, uint32 ndigits, int weight, uint32 scale, bool negative,
+				char *out)
 {
 	while (ndigits > 0 && digits[ndigits - 1] == 0)
 		ndigits--;
@@ -33,7 +34,7 @@ sf_build_wide_numeric(uint64 magnitude, uint32 scale, bool negative, char *out)
 	magnitude /= sf_powers_of_ten[4 - zeros];
 	for (int i = 4; i >= 0; i--, magnitude /= 10000)
 		digits[i] = (uint16) (magnitude % 10000);
-	pack(digits, lengthof(digits), 5 - (int) (scale + 3) / 4, scale, negative, out);
+	sf_pack_numeric(digits, lengthof(digits), 5 - (int) (scale + 3) / 4, scale, negative, out);
 }
 
 /* Any scale from 0 up will do. */
@@ -43,31 +44,6 @@ sf_numeric_from_scaled(int64 value, int scale)
 	if (scale > SF_NUMERIC_MAX_SCALE)
 		return NumericGetDatum(int64_div_fast_to_numeric(value, scale));
 	return sf_build_scaled_numeric(value, scale, palloc(SF_NUMERIC_SIZE));
-}
-
-/* The same for 128 bits and the short form's scales. Their division is slow, so it yields 16
- * digits. */
-Datum
-sf_numeric_from_wide(SfWide value, int scale)
-{
-	SfWide sign = value < 0 ? -1 : 1;
-	int zeros = -scale & 3;
-	uint16 digits[12];
-	char *out = palloc(SF_NUMERIC_HEADER_SIZE + sizeof(digits));
-
-	for (int last = lengthof(digits) - 1; last >= 0; last -= 4, zeros = 0)
-	{
-		int64 unit = sf_narrow_power(16 - zeros);
-		SfWide rest = sf_fits_narrow(value) ? (int64) value / unit : value / unit;
-		uint64 part = (uint64) ((value - rest * unit) * sign) * sf_powers_of_ten[zeros];
-
-		for (int i = last; i > last - 4; i--, part /= 10000)
-			digits[i] = (uint16) (part % 10000);
-		value = rest;
-	}
-	pack(digits, lengthof(digits), (int) lengthof(digits) - 1 - (scale + 3) / 4, scale, sign < 0,
-		 out);
-	return PointerGetDatum(out);
 }
 
 /* The parts must be within the short form's limits, and have at most scale decimals. */
@@ -86,6 +62,6 @@ sf_numeric_from_text(const SfDecimalText *parts, uint32 scale, MemoryContext con
 	for (uint32 i = 0; i < ndigits; i++)
 		for (int j = 0; j < 4; j++)
 			digits[i] = (uint16) (digits[i] * 10 + (aligned[i][j] & 0x0F));
-	pack(digits, ndigits, (int) nwhole - 1, scale, parts->negative, out);
+	sf_pack_numeric(digits, ndigits, (int) nwhole - 1, scale, parts->negative, out);
 	return PointerGetDatum(out);
 }

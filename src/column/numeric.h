@@ -9,7 +9,6 @@
 #define SF_COLUMN_NUMERIC_H
 
 #include "common/compat.h"
-#include "column/decimal.h"
 #include "core/parse_number.h"
 
 /* The short form's limits. */
@@ -24,7 +23,8 @@
 /* The numeric value / 10^scale, with that display scale, in the current memory context. */
 extern Datum sf_numeric_from_scaled(int64 value, int scale);
 
-extern Datum sf_numeric_from_wide(SfWide value, int scale);
+extern void sf_pack_numeric(const uint16 *digits, uint32 ndigits, int weight, uint32 scale,
+							bool negative, char *out);
 extern Datum sf_numeric_from_text(const SfDecimalText *parts, uint32 scale, MemoryContext context);
 extern void sf_build_wide_numeric(uint64 magnitude, uint32 scale, bool negative, char *out);
 

@@ -234,16 +234,17 @@ static void
 explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	const SortNode *state = (SortNode *) node;
-	ListCell *cell;
+	List *counts = ((CustomScan *) node->scan.ss.ps.plan)->custom_exprs;
 
 	close_sorter(node);
 	sf_explain_expressions("Pushed Sort Key", list_nth(node->private, SF_SORT_KEYS),
 						   &node->scan.ss.ps, ancestors, es);
-	foreach (cell, ((CustomScan *) node->scan.ss.ps.plan)->custom_exprs)
-		if (lfirst(cell) != NULL)
-			sf_explain_expressions(foreach_current_index(cell) == 0 ? "Pushed Limit"
-																	: "Pushed Offset",
-								   list_make1(lfirst(cell)), &node->scan.ss.ps, ancestors, es);
+	if (counts != NIL && linitial(counts) != NULL)
+		sf_explain_expressions("Pushed Limit", list_make1(linitial(counts)), &node->scan.ss.ps,
+							   ancestors, es);
+	if (counts != NIL && lsecond(counts) != NULL)
+		sf_explain_expressions("Pushed Offset", list_make1(lsecond(counts)), &node->scan.ss.ps,
+							   ancestors, es);
 	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 	if (!es->analyze || !es->verbose)
 		return;
