@@ -14,7 +14,7 @@
 #include "join/restrictions.h"
 
 #define NPARTITIONS 32
-#define MIN_BLOCK_SIZE ((Size) 1024)
+#define MIN_BLOCK_SIZE ((Size) 2048)
 #define MAX_BLOCK_SIZE ((Size) 32 * 1024)
 #define MAX_FILTER_SIZE ((Size) 64 * 1024 * 1024)
 
@@ -26,6 +26,7 @@ typedef struct Overflow
 	int64 build_rows[NPARTITIONS];
 	int64 probe_rows[NPARTITIONS];
 	int64 total_build_rows;
+	uint32 partition_mask;
 	int next_partition;
 	uint64 salt; /* makes the partitions differ from those of the passes before */
 
@@ -49,6 +50,8 @@ begin_overflow(SfJoinRun *run, bool divides)
 	Size block_size = Min(Max(eighth_of_memory() / NPARTITIONS, MIN_BLOCK_SIZE), MAX_BLOCK_SIZE);
 	Overflow *overflow = run->overflow = palloc0(sizeof(Overflow));
 
+	/* A short block takes as long to read as a page, so little memory is better spent on fewer. */
+	overflow->partition_mask = (block_size > MIN_BLOCK_SIZE ? NPARTITIONS : NPARTITIONS / 2) - 1;
 	overflow->probe = sf_spill_create(NPARTITIONS, block_size, NULL, NULL);
 	if (divides)
 	{
@@ -81,9 +84,9 @@ partition_rows(SfJoinRun *run, const SfJoinSide *side, SfSelection selection)
 	uint64 seed = run->overflow->salt * SF_HASH_FACTOR;
 
 	sf_groups_hash(run->table->groups, side->vectors, selection);
-	SF_EACH_ROW(selection,
-				run->partition_of_row[row] =
-					(uint32) (sf_hash_word(sf_hash_word(seed, hashes[row]), seed) % NPARTITIONS));
+	SF_EACH_ROW(selection, run->partition_of_row[row] =
+							   (uint32) (sf_hash_word(sf_hash_word(seed, hashes[row]), seed) &
+										 run->overflow->partition_mask));
 	return hashes;
 }
 

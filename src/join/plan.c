@@ -25,6 +25,9 @@
 /* What a row takes in the hash table beside its columns, in bytes. */
 #define ROW_OVERHEAD 40
 
+/* What a build row costs more if all processes store it, and so compete for the memory. */
+#define REPEATED_ROW_COST (4 * cpu_tuple_cost)
+
 /* One way of joining two relations. */
 typedef struct JoinChoice
 {
@@ -113,6 +116,8 @@ set_costs(const JoinChoice *join, const SfJoinClauses *clauses, Path *path, cons
 		cpu_tuple_cost / 2 + 4 * search + keys.per_tuple +
 		SF_BATCH_COST_FACTOR * cpu_operator_cost * list_length(build->pathtarget->exprs);
 
+	if (path->parallel_workers > 0)
+		each_build_row += REPEATED_ROW_COST;
 	path->rows = clamp_row_est(share * join->rel->rows);
 	path->startup_cost = weight_of(probe) * probe->startup_cost +
 						 weight_of(build) * build->total_cost + each_build_row * build->rows +
@@ -180,15 +185,61 @@ add_paths(const JoinChoice *join, RelOptInfo *probe, Path *build)
 		add_partial_path(join->rel, path);
 }
 
+/* Offers the paths for one order of the sides. For the left order of a type, it offers both. */
+static void
+add_paths_for_order(JoinChoice join, RelOptInfo *outer, RelOptInfo *inner)
+{
+	JoinType type = join.type;
+
+	join.type = type == JOIN_UNIQUE_INNER ? JOIN_INNER : type;
+	if (type == JOIN_UNIQUE_INNER && cheapest_probe(outer->pathlist) != NULL)
+		add_paths(&join, outer, sf_unique_inner_path(join.root, inner, join.extra));
+	if (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_SEMI ||
+		type == JOIN_ANTI)
+		add_paths(&join, outer, inner->cheapest_total_path);
+	join.is_swapped = true;
+	if (type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI)
+		add_paths(&join, inner, outer->cheapest_total_path);
+}
+
 /*
- * A set_join_pathlist_hook. The server calls it for each order of the sides, but only later
- * versions do so for semi and anti joins. So the call for the left order offers both.
+ * Raises the cost of the server's new partial hash joins of batches, and returns whether there are
+ * any. They may look cheaper than a serial plan of ours. But beside a file's scan it takes long to
+ * make a row and to put it into such a table: about as long as to pass it to a Gather.
  */
+static bool
+charge_parallel_hashing(RelOptInfo *rel, const RelOptInfo *outer, const RelOptInfo *inner)
+{
+	List *charged = NIL;
+	ListCell *cell;
+
+	foreach (cell, rel->partial_pathlist)
+	{
+		JoinPath *join = lfirst(cell);
+		Cost building;
+
+		if (!IsA(join, HashPath) || join->outerjoinpath->parent != outer ||
+			join->innerjoinpath->parent != inner ||
+			!(sf_makes_batches(join->outerjoinpath) || sf_makes_batches(join->innerjoinpath)))
+			continue;
+		building = parallel_tuple_cost * join->innerjoinpath->rows;
+		join->path.startup_cost += building;
+		join->path.total_cost += building + 2 * cpu_tuple_cost * join->outerjoinpath->rows;
+		charged = lappend(charged, join);
+		rel->partial_pathlist = foreach_delete_current(rel->partial_pathlist, cell);
+	}
+	foreach (cell, charged)
+		add_partial_path(rel, lfirst(cell));
+	return charged != NIL;
+}
+
+/* A set_join_pathlist_hook. The server calls it for each order of the sides, the left one first. */
 static void
 add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner,
 			   JoinType type, JoinPathExtraData *extra)
 {
-	JoinChoice join = {root, rel, extra, type == JOIN_UNIQUE_INNER ? JOIN_INNER : type, false};
+	const SpecialJoinInfo *info = extra->sjinfo;
+	bool has_charged;
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, outer, inner, type, extra);
@@ -197,18 +248,15 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 		!bms_is_empty(inner->lateral_relids) || !bms_is_empty(outer->lateral_relids) ||
 		sf_needs_server_joins(root))
 		return;
-	if (type == JOIN_UNIQUE_INNER && cheapest_probe(outer->pathlist) != NULL)
-		add_paths(&join, outer, sf_unique_inner_path(root, inner, extra));
-	if (type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_SEMI ||
-		type == JOIN_ANTI)
-		add_paths(&join, outer, inner->cheapest_total_path);
+	has_charged = charge_parallel_hashing(rel, outer, inner);
+	add_paths_for_order((JoinChoice){root, rel, extra, type, false}, outer, inner);
 
-	/* A nested loop in this order may have displaced our path for the other. */
-	if (type == JOIN_INNER && cheapest_probe(outer->pathlist) == NULL)
-		add_paths(&join, inner, outer->cheapest_total_path);
-	join.is_swapped = true;
-	if (type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI)
-		add_paths(&join, inner, outer->cheapest_total_path);
+	/* A path that has since been charged or withdrawn may have displaced ours for the left order.
+	 */
+	if ((has_charged || !sf_has_join_path(rel->pathlist)) &&
+		bms_is_subset(info->min_lefthand, inner->relids) &&
+		bms_is_subset(info->min_righthand, outer->relids))
+		add_paths_for_order((JoinChoice){root, rel, extra, info->jointype, false}, inner, outer);
 }
 
 /* Returns whether any of some paths is such a join. */

@@ -38,7 +38,7 @@ void
 sf_side_read_child(SfJoinSide *side)
 {
 	sf_evaluator_rescan(side->evaluator);
-	side->reader.spill = NULL;
+	side->spill = NULL;
 	side->child_batch = NULL;
 	side->has_peeked = false;
 	side->matched = NULL;
@@ -61,7 +61,8 @@ make_spilled_vectors(SfJoinSide *side)
 void
 sf_side_read_partition(SfJoinSide *side, SfSpill *spill, int partition)
 {
-	sf_spill_rewind(&side->reader, spill, sf_spill_chain(spill, partition));
+	side->spill = spill;
+	side->block = sf_spill_chain(spill, partition);
 	side->batch = NULL;
 	side->vectors = (const SfVector **) side->spilled;
 	side->matched = side->spilled[side->nvectors];
@@ -130,12 +131,14 @@ next_of_child(SfJoinSide *side)
 bool
 sf_side_next(SfJoinSide *side)
 {
-	if (side->reader.spill == NULL)
+	if (side->spill == NULL)
 		return next_of_child(side);
+	if (side->block == 0)
+		return false;
 	MemoryContextReset(side->block_memory);
-	side->selection = sf_all_rows(
-		sf_spill_read(&side->reader, side->spilled, side->nvectors + 1, side->block_memory));
-	return side->selection.count > 0;
+	side->selection = sf_all_rows(sf_spill_read_block(side->spill, &side->block, side->spilled,
+													  side->nvectors + 1, side->block_memory));
+	return true;
 }
 
 /* Writes some of the current rows, which have no batch, to partitions. matched may be NULL. */

@@ -32,8 +32,9 @@ typedef struct SfJoinSide
 	SfColumnBatch *child_batch;
 	bool has_peeked;
 
-	SfSpillReader reader; /* has no spill while rows come from the child */
-	SfVector **spilled;   /* made when needed */
+	SfSpill *spill;     /* NULL while rows come from the child */
+	int64 block;        /* to read next, from the last to the first */
+	SfVector **spilled; /* made when needed */
 	MemoryContext context;
 	MemoryContext block_memory;
 } SfJoinSide;

@@ -108,15 +108,17 @@ sf_run_seek(SfRunCursor *cursor, const SfHashRun *run, uint32 hash)
 bool
 sf_run_has_row(SfRunCursor *cursor)
 {
+	int64 block;
+
 	if (cursor->row < cursor->nrows)
 		return true;
 	if (cursor->run == NULL || cursor->next_mark == cursor->run->nmarks)
 		return false;
 	MemoryContextReset(cursor->memory);
 	cursor->row = 0;
-	cursor->nrows =
-		sf_spill_read_block(cursor->run->spill, cursor->run->marks[cursor->next_mark++].block,
-							cursor->vectors, cursor->ncolumns + 1, cursor->memory);
+	block = cursor->run->marks[cursor->next_mark++].block;
+	cursor->nrows = sf_spill_read_block(cursor->run->spill, &block, cursor->vectors,
+										cursor->ncolumns + 1, cursor->memory);
 	return true;
 }
 

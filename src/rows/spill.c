@@ -343,15 +343,19 @@ take_value(char **next, SfVector *vector, size_t row)
 	}
 }
 
-/* Fills the vectors from a block, and returns its number of rows. They point into memory. */
+/*
+ * Fills the vectors from a block, and returns its number of rows. They point into memory. The block
+ * becomes the one before it in its chain, so a caller that needs no order can do without a reader.
+ */
 int
-sf_spill_read_block(SfSpill *spill, int64 block, SfVector *const *vectors, int nvectors,
+sf_spill_read_block(SfSpill *spill, int64 *block, SfVector *const *vectors, int nvectors,
 					MemoryContext memory)
 {
 	SfBlockHeader header;
-	char *next = sf_spill_read_bytes(spill, block, &header, memory);
+	char *next = sf_spill_read_bytes(spill, *block, &header, memory);
 	MemoryContext outer = MemoryContextSwitchTo(memory);
 
+	*block = header.previous;
 	for (int i = 0; i < nvectors; i++)
 		sf_vector_begin(vectors[i]);
 	for (int64 row = 0; row < header.nrows; row++)
@@ -368,7 +372,7 @@ int
 sf_spill_read(SfSpillReader *reader, SfVector *const *vectors, int nvectors, MemoryContext memory)
 {
 	if (reader->nunread > 0)
-		return sf_spill_read_block(reader->spill, reader->unread[--reader->nunread], vectors,
+		return sf_spill_read_block(reader->spill, &reader->unread[--reader->nunread], vectors,
 								   nvectors, memory);
 	sf_spill_end_reading(reader);
 	return 0;

@@ -50,7 +50,7 @@ extern void sf_spill_rewind(SfSpillReader *reader, SfSpill *spill, int64 chain);
 extern int sf_spill_read(SfSpillReader *reader, SfVector *const *vectors, int nvectors,
 						 MemoryContext memory);
 extern void sf_spill_end_reading(SfSpillReader *reader);
-extern int sf_spill_read_block(SfSpill *spill, int64 block, SfVector *const *vectors, int nvectors,
+extern int sf_spill_read_block(SfSpill *spill, int64 *block, SfVector *const *vectors, int nvectors,
 							   MemoryContext memory);
 extern SfVector **sf_create_vectors(List *types, int capacity);
 
