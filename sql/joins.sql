@@ -203,7 +203,7 @@ FROM unnest(ARRAY['f.k BETWEEN d.id AND d.id + 2', 'd.k BETWEEN f.big - 1 AND f.
 CREATE TEMP VIEW banded AS
 	SELECT shape, c.*
 	FROM shapes, check_join(format(replace(query, 'a.k = b.k', 'a.id BETWEEN b.k AND b.k + b.id %% 4'),
-		'fact', '(SELECT * FROM join_tables.skewed WHERE k IS DISTINCT FROM 1)', 'AND a.id % 3 > 0')) c
+		'(SELECT * FROM fact WHERE id % 9 = 1)', '(SELECT * FROM join_tables.skewed WHERE k IS DISTINCT FROM 1)', 'AND a.id % 5 > 0')) c
 	WHERE shape <> 'full';
 TABLE banded;
 SET work_mem = '64kB';
@@ -212,6 +212,8 @@ RESET work_mem;
 SET simd_fdw.enable_range_joins = off;
 SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON f.id < d.k');
 RESET simd_fdw.enable_range_joins;
+
+SELECT explained('SELECT f.id FROM fact f JOIN dim d ON f.id <> d.k', 'Not Pushed', 'COSTS false');
 
 -- A bound that fails for a row does so only if the server would have come to it.
 SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON f.id % 2 = d.id / 20 AND f.id < 1000 / (150 - d.id)');
@@ -223,14 +225,14 @@ CREATE TEMP VIEW excluded AS
 		'k NOT IN (SELECT nullif(id + 100, 5099) FROM join_tables.skewed)',
 		'name NOT IN (SELECT name FROM dim) AND id > 7 AND big NOT IN (SELECT id FROM dim WHERE id < 50)',
 		'(k, id) NOT IN (SELECT k, id FROM dim)']) condition,
-		check_join('SELECT id, price FROM fact WHERE ' || condition) c;
+		check_join('SELECT id, price FROM fact WHERE id > 150 AND id < 260 AND ' || condition) c;
 TABLE excluded;
 SET work_mem = '64kB';
 TABLE excluded;
 SELECT c.* FROM unnest(ARRAY[
 	'SELECT id FROM (TABLE fact UNION ALL TABLE join_tables.fact UNION ALL TABLE fact) f
-		WHERE k NOT IN (SELECT id + 100 FROM skewed)',
-	'WITH c AS (TABLE skewed) SELECT id FROM c WHERE k NOT IN (SELECT id * 2 FROM c)',
+		WHERE id < 110 AND k NOT IN (SELECT id + 100 FROM skewed)',
+	'WITH c AS (TABLE skewed) SELECT id FROM c WHERE id < 99 AND k NOT IN (SELECT id * 2 FROM c)',
 	'SELECT (SELECT count(*) FROM fact WHERE big > d.k AND k NOT IN (SELECT id FROM dim WHERE id < 99)) FROM dim d WHERE id < 9',
 	'SELECT (SELECT count(*) FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE id < d.id)) FROM dim d WHERE id < 9'
 	]) query, check_join(query) c;

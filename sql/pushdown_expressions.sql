@@ -113,7 +113,7 @@ SELECT explained(query, 'Not Pushed', 'COSTS OFF') FROM unnest(ARRAY[
 	$$SELECT * FROM t WHERE ascii(s) = 98$$,
 	$$SELECT * FROM t WHERE ip IS NULL$$,
 	$$SELECT * FROM t WHERE a > random()$$,
-	$$SELECT * FROM t WHERE a NOT IN (SELECT a FROM heap)$$,
+	$$SELECT * FROM t WHERE (a, a) NOT IN (SELECT a, a FROM heap)$$,
 	$$SELECT DISTINCT ON (random()) a FROM t$$,
 	$$SELECT b, count(*) FROM t WHERE ascii(s) = 98 GROUP BY b$$]) AS query;
 

@@ -18,6 +18,7 @@
 #include "exec/foreign_table.h"
 #include "exec/query_level.h"
 #include "fdw/upper.h"
+#include "join/join.h"
 #include "rescan/memoize.h"
 #include "sort/sort.h"
 #include "stats/cutoff.h"
@@ -88,6 +89,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		add_set_operation_paths(root, output);
 	if (stage == UPPERREL_FINAL)
 		sf_push_limit_into_sort(root, output);
+	if (stage == UPPERREL_FINAL && sf_why_server_joins(root) != NULL)
+		note_refusal(sf_relations_of(root, NULL), sf_why_server_joins(root));
 	if (stage == UPPERREL_FINAL && sf_enable_rescan_cache)
 		sf_memoize_subquery(root, output, is_repeatable);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED &&

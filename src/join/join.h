@@ -21,9 +21,10 @@
 #ifndef SF_JOIN_JOIN_H
 #define SF_JOIN_JOIN_H
 
-#include "nodes/pg_list.h"
+#include "nodes/pathnodes.h"
 
 extern bool sf_has_join_path(List *paths);
+extern const char *sf_why_server_joins(const PlannerInfo *root);
 extern void sf_join_init(void);
 
 #endif

@@ -271,6 +271,19 @@ sf_has_join_path(List *paths)
 	return false;
 }
 
+/* Once a level has been planned, tells a user why its last join is the server's, if it is. */
+const char *
+sf_why_server_joins(const PlannerInfo *root)
+{
+	const RelOptInfo *last = root->join_rel_list != NIL ? llast(root->join_rel_list) : NULL;
+
+	if (!sf_enable_join_pushdown || last == NULL || IS_DUMMY_REL((RelOptInfo *) last) ||
+		cheapest_probe(last->pathlist) != NULL || cheapest_probe(last->partial_pathlist) != NULL)
+		return NULL;
+	return sf_needs_server_joins(root) ? "a join is in a statement that writes or locks rows"
+									   : "a join has no usable condition, or a cheaper plan";
+}
+
 /* Installs the hook and the operator. */
 void
 sf_join_init(void)
