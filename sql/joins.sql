@@ -236,6 +236,14 @@ SELECT c.* FROM unnest(ARRAY[
 	'SELECT (SELECT count(*) FROM fact WHERE big > d.k AND k NOT IN (SELECT id FROM dim WHERE id < 99)) FROM dim d WHERE id < 9',
 	'SELECT (SELECT count(*) FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE id < d.id)) FROM dim d WHERE id < 9'
 	]) query, check_join(query) c;
+
+-- The subquery may have workers of its own.
+SET max_parallel_workers_per_gather = 2;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SELECT rows, same, pushed
+FROM check_join('SELECT id FROM fact WHERE k NOT IN (SELECT id FROM (SELECT id FROM dim WHERE id > 50 OFFSET 0) d)');
 RESET ALL;
 DROP VIEW banded, excluded;
 SET client_min_messages = warning;

@@ -84,12 +84,17 @@ static void
 begin_pass(SfNode *node)
 {
 	JoinNode *state = (JoinNode *) node;
+	MemoryContext outer;
 
 	if (state->subplan == NULL || state->run->has_whole_build)
 		return;
+
+	/* What the server's nodes allocate in a rescan must outlast the pass. */
+	outer = MemoryContextSwitchTo(node->scan.ss.ps.state->es_query_cxt);
 	if (state->subplan != state->build && state->subplan->chgParam != NULL)
 		ExecReScan(state->subplan);
 	sf_batch_input_rescan(node->inputs[1]);
+	MemoryContextSwitchTo(outer);
 }
 
 static SfColumnBatch *
