@@ -107,6 +107,7 @@ take_header(char *line, size_t one, size_t len, void *argument)
 	take_value(line, len, "etag:", response->etag);
 	take_value(line, len, "content-range:", response->content_range);
 	take_value(line, len, "content-encoding:", response->content_encoding);
+	take_value(line, len, "location:", response->location);
 	take_value(line, len, "retry-after:", response->retry_after);
 	take_value(line, len, "x-amz-bucket-region:", response->region);
 	if (take_value(line, len, "last-modified:", date))
@@ -332,6 +333,15 @@ outcome_of(CURLcode code, const SfResponse *response)
 	}
 }
 
+/* Is a Location one to pass on as it was sent, to be refused? libcurl's form of it may not tell. */
+static bool
+has_user_name(const char *location)
+{
+	const char *slashes = location + strcspn(location, "/?#");
+
+	return strncmp(slashes, "//", 2) == 0 && slashes[2 + strcspn(slashes + 2, "/?#@")] == '@';
+}
+
 /* Records how a transfer has ended. libcurl's longer messages could quote the URL. */
 static void
 finish(SfTransfer *transfer, CURLcode code)
@@ -343,7 +353,9 @@ finish(SfTransfer *transfer, CURLcode code)
 	if (response->outcome != SF_TRANSFER_PRIVATE)
 		response->problem = curl_easy_strerror(code);
 	curl_easy_getinfo(transfer->handle, CURLINFO_REDIRECT_URL, &location);
-	if (location != NULL && strlen(location) < sizeof(response->location))
+	if (location == NULL || strlen(location) >= sizeof(response->location))
+		response->location[0] = '\0';
+	else if (!has_user_name(response->location))
 		strlcpy(response->location, location, sizeof(response->location));
 	stop(transfer);
 }
