@@ -100,6 +100,7 @@ def test_a_cancel_ends_any_wait_and_every_socket(lake):
     before = sockets(lake)
     statement = lake.plan_ahead()
     lake.run("SET simd_fdw.http_timeout = '1h'; SET simd_fdw.http_retries = 100")
+    lake.run(statement)
     assert sockets(lake) > before
     lake.proxy.start_over(first_times(1, Exchange.stall, lambda e: "=0-" not in e.headers["Range"]))
     cancel = lake.session.connection.cancel
