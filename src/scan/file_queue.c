@@ -264,7 +264,10 @@ open_with_index(SfFileQueue *queue)
 	}
 
 	header = &choice->entry.header;
-	if (queue->blocks.argument != NULL && choice->nwanted * SPARSE_BLOCKS > header->nblocks)
+
+	/* The cache would count the bad rows of the blocks that the index skips. */
+	if (queue->blocks.argument != NULL && choice->nwanted * SPARSE_BLOCKS > header->nblocks &&
+		queue->reader->options->on_error != SF_ON_ERROR_IGNORE)
 		return 0;
 	queue->known_rows = choice->known_rows;
 	if (choice->nwanted == 0)
