@@ -116,6 +116,11 @@ take_file(void *argument)
 		!sf_stamp_counts_for_reader(&layout->stamp, cache->definition, &cache->scan->options->root,
 									&cache->file))
 		return false;
+
+	/* Its blocks may all be there already, and then none would end with storing the layout. */
+	cache->filling = NIL;
+	if (sf_is_cut(cache))
+		sf_fill_finish_block(cache);
 	queue->seam = layout->first;
 	queue->layout = (SfChunkLayout){.extent = layout->extent,
 									.chunk_size = layout->block_size,

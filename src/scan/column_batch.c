@@ -92,6 +92,7 @@ sf_scan_check_rows(SfScan *scan)
 		if (sf_cached_is_clean(scan, column))
 		{
 			column->any_pending = false;
+			column->clean_number = batch->number;
 			continue;
 		}
 		if (scan->reading == SF_READS_ROWS && column->stored)

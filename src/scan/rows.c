@@ -6,7 +6,6 @@
 
 #include "executor/executor.h"
 
-#include "scan/cached_column.h"
 #include "scan/column.h"
 #include "scan/column_batch.h"
 #include "scan/convert.h"
@@ -61,9 +60,12 @@ bool
 sf_scan_confirm_row(SfScan *scan, SfRow row)
 {
 	for (int i = 0; i < list_length(scan->checked) && scan->any_checked_pending; i++)
-		if (!sf_cached_is_clean(scan, list_nth(scan->checked, i)) &&
-			!sf_column_finish(scan, list_nth(scan->checked, i), row))
+	{
+		SfColumn *column = list_nth(scan->checked, i);
+
+		if (column->clean_number != scan->batch.number && !sf_column_finish(scan, column, row))
 			return false;
+	}
 	return true;
 }
 

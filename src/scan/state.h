@@ -20,6 +20,7 @@ typedef struct SfColumn
 	SfVector *vector;
 	uint64 vector_number;   /* the batch whose selected rows the vector holds */
 	uint64 datums_number;   /* likewise for the Datums */
+	uint64 clean_number;    /* the batch in which it is known to have no pending value */
 	uint64 supplied_number; /* the batch whose vector came from a cache */
 
 	int index;
