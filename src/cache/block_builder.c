@@ -100,7 +100,7 @@ add_numerics(SfBlockBuilder *builder, const SfVector *vector, int start, int cou
 static void
 add_text(SfBlockBuilder *builder, const SfFields *fields, int start, int count)
 {
-	SfFields shifted = {fields->text + start, fields->len + start};
+	SfFields shifted = {fields->text + start, fields->len + start, NULL};
 	SfRow rows[SF_MAX_BATCH_ROWS];
 	int nrows = 0;
 

@@ -48,7 +48,7 @@ common_factor(const int64 *values, int count, uint64 base)
 			distance = rest > 0 ? factor : 0;
 			factor = rest > 0 ? rest : factor;
 		}
-	return factor;
+	return Max(factor, 1);
 }
 
 /* Writes the bits of integers a word at a time. It writes up to a word too much. */

@@ -333,7 +333,8 @@ sf_cached_release(SfScan *scan)
 	{
 		SfCachedColumn *column = i > 0 ? list_nth(cache->columns, i - 1) : &cache->lines;
 
-		*column = (SfCachedColumn){column->column, column->attribute, column->type};
+		*column = (SfCachedColumn){
+			.column = column->column, .attribute = column->attribute, .type = column->type};
 	}
 	cache->filling = NIL;
 	MemoryContextReset(cache->memory);
@@ -359,8 +360,9 @@ sf_scan_use_cache(SfScan *scan, Relation relation, Bitmapset *tested)
 			Oid type = TupleDescAttr(scan->request.schema.descriptor, i)->atttypid;
 
 			cache->by_index[i] = palloc(sizeof(SfCachedColumn));
-			*cache->by_index[i] =
-				(SfCachedColumn){scan->columns[i], (AttrNumber) (i + 1), getBaseType(type)};
+			*cache->by_index[i] = (SfCachedColumn){.column = scan->columns[i],
+												   .attribute = (AttrNumber) (i + 1),
+												   .type = getBaseType(type)};
 			cache->columns = lappend(cache->columns, cache->by_index[i]);
 		}
 	scan->queue->blocks =
