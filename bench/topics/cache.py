@@ -78,6 +78,11 @@ def convert_for_duckdb(bench: Bench, suite: Suite) -> dict[str, str]:
     return {name: "; ".join(each).replace(attach, attach_to_read) for name, each in views.items()}
 
 
+def fill(bench: Bench, table: str, source: Source) -> None:
+    counts = ", ".join(f"count({name})" for name, _ in source.columns)
+    bench.sql(f"SET timezone = 'UTC'; SELECT {counts} FROM {table}")
+
+
 def compress(source: Path, draft: Path) -> None:
     with source.open("rb") as plain, gzip.open(draft, "wb", 1) as packed:
         shutil.copyfileobj(plain, packed)
@@ -94,7 +99,10 @@ def declare_other_formats(bench: Bench, suite: Suite) -> dict[str, str]:
     declare(bench, suite, "gzip", f"SET filename {literal(packed)}")
     declare(bench, suite, "json", f"SET filename {literal(lines)}, SET format 'json', DROP header")
     bench.sql("SELECT pg_sleep(0.3)")  # A file that has only just been written is not cached.
-    return {"gzip": "gzip", "json": "JSON Lines"}
+    names = {"gzip": "gzip", "json": "JSON Lines"}
+    for manner in names:
+        fill(bench, f"{suite.name}_{manner}.{source.name}", source)
+    return names
 
 
 def heat(
@@ -107,25 +115,19 @@ def heat(
         repeated = postgres_entry(suite, query, "cached", count)
         first = postgres_entry(suite, query, "cleared", count)
         uncached = f"{first.before}; SET simd_fdw.enable_cache = off"
+        rivals = [
+            Entry(heading, query.text(DUCKDB), DUCKDB, before=before, processes=count)
+            for heading, before in peers.items()
+        ]
+        cold = replace(first, before=f"{first.before}; {clear}")
         rows = {
-            "repeated": (
-                REPEATED_TARGETS,
-                repeated,
-                *(
-                    Entry(heading, query.text(DUCKDB), DUCKDB, before=before, processes=count)
-                    for heading, before in peers.items()
-                ),
-            ),
-            "first run": (
-                FIRST_TARGETS,
-                replace(first, before=f"{first.before}; {clear}"),
-                replace(first, heading=UNCACHED, before=uncached),
-            ),
+            "repeated": (REPEATED_TARGETS, [repeated, *rivals]),
+            "first run": (FIRST_TARGETS, [cold, replace(first, heading=UNCACHED, before=uncached)]),
         }
         for manner, name in formats.items():
-            ours = postgres_entry(suite, query, manner, count)
-            rows[f"repeated on {name}"] = (FORMAT_TARGETS, ours, replace(repeated, heading=PLAIN))
-        for kind, (targets, *entries) in rows.items():
+            pair = [postgres_entry(suite, query, manner, count), replace(repeated, heading=PLAIN)]
+            rows[f"repeated on {name}"] = (FORMAT_TARGETS, pair)
+        for kind, (targets, entries) in rows.items():
             whole = f"Cached: {title}, {kind}"
             yield Comparison(whole, query.name, *entries, limit_s=bench.give_up_s, suite=targets)
 
@@ -134,8 +136,7 @@ def size(bench: Bench, suite: Suite) -> Figure:
     stored = text = 0
     for source in files_of(suite):
         table = f"{suite.name}_cached.{source.name}"
-        counts = ", ".join(f"count({name})" for name, _ in source.columns)
-        bench.sql(f"SET timezone = 'UTC'; SELECT {counts} FROM {table}")
+        fill(bench, table, source)
         own = f"SELECT sum(size) FROM simd_fdw_cache() WHERE foreign_table = '{table}'::regclass"
         stored += int(bench.sql(own)[0][0] or 0)
         text += source.path.stat().st_size
