@@ -131,5 +131,11 @@ SKIP:
 	}
 }
 
+$node->set_standby_mode;
+preload('simd_fdw');
+like(messages("COPY missing FROM PROGRAM 'true'"), qr/cannot execute COPY during recovery/,
+	'a standby refuses COPY FROM before it looks for the table');
+is(count_ours(messages('COPY small TO STDOUT')), 1, 'and COPY TO is ours there too');
+
 $node->stop;
 done_testing();

@@ -11,6 +11,7 @@
 #include "access/sysattr.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_inherits.h"
@@ -85,6 +86,8 @@ check_session(const CopyStmt *stmt)
 		return "simd_fdw has not been tested with this major version";
 	if (IsInParallelMode())
 		return "it is part of a parallel operation";
+	if (stmt->is_from && RecoveryInProgress())
+		return "the server is in recovery";
 	if (stmt->filename == NULL && whereToSendOutput != DestRemote)
 		return "the session has no client";
 	if (!sf_copy_may_use_file(stmt))
