@@ -21,6 +21,11 @@ CREATE FUNCTION move_on() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN NEW.a := NEW.a + (NEW.a / 500); RETURN NEW; END $$;
 CREATE FUNCTION travel() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN PERFORM set_config('TimeZone', 'UTC+' || NEW.a / 400, true); RETURN NEW; END $$;
+CREATE FUNCTION restyle() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('DateStyle', (ARRAY['DMY', 'MDY'])[NEW.a % 2 + 1], true);
+    RETURN NEW;
+END $$;
 CREATE FUNCTION copy_within() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF NEW.a % 900 = 0 THEN COPY u FROM PROGRAM 'seq 300'; END IF;
@@ -147,6 +152,11 @@ CASES = [
     Case("a trigger that changes the time zone", "CREATE TABLE t (a int, b timestamptz);"
          + trigger("BEFORE", "travel"), data=b"".join(b"%d\t2024-01-02 03:04:05\n" % n
                                                       for n in range(1000))),
+    Case("a trigger that changes DateStyle", "CREATE TABLE t (a int, b date);"
+         + trigger("BEFORE", "restyle"),
+         data=b"".join(b"%d\t01/02/2024\n" % n for n in range(999))),
+    Case("backslashes within characters", f"{PLAIN}; SET client_encoding = SJIS",
+         "COPY t FROM STDIN (DELIMITER '|')", "1|表ソポ\\|\n".encode("sjis") * 9000),
     Case("a COPY within a COPY", f"{PLAIN}; CREATE TABLE u (a int); "
          + trigger("BEFORE", "copy_within")),
     Case("a transition table", f"{PLAIN}; CREATE TRIGGER r AFTER INSERT ON t "
@@ -177,6 +187,8 @@ CASES = [
     Case("freeze", KEYED, "COPY t FROM STDIN (FREEZE)"),
     Case("freeze too late", f"{KEYED}; SAVEPOINT s", "COPY t FROM STDIN (FREEZE)",
          sqlstate="55000", ours=False),
+    Case("freeze beside a cursor", f"{KEYED}; DECLARE c CURSOR FOR SELECT",
+         "COPY t FROM STDIN (FREEZE)", sqlstate="25000", ours=False),
     Case("on_error", f"{KEYED}; {PROGRESS}", "COPY t FROM STDIN (ON_ERROR ignore, LOG_VERBOSITY "
          "verbose)", numbered(at_5="x\ty", at_6="x", at_900=" 900\t", at_901="1.5\t"), since=17),
     Case("mostly skipped rows", PLAIN, "COPY t FROM STDIN (ON_ERROR ignore)",
@@ -235,6 +247,10 @@ CASES += [
     Case("out: types", "SET TimeZone = 'Europe/Berlin'", f"COPY {TYPES} TO STDOUT"),
     Case("out: other styles", "SET DateStyle = German; SET extra_float_digits = 0",
          f"COPY {TYPES} TO STDOUT (FORMAT csv, DELIMITER '.')"),
+    Case("out: styles that change", "", "COPY (SELECT *, set_config('DateStyle', "
+         "(ARRAY['ISO', 'German'])[abs(a) % 2 + 1], true) FROM " + TYPES + " t) TO STDOUT"),
+    Case("out: backslashes within characters", "SET client_encoding = SJIS",
+         "COPY (SELECT U&'\\8868\\30DD|\\\\') TO STDOUT (DELIMITER '|')"),
     Case("out: the client's encoding", "SET client_encoding = LATIN1", f"COPY {TYPES} TO STDOUT"),
     Case("out: no conversion", "",
          "COPY (SELECT) TO STDOUT (FORMAT csv, ENCODING 'MULE_INTERNAL')",
