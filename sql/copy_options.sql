@@ -38,7 +38,7 @@ SELECT name FROM taken();
 ALTER TABLE orders ALTER id RESTART;
 COPY orders FROM 'sf_test/german.csv.gz' (FORMAT auto);
 COPY orders FROM 'sf_test/g*.csv' (FORMAT auto) WHERE name IS NOT NULL;
-\copy orders FROM PROGRAM 'printf "name\tremark\tday\tunit-price\r\n007\tx\t12/31/2024\t1.50\r\n" | iconv -t UTF-16 | gzip' (FORMAT auto)
+\copy orders (name, day, unit_price) FROM PROGRAM 'printf "name\tremark\tday\tunit-price\r\n007\tx\t12/31/2024\t1.50\r\n" | iconv -t UTF-16 | gzip' (FORMAT auto)
 \copy orders FROM PROGRAM 'printf "50|no header|1.5|2024-05-06\n51|b|2|2024-05-07\n"' (FORMAT auto)
 \copy orders (name, day) FROM PROGRAM 'printf "Was,Wann\nby position,2024-01-01\n"' (FORMAT auto, HEADER)
 \copy orders FROM PROGRAM 'echo ''[{"Name": "json", "unitPrice": 3}]''' (FORMAT auto)
@@ -55,6 +55,24 @@ TABLE words;
 \copy orders FROM PROGRAM 'printf "1,2\n3,4\n"' (FORMAT auto)
 \copy words FROM PROGRAM 'printf "two,one\na,b\n"' (FORMAT auto, HEADER match)
 \copy orders (name, unit_price) FROM PROGRAM 'printf "name;unit_price\na;1,5\nb;dear\n"' (FORMAT auto)
+
+-- FORMAT auto stores no row that the input does not have
+CREATE TABLE stock (id serial, item text, quantity int DEFAULT 0, weight float8, price numeric, day date);
+\copy stock (item, quantity) FROM PROGRAM 'printf "item,qty\na,5\n"' (FORMAT auto)
+\copy stock FROM PROGRAM 'printf "item,qty,weight,price,day\na,5,1,2,2024-01-01\n"' (FORMAT auto)
+\copy stock FROM PROGRAM 'printf "quantity,price,item\n1,10.5,a\n2,20.5,b\n3,3"' (FORMAT auto)
+\copy stock FROM PROGRAM 'printf "quantity,item\n1,\"a\"\n2,\"b\"\n3,\"c"' (FORMAT auto)
+\copy cut FROM PROGRAM 'seq 50000 | sed "s/.*/&,&,&/"; printf 1,2' (FORMAT auto, CREATE_TABLE)
+\copy stock FROM PROGRAM 'printf "quantity,price,item\n1,10.5,padded\n3,3"' (FORMAT auto, null_padding 1)
+\copy stock FROM PROGRAM 'printf "quantity,price,item\n4,4\n5,5,unended"' (FORMAT auto)
+\copy stock FROM PROGRAM 'printf "quantity;weight;price\n6;1,5;2,5\nNaN;NaN;NaN\n7;N/A;N/A\n"' (FORMAT auto)
+SET datestyle = DMY;
+\copy stock FROM PROGRAM 'printf "item,day\nFebruary,01/02/2024\n"' (FORMAT auto)
+SET datestyle = MDY;
+\copy stock FROM PROGRAM 'printf "item,day\nJanuary,01/02/2024\n"' (FORMAT auto)
+TABLE stock;
+CREATE TABLE no_columns ();
+\copy no_columns FROM PROGRAM 'printf "a,b\n1,2\n"' (FORMAT auto)
 
 -- CREATE_TABLE sees all rows first, and leaves no table if it fails
 COPY made FROM 'sf_test/german.csv.gz' (FORMAT auto, CREATE_TABLE true);

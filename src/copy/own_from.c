@@ -250,6 +250,7 @@ sf_own_copy_from(SfCopy *copy, const SfOwnOptions *own)
 
 	guess.targets = new_table == NULL ? open_table(copy) : NIL;
 	guess.needs_all_targets = stmt->attlist != NIL;
+	guess.is_for_load = true;
 	guess.usual_encoding = stmt->filename == NULL ? pg_get_client_encoding() : PG_SQL_ASCII;
 	sf_options_parse(own->is_inferred && !sf_is_given(&guess, "format")
 						 ? sf_with_option(guess.given, "format", "csv")
@@ -261,7 +262,7 @@ sf_own_copy_from(SfCopy *copy, const SfOwnOptions *own)
 	guess.root.pinned = source;
 	if (!own->is_inferred)
 		take_targets(&guess);
-	else if (source->file.size > 0 || new_table != NULL)
+	else if (new_table != NULL || (source->file.size > 0 && guess.targets != NIL))
 	{
 		infer(&guess, stmt->relation->relname);
 		guess.usual_encoding = PG_SQL_ASCII;

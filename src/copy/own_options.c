@@ -60,7 +60,7 @@ sf_first_own_option(const CopyStmt *stmt)
 	return NULL;
 }
 
-/* Rewrites what only COPY's grammar has: a Boolean without a value, a star, a list. */
+/* Rewrites what only COPY's grammar has: a Boolean as 0, 1 or no value, a star, a list. */
 static DefElem *
 with_plain_value(DefElem *option, const SfOption *known)
 {
@@ -70,6 +70,10 @@ with_plain_value(DefElem *option, const SfOption *known)
 
 	if (is_switch && (option->arg == NULL || IsA(option->arg, A_Star)))
 		return makeDefElem(option->defname, (Node *) makeString("true"), option->location);
+	if (known->type == SF_OPTION_BOOLEAN && IsA(option->arg, Integer))
+		return makeDefElem(option->defname,
+						   (Node *) makeString(defGetBoolean(option) ? "true" : "false"),
+						   option->location);
 	if (option->arg == NULL || !IsA(option->arg, List))
 		return option;
 	foreach (cell, (List *) option->arg)

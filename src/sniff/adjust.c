@@ -19,6 +19,23 @@ set_with_notice(SfGuess *guess, const char *name, const char *value, const SfFau
 	return true;
 }
 
+/* Refuses to store a faulty last line that has no line end, as a broken transfer leaves it. */
+static void
+refuse_cut_line(const SfGuess *guess, const SfReader *reader, const SfFault *fault,
+				const char *option)
+{
+	SfReaderView view = sf_reader_view(reader);
+
+	if (guess->is_for_load && view.added_eol && fault->record != NULL &&
+		memchr(fault->record, reader->dialect.eol, fault->record_len) == NULL &&
+		fault->record + fault->record_len + 1 >= view.text + view.len)
+		ereport(ERROR,
+				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("input seems to be cut short"),
+				 errdetail("It ends within line %lld, which is \"%s\".", (long long) fault->line,
+						   sf_record_excerpt(reader, fault->record, fault->record_len)),
+				 errhint("If that line is whole, set %s.", option)));
+}
+
 /* Makes quotes data: all of them if one opens a field wrongly and none was needed so far. */
 static bool
 adjust_quotes(SfGuess *guess, const SfOptions *options, const SfFault *fault,
@@ -114,6 +131,7 @@ adjust_width(SfGuess *guess, const SfReader *reader, const SfFault *fault, const
 		return true;
 	if (fault->kind == SF_FAULT_EXTRA_DATA)
 		return adjust_for_long_record(guess, options, fault);
+	refuse_cut_line(guess, reader, fault, "null_padding 'true'");
 	return set_with_notice(guess, "null_padding", "true", fault,
 						   "has too few fields, and the missing ones are read as NULL",
 						   "To refuse such lines, set null_padding 'false'.");
@@ -166,6 +184,8 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 			sf_with_option(NIL, "position", "1");
 		return SF_RESTART_READING;
 	}
+	if (fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
+		refuse_cut_line(guess, reader, fault, "quote ''");
 	row = sf_split_record(fault->record, fault->record_len, options);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		changed = row != NULL && adjust_quotes(guess, options, fault, row);

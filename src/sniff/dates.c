@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "lib/stringinfo.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "column/zone_names.h"
@@ -427,7 +428,7 @@ option_of(const SfDateProfile *profile, bool has_time)
 /*
  * Chooses a template, or returns NULL if the century or the order of the parts is open. For
  * 03/04/2021 other columns may tell, and with points the day comes first wherever dates are written
- * so. A declared column must have some template.
+ * so. A declared column must have some template; at the last a load asks DateStyle, as COPY does.
  */
 static const Template *
 choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
@@ -462,7 +463,8 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 		return chosen;
 	day_first = habits->day_first != 0
 					? habits->day_first > 0
-					: by_day->source[2] != '/' || habits->semicolons || habits->decimal_comma > 0;
+					: by_day->source[2] != '/' || habits->semicolons || habits->decimal_comma > 0 ||
+						  (guess->is_for_load && DateOrder == DATEORDER_DMY);
 	chosen = day_first ? by_day : by_month;
 	sf_add_notice(guess,
 				  psprintf("column \"%s\" is read with the %s first, as %s", column->name,

@@ -87,6 +87,7 @@ typedef struct SfGuess
 	/* The Form_pg_attributes of a table that exists, if the rows are for one. */
 	List *targets;
 	bool needs_all_targets;
+	bool is_for_load; /* the rows are stored, in that table or a new one, with no review */
 
 	/* The result so far. Notices are held back because a later step may start over. */
 	List *options; /* the given and the guessed ones */

@@ -127,6 +127,16 @@ is_marker(const SfProfile *profile, const char *text, uint32 len)
 		   sf_is_word(text, len, "0000-00-00") || sf_is_word(text, len, "0000-00-00 00:00:00");
 }
 
+/* Is a value NaN, in a column whose declared type has that? */
+static bool
+is_declared_nan(const SfProfile *profile, const char *text, uint32 len)
+{
+	sf_strip_spaces(&text, &len);
+	return (profile->declared == FLOAT4OID || profile->declared == FLOAT8OID ||
+			profile->declared == NUMERICOID) &&
+		   sf_is_word(text, len, "NaN");
+}
+
 /* Admits a value as NULL, and notes the options that a scan needs to read it so. */
 static bool
 admit_marker(SfProfile *profile, const SfReader *reader, const char *text, uint32 len)
@@ -198,8 +208,9 @@ sf_profile_fields(const SfGuess *guess, SfProfile *profile, SfReader *reader,
 		const char *text = fields->text[row];
 		uint32 len = fields->len[row];
 
-		if (admit_value(profile, text, len) || admit_marker(profile, reader, text, len) ||
-			OidIsValid(profile->declared))
+		if (admit_value(profile, text, len) ||
+			(guess->is_for_load && is_declared_nan(profile, text, len)) ||
+			admit_marker(profile, reader, text, len) || OidIsValid(profile->declared))
 			continue;
 		profile->kind = SF_VALUE_TEXT;
 		profile->misfit = sf_excerpt(text, len);

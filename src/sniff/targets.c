@@ -114,8 +114,8 @@ list_names(List *names)
 }
 
 /*
- * Tells of fields and targets that have no partner. A spare field beside a column that would be
- * NULL may be that column under another name, so that is an error.
+ * Tells of fields and targets that have no partner. A spare field beside a column without one may
+ * be that column under another name, so that is an error. A default would only hide the loss.
  */
 static void
 judge_names(SfGuess *guess, List *left)
@@ -128,17 +128,11 @@ judge_names(SfGuess *guess, List *left)
 		if (column_at(guess, i)->target == NULL)
 			spare = lappend(spare, unconstify(char *, label_of(column_at(guess, i))));
 	foreach (cell, left)
-	{
-		Form_pg_attribute target = lfirst(cell);
-
-		if (guess->needs_all_targets || list_length(left) == list_length(guess->targets) ||
-			!(target->atthasdef || target->attidentity))
-			unfilled = lappend(unfilled, NameStr(target->attname));
-	}
+		unfilled = lappend(unfilled, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
 	if (unfilled != NIL && (spare != NIL || guess->needs_all_targets))
 		ereport(ERROR,
 				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				 errmsg("input has no field named \"%s\"", (char *) linitial(unfilled)),
+				 errmsg("input has no field for %s", list_names(unfilled)),
 				 spare != NIL ? errdetail("No column is named like %s.", list_names(spare)) : 0,
 				 errhint("List the columns to fill after the table's name. To take the fields in "
 						 "their order, give HEADER true, or HEADER false if there is no header.")));
