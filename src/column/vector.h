@@ -15,15 +15,15 @@
 #define SF_BOXED PG_UINT8_MAX
 
 /*
- * The distinct strings of a run of batches, so that a reader can work on each just once. Not every
- * entry need be in a selected row, so that work must raise no error. There may be more entries than
- * a batch has rows. They last while the batches have a dictionary with this number.
+ * Says which rows of a run of batches have the same value, so that a reader can work on each just
+ * once (expr/code_map.h). Two entries may be equal, and not every one need be in a selected row.
+ * There may be more than a batch has rows. They last while the batches have this number.
  */
 typedef struct SfDictionary
 {
 	uint64 number; /* no two dictionaries of a process have the same, and none has zero */
 	int count;
-	const struct SfVector *entries; /* in rows 0 to count - 1; each has a value */
+	const struct SfVector *entries; /* in rows 0 to count - 1; NULL if they are computed */
 	const uint32 *codes;            /* for each filled row whose state is zero, its entry */
 } SfDictionary;
 

@@ -32,6 +32,7 @@ bool sf_enable_copy = false;
 bool sf_enable_fast_printing = true;
 bool sf_enable_index = true;
 bool sf_enable_cache = true;
+bool sf_enable_code_maps = true;
 bool sf_enable_sampling = true;
 bool sf_enable_read_ahead = true;
 int sf_http_timeout = 30000;
@@ -125,6 +126,9 @@ sf_define_settings(void)
 				  &sf_enable_index);
 	define_switch("simd_fdw.enable_cache", "Lets a scan read and fill its table's column cache.",
 				  &sf_enable_cache);
+	define_switch("simd_fdw.enable_code_maps",
+				  "Lets expressions, groups and joins work once for each entry of a dictionary.",
+				  &sf_enable_code_maps);
 	define_switch("simd_fdw.enable_sampling",
 				  "Lets the planner sample the files of a table that has no current statistics.",
 				  &sf_enable_sampling);

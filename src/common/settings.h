@@ -25,6 +25,7 @@ extern bool sf_enable_copy;
 extern bool sf_enable_fast_printing;
 extern bool sf_enable_index;
 extern bool sf_enable_cache;
+extern bool sf_enable_code_maps;
 extern bool sf_enable_sampling;
 extern bool sf_enable_read_ahead;
 extern int sf_http_timeout;

@@ -78,6 +78,8 @@ sf_explain_server_work(const SfExprCounters *counters, ExplainState *state)
 		return;
 	if (counters->rechecks > 0 || shows_zeros)
 		ExplainPropertyInteger("Rechecks", NULL, counters->rechecks, state);
+	if (counters->entry_hits > 0)
+		ExplainPropertyInteger("Dictionary Results", NULL, counters->entry_hits, state);
 	if (counters->server_calls > 0 || shows_zeros)
 	{
 		ExplainPropertyInteger("Server Calls", NULL, counters->server_calls, state);

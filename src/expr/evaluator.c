@@ -9,6 +9,7 @@
 #include "nodes/nodeFuncs.h"
 #include "pgtime.h"
 
+#include "expr/by_entry.h"
 #include "expr/call.h"
 #include "expr/constant.h"
 #include "expr/json_path.h"
@@ -134,6 +135,7 @@ compile(SfEvaluator *evaluator, Expr *expression, SfShape shape, bool is_guarded
 								is_guarded || (i > 0 && sf_form_is_conditional(shape.form)));
 	}
 	set_up_node(node, &shape);
+	sf_set_up_by_entry(node, &shape);
 
 	if (shape.form == SF_FORM_COLUMN || shape.form == SF_FORM_CONSTANT)
 		return node;

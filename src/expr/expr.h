@@ -30,6 +30,7 @@ typedef struct SfExprCounters
 {
 	int64 server_calls; /* calls made ahead, of functions that have no kernel */
 	int64 memo_hits;    /* such calls that were saved, as the input had been seen before */
+	int64 entry_hits;   /* values that were taken from another row with the same dictionary entry */
 	int64 rechecks;     /* values and conditions that the executor computed for a single row */
 } SfExprCounters;
 

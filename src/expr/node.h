@@ -20,7 +20,8 @@ struct SfEvaluator
 	TupleTableSlot *slot; /* one row of the input, for the executor; made when needed */
 	bool reads_all;
 	SfExprCounters *counters;
-	Size memos_size; /* of all its expressions together */
+	Size memos_size;    /* of all its expressions together */
+	bool is_on_entries; /* nodes are being computed for just one row of each entry */
 
 	List *shared;  /* the nodes that are computed for every selected row */
 	uint64 pass;   /* rises when parameters or settings may have changed */
@@ -46,6 +47,10 @@ struct SfEvaluator
 /* Computes a node for some rows, of which there is at least one. */
 typedef const SfVector *(*SfNodeRoutine)(SfExpr *node, SfColumnBatch *batch, SfSelection selection);
 
+/* Values of only_column. */
+#define SF_NO_COLUMN (-1)
+#define SF_OTHER_COLUMNS (-2)
+
 struct SfExpr
 {
 	Expr *expression;
@@ -61,6 +66,9 @@ struct SfExpr
 	SfExpr *twin;
 	uint64 batch_number;
 	const SfVector *latest;
+
+	int only_column;            /* that it reads, if that is one of strings */
+	struct SfByEntry *by_entry; /* or NULL */
 
 	bool is_constant; /* it reads no column */
 	uint64 version;   /* of such a node: rises when its value changes */
@@ -90,7 +98,7 @@ sf_evaluate_node(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	if (node->batch_number != batch->number)
 	{
 		node->latest = node->routine(node, batch, selection);
-		node->batch_number = batch->number;
+		node->batch_number = node->evaluator->is_on_entries ? 0 : batch->number;
 	}
 	return node->latest;
 }

@@ -232,6 +232,8 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 	sf_explain_conditions("Range Cond", state->spec.bounds, &node->scan.ss.ps, ancestors, es);
 	sf_explain_conditions("Join Filter", state->spec.filter, &node->scan.ss.ps, ancestors, es);
 	sf_explain_memory(state->counters.peak_memory, state->counters.spilled_rows, es);
+	if (es->analyze && es->verbose && state->counters.direct_rows > 0)
+		ExplainPropertyInteger("Rows Joined Directly", NULL, state->counters.direct_rows, es);
 }
 
 SfOperator sf_join_operator = {.name = "simd_fdw join",

@@ -227,7 +227,9 @@ probe_next_rows(SfJoinRun *run)
 	MemoryContextReset(run->scratch);
 	if (run->overflow != NULL)
 		defer_probe_rows(run);
+	run->table->groups->direct_rows = 0;
 	sf_matcher_probe(run->matcher, run->probe);
+	run->counters->direct_rows += run->table->groups->direct_rows;
 	return true;
 }
 

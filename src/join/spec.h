@@ -46,6 +46,7 @@ typedef struct SfJoinCounters
 {
 	Size peak_memory;
 	int64 spilled_rows;
+	int64 direct_rows; /* of the probe side, that were looked up without hashing */
 } SfJoinCounters;
 
 extern SfOperator sf_join_operator;

@@ -9,6 +9,8 @@
 #include "utils/memutils.h"
 
 #include "column/compare.h"
+#include "common/settings.h"
+#include "expr/code_map.h"
 #include "rows/group_table.h"
 
 /* A table takes so many groups however little memory it has, so that each pass gets somewhere. */
@@ -20,6 +22,12 @@
 
 /* A table of more groups than this is taken to be out of the processor's cache. */
 #define CACHED_GROUPS 8192
+
+/* A code map has at most so many answers, and takes at most a sixteenth of work_mem. */
+#define MAX_MAPPED_CODES Min(1 << 17, (Size) work_mem * 1024 / 16 / sizeof(uint32))
+
+/* With less work_mem than this, the groups need it all. */
+#define MIN_MAPPING_KB 256
 
 #define NO_CODE PG_UINT64_MAX
 #define NO_GROUP PG_UINT32_MAX
@@ -54,6 +62,7 @@ sf_groups_clear(SfGroupTable *table)
 	table->memory = (SfKeyMemory){.context = table->memory.context};
 	table->count = table->capacity = table->mask = 0;
 	table->is_full = false;
+	table->map = NULL;
 }
 
 /*
@@ -407,6 +416,93 @@ find_directly(SfGroupTable *table, SfSelection selection)
 	return true;
 }
 
+/* Finds the groups by the values of their keys. */
+static void
+find_by_value(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	table->found = selection;
+	table->missed.count = 0;
+	for (int i = 0; i < table->nkeys; i++)
+		sf_group_key_make_words(&table->keys[i], keys[i], selection);
+	if (!find_directly(table, selection))
+		find_by_hash(table, selection);
+}
+
+/* Sets the rows' codes in the table's map. Fails if they have none, or if that would not pay. */
+static bool
+code_rows(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	if (!sf_enable_code_maps || work_mem < MIN_MAPPING_KB ||
+		(table->map == NULL && selection.count < MIN_GROUPS))
+		return false;
+	for (int i = 0; i < table->nkeys; i++)
+		if (!sf_has_codes(keys[i]))
+			return false;
+	if (table->map == NULL)
+		table->map = sf_code_map_create(table->memory.context, table->nkeys, MAX_MAPPED_CODES);
+	return sf_code_rows(table->map, keys, selection);
+}
+
+/* Looks up the first row of each code that the map has not met. */
+static void
+answer_codes(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	SfCodeMap *map = table->map;
+	SfRow rows[SF_MAX_BATCH_ROWS];
+	SfSelection first_rows = sf_unasked_rows(map, selection, rows);
+	int64 direct_rows = table->direct_rows - first_rows.count;
+
+	find_by_value(table, keys, first_rows);
+	SF_EACH_ROW(table->found,
+				map->answers[map->codes[row]] = table->offsets[row] / table->group_size);
+	table->map_has_misses |= table->missed.count > 0;
+	table->direct_rows = direct_rows;
+}
+
+/* Sets the rows' offsets from the map, and returns the bits of all their answers. */
+static uint32
+read_answers(SfGroupTable *table, SfSelection selection)
+{
+	const uint32 *answers = table->map->answers;
+	const uint32 *codes = table->map->codes;
+	Size size = table->group_size;
+	uint32 all = 0;
+
+	SF_EACH_ROW(selection, all |= answers[codes[row]];
+				table->offsets[row] = answers[codes[row]] * size);
+	return all;
+}
+
+/* Finds the groups of rows that have codes. Those that are missed get no hashes. */
+static void
+find_by_code(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
+{
+	const SfCodeMap *map = table->map;
+	uint32 all = read_answers(table, selection);
+	int nfound = 0;
+	int nmissed = 0;
+	bool any_unasked = all == SF_UNASKED && !table->map_has_misses;
+
+	if (all == SF_UNASKED && table->map_has_misses)
+		SF_EACH_ROW(selection, any_unasked |= map->answers[map->codes[row]] == SF_UNASKED);
+	if (any_unasked)
+	{
+		answer_codes(table, keys, selection);
+		all = read_answers(table, selection);
+	}
+	if (all >= SF_ASKED)
+		SF_EACH_ROW(selection, {
+			bool is_missed = map->answers[map->codes[row]] == SF_ASKED;
+
+			table->found_rows[nfound] = table->missed_rows[nmissed] = (SfRow) row;
+			nfound += !is_missed;
+			nmissed += is_missed;
+		});
+	table->found = nmissed > 0 ? (SfSelection){table->found_rows, nfound} : selection;
+	table->missed = (SfSelection){table->missed_rows, nmissed};
+	table->direct_rows += selection.count;
+}
+
 /*
  * Finds or starts the groups of some rows, and sorts the rows into found and missed. A table
  * without keys has one group, even after a call with no rows. This may allocate in the current
@@ -428,24 +524,30 @@ sf_groups_find(SfGroupTable *table, const SfVector *const *keys, SfSelection sel
 
 	/* What the groups point to grows too. */
 	table->is_full |= !may_allocate(table, 0);
-	for (int i = 0; i < table->nkeys; i++)
-		sf_group_key_make_words(&table->keys[i], keys[i], selection);
-	if (!find_directly(table, selection))
-		find_by_hash(table, selection);
+	if (table->map != NULL && table->map_has_misses && !table->is_full)
+		sf_forget_answers(table->map);
+	table->map_has_misses &= table->is_full;
+	if (!code_rows(table, keys, selection))
+	{
+		find_by_value(table, keys, selection);
+		return;
+	}
+	find_by_code(table, keys, selection);
+	if (table->missed.count > 0)
+		sf_groups_hash(table, keys, table->missed);
 }
 
-/* Like sf_groups_find for a table that has keys and groups, but starts none. */
+/* Like sf_groups_find for a table that has keys and groups, but starts and hashes none. */
 void
 sf_groups_look_up(SfGroupTable *table, const SfVector *const *keys, SfSelection selection)
 {
 	bool was_full = table->is_full;
 
-	table->found = selection;
-	table->missed.count = 0;
-	for (int i = 0; i < table->nkeys; i++)
-		sf_group_key_make_words(&table->keys[i], keys[i], selection);
 	table->is_full = true;
-	find_by_hash(table, selection);
+	if (code_rows(table, keys, selection))
+		find_by_code(table, keys, selection);
+	else
+		find_by_value(table, keys, selection);
 	table->is_full = was_full;
 }
 

@@ -49,6 +49,10 @@ typedef struct SfGroupTable
 	SfKeyMemory memory; /* whose context holds the arrays, and all that groups point to */
 	int64 direct_rows;  /* that were found without hashing */
 
+	/* Made when needed. Its answers are the numbers of groups, or SF_ASKED where there is none. */
+	struct SfCodeMap *map;
+	bool map_has_misses;
+
 	/* A guess at the group for keys that fit one word together, and each group's such word. */
 	uint8 guesses[1 << SF_DIRECT_BITS];
 	uint64 codes[SF_DIRECT_GROUPS];

@@ -101,6 +101,7 @@ put_column(SfVector *vector, const SfVector *source, SfSelection selection, char
 	*vector = *source;
 	vector->capacity = selection.count;
 	vector->is_constant = false;
+	vector->dictionary = NULL;
 	vector->context = NULL;
 	vector->state = put_array(&next, source->state, 1, selection);
 	if (source->states != 0)
