@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import topics
+
 from harness import sessions
 from harness.answers import first_difference
 from harness.comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure, SuiteTargets

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from harness.comparison import Bench, Comparison, SuiteTargets
 from harness.suite import DECLARED, Query, Suite, run_suite
+
 from topics.everyday import everyday_sources
 
 TARGETS: SuiteTargets = {"Table": (5, 1), "DuckDB": (4, 1)}

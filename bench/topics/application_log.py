@@ -12,6 +12,7 @@ from pathlib import Path
 from harness.comparison import Bench, Comparison, Entry
 from harness.queries import literal
 from harness.workloads import CLICKHOUSE, DUCKDB, OURS
+
 from topics.formats import WORDS
 
 FILE_SIZE = 250_000_000

@@ -19,6 +19,7 @@ from harness.suite import (
     postgres_schema,
 )
 from harness.workloads import DUCKDB
+
 from topics import analyst, everyday, tpch, web
 
 PARQUET, LOADED, UNCACHED, PLAIN = "DuckDB on Parquet", "DuckDB loaded", "Uncached", "Plain csv"

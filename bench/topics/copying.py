@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.comparison import SHELL, Bench, Comparison, Entry
 from harness.datasets import INTS, LINEITEM, NARROW, WIDE, Dataset
 from harness.queries import LOAD_CHECK, column_list, literal
+
 from topics.tpch import tpch_suite
 from topics.writing import table_in_buffers
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from harness.comparison import Bench, Comparison, Entry, Figure
 from harness.datasets import Dataset
+
 from topics.everyday import ORDERS
 
 QUERIES, BUILDING = "Queries on an indexed file", "Building the index"

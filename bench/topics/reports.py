@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from harness.comparison import Bench, Comparison, SuiteTargets
 from harness.datasets import Dataset, columns
 from harness.suite import DECLARED, Source, Suite, run_suite
+
 from topics.analyst import query
 
 TARGETS: SuiteTargets = {"Table": (4, 1), "DuckDB": (9, 1)}

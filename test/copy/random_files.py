@@ -1,10 +1,9 @@
 """The random files of test/differential, into a table and out of it again."""
 
 from copy_cases import delimited_case
+from harness import literal
 from twins import Mismatch, rows_of
 from wire import COPY_DONE, copy_data
-
-from harness import literal
 
 DEFAULTS = {"text": "'none'", "int": "7"}
 

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
+from harness import literal
 from twins import Mismatch, rows_of
 from wire import COPY_DONE, copy_data
-
-from harness import literal
 
 FUNCTIONS = """
 CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import psycopg2
 from buckets import KEY, REGION, SECRET
-from proxy import Exchange, Proxy
-
 from harness import Server, literal, options_clause
+from proxy import Exchange, Proxy
 
 PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
     SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 2"""

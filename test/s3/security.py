@@ -7,9 +7,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from buckets import KEY, REGION, SECRET
-from lake import LARGE_COUNT, PARALLEL, first_times, rows, s3_error, same, total
-
 from harness import literal
+from lake import LARGE_COUNT, PARALLEL, first_times, rows, s3_error, same, total
 
 MAPPING_NAMES = ("access_key_id", "secret_access_key", "session_token")
 

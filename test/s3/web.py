@@ -7,10 +7,9 @@ import subprocess
 import zlib
 from pathlib import Path
 
+from harness import literal, options_clause
 from lake import LARGE, LARGE_COUNT, PARALLEL, rows, same, total
 from proxy import Proxy
-
-from harness import literal, options_clause
 
 SOURCE = Path(__file__).resolve().parent.parent.parent / "src"
 

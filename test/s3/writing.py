@@ -2,9 +2,8 @@
 
 import gzip
 
-from lake import COLUMNS, same, total
-
 from harness import Server
+from lake import COLUMNS, same, total
 
 WIDE = "SELECT i, repeat('x', 1000) FROM generate_series(0, 9999) i"
 
