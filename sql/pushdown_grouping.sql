@@ -57,6 +57,16 @@ SELECT same($$SELECT c, k, count(*) FROM (SELECT 'all'::text AS c, k FROM t) AS 
 	same('SELECT a, b, count(*) FROM (SELECT k AS a, k AS b FROM t) AS u GROUP BY GROUPING SETS (a, b)'),
 	same('SELECT 1 + 1 AS two, k, count(*) FROM t GROUP BY ROLLUP (1, k)');
 
+-- A later step may compute with a key again, for which the planner asks for the columns within it.
+CREATE TABLE names (g int PRIMARY KEY, note json);
+INSERT INTO names SELECT i, to_json(nullif(i % 5, 0)) FROM generate_series(0, 1400) AS i;
+SELECT query, shown(query, 'Pushed Aggregates'), same(query) FROM unnest(ARRAY[
+	'SELECT (id / 100)::text, lag(sum(n)) OVER (ORDER BY id / 100) FROM t GROUP BY id / 100',
+	'SELECT upper(coalesce(k, s)), sum(count(*)) OVER () FROM t GROUP BY coalesce(k, s)',
+	'SELECT -(g + id), k, sum(count(*)) OVER (PARTITION BY k) FROM t GROUP BY CUBE (g + id, k)',
+	'SELECT note, k, sum(id) FROM t JOIN names USING (g) GROUP BY names.g, ROLLUP (k)'
+]) AS query;
+
 -- The server's aggregates, with strict and lax functions, initial values and polymorphic states.
 CREATE AGGREGATE total(numeric) (sfunc = numeric_add, stype = numeric, combinefunc = numeric_add, parallel = safe);
 CREATE AGGREGATE tally(*) (sfunc = int8inc, stype = int8, initcond = '100');
@@ -154,6 +164,7 @@ SELECT query, shown(query, 'Not Pushed') FROM unnest(ARRAY[
 	'SELECT rank(g) WITHIN GROUP (ORDER BY id) FROM t GROUP BY g',
 	'SELECT string_agg(k, random()::text) FROM t',
 	'SELECT grouping(k) FROM t GROUP BY k',
+	'SELECT g FROM t UNION SELECT id FROM t ORDER BY 1',
 	'SELECT id::bit(8) FROM t INTERSECT SELECT g::bit(8) FROM t'
 ]) AS query;
 SET simd_fdw.enable_aggregate_pushdown = off;

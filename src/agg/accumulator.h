@@ -133,6 +133,7 @@ extern const SfAggregateFunction sf_float_aggregates[];
 extern const SfAggregateFunction sf_extreme_aggregates[];
 extern const SfAggregateFunction sf_percentile_aggregates[];
 extern const SfAggregateFunction sf_mode_aggregates[];
+extern const SfAggregateFunction sf_first_aggregates[];
 
 /* Says how the server's own functions compute a call. */
 extern const SfAggregateFunction *sf_server_aggregate(const Aggref *call, bool has_keys);

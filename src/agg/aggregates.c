@@ -22,8 +22,8 @@ const SfAggregateFunction *
 sf_find_aggregate(const Aggref *call)
 {
 	static const SfAggregateFunction *const tables[] = {
-		sf_sum_aggregates, sf_float_aggregates, sf_extreme_aggregates, sf_percentile_aggregates,
-		sf_mode_aggregates};
+		sf_sum_aggregates,        sf_float_aggregates, sf_extreme_aggregates,
+		sf_percentile_aggregates, sf_mode_aggregates,  sf_first_aggregates};
 
 	for (size_t i = 0; i < lengthof(tables); i++)
 		for (const SfAggregateFunction *function = tables[i]; function->state != NULL; function++)
@@ -56,6 +56,16 @@ sf_make_count(bool has_argument)
 
 	call->aggfnoid = has_argument ? F_COUNT_ANY : F_COUNT_;
 	call->aggtype = INT8OID;
+	return call;
+}
+
+/* Makes a call of no function, which stands for a column's value in a group's first row. */
+Aggref *
+sf_make_first(const Node *column)
+{
+	Aggref *call = makeNode(Aggref);
+
+	call->aggtype = exprType(column);
 	return call;
 }
 

@@ -36,6 +36,7 @@ typedef struct SfAggregates
 extern const SfAggregateFunction *sf_find_aggregate(const Aggref *call);
 extern const SfAggregateFunction *sf_choose_aggregate(const Aggref *call, bool has_keys);
 extern Aggref *sf_make_count(bool has_argument);
+extern Aggref *sf_make_first(const Node *column);
 
 extern SfAggregates *sf_aggregates_create(List *calls, List *argument_of, List *arguments,
 										  bool has_keys);

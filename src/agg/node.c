@@ -27,6 +27,7 @@ typedef struct AggregateNode
 {
 	SfGroupingNode base;
 	List *calls;        /* the Aggrefs */
+	List *own_calls;    /* those in the query that have code of their own */
 	List *server_calls; /* those that the server's functions compute */
 	int nkeys;
 	int nsets;
@@ -50,7 +51,7 @@ check_privileges(AggregateNode *state)
 {
 	ListCell *cell;
 
-	foreach (cell, state->calls)
+	foreach (cell, list_concat_copy(state->own_calls, state->server_calls))
 		sf_check_function(lfirst_node(Aggref, cell)->aggfnoid, OBJECT_AGGREGATE, GetUserId());
 	foreach (cell, state->server_calls)
 	{
@@ -286,12 +287,15 @@ begin(SfNode *node)
 	state->rolls_up = state->nsets > 1;
 	for (int i = 0; i < list_length(PRIVATE(state, SF_AGG_ARGUMENT_OF)); i++)
 	{
-		Aggref *call = (Aggref *) list_nth_node(TargetEntry, columns, state->nkeys + i)->expr;
+		Node *column = (Node *) list_nth_node(TargetEntry, columns, state->nkeys + i)->expr;
+		Aggref *call = IsA(column, Aggref) ? (Aggref *) column : sf_make_first(column);
 		const SfAggregateFunction *function = sf_choose_aggregate(call, true);
 
 		state->calls = lappend(state->calls, call);
 		if (sf_is_server_aggregate(function))
 			state->server_calls = lappend(state->server_calls, call);
+		else if (IsA(column, Aggref))
+			state->own_calls = lappend(state->own_calls, call);
 		state->rolls_up &= !function->depends_on_order && !function->state->is_serial;
 	}
 	state->base.max_groupings = list_length(state->calls) + 1;
@@ -313,9 +317,7 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 		ExplainPropertyInteger("Pushed Grouping Sets", NULL, state->nsets, es);
 		ExplainPropertyBool("Rolled Up", state->rolls_up, es);
 	}
-	sf_explain_expressions("Pushed Aggregates",
-						   list_difference_ptr(state->calls, state->server_calls), plan_state,
-						   ancestors, es);
+	sf_explain_expressions("Pushed Aggregates", state->own_calls, plan_state, ancestors, es);
 	sf_explain_expressions("Server Aggregates", state->server_calls, plan_state, ancestors, es);
 	sf_explain_memory(state->base.peak_memory, state->base.spilled_rows, es);
 	if (es->analyze && es->verbose && state->nkeys > 0)

@@ -4,14 +4,10 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_class.h"
-#include "catalog/pg_constraint.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
-#include "parser/parse_oper.h"
-#include "parser/parsetree.h"
 #include "utils/regproc.h"
 
 #include "agg/aggregates.h"
@@ -135,22 +131,27 @@ sf_guarded(const Aggref *call, Expr *argument)
 	return (Expr *) guard;
 }
 
-/* Adds the argument of one of our own aggregates unless another has it, and returns its position.
- */
+/* Adds an argument unless another call has it, and returns its position. */
 static int
-add_own_argument(SfGroupRequest *request, const Aggref *call)
+add_argument(SfGroupRequest *request, Node *argument)
 {
-	Expr *argument =
-		sf_guarded(call, call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL);
 	ListCell *cell;
 
-	if (argument == NULL)
-		return -1;
 	foreach (cell, request->arguments)
 		if (equal(lfirst(cell), argument))
 			return foreach_current_index(cell);
 	request->arguments = lappend(request->arguments, argument);
 	return list_length(request->arguments) - 1;
+}
+
+/* The same for the argument of one of our own aggregates, which count(*) lacks. */
+static int
+add_own_argument(SfGroupRequest *request, const Aggref *call)
+{
+	Expr *argument =
+		sf_guarded(call, call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL);
+
+	return argument != NULL ? add_argument(request, (Node *) argument) : -1;
 }
 
 /*
@@ -213,29 +214,31 @@ add_call(SfGroupRequest *request, Aggref *call)
 	return true;
 }
 
-/* Is a column the same in all rows of a group, because the keys hold its table's primary key? */
+/* Adds a column that is neither a key nor aggregated. See accumulator_first.c. */
 static bool
-depends_on_keys(const SfGroupRequest *request, const Var *column)
+add_plain_column(SfGroupRequest *request, Node *column)
 {
-	const RangeTblEntry *table = planner_rt_fetch(column->varno, request->root);
-	List *constraints = NIL;
+	Node *input = sf_before_grouping(request->root, column);
 
-	return table->rtekind == RTE_RELATION &&
-		   (!table->inh || table->relkind == RELKIND_PARTITIONED_TABLE) &&
-		   check_functional_grouping(table->relid, column->varno, 0, request->keys, &constraints);
+	if (!sf_can_evaluate(column))
+		return refuse(request, sf_why_not_native((Expr *) column));
+	if (list_member(request->plain_columns, column))
+		return true;
+
+	/* The result could not tell two forms of one column apart. */
+	if (list_member(request->input_keys, input) ||
+		list_member((List *) sf_before_grouping(request->root, (Node *) request->plain_columns),
+					input))
+		return refuse(request, "a column is needed both with and without the NULLs of a set");
+	request->plain_columns = lappend(request->plain_columns, column);
+	return true;
 }
 
-/*
- * A walker that adds what the result and HAVING need beside the keys, and stops if it cannot. A
- * column that depends on the keys becomes one, which changes nothing. The planner may also ask for
- * any row's value of a column within a key, to compute that key again in a later step.
- */
+/* A walker that adds what the result and HAVING need beside the keys, and stops if it cannot. */
 static bool
 lacks_column(Node *node, void *context)
 {
 	SfGroupRequest *request = context;
-	Oid equality;
-	bool hashable;
 
 	if (node == NULL || list_member(request->keys, node))
 		return false;
@@ -243,17 +246,25 @@ lacks_column(Node *node, void *context)
 		return !add_call(request, (Aggref *) node);
 	if (IsA(node, GroupingFunc))
 		return !add_mask_call(request, (GroupingFunc *) node);
-	if (!IsA(node, Var) && !IsA(node, PlaceHolderVar))
-		return expression_tree_walker(node, lacks_column, context);
-	if (!IsA(node, Var) || request->absent_keys != NIL || !depends_on_keys(request, (Var *) node))
-		return !refuse(request, "a group key is computed again from its columns");
-	get_sort_group_operators(exprType(node), false, false, false, NULL, &equality, NULL, &hashable);
-	return !add_key(request, node, equality, hashable);
+	if (IsA(node, Var) || IsA(node, PlaceHolderVar))
+		return !add_plain_column(request, node);
+	return expression_tree_walker(node, lacks_column, context);
 }
 
 /* Adds what the result and HAVING need. */
 bool
 sf_request_results(SfGroupRequest *request)
 {
-	return !lacks_column((Node *) list_make2(request->target->exprs, request->having), request);
+	ListCell *cell;
+
+	if (lacks_column((Node *) list_make2(request->target->exprs, request->having), request))
+		return false;
+	foreach (cell, request->plain_columns)
+	{
+		request->calls = lappend(request->calls, lfirst(cell));
+		request->argument_of =
+			lappend_int(request->argument_of,
+						add_argument(request, sf_before_grouping(request->root, lfirst(cell))));
+	}
+	return true;
 }

@@ -21,7 +21,8 @@ typedef struct SfGroupRequest
 	List *equalities;
 	List *key_refs; /* the sortgroupref of each key of the clauses */
 	List *absent_keys;
-	List *calls;
+	List *plain_columns; /* neither keys nor aggregated */
+	List *calls;         /* the Aggrefs, and in the end the plain columns after them */
 	Bitmapset *call_numbers;
 	List *arguments;
 	List *argument_of;

@@ -51,19 +51,25 @@ note_refusal(List *relations, const char *reason)
 	}
 }
 
+/* The same for the scans in the queries of a set operation. */
+static void
+note_set_refusal(List *queries, const char *reason)
+{
+	ListCell *cell;
+
+	foreach (cell, queries)
+		if (lfirst_node(RelOptInfo, cell)->subroot != NULL)
+			note_refusal(sf_relations_of(lfirst_node(RelOptInfo, cell)->subroot, NULL), reason);
+}
+
 /* Offers paths for a set operation, if one of its queries reads our tables. */
 static void
 add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 {
-	List *queries = NIL;
-	const char *refusal;
-	ListCell *cell;
+	List *queries = sf_relations_of(root, result->relids);
 
-	for (int i = -1; (i = bms_next_member(result->relids, i)) >= 0;)
-		queries = lappend(queries, root->simple_rel_array[i]);
-	refusal = sf_reads_files(root, queries) ? sf_add_set_operation_paths(root, result) : NULL;
-	foreach (cell, queries)
-		note_refusal(relations_below(((RelOptInfo *) lfirst(cell))->subroot, NULL), refusal);
+	if (sf_reads_files(root, queries))
+		note_set_refusal(queries, sf_add_set_operation_paths(root, result));
 }
 
 /* An SfIsRepeatable. A default may be volatile. */
@@ -87,6 +93,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		previous_hook(root, stage, input, output, extra);
 	if (stage == UPPERREL_SETOP && sf_enable_aggregate_pushdown && IS_UPPER_REL(output))
 		add_set_operation_paths(root, output);
+	if (stage == UPPERREL_ORDERED && root->parse->setOperations != NULL)
+		note_set_refusal(sf_relations_of(root, NULL), "the result of a set operation is sorted");
 	if (stage == UPPERREL_FINAL)
 		sf_push_limit_into_sort(root, output);
 	if (stage == UPPERREL_FINAL && sf_why_server_joins(root) != NULL)
