@@ -215,6 +215,14 @@ RESET simd_fdw.enable_range_joins;
 
 SELECT explained('SELECT f.id FROM fact f JOIN dim d ON f.id <> d.k', 'Not Pushed', 'COSTS false');
 
+-- Dates and the two kinds of timestamp can bound each other.
+SET timezone = 'America/Los_Angeles';
+SELECT type, c.rows, c.same, explained(query, 'Range Cond', 'COSTS false') IS NOT NULL AS searches
+FROM unnest(ARRAY['date', 'timestamp', 'timestamptz']) type,
+	format('SELECT f.id, d.t FROM fact f JOIN (SELECT (timestamp ''2024-01-01'' + id * interval ''6 h'')::%s AS t
+		FROM dim OFFSET 0) d ON d.t >= f.day AND d.t < f.day + interval ''12 h''', type) query, check_join(query) c;
+RESET timezone;
+
 -- A bound that fails for a row does so only if the server would have come to it.
 SELECT * FROM check_join('SELECT f.id FROM fact f JOIN dim d ON f.id % 2 = d.id / 20 AND f.id < 1000 / (150 - d.id)');
 
@@ -234,7 +242,11 @@ SELECT c.* FROM unnest(ARRAY[
 		WHERE id < 110 AND k NOT IN (SELECT id + 100 FROM skewed)',
 	'WITH c AS (TABLE skewed) SELECT id FROM c WHERE id < 99 AND k NOT IN (SELECT id * 2 FROM c)',
 	'SELECT (SELECT count(*) FROM fact WHERE big > d.k AND k NOT IN (SELECT id FROM dim WHERE id < 99)) FROM dim d WHERE id < 9',
-	'SELECT (SELECT count(*) FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE id < d.id)) FROM dim d WHERE id < 9'
+	'SELECT (SELECT count(*) FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE id < d.id)) FROM dim d WHERE id < 9',
+	'SELECT min(k), max(k) FROM skewed WHERE k = 1 AND id NOT IN (SELECT id * 2 FROM dim)',
+	'SELECT id FROM join_tables.dim WHERE k NOT IN (SELECT id * 2 FROM skewed) AND id NOT IN (SELECT id * 3 FROM skewed)',
+	'SELECT * FROM (SELECT k, count(*) FROM fact GROUP BY k) g WHERE k NOT IN (SELECT id * 2 FROM skewed)',
+	'SELECT id FROM join_tables.dim WHERE k NOT IN (SELECT id * 2 FROM join_tables.skewed)'
 	]) query, check_join(query) c;
 
 -- The subquery may have workers of its own.

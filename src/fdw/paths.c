@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
@@ -56,7 +57,7 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 			bms_union(table->returned, sf_columns_in((Node *) probe->reltarget->exprs, rel->relid,
 													 table->options->ncolumns));
 		add_paths(root, probe, relid);
-		sf_set_not_in_paths(root, rel, probe);
+		sf_add_not_in_paths(root, rel, probe);
 		return;
 	}
 	add_path(rel, make_path(root, rel, 0));
@@ -82,7 +83,41 @@ set_cte_paths(PlannerInfo *root, RelOptInfo *rel)
 	cost_ctescan(scan, root, probe, NULL);
 	add_path(probe, scan);
 	set_cte_paths(root, probe);
-	sf_set_not_in_paths(root, rel, probe);
+	rel->pathlist = NIL;
+	sf_add_not_in_paths(root, rel, probe);
+}
+
+/* Returns the server's scan of a table or a subquery, for a copy of it that lacks a condition. */
+static Path *
+scan_for_probe(PlannerInfo *root, const RelOptInfo *rel, RelOptInfo *probe)
+{
+	SubqueryScanPath *scan;
+
+	if (rel->rtekind == RTE_RELATION)
+		return create_seqscan_path(root, probe, NULL, 0);
+	scan = memcpy(palloc(sizeof(*scan)), linitial(rel->pathlist), sizeof(*scan));
+	scan->path.parent = probe;
+	scan->path.pathtarget = probe->reltarget;
+	scan->path.rows = probe->rows;
+	scan->path.startup_cost = scan->subpath->startup_cost + probe->baserestrictcost.startup;
+	scan->path.total_cost =
+		scan->subpath->total_cost + probe->baserestrictcost.startup +
+		(cpu_tuple_cost + probe->baserestrictcost.per_tuple) * scan->subpath->rows;
+	return &scan->path;
+}
+
+/* Offers a table or a subquery the join for a NOT IN that the server would test on all pairs. */
+static void
+add_not_in_paths(PlannerInfo *root, RelOptInfo *rel)
+{
+	RelOptInfo *probe = sf_without_not_in(root, rel);
+
+	if (probe == NULL || !sf_not_in_loops_over_files(root, rel) ||
+		(rel->rtekind == RTE_SUBQUERY && !IsA(linitial(rel->pathlist), SubqueryScanPath)))
+		return;
+	add_path(probe, scan_for_probe(root, rel, probe));
+	add_not_in_paths(root, probe);
+	sf_add_not_in_paths(root, rel, probe);
 }
 
 /* A set_rel_pathlist_hook. */
@@ -93,6 +128,9 @@ change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry
 		previous_hook(root, rel, index, entry);
 	if (IS_DUMMY_REL(rel) || sf_may_refetch_rows(root))
 		return;
+	if (!entry->inh && (entry->rtekind == RTE_SUBQUERY ||
+						(entry->relkind == RELKIND_RELATION && entry->tablesample == NULL)))
+		add_not_in_paths(root, rel);
 	if (entry->rtekind == RTE_SUBQUERY && sf_enable_filter_pushdown)
 		sf_filter_subquery(root, rel);
 	else if (entry->rtekind == RTE_CTE && sf_enable_cte_pushdown &&

@@ -16,7 +16,9 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "common/settings.h"
 #include "exec/query_level.h"
@@ -151,6 +153,44 @@ is_key(const RestrictInfo *condition, const Children *children)
 		   sf_sides_hash_alike((OpExpr *) condition->clause);
 }
 
+/* Casts a date or a timestamp to the wider type that it is compared with, as that comparison does.
+ */
+static Node *
+widen(Node *operand, Oid other)
+{
+	Oid type = exprType(operand);
+	Oid cast = InvalidOid;
+
+	if (type == DATEOID && other == TIMESTAMPOID)
+		cast = F_TIMESTAMP_DATE;
+	else if (type == DATEOID && other == TIMESTAMPTZOID)
+		cast = F_TIMESTAMPTZ_DATE;
+	else if (type == TIMESTAMPOID && other == TIMESTAMPTZOID)
+		cast = F_TIMESTAMPTZ_TIMESTAMP;
+	if (!OidIsValid(cast))
+		return operand;
+	return (Node *) makeFuncExpr(cast, other, list_make1(operand), InvalidOid, InvalidOid,
+								 COERCE_IMPLICIT_CAST);
+}
+
+/* Rewrites a comparison of two kinds of dates or timestamps, so that its sides have like words. */
+static OpExpr *
+with_one_type(OpExpr *comparison)
+{
+	Node *left = widen(linitial(comparison->args), exprType(lsecond(comparison->args)));
+	Node *right = widen(lsecond(comparison->args), exprType(left));
+	Oid family = lookup_type_cache(TIMESTAMPOID, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
+	int strategy = get_op_opfamily_strategy(comparison->opno, family);
+
+	if (strategy == 0)
+		return comparison;
+	comparison->args = list_make2(left, right);
+	comparison->opno =
+		get_opfamily_member(family, exprType(left), exprType(right), (int16) strategy);
+	comparison->opfuncid = get_opcode(comparison->opno);
+	return comparison;
+}
+
 /* Is it an inequality that kernels can compute, and for which a sorted table stays sorted? */
 static bool
 is_bound(const RestrictInfo *condition, const Children *children)
@@ -160,7 +200,7 @@ is_bound(const RestrictInfo *condition, const Children *children)
 
 	if (!compares_sides(condition, children))
 		return false;
-	inequality = (OpExpr *) resolve((Node *) condition->clause, &copy);
+	inequality = with_one_type((OpExpr *) resolve((Node *) condition->clause, &copy));
 	return sf_bound_strategy(inequality) != 0 && !sf_changes_on_rescan((Node *) inequality) &&
 		   sf_why_not_native(linitial(inequality->args)) == NULL &&
 		   sf_why_not_native(lsecond(inequality->args)) == NULL;
@@ -279,7 +319,7 @@ resolve_keys(List *conditions, Children *children)
 		if (!bms_is_subset(condition->left_relids, children->probe->parent->relids))
 			CommuteOpExpr(key);
 		set_opfuncid(key);
-		keys = lappend(keys, key);
+		keys = lappend(keys, with_one_type(key));
 	}
 	return keys;
 }

@@ -140,13 +140,16 @@ make_path(PlannerInfo *root, RelOptInfo *rel, Path *probe)
 	Cost building = build->total_cost + cpu_tuple_cost / 2 * build->plan_rows;
 	Path *path;
 
+	/* Partitions share the subplan, and so do the LIMIT 1 queries that stand for min and max. */
+	bool owns_subplan = rel->reloptkind == RELOPT_BASEREL && root->limit_tuples != 1;
+
 	linitial(key->args) = sf_refer_to_child(linitial(key->args), probe);
 	fix_opfuncids((Node *) key);
 	subplan->testexpr = NULL;
 	subplan->useHashTable = false;
 	private = list_make5(makeInteger(JOIN_ANTI), makeBoolean(false), list_make1(key), NIL,
 						 sf_refer_to_child((Node *) columns, probe));
-	private = list_concat(private, list_make2(NIL, makeBoolean(rel->reloptkind == RELOPT_BASEREL)));
+	private = list_concat(private, list_make2(NIL, makeBoolean(owns_subplan)));
 	path = sf_make_path(
 		&sf_join_operator, rel, rel->reltarget, list_make1(probe),
 		(SfPlanParts){columns, NIL, private, lcons(subplan, sf_parameters_in((Node *) key))});
@@ -156,13 +159,23 @@ make_path(PlannerInfo *root, RelOptInfo *rel, Path *probe)
 	return path;
 }
 
-/* Gives a relation the join above each path of that copy, in place of any that it has. */
+/* Would the server run that NOT IN without a hash table, and does either side read files? */
+bool
+sf_not_in_loops_over_files(PlannerInfo *root, RelOptInfo *rel)
+{
+	const SubPlan *subplan = subplan_of(root, find_not_in(root, rel)->clause);
+	PlannerInfo *below = list_nth(root->glob->subroots, subplan->plan_id - 1);
+
+	return !subplan->useHashTable && (sf_reads_files(root, list_make1(rel)) ||
+									  sf_reads_files(below, sf_relations_of(below, NULL)));
+}
+
+/* Offers a relation the join above each path of that copy. */
 void
-sf_set_not_in_paths(PlannerInfo *root, RelOptInfo *rel, const RelOptInfo *probe)
+sf_add_not_in_paths(PlannerInfo *root, RelOptInfo *rel, const RelOptInfo *probe)
 {
 	ListCell *cell;
 
-	rel->pathlist = NIL;
 	foreach (cell, probe->pathlist)
 		add_path(rel, make_path(root, rel, lfirst(cell)));
 	foreach (cell, probe->partial_pathlist)

@@ -7,8 +7,9 @@
 
 #include "nodes/pathnodes.h"
 
-/* The caller makes the paths of the relation that the first returns, and hands it to the second. */
+/* The caller makes the paths of the relation that the first returns, and hands it to the last. */
 extern RelOptInfo *sf_without_not_in(PlannerInfo *root, const RelOptInfo *rel);
-extern void sf_set_not_in_paths(PlannerInfo *root, RelOptInfo *rel, const RelOptInfo *probe);
+extern bool sf_not_in_loops_over_files(PlannerInfo *root, RelOptInfo *rel);
+extern void sf_add_not_in_paths(PlannerInfo *root, RelOptInfo *rel, const RelOptInfo *probe);
 
 #endif
