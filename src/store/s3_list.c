@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
 
 #include "store/braces.h"
@@ -55,6 +56,28 @@ starts_with_any_depth(const char *pattern)
 	return strncmp(pattern, "**", 2) == 0 && strchr("/", pattern[2]) != NULL;
 }
 
+/*
+ * Returns a folder's path without each key=value whose key the rest of a pattern names again, as
+ * the innermost value counts. Past a ** that would leave out the very folders that it is to match.
+ */
+static char *
+without_overridden(const char *folder, const char *rest)
+{
+	const char *any_depth = strstr(rest, "**");
+	const char *spelled = any_depth != NULL ? pnstrdup(rest, any_depth - rest) : rest;
+	StringInfoData kept;
+
+	initStringInfo(&kept);
+	for (const char *slash; (slash = strchr(folder, '/')) != NULL; folder = slash + 1)
+	{
+		const char *equals = memchr(folder, '=', slash - folder);
+
+		if (equals == NULL || strcasestr(spelled, pnstrdup(folder, equals + 1 - folder)) == NULL)
+			appendBinaryStringInfo(&kept, folder, (int) (slash + 1 - folder));
+	}
+	return kept.data;
+}
+
 /* Plans to match the rest of a pattern in a folder. Folders that it spells out need no listing. */
 static void
 enter(Search *search, const char *pattern, const char *folder, const char *rest)
@@ -63,7 +86,9 @@ enter(Search *search, const char *pattern, const char *folder, const char *rest)
 	const char *slash = memrchr(rest, '/', literal);
 	int passed = slash != NULL ? (int) (slash + 1 - rest) : 0;
 	char *inner = psprintf("%s%.*s", folder, passed, rest);
-	SfWant verdict = judge(search, (SfFile){.path = inner, .type = SF_FILE_FOLDER, .size = -1});
+	SfWant verdict = judge(search, (SfFile){.path = without_overridden(inner, rest + passed),
+											.type = SF_FILE_FOLDER,
+											.size = -1});
 	Task *task;
 
 	if (verdict == SF_UNWANTED)
@@ -192,6 +217,7 @@ read_page(Search *search, const Task *task)
 				take_object(search, task,
 							sf_remote_file(search->service, path, size, seconds, etag));
 			path = NULL;
+			etag = "";
 			size = -1;
 		}
 		else if (strcmp(element->path, "/CommonPrefixes/Prefix") == 0 &&

@@ -116,6 +116,14 @@ def test_conditions_cut_the_listing_short(lake):
         same(lake.total("t WHERE year = (SELECT 2022)"), (2, 9))
 
 
+def test_the_inner_of_two_values_counts(lake):
+    lake.put("twice/year=2020/again/year=2021/a.csv", rows(0, 3))
+    for pattern in ("year=2020/again/year=*/*", "year=*/*/year=*/**", "*/again/year=2021/*"):
+        lake.table(f"twice/{pattern}", PARTITIONED)
+        same((lake.total("t WHERE year = 2021"), pattern), (total(3), pattern))
+        same(lake.total("t WHERE year = 2020"), (0, None))
+
+
 def test_an_object_that_is_replaced_is_an_error(lake):
     for ignores_condition in (False, True):
 
