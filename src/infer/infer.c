@@ -232,6 +232,35 @@ simd_fdw_infer(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(cstring_to_text(infer_from_arguments(fcinfo)));
 }
 
+/* Runs a statement. If it holds a secret, an error loses the context that would quote it. */
+static void
+run_statement(const char *ddl, bool has_secret)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	SPI_connect();
+	PG_TRY();
+	{
+		if (SPI_execute(ddl, false, 0) != SPI_OK_UTILITY)
+			elog(ERROR, "could not run: %s", has_secret ? "CREATE FOREIGN TABLE" : ddl);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		if (!has_secret)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		error->context = error->internalquery = NULL;
+		error->internalpos = 0;
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+	SPI_finish();
+}
+
 /* Runs the statement as the caller, and returns the table. */
 Datum
 simd_fdw_create(PG_FUNCTION_ARGS)
@@ -239,10 +268,8 @@ simd_fdw_create(PG_FUNCTION_ARGS)
 	const char *ddl = infer_from_arguments(fcinfo);
 	RangeVar *table = named_table(fcinfo);
 	Oid schema = RangeVarGetCreationNamespace(table);
+	const char *path = text_to_cstring(PG_GETARG_TEXT_PP(1));
 
-	SPI_connect();
-	if (SPI_execute(ddl, false, 0) != SPI_OK_UTILITY)
-		elog(ERROR, "could not run: %s", ddl);
-	SPI_finish();
+	run_statement(ddl, sf_scheme_of(path) != SF_NO_SCHEME && strchr(path, '?') != NULL);
 	PG_RETURN_OID(get_relname_relid(table->relname, schema));
 }

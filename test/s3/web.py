@@ -166,6 +166,7 @@ def test_messages_leave_out_the_query_string(lake):
     lake.run(f"""SELECT simd_fdw_create('t', '{url}#top', '{{"add_filename": true}}')""")
     shown = [lake.explain("TABLE t"), lake.run("TABLE t"), lake.run("SELECT simd_fdw_files('t')")]
     same({path for _, path, _ in lake.proxy.seen}, {"/a.csv?token=hush*[1]"})
+    shown.append(lake.refusal(f"SELECT simd_fdw_create('t', '{url}')", "42P07"))
     lake.proxy.start_over(serve(b"id,note\nbad,x\n"))
     shown.append(lake.refusal("TABLE t", "22P02", "a.csv"))
     lake.proxy.start_over(lambda exchange: exchange.answer(404))
