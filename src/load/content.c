@@ -21,11 +21,14 @@
 
 typedef size_t (*StreamStep)(SfContent *content, char *buffer, size_t size);
 
-/* Returns whether a transfer has broken off. rsync --partial dates what it has got 1970. */
+/*
+ * Returns whether a transfer has broken off. rsync --partial dates what it has got 1970. A file
+ * whose store tells no times at all has no ctime either.
+ */
 bool
 sf_is_interrupted(const SfFile *file)
 {
-	return file->etag[0] == '\0' && file->mtime >= 0 && file->mtime < SF_NS_PER_SECOND;
+	return file->ctime != 0 && file->mtime >= 0 && file->mtime < SF_NS_PER_SECOND;
 }
 
 /* Returns whether a file has not been written for settle_time. */

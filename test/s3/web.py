@@ -83,6 +83,15 @@ def test_a_server_may_lack_anything(lake):
     same(lake.total("t0"), (0, None))
 
 
+def test_a_file_without_a_date_is_loaded_whole(lake):
+    lake.proxy.start_over(serve(rows(0, 3).rstrip(), ETag=f'"{"a" * 64}"'))
+    lake.table(f"{lake.proxy.url}/a.csv")
+    lake.run("CREATE TABLE target (LIKE t)")
+    for _ in range(2):
+        lake.run("SELECT simd_fdw_load('t', 'target')")
+        same(lake.total("target"), total(3))
+
+
 def test_a_stream_that_breaks_off_is_an_error(lake):
     lake.proxy.start_over(serve(rows(0, 9), ranges=False, Content_Length=9999))
     lake.table(f"{lake.proxy.url}/a.csv")
