@@ -26,6 +26,12 @@
 #define MAX_IDLE_CONNECTIONS 80
 #define RECEIVE_SIZE (128L * 1024)
 
+/*
+ * libcurl decodes all that it has received, and holds what finds no room, which gzip can make 1,000
+ * times as much. So a body that may be encoded is received in pieces of this share of its room.
+ */
+#define ENCODED_SHARE 16
+
 PG_MODULE_MAGIC;
 
 static CURLM *multi; /* NULL until it is needed, and again after an error */
@@ -269,7 +275,10 @@ set_message(CURL *handle, SfTransfer *transfer)
 	curl_easy_setopt(handle, CURLOPT_USERAGENT, "simd_fdw");
 	curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "identity");
 	curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, (long) transfer->decodes);
-	curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, RECEIVE_SIZE);
+	curl_easy_setopt(handle, CURLOPT_BUFFERSIZE,
+					 transfer->decodes
+						 ? Min((long) transfer->capacity / ENCODED_SHARE, RECEIVE_SIZE)
+						 : RECEIVE_SIZE);
 	curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
 	curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, take_header);
 	curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);

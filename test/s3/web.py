@@ -92,6 +92,13 @@ def test_a_file_without_a_date_is_loaded_whole(lake):
         same(lake.total("target"), total(3))
 
 
+def test_a_body_that_is_compressed_a_thousandfold(lake):
+    body = gzip.compress((b"1," + b"1" * 100_000 + b"\n") * 1000)
+    lake.proxy.start_over(serve(body, ranges=False, Content_Encoding="gzip"))
+    lake.table(f"{lake.proxy.url}/a.csv")
+    same(lake.total(), (1000, 1000))
+
+
 def test_a_stream_that_breaks_off_is_an_error(lake):
     lake.proxy.start_over(serve(rows(0, 9), ranges=False, Content_Length=9999))
     lake.table(f"{lake.proxy.url}/a.csv")
