@@ -115,12 +115,14 @@ time_out(SfRequest *request)
 
 /* Returns the headers that are not signed. libcurl's defaults for a payload are those of a form. */
 static List *
-plain_headers(const SfRequest *request)
+plain_headers(const SfRequest *request, bool will_sign)
 {
 	List *headers = NIL;
 
 	if (request->transfer.payload != NULL)
-		headers = list_make2("Expect:", "Content-Type: application/octet-stream");
+		headers = list_make1("Expect:");
+	if (request->transfer.payload != NULL && !will_sign)
+		headers = lappend(headers, "Content-Type: " SF_PAYLOAD_TYPE);
 	if (request->length > 0)
 		headers = lappend(headers,
 						  psprintf("Range: bytes=%lld-%lld",
@@ -145,7 +147,7 @@ sf_request_send(SfRequest *request)
 	request->is_checked = request->is_done = false;
 	request->elements = NIL;
 	request->code = NULL;
-	transfer->headers = plain_headers(request);
+	transfer->headers = plain_headers(request, credentials->access_key_id != NULL);
 	if (credentials->access_key_id != NULL)
 		sf_sign(transfer, credentials, request->service->region);
 	http->start(transfer);

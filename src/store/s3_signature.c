@@ -106,6 +106,8 @@ sf_sign(SfTransfer *transfer, const SfCredentials *credentials, const char *regi
 	pg_strftime(moment, sizeof(moment), "%Y%m%dT%H%M%SZ", pg_gmtime(&now));
 	day = pnstrdup(moment, strcspn(moment, "T"));
 	scope = psprintf("%s/%s/s3/aws4_request", day, region);
+	if (transfer->payload != NULL)
+		add_signed_header(transfer, lines, names, "content-type", SF_PAYLOAD_TYPE);
 	add_signed_header(transfer, lines, names, "host", sf_url_host(transfer->url));
 	add_signed_header(transfer, lines, names, "x-amz-content-sha256", payload_hash);
 	add_signed_header(transfer, lines, names, "x-amz-date", moment);

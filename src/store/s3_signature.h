@@ -10,6 +10,8 @@
 #include "http/http.h"
 #include "store/service.h"
 
+#define SF_PAYLOAD_TYPE "application/octet-stream"
+
 extern void sf_sha256(const char *bytes, size_t len, uint8 digest[PG_SHA256_DIGEST_LENGTH]);
 extern void sf_sign(SfTransfer *transfer, const SfCredentials *credentials, const char *region);
 

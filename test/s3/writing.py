@@ -17,6 +17,7 @@ def writable(lake, folder):
 def test_an_export_in_parts(lake):
     lake.run(lake.export(WIDE, "out/wide +%.csv"))
     same(sum(method == "PUT" for method, _, _ in lake.proxy.seen), 2)
+    assert all("=content-type;host;" in h["Authorization"] for _, _, h in lake.proxy.seen)
     expected = "".join(f"{i},{'x' * 1000}\n" for i in range(10000)).encode()
     assert lake.service.get("in/out/wide +%.csv") == expected
     for value in (1, 2):
