@@ -348,6 +348,7 @@ static bool
 pause_for_retry(SfRequest *request)
 {
 	const SfResponse *response = &request->transfer.response;
+	TimestampTz deadline = request->service->deadline;
 	long pause_ms;
 	TimestampTz until;
 
@@ -356,14 +357,15 @@ pause_for_retry(SfRequest *request)
 	request->nfailures++;
 	if (response->status == 403 || has_code(request, "ExpiredToken"))
 		sf_renew_credentials(request->service);
-	if (request->nfailures > sf_http_retries || request->service->deadline != 0 ||
-		request->is_spent || !is_passing_failure(request))
+	if (request->nfailures > sf_http_retries || request->is_spent || !is_passing_failure(request))
 		return false;
 
 	pause_ms = Min((long) FIRST_PAUSE_MS << Min(request->nfailures - 1, 16), LONGEST_PAUSE_MS);
 	pause_ms -= (long) pg_prng_uint64_range(&pg_global_prng_state, 0, pause_ms / 2);
 	pause_ms = Max(pause_ms, Min(strtod(response->retry_after, NULL) * 1000, LONGEST_PAUSE_MS));
 	until = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), pause_ms);
+	if (deadline != 0 && (!request->is_needed || until >= deadline || is_out_of_time(request)))
+		return false;
 	while ((pause_ms = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), until)) > 0)
 		http->wait(pause_ms);
 	return true;

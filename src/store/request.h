@@ -32,9 +32,10 @@ struct SfRequest
 	int64 length;     /* 0 if no range is asked for */
 	const char *etag; /* what the file must have; may be empty */
 	bool is_spent;    /* bytes of a body without a range have been used, so it cannot start again */
-	void (*check)(
-		SfRequest *request); /* sees the headers of each success, before its bytes count */
+	void (*check)(SfRequest *request); /* sees each success, before its bytes count */
 	void *argument;
+
+	bool is_needed; /* it is tried again even under a deadline */
 
 	List *elements;   /* of the XML of an answer that is complete */
 	const char *code; /* the service's name for its error, or NULL */

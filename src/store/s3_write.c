@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "lib/stringinfo.h"
 #include "storage/buffile.h"
 #include "utils/timestamp.h"
@@ -27,8 +28,8 @@
 /* No part is sent while those on their way would then hold more than this. */
 #define MAX_IN_FLIGHT LATER_PART_SIZE
 
-/* So many uploads are completed at a time. */
-#define MAX_COMPLETIONS 16
+/* So many uploads are completed or aborted at a time. */
+#define MAX_AT_ONCE 32
 
 /* A rollback waits this long for each answer, as a cancel may be waiting for it. */
 #define ROLLBACK_WAIT_MS 700
@@ -37,11 +38,13 @@
 typedef struct Upload
 {
 	MemoryContext context; /* has all that the members lead to */
+	SubTransactionId subtransaction;
 	SfService *service;
 	const char *path;
 	const char *url;
 	const char *id;     /* escaped; NULL until the service has told it */
 	SfRequest *request; /* for the completion */
+	SfRequest *abort;   /* NULL until a rollback has sent it */
 	BufFile *part;      /* the next one; NULL once the file is finished */
 	size_t part_len;
 	int nparts;
@@ -96,6 +99,7 @@ sf_s3_create(SfNewFile *file)
 
 	upload->context =
 		AllocSetContextCreate(TopTransactionContext, "simd_fdw upload", ALLOCSET_SMALL_SIZES);
+	upload->subtransaction = file->subtransaction;
 	file->state = upload;
 	uploads = lappend(uploads, upload);
 	MemoryContextSwitchTo(upload->context);
@@ -288,7 +292,7 @@ sf_s3_publish(List *files, bool with_commit)
 {
 	for (int done = 0, sent = 0; done < list_length(files); done++)
 	{
-		while (sent < Min(done + MAX_COMPLETIONS, list_length(files)))
+		while (sent < Min(done + MAX_AT_ONCE, list_length(files)))
 			send_completion(((SfNewFile *) list_nth(files, sent++))->state);
 		await_completion(list_nth(files, done));
 	}
@@ -296,38 +300,63 @@ sf_s3_publish(List *files, bool with_commit)
 		forget_upload(((SfNewFile *) list_nth(files, i))->state);
 }
 
-/* Removes an upload or an object during a rollback. It only warns of a failure. */
-static void
-remove_briefly(Upload *upload, const char *query, const char *action)
+/* Asks for an upload or an object to be removed during a rollback. */
+static SfRequest *
+send_removal(Upload *upload, const char *query, const char *action)
 {
 	SfRequest *request = create_request(upload, "DELETE", query, action);
 
 	upload->service->deadline =
 		TimestampTzPlusMilliseconds(GetCurrentTimestamp(), ROLLBACK_WAIT_MS);
+	request->is_needed = true;
 	request->transfer.closes = true;
 	sf_request_send(request);
+	return request;
+}
+
+/* Waits for that, and only warns of a failure. */
+static void
+await_removal(SfRequest *request)
+{
 	if (!sf_request_wait(request, SF_WHOLE_BODY) && request->transfer.response.status != 404)
 		sf_request_report(request, WARNING);
 }
 
-/*
- * SfStore.discard. The server closes the temporary file. What an export has replaced is gone, so
- * its object is left.
- */
-void
-sf_s3_discard(SfNewFile *file)
+/* Breaks off an upload's requests and sends its abort, unless that has been done. */
+static void
+begin_abort(Upload *upload)
 {
-	Upload *upload = file->state;
 	ListCell *cell;
 
+	if (upload->abort != NULL)
+		return;
 	foreach (cell, parts_in_flight)
 		if (((Part *) lfirst(cell))->upload == upload)
 			parts_in_flight = foreach_delete_current(parts_in_flight, cell);
 	MemoryContextDeleteChildren(upload->context);
 	if (upload->id != NULL)
-		remove_briefly(upload, psprintf("?uploadId=%s", upload->id), "abort the upload of");
+		upload->abort =
+			send_removal(upload, psprintf("?uploadId=%s", upload->id), "abort the upload of");
+}
+
+/*
+ * SfStore.discard. A rollback takes the newest file first, so the aborts of the next are sent
+ * ahead. The server closes the temporary file. What an export has replaced is gone, so its object
+ * is left.
+ */
+void
+sf_s3_discard(SfNewFile *file)
+{
+	Upload *upload = file->state;
+
+	begin_abort(upload);
+	for (int i = Max(0, list_length(uploads) - MAX_AT_ONCE); i < list_length(uploads); i++)
+		if (((Upload *) list_nth(uploads, i))->subtransaction >= GetCurrentSubTransactionId())
+			begin_abort(list_nth(uploads, i));
+	if (upload->abort != NULL)
+		await_removal(upload->abort);
 	if (upload->may_exist && !file->destination->replaces)
-		remove_briefly(upload, "", "remove");
+		await_removal(send_removal(upload, "", "remove"));
 	forget_upload(upload);
 }
 

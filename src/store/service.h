@@ -13,7 +13,7 @@ typedef struct SfService
 	const char *query;     /* that of such a URL */
 	const char *base_url;  /* the bucket's, or else the directory's; with no closing slash */
 	const char *ca_file;
-	TimestampTz deadline; /* if set, nothing is waited for past it, tried again, or run */
+	TimestampTz deadline; /* if set, nothing is waited for past it, and no command is run */
 
 	/* Only for S3. */
 	const char *prefix; /* of all keys: empty, or ending in a slash */

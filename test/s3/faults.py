@@ -135,6 +135,19 @@ def test_faults_of_an_upload(lake):
     same((lake.service.get("in/again.csv"), lake.service.uploads()), (b"2\n", []))
 
 
+def test_aborts_are_sent_together_and_tried_again(lake):
+    all_three = threading.Barrier(3, timeout=5)
+
+    def refuse_together(exchange):
+        all_three.wait()
+        s3_error(503, "SlowDown")(exchange)
+
+    insert = writable(lake, "aborted")
+    lake.proxy.start_over(first_times(3, refuse_together, lambda e: e.command == "DELETE"))
+    lake.run(f"BEGIN; {insert}; SAVEPOINT a; {insert}; ROLLBACK TO a; COMMIT")
+    same((all_three.broken, lake.service.uploads(), lake.total()), (False, [], total(30)))
+
+
 def test_a_completion_whose_answer_is_lost(lake):
     def lose(exchange):
         exchange.ask_upstream().read()
