@@ -24,6 +24,7 @@
 #include "http/xml.h"
 
 #define MAX_IDLE_CONNECTIONS 80
+#define SPARE_DESCRIPTORS 12 /* for the server's own latch, pipes and waits */
 #define RECEIVE_SIZE (128L * 1024)
 
 /*
@@ -224,6 +225,10 @@ prepare_multi(void)
 		return multi != NULL;
 	curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
 	curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long) MAX_IDLE_CONNECTIONS);
+
+	/* Further transfers queue. AcquireExternalFD grants a third of the safe descriptors. */
+	curl_multi_setopt(multi, CURLMOPT_MAX_TOTAL_CONNECTIONS,
+					  (long) max_safe_fds / 3 - SPARE_DESCRIPTORS);
 #if CURL_AT_LEAST_VERSION(8, 20, 0)
 	curl_multi_setopt(multi, CURLMOPT_QUICK_EXIT, 1L); /* it has taken over the name lookups */
 #endif
@@ -408,6 +413,20 @@ advance(void)
 	sigprocmask(SIG_SETMASK, &outer, NULL);
 }
 
+/* Waits for a socket or the latch. That can raise an error, which a rollback must not. */
+static void
+sleep_for(long timeout_ms)
+{
+	int wakes = WL_LATCH_SET | WL_SOCKET_READABLE | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH;
+	struct epoll_event event;
+
+	if (!INTERRUPTS_CAN_BE_PROCESSED())
+		epoll_wait(sockets, &event, 1, (int) timeout_ms);
+	else if (WaitLatchOrSocket(MyLatch, wakes, sockets, timeout_ms, PG_WAIT_EXTENSION) &
+			 WL_LATCH_SET)
+		ResetLatch(MyLatch);
+}
+
 /* SfHttp.wait. */
 static void
 wait_for_any(long timeout_ms)
@@ -418,12 +437,8 @@ wait_for_any(long timeout_ms)
 		curl_multi_timeout(multi, &due_ms);
 	if (due_ms >= 0)
 		timeout_ms = Min(timeout_ms, due_ms);
-	if (timeout_ms > 0 &&
-		(WaitLatchOrSocket(MyLatch,
-						   WL_LATCH_SET | WL_SOCKET_READABLE | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
-						   sockets, timeout_ms, PG_WAIT_EXTENSION) &
-		 WL_LATCH_SET))
-		ResetLatch(MyLatch);
+	if (timeout_ms > 0)
+		sleep_for(timeout_ms);
 	CHECK_FOR_INTERRUPTS();
 	if (multi != NULL)
 		advance();
