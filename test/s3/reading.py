@@ -47,8 +47,9 @@ def test_more_than_a_page_of_small_objects(lake):
     same(len(lake.listings()), 2)
     lake.table("many/00*.gz")
     assert "Files Read Ahead: 99" in lake.explain("SELECT sum(id) FROM t")
+    statement = lake.plan_ahead()
     lake.proxy.start_over()
-    same(lake.total(), total(200))
+    same(lake.run(statement)[0], total(200))
     same(len(lake.reads()), 100)
     assert lake.proxy.nconnections < 70
     lake.run(PARALLEL)
