@@ -4,7 +4,7 @@
  *
  * This folder is built into a library of its own, so that a server which reads only local files
  * never loads libcurl. It holds just what needs that or expat, and calls nothing of the main
- * library. Retries, redirects and errors are the business of store/request.h, its one user.
+ * library. Retries, redirects and errors are the business of remote/request.h, its one user.
  *
  * Any number of transfers can be under way. They all advance during a call of wait, and only then.
  * Their connections are kept for later ones, but not past an error.

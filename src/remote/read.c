@@ -1,5 +1,5 @@
 /*
- * remote_read.c
+ * read.c
  *		Opens and reads a file in S3 or on a web server.
  *
  * A file that has been listed is opened without any request. Any other is described by
@@ -10,9 +10,9 @@
 
 #include <xxhash.h>
 
-#include "store/ranges.h"
-#include "store/read_marks.h"
-#include "store/remote.h"
+#include "remote/ranges.h"
+#include "remote/read_marks.h"
+#include "remote/remote.h"
 
 /* A file of up to this size is asked for at once, as is so much of one that will be read whole. */
 #define SMALL_FILE ((int64) 1024 * 1024)

@@ -9,7 +9,7 @@
 #include "store/braces.h"
 #include "store/files.h"
 #include "store/path_match.h"
-#include "store/remote.h"
+#include "remote/remote.h"
 
 typedef struct Listing
 {

@@ -9,7 +9,7 @@
 #include "lib/stringinfo.h"
 
 #include "common/printable.h"
-#include "store/request.h"
+#include "remote/request.h"
 
 #define HINT_REGION "Check the server's option region."
 #define HINT_CLOCK "Check this machine's clock."

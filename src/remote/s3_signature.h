@@ -2,13 +2,13 @@
  * s3_signature.h
  *		Signs a request to S3, by version 4 of AWS's scheme.
  */
-#ifndef SF_STORE_S3_SIGNATURE_H
-#define SF_STORE_S3_SIGNATURE_H
+#ifndef SF_REMOTE_S3_SIGNATURE_H
+#define SF_REMOTE_S3_SIGNATURE_H
 
 #include "common/sha2.h"
 
 #include "http/http.h"
-#include "store/service.h"
+#include "remote/service.h"
 
 #define SF_PAYLOAD_TYPE "application/octet-stream"
 

@@ -10,9 +10,9 @@
 #include "utils/timestamp.h"
 
 #include "common/settings.h"
-#include "store/credentials.h"
-#include "store/request.h"
-#include "store/s3_signature.h"
+#include "remote/credentials.h"
+#include "remote/request.h"
+#include "remote/s3_signature.h"
 #include "store/stream.h"
 
 #define MAX_REDIRECTS 10

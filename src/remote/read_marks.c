@@ -19,9 +19,9 @@
 #include "pgstat.h"
 #include "storage/fd.h"
 
-#include "store/credentials.h"
-#include "store/read_marks.h"
-#include "store/s3_signature.h"
+#include "remote/credentials.h"
+#include "remote/read_marks.h"
+#include "remote/s3_signature.h"
 
 #define MARKS_PATH PG_STAT_TMP_DIR "/simd_fdw.marks"
 #define NBUCKETS (1 << 17)

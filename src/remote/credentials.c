@@ -14,7 +14,7 @@
 
 #include "common/catch.h"
 #include "common/server_options.h"
-#include "store/credentials.h"
+#include "remote/credentials.h"
 #include "store/source.h"
 
 #define MAX_OUTPUT 65536

@@ -2,10 +2,10 @@
  * ranges.h
  *		The ranges of one remote file that are in flight or have come, and which to ask for next.
  */
-#ifndef SF_STORE_RANGES_H
-#define SF_STORE_RANGES_H
+#ifndef SF_REMOTE_RANGES_H
+#define SF_REMOTE_RANGES_H
 
-#include "store/request.h"
+#include "remote/request.h"
 
 /* What is asked for where nothing tells how much will be read. */
 #define SF_SMALL_RANGE ((int64) 256 * 1024)

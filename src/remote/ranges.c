@@ -9,7 +9,7 @@
 #include "postgres.h"
 
 #include "common/settings.h"
-#include "store/ranges.h"
+#include "remote/ranges.h"
 #include "store/stream.h"
 
 #define MB ((int64) 1024 * 1024)

@@ -2,10 +2,10 @@
  * credentials.h
  *		The credentials for S3: those of a user mapping, or what credential_command prints.
  */
-#ifndef SF_STORE_CREDENTIALS_H
-#define SF_STORE_CREDENTIALS_H
+#ifndef SF_REMOTE_CREDENTIALS_H
+#define SF_REMOTE_CREDENTIALS_H
 
-#include "store/service.h"
+#include "remote/service.h"
 
 extern const SfCredentials *sf_credentials_of(const SfService *service);
 extern void sf_renew_credentials(const SfService *service);

@@ -2,8 +2,8 @@
  * service.h
  *		Where the requests for a root's files go, and with whose credentials.
  */
-#ifndef SF_STORE_SERVICE_H
-#define SF_STORE_SERVICE_H
+#ifndef SF_REMOTE_SERVICE_H
+#define SF_REMOTE_SERVICE_H
 
 #include "common/url.h"
 

@@ -16,7 +16,7 @@
 #include "pgtime.h"
 #include "utils/builtins.h"
 
-#include "store/s3_signature.h"
+#include "remote/s3_signature.h"
 
 #define DIGEST_LEN PG_SHA256_DIGEST_LENGTH
 

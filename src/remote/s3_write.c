@@ -16,7 +16,7 @@
 #include "utils/timestamp.h"
 
 #include "store/new_file.h"
-#include "store/remote.h"
+#include "remote/remote.h"
 
 #define MAX_PARTS 10000
 #define PART_SIZE ((size_t) 8 * 1024 * 1024)

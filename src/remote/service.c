@@ -14,7 +14,7 @@
 #include "common/option_values.h"
 #include "common/printable.h"
 #include "common/server_options.h"
-#include "store/service.h"
+#include "remote/service.h"
 
 #define DEFAULT_REGION "us-east-1"
 

@@ -14,7 +14,7 @@
 #include "store/braces.h"
 #include "store/files.h"
 #include "store/path_match.h"
-#include "store/remote.h"
+#include "remote/remote.h"
 
 #define MAX_IN_FLIGHT 16
 

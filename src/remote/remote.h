@@ -11,10 +11,10 @@
  * A file with a length, a strong ETag and ranges is regular, and its identity is a hash of its path
  * and that ETag. Any other is a stream. No remote file grows or is renamed, so none is followed.
  */
-#ifndef SF_STORE_REMOTE_H
-#define SF_STORE_REMOTE_H
+#ifndef SF_REMOTE_REMOTE_H
+#define SF_REMOTE_REMOTE_H
 
-#include "store/request.h"
+#include "remote/request.h"
 #include "store/source.h"
 
 /* Which failures to reach a file are errors. The others show in its type. */

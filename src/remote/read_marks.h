@@ -2,10 +2,10 @@
  * read_marks.h
  *		Remembers which credentials have read which version of a remote file.
  */
-#ifndef SF_STORE_READ_MARKS_H
-#define SF_STORE_READ_MARKS_H
+#ifndef SF_REMOTE_READ_MARKS_H
+#define SF_REMOTE_READ_MARKS_H
 
-#include "store/service.h"
+#include "remote/service.h"
 #include "store/store.h"
 
 extern void sf_mark_as_read(const SfService *service, const SfFile *file);

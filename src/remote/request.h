@@ -6,13 +6,13 @@
  * for is looked at, tried again or reported, so a request that was sent ahead and is never needed
  * raises no error. Each has a memory context below the one in which it was made, which ends it.
  */
-#ifndef SF_STORE_REQUEST_H
-#define SF_STORE_REQUEST_H
+#ifndef SF_REMOTE_REQUEST_H
+#define SF_REMOTE_REQUEST_H
 
 #include "utils/memutils.h"
 
 #include "http/http.h"
-#include "store/service.h"
+#include "remote/service.h"
 
 /* For sf_request_wait: until the whole body has come. */
 #define SF_WHOLE_BODY SIZE_MAX
