@@ -54,8 +54,7 @@ watch_socket(CURL *handle, curl_socket_t fd, int what, void *unused, void *unuse
 	return 0;
 }
 
-/* CURLOPT_OPENSOCKETFUNCTION. It judges the very address that is used, whatever a name gave before.
- */
+/* CURLOPT_OPENSOCKETFUNCTION. It judges the very address that is used, not a name. */
 static curl_socket_t
 open_socket(void *argument, curlsocktype purpose, struct curl_sockaddr *address)
 {
@@ -178,8 +177,7 @@ stop(SfTransfer *transfer)
 	dlist_delete(&transfer->node);
 }
 
-/* Breaks off the transfers of a subtransaction and its children, and then closes all that is idle.
- */
+/* Breaks off the transfers of a subtransaction and its children, and closes what is idle. */
 static void
 roll_back(SubTransactionId subtransaction)
 {

@@ -1,12 +1,9 @@
 /*
  * remote.h
- *		The stores of S3 and of web servers. Nothing outside this folder includes it.
+ *		The stores of S3 and of web servers. Others reach them only through store/store.h.
  *
- * remote.c			the tables, and single names	service.c		URLs and the confinement of
- *paths remote_read.c	opening and reading				credentials.c	mappings and commands
- * ranges.c			the ranges in flight			s3_signature.c	signing
- * s3_list.c		patterns						request.c		retries and redirects
- * s3_write.c		uploads							read_marks.c	who has read what
+ * remote.c has their tables, which lead to read.c, s3_list.c and s3_write.c. All of those ask
+ * through request.h, at the places and with the credentials that service.h gives.
  *
  * A file with a length, a strong ETag and ranges is regular, and its identity is a hash of its path
  * and that ETag. Any other is a stream. No remote file grows or is renamed, so none is followed.

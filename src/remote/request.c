@@ -25,8 +25,7 @@
 #define FIRST_XML_SIZE 1024
 #define MAX_XML_SIZE ((size_t) 8 * 1024 * 1024)
 
-/* A service that was silent this long until a deadline is left alone under deadlines for a while.
- */
+/* A service that was this silent until a deadline is left alone under deadlines for a while. */
 #define LONG_SILENCE_MS 400
 #define LEFT_ALONE_MS 5000
 

@@ -115,8 +115,7 @@ sf_is_plain_path(const char *path)
 	return !may_lead_out(path) && strncmp(path, "./", 2) != 0 && strstr(path, "/./") == NULL;
 }
 
-/* Returns a path or a pattern without its "." parts, or raises an error if it could lead outside.
- */
+/* Returns a path or a pattern without its "." parts, or raises an error if it may lead out. */
 char *
 sf_plain_path(const SfService *service, const char *path)
 {

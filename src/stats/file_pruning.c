@@ -2,8 +2,7 @@
  * file_pruning.c
  *		Finds out ahead of a scan which files the conditions on their metadata let through.
  *
- * That serves the planner's estimates, and cuts remote listings short. A scan still tests each
- *file.
+ * That serves the planner, and cuts remote listings short. A scan still tests each file.
  */
 #include "postgres.h"
 
@@ -155,8 +154,7 @@ sf_prune_files(Relation relation, const SfOptions *options, List *files, List *c
 	return passed;
 }
 
-/* Returns SF_WANTED if a folder's path has all the values that a pruner needs, or none ever will.
- */
+/* Judges a folder by its path. A clause on anything but partitions has no say in that. */
 static SfWant
 judge_folder(Pruner *pruner, const SfFile *folder)
 {
