@@ -164,6 +164,7 @@ SELECT query, shown(query, 'Not Pushed') FROM unnest(ARRAY[
 	'SELECT rank(g) WITHIN GROUP (ORDER BY id) FROM t GROUP BY g',
 	'SELECT string_agg(k, random()::text) FROM t',
 	'SELECT grouping(k) FROM t GROUP BY k',
+	'SELECT max(n * random()) FROM (SELECT count(*) AS n FROM t GROUP BY k) AS c',
 	'SELECT g FROM t UNION SELECT id FROM t ORDER BY 1',
 	'SELECT id::bit(8) FROM t INTERSECT SELECT g::bit(8) FROM t'
 ]) AS query;

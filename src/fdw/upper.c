@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/planner.h"
@@ -36,30 +37,25 @@ relations_below(PlannerInfo *root, RelOptInfo *input)
 	return sf_relations_of(root, NULL);
 }
 
-/* Lets EXPLAIN tell, at each of our scans, why the step above it was not taken. */
+/* Lets EXPLAIN tell, at each of our scans, why a step above it was not taken. */
 static void
 note_refusal(List *relations, const char *reason)
 {
 	ListCell *cell;
 
+	if (reason == NULL)
+		return;
+	check_stack_depth();
 	foreach (cell, relations)
 	{
 		RelOptInfo *rel = lfirst(cell);
+		SfRelInfo *table = sf_is_our_routine(rel->fdwroutine) ? rel->fdw_private : NULL;
 
-		if (reason != NULL && sf_is_our_routine(rel->fdwroutine) && rel->fdw_private != NULL)
-			((SfRelInfo *) rel->fdw_private)->not_pushed = reason;
+		if (rel->subroot != NULL)
+			note_refusal(sf_relations_of(rel->subroot, NULL), reason);
+		else if (table != NULL && table->not_pushed == NULL)
+			table->not_pushed = reason;
 	}
-}
-
-/* The same for the scans in the queries of a set operation. */
-static void
-note_set_refusal(List *queries, const char *reason)
-{
-	ListCell *cell;
-
-	foreach (cell, queries)
-		if (lfirst_node(RelOptInfo, cell)->subroot != NULL)
-			note_refusal(sf_relations_of(lfirst_node(RelOptInfo, cell)->subroot, NULL), reason);
 }
 
 /* Offers paths for a set operation, if one of its queries reads our tables. */
@@ -69,7 +65,7 @@ add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 	List *queries = sf_relations_of(root, result->relids);
 
 	if (sf_reads_files(root, queries))
-		note_set_refusal(queries, sf_add_set_operation_paths(root, result));
+		note_refusal(queries, sf_add_set_operation_paths(root, result));
 }
 
 /* An SfIsRepeatable. A default may be volatile. */
@@ -94,7 +90,7 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 	if (stage == UPPERREL_SETOP && sf_enable_aggregate_pushdown && IS_UPPER_REL(output))
 		add_set_operation_paths(root, output);
 	if (stage == UPPERREL_ORDERED && root->parse->setOperations != NULL)
-		note_set_refusal(sf_relations_of(root, NULL), "the result of a set operation is sorted");
+		note_refusal(sf_relations_of(root, NULL), "the result of a set operation is sorted");
 	if (stage == UPPERREL_FINAL)
 		sf_push_limit_into_sort(root, output);
 	if (stage == UPPERREL_FINAL && sf_why_server_joins(root) != NULL)
