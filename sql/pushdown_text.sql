@@ -74,6 +74,14 @@ SELECT pattern, (SELECT count(*) FROM lines WHERE s ~ pattern) FROM unnest(ARRAY
 CALL make_file('hard', 's text', $$VALUES ('ab'), (repeat('a', 60) || '!b'), (repeat('a', 100000))$$);
 SELECT explained($$SELECT id FROM hard WHERE s ~ '^(a|aa)+b'$$, 'Rechecks'), verdict($$s ~ '^(a|aa)+b'$$, 'hard');
 
+-- Repeats at the ends of a condition's pattern need no backtracking, even inside a group.
+CALL make_file('long', 's text', $$VALUES (repeat('a1', 2000) || '!x'), (repeat('a1', 2000) || 'x')$$);
+SELECT explained($$SELECT id FROM long WHERE s ~ '(\w+\d|-+)+x'$$, 'Rechecks'), verdict($$s ~ '(\w+\d|-+)+x'$$, 'long');
+
+-- The server takes a string that would be read again from many places.
+CALL make_file('word', 's text', $$VALUES (repeat('a1', 400) || '!x'), ('aa1x')$$);
+SELECT explained($$SELECT id FROM word WHERE s ~ 'a\w+\dx'$$, 'Rechecks'), verdict($$s ~ 'a\w+\dx'$$, 'word');
+
 -- PCRE2 10.47 misses this match if it chooses by itself where to try.
 CALL make_file('missed', 's text', $$VALUES ('accccb')$$);
 SELECT s ~ 'cc(?:/??c)(?:(?:/a|[bc]{0,2}?[^a]+?)/|)b' AS matches FROM missed;

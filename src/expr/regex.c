@@ -30,6 +30,12 @@
 #define MAX_STEPS 16384
 #define MAX_READS ((uint64) 1 << 30)
 
+/*
+ * A search that backtracks through much of a long string from one place is likely to do so from
+ * many, which takes quadratic time. So without an anchor, there are only so many steps for each.
+ */
+#define UNANCHORED_STEPS(len) (256 + (len) / 16)
+
 struct SfRegex
 {
 	SfAlphabet *alphabet;
@@ -271,6 +277,8 @@ sf_regex_search(SfRegex *regex, SfString string)
 
 	reads = (uint64) regex->len * (regex->is_anchored ? 1 : regex->len);
 	steps = reads <= MAX_READS / MAX_STEPS ? MAX_STEPS : (uint32) (MAX_READS / reads);
+	if (!regex->is_anchored)
+		steps = Min(steps, UNANCHORED_STEPS(regex->len));
 	if (steps != regex->steps)
 		pcre2_set_match_limit(regex->limits, regex->steps = steps);
 	return steps > 0 ? search_from(regex, 0) : SF_GAVE_UP;

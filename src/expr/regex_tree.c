@@ -302,36 +302,38 @@ sf_parse_regex(const pg_wchar *pattern, int flags)
 	return parser.gave_up || *parser.next != 0 ? NULL : tree;
 }
 
-/* Cuts the repeats at one end of a sequence down to what they must match. */
-static void
-trim_end(SfRegexNode *sequence, bool is_first)
+/* Cuts the repeats at one end of a node down to what they must match. Returns whether any is left.
+ */
+static bool
+trim_end(SfRegexNode *node, bool is_first)
 {
-	while (sequence->children != NIL)
+	switch (node->kind)
 	{
-		SfRegexNode *item = is_first ? linitial(sequence->children) : llast(sequence->children);
-
-		if (item->kind != SF_REGEX_REPEAT)
-			return;
-		item->max = item->min;
-		if (item->min > 0)
-			return;
-		sequence->children = (is_first ? list_delete_first : list_delete_last)(sequence->children);
+		case SF_REGEX_SEQUENCE:
+			while (node->children != NIL &&
+				   !trim_end(is_first ? linitial(node->children) : llast(node->children), is_first))
+				node->children = (is_first ? list_delete_first : list_delete_last)(node->children);
+			return true;
+		case SF_REGEX_REPEAT:
+			node->max = node->min;
+			return node->min == 1 ? trim_end(linitial(node->children), is_first) : node->min > 0;
+		case SF_REGEX_CHOICE:
+		case SF_REGEX_GROUP:
+			for (int i = 0; i < list_length(node->children); i++)
+				trim_end(list_nth(node->children, i), is_first);
+			return true;
+		default:
+			return true;
 	}
 }
 
 /*
  * Changes a pattern to one that finds a match in the same strings, though not the same match. It
- * turns .*a+b.* into ab, which takes no backtracking.
+ * turns .*(a+b)+.* into (ab), which takes no backtracking.
  */
 void
 sf_trim_regex(SfRegexNode *root)
 {
-	if (root->kind == SF_REGEX_CHOICE)
-		for (int i = 0; i < list_length(root->children); i++)
-			sf_trim_regex(list_nth(root->children, i));
-	else
-	{
-		trim_end(root, true);
-		trim_end(root, false);
-	}
+	trim_end(root, true);
+	trim_end(root, false);
 }
