@@ -46,7 +46,20 @@ SET work_mem = '64kB';
 SELECT bool_and(is_same(query)) AS whole, bool_and(is_same(query || ' LIMIT 1100 OFFSET 900')) AS page FROM orders;
 SELECT is_same(query), shown(query, 'Spilled Rows') AS spilled, shown(query, 'Memory Usage')::int < 512 AS is_bounded
 FROM (VALUES ('SELECT * FROM @ ORDER BY s, id')) AS q (query);
+
+-- Many columns on disk are the server's, unless a LIMIT spares their conversion.
+SELECT nodes(query), shown(query, 'Not Pushed')
+FROM unnest(ARRAY['', 'LIMIT 9']) AS counts,
+	format('SELECT *, id + 1, id + 2, id + 3, id + 4, id + 5 FROM @ ORDER BY few %s', counts) AS query;
+SELECT shown('SELECT *, id + 1, id + 2, id + 3, id + 4, rank() OVER (ORDER BY few) FROM @ ORDER BY few', 'Not Pushed') AS needs_no_sort;
 RESET work_mem;
+
+-- The result of a set operation is sorted too, and so are rows that are partly in order.
+SELECT is_same(query), shown(query, 'Custom Plan Provider') AS top
+FROM unnest(ARRAY['SELECT few, s FROM @ UNION SELECT id, s FROM @ ORDER BY 2 DESC, 1',
+	'SELECT id FROM @ EXCEPT SELECT few FROM @ ORDER BY 1 LIMIT 7 OFFSET 2',
+	'SELECT few::int8 FROM @ UNION ALL SELECT id FROM @ UNION ALL SELECT id::int8 FROM @ ORDER BY 1',
+	'SELECT id, rank() OVER (PARTITION BY few ORDER BY n) FROM @ ORDER BY few, id']) AS query;
 
 -- A LIMIT keeps few rows, even if each row is better than all before it.
 SET work_mem = '512kB';
@@ -74,7 +87,7 @@ SELECT is_same(query), nodes(query) FROM unnest(ARRAY[
 CREATE SEQUENCE counter;
 SELECT id, nextval('counter') FROM t ORDER BY at DESC, id LIMIT 2 OFFSET 3;
 SELECT id, generate_series(1, id % 2 * 2) FROM t ORDER BY id DESC LIMIT 3;
-SELECT shown('SELECT * FROM @ ORDER BY random()', 'Not Pushed');
+SELECT shown('SELECT * FROM @ ORDER BY ' || key, 'Not Pushed') FROM unnest(ARRAY['random()', 'generate_series(1, id % 2)']) AS key;
 SET simd_fdw.enable_sort_pushdown = off;
 SELECT shown('SELECT * FROM @ ORDER BY id', 'Node Type');
 RESET simd_fdw.enable_sort_pushdown;

@@ -146,5 +146,17 @@ SELECT outcome(query) FROM unnest(ARRAY['SELECT rank() OVER (ORDER BY k) FROM t'
 	'SELECT DISTINCT ON (k) s FROM t']) AS query;
 ROLLBACK;
 
+-- DISTINCT takes the results of windows, and DISTINCT ON a key that a condition fixes.
+SELECT nodes(query), is_same(query) FROM unnest(ARRAY[
+	'SELECT DISTINCT many, count(*) OVER (PARTITION BY many) FROM @',
+	'SELECT DISTINCT few, round(avg(m) OVER w, 1), first_value(s) OVER w FROM @ WINDOW w AS (PARTITION BY few, k % 2 ORDER BY id / 900, id)',
+	'SELECT DISTINCT ON (few) few, id FROM @ WHERE few = 1 ORDER BY few, k DESC, id']) AS query;
+
+-- Partitions whose order nothing needs are sorted by their bytes, whatever their collation.
+SELECT format('SELECT key, lag(id) OVER (PARTITION BY key COLLATE %I ORDER BY id) FROM (SELECT id, chr(65 + id %% 58) AS key FROM t) AS q',
+	max(collname)) AS query
+FROM pg_collation WHERE collname IN ('C', 'und-x-icu') \gset
+SELECT array_agg(key) = array_agg(key ORDER BY key COLLATE "C") AS is_by_bytes, count(lag) FROM (:query) AS q;
+
 SET client_min_messages = warning;
 DROP SCHEMA windows CASCADE;

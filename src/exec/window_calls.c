@@ -3,9 +3,9 @@
  *		Lets EXPLAIN print the window functions among an operator's columns.
  *
  * From PostgreSQL 18 on, EXPLAIN fails on a WindowFunc anywhere but in its own WindowAgg. The
- *planner must find the calls among a Custom Scan's columns until its very last step, and offers no
- *hook after that for a session's first query. So they are replaced when the plan is first started.
- *By then the columns serve only for their types and for EXPLAIN.
+ * planner must find the calls among a Custom Scan's columns until its very last step, and offers
+ * no hook after that for a session's first query. So they are replaced when the plan is first
+ * started. By then the columns serve only for their types and for EXPLAIN.
  */
 #include "postgres.h"
 

@@ -99,15 +99,15 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		sf_memoize_subquery(root, output, is_repeatable);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED &&
 		 stage != UPPERREL_WINDOW) ||
-		root->parse->setOperations != NULL || IS_DUMMY_REL(input) ||
-		!sf_reads_files(root, relations_below(root, input)))
+		IS_DUMMY_REL(input) || !sf_reads_files(root, relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
 		note_refusal(relations_below(root, input),
 					 sf_add_sort_paths(root, input, output, sf_guess_cutoff(root, input)));
 	else if (stage == UPPERREL_WINDOW)
 		note_refusal(relations_below(root, input), sf_add_window_paths(root, input, output));
-	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn)
+	else if (stage == UPPERREL_DISTINCT &&
+			 (root->parse->hasDistinctOn || root->parse->hasWindowFuncs))
 		note_refusal(relations_below(root, input), sf_add_distinct_on_paths(root, input, output));
 	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
 		note_refusal(relations_below(root, input),

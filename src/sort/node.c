@@ -43,6 +43,27 @@ typedef struct SortNode
 	int64 removed_rows;
 } SortNode;
 
+/*
+ * Has EXPLAIN ask the child for the names of plain columns. Those of a set operation are Vars of no
+ * relation, which it cannot show, and the planner needs them as they are until its last step.
+ */
+static void
+name_columns_after_child(const CustomScan *plan)
+{
+	ListCell *cell;
+
+	foreach (cell, plan->custom_scan_tlist)
+	{
+		const TargetEntry *entry = lfirst(cell);
+		Var *column = (Var *) entry->expr;
+
+		if (!IsA(column, Var))
+			continue;
+		column->varno = OUTER_VAR;
+		column->varattno = entry->resno;
+	}
+}
+
 static void
 begin(SfNode *node)
 {
@@ -75,6 +96,7 @@ begin(SfNode *node)
 	state->counts =
 		ExecInitExprList(((CustomScan *) node->scan.ss.ps.plan)->custom_exprs, &node->scan.ss.ps);
 	sf_batch_input_read_all(node->inputs[0]);
+	name_columns_after_child((CustomScan *) node->scan.ss.ps.plan);
 }
 
 static void

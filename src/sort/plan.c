@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -22,6 +23,15 @@
 #include "common/settings.h"
 #include "exec/limit.h"
 #include "sort/sort.h"
+
+/*
+ * The server moves a row as one tuple, and we move each value. So it is faster for rows on disk
+ * that have many columns, or that are long and so many times work_mem that they are merged in
+ * passes.
+ */
+#define MANY_COLUMNS 16
+#define LONG_ROW 64
+#define MANY_RUNS 64
 
 /* What is asked of a sort. */
 typedef struct Order
@@ -117,11 +127,33 @@ order_of_query(PlannerInfo *root, List *columns, bool is_partial, Const *guess)
 	return order;
 }
 
-/* Returns the columns that the query's sort is given. */
+/* Returns the columns that the query's sort is given. Those of a set operation are its result. */
 static PathTarget *
-sort_input(PlannerInfo *root)
+sort_input(PlannerInfo *root, const RelOptInfo *ordered)
 {
-	return root->upper_targets[UPPERREL_DISTINCT];
+	return root->parse->setOperations != NULL ? ((Path *) linitial(ordered->pathlist))->pathtarget
+											  : root->upper_targets[UPPERREL_DISTINCT];
+}
+
+/* Says why a query's sort is the server's, or returns NULL. */
+static const char *
+why_not_sort(PlannerInfo *root, const RelOptInfo *ordered)
+{
+	const PathTarget *columns = sort_input(root, ordered);
+	double nruns = ((Path *) linitial(ordered->pathlist))->rows * columns->width / 1024 / work_mem;
+
+	if (root->rowMarks != NIL)
+		return "the sorted rows are locked";
+	if (contain_volatile_functions((Node *) columns->exprs))
+		return "a sorted column is volatile";
+	if (expression_returns_set(
+			(Node *) get_sortgrouplist_exprs(root->parse->sortClause, root->processed_tlist)))
+		return "a sort key returns a set";
+	if (sf_limit_counts(root) == NIL &&
+		((list_length(columns->exprs) > MANY_COLUMNS && nruns > 1) ||
+		 (columns->width > LONG_ROW && nruns > MANY_RUNS)))
+		return "the sorted rows are wide, and exceed work_mem";
+	return NULL;
 }
 
 /* Makes the query's sorted plan for a serial or a partial path, or returns NULL. */
@@ -129,7 +161,7 @@ static Path *
 make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_partial,
 				  Const *guess)
 {
-	PathTarget *columns = sort_input(root);
+	PathTarget *columns = sort_input(root, ordered);
 	const Path *ordinary = linitial(ordered->pathlist);
 	double rows = ordinary->rows;
 	Path *path;
@@ -151,7 +183,10 @@ make_ordered_path(PlannerInfo *root, RelOptInfo *ordered, Path *child, bool is_p
 	return path;
 }
 
-/* Makes our counterpart of one of the server's sorted paths, or returns NULL. */
+/*
+ * Makes our counterpart of one of the server's sorted paths, or returns NULL. An incremental sort
+ * that may be stopped early does not read all rows, as ours would.
+ */
 static Path *
 replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path, Const *guess)
 {
@@ -162,7 +197,8 @@ replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path, Const *guess)
 	is_partial = IsA(path, GatherMergePath);
 	if (is_partial)
 		path = sf_without_projection(((GatherMergePath *) path)->subpath);
-	if (!IsA(path, SortPath) || path->param_info != NULL)
+	if (!(IsA(path, SortPath) || (IsA(path, IncrementalSortPath) && root->tuple_fraction <= 0)) ||
+		path->param_info != NULL)
 		return NULL;
 	path = ((SortPath *) path)->subpath;
 	below = sf_without_projection(path);
@@ -175,7 +211,7 @@ replace_sort(PlannerInfo *root, RelOptInfo *ordered, Path *path, Const *guess)
 }
 
 /*
- * Offers paths for a query with ORDER BY, or returns the reason for a user why there can be none.
+ * Offers paths for a query with ORDER BY, or returns the reason for a user why the server sorts.
  * The input's own list of paths cannot be read: the server has offered those that were in order to
  * the ordered relation, which has freed the ones that lost.
  */
@@ -183,14 +219,14 @@ const char *
 sf_add_sort_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered, Const *guess)
 {
 	List *sorted = NIL;
+	const char *refusal;
 	ListCell *cell;
 
 	if (!sf_enable_sort_pushdown || root->sort_pathkeys == NIL)
 		return NULL;
-	if (root->rowMarks != NIL)
-		return "the sorted rows are locked";
-	if (contain_volatile_functions((Node *) sort_input(root)->exprs))
-		return "a sorted column is volatile";
+	if ((refusal = why_not_sort(root, ordered)) != NULL)
+		return sf_without_projection(linitial(ordered->pathlist))->parent == ordered ? refusal
+																					 : NULL;
 	foreach (cell, ordered->pathlist)
 		sorted = lappend(sorted, replace_sort(root, ordered, lfirst(cell), guess));
 	if (input->partial_pathlist != NIL && ordered->consider_parallel)

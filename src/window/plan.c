@@ -343,7 +343,10 @@ is_first(WindowFunc *call)
 	return condition;
 }
 
-/* Offers paths for DISTINCT ON, as a window of which only the rows with the number 1 are kept. */
+/*
+ * Offers paths for DISTINCT ON, as a window of which only the rows with the number 1 are kept. A
+ * DISTINCT after windows is planned so too, as it must pass on their keys beside its own.
+ */
 const char *
 sf_add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 {
@@ -357,10 +360,10 @@ sf_add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *outpu
 	if (refusal != NULL)
 		return refusal;
 	if (!grouping_is_sortable(root->parse->distinctClause))
-		return "a key of DISTINCT ON cannot be sorted";
+		return "a key of DISTINCT cannot be sorted";
 
-	/* With constant keys the server's plan is a LIMIT 1. */
-	if (root->distinct_pathkeys == NIL)
+	/* With constant keys and no order, the server's plan stops at the first row. */
+	if (root->distinct_pathkeys == NIL && root->sort_pathkeys == NIL)
 		return NULL;
 	clause->partitionClause = root->parse->distinctClause;
 	clause->orderClause = list_difference(root->parse->sortClause, root->parse->distinctClause);

@@ -22,8 +22,10 @@
 
 #define MAX_OFFSET_YEARS 500
 
-/* A partition's heap has a word for each of its best rows. */
+/* A partition's heap has a word for each of its best rows. A dense rank is sought among them all.
+ */
 #define MAX_BEST_ROWS 1000
+#define MAX_DENSE_RANKS 100
 
 /* Returns a copy of a call in which any FILTER has become part of the argument. */
 WindowFunc *
@@ -219,9 +221,11 @@ sf_find_best_rows(List *conditions, List *clauses, List *calls)
 	{
 		const WindowFunc *call;
 		int64 count = upper_bound(lfirst_node(OpExpr, cell), calls, &call);
+		bool is_dense = count > 0 && call->winfnoid == F_DENSE_RANK_;
 
-		if (count > 0 && count <= MAX_BEST_ROWS && !call->winagg && call->args == NIL)
-			return (SfBestRows){(int) count, call->winfnoid == F_DENSE_RANK_};
+		if (count > 0 && count <= (is_dense ? MAX_DENSE_RANKS : MAX_BEST_ROWS) && !call->winagg &&
+			call->args == NIL)
+			return (SfBestRows){(int) count, is_dense};
 	}
 	return none;
 }
