@@ -38,10 +38,8 @@ typedef struct SfCall
 #define SF_CHARACTERS 0x10    /* it needs a database in UTF-8 or in a single-byte encoding */
 #define SF_TAKES_PATTERN 0x20 /* it fails only for a bad LIKE pattern */
 #define SF_COMPARES_KEYS 0x40 /* it is a comparison whose equality sf_test_list can test */
-#define SF_TAKES_REGEX 0x80 /* it fails only for bad constants, and its table checks literal ones  \
-							 */
-#define SF_PRINTS_ARGUMENTS 0x100 /* it is not strict: the loop gets any type as text, and NULLs   \
-								   */
+#define SF_TAKES_REGEX 0x80   /* it fails only for bad constants; its table checks literals */
+#define SF_PRINTS_ARGUMENTS 0x100 /* the loop gets any type as text, and NULLs too */
 
 /* A line with one of these is not for a plain call of its function. */
 #define SF_CASTS 0x200       /* it is for a cast that calls this input or output function */
