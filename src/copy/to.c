@@ -190,7 +190,7 @@ sf_copy_write(const SfCopy *copy, const SfExportOptions *options, const SfCompre
 								.mydest = DestCopyOut},
 				   .options = *options};
 
-	if (copy->query != NULL)
+	if (copy->rel == NULL)
 		self.query = start_query(copy, &self.receiver);
 	choose_columns(&self, copy);
 	sf_destination_open(&self.destination, copy->stmt, compressor);
