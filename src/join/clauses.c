@@ -105,15 +105,13 @@ static bool
 collect_columns(Node *node, void *context)
 {
 	Children *children = context;
-	int place;
 
 	if (node == NULL || (!IsA(node, Var) && !IsA(node, PlaceHolderVar)))
 		return expression_tree_walker(node, collect_columns, context);
 	if (child_column(children, node) == NULL)
 		return IsA(node, Var) || expression_tree_walker(node, collect_columns, context);
-	place = find_column(children->needed, node);
-	if (place > 0)
-		return !equal(list_nth(children->needed, place - 1), node);
+	if (find_column(children->needed, node) > 0)
+		return !list_member(children->needed, node);
 	children->needed = lappend(children->needed, node);
 	return exprType(node) == RECORDOID;
 }
