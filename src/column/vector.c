@@ -234,7 +234,13 @@ sf_vector_gather(SfVector *vector, SfSelection selection, const SfVector *source
 						vector->len[row] = source->len[FROM]);
 			break;
 		case SF_KIND_NUMERIC:
-			SF_EACH_ROW(selection, copy_number(vector, row, source, FROM));
+			if (source->is_wide || source->displays_vary)
+			{
+				SF_EACH_ROW(selection, copy_number(vector, row, source, FROM));
+			}
+			else
+				SF_EACH_ROW(selection, vector->wide[row] = source->values[FROM];
+							vector->displays[row] = (uint8) source->scale);
 			break;
 		case SF_KIND_DATUM:
 			SF_EACH_ROW(selection, vector->datums[row] = source->datums[FROM]);

@@ -132,18 +132,30 @@ sf_continues_character(char byte, bool utf8)
 SF_INLINE uint32
 sf_count_characters(SfString string, bool utf8)
 {
-	uint32 count = string.len;
+	simde__m128i places = simde_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+	simde__m128i zeros = simde_mm_setzero_si128();
+	simde__m128i sums = zeros;
 
-	for (uint32 i = 0; i < string.len && utf8; i += 16)
+	/* A step takes 32 bytes, which the padding allows, so that few lengths are mispredicted. */
+	for (uint32 i = 0; i < string.len && utf8; i += 32)
 	{
-		uint32 continuing = (uint32) simde_mm_movemask_epi8(simde_mm_cmplt_epi8(
-								sf_load_vector(string.text + i), simde_mm_set1_epi8((int8) 0xC0))) &
-							sf_first_bytes(string.len - i);
+		simde__m128i left = simde_mm_set1_epi8((int8) Min(string.len - i, 32));
+		simde__m128i counts = zeros;
 
-		if (continuing != 0)
-			count -= (uint32) __builtin_popcount(continuing);
+#pragma GCC unroll 2
+		for (int start = 0; start < 32; start += 16)
+		{
+			simde__m128i continues = simde_mm_cmplt_epi8(sf_load_vector(string.text + i + start),
+														 simde_mm_set1_epi8((int8) 0xC0));
+			simde__m128i is_inside = simde_mm_cmplt_epi8(
+				simde_mm_add_epi8(places, simde_mm_set1_epi8((int8) start)), left);
+
+			counts = simde_mm_sub_epi8(counts, simde_mm_and_si128(continues, is_inside));
+		}
+		sums = simde_mm_add_epi64(sums, simde_mm_sad_epu8(counts, zeros));
 	}
-	return count;
+	return string.len - (uint32) simde_mm_cvtsi128_si32(
+							simde_mm_add_epi64(sums, simde_mm_unpackhi_epi64(sums, sums)));
 }
 
 /* Returns how many bytes a string's first count characters take, or all of it. */

@@ -20,6 +20,9 @@
 /* Up to so many groups have eight slots each, since a collision costs a mispredicted branch. */
 #define SPARSE_GROUPS 256
 
+/* A table that is a small part of work_mem, and at most this large, grows fourfold. */
+#define MAX_QUADRUPLED_GROUPS 65536
+
 /* A table of more groups than this is taken to be out of the processor's cache. */
 #define CACHED_GROUPS 8192
 
@@ -86,16 +89,23 @@ rehash(SfGroupTable *table, uint32 nslots)
 {
 	uint64 *slots = MemoryContextAllocExtended(table->memory.context, nslots * sizeof(uint64),
 											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	uint64 *old = table->slots;
+	uint32 count = 0;
 
-	for (uint32 old = 0; table->mask > 0 && old <= table->mask; old++)
+	/* The used slots are first moved together, as a branch on each would often be mispredicted. */
+	for (uint32 i = 0; table->mask > 0 && i <= table->mask; i++)
 	{
-		uint32 place = table->slots[old] >> 32;
+		uint64 slot = old[count] = old[i];
 
-		if (table->slots[old] == 0)
-			continue;
+		count += slot != 0;
+	}
+	for (uint32 i = 0; i < count; i++)
+	{
+		uint32 place = old[i] >> 32;
+
 		while (slots[place & (nslots - 1)] != 0)
 			place++;
-		slots[place & (nslots - 1)] = table->slots[old];
+		slots[place & (nslots - 1)] = old[i];
 	}
 	if (table->mask > 0)
 		pfree(table->slots);
@@ -130,6 +140,10 @@ grow(SfGroupTable *table)
 	CHECK_FOR_INTERRUPTS();
 	if (table->capacity == 0)
 		return resize(table, table->nkeys == 0 ? 1 : MIN_GROUPS);
+	if (table->capacity <= MAX_QUADRUPLED_GROUPS &&
+		table->capacity * (table->group_size + 2 * sizeof(uint64)) < (Size) work_mem * 1024 / 32 &&
+		resize(table, 4 * table->capacity))
+		return true;
 	table->is_full = !resize(table, 2 * table->capacity) &&
 					 !resize(table, table->capacity + table->capacity / 4);
 	return !table->is_full;
