@@ -42,6 +42,8 @@ FROM (VALUES
 	('three keys', 'Rows Grouped Directly', $$SELECT kind, amount, n % 3 AS m, sum(n) FROM @ GROUP BY 1, 2, 3$$),
 	('computed key', 'Rows Grouped Directly', $$SELECT coalesce(left(kind, 9), 'not known') AS k, sum(n) FROM @ GROUP BY 1$$),
 	('integers', 'Rows Grouped Directly', $$SELECT near, sum(n) FROM @ GROUP BY 1$$),
+	('numerics', 'Rows Grouped Directly', $$SELECT round(near / CASE WHEN n < 6000 THEN 1.0 ELSE 10 END, n / 6000) AS k, sum(n)
+		FROM @ GROUP BY 1$$),
 	('full table', 'Rows Grouped Directly', $$SELECT n % 2000 AS k, sum(n * 1.5) AS a, variance(n) AS b, max(tag) AS c,
 		min(kind) AS d, sum(edge) AS e, avg(near) AS f FROM @ GROUP BY 1$$),
 	('join', 'Rows Joined Directly', $$SELECT n, names.near FROM @ LEFT JOIN names USING (kind)$$),

@@ -11,6 +11,7 @@
 #include "agg/accumulator.h"
 #include "agg/variance.h"
 #include "column/numeric.h"
+#include "column/quotient.h"
 
 /* Like the server's, a sum of 32-bit integers is taken not to overflow 64 bits. */
 typedef struct IntegerSum
@@ -59,7 +60,7 @@ add_integers(SfAccumulator *accumulator, const SfVector *vector, SfSelection sel
 		SF_EACH_STATE(accumulator, IntegerSum, selection, state->sum += values[row]);
 		return;
 	}
-	SF_EACH_ROW(selection, sum += values[row]);
+	SF_EACH_ROW_UNROLLED(selection, sum += values[row]);
 	only->sum += sum;
 }
 
@@ -158,7 +159,7 @@ add_narrow(SfAccumulator *accumulator, const SfVector *vector, SfSelection selec
 
 	if (only != NULL)
 	{
-		SF_EACH_ROW(selection, sum.value += values[row]);
+		SF_EACH_ROW_UNROLLED(selection, sum.value += values[row]);
 		if (vector->displays_vary)
 			SF_EACH_ROW(selection, sum.display = Max(sum.display, displays[row]));
 		add_number(accumulator, only, sum);

@@ -40,7 +40,6 @@ typedef enum SfRounding
 
 extern bool sf_number_from_datum(Datum numeric, SfNumber *number);
 extern Datum sf_number_datum(SfNumber number);
-extern bool sf_divide_numbers(SfNumber a, SfNumber b, SfNumber *quotient);
 extern int sf_compare_unlike_numbers(SfNumber a, SfNumber b);
 
 /* Returns 10^exponent, for an exponent from 0 to SF_NARROW_DIGITS. */

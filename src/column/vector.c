@@ -76,7 +76,7 @@ sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out)
 
 	if (vector->states == 0)
 		return selection;
-	SF_EACH_ROW(selection, out[count] = (SfRow) row; count += state[row] == 0);
+	SF_EACH_ROW_UNROLLED(selection, out[count] = (SfRow) row; count += state[row] == 0);
 	return (SfSelection){out, count};
 }
 
@@ -105,7 +105,7 @@ sf_unite_states(const uint8 *state, SfSelection selection)
 		are_all_zero(state + selection.rows[0],
 					 selection.rows[selection.count - 1] - selection.rows[0] + 1))
 		return 0;
-	SF_EACH_ROW(selection, all |= state[row]);
+	SF_EACH_ROW_UNROLLED(selection, all |= state[row]);
 	return all;
 }
 

@@ -80,6 +80,22 @@ typedef struct SfVector
 		__VA_ARGS__;                                                                               \
 	}
 
+/* The same for the shortest hot loops, which are compiled again for a batch with all its rows. */
+#define SF_EACH_ROW_UNROLLED(selection, ...)                                                       \
+	do                                                                                             \
+	{                                                                                              \
+		if ((selection).count != SF_MAX_BATCH_ROWS || !sf_is_adjacent(selection) ||                \
+			(selection).rows[0] != 0)                                                              \
+		{                                                                                          \
+			SF_EACH_ROW(selection, __VA_ARGS__);                                                   \
+			break;                                                                                 \
+		}                                                                                          \
+		_Pragma("GCC unroll 8") for (size_t row = 0; row < SF_MAX_BATCH_ROWS; row++)               \
+		{                                                                                          \
+			__VA_ARGS__;                                                                           \
+		}                                                                                          \
+	} while (0)
+
 extern SfVector *sf_vector_create(Oid type, int capacity);
 extern Datum sf_vector_datum(const SfVector *vector, size_t row);
 extern SfSelection sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out);

@@ -172,7 +172,8 @@ gather_results(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	SfRow places[SF_MAX_BATCH_ROWS];
 	uint32 all = 0;
 
-	SF_EACH_ROW(selection, all |= answers[codes[row]]; places[row] = (SfRow) answers[codes[row]]);
+	SF_EACH_ROW_UNROLLED(selection, all |= answers[codes[row]];
+						 places[row] = (SfRow) answers[codes[row]]);
 	if (all == SF_UNASKED)
 		compute_results(node, batch, selection, places);
 	sf_vector_begin(node->result);

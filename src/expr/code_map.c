@@ -34,11 +34,15 @@ count_codes(SfCodeMap *map, const SfVector *const *vectors)
 	{
 		const SfDictionary *dictionary = vectors[i]->dictionary;
 		SfCodeDigit *digit = &map->digits[i];
+		SfCodeDigit fresh = {0};
 
-		if (digit->dictionary != (dictionary != NULL ? dictionary->number : 0))
+		if (dictionary != NULL)
+			fresh = (SfCodeDigit){.dictionary = dictionary->number, .count = dictionary->count};
+		else if (vectors[i]->kind == SF_KIND_NUMERIC)
+			fresh.scale = vectors[i]->scale;
+		if (digit->dictionary != fresh.dictionary || digit->scale != fresh.scale)
 		{
-			*digit = dictionary != NULL ? (SfCodeDigit){dictionary->number, 0, dictionary->count}
-										: (SfCodeDigit){0};
+			*digit = fresh;
 			sf_forget_answers(map);
 		}
 		count *= digit->count + 1;
@@ -76,7 +80,7 @@ add_digits(uint32 *codes, SfCodeDigit digit, const SfVector *vector, SfSelection
 	const uint8 *state = vector->state;
 	uint64 all = 0;
 
-	SF_EACH_ROW(selection, {
+	SF_EACH_ROW_UNROLLED(selection, {
 		uint64 value = are_entries ? entries[row] : (uint64) values[row] - digit.least;
 		uint64 is_null = has_nulls ? -(uint64) (state[row] != 0) : 0;
 

@@ -3,9 +3,9 @@
  *		Remembers an answer for each combination of values, in an array that needs no hashing.
  *
  * A row's code is made of its entries in the vectors' dictionaries, and of integers that lie close
- * together. Rows that have the same code have the same values. So the owner of a map does its work
- * for the first row of each code, in the way that it would for any row, and looks the others up. An
- * entry that no selected row has is never worked on.
+ * together. Rows that have the same code have equal values; only numerics without a dictionary may
+ * still look different. So the owner of a map does its usual work for the first row of each code,
+ * and looks the others up. An entry that no selected row has is never worked on.
  */
 #ifndef SF_EXPR_CODE_MAP_H
 #define SF_EXPR_CODE_MAP_H
@@ -22,6 +22,7 @@ typedef struct SfCodeDigit
 	uint64 dictionary; /* its number, or zero for integers */
 	uint64 least;      /* the integer whose digit is zero */
 	uint64 count;
+	int scale; /* of integers that stand for numerics */
 } SfCodeDigit;
 
 typedef struct SfCodeMap
@@ -46,7 +47,8 @@ extern SfSelection sf_unasked_rows(SfCodeMap *map, SfSelection selection, SfRow 
 static inline bool
 sf_has_codes(const SfVector *vector)
 {
-	return (vector->dictionary != NULL || vector->kind == SF_KIND_WORD) &&
+	return (vector->dictionary != NULL || vector->kind == SF_KIND_WORD ||
+			(vector->kind == SF_KIND_NUMERIC && !vector->is_wide)) &&
 		   !(vector->states & SF_PENDING);
 }
 

@@ -55,7 +55,7 @@ keep_passing_rows(SfFilter *filter, SfColumnBatch *batch, const SfVector *truths
 
 	if (truths->states == 0 && !filter->incoming_recheck.any)
 	{
-		SF_EACH_ROW(batch->selection, passed[count] = (SfRow) row; count += values[row]);
+		SF_EACH_ROW_UNROLLED(batch->selection, passed[count] = (SfRow) row; count += values[row]);
 	}
 	else
 		SF_EACH_ROW(batch->selection, {

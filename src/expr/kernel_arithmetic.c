@@ -15,12 +15,19 @@
 
 #include "expr/kernel.h"
 
+/* How many values of a result of 16 or 32 bits are negative. */
+static uint64
+half_of_range(const SfCall *call)
+{
+	return call->result->type == INT2OID ? PG_INT16_MAX + 1 : (uint64) PG_INT32_MAX + 1;
+}
+
 /* Declines the rows whose result is too large for its type, if that has fewer than 64 bits. */
 static void
 check_integer_range(SfCall *call, SfSelection selection)
 {
 	const int64 *values = call->result->values;
-	uint64 half = call->result->type == INT2OID ? PG_INT16_MAX + 1 : (uint64) PG_INT32_MAX + 1;
+	uint64 half = half_of_range(call);
 
 	if (call->result->type != INT8OID)
 		SF_ACCEPT_ROWS(call, selection, (uint64) values[row] + half < 2 * half);
@@ -54,6 +61,23 @@ integer_step(SfOperation operation, int64 a, int64 b, int64 *result)
 	}
 }
 
+/* Adds or subtracts integers of up to 32 bits. Returns false if some result is out of range. */
+static bool
+add_small_integers(SfCall *call, SfSelection selection)
+{
+	const int64 *a = call->args[0]->values;
+	const int64 *b = call->args[1]->values;
+	int64 *result = call->result->values;
+	uint64 half = half_of_range(call);
+	uint64 all = 0;
+
+	if (call->variant == SF_ADD)
+		SF_EACH_ROW_UNROLLED(selection, all |= (uint64) (result[row] = a[row] + b[row]) + half);
+	else
+		SF_EACH_ROW_UNROLLED(selection, all |= (uint64) (result[row] = a[row] - b[row]) + half);
+	return all < 2 * half;
+}
+
 /* The loop for integers, compiled for each operation. */
 SF_INLINE void
 compute_integers(SfCall *call, SfOperation operation, SfSelection selection)
@@ -68,6 +92,9 @@ compute_integers(SfCall *call, SfOperation operation, SfSelection selection)
 static void
 integer_arithmetic(SfCall *call, SfSelection selection)
 {
+	if (call->variant <= SF_SUBTRACT && call->result->type_len < (int) sizeof(int64) &&
+		add_small_integers(call, selection))
+		return;
 	if (call->variant == SF_ADD)
 		compute_integers(call, SF_ADD, selection);
 	else if (call->variant == SF_SUBTRACT)

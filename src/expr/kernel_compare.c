@@ -23,7 +23,7 @@ compare_with_word(SfCall *call, const int64 *values, int64 constant, SfSelection
 	uint64 span = inside & SF_GREATER ? (uint64) PG_INT64_MAX - low : 0;
 	int64 *result = call->result->values;
 
-	SF_EACH_ROW(selection, result[row] = ((uint64) values[row] - low <= span) != outside);
+	SF_EACH_ROW_UNROLLED(selection, result[row] = ((uint64) values[row] - low <= span) != outside);
 }
 
 static void

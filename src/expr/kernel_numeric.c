@@ -12,6 +12,7 @@
 #include "utils/fmgroids.h"
 
 #include "column/numeric.h"
+#include "column/quotient.h"
 #include "expr/kernel.h"
 
 /* The 64-bit loop, compiled for each operation. Returns false if any row overflows. */
@@ -104,6 +105,22 @@ store_number(SfCall *call, size_t row, SfNumber number)
 	return true;
 }
 
+/* A row of a narrow vector. The compiler can tell that it fits 64 bits. */
+#define NARROW_NUMBER(vector, row)                                                                 \
+	((SfNumber){(vector).values[row], (vector).scale, sf_vector_display(&(vector), row)})
+
+static void
+divide_narrow(SfCall *call, SfSelection selection)
+{
+	SfVector a = *call->args[0];
+	SfVector b = *call->args[1];
+	SfNumber result;
+
+	SF_ACCEPT_ROWS(call, selection,
+				   sf_divide_numbers(NARROW_NUMBER(a, row), NARROW_NUMBER(b, row), &result) &&
+					   store_number(call, row, result));
+}
+
 static void
 numeric_arithmetic(SfCall *call, SfSelection selection)
 {
@@ -114,9 +131,13 @@ numeric_arithmetic(SfCall *call, SfSelection selection)
 	if (call->variant <= SF_MULTIPLY && compute_narrow(call, selection))
 		return;
 	sf_begin_numbers(call);
-	SF_ACCEPT_ROWS(call, selection,
-				   read_number(call, 0, row, &a) && read_number(call, 1, row, &b) &&
-					   combine(call->variant, a, b, &result) && store_number(call, row, result));
+	if (call->variant == SF_DIVIDE && !call->args[0]->is_wide && !call->args[1]->is_wide)
+		divide_narrow(call, selection);
+	else
+		SF_ACCEPT_ROWS(call, selection,
+					   read_number(call, 0, row, &a) && read_number(call, 1, row, &b) &&
+						   combine(call->variant, a, b, &result) &&
+						   store_number(call, row, result));
 	sf_vector_finish(call->result, selection);
 }
 

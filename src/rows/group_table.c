@@ -482,8 +482,8 @@ read_answers(SfGroupTable *table, SfSelection selection)
 	Size size = table->group_size;
 	uint32 all = 0;
 
-	SF_EACH_ROW(selection, all |= answers[codes[row]];
-				table->offsets[row] = answers[codes[row]] * size);
+	SF_EACH_ROW_UNROLLED(selection, all |= answers[codes[row]];
+						 table->offsets[row] = answers[codes[row]] * size);
 	return all;
 }
 

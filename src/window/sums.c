@@ -8,6 +8,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "window/sums.h"
+#include "column/quotient.h"
 
 /* Returns an empty sum, or NULL if a call is of another aggregate. */
 SfFrameSum *
