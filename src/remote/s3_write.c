@@ -119,7 +119,7 @@ require(const SfRequest *request, const char *path)
 	const char *text =
 		path != NULL ? sf_request_element(request, path) : request->transfer.response.etag;
 
-	if (text == NULL || (path == NULL && (text[0] == '\0' || strpbrk(text, "<&") != NULL)))
+	if (path != NULL ? text == NULL : text[0] == '\0' || strpbrk(text, "<&") != NULL)
 		ereport(ERROR,
 				(errcode(ERRCODE_IO_ERROR),
 				 errmsg("could not write \"%s\": the answer is not one of S3", request->name),
