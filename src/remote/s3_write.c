@@ -112,18 +112,22 @@ sf_s3_create(SfNewFile *file)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Returns the element that an answer must have, or the header if the path is NULL. */
+static void
+refuse_answer(const SfRequest *request)
+{
+	ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
+					errmsg("could not write \"%s\": the answer is not one of S3", request->name),
+					errhint("Check the server's option endpoint.")));
+}
+
+/* Returns the text of an element that an answer must have. */
 static const char *
 require(const SfRequest *request, const char *path)
 {
-	const char *text =
-		path != NULL ? sf_request_element(request, path) : request->transfer.response.etag;
+	const char *text = sf_request_element(request, path);
 
-	if (path != NULL ? text == NULL : text[0] == '\0' || strpbrk(text, "<&") != NULL)
-		ereport(ERROR,
-				(errcode(ERRCODE_IO_ERROR),
-				 errmsg("could not write \"%s\": the answer is not one of S3", request->name),
-				 errhint("Check the server's option endpoint.")));
+	if (text == NULL)
+		refuse_answer(request);
 	return text;
 }
 
@@ -145,10 +149,13 @@ static void
 finish_oldest_part(void)
 {
 	Part *part = linitial(parts_in_flight);
+	const char *etag = part->request->transfer.response.etag;
 
 	sf_request_await(part->request, SF_WHOLE_BODY);
+	if (etag[0] == '\0' || strpbrk(etag, "<&") != NULL)
+		refuse_answer(part->request);
 	appendStringInfo(part->upload->parts, "<Part><PartNumber>%d</PartNumber><ETag>%s</ETag></Part>",
-					 part->number, require(part->request, NULL));
+					 part->number, etag);
 	parts_in_flight = list_delete_first(parts_in_flight);
 	sf_request_free(part->request);
 }
