@@ -61,7 +61,7 @@ estimate_share(const SfCacheEntry *entry, const SfOptions *options, const Bitmap
 	return (double) ncached / (double) nsampled;
 }
 
-/* Tells what is cached of some columns in a list of SfFile. It trusts the listing. */
+/* Tells what is cached of some columns in a list of SfFile that the user may read. */
 SfCacheEstimate
 sf_cache_estimate(Relation relation, const SfOptions *options, List *files,
 				  const Bitmapset *columns)
@@ -82,7 +82,8 @@ sf_cache_estimate(Relation relation, const SfOptions *options, List *files,
 		double rows;
 
 		sampled_bytes += (double) file->size;
-		if (!sf_cache_open(&entry, options, definition, file) || entry.layout.nblocks == 0)
+		if (!sf_cache_open(&entry, options, definition, file) || entry.layout.nblocks == 0 ||
+			!sf_may_read_listed(&options->root, file))
 			continue;
 		estimate.share += (double) file->size * estimate_share(&entry, options, columns);
 		estimate.is_shared |= entry.layout.nblocks > 1;

@@ -77,6 +77,19 @@ is_analyzed(Relation relation, double size)
 		   fabs(sf_pages_of(size) - pages) <= STALE_FRACTION * pages;
 }
 
+/* Estimates some files from their first bytes, unless they are remote and the cache has them. */
+static SfFileEstimate
+estimate_files(Relation relation, const SfOptions *options, List *files)
+{
+	SfCacheEstimate cache = {0};
+
+	if (sf_is_remote(&options->root, options->filename))
+		cache = sf_cache_estimate(relation, options, files, NULL);
+	if (cache.rows > 0 && cache.share >= 1)
+		return (SfFileEstimate){cache.rows, (double) sf_total_size(files), cache.is_shared};
+	return sf_estimate_files(options, files);
+}
+
 /* Finds the files that the scan is expected to read, and estimates their size. */
 static void
 estimate_size(PlannerInfo *root, Relation relation, SfRelInfo *table)
@@ -92,7 +105,7 @@ estimate_size(PlannerInfo *root, Relation relation, SfRelInfo *table)
 		table->files =
 			sf_prune_files(relation, options, files, table->file_conditions, &table->undecided);
 		size = (double) sf_total_size(table->files);
-		estimate = sf_estimate_files(options, table->files);
+		estimate = estimate_files(relation, options, table->files);
 	}
 	fraction = sf_planned_load_fraction(root->glob->boundParams, RelationGetRelid(relation), size);
 	table->tuples =

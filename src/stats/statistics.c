@@ -161,6 +161,14 @@ sample_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int column)
 	MemoryContextDelete(memory);
 }
 
+/* Would a sample fetch remote bytes for a scan that fetches none? */
+static bool
+is_sample_too_dear(const SfRelInfo *table, int column)
+{
+	return table->cached_share >= 1 && table->options->columns[column].source == SF_SOURCE_FIELD &&
+		   sf_is_remote(&table->options->root, table->options->filename);
+}
+
 /* Returns a copy of a column's statistics, or NULL to leave the column to the server. */
 static HeapTuple
 statistics_of_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int column)
@@ -171,7 +179,11 @@ statistics_of_column(RelOptInfo *rel, Relation relation, SfRelInfo *table, int c
 		return NULL;
 	key = cache_key(relation, table, column);
 	if (cache == NULL || hash_search(cache, &key, HASH_FIND, NULL) == NULL)
+	{
+		if (is_sample_too_dear(table, column))
+			return NULL;
 		sample_column(rel, relation, table, column);
+	}
 	return heap_copytuple(((CacheEntry *) hash_search(cache, &key, HASH_FIND, NULL))->statistics);
 }
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from buckets import KEY, REGION, SECRET
-from harness import literal
+from harness import Server, literal
 from lake import LARGE_COUNT, PARALLEL, first_times, rows, s3_error, same, total
 
 MAPPING_NAMES = ("access_key_id", "secret_access_key", "session_token")
@@ -78,7 +78,12 @@ def test_a_cached_table_fetches_only_its_listing_for_those_who_have_read_it(lake
         lake.proxy.start_over()
         lake.run(settings)
         same((lake.total(), lake.reads()), (total(30010), []))
+    in_new_session = Server().run("SELECT count(*) FROM s.t WHERE id >= 10")
+    same((in_new_session, lake.reads()), ([(30000,)], []))
+    plan = "EXPLAIN (FORMAT JSON) SELECT id FROM t"
+    informed = lake.run(f"SET max_parallel_workers_per_gather = 0; {plan}")[0][0][0]["Plan"]
     lake.run("SET ROLE s3_guest")
+    assert lake.run(plan)[0][0][0]["Plan"]["Plan Rows"] != informed["Plan Rows"]
     lake.refusal("SELECT count(*), sum(id) FROM t", "42501", "AccessDenied")
     lake.run("RESET ROLE")
     lake.put("cached/b.csv.gz", rows(30000, 5))
