@@ -108,6 +108,8 @@ def make_tables(server, rng, seed, folder, collations):
     tables = Tables(f"files_{seed}", f"heaps_{seed}", columns, rows, collations, settings)
     declared = column_list(columns, rng.choice(["default"] * 4 + collations))
     options = {"format": "csv", "on_error": rng.choice(["stop"] * 4 + ["ignore", "set_null"])}
+    if seed % 5 == 1:  # Only cached strings have dictionaries.
+        options["cache"] = "true"
     whole = rng.choice(["whole", "whole", "part[012]"])
     write_files(rng, folder, columns, rows)
     server.run(settings)
