@@ -11,6 +11,7 @@ COPY (SELECT n, 'kind ' || n % 5, (n % 1000) / 4.0::numeric(4,1), n / 8.0::float
 CALL shell('gzip -c cached/plain.csv > cached/packed.gz; cp cached/packed.gz cached/log1; cp cached/packed.gz cached/log2');
 SELECT put('cached/bad.csv', E'1,2\n2,"1,5"\n3,4\n'), put('cached/short.csv', E'1,2\n2\n3,x\n4,5\n'),
 	put('cached/odd.csv', E'1.5,-0,03/04/2024\n9000000000000000000,NaN,2024-01-02\n0.00001,1e300,infinity\nNaN,0.1,\n123456789012345678901234567890.5,,epoch\n');
+CALL shell('seq 10000 19999 | sed "s/.*/&,&/" > cached/twins.csv');
 SELECT pg_sleep(0.3);
 
 CREATE SERVER caching FOREIGN DATA WRAPPER simd_fdw OPTIONS (cache 'true');
@@ -72,6 +73,16 @@ FETCH 1 FROM c;
 SET LOCAL timezone = 'Asia/Tokyo';
 FETCH 2 FROM c;
 SELECT simd_fdw_clear_cache('packed');
+FETCH ALL FROM c;
+COMMIT;
+
+-- A row is never made of a cached column and of text that has been overwritten since.
+CREATE FOREIGN TABLE twins (a int, b int) SERVER caching OPTIONS (filename 'sf_test/cached/twins.csv', format 'csv');
+SELECT sum(a) FROM twins;
+BEGIN;
+DECLARE c CURSOR FOR SELECT * FROM twins WHERE a % 5000 = 0;
+FETCH 1 FROM c;
+CALL shell('printf 50000,50000 | dd of=cached/twins.csv bs=1 seek=60000 conv=notrunc 2> /dev/null');
 FETCH ALL FROM c;
 COMMIT;
 

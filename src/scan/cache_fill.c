@@ -150,8 +150,7 @@ sf_fill_finish_block(SfCachedScan *cache)
 	const SfCacheEntry *entry = &cache->entry;
 
 	if ((cache->filling != NIL || !cache->layout_is_stored) && may_fill(cache) &&
-		(cache->has_settled = sf_stamp_counts_for_reader(
-			 &entry->layout.stamp, cache->definition, &cache->scan->options->root, &cache->file)))
+		(cache->has_settled = sf_cached_file_holds(cache)))
 	{
 		if (!cache->layout_is_stored)
 			cache->layout_is_stored = note_write(cache, sf_cache_write_layout(entry));

@@ -102,6 +102,14 @@ sf_is_cut(const SfCachedScan *cache)
 	return cache->entry.layout.block_size > 0;
 }
 
+/* Is the file still the version that its entry describes? */
+static inline bool
+sf_cached_file_holds(const SfCachedScan *cache)
+{
+	return sf_stamp_counts_for_reader(&cache->entry.layout.stamp, cache->definition,
+									  &cache->scan->options->root, &cache->file);
+}
+
 /* Is the scan's batch one that the cache has made without the reader? */
 static inline bool
 sf_batch_is_cached(const SfScan *scan)

@@ -159,6 +159,7 @@ recover_batch(SfCachedScan *cache)
 			recover_fields(cache, lfirst(cell), (SfSelection){sf_all_rows(0).rows + start, count},
 						   done);
 	}
+	sf_source_check_not_truncated(cache->scan->queue->source);
 	cache->is_recovered = cache->reads_text = true;
 	MemoryContextSwitchTo(outer);
 }

@@ -113,8 +113,7 @@ take_file(void *argument)
 
 	/* A remote file is opened without asking, so the right to read it has not been shown yet. */
 	if (sf_source_is_remote(queue->source) && queue->reader->input->source == NULL &&
-		!sf_stamp_counts_for_reader(&layout->stamp, cache->definition, &cache->scan->options->root,
-									&cache->file))
+		!sf_cached_file_holds(cache))
 		return false;
 
 	/* Its blocks may all be there already, and then none would end with storing the layout. */

@@ -81,6 +81,26 @@ read_on(SfCachedScan *cache)
 	return true;
 }
 
+/* Gives up the block's cached columns if the text just read may be of a newer version than they. */
+static void
+keep_versions_apart(SfCachedScan *cache)
+{
+	bool has_changed = false;
+	ListCell *cell;
+
+	foreach (cell, cache->columns)
+	{
+		SfCachedColumn *column = lfirst(cell);
+
+		if (column->state == SF_BLOCK_MISSING)
+			continue;
+		if (!has_changed && sf_cached_file_holds(cache))
+			return;
+		has_changed = true;
+		column->state = SF_BLOCK_MISSING;
+	}
+}
+
 /*
  * Reads on to the batch that has a row of the current block, and returns the row's number in that.
  * The result is negative if there is no such row, or if the reader is past it.
@@ -101,5 +121,6 @@ sf_text_seek_row(SfCachedScan *cache, int64 row)
 			return -1;
 		place->nrows = cache->scan->reader->nrows;
 	}
+	keep_versions_apart(cache);
 	return (int) (row - place->first_row);
 }
