@@ -123,7 +123,9 @@ SELECT * FROM work('SELECT sum(n) FROM logs');
 
 -- Privileges.
 CREATE ROLE regress_cache_reader;
-GRANT SELECT ON bad, cached TO regress_cache_reader;
+CREATE SCHEMA closed;
+ALTER FOREIGN TABLE odd SET SCHEMA closed;
+GRANT SELECT ON bad, closed.odd, cached TO regress_cache_reader;
 SET ROLE regress_cache_reader;
 TABLE cached;
 SELECT simd_fdw_clear_cache('bad');
@@ -136,6 +138,7 @@ DROP FUNCTION work;
 DROP TABLE few;
 DROP FOREIGN TABLE packed;
 DROP SERVER caching CASCADE;
+DROP SCHEMA closed;
 DROP ROLE regress_cache_reader;
 SELECT count(*) FROM pg_ls_dir('base/pgsql_tmp/pgsql_tmp_simd_fdw') name
 	WHERE name LIKE (SELECT oid FROM pg_database WHERE datname = current_database()) || '.%';

@@ -42,8 +42,14 @@ static bool
 may_read(Oid relid)
 {
 	bool is_missing = false;
+	Oid schema;
 
-	return pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &is_missing) == ACLCHECK_OK;
+	if (pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &is_missing) != ACLCHECK_OK)
+		return false;
+	schema = get_rel_namespace(relid);
+	return OidIsValid(schema) &&
+		   DatumGetBool(DirectFunctionCall2(has_schema_privilege_id, ObjectIdGetDatum(schema),
+											CStringGetTextDatum("USAGE")));
 }
 
 /* An SfColumnFolderVisitor for a Listing. */
