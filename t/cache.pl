@@ -138,6 +138,12 @@ is(sql(totals('b')), $right, 'a table is larger than the cache');
 cmp_ok(disk_size(), '<=', 1024 * 1024, 'which has shrunk');
 sql(totals('b'));
 like(sql('EXPLAIN ANALYZE ' . totals('b')), qr/Blocks Read: [1-9].*Cache Written: 0 kB/s, 'and keeps a part of it');
+is(parsed('SELECT count(*) FROM b'), 0, 'and where all its blocks start');
+
+set_size('0');
+like(sql('EXPLAIN (ANALYZE, VERBOSE) SELECT count(*) FROM b'), qr/Counts Only: true.*Blocks Parsed: 0/s,
+	'without room, a file is read as if there were no cache');
+set_size('1MB');
 
 sql('CREATE DATABASE gone');
 $node->safe_psql('gone', qq{CREATE EXTENSION simd_fdw;

@@ -35,6 +35,7 @@ typedef struct Record
 	uint64 seed;
 	void *head;
 	Size head_size;
+	bool may_use_reserve;
 } Record;
 
 typedef struct HashName
@@ -102,7 +103,8 @@ write_record(Oid relid, const Record *record, const char *body, Size body_size)
 		{&sums, sizeof(sums)}, {record->head, record->head_size}, {(void *) body, body_size}};
 
 	sums.head = checksum_of_head(record, sums);
-	return sf_cache_write_file(relid, record->path, parts, lengthof(parts));
+	return sf_cache_write_file(relid, record->path, parts, lengthof(parts),
+							   record->may_use_reserve);
 }
 
 static void
@@ -112,6 +114,7 @@ describe_layout(Record *record, const char *folder, const SfCacheLayout *layout)
 	record->seed = CACHE_VERSION;
 	record->head = (void *) layout;
 	record->head_size = sizeof(SfCacheLayout);
+	record->may_use_reserve = false;
 }
 
 /* A block that was made under another layout has another seed, and so is dropped as damaged. */
@@ -126,6 +129,7 @@ describe_block(Record *record, const SfCacheEntry *entry, AttrNumber attribute, 
 	record->seed = XXH3_64bits_withSeed(record->path, len, XXH3_64bits(division, sizeof(division)));
 	record->head = (void *) header;
 	record->head_size = sizeof(SfBlockHeader);
+	record->may_use_reserve = attribute == SF_ROWS_ATTRIBUTE;
 }
 
 static HashName

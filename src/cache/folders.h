@@ -4,8 +4,8 @@
  *
  * Beneath SF_CACHE_FOLDER there are four levels: table, file, stamp and column. The server empties
  * its temporary space when it starts, and leaves it out of backups. A column's folder is the unit
- *of eviction, and its time is that of the last use. Anything may be removed at any moment, as
- *readers can do without it. Nothing here raises an error for a system call that fails.
+ * of eviction, and its time is that of the last use. Anything may be removed at any moment, as
+ * readers can do without it. Nothing here raises an error for a system call that fails.
  */
 #ifndef SF_CACHE_FOLDERS_H
 #define SF_CACHE_FOLDERS_H

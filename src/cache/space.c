@@ -37,6 +37,9 @@
  */
 #define OWN_COLUMNS_STAY (5 * USECS_PER_MINUTE)
 
+/* This share of the cache is for the small files that are let into the reserve. */
+#define RESERVE_DIVISOR 32
+
 /* One measuring of the folders finds at most so many to evict. */
 #define MAX_VICTIMS 2048
 
@@ -194,7 +197,8 @@ write_new_file(const struct iovec *parts, int nparts, int64 size)
 
 /* Adds a file while the size is locked. The size is raised first, so a crash cannot lose any. */
 static bool
-add_file(int size_fd, Oid relid, const char *path, const struct iovec *parts, int nparts)
+add_file(int size_fd, Oid relid, const char *path, const struct iovec *parts, int nparts,
+		 int64 reserve)
 {
 	const int64 folders = (int64) 4 * SF_DISK_PAGE;
 	int64 used = read_size(size_fd);
@@ -204,9 +208,9 @@ add_file(int size_fd, Oid relid, const char *path, const struct iovec *parts, in
 	for (int i = 0; i < nparts; i++)
 		size += (int64) parts[i].iov_len;
 	needed = (int64) TYPEALIGN64(SF_DISK_PAGE, size) + folders;
-	if (used + needed > size_limit() && needed <= size_limit())
-		(void) write_size(size_fd, used = make_room(relid, needed));
-	if (used + needed > size_limit() || !write_size(size_fd, used + needed))
+	if (used + needed + reserve > size_limit() && needed + reserve <= size_limit())
+		(void) write_size(size_fd, used = make_room(relid, needed + reserve));
+	if (used + needed + reserve > size_limit() || !write_size(size_fd, used + needed))
 		return false;
 
 	/* A rename onto another file would have some file systems write this one out at once. */
@@ -224,8 +228,10 @@ add_file(int size_fd, Oid relid, const char *path, const struct iovec *parts, in
 
 /* Gives a table a file, which appears whole or not at all. */
 SfCacheWrite
-sf_cache_write_file(Oid relid, const char *path, const struct iovec *parts, int nparts)
+sf_cache_write_file(Oid relid, const char *path, const struct iovec *parts, int nparts,
+					bool may_use_reserve)
 {
+	int64 reserve = may_use_reserve ? 0 : size_limit() / RESERVE_DIVISOR;
 	int fd = open_file(SIZE_FILE, O_RDWR | O_CREAT);
 	SfCacheWrite result = SF_CACHE_BUSY;
 
@@ -236,7 +242,8 @@ sf_cache_write_file(Oid relid, const char *path, const struct iovec *parts, int 
 			return SF_CACHE_REFUSED;
 	}
 	if (lock(fd))
-		result = add_file(fd, relid, path, parts, nparts) ? SF_CACHE_WRITTEN : SF_CACHE_REFUSED;
+		result =
+			add_file(fd, relid, path, parts, nparts, reserve) ? SF_CACHE_WRITTEN : SF_CACHE_REFUSED;
 	CloseTransientFile(fd);
 	return result;
 }

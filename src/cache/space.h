@@ -16,6 +16,6 @@ typedef enum SfCacheWrite
 
 extern void sf_cache_enforce_size(void);
 extern SfCacheWrite sf_cache_write_file(Oid relid, const char *path, const struct iovec *parts,
-										int nparts);
+										int nparts, bool may_use_reserve);
 
 #endif

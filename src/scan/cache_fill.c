@@ -6,7 +6,6 @@
 
 #include "miscadmin.h"
 
-#include "common/settings.h"
 #include "scan/cache_fill.h"
 #include "scan/cached_column.h"
 #include "scan/convert.h"
@@ -25,10 +24,14 @@ begin_column(SfCachedScan *cache, SfCachedColumn *column)
 	cache->filling = lappend(cache->filling, column);
 }
 
+/*
+ * A cut file goes on adding its lines when there is no room for columns. They are small, and have
+ * the seams, without which workers would read each block twice, and one after the other.
+ */
 static bool
 may_fill(const SfCachedScan *cache)
 {
-	return cache->has_settled && !cache->is_refused && sf_cache_size > 0;
+	return cache->has_settled && !cache->is_full && (!cache->is_refused || sf_is_cut(cache));
 }
 
 void
@@ -42,12 +45,14 @@ sf_fill_begin_block(SfCachedScan *cache)
 	outer = MemoryContextSwitchTo(cache->memory);
 	begin_column(cache, &cache->lines);
 	foreach (cell, cache->columns)
-		begin_column(cache, lfirst(cell));
+		if (!cache->is_refused)
+			begin_column(cache, lfirst(cell));
 	MemoryContextSwitchTo(outer);
 }
 
-static void
-stop_filling(SfCachedScan *cache)
+/* Drops what has been built of the current block. */
+void
+sf_fill_stop(SfCachedScan *cache)
 {
 	list_free(cache->filling);
 	cache->filling = NIL;
@@ -110,7 +115,7 @@ sf_fill_add_batch(SfCachedScan *cache)
 											 &column->fields, cache->rows);
 	}
 	if (memory > MAX_BLOCK_MEMORY || !sf_cached_settings_hold(cache))
-		stop_filling(cache);
+		sf_fill_stop(cache);
 }
 
 /* Returns whether a write has succeeded. */
@@ -132,11 +137,14 @@ write_columns(SfCachedScan *cache)
 	{
 		SfCachedColumn *column = lfirst(cell);
 		SfBlockHeader header = sf_block_builder_finish(column->builder, &body);
+		SfCacheWrite result;
 
 		CHECK_FOR_INTERRUPTS();
 		header.text = cache->noticed;
-		if (!note_write(cache, sf_cache_write_block(&cache->entry, column->attribute, cache->block,
-													&header, &body)))
+		result =
+			sf_cache_write_block(&cache->entry, column->attribute, cache->block, &header, &body);
+		cache->is_full |= result == SF_CACHE_REFUSED && column == &cache->lines;
+		if (!note_write(cache, result))
 			break;
 		sf_counter_add(cache->scan->queue->counters, SF_COUNT_CACHE_BYTES, body.len);
 	}
@@ -156,6 +164,8 @@ sf_fill_finish_block(SfCachedScan *cache)
 			cache->layout_is_stored = note_write(cache, sf_cache_write_layout(entry));
 		if (cache->layout_is_stored)
 			write_columns(cache);
+		else
+			cache->is_full = cache->is_refused;
 	}
-	stop_filling(cache);
+	sf_fill_stop(cache);
 }

@@ -9,6 +9,7 @@
 
 extern void sf_fill_begin_block(SfCachedScan *cache);
 extern void sf_fill_add_batch(SfCachedScan *cache);
+extern void sf_fill_stop(SfCachedScan *cache);
 extern void sf_fill_finish_block(SfCachedScan *cache);
 
 #endif

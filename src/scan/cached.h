@@ -63,12 +63,14 @@ typedef struct SfCachedScan
 	SfScan *scan;
 	Relation relation;
 	Bitmapset *tested; /* the columns that conditions read, or that are checked in all rows */
+	bool counts_only;  /* for the reader, in a file that is not read through the cache */
 	SfCachedColumn lines;
 	List *columns;             /* of SfCachedColumn */
 	SfCachedColumn **by_index; /* NULL for those that are not among them */
 	SfTimeSettings settings;
 	pg_uuid_t definition;
-	bool is_refused;      /* the cache has had no room, so no more is added */
+	bool is_refused;      /* the cache has had no room, so no more columns are added */
+	bool is_full;         /* nor has its reserve, for the rows' lines */
 	MemoryContext memory; /* holds the blocks and the builders; empty at the scan's end */
 
 	/* The current file. */

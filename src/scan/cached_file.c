@@ -9,6 +9,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "common/settings.h"
 #include "index/index_scan.h"
 #include "scan/cache_fill.h"
 #include "scan/cached_column.h"
@@ -108,6 +109,7 @@ take_file(void *argument)
 	SfFileQueue *queue = cache->scan->queue;
 	const SfCacheLayout *layout = &cache->entry.layout;
 
+	queue->reader->counts_only = cache->counts_only;
 	if (!sf_source_is_regular(queue->source) || (!open_entry(cache) && !make_layout(cache)))
 		return false;
 
@@ -117,9 +119,12 @@ take_file(void *argument)
 		return false;
 
 	/* Its blocks may all be there already, and then none would end with storing the layout. */
-	cache->filling = NIL;
+	sf_fill_stop(cache);
 	if (sf_is_cut(cache))
 		sf_fill_finish_block(cache);
+	if (!cache->layout_is_stored && cache->is_refused)
+		return false;
+	queue->reader->counts_only = false;
 	queue->seam = layout->first;
 	queue->layout = (SfChunkLayout){.extent = layout->extent,
 									.chunk_size = layout->block_size,
@@ -140,6 +145,7 @@ join_file(void *argument)
 	SfCacheLayout *layout = &cache->entry.layout;
 
 	open_entry(cache);
+	cache->scan->reader->counts_only = false;
 	cache->layout_is_stored = true;
 	*layout = (SfCacheLayout){.stamp = layout->stamp,
 							  .extent = shared->extent,
@@ -180,8 +186,7 @@ usable_header(SfCachedScan *cache, SfCachedColumn *column)
 	return header != NULL && !header->text.is_needed ? header : NULL;
 }
 
-/* Do the block's ranges rule out all its rows? None is skipped that may have a bad value to tell.
- */
+/* Do the block's ranges rule out all its rows? One that may have a bad value is not skipped. */
 static bool
 can_skip_block(SfCachedScan *cache)
 {
@@ -232,7 +237,7 @@ begin_block(void *argument, int64 block)
 	CHECK_FOR_INTERRUPTS();
 	cache->block = block;
 	cache->position = 0;
-	cache->filling = NIL;
+	sf_fill_stop(cache);
 	cache->is_skipped = cache->reads_text = cache->scan->has_faults = false;
 	cache->scan->reader->warned = 0;
 	cache->noticed = (SfBlockText){0};
@@ -348,6 +353,9 @@ sf_scan_use_cache(SfScan *scan, Relation relation, Bitmapset *tested)
 	*cache = (SfCachedScan){.scan = scan,
 							.relation = relation,
 							.tested = scan->checked != NIL ? scan->converted : tested,
+							.counts_only = scan->reader->counts_only,
+							.is_refused = sf_cache_size == 0,
+							.is_full = sf_cache_size == 0,
 							.lines = {.attribute = SF_ROWS_ATTRIBUTE, .type = INT8OID},
 							.by_index = palloc0(scan->options->ncolumns * sizeof(SfCachedColumn *)),
 							.summaries = palloc0(scan->options->ncolumns * sizeof(SfSummary *)),
@@ -366,5 +374,4 @@ sf_scan_use_cache(SfScan *scan, Relation relation, Bitmapset *tested)
 		}
 	scan->queue->blocks =
 		(SfBlockReader){take_file, join_file, begin_block, next_batch, has_skipped_rows, cache};
-	scan->reader->counts_only = false;
 }

@@ -121,6 +121,9 @@ sf_text_seek_row(SfCachedScan *cache, int64 row)
 			return -1;
 		place->nrows = cache->scan->reader->nrows;
 	}
-	keep_versions_apart(cache);
+
+	/* A remote store sends no other version than the one that was opened. */
+	if (!sf_source_is_remote(cache->scan->queue->source))
+		keep_versions_apart(cache);
 	return (int) (row - place->first_row);
 }
