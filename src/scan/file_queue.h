@@ -9,6 +9,8 @@
 #ifndef SF_SCAN_FILE_QUEUE_H
 #define SF_SCAN_FILE_QUEUE_H
 
+#include "portability/instr_time.h"
+
 #include "scan/shared.h"
 #include "store/follower.h"
 #include "store/early_sources.h"
@@ -108,5 +110,12 @@ extern bool sf_queue_finish_part(SfFileQueue *queue, bool any_good, bool any_bad
 extern void sf_queue_count_bytes(SfFileQueue *queue);
 extern bool sf_queue_has_asked_index(SfFileQueue *queue);
 extern const char *sf_queue_name(SfFileQueue *queue);
+
+/* file_start.c, for the queue itself */
+extern int sf_queue_claim_file(SfFileQueue *queue);
+extern void sf_queue_start_file(SfFileQueue *queue, int file, bool is_early);
+extern void sf_queue_join_file(SfFileQueue *queue, int file);
+extern void sf_queue_close_file(SfFileQueue *queue);
+extern void sf_queue_count_serial_time(SfFileQueue *queue, instr_time since);
 
 #endif
