@@ -67,6 +67,28 @@ SELECT query, shown(query, 'Pushed Aggregates'), same(query) FROM unnest(ARRAY[
 	'SELECT note, k, sum(id) FROM t JOIN names USING (g) GROUP BY names.g, ROLLUP (k)'
 ]) AS query;
 
+-- GROUPING needs no sets.
+SELECT query, shown(query, 'Pushed Group Key') IS NOT NULL AS ours, same(query) FROM unnest(ARRAY[
+	'SELECT grouping(k) FROM t GROUP BY k',
+	'SELECT g, grouping(g, k) + 1, sum(id) FROM t GROUP BY GROUPING SETS ((g, k)) HAVING grouping(k) = 0',
+	'SELECT k, (SELECT grouping(k)), rank() OVER (ORDER BY grouping(k), k) FROM t GROUP BY k',
+	'SELECT grouping(k), count(*) FROM t WHERE k = ''a'' GROUP BY k'
+]) AS query;
+
+-- An argument may be a whole row: of a table, of a subquery, of a partition, or one that a join lacks.
+CREATE TABLE parts (LIKE t) PARTITION BY RANGE (id);
+CREATE FOREIGN TABLE part PARTITION OF parts DEFAULT
+	SERVER simd_files OPTIONS (filename 'sf_test/more_groups.csv', format 'csv');
+CREATE VIEW heap_groups.parts AS TABLE heap_groups.t;
+SELECT query, shown(query, 'Server Aggregates') IS NOT NULL AS ours, same(query) FROM unnest(ARRAY[
+	'SELECT g, array_agg(t ORDER BY x), sum(id) FROM t GROUP BY g',
+	'SELECT k, json_agg(p ORDER BY id) FILTER (WHERE n > 3) FROM parts p GROUP BY ROLLUP (k)',
+	'SELECT g, jsonb_agg(DISTINCT u), count(DISTINCT u) FROM (SELECT g, k FROM t OFFSET 0) u GROUP BY g',
+	'SELECT a.k, count(b), json_agg(b ORDER BY a.id) FROM t a LEFT JOIN t b ON b.id = a.g * 3 GROUP BY 1',
+	'WITH c AS MATERIALIZED (TABLE t) SELECT max(c::text), array_agg(c ORDER BY c) FROM c'
+]) AS query;
+SELECT shown(query, 'Server Aggregates'), same(query, 0) FROM format('SELECT k, json_agg(t) FROM t GROUP BY k') AS query;
+
 -- The server's aggregates, with strict and lax functions, initial values and polymorphic states.
 CREATE AGGREGATE total(numeric) (sfunc = numeric_add, stype = numeric, combinefunc = numeric_add, parallel = safe);
 CREATE AGGREGATE tally(*) (sfunc = int8inc, stype = int8, initcond = '100');
@@ -163,7 +185,6 @@ SELECT same('SELECT trim_scale(free), count(*), sum(free), sum(fixed * fixed) FR
 SELECT query, shown(query, 'Not Pushed') FROM unnest(ARRAY[
 	'SELECT rank(g) WITHIN GROUP (ORDER BY id) FROM t GROUP BY g',
 	'SELECT string_agg(k, random()::text) FROM t',
-	'SELECT grouping(k) FROM t GROUP BY k',
 	'SELECT max(n * random()) FROM (SELECT count(*) AS n FROM t GROUP BY k) AS c',
 	'SELECT g FROM t UNION SELECT id FROM t ORDER BY 1',
 	'SELECT id::bit(8) FROM t INTERSECT SELECT g::bit(8) FROM t'

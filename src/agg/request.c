@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -94,8 +95,12 @@ add_mask_call(SfGroupRequest *request, GroupingFunc *call)
 	List *masks = NIL;
 	ListCell *cell;
 
+	/* Without sets no key is lacking, so the call is like a column that is zero in all rows. */
 	if (request->absent_keys == NIL)
-		return refuse(request, "the query calls GROUPING without grouping sets");
+	{
+		request->plain_columns = list_append_unique(request->plain_columns, call);
+		return true;
+	}
 	if (list_member(request->mask_calls, call))
 		return true;
 	foreach (cell, request->root->parse->groupingSets)
@@ -182,6 +187,17 @@ add_server_arguments(SfGroupRequest *request, const Aggref *call)
 	return first;
 }
 
+/* A mutator for sf_can_evaluate. The child makes a whole row, which is then a column like any. */
+static Node *
+as_plain_columns(Node *node, void *context)
+{
+	Node *copy = expression_tree_mutator(node, as_plain_columns, context);
+
+	if (copy != NULL && IsA(copy, Var))
+		((Var *) copy)->varattno = 1;
+	return copy;
+}
+
 /* Adds an aggregate, unless it has been. The planner gives equal ones the same number. */
 static bool
 add_call(SfGroupRequest *request, Aggref *call)
@@ -206,7 +222,7 @@ add_call(SfGroupRequest *request, Aggref *call)
 		lappend_int(request->argument_of, is_servers ? add_server_arguments(request, call)
 													 : add_own_argument(request, call));
 	for_each_from (cell, request->arguments, nknown)
-		if (!sf_can_evaluate(lfirst(cell)))
+		if (!sf_can_evaluate(as_plain_columns(lfirst(cell), NULL)))
 			return refuse(request, sf_why_not_native(lfirst(cell)));
 	request->is_serial |= function->state->is_serial;
 	request->calls = lappend(request->calls, call);
@@ -261,10 +277,13 @@ sf_request_results(SfGroupRequest *request)
 		return false;
 	foreach (cell, request->plain_columns)
 	{
+		Node *input = IsA(lfirst(cell), GroupingFunc)
+						  ? (Node *) makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
+											   Int32GetDatum(0), false, true)
+						  : sf_before_grouping(request->root, lfirst(cell));
+
 		request->calls = lappend(request->calls, lfirst(cell));
-		request->argument_of =
-			lappend_int(request->argument_of,
-						add_argument(request, sf_before_grouping(request->root, lfirst(cell))));
+		request->argument_of = lappend_int(request->argument_of, add_argument(request, input));
 	}
 	return true;
 }
