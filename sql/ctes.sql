@@ -71,6 +71,32 @@ SELECT condition, c.* FROM unnest(ARRAY['true', 'random() < 2', 'b.id > (SELECT 
 	compare(format('SELECT (SELECT count(*) FROM sales b WHERE b.k = a.k AND %s) FROM sales a WHERE id < 80',
 		condition), 'Cache Hits') c; -- gated column 4
 
+-- So it does in the result of a window or a grouping, unless that may differ from run to run.
+CREATE TEMP VIEW lookups AS SELECT n, c.* FROM unnest(ARRAY[
+	'place FROM (SELECT id, rank() OVER (ORDER BY price) AS place FROM sales) w WHERE w.id = a.id * 7',
+	'name FROM (SELECT name, lag(id) OVER (ORDER BY -id) AS n FROM sales) w WHERE w.n = a.id',
+	'sum(id) FROM (SELECT id, min(id) OVER (PARTITION BY k) AS n FROM sales) w WHERE a.k = n',
+	'max(all_k) FROM (SELECT price, string_agg(k::text, name) OVER (ORDER BY id ROWS 1 PRECEDING) AS all_k
+		FROM sales) w WHERE w.price = a.price',
+	'id FROM (SELECT * FROM sales ORDER BY id DESC LIMIT 2000) w WHERE w.k = a.k LIMIT 1',
+	'sum(part) FROM (SELECT id / 3 AS part, max(k) AS top FROM sales GROUP BY 1) g WHERE top = a.k',
+	'count(*) FROM (SELECT FROM sales GROUP BY ROLLUP (k, name) HAVING count(*) = a.id) g',
+	'sum(r) FROM (SELECT rank(a.id * 50) WITHIN GROUP (ORDER BY id) AS r FROM sales GROUP BY k HAVING min(id) = a.k) g',
+	'sum(r) FROM (SELECT k, rank(a.id * 50) WITHIN GROUP (ORDER BY id) AS r FROM sales GROUP BY k OFFSET 0) g WHERE g.k = a.k',
+	'sum(l) FROM (SELECT k, lag(id, 200, a.id) OVER (ORDER BY id) AS l FROM sales) w WHERE w.k = a.k',
+	'sum(id) FROM (SELECT * FROM sales ORDER BY id LIMIT a.id * 9) w WHERE w.k = a.k',
+	'sum(id) FROM (SELECT id, rank() OVER (ORDER BY id) AS n FROM sales) w WHERE n = a.id',
+	'sum(n) FROM (SELECT k, row_number() OVER () AS n FROM (SELECT k FROM sales ORDER BY id) s) w
+		WHERE w.k = a.k AND n <= a.id',
+	'sum(n) FROM (SELECT k, rank() OVER (ORDER BY id) AS n FROM sales WHERE id > a.id) w WHERE w.k = a.k',
+	'count(*) FROM (SELECT k FROM sales WHERE random() < 2 OFFSET 0) w WHERE w.k = a.k'
+	]) WITH ORDINALITY q (query, n),
+	compare(format('SELECT id, (SELECT %s) FROM sales a WHERE id < 45', query), 'Cache Keys') c;
+SELECT n, rows, same, line IS NOT DISTINCT FROM '1' AS by_key FROM lookups; -- gated column 4
+SET work_mem = '64kB';
+SELECT bool_and(same) FROM (TABLE lookups LIMIT 7) l;
+RESET work_mem;
+
 -- Equal parameters that look different have results of their own.
 SELECT (SELECT v::text || count(*) FROM sales WHERE price = v) FROM unnest('{1, 1.0, 1.00, 1}'::numeric[]) v;
 

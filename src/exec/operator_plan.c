@@ -42,8 +42,9 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 			lappend(plan->custom_scan_tlist,
 					makeTargetEntry(copyObjectImpl(lfirst(cell)),
 									(AttrNumber) (foreach_current_index(cell) + 1), NULL, false));
-	plan->scan.plan.qual = routines->is_scan ? extract_actual_clauses(conditions, false)
-											 : lsecond(path->custom_private);
+	plan->scan.plan.qual =
+		list_concat(routines->is_scan ? extract_actual_clauses(conditions, false) : NIL,
+					lsecond(path->custom_private));
 	plan->custom_private = lthird(path->custom_private);
 	plan->custom_exprs = copyObjectImpl(lfourth(path->custom_private));
 	return &plan->scan.plan;

@@ -85,6 +85,29 @@ sf_take_over_scan(const SfOperator *routines, PlannerInfo *root, Path *scan)
 	return path;
 }
 
+/* Returns the conditions of an operator's SfPlanParts, and none for any other path. */
+List *
+sf_conditions_of(Path *path)
+{
+	if (!IsA(path, CustomPath) || !sf_makes_batches(path))
+		return NIL;
+	return lsecond(((CustomPath *) path)->custom_private);
+}
+
+/* Copies an operator's path, for another to take over its conditions and its target. */
+Path *
+sf_with_bare_columns(PlannerInfo *root, const Path *path)
+{
+	CustomPath *copy = memcpy(palloc(sizeof(CustomPath)), path, sizeof(CustomPath));
+	PathTarget *columns = create_empty_pathtarget();
+
+	add_new_columns_to_pathtarget(columns, linitial(copy->custom_private));
+	copy->path.pathtarget = set_pathtarget_cost_width(root, columns);
+	copy->custom_private = list_copy(copy->custom_private);
+	lsecond(copy->custom_private) = NIL;
+	return &copy->path;
+}
+
 static void
 filter_paths(PlannerInfo *root, List *paths)
 {

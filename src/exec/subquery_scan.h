@@ -11,6 +11,8 @@ extern SfOperator sf_filter_operator;
 
 extern PathTarget *sf_needed_columns(PlannerInfo *root, const RelOptInfo *rel, List *conditions);
 extern Path *sf_take_over_scan(const SfOperator *routines, PlannerInfo *root, Path *scan);
+extern List *sf_conditions_of(Path *path);
+extern Path *sf_with_bare_columns(PlannerInfo *root, const Path *path);
 extern void sf_filter_subquery(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

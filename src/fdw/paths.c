@@ -22,6 +22,7 @@
 #include "fdw/safety.h"
 #include "join/not_in.h"
 #include "rescan/cte.h"
+#include "rescan/lookup.h"
 #include "stats/rel_size.h"
 
 static set_rel_pathlist_hook_type previous_hook;
@@ -120,6 +121,18 @@ add_not_in_paths(PlannerInfo *root, RelOptInfo *rel)
 	sf_add_not_in_paths(root, rel, probe);
 }
 
+/* An SfIsRepeatable. A default may be volatile. */
+bool
+sf_is_repeatable(const RelOptInfo *rel)
+{
+	const SfRelInfo *table = rel->fdw_private;
+
+	for (int i = 0; table != NULL && i < table->options->ncolumns; i++)
+		if (table->options->columns[i].has_default)
+			return false;
+	return table == NULL || table->options->program == NULL;
+}
+
 /* A set_rel_pathlist_hook. */
 static void
 change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
@@ -131,6 +144,8 @@ change_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry
 	if (!entry->inh && (entry->rtekind == RTE_SUBQUERY ||
 						(entry->relkind == RELKIND_RELATION && entry->tablesample == NULL)))
 		add_not_in_paths(root, rel);
+	if (entry->rtekind == RTE_SUBQUERY && !entry->inh)
+		sf_look_up_in_subquery(root, rel, sf_is_repeatable);
 	if (entry->rtekind == RTE_SUBQUERY && sf_enable_filter_pushdown)
 		sf_filter_subquery(root, rel);
 	else if (entry->rtekind == RTE_CTE && sf_enable_cte_pushdown &&
@@ -146,6 +161,7 @@ sf_scan_paths_init(void)
 {
 	sf_register_operator(&sf_filter_operator);
 	sf_register_operator(&sf_cte_operator);
+	sf_register_operator(&sf_lookup_operator);
 	previous_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = change_scan_paths;
 }

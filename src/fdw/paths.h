@@ -9,5 +9,6 @@
 
 extern void sf_scan_paths_init(void);
 extern void sf_add_plan_routines(FdwRoutine *routine);
+extern bool sf_is_repeatable(const RelOptInfo *rel);
 
 #endif

@@ -18,9 +18,10 @@
 #include "common/settings.h"
 #include "exec/foreign_table.h"
 #include "exec/query_level.h"
+#include "fdw/paths.h"
 #include "fdw/upper.h"
 #include "join/join.h"
-#include "rescan/memoize.h"
+#include "rescan/lookup.h"
 #include "sort/sort.h"
 #include "stats/cutoff.h"
 #include "stats/rel_size.h"
@@ -68,18 +69,6 @@ add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 		note_refusal(queries, sf_add_set_operation_paths(root, result));
 }
 
-/* An SfIsRepeatable. A default may be volatile. */
-static bool
-is_repeatable(const RelOptInfo *rel)
-{
-	const SfRelInfo *table = rel->fdw_private;
-
-	for (int i = 0; table != NULL && i < table->options->ncolumns; i++)
-		if (table->options->columns[i].has_default)
-			return false;
-	return table == NULL || table->options->program == NULL;
-}
-
 /* A create_upper_paths_hook. */
 static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
@@ -96,7 +85,7 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 	if (stage == UPPERREL_FINAL && sf_why_server_joins(root) != NULL)
 		note_refusal(sf_relations_of(root, NULL), sf_why_server_joins(root));
 	if (stage == UPPERREL_FINAL && sf_enable_rescan_cache)
-		sf_memoize_subquery(root, output, is_repeatable);
+		sf_memoize_subquery(root, output, sf_is_repeatable);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED &&
 		 stage != UPPERREL_WINDOW) ||
 		IS_DUMMY_REL(input) || !sf_reads_files(root, relations_below(root, input)))
@@ -114,6 +103,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 					 sf_add_aggregate_paths(root, input, output, extra));
 	else if (sf_enable_aggregate_pushdown)
 		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
+	if (stage == UPPERREL_GROUP_AGG)
+		sf_look_up_groups(root, output, sf_is_repeatable);
 }
 
 /* Installs the hook and its operators. */

@@ -11,6 +11,7 @@
 #include "exec/operator.h"
 
 extern SfOperator sf_cte_operator;
+extern SfOperator sf_lookup_operator; /* see lookup.h */
 
 extern void sf_scan_cte_on_batches(PlannerInfo *root, RelOptInfo *rel);
 

@@ -1,13 +1,15 @@
 /*
  * cte_scan.c
- *		The operator that reads a CTE.
+ *		The operators that read a CTE, and that look rows up in the result of any other plan.
  *
- * If its conditions have keys (keys.h), the second pass begins to keep the rows under their hashes.
+ * If the conditions have keys (keys.h), the second pass begins to keep the rows under their hashes.
  * From then on a pass takes those that have been kept for its parameters, and then reads on.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/restrictinfo.h"
 #include "pgtime.h"
 
@@ -15,6 +17,7 @@
 #include "common/settings.h"
 #include "exec/subquery_scan.h"
 #include "expr/equality.h"
+#include "expr/projection.h"
 #include "rescan/cte.h"
 #include "rescan/cte_rows.h"
 #include "rescan/keys.h"
@@ -32,8 +35,11 @@
 typedef struct CteNode
 {
 	SfNode node;
-	SfCteReader *reader;
-	SfColumnBatch *source; /* of the current batch; NULL if that is of kept rows */
+	SfCteReader *reader;      /* of a CTE */
+	SfProjection *projection; /* of the columns of any other child */
+	SfColumnBatch *source;    /* the reader's latest batch */
+	bool gives_kept_rows;     /* in the current batch */
+	bool has_changed;         /* the child's rows are not known to be the same in the next pass */
 	int64 npasses;
 	bool has_read_all;
 
@@ -58,10 +64,24 @@ begin(SfNode *node)
 		sf_cte_open(castNode(CteScanState, outerPlanState(node)), node->inputs[0]);
 }
 
+static void
+begin_lookup(SfNode *node)
+{
+	PlanState *child = outerPlanState(node);
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, child->plan->targetlist)
+		columns = lappend(columns, makeVarFromTargetEntry(OUTER_VAR, lfirst(cell)));
+	((CteNode *) node)->projection = sf_projection_create(
+		sf_evaluator_create(child->state, ExecGetResultType(child), false, node->counters),
+		columns);
+}
+
 static bool
 has_cache(const CteNode *state)
 {
-	return state->keys != NULL && sf_count_rescan_keys(state->keys) > 0;
+	return state->keys != NULL && !state->has_changed && sf_count_rescan_keys(state->keys) > 0;
 }
 
 static void
@@ -145,22 +165,47 @@ keep_rows(CteNode *state, SfColumnBatch *batch)
 				state->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
 }
 
+/* Reads on in the CTE or the child, and returns how many rows that gave. */
+static int
+read_rows(CteNode *state)
+{
+	SfNode *node = &state->node;
+	SfProjection *projection = state->projection;
+
+	if (state->reader != NULL)
+	{
+		state->source = sf_cte_read(state->reader, node->reads_all);
+		return state->source != NULL ? state->source->selection.count : 0;
+	}
+	if (node->reads_all)
+		sf_batch_input_read_all(node->inputs[0]);
+	while (!(node->reads_all ? sf_projection_next : sf_projection_next_lazily)(projection))
+	{
+		SfColumnBatch *batch = sf_batch_input_next(node->inputs[0]);
+
+		if (batch == NULL)
+			return 0;
+		sf_projection_begin(projection, batch);
+	}
+	return projection->selection.count;
+}
+
 static SfColumnBatch *
 next_batch(SfNode *node)
 {
 	CteNode *state = (CteNode *) node;
 	int count = find_kept_rows(state);
 
-	state->source = NULL;
+	state->gives_kept_rows = count > 0;
 	if (count > 0)
 		return sf_node_batch(node, count);
-	state->source = sf_cte_read(state->reader, node->reads_all);
-	state->has_read_all |= state->source == NULL;
-	if (state->source == NULL)
+	count = read_rows(state);
+	state->has_read_all |= count == 0;
+	if (count == 0)
 		return NULL;
 	if (has_cache(state))
-		keep_rows(state, sf_node_batch(node, state->source->selection.count));
-	return sf_node_batch(node, state->source->selection.count);
+		keep_rows(state, sf_node_batch(node, count));
+	return sf_node_batch(node, count);
 }
 
 static void
@@ -168,28 +213,49 @@ fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 {
 	CteNode *state = (CteNode *) node;
 
-	if (state->source == NULL)
+	if (state->gives_kept_rows)
 	{
 		sf_hashed_rows_load(state->kept, column, selection, vector);
 		return;
 	}
 	sf_vector_begin(vector);
-	sf_vector_gather(vector, selection,
-					 sf_batch_column(state->source, sf_cte_column(state->reader, column)), NULL);
+	if (state->reader != NULL)
+		sf_vector_gather(vector, selection,
+						 sf_batch_column(state->source, sf_cte_column(state->reader, column)),
+						 NULL);
+	else
+		sf_vector_gather(vector, selection, state->projection->vectors[column],
+						 state->projection->selection.rows);
 	sf_vector_finish(vector, selection);
 }
 
-/* The child has no conditions, so a parameter that has changed for it is the CTE's own. */
+/* A walker. The server may not count a parameter in a window's run condition among a plan's. */
+static bool
+hides_parameter(PlanState *node, void *context)
+{
+	return (IsA(node, WindowAggState) &&
+			sf_changes_on_rescan((Node *) ((WindowAgg *) node->plan)->runCondition)) ||
+		   planstate_tree_walker(node, hides_parameter, context);
+}
+
+/* The child lacks our conditions, so a parameter that has changed for it is its own. */
 static bool
 rescan(SfNode *node)
 {
 	CteNode *state = (CteNode *) node;
+	PlanState *child = outerPlanState(node);
 
-	if (outerPlanState(node)->chgParam == NULL && has_cache(state) &&
-		state->zone == session_timezone)
+	if (child->chgParam == NULL && has_cache(state) && state->zone == session_timezone)
 		return true;
 	empty_cache(state);
-	sf_cte_rewind(state->reader);
+	if (state->reader != NULL)
+		sf_cte_rewind(state->reader);
+	else
+	{
+		state->has_changed = child->chgParam != NULL || hides_parameter(child, NULL);
+		state->projection->left.count = 0;
+		sf_batch_input_rescan(node->inputs[0]);
+	}
 	return false;
 }
 
@@ -197,7 +263,8 @@ static void
 end(SfNode *node)
 {
 	empty_cache((CteNode *) node);
-	sf_cte_close(((CteNode *) node)->reader);
+	if (((CteNode *) node)->reader != NULL)
+		sf_cte_close(((CteNode *) node)->reader);
 }
 
 static void
@@ -205,7 +272,8 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 {
 	const CteNode *state = (CteNode *) node;
 
-	sf_cte_explain(state->reader, es);
+	if (state->reader != NULL)
+		sf_cte_explain(state->reader, es);
 	if (!has_cache(state))
 		return;
 	ExplainPropertyInteger("Cached Rescans", NULL, state->cached_passes, es);
@@ -222,6 +290,17 @@ SfOperator sf_cte_operator = {.name = "simd_fdw CTE",
 							  .end = end,
 							  .rescan = rescan,
 							  .explain = explain};
+
+SfOperator sf_lookup_operator = {.name = "simd_fdw lookup",
+								 .size = sizeof(CteNode),
+								 .is_scan = true,
+								 .begin = begin_lookup,
+								 .begin_pass = begin_pass,
+								 .next_batch = next_batch,
+								 .fill_column = fill_column,
+								 .end = end,
+								 .rescan = rescan,
+								 .explain = explain};
 
 /* A statement that writes in a CTE may start scans of any other at any time, to refetch a row. */
 static bool

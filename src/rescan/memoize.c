@@ -56,6 +56,14 @@ has_stable_subplans(const PlannerInfo *root, SfIsRepeatable is_repeatable)
 	return true;
 }
 
+/* Does a level read files, and give the same rows whenever it has the same parameters? */
+bool
+sf_may_keep_rows(PlannerInfo *root, SfIsRepeatable is_repeatable)
+{
+	return SF_SERVER_IS_TESTED && sf_reads_files(root, sf_relations_of(root, NULL)) &&
+		   is_stable(root, is_repeatable) && has_stable_subplans(root, is_repeatable);
+}
+
 /* Makes the Params that a subquery gets from the level above. Fails if one cannot be hashed. */
 static bool
 find_keys(const PlannerInfo *root, List **parameters, List **operators)
@@ -100,10 +108,8 @@ sf_memoize_subquery(PlannerInfo *root, RelOptInfo *final, SfIsRepeatable is_repe
 	List *operators = NIL;
 	ListCell *cell;
 
-	if (!SF_SERVER_IS_TESTED || !enable_memoize || root->parent_root == NULL ||
-		!condenses_rows(root->parse) || !find_keys(root, &parameters, &operators) ||
-		!sf_reads_files(root, sf_relations_of(root, NULL)) || !is_stable(root, is_repeatable) ||
-		!has_stable_subplans(root, is_repeatable))
+	if (!enable_memoize || root->parent_root == NULL || !condenses_rows(root->parse) ||
+		!find_keys(root, &parameters, &operators) || !sf_may_keep_rows(root, is_repeatable))
 		return;
 	foreach (cell, final->pathlist)
 	{
