@@ -100,6 +100,13 @@ RESET work_mem;
 -- Equal parameters that look different have results of their own.
 SELECT (SELECT v::text || count(*) FROM sales WHERE price = v) FROM unnest('{1, 1.0, 1.00, 1}'::numeric[]) v;
 
+-- A scan within a CTE tells why a step above that was left to the server.
+SELECT c.* FROM unnest(ARRAY[
+	'WITH c AS MATERIALIZED (TABLE sales) SELECT count(random()) FROM c',
+	'WITH c AS MATERIALIZED (SELECT * FROM sales WHERE ascii(name) > 0), d AS MATERIALIZED (TABLE c)
+		SELECT count(random()) FROM d']) query,
+	compare(query, 'Not Pushed') c; -- gated column 3
+
 -- A wrong estimate does not lead to a loop over all pairs.
 SELECT line FROM compare('WITH c AS (SELECT * FROM sales) SELECT a.id FROM c a JOIN c b USING (id)
 	WHERE a.k % 1 = 0 AND a.id % 1 = 0 AND b.k % 1 = 0 AND b.id % 1 = 0', 'Pushed Join'); -- gated

@@ -48,8 +48,8 @@ sf_level_below(PlannerInfo *root, const RelOptInfo *rel)
 }
 
 /* A CTE may be read many times by others that are, so each level is looked at only once. */
-static bool
-reads_files(PlannerInfo *root, List *relations, List **seen)
+static List *
+add_tables(List *tables, PlannerInfo *root, List *relations, List **seen)
 {
 	ListCell *cell;
 
@@ -58,24 +58,29 @@ reads_files(PlannerInfo *root, List *relations, List **seen)
 	{
 		PlannerInfo *below = sf_level_below(root, lfirst(cell));
 
-		if (sf_is_our_routine(lfirst_node(RelOptInfo, cell)->fdwroutine))
-			return true;
+		if (sf_is_our_routine(lfirst_node(RelOptInfo, cell)->fdwroutine) && below == NULL)
+			tables = lappend(tables, lfirst(cell));
 		if (below == NULL || list_member_ptr(*seen, below))
 			continue;
 		*seen = lappend(*seen, below);
-		if (reads_files(below, sf_relations_of(below, NULL), seen))
-			return true;
+		tables = add_tables(tables, below, sf_relations_of(below, NULL), seen);
 	}
-	return false;
+	return tables;
 }
 
-/* Is any of some base relations one of our tables, or a subquery or a CTE that reads one? */
-bool
-sf_reads_files(PlannerInfo *root, List *relations)
+/* Returns our tables among some base relations, and within those that are subqueries or CTEs. */
+List *
+sf_tables_read_by(PlannerInfo *root, List *relations)
 {
 	List *seen = NIL;
 
-	return reads_files(root, relations, &seen);
+	return add_tables(NIL, root, relations, &seen);
+}
+
+bool
+sf_reads_files(PlannerInfo *root, List *relations)
+{
+	return sf_tables_read_by(root, relations) != NIL;
 }
 
 /* May the executor run a level again for one row, after a concurrent update? Operators cannot. */

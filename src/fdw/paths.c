@@ -175,6 +175,20 @@ join_refusals(const char *of_condition, const char *of_step)
 	return pstrdup(of_condition != NULL ? of_condition : of_step != NULL ? of_step : "");
 }
 
+/* Lets a scan tell why a step was not taken. In a CTE, its plan is made before those above it. */
+void
+sf_note_refusal(RelOptInfo *rel, const char *reason)
+{
+	SfRelInfo *table = rel->fdw_private;
+	String *shown = table != NULL ? table->shown_refusal : NULL;
+
+	if (table == NULL || table->not_pushed != NULL)
+		return;
+	table->not_pushed = reason;
+	if (shown != NULL)
+		shown->sval = join_refusals(shown->sval[0] != '\0' ? shown->sval : NULL, reason);
+}
+
 /* May the scan compute its target list? An INSERT does that itself, to name the row that fails. */
 static bool
 may_push_output(PlannerInfo *root)
@@ -189,7 +203,7 @@ static ForeignScan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *targets,
 		  List *conditions, Plan *outer)
 {
-	const SfRelInfo *table = rel->fdw_private;
+	SfRelInfo *table = rel->fdw_private;
 	SfConditions divided =
 		sf_divide_conditions(rel, table->options, conditions, table->file_conditions);
 	List *returned = NIL;
@@ -197,10 +211,10 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List
 
 	for (int i = -1; (i = bms_next_member(table->returned, i)) >= 0;)
 		returned = lappend_int(returned, i);
+	table->shown_refusal = makeString(join_refusals(divided.refusal, table->not_pushed));
 	private = list_make5(returned, makeInteger(list_length(divided.for_files)),
 						 makeBoolean(sf_enable_filter_pushdown || divided.left == NIL),
-						 makeBoolean(may_push_output(root)),
-						 makeString(join_refusals(divided.refusal, table->not_pushed)));
+						 makeBoolean(may_push_output(root)), table->shown_refusal);
 	return make_foreignscan(
 		targets, extract_actual_clauses(divided.left, false), rel->relid,
 		extract_actual_clauses(list_concat(divided.for_files, divided.tentative), false), private,

@@ -9,6 +9,7 @@
 
 extern void sf_scan_paths_init(void);
 extern void sf_add_plan_routines(FdwRoutine *routine);
+extern void sf_note_refusal(RelOptInfo *rel, const char *reason);
 extern bool sf_is_repeatable(const RelOptInfo *rel);
 
 #endif

@@ -9,14 +9,12 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/planner.h"
 
 #include "agg/agg.h"
 #include "common/settings.h"
-#include "exec/foreign_table.h"
 #include "exec/query_level.h"
 #include "fdw/paths.h"
 #include "fdw/upper.h"
@@ -24,7 +22,6 @@
 #include "rescan/lookup.h"
 #include "sort/sort.h"
 #include "stats/cutoff.h"
-#include "stats/rel_size.h"
 #include "window/window.h"
 
 static create_upper_paths_hook_type previous_hook;
@@ -40,23 +37,14 @@ relations_below(PlannerInfo *root, RelOptInfo *input)
 
 /* Lets EXPLAIN tell, at each of our scans, why a step above it was not taken. */
 static void
-note_refusal(List *relations, const char *reason)
+note_refusal(PlannerInfo *root, List *relations, const char *reason)
 {
 	ListCell *cell;
 
 	if (reason == NULL)
 		return;
-	check_stack_depth();
-	foreach (cell, relations)
-	{
-		RelOptInfo *rel = lfirst(cell);
-		SfRelInfo *table = sf_is_our_routine(rel->fdwroutine) ? rel->fdw_private : NULL;
-
-		if (rel->subroot != NULL)
-			note_refusal(sf_relations_of(rel->subroot, NULL), reason);
-		else if (table != NULL && table->not_pushed == NULL)
-			table->not_pushed = reason;
-	}
+	foreach (cell, sf_tables_read_by(root, relations))
+		sf_note_refusal(lfirst(cell), reason);
 }
 
 /* Offers paths for a set operation, if one of its queries reads our tables. */
@@ -66,7 +54,7 @@ add_set_operation_paths(PlannerInfo *root, RelOptInfo *result)
 	List *queries = sf_relations_of(root, result->relids);
 
 	if (sf_reads_files(root, queries))
-		note_refusal(queries, sf_add_set_operation_paths(root, result));
+		note_refusal(root, queries, sf_add_set_operation_paths(root, result));
 }
 
 /* A create_upper_paths_hook. */
@@ -79,11 +67,11 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 	if (stage == UPPERREL_SETOP && sf_enable_aggregate_pushdown && IS_UPPER_REL(output))
 		add_set_operation_paths(root, output);
 	if (stage == UPPERREL_ORDERED && root->parse->setOperations != NULL)
-		note_refusal(sf_relations_of(root, NULL), "the result of a set operation is sorted");
+		note_refusal(root, sf_relations_of(root, NULL), "the result of a set operation is sorted");
 	if (stage == UPPERREL_FINAL)
 		sf_push_limit_into_sort(root, output);
 	if (stage == UPPERREL_FINAL && sf_why_server_joins(root) != NULL)
-		note_refusal(sf_relations_of(root, NULL), sf_why_server_joins(root));
+		note_refusal(root, sf_relations_of(root, NULL), sf_why_server_joins(root));
 	if (stage == UPPERREL_FINAL && sf_enable_rescan_cache)
 		sf_memoize_subquery(root, output, sf_is_repeatable);
 	if ((stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT && stage != UPPERREL_ORDERED &&
@@ -91,18 +79,20 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, R
 		IS_DUMMY_REL(input) || !sf_reads_files(root, relations_below(root, input)))
 		return;
 	if (stage == UPPERREL_ORDERED)
-		note_refusal(relations_below(root, input),
+		note_refusal(root, relations_below(root, input),
 					 sf_add_sort_paths(root, input, output, sf_guess_cutoff(root, input)));
 	else if (stage == UPPERREL_WINDOW)
-		note_refusal(relations_below(root, input), sf_add_window_paths(root, input, output));
+		note_refusal(root, relations_below(root, input), sf_add_window_paths(root, input, output));
 	else if (stage == UPPERREL_DISTINCT &&
 			 (root->parse->hasDistinctOn || root->parse->hasWindowFuncs))
-		note_refusal(relations_below(root, input), sf_add_distinct_on_paths(root, input, output));
+		note_refusal(root, relations_below(root, input),
+					 sf_add_distinct_on_paths(root, input, output));
 	else if (stage == UPPERREL_GROUP_AGG && sf_enable_aggregate_pushdown)
-		note_refusal(relations_below(root, input),
+		note_refusal(root, relations_below(root, input),
 					 sf_add_aggregate_paths(root, input, output, extra));
 	else if (sf_enable_aggregate_pushdown)
-		note_refusal(relations_below(root, input), sf_add_distinct_paths(root, input, output));
+		note_refusal(root, relations_below(root, input),
+					 sf_add_distinct_paths(root, input, output));
 	if (stage == UPPERREL_GROUP_AGG)
 		sf_look_up_groups(root, output, sf_is_repeatable);
 }

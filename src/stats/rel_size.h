@@ -18,6 +18,7 @@ typedef struct SfRelInfo
 	List *row_conditions;   /* the others */
 	List *pushable;         /* those of them that a filter can test */
 	const char *not_pushed; /* why the step above the scan was left to the server, or NULL */
+	String *shown_refusal;  /* the line for EXPLAIN, once the scan's plan has been made */
 
 	/* These are about the files that are expected to pass the file conditions. */
 	List *files;         /* of SfFile; NIL unless they are regular files */
