@@ -11,13 +11,13 @@
 
 /* Finds the entries of a block whose header and body have just been read. */
 void
-sf_block_prepare(SfCachedBlock *block, Oid type)
+sf_block_prepare(SfCachedBlock *block)
 {
 	const SfBlockHeader *header = &block->header;
 	int count = header->nentries;
 	const char *next = block->body.data + header->text_offset;
 	const char **text = (const char **) sf_scratch_reserve(
-		&block->arrays, (count + 1) * (sizeof(char *) + sizeof(uint32) + sizeof(uint8)));
+		&block->arrays, (count + 1) * (sizeof(char *) + sizeof(uint32)));
 	uint32 *len = (uint32 *) (text + count + 1);
 
 	for (int i = 0; i < count; i += SF_MAX_BATCH_ROWS)
@@ -28,22 +28,17 @@ sf_block_prepare(SfCachedBlock *block, Oid type)
 	len[count] = 0;
 	for (int i = 0; i <= count; next += len[i++])
 		text[i] = next;
-	block->entries = (SfVector){.type = type,
-								.kind = SF_KIND_STRING,
-								.type_len = sf_type_of(type)->len,
-								.capacity = count,
-								.state = memset(len + count + 1, 0, count),
-								.text = text,
-								.len = len};
-	block->dictionary = (SfDictionary){sf_new_batch_number(), count, &block->entries, block->codes};
+	block->entry_text = text;
+	block->entry_len = len;
+	block->dictionary = (SfDictionary){sf_new_batch_number(), count, block->codes};
 }
 
 /* Gives each selected row its entry. */
 static void
 load_text(SfCachedBlock *block, int first, SfSelection selection, const SfFields *fields)
 {
-	const char *const *entry_text = block->entries.text;
-	const uint32 *entry_len = block->entries.len;
+	const char *const *entry_text = block->entry_text;
+	const uint32 *entry_len = block->entry_len;
 	const uint32 *codes = block->codes;
 	const char **text = fields->text;
 	uint32 *len = fields->len;

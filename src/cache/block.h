@@ -49,7 +49,8 @@ typedef struct SfCachedBlock
 	SfBlockHeader header;
 	SfScratch body;
 	SfScratch arrays; /* of the entries */
-	SfVector entries;
+	const char **entry_text;
+	uint32 *entry_len;
 	SfDictionary dictionary;
 	uint32 codes[SF_MAX_BATCH_ROWS];
 } SfCachedBlock;
@@ -57,7 +58,7 @@ typedef struct SfCachedBlock
 typedef struct SfBlockBuilder SfBlockBuilder;
 
 /* block.c */
-extern void sf_block_prepare(SfCachedBlock *block, Oid type);
+extern void sf_block_prepare(SfCachedBlock *block);
 extern void sf_block_fields(SfCachedBlock *block, int first, SfSelection selection,
 							const SfFields *fields);
 extern void sf_block_vector(SfCachedBlock *block, int first, SfSelection selection,

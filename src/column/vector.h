@@ -23,8 +23,7 @@ typedef struct SfDictionary
 {
 	uint64 number; /* no two dictionaries of a process have the same, and none has zero */
 	int count;
-	const struct SfVector *entries; /* in rows 0 to count - 1; NULL if they are computed */
-	const uint32 *codes;            /* for each filled row whose state is zero, its entry */
+	const uint32 *codes; /* for each filled row whose state is zero, its entry */
 } SfDictionary;
 
 typedef struct SfVector

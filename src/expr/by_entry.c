@@ -66,7 +66,7 @@ begin_results(SfExpr *node)
 	self->nresults = 1;
 	self->strings = (SfStringBuffer){0};
 	self->number = self->map->number;
-	self->dictionary = (SfDictionary){self->number, (int) self->map->count, NULL, self->map->codes};
+	self->dictionary = (SfDictionary){self->number, (int) self->map->count, self->map->codes};
 	count_memory(self, node->evaluator);
 }
 

@@ -44,7 +44,7 @@ read_block(SfCachedScan *cache, SfCachedColumn *column, SfBlockState wanted)
 								   wanted == SF_BLOCK_LOADED ? &block->body : NULL);
 	column->state = is_found ? wanted : SF_BLOCK_MISSING;
 	if (column->state == SF_BLOCK_LOADED)
-		sf_block_prepare(block, column->type);
+		sf_block_prepare(block);
 }
 
 /* Returns the header of a column's part of the current block, or NULL if that is missing. */
