@@ -89,30 +89,16 @@ sf_mark_as_read(const SfService *service, const SfFile *file)
 	search_marks(mark_of(service, file), true);
 }
 
-/*
- * Returns a number that stands for whoever reads the files that a root has listed, to keep their
- * samples apart from those of others. All read local files with the same rights.
- */
+/* An SfStore's hash_reader. */
 uint64
-sf_hash_reader(const SfRoot *root, const char *path)
+sf_remote_hash_reader(const SfRoot *root)
 {
-	return sf_is_remote(root, path) ? mark_of(sf_service_of(root), &(SfFile){0}).words[0] : 0;
+	return mark_of(sf_service_of(root), &(SfFile){0}).words[0];
 }
 
-/*
- * Returns whether the user would read a listed file as it was listed. The planner takes the word of
- * a local listing, and asks no service.
- */
+/* An SfStore's has_read. */
 bool
-sf_may_read_listed(const SfRoot *root, const SfFile *file)
+sf_remote_has_read(const SfRoot *root, const SfFile *file)
 {
-	bool is_remote = sf_is_remote(root, file->path);
-	SfFile now;
-
-	if (is_remote && search_marks(mark_of(sf_service_of(root), file), false))
-		return true;
-	if (root->deadline != 0)
-		return !is_remote;
-	now = sf_look_at(root, file->path, SF_LOOK_AS_READER);
-	return sf_same_version(&now.version, &file->version);
+	return search_marks(mark_of(sf_service_of(root), file), false);
 }

@@ -6,10 +6,11 @@
 
 #include "common/catch.h"
 #include "common/printable.h"
+#include "remote/read_marks.h"
+#include "remote/remote.h"
 #include "store/braces.h"
 #include "store/files.h"
 #include "store/path_match.h"
-#include "remote/remote.h"
 
 typedef struct Listing
 {
@@ -178,7 +179,8 @@ list_folder(const SfRoot *root, const char *folder, bool report_errors)
 	.list = list_files, .list_folder = list_folder, .stat = look_at,                               \
 	.check_readable = check_readable, .open = sf_remote_open,                                      \
 	.open_listed = sf_remote_open_listed, .read_at = sf_remote_read_at,                            \
-	.ask_early = sf_remote_ask_early, .expect = sf_remote_expect, .close = sf_remote_close
+	.ask_early = sf_remote_ask_early, .expect = sf_remote_expect, .close = sf_remote_close,        \
+	.has_read = sf_remote_has_read, .hash_reader = sf_remote_hash_reader
 
 const SfStore sf_web_store = {READING_ROUTINES};
 

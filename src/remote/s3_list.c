@@ -11,10 +11,10 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
+#include "remote/remote.h"
 #include "store/braces.h"
 #include "store/files.h"
 #include "store/path_match.h"
-#include "remote/remote.h"
 
 #define MAX_IN_FLIGHT 16
 

@@ -15,8 +15,8 @@
 #include "storage/buffile.h"
 #include "utils/timestamp.h"
 
-#include "store/new_file.h"
 #include "remote/remote.h"
+#include "store/new_file.h"
 
 #define MAX_PARTS 10000
 #define PART_SIZE ((size_t) 8 * 1024 * 1024)

@@ -85,6 +85,36 @@ sf_check_readable(const SfRoot *root, const char *path)
 }
 
 /*
+ * Returns a number that stands for whoever reads the files that a root has listed, to keep their
+ * samples apart from those of others. All read local files with the same rights.
+ */
+uint64
+sf_hash_reader(const SfRoot *root, const char *path)
+{
+	const SfStore *store = sf_store_of(root, path);
+
+	return store->hash_reader != NULL ? store->hash_reader(root) : 0;
+}
+
+/*
+ * Returns whether the user would read a listed file as it was listed. The planner takes the word of
+ * a local listing, and asks no service.
+ */
+bool
+sf_may_read_listed(const SfRoot *root, const SfFile *file)
+{
+	const SfStore *store = sf_store_of(root, file->path);
+	SfFile now;
+
+	if (store->has_read != NULL && store->has_read(root, file))
+		return true;
+	if (root->deadline != 0)
+		return store->has_read == NULL;
+	now = store->stat(root, file->path, SF_LOOK_AS_READER);
+	return sf_same_version(&now.version, &file->version);
+}
+
+/*
  * Describes a regular file, for a store or from a ledger. A ledger keeps just these four numbers,
  * so whatever else tells a store's versions apart must go into the identity.
  */

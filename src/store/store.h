@@ -123,6 +123,10 @@ typedef struct SfStore
 	void (*ask_early)(SfSource *source);
 	bool (*expect)(SfSource *source, int64 start, int64 end);
 
+	/* For a store that gives each user rights of their own; see store.c. */
+	bool (*has_read)(const SfRoot *root, const SfFile *file);
+	uint64 (*hash_reader)(const SfRoot *root);
+
 	/* Writing, if the store can; see new_file.h. Those that serve an abort raise no error. */
 	char *(*check_replaceable)(const SfRoot *root, const char *path);
 	void (*create)(SfNewFile *file);
