@@ -3,7 +3,7 @@
  *		GROUPING SETS, ROLLUP and CUBE, from one pass over the input.
  *
  * The groups of all sets lie in one grouping, which spills and works in parallel like any other.
- *Its last key is the number of a set, and the keys that a set lacks are NULL.
+ * Its last key is the number of a set, and the keys that a set lacks are NULL.
  *
  * If the result of merging states is exact, rows are first grouped by all keys, and only these
  * finest groups are added to each set, whenever their table is full. Otherwise each row is.

@@ -3,8 +3,8 @@
  *		Calls the server's functions of an aggregate, as its Agg node would.
  *
  * Most of them ask who calls, with AggCheckCallContext and its kin, and only an AggState will do.
- *So they are shown one that has just the members which those routines read. Nothing documents which
- * these are, so the planner offers this only on a tested major version.
+ * So they are shown one that has just the members which those routines read. Nothing documents
+ * which these are, so the planner offers this only on a tested major version.
  *
  * The functions run in the current memory context, which the caller resets now and then.
  */

@@ -215,10 +215,11 @@ SfCacheWrite
 sf_cache_write_layout(const SfCacheEntry *entry)
 {
 	char *entries = pstrdup(entry->folder);
+	char *name = strrchr(entries, '/');
 	Record record;
 
-	get_parent_directory(entries);
-	sf_cache_keep_only(entries, has_same_version, strrchr(entry->folder, '/') + 1);
+	*name++ = '\0';
+	sf_cache_keep_only(entries, has_same_version, name);
 	describe_layout(&record, entry->folder, &entry->layout);
 	return write_record(entry->relid, &record, entry->path, strlen(entry->path) + 1);
 }

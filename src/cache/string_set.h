@@ -1,7 +1,6 @@
 /*
  * string_set.h
- *		The strings of a block that is being built, each of which it keeps once as long as that
- *pays.
+ *		The strings of a block that is being built, each kept once for as long as that pays.
  */
 #ifndef SF_CACHE_STRING_SET_H
 #define SF_CACHE_STRING_SET_H

@@ -5,7 +5,7 @@
  * This folder holds what all the others share: the options, the settings, scratch memory, and in
  * compat.h every difference between server versions. Options come in as the catalog's lists of
  * DefElem and go out as option_types.h's structs. One table, in option_table.c, names them all, so
- *that the validator, a scan and inference cannot disagree about what an option means.
+ * that the validator, a scan and inference cannot disagree about what an option means.
  */
 #ifndef SF_COMMON_OPTIONS_H
 #define SF_COMMON_OPTIONS_H

@@ -3,8 +3,8 @@
  *		Finds the pairs that a join returns for some probe rows and one hash table.
  *
  * Pairs with equal keys, within any bounds, are candidates. They are made a batch at a time in the
- *order of their probe rows, tested by the join's filter, and then gone through to see what the type
- *of join returns.
+ * order of their probe rows, tested by the join's filter, and then gone through to see what the
+ * type of join returns.
  */
 #ifndef SF_JOIN_MATCHER_H
 #define SF_JOIN_MATCHER_H

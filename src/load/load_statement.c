@@ -2,9 +2,9 @@
  * load_statement.c
  *		Runs the INSERT or MERGE of a load on one part of one file.
  *
- * The statement names the source like any table. Its planner and its Foreign Scan learn of the file
- *and the position from its list of parameters. That belongs to this one execution, so a trigger or
- *a function that queries the source meanwhile still sees all of it.
+ * The statement names the source like any table. Its planner and its Foreign Scan learn of the
+ * file and the position from its list of parameters. That belongs to this one execution, so a
+ * trigger or a function that queries the source meanwhile still sees all of it.
  */
 #include "postgres.h"
 

@@ -2,10 +2,10 @@
  * match.h
  *		Which file is which: the model by which a load brings each record once.
  *
- * An entry of the ledger stands for a stream of bytes that only grows, and of which a first part is
- * loaded. It does not stand for a name or an identity: the stream may be renamed, compressed,
- *copied or restored, and names and identities are soon given to other streams. So neither is proof.
- *Nor is content, since one day's snapshot may start just like the last. It takes both.
+ * An entry of the ledger stands for a stream of bytes that only grows, and of which a first part
+ * is loaded. It does not stand for a name or an identity: the stream may be renamed, compressed,
+ * copied or restored, and names and identities are soon given to other streams. So neither is
+ * proof. Nor is content, since one day's snapshot may start just like the last. It takes both.
  *
  * 1. Nomination (nominate.c). An entry is a candidate for a file that has its name, that is the
  *    very file it last saw, that has its time and size, or whose name comes later in its series

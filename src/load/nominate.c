@@ -4,7 +4,7 @@
  *
  * Each file is put in hash tables under what an entry of it would have: an identity, a time,
  * earlier names. The entries are then looked up as they come from the ledger, and only those that
- *are nominated are kept. No file is compared with all entries, and no content is read here.
+ * are nominated are kept. No file is compared with all entries, and no content is read here.
  */
 #include "postgres.h"
 

@@ -9,7 +9,7 @@
  *
  * The server cannot be asked this without writing the row, which a dry run must not do. And to let
  * the insert find the bad rows costs the work on the good ones before each, which stay as dead
- *rows.
+ * rows.
  *
  * A cast, a condition or the routing can raise an error. So the work is done in passes, each in a
  * subtransaction, and all that holds a resource belongs to the pass.

@@ -5,8 +5,8 @@
  * This is the one format of temporary file. A file holds any number of chains of blocks, so that a
  * hash table can be cut into many partitions, or a sort write many runs, at the cost of one
  * descriptor. A block is named by its offset, and a chain by its last block; zero is an empty
- *chain. A chain is read back in the order in which it was written, a block to a batch, by any
- *number of readers at once. All rows of a chain must have the same types.
+ * chain. A chain is read back in the order in which it was written, a block to a batch, by any
+ * number of readers at once. All rows of a chain must have the same types.
  */
 #ifndef SF_ROWS_SPILL_H
 #define SF_ROWS_SPILL_H

@@ -5,7 +5,7 @@
  * A store creates a file where no listing finds it, and is given its bytes in order. Once the file
  * is finished, its bytes are durable and its own transaction sees it, except in S3. Others do once
  * it is published, which is done to an INSERT's files together, just before the commit record is
- *written. An abort has them discarded, at whichever stage they are by then.
+ * written. An abort has them discarded, at whichever stage they are by then.
  *
  * If its store can reopen a file, later statements of the transaction may add rows to it, until a
  * listing has shown it (hidden_names.h). So no query sees a file change. The rows go where the

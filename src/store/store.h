@@ -3,10 +3,10 @@
  *		Where bytes lie: the one way to list, describe, read and make files.
  *
  * A store is a table of routines, an SfStore. They are for local files (local.h), S3 and web
- * servers (remote.h), the output of programs (program.c), and bytes in hand (bytes.c, spool.c). The
- *folders above call the functions of this file, of source.h and of new_file.h, which pick the store
- *by the table's root and the path. They make no system call on a user's file, and know it only as
- *an SfFile, which has two tokens:
+ * servers (remote.h), the output of programs (program.c), and bytes in hand (bytes.c, spool.c).
+ * The folders above call the functions of this file, of source.h and of new_file.h, which pick the
+ * store by the table's root and the path. They make no system call on a user's file, and know it
+ * only as an SfFile, which has two tokens:
  *
  *	- Its version changes whenever its bytes may have. Whatever is kept about a file, such as an
  *	  index entry or a sample, counts for as long as that stays the same (index/stamp.h).

@@ -7,9 +7,8 @@
  *	frame.c			finds each row's partition, peers and frame, as positions in that spool
  *	functions.c		ranks, and the values of other rows
  *	aggregate.c		any aggregate over those frames; sums.c has a shortcut for the commonest
- *	totals.c		the operator for aggregates over whole partitions, which hashes and does not
- *sort best_rows.c		the operator that drops most rows which cannot pass a condition like rank <=
- *3
+ *	totals.c		the operator for aggregates over whole partitions, which only hashes
+ *	best_rows.c		the operator that drops most rows which cannot pass a rank <= 3
  */
 #ifndef SF_WINDOW_WINDOW_H
 #define SF_WINDOW_WINDOW_H

@@ -3,7 +3,7 @@
  *		Whether a table with write_to would read back what is written through it.
  *
  * The table of options says which are allowed, and a new one is not until someone has thought of
- *it. A validator sees the table's options but not its columns, so each INSERT checks again.
+ * it. A validator sees the table's options but not its columns, so each INSERT checks again.
  */
 #include "postgres.h"
 
