@@ -50,7 +50,7 @@ FROM (VALUES
 	('join of integers', 'Rows Joined Directly', $$SELECT count(*), sum(a.n - b.n) FROM @ a JOIN @ b USING (near)$$),
 	('far integers', 'Rows Grouped Directly', $$SELECT edge, sum(n) FROM @ GROUP BY 1$$),
 	('volatile', 'Dictionary Results', $$SELECT count(DISTINCT kind || random()) FROM @$$)
-) AS queries (label, key, query);
+) AS queries (label, key, query); -- gated column 3
 
 -- An error is that of the first row that has one, and none comes for a row that is not reached.
 \set VERBOSITY terse

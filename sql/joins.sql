@@ -234,9 +234,9 @@ CREATE TEMP VIEW excluded AS
 		'name NOT IN (SELECT name FROM dim) AND id > 7 AND big NOT IN (SELECT id FROM dim WHERE id < 50)',
 		'(k, id) NOT IN (SELECT k, id FROM dim)']) condition,
 		check_join('SELECT id, price FROM fact WHERE id > 150 AND id < 260 AND ' || condition) c;
-TABLE excluded;
+TABLE excluded; -- gated from column 4
 SET work_mem = '64kB';
-TABLE excluded;
+TABLE excluded; -- gated from column 4
 SELECT c.* FROM unnest(ARRAY[
 	'SELECT id FROM (TABLE fact UNION ALL TABLE join_tables.fact UNION ALL TABLE fact) f
 		WHERE id < 110 AND k NOT IN (SELECT id + 100 FROM skewed)',
@@ -247,7 +247,7 @@ SELECT c.* FROM unnest(ARRAY[
 	'SELECT id FROM join_tables.dim WHERE k NOT IN (SELECT id * 2 FROM skewed) AND id NOT IN (SELECT id * 3 FROM skewed)',
 	'SELECT * FROM (SELECT k, count(*) FROM fact GROUP BY k) g WHERE k NOT IN (SELECT id * 2 FROM skewed)',
 	'SELECT id FROM join_tables.dim WHERE k NOT IN (SELECT id * 2 FROM join_tables.skewed)'
-	]) query, check_join(query) c;
+	]) query, check_join(query) c; -- gated from column 3
 
 -- The subquery may have workers of its own.
 SET max_parallel_workers_per_gather = 2;
@@ -255,7 +255,7 @@ SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SELECT rows, same, pushed
-FROM check_join('SELECT id FROM fact WHERE k NOT IN (SELECT id FROM (SELECT id FROM dim WHERE id > 50 OFFSET 0) d)');
+FROM check_join('SELECT id FROM fact WHERE k NOT IN (SELECT id FROM (SELECT id FROM dim WHERE id > 50 OFFSET 0) d)'); -- gated column 3
 RESET ALL;
 DROP VIEW banded, excluded;
 SET client_min_messages = warning;

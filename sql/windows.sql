@@ -101,7 +101,7 @@ SELECT nodes(query), is_same(query) FROM unnest(ARRAY[
 	'SELECT id, sum(m) OVER (ROWS BETWEEN 5 FOLLOWING AND 6 FOLLOWING) FROM @ WHERE id BETWEEN 40 AND 60',
 	'SELECT id, s, sum(n) OVER (PARTITION BY few) FROM @ WHERE id % 40 = 0',
 	'WITH c AS MATERIALIZED (SELECT id, n, s, ARRAY[s] FROM @ WHERE (SELECT k) > 9)
-		(TABLE c LIMIT 300) UNION ALL (TABLE c LIMIT 2000) UNION ALL TABLE c']) AS query;
+		(TABLE c LIMIT 300) UNION ALL (TABLE c LIMIT 2000) UNION ALL TABLE c']) AS query; -- gated column 1
 
 -- What stays the server's.
 SELECT shown(query, 'Not Pushed'), nodes(query), is_same(query) FROM unnest(ARRAY[
