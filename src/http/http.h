@@ -59,6 +59,7 @@ typedef struct SfTransfer
 	bool decodes;     /* a Content-Encoding is undone */
 	bool only_public; /* it may not connect to a private address */
 	bool closes;      /* the connection is not kept */
+	bool is_retry;    /* it gets a new connection, since all that are idle may be dead */
 
 	/* The body of a success is appended here. */
 	char *data;

@@ -241,7 +241,8 @@ set_limits(CURL *handle, SfTransfer *transfer)
 	curl_easy_setopt(handle, CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
 	curl_easy_setopt(handle, CURLOPT_PROXY, "");
 	curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-	curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long) transfer->only_public);
+	curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT,
+					 (long) (transfer->only_public || transfer->is_retry));
 	curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, (long) transfer->closes);
 	curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
 	curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, transfer);

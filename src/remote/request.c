@@ -146,6 +146,7 @@ sf_request_send(SfRequest *request)
 	request->is_checked = request->is_done = false;
 	request->elements = NIL;
 	request->code = NULL;
+	transfer->is_retry = request->nfailures > 0;
 	transfer->headers = plain_headers(request, credentials->access_key_id != NULL);
 	if (credentials->access_key_id != NULL)
 		sf_sign(transfer, credentials, request->service->region);

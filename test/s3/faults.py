@@ -1,6 +1,7 @@
 """What the network and the service can do wrong."""
 
 import threading
+import time
 
 from buckets import free_ports
 from lake import LARGE_COUNT, first_times, rows, s3_error, same, total
@@ -29,6 +30,26 @@ def test_passing_faults_are_tried_again(lake):
             lake.proxy.start_over(first_times(1, fault, applies))
             same(lake.run(statement)[0], total(10))
             assert len(lake.proxy.seen) >= 3
+
+
+def test_idle_connections_that_have_died_unseen_use_up_no_retries(lake):
+    for i in range(40):
+        lake.put(f"idle/{i}.csv", rows(i, 1))
+    lake.table("idle/*.csv")
+    statement = lake.plan_ahead()
+    old = set()
+
+    def gather(exchange):
+        old.add(exchange)
+        time.sleep(0.05)
+        exchange.forward()
+
+    lake.proxy.start_over(gather)
+    same(lake.run(statement)[0], total(40))
+    assert len(old) > 20, len(old)
+    lake.run("SET simd_fdw.http_retries = 1")
+    lake.proxy.start_over(lambda e: e.reset() if e in old else e.forward())
+    same(lake.run(statement)[0], total(40))
 
 
 def test_a_short_body_goes_on_where_it_stopped(lake):
