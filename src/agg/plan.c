@@ -155,6 +155,10 @@ add_parallel_path(PlannerInfo *root, const SfGroupRequest *request, Path *child,
 	sent = root->parse->hasWindowFuncs ? rows : Min(rows, sf_top_n_bound(root) * nprocesses);
 	sent = Min(sent, likely_groups(root, request, ngroups));
 	gather->total_cost -= parallel_tuple_cost * (rows - sent);
+
+	/* The level above would have had the groups as batches, and must now collect them from rows. */
+	if (root->parent_root != NULL)
+		gather->total_cost += parallel_tuple_cost * sent;
 	add_path(request->output, gather);
 }
 

@@ -33,6 +33,9 @@
 #define LONG_ROW 64
 #define MANY_RUNS 64
 
+/* A guess spares converting all but the key of most rows, which is about this share of a scan. */
+#define GUESS_FACTOR 0.5
+
 /* What is asked of a sort. */
 typedef struct Order
 {
@@ -85,7 +88,7 @@ make_path(PlannerInfo *root, RelOptInfo *rel, Path *child, Order order)
 	ordinary =
 		(Path *) create_sort_path(root, rel, child, order.pathkeys, isinf(bound) ? -1 : bound);
 	path->pathkeys = order.pathkeys;
-	path->startup_cost = SF_TIE_FACTOR * child->total_cost +
+	path->startup_cost = (order.guess != NULL ? GUESS_FACTOR : SF_TIE_FACTOR) * child->total_cost +
 						 SF_BATCH_COST_FACTOR * (ordinary->startup_cost - child->total_cost);
 	path->total_cost = path->startup_cost + SF_BATCH_COST_FACTOR * cpu_operator_cost * child->rows;
 	return path;
