@@ -13,14 +13,11 @@
 
 #define READING_SIZE ((Size) 96 * 1024) /* about what the cursors and the runs' files take */
 #define MIN_BUCKETS 64
+#define MAX_CHAIN 4 /* in the mean */
 #define NO_ROW PG_UINT32_MAX
 
-/* What a row in memory starts with. */
-typedef struct Link
-{
-	uint32 hash;
-	uint32 next; /* in its bucket's chain, which is a ring */
-} Link;
+/* A row in memory starts with its hash. */
+#define HASH_OF(row) (*(uint32 *) (row))
 
 struct SfHashedRows
 {
@@ -33,6 +30,7 @@ struct SfHashedRows
 	/* Rows are put in chains only when a search comes, as those that go to a run need none. */
 	uint32 *buckets; /* the last row of each chain, or NO_ROW */
 	uint32 nbuckets;
+	uint32 *links; /* each row's next in its chain, which is a ring; they follow the buckets */
 	uint32 nlinked;
 
 	List *runs;        /* the oldest first */
@@ -59,18 +57,12 @@ sf_hashed_rows_create(List *types, Size memory_limit)
 	hashed->types = list_copy(types);
 	hashed->ncolumns = list_length(types);
 
-	/* The rest is for the buckets, or for sorting. */
-	hashed->limit = (memory_limit - Min(READING_SIZE, memory_limit / 3 * 2)) / 4 * 3;
-	hashed->store = sf_row_store_create(hashed->ncolumns, sizeof(Link));
-	hashed->copies = sf_row_store_create(hashed->ncolumns, sizeof(Link));
+	/* The rest is for the chains, or for sorting. */
+	hashed->limit = (memory_limit - Min(READING_SIZE, memory_limit / 3 * 2)) / 11 * 8;
+	hashed->store = sf_row_store_create(hashed->ncolumns, sizeof(uint32));
+	hashed->copies = sf_row_store_create(hashed->ncolumns, sizeof(uint32));
 	MemoryContextSwitchTo(outer);
 	return hashed;
-}
-
-SF_INLINE Link *
-link_of(const SfHashedRows *hashed, uint32 number)
-{
-	return sf_stored_row(hashed->store, number);
 }
 
 /* Returns the numbers of the rows in memory, in a stable order of their hashes: a radix sort. */
@@ -78,10 +70,14 @@ static uint32 *
 sort_rows(const SfHashedRows *hashed)
 {
 	uint32 count = hashed->store->count;
-	uint32 *order = MemoryContextAllocHuge(CurrentMemoryContext, (Size) count * 2 * sizeof(uint32));
+	uint32 *order = MemoryContextAllocHuge(CurrentMemoryContext, (Size) count * 3 * sizeof(uint32));
+	uint32 *hashes = order + (Size) count * 2; /* close together, as they are read in no order */
 
 	for (uint32 i = 0; i < count; i++)
+	{
 		order[i] = i;
+		hashes[i] = HASH_OF(sf_stored_row(hashed->store, i));
+	}
 	for (int shift = 0; shift < 32; shift += 8)
 	{
 		const uint32 *from = shift % 16 == 0 ? order : order + count;
@@ -90,11 +86,11 @@ sort_rows(const SfHashedRows *hashed)
 
 		CHECK_FOR_INTERRUPTS();
 		for (uint32 i = 0; i < count; i++)
-			starts[(uint8) (link_of(hashed, i)->hash >> shift) + 1]++;
+			starts[(uint8) (hashes[i] >> shift) + 1]++;
 		for (int digit = 1; digit < 256; digit++)
 			starts[digit] += starts[digit - 1];
 		for (uint32 i = 0; i < count; i++)
-			to[starts[(uint8) (link_of(hashed, from[i])->hash >> shift)]++] = from[i];
+			to[starts[(uint8) (hashes[from[i]] >> shift)]++] = from[i];
 	}
 	return order;
 }
@@ -113,9 +109,11 @@ write_run(SfHashedRows *hashed)
 		SfSelection rows = sf_all_rows((int) Min(count - first, (uint32) cursor->capacity));
 
 		SF_EACH_ROW(rows, {
-			hashed->rows[row] = link_of(hashed, order[first + row]);
-			cursor->vectors[hashed->ncolumns]->values[row] = ((Link *) hashed->rows[row])->hash;
+			hashed->rows[row] = sf_stored_row(hashed->store, order[first + row]);
+			__builtin_prefetch(hashed->rows[row]);
 		});
+		SF_EACH_ROW(rows,
+					cursor->vectors[hashed->ncolumns]->values[row] = HASH_OF(hashed->rows[row]));
 		for (int i = 0; i < hashed->ncolumns; i++)
 			sf_hashed_rows_load(hashed, i, rows, cursor->vectors[i]);
 		for (cursor->row = 0; cursor->row < rows.count;)
@@ -174,7 +172,7 @@ sf_hashed_rows_add(SfHashedRows *hashed, const SfVector *const *vectors, const u
 				   SfSelection selection)
 {
 	sf_row_store_add(hashed->store, vectors, hashed->ncolumns, selection, hashed->rows);
-	SF_EACH_ROW(selection, ((Link *) hashed->rows[row])->hash = hashes[row]);
+	SF_EACH_ROW(selection, HASH_OF(hashed->rows[row]) = hashes[row]);
 	if (sf_row_store_size(hashed->store) > hashed->limit ||
 		hashed->store->count >= SF_MAX_STORED_ROWS)
 		empty_memory(hashed);
@@ -190,24 +188,25 @@ bucket_of(const SfHashedRows *hashed, uint32 hash)
 static void
 link_rows(SfHashedRows *hashed)
 {
-	if (hashed->store->count / 4 >= hashed->nbuckets)
+	if (hashed->store->count / MAX_CHAIN >= hashed->nbuckets)
 	{
 		drop_buckets(hashed);
 		hashed->nbuckets = Max(hashed->store->count / 2, MIN_BUCKETS);
-		hashed->buckets =
-			MemoryContextAllocHuge(hashed->context, hashed->nbuckets * sizeof(uint32));
+		hashed->buckets = MemoryContextAllocHuge(
+			hashed->context, (Size) hashed->nbuckets * (1 + MAX_CHAIN) * sizeof(uint32));
+		hashed->links = hashed->buckets + hashed->nbuckets;
 		for (uint32 i = 0; i < hashed->nbuckets; i++)
 			hashed->buckets[i] = NO_ROW;
 	}
 	for (; hashed->nlinked < hashed->store->count; hashed->nlinked++)
 	{
-		Link *link = link_of(hashed, hashed->nlinked);
-		uint32 *last = bucket_of(hashed, link->hash);
-		Link *before = *last != NO_ROW ? link_of(hashed, *last) : link;
+		uint32 number = hashed->nlinked;
+		uint32 *last = bucket_of(hashed, HASH_OF(sf_stored_row(hashed->store, number)));
+		uint32 before = *last != NO_ROW ? *last : number;
 
 		CHECK_FOR_INTERRUPTS();
-		link->next = before != link ? before->next : hashed->nlinked;
-		*last = before->next = hashed->nlinked;
+		hashed->links[number] = before != number ? hashed->links[before] : number;
+		*last = hashed->links[before] = number;
 	}
 }
 
@@ -230,7 +229,7 @@ sf_hashed_rows_search(SfHashedRows *hashed, uint32 hash)
 	last = *bucket_of(hashed, hash);
 	hashed->hash = hash;
 	hashed->next_run = 0;
-	hashed->next = last != NO_ROW ? link_of(hashed, last)->next : NO_ROW;
+	hashed->next = last != NO_ROW ? hashed->links[last] : NO_ROW;
 	sf_run_seek(&hashed->cursors[0], NULL, 0);
 }
 
@@ -294,13 +293,14 @@ sf_hashed_rows_next(SfHashedRows *hashed, int max_rows)
 		return count;
 	while (hashed->next != NO_ROW && count < max_rows)
 	{
-		Link *link = link_of(hashed, hashed->next);
+		void *row = sf_stored_row(hashed->store, hashed->next);
+		uint32 next = hashed->links[hashed->next];
 
 		/* Numbers rise along a chain, until it comes round to its first row. */
 		CHECK_FOR_INTERRUPTS();
-		hashed->next = link->next > hashed->next ? link->next : NO_ROW;
-		if (link->hash == hashed->hash)
-			hashed->rows[count++] = link;
+		hashed->next = next > hashed->next ? next : NO_ROW;
+		if (HASH_OF(row) == hashed->hash)
+			hashed->rows[count++] = row;
 	}
 	return count;
 }
