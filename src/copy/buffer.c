@@ -5,20 +5,22 @@
  * Rows are checked, formed and indexed as those of a batch insert are (insert/insert.h). But that
  * keeps the order of an INSERT, and this must keep the order of the server's COPY. When rows are
  * inserted, and which partition goes first, decides which of two faults is reported and in what
- * order triggers fire. Nothing is allocated ahead, since most COPYs are small.
+ * order triggers fire. The space for tuples is only made once a buffer has been full, since most
+ *COPYs are small.
  */
 #include "postgres.h"
 
-#include "access/tableam.h"
 #include "commands/progress.h"
 #include "pgstat.h"
-#include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "copy/buffer.h"
 
-/* After a flush, the server remembers no more partitions than this. */
-#define MAX_TABLES 32
+/* The server inserts its own buffer when that has so many rows, or so many bytes of records. */
+#define MAX_ROWS 1000
+#define MAX_BYTES 65535
+
+/* After a flush, it remembers no more partitions than this. */
+#define MAX_TARGETS 32
 
 #define MAX_SPACE ((Size) 1024 * 1024)
 
@@ -27,189 +29,105 @@ void
 sf_buffer_init(SfCopyBuffer *buffer, CopyFromState cstate, EState *estate, int options)
 {
 	buffer->cstate = cstate;
-	buffer->estate = estate;
 	buffer->options = options;
-	buffer->rows = palloc(SF_BUFFER_ROWS * sizeof(SfWaitingRow *));
-	buffer->scratch =
-		AllocSetContextCreate(estate->es_query_cxt, "simd_fdw COPY rows", ALLOCSET_DEFAULT_SIZES);
+	sf_waiting_init(&buffer->rows, estate);
+	sf_waiting_clear(&buffer->rows, MAX_ROWS, 0);
 }
 
-/* What the buffer knows of a heap table. It is kept where the server's COPY keeps its own. */
-SfBufferedTable *
-sf_buffer_table(SfCopyBuffer *buffer, ResultRelInfo *info)
+/* Returns the target for a heap table. It is kept where the server's COPY keeps its own buffer. */
+SfInsertTarget *
+sf_buffer_target(const SfCopyBuffer *buffer, ResultRelInfo *info)
 {
-	SfBufferedTable *table = (SfBufferedTable *) info->ri_CopyMultiInsertBuffer;
-
-	if (table == NULL)
-	{
-		table = palloc0(sizeof(SfBufferedTable));
-		table->target.info = info;
-		sf_target_prepare(&table->target, buffer->estate);
-		info->ri_CopyMultiInsertBuffer = (void *) table;
-	}
-	return table;
-}
-
-static void
-remember_table(SfCopyBuffer *buffer, SfBufferedTable *table)
-{
-	table->slots = palloc(SF_BUFFER_ROWS * sizeof(TupleTableSlot *));
-	table->target.bulk = GetBulkInsertState();
-	buffer->tables = lappend(buffer->tables, table);
-}
-
-static void
-forget_table(SfBufferedTable *table)
-{
-	FreeBulkInsertState(table->target.bulk);
-	pfree(table->slots);
-	table->slots = NULL;
-}
-
-/* Forms a tuple for which the space has no room. */
-static pg_noinline void
-store_overflow(SfCopyBuffer *buffer, SfWaitingRow *waiting, TupleTableSlot *row)
-{
-	MemoryContext outer = MemoryContextSwitchTo(buffer->scratch);
-	HeapTuple tuple = heap_form_tuple(row->tts_tupleDescriptor, row->tts_values, row->tts_isnull);
-
-	MemoryContextSwitchTo(outer);
-	sf_waiting_row_store(waiting, tuple->t_data, tuple->t_len);
-	buffer->overflow += MAXALIGN(tuple->t_len);
-}
-
-/* Copies a checked row into the buffer. */
-static pg_attribute_always_inline void
-store_row(SfCopyBuffer *buffer, SfBufferedTable *table, TupleTableSlot *row, bool has_nulls)
-{
-	const SfTupleLayout *layout = &table->target.layout;
-	char *tuple = buffer->space + buffer->used;
-	Size room = buffer->size - buffer->used;
-	SfWaitingRow *waiting;
-	uint32 length = has_nulls ? sf_tuple_form(layout, row->tts_values, row->tts_isnull, tuple, room)
-							  : sf_tuple_form(layout, row->tts_values, NULL, tuple, room);
-
-	if (unlikely(buffer->nrows == buffer->nslots))
-		buffer->rows[buffer->nslots++] = sf_waiting_row_create();
-	waiting = buffer->rows[buffer->nrows++];
-	if (likely(length > 0))
-		sf_waiting_row_store(waiting, (HeapTupleHeader) tuple, length);
-	else
-		store_overflow(buffer, waiting, row);
-	buffer->used += MAXALIGN(length);
-	waiting->origin.line = (int64) buffer->cstate->cur_lineno;
-	table->slots[table->target.nwaiting++] = &waiting->slot;
-}
-
-static pg_noinline void
-check_and_store(SfCopyBuffer *buffer, SfBufferedTable *table, TupleTableSlot *row)
-{
-	TupleTableSlot *slot = sf_target_check(&table->target, row, buffer->estate);
-
-	store_row(buffer, table, slot, sf_any_null(slot->tts_isnull, table->target.layout.ncolumns));
-	ExecClearTuple(slot);
+	if (info->ri_CopyMultiInsertBuffer == NULL)
+		info->ri_CopyMultiInsertBuffer = (void *) sf_target_open(info, buffer->rows.estate);
+	return (SfInsertTarget *) info->ri_CopyMultiInsertBuffer;
 }
 
 /* Checks a row of the statement's table and adds it, which may fill the buffer. */
 void
-sf_buffer_add(SfCopyBuffer *buffer, SfBufferedTable *table, TupleTableSlot *row, int record_len)
+sf_buffer_add(SfCopyBuffer *buffer, SfInsertTarget *target, TupleTableSlot *row, int record_len)
 {
-	const SfInsertTarget *target = &table->target;
-	bool has_nulls =
-		!target->checks_every_row && sf_any_null(row->tts_isnull, target->layout.ncolumns);
-
-	if (unlikely(table->slots == NULL))
-		remember_table(buffer, table);
-	if (target->checks_every_row || (has_nulls && target->checks_nulls))
-		check_and_store(buffer, table, row);
-	else
-		store_row(buffer, table, row, has_nulls);
+	if (unlikely(target->bulk == NULL))
+	{
+		target->bulk = GetBulkInsertState();
+		buffer->targets = lappend(buffer->targets, target);
+	}
+	sf_waiting_add(&buffer->rows, target, row)->origin.line = (int64) buffer->cstate->cur_lineno;
 	buffer->nbytes += record_len;
-	if (buffer->nrows == SF_BUFFER_ROWS || buffer->nbytes >= SF_BUFFER_BYTES)
-		sf_buffer_flush(buffer, table);
+	if (buffer->rows.count == MAX_ROWS || buffer->nbytes >= MAX_BYTES)
+		sf_buffer_flush(buffer, target);
 }
 
 /* Inserts a table's waiting rows. An error in an index names the row's line. */
 static void
-flush_table(SfCopyBuffer *buffer, SfBufferedTable *table)
+flush_target(SfCopyBuffer *buffer, SfInsertTarget *target, TupleTableSlot **slots)
 {
-	SfInsertTarget *target = &table->target;
 	uint64 line = buffer->cstate->cur_lineno;
-	MemoryContext outer = MemoryContextSwitchTo(buffer->scratch);
 
-	table_multi_insert(target->info->ri_RelationDesc, table->slots, target->nwaiting,
-					   buffer->estate->es_output_cid, buffer->options, target->bulk);
-	MemoryContextSwitchTo(outer);
+	sf_waiting_store(&buffer->rows, target, slots, buffer->options);
 	for (int i = 0; target->has_after_steps && i < target->nwaiting; i++)
 	{
-		SfWaitingRow *row = (SfWaitingRow *) table->slots[i];
-
-		buffer->cstate->cur_lineno = row->origin.line;
-		row->tuple.t_self = row->slot.tts_tid;
-		sf_target_after_insert(target, &row->tuple, buffer->estate);
+		buffer->cstate->cur_lineno = ((SfWaitingRow *) slots[i])->origin.line;
+		sf_target_after_insert(target, slots[i], buffer->rows.estate);
 	}
 	buffer->cstate->cur_lineno = line;
 	buffer->ninserted += target->nwaiting;
-	target->nwaiting = 0;
 	if (!SF_COPY_COUNTS_WAITING_ROWS)
 		pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, (int64) buffer->ninserted);
 }
 
-/* Zeroes the space for tuples. If a full buffer needed more, the next one gets it. */
+/* Forgets the oldest tables, but for the current one, until no more than so many are left. */
 static void
-reset_space(SfCopyBuffer *buffer, bool may_grow)
+forget_targets(SfCopyBuffer *buffer, int most, const SfInsertTarget *current)
 {
-	Size wanted = Min(2 * (buffer->used + buffer->overflow), MAX_SPACE);
-
-	MemoryContextReset(buffer->scratch);
-	if (may_grow && buffer->overflow > 0 && wanted > buffer->size)
+	while (list_length(buffer->targets) > most)
 	{
-		if (buffer->space != NULL)
-			pfree(buffer->space);
-		buffer->space = palloc0(wanted);
-		buffer->size = wanted;
+		SfInsertTarget *oldest = linitial(buffer->targets);
+
+		buffer->targets = list_delete_first(buffer->targets);
+		if (oldest == current)
+			buffer->targets = lappend(buffer->targets, oldest);
+		else
+		{
+			FreeBulkInsertState(oldest->bulk);
+			oldest->bulk = NULL;
+		}
 	}
-	else if (buffer->used > 0)
-		memset(buffer->space, 0, buffer->used);
-	buffer->used = buffer->overflow = 0;
 }
 
 /* Inserts the waiting rows. current is the table of the row that filled the buffer, or NULL. */
 void
-sf_buffer_flush(SfCopyBuffer *buffer, const SfBufferedTable *current)
+sf_buffer_flush(SfCopyBuffer *buffer, const SfInsertTarget *current)
 {
+	SfWaitingRows *rows = &buffer->rows;
 	bool shows_record = buffer->cstate->line_buf_valid;
+	bool was_cramped = current != NULL && rows->overflow > 0;
+	TupleTableSlot **slots;
 	ListCell *cell;
 
-	if (buffer->nrows == 0)
+	if (rows->count == 0)
 		return;
+	slots = sf_waiting_by_target(rows, buffer->targets);
 	buffer->cstate->line_buf_valid = false;
-	foreach (cell, buffer->tables)
-		if (((SfBufferedTable *) lfirst(cell))->target.nwaiting > 0)
-			flush_table(buffer, lfirst(cell));
-	buffer->cstate->line_buf_valid = shows_record;
-	buffer->nrows = 0;
-	buffer->nbytes = 0;
-	reset_space(buffer, current != NULL);
-
-	while (list_length(buffer->tables) > MAX_TABLES)
+	foreach (cell, buffer->targets)
 	{
-		SfBufferedTable *oldest = linitial(buffer->tables);
+		SfInsertTarget *target = lfirst(cell);
 
-		buffer->tables = list_delete_first(buffer->tables);
-		if (oldest == current)
-			buffer->tables = lappend(buffer->tables, oldest);
-		else
-			forget_table(oldest);
+		if (target->nwaiting > 0)
+			flush_target(buffer, target, slots);
+		slots += target->nwaiting;
+		target->nwaiting = 0;
 	}
+	buffer->cstate->line_buf_valid = shows_record;
+	buffer->nbytes = 0;
+	sf_waiting_clear(rows, MAX_ROWS,
+					 was_cramped ? Min(2 * (rows->used + rows->overflow), MAX_SPACE) : 0);
+	forget_targets(buffer, MAX_TARGETS, current);
 }
 
 /* Gives back the pins of an empty buffer. After an error the server does that. */
 void
 sf_buffer_close(SfCopyBuffer *buffer)
 {
-	ListCell *cell;
-
-	foreach (cell, buffer->tables)
-		forget_table(lfirst(cell));
+	forget_targets(buffer, 0, NULL);
 }

@@ -179,7 +179,7 @@ dispatch_row(SfCopyFrom *self, int record_len)
 		(self->rows_can_wait && !has_before_triggers(info) &&
 		 info->ri_RelationDesc->rd_tableam == GetHeapamTableAmRoutine()))
 	{
-		sf_buffer_add(&self->buffer, sf_buffer_table(&self->buffer, info), self->row, record_len);
+		sf_buffer_add(&self->buffer, sf_buffer_target(&self->buffer, info), self->row, record_len);
 		return;
 	}
 	sf_buffer_flush(&self->buffer, NULL);
@@ -192,19 +192,19 @@ copy_rows(SfCopyFrom *self)
 {
 	SfCopyBuffer *buffer = &self->buffer;
 	TupleTableSlot *row = self->row;
-	SfBufferedTable *table = NULL;
+	SfInsertTarget *target = NULL;
 	int record_len;
 
 	/* Mostly all rows go straight to the buffer, which needs only their values. */
 	if (self->rows_can_wait && self->routing == NULL && self->where == NULL)
-		table = sf_buffer_table(buffer, self->modify->resultRelInfo);
+		target = sf_buffer_target(buffer, self->modify->resultRelInfo);
 
 	while (sf_parser_next(self->parser, row->tts_values, row->tts_isnull, &record_len))
 	{
 		if (sf_copy_has_skipped_row(self->cstate))
 			pgstat_progress_update_param(SF_PROGRESS_SKIPPED, sf_copy_skipped_rows(self->cstate));
-		else if (table != NULL)
-			sf_buffer_add(buffer, table, row, record_len);
+		else if (target != NULL)
+			sf_buffer_add(buffer, target, row, record_len);
 		else
 		{
 			dispatch_row(self, record_len);
@@ -212,7 +212,7 @@ copy_rows(SfCopyFrom *self)
 		}
 		if (SF_COPY_COUNTS_WAITING_ROWS)
 			pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED,
-										 (int64) buffer->ninserted + buffer->nrows);
+										 (int64) buffer->ninserted + buffer->rows.count);
 		CHECK_FOR_INTERRUPTS();
 	}
 	sf_buffer_flush(buffer, NULL);

@@ -5,15 +5,12 @@
  */
 #include "postgres.h"
 
-#include "access/tableam.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "insert/batch.h"
 
 /* The smallest batch: several pages' worth of short rows, that stay in the second-level cache. */
-#define SF_BATCH_ROWS ((Size) 1024)
+#define SF_BATCH_ROWS 1024
 #define SF_BATCH_BYTES ((Size) 192 * 1024)
 
 /* A batch grows with the number of partitions that share it, up to this factor. */
@@ -22,52 +19,12 @@
 /* Each bulk insert state pins a buffer and claims a ring of others. */
 #define SF_MAX_BULK_STATES Min(32, NBuffers / 16)
 
-/* Gives an empty batch the room of a larger scale. */
-static void
-enlarge(SfInsertBatch *batch, int scale)
-{
-	MemoryContext caller = MemoryContextSwitchTo(batch->estate->es_query_cxt);
-	Size size = scale * SF_BATCH_ROWS * sizeof(SfWaitingRow *);
-
-	batch->rows = batch->scale == 0 ? palloc(size) : repalloc(batch->rows, size);
-	batch->next_row = batch->rows;
-	batch->rows_end = batch->rows + scale * SF_BATCH_ROWS;
-	for (Size i = batch->scale * SF_BATCH_ROWS; i < scale * SF_BATCH_ROWS; i++)
-		batch->rows[i] = sf_waiting_row_create();
-
-	if (batch->space != NULL)
-		pfree(batch->space);
-	batch->space = palloc0(scale * SF_BATCH_BYTES);
-	batch->next_byte = batch->space;
-	batch->space_end = batch->space + scale * SF_BATCH_BYTES;
-	batch->scale = scale;
-	MemoryContextSwitchTo(caller);
-}
-
-/* Prepares a zeroed batch for the rows of this plan. */
+/* Prepares a zeroed batch. */
 void
-sf_insert_batch_init(SfInsertBatch *batch, PlanState *source, EState *estate)
+sf_insert_batch_init(SfInsertBatch *batch, EState *estate)
 {
-	batch->estate = estate;
-	batch->source = source;
-	batch->scratch =
-		AllocSetContextCreate(estate->es_query_cxt, "simd_fdw insert", ALLOCSET_DEFAULT_SIZES);
-	enlarge(batch, 1);
-}
-
-/*
- * Adds a row that sf_tuple_form gave up on. The batch must be written next: the row may be of any
- * size, and may point to values that last only until the source's next row.
- */
-void
-sf_insert_batch_add_last(SfInsertBatch *batch, SfInsertTarget *target, TupleTableSlot *slot)
-{
-	TupleDesc desc = RelationGetDescr(target->info->ri_RelationDesc);
-	MemoryContext caller = MemoryContextSwitchTo(batch->scratch);
-	HeapTuple tuple = heap_form_tuple(desc, slot->tts_values, slot->tts_isnull);
-
-	MemoryContextSwitchTo(caller);
-	sf_insert_batch_enter(batch, target, tuple->t_data, tuple->t_len);
+	sf_waiting_init(&batch->rows, estate);
+	sf_waiting_clear(&batch->rows, SF_BATCH_ROWS, SF_BATCH_BYTES);
 }
 
 /* Frees the bulk insert states of tables that have no waiting rows. */
@@ -107,33 +64,11 @@ assign_bulk_states(SfInsertBatch *batch)
 	}
 }
 
-/* Returns the rows' slots, sorted by table in the order of batch->targets. */
-static TupleTableSlot **
-group_by_target(SfInsertBatch *batch)
-{
-	SfWaitingRow **end = batch->next_row;
-	TupleTableSlot **slots = palloc((end - batch->rows) * sizeof(TupleTableSlot *));
-	TupleTableSlot **group = slots;
-	ListCell *cell;
-
-	foreach (cell, batch->targets)
-	{
-		SfInsertTarget *target = lfirst(cell);
-
-		target->group = group;
-		group += target->nwaiting;
-	}
-	for (SfWaitingRow **row = batch->rows; row < end; row++)
-		*(*row)->target->group++ = &(*row)->slot;
-	return slots;
-}
-
 /* Stores the rows in their tables. Returns whether any of those has indexes or row triggers. */
 static bool
 store_rows(SfInsertBatch *batch)
 {
-	MemoryContext caller = MemoryContextSwitchTo(batch->scratch);
-	TupleTableSlot **slots = group_by_target(batch);
+	TupleTableSlot **slots = sf_waiting_by_target(&batch->rows, batch->targets);
 	bool after_steps = false;
 	ListCell *cell;
 
@@ -141,13 +76,11 @@ store_rows(SfInsertBatch *batch)
 	{
 		SfInsertTarget *target = lfirst(cell);
 
-		table_multi_insert(target->info->ri_RelationDesc, slots, target->nwaiting,
-						   batch->estate->es_output_cid, 0, target->bulk);
+		sf_waiting_store(&batch->rows, target, slots, 0);
 		slots += target->nwaiting;
 		target->nwaiting = 0;
 		after_steps |= target->has_after_steps;
 	}
-	MemoryContextSwitchTo(caller);
 	return after_steps;
 }
 
@@ -155,54 +88,37 @@ store_rows(SfInsertBatch *batch)
 static void
 run_after_steps(SfInsertBatch *batch)
 {
-	for (SfWaitingRow **next = batch->rows; next < batch->next_row; next++)
+	for (int i = 0; i < batch->rows.count; i++)
 	{
-		SfWaitingRow *row = *next;
+		SfWaitingRow *row = (SfWaitingRow *) batch->rows.slots[i];
 
 		if (!row->target->has_after_steps)
 			continue;
 		CHECK_FOR_INTERRUPTS();
-
-		/* If the heap stored a toasted copy, only the slot has its position. */
-		row->tuple.t_self = row->slot.tts_tid;
 		batch->current = row;
-		sf_target_after_insert(row->target, &row->tuple, batch->estate);
+		sf_target_after_insert(row->target, &row->slot, batch->rows.estate);
 		batch->current = NULL;
 	}
-}
-
-/* Empties the batch, and enlarges it if it was shared by more tables than it suits. */
-static void
-reset_batch(SfInsertBatch *batch)
-{
-	int scale = Min(list_length(batch->targets), SF_MAX_BATCH_SCALE);
-
-	list_free(batch->targets);
-	batch->targets = NIL;
-	MemoryContextReset(batch->scratch);
-	if (scale > batch->scale)
-	{
-		enlarge(batch, scale);
-		return;
-	}
-	memset(batch->space, 0, batch->next_byte - batch->space);
-	batch->next_byte = batch->space;
-	batch->next_row = batch->rows;
 }
 
 /* Inserts the waiting rows, if there are any. */
 void
 sf_insert_batch_write(SfInsertBatch *batch)
 {
-	if (batch->next_row == batch->rows)
+	int scale = Min(list_length(batch->targets), SF_MAX_BATCH_SCALE);
+
+	if (batch->rows.count == 0)
 		return;
 
 	assign_bulk_states(batch);
 	if (store_rows(batch))
 		run_after_steps(batch);
-	batch->rows_written += batch->next_row - batch->rows;
+	batch->rows_written += batch->rows.count;
 	batch->batches_written++;
-	reset_batch(batch);
+
+	list_free(batch->targets);
+	batch->targets = NIL;
+	sf_waiting_clear(&batch->rows, scale * SF_BATCH_ROWS, scale * SF_BATCH_BYTES);
 }
 
 /* Inserts the last rows and gives back all buffer pins. After an error the server does that. */

@@ -21,6 +21,7 @@
 #include "common/settings.h"
 #include "insert/batch.h"
 #include "insert/insert.h"
+#include "insert/rules.h"
 
 typedef struct SfLeafEntry
 {
@@ -60,17 +61,24 @@ static void
 name_faulty_row(void *argument)
 {
 	SfInsertState *state = argument;
-	SfRowOrigin origin = {NULL, 0};
+	SfOrigin origin = {0};
 
 	if (state->batch.current != NULL)
 		origin = state->batch.current->origin;
 	else if (state->checking)
 		origin = sf_trace_row(state->source);
-	if (origin.file != NULL)
+	if (origin.file != NULL && origin.line > 0)
 		errcontext("row from file \"%s\", line %lld", origin.file, (long long) origin.line);
 }
 
-/* Finds the leaf partition that a row belongs to. */
+/* Prepares a table at its first row. Returns NULL if it cannot take batches. */
+static SfInsertTarget *
+open_target(ResultRelInfo *info, EState *estate)
+{
+	return sf_can_insert_batches(info->ri_RelationDesc) ? sf_target_open(info, estate) : NULL;
+}
+
+/* Finds the leaf partition that a row belongs to. Returns NULL as open_target does. */
 static SfInsertTarget *
 route_row(SfInsertState *state, TupleTableSlot *row)
 {
@@ -88,39 +96,8 @@ route_row(SfInsertState *state, TupleTableSlot *row)
 
 	entry = leaves_insert(state->leaves, RelationGetRelid(leaf->ri_RelationDesc), &found);
 	if (!found)
-		entry->target = sf_target_open(leaf, estate);
+		entry->target = open_target(leaf, estate);
 	return entry->target;
-}
-
-/* Checks a row and adds it to the batch. Returns whether the batch must now be written. */
-static pg_noinline bool
-check_and_add(SfInsertState *state, SfInsertTarget *target, TupleTableSlot *row)
-{
-	TupleTableSlot *slot;
-	bool full;
-
-	state->checking = true;
-	slot = sf_target_check(target, row, state->batch.estate);
-	state->checking = false;
-	full = sf_insert_batch_add(&state->batch, target, slot,
-							   sf_any_null(slot->tts_isnull, target->layout.ncolumns));
-	ExecClearTuple(slot);
-	return full;
-}
-
-/* Does what check_and_add does, but skips the checks when they cannot fail. */
-static pg_attribute_always_inline bool
-add_row(SfInsertState *state, SfInsertTarget *target, TupleTableSlot *row)
-{
-	bool has_nulls;
-
-	slot_getallattrs(row);
-	if (target->checks_every_row)
-		return check_and_add(state, target, row);
-	has_nulls = sf_any_null(row->tts_isnull, target->layout.ncolumns);
-	if (has_nulls && target->checks_nulls)
-		return check_and_add(state, target, row);
-	return sf_insert_batch_add(&state->batch, target, row, has_nulls);
 }
 
 /* Inserts rows up to the first that cannot be batched, and returns that one; NULL at the end. */
@@ -131,6 +108,7 @@ insert_rows(SfInsertState *state)
 	{
 		TupleTableSlot *row;
 		SfInsertTarget *target;
+		bool is_full;
 
 		state->checking = state->source_projects;
 		row = ExecProcNode(state->source);
@@ -140,15 +118,18 @@ insert_rows(SfInsertState *state)
 			sf_insert_batch_finish(&state->batch);
 			return NULL;
 		}
-		target = state->table != NULL ? state->table : route_row(state, row);
-		if (unlikely(!target->takes_batches))
+		target = state->leaves == NULL ? state->table : route_row(state, row);
+		if (unlikely(target == NULL))
 		{
 			/* The row's triggers may read the table, so earlier rows must be there. */
 			sf_insert_batch_write(&state->batch);
 			state->rows_returned++;
 			return row;
 		}
-		if (unlikely(add_row(state, target, row)))
+		state->checking = true;
+		is_full = sf_insert_batch_add(&state->batch, target, row, state->source);
+		state->checking = false;
+		if (unlikely(is_full))
 			sf_insert_batch_write(&state->batch);
 	}
 }
@@ -159,9 +140,9 @@ start_inserting(SfInsertState *state)
 {
 	EState *estate = state->scan.ss.ps.state;
 
-	sf_insert_batch_init(&state->batch, state->source, estate);
+	sf_insert_batch_init(&state->batch, estate);
 	if (state->modify->mt_partition_tuple_routing == NULL)
-		state->table = sf_target_open(state->modify->resultRelInfo, estate);
+		state->table = open_target(state->modify->resultRelInfo, estate);
 	else
 		state->leaves = leaves_create(estate->es_query_cxt, 16, NULL);
 	state->source_projects =
@@ -178,7 +159,7 @@ exec_insert(CustomScanState *node)
 
 	if (state->modify == NULL)
 		return ExecProcNode(state->source);
-	if (state->batch.estate == NULL)
+	if (state->batch.rows.estate == NULL)
 		start_inserting(state);
 
 	error_context_stack = &context;

@@ -12,8 +12,8 @@
  *	rules.c    decides whether anything could notice that rows arrive late
  *	insert.c   is that node
  *	target.c   checks, indexes and queues triggers, with the server's functions
- *	batch.c    holds the rows, and writes them
- *	slot.c     is the kind of slot that hands a row to the heap
+ *	batch.c    writes the rows in the order of an INSERT
+ *	rows.c     holds them meanwhile, and hands them to the heap
  *	tuple.c    forms heap tuples
  *	origin.c   finds the file and line of a row, for error messages
  *

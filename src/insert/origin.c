@@ -52,16 +52,14 @@ source_child(PlanState *node)
 	}
 }
 
-/* Returns the file and line of the row that this node has just returned, if they are known. */
-SfRowOrigin
+/* Returns where the row is from that this node has just returned. Its line is 0 if that is unknown.
+ */
+SfOrigin
 sf_trace_row(PlanState *node)
 {
-	SfOrigin origin;
-
 	while (node != NULL && !IsA(node, ForeignScanState) && !IsA(node, CustomScanState))
 		node = source_child(node);
 	if (node == NULL)
-		return (SfRowOrigin){NULL, 0};
-	origin = IsA(node, ForeignScanState) ? sf_node_row_origin(node) : sf_bare_scan_origin(node);
-	return (SfRowOrigin){origin.line > 0 ? origin.file : NULL, origin.line};
+		return (SfOrigin){0};
+	return IsA(node, ForeignScanState) ? sf_node_row_origin(node) : sf_bare_scan_origin(node);
 }

@@ -7,12 +7,8 @@
 
 #include "nodes/execnodes.h"
 
-typedef struct SfRowOrigin
-{
-	const char *file; /* NULL if unknown */
-	int64 line;
-} SfRowOrigin;
+#include "scan/request.h"
 
-extern SfRowOrigin sf_trace_row(PlanState *node);
+extern SfOrigin sf_trace_row(PlanState *node);
 
 #endif

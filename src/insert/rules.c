@@ -52,30 +52,23 @@ function_may_see(Oid function, void *root)
 	return true;
 }
 
-/* Tree walker behind sf_may_see_new_rows. */
-static bool
-node_may_see(Node *node, void *root)
+/*
+ * Might this expression or query see rows that the running statement has inserted? Unless root, a
+ * PlannerInfo, is NULL, its plan is invalidated by any change that would make the answer yes.
+ */
+bool
+sf_may_see_new_rows(Node *node, void *root)
 {
 	if (node == NULL)
 		return false;
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, node_may_see, root, 0);
+		return query_tree_walker((Query *) node, sf_may_see_new_rows, root, 0);
 	if (check_functions_in_node(node, function_may_see, root))
 		return true;
 	if ((IsA(node, CoerceToDomain) || IsA(node, CoerceViaIO) || IsA(node, FuncExpr)) &&
-		node_may_see((Node *) sf_hidden_calls(exprType(node), root), root))
+		sf_may_see_new_rows((Node *) sf_hidden_calls(exprType(node), root), root))
 		return true;
-	return expression_tree_walker(node, node_may_see, root);
-}
-
-/*
- * Might this expression or query see rows that the running statement has inserted? Unless root is
- * NULL, the plan that is being made is invalidated by any change that would make the answer yes.
- */
-bool
-sf_may_see_new_rows(Node *node, PlannerInfo *root)
-{
-	return node_may_see(node, root);
+	return expression_tree_walker(node, sf_may_see_new_rows, root);
 }
 
 /* Asks the same about a scan of a foreign table, which checks domains and may evaluate defaults. */
@@ -89,8 +82,8 @@ sf_columns_may_see_new_rows(Relation rel, PlannerInfo *root)
 		Form_pg_attribute column = TupleDescAttr(desc, i);
 
 		if (!column->attisdropped &&
-			(node_may_see(build_column_default(rel, i + 1), root) ||
-			 node_may_see((Node *) sf_hidden_calls(column->atttypid, root), root)))
+			(sf_may_see_new_rows(build_column_default(rel, i + 1), root) ||
+			 sf_may_see_new_rows((Node *) sf_hidden_calls(column->atttypid, root), root)))
 			return true;
 	}
 	return false;

@@ -11,7 +11,6 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
-#include "insert/rules.h"
 #include "insert/target.h"
 
 /* Finds out what must happen to a row before it is stored. */
@@ -48,25 +47,16 @@ prepare_after_steps(SfInsertTarget *target, EState *estate)
 		target->stored = ExecInitExtraTupleSlot(estate, RelationGetDescr(rel), &TTSOpsHeapTuple);
 }
 
-/* Prepares a heap table for batches. The target is zeroed, but for its info. */
-void
-sf_target_prepare(SfInsertTarget *target, EState *estate)
-{
-	prepare_checks(target, estate);
-	prepare_after_steps(target, estate);
-	sf_tuple_layout_init(&target->layout, RelationGetDescr(target->info->ri_RelationDesc));
-}
-
-/* Decides, at its first row, whether a table can take batches, and prepares for them if so. */
+/* Prepares a heap table for rows that wait. */
 SfInsertTarget *
 sf_target_open(ResultRelInfo *info, EState *estate)
 {
 	SfInsertTarget *target = palloc0(sizeof(SfInsertTarget));
 
 	target->info = info;
-	target->takes_batches = sf_can_insert_batches(info->ri_RelationDesc);
-	if (target->takes_batches)
-		sf_target_prepare(target, estate);
+	prepare_checks(target, estate);
+	prepare_after_steps(target, estate);
+	sf_tuple_layout_init(&target->layout, RelationGetDescr(info->ri_RelationDesc));
 	return target;
 }
 
@@ -105,12 +95,16 @@ sf_target_check(SfInsertTarget *target, TupleTableSlot *row, EState *estate)
 
 /* Indexes a stored tuple and queues its AFTER triggers, which include foreign key checks. */
 void
-sf_target_after_insert(SfInsertTarget *target, HeapTuple tuple, EState *estate)
+sf_target_after_insert(SfInsertTarget *target, TupleTableSlot *inserted, EState *estate)
 {
 	ResultRelInfo *info = target->info;
-	TupleTableSlot *slot = ExecStoreHeapTuple(tuple, target->stored, false);
+	HeapTuple tuple = ExecFetchSlotHeapTuple(inserted, false, NULL);
+	TupleTableSlot *slot;
 	List *deferred_checks = NIL;
 
+	/* If the heap stored a toasted copy, only the slot has its position. */
+	tuple->t_self = inserted->tts_tid;
+	slot = ExecStoreHeapTuple(tuple, target->stored, false);
 	ResetPerTupleExprContext(estate);
 	slot->tts_tableOid = RelationGetRelid(info->ri_RelationDesc);
 	if (info->ri_NumIndices > 0)

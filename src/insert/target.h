@@ -1,6 +1,6 @@
 /*
  * target.h
- *		A table or leaf partition that an INSERT's rows reach.
+ *		A table or leaf partition that takes the rows of an INSERT or a COPY in batches.
  */
 #ifndef SF_INSERT_TARGET_H
 #define SF_INSERT_TARGET_H
@@ -13,7 +13,6 @@
 typedef struct SfInsertTarget
 {
 	ResultRelInfo *info;
-	bool takes_batches; /* if not, nothing below is set */
 
 	/* Before a row joins the batch */
 	TupleConversionMap *map; /* from the statement's table, if the columns differ */
@@ -32,9 +31,9 @@ typedef struct SfInsertTarget
 	TupleTableSlot **group; /* where the next of them goes while they are sorted by table */
 } SfInsertTarget;
 
-extern void sf_target_prepare(SfInsertTarget *target, EState *estate);
 extern SfInsertTarget *sf_target_open(ResultRelInfo *info, EState *estate);
 extern TupleTableSlot *sf_target_check(SfInsertTarget *target, TupleTableSlot *row, EState *estate);
-extern void sf_target_after_insert(SfInsertTarget *target, HeapTuple tuple, EState *estate);
+extern void sf_target_after_insert(SfInsertTarget *target, TupleTableSlot *inserted,
+								   EState *estate);
 
 #endif
