@@ -24,12 +24,11 @@
 /* A message starts with its kind and its length. */
 #define MESSAGE_HEAD 5
 
-typedef struct ClientStream
+typedef struct Client
 {
-	SfStream stream;
 	StringInfoData message;
 	bool is_done;
-} ClientStream;
+} Client;
 
 /* Sends SF_COPY_IN_RESPONSE or SF_COPY_OUT_RESPONSE. The first must then be flushed. */
 void
@@ -137,11 +136,11 @@ receive_message(StringInfo message)
 	return kind;
 }
 
-/* See SfStream. A client may send Flush or Sync before it knows that its statement is a COPY. */
+/* SfStore.read_at. A client may send Flush or Sync before it knows that its statement is a COPY. */
 static size_t
-read_client(SfStream *stream, char *buffer, size_t size)
+read_client(SfSource *source, int64 offset, char *buffer, size_t size)
 {
-	ClientStream *self = (ClientStream *) stream;
+	Client *self = source->state;
 	StringInfo message = &self->message;
 
 	while (!self->is_done && message->cursor == message->len)
@@ -164,18 +163,19 @@ read_client(SfStream *stream, char *buffer, size_t size)
 	return size;
 }
 
+static const SfStore client_store = {.read_at = read_client};
+
 /*
  * Asks the client for its data, as binary so that it changes none of the bytes. Unless an error
- * ends the statement, the stream must be read to its end.
+ * ends the statement, the source must be read to its end.
  */
-SfStream *
-sf_client_stream_open(int ncolumns)
+SfSource *
+sf_client_source_open(int ncolumns)
 {
-	ClientStream *self = palloc0(sizeof(ClientStream));
+	SfSource *source = sf_source_create(&client_store, "STDIN", sizeof(Client));
 
-	self->stream.read = read_client;
-	initStringInfo(&self->message);
+	initStringInfo(&((Client *) source->state)->message);
 	sf_announce_copy(SF_COPY_IN_RESPONSE, true, ncolumns);
 	pq_flush();
-	return &self->stream;
+	return source;
 }

@@ -7,7 +7,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "store/stream.h"
+#include "store/source.h"
 
 #define SF_COPY_IN_RESPONSE 'G'
 #define SF_COPY_OUT_RESPONSE 'H'
@@ -18,7 +18,7 @@
 extern void sf_announce_copy(char response, bool binary, int ncolumns);
 extern void sf_send_copy_data(const char *data, size_t len);
 extern bool sf_gather_copy_data(StringInfo data, int wanted, int *longest);
-extern SfStream *sf_client_stream_open(int ncolumns);
+extern SfSource *sf_client_source_open(int ncolumns);
 extern void sf_report_lost_client(void);
 
 #endif

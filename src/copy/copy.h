@@ -9,7 +9,7 @@
  *
  *	copy.c			is the hook
  *	rules.c			decides who runs a statement
- *	statement.c		opens its table, and checks privileges
+ *	statement.c		opens its table, checks privileges, and runs a query for it
  *	to.c			COPY TO: the rows of a table or a query to the writer
  *	destination.c	where their records go: a file, a program or the client
  *	from.c			COPY FROM: the steps that each row goes through
@@ -23,7 +23,6 @@
  *	own_options.c	tells it from a plain one, and sorts its options
  *	own.c			checks it, and runs COPY TO
  *	own_from.c		COPY FROM: describes or infers the input, and makes the table
- *	input.c			opens that input
  *	insert.c		runs an INSERT on a scan of it
  *
  * The server has no interface for taking over part of a COPY. A plain one works on the state that

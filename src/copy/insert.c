@@ -14,9 +14,7 @@
 #include "parser/parse_relation.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteHandler.h"
-#include "tcop/tcopprot.h"
 #include "utils/rel.h"
-#include "utils/snapmgr.h"
 
 #include "common/compat.h"
 #include "copy/insert.h"
@@ -112,28 +110,15 @@ make_query(const SfCopy *copy, SfScanRequest *request, List *targets)
 uint64
 sf_copy_insert(const SfCopy *copy, const SfSchema *schema, List *targets)
 {
-	const char *text = copy->pstate->p_sourcetext;
 	SfFile file = schema->options->root.pinned->file;
 	SfScanRequest request = {.schema = *schema, .files = list_make1(&file)};
-	PlannedStmt *plan;
 	QueryDesc *query;
-	uint64 nrows;
 
 	for (int i = 0; i < list_length(targets); i++)
 		if (list_nth(targets, i) != NULL)
 			request.columns = bms_add_member(request.columns, i);
 
-	PushCopiedSnapshot(GetActiveSnapshot());
-	UpdateActiveSnapshotCommandId();
-	plan = sf_plan_query(make_query(copy, &request, targets), text, 0, NULL);
-	query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, None_Receiver, NULL,
-							copy->pstate->p_queryEnv, 0);
-	ExecutorStart(query, 0);
+	query = sf_copy_start_query(copy, make_query(copy, &request, targets), 0, None_Receiver);
 	sf_executor_run(query);
-	ExecutorFinish(query);
-	nrows = query->estate->es_processed;
-	ExecutorEnd(query);
-	FreeQueryDesc(query);
-	PopActiveSnapshot();
-	return nrows;
+	return sf_copy_end_query(query);
 }

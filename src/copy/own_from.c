@@ -22,7 +22,7 @@
 #include "utils/rls.h"
 
 #include "common/compat.h"
-#include "copy/input.h"
+#include "copy/client.h"
 #include "copy/insert.h"
 #include "copy/own_from.h"
 #include "copy/rules.h"
@@ -238,6 +238,21 @@ insert_rows(const SfCopy *copy, const SfGuess *guess)
 	return sf_copy_insert(copy, &schema, targets);
 }
 
+/* Opens the statement's file, program or client. The source's file has a path, for messages. */
+static SfSource *
+open_input(const CopyStmt *stmt, int ncolumns)
+{
+	static const SfRoot anywhere = {.is_authorized = true};
+	const SfStore *store = stmt->is_program ? &sf_program_store : &sf_local_store;
+	SfSource *source = stmt->filename != NULL ? store->open(&anywhere, stmt->filename, true)
+											  : sf_client_source_open(ncolumns);
+
+	if (source->file.path == NULL)
+		source->file.path = stmt->is_program ? "PROGRAM" : pstrdup(source->name);
+	source->is_pinned = sf_source_is_regular(source);
+	return source;
+}
+
 /* Runs the statement, and returns the number of rows. It leaves the table open. */
 uint64
 sf_own_copy_from(SfCopy *copy, const SfOwnOptions *own)
@@ -256,7 +271,7 @@ sf_own_copy_from(SfCopy *copy, const SfOwnOptions *own)
 						 ? sf_with_option(guess.given, "format", "csv")
 						 : guess.given);
 
-	source = sf_copy_input_open(stmt, list_length(guess.targets));
+	source = open_input(stmt, list_length(guess.targets));
 	if (own->is_inferred && !sf_source_is_regular(source))
 		source = sf_source_spool(source);
 	guess.root.pinned = source;
@@ -277,6 +292,10 @@ sf_own_copy_from(SfCopy *copy, const SfOwnOptions *own)
 	set_on_columns(&guess, copy->rel, "force_null", own->force_null);
 	set_on_columns(&guess, copy->rel, "force_not_null", own->force_not_null);
 	nrows = insert_rows(copy, &guess);
-	sf_copy_input_finish(source);
+
+	/* The rows may end before the bytes, but a client or a program must be heard out. */
+	if (!own->is_inferred && (stmt->filename == NULL || stmt->is_program))
+		sf_stream_skip(&source->stream, SF_NO_LIMIT);
+	sf_source_finish(source);
 	return nrows;
 }

@@ -21,14 +21,6 @@ static const char *const source_options[] = {
 	"add_filename", "allow_no_files", "cache", "filename",    "follow_links", "path",
 	"program",      "server",         "shard", "shard_count", "write_to",     NULL};
 
-static bool
-is_one_of(const char *name, const char *const *names)
-{
-	while (*names != NULL && strcmp(*names, name) != 0)
-		names++;
-	return *names != NULL;
-}
-
 static SfOptionPlace
 places_of(const CopyStmt *stmt)
 {
@@ -45,7 +37,7 @@ sf_first_own_option(const CopyStmt *stmt)
 	{
 		const char *name = lfirst_node(DefElem, cell)->defname;
 
-		if (!is_one_of(name, server_options) &&
+		if (!sf_copy_is_one_of(name, server_options) &&
 			(sf_find_option(name, places_of(stmt), true) != NULL ||
 			 (stmt->is_from && strcmp(name, "create_table") == 0)))
 			return name;
@@ -133,7 +125,7 @@ sf_read_own_options(const SfCopy *copy)
 
 		if (sf_copy_option(stmt, name) != option)
 			errorConflictingDefElem(option, copy->pstate);
-		if (is_one_of(name, source_options))
+		if (sf_copy_is_one_of(name, source_options))
 			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 							errmsg("option \"%s\" cannot be given to COPY", name),
 							errdetail("COPY uses only the one file, program or client that the "

@@ -17,6 +17,7 @@
 #include "catalog/pg_inherits.h"
 #include "commands/copy.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_clause.h"
@@ -43,16 +44,7 @@ static int nheap_trees;
 static const char *const known_options[] = {
 	"default",       "delimiter",   "encoding", "escape", "force_not_null",
 	"force_null",    "force_quote", "format",   "freeze", "header",
-	"log_verbosity", "null",        "on_error", "quote"};
-
-static bool
-is_known_option(const char *name)
-{
-	for (size_t i = 0; i < lengthof(known_options); i++)
-		if (strcmp(name, known_options[i]) == 0)
-			return true;
-	return false;
-}
+	"log_verbosity", "null",        "on_error", "quote",  NULL};
 
 /* Is an option left out, or one of these two words? */
 static bool
@@ -68,7 +60,7 @@ check_options(const CopyStmt *stmt)
 	ListCell *cell;
 
 	foreach (cell, stmt->options)
-		if (!is_known_option(lfirst_node(DefElem, cell)->defname))
+		if (!sf_copy_is_one_of(lfirst_node(DefElem, cell)->defname, known_options))
 			return psprintf("it has the option \"%s\"", lfirst_node(DefElem, cell)->defname);
 	if (!is_unset_or(stmt, "format", "csv", "text"))
 		return "its format is neither csv nor text";
@@ -90,7 +82,7 @@ check_session(const CopyStmt *stmt)
 		return "the server is in recovery";
 	if (stmt->filename == NULL && whereToSendOutput != DestRemote)
 		return "the session has no client";
-	if (!sf_copy_may_use_file(stmt))
+	if (stmt->filename != NULL && !has_privs_of_role(GetUserId(), sf_copy_role(stmt)))
 		return "the user may not name a file or a program";
 	return NULL;
 }

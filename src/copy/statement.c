@@ -1,6 +1,6 @@
 /*
  * statement.c
- *		A COPY statement, its table, and the privileges that it takes.
+ *		A COPY statement: its options, its table, its privileges and its query.
  */
 #include "postgres.h"
 
@@ -9,9 +9,10 @@
 #include "catalog/pg_authid.h"
 #include "commands/copy.h"
 #include "commands/progress.h"
-#include "miscadmin.h"
 #include "parser/parse_relation.h"
+#include "tcop/tcopprot.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "common/compat.h"
 #include "copy/statement.h"
@@ -34,13 +35,6 @@ sf_copy_progress_type(const CopyStmt *stmt)
 									: PROGRESS_COPY_TYPE_PIPE;
 }
 
-/* May the user name the statement's file or program, if it has one? */
-bool
-sf_copy_may_use_file(const CopyStmt *stmt)
-{
-	return stmt->filename == NULL || has_privs_of_role(GetUserId(), sf_copy_role(stmt));
-}
-
 /* The first option of this name, or NULL. */
 DefElem *
 sf_copy_option(const CopyStmt *stmt, const char *name)
@@ -61,6 +55,15 @@ sf_copy_option_is(const CopyStmt *stmt, const char *name, const char *value)
 
 	return option != NULL && option->arg != NULL && IsA(option->arg, String) &&
 		   pg_strcasecmp(strVal(option->arg), value) == 0;
+}
+
+/* Is a name in a list that ends with NULL? */
+bool
+sf_copy_is_one_of(const char *name, const char *const *names)
+{
+	while (*names != NULL && strcmp(*names, name) != 0)
+		names++;
+	return *names != NULL;
 }
 
 /* Opens the statement's table, with the lock that the server would take. */
@@ -92,4 +95,33 @@ sf_copy_check_privileges(const SfCopy *copy)
 	else
 		sf_permissions_of(copy->entry)->selectedCols = columns;
 	sf_check_permissions(copy->pstate);
+}
+
+/* Plans a query that does the statement's work, and starts it under a snapshot of its own. */
+QueryDesc *
+sf_copy_start_query(const SfCopy *copy, Query *query, int cursor_options, DestReceiver *receiver)
+{
+	const char *text = copy->pstate->p_sourcetext;
+	PlannedStmt *plan = sf_plan_query(query, text, cursor_options, NULL);
+	QueryDesc *running;
+
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	running = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL,
+							  copy->pstate->p_queryEnv, 0);
+	ExecutorStart(running, 0);
+	return running;
+}
+
+/* Ends such a query once it has run, and returns the number of its rows. */
+uint64
+sf_copy_end_query(QueryDesc *running)
+{
+	uint64 nrows = running->estate->es_processed;
+
+	ExecutorFinish(running);
+	ExecutorEnd(running);
+	FreeQueryDesc(running);
+	PopActiveSnapshot();
+	return nrows;
 }

@@ -5,7 +5,7 @@
 #ifndef SF_COPY_STATEMENT_H
 #define SF_COPY_STATEMENT_H
 
-#include "nodes/plannodes.h"
+#include "executor/execdesc.h"
 #include "parser/parse_node.h"
 
 typedef struct SfCopy
@@ -21,10 +21,13 @@ typedef struct SfCopy
 
 extern Oid sf_copy_role(const CopyStmt *stmt);
 extern int sf_copy_progress_type(const CopyStmt *stmt);
-extern bool sf_copy_may_use_file(const CopyStmt *stmt);
 extern DefElem *sf_copy_option(const CopyStmt *stmt, const char *name);
 extern bool sf_copy_option_is(const CopyStmt *stmt, const char *name, const char *value);
+extern bool sf_copy_is_one_of(const char *name, const char *const *names);
 extern void sf_copy_open_table(SfCopy *copy);
 extern void sf_copy_check_privileges(const SfCopy *copy);
+extern QueryDesc *sf_copy_start_query(const SfCopy *copy, Query *query, int cursor_options,
+									  DestReceiver *receiver);
+extern uint64 sf_copy_end_query(QueryDesc *running);
 
 #endif

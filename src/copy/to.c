@@ -7,9 +7,9 @@
 #include "access/tableam.h"
 #include "commands/copy.h"
 #include "commands/progress.h"
+#include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
-#include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -25,10 +25,7 @@
 typedef struct CopyTo
 {
 	DestReceiver receiver;
-	SfExportOptions options;
 	QueryDesc *query; /* NULL for a table */
-	SfWrittenColumn *columns;
-	int ncolumns;
 	SfWriter *writer;
 	SfCopyDestination destination;
 	int64 nrows;
@@ -67,76 +64,13 @@ write_row(TupleTableSlot *slot, DestReceiver *receiver)
 	return true;
 }
 
-/* DestReceiver's rStartup. */
-static void
-start_receiver(DestReceiver *receiver, int operation, TupleDesc descriptor)
-{
-}
-
-/* DestReceiver's rShutdown and rDestroy. */
-static void
-stop_receiver(DestReceiver *receiver)
-{
-}
-
-/* Plans the query and starts it, under a snapshot that the caller must pop. */
-static QueryDesc *
-start_query(const SfCopy *copy, DestReceiver *receiver)
-{
-	const char *text = copy->pstate->p_sourcetext;
-	PlannedStmt *plan = sf_plan_query(copy->query, text, CURSOR_OPT_PARALLEL_OK, NULL);
-	QueryDesc *query;
-
-	PushCopiedSnapshot(GetActiveSnapshot());
-	UpdateActiveSnapshotCommandId();
-	query =
-		CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, NULL, 0);
-	ExecutorStart(query, 0);
-	return query;
-}
-
-static void
-end_query(QueryDesc *query)
-{
-	ExecutorFinish(query);
-	ExecutorEnd(query);
-	FreeQueryDesc(query);
-	PopActiveSnapshot();
-}
-
-static void
-choose_columns(CopyTo *self, const SfCopy *copy)
-{
-	TupleDesc descriptor = copy->rel != NULL ? RelationGetDescr(copy->rel) : self->query->tupDesc;
-	List *numbers = CopyGetAttnums(descriptor, copy->rel, copy->stmt->attlist);
-	List *quoted = self->options.force_quote == NIL
-					   ? NIL
-					   : CopyGetAttnums(descriptor, copy->rel, self->options.force_quote);
-	ListCell *cell;
-
-	self->columns = palloc(sizeof(SfWrittenColumn) * list_length(numbers));
-	foreach (cell, numbers)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(descriptor, lfirst_int(cell) - 1);
-
-		self->columns[self->ncolumns++] =
-			(SfWrittenColumn){.index = lfirst_int(cell) - 1,
-							  .type = attribute->atttypid,
-							  .name = NameStr(attribute->attname),
-							  .force_quote = self->options.force_quote_all ||
-											 list_member_int(quoted, lfirst_int(cell))};
-	}
-}
-
 /* Makes the writer, and writes the header. */
 static void
-start_writing(CopyTo *self)
+start_writing(CopyTo *self, const SfWriteOptions *options, SfWrittenColumn *columns, int ncolumns)
 {
-	const SfWriteOptions *options = &self->options.write;
-
 	if (self->destination.file == NULL)
-		sf_announce_copy(SF_COPY_OUT_RESPONSE, options->format == SF_FORMAT_BINARY, self->ncolumns);
-	self->writer = sf_writer_create(options, self->columns, self->ncolumns);
+		sf_announce_copy(SF_COPY_OUT_RESPONSE, options->format == SF_FORMAT_BINARY, ncolumns);
+	self->writer = sf_writer_create(options, columns, ncolumns);
 	sf_writer_begin_file(self->writer, &self->destination.records);
 	sf_destination_advance(&self->destination);
 	report_progress(self);
@@ -183,27 +117,28 @@ sf_copy_write(const SfCopy *copy, const SfExportOptions *options, const SfCompre
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw COPY", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
-	CopyTo self = {.receiver = {.receiveSlot = write_row,
-								.rStartup = start_receiver,
-								.rShutdown = stop_receiver,
-								.rDestroy = stop_receiver,
-								.mydest = DestCopyOut},
-				   .options = *options};
+	CopyTo self = {.receiver = *None_Receiver};
+	SfWrittenColumn *columns;
+	int ncolumns;
 
+	self.receiver.receiveSlot = write_row;
+	self.receiver.mydest = DestCopyOut;
 	if (copy->rel == NULL)
-		self.query = start_query(copy, &self.receiver);
-	choose_columns(&self, copy);
+		self.query = sf_copy_start_query(copy, copy->query, CURSOR_OPT_PARALLEL_OK, &self.receiver);
+	columns = sf_exported_columns(
+		options, copy->rel != NULL ? RelationGetDescr(copy->rel) : self.query->tupDesc, copy->rel,
+		copy->stmt->attlist, &ncolumns);
 	sf_destination_open(&self.destination, copy->stmt, compressor);
 	start_progress(copy);
 
-	start_writing(&self);
+	start_writing(&self, &options->write, columns, ncolumns);
 	write_rows(&self, copy->rel);
 	sf_writer_end_file(self.writer, &self.destination.records);
 	sf_destination_advance(&self.destination);
 	sf_destination_finish(&self.destination);
 
 	if (self.query != NULL)
-		end_query(self.query);
+		sf_copy_end_query(self.query);
 	sf_destination_close(&self.destination);
 	pgstat_progress_end_command();
 	MemoryContextSwitchTo(outer);

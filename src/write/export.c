@@ -30,45 +30,15 @@ typedef struct Export
 
 PG_FUNCTION_INFO_V1(simd_fdw_export);
 
-/* Marks the column that force_quote names. */
-static void
-force_quotes(SfWrittenColumn *columns, int ncolumns, const char *name)
-{
-	for (int i = 0; i < ncolumns; i++)
-		if (strcmp(columns[i].name, name) == 0)
-		{
-			columns[i].force_quote = true;
-			return;
-		}
-	ereport(ERROR,
-			(errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("column \"%s\" does not exist", name)));
-}
-
-static SfWriter *
-create_writer(const SfExportOptions *options, TupleDesc descriptor)
-{
-	SfWrittenColumn *columns = palloc0(sizeof(SfWrittenColumn) * descriptor->natts);
-	ListCell *cell;
-
-	for (int i = 0; i < descriptor->natts; i++)
-	{
-		columns[i].index = i;
-		columns[i].type = TupleDescAttr(descriptor, i)->atttypid;
-		columns[i].name = pstrdup(NameStr(TupleDescAttr(descriptor, i)->attname));
-		columns[i].force_quote = options->force_quote_all;
-	}
-	foreach (cell, options->force_quote)
-		force_quotes(columns, descriptor->natts, strVal(lfirst(cell)));
-	return sf_writer_create(&options->write, columns, descriptor->natts);
-}
-
 /* DestReceiver's rStartup. */
 static void
 start_file(DestReceiver *receiver, int operation, TupleDesc descriptor)
 {
 	Export *export = (Export *) receiver;
 	MemoryContext outer = MemoryContextSwitchTo(export->context);
-	SfWriter *writer = create_writer(&export->options, descriptor);
+	int count;
+	SfWrittenColumn *columns = sf_exported_columns(&export->options, descriptor, NULL, NIL, &count);
+	SfWriter *writer = sf_writer_create(&export->options.write, columns, count);
 
 	export->output =
 		sf_output_open(sf_new_file(sf_keep_destination(&export->destination), ""), writer);
@@ -87,12 +57,6 @@ receive_row(TupleTableSlot *slot, DestReceiver *receiver)
 	return true;
 }
 
-/* DestReceiver's rShutdown and rDestroy. */
-static void
-do_nothing(DestReceiver *receiver)
-{
-}
-
 /* Runs a query into the export. A second statement could append rows of another shape. */
 static void
 run_query(Export *export, const char *query)
@@ -103,6 +67,9 @@ run_query(Export *export, const char *query)
 	if (list_length(pg_parse_query(query)) != 1)
 		ereport(ERROR, (errcode(ERRCODE_SYNTAX_ERROR),
 						errmsg("the query of an export must be exactly one statement")));
+	export->receiver.rStartup = start_file;
+	export->receiver.receiveSlot = receive_row;
+	export->receiver.mydest = DestCopyOut;
 	SPI_connect();
 	result = SPI_execute_extended(query, &how);
 	if (result < 0 || export->output == NULL)
@@ -125,11 +92,7 @@ root_of(const char *server)
 Datum
 simd_fdw_export(PG_FUNCTION_ARGS)
 {
-	Export export = {.receiver = {.receiveSlot = receive_row,
-								  .rStartup = start_file,
-								  .rShutdown = do_nothing,
-								  .rDestroy = do_nothing,
-								  .mydest = DestCopyOut}};
+	Export export = {.receiver = *None_Receiver};
 	const char *path = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	MemoryContext outer;
 	SfNewFile *file;

@@ -11,11 +11,11 @@
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 
+#include "common/function_options.h"
+#include "common/option_rules.h"
 #include "common/option_values.h"
 #include "write/compress.h"
 #include "write/export_options.h"
-#include "common/option_rules.h"
-#include "common/function_options.h"
 
 /* Turns force_quote's "*" or array of names into what COPY's grammar makes of them. */
 static DefElem *
@@ -171,4 +171,29 @@ sf_export_options(List *given, const char *path)
 	if (!sf_option_is_given(given, "escape_formulas"))
 		options.write.escape_formulas = options.write.byte_order_mark;
 	return options;
+}
+
+/* Returns the columns that a list names, or else all that COPY would write. rel may be NULL. */
+SfWrittenColumn *
+sf_exported_columns(const SfExportOptions *options, TupleDesc descriptor, Relation rel, List *names,
+					int *count)
+{
+	List *numbers = CopyGetAttnums(descriptor, rel, names);
+	List *quoted =
+		options->force_quote != NIL ? CopyGetAttnums(descriptor, rel, options->force_quote) : NIL;
+	SfWrittenColumn *columns = palloc(sizeof(SfWrittenColumn) * list_length(numbers));
+
+	*count = list_length(numbers);
+	for (int i = 0; i < *count; i++)
+	{
+		int number = list_nth_int(numbers, i);
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, number - 1);
+
+		columns[i] = (SfWrittenColumn){.index = number - 1,
+									   .type = attribute->atttypid,
+									   .name = pstrdup(NameStr(attribute->attname)),
+									   .force_quote = options->force_quote_all ||
+													  list_member_int(quoted, number)};
+	}
+	return columns;
 }

@@ -19,5 +19,7 @@ typedef struct SfExportOptions
 
 extern SfExportOptions sf_export_options(List *given, const char *path);
 extern void sf_apply_copy_options(SfExportOptions *options, const CopyFormatOptions *copy);
+extern SfWrittenColumn *sf_exported_columns(const SfExportOptions *options, TupleDesc descriptor,
+											Relation rel, List *names, int *count);
 
 #endif

@@ -32,8 +32,7 @@ typedef struct Json
 	JsonForm forms[FLEXIBLE_ARRAY_MEMBER];
 } Json;
 
-/* Does to_json spell a type's values as its input function takes them? It does those that we print.
- */
+/* Does to_json spell a type's values as its input function takes them? It does those we print. */
 static bool
 is_plain_scalar(Oid type)
 {

@@ -104,8 +104,7 @@ sf_print(SfPrinter *printer, Datum value, char room[SF_NUMERIC_ROOM])
 	return (SfText){text, (int) strlen(text)};
 }
 
-/* Finds the session's offset at a time that is not before FIRST_PRINTED_TIME, if it is below a day.
- */
+/* Finds the session's offset at a time from FIRST_PRINTED_TIME on, if it is below a day. */
 static bool
 find_offset(Timestamp time, int32 *offset)
 {

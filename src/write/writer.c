@@ -49,8 +49,7 @@ sf_writer_create(const SfWriteOptions *options, SfWrittenColumn *columns, int nc
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw row", ALLOCSET_DEFAULT_SIZES);
 	for (int i = 0; i < ncolumns; i++)
 		sf_printer_init(&columns[i].printer, columns[i].type, options->must_read_back);
-	if (writer->format->prepare != NULL)
-		writer->format->prepare(writer);
+	writer->format->prepare(writer);
 	return writer;
 }
 

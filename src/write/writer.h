@@ -8,11 +8,11 @@
  *	printer		a value to its text, without the function manager for common types
  *	writer		a row to a record, by the routine table of a format
  *	output		records to one file, compressed as its name says
- *	new_file	the file's hidden name, and its renaming or removal when the transaction ends
+ *	the store	its hidden name, and its renaming or removal at the end (store/new_file.h)
  *
  * An INSERT also has a target, which checks the table and names a row's folder, and a router, which
- * serves any number of folders with a few open files. shared_file lets the statements of a
- * transaction add to the same files. column_changes.c keeps old files readable when a table is
+ * serves any number of folders with a few open files. The statements of a transaction add to the
+ * same files. column_changes.c keeps old files readable when a table is
  * altered.
  *
  * The two differ in what they promise. An export gives the bytes of COPY TO, even where those are
@@ -64,7 +64,7 @@ typedef struct SfWrittenColumn
 
 typedef struct SfWriter SfWriter;
 
-/* The writing half of a format. Each routine but append_row may be NULL. */
+/* The writing half of a format. One without a header or a trailer has NULL for it. */
 typedef struct SfWriteFormat
 {
 	void (*prepare)(SfWriter *writer);
