@@ -82,10 +82,11 @@ was_rotated_away(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *fil
 	bool is_log = file->named->has_grown || file->named->was_rotated ||
 				  (is_numbered && sf_is_live_name_listed(match, &file->series));
 	List *names = is_numbered ? file->series.live : list_make1(unconstify(char *, file->name));
-	int nsigns = 0;
+	int ndated = 0;
 	ListCell *name;
 	ListCell *cell;
 
+	/* The content may still be there, in an edited form. */
 	if (file->named->state != SF_ENTRY_CHANGED &&
 		(file->named->is_altered || has_gap(by_live, file)))
 		return false;
@@ -94,6 +95,8 @@ was_rotated_away(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *fil
 	if (file->file->size > 0 && file->file->mtime < file->named->seen.mtime &&
 		!sf_is_interrupted(file->file))
 		return false;
+
+	/* A generation that had been missing was deleted as the oldest. */
 	if (is_numbered && is_log && file->named->missing_since != 0)
 		return true;
 	foreach (name, names)
@@ -101,10 +104,14 @@ was_rotated_away(const SfMatch *match, SfNameMap *by_live, const SfLoadFile *fil
 		{
 			SfLoadFile *member = lfirst(cell);
 
-			if (member != file && (is_numbered || member->series.live != NIL) &&
-				is_renewed(match, member, file) &&
-				(is_log || sf_is_rotated(member) ||
-				 (!is_numbered && (member->series.generation >= 0 || ++nsigns > 1))))
+			if (member == file || (!is_numbered && member->series.live == NIL) ||
+				!is_renewed(match, member, file))
+				continue;
+			if (is_log || sf_is_rotated(member))
+				return true;
+
+			/* Beside a live name, a new number shows rotation. One new date may be a delivery. */
+			if (!is_numbered && (member->series.generation >= 0 || ++ndated > 1))
 				return true;
 		}
 	return false;

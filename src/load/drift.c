@@ -48,8 +48,8 @@ typedef struct Fields
 	MemoryContext context;
 	int refused_column; /* a required one that the header lacks, or -1 */
 
-	List *names; /* each once */
-	SfNameMap *by_name;
+	List *names;        /* each once */
+	SfNameMap *by_name; /* the same, each with itself if no column takes it, and else with NULL */
 	List *untaken;
 	Bitmapset *found_columns;
 } Fields;
@@ -119,7 +119,8 @@ note_field(void *argument, const char *name, int column)
 			ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 							errmsg("file has more than %d names of fields", MAX_NAMES)));
 		fields->names = lappend(fields->names, pstrdup(name));
-		sf_name_map_add(fields->by_name, llast(fields->names), fields);
+		sf_name_map_add(fields->by_name, llast(fields->names),
+						column < 0 ? llast(fields->names) : NULL);
 		if (column < 0)
 			fields->untaken = lappend(fields->untaken, llast(fields->names));
 	}
@@ -265,7 +266,6 @@ find_renamed(const SfLoad *load, const Fields *fields, List *labels, const char 
 	const SfColumnOptions *renamed = NULL;
 	List *before = NIL;
 	int least = PG_INT32_MAX;
-	ListCell *name;
 
 	for (int i = 0; i < load->source_options->ncolumns; i++)
 	{
@@ -279,14 +279,20 @@ find_renamed(const SfLoad *load, const Fields *fields, List *labels, const char 
 		if (before == NIL)
 			before = sf_ledger_field_names(load->ledger, load->drift->listed, SF_NAMES_OF_LATEST);
 		position = position_in(before, column);
-		foreach (name, position >= 0 ? fields->names : NIL)
-			if (abs(foreach_current_index(name) - position) < least &&
-				list_member_ptr(labels, lfirst(name)))
+
+		/* The labels are some of the names, and in their order. */
+		for (int place = 0, next = 0; position >= 0 && next < list_length(labels); place++)
+		{
+			if (list_nth(fields->names, place) != list_nth(labels, next))
+				continue;
+			if (abs(place - position) < least)
 			{
-				least = abs(foreach_current_index(name) - position);
+				least = abs(place - position);
 				renamed = column;
-				*label = lfirst(name);
+				*label = list_nth(labels, next);
 			}
+			next++;
+		}
 	}
 	return renamed;
 }
@@ -327,8 +333,8 @@ refuse_fields(List *labels, bool may_show)
 							 sf_excerpt(sf_array_literal(labels), strlen(sf_array_literal(labels))))
 				 : 0,
 			 errhint("Add an optional column for it to the source and a column to the target, or "
-					 "set on_new_field "
-					 "to 'add' to have that done, or to 'ignore' to leave the field out.")));
+					 "set on_new_field to 'add' to have that done, or to 'ignore' to leave the "
+					 "field out.")));
 }
 
 /* Follows on_new_field for some new names. Returns the columns that must be added. */
@@ -380,7 +386,7 @@ sf_check_fields(SfLoad *load, const SfFilePart *part, SfLedgerEntry *entry)
 		return columns;
 
 	foreach (cell, may_show ? NIL : fields.names)
-		if (list_member_ptr(fields.untaken, lfirst(cell)))
+		if (linitial(sf_name_map_get(fields.by_name, lfirst(cell))) != NULL)
 			lfirst(cell) = disguise(lfirst(cell));
 	entry->new_names = fields.names;
 	return NIL;

@@ -108,8 +108,7 @@ compare_files(const ListCell *a, const ListCell *b)
 		order = (strcmp(x->series.plain, x->order_name) == 0) -
 				(strcmp(y->series.plain, y->order_name) == 0);
 
-	/* Of two files that were first loaded under one name, the one that still has it is the later.
-	 */
+	/* Of two files that were first loaded under one name, the later still has it. */
 	if (order == 0 && !x->is_generation)
 		order = (strcmp(x->name, x->order_name) == 0) - (strcmp(y->name, y->order_name) == 0);
 	return order != 0 ? order : strcmp(x->name, y->name);

@@ -333,12 +333,6 @@ visit_row(TupleTableSlot *slot, DestReceiver *receiver)
 	return true;
 }
 
-/* DestReceiver's rShutdown and rDestroy. */
-static void
-end_visit(DestReceiver *receiver)
-{
-}
-
 /*
  * Hands a visitor the entries that meet a condition. The plan is made for the one parameter's
  * value, and is not parallel: workers would cost more than a ledger takes to read.
@@ -348,16 +342,15 @@ visit_entries(const SfLedger *ledger, const char *condition, Oid type, Datum val
 			  SfEntryVisitor visitor, void *argument)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	Visit visit = {{visit_row, begin_visit, end_visit, end_visit, DestNone},
-				   ledger,
-				   visitor,
-				   argument,
+	Visit visit = {*None_Receiver, ledger, visitor, argument,
 				   AllocSetContextCreate(outer, "simd_fdw entry", ALLOCSET_DEFAULT_SIZES)};
 	SPIExecuteOptions options = {.params = makeParamList(1), .dest = &visit.receiver};
 	SPIPlanPtr plan;
 
 	if (!OidIsValid(ledger->table.relid))
 		return;
+	visit.receiver.rStartup = begin_visit;
+	visit.receiver.receiveSlot = visit_row;
 	plan = SPI_prepare(psprintf(SELECT_SQL, ledger->is_complete ? MORE_SELECTED : NONE_SELECTED,
 								ledger->table.name, condition),
 					   1, &type);

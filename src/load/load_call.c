@@ -117,15 +117,6 @@ list_files(Call *call)
 	MemoryContextSwitchTo(outer);
 }
 
-/* Finds or creates the ledger and the rejects table. */
-static void
-open_side_tables(SfLoad *load, bool is_alone)
-{
-	load->ledger = sf_ledger_open(load, is_alone);
-	if (load->options.keeps_rejects)
-		load->rejects = sf_rejects_open(load);
-}
-
 /* Returns whether other calls can work on these files too, without seeing this one's writes. */
 static bool
 can_be_shared(const SfLoad *load, const SfMatch *match)
@@ -158,7 +149,9 @@ take_files(Call *call)
 		sf_take_turn(target);
 		list_files(call);
 	}
-	open_side_tables(load, !joined);
+	load->ledger = sf_ledger_open(load, !joined);
+	if (load->options.keeps_rejects)
+		load->rejects = sf_rejects_open(load);
 	match = sf_match_files(load, call->listing);
 	if (!joined && match->touched != NIL)
 		sf_check_listing(match);
@@ -328,8 +321,6 @@ load_files(Call *call, const SfMatch *match, List *files)
 	if (!sf_survives_files(load))
 		sf_refuse_changed_files(load, files);
 	sf_record_moves(load, match);
-	if (match->any_missing)
-		sf_record_missing(load, match);
 	foreach (cell, files)
 	{
 		SfLoadFile *file = lfirst(cell);
@@ -400,8 +391,7 @@ run_call(void *argument)
 	SPI_connect();
 	call->lasting_context = CurrentMemoryContext;
 
-	/* A call that held locks on the tables while it waited would keep this one from altering them.
-	 */
+	/* A call that waited with locks on the tables would keep this one from altering them. */
 	if (load->options.on_new_field == SF_NEW_FIELD_ADD)
 	{
 		table_close(sf_open_load_target(call->target, AccessShareLock), AccessShareLock);

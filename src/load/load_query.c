@@ -11,7 +11,6 @@
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
@@ -107,19 +106,26 @@ sf_notice_unmatched_columns(const SfLoad *load)
 					 "the option \"statement\", and empty the target and its ledger.")));
 }
 
+/* Returns the quoted names of some of the source's columns, each after a prefix. */
+char *
+sf_list_columns(const SfLoad *load, const Bitmapset *columns, const char *prefix)
+{
+	StringInfo list = makeStringInfo();
+
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+		appendStringInfo(list, "%s%s%s", list->len > 0 ? ", " : "", prefix,
+						 quote_identifier(load->source_options->columns[i].name));
+	return list->data;
+}
+
 /* Writes the insert of some of the source's columns. As in COPY, a file may set an identity. */
 static char *
 write_insert(const SfLoad *load, const Bitmapset *columns)
 {
-	StringInfoData names;
-
-	initStringInfo(&names);
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
-						 quote_identifier(load->source_options->columns[i].name));
-	return psprintf("INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM ONLY %s",
-					sf_qualified_name(load->target), names.data, names.data,
-					sf_qualified_name(load->source));
+	return psprintf(
+		"INSERT INTO %1$s AS t (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM ONLY %3$s",
+		sf_qualified_name(load->target), sf_list_columns(load, columns, ""),
+		sf_qualified_name(load->source));
 }
 
 /* Raises the error for a statement that a load cannot use. */
@@ -238,8 +244,6 @@ sf_statement_prepare(const SfLoad *load)
 	SfLoadStatement *statement = palloc0(sizeof(SfLoadStatement));
 	ErrorContextCallback callback = {error_context_stack, point_into_statement, NULL};
 
-	statement->plan_context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
 	statement->sql = load->options.statement;
 	statement->filename_column = find_filename_column(load);
 	if (statement->sql == NULL)
@@ -256,8 +260,6 @@ sf_statement_prepare(const SfLoad *load)
 		statement->plain = palloc0(sizeof(SfLoadStatement));
 		statement->plain->sql = statement->sql;
 		statement->plain->query = analyze_statement(load, statement->sql);
-		statement->plain->plan_context = AllocSetContextCreate(
-			CurrentMemoryContext, "simd_fdw load plan", ALLOCSET_DEFAULT_SIZES);
 	}
 	if (load->options.key != NIL)
 		sf_make_upsert(load, statement);

@@ -134,9 +134,14 @@ plan_for(const Run *run, ParamListInfo parameters)
 
 	if (statement->plan == NULL || !suits)
 	{
-		MemoryContext outer = MemoryContextSwitchTo(statement->plan_context);
+		MemoryContext outer;
 
+		if (statement->plan_context == NULL)
+			statement->plan_context =
+				AllocSetContextCreate(GetMemoryChunkContext(statement->query), "simd_fdw load plan",
+									  ALLOCSET_DEFAULT_SIZES);
 		MemoryContextReset(statement->plan_context);
+		outer = MemoryContextSwitchTo(statement->plan_context);
 		statement->plan = NULL;
 		statement->planned_bytes = bytes;
 		statement->plan =

@@ -42,12 +42,13 @@ typedef struct SfLoadStatement
 	struct SfLoadStatement *plain; /* under key: the insert for rows that are new, or NULL */
 	ParamListInfo parameters;      /* set for each file, or NULL */
 
-	MemoryContext plan_context;
-	PlannedStmt *plan;    /* NULL until it is first run */
-	double planned_bytes; /* the size of the part that the plan was made for */
+	MemoryContext plan_context; /* made in the memory of the query, at the first run */
+	PlannedStmt *plan;          /* NULL until it is first run */
+	double planned_bytes;       /* the size of the part that the plan was made for */
 } SfLoadStatement;
 
 extern SfLoadStatement *sf_statement_prepare(const SfLoad *load);
+extern char *sf_list_columns(const SfLoad *load, const Bitmapset *columns, const char *prefix);
 extern void sf_notice_unmatched_columns(const SfLoad *load);
 extern int64 sf_statement_load(SfLoad *load, SfFilePart *part);
 extern void sf_statement_run_quietly(SfLoad *load, SfLoadStatement *statement, SfFilePart part);

@@ -69,7 +69,7 @@ warn_of_lost_log(const SfLoadFile *file)
 				 "all their names.")));
 }
 
-/* Stores the names that entries have gained and lost. */
+/* Stores the names that entries have gained and lost, and which have no file now. */
 void
 sf_record_moves(const SfLoad *load, const SfMatch *match)
 {
@@ -87,13 +87,8 @@ sf_record_moves(const SfLoad *load, const SfMatch *match)
 		if (sf_is_rotated(file))
 			record_rotation(load, file);
 	}
-}
-
-/* Stores which entries have no file now. Later calls pass over them. */
-void
-sf_record_missing(const SfLoad *load, const SfMatch *match)
-{
-	sf_ledger_note_missing(load->ledger, sf_listed_names(match), sf_read_clock(CLOCK_REALTIME));
+	if (match->any_missing)
+		sf_ledger_note_missing(load->ledger, sf_listed_names(match), sf_read_clock(CLOCK_REALTIME));
 }
 
 /*

@@ -10,7 +10,6 @@
 extern bool sf_any_moved(const SfMatch *match);
 extern void sf_record_moves(const SfLoad *load, const SfMatch *match);
 extern void sf_record_replaced(const SfLoad *load, SfLedgerEntry *entry);
-extern void sf_record_missing(const SfLoad *load, const SfMatch *match);
 extern void sf_await_next_tick(const SfMatch *match);
 
 #endif

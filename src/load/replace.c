@@ -11,7 +11,6 @@
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/typcache.h"
 
@@ -108,9 +107,6 @@ void
 sf_delete_rows_of(SfLoad *load, const SfLoadFile *file, const SfFilePart *part)
 {
 	const SfLedgerEntry *entry = file->has_changed ? file->named : file->entry;
-	SfLoadStatement statement = {.plan_context = AllocSetContextCreate(CurrentMemoryContext,
-																	   "simd_fdw load plan",
-																	   ALLOCSET_DEFAULT_SIZES)};
 	StringInfo sql = makeStringInfo();
 	List *queries;
 
@@ -135,7 +131,6 @@ sf_delete_rows_of(SfLoad *load, const SfLoadFile *file, const SfFilePart *part)
 	if (list_length(queries) != 1)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot replace rows by key in a table that has rules for DELETE")));
-	statement.sql = sql->data;
-	statement.query = linitial_node(Query, queries);
-	sf_statement_run_quietly(load, &statement, *part);
+	sf_statement_run_quietly(
+		load, &(SfLoadStatement){.sql = sql->data, .query = linitial_node(Query, queries)}, *part);
 }

@@ -168,18 +168,6 @@ sf_can_upsert_apart(const SfLoad *load)
 	return nconstraining == 1;
 }
 
-/* Returns the quoted names of some of the source's columns, each after a prefix. */
-static char *
-list_columns(const SfLoad *load, const Bitmapset *columns, const char *prefix)
-{
-	StringInfo list = makeStringInfo();
-
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-		appendStringInfo(list, "%s%s%s", list->len > 0 ? ", " : "", prefix,
-						 quote_identifier(load->source_options->columns[i].name));
-	return list->data;
-}
-
 /* Gives a statement the columns of the source that the option key names, or raises an error. */
 static void
 find_key(const SfLoad *load, SfLoadStatement *statement)
@@ -209,7 +197,7 @@ find_key(const SfLoad *load, SfLoadStatement *statement)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
 						errmsg("\"%s\" has no unique index on the key (%s)",
 							   RelationGetRelationName(load->target),
-							   list_columns(load, statement->key, "")),
+							   sf_list_columns(load, statement->key, "")),
 						errhint("Create one that is neither partial nor deferrable.")));
 }
 
@@ -232,6 +220,19 @@ updated_columns(const SfLoad *load, const SfLoadStatement *statement)
 	return columns;
 }
 
+/* Appends the condition that spares the rows of later files; see SF_UPSERT_PARAMETER_TYPES. */
+static void
+append_guard(StringInfo sql, const char *column)
+{
+	appendStringInfo(
+		sql,
+		" AND (%1$s OPERATOR(pg_catalog.=) ANY ($1) OR %1$s OPERATOR(pg_catalog.~>~) $3 AND "
+		"pg_catalog.starts_with(%1$s, $2) AND "
+		"%1$s OPERATOR(pg_catalog.<>) excluded.%2$s::pg_catalog.text) IS NOT TRUE",
+		psprintf("(t.%s::pg_catalog.text COLLATE pg_catalog.\"C\")", quote_identifier(column)),
+		quote_identifier(column));
+}
+
 /*
  * Adds ON CONFLICT to the insert of a load, whose target is named t. Rows are compared by their
  * bytes, which works for every type and tells 1.0 from 1.00.
@@ -246,25 +247,17 @@ sf_make_upsert(const SfLoad *load, SfLoadStatement *statement)
 	find_key(load, statement);
 	updated = updated_columns(load, statement);
 	appendStringInfo(sql, "%s ON CONFLICT (%s) DO ", statement->sql,
-					 list_columns(load, statement->key, ""));
+					 sf_list_columns(load, statement->key, ""));
 	if (updated == NULL)
 		appendStringInfoString(sql, "NOTHING");
 	else
 		appendStringInfo(
 			sql,
 			"UPDATE SET (%1$s) = ROW(%2$s) WHERE pg_catalog.record_image_ne(ROW(%3$s), ROW(%2$s))",
-			list_columns(load, updated, ""), list_columns(load, updated, "excluded."),
-			list_columns(load, updated, "t."));
+			sf_list_columns(load, updated, ""), sf_list_columns(load, updated, "excluded."),
+			sf_list_columns(load, updated, "t."));
 	if (updated != NULL && statement->filename_column >= 0)
-		appendStringInfo(
-			sql,
-			" AND (%1$s OPERATOR(pg_catalog.=) ANY ($1) OR %1$s OPERATOR(pg_catalog.~>~) $3 AND "
-			"pg_catalog.starts_with(%1$s, $2) AND %1$s OPERATOR(pg_catalog.<>) %2$s) IS NOT TRUE",
-			psprintf("(%s::pg_catalog.text COLLATE pg_catalog.\"C\")",
-					 list_columns(load, bms_make_singleton(statement->filename_column), "t.")),
-			psprintf(
-				"%s::pg_catalog.text",
-				list_columns(load, bms_make_singleton(statement->filename_column), "excluded.")));
+		append_guard(sql, load->source_options->columns[statement->filename_column].name);
 	statement->sql = sql->data;
 
 	statement->parameters = makeParamList(lengthof(types));
