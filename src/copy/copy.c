@@ -10,11 +10,7 @@
 #include "tcop/utility.h"
 
 #include "copy/copy.h"
-#include "copy/from.h"
-#include "copy/own.h"
-#include "copy/own_options.h"
-#include "copy/rules.h"
-#include "copy/to.h"
+#include "copy/statement.h"
 
 static ProcessUtility_hook_type previous_hook;
 

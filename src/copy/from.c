@@ -17,8 +17,8 @@
 #include "utils/rel.h"
 
 #include "copy/buffer.h"
-#include "copy/from.h"
 #include "copy/parser.h"
+#include "copy/statement.h"
 
 typedef struct SfCopyFrom
 {

@@ -17,7 +17,7 @@
 #include "utils/rel.h"
 
 #include "common/compat.h"
-#include "copy/insert.h"
+#include "copy/statement.h"
 #include "exec/bare_scan.h"
 #include "store/source.h"
 

@@ -18,10 +18,7 @@
 #include "utils/rel.h"
 
 #include "common/option_values.h"
-#include "copy/own.h"
-#include "copy/own_from.h"
-#include "copy/rules.h"
-#include "copy/to.h"
+#include "copy/statement.h"
 
 /* Returns the query that COPY TO of a table stands for. Row security then applies, as it must. */
 static Node *

@@ -23,9 +23,7 @@
 
 #include "common/compat.h"
 #include "copy/client.h"
-#include "copy/insert.h"
-#include "copy/own_from.h"
-#include "copy/rules.h"
+#include "copy/statement.h"
 #include "infer/infer.h"
 
 /* Returns the columns that a list names, or without one all that can be filled. */

@@ -8,7 +8,7 @@
 #include "nodes/makefuncs.h"
 
 #include "common/option_values.h"
-#include "copy/own_options.h"
+#include "copy/statement.h"
 
 /* Those that any supported server has. On one that lacks it, such an option stays an error. */
 static const char *const server_options[] = {

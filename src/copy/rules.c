@@ -34,7 +34,7 @@
 #include "common/compat.h"
 #include "common/settings.h"
 #include "copy/destination.h"
-#include "copy/rules.h"
+#include "copy/statement.h"
 
 /* Partitioned tables that have only heap tables below them, so that a small COPY need not look. */
 static Oid heap_trees[64];

@@ -16,7 +16,7 @@
 
 #include "copy/client.h"
 #include "copy/destination.h"
-#include "copy/to.h"
+#include "copy/statement.h"
 #include "write/writer.h"
 
 /* A table's progress is reported after so many rows. A query may look at its own, after any. */

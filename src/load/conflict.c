@@ -10,8 +10,7 @@
 
 #include "miscadmin.h"
 
-#include "load/conflict.h"
-#include "load/nominate.h"
+#include "load/match.h"
 
 /*
  * Returns whether a log has been emptied in place beside a copy that was made at about the last

@@ -10,8 +10,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "load/copies.h"
-#include "load/nominate.h"
+#include "load/match.h"
 
 /* How two contents lie to each other. */
 typedef struct Overlap

@@ -20,9 +20,8 @@
 #include "format/field_names.h"
 #include "format/words.h"
 #include "load/attempt.h"
-#include "load/drift.h"
+#include "load/load_file.h"
 #include "load/new_columns.h"
-#include "load/resume.h"
 
 /* Keys that are data, such as a name for each user, have no end. */
 #define MAX_NAMES 100000

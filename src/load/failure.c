@@ -15,7 +15,7 @@
 #include "utils/rel.h"
 
 #include "load/attempt.h"
-#include "load/failure.h"
+#include "load/load_file.h"
 
 static const SfLoadOutcome failed = {.status = "failed"};
 

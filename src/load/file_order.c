@@ -16,7 +16,7 @@
 #include "utils/rel.h"
 
 #include "common/server_options.h"
-#include "load/file_order.h"
+#include "load/listed_file.h"
 #include "load/load_statement.h"
 
 typedef struct SfFileOrder

@@ -53,6 +53,7 @@ typedef struct SfMatch
 	SfNameMap *by_plain_name; /* like each file's series, only if there is something to do */
 } SfMatch;
 
+/* listed_file.c */
 extern const char *sf_listed_name(const SfLoad *load, const SfFile *file);
 extern List *sf_listed_names(const SfMatch *match);
 extern SfContent *sf_open_listed(const SfMatch *match, const SfLoadFile *file);
@@ -93,5 +94,15 @@ sf_is_known_copy(const SfLoadFile *file)
 {
 	return file->entry != NULL && file->entry->state == SF_ENTRY_COPY;
 }
+
+/* listing.c */
+extern void sf_refuse_source(const SfLoad *load, const char *what);
+extern List *sf_list_source(const SfLoad *load);
+extern void sf_check_listing(const SfMatch *match);
+
+/* file_order.c */
+extern List *sf_order_files(SfLoad *load, const SfMatch *match);
+extern void sf_check_file_order(const SfLoad *load, const SfLoadFile *file);
+extern void sf_guard_later_rows(const SfLoad *load, const SfLoadFile *file);
 
 #endif

@@ -9,7 +9,7 @@
 #include "common/option_values.h"
 #include "common/printable.h"
 #include "common/server_options.h"
-#include "load/listing.h"
+#include "load/listed_file.h"
 #include "store/braces.h"
 #include "store/shard.h"
 

@@ -18,19 +18,13 @@
 #include "common/printable.h"
 #include "exec/foreign_table.h"
 #include "load/attempt.h"
-#include "load/drift.h"
-#include "load/failure.h"
-#include "load/file_order.h"
-#include "load/listing.h"
+#include "load/listed_file.h"
 #include "load/load_file.h"
 #include "load/load_lock.h"
 #include "load/load_rejects.h"
-#include "load/load_rows.h"
 #include "load/load_statement.h"
 #include "load/match.h"
-#include "load/moves.h"
 #include "load/new_columns.h"
-#include "load/replace.h"
 
 /* How often a call starts before its files count as too restless, and its pause after the first. */
 #define MAX_ATTEMPTS 10

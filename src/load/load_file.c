@@ -13,15 +13,10 @@
 
 #include "input/input.h"
 #include "load/attempt.h"
-#include "load/copies.h"
-#include "load/drift.h"
 #include "load/load_file.h"
 #include "load/load_rejects.h"
-#include "load/load_rows.h"
 #include "load/load_statement.h"
-#include "load/moves.h"
-#include "load/replace.h"
-#include "load/resume.h"
+#include "load/match.h"
 
 static const SfLoadOutcome nothing = {0};
 static const SfLoadOutcome waiting = {.status = "waiting", .is_waiting = true};

@@ -27,9 +27,9 @@
 
 #include "common/printable.h"
 #include "load/attempt.h"
-#include "load/file_order.h"
+#include "load/listed_file.h"
+#include "load/load_file.h"
 #include "load/load_rejects.h"
-#include "load/load_rows.h"
 #include "load/screen.h"
 #include "load/upsert.h"
 #include "rows/row_store.h"

@@ -11,10 +11,7 @@
 #include "utils/memutils.h"
 
 #include "load/attempt.h"
-#include "load/conflict.h"
-#include "load/copies.h"
 #include "load/match.h"
-#include "load/nominate.h"
 
 typedef struct Matcher
 {

@@ -31,6 +31,44 @@
 
 #include "load/listed_file.h"
 
+/* match.c */
 extern SfMatch *sf_match_files(const SfLoad *load, List *listing);
+
+/* nominate.c */
+
+/* Why an entry is nominated, from the weakest reason to the strongest. */
+typedef enum SfReason
+{
+	SF_BY_DISPLACEMENT, /* its own name holds something else */
+	SF_BY_TIME,         /* the file has its modification time, as after mv to another disk */
+	SF_BY_SERIES,
+	SF_BY_NAME,
+	SF_BY_IDENTITY /* it is the very file that the entry saw */
+} SfReason;
+
+typedef struct SfCandidate
+{
+	SfLedgerEntry *entry;
+	SfReason reason;
+	bool is_compared; /* with the file's content */
+	bool is_confirmed;
+} SfCandidate;
+
+extern void sf_nominate(SfMatch *match, List *files);
+extern bool sf_is_file_of(const SfMatch *match, const SfLoadFile *file, const SfLedgerEntry *entry);
+extern bool sf_in_same_partition(const SfMatch *match, const char *path, const char *other);
+
+/* copies.c */
+extern void sf_find_copies(SfMatch *match, MemoryContext file_context);
+extern bool sf_is_loaded_by_others(const SfLoadFile *file, SfContent *content);
+
+/* conflict.c */
+extern void sf_judge_reused_names(const SfMatch *match);
+
+/* moves.c */
+extern bool sf_any_moved(const SfMatch *match);
+extern void sf_record_moves(const SfLoad *load, const SfMatch *match);
+extern void sf_record_replaced(const SfLoad *load, SfLedgerEntry *entry);
+extern void sf_await_next_tick(const SfMatch *match);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "load/moves.h"
+#include "load/match.h"
 
 /* The kernel's clock for the times of files ticks at least 100 times a second. */
 #define MAX_TICK_NS (SF_NS_PER_SECOND / 50)

@@ -13,7 +13,7 @@
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
-#include "load/nominate.h"
+#include "load/match.h"
 
 /* How many rotations may lie between two calls, for a file that is not known by anything else. */
 #define MAX_MISSED_ROTATIONS 100

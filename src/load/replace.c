@@ -14,7 +14,7 @@
 #include "utils/rel.h"
 #include "utils/typcache.h"
 
-#include "load/replace.h"
+#include "load/load_file.h"
 
 /* The search for other files that have held an entry's names. */
 typedef struct Holders

@@ -8,7 +8,7 @@
  */
 #include "postgres.h"
 
-#include "load/resume.h"
+#include "load/load_file.h"
 
 /* The characters around an offset. Any that the content lacks is 0. */
 typedef struct Joint

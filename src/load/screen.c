@@ -40,7 +40,6 @@
 #include "load/attempt.h"
 #include "load/load_statement.h"
 #include "load/screen.h"
-#include "load/screen_key.h"
 
 struct SfScreen
 {

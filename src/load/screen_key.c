@@ -22,7 +22,7 @@
 #include "utils/syscache.h"
 
 #include "common/compat.h"
-#include "load/screen_key.h"
+#include "load/screen.h"
 
 struct SfKey
 {
