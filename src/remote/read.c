@@ -82,7 +82,7 @@ describe(const Remote *remote, const SfResponse *response, int64 size)
 		(sf_is_s3(remote->service) || (response->status == 206 && is_as_stored)))
 		return sf_remote_file(remote->service, remote->file.path, size, response->modified,
 							  response->etag);
-	return (SfFile){.path = remote->file.path, .type = SF_FILE_STREAM, .size = -1};
+	return sf_file_of_type(remote->file.path, SF_FILE_STREAM);
 }
 
 /* SfRequest.check. */
@@ -191,7 +191,7 @@ SfFile
 sf_remote_probe(const SfService *service, const char *path, SfReport report)
 {
 	Remote remote;
-	MemoryContext outer = begin_remote(&remote, service, sf_unknown_file(path));
+	MemoryContext outer = begin_remote(&remote, service, sf_file_of_type(path, SF_FILE_UNKNOWN));
 	SfRequest *request = ask_first(&remote, 1, false, report);
 
 	/* Only then can the connection be used again. */
@@ -207,7 +207,7 @@ sf_remote_open(const SfRoot *root, const char *path, bool report_errors)
 {
 	SfSource *source = sf_source_create(sf_store_of(root, path), path, sizeof(Remote));
 	Remote *remote = source->state;
-	MemoryContext outer = begin_remote(remote, sf_service_of(root), sf_unknown_file(pstrdup(path)));
+	MemoryContext outer = begin_remote(remote, sf_service_of(root), sf_file_of_type(pstrdup(path), SF_FILE_UNKNOWN));
 	SfRequest *request =
 		ask_first(remote, SF_SMALL_RANGE, true, report_errors ? SF_REPORT_ALL : SF_REPORT_NOTHING);
 

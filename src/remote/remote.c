@@ -20,43 +20,21 @@ typedef struct Listing
 	List *result;
 } Listing;
 
-static SfFile *
-copy_of(SfFile file)
-{
-	SfFile *copy = palloc(sizeof(SfFile));
-
-	*copy = file;
-	copy->path = pstrdup(file.path);
-	return copy;
-}
-
-/* Describes a name in S3 that no object has. A folder is there as long as any key lies in it. */
-static SfFile
-look_for_folder(const SfService *service, const char *path)
-{
-	bool exists =
-		sf_plain_path(service, path)[0] == '\0' || sf_s3_names(service, path, true) != NIL;
-
-	return (SfFile){.path = unconstify(char *, path),
-					.type = exists ? SF_FILE_FOLDER : SF_FILE_MISSING,
-					.size = -1};
-}
-
-static bool
-is_spelled_as_folder(const SfService *service, const char *path)
-{
-	const char *plain = sf_plain_path(service, path);
-
-	return plain[0] == '\0' || plain[strlen(plain) - 1] == '/';
-}
-
-/* Describes what has a name. Only a failure other than its absence is an error to report. */
+/*
+ * Describes what has a name. Only a failure other than its absence is an error to report. A folder
+ * of S3 is there as long as any key lies in it.
+ */
 static SfFile
 find_named(const SfService *service, const char *path, bool report_errors)
 {
-	if (sf_is_s3(service) && is_spelled_as_folder(service, path))
-		return look_for_folder(service, path);
-	return sf_remote_probe(service, path, report_errors ? SF_REPORT_FAILURES : SF_REPORT_NOTHING);
+	const char *plain = sf_is_s3(service) ? sf_plain_path(service, path) : NULL;
+
+	if (plain == NULL || sf_base_name(plain)[0] != '\0')
+		return sf_remote_probe(service, path,
+							   report_errors ? SF_REPORT_FAILURES : SF_REPORT_NOTHING);
+	if (plain[0] == '\0' || sf_s3_names(service, path, true) != NIL)
+		return sf_file_of_type(path, SF_FILE_FOLDER);
+	return sf_file_of_type(path, SF_FILE_MISSING);
 }
 
 static void
@@ -120,7 +98,7 @@ list_choices(const SfService *service, const char *filename)
 							errdetail("A web server has no listing for wildcards to match."),
 							errhint("Name the files, as in {jan,feb}.csv.")));
 		if (sf_file_exists(file = find_named(service, lfirst(cell), true)))
-			files = lappend(files, copy_of(file));
+			files = lappend(files, sf_copy_file(file));
 	}
 	return files;
 }
@@ -146,7 +124,7 @@ list_or_fail(void *argument)
 	}
 	named = find_named(service, name, !sf_is_pattern(listing->root, name));
 	if (sf_file_exists(named) || !sf_is_pattern(listing->root, name))
-		listing->result = list_make1(copy_of(named));
+		listing->result = list_make1(sf_copy_file(named));
 }
 
 /* SfStore.list. If a failure is not to be reported, it gives one file of which nothing is known. */
@@ -158,7 +136,7 @@ list_files(const SfRoot *root, const char *filename, bool report_errors)
 	if (report_errors)
 		list_or_fail(&listing);
 	else if (!sf_try(list_or_fail, &listing))
-		return list_make1(copy_of(sf_unknown_file(filename)));
+		return list_make1(sf_copy_file(sf_file_of_type(filename, SF_FILE_UNKNOWN)));
 	return listing.result;
 }
 

@@ -44,10 +44,4 @@ extern void sf_s3_discard(SfNewFile *file);
 extern void sf_s3_end_transaction(bool has_committed);
 extern List *sf_s3_unpublished(const SfService *service);
 
-static inline SfFile
-sf_unknown_file(const char *path)
-{
-	return (SfFile){.path = unconstify(char *, path), .type = SF_FILE_UNKNOWN, .size = -1};
-}
-
 #endif

@@ -4,7 +4,7 @@
  *
  * Each key is compared with the whole pattern, so the walk only decides which prefixes are listed.
  * It goes down folder by folder, many at a time, past those that the pattern or the filter rules
- * out. From a ** on, once the filter has no more to say, it lists all that lies beneath at once.
+ * out. From a ** on, it lists all that lies beneath at once.
  */
 #include "postgres.h"
 
@@ -28,7 +28,6 @@ typedef struct Task
 	const char *folder;  /* empty, or ending in a slash */
 	const char *rest;    /* the part of the pattern for the names in it, and all that follows */
 	const char *prefix;  /* the folder, and what those names must start with */
-	bool is_deep;        /* it takes in the folders beneath */
 	const char *token;   /* of the next page, or NULL */
 	SfRequest *request;
 } Task;
@@ -44,10 +43,10 @@ typedef struct Search
 	SfFile *named; /* an object whose key is the very pattern */
 } Search;
 
-static SfWant
-judge(const Search *search, SfFile file)
+static bool
+may_want(const Search *search, SfFile file)
 {
-	return search->filter != NULL ? search->filter->judge(search->filter, &file) : SF_WANTED;
+	return search->filter == NULL || search->filter->may_want(search->filter, &file);
 }
 
 static bool
@@ -57,25 +56,24 @@ starts_with_any_depth(const char *pattern)
 }
 
 /*
- * Returns a folder's path without each key=value whose key the rest of a pattern names again, as
- * the innermost value counts. Past a ** that would leave out the very folders that it is to match.
+ * Returns whether a folder may hold wanted objects that match the rest of a pattern. Of a key's
+ * values the innermost counts. So the filter is shown none for a key that the rest names again, and
+ * is not asked if a wildcard there could match a folder with any key.
  */
-static char *
-without_overridden(const char *folder, const char *rest)
+static bool
+may_want_folder(const Search *search, const char *folder, const char *rest)
 {
-	const char *any_depth = strstr(rest, "**");
-	const char *spelled = any_depth != NULL ? pnstrdup(rest, any_depth - rest) : rest;
-	StringInfoData kept;
-
-	initStringInfo(&kept);
-	for (const char *slash; (slash = strchr(folder, '/')) != NULL; folder = slash + 1)
+	for (const char *slash; (slash = strchr(rest, '/')) != NULL; rest = slash + 1)
 	{
-		const char *equals = memchr(folder, '=', slash - folder);
+		int len = (int) strcspn(rest, SF_WILDCARDS "\\=/");
 
-		if (equals == NULL || strcasestr(spelled, pnstrdup(folder, equals + 1 - folder)) == NULL)
-			appendBinaryStringInfo(&kept, folder, (int) (slash + 1 - folder));
+		if (rest[len] == '=')
+			folder = psprintf("%s%.*s=" SF_NULL_PARTITION "/", folder, len, rest);
+		else if (rest[len] != '/')
+			return true;
 	}
-	return kept.data;
+	return starts_with_any_depth(rest) ||
+		   may_want(search, sf_file_of_type(folder, SF_FILE_FOLDER));
 }
 
 /* Plans to match the rest of a pattern in a folder. Folders that it spells out need no listing. */
@@ -86,12 +84,9 @@ enter(Search *search, const char *pattern, const char *folder, const char *rest)
 	const char *slash = memrchr(rest, '/', literal);
 	int passed = slash != NULL ? (int) (slash + 1 - rest) : 0;
 	char *inner = psprintf("%s%.*s", folder, passed, rest);
-	SfWant verdict = judge(search, (SfFile){.path = without_overridden(inner, rest + passed),
-											.type = SF_FILE_FOLDER,
-											.size = -1});
 	Task *task;
 
-	if (verdict == SF_UNWANTED)
+	if (!may_want_folder(search, inner, rest + passed))
 		return;
 
 	/* A prefix that ends in . or .. may be taken for a folder. */
@@ -101,15 +96,11 @@ enter(Search *search, const char *pattern, const char *folder, const char *rest)
 	*task = (Task){.pattern = pattern,
 				   .folder = inner,
 				   .rest = rest + passed,
-				   .prefix = psprintf("%s%.*s", folder, literal, rest),
-				   .is_deep = starts_with_any_depth(rest + passed) && verdict == SF_WANTED};
+				   .prefix = psprintf("%s%.*s", folder, literal, rest)};
 	search->tasks = lappend(search->tasks, task);
 }
 
-/*
- * Goes on in a folder that a task has found. Beneath a **, the parts after it may name any folder,
- * a hidden one too.
- */
+/* Goes on in a folder that a task has found. */
 static void
 take_folder(Search *search, const Task *task, const char *folder)
 {
@@ -118,11 +109,6 @@ take_folder(Search *search, const Task *task, const char *folder)
 
 	if (task->pattern == NULL)
 		search->found = lappend(search->found, name);
-	else if (starts_with_any_depth(task->rest))
-	{
-		if (sf_name_matches("*", name) || strstr(task->rest, psprintf("/%c", name[0])) != NULL)
-			enter(search, task->pattern, folder, task->rest);
-	}
 	else if (slash != NULL && sf_name_matches(pnstrdup(task->rest, slash - task->rest), name))
 		enter(search, task->pattern, folder, slash + strspn(slash, "/"));
 }
@@ -144,20 +130,16 @@ take_object(Search *search, const Task *task, SfFile file)
 {
 	bool is_named = task->pattern != NULL && strcmp(file.path, search->filename) == 0;
 	const char *name = file.path + strlen(task->folder);
-	SfFile *copy;
 
 	if (task->pattern == NULL && (name[0] != '\0' || search->only_one))
 		search->found = lappend(search->found, pstrdup(name));
 	if (task->pattern == NULL || name[0] == '\0' || name[strlen(name) - 1] == '/' ||
 		(!is_named &&
-		 (!sf_path_matches(task->pattern, file.path, NULL) || judge(search, file) == SF_UNWANTED)))
+		 (!sf_path_matches(task->pattern, file.path, NULL) || !may_want(search, file))))
 		return;
-	copy = palloc(sizeof(SfFile));
-	*copy = file;
-	copy->path = pstrdup(file.path);
-	search->found = lappend(search->found, copy);
+	search->found = lappend(search->found, sf_copy_file(file));
 	if (is_named)
-		search->named = copy;
+		search->named = llast(search->found);
 }
 
 /* Returns the path for a key of a page, or NULL if it is not one that a task has asked for. */
@@ -238,7 +220,7 @@ send_task(const Search *search, Task *task)
 		path[0] == '\0' ? "/" : "",
 		task->token != NULL ? psprintf("continuation-token=%s&", sf_escape_url(task->token, ""))
 							: "",
-		task->is_deep ? "" : "delimiter=%2F&", search->only_one ? "max-keys=1&" : "",
+		starts_with_any_depth(task->rest) ? "" : "delimiter=%2F&", search->only_one ? "max-keys=1&" : "",
 		sf_escape_url(psprintf("%s%s", service->prefix, task->prefix), ""));
 
 	task->request =

@@ -154,11 +154,10 @@ sf_prune_files(Relation relation, const SfOptions *options, List *files, List *c
 	return passed;
 }
 
-/* Judges a folder by its path. A clause on anything but partitions has no say in that. */
-static SfWant
-judge_folder(Pruner *pruner, const SfFile *folder)
+/* Returns whether all that a pruner reads are partitions, to which a folder's path gives values. */
+static bool
+is_decided_by(const Pruner *pruner, const SfFile *folder)
 {
-	bool lacks_value = false;
 	ListCell *cell;
 
 	foreach (cell, pruner->columns)
@@ -167,31 +166,27 @@ judge_folder(Pruner *pruner, const SfFile *folder)
 			&pruner->options->columns[((SfColumnSample *) lfirst(cell))->column];
 		size_t len;
 
-		if (column->source != SF_SOURCE_PARTITION)
-			return SF_WANTED;
-		lacks_value |= sf_partition_value(folder->path, column->header_name, &len) == NULL;
+		if (column->source != SF_SOURCE_PARTITION ||
+			sf_partition_value(folder->path, column->header_name, &len) == NULL)
+			return false;
 	}
-	return lacks_value ? SF_UNDECIDED : may_pass(pruner, folder) ? SF_WANTED : SF_UNWANTED;
+	return true;
 }
 
-/* SfListFilter.judge. */
-static SfWant
-judge(SfListFilter *base, const SfFile *file)
+/* SfListFilter.may_want. */
+static bool
+may_want(SfListFilter *base, const SfFile *file)
 {
-	Filter *filter = (Filter *) base;
-	SfWant worst = SF_WANTED;
 	ListCell *cell;
 
-	foreach (cell, filter->pruners)
-	{
-		SfWant verdict = file->type == SF_FILE_FOLDER   ? judge_folder(lfirst(cell), file)
-						 : may_pass(lfirst(cell), file) ? SF_WANTED
-														: SF_UNWANTED;
-
-		worst = Min(worst, verdict);
-	}
-	base->has_refused |= worst == SF_UNWANTED;
-	return worst;
+	foreach (cell, ((Filter *) base)->pruners)
+		if ((file->type != SF_FILE_FOLDER || is_decided_by(lfirst(cell), file)) &&
+			!may_pass(lfirst(cell), file))
+		{
+			base->has_refused = true;
+			return false;
+		}
+	return true;
 }
 
 /* Lets the listings of a remote table leave out what fails any of some clauses on metadata. */
@@ -205,7 +200,7 @@ sf_filter_listing(Relation relation, SfOptions *options, List *clauses)
 	if (clauses == NIL || !sf_is_remote(&options->root, options->filename))
 		return;
 	filter = palloc(sizeof(Filter));
-	*filter = (Filter){.base.judge = judge};
+	*filter = (Filter){.base.may_want = may_want};
 	foreach (cell, clauses)
 		if (can_test(relation, lfirst(cell)) &&
 			(pruner = create_pruner(relation, options, list_make1(lfirst(cell)))) != NULL)

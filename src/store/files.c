@@ -42,6 +42,26 @@ sf_name_matches(const char *part, const char *name)
 	return found;
 }
 
+/* Returns what follows a path's last slash. */
+const char *
+sf_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash != NULL ? slash + 1 : path;
+}
+
+/* Returns a copy of a file's description, with its own path. */
+SfFile *
+sf_copy_file(SfFile file)
+{
+	SfFile *copy = palloc(sizeof(SfFile));
+
+	*copy = file;
+	copy->path = pstrdup(file.path);
+	return copy;
+}
+
 /* Orders files by the bytes of their paths. */
 int
 sf_compare_paths(const ListCell *a, const ListCell *b)
@@ -155,7 +175,7 @@ sf_partition_value(const char *path, const char *key, size_t *len)
 {
 	char *value = find_partition(path, key);
 
-	if (value == NULL || strcmp(value, "__HIVE_DEFAULT_PARTITION__") == 0)
+	if (value == NULL || strcmp(value, SF_NULL_PARTITION) == 0)
 		return NULL;
 	*len = sf_decode_percent(value);
 	return value;

@@ -9,7 +9,12 @@
 
 #include "store/store.h"
 
+/* What stands for NULL in the name of a partition's folder. */
+#define SF_NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
+
 extern bool sf_name_matches(const char *part, const char *name);
+extern const char *sf_base_name(const char *path);
+extern SfFile *sf_copy_file(SfFile file);
 extern size_t sf_decode_percent(char *string);
 extern List *sf_distinct(List *sorted, list_sort_comparator compare);
 extern int sf_compare_paths(const ListCell *a, const ListCell *b);

@@ -79,17 +79,11 @@ typedef enum SfLook
 	SF_LOOK_AS_READER  /* at what would be read now, which takes the right to read it */
 } SfLook;
 
-typedef enum SfWant
-{
-	SF_UNWANTED,
-	SF_UNDECIDED, /* of a folder: some of those beneath it may be unwanted */
-	SF_WANTED
-} SfWant;
-
 /* Tells a store whose listings are slow which files and folders it is free to leave out. */
 typedef struct SfListFilter
 {
-	SfWant (*judge)(struct SfListFilter *filter, const SfFile *file);
+	/* A folder is judged by the partitions in its path, which nothing beneath it may override. */
+	bool (*may_want)(struct SfListFilter *filter, const SfFile *file);
 	bool has_refused; /* so an empty list need not mean that nothing matches */
 } SfListFilter;
 
@@ -160,6 +154,13 @@ extern SfFile sf_regular_file(const char *path, int64 size, int64 mtime, int64 c
 extern int64 sf_file_birth(const SfRoot *root, SfFile *file);
 extern bool sf_is_same_file(const SfRoot *root, const SfFile *earlier, SfFile *now, bool guess);
 extern int sf_compare_identities(const SfFile *a, const SfFile *b);
+
+/* Describes what is not a regular file. The path is not copied. */
+static inline SfFile
+sf_file_of_type(const char *path, SfFileType type)
+{
+	return (SfFile){.path = unconstify(char *, path), .type = type, .size = -1};
+}
 
 static inline bool
 sf_file_exists(SfFile file)

@@ -107,7 +107,7 @@ def test_patterns_match_what_they_do_on_disk(lake):
 def test_conditions_cut_the_listing_short(lake):
     for i in range(6):
         lake.put(f"hive/year={2020 + i // 2}/month={1 + i % 2}/x/p.csv", rows(i, 1))
-    for pattern in ("hive/year=*/**/*.csv", "hive/**", "hive/*/*/*/*"):
+    for pattern in ("hive/year=*/month=*/x/*.csv", "hive/*/month=*/x/*", "hive/**"):
         lake.table(pattern, PARTITIONED)
         lake.proxy.start_over()
         same(lake.total("t WHERE year = 2021 AND month > 1"), (1, 3))
@@ -119,7 +119,8 @@ def test_conditions_cut_the_listing_short(lake):
 
 def test_the_inner_of_two_values_counts(lake):
     lake.put("twice/year=2020/again/year=2021/a.csv", rows(0, 3))
-    for pattern in ("year=2020/again/year=*/*", "year=*/*/year=*/**", "*/again/year=2021/*"):
+    spelled = "year=2020/again/year=*/* year=*/*/year=*/** */again/year=2021/* */again/y[e]ar=*/*"
+    for pattern in f"{spelled} ** **/*.csv */*/*/* year=*/** year=2020/*/y*/* */again/*=*/*".split():
         lake.table(f"twice/{pattern}", PARTITIONED)
         same((lake.total("t WHERE year = 2021"), pattern), (total(3), pattern))
         same(lake.total("t WHERE year = 2020"), (0, None))
