@@ -125,7 +125,7 @@ try_file(const SfOptions *options, const SfFile *file)
 	return estimation.result;
 }
 
-/* Does the same, but asks for no remote file again that the session has lately estimated. */
+/* Does the same, but opens no file again that the session has lately estimated as it is now. */
 static SfFileEstimate
 recall_or_try_file(const SfOptions *options, const SfFile *file)
 {
@@ -134,16 +134,12 @@ recall_or_try_file(const SfOptions *options, const SfFile *file)
 		uint64 key;
 		SfFileEstimate estimate;
 	} known[KNOWN_ESTIMATES];
-	uint64 key = sf_hash_reader(&options->root, file->path);
-	const char *given;
+	char *given = nodeToString(options->given);
+	uint64 key = hash_bytes_extended((unsigned char *) given, (int) strlen(given),
+									 sf_hash_reader(&options->root, file->path));
 	int slot;
 
-	if (key == 0)
-		return try_file(options, file);
-	given = nodeToString(options->given);
-	key =
-		sf_hash_files(list_make1(unconstify(SfFile *, file)),
-					  hash_bytes_extended((const unsigned char *) given, (int) strlen(given), key));
+	key = sf_hash_files(list_make1(unconstify(SfFile *, file)), key);
 	slot = (int) (key % KNOWN_ESTIMATES);
 	if (known[slot].key != key || known[slot].estimate.rows < 0)
 		known[slot].estimate = try_file(options, file);

@@ -254,8 +254,12 @@ compact(SfInput *input)
 size_t
 sf_input_fill(SfInput *input, size_t amount)
 {
+	const SfSource *source = input->source;
 	size_t got;
 
+	/* A small file needs no large buffer. What is added to it meanwhile comes in a later call. */
+	if (input->stream == &source->stream && source->file.size >= Max(source->stream.position, 1))
+		amount = Min(amount, (size_t) source->file.size);
 	compact(input);
 	if (input->end + amount > input->capacity)
 	{

@@ -201,12 +201,12 @@ has_landmark(const SfSource *source)
 }
 
 /*
- * Raises an error if a regular file that has been read up to an offset has not merely grown since
- * it was opened. It may have been truncated and then written past its old size, as a busy log is
- * by copytruncate. Files in /proc always claim to be empty.
+ * Returns whether a regular file that has been read up to an offset has been written since it was
+ * opened, and raises an error unless it has merely grown. It may have been truncated and then
+ * written past its old size, as a busy log is by copytruncate. Files in /proc claim to be empty.
  */
-static void
-check_only_grown(const SfSource *source, int64 offset)
+static bool
+has_grown(const SfSource *source, int64 offset)
 {
 	const SfFile *opened = &source->file;
 	struct stat now;
@@ -214,18 +214,19 @@ check_only_grown(const SfSource *source, int64 offset)
 	if (fstat(state_of(source)->fd, &now) != 0)
 		refuse_read(source);
 	if (now.st_size == opened->size && sf_nanoseconds(now.st_mtim) == opened->mtime)
-		return;
+		return false;
 	if (now.st_size < Max(offset, opened->size) || !has_landmark(source))
 		ereport(ERROR, (errcode(ERRCODE_IO_ERROR),
 						errmsg("file \"%s\" was truncated during the scan", source->name),
 						errhint("The file may have been rotated. Try again.")));
+	return true;
 }
 
 /* SfStore.check_not_truncated. */
 static void
 check_not_truncated(const SfSource *source)
 {
-	check_only_grown(source, 0);
+	(void) has_grown(source, 0);
 }
 
 /* Waits until a FIFO has data or has been closed, and takes interrupts meanwhile. */
@@ -273,9 +274,11 @@ read_at(SfSource *source, int64 offset, char *buffer, size_t size)
 
 	if (!sf_source_is_regular(source))
 		return read_stream(source, buffer, size);
+	if (offset == old_end && offset > 0 && !has_grown(source, offset))
+		return 0;
 	got = read_bytes(source, offset, buffer, size);
 	if (got == 0 || (offset <= old_end && offset + (int64) got > old_end))
-		check_only_grown(source, offset);
+		(void) has_grown(source, offset);
 	set_landmark(source, offset, buffer, got);
 	return got;
 }
