@@ -180,8 +180,7 @@ refuse_row(SfReader *reader, const char *message)
 	fault.nfields = nfields;
 	sf_reader_report(reader, &fault);
 
-	/* A handler may take that for a record to be skipped, but nobody knows where the next starts.
-	 */
+	/* A handler may take that for a record to skip, but nobody knows where the next starts. */
 	refuse(reader, message);
 }
 

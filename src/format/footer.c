@@ -98,8 +98,7 @@ field_of(const SfDialect *dialect, const Line *line, uint32 i)
 	return field;
 }
 
-/* Splits a line that has no line end. Returns false if it is too long, or leaves its record open.
- */
+/* Splits a line with no line end. Returns false if it is too long, or its record stays open. */
 static bool
 split_line(const SfKernel *kernel, const SfDialect *dialect, Text text, Line *line)
 {

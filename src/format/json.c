@@ -20,7 +20,6 @@ typedef struct JsonState
 	SfLineBatch batch;
 	SfJsonColumns wanted;
 	SfJsonParser *parser;
-	MemoryContextCallback free_parser;
 	bool is_utf8;              /* the server encoding is */
 	bool splits_line;          /* into several records, right now */
 	uint32 line_used;          /* so much of the next line went into earlier batches */
@@ -187,13 +186,11 @@ create_state(SfReader *reader)
 	state->wanted = sf_json_columns_create(reader, state->shape.checks_all);
 	state->shape.tree = state->wanted.tree;
 	sf_prepare_line_batch(reader, split_record, state->wanted.tree->nnodes);
-	MemoryContextSwitchTo(outer);
-
 	state->parser = sf_json_parser_create(state->wanted.tree);
 	if (state->parser == NULL)
 		refuse_record(reader, SF_JSON_NO_MEMORY, "", 0, NULL);
-	state->free_parser = (MemoryContextCallback){.func = free_parser, .arg = state->parser};
-	MemoryContextRegisterResetCallback(reader->work.context, &state->free_parser);
+	sf_call_on_reset(free_parser, state->parser);
+	MemoryContextSwitchTo(outer);
 }
 
 /* See SfFormat. A document may be one line of any length, so its lines must not be looked for. */

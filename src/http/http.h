@@ -20,11 +20,10 @@
 typedef enum SfOutcome
 {
 	SF_TRANSFER_RUNNING,
-	SF_TRANSFER_COMPLETE,    /* with any status */
-	SF_TRANSFER_BROKEN,      /* another try may succeed */
-	SF_TRANSFER_UNREACHABLE, /* likewise, but there was no connection */
-	SF_TRANSFER_UNTRUSTED,   /* the certificate could not be verified */
-	SF_TRANSFER_PRIVATE,     /* see only_public */
+	SF_TRANSFER_COMPLETE,  /* with any status */
+	SF_TRANSFER_BROKEN,    /* another try may succeed */
+	SF_TRANSFER_UNTRUSTED, /* the certificate could not be verified */
+	SF_TRANSFER_PRIVATE,   /* see only_public */
 	SF_TRANSFER_FAILED
 } SfOutcome;
 

@@ -329,7 +329,7 @@ outcome_of(CURLcode code, const SfResponse *response)
 			return SF_TRANSFER_COMPLETE;
 		case CURLE_COULDNT_CONNECT:
 		case CURLE_COULDNT_RESOLVE_HOST:
-			return response->problem != NULL ? SF_TRANSFER_PRIVATE : SF_TRANSFER_UNREACHABLE;
+			return response->problem != NULL ? SF_TRANSFER_PRIVATE : SF_TRANSFER_BROKEN;
 		case CURLE_GOT_NOTHING:
 		case CURLE_OPERATION_TIMEDOUT:
 		case CURLE_PARTIAL_FILE:

@@ -332,8 +332,7 @@ is_passing_failure(const SfRequest *request)
 	const SfResponse *response = &request->transfer.response;
 
 	if (response->outcome != SF_TRANSFER_COMPLETE)
-		return response->outcome == SF_TRANSFER_BROKEN ||
-			   response->outcome == SF_TRANSFER_UNREACHABLE;
+		return response->outcome == SF_TRANSFER_BROKEN;
 	if (has_code(request, "ExpiredToken"))
 		return request->service->credential_command != NULL && request->nfailures == 1;
 	if (is_success(response))

@@ -72,8 +72,7 @@ may_want_folder(const Search *search, const char *folder, const char *rest)
 		else if (rest[len] != '/')
 			return true;
 	}
-	return starts_with_any_depth(rest) ||
-		   may_want(search, sf_file_of_type(folder, SF_FILE_FOLDER));
+	return starts_with_any_depth(rest) || may_want(search, sf_file_of_type(folder, SF_FILE_FOLDER));
 }
 
 /* Plans to match the rest of a pattern in a folder. Folders that it spells out need no listing. */
@@ -133,7 +132,7 @@ take_object(Search *search, const Task *task, SfFile file)
 
 	if (task->pattern == NULL && (name[0] != '\0' || search->only_one))
 		search->found = lappend(search->found, pstrdup(name));
-	if (task->pattern == NULL || name[0] == '\0' || name[strlen(name) - 1] == '/' ||
+	if (task->pattern == NULL || sf_base_name(name)[0] == '\0' ||
 		(!is_named &&
 		 (!sf_path_matches(task->pattern, file.path, NULL) || !may_want(search, file))))
 		return;
@@ -215,13 +214,14 @@ send_task(const Search *search, Task *task)
 {
 	const SfService *service = search->service;
 	const char *path = sf_url_path(service->base_url);
-	char *url = psprintf(
-		"%s%s?%s%sencoding-type=url&list-type=2&%sprefix=%s", service->base_url,
-		path[0] == '\0' ? "/" : "",
-		task->token != NULL ? psprintf("continuation-token=%s&", sf_escape_url(task->token, ""))
-							: "",
-		starts_with_any_depth(task->rest) ? "" : "delimiter=%2F&", search->only_one ? "max-keys=1&" : "",
-		sf_escape_url(psprintf("%s%s", service->prefix, task->prefix), ""));
+	char *url = psprintf("%s%s?%s%sencoding-type=url&list-type=2&%sprefix=%s", service->base_url,
+						 path[0] == '\0' ? "/" : "",
+						 task->token != NULL
+							 ? psprintf("continuation-token=%s&", sf_escape_url(task->token, ""))
+							 : "",
+						 starts_with_any_depth(task->rest) ? "" : "delimiter=%2F&",
+						 search->only_one ? "max-keys=1&" : "",
+						 sf_escape_url(psprintf("%s%s", service->prefix, task->prefix), ""));
 
 	task->request =
 		sf_request_create(service, "GET", url, "list", sf_remote_name(service, task->prefix));
@@ -304,7 +304,7 @@ sf_s3_names(const SfService *service, const char *folder, bool only_one)
 	Task task = {.folder = sf_plain_path(service, folder), .rest = ""};
 	Search search = {.service = service, .only_one = only_one, .tasks = list_make1(&task)};
 
-	if (task.folder[0] != '\0' && task.folder[strlen(task.folder) - 1] != '/')
+	if (sf_base_name(task.folder)[0] != '\0')
 		task.folder = psprintf("%s/", task.folder);
 	task.prefix = task.folder;
 	run_tasks(&search);

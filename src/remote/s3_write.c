@@ -17,6 +17,7 @@
 
 #include "remote/remote.h"
 #include "store/new_file.h"
+#include "store/files.h"
 
 #define MAX_PARTS 10000
 #define PART_SIZE ((size_t) 8 * 1024 * 1024)
@@ -84,7 +85,7 @@ sf_s3_check_replaceable(const SfRoot *root, const char *path)
 {
 	char *plain = sf_plain_path(sf_service_of(root), path);
 
-	if (plain[0] == '\0' || plain[strlen(plain) - 1] == '/')
+	if (sf_base_name(plain)[0] == '\0')
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a regular file", path)));
 	return plain;

@@ -12,13 +12,6 @@
 #define MAX_BRACE_DEPTH 100
 #define MAX_EXPANSIONS 100000
 
-/* How much work a part of a pattern makes for expand_braces. */
-typedef struct BraceCost
-{
-	double expansions;
-	int depth;
-} BraceCost;
-
 /* The first of the stop bytes from p on that is not escaped or within inner braces, or NULL. */
 static const char *
 find_unnested(const char *p, const char *stops)
@@ -33,87 +26,33 @@ find_unnested(const char *p, const char *stops)
 	return NULL;
 }
 
-/* Appends each of the patterns that braces spell. */
-static void
-expand_braces(List **expansions, const char *pattern)
+/* Appends the patterns that braces spell. Returns the depth at which it met a limit, or 0. */
+static int
+expand_braces(List **expansions, const char *pattern, int depth)
 {
 	const char *open = find_unnested(pattern, "{");
 	const char *close = open != NULL ? find_unnested(open + 1, "}") : NULL;
+	int stopped_at = 0;
 
 	CHECK_FOR_INTERRUPTS();
+	if (depth > MAX_BRACE_DEPTH || list_length(*expansions) == MAX_EXPANSIONS)
+		return depth;
 	if (close == NULL)
 	{
 		*expansions = lappend(*expansions, pstrdup(pattern));
-		return;
+		return 0;
 	}
-	for (const char *start = open + 1; start <= close;)
+	for (const char *start = open + 1; start <= close && stopped_at == 0;)
 	{
 		const char *end = find_unnested(start, ",}");
 		char *choice = psprintf("%.*s%.*s%s", (int) (open - pattern), pattern, (int) (end - start),
 								start, close + 1);
 
-		expand_braces(expansions, choice);
+		stopped_at = expand_braces(expansions, choice, depth + 1);
 		pfree(choice);
 		start = end + 1;
 	}
-}
-
-/*
- * Measures a pattern from *p to its end or, inside braces, to the next comma or closing brace, and
- * moves *p there. Braces in a row multiply the expansions, and choices add to them.
- */
-static BraceCost
-measure_braces(const char **p, int level)
-{
-	BraceCost total = {.expansions = 1};
-
-	while (**p != '\0' && (level == 0 || (**p != ',' && **p != '}')))
-	{
-		BraceCost group = {0};
-
-		if (**p != '{')
-		{
-			*p += **p == '\\' && (*p)[1] != '\0' ? 2 : 1;
-			continue;
-		}
-		if (level == MAX_BRACE_DEPTH)
-		{
-			*p += strlen(*p);
-			return (BraceCost){.depth = 1};
-		}
-		do
-		{
-			BraceCost choice;
-
-			(*p)++;
-			choice = measure_braces(p, level + 1);
-			group.expansions += choice.expansions;
-			group.depth = Max(group.depth, choice.depth);
-		} while (**p == ',');
-		*p += **p == '}';
-		total.expansions *= group.expansions;
-		total.depth += group.depth + 1;
-	}
-	return total;
-}
-
-/*
- * Returns whether a pattern's braces are within the limits, or raises an error if that is wanted.
- */
-static bool
-check_braces(const char *pattern, bool report_errors)
-{
-	BraceCost cost = measure_braces(&pattern, 0);
-
-	if (cost.depth > MAX_BRACE_DEPTH && report_errors)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("pattern has more than %d pairs of braces nested or in a row",
-							   MAX_BRACE_DEPTH)));
-	if (cost.expansions > MAX_EXPANSIONS && report_errors)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("braces in pattern have more than %d expansions", MAX_EXPANSIONS),
-						errhint("Use wildcards such as * or [0-9] in place of some braces.")));
-	return cost.depth <= MAX_BRACE_DEPTH && cost.expansions <= MAX_EXPANSIONS;
+	return stopped_at;
 }
 
 /* Returns the patterns without braces that a pattern stands for; NIL if they are too many. */
@@ -121,8 +60,18 @@ List *
 sf_expand_braces(const char *pattern, bool report_errors)
 {
 	List *expansions = NIL;
+	int stopped_at = expand_braces(&expansions, pattern, 0);
 
-	if (check_braces(pattern, report_errors))
-		expand_braces(&expansions, pattern);
-	return expansions;
+	if (stopped_at == 0)
+		return expansions;
+	list_free_deep(expansions);
+	if (!report_errors)
+		return NIL;
+	if (stopped_at > MAX_BRACE_DEPTH)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("pattern has more than %d pairs of braces nested or in a row",
+							   MAX_BRACE_DEPTH)));
+	ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("braces in pattern have more than %d expansions", MAX_EXPANSIONS),
+					errhint("Use wildcards such as * or [0-9] in place of some braces.")));
 }

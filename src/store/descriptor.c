@@ -37,3 +37,16 @@ sf_prepare_descriptor(int *fd, const char *name)
 						errhint("Close some cursors, or raise max_files_per_process.")));
 	ReleaseExternalFD();
 }
+
+/* Works like fstat, and closes the descriptor, which may have failed to open. */
+int
+sf_stat_and_close(int fd, struct stat *status)
+{
+	int result;
+
+	if (fd < 0)
+		return -1;
+	result = fstat(fd, status);
+	sf_close_quietly(fd);
+	return result;
+}

@@ -8,18 +8,21 @@
 #ifndef SF_STORE_DESCRIPTOR_H
 #define SF_STORE_DESCRIPTOR_H
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 extern void sf_prepare_descriptor(int *fd, const char *name);
 extern void sf_close_descriptor(void *fd);
+extern int sf_stat_and_close(int fd, struct stat *status);
 
-/* Closes a descriptor without changing errno. */
+/* Closes a descriptor, which may have failed to open, without changing errno. */
 static inline void
 sf_close_quietly(int fd)
 {
 	int saved = errno;
 
-	close(fd);
+	if (fd >= 0)
+		close(fd);
 	errno = saved;
 }
 

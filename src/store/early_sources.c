@@ -18,8 +18,7 @@
 #define MB ((int64) 1024 * 1024)
 #define MAX_EARLY_BYTES (16 * MB)
 
-/* A process of a parallel scan keeps these files to itself, so they must be small, and few of all.
- */
+/* A process of a parallel scan keeps these to itself, so they must be small, and few of all. */
 #define LARGEST_KEPT (8 * MB)
 #define SHARE_KEPT 8
 
@@ -43,8 +42,10 @@ struct SfEarlySources
 	Early current; /* the one whose turn it is, until it is taken */
 };
 
-/* Returns an empty set for a list of SfFile, or NULL if their store gains nothing by it. The
- * other functions take that as a set which stays empty. */
+/*
+ * Returns an empty set for a list of SfFile, or NULL if their store gains nothing by it. The other
+ * functions take that as a set which stays empty.
+ */
 SfEarlySources *
 sf_early_create(const SfRoot *root, List *files)
 {

@@ -113,8 +113,7 @@ sf_folder_flush(const SfFolder *folder)
 	int fd = sf_folder_open(folder);
 	bool flushed = fd >= 0 && (pg_fsync(fd) == 0 || errno == EINVAL || errno == EBADF);
 
-	if (fd >= 0)
-		sf_close_quietly(fd);
+	sf_close_quietly(fd);
 	return flushed;
 }
 

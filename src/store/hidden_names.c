@@ -18,6 +18,7 @@
 #include "utils/timestamp.h"
 
 #include "store/hidden_names.h"
+#include "store/files.h"
 
 #define MARK ".simd_fdw-"
 
@@ -85,8 +86,7 @@ own_prefix(char out[SF_HIDDEN_PREFIX_SIZE], bool finished)
 bool
 sf_hidden_path(char out[PATH_MAX], const char *path, bool finished)
 {
-	const char *slash = strrchr(path, '/');
-	const char *name = slash != NULL ? slash + 1 : path;
+	const char *name = sf_base_name(path);
 	char prefix[SF_HIDDEN_PREFIX_SIZE];
 
 	own_prefix(prefix, finished);
@@ -97,8 +97,7 @@ sf_hidden_path(char out[PATH_MAX], const char *path, bool finished)
 bool
 sf_may_be_uncommitted(const char *path, char hidden[PATH_MAX])
 {
-	const char *slash = strrchr(path, '/');
-	size_t len = strlen(slash != NULL ? slash + 1 : path);
+	size_t len = strlen(sf_base_name(path));
 	bool may_be;
 
 	if (errno != ENOENT || len == 0 || len + SF_HIDDEN_PREFIX_SIZE > NAME_MAX)

@@ -45,8 +45,7 @@ clean_folder(int fd, int depth)
 
 	if (handle == NULL)
 	{
-		if (fd >= 0)
-			close(fd);
+		sf_close_quietly(fd);
 		return false;
 	}
 	PG_TRY();

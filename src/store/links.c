@@ -135,8 +135,7 @@ open_without_links(const char *path, int fixed_len, int flags)
 		start = name = end + strspn(end, "/");
 		how = (*name == '\0' ? flags : O_PATH | O_DIRECTORY | O_CLOEXEC) | O_NOFOLLOW;
 		fd = parent < 0 ? BasicOpenFile(step, how) : openat(parent, step, how);
-		if (parent >= 0)
-			sf_close_quietly(parent);
+		sf_close_quietly(parent);
 	} while (fd >= 0 && *name != '\0');
 	return fd;
 }

@@ -42,7 +42,7 @@ typedef struct OpenFile
 SfFile
 sf_file_from_stat(const char *path, const struct stat *status)
 {
-	SfFile file = {.path = unconstify(char *, path), .size = -1};
+	SfFile file = sf_file_of_type(path, SF_FILE_MISSING);
 
 	if (S_ISREG(status->st_mode))
 		return sf_regular_file(path, status->st_size, sf_nanoseconds(status->st_mtim),
@@ -58,34 +58,21 @@ sf_file_from_stat(const char *path, const struct stat *status)
 	return file;
 }
 
-/* Works like sf_root_stat, but opens the file. */
-static int
-stat_as_reader(const SfRoot *root, const char *path, struct stat *status)
-{
-	int fd = sf_root_open(root, path, READ_FLAGS);
-	int result = fd >= 0 ? fstat(fd, status) : -1;
-
-	if (fd >= 0)
-		sf_close_quietly(fd);
-	return result;
-}
-
 /* SfStore.stat. */
 static SfFile
 look_at(const SfRoot *root, const char *path, SfLook look)
 {
 	struct stat status;
-	int result = look == SF_LOOK_AS_READER ? stat_as_reader(root, path, &status)
+	int result = look == SF_LOOK_AS_READER
+					 ? sf_stat_and_close(sf_root_open(root, path, READ_FLAGS), &status)
 				 : look == SF_LOOK_AT_NAME ? sf_root_lstat(root, path, &status)
 										   : sf_root_stat(root, path, &status);
 
 	if (result == 0)
 		return sf_file_from_stat(path, &status);
-	return (SfFile){.path = unconstify(char *, path),
-					.type = errno == ENOENT   ? SF_FILE_MISSING
-							: errno == EACCES ? SF_FILE_DENIED
-											  : SF_FILE_UNKNOWN,
-					.size = -1};
+	return sf_file_of_type(path, errno == ENOENT   ? SF_FILE_MISSING
+								 : errno == EACCES ? SF_FILE_DENIED
+												   : SF_FILE_UNKNOWN);
 }
 
 /* SfStore.list_folder. */

@@ -146,8 +146,7 @@ sf_local_discard(SfNewFile *file)
 													   sf_printable(folder.path), name)));
 			marker = NULL; /* it must stay, to keep this file hidden */
 		}
-		if (fd >= 0)
-			close(fd);
+		sf_close_quietly(fd);
 		if (local->stage == SF_STAGE_PUBLISHED)
 			sf_folder_flush(&folder);
 	}

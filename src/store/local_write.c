@@ -16,6 +16,7 @@
 #include "store/local.h"
 #include "store/local_write.h"
 #include "store/visibility.h"
+#include "store/files.h"
 
 /* The mode that COPY TO gives a new file. */
 #define FILE_MODE 0644
@@ -64,8 +65,7 @@ sf_move_to_stage(SfNewFile *file, SfStage stage)
 	sf_locate_folder(&folder, file);
 	fd = sf_folder_open(&folder);
 	renamed = fd >= 0 && renameat(fd, old_name, fd, new_name) == 0;
-	if (fd >= 0)
-		sf_close_quietly(fd);
+	sf_close_quietly(fd);
 	if (!renamed)
 		ereport(ERROR,
 				(errcode_for_file_access(), errmsg("could not rename a new file to \"%s\": %m",
@@ -88,7 +88,7 @@ sf_local_check_replaceable(const SfRoot *root, const char *path)
 	exists = (is_confined ? sf_root_lstat(root, path, &status) : stat(path, &status)) == 0;
 	if (!exists && is_confined)
 		sf_refuse_if_outside(root, path);
-	if (path[0] == '\0' || path[strlen(path) - 1] == '/' || (exists && !S_ISREG(status.st_mode)))
+	if (sf_base_name(path)[0] == '\0' || (exists && !S_ISREG(status.st_mode)))
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a regular file", path)));
 	if (exists ? access(sf_full_path(root, path), W_OK) != 0 : errno != ENOENT)

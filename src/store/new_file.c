@@ -12,6 +12,7 @@
 #include "utils/memutils.h"
 
 #include "store/new_file.h"
+#include "store/files.h"
 
 /* A file as it was before a subtransaction added to it. */
 typedef struct SavedEnd
@@ -213,8 +214,7 @@ SfDestination
 sf_destination_of_path(SfRoot root, const char *path)
 {
 	const char *real_path = sf_writable_store(&root, path)->check_replaceable(&root, path);
-	const char *slash = strrchr(real_path, '/');
-	const char *name = slash != NULL ? slash + 1 : real_path;
+	const char *name = sf_base_name(real_path);
 
 	return (SfDestination){.root = root,
 						   .folder = pnstrdup(real_path, name - real_path),

@@ -96,14 +96,8 @@ sf_root_open(const SfRoot *root, const char *path, int flags)
 static int
 stat_beneath(const SfRoot *root, const char *path, int flags, struct stat *status)
 {
-	int fd = open_beneath(root->directory, path, O_PATH | O_CLOEXEC | flags);
-	int result;
-
-	if (fd < 0)
-		return -1;
-	result = fstat(fd, status);
-	sf_close_quietly(fd);
-	return result;
+	return sf_stat_and_close(open_beneath(root->directory, path, O_PATH | O_CLOEXEC | flags),
+							 status);
 }
 
 static int
@@ -142,8 +136,7 @@ sf_root_can_read(const SfRoot *root, const char *path)
 	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
 		return true;
 	fd = sf_root_open(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-	if (fd >= 0)
-		close(fd);
+	sf_close_quietly(fd);
 	return fd >= 0;
 }
 
@@ -177,8 +170,7 @@ sf_root_list(const SfRoot *root, const char *folder, List **names)
 	*names = NIL;
 	if (handle == NULL)
 	{
-		if (fd >= 0)
-			sf_close_quietly(fd);
+		sf_close_quietly(fd);
 		return false;
 	}
 	PG_TRY();

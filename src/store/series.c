@@ -11,6 +11,7 @@
 #include "postgres.h"
 
 #include "store/series.h"
+#include "store/files.h"
 
 /* A longer number could be a year. */
 #define MAX_NUMBER_DIGITS 3
@@ -90,8 +91,7 @@ SfSeriesName
 sf_parse_series_name(const char *path)
 {
 	SfSeriesName name = {.plain = sf_plain_name(path), .generation = -1};
-	const char *slash = strrchr(name.plain, '/');
-	int base = slash != NULL ? (int) (slash - name.plain) + 1 : 0;
+	int base = (int) (sf_base_name(name.plain) - name.plain);
 	const char *extension = strrchr(name.plain + base, '.');
 
 	find_marks(&name, base, (int) strlen(name.plain));

@@ -28,9 +28,7 @@ typedef enum Change
 static int
 folder_length(const SfFile *file)
 {
-	const char *slash = strrchr(file->path, '/');
-
-	return slash != NULL ? (int) (slash + 1 - file->path) : 0;
+	return (int) (sf_base_name(file->path) - file->path);
 }
 
 /* Returns a file's folder with its closing slash, or "". */

@@ -188,8 +188,7 @@ sf_nanoseconds(struct timespec time)
 	return time.tv_sec * SF_NS_PER_SECOND + time.tv_nsec;
 }
 
-/* Returns a time to compare with those of files. None gets an earlier one than the coarse clock's.
- */
+/* Returns a time to compare with those of files, which are never behind the coarse clock. */
 static inline int64
 sf_read_clock(clockid_t clock)
 {

@@ -22,6 +22,7 @@
 
 #include "store/manifest.h"
 #include "store/visibility.h"
+#include "store/files.h"
 
 typedef enum Outcome
 {
@@ -65,10 +66,8 @@ remove_entry(const SfManifestEntry *entry)
 	bool failed;
 
 	CHECK_FOR_INTERRUPTS();
-	if (lstat(entry->path, &status) != 0)
-		failed = true;
-	else
-		failed = status.st_ino == entry->inode && unlink(entry->path) != 0;
+	failed = lstat(entry->path, &status) != 0 ||
+			 (status.st_ino == entry->inode && unlink(entry->path) != 0);
 	if (failed && errno != ENOENT)
 		return false;
 	get_parent_directory(folder);
@@ -146,14 +145,6 @@ sf_settle_commits_if_due(void)
 	settled_at = horizon;
 }
 
-static const char *
-name_in(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash != NULL ? slash + 1 : path;
-}
-
 /* Orders entries by what tells their files apart. A folder can be reached by many paths. */
 static int
 compare_entries(const void *a, const void *b)
@@ -163,7 +154,7 @@ compare_entries(const void *a, const void *b)
 
 	if (x->inode != y->inode)
 		return x->inode < y->inode ? -1 : 1;
-	return strcmp(name_in(x->path), name_in(y->path));
+	return strcmp(sf_base_name(x->path), sf_base_name(y->path));
 }
 
 /* Adds the files that the active snapshot does not see to the result of sf_settle_commits. */
