@@ -10,8 +10,7 @@
 #include "common/settings.h"
 #include "core/json_shape.h"
 #include "format/json_documents.h"
-#include "format/json_layout.h"
-#include "format/json_values.h"
+#include "format/json_columns.h"
 #include "format/line_format.h"
 #include "format/lines.h"
 

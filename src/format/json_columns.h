@@ -6,7 +6,7 @@
 #define SF_FORMAT_JSON_COLUMNS_H
 
 #include "format/json_walk.h"
-#include "format/reader.h"
+#include "format/line_format.h"
 
 /* What a column's type wants of a value. */
 typedef enum SfJsonTarget
@@ -46,6 +46,12 @@ extern char *sf_extend_json_path(const char *path, const char *key);
 extern SfJsonColumns sf_json_columns_create(const SfReader *reader, bool all);
 extern bool sf_json_take_names(const SfReader *reader, SfJsonColumns *wanted, const char *text,
 							   size_t len);
+
+/* json_values.c */
+extern SfVerdict sf_check_json_escapes(const SfReader *reader, const SfJsonColumns *wanted,
+									   const char *text, const SfFieldSpan *spans, SfFault *fault);
+extern void sf_extract_json(const SfReader *reader, const SfJsonColumns *wanted, int index,
+							SfSelection selection, const SfFields *fields, SfScratch *decoded);
 
 /* Is a record the array of names? */
 static inline bool

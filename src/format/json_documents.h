@@ -51,4 +51,8 @@ extern void sf_begin_json_documents(SfReader *reader, SfJsonDocuments *documents
 									SfJsonColumns *wanted, size_t head_len);
 extern bool sf_next_json_records(SfReader *reader, SfJsonDocuments *documents);
 
+/* json_layout.c */
+extern size_t sf_read_json_head(SfReader *reader);
+extern bool sf_json_is_lines(const SfOptions *options, const char *start, const char *end);
+
 #endif

@@ -10,7 +10,7 @@
 #include "miscadmin.h"
 
 #include "core/json_text.h"
-#include "format/json_layout.h"
+#include "format/json_documents.h"
 #include "format/lines.h"
 
 #define HEAD_SIZE 65536

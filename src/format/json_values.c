@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "format/json_values.h"
+#include "format/json_columns.h"
 #include "format/markers.h"
 
 /* Describes an escape that stands for nothing that a column could hold. */

@@ -9,7 +9,7 @@
 #include "core/fields.h"
 #include "input/decompress.h"
 #include "input/input.h"
-#include "input/utf16.h"
+#include "input/transcode.h"
 #include "store/series.h"
 
 #define CACHE_LINE 64

@@ -30,4 +30,7 @@ extern const SfBadBytes *sf_transcoder_bad_bytes(const SfTranscoder *self, uint6
 extern void sf_transcoder_forget(SfTranscoder *self, uint64 before);
 extern SfBadBytes sf_describe_bad_bytes(int encoding, const char *p, size_t len);
 
+/* utf16.c */
+extern SfStream *sf_utf16_open(SfStream *below, bool big_endian);
+
 #endif

@@ -9,7 +9,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "input/utf16.h"
+#include "input/transcode.h"
 
 #define RAW_SIZE 16384
 #define INVALID 0xff

@@ -14,7 +14,7 @@
 
 #include "common/catch.h"
 #include "common/server_options.h"
-#include "remote/credentials.h"
+#include "remote/service.h"
 #include "store/source.h"
 
 #define MAX_OUTPUT 65536

@@ -11,7 +11,6 @@
 #include <xxhash.h>
 
 #include "remote/ranges.h"
-#include "remote/read_marks.h"
 #include "remote/remote.h"
 
 /* A file of up to this size is asked for at once, as is so much of one that will be read whole. */
@@ -207,7 +206,8 @@ sf_remote_open(const SfRoot *root, const char *path, bool report_errors)
 {
 	SfSource *source = sf_source_create(sf_store_of(root, path), path, sizeof(Remote));
 	Remote *remote = source->state;
-	MemoryContext outer = begin_remote(remote, sf_service_of(root), sf_file_of_type(pstrdup(path), SF_FILE_UNKNOWN));
+	MemoryContext outer =
+		begin_remote(remote, sf_service_of(root), sf_file_of_type(pstrdup(path), SF_FILE_UNKNOWN));
 	SfRequest *request =
 		ask_first(remote, SF_SMALL_RANGE, true, report_errors ? SF_REPORT_ALL : SF_REPORT_NOTHING);
 

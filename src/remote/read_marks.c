@@ -19,8 +19,8 @@
 #include "pgstat.h"
 #include "storage/fd.h"
 
-#include "remote/credentials.h"
-#include "remote/read_marks.h"
+#include "remote/service.h"
+#include "remote/remote.h"
 #include "remote/s3_signature.h"
 
 #define MARKS_PATH PG_STAT_TMP_DIR "/simd_fdw.marks"

@@ -6,7 +6,6 @@
 
 #include "common/catch.h"
 #include "common/printable.h"
-#include "remote/read_marks.h"
 #include "remote/remote.h"
 #include "store/braces.h"
 #include "store/files.h"

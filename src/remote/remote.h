@@ -44,4 +44,9 @@ extern void sf_s3_discard(SfNewFile *file);
 extern void sf_s3_end_transaction(bool has_committed);
 extern List *sf_s3_unpublished(const SfService *service);
 
+/* read_marks.c */
+extern void sf_mark_as_read(const SfService *service, const SfFile *file);
+extern bool sf_remote_has_read(const SfRoot *root, const SfFile *file);
+extern uint64 sf_remote_hash_reader(const SfRoot *root);
+
 #endif

@@ -10,7 +10,7 @@
 #include "utils/timestamp.h"
 
 #include "common/settings.h"
-#include "remote/credentials.h"
+#include "remote/service.h"
 #include "remote/request.h"
 #include "remote/s3_signature.h"
 #include "store/stream.h"

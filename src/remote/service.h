@@ -28,6 +28,10 @@ extern char *sf_plain_path(const SfService *service, const char *path);
 extern char *sf_url_of(const SfService *service, const char *path);
 extern char *sf_remote_name(const SfService *service, const char *path);
 
+/* credentials.c */
+extern const SfCredentials *sf_credentials_of(const SfService *service);
+extern void sf_renew_credentials(const SfService *service);
+
 static inline bool
 sf_is_s3(const SfService *service)
 {
