@@ -1,4 +1,4 @@
-# The recipes of doc/scaling.md that need more than one server or a client for object storage.
+# The manual's recipes that need more than one server or a client for object storage.
 use strict;
 use warnings;
 
@@ -9,7 +9,7 @@ use Test::More;
 
 # The page's blocks for this test, in order, under their opening comments.
 my %blocks;
-my $page = slurp_file('doc/scaling.md');
+my $page = join '', map { slurp_file("doc/reference/$_.md") } qw(shards files);
 push @{ $blocks{$1} }, $2 while $page =~ m{<!-- tested by t/sharding\.pl -->\n```sql\n-- (.*?)\n(.*?)```}sg;
 
 sub next_block { return shift @{ $blocks{ $_[0] } } // die "the page has no further block \"$_[0]\""; }

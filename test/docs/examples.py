@@ -1,8 +1,8 @@
 """Runs the examples of a page, in one psql session and in a database of their own.
 
-/data stands for a copy of data/, and setup/PAGE.sql, if there is one, runs first. A sql block must
-succeed without a warning. A text block right after an example is what it prints, where "..." stands
-for any text. Every other block needs a mark, which is an HTML comment on the line above it:
+/data stands for a fresh copy of data/, and setup/PAGE.sql, if there is one, runs first. A sql block
+must succeed without a warning. A text block right after an example is what it prints, where "..."
+stands for any text. Every other block needs a mark, an HTML comment on the line above it:
 
     <!-- error -->              The sql block must fail.
     <!-- run -->                The sh or crontab block is run. Others may install software.
@@ -25,8 +25,8 @@ HERE = TOP / "test" / "docs"
 DATABASE = "docs_page"
 END = "-- end of example"
 
-# These pages create the extension themselves.
-WITHOUT_EXTENSION = ("README", "installing")
+# These pages create the extension themselves, or need none.
+WITHOUT_EXTENSION = ("README", "installing", "laptop", "restore")
 
 # The sh blocks of these pages install software or take minutes, and are left out with no mark.
 WITHOUT_SHELL = ("installing", "performance")
@@ -35,7 +35,10 @@ WITHOUT_SHELL = ("installing", "performance")
 RUNNABLE = (("sql", ""), ("sql", "error"), ("sh", "run"), ("crontab", "run"))
 
 # An absolute path that is not in /data, or a step to the folder above.
-OUTSIDE = re.compile(r"""(?:^|[\s'"=<>])/(?!data\b)\w|\.\./""")
+OUTSIDE = re.compile(r"""(?:^|[\s'"=<>])/(?!data\b|dev/null\b)\w|\.\./""")
+
+# A URL that is not on loopback, or a bucket whose endpoint is not.
+REMOTE = re.compile(r"https?://(?!127\.0\.0\.1:)|s3://(?![^;]*endpoint 'http://127\.0\.0\.1:)")
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Example:
 
 def lay_out_data(folder):
     """Copies the sample files. Those named *.pack become *.gz, so that git holds only text."""
+    shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(HERE / "data", folder)
     for plain in folder.rglob("*.pack"):
         plain.with_suffix(".gz").write_bytes(gzip.compress(plain.read_bytes()))
@@ -75,8 +79,8 @@ def find_examples(page):
     for block in page.blocks():
         place = f"line {block.line}"
         runs = (block.language, block.mark) in RUNNABLE
-        if runs and OUTSIDE.search(block.text):
-            problems.append(f"{place}: the example is not run, as it names a path outside /data")
+        if runs and (OUTSIDE.search(block.text) or REMOTE.search(block.text)):
+            problems.append(f"{place}: the example is not run, as it names a place outside /data")
             runs = False
         elif runs:
             examples.append(Example(place, block.language, block.text, block.mark == "error"))
@@ -109,7 +113,7 @@ def psql_input(example, data):
     if example.language == "crontab":
         code = code.split(maxsplit=5)[5]
     script = data.parent / f"{example.place}.sh"
-    script.write_text(code.replace("-d shop", f"-d {DATABASE}"))
+    script.write_text(re.sub(r"(?<=-d )shop|(?<=db )shop", DATABASE, code))
     home = shlex.quote(str(data.parent))
     return f"\\! HOME={home} bash -e {shlex.quote(str(script))} </dev/null || echo ERROR: status $?"
 
@@ -153,13 +157,14 @@ def roles(server):
 def check_examples(page, server, data, tap):
     """One result for a page that has any blocks."""
     examples, problems = find_examples(page)
-    name = f"{len(examples)} examples of {page.path.name}"
+    name = f"{len(examples)} examples of {page.name}"
     if examples:
         examples.insert(0, setup_of(page))
         server.run(f"CREATE DATABASE {DATABASE}")
         old_roles = roles(server)
         outputs = run_examples(examples, data)
-        server.run(f"DROP DATABASE {DATABASE} WITH (FORCE)")
+        for database in (DATABASE, f"{DATABASE}_copy"):
+            server.run(f"DROP DATABASE IF EXISTS {database} WITH (FORCE)")
         for role in roles(server) & set(re.findall(r"CREATE ROLE (\w+)", page.text)) - old_roles:
             server.run(f"DROP ROLE {role}")
 

@@ -14,16 +14,16 @@ def links_of(page):
 
 
 def check_links(tap):
-    """Also checks that the README leads to every page."""
+    """Also checks that doc/README.md leads to every page."""
     broken = [
-        f"{page.path.name} links to {path.name}#{anchor}"
+        f"{page.name} links to {path.name}#{anchor}"
         for page in all_pages()
         for path, anchor in links_of(page)
         if not path.exists() or (anchor and Page(path).anchors().count(anchor) != 1)
     ]
     tap.check(not broken, "every link has its target", "\n".join(broken))
 
-    readme = Page(TOP / "README.md")
-    listed = {readme.path} | {path for path, _ in links_of(readme)}
-    missing = [page.path.name for page in all_pages() if page.path not in listed]
-    tap.check(not missing, "the README links to every page", "\n".join(missing))
+    contents = Page(TOP / "doc" / "README.md")
+    listed = {TOP / "README.md", contents.path} | {path for path, _ in links_of(contents)}
+    missing = [page.name for page in all_pages() if page.path not in listed]
+    tap.check(not missing, "the table of contents has every page", "\n".join(missing))

@@ -3,7 +3,7 @@
 import gzip
 import re
 
-from pages import code_spans, doc_page
+from pages import code_spans, reference_page
 
 PARTS = "id int, item text"
 NUT = "(1,nut)"
@@ -103,7 +103,7 @@ def with_option(columns, option):
 
 def try_row(server, path, row):
     """What is untrue in a row, or None."""
-    description, without, option, _ = row.cells
+    description, without, option = row.cells
     if description.startswith(NOT_TRIED):
         return None
     cases = [case for start, case in CASES.items() if description.startswith(start)]
@@ -136,7 +136,7 @@ def try_row(server, path, row):
 def check_odd_inputs(server, data, tap):
     """One result for all rows."""
     server.run("SET DateStyle = 'ISO, MDY'; SET TimeZone = 'UTC'")
-    rows = [row for row in doc_page("odd-inputs").rows() if row.table == "Input"]
+    rows = [row for row in reference_page("odd-inputs").rows() if row.table == "Input"]
     verdicts = [(row.cells[0], try_row(server, data / "odd.csv", row)) for row in rows]
     problems = [f"{description} {verdict}" for description, verdict in verdicts if verdict]
     tap.check(rows and not problems, f"{len(rows)} odd inputs", "\n".join(problems))

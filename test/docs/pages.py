@@ -36,8 +36,14 @@ class Page:
 
     def __init__(self, path):
         self.path = path
+        self.name = str(path.relative_to(TOP))
         self.text = path.read_text(encoding="utf-8")
         self.prose = BLOCK.sub("", self.text)
+
+    def substitute(self, replacements):
+        """Puts real values for those that the page's examples make up."""
+        for made_up, real in replacements.items():
+            self.text = self.text.replace(made_up, real)
 
     def blocks(self):
         """The fenced blocks, in order."""
@@ -75,12 +81,12 @@ class Page:
 
 def all_pages():
     """The README, the changelog, and everything in doc/."""
-    return [Page(path) for path in sorted([*TOP.glob("*.md"), *TOP.glob("doc/*.md")])]
+    return [Page(path) for path in sorted([*TOP.glob("*.md"), *TOP.glob("doc/**/*.md")])]
 
 
-def doc_page(name):
-    """A page of doc/."""
-    return Page(TOP / "doc" / f"{name}.md")
+def reference_page(name):
+    """A page of doc/reference/."""
+    return Page(TOP / "doc" / "reference" / f"{name}.md")
 
 
 def code_spans(text):

@@ -6,7 +6,7 @@ The server is asked where it can tell. Table options and EXPLAIN's lines are rea
 import re
 
 import psycopg2
-from pages import TOP, code_spans, doc_page
+from pages import TOP, code_spans, reference_page
 
 # The sections of options.md whose options are not the table's alone, by the macros of the table.
 SCOPES = {"Values": "BOTH", "Columns": "COLUMN"}
@@ -19,7 +19,7 @@ def source(pattern):
 
 def rows_of(page, table):
     """The rows of a page's tables that have this first heading."""
-    return [row for row in doc_page(page).rows() if row.table == table]
+    return [row for row in reference_page(page).rows() if row.table == table]
 
 
 def names_in(page, table):
@@ -69,7 +69,7 @@ def check_function_options(server, tap):
     """The options of a function are on the page of its topic."""
     unknown = """'{"unknown": 1}'"""
     load = options_in_hint(server, f"SELECT simd_fdw_load('pg_am', 'pg_am', {unknown})")
-    compare(tap, "options of a load", names_in("incremental-loading", "Option"), load)
+    compare(tap, "options of a load", names_in("loading", "Option"), load)
     export = options_in_hint(server, f"SELECT simd_fdw_export('SELECT', '/', {unknown})")
     compare(tap, "options of an export", names_in("writing", "Option"), export)
 
@@ -87,7 +87,7 @@ def check_functions(server, tap):
                  pg_get_function_arguments(oid), ', OUT .*|::[\w\[\]]+', '', 'g'))
         FROM pg_proc WHERE proname LIKE 'simd\_fdw\_%' AND proname <> 'simd_fdw_validator'
           AND prorettype NOT IN ('fdw_handler'::regtype, 'event_trigger'::regtype)""")
-    compare(tap, "functions", names_in("options", "Function"), [row[0] for row in real])
+    compare(tap, "functions", names_in("functions", "Function"), [row[0] for row in real])
 
 
 def check_settings(server, tap):
@@ -96,7 +96,7 @@ def check_settings(server, tap):
     real = server.run(
         "SELECT name, current_setting(name) FROM pg_settings WHERE name LIKE 'simd_fdw.%'"
     )
-    listed = [tuple(code_spans(" ".join(row.cells[:2]))) for row in rows_of("options", "Setting")]
+    listed = [tuple(code_spans(" ".join(row.cells[:2]))) for row in rows_of("settings", "Setting")]
     compare(tap, "settings", listed, real)
 
 
@@ -105,9 +105,9 @@ def check_explain(tap):
     text = source("*/*.[ch]")
     arguments = re.findall(r"\b\w*[Ee]xplain\w*\(([^,;()]*),", text)
     labels = {label for first in arguments for label in re.findall(r'"([A-Z][^"]*)"', first)}
-    compare(tap, "lines of EXPLAIN", names_in("options", "Line"), labels)
+    compare(tap, "lines of EXPLAIN", names_in("explain", "Line"), labels)
     nodes = set(re.findall(r'(?:CustomName =|NODE_NAME|\.name =) "(simd_fdw [^"]+)"', text))
-    compare(tap, "plan nodes", names_in("options", "Node"), nodes)
+    compare(tap, "plan nodes", names_in("explain", "Node"), nodes)
 
 
 def check_reference(server, tap):
