@@ -6,6 +6,7 @@
 #define SF_LOAD_LOAD_STATEMENT_H
 
 #include "nodes/params.h"
+#include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 
 #include "exec/scan_node.h"
