@@ -80,6 +80,8 @@ typedef struct SfAggregateFunction
 	/* Sets a row of a vector that has been begun, from a state of so many values. */
 	void (*finish)(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
 				   size_t row);
+	int form; /* for finish, if it serves several functions */
+
 	bool depends_on_order; /* so DISTINCT needs a sort, and groups are not rolled up */
 
 	/* A state of the same argument that finish needs too, or NULL. */
@@ -89,6 +91,21 @@ typedef struct SfAggregateFunction
 	bool (*accepts)(const Aggref *call);
 	bool counts_values; /* it takes each distinct value of a group, and how many rows have it */
 } SfAggregateFunction;
+
+/* The form of a variance, if it is not that of a population. */
+#define SF_OF_SAMPLE 1
+#define SF_DEVIATION 2 /* its square root */
+
+/* The lines for all variances and deviations of a type. The other members follow the form. */
+/* clang-format off */
+#define SF_VARIANCES(type, state, finish, ...) \
+	{F_VAR_POP_##type, state, 0, finish, 0, __VA_ARGS__}, \
+	{F_VAR_SAMP_##type, state, 0, finish, SF_OF_SAMPLE, __VA_ARGS__}, \
+	{F_VARIANCE_##type, state, 0, finish, SF_OF_SAMPLE, __VA_ARGS__}, \
+	{F_STDDEV_POP_##type, state, 0, finish, SF_DEVIATION, __VA_ARGS__}, \
+	{F_STDDEV_SAMP_##type, state, 0, finish, SF_DEVIATION | SF_OF_SAMPLE, __VA_ARGS__}, \
+	{F_STDDEV_##type, state, 0, finish, SF_DEVIATION | SF_OF_SAMPLE, __VA_ARGS__}
+/* clang-format on */
 
 struct SfAccumulator
 {
@@ -147,6 +164,8 @@ sf_is_server_aggregate(const SfAggregateFunction *function)
 /* Stands for any other of the server's aggregates that only combine values with one function. */
 extern const SfAggregateFunction sf_folding_aggregate;
 extern Oid sf_folding_function(Oid aggregate);
+
+extern void sf_set_average(SfVector *result, size_t row, SfNumber sum, int64 count);
 
 /*
  * Runs a statement with row set to each selected row, and with state pointing to the accumulator's

@@ -138,37 +138,17 @@ finish_average(const SfAggregate *aggregate, const void *state, int64 count, SfV
 }
 
 static void
-finish_population_variance(const SfAggregate *aggregate, const void *state, int64 count,
-						   SfVector *result, size_t row)
+finish_variance(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				size_t row)
 {
-	result->reals[row] = ((const Moments *) state)->squares / (double) count;
-}
+	int form = aggregate->function->form;
+	int64 divisor = form & SF_OF_SAMPLE ? count - 1 : count;
+	double variance = ((const Moments *) state)->squares / (double) Max(divisor, 1);
 
-static void
-finish_sample_variance(const SfAggregate *aggregate, const void *state, int64 count,
-					   SfVector *result, size_t row)
-{
-	if (count > 1)
-		finish_population_variance(aggregate, state, count - 1, result, row);
-	else
+	if (divisor == 0)
 		sf_vector_set_state(result, row, SF_NULL);
-}
-
-static void
-finish_population_deviation(const SfAggregate *aggregate, const void *state, int64 count,
-							SfVector *result, size_t row)
-{
-	result->reals[row] = sqrt(((const Moments *) state)->squares / (double) count);
-}
-
-static void
-finish_sample_deviation(const SfAggregate *aggregate, const void *state, int64 count,
-						SfVector *result, size_t row)
-{
-	if (count > 1)
-		finish_population_deviation(aggregate, state, count - 1, result, row);
 	else
-		sf_vector_set_state(result, row, SF_NULL);
+		result->reals[row] = form & SF_DEVIATION ? sqrt(variance) : variance;
 }
 
 static const SfStateRoutines sum = {
@@ -181,16 +161,6 @@ const SfAggregateFunction sf_float_aggregates[] = {
 	{F_SUM_FLOAT8, &sum, FLOAT8OID, finish_sum, .depends_on_order = true},
 	{F_AVG_FLOAT4, &moments, 0, finish_average, .depends_on_order = true},
 	{F_AVG_FLOAT8, &moments, 0, finish_average, .depends_on_order = true},
-	{F_VAR_POP_FLOAT4, &moments, 0, finish_population_variance, .depends_on_order = true},
-	{F_VAR_POP_FLOAT8, &moments, 0, finish_population_variance, .depends_on_order = true},
-	{F_VAR_SAMP_FLOAT4, &moments, 0, finish_sample_variance, .depends_on_order = true},
-	{F_VAR_SAMP_FLOAT8, &moments, 0, finish_sample_variance, .depends_on_order = true},
-	{F_VARIANCE_FLOAT4, &moments, 0, finish_sample_variance, .depends_on_order = true},
-	{F_VARIANCE_FLOAT8, &moments, 0, finish_sample_variance, .depends_on_order = true},
-	{F_STDDEV_POP_FLOAT4, &moments, 0, finish_population_deviation, .depends_on_order = true},
-	{F_STDDEV_POP_FLOAT8, &moments, 0, finish_population_deviation, .depends_on_order = true},
-	{F_STDDEV_SAMP_FLOAT4, &moments, 0, finish_sample_deviation, .depends_on_order = true},
-	{F_STDDEV_SAMP_FLOAT8, &moments, 0, finish_sample_deviation, .depends_on_order = true},
-	{F_STDDEV_FLOAT4, &moments, 0, finish_sample_deviation, .depends_on_order = true},
-	{F_STDDEV_FLOAT8, &moments, 0, finish_sample_deviation, .depends_on_order = true},
+	SF_VARIANCES(FLOAT4, &moments, finish_variance, .depends_on_order = true),
+	SF_VARIANCES(FLOAT8, &moments, finish_variance, .depends_on_order = true),
 	{0}};

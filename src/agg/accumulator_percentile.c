@@ -42,6 +42,9 @@ typedef struct Percentiles
 	SfVector *element; /* holds one value on its way into an array */
 } Percentiles;
 
+/* The form of percentile_cont. */
+#define CONTINUOUS 1
+
 typedef void (*Setter)(const SfAggregate *aggregate, const void *state, int64 count,
 					   double fraction, SfVector *result, size_t row);
 
@@ -143,11 +146,12 @@ set_discrete(const SfAggregate *aggregate, const void *state, int64 count, doubl
 }
 
 /* Sets a row to the percentile of a call's fraction, or to an array with one for each of them. */
-SF_INLINE void
-finish_with(Setter set, const SfAggregate *aggregate, const void *state, int64 count,
-			SfVector *result, size_t row)
+static void
+finish_percentile(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				  size_t row)
 {
 	SfVector *element = ((Percentiles *) aggregate->accumulator->private)->element;
+	Setter set = aggregate->function->form == CONTINUOUS ? set_continuous : set_discrete;
 	ArrayBuildState *array = NULL;
 	Fractions fractions = fractions_of(aggregate->call);
 
@@ -164,20 +168,6 @@ finish_with(Setter set, const SfAggregate *aggregate, const void *state, int64 c
 	}
 	sf_vector_set_datum(result, row, makeArrayResult(array, CurrentMemoryContext), false,
 						CurrentMemoryContext);
-}
-
-static void
-finish_continuous(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
-				  size_t row)
-{
-	finish_with(set_continuous, aggregate, state, count, result, row);
-}
-
-static void
-finish_discrete(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
-				size_t row)
-{
-	finish_with(set_discrete, aggregate, state, count, result, row);
 }
 
 /* Are a call's fractions valid constants, and its order the rising one of a type that has keys? */
@@ -203,8 +193,10 @@ static const SfStateRoutines all_values = {.size = sizeof(Values),
 										   .end = end_values};
 
 const SfAggregateFunction sf_percentile_aggregates[] = {
-	{F_PERCENTILE_CONT_FLOAT8_FLOAT8, &all_values, 0, finish_continuous, .accepts = accepts},
-	{F_PERCENTILE_CONT__FLOAT8_FLOAT8, &all_values, 0, finish_continuous, .accepts = accepts},
-	{F_PERCENTILE_DISC_FLOAT8_ANYELEMENT, &all_values, 0, finish_discrete, .accepts = accepts},
-	{F_PERCENTILE_DISC__FLOAT8_ANYELEMENT, &all_values, 0, finish_discrete, .accepts = accepts},
+	{F_PERCENTILE_CONT_FLOAT8_FLOAT8, &all_values, 0, finish_percentile, CONTINUOUS,
+	 .accepts = accepts},
+	{F_PERCENTILE_CONT__FLOAT8_FLOAT8, &all_values, 0, finish_percentile, CONTINUOUS,
+	 .accepts = accepts},
+	{F_PERCENTILE_DISC_FLOAT8_ANYELEMENT, &all_values, 0, finish_percentile, .accepts = accepts},
+	{F_PERCENTILE_DISC__FLOAT8_ANYELEMENT, &all_values, 0, finish_percentile, .accepts = accepts},
 	{0}};

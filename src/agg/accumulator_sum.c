@@ -79,7 +79,7 @@ finish_integer_sum(const SfAggregate *aggregate, const void *state, int64 count,
 
 /* Sets a row to the server's average, which is this very division. */
 static void
-set_average(SfVector *result, size_t row, Datum sum, int64 count)
+set_numeric_average(SfVector *result, size_t row, Datum sum, int64 count)
 {
 	sf_vector_set_datum(result, row,
 						DirectFunctionCall2(numeric_div, sum, sf_numeric_from_scaled(count, 0)),
@@ -87,22 +87,22 @@ set_average(SfVector *result, size_t row, Datum sum, int64 count)
 }
 
 /* The same from a scaled integer. */
-static void
-set_scaled_average(SfVector *result, size_t row, SfNumber sum, int64 count)
+void
+sf_set_average(SfVector *result, size_t row, SfNumber sum, int64 count)
 {
 	SfNumber average;
 
 	if (sf_is_moderate(sum) && sf_divide_numbers(sum, (SfNumber){count, 0, 0}, &average))
 		sf_vector_set_number(result, row, average);
 	else
-		set_average(result, row, sf_number_datum(sum), count);
+		set_numeric_average(result, row, sf_number_datum(sum), count);
 }
 
 static void
 finish_integer_average(const SfAggregate *aggregate, const void *state, int64 count,
 					   SfVector *result, size_t row)
 {
-	set_scaled_average(result, row, (SfNumber){((const IntegerSum *) state)->sum, 0, 0}, count);
+	sf_set_average(result, row, (SfNumber){((const IntegerSum *) state)->sum, 0, 0}, count);
 }
 
 static SfNumber
@@ -275,18 +275,20 @@ finish_numeric_average(const SfAggregate *aggregate, const void *state, int64 co
 					   SfVector *result, size_t row)
 {
 	if (((const NumericSum *) state)->holds)
-		set_average(result, row, whole_sum(state), count);
+		set_numeric_average(result, row, whole_sum(state), count);
 	else
-		set_scaled_average(result, row, scaled_part(state), count);
+		sf_set_average(result, row, scaled_part(state), count);
 }
 
 /* Sets a row to a variance or its root, from the sum of the values and that of their squares. */
 static void
-set_spread(const SfAggregate *aggregate, const void *state, int64 count, bool of_sample,
-		   bool is_root, SfVector *result, size_t row)
+finish_variance(const SfAggregate *aggregate, const void *state, int64 count, SfVector *result,
+				size_t row)
 {
 	const char *states = (const char *) state - aggregate->accumulator->offset;
 	const NumericSum *squares = (const NumericSum *) (states + aggregate->second->offset);
+	bool of_sample = aggregate->function->form & SF_OF_SAMPLE;
+	bool is_root = aggregate->function->form & SF_DEVIATION;
 	Datum variance;
 
 	if (of_sample && count == 1)
@@ -297,34 +299,6 @@ set_spread(const SfAggregate *aggregate, const void *state, int64 count, bool of
 	variance = sf_numeric_variance(count, whole_sum(state), whole_sum(squares), of_sample);
 	sf_vector_set_datum(result, row, is_root ? sf_numeric_deviation(variance) : variance, false,
 						CurrentMemoryContext);
-}
-
-static void
-finish_population_variance(const SfAggregate *aggregate, const void *state, int64 count,
-						   SfVector *result, size_t row)
-{
-	set_spread(aggregate, state, count, false, false, result, row);
-}
-
-static void
-finish_sample_variance(const SfAggregate *aggregate, const void *state, int64 count,
-					   SfVector *result, size_t row)
-{
-	set_spread(aggregate, state, count, true, false, result, row);
-}
-
-static void
-finish_population_deviation(const SfAggregate *aggregate, const void *state, int64 count,
-							SfVector *result, size_t row)
-{
-	set_spread(aggregate, state, count, false, true, result, row);
-}
-
-static void
-finish_sample_deviation(const SfAggregate *aggregate, const void *state, int64 count,
-						SfVector *result, size_t row)
-{
-	set_spread(aggregate, state, count, true, true, result, row);
 }
 
 static const SfStateRoutines counter = {.size = sizeof(SfStateHead)};
@@ -339,17 +313,6 @@ static const SfStateRoutines sum_of_squares = {.size = TYPEALIGN(8, sizeof(Numer
 											   .add = add_squares,
 											   .merge = merge_numerics};
 
-/* clang-format off */
-#define SPREAD(function, finish) {function, &scaled_sum, 0, finish, .second_state = &sum_of_squares}
-#define SPREADS(type) \
-	SPREAD(F_VAR_POP_##type, finish_population_variance), \
-	SPREAD(F_VAR_SAMP_##type, finish_sample_variance), \
-	SPREAD(F_VARIANCE_##type, finish_sample_variance), \
-	SPREAD(F_STDDEV_POP_##type, finish_population_deviation), \
-	SPREAD(F_STDDEV_SAMP_##type, finish_sample_deviation), \
-	SPREAD(F_STDDEV_##type, finish_sample_deviation)
-/* clang-format on */
-
 const SfAggregateFunction sf_sum_aggregates[] = {
 	{F_COUNT_, &counter, 0, .finish = finish_count},
 	{F_COUNT_ANY, &counter, 0, .finish = finish_count},
@@ -361,8 +324,8 @@ const SfAggregateFunction sf_sum_aggregates[] = {
 	{F_AVG_INT4, &integer_sum, 0, .finish = finish_integer_average},
 	{F_AVG_INT8, &scaled_sum, 0, .finish = finish_numeric_average},
 	{F_AVG_NUMERIC, &scaled_sum, 0, .finish = finish_numeric_average},
-	SPREADS(INT2),
-	SPREADS(INT4),
-	SPREADS(INT8),
-	SPREADS(NUMERIC),
+	SF_VARIANCES(INT2, &scaled_sum, finish_variance, .second_state = &sum_of_squares),
+	SF_VARIANCES(INT4, &scaled_sum, finish_variance, .second_state = &sum_of_squares),
+	SF_VARIANCES(INT8, &scaled_sum, finish_variance, .second_state = &sum_of_squares),
+	SF_VARIANCES(NUMERIC, &scaled_sum, finish_variance, .second_state = &sum_of_squares),
 	{0}};

@@ -27,6 +27,28 @@
 
 #include "exec/operator.h"
 
+/*
+ * The members of the aggregate node's private list. Its columns are the keys, the Aggrefs and the
+ * calls of GROUPING, as the query wrote them. The expressions here read the child's columns.
+ */
+enum SfAggregatePrivate
+{
+	SF_AGG_KEYS,
+	SF_AGG_EQUALITIES,  /* the operator of each key */
+	SF_AGG_ARGUMENTS,   /* each is NULL in rows that its FILTER refuses */
+	SF_AGG_ARGUMENT_OF, /* for each Aggref, the position of its first, or -1 for count(*) */
+	SF_AGG_ABSENT_KEYS, /* for each grouping set, the positions of the keys that it lacks */
+	SF_AGG_SET_MASKS    /* for each call of GROUPING, its result in each set */
+};
+
+/* Likewise for a set operation, whose columns are the result's. */
+enum SfSetOperationPrivate
+{
+	SF_SET_KIND,       /* two integers: the SetOperation, and whether it has ALL */
+	SF_SET_EQUALITIES, /* the operator of each column */
+	SF_SET_INPUTS      /* for each child, the result's columns as expressions of its own */
+};
+
 extern SfOperator sf_aggregate_operator;
 extern SfOperator sf_set_operator;
 

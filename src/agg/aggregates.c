@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "agg/aggregates.h"
+#include "exec/operator.h"
 
 /* A result may be as long as all its group's values, so a batch of groups stands for so many rows.
  */
@@ -160,14 +161,12 @@ sf_aggregates_create(List *calls, List *argument_of, List *arguments, bool has_k
 {
 	SfAggregates *aggregates = palloc0(sizeof(SfAggregates));
 	SfValueStream *rows = palloc0(sizeof(SfValueStream));
-	ListCell *cell;
 
 	aggregates->streams = list_make1(rows);
 	aggregates->count = list_length(calls);
 	aggregates->state_size = calls != NIL ? sizeof(int64) : 0;
 	aggregates->items = palloc0(aggregates->count * sizeof(SfAggregate));
-	foreach (cell, arguments)
-		rows->types = lappend_oid(rows->types, exprType(lfirst(cell)));
+	rows->types = sf_types_of(arguments);
 	for (int i = 0; i < aggregates->count; i++)
 	{
 		SfAggregate *item = &aggregates->items[i];
@@ -292,7 +291,7 @@ sf_aggregates_add(SfAggregates *aggregates, int stream, SfGroupTable *table,
 int
 sf_aggregates_complete(SfAggregates *aggregates, const SfGroupTable *table, uint32 first)
 {
-	int most = (int) Min(table->count - first, SF_MAX_BATCH_ROWS);
+	int most = sf_groups_from(table, first).count;
 	int count = aggregates->nsorts > 0 ? 0 : most;
 	ListCell *cell;
 

@@ -107,13 +107,12 @@ static void
 open_spill(SfGrouping *grouping)
 {
 	SfSharedGroupings *shared = grouping->depth == 0 ? grouping->site->shared : NULL;
-	MemoryContext outer = MemoryContextSwitchTo(grouping->context);
 
 	if (grouping->spill == NULL)
-		grouping->spill = sf_spill_create(count_lists(grouping), grouping->block_size,
-										  shared != NULL ? &shared->files.fs : NULL,
-										  file_name(grouping, grouping->site->process));
-	MemoryContextSwitchTo(outer);
+		grouping->spill =
+			sf_spill_create(grouping->context, count_lists(grouping), grouping->block_size,
+							shared != NULL ? &shared->files.fs : NULL,
+							file_name(grouping, grouping->site->process));
 }
 
 /* Writes rows whose hashes the table has to their partitions, which differ at each depth. */
@@ -193,7 +192,7 @@ export_groups(SfGrouping *grouping)
 
 	for (uint32 first = 0; first < table->count; first += SF_MAX_BATCH_ROWS)
 	{
-		SfSelection rows = sf_all_rows((int) Min(table->count - first, SF_MAX_BATCH_ROWS));
+		SfSelection rows = sf_groups_from(table, first);
 		const SfVector *const *vectors = sf_grouping_load_keys(grouping, first, rows.count);
 
 		sf_export_states(grouping->aggregates, table, first, rows,

@@ -5,26 +5,12 @@
 #include "postgres.h"
 
 #include "access/parallel.h"
-#include "catalog/objectaccess.h"
-#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
 
 #include "agg/agg.h"
 #include "agg/grouping_node.h"
 #include "common/compat.h"
-
-/* Checks a role's right to a function that is called without an expression. */
-void
-sf_check_function(Oid function, ObjectType type, Oid role)
-{
-	AclResult result = sf_check_execute(function, role);
-
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, type, get_func_name(function));
-	InvokeFunctionExecuteHook(function);
-}
 
 /* Describes some keys, given the operator of each. The array has room for one more. */
 SfKeyType *
@@ -80,8 +66,8 @@ sf_close_groupings(SfNode *node)
 	foreach (cell, state->site.groupings)
 		sf_grouping_close(lfirst(cell));
 	state->direct_rows += ((SfGrouping *) linitial(state->site.groupings))->table->direct_rows;
-	state->spilled_rows += state->site.spilled_rows;
-	state->peak_memory = Max(state->peak_memory, state->site.budget.peak);
+	node->spilled_rows += state->site.spilled_rows;
+	node->peak_memory = Max(node->peak_memory, state->site.budget.peak);
 	state->site.groupings = NIL;
 }
 

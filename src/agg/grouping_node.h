@@ -19,15 +19,11 @@ typedef struct SfGroupingNode
 	SfGroupingSite site;
 	MemoryContext scratch;
 
-	/* For EXPLAIN. */
-	int64 direct_rows;
-	int64 spilled_rows;
-	Size peak_memory;
+	int64 direct_rows; /* for EXPLAIN */
 } SfGroupingNode;
 
 extern void sf_group_input(SfNode *node, void (*read_input)(SfNode *node));
 extern void sf_close_groupings(SfNode *node);
 extern SfKeyType *sf_describe_keys(List *keys, List *equalities);
-extern void sf_check_function(Oid function, ObjectType type, Oid role);
 
 #endif

@@ -134,7 +134,7 @@ roll_up(SfGroupingSets *sets)
 
 	for (uint32 first = 0; first < finest->count; first += SF_MAX_BATCH_ROWS)
 	{
-		SfSelection rows = sf_all_rows((int) Min(finest->count - first, SF_MAX_BATCH_ROWS));
+		SfSelection rows = sf_groups_from(finest, first);
 
 		for (int i = 0; i < sets->nkeys; i++)
 			sf_groups_load_key(finest, i, first, rows, sets->states[i]);

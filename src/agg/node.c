@@ -17,11 +17,9 @@
 #include "agg/agg.h"
 #include "agg/grouping_node.h"
 #include "agg/grouping_sets.h"
-#include "agg/node.h"
 #include "agg/transition.h"
 #include "common/compat.h"
 #include "exec/explain.h"
-#include "expr/projection.h"
 
 typedef struct AggregateNode
 {
@@ -43,8 +41,6 @@ typedef struct AggregateNode
 	uint32 next;      /* that of the next batch's; 0 if the table has no more */
 } AggregateNode;
 
-#define PRIVATE(state, member) ((List *) list_nth((state)->base.node.private, member))
-
 /* Checks the user's right to all that the node computes, as the server's Agg would at its start. */
 static void
 check_privileges(AggregateNode *state)
@@ -63,9 +59,10 @@ check_privileges(AggregateNode *state)
 		for (int i = 0; i < list_length(functions); i++)
 			sf_check_function(list_nth_oid(functions, i), OBJECT_FUNCTION, owner);
 	}
-	foreach (cell, PRIVATE(state, SF_AGG_EQUALITIES))
+	foreach (cell, SF_NODE_LIST(state, SF_AGG_EQUALITIES))
 		sf_check_function(get_opcode(lfirst_oid(cell)), OBJECT_FUNCTION, GetUserId());
-	foreach (cell, list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)))
+	foreach (cell, list_concat_copy(SF_NODE_LIST(state, SF_AGG_KEYS),
+									SF_NODE_LIST(state, SF_AGG_ARGUMENTS)))
 		if (!IsA(lfirst(cell), Var))
 			ExecInitExpr(lfirst(cell), NULL);
 }
@@ -91,7 +88,7 @@ fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 		sf_aggregates_finish(state->grouping->aggregates, call, state->first, selection, vector);
 	else
 		fill_mask(state,
-				  list_nth(PRIVATE(state, SF_AGG_SET_MASKS), call - list_length(state->calls)),
+				  list_nth(SF_NODE_LIST(state, SF_AGG_SET_MASKS), call - list_length(state->calls)),
 				  selection, vector);
 }
 
@@ -99,8 +96,8 @@ fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 static SfKeyType *
 describe_keys(const AggregateNode *state)
 {
-	List *keys = list_copy(PRIVATE(state, SF_AGG_KEYS));
-	List *equalities = list_copy(PRIVATE(state, SF_AGG_EQUALITIES));
+	List *keys = list_copy(SF_NODE_LIST(state, SF_AGG_KEYS));
+	List *equalities = list_copy(SF_NODE_LIST(state, SF_AGG_EQUALITIES));
 
 	if (state->nsets == 0)
 		return sf_describe_keys(keys, equalities);
@@ -111,8 +108,9 @@ describe_keys(const AggregateNode *state)
 static SfAggregates *
 create_aggregates(const AggregateNode *state)
 {
-	return sf_aggregates_create(state->calls, PRIVATE(state, SF_AGG_ARGUMENT_OF),
-								PRIVATE(state, SF_AGG_ARGUMENTS), state->nkeys + state->nsets > 0);
+	return sf_aggregates_create(state->calls, SF_NODE_LIST(state, SF_AGG_ARGUMENT_OF),
+								SF_NODE_LIST(state, SF_AGG_ARGUMENTS),
+								state->nkeys + state->nsets > 0);
 }
 
 /* Makes the grouping that finds the values of a DISTINCT stream, and counts them if need be. */
@@ -145,7 +143,7 @@ create_groupings(AggregateNode *state)
 	if (state->distinct != NIL)
 		state->counts = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 	if (state->nsets > 0)
-		state->sets = sf_sets_create(PRIVATE(state, SF_AGG_ABSENT_KEYS), state->grouping,
+		state->sets = sf_sets_create(SF_NODE_LIST(state, SF_AGG_ABSENT_KEYS), state->grouping,
 									 state->rolls_up ? create_aggregates(state) : NULL);
 }
 
@@ -154,9 +152,9 @@ begin_run(SfNode *node)
 {
 	AggregateNode *state = (AggregateNode *) node;
 
-	state->projection = sf_projection_create(
-		sf_node_evaluator(node, ExecGetResultType(outerPlanState(node)), true),
-		list_concat_copy(PRIVATE(state, SF_AGG_KEYS), PRIVATE(state, SF_AGG_ARGUMENTS)));
+	state->projection = sf_node_projection(
+		node, 0,
+		list_concat_copy(SF_NODE_LIST(state, SF_AGG_KEYS), SF_NODE_LIST(state, SF_AGG_ARGUMENTS)));
 }
 
 /* Adds some rows, given their groups' keys and the arguments, to the DISTINCT streams' groupings.
@@ -188,7 +186,7 @@ add_to_distinct(AggregateNode *state, const SfVector *const *vectors, SfSelectio
 static void
 add_rows(AggregateNode *state, const SfVector *const *vectors, SfSelection selection)
 {
-	int narguments = list_length(PRIVATE(state, SF_AGG_ARGUMENTS));
+	int narguments = list_length(SF_NODE_LIST(state, SF_AGG_ARGUMENTS));
 
 	if (state->nsets == 0)
 	{
@@ -214,8 +212,7 @@ add_distinct_values(AggregateNode *state, SfGrouping *distinct, int stream)
 	while (sf_grouping_next_groups(distinct))
 		for (uint32 first = 0; first < distinct->table->count; first += SF_MAX_BATCH_ROWS)
 		{
-			SfSelection rows =
-				sf_all_rows((int) Min(distinct->table->count - first, SF_MAX_BATCH_ROWS));
+			SfSelection rows = sf_groups_from(distinct->table, first);
 
 			memcpy(vectors, sf_grouping_load_keys(distinct, first, rows.count),
 				   nkeys * sizeof(SfVector *));
@@ -237,9 +234,8 @@ read_input(SfNode *node)
 
 	create_groupings(state);
 	outer = MemoryContextSwitchTo(state->base.scratch);
-	for (SfColumnBatch *batch; (batch = sf_batch_input_next(node->inputs[0])) != NULL;)
-		for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
-			add_rows(state, projection->vectors, projection->selection);
+	while (sf_batch_input_project(node->inputs[0], projection))
+		add_rows(state, projection->vectors, projection->selection);
 	if (state->nsets > 0)
 		sf_sets_end_input(state->sets);
 	foreach (cell, state->distinct)
@@ -282,10 +278,10 @@ begin(SfNode *node)
 	AggregateNode *state = (AggregateNode *) node;
 	List *columns = ((CustomScan *) node->scan.ss.ps.plan)->custom_scan_tlist;
 
-	state->nkeys = list_length(PRIVATE(state, SF_AGG_KEYS));
-	state->nsets = list_length(PRIVATE(state, SF_AGG_ABSENT_KEYS));
+	state->nkeys = list_length(SF_NODE_LIST(state, SF_AGG_KEYS));
+	state->nsets = list_length(SF_NODE_LIST(state, SF_AGG_ABSENT_KEYS));
 	state->rolls_up = state->nsets > 1;
-	for (int i = 0; i < list_length(PRIVATE(state, SF_AGG_ARGUMENT_OF)); i++)
+	for (int i = 0; i < list_length(SF_NODE_LIST(state, SF_AGG_ARGUMENT_OF)); i++)
 	{
 		Node *column = (Node *) list_nth_node(TargetEntry, columns, state->nkeys + i)->expr;
 		Aggref *call = IsA(column, Aggref) ? (Aggref *) column : sf_make_first(column);
@@ -319,7 +315,6 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 	}
 	sf_explain_expressions("Pushed Aggregates", state->own_calls, plan_state, ancestors, es);
 	sf_explain_expressions("Server Aggregates", state->server_calls, plan_state, ancestors, es);
-	sf_explain_memory(state->base.peak_memory, state->base.spilled_rows, es);
 	if (es->analyze && es->verbose && state->nkeys > 0)
 		ExplainPropertyInteger("Rows Grouped Directly", NULL, state->base.direct_rows, es);
 }

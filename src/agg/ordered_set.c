@@ -48,11 +48,8 @@ typedef struct Range
 static void
 write_blocks(SfSetStore *store, SfOrderedSet *set)
 {
-	MemoryContext outer = MemoryContextSwitchTo(store->context);
-
 	if (store->spill == NULL)
-		store->spill = sf_spill_create(1, 0, NULL, NULL);
-	MemoryContextSwitchTo(outer);
+		store->spill = sf_spill_create(store->context, 1, 0, NULL, NULL);
 	while (set->count > 0)
 	{
 		uint32 count = Min(set->count, LARGEST_BLOCK);

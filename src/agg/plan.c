@@ -18,36 +18,8 @@
 
 #include "agg/agg.h"
 #include "agg/request.h"
+#include "exec/conditions.h"
 #include "exec/limit.h"
-
-static Cost
-cost_of(PlannerInfo *root, Node *expression)
-{
-	QualCost cost;
-
-	cost_qual_eval_node(&cost, expression, root);
-	return cost.per_tuple;
-}
-
-/* Sorts conditions as the server's own Agg would, since one may guard against another's error. */
-static List *
-cheapest_first(PlannerInfo *root, List *conditions)
-{
-	List *sorted = NIL;
-	ListCell *cell;
-
-	foreach (cell, conditions)
-	{
-		Cost cost = cost_of(root, lfirst(cell));
-		int place = 0;
-		ListCell *other;
-
-		foreach (other, sorted)
-			place += cost_of(root, lfirst(other)) <= cost;
-		sorted = list_insert_nth(sorted, place, lfirst(cell));
-	}
-	return sorted;
-}
 
 /*
  * Returns what the node costs for each input row, without what its child has computed. The planner
@@ -56,8 +28,7 @@ cheapest_first(PlannerInfo *root, List *conditions)
 static Cost
 cost_of_row(const SfGroupRequest *request, const Path *child)
 {
-	Cost inputs =
-		cost_of(request->root, (Node *) list_make2(request->input_keys, request->arguments));
+	Cost inputs = sf_cost_of(request->root, list_make2(request->input_keys, request->arguments));
 
 	return Max(0, inputs - child->pathtarget->cost.per_tuple) +
 		   cpu_operator_cost * (list_length(request->keys) + list_length(request->calls));
@@ -71,12 +42,14 @@ make_path(PlannerInfo *root, const SfGroupRequest *request, Path *child, double 
 		(Node *) list_make2(request->input_keys, request->arguments), child);
 	Cost each_row = cost_of_row(request, child);
 	SfPlanParts parts = {.columns = list_concat(list_concat_copy(request->keys, request->calls),
-												request->mask_calls),
-						 .conditions = cheapest_first(root, request->having)};
+												request->mask_calls)};
 	Path *path;
+	ListCell *cell;
 
 	if (inputs == NULL)
 		return NULL;
+	foreach (cell, request->having)
+		parts.conditions = sf_add_in_order(root, parts.conditions, lfirst(cell));
 	parts.private = list_make5(linitial(inputs), request->equalities, lsecond(inputs),
 							   request->argument_of, request->absent_keys);
 	parts.private = lappend(parts.private, request->set_masks);
@@ -91,7 +64,7 @@ make_path(PlannerInfo *root, const SfGroupRequest *request, Path *child, double 
 	path->startup_cost =
 		SF_TIE_FACTOR * child->total_cost + SF_BATCH_COST_FACTOR * each_row * child->rows;
 	path->total_cost = path->startup_cost + request->target->cost.startup +
-					   SF_BATCH_COST_FACTOR * cost_of(root, (Node *) request->having) * ngroups +
+					   SF_BATCH_COST_FACTOR * sf_cost_of(root, request->having) * ngroups +
 					   (cpu_tuple_cost + request->target->cost.per_tuple) * path->rows;
 	return path;
 }

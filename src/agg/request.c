@@ -14,7 +14,7 @@
 #include "agg/aggregates.h"
 #include "agg/request.h"
 #include "common/compat.h"
-#include "expr/expr.h"
+#include "exec/operator.h"
 
 static bool
 refuse(SfGroupRequest *request, const char *reason)
@@ -136,27 +136,14 @@ sf_guarded(const Aggref *call, Expr *argument)
 	return (Expr *) guard;
 }
 
-/* Adds an argument unless another call has it, and returns its position. */
-static int
-add_argument(SfGroupRequest *request, Node *argument)
-{
-	ListCell *cell;
-
-	foreach (cell, request->arguments)
-		if (equal(lfirst(cell), argument))
-			return foreach_current_index(cell);
-	request->arguments = lappend(request->arguments, argument);
-	return list_length(request->arguments) - 1;
-}
-
-/* The same for the argument of one of our own aggregates, which count(*) lacks. */
+/* Returns the position of the argument of one of our own aggregates, or -1 for count(*). */
 static int
 add_own_argument(SfGroupRequest *request, const Aggref *call)
 {
 	Expr *argument =
 		sf_guarded(call, call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL);
 
-	return argument != NULL ? add_argument(request, (Node *) argument) : -1;
+	return argument != NULL ? sf_find_or_add(&request->arguments, (Node *) argument) : -1;
 }
 
 /*
@@ -283,7 +270,8 @@ sf_request_results(SfGroupRequest *request)
 						  : sf_before_grouping(request->root, lfirst(cell));
 
 		request->calls = lappend(request->calls, lfirst(cell));
-		request->argument_of = lappend_int(request->argument_of, add_argument(request, input));
+		request->argument_of =
+			lappend_int(request->argument_of, sf_find_or_add(&request->arguments, input));
 	}
 	return true;
 }

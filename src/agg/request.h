@@ -7,7 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
-/* Lists that node.h names hold the same here, but the expressions are still the planner's. */
+/* Lists that agg.h names hold the same here, but the expressions are still the planner's. */
 typedef struct SfGroupRequest
 {
 	PlannerInfo *root;
@@ -32,8 +32,9 @@ typedef struct SfGroupRequest
 	const char *refusal;
 } SfGroupRequest;
 
-/* These return false, and set the refusal, if the server must do the grouping. */
 extern Expr *sf_guarded(const Aggref *call, Expr *argument);
+
+/* These return false, and set the refusal, if the server must do the grouping. */
 extern bool sf_request_keys(SfGroupRequest *request, List *clauses, List *targets);
 extern bool sf_request_sets(SfGroupRequest *request, List *sets);
 extern bool sf_request_results(SfGroupRequest *request);

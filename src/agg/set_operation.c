@@ -15,10 +15,7 @@
 
 #include "agg/agg.h"
 #include "agg/grouping_node.h"
-#include "agg/set_operation.h"
 #include "common/compat.h"
-#include "exec/explain.h"
-#include "expr/projection.h"
 
 typedef struct SetNode
 {
@@ -41,22 +38,20 @@ typedef struct SetNode
 	SfRow group_of[SF_MAX_BATCH_ROWS];
 } SetNode;
 
-#define PRIVATE(state, member) ((List *) list_nth((state)->base.node.private, member))
-
 static void
 begin(SfNode *node)
 {
 	SetNode *state = (SetNode *) node;
 	ListCell *cell;
 
-	state->operation = linitial_int(PRIVATE(state, SF_SET_KIND));
-	state->all = lsecond_int(PRIVATE(state, SF_SET_KIND));
+	state->operation = linitial_int(SF_NODE_LIST(state, SF_SET_KIND));
+	state->all = lsecond_int(SF_NODE_LIST(state, SF_SET_KIND));
 	state->columns =
 		get_tlist_exprs(((CustomScan *) node->scan.ss.ps.plan)->custom_scan_tlist, true);
 	state->base.max_groupings = 1;
-	foreach (cell, PRIVATE(state, SF_SET_EQUALITIES))
+	foreach (cell, SF_NODE_LIST(state, SF_SET_EQUALITIES))
 		sf_check_function(get_opcode(lfirst_oid(cell)), OBJECT_FUNCTION, GetUserId());
-	foreach (cell, PRIVATE(state, SF_SET_INPUTS))
+	foreach (cell, SF_NODE_LIST(state, SF_SET_INPUTS))
 	{
 		/* This checks the right to any cast. */
 		ExecInitExprList(lfirst(cell), NULL);
@@ -68,19 +63,13 @@ static void
 begin_run(SfNode *node)
 {
 	SetNode *state = (SetNode *) node;
-	List *children =
-		list_concat(list_make2(outerPlanState(node), innerPlanState(node)), node->scan.custom_ps);
 	ListCell *cell;
 
 	state->projections = NIL;
-	foreach (cell, PRIVATE(state, SF_SET_INPUTS))
-	{
-		TupleDesc input = ExecGetResultType(list_nth(children, foreach_current_index(cell)));
-
+	foreach (cell, SF_NODE_LIST(state, SF_SET_INPUTS))
 		state->projections =
 			lappend(state->projections,
-					sf_projection_create(sf_node_evaluator(node, input, true), lfirst(cell)));
-	}
+					sf_node_projection(node, foreach_current_index(cell), lfirst(cell)));
 }
 
 /* Makes count(*) and the count of an argument that only the right child's rows have. */
@@ -102,14 +91,12 @@ read_child(SetNode *state, int child, const SfVector *is_right)
 	const SfVector *vectors[SF_MAX_GROUP_KEYS + 1];
 
 	vectors[projection->nvectors] = is_right;
-	for (SfColumnBatch *batch;
-		 (batch = sf_batch_input_next(state->base.node.inputs[child])) != NULL;)
-		for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
-		{
-			memcpy(vectors, projection->vectors, projection->nvectors * sizeof(SfVector *));
-			sf_grouping_add(state->grouping, 0, vectors, projection->selection);
-			MemoryContextReset(state->base.scratch);
-		}
+	while (sf_batch_input_project(state->base.node.inputs[child], projection))
+	{
+		memcpy(vectors, projection->vectors, projection->nvectors * sizeof(SfVector *));
+		sf_grouping_add(state->grouping, 0, vectors, projection->selection);
+		MemoryContextReset(state->base.scratch);
+	}
 	MemoryContextSwitchTo(outer);
 }
 
@@ -122,7 +109,7 @@ read_input(SfNode *node)
 	state->copies = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 	state->right = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 	state->grouping = sf_grouping_create(
-		&state->base.site, sf_describe_keys(state->columns, PRIVATE(state, SF_SET_EQUALITIES)),
+		&state->base.site, sf_describe_keys(state->columns, SF_NODE_LIST(state, SF_SET_EQUALITIES)),
 		list_length(state->columns), create_counts(state));
 	for (int child = 0; child < list_length(state->projections); child++)
 	{
@@ -168,7 +155,7 @@ take_groups(SetNode *state)
 		if (!sf_grouping_next_groups(grouping))
 			return false;
 	}
-	rows = sf_all_rows((int) Min(grouping->table->count - state->first, SF_MAX_BATCH_ROWS));
+	rows = sf_groups_from(grouping->table, state->first);
 	state->ngroups = rows.count;
 	state->next = 0;
 	state->keys = NULL;
@@ -226,7 +213,6 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 
 	ExplainPropertyText("Pushed Set Operation",
 						psprintf("%s%s", names[state->operation], state->all ? " All" : ""), es);
-	sf_explain_memory(state->base.peak_memory, state->base.spilled_rows, es);
 }
 
 SfOperator sf_set_operator = {.name = "simd_fdw set operation",

@@ -129,9 +129,8 @@ columns_of_child(const SetRequest *request, Path **child)
 		return (List *) sf_refer_to_child((Node *) columns, *child);
 	}
 	foreach (cell, columns)
-		result = lappend(result, makeVar(OUTER_VAR, (AttrNumber) (foreach_current_index(cell) + 1),
-										 exprType(lfirst(cell)), exprTypmod(lfirst(cell)),
-										 exprCollation(lfirst(cell)), 0));
+		result =
+			lappend(result, sf_column_var(OUTER_VAR, foreach_current_index(cell), lfirst(cell)));
 	return result;
 }
 

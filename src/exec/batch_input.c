@@ -13,6 +13,7 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 
 #include "common/compat.h"
 #include "exec/operator.h"
@@ -35,6 +36,8 @@ struct SfBatchInput
 	MemoryContext context;
 	SfColumnBatch *delivered; /* by a producer, and not yet returned */
 	SfRowBatch *rows;         /* made when needed */
+	SfColumnBatch *peeked;    /* is to be returned next */
+	bool is_projecting;       /* a projection has begun on the latest batch */
 	bool at_end;
 };
 
@@ -152,6 +155,18 @@ sf_batch_input_gets_batches(const SfBatchInput *input)
 	return input->producers != NIL;
 }
 
+/* Returns a Var for each column of the batches. */
+List *
+sf_batch_input_columns(const SfBatchInput *input)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, input->node->plan->targetlist)
+		columns = lappend(columns, makeVarFromTargetEntry(OUTER_VAR, lfirst(cell)));
+	return columns;
+}
+
 /* Promises, before the first batch, that every row will be read, so nothing done ahead is lost. */
 void
 sf_batch_input_read_all(SfBatchInput *input)
@@ -185,9 +200,8 @@ run_node(SfBatchInput *input)
 	}
 }
 
-/* Returns the next batch, in which some row is selected, or NULL at the end. */
-SfColumnBatch *
-sf_batch_input_next(SfBatchInput *input)
+static SfColumnBatch *
+fetch_batch(SfBatchInput *input)
 {
 	MemoryContext outer = MemoryContextSwitchTo(input->context);
 	bool has_rows = input->delivered == NULL && !input->at_end && run_node(input);
@@ -199,12 +213,61 @@ sf_batch_input_next(SfBatchInput *input)
 	return batch;
 }
 
+/* Fetches the first batch for later, and returns whether there is any. */
+bool
+sf_batch_input_peek(SfBatchInput *input)
+{
+	input->peeked = fetch_batch(input);
+	return input->peeked != NULL;
+}
+
+/* Returns the next batch, in which some row is selected, or NULL at the end. */
+SfColumnBatch *
+sf_batch_input_next(SfBatchInput *input)
+{
+	SfColumnBatch *batch = input->peeked != NULL ? input->peeked : fetch_batch(input);
+
+	input->peeked = NULL;
+	return batch;
+}
+
+/*
+ * Moves a projection on to the input's next rows, or returns false at the end. Unless all rows are
+ * sure to be read, a row that needs the server comes by itself, so that nothing fails for it before
+ * its turn. The projection must stay the same until the input is rescanned.
+ */
+bool
+sf_batch_input_project(SfBatchInput *input, SfProjection *projection)
+{
+	while (!input->is_projecting ||
+		   !(input->reads_all ? sf_projection_next : sf_projection_next_lazily)(projection))
+	{
+		SfColumnBatch *batch = sf_batch_input_next(input);
+
+		input->is_projecting = batch != NULL;
+		if (batch == NULL)
+			return false;
+		sf_projection_begin(projection, batch);
+	}
+	return true;
+}
+
 /* Starts again. A node whose parameters have changed is rescanned by its next ExecProcNode. */
 void
 sf_batch_input_rescan(SfBatchInput *input)
 {
-	input->delivered = NULL;
-	input->at_end = false;
+	input->delivered = input->peeked = NULL;
+	input->is_projecting = input->at_end = false;
 	if (input->node->chgParam == NULL)
 		ExecReScan(input->node);
+}
+
+/* Creates a projection of a child's batches for a run, after any promise to read them all. */
+SfProjection *
+sf_node_projection(SfNode *node, int child, List *expressions)
+{
+	const SfBatchInput *input = node->inputs[child];
+
+	return sf_projection_create(
+		sf_node_evaluator(node, ExecGetResultType(input->node), input->reads_all), expressions);
 }

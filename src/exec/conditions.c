@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
@@ -121,6 +122,43 @@ sf_divide_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions
 	}
 	choose_pushed(rel, options, for_rows, &divided);
 	return divided;
+}
+
+/* Returns what an expression, a RestrictInfo or a list of either costs for each row. */
+Cost
+sf_cost_of(PlannerInfo *root, void *expression)
+{
+	QualCost cost;
+
+	cost_qual_eval_node(&cost, expression, root);
+	return cost.per_tuple;
+}
+
+static Index
+security_level(const void *condition)
+{
+	return IsA(condition, RestrictInfo) ? ((const RestrictInfo *) condition)->security_level : 0;
+}
+
+/*
+ * Adds a condition or a RestrictInfo where the server would test it: after those of lower security
+ * level or cost. The order matters, since one may guard against another's error.
+ */
+List *
+sf_add_in_order(PlannerInfo *root, List *conditions, void *condition)
+{
+	int place = list_length(conditions);
+
+	for (; place > 0; place--)
+	{
+		void *before = list_nth(conditions, place - 1);
+
+		if (security_level(before) < security_level(condition) ||
+			(security_level(before) == security_level(condition) &&
+			 sf_cost_of(root, before) <= sf_cost_of(root, condition)))
+			break;
+	}
+	return list_insert_nth(conditions, place, condition);
 }
 
 /* The indexes of a relation's columns that an expression reads; all for a whole-row reference. */

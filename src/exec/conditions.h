@@ -19,6 +19,8 @@ typedef struct SfConditions
 	const char *refusal; /* why the first of those was not pushed, or NULL */
 } SfConditions;
 
+extern Cost sf_cost_of(PlannerInfo *root, void *expression);
+extern List *sf_add_in_order(PlannerInfo *root, List *conditions, void *condition);
 extern Bitmapset *sf_columns_in(Node *expression, Index varno, int ncolumns);
 extern List *sf_pushed_conditions(RelOptInfo *rel, const SfOptions *options, List *conditions);
 extern SfConditions sf_divide_conditions(RelOptInfo *rel, const SfOptions *options,

@@ -58,16 +58,6 @@ sf_explain_conditions(const char *label, List *conditions, PlanState *node, List
 			label, deparse((Node *) make_ands_explicit(conditions), node, ancestors, state), state);
 }
 
-/* Shows the memory that a node took and the rows that did not fit, in EXPLAIN ANALYZE. */
-void
-sf_explain_memory(Size peak, int64 spilled_rows, ExplainState *state)
-{
-	if (state->analyze && peak > 0)
-		ExplainPropertyInteger("Memory Usage", "kB", (int64) (peak + 1023) / 1024, state);
-	if (state->analyze && (spilled_rows > 0 || state->format != EXPLAIN_FORMAT_TEXT))
-		ExplainPropertyInteger("Spilled Rows", NULL, spilled_rows, state);
-}
-
 /* Shows how much of a node's expressions the server computed, in EXPLAIN (ANALYZE, VERBOSE). */
 void
 sf_explain_server_work(const SfExprCounters *counters, ExplainState *state)

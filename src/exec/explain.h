@@ -14,7 +14,6 @@ extern void sf_explain_expressions(const char *label, List *expressions, PlanSta
 								   List *ancestors, struct ExplainState *state);
 extern void sf_explain_conditions(const char *label, List *conditions, PlanState *node,
 								  List *ancestors, struct ExplainState *state);
-extern void sf_explain_memory(Size peak, int64 spilled_rows, struct ExplainState *state);
 extern void sf_explain_server_work(const SfExprCounters *counters, struct ExplainState *state);
 
 #endif

@@ -26,8 +26,8 @@ sf_is_our_routine(const FdwRoutine *routine)
 }
 
 /* Opens a simd_fdw table. Any other relation is an error. */
-Relation
-sf_open_table(Oid relid, LOCKMODE lock)
+static Relation
+open_table(Oid relid, LOCKMODE lock)
 {
 	Relation relation = table_open(relid, lock);
 
@@ -46,7 +46,7 @@ sf_open_own_table(Oid relid, LOCKMODE lock)
 	if (!sf_owns_relation(relid, GetUserId()))
 		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(relid)),
 					   get_rel_name(relid));
-	return sf_open_table(relid, lock);
+	return open_table(relid, lock);
 }
 
 /* Opens a simd_fdw table for a function that needs SELECT on the whole of it. */
@@ -57,5 +57,5 @@ sf_open_table_to_read(Oid relid)
 
 	if (access != ACLCHECK_OK)
 		aclcheck_error(access, get_relkind_objtype(get_rel_relkind(relid)), get_rel_name(relid));
-	return sf_open_table(relid, AccessShareLock);
+	return open_table(relid, AccessShareLock);
 }

@@ -9,7 +9,6 @@
 #include "storage/lockdefs.h"
 
 extern bool sf_is_our_routine(const FdwRoutine *routine);
-extern Relation sf_open_table(Oid relid, LOCKMODE lock);
 extern Relation sf_open_own_table(Oid relid, LOCKMODE lock);
 extern Relation sf_open_table_to_read(Oid relid);
 

@@ -6,9 +6,14 @@
  */
 #include "postgres.h"
 
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "common/compat.h"
 #include "exec/explain.h"
 #include "exec/scan_node.h"
 #include "exec/operator.h"
@@ -171,6 +176,17 @@ sf_node_stop(SfNode *node)
 	node->frame->producer.at_end = true;
 }
 
+/* Checks a role's right to a function that is called without an expression. */
+void
+sf_check_function(Oid function, ObjectType type, Oid role)
+{
+	AclResult result = sf_check_execute(function, role);
+
+	if (result != ACLCHECK_OK)
+		aclcheck_error(result, type, get_func_name(function));
+	InvokeFunctionExecuteHook(function);
+}
+
 /* Starts a child, and returns its state. */
 static PlanState *
 begin_child(SfNode *node, Plan *plan, int flags)
@@ -208,7 +224,6 @@ begin_producer(SfNode *node)
 	/* If the executor has any condition to test, it tests them all. */
 	producer->row_columns = sf_batch_columns_in(
 		(Node *) list_make2(producer->conditions != NIL ? conditions : NIL, producer->targets));
-	producer->reads_all = node->frame->routines->is_read_whole;
 	producer->pushes_output = node->frame->routines->computes_rows && state->ps_ProjInfo != NULL &&
 							  producer->offers_batches && producer->conditions == NIL;
 	node->counters = &producer->counters;
@@ -280,6 +295,11 @@ explain(CustomScanState *state, List *ancestors, struct ExplainState *es)
 	end_pass(node);
 	if (node->frame->routines->explain != NULL)
 		node->frame->routines->explain(node, ancestors, es);
+	if (es->analyze && node->peak_memory > 0)
+		ExplainPropertyInteger("Memory Usage", "kB", (int64) (node->peak_memory + 1023) / 1024, es);
+	if (es->analyze &&
+		(node->spilled_rows > 0 || (node->peak_memory > 0 && es->format != EXPLAIN_FORMAT_TEXT)))
+		ExplainPropertyInteger("Spilled Rows", NULL, node->spilled_rows, es);
 	sf_explain_server_work(node->counters, es);
 }
 

@@ -16,7 +16,7 @@
 
 #include "nodes/extensible.h"
 
-#include "expr/expr.h"
+#include "expr/projection.h"
 
 /* What a step costs in a loop over a batch, as a share of the executor's cost for it. */
 #define SF_BATCH_COST_FACTOR 0.2
@@ -30,7 +30,7 @@
 
 typedef struct SfBatchInput SfBatchInput;
 
-/* An operator's state starts with this, and is zero after it. The frame sets all of it. */
+/* An operator's state starts with this, and is zero after it. */
 typedef struct SfNode
 {
 	CustomScanState scan;
@@ -42,8 +42,15 @@ typedef struct SfNode
 	bool gives_batches; /* and not rows */
 	bool reads_all;     /* its reader takes every row, so the server may be called ahead */
 
+	/* The operator adds to these, and the frame shows them in EXPLAIN ANALYZE. */
+	Size peak_memory;
+	int64 spilled_rows;
+
 	struct SfFrame *frame;
 } SfNode;
+
+/* A member of a node's private list that is itself a list. */
+#define SF_NODE_LIST(node, member) ((List *) list_nth(((const SfNode *) (node))->private, member))
 
 /* All routines but next_batch are optional. */
 typedef struct SfOperator
@@ -52,7 +59,6 @@ typedef struct SfOperator
 	Size size;          /* of its state */
 	bool computes_rows; /* even for rows, a target list is computed a batch at a time */
 	bool is_scan;       /* its plan gets the conditions of its path's relation */
-	bool is_read_whole; /* it is only planned below a node that takes every row */
 
 	/* What these allocate lasts for the execution, the run and the pass, in that order. */
 	void (*begin)(SfNode *node);
@@ -98,11 +104,15 @@ extern Path *sf_make_path(const SfOperator *routines, RelOptInfo *rel, PathTarge
 extern Path *sf_without_projection(Path *path);
 extern bool sf_makes_batches(const Path *path);
 extern Node *sf_refer_to_child(Node *expression, const Path *child);
+extern Var *sf_column_var(int varno, int column, const Node *expression);
+extern int sf_find_or_add(List **expressions, Node *expression);
+extern List *sf_types_of(List *expressions);
 
 /* operator.c */
 extern SfEvaluator *sf_node_evaluator(SfNode *node, TupleDesc input, bool reads_all);
 extern SfColumnBatch *sf_node_batch(SfNode *node, int nrows);
 extern void sf_node_stop(SfNode *node);
+extern void sf_check_function(Oid function, ObjectType type, Oid role);
 extern void sf_explain_output(PlanState *node, List *ancestors, struct ExplainState *state);
 
 /* For this folder alone. */
@@ -118,7 +128,11 @@ extern SfBatchInput *sf_batch_input_create(PlanState *node);
 extern SfBatchInput *sf_row_input_create(PlanState *node);
 extern bool sf_batch_input_gets_batches(const SfBatchInput *input);
 extern void sf_batch_input_read_all(SfBatchInput *input);
+extern List *sf_batch_input_columns(const SfBatchInput *input);
+extern bool sf_batch_input_peek(SfBatchInput *input);
 extern SfColumnBatch *sf_batch_input_next(SfBatchInput *input);
+extern bool sf_batch_input_project(SfBatchInput *input, SfProjection *projection);
 extern void sf_batch_input_rescan(SfBatchInput *input);
+extern SfProjection *sf_node_projection(SfNode *node, int child, List *expressions);
 
 #endif

@@ -124,6 +124,38 @@ sf_makes_batches(const Path *path)
 	}
 }
 
+/* Returns a Var for a column, counted from zero, that holds the values of an expression. */
+Var *
+sf_column_var(int varno, int column, const Node *expression)
+{
+	return makeVar(varno, (AttrNumber) (column + 1), exprType(expression), exprTypmod(expression),
+				   exprCollation(expression), 0);
+}
+
+/* Returns the position of an expression in a list, at whose end it is added if it is lacking. */
+int
+sf_find_or_add(List **expressions, Node *expression)
+{
+	ListCell *cell;
+
+	foreach (cell, *expressions)
+		if (equal(lfirst(cell), expression))
+			return foreach_current_index(cell);
+	*expressions = lappend(*expressions, expression);
+	return list_length(*expressions) - 1;
+}
+
+List *
+sf_types_of(List *expressions)
+{
+	List *types = NIL;
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		types = lappend_oid(types, exprType(lfirst(cell)));
+	return types;
+}
+
 /* The mutator of sf_refer_to_child. */
 static Node *
 replace_child_columns(Node *node, void *context)
@@ -135,8 +167,7 @@ replace_child_columns(Node *node, void *context)
 		return node;
 	foreach (cell, child->columns)
 		if (nodeTag(node) == nodeTag(lfirst(cell)) && equal(node, lfirst(cell)))
-			return (Node *) makeVar(OUTER_VAR, (AttrNumber) (foreach_current_index(cell) + 1),
-									exprType(node), exprTypmod(node), exprCollation(node), 0);
+			return (Node *) sf_column_var(OUTER_VAR, foreach_current_index(cell), node);
 	if (!IsA(node, Var) && !IsA(node, PlaceHolderVar) && !IsA(node, Aggref) &&
 		!IsA(node, WindowFunc))
 		return expression_tree_mutator(node, replace_child_columns, context);

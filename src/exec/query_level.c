@@ -27,8 +27,8 @@ sf_relations_of(const PlannerInfo *root, Relids relids)
 }
 
 /* Returns the level that makes the rows of a subquery or a CTE, and NULL for other relations. */
-PlannerInfo *
-sf_level_below(PlannerInfo *root, const RelOptInfo *rel)
+static PlannerInfo *
+level_below(PlannerInfo *root, const RelOptInfo *rel)
 {
 	const RangeTblEntry *entry = root->simple_rte_array[rel->relid];
 	ListCell *cte;
@@ -56,7 +56,7 @@ add_tables(List *tables, PlannerInfo *root, List *relations, List **seen)
 	check_stack_depth();
 	foreach (cell, relations)
 	{
-		PlannerInfo *below = sf_level_below(root, lfirst(cell));
+		PlannerInfo *below = level_below(root, lfirst(cell));
 
 		if (sf_is_our_routine(lfirst_node(RelOptInfo, cell)->fdwroutine) && below == NULL)
 			tables = lappend(tables, lfirst(cell));

@@ -8,7 +8,6 @@
 #include "nodes/pathnodes.h"
 
 extern List *sf_relations_of(const PlannerInfo *root, Relids relids);
-extern PlannerInfo *sf_level_below(PlannerInfo *root, const RelOptInfo *rel);
 extern List *sf_tables_read_by(PlannerInfo *root, List *relations);
 extern bool sf_reads_files(PlannerInfo *root, List *relations);
 extern bool sf_may_refetch_rows(const PlannerInfo *root);

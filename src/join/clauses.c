@@ -13,7 +13,6 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
-#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/fmgroids.h"
@@ -21,6 +20,7 @@
 #include "utils/typcache.h"
 
 #include "common/settings.h"
+#include "exec/conditions.h"
 #include "exec/query_level.h"
 #include "expr/equality.h"
 #include "rows/group_table.h"
@@ -69,8 +69,7 @@ child_column(const Children *children, const Node *column)
 
 	if (place == 0)
 		return NULL;
-	return makeVar(in_probe > 0 ? OUTER_VAR : INNER_VAR, (AttrNumber) place, exprType(column),
-				   exprTypmod(column), exprCollation(column), 0);
+	return sf_column_var(in_probe > 0 ? OUTER_VAR : INNER_VAR, place - 1, column);
 }
 
 /* The mutator of resolve. */
@@ -233,33 +232,6 @@ bool
 sf_needs_server_joins(const PlannerInfo *root)
 {
 	return root->parse->commandType == CMD_INSERT || sf_may_refetch_rows(root);
-}
-
-static Cost
-cost_of(PlannerInfo *root, RestrictInfo *condition)
-{
-	QualCost cost;
-
-	cost_qual_eval_node(&cost, (Node *) condition, root);
-	return cost.per_tuple;
-}
-
-/* Adds a condition where the server would test it: after those of lower security level or cost. */
-List *
-sf_add_in_order(PlannerInfo *root, List *conditions, RestrictInfo *condition)
-{
-	int place = list_length(conditions);
-
-	for (; place > 0; place--)
-	{
-		RestrictInfo *before = list_nth(conditions, place - 1);
-
-		if (before->security_level < condition->security_level ||
-			(before->security_level == condition->security_level &&
-			 cost_of(root, before) <= cost_of(root, condition)))
-			break;
-	}
-	return list_insert_nth(conditions, place, condition);
 }
 
 /* Fills in the lists of clauses whose type is set. Returns false if the node cannot do the join. */

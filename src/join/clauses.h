@@ -20,7 +20,6 @@ typedef struct SfJoinClauses
 } SfJoinClauses;
 
 extern bool sf_needs_server_joins(const PlannerInfo *root);
-extern List *sf_add_in_order(PlannerInfo *root, List *conditions, RestrictInfo *condition);
 extern bool sf_sort_join_clauses(PlannerInfo *root, RelOptInfo *join, List *conditions,
 								 const Path *probe, const Path *build, SfJoinClauses *clauses);
 extern SfPlanParts sf_join_plan_parts(const SfJoinClauses *clauses, const Path *probe,

@@ -24,9 +24,8 @@ create_filter(SfMatcher *matcher, SfNode *node)
 	List *columns = NIL;
 	List *conditions = sf_number_columns(spec->filter, &columns);
 
-	matcher->evaluator = sf_evaluator_create(node->scan.ss.ps.state, ExecTypeFromExprList(columns),
-											 tests_all, node->counters);
-	matcher->filter = sf_filter_create(matcher->evaluator, conditions);
+	matcher->filter = sf_filter_create(
+		sf_node_evaluator(node, ExecTypeFromExprList(columns), tests_all), conditions);
 	matcher->tested = sf_pair_batch_create(&matcher->pairs, columns);
 	matcher->row_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw row", ALLOCSET_START_SMALL_SIZES);
@@ -49,13 +48,11 @@ sf_matcher_create(SfJoinTable *table, SfNode *node)
 	return matcher;
 }
 
-/* Forgets the current rows, and that parameters have been read. */
+/* Forgets the current rows. */
 void
 sf_matcher_reset(SfMatcher *matcher)
 {
 	matcher->rows.count = matcher->candidates.count = 0;
-	if (matcher->evaluator != NULL)
-		sf_evaluator_rescan(matcher->evaluator);
 }
 
 /* Starts on a side's current rows. This may allocate in the current memory context. */
@@ -348,12 +345,4 @@ sf_matcher_next_unmatched(SfMatcher *matcher)
 	}
 	matcher->next_row = row;
 	return count > 0 ? sf_pair_batch_begin(matcher->result, sf_all_rows(count)) : NULL;
-}
-
-/* Frees what a matcher holds outside of its memory context. */
-void
-sf_matcher_end(SfMatcher *matcher)
-{
-	if (matcher->evaluator != NULL)
-		sf_evaluator_end(matcher->evaluator);
 }

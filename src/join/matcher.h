@@ -35,8 +35,7 @@ typedef struct SfMatcher
 	bool passes[SF_MAX_BATCH_ROWS];
 	bool is_last[SF_MAX_BATCH_ROWS]; /* of its probe row */
 
-	SfEvaluator *evaluator; /* NULL if the join has no filter, like the next two */
-	SfFilter *filter;
+	SfFilter *filter; /* NULL if the join has none, like the next */
 	SfPairBatch *tested;
 	SfRow tested_rows[SF_MAX_BATCH_ROWS];
 	SfPairBatch *result;
@@ -54,6 +53,5 @@ extern void sf_matcher_probe(SfMatcher *matcher, const SfJoinSide *probe);
 extern SfColumnBatch *sf_matcher_next(SfMatcher *matcher);
 extern void sf_matcher_end_probing(SfMatcher *matcher);
 extern SfColumnBatch *sf_matcher_next_unmatched(SfMatcher *matcher);
-extern void sf_matcher_end(SfMatcher *matcher);
 
 #endif

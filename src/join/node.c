@@ -6,7 +6,6 @@
 
 #include "executor/executor.h"
 #include "executor/nodeSubplan.h"
-#include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 
@@ -26,7 +25,7 @@ typedef struct JoinNode
 	bool is_swapped;
 	bool may_keep_table; /* on a rescan, if the build side has not changed */
 	SfJoinRun *run;      /* or NULL */
-	SfJoinCounters counters;
+	int64 direct_rows;   /* for EXPLAIN */
 } JoinNode;
 
 /* Returns one side of each key: 0 for the probe side, 1 for the build side. */
@@ -41,40 +40,26 @@ keys_of_side(const SfJoinSpec *spec, int side)
 	return keys;
 }
 
-/* Returns a Var for each column of a child. */
-static List *
-all_columns(const PlanState *child)
-{
-	List *columns = NIL;
-	ListCell *cell;
-
-	foreach (cell, child->plan->targetlist)
-		columns = lappend(columns, makeVarFromTargetEntry(OUTER_VAR, lfirst(cell)));
-	return columns;
-}
-
 /* Only now is it known whether the node's own reader takes every row. */
 static void
 begin_run(SfNode *node)
 {
 	JoinNode *state = (JoinNode *) node;
-	bool reads_whole_probe = node->reads_all || (state->type == JOIN_ANTI && state->is_swapped);
 	const SfJoinSpec *spec = &state->spec;
 	SfJoinRun *run = state->run = palloc0(sizeof(SfJoinRun));
 
-	if (reads_whole_probe)
+	if (node->reads_all || (state->type == JOIN_ANTI && state->is_swapped))
 		sf_batch_input_read_all(node->inputs[0]);
 	run->spec = spec;
 	run->probe =
-		sf_side_create(outerPlanState(state), node->inputs[0], keys_of_side(spec, 0),
-					   all_columns(outerPlanState(state)), reads_whole_probe, node->counters);
-	run->build = sf_side_create(state->build, node->inputs[1], keys_of_side(spec, 1), spec->stored,
-								true, node->counters);
+		sf_side_create(node, 0, keys_of_side(spec, 0), sf_batch_input_columns(node->inputs[0]));
+	run->build = sf_side_create(node, 1, keys_of_side(spec, 1), spec->stored);
 	run->build->wants_columns = true;
 	run->table = sf_join_table_create(spec);
 	run->key_columns = sf_find_key_columns(run->table, outerPlanState(state));
 	run->matcher = sf_matcher_create(run->table, node);
-	run->counters = &state->counters;
+	run->node = node;
+	run->direct_rows = &state->direct_rows;
 	run->context = CurrentMemoryContext;
 	run->scratch = AllocSetContextCreate(run->context, "simd_fdw join", ALLOCSET_START_SMALL_SIZES);
 }
@@ -110,9 +95,6 @@ end_run(SfNode *node)
 
 	sf_join_restart(state->run, false);
 	sf_drop_runtime_filters(state->run->key_columns);
-	sf_side_end(state->run->probe);
-	sf_side_end(state->run->build);
-	sf_matcher_end(state->run->matcher);
 	state->run = NULL;
 }
 
@@ -231,9 +213,8 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 		sf_explain_conditions("Hash Cond", state->spec.keys, &node->scan.ss.ps, ancestors, es);
 	sf_explain_conditions("Range Cond", state->spec.bounds, &node->scan.ss.ps, ancestors, es);
 	sf_explain_conditions("Join Filter", state->spec.filter, &node->scan.ss.ps, ancestors, es);
-	sf_explain_memory(state->counters.peak_memory, state->counters.spilled_rows, es);
-	if (es->analyze && es->verbose && state->counters.direct_rows > 0)
-		ExplainPropertyInteger("Rows Joined Directly", NULL, state->counters.direct_rows, es);
+	if (es->analyze && es->verbose && state->direct_rows > 0)
+		ExplainPropertyInteger("Rows Joined Directly", NULL, state->direct_rows, es);
 }
 
 SfOperator sf_join_operator = {.name = "simd_fdw join",

@@ -18,6 +18,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
+#include "exec/conditions.h"
 #include "exec/query_level.h"
 #include "exec/subquery_scan.h"
 #include "expr/equality.h"

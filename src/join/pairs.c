@@ -95,20 +95,11 @@ stored_position(const SfJoinSpec *spec, const Var *column)
 
 /* The mutator of sf_number_columns. */
 static Node *
-number_columns(Node *node, void *context)
+number_columns(Node *node, void *columns)
 {
-	List **columns = context;
-	int position = 0;
-	Var *column;
-
 	if (node == NULL || !IsA(node, Var))
-		return expression_tree_mutator(node, number_columns, context);
-	*columns = list_append_unique(*columns, node);
-	while (!equal(list_nth(*columns, position), node))
-		position++;
-	column = (Var *) copyObjectImpl(node);
-	column->varattno = (AttrNumber) (position + 1);
-	return (Node *) column;
+		return expression_tree_mutator(node, number_columns, columns);
+	return (Node *) sf_column_var(((Var *) node)->varno, sf_find_or_add(columns, node), node);
 }
 
 /* Returns copies of some conditions that read a batch of their own Vars, which it collects. */

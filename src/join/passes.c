@@ -52,12 +52,12 @@ begin_overflow(SfJoinRun *run, bool divides)
 
 	/* A short block takes as long to read as a page, so little memory is better spent on fewer. */
 	overflow->partition_mask = (block_size > MIN_BLOCK_SIZE ? NPARTITIONS : NPARTITIONS / 2) - 1;
-	overflow->probe = sf_spill_create(NPARTITIONS, block_size, NULL, NULL);
+	overflow->probe = sf_spill_create(run->context, NPARTITIONS, block_size, NULL, NULL);
 	if (divides)
 	{
 		Size size = pg_prevpower2_size_t(Min(eighth_of_memory(), MAX_FILTER_SIZE));
 
-		overflow->build = sf_spill_create(NPARTITIONS, block_size, NULL, NULL);
+		overflow->build = sf_spill_create(run->context, NPARTITIONS, block_size, NULL, NULL);
 		overflow->salt = list_length(run->waiting) + 1;
 		overflow->filter = palloc0(size);
 		overflow->filter_mask = (uint32) (size * BITS_PER_BYTE - 1);
@@ -109,7 +109,7 @@ spill_build_rows(SfJoinRun *run)
 		overflow->build_rows[run->partition_of_row[row]]++;
 	});
 	overflow->total_build_rows += selection.count;
-	run->counters->spilled_rows += selection.count;
+	run->node->spilled_rows += selection.count;
 	sf_side_spill(run->build, overflow->build, run->partition_of_row, selection, NULL);
 }
 
@@ -149,7 +149,7 @@ fill_table(SfJoinRun *run, bool divides)
 	sf_join_table_finish(run->table);
 	if (run->matcher->ranges != NULL)
 		sf_ranges_sort(run->matcher->ranges, run->table);
-	run->counters->peak_memory = Max(run->counters->peak_memory, sf_join_table_memory(run->table));
+	run->node->peak_memory = Max(run->node->peak_memory, sf_join_table_memory(run->table));
 }
 
 /* Marks those of the probe side's current rows that may match a row of the overflow. */
@@ -191,7 +191,7 @@ spill_probe_rows(SfJoinRun *run)
 		rows[count++] = (SfRow) row;
 		run->overflow->probe_rows[run->partition_of_row[row]]++;
 	});
-	run->counters->spilled_rows += count;
+	run->node->spilled_rows += count;
 	sf_side_spill(run->probe, run->overflow->probe, run->partition_of_row,
 				  (SfSelection){rows, count}, matcher->matched);
 }
@@ -229,7 +229,7 @@ probe_next_rows(SfJoinRun *run)
 		defer_probe_rows(run);
 	run->table->groups->direct_rows = 0;
 	sf_matcher_probe(run->matcher, run->probe);
-	run->counters->direct_rows += run->table->groups->direct_rows;
+	*run->direct_rows += run->table->groups->direct_rows;
 	return true;
 }
 
@@ -245,7 +245,8 @@ begin_first_pass(SfJoinRun *run)
 	sf_side_read_child(run->probe);
 	if (!run->has_whole_build)
 	{
-		if (!run->spec->returns_unmatched_build && !restricts && !sf_side_peek(run->probe))
+		if (!run->spec->returns_unmatched_build && !restricts &&
+			!sf_batch_input_peek(run->node->inputs[0]))
 		{
 			run->phase = SF_JOIN_DONE;
 			return;

@@ -30,7 +30,8 @@ typedef struct SfJoinRun
 	SfJoinTable *table;
 	SfMatcher *matcher;
 	List *key_columns; /* see restrictions.h */
-	SfJoinCounters *counters;
+	SfNode *node;
+	int64 *direct_rows; /* counts the probe rows that were looked up without hashing */
 	MemoryContext context;
 	MemoryContext scratch; /* is reset for each part of a side */
 

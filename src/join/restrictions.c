@@ -149,7 +149,7 @@ values_of_key(const SfGroupTable *groups, int key, SfVector *vector)
 
 	for (uint32 first = 0; first < groups->count; first += SF_MAX_BATCH_ROWS)
 	{
-		SfSelection rows = sf_all_rows((int) Min(groups->count - first, SF_MAX_BATCH_ROWS));
+		SfSelection rows = sf_groups_from(groups, first);
 
 		sf_groups_load_key(groups, key, first, rows, vector);
 		SF_EACH_ROW(rows, values[first + row] = sf_vector_datum(vector, row));

@@ -5,8 +5,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "executor/executor.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
 #include "join/side.h"
@@ -15,18 +13,15 @@
  * Creates a side in the current memory context. The keys and the columns read the child's batches.
  */
 SfJoinSide *
-sf_side_create(PlanState *child, SfBatchInput *input, List *keys, List *columns, bool reads_all,
-			   SfExprCounters *counters)
+sf_side_create(SfNode *node, int child, List *keys, List *columns)
 {
 	SfJoinSide *side = palloc0(sizeof(SfJoinSide));
 
-	side->input = input;
-	side->reads_all = reads_all;
+	side->node = node;
+	side->child = child;
 	side->expressions = list_concat_copy(keys, columns);
 	side->nkeys = list_length(keys);
 	side->nvectors = list_length(side->expressions);
-	side->evaluator =
-		sf_evaluator_create(child->state, ExecGetResultType(child), reads_all, counters);
 	side->context = CurrentMemoryContext;
 	side->block_memory = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw join block",
 											   ALLOCSET_START_SMALL_SIZES);
@@ -37,10 +32,7 @@ sf_side_create(PlanState *child, SfBatchInput *input, List *keys, List *columns,
 void
 sf_side_read_child(SfJoinSide *side)
 {
-	sf_evaluator_rescan(side->evaluator);
 	side->spill = NULL;
-	side->child_batch = NULL;
-	side->has_peeked = false;
 	side->matched = NULL;
 }
 
@@ -49,10 +41,8 @@ static void
 make_spilled_vectors(SfJoinSide *side)
 {
 	MemoryContext outer = MemoryContextSwitchTo(side->context);
-	List *types = NIL;
+	List *types = sf_types_of(side->expressions);
 
-	for (int i = 0; i < side->nvectors; i++)
-		types = lappend_oid(types, exprType(list_nth(side->expressions, i)));
 	side->spilled = sf_create_vectors(lappend_oid(types, BOOLOID), SF_MAX_BATCH_ROWS);
 	MemoryContextSwitchTo(outer);
 }
@@ -68,15 +58,6 @@ sf_side_read_partition(SfJoinSide *side, SfSpill *spill, int partition)
 	side->matched = side->spilled[side->nvectors];
 }
 
-/* Fetches the child's first batch for later, and returns whether there is any. */
-bool
-sf_side_peek(SfJoinSide *side)
-{
-	side->child_batch = sf_batch_input_next(side->input);
-	side->has_peeked = true;
-	return side->child_batch != NULL;
-}
-
 static SfProjection *
 projection_of(SfJoinSide *side)
 {
@@ -86,25 +67,13 @@ projection_of(SfJoinSide *side)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(side->context);
 
-		*projection = sf_projection_create(
-			side->evaluator, list_truncate(list_copy(side->expressions),
-										   side->wants_columns ? side->nvectors : side->nkeys));
+		*projection =
+			sf_node_projection(side->node, side->child,
+							   list_truncate(list_copy(side->expressions),
+											 side->wants_columns ? side->nvectors : side->nkeys));
 		MemoryContextSwitchTo(outer);
 	}
 	return *projection;
-}
-
-/* Moves on to the next rows of the child's current batch, if it has any. */
-static bool
-next_part(SfJoinSide *side, SfProjection *projection)
-{
-	if (!(side->reads_all ? sf_projection_next(projection) : sf_projection_next_lazily(projection)))
-		return false;
-	side->selection = projection->selection;
-	side->vectors = projection->vectors;
-	side->batch = side->wants_columns ? NULL : side->child_batch;
-	side->ends_batch = projection->left.count == 0;
-	return true;
 }
 
 static bool
@@ -112,22 +81,16 @@ next_of_child(SfJoinSide *side)
 {
 	SfProjection *projection = projection_of(side);
 
-	while (side->child_batch == NULL || side->has_peeked || !next_part(side, projection))
-	{
-		if (!side->has_peeked)
-			side->child_batch = sf_batch_input_next(side->input);
-		side->has_peeked = false;
-		if (side->child_batch == NULL)
-			return false;
-		sf_projection_begin(projection, side->child_batch);
-	}
+	if (!sf_batch_input_project(side->node->inputs[side->child], projection))
+		return false;
+	side->selection = projection->selection;
+	side->vectors = projection->vectors;
+	side->batch = side->wants_columns ? NULL : projection->batch;
+	side->ends_batch = projection->left.count == 0;
 	return true;
 }
 
-/*
- * Moves on to the next rows, or returns false at the end. Unless all rows are sure to be read, a
- * row that needs the server comes by itself, so that nothing fails for it before its turn.
- */
+/* Moves on to the next rows, or returns false at the end. */
 bool
 sf_side_next(SfJoinSide *side)
 {
@@ -157,11 +120,4 @@ sf_side_spill(SfJoinSide *side, SfSpill *spill, const uint32 *partition_of_row,
 	vectors[side->nvectors] = flags;
 	sf_spill_write(spill, partition_of_row, vectors, side->nvectors + 1, selection);
 	pfree(vectors);
-}
-
-/* Frees what a side holds outside of its memory context. */
-void
-sf_side_end(SfJoinSide *side)
-{
-	sf_evaluator_end(side->evaluator);
 }

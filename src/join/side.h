@@ -7,7 +7,6 @@
 #define SF_JOIN_SIDE_H
 
 #include "exec/operator.h"
-#include "expr/projection.h"
 #include "rows/spill.h"
 
 typedef struct SfJoinSide
@@ -24,13 +23,10 @@ typedef struct SfJoinSide
 	bool wants_columns; /* the caller may set this before the first rows, to have no batch */
 
 	/* The rest is private. */
-	SfBatchInput *input;
-	bool reads_all;
-	SfEvaluator *evaluator;
+	SfNode *node;
+	int child;
 	List *expressions;
 	SfProjection *projections[2]; /* by wants_columns; made when needed */
-	SfColumnBatch *child_batch;
-	bool has_peeked;
 
 	SfSpill *spill;     /* NULL while rows come from the child */
 	int64 block;        /* to read next, from the last to the first */
@@ -39,15 +35,12 @@ typedef struct SfJoinSide
 	MemoryContext block_memory;
 } SfJoinSide;
 
-extern SfJoinSide *sf_side_create(PlanState *child, SfBatchInput *input, List *keys, List *columns,
-								  bool reads_all, SfExprCounters *counters);
+extern SfJoinSide *sf_side_create(SfNode *node, int child, List *keys, List *columns);
 extern void sf_side_read_child(SfJoinSide *side);
 extern void sf_side_read_partition(SfJoinSide *side, SfSpill *spill, int partition);
-extern bool sf_side_peek(SfJoinSide *side);
 extern bool sf_side_next(SfJoinSide *side);
 extern void sf_side_spill(SfJoinSide *side, SfSpill *spill, const uint32 *partition_of_row,
 						  SfSelection selection, const bool *matched);
-extern void sf_side_end(SfJoinSide *side);
 
 /* Tells the side that no other of its current rows will be read, which saves converting them. */
 static inline void

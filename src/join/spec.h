@@ -41,14 +41,6 @@ typedef struct SfJoinSpec
 	bool is_not_in;          /* a NULL key might equal any other */
 } SfJoinSpec;
 
-/* What EXPLAIN ANALYZE shows. */
-typedef struct SfJoinCounters
-{
-	Size peak_memory;
-	int64 spilled_rows;
-	int64 direct_rows; /* of the probe side, that were looked up without hashing */
-} SfJoinCounters;
-
 extern SfOperator sf_join_operator;
 
 #endif

@@ -11,11 +11,9 @@
 #include "executor/executor.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/tuplestore.h"
 
 #include "common/compat.h"
-#include "expr/projection.h"
 #include "rescan/cte_rows.h"
 #include "rows/spool.h"
 
@@ -32,7 +30,6 @@ typedef struct Cte
 	SfBatchInput *input;
 	SfProjection *projection;
 	SfExprCounters counters;
-	List *types;
 	SfSpool *spool; /* NULL while it would be empty */
 } Cte;
 
@@ -92,8 +89,6 @@ start(Cte *cte, bool reads_all)
 {
 	PlanState *plan = cte->leader->cteplanstate;
 	SfBatchInput *input;
-	List *columns = NIL;
-	ListCell *cell;
 
 	cte->has_started = true;
 	if (tuplestore_alloc_read_pointer(cte->leader->cte_table, 0) != list_length(cte->readers))
@@ -102,13 +97,9 @@ start(Cte *cte, bool reads_all)
 	if (!reads_all && !sf_batch_input_gets_batches(input))
 		return;
 	cte->input = input;
-	foreach (cell, plan->plan->targetlist)
-	{
-		columns = lappend(columns, makeVarFromTargetEntry(OUTER_VAR, lfirst(cell)));
-		cte->types = lappend_oid(cte->types, llast_node(Var, columns)->vartype);
-	}
 	cte->projection = sf_projection_create(
-		sf_evaluator_create(plan->state, ExecGetResultType(plan), false, &cte->counters), columns);
+		sf_evaluator_create(plan->state, ExecGetResultType(plan), false, &cte->counters),
+		sf_batch_input_columns(input));
 }
 
 /* Adds the plan's next rows to the spool. Returns false if it has no more. */
@@ -117,14 +108,8 @@ fill_spool(Cte *cte)
 {
 	SfProjection *projection = cte->projection;
 
-	while (!(cte->reads_all ? sf_projection_next : sf_projection_next_lazily)(projection))
-	{
-		SfColumnBatch *batch = sf_batch_input_next(cte->input);
-
-		if (batch == NULL)
-			return false;
-		sf_projection_begin(projection, batch);
-	}
+	if (!sf_batch_input_project(cte->input, projection))
+		return false;
 	sf_spool_add(cte->spool, projection->vectors, projection->selection);
 	return true;
 }
@@ -138,7 +123,7 @@ read_spool(SfCteReader *reader)
 	if (cte->reads_all)
 		sf_batch_input_read_all(cte->input);
 	if (cte->spool == NULL)
-		cte->spool = sf_spool_create(cte->types, (Size) work_mem * 1024);
+		cte->spool = sf_spool_create(cte->projection->nvectors, (Size) work_mem * 1024);
 	if (reader->position == NULL)
 		reader->position = sf_spool_create_reader(cte->spool);
 	do
@@ -203,7 +188,6 @@ sf_cte_rewind(SfCteReader *reader)
 	if (cte->input != NULL && cte->leader->cteplanstate->chgParam != NULL)
 	{
 		drop_spool(cte);
-		cte->projection->left.count = 0;
 		sf_batch_input_rescan(cte->input);
 	}
 	if (reader->position != NULL)
@@ -222,7 +206,7 @@ sf_cte_explain(const SfCteReader *reader, ExplainState *state)
 	if (cte->has_started)
 		ExplainPropertyText("CTE Storage",
 							cte->input == NULL ? "rows"
-							: cte->spool != NULL && sf_spool_disk_size(cte->spool)
+							: cte->spool != NULL && sf_spool_spilled_rows(cte->spool) > 0
 								? "batches on disk"
 								: "batches",
 							state);

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/restrictinfo.h"
 #include "pgtime.h"
@@ -17,7 +16,6 @@
 #include "common/settings.h"
 #include "exec/subquery_scan.h"
 #include "expr/equality.h"
-#include "expr/projection.h"
 #include "rescan/cte.h"
 #include "rescan/cte_rows.h"
 #include "rescan/keys.h"
@@ -68,11 +66,8 @@ static void
 begin_lookup(SfNode *node)
 {
 	PlanState *child = outerPlanState(node);
-	List *columns = NIL;
-	ListCell *cell;
+	List *columns = sf_batch_input_columns(node->inputs[0]);
 
-	foreach (cell, child->plan->targetlist)
-		columns = lappend(columns, makeVarFromTargetEntry(OUTER_VAR, lfirst(cell)));
 	((CteNode *) node)->projection = sf_projection_create(
 		sf_evaluator_create(child->state, ExecGetResultType(child), false, node->counters),
 		columns);
@@ -179,15 +174,7 @@ read_rows(CteNode *state)
 	}
 	if (node->reads_all)
 		sf_batch_input_read_all(node->inputs[0]);
-	while (!(node->reads_all ? sf_projection_next : sf_projection_next_lazily)(projection))
-	{
-		SfColumnBatch *batch = sf_batch_input_next(node->inputs[0]);
-
-		if (batch == NULL)
-			return 0;
-		sf_projection_begin(projection, batch);
-	}
-	return projection->selection.count;
+	return sf_batch_input_project(node->inputs[0], projection) ? projection->selection.count : 0;
 }
 
 static SfColumnBatch *
@@ -253,7 +240,6 @@ rescan(SfNode *node)
 	else
 	{
 		state->has_changed = child->chgParam != NULL || hides_parameter(child, NULL);
-		state->projection->left.count = 0;
 		sf_batch_input_rescan(node->inputs[0]);
 	}
 	return false;

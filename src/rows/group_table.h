@@ -77,4 +77,11 @@ sf_group_state(const SfGroupTable *table, uint32 number)
 	return table->groups + number * table->group_size + table->state_offset;
 }
 
+/* Selects a row for each of the next groups, from a number on, that a batch can hold. */
+static inline SfSelection
+sf_groups_from(const SfGroupTable *table, uint32 first)
+{
+	return sf_all_rows((int) Min(table->count - first, SF_MAX_BATCH_ROWS));
+}
+
 #endif

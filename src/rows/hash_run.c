@@ -23,7 +23,7 @@ sf_run_begin(void)
 {
 	SfHashRun *run = palloc0(sizeof(SfHashRun));
 
-	run->spill = sf_spill_create(1, BLOCK_SIZE, NULL, NULL);
+	run->spill = sf_spill_create(CurrentMemoryContext, 1, BLOCK_SIZE, NULL, NULL);
 	run->marks = palloc(sizeof(Mark));
 	return run;
 }

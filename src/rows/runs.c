@@ -45,7 +45,7 @@ sf_runs_create(List *types, SfSortKeys *keys, Size memory_limit)
 					 .memory_limit = memory_limit,
 					 .block_size = Max(MIN_BLOCK_SIZE, Min(memory_limit / 64, MAX_BLOCK_SIZE)),
 					 .max_chains = MIN_MERGED_RUNS};
-	runs->spill = sf_spill_create(1, runs->block_size, NULL, NULL);
+	runs->spill = sf_spill_create(runs->context, 1, runs->block_size, NULL, NULL);
 	runs->chains = palloc(runs->max_chains * sizeof(int64));
 	sf_saved_keys_init(&runs->last_row);
 	MemoryContextSwitchTo(outer);
@@ -113,7 +113,8 @@ static void
 make_fewer_runs(SfRuns *runs, int most, SfVector **vectors)
 {
 	bool takes_all = runs->nchains / most >= most;
-	SfSpill *spill = takes_all ? sf_spill_create(1, runs->block_size, NULL, NULL) : runs->spill;
+	SfSpill *spill =
+		takes_all ? sf_spill_create(runs->context, 1, runs->block_size, NULL, NULL) : runs->spill;
 	int nchains = 0;
 
 	for (int first = 0, count; first < runs->nchains; first += count)

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "nodes/parsenodes.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/typcache.h"
@@ -51,6 +52,23 @@ prepare_support(SortSupport support, const SfSortColumn *column, bool abbreviate
 	support->ssup_nulls_first = column->nulls_first;
 	support->abbreviate = abbreviates;
 	PrepareSortSupportFromOrderingOp(column->ordering, support);
+}
+
+/* Describes some Vars by their SortGroupClauses. So many of the first need only form groups. */
+SfSortColumn *
+sf_sort_columns(List *keys, List *clauses, int ngrouping)
+{
+	SfSortColumn *columns = palloc(list_length(keys) * sizeof(SfSortColumn));
+
+	for (int i = 0; i < list_length(keys); i++)
+	{
+		const Var *key = list_nth(keys, i);
+		const SortGroupClause *clause = list_nth(clauses, i);
+
+		columns[i] = (SfSortColumn){key->varattno - 1, clause->sortop, key->varcollid,
+									clause->nulls_first, i < ngrouping};
+	}
+	return columns;
 }
 
 /* Makes the keys, in the current memory context, for rows whose columns have these types. */

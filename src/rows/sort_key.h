@@ -10,6 +10,7 @@
 #ifndef SF_ROWS_SORT_KEY_H
 #define SF_ROWS_SORT_KEY_H
 
+#include "nodes/pg_list.h"
 #include "utils/sortsupport.h"
 
 #include "column/compare.h"
@@ -62,6 +63,7 @@ typedef struct SfSavedKeys
 	MemoryContext memory;
 } SfSavedKeys;
 
+extern SfSortColumn *sf_sort_columns(List *keys, List *clauses, int ngrouping);
 extern SfSortKeys *sf_sort_keys_create(const SfSortColumn *columns, int count, List *types);
 
 /* Words can be compared only if all their values had been noted before the first was made. */

@@ -45,10 +45,9 @@ struct SfSpill
 
 /* Makes the state of a spill, and switches to its memory context. */
 static SfSpill *
-make_spill(int npartitions)
+make_spill(MemoryContext parent, int npartitions)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw spill", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext context = AllocSetContextCreate(parent, "simd_fdw spill", ALLOCSET_DEFAULT_SIZES);
 	SfSpill *spill = MemoryContextAllocZero(context, sizeof(SfSpill));
 
 	MemoryContextSwitchTo(context);
@@ -77,10 +76,11 @@ read_exactly(const SfSpill *spill, void *to, Size size)
  * set, the file has a name under which other processes can open it once it is finished.
  */
 SfSpill *
-sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name)
+sf_spill_create(MemoryContext parent, int npartitions, Size block_size, FileSet *set,
+				const char *name)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	SfSpill *spill = make_spill(npartitions);
+	SfSpill *spill = make_spill(parent, npartitions);
 
 	spill->file = set != NULL ? BufFileCreateFileSet(set, name) : BufFileCreateTemp(false);
 	spill->buffers = palloc0(npartitions * sizeof(Buffer));
@@ -253,7 +253,7 @@ SfSpill *
 sf_spill_open(int npartitions, FileSet *set, const char *name)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	SfSpill *spill = make_spill(npartitions);
+	SfSpill *spill = make_spill(outer, npartitions);
 
 	spill->file = BufFileOpenFileSet(set, name, O_RDONLY, false);
 	read_exactly(spill, spill->last_blocks, npartitions * sizeof(int64));

@@ -34,7 +34,8 @@ typedef struct SfBlockHeader
 	int64 nrows;
 } SfBlockHeader;
 
-extern SfSpill *sf_spill_create(int npartitions, Size block_size, FileSet *set, const char *name);
+extern SfSpill *sf_spill_create(MemoryContext parent, int npartitions, Size block_size,
+								FileSet *set, const char *name);
 extern SfSpill *sf_spill_open(int npartitions, FileSet *set, const char *name);
 extern int64 sf_spill_size(const SfSpill *spill);
 extern int sf_spill_max_block_rows(const SfSpill *spill);

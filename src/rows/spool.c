@@ -52,16 +52,16 @@ struct SfSpool
 	int64 spilled_rows;
 };
 
-/* Makes room, below the current memory context, for rows whose columns have these types. */
+/* Makes room, below the current memory context, for rows of so many columns. */
 SfSpool *
-sf_spool_create(List *types, Size memory_limit)
+sf_spool_create(int ncolumns, Size memory_limit)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw spool", ALLOCSET_SMALL_SIZES);
 	SfSpool *spool = MemoryContextAlloc(context, sizeof(SfSpool));
 
 	*spool = (SfSpool){.context = context,
-					   .ncolumns = list_length(types),
+					   .ncolumns = ncolumns,
 					   .limit = memory_limit,
 					   .pages = MemoryContextAlloc(context, sizeof(SpoolPage)),
 					   .capacity = 1};
@@ -72,11 +72,8 @@ sf_spool_create(List *types, Size memory_limit)
 static void
 spill_page(SfSpool *spool, SpoolPage *page)
 {
-	MemoryContext outer = MemoryContextSwitchTo(spool->context);
-
 	if (spool->spill == NULL)
-		spool->spill = sf_spill_create(1, 0, NULL, NULL);
-	MemoryContextSwitchTo(outer);
+		spool->spill = sf_spill_create(spool->context, 1, 0, NULL, NULL);
 	page->block = sf_spill_write_bytes(
 		spool->spill, (SfBlockHeader){.size = (int64) page->size, .nrows = page->nrows},
 		page->address);
@@ -298,12 +295,6 @@ Size
 sf_spool_memory_size(const SfSpool *spool)
 {
 	return spool->peak;
-}
-
-int64
-sf_spool_disk_size(const SfSpool *spool)
-{
-	return spool->spill != NULL ? sf_spill_size(spool->spill) : 0;
 }
 
 int64

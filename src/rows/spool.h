@@ -10,8 +10,6 @@
 #ifndef SF_ROWS_SPOOL_H
 #define SF_ROWS_SPOOL_H
 
-#include "nodes/pg_list.h"
-
 #include "column/batch.h"
 
 typedef struct SfSpool SfSpool;
@@ -26,11 +24,10 @@ typedef struct SfSpoolReader
 	SfSpool *spool;
 } SfSpoolReader;
 
-extern SfSpool *sf_spool_create(List *types, Size memory_limit);
+extern SfSpool *sf_spool_create(int ncolumns, Size memory_limit);
 extern void sf_spool_add(SfSpool *spool, const SfVector *const *vectors, SfSelection selection);
 extern void sf_spool_trim(SfSpool *spool, int64 position);
 extern Size sf_spool_memory_size(const SfSpool *spool);
-extern int64 sf_spool_disk_size(const SfSpool *spool);
 extern int64 sf_spool_spilled_rows(const SfSpool *spool);
 extern void sf_spool_close(SfSpool *spool);
 

@@ -9,13 +9,10 @@
 
 #include "common/int.h"
 #include "executor/executor.h"
-#include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
 #include "miscadmin.h"
 
 #include "common/compat.h"
 #include "exec/explain.h"
-#include "expr/projection.h"
 #include "rows/sorter.h"
 #include "sort/sort.h"
 
@@ -37,8 +34,6 @@ typedef struct SortNode
 	int64 nread;
 
 	/* For EXPLAIN. */
-	Size peak_memory;
-	int64 spilled_rows;
 	int64 ranked_values;
 	int64 removed_rows;
 } SortNode;
@@ -70,20 +65,10 @@ begin(SfNode *node)
 	SortNode *state = (SortNode *) node;
 	List *keys = list_nth(node->private, SF_SORT_KEYS);
 	const Const *guess = list_nth(node->private, SF_SORT_GUESS);
-	SfSortColumn *columns = palloc(list_length(keys) * sizeof(SfSortColumn));
+	List *clauses = list_nth(node->private, SF_SORT_CLAUSES);
 
-	for (int i = 0; i < list_length(keys); i++)
-	{
-		const Var *key = list_nth(keys, i);
-		const SortGroupClause *clause = list_nth(list_nth(node->private, SF_SORT_CLAUSES), i);
-
-		columns[i] = (SfSortColumn){.column = key->varattno - 1,
-									.ordering = clause->sortop,
-									.collation = key->varcollid,
-									.nulls_first = clause->nulls_first};
-	}
 	state->flags = intVal(list_nth(node->private, SF_SORT_FLAGS));
-	state->request = (SfSortRequest){.keys = columns,
+	state->request = (SfSortRequest){.keys = sf_sort_columns(keys, clauses, 0),
 									 .nkeys = list_length(keys),
 									 .keeps_ties = (state->flags & SF_SORT_WITH_TIES) != 0};
 	if (guess != NULL)
@@ -103,23 +88,13 @@ static void
 begin_run(SfNode *node)
 {
 	SortNode *state = (SortNode *) node;
-	TupleDesc input = ExecGetResultType(outerPlanState(node));
-	SfEvaluator *evaluator = sf_node_evaluator(node, input, true);
-	List *columns = NIL;
+	List *columns = sf_batch_input_columns(node->inputs[0]);
 
 	state->request.memory_limit = (Size) work_mem * 1024;
-	state->request.types = NIL;
-	for (int i = 0; i < input->natts; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(input, i);
-
-		columns = lappend(columns, makeVar(OUTER_VAR, (AttrNumber) (i + 1), column->atttypid,
-										   column->atttypmod, column->attcollation, 0));
-		state->request.types = lappend_oid(state->request.types, column->atttypid);
-	}
+	state->request.types = sf_types_of(columns);
 	state->sorter = sf_sorter_create(&state->request);
-	state->keys = sf_projection_create(evaluator, list_nth(node->private, SF_SORT_KEYS));
-	state->columns = sf_projection_create(evaluator, columns);
+	state->keys = sf_node_projection(node, 0, list_nth(node->private, SF_SORT_KEYS));
+	state->columns = sf_node_projection(node, 0, columns);
 }
 
 /* Computes the LIMIT or the OFFSET. Any Limit above has done the same, and refused a negative. */
@@ -194,8 +169,8 @@ close_sorter(SfNode *node)
 
 	if (state->sorter == NULL)
 		return;
-	state->peak_memory = Max(state->peak_memory, sf_sorter_peak_memory(state->sorter));
-	state->spilled_rows += sf_sorter_spilled_rows(state->sorter);
+	node->peak_memory = Max(node->peak_memory, sf_sorter_peak_memory(state->sorter));
+	node->spilled_rows += sf_sorter_spilled_rows(state->sorter);
 	state->ranked_values += sf_sorter_ranked_values(state->sorter);
 	sf_sorter_close(state->sorter);
 	state->sorter = NULL;
@@ -267,7 +242,6 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 	if (counts != NIL && lsecond(counts) != NULL)
 		sf_explain_expressions("Pushed Offset", list_make1(lsecond(counts)), &node->scan.ss.ps,
 							   ancestors, es);
-	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 	if (!es->analyze || !es->verbose)
 		return;
 	if (state->counts != NIL)

@@ -54,22 +54,6 @@ typedef struct SfFrameAggregate
 	MemoryContext scratch;
 } SfFrameAggregate;
 
-/* Returns how an aggregate is computed, if it has one argument at most and ignores NULLs. */
-const SfAggregateFunction *
-sf_find_window_aggregate(const WindowFunc *call)
-{
-	static const SfAggregateFunction *const tables[] = {sf_sum_aggregates, sf_float_aggregates,
-														sf_extreme_aggregates};
-
-	if (list_length(call->args) > 1)
-		return NULL;
-	for (size_t i = 0; i < lengthof(tables); i++)
-		for (const SfAggregateFunction *function = tables[i]; function->state != NULL; function++)
-			if (function->function == call->winfnoid)
-				return function;
-	return OidIsValid(sf_folding_function(call->winfnoid)) ? &sf_folding_aggregate : NULL;
-}
-
 /* Here a state's first head counts all of its values. */
 SF_INLINE int64 *
 count_of(const SfFrameAggregate *aggregate, char *state)

@@ -9,8 +9,6 @@
 #include "exec/window_calls.h"
 #include "window/functions.h"
 
-extern const SfAggregateFunction *sf_find_window_aggregate(const WindowFunc *call);
-
 extern void sf_begin_frame_aggregate(SfWindowCall *call);
 extern void sf_frame_aggregate_sees(SfWindowCall *call, const SfVector *values,
 									SfSelection selection);

@@ -17,7 +17,6 @@
 
 #include "column/order.h"
 #include "common/compat.h"
-#include "exec/explain.h"
 #include "rows/spool.h"
 #include "window/private.h"
 #include "window/window.h"
@@ -51,10 +50,6 @@ typedef struct BestNode
 	uint64 nseen;
 	uint64 ranks[SF_MAX_BATCH_ROWS];
 	SfRow passed[SF_MAX_BATCH_ROWS];
-
-	/* For EXPLAIN. */
-	Size peak_memory;
-	int64 spilled_rows;
 } BestNode;
 
 /* Sets the ranks of some rows. One that has none is taken out of its group. */
@@ -121,7 +116,7 @@ pass_candidates(BestNode *state, SfSelection selection, const int64 *numbers, in
 static void
 offer_rows(BestNode *state)
 {
-	List *keys = SF_WINDOW_LIST(&state->node, SF_WINDOW_KEYS);
+	List *keys = SF_NODE_LIST(&state->node, SF_WINDOW_KEYS);
 	SfSelection selection = state->keys->selection;
 	int64 *numbers = state->numbers->values;
 
@@ -166,20 +161,19 @@ static void
 begin_pass(SfNode *node)
 {
 	BestNode *state = (BestNode *) node;
-	List *types = lappend_oid(sf_window_types(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS)), INT8OID);
 	Size heap_size = state->bound * sizeof(uint64);
 	SfColumnBatch *batch;
 
 	state->table = sf_window_partitions(node, heap_size, get_hash_memory_limit() / 2);
 	memset(state->table->initial_state, 0xFF, heap_size);
-	state->spool = sf_spool_create(types, get_hash_memory_limit() / 2);
+	state->spool = sf_spool_create(state->ninputs + 1, get_hash_memory_limit() / 2);
 	state->page = sf_spool_create_reader(state->spool);
 	state->scale = -1;
 	while ((batch = sf_batch_input_next(node->inputs[0])) != NULL)
 		add_batch(state, batch);
-	state->peak_memory =
-		Max(state->peak_memory, MemoryContextMemAllocated(CurrentMemoryContext, true));
-	state->spilled_rows += sf_spool_spilled_rows(state->spool);
+	node->peak_memory =
+		Max(node->peak_memory, MemoryContextMemAllocated(CurrentMemoryContext, true));
+	node->spilled_rows += sf_spool_spilled_rows(state->spool);
 }
 
 /* Returns the spool's next page, narrowed. */
@@ -214,8 +208,9 @@ begin_run(SfNode *node)
 {
 	BestNode *state = (BestNode *) node;
 
-	state->keys = sf_window_project(node, SF_WINDOW_LIST(node, SF_WINDOW_KEYS), true);
-	state->inputs = sf_window_project(node, SF_WINDOW_LIST(node, SF_WINDOW_INPUTS), true);
+	sf_batch_input_read_all(node->inputs[0]);
+	state->keys = sf_node_projection(node, 0, SF_NODE_LIST(node, SF_WINDOW_KEYS));
+	state->inputs = sf_node_projection(node, 0, SF_NODE_LIST(node, SF_WINDOW_INPUTS));
 	state->vectors = palloc((state->ninputs + 1) * sizeof(SfVector *));
 	state->vectors[state->ninputs] = state->numbers = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 }
@@ -224,17 +219,17 @@ static void
 begin(SfNode *node)
 {
 	BestNode *state = (BestNode *) node;
-	List *keys = SF_WINDOW_LIST(node, SF_WINDOW_KEYS);
+	List *keys = SF_NODE_LIST(node, SF_WINDOW_KEYS);
 	const SortGroupClause *order;
 	bool is_descending;
 
-	state->ninputs = list_length(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS));
+	state->ninputs = list_length(SF_NODE_LIST(node, SF_WINDOW_INPUTS));
 	state->bound = SF_WINDOW_NUMBER(node, SF_WINDOW_BEST_ROWS);
 	state->is_dense = SF_WINDOW_NUMBER(node, SF_WINDOW_IS_DENSE);
 	state->rank_column = -1;
 	if (list_length(keys) == SF_WINDOW_NUMBER(node, SF_WINDOW_GROUPING_KEYS))
 		return;
-	order = llast(SF_WINDOW_LIST(node, SF_WINDOW_ORDER));
+	order = llast(SF_NODE_LIST(node, SF_WINDOW_ORDER));
 	get_equality_op_for_ordering_op(order->sortop, &is_descending);
 	state->rank_column = sf_column_of(llast(keys));
 	state->null_rank = order->nulls_first ? 0 : PG_UINT64_MAX;
@@ -248,7 +243,6 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 
 	sf_window_explain(node, ancestors, es);
 	ExplainPropertyInteger("Best Rows", NULL, state->bound, es);
-	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 }
 
 SfOperator sf_best_rows_operator = {.name = "simd_fdw best rows",

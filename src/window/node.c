@@ -11,9 +11,7 @@
 #include "catalog/pg_type.h"
 #include "executor/tuptable.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 
-#include "exec/explain.h"
 #include "rows/sorter.h"
 #include "window/aggregate.h"
 #include "window/private.h"
@@ -27,7 +25,6 @@ typedef struct WindowNode
 
 	/* For the run. The spool's columns are the inputs, the equal keys, and computed arguments. */
 	SfProjection *inputs;
-	List *types;
 	Bitmapset *spooled;     /* the inputs that are needed once they are sorted */
 	List *computed;         /* the SfExprs of those arguments */
 	SfWindowCall *unbegun;  /* each pass starts with a copy */
@@ -36,18 +33,13 @@ typedef struct WindowNode
 	SfColumnBatch batch;
 
 	/* For the pass. */
-	SfSorter *sorter;        /* NULL if there are no keys */
-	SfColumnBatch *unsorted; /* then, the child's latest batch */
+	SfSorter *sorter; /* NULL if there are no keys */
 	SfWindowRows rows;
 	SfSpoolReader *page;
 	List *windows;
 	SfWindowCall *calls;
 	bool is_wary; /* a result may be an error, so each is computed only when it is fetched */
 	int64 oldest_needed;
-
-	/* For EXPLAIN. */
-	Size peak_memory;
-	int64 spilled_rows;
 } WindowNode;
 
 /* See SfBatchRoutines. */
@@ -60,20 +52,23 @@ get_column(SfColumnBatch *batch, int column)
 								   : state->calls[column - state->ninputs].result;
 }
 
+static int
+count_spooled_columns(const WindowNode *state)
+{
+	return state->ninputs + 1 + list_length(state->computed);
+}
+
 /* Gives an argument its column in the spool. The server may need its inputs there too. */
 static SfWindowArgument
 add_argument(WindowNode *state, SfEvaluator *evaluator, Expr *expression)
 {
-	SfWindowArgument argument = {sf_compile(evaluator, expression), list_length(state->types)};
+	SfWindowArgument argument = {sf_compile(evaluator, expression), count_spooled_columns(state)};
 
 	state->spooled = bms_add_members(state->spooled, sf_batch_columns_in((Node *) expression));
 	if (IsA(expression, Var))
 		argument.column = sf_column_of(expression);
 	else
-	{
-		state->types = lappend_oid(state->types, exprType((Node *) expression));
 		state->computed = lappend(state->computed, argument.expr);
-	}
 	return argument;
 }
 
@@ -85,10 +80,9 @@ begin_run(SfNode *node)
 	SfEvaluator *evaluator =
 		sf_node_evaluator(node, node->scan.ss.ss_ScanTupleSlot->tts_tupleDescriptor, false);
 
-	state->inputs =
-		sf_window_project(node, SF_WINDOW_LIST(node, SF_WINDOW_INPUTS),
-						  node->reads_all || SF_WINDOW_LIST(node, SF_WINDOW_KEYS) != NIL);
-	state->types = lappend_oid(sf_window_types(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS)), INT8OID);
+	if (node->reads_all || SF_NODE_LIST(node, SF_WINDOW_KEYS) != NIL)
+		sf_batch_input_read_all(node->inputs[0]);
+	state->inputs = sf_node_projection(node, 0, SF_NODE_LIST(node, SF_WINDOW_INPUTS));
 	state->spooled = sf_window_outputs(node);
 	state->computed = NIL;
 	state->unbegun = palloc0(state->ncalls * sizeof(SfWindowCall));
@@ -96,23 +90,23 @@ begin_run(SfNode *node)
 	{
 		SfWindowCall *call = &state->unbegun[i];
 
-		call->function = list_nth(SF_WINDOW_LIST(node, SF_WINDOW_CALLS), i);
+		call->function = list_nth(SF_NODE_LIST(node, SF_WINDOW_CALLS), i);
 		call->result = sf_vector_create(call->function->wintype, SF_MAX_BATCH_ROWS);
 		if (call->function->args != NIL)
 			call->argument = add_argument(state, evaluator, linitial(call->function->args));
 		if (list_length(call->function->args) == 3)
 			call->fallback = add_argument(state, evaluator, lthird(call->function->args));
 	}
-	for (int i = 0; i < list_length(SF_WINDOW_LIST(node, SF_WINDOW_CLAUSES)); i++)
+	for (int i = 0; i < list_length(SF_NODE_LIST(node, SF_WINDOW_CLAUSES)); i++)
 	{
-		const WindowClause *clause = list_nth(SF_WINDOW_LIST(node, SF_WINDOW_CLAUSES), i);
+		const WindowClause *clause = list_nth(SF_NODE_LIST(node, SF_WINDOW_CLAUSES), i);
 
 		if (sf_has_range_offset(clause))
 			state->spooled = bms_add_member(
-				state->spooled, sf_column_of(list_nth(SF_WINDOW_LIST(node, SF_WINDOW_KEYS),
+				state->spooled, sf_column_of(list_nth(SF_NODE_LIST(node, SF_WINDOW_KEYS),
 													  list_length(clause->partitionClause))));
 	}
-	state->added = palloc0(list_length(state->types) * sizeof(SfVector *));
+	state->added = palloc0(count_spooled_columns(state) * sizeof(SfVector *));
 	state->added[state->ninputs] = state->equal_keys = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 	sf_batch_init(&state->batch, &routines, state);
 }
@@ -121,36 +115,16 @@ begin_run(SfNode *node)
 static SfSorter *
 create_sorter(const SfNode *node)
 {
-	List *keys = SF_WINDOW_LIST(node, SF_WINDOW_KEYS);
-	SfSortColumn *columns = palloc(list_length(keys) * sizeof(SfSortColumn));
+	List *keys = SF_NODE_LIST(node, SF_WINDOW_KEYS);
+	SfSortColumn *columns = sf_sort_columns(keys, SF_NODE_LIST(node, SF_WINDOW_ORDER),
+											SF_WINDOW_NUMBER(node, SF_WINDOW_GROUPING_KEYS));
 
-	for (int i = 0; i < list_length(keys); i++)
-	{
-		const Var *key = list_nth(keys, i);
-		const SortGroupClause *clause = list_nth(SF_WINDOW_LIST(node, SF_WINDOW_ORDER), i);
-
-		columns[i] =
-			(SfSortColumn){sf_column_of(key), clause->sortop, key->varcollid, clause->nulls_first,
-						   i < SF_WINDOW_NUMBER(node, SF_WINDOW_GROUPING_KEYS)};
-	}
 	return sf_sorter_create(
-		&(SfSortRequest){.types = sf_window_types(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS)),
+		&(SfSortRequest){.types = sf_types_of(SF_NODE_LIST(node, SF_WINDOW_INPUTS)),
 						 .keys = columns,
 						 .nkeys = list_length(keys),
 						 .memory_limit = (Size) work_mem * 1024 / 8 * 7,
 						 .counts_equal_keys = true});
-}
-
-/* Gives the sorter all of the child's rows. */
-static void
-sort_input(WindowNode *state)
-{
-	SfProjection *inputs = state->inputs;
-	SfColumnBatch *batch;
-
-	while ((batch = sf_batch_input_next(state->node.inputs[0])) != NULL)
-		for (sf_projection_begin(inputs, batch); sf_projection_next(inputs);)
-			sf_sorter_add(state->sorter, inputs->vectors, inputs->selection);
 }
 
 /* Sets up a window, and the calls over it. */
@@ -158,7 +132,7 @@ static void
 begin_window(WindowNode *state, const WindowClause *clause)
 {
 	SfWindow *window =
-		sf_window_create(clause, SF_WINDOW_LIST(&state->node, SF_WINDOW_KEYS), &state->rows);
+		sf_window_create(clause, SF_NODE_LIST(&state->node, SF_WINDOW_KEYS), &state->rows);
 
 	state->windows = lappend(state->windows, window);
 	for (int i = 0; i < state->ncalls; i++)
@@ -184,22 +158,22 @@ begin_pass(SfNode *node)
 	Size memory = (Size) work_mem * 1024;
 	ListCell *cell;
 
-	state->sorter = SF_WINDOW_LIST(node, SF_WINDOW_KEYS) != NIL ? create_sorter(node) : NULL;
+	state->sorter = SF_NODE_LIST(node, SF_WINDOW_KEYS) != NIL ? create_sorter(node) : NULL;
 	if (state->sorter != NULL)
 	{
-		sort_input(state);
+		while (sf_batch_input_project(node->inputs[0], state->inputs))
+			sf_sorter_add(state->sorter, state->inputs->vectors, state->inputs->selection);
 		memory -= Min(2 * sf_sorter_peak_memory(state->sorter), memory / 8 * 7);
 	}
-	state->rows = (SfWindowRows){.spool = sf_spool_create(state->types, memory),
+	state->rows = (SfWindowRows){.spool = sf_spool_create(count_spooled_columns(state), memory),
 								 .equal_column = state->ninputs,
 								 .reads_all = node->reads_all};
 	state->page = sf_spool_create_reader(state->rows.spool);
-	state->unsorted = NULL;
 	state->windows = NIL;
 	state->is_wary = false;
 	state->oldest_needed = 0;
 	state->calls = palloc(state->ncalls * sizeof(SfWindowCall));
-	foreach (cell, SF_WINDOW_LIST(node, SF_WINDOW_CLAUSES))
+	foreach (cell, SF_NODE_LIST(node, SF_WINDOW_CLAUSES))
 		begin_window(state, lfirst(cell));
 }
 
@@ -228,17 +202,11 @@ read_unsorted(WindowNode *state, SfSelection *selection)
 {
 	SfProjection *inputs = state->inputs;
 
-	while (state->unsorted == NULL || !(state->node.reads_all ? sf_projection_next(inputs)
-															  : sf_projection_next_lazily(inputs)))
-	{
-		state->unsorted = sf_batch_input_next(state->node.inputs[0]);
-		if (state->unsorted == NULL)
-			return NULL;
-		sf_projection_begin(inputs, state->unsorted);
-	}
+	if (!sf_batch_input_project(state->node.inputs[0], inputs))
+		return NULL;
 	*selection = inputs->selection;
 	memcpy(state->added, inputs->vectors, state->ninputs * sizeof(SfVector *));
-	return state->unsorted;
+	return inputs->batch;
 }
 
 /* Lets each aggregate see its argument, and notes whether any result could be an error. */
@@ -357,15 +325,15 @@ end_pass(SfNode *node)
 	WindowNode *state = (WindowNode *) node;
 	Size memory = sf_spool_memory_size(state->rows.spool);
 
-	state->spilled_rows += sf_spool_spilled_rows(state->rows.spool);
+	node->spilled_rows += sf_spool_spilled_rows(state->rows.spool);
 	sf_spool_close(state->rows.spool);
 	if (state->sorter != NULL)
 	{
 		memory += sf_sorter_peak_memory(state->sorter);
-		state->spilled_rows += sf_sorter_spilled_rows(state->sorter);
+		node->spilled_rows += sf_sorter_spilled_rows(state->sorter);
 		sf_sorter_close(state->sorter);
 	}
-	state->peak_memory = Max(state->peak_memory, memory);
+	node->peak_memory = Max(node->peak_memory, memory);
 }
 
 static void
@@ -373,18 +341,9 @@ begin(SfNode *node)
 {
 	WindowNode *state = (WindowNode *) node;
 
-	state->ninputs = list_length(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS));
-	state->ncalls = list_length(SF_WINDOW_LIST(node, SF_WINDOW_CALLS));
+	state->ninputs = list_length(SF_NODE_LIST(node, SF_WINDOW_INPUTS));
+	state->ncalls = list_length(SF_NODE_LIST(node, SF_WINDOW_CALLS));
 	sf_window_check_privileges(node);
-}
-
-static void
-explain(SfNode *node, List *ancestors, struct ExplainState *es)
-{
-	const WindowNode *state = (WindowNode *) node;
-
-	sf_window_explain(node, ancestors, es);
-	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 }
 
 SfOperator sf_window_operator = {.name = "simd_fdw window",
@@ -395,4 +354,4 @@ SfOperator sf_window_operator = {.name = "simd_fdw window",
 								 .begin_pass = begin_pass,
 								 .next_batch = next_batch,
 								 .end_pass = end_pass,
-								 .explain = explain};
+								 .explain = sf_window_explain};

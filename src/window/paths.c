@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -82,20 +81,17 @@ sf_calls_above(List *calls, List *columns)
 static List *
 vars_for(List *expressions, List *columns)
 {
+	List *all = list_copy(columns);
 	List *vars = NIL;
 	ListCell *cell;
 
 	foreach (cell, expressions)
 	{
-		Node *expression = lfirst(cell);
-		AttrNumber number = 1;
+		int column = sf_find_or_add(&all, lfirst(cell));
 
-		while (number <= list_length(columns) && !equal(list_nth(columns, number - 1), expression))
-			number++;
-		if (number > list_length(columns))
+		if (column == list_length(columns))
 			elog(ERROR, "the input of a window lacks a column");
-		vars = lappend(vars, makeVar(OUTER_VAR, number, exprType(expression),
-									 exprTypmod(expression), exprCollation(expression), 0));
+		vars = lappend(vars, sf_column_var(OUTER_VAR, column, lfirst(cell)));
 	}
 	return vars;
 }
@@ -110,11 +106,11 @@ expressions_of(const SfWindowStep *step, List *keys)
 static List *
 all_columns(const Path *child)
 {
-	List *vars = vars_for(child->pathtarget->exprs, child->pathtarget->exprs);
+	List *vars = NIL;
 	ListCell *cell;
 
-	foreach (cell, vars)
-		lfirst_node(Var, cell)->varattno = (AttrNumber) (foreach_current_index(cell) + 1);
+	foreach (cell, child->pathtarget->exprs)
+		vars = lappend(vars, sf_column_var(OUTER_VAR, foreach_current_index(cell), lfirst(cell)));
 	return vars;
 }
 

@@ -4,14 +4,9 @@
  */
 #include "postgres.h"
 
-#include "catalog/objectaccess.h"
-#include "catalog/pg_proc.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/tlist.h"
-#include "utils/acl.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "common/compat.h"
@@ -24,29 +19,16 @@ sf_window_check_privileges(SfNode *node)
 {
 	ListCell *cell;
 
-	foreach (cell, SF_WINDOW_LIST(node, SF_WINDOW_CALLS))
+	foreach (cell, SF_NODE_LIST(node, SF_WINDOW_CALLS))
 	{
 		const WindowFunc *call = lfirst(cell);
-		AclResult result = sf_check_execute(call->winfnoid, GetUserId());
 
 		/* No query has made the call that numbers the rows of DISTINCT ON. */
 		if (call->winref == 0)
 			continue;
-		if (result != ACLCHECK_OK)
-			aclcheck_error(result, OBJECT_FUNCTION, get_func_name(call->winfnoid));
-		InvokeFunctionExecuteHook(call->winfnoid);
+		sf_check_function(call->winfnoid, OBJECT_FUNCTION, GetUserId());
 		ExecInitExprList(call->args, &node->scan.ss.ps);
 	}
-}
-
-/* For begin_run: returns a projection of the child's batches. */
-SfProjection *
-sf_window_project(SfNode *node, List *expressions, bool reads_all)
-{
-	if (reads_all)
-		sf_batch_input_read_all(node->inputs[0]);
-	return sf_projection_create(
-		sf_node_evaluator(node, ExecGetResultType(outerPlanState(node)), reads_all), expressions);
 }
 
 /* Returns the columns that a node's conditions and target list read. */
@@ -56,17 +38,6 @@ sf_window_outputs(const SfNode *node)
 	const Plan *plan = node->scan.ss.ps.plan;
 
 	return sf_batch_columns_in((Node *) list_make2(plan->targetlist, plan->qual));
-}
-
-List *
-sf_window_types(List *expressions)
-{
-	List *types = NIL;
-	ListCell *cell;
-
-	foreach (cell, expressions)
-		types = lappend_oid(types, exprType(lfirst(cell)));
-	return types;
 }
 
 /* Creates a table for the grouping keys, whose budget is a new memory context. */
@@ -79,8 +50,8 @@ sf_window_partitions(const SfNode *node, Size state_size, Size limit)
 
 	for (int i = 0; i < nkeys; i++)
 	{
-		const Var *key = list_nth(SF_WINDOW_LIST(node, SF_WINDOW_KEYS), i);
-		const SortGroupClause *clause = list_nth(SF_WINDOW_LIST(node, SF_WINDOW_ORDER), i);
+		const Var *key = list_nth(SF_NODE_LIST(node, SF_WINDOW_KEYS), i);
+		const SortGroupClause *clause = list_nth(SF_NODE_LIST(node, SF_WINDOW_ORDER), i);
 
 		types[i] = (SfKeyType){key->vartype, key->vartypmod, key->varcollid, clause->eqop};
 	}
@@ -99,7 +70,7 @@ sf_window_find_partitions(const SfNode *node, SfGroupTable *table, const SfVecto
 	double per_byte = 1.0 / (double) table->group_size;
 
 	for (int i = 0; i < table->nkeys; i++)
-		keys[i] = inputs[sf_column_of(list_nth(SF_WINDOW_LIST(node, SF_WINDOW_KEYS), i))];
+		keys[i] = inputs[sf_column_of(list_nth(SF_NODE_LIST(node, SF_WINDOW_KEYS), i))];
 	sf_groups_find(table, keys, selection);
 
 	/* A division would take several times as long. The 1 keeps the product above the quotient. */
@@ -113,11 +84,11 @@ sf_window_explain(SfNode *node, List *ancestors, struct ExplainState *state)
 {
 	PlanState *plan = &node->scan.ss.ps;
 	List *columns = get_tlist_exprs(((CustomScan *) plan->plan)->custom_scan_tlist, true);
-	List *inputs = SF_WINDOW_LIST(node, SF_WINDOW_INPUTS);
+	List *inputs = SF_NODE_LIST(node, SF_WINDOW_INPUTS);
 	List *keys = NIL;
 	ListCell *cell;
 
-	foreach (cell, SF_WINDOW_LIST(node, SF_WINDOW_KEYS))
+	foreach (cell, SF_NODE_LIST(node, SF_WINDOW_KEYS))
 		keys = lappend(keys, list_nth(inputs, sf_column_of(lfirst(cell))));
 	sf_explain_expressions("Pushed Window", list_copy_tail(columns, list_length(inputs)), plan,
 						   ancestors, state);

@@ -6,7 +6,6 @@
 #define SF_WINDOW_PRIVATE_H
 
 #include "exec/operator.h"
-#include "expr/projection.h"
 #include "rows/group_table.h"
 
 /* The members of a plan's private list. Its columns are the inputs, and then the calls. */
@@ -27,8 +26,7 @@ typedef enum SfWindowNumber
 	SF_WINDOW_IS_DENSE       /* or else, how many sets of peers */
 } SfWindowNumber;
 
-#define SF_WINDOW_LIST(node, member) ((List *) list_nth((node)->private, member))
-#define SF_WINDOW_NUMBER(node, member) list_nth_int(SF_WINDOW_LIST(node, SF_WINDOW_NUMBERS), member)
+#define SF_WINDOW_NUMBER(node, member) list_nth_int(SF_NODE_LIST(node, SF_WINDOW_NUMBERS), member)
 
 /* The column that a Var stands for. */
 static inline int
@@ -38,9 +36,7 @@ sf_column_of(const void *var)
 }
 
 extern void sf_window_check_privileges(SfNode *node);
-extern SfProjection *sf_window_project(SfNode *node, List *expressions, bool reads_all);
 extern Bitmapset *sf_window_outputs(const SfNode *node);
-extern List *sf_window_types(List *expressions);
 extern SfGroupTable *sf_window_partitions(const SfNode *node, Size state_size, Size limit);
 extern void sf_window_find_partitions(const SfNode *node, SfGroupTable *table,
 									  const SfVector *const *inputs, SfSelection selection,

@@ -5,10 +5,9 @@
 #include "postgres.h"
 
 #include "utils/fmgroids.h"
-#include "utils/fmgrprotos.h"
 
+#include "agg/accumulator.h"
 #include "window/sums.h"
-#include "column/quotient.h"
 
 /* Returns an empty sum, or NULL if a call is of another aggregate. */
 SfFrameSum *
@@ -99,20 +98,6 @@ move_to(SfFrameSum *sum, SfSpoolReader *entering, int column, int64 start, int64
 	}
 }
 
-static void
-set_average(SfVector *result, size_t row, SfNumber total, SfNumber count)
-{
-	SfNumber average;
-
-	if (sf_divide_numbers(total, count, &average))
-		sf_vector_set_number(result, row, average);
-	else
-		sf_vector_set_datum(
-			result, row,
-			DirectFunctionCall2(numeric_div, sf_number_datum(total), sf_number_datum(count)), false,
-			CurrentMemoryContext);
-}
-
 /* See SfComputeCall. The rows need not be consecutive. */
 void
 sf_compute_frame_sums(SfWindowCall *call, SfSpoolReader *page, SfSelection selection)
@@ -136,7 +121,7 @@ sf_compute_frame_sums(SfWindowCall *call, SfSpoolReader *page, SfSelection selec
 		else if (result->kind == SF_KIND_WORD)
 			result->values[row] = (int64) sum->value;
 		else if (sum->is_average)
-			set_average(result, row, sf_frame_sum_number(sum), (SfNumber){sum->count, 0, 0});
+			sf_set_average(result, row, sf_frame_sum_number(sum), sum->count);
 		else
 			sf_vector_set_number(result, row, sf_frame_sum_number(sum));
 	});

@@ -84,7 +84,7 @@ why_not_call(const WindowFunc *call)
 	const SfWindowFunction *function = sf_find_window_function(call->winfnoid);
 	const Node *number;
 
-	if (call->winagg ? sf_find_window_aggregate(call) == NULL : function == NULL)
+	if (call->winagg ? sf_find_aggregate(sf_window_aggref(call)) == NULL : function == NULL)
 		return psprintf("window function %s needs the server", format_procedure(call->winfnoid));
 	if (sf_ignores_nulls(call))
 		return "a window function has IGNORE NULLS";
@@ -134,13 +134,13 @@ sf_window_may_fail(const WindowClause *clause, List *calls)
 
 	foreach (cell, calls)
 		if (lfirst_node(WindowFunc, cell)->winagg &&
-			sf_find_window_aggregate(lfirst(cell))->depends_on_order)
+			sf_find_aggregate(sf_window_aggref(lfirst(cell)))->depends_on_order)
 			return true;
 	return sf_has_range_offset(clause) || sf_arguments_may_fail(calls);
 }
 
-bool
-sf_can_hash_partitions(const WindowClause *clause)
+static bool
+can_hash_partitions(const WindowClause *clause)
 {
 	ListCell *cell;
 
@@ -160,7 +160,7 @@ sf_are_totals(const WindowClause *clause, List *calls)
 	foreach (cell, calls)
 		if (!lfirst_node(WindowFunc, cell)->winagg)
 			return false;
-	return clause->orderClause == NIL && sf_can_hash_partitions(clause) &&
+	return clause->orderClause == NIL && can_hash_partitions(clause) &&
 		   ((clause->frameOptions & FRAMEOPTION_RANGE) ||
 			(clause->frameOptions & unbounded) == unbounded);
 }
@@ -208,7 +208,7 @@ sf_find_best_rows(List *conditions, List *clauses, List *calls)
 		const WindowClause *clause = lfirst(cell);
 
 		if (!equal(clause->partitionClause, first->partitionClause) ||
-			!equal(clause->orderClause, first->orderClause) || !sf_can_hash_partitions(clause))
+			!equal(clause->orderClause, first->orderClause) || !can_hash_partitions(clause))
 			return none;
 		for (int i = 0; i < list_length(calls); i++)
 			if (list_nth_node(WindowFunc, calls, i)->winref == clause->winref &&

@@ -18,7 +18,6 @@ extern WindowFunc *sf_without_filter(const WindowFunc *call);
 extern const char *sf_why_not_window(const WindowClause *clause, List *calls);
 extern bool sf_arguments_may_fail(List *calls);
 extern bool sf_window_may_fail(const WindowClause *clause, List *calls);
-extern bool sf_can_hash_partitions(const WindowClause *clause);
 extern bool sf_are_totals(const WindowClause *clause, List *calls);
 extern SfBestRows sf_find_best_rows(List *conditions, List *clauses, List *calls);
 extern bool sf_has_ranks(const Node *key, const SortGroupClause *clause);

@@ -14,7 +14,6 @@
 #include "utils/memutils.h"
 
 #include "column/compare.h"
-#include "exec/explain.h"
 #include "rows/row_store.h"
 #include "rows/spill.h"
 #include "window/aggregate.h"
@@ -55,10 +54,6 @@ typedef struct TotalsNode
 	SfSpool *spool;
 	SfSpoolReader *page;
 	void *groups[SF_MAX_BATCH_ROWS]; /* the finished row for each row of the page */
-
-	/* For EXPLAIN. */
-	Size peak_memory;
-	int64 spilled_rows;
 } TotalsNode;
 
 /* See SfBatchRoutines. */
@@ -85,18 +80,14 @@ spill_missed(TotalsNode *state, const SfVector *const *vectors)
 	uint32 shares[SF_MAX_BATCH_ROWS];
 
 	if (state->spill == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(state->memory);
-
-		state->spill = sf_spill_create(
-			NSHARES, Min(get_hash_memory_limit() / 8 / NSHARES, (Size) 64 * 1024), NULL, NULL);
-		MemoryContextSwitchTo(outer);
-	}
+		state->spill = sf_spill_create(state->memory, NSHARES,
+									   Min(get_hash_memory_limit() / 8 / NSHARES, (Size) 64 * 1024),
+									   NULL, NULL);
 	SF_EACH_ROW(table->missed,
 				shares[row] = sf_hash_word(state->round, table->hashes[row]) * SF_HASH_FACTOR >>
 							  (64 - SHARE_BITS));
 	sf_spill_write(state->spill, shares, vectors, list_length(state->expressions), table->missed);
-	state->spilled_rows += table->missed.count;
+	state->node.spilled_rows += table->missed.count;
 }
 
 /* Takes in some rows, given a vector for each expression. It allocates in the batch's memory. */
@@ -120,17 +111,6 @@ add_rows(TotalsNode *state, const SfVector *const *vectors, SfSelection selectio
 }
 
 static void
-add_input(TotalsNode *state)
-{
-	SfProjection *projection = state->projection;
-	SfColumnBatch *batch;
-
-	while ((batch = sf_batch_input_next(state->node.inputs[0])) != NULL)
-		for (sf_projection_begin(projection, batch); sf_projection_next(projection);)
-			add_rows(state, projection->vectors, projection->selection);
-}
-
-static void
 add_share(TotalsNode *state)
 {
 	SfSpillReader reader;
@@ -149,12 +129,11 @@ static void
 finish_groups(TotalsNode *state)
 {
 	MemoryContext outer = MemoryContextSwitchTo(state->batch.memory);
-	uint32 count = state->table->count;
 
 	sf_row_store_clear(state->finished);
-	for (uint32 first = 0; first < count; first += SF_MAX_BATCH_ROWS)
+	for (uint32 first = 0; first < state->table->count; first += SF_MAX_BATCH_ROWS)
 	{
-		SfSelection groups = sf_all_rows((int) Min(count - first, SF_MAX_BATCH_ROWS));
+		SfSelection groups = sf_groups_from(state->table, first);
 
 		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < state->ncalls; i++)
@@ -164,7 +143,8 @@ finish_groups(TotalsNode *state)
 		MemoryContextReset(state->batch.memory);
 	}
 	MemoryContextSwitchTo(outer);
-	state->peak_memory = Max(state->peak_memory, MemoryContextMemAllocated(state->memory, true));
+	state->node.peak_memory =
+		Max(state->node.peak_memory, MemoryContextMemAllocated(state->memory, true));
 	sf_aggregates_clear(state->aggregates, state->table);
 }
 
@@ -173,15 +153,13 @@ static void
 begin_round(TotalsNode *state)
 {
 	MemoryContext outer = MemoryContextSwitchTo(state->memory);
-	List *types =
-		lappend_oid(sf_window_types(SF_WINDOW_LIST(&state->node, SF_WINDOW_INPUTS)), INT8OID);
 
 	state->round++;
-	state->spool = sf_spool_create(types, get_hash_memory_limit() / 8 * 3);
+	state->spool = sf_spool_create(state->ninputs + 1, get_hash_memory_limit() / 8 * 3);
 	state->page = sf_spool_create_reader(state->spool);
-	list_free(types);
 	if (state->shares == NIL)
-		add_input(state);
+		while (sf_batch_input_project(state->node.inputs[0], state->projection))
+			add_rows(state, state->projection->vectors, state->projection->selection);
 	else
 		add_share(state);
 	finish_groups(state);
@@ -199,7 +177,7 @@ begin_round(TotalsNode *state)
 static void
 end_round(TotalsNode *state)
 {
-	state->spilled_rows += sf_spool_spilled_rows(state->spool);
+	state->node.spilled_rows += sf_spool_spilled_rows(state->spool);
 	sf_spool_close(state->spool);
 }
 
@@ -257,9 +235,10 @@ begin_run(SfNode *node)
 	static const SfBatchRoutines routines = {.column = get_column};
 	TotalsNode *state = (TotalsNode *) node;
 
-	state->projection = sf_window_project(node, state->expressions, true);
-	state->reread = sf_create_vectors(sf_window_types(state->expressions), SF_MAX_BATCH_ROWS);
-	state->results = sf_create_vectors(sf_window_types(state->aggrefs), SF_MAX_BATCH_ROWS);
+	sf_batch_input_read_all(node->inputs[0]);
+	state->projection = sf_node_projection(node, 0, state->expressions);
+	state->reread = sf_create_vectors(sf_types_of(state->expressions), SF_MAX_BATCH_ROWS);
+	state->results = sf_create_vectors(sf_types_of(state->aggrefs), SF_MAX_BATCH_ROWS);
 	state->loaded = palloc0(state->ncalls * sizeof(uint64));
 	state->numbers = sf_vector_create(INT8OID, SF_MAX_BATCH_ROWS);
 	sf_batch_init(&state->batch, &routines, state);
@@ -273,31 +252,19 @@ begin(SfNode *node)
 	ListCell *cell;
 
 	sf_window_check_privileges(node);
-	state->expressions = list_copy(SF_WINDOW_LIST(node, SF_WINDOW_INPUTS));
+	state->expressions = list_copy(SF_NODE_LIST(node, SF_WINDOW_INPUTS));
 	state->ninputs = list_length(state->expressions);
 	state->outputs = sf_window_outputs(node);
-	foreach (cell, SF_WINDOW_LIST(node, SF_WINDOW_CALLS))
+	foreach (cell, SF_NODE_LIST(node, SF_WINDOW_CALLS))
 	{
 		const WindowFunc *call = lfirst(cell);
-		int position = call->args != NIL ? 0 : -1;
+		int position =
+			call->args != NIL ? sf_find_or_add(&state->expressions, linitial(call->args)) : -1;
 
-		state->expressions = list_concat_unique(state->expressions, call->args);
-		while (position >= 0 &&
-			   !equal(list_nth(state->expressions, position), linitial(call->args)))
-			position++;
 		state->argument_of = lappend_int(state->argument_of, position);
 		state->aggrefs = lappend(state->aggrefs, sf_window_aggref(call));
 		state->ncalls++;
 	}
-}
-
-static void
-explain(SfNode *node, List *ancestors, struct ExplainState *es)
-{
-	const TotalsNode *state = (TotalsNode *) node;
-
-	sf_window_explain(node, ancestors, es);
-	sf_explain_memory(state->peak_memory, state->spilled_rows, es);
 }
 
 SfOperator sf_totals_operator = {.name = "simd_fdw totals",
@@ -308,4 +275,4 @@ SfOperator sf_totals_operator = {.name = "simd_fdw totals",
 								 .begin_pass = begin_pass,
 								 .next_batch = next_batch,
 								 .end_pass = end_pass,
-								 .explain = explain};
+								 .explain = sf_window_explain};
