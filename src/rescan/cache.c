@@ -20,7 +20,7 @@
 #include "common/settings.h"
 #include "expr/equality.h"
 #include "rescan/cache.h"
-#include "rescan/kept_rows.h"
+#include "rescan/kept_fields.h"
 #include "rescan/keys.h"
 #include "scan/source.h"
 #include "store/files.h"
@@ -48,9 +48,9 @@ typedef struct RowGroup
 
 struct SfRescanCache
 {
-	SfKeptRows kept;  /* starts with the scan's source */
-	int64 bytes_read; /* by the passes without the cache */
-	int64 npasses;    /* with the cache */
+	SfKeptFields kept; /* starts with the scan's source */
+	int64 bytes_read;  /* by the passes without the cache */
+	int64 npasses;     /* with the cache */
 
 	SfRescanKeys *keys; /* NULL until the cache is used */
 	bool has_hashed_rows;
@@ -88,7 +88,7 @@ keep_rows(SfRescanCache *cache, SfColumnBatch *batch, uint32 *hashes, SfRow *row
 	sf_scan_set_reading(cache->kept.scan, reading);
 
 	if (batch->selection.count > 0)
-		sf_keep_rows(&cache->kept, batch->selection, cache->group, hashes);
+		sf_keep_fields(&cache->kept, batch->selection, cache->group, hashes);
 	SF_EACH_ROW(batch->selection, cache->has_hashed_rows |= hashes[row] != SF_UNKNOWN_HASH;
 				cache->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
 }
@@ -191,9 +191,9 @@ replay_rows(SfRescanCache *cache)
 	int limit = Min(cache->batch_rows, sf_scan_batch_size(cache->kept.scan));
 	SfColumnBatch *batch = NULL;
 
-	while (
-		cache->stage != STAGE_FILES &&
-		(cache->stage == STAGE_START || (batch = sf_fetch_kept_rows(&cache->kept, limit)) == NULL))
+	while (cache->stage != STAGE_FILES &&
+		   (cache->stage == STAGE_START ||
+			(batch = sf_fetch_kept_fields(&cache->kept, limit)) == NULL))
 		next_stage(cache);
 	cache->batch_rows = 4 * limit;
 	return batch;
@@ -238,7 +238,7 @@ start_cache(SfRescanCache *cache, ForeignScanState *node, SfScan *scan, bool has
 		&node->ss, list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual),
 		((SfScanNode *) node->fdw_state)->counters,
 		sf_scan_reading(scan) == SF_READS_ALL_VECTORS || (has_read_all && !cache->is_by_file));
-	sf_kept_rows_init(&cache->kept, scan, cache->is_by_file);
+	sf_kept_fields_init(&cache->kept, scan, cache->is_by_file);
 	cache->kept.source.next_batch = next_batch;
 	sf_scan_set_source(scan, &cache->kept.source);
 	MemoryContextSwitchTo(outer);

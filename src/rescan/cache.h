@@ -7,7 +7,7 @@
  *
  *	cache.c				fills the cache, and gives the scan its batches
  *	keys.c				which conditions choose the rows to keep, and which find them again
- *	kept_rows.c			the fields of rows, by their hash
+ *	kept_fields.c			the fields of rows, by their hash
  */
 #ifndef SF_RESCAN_CACHE_H
 #define SF_RESCAN_CACHE_H

@@ -1,5 +1,5 @@
 /*
- * kept_rows.c
+ * kept_fields.c
  *		The rows in a scan's cache: their fields as text, with their file and line.
  */
 #include "postgres.h"
@@ -7,7 +7,7 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 
-#include "rescan/kept_rows.h"
+#include "rescan/kept_fields.h"
 #include "scan/scan.h"
 #include "scan/source.h"
 
@@ -22,7 +22,7 @@ typedef struct KeptFile
 
 /* Returns the vector of a column, which has no arrays but those of these fields. */
 static SfVector *
-vector_for(SfKeptRows *kept, int column, const SfFields *fields, uint8 states)
+vector_for(SfKeptFields *kept, int column, const SfFields *fields, uint8 states)
 {
 	SfVector *vector = kept->vectors[kept->vector_of[column]];
 
@@ -38,7 +38,7 @@ static void
 extract_fields(SfBatchSource *source, int column, SfSelection selection, const SfFields *fields)
 {
 	static const char padding[2 * SF_PADDING];
-	SfKeptRows *kept = (SfKeptRows *) source;
+	SfKeptFields *kept = (SfKeptFields *) source;
 
 	/* A converter may look even at a field that has no text. */
 	SF_EACH_ROW(selection, fields->state[row] = 0; fields->len[row] = 0;
@@ -49,7 +49,7 @@ extract_fields(SfBatchSource *source, int column, SfSelection selection, const S
 
 /* Returns the file of a row whose LINE has been loaded. */
 static const KeptFile *
-file_of(const SfKeptRows *kept, size_t row)
+file_of(const SfKeptFields *kept, size_t row)
 {
 	int low = 0;
 
@@ -70,7 +70,7 @@ file_of(const SfKeptRows *kept, size_t row)
 static SfOrigin
 origin_of(SfBatchSource *source, SfRow row)
 {
-	SfKeptRows *kept = (SfKeptRows *) source;
+	SfKeptFields *kept = (SfKeptFields *) source;
 	const KeptFile *file;
 
 	sf_hashed_rows_load(kept->rows, LINE, (SfSelection){&row, 1}, kept->vectors[LINE]);
@@ -81,16 +81,16 @@ origin_of(SfBatchSource *source, SfRow row)
 
 /* Prepares to keep the columns that a scan converts, in the current memory context. */
 void
-sf_kept_rows_init(SfKeptRows *kept, SfScan *scan, bool has_groups)
+sf_kept_fields_init(SfKeptFields *kept, SfScan *scan, bool has_groups)
 {
 	const Bitmapset *columns = sf_scan_columns(scan);
 
-	*kept = (SfKeptRows){.source = {.extract = extract_fields, .origin_of = origin_of},
-						 .scan = scan,
-						 .has_groups = has_groups,
-						 .context = CurrentMemoryContext,
-						 .vectors = palloc((1 + bms_num_members(columns)) * sizeof(SfVector *)),
-						 .vector_of = palloc(sf_scan_options(scan)->ncolumns * sizeof(int))};
+	*kept = (SfKeptFields){.source = {.extract = extract_fields, .origin_of = origin_of},
+						   .scan = scan,
+						   .has_groups = has_groups,
+						   .context = CurrentMemoryContext,
+						   .vectors = palloc((1 + bms_num_members(columns)) * sizeof(SfVector *)),
+						   .vector_of = palloc(sf_scan_options(scan)->ncolumns * sizeof(int))};
 	kept->vectors[kept->nvectors++] = sf_vector_create(INT8OID, sf_scan_batch_size(scan));
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 	{
@@ -101,7 +101,7 @@ sf_kept_rows_init(SfKeptRows *kept, SfScan *scan, bool has_groups)
 
 /* Drops all rows, and deletes their temporary files. */
 void
-sf_kept_rows_clear(SfKeptRows *kept)
+sf_kept_rows_clear(SfKeptFields *kept)
 {
 	if (kept->rows != NULL)
 		sf_hashed_rows_close(kept->rows);
@@ -110,7 +110,7 @@ sf_kept_rows_clear(SfKeptRows *kept)
 
 /* Returns the file that rows are being read from. */
 static const KeptFile *
-note_file(SfKeptRows *kept, SfOrigin origin, int group)
+note_file(SfKeptFields *kept, SfOrigin origin, int group)
 {
 	KeptFile *last = kept->files != NIL ? llast(kept->files) : NULL;
 
@@ -135,7 +135,7 @@ stored_hash(int group, uint32 hash)
 
 /* Keeps the selected rows of the batch that the scan has read, and spoils their values. */
 void
-sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes)
+sf_keep_fields(SfKeptFields *kept, SfSelection selection, int group, const uint32 *hashes)
 {
 	int64 *lines = kept->vectors[LINE]->values;
 	SfOrigin origin = sf_scan_lines(kept->scan, lines);
@@ -164,7 +164,7 @@ sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *h
 
 /* Begins a search for a group's rows with a hash. Some row must have been kept. */
 void
-sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash)
+sf_search_kept_rows(SfKeptFields *kept, int group, uint32 hash)
 {
 	kept->group = group;
 	sf_hashed_rows_search(kept->rows, stored_hash(group, hash));
@@ -172,7 +172,7 @@ sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash)
 
 /* Makes the scan's batch of the search's next rows, or returns NULL if there are none. */
 SfColumnBatch *
-sf_fetch_kept_rows(SfKeptRows *kept, int max_rows)
+sf_fetch_kept_fields(SfKeptFields *kept, int max_rows)
 {
 	int nrows = sf_hashed_rows_next(kept->rows, max_rows);
 	SfColumnBatch *batch = nrows > 0 ? sf_scan_begin_batch(kept->scan, nrows) : NULL;

@@ -1,16 +1,16 @@
 /*
- * kept_rows.h
+ * kept_fields.h
  *		The rows in a scan's cache: their fields as text, with their file and line.
  *
  * Rows are kept in groups, each of which is searched by itself. See cache.c.
  */
-#ifndef SF_RESCAN_KEPT_ROWS_H
-#define SF_RESCAN_KEPT_ROWS_H
+#ifndef SF_RESCAN_KEPT_FIELDS_H
+#define SF_RESCAN_KEPT_FIELDS_H
 
 #include "rows/hashed_rows.h"
 #include "scan/request.h"
 
-typedef struct SfKeptRows
+typedef struct SfKeptFields
 {
 	SfBatchSource source; /* of which the caller sets next_batch */
 	SfScan *scan;
@@ -25,12 +25,13 @@ typedef struct SfKeptRows
 	SfVector **vectors;
 	int nvectors;
 	int *vector_of; /* for each of those columns */
-} SfKeptRows;
+} SfKeptFields;
 
-extern void sf_kept_rows_init(SfKeptRows *kept, SfScan *scan, bool has_groups);
-extern void sf_kept_rows_clear(SfKeptRows *kept);
-extern void sf_keep_rows(SfKeptRows *kept, SfSelection selection, int group, const uint32 *hashes);
-extern void sf_search_kept_rows(SfKeptRows *kept, int group, uint32 hash);
-extern SfColumnBatch *sf_fetch_kept_rows(SfKeptRows *kept, int max_rows);
+extern void sf_kept_fields_init(SfKeptFields *kept, SfScan *scan, bool has_groups);
+extern void sf_kept_rows_clear(SfKeptFields *kept);
+extern void sf_keep_fields(SfKeptFields *kept, SfSelection selection, int group,
+						   const uint32 *hashes);
+extern void sf_search_kept_rows(SfKeptFields *kept, int group, uint32 hash);
+extern SfColumnBatch *sf_fetch_kept_fields(SfKeptFields *kept, int max_rows);
 
 #endif
