@@ -82,6 +82,17 @@ DECLARE zoned CURSOR FOR
 FETCH 3 zoned;
 SET LOCAL timezone = 'Etc/GMT-2';
 FETCH 1 zoned;
+-- So are those of a CTE, which may also depend on the order of a date's parts.
+SET LOCAL datestyle = 'ISO, MDY';
+DECLARE dated CURSOR FOR
+	WITH days AS MATERIALIZED (SELECT id, at::timestamp, id % 2 + 1 || '/' || 2 - id % 2 || '/2024' AS day FROM rescanned)
+	SELECT (SELECT min(id) FROM days WHERE at::timestamptz = t), (SELECT min(id) FROM days WHERE day::date = t::date + 1)
+	FROM unnest(array_fill(timestamptz '2024-01-01 05:00+00', '{5}')) t;
+FETCH 3 dated;
+SET LOCAL timezone = 'UTC';
+FETCH 1 dated;
+SET LOCAL datestyle = 'ISO, DMY';
+FETCH 1 dated;
 COMMIT;
 
 -- With an index, the cache is started only once the passes have read as much as the files hold.

@@ -13,32 +13,14 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "pgtime.h"
-
-#include "common/compat.h"
 #include "common/settings.h"
 #include "expr/equality.h"
 #include "rescan/cache.h"
 #include "rescan/kept_fields.h"
-#include "rescan/keys.h"
 #include "scan/source.h"
 #include "store/files.h"
 
-/* A pass starts with a batch of so many rows, as EXISTS and LIMIT often want no more. */
-#define FIRST_BATCH_ROWS 32
-
 #define NO_GROUP (-1)
-
-/* Where a pass takes the next rows of a group from. It goes through these in order. */
-typedef enum Stage
-{
-	STAGE_START,
-	STAGE_HASHED,  /* the kept rows with the parameters' hash */
-	STAGE_UNKNOWN, /* those with SF_UNKNOWN_HASH */
-	STAGE_FILES,
-	STAGE_END
-} Stage;
 
 typedef struct RowGroup
 {
@@ -48,29 +30,19 @@ typedef struct RowGroup
 
 struct SfRescanCache
 {
-	SfKeptFields kept; /* starts with the scan's source */
-	int64 bytes_read;  /* by the passes without the cache */
-	int64 npasses;     /* with the cache */
+	SfKeptFields
+		kept;         /* starts with the scan's source; its rows are NULL until the cache is used */
+	int64 bytes_read; /* by the passes without the cache */
 
-	SfRescanKeys *keys; /* NULL until the cache is used */
-	bool has_hashed_rows;
-	bool has_unknown_rows;
 	bool is_by_file;
 	RowGroup *groups;
 	int ngroups;
 	int open_group; /* that the scan's reader is in */
 	int64 position; /* the rows that it has read of that */
 
-	/* The settings under which the keys were converted. */
-	pg_tz *zone;
-	int date_order;
-
 	/* The current pass. */
 	int group;
-	Stage stage;
-	bool knows_hash;
-	uint32 hash;
-	int batch_rows;
+	bool is_in_group; /* that may have more rows for it */
 };
 
 /*
@@ -84,25 +56,11 @@ keep_rows(SfRescanCache *cache, SfColumnBatch *batch, uint32 *hashes, SfRow *row
 
 	sf_scan_set_reading(cache->kept.scan, SF_READS_ALL_VECTORS);
 	sf_scan_select_good_rows(cache->kept.scan, rows);
-	sf_hash_rows_to_keep(cache->keys, batch, hashes);
+	sf_hash_rows_to_keep(cache->kept.rows->keys, batch, hashes);
 	sf_scan_set_reading(cache->kept.scan, reading);
 
 	if (batch->selection.count > 0)
 		sf_keep_fields(&cache->kept, batch->selection, cache->group, hashes);
-	SF_EACH_ROW(batch->selection, cache->has_hashed_rows |= hashes[row] != SF_UNKNOWN_HASH;
-				cache->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
-}
-
-/*
- * Returns the hash that the pass looks for, which is SF_UNKNOWN_HASH as long as no row has another.
- */
-static uint32
-wanted_hash(SfRescanCache *cache)
-{
-	if (!cache->knows_hash)
-		cache->hash = cache->has_hashed_rows ? sf_hash_parameters(cache->keys) : SF_UNKNOWN_HASH;
-	cache->knows_hash = cache->has_hashed_rows;
-	return cache->hash;
 }
 
 /* Has the scan read on to a batch, and selects its rows that have not been read before. */
@@ -158,44 +116,11 @@ read_files(SfRescanCache *cache)
 	kept = batch->selection;
 	sf_batch_begin(batch, 0);
 
-	hash = wanted_hash(cache);
+	hash = sf_wanted_hash(cache->kept.rows);
 	wanted = MemoryContextAlloc(batch->memory, kept.count * sizeof(SfRow));
 	SF_EACH_ROW(kept, wanted[count] = (SfRow) row;
 				count += hashes[row] == hash || hashes[row] == SF_UNKNOWN_HASH);
 	batch->selection = sf_scan_checks_rows(cache->kept.scan) ? all : (SfSelection){wanted, count};
-	return batch;
-}
-
-/* Moves on to the pass's next stage that may have rows. */
-static void
-next_stage(SfRescanCache *cache)
-{
-	if (cache->stage < STAGE_HASHED && wanted_hash(cache) != SF_UNKNOWN_HASH)
-	{
-		cache->stage = STAGE_HASHED;
-		sf_search_kept_rows(&cache->kept, cache->group, cache->hash);
-	}
-	else if (cache->stage < STAGE_UNKNOWN && cache->has_unknown_rows)
-	{
-		cache->stage = STAGE_UNKNOWN;
-		sf_search_kept_rows(&cache->kept, cache->group, SF_UNKNOWN_HASH);
-	}
-	else
-		cache->stage = STAGE_FILES;
-}
-
-/* Makes a batch of the next kept rows for the pass, or returns NULL if there are none. */
-static SfColumnBatch *
-replay_rows(SfRescanCache *cache)
-{
-	int limit = Min(cache->batch_rows, sf_scan_batch_size(cache->kept.scan));
-	SfColumnBatch *batch = NULL;
-
-	while (cache->stage != STAGE_FILES &&
-		   (cache->stage == STAGE_START ||
-			(batch = sf_fetch_kept_fields(&cache->kept, limit)) == NULL))
-		next_stage(cache);
-	cache->batch_rows = 4 * limit;
 	return batch;
 }
 
@@ -207,7 +132,7 @@ next_group(SfRescanCache *cache)
 		cache->group++;
 	while (cache->group < cache->ngroups && cache->is_by_file &&
 		   !sf_scan_wants_file(cache->kept.scan, cache->group));
-	cache->stage = STAGE_START;
+	sf_search_kept_rows(cache->kept.rows, cache->group);
 	return cache->group < cache->ngroups;
 }
 
@@ -218,10 +143,23 @@ next_batch(SfBatchSource *source)
 	SfRescanCache *cache = (SfRescanCache *) source;
 	SfColumnBatch *batch = NULL;
 
-	while (batch == NULL && (cache->stage != STAGE_END || next_group(cache)))
-		if ((batch = replay_rows(cache)) == NULL && (batch = read_files(cache)) == NULL)
-			cache->stage = STAGE_END;
+	while (batch == NULL && (cache->is_in_group || next_group(cache)))
+	{
+		batch = sf_fetch_kept_fields(&cache->kept);
+		if (batch == NULL)
+			batch = read_files(cache);
+		cache->is_in_group = batch != NULL;
+	}
 	return batch;
+}
+
+/* Drops any rows that have been kept, so that the files are read from their start. */
+static void
+empty_cache(SfRescanCache *cache)
+{
+	sf_kept_rows_clear(cache->kept.rows);
+	memset(cache->groups, 0, cache->ngroups * sizeof(RowGroup));
+	cache->open_group = NO_GROUP;
 }
 
 /* Sets up the keys and the groups, and becomes the scan's source. */
@@ -230,30 +168,20 @@ start_cache(SfRescanCache *cache, ForeignScanState *node, SfScan *scan, bool has
 {
 	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	MemoryContext outer = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+	SfRescanKeys *keys;
 
 	cache->is_by_file = sf_changes_on_rescan((Node *) plan->fdw_exprs);
 	cache->ngroups = cache->is_by_file ? list_length(sf_scan_files(scan)) : 1;
 	cache->groups = palloc(cache->ngroups * sizeof(RowGroup));
-	cache->keys = sf_rescan_keys_create(
+	keys = sf_rescan_keys_create(
 		&node->ss, list_concat_copy(plan->fdw_recheck_quals, plan->scan.plan.qual),
 		((SfScanNode *) node->fdw_state)->counters,
 		sf_scan_reading(scan) == SF_READS_ALL_VECTORS || (has_read_all && !cache->is_by_file));
-	sf_kept_fields_init(&cache->kept, scan, cache->is_by_file);
+	sf_kept_fields_init(&cache->kept, scan, keys, cache->is_by_file);
+	empty_cache(cache);
 	cache->kept.source.next_batch = next_batch;
 	sf_scan_set_source(scan, &cache->kept.source);
 	MemoryContextSwitchTo(outer);
-}
-
-/* Drops any rows that have been kept, so that the files are read from their start. */
-static void
-empty_cache(SfRescanCache *cache)
-{
-	sf_kept_rows_clear(&cache->kept);
-	memset(cache->groups, 0, cache->ngroups * sizeof(RowGroup));
-	cache->has_hashed_rows = cache->has_unknown_rows = false;
-	cache->open_group = NO_GROUP;
-	cache->zone = session_timezone;
-	cache->date_order = DateOrder;
 }
 
 /*
@@ -280,7 +208,7 @@ weigh_pass(SfScanNode *owner, ForeignScanState *node, bool has_read_all)
 static bool
 is_in_use(const SfRescanCache *cache)
 {
-	return cache != NULL && cache->keys != NULL;
+	return cache != NULL && cache->kept.rows != NULL;
 }
 
 /* Is told that a node's scan is about to be restarted, and whether its last pass read every row. */
@@ -295,13 +223,11 @@ sf_rescan_cache(ForeignScanState *node, bool has_read_all)
 	cache = owner->cache;
 	if (!is_in_use(cache))
 		return;
-	if (cache->zone != session_timezone || cache->date_order != DateOrder)
+	if (sf_kept_rows_are_stale(cache->kept.rows))
 		empty_cache(cache);
-	cache->knows_hash = false;
+	sf_kept_rows_begin_pass(cache->kept.rows);
 	cache->group = NO_GROUP;
-	cache->stage = STAGE_END;
-	cache->batch_rows = FIRST_BATCH_ROWS;
-	cache->npasses++;
+	cache->is_in_group = false;
 }
 
 /* Deletes the cache's temporary files. */
@@ -309,26 +235,13 @@ void
 sf_end_rescan_cache(SfRescanCache *cache)
 {
 	if (is_in_use(cache))
-		sf_kept_rows_clear(&cache->kept);
-}
-
-static void
-explain_size(const char *label, int64 size, ExplainState *state)
-{
-	if (size > 0 || state->format != EXPLAIN_FORMAT_TEXT)
-		ExplainPropertyInteger(label, "kB", (size + 1023) / 1024, state);
+		sf_kept_rows_clear(cache->kept.rows);
 }
 
 /* Shows the cache in EXPLAIN ANALYZE, if the scan has come to have one. */
 void
-sf_explain_rescan_cache(const SfRescanCache *cache, ExplainState *state)
+sf_explain_rescan_cache(const SfRescanCache *cache, struct ExplainState *state)
 {
-	if (!is_in_use(cache))
-		return;
-	ExplainPropertyInteger("Cached Rescans", NULL, cache->npasses, state);
-	ExplainPropertyInteger("Cache Keys", NULL, sf_count_rescan_keys(cache->keys), state);
-	if (cache->kept.rows == NULL)
-		return;
-	explain_size("Cache Memory Usage", (int64) sf_hashed_rows_memory_size(cache->kept.rows), state);
-	explain_size("Cache Disk Usage", sf_hashed_rows_disk_size(cache->kept.rows), state);
+	if (is_in_use(cache))
+		sf_explain_kept_rows(cache->kept.rows, state);
 }

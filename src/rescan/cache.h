@@ -4,10 +4,6 @@
  *
  * A Foreign Scan that the executor runs once for each row of something else, as in a correlated
  * subquery, is a join, though the planner cannot make it one. It keeps its fields instead.
- *
- *	cache.c				fills the cache, and gives the scan its batches
- *	keys.c				which conditions choose the rows to keep, and which find them again
- *	kept_fields.c			the fields of rows, by their hash
  */
 #ifndef SF_RESCAN_CACHE_H
 #define SF_RESCAN_CACHE_H

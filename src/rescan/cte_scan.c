@@ -7,10 +7,8 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/restrictinfo.h"
-#include "pgtime.h"
 
 #include "common/compat.h"
 #include "common/settings.h"
@@ -18,11 +16,7 @@
 #include "expr/equality.h"
 #include "rescan/cte.h"
 #include "rescan/cte_rows.h"
-#include "rescan/keys.h"
-#include "rows/hashed_rows.h"
-
-/* A pass starts with a batch of so many kept rows, as EXISTS and LIMIT often want no more. */
-#define FIRST_BATCH_ROWS 32
+#include "rescan/kept_rows.h"
 
 /*
  * A CTE's columns mostly have no statistics, so a few conditions make an estimate of one row. It
@@ -40,19 +34,7 @@ typedef struct CteNode
 	bool has_changed;         /* the child's rows are not known to be the same in the next pass */
 	int64 npasses;
 	bool has_read_all;
-
-	/* The cache. */
-	SfRescanKeys *keys; /* NULL before the second pass */
-	SfHashedRows *kept; /* NULL until a row is kept */
-	bool has_hashed_rows;
-	bool has_unknown_rows;
-	pg_tz *zone; /* in which the keys were computed */
-	int64 cached_passes;
-
-	/* The current pass. */
-	bool is_searching;
-	bool wants_unknown_rows;
-	int batch_rows;
+	SfKeptRows *kept; /* NULL before the second pass */
 } CteNode;
 
 static void
@@ -76,17 +58,15 @@ begin_lookup(SfNode *node)
 static bool
 has_cache(const CteNode *state)
 {
-	return state->keys != NULL && !state->has_changed && sf_count_rescan_keys(state->keys) > 0;
+	return state->kept != NULL && !state->has_changed &&
+		   sf_count_rescan_keys(state->kept->keys) > 0;
 }
 
 static void
 empty_cache(CteNode *state)
 {
 	if (state->kept != NULL)
-		sf_hashed_rows_close(state->kept);
-	state->kept = NULL;
-	state->has_hashed_rows = state->has_unknown_rows = false;
-	state->zone = session_timezone;
+		sf_kept_rows_clear(state->kept);
 }
 
 static void
@@ -94,41 +74,21 @@ begin_pass(SfNode *node)
 {
 	CteNode *state = (CteNode *) node;
 	ScanState *scan = &node->scan.ss;
-	uint32 hash;
 
 	if (state->npasses++ == 1 && sf_enable_rescan_cache)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(scan->ps.state->es_query_cxt);
 
-		state->keys = sf_rescan_keys_create(
+		state->kept = sf_kept_rows_create(sf_rescan_keys_create(
 			scan, scan->ps.plan->qual, node->counters,
-			node->reads_all || (state->has_read_all && outerPlan(scan->ps.plan)->extParam == NULL));
+			node->reads_all ||
+				(state->has_read_all && outerPlan(scan->ps.plan)->extParam == NULL)));
 		MemoryContextSwitchTo(outer);
 	}
-	hash = state->has_hashed_rows ? sf_hash_parameters(state->keys) : SF_UNKNOWN_HASH;
-	state->is_searching = hash != SF_UNKNOWN_HASH;
-	if (state->is_searching)
-		sf_hashed_rows_search(state->kept, hash);
-	state->wants_unknown_rows = state->has_unknown_rows;
-	state->batch_rows = FIRST_BATCH_ROWS;
-	state->cached_passes += has_cache(state);
-}
-
-/* Finds the pass's next kept rows, and returns their number. */
-static int
-find_kept_rows(CteNode *state)
-{
-	int count = state->is_searching ? sf_hashed_rows_next(state->kept, state->batch_rows) : 0;
-
-	if (count == 0 && state->wants_unknown_rows)
-	{
-		sf_hashed_rows_search(state->kept, SF_UNKNOWN_HASH);
-		state->wants_unknown_rows = false;
-		count = sf_hashed_rows_next(state->kept, state->batch_rows);
-	}
-	state->is_searching = count > 0;
-	state->batch_rows = Min(4 * state->batch_rows, SF_MAX_BATCH_ROWS);
-	return count;
+	if (!has_cache(state))
+		return;
+	sf_kept_rows_begin_pass(state->kept);
+	sf_search_kept_rows(state->kept, 0);
 }
 
 /* Keeps the rows of a batch that some pass may want. */
@@ -139,25 +99,12 @@ keep_rows(CteNode *state, SfColumnBatch *batch)
 	const SfVector **vectors = MemoryContextAlloc(batch->memory, columns->natts * sizeof(void *));
 	uint32 hashes[SF_MAX_BATCH_ROWS];
 
-	sf_hash_rows_to_keep(state->keys, batch, hashes);
+	sf_hash_rows_to_keep(state->kept->keys, batch, hashes);
 	if (batch->selection.count == 0)
 		return;
-	if (state->kept == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(state->node.scan.ss.ps.state->es_query_cxt);
-		List *types = NIL;
-
-		for (int i = 0; i < columns->natts; i++)
-			types = lappend_oid(types, TupleDescAttr(columns, i)->atttypid);
-		state->kept = sf_hashed_rows_create(types, get_hash_memory_limit());
-		list_free(types);
-		MemoryContextSwitchTo(outer);
-	}
 	for (int i = 0; i < columns->natts; i++)
 		vectors[i] = sf_batch_column(batch, i);
-	sf_hashed_rows_add(state->kept, vectors, hashes, batch->selection);
-	SF_EACH_ROW(batch->selection, state->has_hashed_rows |= hashes[row] != SF_UNKNOWN_HASH;
-				state->has_unknown_rows |= hashes[row] == SF_UNKNOWN_HASH);
+	sf_keep_rows(state->kept, vectors, columns->natts, batch->selection, 0, hashes);
 }
 
 /* Reads on in the CTE or the child, and returns how many rows that gave. */
@@ -181,7 +128,7 @@ static SfColumnBatch *
 next_batch(SfNode *node)
 {
 	CteNode *state = (CteNode *) node;
-	int count = find_kept_rows(state);
+	int count = has_cache(state) ? sf_next_kept_rows(state->kept, SF_MAX_BATCH_ROWS) : 0;
 
 	state->gives_kept_rows = count > 0;
 	if (count > 0)
@@ -202,7 +149,7 @@ fill_column(SfNode *node, int column, SfSelection selection, SfVector *vector)
 
 	if (state->gives_kept_rows)
 	{
-		sf_hashed_rows_load(state->kept, column, selection, vector);
+		sf_hashed_rows_load(state->kept->hashed, column, selection, vector);
 		return;
 	}
 	sf_vector_begin(vector);
@@ -232,7 +179,7 @@ rescan(SfNode *node)
 	CteNode *state = (CteNode *) node;
 	PlanState *child = outerPlanState(node);
 
-	if (child->chgParam == NULL && has_cache(state) && state->zone == session_timezone)
+	if (child->chgParam == NULL && has_cache(state) && !sf_kept_rows_are_stale(state->kept))
 		return true;
 	empty_cache(state);
 	if (state->reader != NULL)
@@ -260,10 +207,8 @@ explain(SfNode *node, List *ancestors, ExplainState *es)
 
 	if (state->reader != NULL)
 		sf_cte_explain(state->reader, es);
-	if (!has_cache(state))
-		return;
-	ExplainPropertyInteger("Cached Rescans", NULL, state->cached_passes, es);
-	ExplainPropertyInteger("Cache Keys", NULL, sf_count_rescan_keys(state->keys), es);
+	if (has_cache(state))
+		sf_explain_kept_rows(state->kept, es);
 }
 
 SfOperator sf_cte_operator = {.name = "simd_fdw CTE",

@@ -1,13 +1,11 @@
 /*
  * kept_fields.h
  *		The rows in a scan's cache: their fields as text, with their file and line.
- *
- * Rows are kept in groups, each of which is searched by itself. See cache.c.
  */
 #ifndef SF_RESCAN_KEPT_FIELDS_H
 #define SF_RESCAN_KEPT_FIELDS_H
 
-#include "rows/hashed_rows.h"
+#include "rescan/kept_rows.h"
 #include "scan/request.h"
 
 typedef struct SfKeptFields
@@ -15,10 +13,9 @@ typedef struct SfKeptFields
 	SfBatchSource source; /* of which the caller sets next_batch */
 	SfScan *scan;
 	MemoryContext context;
-	SfHashedRows *rows; /* NULL until one is kept */
-	List *files;        /* or members of an archive, that rows have come from */
-	bool has_groups;    /* else all rows are in the first */
-	int group;          /* that is being searched */
+	SfKeptRows *rows;
+	List *files;     /* or members of an archive, that rows have come from */
+	bool has_groups; /* else all rows are in the first */
 
 	/* A row has its line, counted through all those files, and then the scan's columns. */
 	int64 nlines;
@@ -27,11 +24,10 @@ typedef struct SfKeptFields
 	int *vector_of; /* for each of those columns */
 } SfKeptFields;
 
-extern void sf_kept_fields_init(SfKeptFields *kept, SfScan *scan, bool has_groups);
-extern void sf_kept_rows_clear(SfKeptFields *kept);
+extern void sf_kept_fields_init(SfKeptFields *kept, SfScan *scan, SfRescanKeys *keys,
+								bool has_groups);
 extern void sf_keep_fields(SfKeptFields *kept, SfSelection selection, int group,
 						   const uint32 *hashes);
-extern void sf_search_kept_rows(SfKeptFields *kept, int group, uint32 hash);
-extern SfColumnBatch *sf_fetch_kept_fields(SfKeptFields *kept, int max_rows);
+extern SfColumnBatch *sf_fetch_kept_fields(SfKeptFields *kept);
 
 #endif
