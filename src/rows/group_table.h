@@ -70,6 +70,12 @@ extern void sf_groups_hash(SfGroupTable *table, const SfVector *const *keys, SfS
 extern void sf_groups_load_key(const SfGroupTable *table, int key, uint32 first,
 							   SfSelection selection, SfVector *vector);
 
+/* For group_search.c alone. */
+extern bool sf_groups_may_allocate(SfGroupTable *table, Size size);
+extern bool sf_groups_grow(SfGroupTable *table);
+#define SF_NULL_KEYS(group) (*(uint64 *) (group))
+#define SF_STORED_KEY(group, key) ((SfStoredKey *) ((group) + (key)->offset))
+
 /* The caller's state in a group, by the group's number. */
 static inline char *
 sf_group_state(const SfGroupTable *table, uint32 number)
