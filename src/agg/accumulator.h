@@ -43,9 +43,7 @@ typedef struct SfStateRoutines
 	bool is_serial; /* it cannot pass between processes */
 	bool sorts;     /* it keeps its rows, beside the table */
 
-	/*
-	 * Sets up the accumulator, and its state before any value if that is not zeros. It may be NULL.
-	 */
+	/* Sets up the accumulator, and an initial state that is not zeros. It may be NULL. */
 	void (*begin)(SfAccumulator *accumulator, void *initial);
 
 	/* Takes in some rows that have a value, and whose groups have been found. It may be NULL. */

@@ -160,8 +160,7 @@ complete_states(SfAccumulator *accumulator, uint32 first, int count)
 	}
 }
 
-/* The order in which a call's transition function takes its rows. An ordered set sorts by itself.
- */
+/* The order in which a transition function takes its rows. An ordered set sorts by itself. */
 static List *
 order_of(const Aggref *call)
 {

@@ -14,8 +14,7 @@
 #include "agg/aggregates.h"
 #include "exec/operator.h"
 
-/* A result may be as long as all its group's values, so a batch of groups stands for so many rows.
- */
+/* A result may be as long as its group's values, so a batch of groups stands for so many rows. */
 #define MAX_COLLECTED_ROWS 16384
 
 /* Returns how an aggregate is computed, or NULL if only the server can. */

@@ -10,8 +10,7 @@
 
 #include "agg/accumulator.h"
 
-/* If there are any aggregates, a group's state starts with its number of rows in the first stream.
- */
+/* With any aggregates, a group's state starts with its number of rows in the first stream. */
 #define SF_ROW_COUNT(state) (*(int64 *) (state))
 
 typedef struct SfValueStream

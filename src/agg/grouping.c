@@ -158,8 +158,7 @@ sf_grouping_add(SfGrouping *grouping, int stream, const SfVector *const *vectors
 	grouping->site->spilled_rows += table->missed.count;
 }
 
-/* Says that no group is wanted but those that have been started. It saves work if all are at hand.
- */
+/* Says that only the groups that have been started are wanted. It helps if all are at hand. */
 void
 sf_grouping_ignore_new_keys(SfGrouping *grouping)
 {

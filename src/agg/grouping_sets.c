@@ -88,8 +88,7 @@ sf_sets_create(List *absent_keys, SfGrouping *grouping, SfAggregates *finest)
 	return sets;
 }
 
-/* Turns the query's keys and some values into the grouping's keys for a set, and the same values.
- */
+/* Given the query's keys and some values, returns the grouping's keys for a set, and those. */
 const SfVector *const *
 sf_vectors_of_set(SfGroupingSets *sets, int set, const SfVector *const *vectors, int nvalues)
 {

@@ -157,8 +157,7 @@ begin_run(SfNode *node)
 		list_concat_copy(SF_NODE_LIST(state, SF_AGG_KEYS), SF_NODE_LIST(state, SF_AGG_ARGUMENTS)));
 }
 
-/* Adds some rows, given their groups' keys and the arguments, to the DISTINCT streams' groupings.
- */
+/* Adds some rows, given their keys and the arguments, to the DISTINCT streams' groupings. */
 static void
 add_to_distinct(AggregateNode *state, const SfVector *const *vectors, SfSelection selection)
 {

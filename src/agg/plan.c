@@ -54,8 +54,7 @@ make_path(PlannerInfo *root, const SfGroupRequest *request, Path *child, double 
 							   request->argument_of, request->absent_keys);
 	parts.private = lappend(parts.private, request->set_masks);
 
-	/* The server would take a parameter that is also a key for a column, so such keys are refused.
-	 */
+	/* A parameter that is also a key would be taken for a column, so such keys are refused. */
 	parts.expressions = sf_parameters_in((Node *) inputs);
 	path = sf_make_path(&sf_aggregate_operator, request->output, request->target, list_make1(child),
 						parts);
@@ -111,8 +110,7 @@ add_parallel_path(PlannerInfo *root, const SfGroupRequest *request, Path *child,
 	path->parallel_aware = true;
 	if (request->is_serial)
 	{
-		/* Each row is written for the process that takes its group, and few groups leave some idle.
-		 */
+		/* Each row is written for the process that takes its group. Few groups leave some idle. */
 		Cost exchange = SF_BATCH_COST_FACTOR * cpu_operator_cost * child->rows *
 						list_length(request->arguments) * Max(1, nprocesses / ngroups);
 

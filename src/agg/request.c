@@ -116,8 +116,7 @@ add_mask_call(SfGroupRequest *request, GroupingFunc *call)
 	return true;
 }
 
-/* Makes an argument NULL where its call's FILTER refuses a row. With none, it stands for the row.
- */
+/* Makes an argument NULL where a FILTER refuses the row. With none, it stands for the row. */
 Expr *
 sf_guarded(const Aggref *call, Expr *argument)
 {

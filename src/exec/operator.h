@@ -10,6 +10,15 @@
  * A pass is one reading of the node, from its first batch to its last or to a rescan. A run is all
  * passes that share their memory. It ends with the first pass, unless the node has been rescanned,
  * because a plan may have thousands of nodes that have not started or have ended.
+ *
+ *		operator.c, operator_plan.c  the Custom Scan, and its paths and plans
+ *		batch_input.c, row_batch.c   a child's result as batches, whatever node it is
+ *		producer.c                   applies a node's conditions and target list, and hands on
+ *		scan_node.c, conditions.c    the Foreign Scan as such a producer, and what it tests early
+ *		bare_scan.c                  a scan without a table, for COPY
+ *		subquery_scan.c              operators above the server's scan of a subquery or a CTE
+ *
+ * The other files answer questions that the planner's hooks and EXPLAIN have in common.
  */
 #ifndef SF_EXEC_OPERATOR_H
 #define SF_EXEC_OPERATOR_H

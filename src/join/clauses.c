@@ -150,8 +150,7 @@ is_key(const RestrictInfo *condition, const Children *children)
 		   sf_sides_hash_alike((OpExpr *) condition->clause);
 }
 
-/* Casts a date or a timestamp to the wider type that it is compared with, as that comparison does.
- */
+/* Casts a date or a timestamp to the wider type that it is compared with, as the server does. */
 static Node *
 widen(Node *operand, Oid other)
 {

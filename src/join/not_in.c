@@ -104,8 +104,7 @@ find_not_in(PlannerInfo *root, const RelOptInfo *rel)
 	return NULL;
 }
 
-/* Returns a copy of a base relation that lacks a NOT IN but has its columns, and no paths; or NULL.
- */
+/* Copies a base relation without its paths and a NOT IN, but with that one's columns; or NULL. */
 RelOptInfo *
 sf_without_not_in(PlannerInfo *root, const RelOptInfo *rel)
 {

@@ -1,7 +1,6 @@
 /*
  * pairs.c
- *		Pairs of a probe row and a build row, as a column batch whose columns are gathered on
- * demand.
+ *		Pairs of a probe row and a build row, as a batch whose columns are gathered on demand.
  */
 #include "postgres.h"
 

@@ -251,8 +251,7 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 	has_charged = charge_parallel_hashing(rel, outer, inner);
 	add_paths_for_order((JoinChoice){root, rel, extra, type, false}, outer, inner);
 
-	/* A path that has since been charged or withdrawn may have displaced ours for the left order.
-	 */
+	/* A path that was then charged or withdrawn may have displaced ours for the left order. */
 	if ((has_charged || !sf_has_join_path(rel->pathlist)) &&
 		bms_is_subset(info->min_lefthand, inner->relids) &&
 		bms_is_subset(info->min_righthand, outer->relids))

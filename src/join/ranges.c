@@ -142,8 +142,7 @@ fill_words(SfRanges *ranges, SfSortedRow *rows, int count)
 	}
 }
 
-/* Sorts a chain's rows, and sets their minimums. A block is its last row and some smaller blocks.
- */
+/* Sorts a chain's rows, and sets their minimums. A block is its last row and smaller blocks. */
 static void
 sort_chain(const SfChain *chain)
 {
@@ -188,8 +187,7 @@ sf_ranges_sort(SfRanges *ranges, SfJoinTable *table)
 		sort_chain((SfChain *) sf_group_state(table->groups, i));
 }
 
-/* Counts the rows of a chain whose first word is at most this one. It has no branch to mispredict.
- */
+/* Counts the rows of a chain whose first word is at most this, with no branch to mispredict. */
 SF_INLINE uint32
 count_up_to(const SfChain *chain, uint64 word)
 {

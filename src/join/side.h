@@ -1,7 +1,6 @@
 /*
  * side.h
- *		The rows of one side of a join, a part of a batch at a time: from its child or from a
- * partition.
+ *		The rows of one side of a join, a part of a batch at a time: from its child or a partition.
  */
 #ifndef SF_JOIN_SIDE_H
 #define SF_JOIN_SIDE_H

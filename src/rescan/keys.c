@@ -190,8 +190,8 @@ try_key(SfRescanKeys *keys, const EState *estate, const OpExpr *condition, bool 
 }
 
 /*
- * Sorts a node's conditions. may_call_ahead says that the
- * server's functions in leading conditions may be called for all rows.
+ * Sorts a node's conditions into a filter and keys. may_call_ahead says that the server's functions
+ * in leading conditions may be called for all rows.
  */
 SfRescanKeys *
 sf_rescan_keys_create(ScanState *node, List *conditions, SfExprCounters *counters,

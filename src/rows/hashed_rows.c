@@ -305,8 +305,7 @@ sf_hashed_rows_next(SfHashedRows *hashed, int max_rows)
 	return count;
 }
 
-/* Fills a vector with a column of some of the batch's rows. Strings have SF_PADDING on both sides.
- */
+/* Fills a vector with a column of some of the batch's rows. Strings are padded on both sides. */
 void
 sf_hashed_rows_load(const SfHashedRows *hashed, int column, SfSelection selection, SfVector *vector)
 {

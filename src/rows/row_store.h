@@ -3,8 +3,9 @@
  *		Rows in memory, of which any column comes back as a vector, for any rows in any order.
  *
  * This folder is the one place that holds rows. A row store keeps them in memory, and a spill
- * (spill.h) in a temporary file. The two are combined for rows that are read in order (spool.h) or
- * found by a hash (hashed_rows.h), however many they are.
+ * (spill.h) in a temporary file. The two are combined for rows that are read as they came
+ * (spool.h), in the order of their keys (sorter.h) or by a hash (hashed_rows.h), however many they
+ * are. A group table (group_table.h) keeps only the distinct keys of rows.
  *
  * Rows are numbered from zero as they arrive, and never move. Each starts with some bytes that are
  * the caller's, such as a link to another row, and that are not initialised. A column must always

@@ -42,8 +42,7 @@ typedef struct SfFrameAggregate
 	char *back;   /* the accumulators add to this state alone, so the front is made in it too */
 	char *merged; /* for a result */
 
-	/* A stack of the front's states, with the earliest row on top, and where each of them starts.
-	 */
+	/* A stack of the front's states, with the earliest row on top, and where each starts. */
 	char *front;
 	int64 *front_starts;
 	Size nfront;

@@ -53,8 +53,7 @@ why_not_input(PlannerInfo *root, const RelOptInfo *input)
 	return NULL;
 }
 
-/* Returns the calls over a window, which the conditions may have in another form than the target.
- */
+/* Returns the calls over a window. The conditions may have them in a form of their own. */
 static List *
 calls_of(const WindowAggPath *window)
 {

@@ -22,8 +22,7 @@
 
 #define MAX_OFFSET_YEARS 500
 
-/* A partition's heap has a word for each of its best rows. A dense rank is sought among them all.
- */
+/* A partition's heap has a word for each best row. A dense rank is sought among them all. */
 #define MAX_BEST_ROWS 1000
 #define MAX_DENSE_RANKS 100
 
@@ -126,7 +125,7 @@ sf_arguments_may_fail(List *calls)
 	return false;
 }
 
-/* Could anything in a window? */
+/* Could anything in a window raise an error? */
 bool
 sf_window_may_fail(const WindowClause *clause, List *calls)
 {
