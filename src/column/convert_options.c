@@ -9,9 +9,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "column/convert_options.h"
 #include "column/internal.h"
-#include "column/money.h"
 #include "common/option_values.h"
 #include "common/value_options.h"
 

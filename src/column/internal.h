@@ -70,13 +70,28 @@ struct SfConverter
 /* After a shortcut has been of little use for a batch, this many more go without it. */
 #define SF_BATCHES_WITHOUT_SHORTCUT 15
 
+/* choose.c */
 extern SfSelection sf_parse_vectorized(SfConverter *converter, SfParseJob job,
 									   const SfFields *fields, SfSelection selection, SfRow *rows);
 
+/* convert_simple.c */
 extern void sf_set_bool_words(SfConverter *converter, const List *true_values,
 							  const List *false_values);
 extern const SfBoolWord *sf_find_bool_word(const SfConverter *converter, const char *text,
 										   uint32 len);
+
+/* convert_options.c */
+extern void sf_apply_value_options(SfConverter *converter, const SfValueOptions *options);
+extern void sf_check_date_order(SfConverter *converter, const char *text);
+
+/* spelling.c */
+extern char *sf_default_spelling(SfConverter *converter, const char *text, uint32 len);
+extern ErrorData *sf_spelling_error(const SfConverter *converter, const char *text, uint32 len);
+
+/* money.c */
+extern void sf_allow_locale_spelling(SfValueOptions *options);
+extern ErrorData *sf_localize_money(const SfConverter *converter, const char *text, uint32 len,
+									char *number);
 
 /* The zone of values that carry none. */
 static inline pg_tz *

@@ -11,8 +11,6 @@
 #include "utils/pg_locale.h"
 
 #include "column/internal.h"
-#include "column/money.h"
-#include "column/spelling.h"
 
 #define DIGITS "0123456789"
 

@@ -11,11 +11,8 @@
 #include "utils/json.h"
 #include "utils/xml.h"
 
-#include "column/convert_options.h"
 #include "column/internal.h"
-#include "column/money.h"
 #include "column/session_zone.h"
-#include "column/spelling.h"
 #include "common/binary_encoding.h"
 #include "common/compat.h"
 

@@ -8,7 +8,6 @@
 #include "utils/datetime.h"
 
 #include "column/internal.h"
-#include "column/spelling.h"
 
 /* Room for 9999-12-31 23:59:59.9999999+15:59 and its NUL. */
 #define ISO_SIZE 40

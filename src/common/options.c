@@ -16,8 +16,8 @@
 #include "common/option_rules.h"
 #include "common/option_values.h"
 #include "common/options.h"
-#include "common/value_options.h"
 #include "common/url.h"
+#include "common/value_options.h"
 
 #define DEFAULT_MAX_RECORD_SIZE (64 * 1024 * 1024)
 

@@ -12,10 +12,10 @@
 #include "miscadmin.h"
 
 #include "common/compat.h"
+#include "common/option_rules.h"
 #include "common/option_values.h"
 #include "common/server_options.h"
 #include "common/url.h"
-#include "common/option_rules.h"
 
 /* Raises an error unless the current user has a role's privileges. */
 void

@@ -12,8 +12,8 @@
 #include "utils/lsyscache.h"
 
 #include "common/settings.h"
-#include "expr/by_entry.h"
 #include "expr/code_map.h"
+#include "expr/node.h"
 #include "expr/string_buffer.h"
 
 /* A result is fetched by an SfRow. */

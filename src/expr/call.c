@@ -9,8 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "expr/call.h"
-#include "expr/in_list.h"
+#include "expr/node.h"
 
 typedef struct Call
 {

@@ -11,7 +11,7 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
-#include "expr/constant.h"
+#include "expr/node.h"
 #include "expr/shape.h"
 
 typedef struct Constant

@@ -9,12 +9,7 @@
 #include "nodes/nodeFuncs.h"
 #include "pgtime.h"
 
-#include "expr/by_entry.h"
-#include "expr/call.h"
-#include "expr/constant.h"
-#include "expr/json_path.h"
-#include "expr/logic.h"
-#include "expr/server.h"
+#include "expr/node.h"
 
 /* Creates an evaluator for batches of these columns. It adds what it counts to counters. */
 SfEvaluator *

@@ -9,9 +9,8 @@
 
 #include "executor/executor.h"
 
-#include "expr/constant.h"
 #include "expr/filter.h"
-#include "expr/server.h"
+#include "expr/node.h"
 
 struct SfFilter
 {

@@ -13,8 +13,8 @@
 
 #include "column/compare.h"
 #include "column/numeric.h"
-#include "expr/group_key.h"
 #include "column/order.h"
+#include "expr/group_key.h"
 
 #define FIRST_BLOCK_SIZE 1024
 #define MAX_BLOCK_SIZE ((Size) 256 * 1024)

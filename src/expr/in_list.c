@@ -11,8 +11,8 @@
 #include "utils/array.h"
 
 #include "column/compare.h"
-#include "expr/in_list.h"
 #include "column/order.h"
+#include "expr/kernel.h"
 
 typedef struct Element
 {

@@ -109,6 +109,9 @@ extern const SfKernelTable sf_regex_kernels;
 extern const SfKernelTable sf_date_template_kernels;
 extern const SfKernelTable sf_number_template_kernels;
 
+/* in_list.c */
+extern void sf_test_list(SfCall *call, SfSelection selection);
+
 /*
  * Returns how many more bytes the values of a batch may take in its memory. The limit is for all
  * its expressions together. Rows for which there is no room are computed one by one instead.

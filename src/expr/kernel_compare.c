@@ -9,9 +9,9 @@
 #include "utils/varlena.h"
 
 #include "column/compare.h"
+#include "column/order.h"
 #include "common/compat.h"
 #include "expr/kernel.h"
-#include "column/order.h"
 
 /* Compares words with a constant. Any comparison is the test of a range, or of its outside. */
 static void

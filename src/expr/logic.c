@@ -9,8 +9,8 @@
 
 #include "miscadmin.h"
 
-#include "expr/logic.h"
 #include "column/order.h"
+#include "expr/node.h"
 
 /* A node's state. These are not on the stack, of which a deep expression would take too much. */
 typedef struct Rows

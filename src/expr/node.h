@@ -10,7 +10,7 @@
 #include "utils/float.h"
 
 #include "expr/expr.h"
-#include "expr/kernel.h"
+#include "expr/shape.h"
 
 struct SfEvaluator
 {
@@ -79,6 +79,21 @@ struct SfExpr
 	ExprState *executor;
 	Bitmapset *columns;
 };
+
+/* Each gives a node its routine, and is in the file that is named for its kind of node. */
+extern void sf_set_up_constant(SfExpr *node);
+extern void sf_set_up_call(SfExpr *node, const SfShape *shape);
+extern void sf_set_up_logic(SfExpr *node, const SfShape *shape);
+extern void sf_set_up_json_path(SfExpr *node);
+extern void sf_set_up_server_call(SfExpr *node, const SfShape *shape);
+extern void sf_set_up_by_entry(SfExpr *node, const SfShape *shape);
+
+/* What the executor computes for single rows. */
+extern void sf_note_computed(SfEvaluator *evaluator, const SfExpr *root, const SfColumnBatch *batch,
+							 SfRow row);
+extern void sf_load_executor_row(SfEvaluator *evaluator, const Bitmapset *columns,
+								 SfColumnBatch *batch, SfRow row);
+extern Datum sf_run_executor(SfExpr *node, SfColumnBatch *batch, SfRow row, bool *is_null);
 
 static inline bool
 sf_settings_have_changed(const SfEvaluator *evaluator)

@@ -14,7 +14,6 @@
 #include "lib/stringinfo.h"
 
 #include "expr/regex.h"
-#include "expr/regex_agreement.h"
 #include "expr/regex_alphabet.h"
 #include "expr/regex_start.h"
 

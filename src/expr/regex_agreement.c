@@ -26,8 +26,7 @@
 
 #include "miscadmin.h"
 
-#include "expr/regex_agreement.h"
-#include "expr/regex_summary.h"
+#include "expr/regex_tree.h"
 
 /*
  * No string holds this symbol. In the set of those that may come next, it means that the match may

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "expr/regex_start.h"
-#include "expr/regex_summary.h"
 
 static void
 allow_symbols(SfRegexStart *start, const SfSymbolSet *symbols, uint8 places)

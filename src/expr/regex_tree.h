@@ -70,9 +70,28 @@ typedef struct SfRegexTree
 	int flags; /* REG_ICASE and the like, with those that the pattern sets itself */
 } SfRegexTree;
 
+/* The bits of SfRegexSummary.preferences. */
+#define SF_GREEDY 1
+#define SF_LAZY 2
+
+/* What all the matches of a node have in common. */
+typedef struct SfRegexSummary
+{
+	int64 min_len;
+	int64 max_len;
+	SfSymbolSet symbols;
+	SfSymbolSet later_symbols; /* those that can come after the first */
+	int preferences;
+	int ncaptures;
+} SfRegexSummary;
+
 extern bool sf_apply_regex_flag(pg_wchar letter, int *flags);
 extern SfRegexTree *sf_parse_regex(const pg_wchar *pattern, int flags);
 extern void sf_trim_regex(SfRegexNode *root);
+extern SfRegexSummary sf_summarize_regex(const SfRegexNode *node);
+
+/* regex_agreement.c */
+extern bool sf_regex_engines_agree(const SfRegexTree *tree);
 
 static inline bool
 sf_has_symbol(const SfSymbolSet *set, int symbol)

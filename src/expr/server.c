@@ -11,7 +11,7 @@
 
 #include "common/catch.h"
 #include "expr/memo.h"
-#include "expr/server.h"
+#include "expr/node.h"
 
 typedef struct ServerCall
 {

@@ -14,7 +14,6 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "expr/json_steps.h"
 #include "expr/leaves.h"
 #include "expr/shape.h"
 

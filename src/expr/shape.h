@@ -52,4 +52,7 @@ extern SfShape sf_shape_of(Expr *expression);
 extern SfShape sf_server_shape(Expr *expression);
 extern bool sf_is_literal(const Expr *expression);
 
+/* json_path.c */
+extern List *sf_json_path_arguments(Oid function, List *args);
+
 #endif
