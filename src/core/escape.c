@@ -140,7 +140,7 @@ fill_insertions(void)
 WITH_SHUFFLE SF_INLINE char *
 insert_prefixes(char *out, __m128i bytes, uint32_t mask)
 {
-	_mm_storeu_si128((void *) out, _mm_shuffle_epi8(bytes, sf_load_16(insertions[mask])));
+	_mm_storeu_si128((void *) out, _mm_shuffle_epi8(bytes, sf_load_vector(insertions[mask])));
 	return out + 8 + __builtin_popcount(mask);
 }
 
@@ -156,13 +156,13 @@ WITH_SHUFFLE static char *
 escape_by_shuffles(char *restrict out, const char *text, size_t len, const SfEscapes *escapes)
 {
 	__m128i prefixes = _mm_set1_epi8(escapes->prefix);
-	__m128i last_control = sf_load_16(escapes->candidates.last_control);
+	__m128i last_control = sf_load_vector(escapes->candidates.last_control);
 
 	if (insertions[1][0] == 0)
 		fill_insertions();
 	for (const char *end = text + len; text < end; text += 16)
 	{
-		__m128i bytes = sf_load_16(text);
+		__m128i bytes = sf_load_vector(text);
 		uint32_t found = sf_find_members(bytes, &escapes->candidates);
 
 		if (found == 0 ||

@@ -9,12 +9,7 @@
 #ifndef SF_CORE_ESCAPE_H
 #define SF_CORE_ESCAPE_H
 
-#include <stdbool.h>
-#include <string.h>
-
-#include <simde/x86/sse2.h>
-
-#include "core/fields.h"
+#include "core/bytes.h"
 
 /* sf_escape makes at most this many bytes of one, and overwrites at most the slack after them. */
 #define SF_ESCAPE_GROWTH 6
@@ -43,22 +38,17 @@ extern SfEscapes sf_json_escapes(void);
 extern char *sf_escape(char *out, const char *text, size_t len, const SfEscapes *escapes);
 extern char *sf_escape_plain(char *out, const char *text, size_t len, const SfEscapes *escapes);
 
-SF_INLINE simde__m128i
-sf_load_16(const void *p)
-{
-	return simde_mm_loadu_si128(p);
-}
-
 /* A bit for each of 16 bytes that is in the set. */
 SF_INLINE uint32_t
 sf_find_members(simde__m128i bytes, const SfByteSet *set)
 {
 	simde__m128i found =
-		simde_mm_cmpeq_epi8(simde_mm_min_epu8(bytes, sf_load_16(set->last_control)), bytes);
+		simde_mm_cmpeq_epi8(simde_mm_min_epu8(bytes, sf_load_vector(set->last_control)), bytes);
 
 #pragma GCC unroll 4
 	for (int i = 0; i < 4; i++)
-		found = simde_mm_or_si128(found, simde_mm_cmpeq_epi8(bytes, sf_load_16(set->members[i])));
+		found =
+			simde_mm_or_si128(found, simde_mm_cmpeq_epi8(bytes, sf_load_vector(set->members[i])));
 	return (uint32_t) simde_mm_movemask_epi8(found);
 }
 
@@ -95,7 +85,7 @@ sf_copy_short(char *out, const char *text, size_t len)
 SF_INLINE uint32_t
 sf_copy_16(char *out, const char *text, const SfByteSet *set)
 {
-	simde__m128i bytes = sf_load_16(text);
+	simde__m128i bytes = sf_load_vector(text);
 
 	simde_mm_storeu_si128((void *) out, bytes);
 	return sf_find_members(bytes, set);

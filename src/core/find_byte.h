@@ -7,20 +7,16 @@
 #ifndef SF_CORE_FIND_BYTE_H
 #define SF_CORE_FIND_BYTE_H
 
-#include <stdint.h>
-#include <string.h>
-
-#include <simde/x86/sse2.h>
+#include "core/bytes.h"
 
 #define SF_VECTOR_SIZE 16
 
 /* A bit for each of the 16 bytes at p that is a, b or c. They need not differ. */
-static inline __attribute__((always_inline)) uint32_t
+SF_INLINE uint32_t
 sf_match_bytes(const char *p, char a, char b, char c)
 {
-	simde__m128i bytes;
+	simde__m128i bytes = sf_load_vector(p);
 
-	memcpy(&bytes, p, sizeof(bytes));
 	return (uint32_t) simde_mm_movemask_epi8(
 		simde_mm_or_si128(simde_mm_or_si128(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(a)),
 											simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(b))),
@@ -28,7 +24,7 @@ sf_match_bytes(const char *p, char a, char b, char c)
 }
 
 /* The first byte from p on that is a, b or c; end if there is none before it. */
-static inline __attribute__((always_inline)) const char *
+SF_INLINE const char *
 sf_find_byte(const char *p, const char *end, char a, char b, char c)
 {
 	for (; p < end; p += SF_VECTOR_SIZE)

@@ -4,7 +4,6 @@
  */
 #include "core/json_shape.h"
 
-#include "core/fields.h"
 #include "core/find_byte.h"
 
 /* Learning costs more than a walk, so where shapes keep changing it is done ever more seldom. */
@@ -23,12 +22,6 @@ typedef struct Lesson
 	uint64_t parents;  /* a bit for each node with children whose key has come */
 } Lesson;
 
-SF_INLINE simde__m128i
-load_vector(const char *p)
-{
-	return simde_mm_loadu_si128((const void *) p);
-}
-
 /*
  * The end of the string whose opening quote is at p, or NULL. Notes a backslash in it.
  *
@@ -40,14 +33,14 @@ string_end(const char *p, const char *end, bool *escaped)
 {
 	for (p++; p < end;)
 	{
-		simde__m128i bytes = load_vector(p);
-		uint32_t quotes = sf_match_bytes(p, '"', '"', '"');
+		simde__m128i bytes = sf_load_vector(p);
+		uint32_t quotes = sf_places_of('"', p);
 		simde__m128i controls =
 			simde_mm_cmpeq_epi8(bytes, simde_mm_min_epu8(bytes, simde_mm_set1_epi8(' ' - 1)));
 		uint32_t odd = (uint32_t) simde_mm_movemask_epi8(
 			simde_mm_or_si128(controls, simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('\\'))));
 
-		if (__builtin_expect((odd & (quotes ^ (quotes - 1))) != 0, 0))
+		if (SF_UNLIKELY((odd & (quotes ^ (quotes - 1))) != 0))
 		{
 			p += __builtin_ctz(odd);
 			if (*p != '\\')
@@ -69,9 +62,8 @@ word_end(const char *p, const char *end)
 {
 	for (; p < end; p += SF_VECTOR_SIZE)
 	{
-		simde__m128i shifted = simde_mm_add_epi8(load_vector(p), simde_mm_set1_epi8(128 - '}'));
 		uint32_t found = (uint32_t) simde_mm_movemask_epi8(
-			simde_mm_cmplt_epi8(shifted, simde_mm_set1_epi8(128 - '}' + ',' + 1)));
+			sf_bytes_in_range(sf_load_vector(p), '}', 256 - '}' + ',' + 1));
 
 		if (found != 0)
 			return p + (unsigned) __builtin_ctz(found);
@@ -86,7 +78,6 @@ word_end(const char *p, const char *end)
 SF_INLINE bool
 is_plain_word(const char *p, uint32_t len)
 {
-	simde__m128i bytes = load_vector(p);
 	uint32_t all = (1U << (len % SF_VECTOR_SIZE)) - 1;
 	uint32_t minus = *p == '-';
 	uint32_t first = 1U << minus;
@@ -96,15 +87,12 @@ is_plain_word(const char *p, uint32_t len)
 	if (*p > '9')
 		return ((len == 4) & ((memcmp(p, "true", 4) == 0) | (memcmp(p, "null", 4) == 0))) |
 			   ((len == 5) & (*p == 'f') & (memcmp(p + 1, "alse", 4) == 0));
-	digits = all & (uint32_t) simde_mm_movemask_epi8(
-					   simde_mm_and_si128(simde_mm_cmpgt_epi8(bytes, simde_mm_set1_epi8('0' - 1)),
-										  simde_mm_cmpgt_epi8(simde_mm_set1_epi8('9' + 1), bytes)));
+	digits = all & sf_digit_bits(p);
 	others = all & ~digits & ~minus;
 
-	/* At most one other byte, which is a point before a digit; and no digit after a leading zero.
-	 */
+	/* At most one other byte, a point before a digit; and no digit after a leading zero. */
 	return (len < SF_VECTOR_SIZE) & ((digits & first) != 0) & ((others & (others - 1)) == 0) &
-		   ((others & ~(sf_match_bytes(p, '.', '.', '.') & digits >> 1)) == 0) &
+		   ((others & ~(sf_places_of('.', p) & digits >> 1)) == 0) &
 		   ((p[minus] != '0') | ((digits & first << 1) == 0));
 }
 
@@ -118,12 +106,11 @@ value_end(const char *p, const char *end, bool checked, bool *escaped)
 	{
 		stop = string_end(p, end, escaped);
 		if (stop == NULL || stop >= end ||
-			(__builtin_expect(*escaped, 0) && checked &&
-			 !sf_json_escapes_are_valid(p + 1, stop - 1)))
+			(SF_UNLIKELY(*escaped) && checked && !sf_json_escapes_are_valid(p + 1, stop - 1)))
 			return NULL;
 		return stop;
 	}
-	if (__builtin_expect(*p == '{' || *p == '[', 0))
+	if (SF_UNLIKELY(*p == '{' || *p == '['))
 		return !checked && (stop = sf_json_value_end(p, end)) < end ? stop : NULL;
 	stop = word_end(p, end);
 	if (stop >= end ||
@@ -137,7 +124,7 @@ SF_INLINE bool
 has_piece(const SfJsonPiece *piece, const char *p, const char *end)
 {
 	uint32_t same = (uint32_t) simde_mm_movemask_epi8(
-		simde_mm_cmpeq_epi8(load_vector(p), load_vector(piece->text)));
+		simde_mm_cmpeq_epi8(sf_load_vector(p), sf_load_vector(piece->text)));
 
 	if ((~same & piece->mask) != 0 || piece->len > (size_t) (end - p))
 		return false;
@@ -237,7 +224,7 @@ learn_object(Lesson *lesson, const char *p, int parent, int depth)
 		lesson->piece =
 			value_end(item.value, end, checks_every_value(lesson->shape) || node != SF_JSON_NO_NODE,
 					  &escaped);
-		if (lesson->piece != item.end)
+		if (lesson->piece == NULL || lesson->piece != item.end)
 			return false;
 	}
 

@@ -97,16 +97,6 @@ sf_style_thousands(const SfNumberStyle *style)
 	return (char) (style->separators.thousands.len == 1 ? style->separators.thousands.bytes : 0);
 }
 
-/* A bit for each of 16 bytes that is a digit. */
-SF_INLINE uint32_t
-sf_digit_bits(const char *p)
-{
-	simde__m128i shifted = simde_mm_add_epi8(sf_load_vector(p), simde_mm_set1_epi8(128 - '0'));
-
-	return (uint32_t) simde_mm_movemask_epi8(
-		simde_mm_cmpgt_epi8(simde_mm_set1_epi8(-128 + 10), shifted));
-}
-
 /*
  * sf_strip_affixes for a padded field with up to 7 bytes on either side of its digits. No field
  * holds a NUL, so a word that is filled up with zeros tells an affix's length too.
@@ -155,8 +145,7 @@ sf_parse_grouped_decimal(const char *text, uint32_t len, uint32_t after_point, c
 	uint32_t scale = after_point % 16;
 	uint32_t live = 0xFFFF0000U >> len & 0xFFFF;
 	simde__m128i bytes = sf_load_vector(last);
-	uint32_t found = live & (uint32_t) simde_mm_movemask_epi8(
-								simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(thousands)));
+	uint32_t found = live & sf_places_of(thousands, last);
 	uint32_t grouped = found != 0;
 
 	if (SF_UNLIKELY(grouped &

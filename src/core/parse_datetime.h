@@ -177,13 +177,6 @@ sf_parse_timestamp(const char *text, uint32_t len, SfTimestamp *timestamp)
 	return (text[10] == ' ' || text[10] == 'T') && sf_parse_time(text + 11, text + len, timestamp);
 }
 
-/* Is this an ASCII letter? */
-SF_INLINE bool
-sf_is_letter(char c)
-{
-	return (uint8_t) ((c | ('a' - 'A')) - 'a') <= 'z' - 'a';
-}
-
 /* What sf_parse_zone takes, or else anything short that starts with a letter, as a name. */
 SF_INLINE bool
 sf_parse_zone_or_name(const char *text, uint32_t len, SfTimestamp *timestamp)
@@ -210,8 +203,7 @@ sf_parse_zoned_timestamp(const char *text, uint32_t len, SfTimestamp *timestamp)
 
 	if (len <= minutes_end)
 		return false;
-	spaces = (uint32_t) simde_mm_movemask_epi8(
-		simde_mm_cmpeq_epi8(sf_load_vector(text + minutes_end), simde_mm_set1_epi8(' ')));
+	spaces = sf_places_of(' ', text + minutes_end);
 	time_end = minutes_end + (uint32_t) __builtin_ctz(spaces | 1U << 16);
 	if (time_end >= len)
 		return sf_parse_timestamp(text, minutes_end, timestamp) &&

@@ -1,6 +1,6 @@
 /*
  * parse_digits.h
- *		What the parsers share: whole-word loads and runs of decimal digits.
+ *		What the parsers share: runs of decimal digits.
  *
  * Every parser takes a field with SF_PADDING around it, and returns false for a spelling that it
  * does not know. That says nothing about whether the value is valid.
@@ -8,44 +8,13 @@
 #ifndef SF_CORE_PARSE_DIGITS_H
 #define SF_CORE_PARSE_DIGITS_H
 
-#include <stdbool.h>
-#include <string.h>
-
-#include <simde/x86/sse2.h>
-
-#include "core/fields.h"
+#include "core/bytes.h"
 
 /* The parsers rely on the order of bytes in a word, and must not be used where this is false. */
 #define SF_PARSERS_USABLE (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
 
-#define SF_LIKELY(condition) __builtin_expect((condition), 1)
-#define SF_UNLIKELY(condition) __builtin_expect((condition), 0)
-
-/* A word with this value in each byte. */
-#define SF_BYTES(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 extern const uint64_t sf_powers_of_ten[20];
 extern const uint8_t sf_tail_masks[32];
-
-/* Eight bytes from any address. */
-SF_INLINE uint64_t
-sf_load_word(const void *from)
-{
-	uint64_t word;
-
-	memcpy(&word, from, sizeof(word));
-	return word;
-}
-
-/* Sixteen bytes from any address. */
-SF_INLINE simde__m128i
-sf_load_vector(const void *from)
-{
-	simde__m128i vector;
-
-	memcpy(&vector, from, sizeof(vector));
-	return vector;
-}
 
 /* A vector whose last count bytes, 0 to 16, are set. */
 SF_INLINE simde__m128i
@@ -61,20 +30,6 @@ sf_join_vectors(simde__m128i head, simde__m128i tail, uint32_t count)
 	simde__m128i mask = sf_tail_mask(count);
 
 	return simde_mm_or_si128(simde_mm_andnot_si128(mask, head), simde_mm_and_si128(mask, tail));
-}
-
-/* isdigit, whatever the locale. */
-SF_INLINE bool
-sf_is_digit(char c)
-{
-	return (uint8_t) (c - '0') <= 9;
-}
-
-/* isspace, whatever the locale. */
-SF_INLINE bool
-sf_is_space(char c)
-{
-	return c == ' ' || (uint8_t) (c - '\t') <= '\r' - '\t';
 }
 
 /* Drops the white space that the server allows around numbers, booleans and dates. */

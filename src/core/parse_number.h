@@ -90,8 +90,7 @@ sf_parse_integer(const char *text, uint32_t len, int64_t max, int64_t *value)
 SF_INLINE uint32_t
 sf_find_point(const char *text, uint32_t len, char point)
 {
-	uint32_t points = (uint32_t) simde_mm_movemask_epi8(
-		simde_mm_cmpeq_epi8(sf_load_vector(text + len - 16), simde_mm_set1_epi8(point)));
+	uint32_t points = sf_places_of(point, text + len - 16);
 
 	points &= (uint32_t) (~UINT64_C(0xFFFF) >> len % 32);
 	return (uint32_t) __builtin_ctz(points | 1U << 31) ^ 15;

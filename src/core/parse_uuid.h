@@ -7,14 +7,6 @@
 
 #include "core/parse_digits.h"
 
-/* Which bytes lie in the count values from first on? */
-SF_INLINE simde__m128i
-sf_bytes_in_range(simde__m128i bytes, char first, int count)
-{
-	return simde_mm_cmplt_epi8(simde_mm_add_epi8(bytes, simde_mm_set1_epi8((int8_t) (128 - first))),
-							   simde_mm_set1_epi8((int8_t) (count - 128)));
-}
-
 /* Turns sixteen hex digits into eight bytes. */
 SF_INLINE bool
 sf_parse_hex(uint64_t first, uint64_t second, uint8_t *bytes)

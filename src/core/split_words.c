@@ -64,7 +64,7 @@ sf_split_at_tabs(const char *text, uint32_t len, SfFieldSpan *spans, uint32_t ma
 }
 
 /* A bit for each of the 64 bytes at p that is a or b. */
-static inline __attribute__((always_inline)) uint64_t
+SF_INLINE uint64_t
 match_block(const char *p, char a, char b)
 {
 	uint64_t found = 0;

@@ -13,7 +13,7 @@
 #include "nodes/primnodes.h"
 
 #include "column/compare.h"
-#include "core/parse_digits.h"
+#include "core/bytes.h"
 #include "expr/kernel.h"
 
 typedef struct SfString
@@ -57,14 +57,6 @@ SF_INLINE uint32
 sf_first_bytes(Size count)
 {
 	return count >= 16 ? 0xFFFF : (1U << count) - 1;
-}
-
-/* A bit for each of the 16 bytes from text on that is this one. */
-SF_INLINE uint32
-sf_places_of(char byte, const char *text)
-{
-	return (uint32) simde_mm_movemask_epi8(
-		simde_mm_cmpeq_epi8(sf_load_vector(text), simde_mm_set1_epi8((int8) byte)));
 }
 
 /* Returns where a string first holds a part, or NULL. The part's two ends rule most places out. */
@@ -190,9 +182,7 @@ sf_change_case(SfString string, char first, char *out)
 	for (uint32 i = 0; i < string.len; i += 16)
 	{
 		simde__m128i bytes = sf_load_vector(string.text + i);
-		simde__m128i letters =
-			simde_mm_cmplt_epi8(simde_mm_add_epi8(bytes, simde_mm_set1_epi8((int8) (128 - first))),
-								simde_mm_set1_epi8(-128 + 26));
+		simde__m128i letters = sf_bytes_in_range(bytes, first, 26);
 
 		foreign |= (uint32) simde_mm_movemask_epi8(bytes) & sf_first_bytes(string.len - i);
 		bytes = simde_mm_xor_si128(bytes, simde_mm_and_si128(letters, simde_mm_set1_epi8(0x20)));
