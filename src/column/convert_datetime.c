@@ -47,40 +47,23 @@ convert_dates(SfConverter *converter, const SfFields *fields, SfSelection select
 					  accept_date(text, len, true, &values[row]));
 }
 
-/* A date that follows a template; any time of day is dropped. */
+/* A date that has matched its template. Only the slow path checks the name of a zone. */
+SF_INLINE bool
+finish_date(const SfTimestamp *timestamp, Datum *value)
+{
+	*value = DateADTGetDatum(sf_timestamp_day(timestamp));
+	return timestamp->zone != SF_ZONE_NAME;
+}
+
+/* A date that follows a template in any way; its time of day is dropped. */
 SF_INLINE bool
 accept_formatted_date(const SfTemplate *date_template, const char *text, uint32 len, Datum *value)
 {
 	SfTimestamp timestamp;
 
-	if (!sf_match_template(date_template, text, len, &timestamp) || timestamp.zone == SF_ZONE_NAME)
-		return false;
-	*value = DateADTGetDatum(sf_timestamp_day(&timestamp));
-	return true;
-}
-
-/* The same for a value that has its template's layout. */
-SF_INLINE bool
-accept_laid_out_date(const SfLayout *layout, const char *text, uint32 len, Datum *value)
-{
-	SfTimestamp timestamp;
-
-	if (!sf_match_layout(layout, text, len, &timestamp))
-		return false;
-	*value = DateADTGetDatum(sf_timestamp_day(&timestamp));
-	return true;
-}
-
-/* The same for a layout with words. Only the slow path checks the name of a zone. */
-SF_INLINE bool
-accept_worded_date(const SfLayout *layout, const char *text, uint32 len, Datum *value)
-{
-	SfTimestamp timestamp;
-
-	if (!sf_match_worded_layout(layout, text, len, &timestamp) || timestamp.zone == SF_ZONE_NAME)
-		return false;
-	*value = DateADTGetDatum(sf_timestamp_day(&timestamp));
-	return true;
+	return (sf_match_worded_layout(&date_template->worded_layout, text, len, &timestamp) ||
+			sf_match_template(date_template, text, len, &timestamp)) &&
+		   finish_date(&timestamp, value);
 }
 
 /* The loop for date under date_format. */
@@ -89,11 +72,12 @@ convert_formatted_dates(SfConverter *converter, const SfFields *fields, SfSelect
 						Datum *values)
 {
 	const SfTemplate *date_template = converter->date_template;
+	SfTimestamp timestamp;
 
 	SF_RETURN_RETRIED(fields, selection,
-					  accept_laid_out_date(&date_template->layout, text, len, &values[row]),
-					  accept_worded_date(&date_template->worded_layout, text, len, &values[row]) ||
-						  accept_formatted_date(date_template, text, len, &values[row]));
+					  sf_match_layout(&date_template->layout, text, len, &timestamp) &&
+						  finish_date(&timestamp, &values[row]),
+					  accept_formatted_date(date_template, text, len, &values[row]));
 }
 
 /* The microseconds to which the type modifier rounds. */

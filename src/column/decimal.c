@@ -80,13 +80,11 @@ wide_datum(SfWide value, int scale)
 Datum
 sf_number_datum(SfNumber number)
 {
-	int zeros = number.scale - number.display;
+	SfWide value = sf_cut_to_scale(number, number.display);
 
-	if (zeros > 0)
-		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
-	if (likely(sf_fits_narrow(number.value)))
-		return sf_numeric_from_scaled((int64) number.value, number.display);
-	return wide_datum(number.value, number.display);
+	if (likely(sf_fits_narrow(value)))
+		return sf_numeric_from_scaled((int64) value, number.display);
+	return wide_datum(value, number.display);
 }
 
 /* Compares numbers of different scales. One that overflows at the other's scale is the larger. */

@@ -96,6 +96,19 @@ sf_raise_scale(SfNumber *number, int scale)
 	return true;
 }
 
+/* Returns a number's value at a scale that is no larger than its own. Further digits are cut. */
+SF_INLINE SfWide
+sf_cut_to_scale(SfNumber number, int scale)
+{
+	int excess = number.scale - scale;
+
+	if (excess <= 0)
+		return number.value;
+	if (excess <= SF_NARROW_DIGITS && sf_fits_narrow(number.value))
+		return (int64) number.value / sf_narrow_power(excess);
+	return excess > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(excess);
+}
+
 /* Returns -1, 0 or 1 as a is less than, equal to or greater than b. */
 SF_INLINE int
 sf_compare_numbers(SfNumber a, SfNumber b)

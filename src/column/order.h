@@ -64,10 +64,8 @@ sf_word_of_float(double value)
 SF_INLINE uint64
 sf_word_of_number(SfNumber number, int scale)
 {
-	int excess = number.scale - scale;
-
-	if (excess > 0)
-		number.value = excess > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(excess);
+	if (number.scale > scale)
+		number.value = sf_cut_to_scale(number, scale);
 	else if (!sf_raise_scale(&number, scale))
 		return number.value < 0 ? 0 : PG_UINT64_MAX;
 	return sf_word_of_integer((int64) Max(PG_INT64_MIN, Min(number.value, PG_INT64_MAX)));

@@ -8,6 +8,7 @@
 #include "utils/datetime.h"
 
 #include "column/internal.h"
+#include "core/print.h"
 
 /* Room for 9999-12-31 23:59:59.9999999+15:59 and its NUL. */
 #define ISO_SIZE 40
@@ -17,17 +18,13 @@ static void
 write_iso(const SfTimestamp *timestamp, bool with_time, char *out)
 {
 	int32 days = sf_timestamp_day(timestamp);
-	int seconds = (int) (timestamp->seconds - (int64) days * SECS_PER_DAY);
-	int east = abs(timestamp->offset) / SECS_PER_MINUTE;
-	int year;
-	int month;
-	int day;
 
-	j2date(days + POSTGRES_EPOCH_JDATE, &year, &month, &day);
-	out += sprintf(out, "%04d-%02d-%02d", year, month, day);
+	out = sf_print_date(out, days);
+	*out = '\0';
 	if (!with_time)
 		return;
-	out += sprintf(out, " %02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+	*out++ = ' ';
+	out = sf_print_clock(out, (uint32) (timestamp->seconds - (int64) days * SECS_PER_DAY));
 	if (timestamp->microseconds == USECS_PER_SEC)
 		out += sprintf(out, ".9999999"); /* the server rounds it up again */
 	else
@@ -37,7 +34,7 @@ write_iso(const SfTimestamp *timestamp, bool with_time, char *out)
 	else if (timestamp->zone == SF_ZONE_Z)
 		sprintf(out, "Z");
 	else if (timestamp->zone == SF_ZONE_OFFSET)
-		sprintf(out, "%c%02d:%02d", timestamp->offset < 0 ? '-' : '+', east / 60, east % 60);
+		*sf_print_zone_offset(out, timestamp->offset, true) = '\0';
 }
 
 /* Writes a padded field that follows the converter's template as ISO; false if it does not. */

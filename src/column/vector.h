@@ -151,13 +151,7 @@ sf_vector_number(const SfVector *vector, size_t row, SfNumber *number)
 SF_INLINE void
 sf_vector_set_number(SfVector *vector, size_t row, SfNumber number)
 {
-	int zeros = number.scale - number.display;
-
-	if (zeros > 0 && zeros <= SF_NARROW_DIGITS && sf_fits_narrow(number.value))
-		number.value = (int64) number.value / sf_narrow_power(zeros);
-	else if (zeros > 0)
-		number.value = zeros > SF_WIDE_DIGITS ? 0 : number.value / sf_power_of_ten(zeros);
-	vector->wide[row] = number.value;
+	vector->wide[row] = sf_cut_to_scale(number, number.display);
 	vector->displays[row] = (uint8) number.display;
 }
 

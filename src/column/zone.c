@@ -11,8 +11,7 @@
 #include "datatype/timestamp.h"
 
 #include "column/zone.h"
-
-#define UNIX_TIME_OF_2000 ((int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY)
+#include "core/parse_epoch.h"
 
 /* Later than any value, with room for arithmetic. */
 #define NEVER (PG_INT64_MAX / 2)
@@ -28,7 +27,7 @@ typedef struct Change
 static bool
 find_change(pg_tz *zone, int64 moment, Change *change)
 {
-	pg_time_t from = moment + UNIX_TIME_OF_2000;
+	pg_time_t from = moment + SF_EPOCH_OF_2000;
 	pg_time_t boundary;
 	int was_summer;
 	int is_summer;
@@ -37,7 +36,7 @@ find_change(pg_tz *zone, int64 moment, Change *change)
 
 	if (found < 0)
 		return false;
-	change->moment = found > 0 ? boundary - UNIX_TIME_OF_2000 : NEVER;
+	change->moment = found > 0 ? boundary - SF_EPOCH_OF_2000 : NEVER;
 	if (found == 0)
 		change->after = change->before;
 	return true;

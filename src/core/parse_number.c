@@ -66,13 +66,15 @@ append_digits(uint64_t value, const char *digits, uint32_t count)
 	return value;
 }
 
-/* The part of sf_parse_decimal that is not worth inlining. */
+/* sf_parse_short_decimal for any length, with up to SF_MAX_SCALED_DIGITS after leading zeros. */
 bool
-sf_parse_long_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
+sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
 {
 	SfDecimalText parts;
 
-	if (!sf_split_decimal(text, len, point, &parts) ||
+	if (sf_parse_short_decimal(text, len, point, decimal))
+		return true;
+	if (len <= 16 || !sf_split_decimal(text, len, point, &parts) ||
 		parts.whole_len + parts.fraction_len > SF_MAX_SCALED_DIGITS)
 		return false;
 	decimal->negative = parts.negative;

@@ -44,7 +44,7 @@ typedef struct SfDecimalText
 } SfDecimalText;
 
 extern bool sf_split_decimal(const char *text, uint32_t len, char point, SfDecimalText *parts);
-extern bool sf_parse_long_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal);
+extern bool sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal);
 
 /* 1 for a sign, else 0. */
 SF_INLINE uint32_t
@@ -131,20 +131,6 @@ SF_INLINE bool
 sf_parse_short_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
 {
 	return sf_parse_decimal_at(text, len, sf_find_point(text, len, point), decimal);
-}
-
-/* The same for any length, with up to SF_MAX_SCALED_DIGITS digits after leading zeros. */
-SF_INLINE bool
-sf_parse_decimal(const char *text, uint32_t len, char point, SfDecimal *decimal)
-{
-	SfDecimal wide; /* lets *decimal stay in registers */
-
-	if (SF_LIKELY(sf_parse_short_decimal(text, len, point, decimal)))
-		return true;
-	if (len <= 16 || !sf_parse_long_decimal(text, len, point, &wide))
-		return false;
-	*decimal = wide;
-	return true;
 }
 
 /*

@@ -77,13 +77,13 @@ static const Keyword keywords[] = {
 	{"tz", READ_ANY_ZONE, ANY_ZONE},
 };
 
-static const char month_names[12][10] = {
+const SfCalendarName sf_month_names[12] = {
 	"january", "february", "march",     "april",   "may",      "june",
 	"july",    "august",   "september", "october", "november", "december",
 };
 
-static const char day_names[7][10] = {"monday", "tuesday",  "wednesday", "thursday",
-									  "friday", "saturday", "sunday"};
+const SfCalendarName sf_day_names[7] = {"monday", "tuesday",  "wednesday", "thursday",
+										"friday", "saturday", "sunday"};
 
 /* Each has three more decimal places than the one before. */
 static const char *const epoch_names[] = {"epoch", "epoch_ms", "epoch_us", "epoch_ns"};
@@ -307,7 +307,7 @@ read_number(const char *text, const char *end, bool may_shrink, uint32_t *value)
 
 /* A month or a weekday whose first three letters have given its number, whole or just those. */
 static uint32_t
-read_name(const char *text, const char names[][10], uint32_t number, bool whole)
+read_name(const char *text, const SfCalendarName *names, uint32_t number, bool whole)
 {
 	if (number == 0)
 		return 0;
@@ -396,10 +396,11 @@ read_keyword(SfTemplateStep step, const char *text, const char *end, uint32_t *p
 			return read_any_zone(text, end, zone);
 		case READ_DAY_NAME:
 		case READ_DAY_ABBREVIATION:
-			return read_name(text, day_names, sf_find_weekday(text), step.reader == READ_DAY_NAME);
+			return read_name(text, sf_day_names, sf_find_weekday(text),
+							 step.reader == READ_DAY_NAME);
 		default:
 			*value = sf_find_month(text);
-			return read_name(text, month_names, *value, step.reader == READ_MONTH_NAME);
+			return read_name(text, sf_month_names, *value, step.reader == READ_MONTH_NAME);
 	}
 }
 

@@ -46,6 +46,10 @@ typedef struct SfTemplate
 	SfTemplateStep steps[SF_MAX_TEMPLATE_STEPS];
 } SfTemplate;
 
+/* In English and in lower case. The days start with Monday. */
+typedef char SfCalendarName[10];
+extern const SfCalendarName sf_month_names[12], sf_day_names[7];
+
 /*
  * Returns NULL, or a sentence that says what is wrong with the source. Keywords may be in any case.
  * Other letters than T and Z must stand in double quotes, so that a mistyped keyword is noticed.

@@ -59,6 +59,12 @@ sf_floor_divide(int64 value, int64 unit)
 }
 
 SF_INLINE bool
+sf_is_plain_day(int64 days)
+{
+	return days >= SF_FIRST_PLAIN_DAY && days <= SF_LAST_PLAIN_DAY;
+}
+
+SF_INLINE bool
 sf_is_plain_time(int64 microseconds)
 {
 	return microseconds >= SF_FIRST_PLAIN_DAY * USECS_PER_DAY &&
@@ -74,7 +80,7 @@ sf_to_local(SfClock *clock, Oid type, int64 value, int64 *local)
 	if (type == DATEOID)
 	{
 		*local = (int64) ((uint64) value * USECS_PER_DAY);
-		return value >= SF_FIRST_PLAIN_DAY && value <= SF_LAST_PLAIN_DAY;
+		return sf_is_plain_day(value);
 	}
 	if (!sf_is_plain_time(value) ||
 		(type == TIMESTAMPTZOID &&

@@ -8,10 +8,10 @@
 #include "utils/fmgroids.h"
 #include "utils/timestamp.h"
 
+#include "core/parse_epoch.h"
 #include "expr/clock.h"
 
 #define UNKNOWN_UNIT (-1)
-#define DAYS_FROM_1970_TO_2000 (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 
 /* Returns the DTK_ value of the unit that a call's first argument names, or UNKNOWN_UNIT. */
 static int
@@ -127,8 +127,8 @@ field_of_time(SfClock *clock, Oid type, int unit, int64 value, int64 *field)
 	days = sf_floor_divide(local, USECS_PER_DAY);
 	time = local - days * USECS_PER_DAY;
 	if (unit == DTK_EPOCH)
-		*field = type == DATEOID ? (days + DAYS_FROM_1970_TO_2000) * SECS_PER_DAY
-								 : value + DAYS_FROM_1970_TO_2000 * USECS_PER_DAY;
+		*field = type == DATEOID ? days * SECS_PER_DAY + SF_EPOCH_OF_2000
+								 : value + SF_EPOCH_OF_2000 * USECS_PER_SEC;
 	else if (type != DATEOID && unit == DTK_HOUR)
 		*field = time / USECS_PER_HOUR;
 	else if (type != DATEOID && unit == DTK_MINUTE)
@@ -175,8 +175,7 @@ SF_INLINE bool
 field_of_duration(SfVector *result, size_t row, int unit, const Interval *interval)
 {
 	if ((unit != DTK_EPOCH && unit != DTK_DAY) || interval->month != 0 ||
-		!sf_is_plain_time(interval->time) || interval->day < SF_FIRST_PLAIN_DAY ||
-		interval->day > SF_LAST_PLAIN_DAY)
+		!sf_is_plain_time(interval->time) || !sf_is_plain_day(interval->day))
 		return false;
 	if (result->kind == SF_KIND_NUMERIC)
 		result->values[row] =

@@ -6,6 +6,7 @@
 
 #include "utils/fmgroids.h"
 
+#include "core/parse_template.h"
 #include "core/print.h"
 #include "expr/clock.h"
 #include "expr/string_buffer.h"
@@ -209,12 +210,11 @@ value_of(const Piece *piece, const SfCivilDate *date, uint64 time)
 static char *
 print_name(char *out, const Piece *piece, uint32 place)
 {
-	static const char *const names[][MONTHS_PER_YEAR] = {
-		[MONTH_NAME] = {"january", "february", "march", "april", "may", "june", "july", "august",
-						"september", "october", "november", "december"},
-		[DAY_NAME] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"},
-		[MERIDIEM] = {"am", "pm"}};
-	const char *name = names[piece->field][place - 1];
+	static const SfCalendarName meridiems[] = {"am", "pm"};
+	const SfCalendarName *names = piece->field == MONTH_NAME ? sf_month_names
+								  : piece->field == DAY_NAME ? sf_day_names
+															 : meridiems;
+	const char *name = names[place - 1];
 	int len = 0;
 
 	for (; len < piece->width && name[len] != '\0'; len++)

@@ -104,12 +104,6 @@ compare_times(SfCall *call, SfSelection selection)
 	});
 }
 
-SF_INLINE bool
-is_plain_day(int64 days)
-{
-	return days >= SF_FIRST_PLAIN_DAY && days <= SF_LAST_PLAIN_DAY;
-}
-
 /* A date plus or minus a number of days, or minus another date. */
 static void
 date_arithmetic(SfCall *call, SfSelection selection)
@@ -121,7 +115,8 @@ date_arithmetic(SfCall *call, SfSelection selection)
 
 	SF_EACH_ROW(selection, result[row] = a[row] + sign * b[row]);
 	SF_ACCEPT_ROWS(call, selection,
-				   is_plain_day(a[row]) && is_plain_day(b[row]) && is_plain_day(result[row]));
+				   sf_is_plain_day(a[row]) && sf_is_plain_day(b[row]) &&
+					   sf_is_plain_day(result[row]));
 }
 
 /* Adds months to a local time. A day that the month lacks becomes its last. */
