@@ -1,6 +1,6 @@
 /*
  * internal.h
- *		What the files of this folder share.
+ *		A converter's state, and what its loops are made of.
  */
 #ifndef SF_COLUMN_INTERNAL_H
 #define SF_COLUMN_INTERNAL_H

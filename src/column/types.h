@@ -32,8 +32,7 @@ typedef enum SfTypeId
 	SF_TYPE_BPCHAR
 } SfTypeId;
 
-/* How a vector holds a type's values. Their hash (compare.h) and sort key (order.h) follow from it.
- */
+/* How a vector holds a type's values, which also gives their hash and their sort key. */
 typedef enum SfKind
 {
 	SF_KIND_WORD,    /* values: integers, booleans, dates, times and timestamps */

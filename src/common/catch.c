@@ -68,94 +68,58 @@ sf_try(void (*function)(void *argument), void *argument)
 	return succeeded;
 }
 
-static bool
-is_time_type(Oid type)
-{
-	return type == DATEOID || type == TIMEOID || type == TIMETZOID || type == TIMESTAMPOID ||
-		   type == TIMESTAMPTZOID || type == INTERVALOID;
-}
+static const Oid time_types[] = {DATEOID,        TIMEOID,     TIMETZOID, TIMESTAMPOID,
+								 TIMESTAMPTZOID, INTERVALOID, InvalidOid};
 
-/* Are a type's values mere data, which names no object and holds no value of another type? */
-static bool
-is_plain_type(Oid type)
-{
-	switch (type)
-	{
-		case BITOID:
-		case BOOLOID:
-		case BPCHAROID:
-		case BYTEAOID:
-		case CHAROID:
-		case CIDROID:
-		case DATERANGEOID:
-		case FLOAT4OID:
-		case FLOAT8OID:
-		case INETOID:
-		case INT2OID:
-		case INT4OID:
-		case INT4RANGEOID:
-		case INT8OID:
-		case INT8RANGEOID:
-		case JSONBOID:
-		case JSONOID:
-		case JSONPATHOID:
-		case MACADDROID:
-		case MONEYOID:
-		case NAMEOID:
-		case NUMERICOID:
-		case NUMRANGEOID:
-		case TEXTOID:
-		case TSRANGEOID:
-		case TSTZRANGEOID:
-		case UNKNOWNOID:
-		case UUIDOID:
-		case VARBITOID:
-		case VARCHAROID:
-			return true;
-		default:
-			return is_time_type(type);
-	}
-}
+/* The others whose values are mere data, which names no object and holds no other type's value. */
+static const Oid plain_types[] = {
+	BITOID,       BOOLOID,     BPCHAROID, BYTEAOID,    CHAROID,      CIDROID,      DATERANGEOID,
+	FLOAT4OID,    FLOAT8OID,   INETOID,   INT2OID,     INT4OID,      INT4RANGEOID, INT8OID,
+	INT8RANGEOID, JSONBOID,    JSONOID,   JSONPATHOID, MACADDROID,   MONEYOID,     NAMEOID,
+	NUMERICOID,   NUMRANGEOID, TEXTOID,   TSRANGEOID,  TSTZRANGEOID, UNKNOWNOID,   UUIDOID,
+	VARBITOID,    VARCHAROID,  InvalidOid};
 
-/* Is a stable function one that depends on nothing but settings and the clock? */
-static bool
-reads_only_settings(Oid function, const FormData_pg_proc *form)
-{
-	switch (function)
-	{
-		case F_ARRAY_TO_STRING_ANYARRAY_TEXT:
-		case F_CONCAT:
-		case F_CONCAT_WS:
-		case F_CURRENT_SETTING_TEXT:
-		case F_CURRENT_SETTING_TEXT_BOOL:
-		case F_FORMAT_TEXT_ANY:
-		case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8:
-		case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8_TEXT:
-		case F_NOW:
-		case F_STATEMENT_TIMESTAMP:
-		case F_TO_CHAR_FLOAT8_TEXT:
-		case F_TO_CHAR_INT4_TEXT:
-		case F_TO_CHAR_INT8_TEXT:
-		case F_TO_CHAR_NUMERIC_TEXT:
-		case F_TO_DATE:
-		case F_TO_NUMBER:
-		case F_TO_TIMESTAMP_TEXT_TEXT:
-		case F_TRANSACTION_TIMESTAMP:
-			return true;
-		default:
-			break;
-	}
+/* Stable functions that depend on nothing but settings and the clock. */
+static const Oid readers_of_settings[] = {F_ARRAY_TO_STRING_ANYARRAY_TEXT,
+										  F_CONCAT,
+										  F_CONCAT_WS,
+										  F_CURRENT_SETTING_TEXT,
+										  F_CURRENT_SETTING_TEXT_BOOL,
+										  F_FORMAT_TEXT_ANY,
+										  F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8,
+										  F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8_TEXT,
+										  F_NOW,
+										  F_STATEMENT_TIMESTAMP,
+										  F_TO_CHAR_FLOAT8_TEXT,
+										  F_TO_CHAR_INT4_TEXT,
+										  F_TO_CHAR_INT8_TEXT,
+										  F_TO_CHAR_NUMERIC_TEXT,
+										  F_TO_DATE,
+										  F_TO_NUMBER,
+										  F_TO_TIMESTAMP_TEXT_TEXT,
+										  F_TRANSACTION_TIMESTAMP,
+										  InvalidOid};
 
-	/* Those that compute with dates and times are stable because of the time zone. */
-	for (int i = 0; i < form->pronargs; i++)
-		if (is_time_type(form->proargtypes.values[i]))
+static bool
+is_listed(Oid oid, const Oid *list)
+{
+	for (; OidIsValid(*list); list++)
+		if (*list == oid)
 			return true;
 	return false;
 }
 
-/*
- * A check_function_callback, which finds a function that may do more than compute with its input.
- */
+/* Is a stable function one of those, or one that computes with times and so reads the zone? */
+static bool
+reads_only_settings(Oid function, const FormData_pg_proc *form)
+{
+	for (int i = 0; i < form->pronargs; i++)
+		if (is_listed(form->proargtypes.values[i], time_types))
+			return true;
+	return is_listed(function, readers_of_settings);
+}
+
+/* A check_function_callback: may a function do more than compute with its input? */
 static bool
 is_unsafe_function(Oid function, void *context)
 {
@@ -180,7 +144,10 @@ is_unsafe_function(Oid function, void *context)
 static bool
 has_plain_type(const Node *node)
 {
-	return is_plain_type(exprType(node)) || is_plain_type(get_element_type(exprType(node)));
+	Oid element = get_element_type(exprType(node));
+	Oid type = OidIsValid(element) ? element : exprType(node);
+
+	return is_listed(type, plain_types) || is_listed(type, time_types);
 }
 
 /* A walker that finds anything but plain types, and the server's functions that compute on them. */

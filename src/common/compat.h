@@ -301,7 +301,6 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 #endif
 }
 
-/* From 16 on, the privileges that a relation takes are kept apart from the range table. */
 /* The owner of the view through which a table is read or written, or else InvalidOid. */
 #if PG_VERSION_NUM >= 160000
 #define sf_scanned_as(plan, estate) ((plan)->checkAsUser)
@@ -315,6 +314,7 @@ sf_insert_index_entries(ResultRelInfo *info, TupleTableSlot *slot, EState *estat
 		 ->checkAsUser)
 #endif
 
+/* From 16 on, the privileges that a relation takes are kept apart from the range table. */
 #if PG_VERSION_NUM >= 160000
 #define sf_permissions_of(item) ((item)->p_perminfo)
 #define sf_check_permissions(pstate)                                                               \

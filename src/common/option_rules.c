@@ -209,8 +209,7 @@ settle_format(SfOptions *options)
 		options->value.trim = true;
 	options->value.ignores_settings = is_json;
 
-	/* Such a table can only name the default point, and its money is written as lc_monetary says.
-	 */
+	/* A table that writes can only name the default point, and its money follows lc_monetary. */
 	if (options->write_to != NULL)
 		options->value.decimal_separator = NULL;
 }

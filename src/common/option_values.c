@@ -270,8 +270,7 @@ read_value(const SfOption *option, DefElem *given, void *target)
 	}
 }
 
-/* Reads a list of DefElem into the struct of a place. Fields that are not given stay as they are.
- */
+/* Reads a list of DefElem into the struct of a place. Other fields stay as they are. */
 void
 sf_read_options(const List *given, SfOptionPlace place, void *target)
 {

@@ -8,9 +8,6 @@
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
-
 #include "common/settings.h"
 #include "expr/code_map.h"
 #include "expr/node.h"
@@ -186,8 +183,7 @@ gather_results(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	node->evaluator->counters->entry_hits += selection.count;
 }
 
-/* The routine. Nothing is called for a row that is marked for recheck, so none stands for others.
- */
+/* The routine. Nothing is called for a row marked for recheck, so none stands for others. */
 static const SfVector *
 evaluate_by_entry(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
@@ -208,7 +204,7 @@ only_column_of(const SfExpr *node, const SfShape *shape)
 	int column = SF_NO_COLUMN;
 
 	if (shape->form == SF_FORM_COLUMN)
-		return sf_type_of(getBaseType(exprType((Node *) node->expression)))->kind == SF_KIND_STRING
+		return sf_kind_of(node->expression) == SF_KIND_STRING
 				   ? castNode(Var, node->expression)->varattno - 1
 				   : SF_OTHER_COLUMNS;
 	for (int i = 0; i < node->nargs; i++)

@@ -15,19 +15,8 @@ typedef struct Call
 {
 	SfCall call;
 	const SfFunctionKernel *kernel;
-	uint64 version; /* of the constant arguments, when the kernel's state was made */
+	uint64 version; /* the sum of the arguments', when the kernel's state was made */
 } Call;
-
-/* Returns a sum that changes whenever the value of a constant argument does. */
-static uint64
-version_of_arguments(const SfExpr *node)
-{
-	uint64 version = 0;
-
-	for (int i = 0; i < node->nargs; i++)
-		version += node->args[i]->version;
-	return version;
-}
 
 /* Computes the arguments, and returns the bits of all their states. */
 static uint8
@@ -35,15 +24,15 @@ evaluate_arguments(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
 	Call *self = node->state;
 	uint8 states = 0;
-	uint64 version;
+	uint64 version = 0;
 
 	check_stack_depth();
 	for (int i = 0; i < node->nargs; i++)
 	{
 		self->call.args[i] = sf_evaluate_node(node->args[i], batch, selection);
 		states |= self->call.args[i]->states;
+		version += node->args[i]->version;
 	}
-	version = version_of_arguments(node);
 	if (unlikely(version != self->version))
 		sf_forget_call_state(&self->call);
 	self->version = version;

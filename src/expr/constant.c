@@ -51,7 +51,7 @@ may_compute(SfExpr *node, const SfColumnBatch *batch, SfSelection selection)
 	SfEvaluator *evaluator = node->evaluator;
 	int row;
 
-	if ((node->is_safe && node->pass == evaluator->pass) || is_at_hand(node))
+	if (node->safe_pass == evaluator->pass || is_at_hand(node))
 		return true;
 	row = first_sure_row(batch, selection);
 	if (row < 0 || evaluator->reads_all)
@@ -67,17 +67,14 @@ may_compute(SfExpr *node, const SfColumnBatch *batch, SfSelection selection)
 	return false;
 }
 
-/*
- * Is told that the executor has computed an expression for a row, and so all that the row reaches.
- */
+/* Is told that the executor has computed an expression for a row, and all that the row reaches. */
 void
 sf_note_computed(SfEvaluator *evaluator, const SfExpr *root, const SfColumnBatch *batch, SfRow row)
 {
 	if (evaluator->deferred == NULL || evaluator->deferred_root != root ||
 		evaluator->deferred_batch != batch->number || evaluator->deferred_row != row)
 		return;
-	evaluator->deferred->is_safe = true;
-	evaluator->deferred->pass = evaluator->pass;
+	evaluator->deferred->safe_pass = evaluator->pass;
 	evaluator->deferred = NULL;
 	evaluator->is_stale = true;
 }

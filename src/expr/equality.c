@@ -9,7 +9,6 @@
 #include "utils/lsyscache.h"
 
 #include "expr/equality.h"
-#include "expr/expr.h"
 
 /*
  * Can one SfGroupKey take the values of both sides of an operator that can hash? It can if they
@@ -43,16 +42,4 @@ sf_rows_with_keys(const SfVector *const *keys, int nkeys, SfSelection selection,
 	for (int i = 0; i < nkeys; i++)
 		selection = sf_rows_with_value(keys[i], selection, out);
 	return selection;
-}
-
-/* Does an expression read a parameter that the executor may set anew during a statement? */
-bool
-sf_changes_on_rescan(Node *expression)
-{
-	ListCell *cell;
-
-	foreach (cell, sf_parameters_in(expression))
-		if (lfirst_node(Param, cell)->paramkind != PARAM_EXTERN)
-			return true;
-	return false;
 }

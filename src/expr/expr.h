@@ -43,6 +43,7 @@ extern bool sf_needs_only_json_text(Expr *expression, const Var *column);
 extern bool sf_may_try(Node *expression);
 extern Bitmapset *sf_batch_columns_in(Node *expression);
 extern List *sf_parameters_in(Node *expression);
+extern bool sf_changes_on_rescan(Node *expression);
 
 /*
  * evaluator.c. An evaluator and its expressions live in the memory context that is current when it

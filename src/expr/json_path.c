@@ -116,8 +116,7 @@ encode_character(void *argument, uint32_t code_point, char *out)
 
 static const SfJsonEncoder encoder = {.encode = encode_character};
 
-/* Moves to a member or an element, and returns the row's state. Of two equal keys the last counts.
- */
+/* Moves to a member or an element, and returns the row's state. Of equal keys the last counts. */
 static uint8
 take_step(const Step *step, bool has_escapes, SfJsonItem *value)
 {

@@ -21,8 +21,7 @@
 /* No longer string is parsed here. */
 #define MAX_PARSED_LEN SF_PADDING
 
-/* The body of a loop. print may use row, and writes at out; it gives the end, or NULL to decline.
- */
+/* The body of a loop. print may use row, writes at out, and gives the end or NULL to decline. */
 #define PRINT_ROWS(call, selection, print)                                                         \
 	do                                                                                             \
 	{                                                                                              \

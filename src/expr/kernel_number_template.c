@@ -50,9 +50,7 @@ parse_template(SfString source, Template *template)
 	if (template->whole.len == 0 || *next == ',' || next[template->whole.len - 1] == ',')
 		return false;
 	for (uint32 i = 0; i < template->whole.len; i++, next++)
-	{
 		template->min_whole += *next == '0' || (*next == '9' && template->min_whole > 0);
-	}
 	has_point = take(&next, ".");
 	for (; *next == '9' || *next == '0'; next++)
 	{

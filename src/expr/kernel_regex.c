@@ -72,8 +72,7 @@ suits(const SfFunctionKernel *kernel, List *args, Oid collation)
 	return is_taken;
 }
 
-/* Returns a call's pattern. If that is of no use, it declines all rows and empties the selection.
- */
+/* Returns a call's pattern. One of no use declines all rows and empties the selection. */
 static const Pattern *
 pattern_of(SfCall *call, SfSelection *selection)
 {
@@ -197,8 +196,7 @@ capture_named(char name)
 	return name == '&' ? 0 : name >= '1' && name <= '9' ? name - '0' : -1;
 }
 
-/* Appends a replacement. Two backslashes stand for one; one that names nothing stands for itself.
- */
+/* Appends a replacement. Two backslashes stand for one; one that names nothing, for itself. */
 static void
 append_replacement(SfStringBuffer *buffer, const SfRegex *regex, SfString replacement)
 {

@@ -30,7 +30,7 @@ collect_leaves(Node *node, void *context)
 			break;
 		case T_Param:
 			leaves->parameters = lappend(leaves->parameters, node);
-			leaves->may_run_subquery |= ((Param *) node)->paramkind != PARAM_EXTERN;
+			leaves->has_executor_parameter |= ((Param *) node)->paramkind != PARAM_EXTERN;
 			leaves->needs_plan_node |= ((Param *) node)->paramkind == PARAM_MULTIEXPR;
 			break;
 		case T_SubPlan:

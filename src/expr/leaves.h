@@ -12,8 +12,8 @@ typedef struct SfLeaves
 	bool reads_row;
 	Bitmapset *columns; /* of the batch */
 	List *parameters;
-	bool may_run_subquery; /* when one of those is read */
-	bool needs_plan_node;  /* for that node's own state, or for a whole row or a system column */
+	bool has_executor_parameter; /* reading which may run a subquery */
+	bool needs_plan_node; /* for that node's own state, or for a whole row or a system column */
 } SfLeaves;
 
 extern SfLeaves sf_leaves_of(Node *expression);

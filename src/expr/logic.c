@@ -118,49 +118,38 @@ take_argument(SfExpr *node, int arg, SfColumnBatch *batch, SfSelection selection
 						 sf_evaluate_node(node->args[arg], batch, selection), NULL);
 }
 
-/* The routine for CASE. */
-static const SfVector *
-evaluate_case(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+/*
+ * Returns the open rows that a condition of a CASE, or an argument of a COALESCE, settles, and
+ * leaves the others open. A pending argument is taken like a value.
+ */
+SF_INLINE SfSelection
+take_rows(SfExpr *node, const SfVector *arg, bool is_condition, SfSelection *open)
 {
-	SfRow *open_rows = ((Rows *) node->state)->open;
-	SfRow *taken = ((Rows *) node->state)->taken;
-	SfSelection open = selection;
+	Rows *rows = node->state;
+	int ntaken = 0;
+	int nopen = 0;
 
-	check_stack_depth();
-	sf_vector_begin(node->result);
-	for (int i = 0; i + 1 < node->nargs && open.count > 0; i += 2)
-	{
-		const SfVector *condition = sf_evaluate_node(node->args[i], batch, open);
-		int ntaken = 0;
-		int nopen = 0;
+	SF_EACH_ROW(*open, {
+		uint8 state = arg->state[row];
+		bool is_taken = is_condition ? (state == 0) & (arg->values[row] != 0) : state != SF_NULL;
 
-		SF_EACH_ROW(open, {
-			uint8 state = condition->state[row];
-			bool holds = (state == 0) & (condition->values[row] != 0);
-
-			if (unlikely(state & SF_PENDING))
-			{
-				sf_vector_set_state(node->result, row, SF_PENDING);
-				continue;
-			}
-			taken[ntaken] = open_rows[nopen] = (SfRow) row;
-			ntaken += holds;
-			nopen += !holds;
-		});
-		open = (SfSelection){open_rows, nopen};
-		take_argument(node, i + 1, batch, (SfSelection){taken, ntaken});
-	}
-	take_argument(node, node->nargs - 1, batch, open);
-	sf_vector_finish(node->result, selection);
-	return node->result;
+		if (is_condition && unlikely(state & SF_PENDING))
+		{
+			sf_vector_set_state(node->result, row, SF_PENDING);
+			continue;
+		}
+		rows->taken[ntaken] = rows->open[nopen] = (SfRow) row;
+		ntaken += is_taken;
+		nopen += !is_taken;
+	});
+	*open = (SfSelection){rows->open, nopen};
+	return (SfSelection){rows->taken, ntaken};
 }
 
-/* The routine for COALESCE. */
+/* The routine for CASE and COALESCE. */
 static const SfVector *
-evaluate_coalesce(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
+evaluate_choice(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 {
-	SfRow *open_rows = ((Rows *) node->state)->open;
-	SfRow *taken = ((Rows *) node->state)->taken;
 	SfSelection open = selection;
 
 	check_stack_depth();
@@ -168,16 +157,11 @@ evaluate_coalesce(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 	for (int i = 0; i + 1 < node->nargs && open.count > 0; i++)
 	{
 		const SfVector *arg = sf_evaluate_node(node->args[i], batch, open);
-		int ntaken = 0;
-		int nopen = 0;
 
-		SF_EACH_ROW(open, {
-			taken[ntaken] = open_rows[nopen] = (SfRow) row;
-			ntaken += arg->state[row] != SF_NULL;
-			nopen += arg->state[row] == SF_NULL;
-		});
-		open = (SfSelection){open_rows, nopen};
-		sf_vector_gather(node->result, (SfSelection){taken, ntaken}, arg, NULL);
+		if (IsA(node->expression, CoalesceExpr))
+			sf_vector_gather(node->result, take_rows(node, arg, false, &open), arg, NULL);
+		else
+			take_argument(node, ++i, batch, take_rows(node, arg, true, &open));
 	}
 	take_argument(node, node->nargs - 1, batch, open);
 	sf_vector_finish(node->result, selection);
@@ -246,8 +230,8 @@ sf_set_up_logic(SfExpr *node, const SfShape *shape)
 	static const SfNodeRoutine routines[] = {[SF_FORM_GREATEST] = evaluate_greatest,
 											 [SF_FORM_TEST] = evaluate_test,
 											 [SF_FORM_AND_OR] = evaluate_and_or,
-											 [SF_FORM_CASE] = evaluate_case,
-											 [SF_FORM_COALESCE] = evaluate_coalesce};
+											 [SF_FORM_CASE] = evaluate_choice,
+											 [SF_FORM_COALESCE] = evaluate_choice};
 
 	node->routine = routines[shape->form];
 	if (shape->form != SF_FORM_TEST)

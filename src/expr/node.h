@@ -72,8 +72,7 @@ struct SfExpr
 
 	bool is_constant; /* it reads no column */
 	uint64 version;   /* of such a node: rises when its value changes */
-	bool is_safe;     /* of the same: the executor has computed it in this pass */
-	uint64 pass;
+	uint64 safe_pass; /* of the same: the latest in which the executor has computed it */
 
 	/* For computing one row in the executor; made when needed. */
 	ExprState *executor;

@@ -20,8 +20,7 @@ typedef struct SfRegexStart
 	char literal[SF_MAX_PREFIX_LEN + SF_PADDING];
 	uint32 literal_len;
 
-	/* If a match can only be at the end, as for \d+$, it is so long at most and of these symbols.
-	 */
+	/* A match that can only be at the end, as of \d+$, is so long at most and of these symbols. */
 	uint32 max_suffix_len; /* else 0 */
 	SfSymbolSet suffix_symbols;
 } SfRegexStart;

@@ -281,8 +281,7 @@ parse_choice(Parser *parser)
 	return list_length(choice->children) > 1 ? choice : linitial(choice->children);
 }
 
-/* Returns the tree of a pattern that the server has compiled, or NULL. It points into the pattern.
- */
+/* Returns a tree that points into a pattern which the server has compiled, or NULL. */
 SfRegexTree *
 sf_parse_regex(const pg_wchar *pattern, int flags)
 {
@@ -302,8 +301,7 @@ sf_parse_regex(const pg_wchar *pattern, int flags)
 	return parser.gave_up || *parser.next != 0 ? NULL : tree;
 }
 
-/* Cuts the repeats at one end of a node down to what they must match. Returns whether any is left.
- */
+/* Cuts the repeats at one end of a node down to what they must match. Is any of it left? */
 static bool
 trim_end(SfRegexNode *node, bool is_first)
 {

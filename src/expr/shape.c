@@ -167,8 +167,7 @@ function_shape(FuncExpr *call)
 	return shape;
 }
 
-/* The shape of a cast by way of text. Where one of the types is text, one function does the work.
- */
+/* The shape of a cast by way of text. If one of the types is text, one function does it all. */
 static SfShape
 cast_shape(CoerceViaIO *cast)
 {
@@ -287,8 +286,9 @@ case_shape(CaseExpr *choice)
 	return make_shape(SF_FORM_CASE, lappend(args, choice->defresult));
 }
 
-static SfKind
-kind_of_expression(const Expr *expression)
+/* How a vector holds an expression's values. */
+SfKind
+sf_kind_of(const Expr *expression)
 {
 	return sf_type_of(getBaseType(exprType((const Node *) expression)))->kind;
 }
@@ -297,11 +297,10 @@ kind_of_expression(const Expr *expression)
 static SfShape
 relabel_shape(RelabelType *cast)
 {
-	SfKind kind = kind_of_expression(cast->arg);
+	SfKind kind = sf_kind_of(cast->arg);
 
 	if (getBaseType(cast->resulttype) == getBaseType(exprType((Node *) cast->arg)) ||
-		(kind == kind_of_expression((Expr *) cast) &&
-		 (kind == SF_KIND_STRING || kind == SF_KIND_DATUM)))
+		(kind == sf_kind_of((Expr *) cast) && (kind == SF_KIND_STRING || kind == SF_KIND_DATUM)))
 		return make_shape(SF_FORM_RELABEL, list_make1(cast->arg));
 	return sf_server_shape((Expr *) cast);
 }
@@ -347,7 +346,7 @@ sf_shape_of(Expr *expression)
 		case T_CoalesceExpr:
 			return make_shape(SF_FORM_COALESCE, ((CoalesceExpr *) expression)->args);
 		case T_MinMaxExpr:
-			if (kind_of_expression(expression) > SF_KIND_NUMERIC)
+			if (sf_kind_of(expression) > SF_KIND_NUMERIC)
 				return sf_server_shape(expression);
 			return make_shape(SF_FORM_GREATEST, ((MinMaxExpr *) expression)->args);
 		default:

@@ -23,8 +23,7 @@ typedef enum SfForm
 	SF_FORM_GREATEST, /* or LEAST */
 	SF_FORM_TEST,     /* NOT, IS NULL, IS TRUE and their kin */
 
-	/* The arguments are a column and, for each step, a literal key or NULL and a subscript or -1.
-	 */
+	/* The arguments are a column and, for each step, a key or NULL and a subscript or -1. */
 	SF_FORM_JSON_PATH,
 
 	/* These evaluate all but their first argument for only some rows. */
@@ -50,6 +49,7 @@ typedef struct SfShape
 
 extern SfShape sf_shape_of(Expr *expression);
 extern SfShape sf_server_shape(Expr *expression);
+extern SfKind sf_kind_of(const Expr *expression);
 extern bool sf_is_literal(const Expr *expression);
 
 /* json_path.c */

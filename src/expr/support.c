@@ -157,7 +157,7 @@ sf_needs_only_json_text(Expr *expression, const Var *column)
 bool
 sf_may_try(Node *expression)
 {
-	return sf_is_safe_to_try(expression) && !sf_leaves_of(expression).may_run_subquery;
+	return sf_is_safe_to_try(expression) && !sf_leaves_of(expression).has_executor_parameter;
 }
 
 /* Returns the columns of the batch that an expression, or a list of them, reads. */
@@ -172,4 +172,11 @@ List *
 sf_parameters_in(Node *expression)
 {
 	return sf_leaves_of(expression).parameters;
+}
+
+/* Does an expression read a parameter that the executor may set anew during a statement? */
+bool
+sf_changes_on_rescan(Node *expression)
+{
+	return sf_leaves_of(expression).has_executor_parameter;
 }
