@@ -19,7 +19,7 @@
 #include "agg/agg.h"
 #include "agg/request.h"
 #include "exec/conditions.h"
-#include "exec/limit.h"
+#include "exec/query_level.h"
 
 /*
  * Returns what the node costs for each input row, without what its child has computed. The planner

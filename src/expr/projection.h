@@ -13,13 +13,13 @@ typedef struct SfProjection
 	SfSelection selection;
 	const SfVector **vectors;
 	int nvectors;
+	SfColumnBatch *batch;
+	SfSelection left; /* its rows that are still to come */
 
 	/* The rest is private. */
 	SfExpr **exprs;
 	const SfVector **evaluated;
 	SfVector **copies; /* take the values that the server computes; made when needed */
-	SfColumnBatch *batch;
-	SfSelection left;
 	MemoryContext context;
 	MemoryContext values; /* holds what those point to */
 	MemoryContext row_memory;

@@ -21,8 +21,7 @@
 #include "fdw/private.h"
 #include "fdw/safety.h"
 #include "join/not_in.h"
-#include "rescan/cte.h"
-#include "rescan/lookup.h"
+#include "rescan/rescan.h"
 #include "stats/rel_size.h"
 
 static set_rel_pathlist_hook_type previous_hook;

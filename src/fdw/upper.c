@@ -19,7 +19,7 @@
 #include "fdw/paths.h"
 #include "fdw/upper.h"
 #include "join/join.h"
-#include "rescan/lookup.h"
+#include "rescan/rescan.h"
 #include "sort/sort.h"
 #include "stats/cutoff.h"
 #include "window/window.h"

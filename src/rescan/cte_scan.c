@@ -14,9 +14,9 @@
 #include "common/settings.h"
 #include "exec/subquery_scan.h"
 #include "expr/equality.h"
-#include "rescan/cte.h"
 #include "rescan/cte_rows.h"
 #include "rescan/kept_rows.h"
+#include "rescan/rescan.h"
 
 /*
  * A CTE's columns mostly have no statistics, so a few conditions make an estimate of one row. It

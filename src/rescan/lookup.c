@@ -9,9 +9,8 @@
 
 #include "exec/query_level.h"
 #include "exec/subquery_scan.h"
-#include "rescan/cte.h"
 #include "rescan/keys.h"
-#include "rescan/lookup.h"
+#include "rescan/rescan.h"
 
 /* Puts the operator above the scans of a subquery that has such keys. */
 void

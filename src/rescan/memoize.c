@@ -5,6 +5,7 @@
  * Finding rows by key is not enough for an aggregate: if many outer rows share a key, each would go
  * through the whole group again. The server has a node for that, Memoize, but plans it only below a
  * nested loop. It forgets everything when a parameter changes that is not one of its keys.
+ * As in the server's own plans, it does not when a setting changes between two fetches of a cursor.
  */
 #include "postgres.h"
 
@@ -18,7 +19,7 @@
 #include "common/compat.h"
 #include "exec/foreign_table.h"
 #include "exec/query_level.h"
-#include "rescan/memoize.h"
+#include "rescan/rescan.h"
 
 /* Does a level give the same rows whenever it is run with the same parameters? */
 static bool

@@ -21,7 +21,7 @@
 
 #include "common/compat.h"
 #include "common/settings.h"
-#include "exec/limit.h"
+#include "exec/query_level.h"
 #include "sort/sort.h"
 
 /*

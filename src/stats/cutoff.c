@@ -20,7 +20,7 @@
 #include "utils/typcache.h"
 
 #include "exec/foreign_table.h"
-#include "exec/limit.h"
+#include "exec/query_level.h"
 #include "stats/cutoff.h"
 #include "stats/rel_size.h"
 
