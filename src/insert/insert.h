@@ -14,16 +14,18 @@
  *	target.c   checks, indexes and queues triggers, with the server's functions
  *	batch.c    writes the rows in the order of an INSERT
  *	rows.c     holds them meanwhile, and hands them to the heap
+ *	toast.c    spares the heap from compressing values in vain
  *	tuple.c    forms heap tuples
  *	origin.c   finds the file and line of a row, for error messages
  *
- * The server has no interface for taking over part of an INSERT. So this code relies on how four of
+ * The server has no interface for taking over part of an INSERT. So this code relies on how five of
  * its parts work inside, and is planned only on major versions where SF_SERVER_IS_TESTED holds:
  *
  *	- ModifyTable sets up its result relations and tuple routing before it asks for a row, and
  *	  minds neither a child that returns none nor rows that the child adds to es_processed.
  *	- The steps of ExecInsert for a plain row are the ones that target.c repeats.
  *	- heap_multi_insert asks a slot for nothing but its heap tuple.
+ *	- Its toaster treats the storage EXTERNAL like a compression that has failed.
  *	- A heap tuple has the layout that tuple.h writes.
  */
 #ifndef SF_INSERT_INSERT_H

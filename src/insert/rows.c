@@ -9,7 +9,6 @@
  */
 #include "postgres.h"
 
-#include "access/tableam.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -151,12 +150,11 @@ sf_waiting_by_target(const SfWaitingRows *rows, const List *targets)
 
 /* Stores a table's waiting rows in its heap. The options are those of table_multi_insert. */
 void
-sf_waiting_store(const SfWaitingRows *rows, const SfInsertTarget *target, TupleTableSlot **slots,
+sf_waiting_store(const SfWaitingRows *rows, SfInsertTarget *target, TupleTableSlot **slots,
 				 int options)
 {
 	MemoryContext outer = MemoryContextSwitchTo(rows->scratch);
 
-	table_multi_insert(target->info->ri_RelationDesc, slots, target->nwaiting,
-					   rows->estate->es_output_cid, options, target->bulk);
+	sf_multi_insert(target, slots, rows->estate->es_output_cid, options);
 	MemoryContextSwitchTo(outer);
 }

@@ -42,8 +42,12 @@ extern void sf_waiting_form_apart(SfWaitingRows *rows, SfWaitingRow *row, TupleT
 extern SfWaitingRow *sf_waiting_check_and_add(SfWaitingRows *rows, SfInsertTarget *target,
 											  TupleTableSlot *values);
 extern TupleTableSlot **sf_waiting_by_target(const SfWaitingRows *rows, const List *targets);
-extern void sf_waiting_store(const SfWaitingRows *rows, const SfInsertTarget *target,
+extern void sf_waiting_store(const SfWaitingRows *rows, SfInsertTarget *target,
 							 TupleTableSlot **slots, int options);
+
+/* toast.c */
+extern void sf_multi_insert(SfInsertTarget *target, TupleTableSlot **slots, CommandId command,
+							int options);
 
 /* Adds a row that needs no more checks. */
 static pg_attribute_always_inline SfWaitingRow *

@@ -29,6 +29,7 @@ typedef struct SfInsertTarget
 	BulkInsertState bulk;   /* NULL unless the table was written lately */
 	int nwaiting;           /* its rows in the batch */
 	TupleTableSlot **group; /* where the next of them goes while they are sorted by table */
+	int64 nuntested;        /* so many more batches are not tested for incompressible values */
 } SfInsertTarget;
 
 extern SfInsertTarget *sf_target_open(ResultRelInfo *info, EState *estate);
