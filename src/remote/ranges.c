@@ -15,7 +15,7 @@
 #define MB ((int64) 1024 * 1024)
 #define LARGE_RANGE (4 * MB)
 #define MAX_RANGES 40
-#define MAX_AHEAD (32 * MB)
+#define MAX_AHEAD (56 * MB)
 
 /* So many times what has been read in order is asked for ahead. */
 #define GROWTH 16
@@ -24,7 +24,7 @@
 #define NEAR MB
 
 /* Nothing is asked for ahead while the ranges of all files together hold this much. */
-#define MAX_HELD (40 * MB)
+#define MAX_HELD (64 * MB)
 
 static int64 held;
 
