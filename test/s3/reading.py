@@ -120,7 +120,9 @@ def test_conditions_cut_the_listing_short(lake):
 def test_the_inner_of_two_values_counts(lake):
     lake.put("twice/year=2020/again/year=2021/a.csv", rows(0, 3))
     spelled = "year=2020/again/year=*/* year=*/*/year=*/** */again/year=2021/* */again/y[e]ar=*/*"
-    for pattern in f"{spelled} ** **/*.csv */*/*/* year=*/** year=2020/*/y*/* */again/*=*/*".split():
+    for (
+        pattern
+    ) in f"{spelled} ** **/*.csv */*/*/* year=*/** year=2020/*/y*/* */again/*=*/*".split():
         lake.table(f"twice/{pattern}", PARTITIONED)
         same((lake.total("t WHERE year = 2021"), pattern), (total(3), pattern))
         same(lake.total("t WHERE year = 2020"), (0, None))
