@@ -44,6 +44,7 @@ run_make() {
 # built for, so it is shown a copy without them. Times are kept, so builds stay incremental.
 copy_sources() {
 	rm -rf "$build/source"
+	mkdir -p "$build"
 	tar -C "$top" -c --format=posix --exclude='*.o' --exclude='*.bc' --exclude='*.so' \
 		--exclude=./.git --exclude='./.*_cache' --exclude=./build --exclude=./results \
 		--exclude=./tmp_check . |

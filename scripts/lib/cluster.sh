@@ -130,11 +130,14 @@ forget_pg_environment() {
 	done
 }
 
-# Builds for the chosen server, and makes the private installation.
+# A function that puts the extension below the folder that it is given.
+installer=build_extension
+
+# Makes the private installation for the chosen server.
 prepare_server() {
 	forget_pg_environment
 	make_work
-	build_extension "$work/root"
+	"$installer" "$work/root"
 	link_server "$work/root"
 	export PATH=$bin:$PATH
 }

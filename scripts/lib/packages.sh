@@ -31,9 +31,14 @@ packages_for() {
 		regress) echo gzip zstd lz4 ;;
 		tap) echo perl libipc-run-perl procps gzip zstd lz4 ;;
 		programs) echo python3 python3-psycopg2 util-linux gzip zstd lz4 logrotate rsync openssl ;;
+		postgres) ;;
 		valgrind) echo valgrind ;;
 		lint) echo git python3 perl libipc-run-perl clang clang-format clang-tidy shellcheck ;;
-		packages) echo git unzip perl clang build-essential debhelper gzip zstd lz4 xz-utils ;;
+		packages)
+			echo git unzip perl python3 clang build-essential debhelper gzip zstd lz4 xz-utils
+			# After Debian 12, pg_buildext is in a package of its own.
+			apt-cache pkgnames postgresql-common-dev
+			;;
 		assert-server)
 			echo make gcc libc6-dev bison flex perl bzip2 pkg-config tzdata debian-archive-keyring
 			echo libxml2-dev libicu-dev liblz4-dev zlib1g-dev
