@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "commands/defrem.h"
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
@@ -17,8 +18,9 @@ sf_write_options(List *options, const char *separator)
 	ListCell *cell;
 
 	foreach (cell, options)
-		appendStringInfo(out, "%s%s", foreach_current_index(cell) > 0 ? separator : "",
-						 sf_write_option(lfirst(cell)));
+		appendStringInfo(
+			out, "%s%s", foreach_current_index(cell) > 0 ? separator : "",
+			sf_write_option(lfirst_node(DefElem, cell)->defname, defGetString(lfirst(cell))));
 	return out->data;
 }
 

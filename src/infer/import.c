@@ -66,6 +66,13 @@ join_path(const char *folder, const char *name)
 					name);
 }
 
+/* Orders C strings by their bytes, for list_sort. */
+static int
+compare_names(const ListCell *a, const ListCell *b)
+{
+	return strcmp(lfirst(a), lfirst(b));
+}
+
 /* Returns the names in a folder, in order, less those that a wildcard would skip. */
 static List *
 list_names(const SfRoot *root, const char *folder)
@@ -76,7 +83,7 @@ list_names(const SfRoot *root, const char *folder)
 	for (int i = 0; i < list_length(all); i++)
 		if (strchr("._", *(char *) list_nth(all, i)) == NULL)
 			names = lappend(names, list_nth(all, i));
-	list_sort(names, sf_compare_names);
+	list_sort(names, compare_names);
 	return names;
 }
 

@@ -110,7 +110,8 @@ static bool
 adjust_width(SfGuess *guess, const SfReader *reader, const SfFault *fault, const SfSampleRow *row)
 {
 	const SfOptions *options = reader->options;
-	const char *prefix = row != NULL ? sf_comment_prefix(row->start) : NULL;
+	const char *prefix =
+		row != NULL && !sf_has_weak_mark(row) ? sf_comment_prefix(row->start) : NULL;
 
 	if (prefix != NULL && fault->nfields == 1 && !guess->hash_rows && options->comment == NULL &&
 		set_with_notice(guess, "comment", prefix, fault,

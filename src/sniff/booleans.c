@@ -4,8 +4,9 @@
  */
 #include "postgres.h"
 
+#include "core/parse_digits.h"
 #include "format/words.h"
-#include "sniff/booleans.h"
+#include "sniff/profile.h"
 
 /* Each word for true is followed by its opposite. */
 static char *const truths[] = {"true",      "false", "yes",  "no",    "t",    "f",
@@ -29,6 +30,13 @@ is_listed(const char *text, uint32 len, const List *words)
 	return false;
 }
 
+/* Returns the bytes of a value of 1 to 7 as one word, or else 0. */
+static inline uint64
+short_word(const char *text, uint32 len)
+{
+	return len < 8 ? sf_load_word(text) & ~(~UINT64CONST(0) << 8 * len) : 0;
+}
+
 /* Admits a boolean word. */
 bool
 sf_admit_boolean(SfBooleanProfile *profile, const char *text, uint32 len)
@@ -43,10 +51,28 @@ sf_admit_boolean(SfBooleanProfile *profile, const char *text, uint32 len)
 		if ((char) pg_ascii_tolower(text[0]) == truths[i][0] && sf_is_word(text, len, truths[i]))
 		{
 			profile->truths |= 1U << i;
-			profile->last_truths[i % 2] = sf_short_word(text, len);
+			profile->last_truths[i % 2] = short_word(text, len);
 			return true;
 		}
 	return false;
+}
+
+/* Passes over values that are the last word for true or for false again, and returns the next row.
+ */
+int
+sf_admit_booleans(const SfBooleanProfile *profile, const SfFields *fields, int row, int nrows)
+{
+	for (; row < nrows; row++)
+	{
+		uint64 word;
+
+		if (fields->state[row] != 0)
+			continue;
+		word = short_word(fields->text[row], fields->len[row]);
+		if (word == 0 || (word != profile->last_truths[0] && word != profile->last_truths[1]))
+			break;
+	}
+	return row;
 }
 
 /* Types one pair of words. Only true and false will do alone: NO is also Norway, and F female. */

@@ -4,16 +4,15 @@
  */
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
+#include "commands/defrem.h"
 
 #include "common/catch.h"
-#include "sniff/changes.h"
-#include "sniff/guess.h"
+#include "sniff/failure.h"
 
 typedef struct Attempt
 {
 	SfTryChanges try;
-	void *state;
+	const SfFailure *failure;
 	List *changes;
 	int failures;
 } Attempt;
@@ -56,19 +55,19 @@ static const char *const findings[][2] = {
 	{"trim", "The value has spaces around it"},
 };
 
-/*
- * Returns a table's columns under other options, and with changes to one of them unless it is -1.
- */
+/* Returns the table's columns under other options, and with changes to the one that failed. */
 SfOptions *
-sf_changed_options(const SfOptions *table, List *options, int column, List *column_changes)
+sf_changed_options(const SfFailure *failure, List *options, List *column_changes)
 {
+	const SfOptions *table = failure->reader->options;
 	SfOptions *changed = sf_options_parse(options);
 
 	for (int i = 0; i < table->ncolumns; i++)
 	{
 		const SfColumnOptions *old = &table->columns[i];
 		SfColumnOptions *added = sf_options_add_column(
-			changed, old->name, sf_with_options(old->given, i == column ? column_changes : NIL));
+			changed, old->name,
+			sf_with_options(old->given, i == failure->column ? column_changes : NIL));
 
 		added->source = old->source;
 		added->has_default = old->has_default;
@@ -83,45 +82,49 @@ make_attempt(void *argument)
 {
 	Attempt *attempt = argument;
 
-	attempt->failures = attempt->try(attempt->state, attempt->changes);
+	attempt->failures = attempt->try(attempt->failure, attempt->changes);
 }
 
 /* Tries some changes. They fail too if the table's other options rule them out. */
 static int
-count_failures(List *changes, SfTryChanges try, void *state)
+count_failures(const SfFailure *failure, SfTryChanges try, List *changes)
 {
-	Attempt attempt = {try, state, changes, SF_STILL_FAILS};
+	Attempt attempt = {try, failure, changes, SF_STILL_FAILS};
 
 	return changes != NIL && sf_try(make_attempt, &attempt) ? attempt.failures : SF_STILL_FAILS;
 }
 
 /*
- * Returns NULL unless some changes make the record read. Otherwise it returns a hint that names
- * them without those that make no difference, but for the one named kept, which may be NULL.
+ * Returns whether some changes make the record read. The failure's hint then names them, without
+ * those that make no difference. A header of text would pass for a row, so its option stays.
  */
-const char *
-sf_hint_for_changes(List *changes, const char *kept, SfTryChanges try, void *state)
+bool
+sf_hint_at_changes(SfFailure *failure, SfTryChanges try, List *changes)
 {
-	int failures = count_failures(changes, try, state);
+	int failures = count_failures(failure, try, changes);
 	StringInfo text = makeStringInfo();
+	size_t found = 0;
 
 	if (failures == SF_STILL_FAILS)
-		return NULL;
+		return false;
 	for (int i = list_length(changes) - 1; i >= 0; i--)
 	{
 		List *fewer = list_delete_nth_cell(list_copy(changes), i);
-		int count = kept != NULL && strcmp(list_nth_node(DefElem, changes, i)->defname, kept) == 0
-						? SF_STILL_FAILS
-						: count_failures(fewer, try, state);
+		int count = count_failures(failure, try, fewer);
 
-		if (count != SF_STILL_FAILS && count <= failures)
+		if (count != SF_STILL_FAILS && count <= failures &&
+			(failure->reader->options->header_count > 0 ||
+			 strcmp(list_nth_node(DefElem, changes, i)->defname, "header") != 0))
 			changes = fewer;
 	}
 	for (int i = 0, count = list_length(changes); i < count; i++)
 		appendStringInfo(text, "%s%s", i == 0 ? " " : (i == count - 1 ? " and " : ", "),
-						 sf_write_option(list_nth(changes, i)));
-	for (size_t i = 0; i < lengthof(findings); i++)
-		if (strstr(text->data, findings[i][0]) != NULL)
-			return psprintf("%s. Set%s.", findings[i][1], text->data);
-	return psprintf("Set%s.", text->data);
+						 sf_write_option(list_nth_node(DefElem, changes, i)->defname,
+										 defGetString(list_nth(changes, i))));
+	while (found < lengthof(findings) && strstr(text->data, findings[found][0]) == NULL)
+		found++;
+	failure->hint = found < lengthof(findings)
+						? psprintf("%s. Set%s.", findings[found][1], text->data)
+						: psprintf("Set%s.", text->data);
+	return true;
 }

@@ -7,7 +7,6 @@
 #include "utils/memutils.h"
 
 #include "sniff/check.h"
-#include "sniff/profile.h"
 
 typedef struct Check
 {
@@ -159,22 +158,24 @@ check_batch(SfTrial *trial)
 {
 	Check *check = trial->state;
 	SfReader *reader = trial->reader;
-	bool delimited = reader->format->delimited;
 
 	check->restart = sf_adjust_for_backslashes(check->guess, reader);
-	if (delimited && reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
+	if (reader->format->delimited && reader->dialect.stray_quotes == SF_STRAY_LITERAL &&
 		!sf_is_given(check->guess, "stray_quotes") && sf_reader_view(reader).has_multiline)
 		check_joined_lines(trial);
-	for (int i = 0; i < reader->options->ncolumns; i++)
+	if (check->restart == SF_RESTART_NOTHING)
+		check->restart = sf_judge_comments(check->guess, reader);
+	for (int i = 0; i < reader->options->ncolumns && check->restart == SF_RESTART_NOTHING; i++)
 	{
-		SfProfile *profile = &check->profiles[i];
+		bool watches = i == 0 && check->guess->heading != NULL;
+		bool profiles = check->profiles[i].kind != SF_VALUE_TEXT;
 
-		if ((i == 0 && delimited) || profile->kind != SF_VALUE_TEXT)
+		if (watches || profiles)
 			sf_trial_extract(trial, i);
-		if (i == 0 && delimited && check->restart == SF_RESTART_NOTHING)
-			check->restart = sf_watch_rows(&check->watch, reader, &trial->fields);
-		if (profile->kind != SF_VALUE_TEXT)
-			sf_profile_fields(check->guess, profile, reader, &trial->fields, 0);
+		if (watches)
+			sf_watch_rows(&check->watch, reader, &trial->fields);
+		if (profiles)
+			sf_profile_fields(check->guess, &check->profiles[i], reader, &trial->fields, 0);
 	}
 	return check->restart == SF_RESTART_NOTHING;
 }
@@ -222,7 +223,7 @@ sf_check_files(SfGuess *guess)
 		for (int i = 0; i < options->ncolumns; i++)
 			has_numbers |= check.profiles[i].kind == SF_VALUE_NUMBER;
 		sf_explain_rows(&check.watch, has_numbers);
-		sf_type_columns(guess, options, check.profiles);
+		sf_judge_values(guess, options, check.profiles, trial->nrows);
 	}
 	return check.restart;
 }

@@ -6,6 +6,7 @@
 #define SF_SNIFF_CHECK_H
 
 #include "column/converter.h"
+#include "sniff/profile.h"
 #include "sniff/sample.h"
 
 /* How much of the work a change to the guess undoes. */
@@ -13,7 +14,7 @@ typedef enum SfRestart
 {
 	SF_RESTART_NOTHING,
 	SF_RESTART_READING, /* an option has changed */
-	SF_RESTART_LAYOUT   /* the encoding or the meaning of backslashes or comments has */
+	SF_RESTART_LAYOUT /* the encoding or the meaning of backslashes has, or a record was dropped */
 } SfRestart;
 
 /* What is known of the rows so far. A place is as sf_place words it. */
@@ -59,7 +60,17 @@ extern SfRestart sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, con
 extern SfRestart sf_adjust_for_backslashes(SfGuess *guess, const SfReader *reader);
 
 /* rules.c */
-extern SfRestart sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first);
+extern bool sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout);
+extern SfRestart sf_judge_ends(SfGuess *guess, const SfSample *head);
+extern SfRestart sf_judge_comments(SfGuess *guess, const SfReader *reader);
+extern void sf_judge_values(SfGuess *guess, SfOptions *options, const SfProfile *profiles,
+							int64 nrows);
+
+/* layout.c */
+extern SfRestart sf_guess_layout(SfGuess *guess);
+
+/* odd_rows.c */
+extern void sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first);
 extern void sf_explain_rows(const SfRowWatch *watch, bool has_numbers);
 
 #endif

@@ -45,14 +45,6 @@ explain_dates_as_numbers(SfGuess *guess, const SfGuessedColumn *column)
 			"Add a spreadsheet's day count, such as 44289, to date '1899-12-30'.");
 }
 
-/* Returns whether a type would round a column's times, and the caller has not asked for one. */
-static bool
-would_round(const SfGuess *guess, const SfProfile *profile)
-{
-	return profile->date.has_nanoseconds && profile->kind != SF_VALUE_TEXT &&
-		   !OidIsValid(profile->declared) && !sf_is_given(guess, "timestamp_format");
-}
-
 /* Gives one column its type and options. One with a declared type gets only the options. */
 void
 sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile,
@@ -60,16 +52,7 @@ sf_type_column(SfGuess *guess, SfGuessedColumn *column, const SfProfile *profile
 {
 	const char *declared = column->type;
 
-	if (would_round(guess, profile))
-		sf_add_notice(guess,
-					  psprintf("column \"%s\" is text, to keep its nanoseconds", column->name),
-					  "To round them to microseconds, give it a time type with the option types.");
-	else if (profile->kind == SF_VALUE_NUMBER && column->twins != NULL &&
-			 !OidIsValid(profile->declared))
-		sf_add_notice(guess,
-					  psprintf("column \"%s\" is text, to tell %s", column->name, column->twins),
-					  "If they are the same, make the column numeric with the option types.");
-	else if (profile->kind == SF_VALUE_NUMBER)
+	if (profile->kind == SF_VALUE_NUMBER)
 		sf_type_numbers(guess, column, &profile->number, habits);
 	else if (profile->kind == SF_VALUE_DATE)
 		sf_type_dates(guess, column, &profile->date, habits);
@@ -120,9 +103,9 @@ guess_null_word(SfGuess *guess, SfOptions *options, const SfProfile *profiles)
 					  "If it stands for NULL, set null_values '{\"NULL\"}'.");
 }
 
-/* Gives each column its type, once all values have been checked. */
-void
-sf_type_columns(SfGuess *guess, SfOptions *options, const SfProfile *profiles)
+/* Finds what the columns tell about each other, once all values have been checked. */
+SfHabits
+sf_guess_habits(SfGuess *guess, SfOptions *options, const SfProfile *profiles)
 {
 	bool delimited = sf_format_of(options)->delimited;
 	SfHabits habits = {.semicolons = delimited && strcmp(options->delimiter, ";") == 0,
@@ -136,6 +119,5 @@ sf_type_columns(SfGuess *guess, SfOptions *options, const SfProfile *profiles)
 			sf_note_date_habits(&profiles[i].date, &habits);
 	}
 	guess_null_word(guess, options, profiles);
-	for (int i = 0; i < options->ncolumns; i++)
-		sf_type_column(guess, list_nth(guess->columns, i), &profiles[i], &habits);
+	return habits;
 }

@@ -431,7 +431,7 @@ option_of(const SfDateProfile *profile, bool has_time)
  * so. A declared column must have some template; at the last a load asks DateStyle, as COPY does.
  */
 static const Template *
-choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfile *profile,
+choose_template(SfGuess *guess, SfGuessedColumn *column, const SfDateProfile *profile,
 				const SfHabits *habits)
 {
 	const Template *chosen = linitial(profile->fitting);
@@ -451,12 +451,12 @@ choose_template(SfGuess *guess, const SfGuessedColumn *column, const SfDateProfi
 		for (int i = 0; i < list_length(profile->fitting); i++)
 			appendStringInfo(choices, "%s'%s'", i > 0 ? " or " : "",
 							 ((Template *) list_nth(profile->fitting, i))->source);
-		sf_add_notice(guess,
-					  psprintf("column \"%s\" is text, because its dates do not tell %s",
-							   column->name,
-							   chosen->has_century ? "the day from the month" : "their century"),
-					  psprintf("To read them as dates, set %s %s.%s", option, choices->data,
-							   chosen->has_century ? "" : " The years are then 1970 to 2069."));
+		column->doubt.message =
+			psprintf("because its dates do not tell %s",
+					 chosen->has_century ? "the day from the month" : "their century");
+		column->doubt.hint =
+			psprintf("To read them as dates, set %s %s.%s", option, choices->data,
+					 chosen->has_century ? "" : " The years are then 1970 to 2069.");
 		return NULL;
 	}
 	if (!has_rival)

@@ -235,7 +235,11 @@ choose_latin(const StringInfoData *evidence)
 {
 	char seen[128 + 1] = "";
 	size_t count = 0;
+	bool may_be_western = true;
 
+	/* Where Czech has two of its letters, the West has vowels that only end words. */
+	for (const char *p = evidence->data; (p = strpbrk(p, "\xec\xf9")) != NULL; p++)
+		may_be_western &= !sf_is_letter(p[1]);
 	for (const char *p = evidence->data; *p != '\0'; p++)
 		if (IS_HIGHBIT_SET(*p) && strchr(seen, *p) == NULL &&
 			strchr("\x80\x84\x85\x91\x92\x93\x94\x96\x97\x99\xa0\xa7\xab\xb0\xb4\xb5\xb7\xbb\xd7",
@@ -254,7 +258,8 @@ choose_latin(const StringInfoData *evidence)
 
 			letters = pg_do_encoding_conversion(letters, (int) strlen((char *) letters), PG_UTF8,
 												encoding);
-			if (strspn(seen, (char *) letters) == count && converts(evidence, encoding))
+			if (strspn(seen, (char *) letters) == count && converts(evidence, encoding) &&
+				(may_be_western || encoding != PG_WIN1252))
 				return encoding;
 		}
 	return PG_WIN1252;

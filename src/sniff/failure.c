@@ -7,9 +7,7 @@
 #include "postgres.h"
 
 #include "common/catch.h"
-#include "sniff/changes.h"
 #include "sniff/failure.h"
-#include "sniff/check.h"
 
 #define EVIDENCE_SIZE 65536
 
@@ -151,7 +149,7 @@ judge_fault(SfTrial *trial, const SfFault *fault)
 static int
 try_options(const SfFailure *failure, const SfSample *sample, List *list, const SfReader *resumed)
 {
-	SfOptions *options = sf_changed_options(failure->reader->options, list, -1, NIL);
+	SfOptions *options = sf_changed_options(failure, list, NIL);
 	Outcome outcome = {.failure = failure};
 
 	if (!sample->whole)
@@ -166,12 +164,10 @@ try_options(const SfFailure *failure, const SfSample *sample, List *list, const 
 
 /* Is an SfTryChanges that reads the file's head, which the failure must have. */
 int
-sf_try_on_head(void *failure, List *changes)
+sf_try_on_head(const SfFailure *failure, List *changes)
 {
-	const SfFailure *self = failure;
-
-	return try_options(self, &self->head, sf_with_options(self->reader->options->given, changes),
-					   NULL);
+	return try_options(failure, &failure->head,
+					   sf_with_options(failure->reader->options->given, changes), NULL);
 }
 
 /* Returns the table's options as they would be for a file that starts with the record. */
@@ -196,12 +192,10 @@ sf_options_for_rest(const SfFailure *failure)
 
 /* Is an SfTryChanges that reads from the record on, as if the scan went on from there. */
 int
-sf_try_on_rest(void *failure, List *changes)
+sf_try_on_rest(const SfFailure *failure, List *changes)
 {
-	const SfFailure *self = failure;
-
-	return try_options(self, &self->rest, sf_with_options(sf_options_for_rest(self), changes),
-					   self->reader);
+	return try_options(failure, &failure->rest,
+					   sf_with_options(sf_options_for_rest(failure), changes), failure->reader);
 }
 
 /* Returns whether header 'names' would take the failure's row for the header. */

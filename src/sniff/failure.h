@@ -7,8 +7,9 @@
 
 #include "lib/stringinfo.h"
 
-#include "format/reader.h"
-#include "sniff/sample.h"
+#include "sniff/check.h"
+
+#define SF_STILL_FAILS (-1)
 
 typedef struct SfFailure
 {
@@ -22,6 +23,7 @@ typedef struct SfFailure
 	SfRow batch_row; /* of that value */
 	Oid type;        /* of that value */
 	int32 typmod;
+	bool may_show_record;
 
 	SfGuess guess;    /* says how to open the file */
 	StringInfo bytes; /* from the record on, as the reader has them */
@@ -29,20 +31,34 @@ typedef struct SfFailure
 	SfSample head;    /* from the file's start, if that is near; else its text is NULL */
 	SfSampleRow *row; /* the record's first line as the table splits it, or NULL */
 	bool unfinished;  /* the record is the file's last, and has no line end */
+	SfTrial *trial;   /* whose reader stands at a batch with the value, as batch_row */
+
+	const char *hint;
+	const char *last_resort; /* advice about the column's type */
 } SfFailure;
+
+/*
+ * Tries some changes, which are DefElems. Returns SF_STILL_FAILS if the record is still not read,
+ * and otherwise how many of the records near it are not.
+ */
+typedef int (*SfTryChanges)(const SfFailure *failure, List *changes);
+
+/* changes.c */
+extern SfOptions *sf_changed_options(const SfFailure *failure, List *options, List *column_changes);
+extern bool sf_hint_at_changes(SfFailure *failure, SfTryChanges try, List *changes);
 
 /* failure.c */
 extern void sf_gather_evidence(SfFailure *failure);
 extern List *sf_options_for_rest(const SfFailure *failure);
-extern int sf_try_on_head(void *failure, List *changes);
-extern int sf_try_on_rest(void *failure, List *changes);
+extern int sf_try_on_head(const SfFailure *failure, List *changes);
+extern int sf_try_on_rest(const SfFailure *failure, List *changes);
 extern bool sf_repeats_header(const SfFailure *failure);
 
 /* layout_hints.c */
-extern const char *sf_layout_hint(SfFailure *failure);
+extern void sf_find_layout_hint(SfFailure *failure);
 extern const char *sf_line_hint(SfFailure *failure);
 
 /* value_hints.c */
-extern const char *sf_value_hint(const SfFailure *failure, const char **other_type);
+extern void sf_find_value_hint(SfFailure *failure);
 
 #endif

@@ -10,7 +10,7 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "sniff/fixed_layout.h"
+#include "sniff/fixed.h"
 
 /* An SfRecordVisitor that keeps the last lines. */
 static void

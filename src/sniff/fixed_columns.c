@@ -10,7 +10,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "sniff/fixed_columns.h"
+#include "sniff/fixed.h"
 
 #define column_at(columns, i) ((SfAlignedColumn *) list_nth(columns, i))
 

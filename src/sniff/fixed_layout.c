@@ -8,7 +8,7 @@
 
 #include "core/split_words.h"
 #include "format/pages.h"
-#include "sniff/fixed_layout.h"
+#include "sniff/fixed.h"
 
 /* How often does a line have two blanks in a row between its words? Prose hardly does. */
 static int

@@ -13,7 +13,6 @@
 
 #include "common/option_values.h"
 #include "common/printable.h"
-#include "format/footer.h"
 #include "format/words.h"
 #include "sniff/names.h"
 #include "sniff/sample.h"
@@ -39,17 +38,6 @@ typedef struct Tail
 	bool is_whole_file;
 	const SfHeading *heading;
 } Tail;
-
-/* What one look at the ends of all files finds. Labels are lists of C strings. */
-typedef struct Search
-{
-	List *tried;   /* the labels that are compared with each file's records */
-	List *refuted; /* those that match one */
-	List *labels;  /* that the footers need */
-	bool has_suspect;
-	bool keeps_total; /* the last row of a file has such a label */
-	bool is_settled;  /* the labels have been tried on all files, and hold */
-} Search;
 
 /* Returns the value of a number in any spelling. A last mark with three digits after it groups. */
 static double
@@ -299,7 +287,6 @@ find_footer(const Tail *tail, List *refuted, bool has_failed)
 		{
 			footer.below_total = row->filled > 0 && sf_says_total(first_filled(row)->text, true);
 			footer.suspect = verdict == SUSPECT ? row : NULL;
-			footer.suspect_label = verdict == SUSPECT ? label_of(row) : NULL;
 			return footer;
 		}
 		if (verdict == FILLER)
@@ -322,27 +309,6 @@ sf_sample_footer(const SfSample *sample, const SfOptions *options, const SfHeadi
 	return find_footer(&tail, NIL, true);
 }
 
-/* Returns whether a scan would find a label on one of the records above a footer. */
-static bool
-matches_record(const Tail *tail, const SfSampleFooter *footer, SfOptions options, char *label)
-{
-	SfReader reader = {
-		.options = &options, .dialect = sf_dialect_of(&options), .nfields = tail->heading->width};
-	int i = tail->is_whole_file ? tail->heading->first + tail->heading->nrows : 0;
-
-	options.footer_notes = false;
-	options.footer_labels = list_make1(label);
-	for (; i < list_length(tail->rows) && sf_row_at(tail->rows, i) != footer->first; i++)
-	{
-		const SfSampleRow *row = sf_row_at(tail->rows, i);
-
-		if (row->filled > 0 && sf_find_footer(&reader, row->start, row->len).start == 0 &&
-			judge_row(tail, i) <= SUSPECT)
-			return true;
-	}
-	return false;
-}
-
 /* Returns a line as a message shows it, with its file if there are several. */
 static char *
 quote_line(const SfGuess *guess, const SfSampleRow *row)
@@ -351,98 +317,76 @@ quote_line(const SfGuess *guess, const SfSampleRow *row)
 					guess->nfiles > 1 ? psprintf(" in %s", sf_name_file(guess)) : "");
 }
 
-/* Adds one file's footer to the options. Only the first of each finding draws a notice. */
-static void
-keep_footer(SfGuess *guess, const SfSampleFooter *footer, Search *search)
+/* Returns the rows above the footer in a file's last lines, but for notes, totals and empty ones.
+ */
+List *
+sf_records_above_footer(const SfGuess *guess, const SfSample *sample, const SfOptions *options)
 {
-	if (footer->first != NULL && sf_guess_option(guess, "footer_notes", "true"))
+	Tail tail = split_tail(sample, *options, guess->heading);
+	SfSampleFooter footer = find_footer(&tail, guess->record_labels, false);
+	List *records = NIL;
+
+	for (int i = tail.is_whole_file ? tail.heading->first + tail.heading->nrows : 0;
+		 i < list_length(tail.rows) && sf_row_at(tail.rows, i) != footer.first; i++)
+		if (sf_row_at(tail.rows, i)->filled > 0 && judge_row(&tail, i) <= SUSPECT)
+			records = lappend(records, sf_row_at(tail.rows, i));
+	return records;
+}
+
+/* Adds the footer of a walk's file to those of the others. The first of each finding draws a
+ * notice. */
+static void
+add_footer(const SfFileWalk *walk, const SfOptions *options, SfSampleFooter *all)
+{
+	SfGuess *guess = walk->guess;
+	MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
+	SfSample sample = sf_sample_tail(guess, walk->input);
+	Tail tail = split_tail(&sample, *options, guess->heading);
+	SfSampleFooter footer = find_footer(&tail, guess->record_labels, false);
+
+	MemoryContextSwitchTo(outer);
+	if (sample.has_control_z)
+		sf_guess_option(guess, "ignore_control_z", "true");
+	if (footer.first != NULL && sf_guess_option(guess, "footer_notes", "true"))
 		sf_add_notice(guess,
 					  psprintf("the lines from %s on are taken for a footer",
-							   quote_line(guess, footer->first)),
+							   quote_line(guess, footer.first)),
 					  "To read to the end, set footer_notes 'false'.");
-	for (int i = 0; i < list_length(footer->labels); i++)
-		search->labels = with_label(search->labels, list_nth(footer->labels, i));
-	search->keeps_total |= footer->below_total;
-	if (footer->suspect == NULL || search->has_suspect)
+	for (int i = 0; i < list_length(footer.labels); i++)
+		all->labels = with_label(all->labels, list_nth(footer.labels, i));
+	all->below_total |= footer.below_total;
+	if (footer.suspect == NULL || all->suspect_label != NULL)
 		return;
-	search->has_suspect = true;
+	all->suspect_label = sf_array_literal(list_make1(label_of(footer.suspect)));
 	sf_add_notice(
 		guess,
 		psprintf("the last row is kept, but may hold totals or a note: %s",
-				 quote_line(guess, footer->suspect)),
-		psprintf("To leave it out, set %s.",
-				 sf_write_option(linitial(sf_with_option(
-					 NIL, "footer_labels", sf_array_literal(list_make1(footer->suspect_label)))))));
-}
-
-/* Finds the footer of a walk's file, and tries the labels of all files so far on its records. */
-static void
-search_file(const SfFileWalk *walk, const SfOptions *options, const SfHeading *heading,
-			Search *search)
-{
-	MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
-	SfSample sample = sf_sample_tail(walk->guess, walk->input);
-	Tail tail = split_tail(&sample, *options, heading);
-	SfSampleFooter footer = find_footer(&tail, search->refuted, false);
-
-	MemoryContextSwitchTo(outer);
-	keep_footer(walk->guess, &footer, search);
-	if (sample.has_control_z)
-		sf_guess_option(walk->guess, "ignore_control_z", "true");
-	for (int i = 0; i < list_length(footer.labels); i++)
-		if (!sf_is_taken(list_nth(footer.labels, i), search->tried))
-		{
-			search->tried = with_label(search->tried, list_nth(footer.labels, i));
-			search->is_settled &= walk->count == 1;
-		}
-	for (int i = 0; i < list_length(search->tried); i++)
-	{
-		char *label = list_nth(search->tried, i);
-		bool is_refuted;
-
-		MemoryContextSwitchTo(walk->scratch);
-		is_refuted = matches_record(&tail, &footer, *options, label);
-		MemoryContextSwitchTo(outer);
-		if (is_refuted && !sf_is_taken(label, search->refuted))
-		{
-			search->refuted = lappend(search->refuted, label);
-			search->is_settled &= !sf_is_taken(label, search->labels);
-		}
-	}
+				 quote_line(guess, footer.suspect)),
+		psprintf("To leave it out, set %s.", sf_write_option("footer_labels", all->suspect_label)));
 }
 
 /* Sets footer_notes and footer_labels so that they cover the footers of all files. */
 void
-sf_guess_footer(SfGuess *guess, const SfHeading *heading)
+sf_guess_footer(SfGuess *guess)
 {
+	static const char *const usual[] = {"Total", "Grand total"};
 	const SfOptions *options = sf_options_parse(guess->options);
-	List *usual = list_make2("Total", "Grand total");
-	Search search = {.tried = list_copy(usual)};
-	List *options_before = guess->options;
-	int nnotices = list_length(guess->notices);
+	SfSampleFooter all = {0};
 
 	if (sf_is_given(guess, "skip_footer") || sf_is_given(guess, "footer_labels") ||
 		(sf_is_given(guess, "footer_notes") && !options->footer_notes))
 		return;
-	while (!search.is_settled)
-	{
-		SfFileWalk walk = sf_begin_walk(guess, true);
-
-		search = (Search){.tried = search.tried, .refuted = search.refuted, .is_settled = true};
-		guess->options = options_before;
-		guess->notices = list_truncate(guess->notices, nnotices);
-		while (sf_walk_on(&walk))
-			search_file(&walk, options, heading, &search);
-	}
+	for (SfFileWalk walk = sf_begin_walk(guess, true); sf_walk_on(&walk);)
+		add_footer(&walk, options, &all);
 
 	/* A report that has a footer may have totals in it another time. */
-	for (int i = 0; i < list_length(usual); i++)
-		if (sf_option_in(guess->options, "footer_notes") != NULL && !search.has_suspect &&
-			!sf_is_taken(list_nth(usual, i), search.refuted))
-			search.labels = with_label(search.labels, list_nth(usual, i));
+	for (size_t i = 0; i < lengthof(usual); i++)
+		if (sf_option_in(guess->options, "footer_notes") != NULL && all.suspect_label == NULL &&
+			!sf_is_taken(usual[i], guess->record_labels))
+			all.labels = with_label(all.labels, usual[i]);
 
 	/* Without that option, a scan may refuse such a row. */
-	if (search.labels != NIL ||
-		(search.keeps_total && sf_reads_sheets(options) && heading->width > 1))
-		sf_guess_option(guess, "footer_labels", sf_array_literal(search.labels));
+	if (all.labels != NIL ||
+		(all.below_total && sf_reads_sheets(options) && guess->heading->width > 1))
+		sf_guess_option(guess, "footer_labels", sf_array_literal(all.labels));
 }

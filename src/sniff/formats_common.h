@@ -33,4 +33,8 @@ extern bool sf_visit_records(SfGuess *guess, List *files, const char *format, Sf
 							 void *argument);
 extern SfGuessedColumn *sf_guess_typed_column(SfGuess *guess, const char *label, const char *type);
 
+/* These propose readings; see reading.c. */
+extern bool sf_guess_fixed(SfGuess *guess, const SfFileHead *head);
+extern bool sf_guess_json(SfGuess *guess, const SfFileHead *head);
+
 #endif

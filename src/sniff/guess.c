@@ -41,32 +41,24 @@ sf_with_options(List *options, List *changes)
 	return options;
 }
 
-/* Returns whether a character should not be printed as it is. */
-static bool
-is_control(char c)
-{
-	return (unsigned char) c < ' ' || c == 0x7f;
-}
-
 /*
  * Writes an option as in DDL. Its name must have been checked. The literal shows its control
  * characters, and does not depend on standard_conforming_strings.
  */
 char *
-sf_write_option(DefElem *option)
+sf_write_option(const char *name, const char *value)
 {
-	const char *value = defGetString(option);
 	StringInfo out = makeStringInfo();
 	bool escapes = false;
 
 	for (const char *p = value; *p != '\0'; p++)
-		escapes |= is_control(*p) || *p == '\\';
-	appendStringInfo(out, "%s %s'", option->defname, escapes ? "E" : "");
+		escapes |= (iscntrl((unsigned char) *p) && !IS_HIGHBIT_SET(*p)) || *p == '\\';
+	appendStringInfo(out, "%s %s'", name, escapes ? "E" : "");
 	for (const char *p = value; *p != '\0'; p++)
 	{
 		if (*p == '\t' || *p == '\n')
 			appendStringInfoString(out, *p == '\t' ? "\\t" : "\\n");
-		else if (is_control(*p))
+		else if (iscntrl((unsigned char) *p) && !IS_HIGHBIT_SET(*p))
 			appendStringInfo(out, "\\x%02x", *p);
 		else if (*p == '\'' || *p == '\\')
 			appendStringInfo(out, "%c%c", *p, *p);
@@ -108,6 +100,7 @@ sf_guess_column(SfGuess *guess, char *label)
 		taken = lappend(taken, ((SfGuessedColumn *) lfirst(cell))->name);
 	column->name = sf_make_name(label ? label : "", psprintf("column_%d", position), taken);
 	column->label = label;
+	column->labels = list_make1(label);
 	column->type = "text";
 	if (label != NULL && strcmp(label, column->name) != 0)
 		column->options = sf_with_option(NIL, "header_name", label);

@@ -9,11 +9,12 @@
  * 1. The layout comes from a sample. Each format proposes readings, which the scan's own reader
  *    tries and one measure scores (reading.c). Titles, the header and the footer are then told from
  *    the rows by what their fields look like (layout.c and what it calls).
- * 2. The same reader reads all files (check.c), and rules.c sees that no line is lost. A fault that
- *    an option would mend changes the guess and starts the reading again (adjust.c). Meanwhile each
- *    column's values narrow down the types and spellings that it can have (profile.c), and
- *    column_types.c chooses among them: text, if the values can be read in two ways.
+ * 2. The same reader reads all files (check.c). A fault that an option would mend changes the guess
+ *    and starts the reading again (adjust.c). Meanwhile each column's values narrow down the types
+ *    and spellings that it can have (profile.c), and column_types.c chooses among them.
  * 3. The finished table is read back with the scan's converters (read_back.c).
+ *
+ * All of that only proposes. rules.c judges what comes of it, whatever the format.
  *
  * Inference writes the result as DDL. A hint (hints.h) runs the same steps near a record that a
  * scan could not read, and names what they would change. Since all reading is done by the code that
@@ -29,18 +30,25 @@
 #include "common/options.h"
 #include "input/input.h"
 
+typedef struct SfNotice
+{
+	const char *message;
+	const char *hint; /* names the option that changes the choice */
+	bool names_rival; /* the values can be read in a second way, which the hint gives */
+} SfNotice;
+
 typedef struct SfGuessedColumn
 {
 	char *name;
-	char *label;        /* in the header, or NULL */
-	List *other_labels; /* that it has in other files */
+	char *label;  /* in the header, or NULL */
+	List *labels; /* that one, and those that it has in other files */
 	const char *type;
 	List *options;      /* of DefElem */
 	bool type_is_known; /* from the format, so the values are not examined */
 	Oid given_type;     /* by the caller, so only their spelling is looked for; or InvalidOid */
 	bool is_string;     /* marked as a string, so never a number, a boolean or a word for NULL */
 	bool looks_typed;   /* most of the sample's values are not text */
-	const char *twins;  /* names two numbers of the sample that are equal, but written otherwise */
+	SfNotice doubt;     /* why a type might change its values, as the end of a sentence; or zeros */
 	Form_pg_attribute target; /* the one of the guess's targets that it fills, or NULL */
 } SfGuessedColumn;
 
@@ -53,13 +61,6 @@ typedef struct SfHabits
 	bool semicolons; /* delimit the fields */
 	bool commas;
 } SfHabits;
-
-typedef struct SfNotice
-{
-	const char *message;
-	const char *hint; /* names the option that changes the choice */
-	bool names_rival; /* the values can be read in a second way, which the hint gives */
-} SfNotice;
 
 /* The members of a zip that are data, if only some are. */
 typedef struct SfMembers
@@ -99,10 +100,12 @@ typedef struct SfGuess
 	const SfInput *input; /* that has it open and knows which member of a zip it is; or NULL */
 	int nfiles;           /* where each member of a zip counts as one */
 	SfMembers members;
-	bool encoding_settled;    /* by all of a file, and so not to be changed again */
-	const char *foreign_word; /* from the file, if its encoding is only a guess */
-	uint32 backslashes;       /* the uses that have been seen; see backslashes.c */
-	bool hash_rows;           /* a row or the header starts with #, which is then no comment */
+	bool encoding_settled;       /* by all of a file, and so not to be changed again */
+	const char *foreign_word;    /* from the file, if its encoding is only a guess */
+	uint32 backslashes;          /* the uses that have been seen; see backslashes.c */
+	bool hash_rows;              /* a row or the header starts with #, which is then no comment */
+	List *record_labels;         /* C strings that match a record, and so label no footer */
+	const struct SfSample *tail; /* of the only file, once it has been read */
 	bool has_header;
 	bool reads_lines;                /* no reading was convincing */
 	const struct SfHeading *heading; /* of the first file, if it is delimited */
@@ -114,7 +117,7 @@ typedef struct SfGuess
 /* guess.c */
 extern List *sf_with_option(List *options, const char *name, const char *value);
 extern List *sf_with_options(List *options, List *changes);
-extern char *sf_write_option(DefElem *option);
+extern char *sf_write_option(const char *name, const char *value);
 extern bool sf_guess_option(SfGuess *guess, const char *name, const char *value);
 extern SfGuessedColumn *sf_guess_column(SfGuess *guess, char *label);
 extern void sf_guess_column_option(const SfGuess *guess, SfGuessedColumn *column, const char *name,
@@ -131,7 +134,6 @@ extern void sf_sniff(SfGuess *guess, const char *pattern);
 
 /* Its steps. */
 extern bool sf_guess_encoding(SfGuess *guess, bool whole_file);
-extern void sf_guess_layout(SfGuess *guess);
 extern void sf_guess_partitions(SfGuess *guess, const char *pattern);
 extern void sf_match_targets(SfGuess *guess, bool last);
 extern void sf_drop_defaults(SfGuess *guess);

@@ -243,10 +243,15 @@ weigh_numbers(const SfSampleRow *row)
 bool
 sf_is_rule(const SfSampleRow *row)
 {
-	static const char *const strokes[] = {"---", "===", "-|-", "-+-", "─", "═"};
+	static const char *const strokes[] = {"---", "===", "-|-", "-+-", "─", "━", "═"};
+	const char *p = row->start;
 	bool is_drawn = false;
 
-	if (row->start[strspn(row->start, "-=+:|,;\t ─│┌┬┐├┼┤└┴┘═║╔╦╗╠╬╣╚╩╝")] != '\0')
+	/* The characters for drawing boxes are U+2500 to U+257F. */
+	while (*(p += strspn(p, "-=+:|,;\t ")) == '\xe2' && (p[1] == '\x94' || p[1] == '\x95') &&
+		   p[2] != '\0')
+		p += 3;
+	if (*p != '\0')
 		return false;
 	for (size_t i = 0; i < lengthof(strokes); i++)
 		is_drawn |= strstr(row->start, strokes[i]) != NULL;
@@ -315,8 +320,8 @@ sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row)
 }
 
 /* Returns whether it also has values, so that it cannot be a header of words. */
-static bool
-has_values(const SfHeading *heading, const SfSampleRow *row)
+bool
+sf_has_values(const SfHeading *heading, const SfSampleRow *row)
 {
 	return sf_reads_as_record(heading, row) && compare(heading, row).values > 0;
 }
@@ -376,14 +381,14 @@ find_header(SfHeading *heading, List *rows)
 	{
 		const SfSampleRow *row = sf_row_at(rows, i);
 		const SfSampleRow *next = sf_row_at(rows, Min(i + 1, list_length(rows) - 1));
-		bool is_record = has_values(heading, row);
+		bool is_record = sf_has_values(heading, row);
 		bool is_remark = sf_comment_prefix(row->start) != NULL;
 		int evidence;
 
 		/* Of the lines that may be comments, only the last can be the header. */
 		if (!is_wide(heading, row) || (is_remark && heading->width == 1 && row->start[1] <= ' ') ||
 			(is_remark && next != row && sf_comment_prefix(next->start) &&
-			 !has_values(heading, next) && (row->start[1] == ' ' || row->start[1] == '#')))
+			 !sf_has_values(heading, next) && (row->start[1] == ' ' || row->start[1] == '#')))
 			continue;
 		evidence = is_record && best != NULL ? 0 : weigh_header(heading, rows, i);
 		if (evidence >= NAME && (row->apart || !below_record) &&
@@ -398,7 +403,7 @@ find_header(SfHeading *heading, List *rows)
 			heading->evidence = evidence;
 			below_record = false;
 		}
-		else if (is_record && has_values(heading, next))
+		else if (is_record && sf_has_values(heading, next))
 			return;
 		else
 			below_record |= is_record || (sf_row_width(row) == heading->width && !is_remark &&

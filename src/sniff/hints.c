@@ -14,20 +14,9 @@
 #include "utils/rel.h"
 
 #include "common/catch.h"
-#include "sniff/changes.h"
-#include "sniff/check.h"
 #include "sniff/failure.h"
 #include "sniff/hints.h"
 #include "write/old_files.h"
-
-/* A question for find_hint, and its answer. */
-typedef struct Request
-{
-	SfFailure failure;
-	bool may_show_record;
-	const char *hint;
-	const char *last_resort;
-} Request;
 
 /* Returns the first bytes of the reader's file, decompressed, if it can be opened again. */
 static StringInfo
@@ -114,29 +103,28 @@ is_ragged(const SfFailure *failure)
 			   (int) reader->nfields + reader->options->trailing_delimiter;
 }
 
-/* Answers a request from the file's content. The reader cannot go on afterwards. */
+/* Gives an SfFailure a hint from the file's content. The reader cannot go on afterwards. */
 static void
 find_hint(void *argument)
 {
-	Request *request = argument;
-	SfFailure *failure = &request->failure;
+	SfFailure *failure = argument;
 	const SfReader *reader = failure->reader;
+	bool is_about_bytes = sf_is_about_bytes(failure->fault);
 	const char *hint;
 	StringInfo start;
 
-	if (failure->fault != NULL && !request->may_show_record)
+	if (failure->may_show_record ? (failure->hint = member_hint(reader)) != NULL
+								 : failure->fault != NULL)
 		return;
-	if (request->may_show_record && (request->hint = member_hint(reader)) != NULL)
-		return;
-	if (reader->format->delimited || sf_is_about_bytes(failure->fault))
+	if (reader->format->delimited || is_about_bytes)
 		sf_gather_evidence(failure);
 	if (failure->fault == NULL)
-		request->hint = sf_value_hint(failure, &request->last_resort);
-	if (!request->may_show_record || failure->bytes == NULL)
+		sf_find_value_hint(failure);
+	if (!failure->may_show_record || failure->bytes == NULL)
 		return;
 
 	/* Trials use the base type, so any option would seem to mend what a domain has refused. */
-	if (failure->fault == NULL && request->hint == NULL &&
+	if (failure->fault == NULL && failure->hint == NULL &&
 		sf_try_on_rest(failure, NIL) != SF_STILL_FAILS)
 		return;
 
@@ -144,16 +132,16 @@ find_hint(void *argument)
 	hint = file_kind_hint(reader, start->len == 0 && failure->line == 1 ? failure->bytes : start);
 
 	/* A transcoder has taken the bad bytes out of the reader's buffer. */
-	if (hint == NULL && sf_is_about_bytes(failure->fault))
+	if (hint == NULL && is_about_bytes)
 		hint = encoding_hint(reader->input, reader->input->transcoder ? start : failure->bytes);
+	if (hint != NULL || is_about_bytes)
+		failure->hint = hint;
 
 	/* In a record that is split wrongly, the value's own spelling is beside the point. */
-	else if (hint == NULL && (request->hint == NULL || is_ragged(failure)))
-		hint = sf_layout_hint(failure);
-	if (hint == NULL && request->hint == NULL && !sf_is_about_bytes(failure->fault))
-		hint = sf_line_hint(failure);
-	if (hint != NULL)
-		request->hint = hint;
+	else if (failure->hint == NULL || is_ragged(failure))
+		sf_find_layout_hint(failure);
+	if (failure->hint == NULL && !is_about_bytes)
+		failure->hint = sf_line_hint(failure);
 }
 
 /* See SfHintRoutines. */
@@ -161,41 +149,41 @@ static const char *
 hint_for_value(const SfRefusedValue *value, bool may_show_record)
 {
 	Form_pg_attribute attribute = TupleDescAttr(value->descriptor, value->column);
-	Request request = {
-		.failure = {.reader = value->reader, .column = value->column, .batch_row = value->row},
-		.may_show_record = may_show_record};
-	SfFailure *failure = &request.failure;
+	SfFailure failure = {.reader = value->reader,
+						 .column = value->column,
+						 .batch_row = value->row,
+						 .typmod = attribute->atttypmod,
+						 .may_show_record = may_show_record};
 
 	if (value->reader->format->binary_fields)
 		return NULL;
-	failure->record = sf_reader_record(value->reader, value->row, &failure->len);
-	failure->line = sf_reader_line(value->reader, value->row);
-	failure->typmod = attribute->atttypmod;
-	failure->type = getBaseTypeAndTypmod(attribute->atttypid, &failure->typmod);
+	failure.record = sf_reader_record(value->reader, value->row, &failure.len);
+	failure.line = sf_reader_line(value->reader, value->row);
+	failure.type = getBaseTypeAndTypmod(attribute->atttypid, &failure.typmod);
 
 	/* Trials catch errors with no subtransaction, so they must run no code but the server's own. */
-	if (failure->type < FirstGenbkiObjectId || type_is_enum(failure->type))
-		sf_try(find_hint, &request);
-	return request.hint != NULL ? request.hint : request.last_resort;
+	if (failure.type < FirstGenbkiObjectId || type_is_enum(failure.type))
+		sf_try(find_hint, &failure);
+	return failure.hint != NULL ? failure.hint : failure.last_resort;
 }
 
 /* See SfHintRoutines. */
 static const char *
 hint_for_fault(SfReader *reader, const SfFault *fault, bool may_show_record)
 {
-	Request request = {.failure = {.reader = reader,
-								   .fault = fault,
-								   .record = fault->record,
-								   .len = fault->record_len,
-								   .line = fault->line,
-								   .column = fault->column},
-					   .may_show_record = may_show_record};
+	SfFailure failure = {.reader = reader,
+						 .fault = fault,
+						 .record = fault->record,
+						 .len = fault->record_len,
+						 .line = fault->line,
+						 .column = fault->column,
+						 .may_show_record = may_show_record};
 
 	if (reader->options->write_to != NULL)
-		request.hint = sf_hint_for_old_file(reader, fault, may_show_record);
-	if (!reader->format->binary_fields && fault->hint == NULL && request.hint == NULL)
-		sf_try(find_hint, &request);
-	return request.hint != NULL ? request.hint : sf_general_hint(reader, fault);
+		failure.hint = sf_hint_for_old_file(reader, fault, may_show_record);
+	if (!reader->format->binary_fields && fault->hint == NULL && failure.hint == NULL)
+		sf_try(find_hint, &failure);
+	return failure.hint != NULL ? failure.hint : sf_general_hint(reader, fault);
 }
 
 /*

@@ -7,7 +7,6 @@
 #include "core/parse_datetime.h"
 #include "format/json_columns.h"
 #include "sniff/dates.h"
-#include "sniff/json.h"
 #include "sniff/log.h"
 #include "sniff/log_postgres.h"
 #include "sniff/names.h"

@@ -5,8 +5,7 @@
 #include "postgres.h"
 
 #include "common/option_values.h"
-#include "sniff/names.h"
-#include "sniff/sample.h"
+#include "sniff/check.h"
 
 #define SAMPLE_SIZE ((size_t) 128 * 1024)
 
@@ -130,45 +129,6 @@ guess_text_options(SfGuess *guess, SfGuessedColumn *column, const FieldCounts *c
 		guess->null_in_text = column->name;
 }
 
-/* Returns whether a number is written as 1.10, +1 or 1e3, which numeric would not tell from
- * another. */
-static bool
-may_have_twin(const char *text)
-{
-	const char *point = text + strspn(text, "0123456789");
-
-	return text[0] == '+' || strpbrk(text, "eE") != NULL ||
-		   (point[0] == '.' && point[1] > '0' && strcmp(point + 2, "0") == 0);
-}
-
-/* Words two spellings of one number that a column has, as versions and codes do; or returns NULL.
- */
-static const char *
-find_twins(List *rows, int index)
-{
-	const char **texts = palloc(sizeof(char *) * list_length(rows));
-	double *values = palloc(sizeof(double) * list_length(rows));
-	int count = 0;
-
-	for (int i = 0; i < list_length(rows); i++)
-	{
-		const SfSampleRow *row = sf_row_at(rows, i);
-		char *end;
-
-		if (index >= sf_row_width(row) || sf_row_field(row, index)->kind != SF_FIELD_NUMBER)
-			continue;
-		texts[count] = sf_row_field(row, index)->text;
-		texts[count] += strspn(texts[count], " ");
-		values[count] = strtod(texts[count], &end);
-		count += *end == '\0';
-	}
-	for (int i = 0; i < count; i++)
-		for (int j = may_have_twin(texts[i]) ? 0 : count; j < count; j++)
-			if (values[i] == values[j] && strcmp(texts[i], texts[j]) != 0)
-				return psprintf("%s from %s", texts[i], texts[j]);
-	return NULL;
-}
-
 /* Adds the columns. */
 static void
 make_columns(SfGuess *guess, const SfSampleLayout *layout)
@@ -189,7 +149,6 @@ make_columns(SfGuess *guess, const SfSampleLayout *layout)
 		column->is_string = counts.formula;
 		column->looks_typed = !counts.formula && i < layout->heading.width &&
 							  layout->heading.kinds[i] != SF_FIELD_TEXT;
-		column->twins = column->looks_typed ? find_twins(layout->body, i) : NULL;
 		if (!column->looks_typed)
 			guess_text_options(guess, column, &counts, first->quoted == sf_row_width(first));
 		all_quoted &= counts.quoted == counts.present;
@@ -234,7 +193,7 @@ refuse_sample(const SfSample *sample)
 }
 
 /* Sets the options that say where the records and fields are, and makes the columns. */
-void
+SfRestart
 sf_guess_layout(SfGuess *guess)
 {
 	SfFileWalk walk = sf_begin_walk(guess, true);
@@ -245,7 +204,7 @@ sf_guess_layout(SfGuess *guess)
 	/* The walk is not ended, since the guess may keep parts of its sample. */
 	sf_input_close(walk.input);
 	if (!sf_choose_reading(guess, &sample))
-		return;
+		return sf_judge_ends(guess, &sample);
 	layout = sf_guess_records(guess, &sample);
 	if (layout.rows == NIL)
 		refuse_sample(&sample);
@@ -253,7 +212,7 @@ sf_guess_layout(SfGuess *guess)
 	{
 		*guess = blank;
 		sf_read_as_lines(guess, &sample);
-		return;
+		return SF_RESTART_NOTHING;
 	}
 	if (sf_has_several_tables(layout.rows))
 		sf_refuse_several_tables(guess);
@@ -262,5 +221,6 @@ sf_guess_layout(SfGuess *guess)
 	make_columns(guess, &layout);
 	explain_heading(guess, &layout);
 	sf_admit_files(guess, &layout);
-	sf_guess_footer(guess, &layout.heading);
+	sf_guess_footer(guess);
+	return sf_judge_ends(guess, &sample);
 }

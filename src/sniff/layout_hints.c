@@ -8,8 +8,6 @@
 #include "postgres.h"
 
 #include "common/option_values.h"
-#include "sniff/changes.h"
-#include "sniff/check.h"
 #include "sniff/failure.h"
 #include "sniff/names.h"
 #include "store/files.h"
@@ -55,10 +53,10 @@ dialect_changes(const SfFailure *failure, const SfGuess *guess, bool near_start)
 	return changes;
 }
 
-/* Returns the hint for the dialect, a header, and the lines that lead to the first row; or NULL. */
-static const char *
-heading_hint(SfFailure *failure, const SfGuess *guess, const SfSampleLayout *layout,
-			 const char *header)
+/* Tries the dialect, a header, and the lines that lead to the first row. */
+static bool
+try_heading(SfFailure *failure, const SfGuess *guess, const SfSampleLayout *layout,
+			const char *header)
 {
 	const SfOptions *options = failure->reader->options;
 	const SfHeading *heading = &layout->heading;
@@ -79,10 +77,7 @@ heading_hint(SfFailure *failure, const SfGuess *guess, const SfSampleLayout *lay
 	if (above != options->skip && (heading->first > 0 || above < options->skip) &&
 		(header != NULL || failure->row == NULL || sf_comment_prefix(failure->row->start) == NULL))
 		changes = sf_with_option(changes, "skip", psprintf("%lld", (long long) above));
-
-	/* A header of text would pass for a row, so its option is named even if nothing fails. */
-	return sf_hint_for_changes(changes, options->header_count == 0 ? "header" : NULL,
-							   sf_try_on_head, failure);
+	return sf_hint_at_changes(failure, sf_try_on_head, changes);
 }
 
 /* Returns the hint for a column whose name is not in the header, or is there twice; or NULL. */
@@ -96,21 +91,19 @@ missing_name_hint(const SfFailure *failure, List *labels)
 	const char *nearest = NULL;
 	int least = PG_INT32_MAX;
 	List *names = NIL;
-	SfLabelSet taken;
 	bool has_some = false;
 
-	if (sf_has_label(sf_label_set(labels), wanted->header_name))
+	if (sf_has_label(labels, wanted->header_name))
 		return sf_are_distinct(labels) ? NULL
 									   : "To take the columns by position, set header 'true'.";
 	for (int i = 0; i < options->ncolumns; i++)
 		names = list_concat(names, options->columns[i].header_names);
-	taken = sf_label_set(names);
 	for (int i = 0; i < list_length(labels); i++)
 	{
 		int distance = sf_label_distance(list_nth(labels, i), wanted->header_name);
 
-		has_some |= sf_has_label(taken, list_nth(labels, i));
-		if (distance < least && !sf_has_label(taken, list_nth(labels, i)))
+		has_some |= sf_has_label(names, list_nth(labels, i));
+		if (distance < least && !sf_has_label(names, list_nth(labels, i)))
 		{
 			nearest = list_nth(labels, i);
 			least = distance;
@@ -125,8 +118,7 @@ missing_name_hint(const SfFailure *failure, List *labels)
 			lappend(list_copy_tail(wanted->header_names, is_array), (char *) nearest));
 	if (nearest != NULL)
 		return psprintf("The header has a similar name. Set %s on column \"%s\".",
-						sf_write_option(linitial(sf_with_option(NIL, "header_name", nearest))),
-						wanted->name);
+						sf_write_option("header_name", nearest), wanted->name);
 	if (has_some)
 		return NULL;
 	return psprintf("No column's name is there. %s If it has other names, set header_name on the "
@@ -146,29 +138,29 @@ width_hint(const SfFailure *failure, const SfGuess *guess, const SfSampleLayout 
 		delimiter[0] == failure->reader->dialect.delimiter[0])
 		return NULL;
 	return psprintf("With %s the records have %d fields, and the table takes %u.",
-					sf_write_option(linitial(sf_with_option(NIL, "delimiter", delimiter))),
-					layout->width, failure->reader->nfields);
+					sf_write_option("delimiter", delimiter), layout->width,
+					failure->reader->nfields);
 }
 
-/* Returns a hint from the layout of the file's head, or NULL. The reader itself seeks the names. */
-static const char *
-head_hint(SfFailure *failure, const SfGuess *guess, const SfSampleLayout *layout)
+/* Finds a hint in the layout of the file's head. The reader itself seeks the names. */
+static void
+find_head_hint(SfFailure *failure, const SfGuess *guess, const SfSampleLayout *layout)
 {
 	const SfOptions *options = failure->reader->options;
-	bool by_name = options->header == SF_HEADER_NAMES;
 	bool lacks_header = options->header == SF_HEADER_SKIP && options->header_count == 0;
-	const char *hint = by_name ? NULL : heading_hint(failure, guess, layout, "names");
+	const char *hint;
 
-	if (hint == NULL)
-		hint = heading_hint(failure, guess, layout,
-							lacks_header && layout->heading.proven ? "true" : NULL);
-	if (hint != NULL)
-		return hint;
+	if ((options->header != SF_HEADER_NAMES && try_heading(failure, guess, layout, "names")) ||
+		try_heading(failure, guess, layout, lacks_header && layout->heading.proven ? "true" : NULL))
+		return;
 	if (failure->fault == NULL || failure->fault->kind != SF_FAULT_HEADER || failure->column < 0)
-		return width_hint(failure, guess, layout);
-	return missing_name_hint(failure, layout->labels != NIL
-										  ? layout->labels
-										  : sf_read_labels(layout->rows, &(SfHeading){.nrows = 1}));
+		hint = width_hint(failure, guess, layout);
+	else
+		hint = missing_name_hint(failure,
+								 layout->labels != NIL
+									 ? layout->labels
+									 : sf_read_labels(layout->rows, &(SfHeading){.nrows = 1}));
+	failure->hint = hint != NULL ? hint : failure->hint;
 }
 
 /* Returns what inference would change for the fault, short of dropping or making up values. */
@@ -187,40 +179,39 @@ fault_changes(const SfFailure *failure)
 	return list_difference_ptr(guess.options, options);
 }
 
-/* Returns a hint about the format, the dialect, the titles or the header, or NULL. */
-const char *
-sf_layout_hint(SfFailure *failure)
+/* Finds a hint about the format, the dialect, the titles or the header, if there is one. */
+void
+sf_find_layout_hint(SfFailure *failure)
 {
 	bool has_head = failure->head.text != NULL;
 	const SfSample *sample = has_head ? &failure->head : &failure->rest;
 	SfGuess guess = {.options = sf_with_option(NIL, "format", "csv")};
 	SfSampleLayout layout;
-	const char *hint;
 
 	if (has_head && !sf_choose_reading(&guess, sample) &&
 		!sf_format_of(sf_options_parse(guess.options))->delimited)
-		return psprintf(
-			"The file looks like format '%s'. simd_fdw_infer shows a table that reads it.",
-			sf_option_in(guess.options, "format"));
+	{
+		failure->hint =
+			psprintf("The file looks like format '%s'. simd_fdw_infer shows a table that reads it.",
+					 sf_option_in(guess.options, "format"));
+		return;
+	}
 	if (sf_option_in(guess.options, "delimiter") == NULL)
 		sf_guess_dialect(&guess, sample);
 
 	/* Without quoting, values would keep their outer quotes, so a milder change comes first. */
 	if (sf_options_parse(guess.options)->quote[0] == '\0' &&
-		(hint = sf_hint_for_changes(fault_changes(failure), NULL, sf_try_on_rest, failure)) != NULL)
-		return hint;
+		sf_hint_at_changes(failure, sf_try_on_rest, fault_changes(failure)))
+		return;
 	layout = sf_guess_records(&guess, sample);
-	if (layout.rows == NIL)
-		return NULL;
-	if (has_head)
-		return head_hint(failure, &guess, &layout);
-	if (failure->fault != NULL && failure->fault->in_header)
-		return NULL;
+	if (layout.rows != NIL && has_head)
+		find_head_hint(failure, &guess, &layout);
 
 	/* A pipe cannot be read again, but its first row may come after no more than a header. */
-	return sf_hint_for_changes(
-		dialect_changes(failure, &guess, failure->line <= failure->reader->options->skip + 2), NULL,
-		sf_try_on_rest, failure);
+	else if (layout.rows != NIL && (failure->fault == NULL || !failure->fault->in_header))
+		sf_hint_at_changes(
+			failure, sf_try_on_rest,
+			dialect_changes(failure, &guess, failure->line <= failure->reader->options->skip + 2));
 }
 
 /* Returns the changes for a record that is a part of a footer, or NIL. */
@@ -255,7 +246,6 @@ sf_line_hint(SfFailure *failure)
 	const SfOptions *options = failure->reader->options;
 	bool keeps_repeats = options->repeated_header == SF_REPEATED_KEEP && options->write_to == NULL;
 	const SfSampleRow *row = failure->row;
-	const char *hint = NULL;
 	List *proposals;
 
 	if (failure->rest.has_control_z && failure->len > 0 &&
@@ -263,19 +253,21 @@ sf_line_hint(SfFailure *failure)
 		return "The file ends in Ctrl-Z, as under DOS. Set ignore_control_z 'true'.";
 	if (row == NULL || (failure->fault != NULL && failure->fault->in_header))
 		return NULL;
-	proposals =
-		list_make4(sf_with_option(NIL, "skip_empty_rows", row->filled == 0 ? "true" : NULL),
-				   sf_with_option(NIL, "comment",
-								  options->comment == NULL ? sf_comment_prefix(row->start) : NULL),
-				   fault_changes(failure), footer_changes(failure));
-	for (int i = 0; i < list_length(proposals) && hint == NULL; i++)
-		hint = sf_hint_for_changes(list_nth(proposals, i), NULL, sf_try_on_rest, failure);
-	if (hint == NULL && sf_repeats_header(failure))
-		hint = psprintf("The header is repeated here. To drop such records, set %s.",
+	proposals = list_make4(sf_with_option(NIL, "skip_empty_rows", row->filled == 0 ? "true" : NULL),
+						   sf_with_option(NIL, "comment",
+										  options->comment == NULL && !sf_has_weak_mark(row)
+											  ? sf_comment_prefix(row->start)
+											  : NULL),
+						   fault_changes(failure), footer_changes(failure));
+	for (int i = 0; i < list_length(proposals); i++)
+		if (sf_hint_at_changes(failure, sf_try_on_rest, list_nth(proposals, i)))
+			return failure->hint;
+	if (sf_repeats_header(failure))
+		return psprintf("The header is repeated here. To drop such records, set %s.",
 						keeps_repeats ? "repeated_header 'drop'" : "on_error 'ignore'");
-	if (hint == NULL && failure->unfinished &&
+	if (failure->unfinished &&
 		memchr(failure->record, failure->reader->dialect.eol, failure->len - 1) == NULL)
-		hint = "The last line has no line end. If the file is still being written, set "
+		return "The last line has no line end. If the file is still being written, set "
 			   "unfinished_line 'skip'.";
-	return hint;
+	return NULL;
 }

@@ -11,6 +11,7 @@
 #include "utils/formatting.h"
 #include "utils/varlena.h"
 
+#include "format/words.h"
 #include "sniff/names.h"
 
 /* Longer labels are not compared for likeness. */
@@ -135,82 +136,58 @@ sf_make_name(const char *label, const char *fallback, List *taken)
 	return name;
 }
 
-/* Returns a label in lower case, without the bytes that are listed. */
-static char *
-fold_label(const char *label, const char *ignored)
+/* Orders C strings in any case, for list_sort. */
+static int
+compare_labels(const ListCell *a, const ListCell *b)
 {
-	char *folded = palloc0(strlen(label) + 1);
-
-	for (char *out = folded; *label != '\0'; label++)
-		if (strchr(ignored, *label) == NULL)
-			*out++ = (char) pg_ascii_tolower(*label);
-	return folded;
-}
-
-/* Orders C strings by their bytes, for list_sort. */
-int
-sf_compare_names(const ListCell *a, const ListCell *b)
-{
-	return strcmp(lfirst(a), lfirst(b));
-}
-
-/* Returns some labels folded and in order. */
-static List *
-sort_folded(List *labels, const char *ignored)
-{
-	List *sorted = NIL;
-
-	for (int i = 0; i < list_length(labels); i++)
-		sorted = lappend(sorted, fold_label(list_nth(labels, i), ignored));
-	list_sort(sorted, sf_compare_names);
-	return sorted;
+	return pg_strcasecmp(lfirst(a), lfirst(b));
 }
 
 /* Returns whether no two labels are the same but for case. */
 bool
 sf_are_distinct(List *labels)
 {
-	List *sorted = sort_folded(labels, "");
+	List *sorted = list_copy(labels);
 
+	list_sort(sorted, compare_labels);
 	for (int i = 1; i < list_length(sorted); i++)
-		if (strcmp(list_nth(sorted, i - 1), list_nth(sorted, i)) == 0)
+		if (pg_strcasecmp(list_nth(sorted, i - 1), list_nth(sorted, i)) == 0)
 			return false;
 	return true;
 }
 
-/* What header 'names' overlooks in a label, if it finds no closer match. */
-#define WORD_BREAKS " \t_-"
-
-/* Makes a set of labels for sf_has_label. */
-SfLabelSet
-sf_label_set(List *labels)
-{
-	return (SfLabelSet){sort_folded(labels, WORD_BREAKS)};
-}
-
-/* Adapts sf_compare_names to bsearch. */
-static int
-compare_cells(const void *a, const void *b)
-{
-	return sf_compare_names(a, b);
-}
-
-/* Returns whether header 'names' would pair a label with one of a set. */
+/* Returns whether header 'names' would pair a label with one of some. */
 bool
-sf_has_label(SfLabelSet set, const char *label)
+sf_has_label(List *labels, const char *label)
 {
-	ListCell key = {.ptr_value = fold_label(label, WORD_BREAKS)};
+	size_t len = strlen(label);
 
-	return set.sorted != NIL && bsearch(&key, list_head(set.sorted), list_length(set.sorted),
-										sizeof(ListCell), compare_cells) != NULL;
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; i < list_length(labels); i++)
+		if (strcmp(label, list_nth(labels, i)) == 0 ||
+			sf_has_same_words(label, len, list_nth(labels, i)))
+			return true;
+	return false;
+}
+
+/* Returns a label in lower case, without its spaces and punctuation. */
+static char *
+fold_label(const char *label)
+{
+	char *folded = palloc0(strlen(label) + 1);
+
+	for (char *out = folded; *label != '\0'; label++)
+		if (strchr(" \t_-()[].,:'#/", *label) == NULL)
+			*out++ = (char) pg_ascii_tolower(*label);
+	return folded;
 }
 
 /* Returns how unlike two labels are, or PG_INT32_MAX if they are too unlike to mean the same. */
 int
 sf_label_distance(const char *one, const char *other)
 {
-	const char *a = fold_label(one, WORD_BREAKS "()[].,:'#/");
-	const char *b = fold_label(other, WORD_BREAKS "()[].,:'#/");
+	const char *a = fold_label(one);
+	const char *b = fold_label(other);
 	int a_len = (int) strlen(a);
 	int b_len = (int) strlen(b);
 	int distance;

@@ -11,7 +11,7 @@
 #include "port/pg_bitutils.h"
 
 #include "core/parse_affixes.h"
-#include "sniff/numbers.h"
+#include "sniff/profile.h"
 
 /* Longer numbers are left as text, so that none can overflow numeric. */
 #define LONGEST_NUMBER 200
@@ -212,6 +212,39 @@ admit_digits(SfNumberProfile *profile, const char *text, uint32 len)
 	return true;
 }
 
+/*
+ * Returns a bit for a number's sign and size, given how many digits it would have before the point.
+ * All below 0.0001 share one, since that is where programs turn to exponents.
+ */
+SF_INLINE uint64
+size_bit(const char *text, const char *digits, int count)
+{
+	bool is_tiny = count < -3 || (digits[0] == '0' && memcmp(digits, "0.0000", 6) == 0);
+
+	return UINT64CONST(1) << ((is_tiny ? 0 : Max(1, Min(count, 31))) + 32 * (text[0] == '-'));
+}
+
+/* Notes the size of a value that is not simple. One such as 0.01e5 may have any. */
+static void
+note_size(SfNumberProfile *profile, const char *text, uint32 len)
+{
+	const char *digits = text + (text[0] == '-' || text[0] == '+');
+	const char *p = text + len - 1;
+	int count = (int) sf_count_digits(digits, text + len);
+	int exponent = 0;
+
+	for (int unit = 1; p > digits && sf_is_digit(*p) && unit < 1000; unit *= 10)
+		exponent += unit * (*p-- - '0');
+	if (p > digits && (*p == '-' || *p == '+'))
+		exponent *= *p-- == '-' ? -1 : 1;
+	if (*p != 'e' && *p != 'E')
+		profile->sizes[text[0] == '+'] |= size_bit(text, digits, count);
+	else
+		profile->sizes[1] |= count == 0 || digits[0] == '0'
+								 ? PG_UINT64_MAX
+								 : size_bit(text, digits, count + exponent);
+}
+
 /* Does the same quickly for digits with at most one point or comma, and declines all else. */
 SF_INLINE bool
 admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
@@ -227,7 +260,10 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 	if (count - 1 >= SAFE_DIGITS || (digits[0] == '0' && count > 1))
 		return false;
 	if (mark == end)
+	{
+		profile->sizes[0] |= size_bit(text, digits, (int) count);
 		return true;
+	}
 	comma = *mark == ',';
 	if ((!comma && *mark != '.') || places - 1 >= SAFE_DIGITS ||
 		sf_count_digits(mark + 1, end) != places)
@@ -240,7 +276,8 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 	profile->fitting &= fitting;
 	profile->fractional |= profile->styles->with_decimal[comma];
 	profile->marked[comma]++;
-	profile->places[end[-1] == '0'] |= (uint32) comma << places;
+	profile->sizes[0] |= size_bit(text, digits, (int) count);
+	profile->places[comma][end[-1] == '0'] |= 1U << places;
 	return true;
 }
 
@@ -284,6 +321,7 @@ sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len)
 	char *bytes = (char *) shape.words;
 	SfShape *known;
 
+	note_size(profile, text, len);
 	if (len > sizeof(shape) || profile->count == 0)
 		return admit_with_marks(profile, text, len);
 	for (uint32 i = 0; i < len; i++)
@@ -346,7 +384,7 @@ sf_note_number_habits(const SfNumberProfile *profile, SfHabits *habits)
  * since it is then read as it is written. A declared column must have some style.
  */
 static int
-settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfile *profile,
+settle_ambiguity(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *profile,
 				 const SfHabits *habits)
 {
 	const SfNumberStyles *styles = profile->styles;
@@ -361,14 +399,12 @@ settle_ambiguity(SfGuess *guess, const SfGuessedColumn *column, const SfNumberPr
 	if (!styles->given && !profile->declared && habits->decimal_comma == 0 &&
 		profile->marks.currency == NULL && (has_comma || comma))
 	{
-		sf_add_notice(
-			guess,
-			psprintf(
-				"column \"%s\" is text, because a number such as 1%c200 can be read in two ways",
-				column->name, mark),
-			psprintf("If it means 1200, set thousands_separator '%1$c'. If it means 1.2, set "
-					 "decimal_separator '%1$c'.",
-					 mark));
+		column->doubt = (SfNotice){
+			.message = psprintf("because a number such as 1%c200 can be read in two ways", mark),
+			.hint =
+				psprintf("If it means 1200, set thousands_separator '%1$c'. If it means 1.2, set "
+						 "decimal_separator '%1$c'.",
+						 mark)};
 		return -1;
 	}
 	if (!styles->given && (habits->decimal_comma == 0 || has_comma || comma))
@@ -412,18 +448,38 @@ explain_style(SfGuess *guess, const SfGuessedColumn *column, const SfNumberProfi
 static bool
 may_be_lists(const SfNumberProfile *profile, int style, const SfHabits *habits)
 {
-	uint32 all = profile->places[0] | profile->places[1];
+	uint32 all = profile->places[1][0] | profile->places[1][1];
 	bool is_ragged = (all & (all - 1)) != 0 || profile->marked[1] < profile->count;
 
-	if (profile->declared || profile->styles->given ||
-		profile->styles->separators[style].point != ',' ||
+	if (profile->styles->given || profile->styles->separators[style].point != ',' ||
 		profile->styles->thousands[style] != NULL || profile->marks.percent ||
 		profile->marks.currency != NULL || habits->decimal_comma + habits->decimal_points > 1)
 		return false;
 	if (habits->decimal_points > 0)
 		return habits->commas || is_ragged;
 	return habits->commas &&
-		   (profile->places[1] > (all & -all) || profile->marked[1] * 10 < profile->count);
+		   (profile->places[1][1] > (all & -all) || profile->marked[1] * 10 < profile->count);
+}
+
+/* Returns why the values of a style may be no numbers, or not all of one scale; or zeros. */
+static SfNotice
+doubt_style(const SfGuess *guess, const SfNumberProfile *profile, int style, const SfHabits *habits)
+{
+	if (profile->addresses == profile->count && !profile->styles->given &&
+		profile->marks.currency == NULL)
+		return (SfNotice){.message = "because it may hold IP addresses",
+						  .hint = "If it holds numbers, set thousands_separator '.'."};
+	if (profile->marks.percent && profile->percents < profile->count &&
+		!sf_is_given(guess, "percent"))
+		return (SfNotice){
+			.message = "because only some of its numbers have a percent sign",
+			.hint =
+				"If 5% means 0.05, set percent 'fraction'. If it means 5, set percent 'number'."};
+	if (may_be_lists(profile, style, habits))
+		return (SfNotice){
+			.message = "because a value such as 2,10 may be a list",
+			.hint = "If it is a number, set decimal_separator ',' or name the column in types."};
+	return (SfNotice){0};
 }
 
 /* Sets the options for the marks around the digits, and says what they are taken to mean. */
@@ -461,35 +517,10 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 					? settle_ambiguity(guess, column, profile, habits)
 					: pg_rightmost_one_pos32(integral != 0 ? integral : profile->fitting);
 
-	if (style < 0 || (profile->count == 0 && !profile->declared))
+	if (style >= 0 && !profile->declared && profile->count > 0)
+		column->doubt = doubt_style(guess, profile, style, habits);
+	if (column->doubt.message != NULL || (profile->count == 0 && !profile->declared))
 		return;
-	if (profile->addresses == profile->count && !profile->declared && !profile->styles->given &&
-		profile->marks.currency == NULL)
-	{
-		sf_add_notice(
-			guess,
-			psprintf("column \"%s\" is text, because it may hold IP addresses", column->name),
-			"If it holds numbers, set thousands_separator '.'.");
-		return;
-	}
-	if (profile->marks.percent && profile->percents < profile->count && !profile->declared &&
-		!sf_is_given(guess, "percent"))
-	{
-		sf_add_notice(
-			guess,
-			psprintf("column \"%s\" is text, because only some of its numbers have a percent sign",
-					 column->name),
-			"If 5% means 0.05, set percent 'fraction'. If it means 5, set percent 'number'.");
-		return;
-	}
-	if (may_be_lists(profile, style, habits))
-	{
-		sf_add_notice(guess,
-					  psprintf("column \"%s\" is text, because a value such as 2,10 may be a list",
-							   column->name),
-					  "If it is a number, set decimal_separator ',' or name the column in types.");
-		return;
-	}
 	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
 		profile->marks.currency != NULL)
 		column->type = "numeric";

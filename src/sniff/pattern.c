@@ -67,24 +67,6 @@ starts_with(List *labels, List *wanted)
 	return true;
 }
 
-/* Returns all the names that a column has in headers. */
-static List *
-labels_of(const SfGuessedColumn *column)
-{
-	return lcons(column->label, list_copy(column->other_labels));
-}
-
-/* Returns whether a header has a column under any of its names. */
-static bool
-has_column(SfLabelSet header, const SfGuessedColumn *column)
-{
-	bool found = sf_has_label(header, column->label);
-
-	for (int i = 0; i < list_length(column->other_labels); i++)
-		found |= sf_has_label(header, list_nth(column->other_labels, i));
-	return found;
-}
-
 /* Returns whether a new label in a column's place looks like another spelling of its name. */
 static bool
 is_new_name(const SfGuessedColumn *column, const char *label)
@@ -98,62 +80,58 @@ is_new_name(const SfGuessedColumn *column, const char *label)
 static void
 add_name(SfGuess *guess, SfGuessedColumn *column, const char *label)
 {
-	column->other_labels = lappend(column->other_labels, pstrdup(label));
+	column->labels = lappend(column->labels, pstrdup(label));
 	column->options =
-		sf_with_option(column->options, "header_name", sf_array_literal(labels_of(column)));
+		sf_with_option(column->options, "header_name", sf_array_literal(column->labels));
 	sf_add_notice(guess,
 				  psprintf("\"%s\" in %s is taken for another name of column \"%s\"",
 						   sf_excerpt(label, strlen(label)), sf_name_file(guess), column->name),
 				  "If it is another column, take it out of header_name and declare it optional.");
 }
 
-/* Lets a column be missing from some files. */
-static void
-make_optional(SfGuessedColumn *column)
+/* Returns whether a header has a column under any of its names. Mostly that is in its old place. */
+static bool
+has_column(List *labels, const SfGuessedColumn *column, int place)
 {
-	if (sf_option_in(column->options, "optional") == NULL)
-		column->options = sf_with_option(column->options, "optional", "true");
+	bool found = place < list_length(labels) && strcmp(list_nth(labels, place), column->label) == 0;
+
+	for (int i = 0; i < list_length(column->labels) && !found; i++)
+		found = sf_has_label(labels, list_nth(column->labels, i));
+	return found;
 }
 
 /* Adds the labels of another file to the columns. Returns false if the two have none in common. */
 static bool
-merge_labels(SfGuess *guess, List *labels, MemoryContext scratch)
+merge_labels(SfGuess *guess, List *labels)
 {
-	MemoryContext outer = MemoryContextSwitchTo(scratch);
-	SfLabelSet header = sf_label_set(labels);
 	int ncolumns = list_length(guess->columns);
-	bool *missing = palloc(sizeof(bool) * ncolumns);
-	bool *unknown = palloc(sizeof(bool) * list_length(labels));
 	bool shared = false;
 	List *names = NIL;
-	SfLabelSet known;
 
 	for (int i = 0; i < ncolumns; i++)
-	{
-		names = list_concat(names, labels_of(list_nth(guess->columns, i)));
-		missing[i] = !has_column(header, list_nth(guess->columns, i));
-		shared |= !missing[i];
-	}
-	known = sf_label_set(names);
-	for (int i = 0; i < list_length(labels); i++)
-		unknown[i] = !sf_has_label(known, list_nth(labels, i));
-	MemoryContextSwitchTo(outer);
-
+		names = list_concat(names, ((SfGuessedColumn *) list_nth(guess->columns, i))->labels);
 	for (int i = 0; i < Max(ncolumns, list_length(labels)); i++)
 	{
-		SfGuessedColumn *column = i < ncolumns && missing[i] ? list_nth(guess->columns, i) : NULL;
-		const char *label = i < list_length(labels) && unknown[i] ? list_nth(labels, i) : NULL;
+		SfGuessedColumn *column = i < ncolumns ? list_nth(guess->columns, i) : NULL;
+		char *label = i < list_length(labels) ? list_nth(labels, i) : NULL;
+		bool is_missing = column != NULL && !has_column(labels, column, i);
+		bool is_new = label != NULL && (column == NULL || strcmp(label, column->label) != 0) &&
+					  !sf_has_label(names, label);
 
-		if (column != NULL && label != NULL && is_new_name(column, label))
+		shared |= column != NULL && !is_missing;
+		if (is_missing && is_new && is_new_name(column, label))
 		{
 			add_name(guess, column, label);
 			continue;
 		}
-		if (column != NULL)
-			make_optional(column);
-		if (label != NULL)
-			make_optional(sf_guess_column(guess, pstrdup(label)));
+		if (is_missing && sf_option_in(column->options, "optional") == NULL)
+			column->options = sf_with_option(column->options, "optional", "true");
+		if (!is_new)
+			continue;
+		column = sf_guess_column(guess, pstrdup(label));
+		column->options = sf_with_option(column->options, "optional", "true");
 	}
+	list_free(names);
 	return shared;
 }
 
@@ -201,7 +179,7 @@ admit_others(SfGuess *guess, const SfSampleLayout *layout, bool seeks)
 		file = read_start(&walk, options, layout);
 		alike = file.blank || starts_alike(guess, options, &first, &file, seeks);
 		MemoryContextSwitchTo(outer);
-		if (!alike || (seeks && !file.blank && !merge_labels(guess, file.labels, walk.scratch)))
+		if (!alike || (seeks && !file.blank && !merge_labels(guess, file.labels)))
 			ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 							errmsg("file does not start like %s", first_name),
 							errhint(walk.input->member != NULL

@@ -8,12 +8,12 @@
 #include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
 
+#include "column/types.h"
 #include "common/printable.h"
 #include "core/parse_datetime.h"
 #include "core/parse_uuid.h"
 #include "format/words.h"
 #include "sniff/profile.h"
-#include "column/types.h"
 
 #define MOST_MARKERS 12
 
@@ -170,29 +170,26 @@ admit_marker(SfProfile *profile, const SfReader *reader, const char *text, uint3
 	return true;
 }
 
-/* Returns whether a value is a time or a boolean word that can tell nothing new. */
-static inline bool
-is_usual(const SfProfile *profile, const char *text, uint32 len)
-{
-	SfTimestamp time = {0};
-
-	if (profile->kind == SF_VALUE_BOOLEAN)
-		return sf_repeats_boolean(&profile->boolean, text, len);
-	return profile->kind == SF_VALUE_TIME && len == strlen("HH:MI:SS") &&
-		   sf_parse_time(text, text + len, &time) && time.zone == SF_ZONE_NONE;
-}
-
 /* Returns the first row from this one on whose value needs a closer look. */
 static int
 admit_run(SfProfile *profile, const SfFields *fields, int row, int nrows)
 {
 	if (profile->kind == SF_VALUE_NUMBER)
 		return sf_admit_numbers(&profile->number, fields, row, nrows);
+	if (profile->kind == SF_VALUE_BOOLEAN)
+		return sf_admit_booleans(&profile->boolean, fields, row, nrows);
 	if (profile->kind == SF_VALUE_DATE)
 		row = sf_admit_dates(&profile->date, fields, row, nrows);
-	while (row < nrows &&
-		   (fields->state[row] != 0 || is_usual(profile, fields->text[row], fields->len[row])))
-		row++;
+	for (; row < nrows; row++)
+	{
+		SfTimestamp time = {0};
+
+		if (fields->state[row] == 0 &&
+			(profile->kind != SF_VALUE_TIME || fields->len[row] != strlen("HH:MI:SS") ||
+			 !sf_parse_time(fields->text[row], fields->text[row] + fields->len[row], &time) ||
+			 time.zone != SF_ZONE_NONE))
+			break;
+	}
 	return row;
 }
 

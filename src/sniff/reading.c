@@ -10,8 +10,6 @@
 
 #include "utils/memutils.h"
 
-#include "sniff/fixed_layout.h"
-#include "sniff/json.h"
 #include "sniff/log.h"
 #include "sniff/log_postgres.h"
 
@@ -20,9 +18,6 @@
 
 /* How much a title or a note counts beside a row of the table. */
 #define TITLE_WEIGHT 0.2
-
-/* Fields of more words than this, on average, are parts of sentences. */
-#define MOST_WORDS 2
 
 /*
  * Each sets the options and adds all columns, if it knows a file's first lines. Those whose type it
@@ -226,61 +221,6 @@ sf_choose_reading(SfGuess *guess, const SfSample *sample)
 		sf_guess_dialect(&delimited, sample);
 	*guess = delimited;
 	return true;
-}
-
-/* Returns the number of words in a row. */
-static int
-count_words(const SfSampleRow *row)
-{
-	int count = 0;
-
-	for (int i = 0; i < sf_row_width(row); i++)
-		count += sf_count_words(sf_row_field(row, i)->text);
-	return count;
-}
-
-/*
- * Returns whether delimited rows are a table, and not lines of text that happen to have commas.
- * Values that are not text, quotes or the caller's word prove it. Otherwise the rows must outnumber
- * the titles, and where a space follows each delimiter they must be even and have short fields.
- */
-bool
-sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout)
-{
-	const SfHeading *heading = &layout->heading;
-	int nrows = list_length(layout->body);
-	int nfields = 0;
-	int nwords = 0;
-	int nspaced = 0;
-	int neven = 0;
-	bool has_proof = sf_is_given(guess, "delimiter") || sf_is_given(guess, "header") ||
-					 sf_is_given(guess, "format") || guess->types != NIL || guess->needs_quotes ||
-					 layout->is_framed;
-
-	for (int i = 0; i < heading->width; i++)
-		has_proof |= heading->kinds[i] != SF_FIELD_TEXT;
-	if (has_proof || heading->width == 1)
-		return has_proof || heading->nrows > 0 || sf_row_at(layout->rows, 0)->quoted > 0;
-	for (int i = 0; i < nrows; i++)
-	{
-		const SfSampleRow *row = sf_row_at(layout->body, i);
-
-		nwords += count_words(row);
-		nfields += sf_row_width(row);
-		nspaced += sf_row_width(row) == 1 || sf_row_field(row, 1)->padded ||
-				   (row->filled == 1 && strchr(row->start, ' ') != NULL);
-		neven += sf_row_width(row) == heading->width;
-	}
-	if (nspaced * 2 <= nrows)
-		return heading->first < nrows || (heading->nrows > 0 && (nrows > 0 || heading->first == 0));
-
-	/* Below a header, a line or two may be a footer. */
-	if (heading->nrows > 0 &&
-		count_words(sf_row_at(layout->rows, heading->first)) <= heading->width * MOST_WORDS)
-		return neven == nrows ||
-			   (neven + 2 >= nrows && neven * 3 >= nrows * 2 && nfields < nrows * heading->width &&
-				heading->evidence >= 2 * heading->width);
-	return heading->first < nrows && neven == nrows && nwords <= nfields * MOST_WORDS;
 }
 
 /* Makes a guess that has no dialect yet read each line as it is, into one column. */

@@ -17,7 +17,8 @@ sf_comment_prefix(const char *line)
 {
 	/* Some count only before more bytes. The last four start the rules of a boxed table. */
 	static const char *const marks[][2] = {{"#", "#"},   {"//", "//"}, {"-- ", "--"}, {"% ", "%"},
-										   {"+--", "+"}, {"+-+", "+"}, {"├─", "├"},   {"╠═", "╠"}};
+										   {"%%", "%"},  {"!", "!"},   {"@", "@"},    {"+--", "+"},
+										   {"+-+", "+"}, {"├─", "├"},  {"╠═", "╠"}};
 
 	for (size_t i = 0; i < lengthof(marks); i++)
 		if (strncmp(line, marks[i][0], strlen(marks[i][0])) == 0)
@@ -68,12 +69,12 @@ guess_comment(SfGuess *guess, const SfSample *sample, List *rows)
 		if (sf_comment_prefix(row->start) == NULL || row == header)
 			continue;
 		guess->hash_rows |= sf_is_marked_record(&heading, row);
-		if (sf_is_marked_record(&heading, row) ||
+		if (sf_is_marked_record(&heading, row) || (sf_has_weak_mark(row) && i >= top) ||
 			(first != NULL && row->start[0] != first->start[0]))
 			continue;
 
 		/* A row whose key is marked, as in #7,nut, is too near a record to show comments. */
-		is_among_rows |= (i > top || guess->hash_rows) &&
+		is_among_rows |= !sf_has_weak_mark(row) && (i > top || guess->hash_rows) &&
 						 (sf_row_width(row) != heading.width || row->start[1] == ' ');
 		first = first != NULL ? first : row;
 		are_alike &= row->start[1] == first->start[1];

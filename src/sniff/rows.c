@@ -13,7 +13,7 @@
 
 #include "format/window.h"
 #include "format/words.h"
-#include "sniff/numbers.h"
+#include "sniff/profile.h"
 #include "sniff/sample.h"
 
 /* Nothing that is longer looks like a number or a date. */

@@ -1,114 +1,213 @@
 /*
  * rules.c
- *		Accounting for the lines of all files: none that reads as a record may be dropped, and none
- *		that is no record may pass for one in silence.
+ *		Judging the reading that has won, whichever format proposed it.
  *
- * A record among the comments overturns those, and a second table is an error. Totals and empty
- * rows could be data after all, so inference keeps them, and names the first of each in a notice.
+ * 1. It is convincing. Otherwise the table has a row of text for each line.
+ * 2. It drops no record as a title, a header, a comment or a footer. Otherwise that choice is ruled
+ *    out, and the layout is guessed again.
+ * 3. It changes no value. Otherwise the column is text, and a notice names the option.
+ *
+ * What the caller has given is not judged.
  */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "miscadmin.h"
+#include "utils/hsearch.h"
 #include "utils/memutils.h"
 
-#include "format/filler.h"
+#include "format/footer.h"
 #include "format/words.h"
 #include "sniff/check.h"
+#include "sniff/names.h"
 
-/* A file with more gaps than this is taken for one table whose rows come in groups. */
-#define MAX_GAPS 20
-#define ROWS_BELOW_GAP 30
+/* Fields of more words than this, on average, are parts of sentences. */
+#define MOST_WORDS 2
 
-/* Notes the rows that start with # or are empty, given the first column. */
-static void
-note_lookalikes(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+/* So many rows are quickly read again. */
+#define FEW_ROWS 1000
+
+/* A number that is written as 1.10, +1 or 1e3. A longer one is no version or code. */
+typedef struct Spelling
 {
-	for (int row = 0; row < reader->nrows; row++)
-	{
-		size_t len;
-		const char *record;
+	double key[2]; /* its column and its value */
+	char text[32];
+} Spelling;
 
-		if (first->state[row] == 0 && first->len[row] > 0 && first->text[row][0] != '#')
-			continue;
-		record = sf_reader_record(reader, row, &len);
-		watch->guess->hash_rows |= len > 0 && record[0] == '#';
-		if (sf_is_empty_row(&reader->dialect, record, record + len) && watch->nempty++ == 0)
-			watch->empty_place = sf_place(watch->guess, sf_reader_line(reader, row));
-	}
+typedef struct TwinSearch
+{
+	List *columns;   /* of SfGuessedColumn */
+	List *suspects;  /* the indexes of those to search */
+	HTAB *spellings; /* as many as work_mem holds */
+	bool collects;   /* them, and does not yet compare the other numbers */
+} TwinSearch;
+
+/* Returns the number of words in a row. */
+static int
+count_words(const SfSampleRow *row)
+{
+	int count = 0;
+
+	for (int i = 0; i < sf_row_width(row); i++)
+		count += sf_count_words(sf_row_field(row, i)->text);
+	return count;
 }
 
-/* Notes the first row that is labelled like Total or North Total, given the first column. */
-static void
-note_totals(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+/*
+ * Returns whether delimited rows are a table, and not lines of text that happen to have commas.
+ * Values that are not text, quotes or the caller's word prove it. Otherwise the rows must outnumber
+ * the titles, and where a space follows each delimiter they must be even and have short fields.
+ */
+bool
+sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout)
 {
-	const uint32 size = strlen("total");
+	const SfHeading *heading = &layout->heading;
+	int nrows = list_length(layout->body);
+	int nfields = 0;
+	int nwords = 0;
+	int nspaced = 0;
+	int neven = 0;
+	bool has_proof = sf_is_given(guess, "delimiter") || sf_is_given(guess, "header") ||
+					 sf_is_given(guess, "format") || guess->types != NIL || guess->needs_quotes ||
+					 layout->is_framed;
 
-	for (int row = 0; row < reader->nrows && !watch->below_totals; row++)
+	for (int i = 0; i < heading->width; i++)
+		has_proof |= heading->kinds[i] != SF_FIELD_TEXT;
+	if (has_proof || heading->width == 1)
+		return has_proof || heading->nrows > 0 || sf_row_at(layout->rows, 0)->quoted > 0;
+	for (int i = 0; i < nrows; i++)
 	{
-		uint32 len = first->state[row] == 0 ? first->len[row] : 0;
+		const SfSampleRow *row = sf_row_at(layout->body, i);
 
-		if (watch->totals_place != NULL)
-			watch->below_totals = true;
-		else if (len >= size && (first->text[row][len - size] | ('a' - 'A')) == 't' &&
-				 sf_is_word(first->text[row] + len - size, size, "total"))
-			watch->totals_place = sf_place(watch->guess, sf_reader_line(reader, row));
+		nwords += count_words(row);
+		nfields += sf_row_width(row);
+		nspaced += sf_row_width(row) == 1 || sf_row_field(row, 1)->padded ||
+				   (row->filled == 1 && strchr(row->start, ' ') != NULL);
+		neven += sf_row_width(row) == heading->width;
 	}
+	if (nspaced * 2 <= nrows)
+		return heading->first < nrows || (heading->nrows > 0 && (nrows > 0 || heading->first == 0));
+
+	/* Below a header, a line or two may be a footer. */
+	if (heading->nrows > 0 &&
+		count_words(sf_row_at(layout->rows, heading->first)) <= heading->width * MOST_WORDS)
+		return neven == nrows ||
+			   (neven + 2 >= nrows && neven * 3 >= nrows * 2 && nfields < nrows * heading->width &&
+				heading->evidence >= 2 * heading->width);
+	return heading->first < nrows && neven == nrows && nwords <= nfields * MOST_WORDS;
 }
 
-/* Reads the file again for other tables, but only once, and only if a header follows a gap. */
-static void
-note_gap(SfRowWatch *watch, SfReader *reader, int first)
+/*
+ * Returns whether the rows that a reading drops, from an index on and away from the table, start
+ * with records. It takes two, since one may be a header of years or a row of sums.
+ */
+static bool
+starts_with_records(List *rows, int index, int step)
 {
-	MemoryContext outer;
-	List *rows = NIL;
-	bool is_suspect;
+	SfHeading heading = sf_find_heading(&(SfGuess){0}, rows);
+	int count = 0;
 
-	if (++watch->ngaps > MAX_GAPS)
-		return;
-	outer = MemoryContextSwitchTo(watch->scratch);
-	for (int i = first; i < Min(first + ROWS_BELOW_GAP, reader->nrows); i++)
-	{
-		SfSampleRow *row = sf_batch_row(reader, i);
-
-		rows = row != NULL ? lappend(rows, row) : rows;
-	}
-	is_suspect = rows != NIL && sf_find_heading(&(SfGuess){0}, rows).nrows > 0;
-	MemoryContextReset(MemoryContextSwitchTo(outer));
-	if (!is_suspect)
-		return;
-	watch->ngaps = MAX_GAPS;
-	sf_refuse_several_tables(watch->guess);
+	for (int i = index; i >= 0 && i < list_length(rows); i += step)
+		if (sf_says_total(sf_row_field(sf_row_at(rows, i), 0)->text, false))
+			return false;
+	for (int i = index; i >= 0 && i < list_length(rows) && count < 2; i += step)
+		if (sf_has_values(&heading, sf_row_at(rows, i)))
+			count++;
+		else if (!sf_is_rule(sf_row_at(rows, i)))
+			break;
+	return count == 2;
 }
 
-/* Finds a batch's gaps by its line numbers. If those are consecutive, only its ends are read. */
-static void
-note_gaps(SfRowWatch *watch, SfReader *reader, bool has_empty_rows)
+/* Returns the rows of a sample, with those that some options drop at its ends. */
+static List *
+all_rows(const SfSample *sample, SfOptions options)
 {
-	int last = reader->nrows - 1;
-	bool is_dense =
-		!has_empty_rows && sf_reader_line(reader, last) - sf_reader_line(reader, 0) == last;
+	options.skip = options.header_count = options.skip_footer = 0;
+	return sf_sample_rows(sample, &options, sample->line == 0 ? PG_INT32_MAX : FEW_ROWS);
+}
 
-	for (int row = 0; row <= last; row += is_dense ? Max(last, 1) : 1)
+/* Returns whether the titles and the header end in records. */
+static bool
+drops_first_records(const SfGuess *guess, const SfOptions *options, const SfSample *head)
+{
+	int64 nlines = options->skip + options->header_count;
+	int count = guess->heading != NULL ? guess->heading->first + guess->heading->nrows : 0;
+	List *rows;
+
+	if (sf_is_given(guess, "skip") || sf_is_given(guess, "header") || Max(count, nlines) < 2)
+		return false;
+	rows = all_rows(head, *options);
+	while (guess->heading == NULL && count < list_length(rows) &&
+		   sf_row_at(rows, count)->line <= nlines)
+		count++;
+	return rows != NIL && starts_with_records(rows, count - 1, -1);
+}
+
+/* Returns a label of footers that a scan would find on a record at a file's end, or NULL. */
+static char *
+label_of_record(const SfGuess *guess, SfOptions options, const SfSample *tail)
+{
+	List *labels = options.footer_labels;
+	List *records = sf_records_above_footer(guess, tail, &options);
+	SfReader reader = {
+		.options = &options, .dialect = sf_dialect_of(&options), .nfields = guess->heading->width};
+
+	options.footer_notes = false;
+	for (int i = 0; i < list_length(labels); i++)
 	{
-		int64 line = sf_reader_line(reader, row);
-		size_t len;
-		const char *record = sf_reader_record(reader, row, &len);
-
-		if (sf_is_empty_row(&reader->dialect, record, record + len))
-			continue;
-		if (watch->path == watch->guess->path && line > watch->next_line && (row == 0 || !is_dense))
-			note_gap(watch, reader, row);
-		watch->ngaps = watch->path == watch->guess->path ? Min(watch->ngaps, MAX_GAPS) : 0;
-		watch->path = watch->guess->path;
-		watch->next_line = line + 1;
-		for (size_t i = 0; i < len; i++)
-			watch->next_line += record[i] == reader->dialect.eol;
+		options.footer_labels = list_make1(list_nth(labels, i));
+		for (int j = 0; j < list_length(records); j++)
+			if (sf_find_footer(&reader, sf_row_at(records, j)->start, sf_row_at(records, j)->len)
+					.start == 0)
+				return list_nth(labels, i);
 	}
+	return NULL;
+}
+
+/* Rules out a count or a label of the footer that drops records of a walk's file, if there is one.
+ */
+static bool
+drops_last_records(const SfFileWalk *walk, const SfOptions *options)
+{
+	SfGuess *guess = walk->guess;
+	MemoryContext outer = MemoryContextSwitchTo(walk->scratch);
+	SfSample tail = sf_sample_tail(guess, walk->input);
+	char *label = options->skip_footer == 0 ? label_of_record(guess, *options, &tail) : NULL;
+	List *rows;
+	bool drops;
+
+	tail.line = 0;
+	rows = options->skip_footer > 0 ? all_rows(&tail, *options) : NIL;
+	drops =
+		rows != NIL && starts_with_records(rows, list_length(rows) - (int) options->skip_footer, 1);
+	MemoryContextSwitchTo(outer);
+	if (drops)
+		guess->given = sf_with_option(guess->given, "skip_footer", "0");
+	if (label != NULL)
+		guess->record_labels = lappend(guess->record_labels, label);
+	return drops || label != NULL;
+}
+
+/* Judges what a reading drops above its first row, given the first file's head, and below the last.
+ */
+SfRestart
+sf_judge_ends(SfGuess *guess, const SfSample *head)
+{
+	const SfOptions *options = sf_guessed_options(guess);
+	bool drops = drops_first_records(guess, options, head);
+
+	if (drops)
+		guess->given = sf_with_option(sf_with_option(guess->given, "skip", "0"), "header", "false");
+	else if (!sf_is_given(guess, "skip_footer") && !sf_is_given(guess, "footer_labels") &&
+			 (options->skip_footer > 1 || options->footer_labels != NIL))
+		for (SfFileWalk walk = sf_begin_walk(guess, true); sf_walk_on(&walk);)
+			drops = drops || drops_last_records(&walk, options);
+	return drops ? SF_RESTART_LAYOUT : SF_RESTART_NOTHING;
 }
 
 /* Returns whether a line that the reader's window drops as a comment reads as a record. */
 static bool
-drops_record(const SfGuess *guess, const SfReader *reader)
+has_record_in_comments(const SfGuess *guess, const SfReader *reader)
 {
 	const char *comment = reader->options->comment;
 	SfReaderView view = sf_reader_view(reader);
@@ -133,44 +232,132 @@ drops_record(const SfGuess *guess, const SfReader *reader)
 	return false;
 }
 
-/* Looks at a batch of delimited text, given the fields of its first column. */
+/* Judges what a reading drops among the rows of the reader's batch. */
 SfRestart
-sf_watch_rows(SfRowWatch *watch, SfReader *reader, const SfFields *first)
+sf_judge_comments(SfGuess *guess, const SfReader *reader)
 {
-	SfGuess *guess = watch->guess;
-	int64 nempty = watch->nempty;
+	MemoryContext outer;
 
-	if (guess->heading == NULL)
+	if (guess->heading == NULL || !sf_reader_view(reader).has_comments || guess->hash_rows ||
+		sf_is_given(guess, "comment"))
 		return SF_RESTART_NOTHING;
-	if (sf_reader_view(reader).has_comments && !guess->hash_rows && !sf_is_given(guess, "comment"))
-	{
-		MemoryContext outer = MemoryContextSwitchTo(watch->scratch);
-
-		guess->hash_rows = drops_record(guess, reader);
-		MemoryContextReset(MemoryContextSwitchTo(outer));
-		if (guess->hash_rows)
-			return SF_RESTART_LAYOUT;
-	}
-	note_lookalikes(watch, reader, first);
-	note_totals(watch, reader, first);
-	if (guess->has_header && reader->nfields > 1)
-		note_gaps(watch, reader, watch->nempty > nempty);
-	return SF_RESTART_NOTHING;
+	outer = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw comments", ALLOCSET_DEFAULT_SIZES));
+	guess->hash_rows = has_record_in_comments(guess, reader);
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+	return guess->hash_rows ? SF_RESTART_LAYOUT : SF_RESTART_NOTHING;
 }
 
-/* Says which rows are kept that may be no data. Totals matter only if a column has numbers. */
-void
-sf_explain_rows(const SfRowWatch *watch, bool has_numbers)
+/* Doubts a column if a value is a number that it has in another spelling, as versions and codes do.
+ */
+static void
+find_twin(TwinSearch *search, int index, const char *text, uint32 len)
 {
-	SfGuess *guess = watch->guess;
+	SfGuessedColumn *column = list_nth(search->columns, index);
+	Spelling own = {.key = {index}};
+	bool has_room = hash_get_num_entries(search->spellings) <
+					work_mem * (int64) 1024 / (2 * (int64) sizeof(own));
+	const char *point;
+	Spelling *known;
+	bool found;
+	char *end;
 
-	if (watch->nempty > 0 && !sf_is_given(guess, "skip_empty_rows"))
-		sf_add_notice(guess,
-					  psprintf("empty rows are kept: %lld, the first on %s",
-							   (long long) watch->nempty, watch->empty_place),
-					  "To leave them out, set skip_empty_rows 'true'.");
-	if (watch->below_totals && has_numbers)
-		sf_add_notice(guess,
-					  psprintf("%s may hold totals, and is kept as a row", watch->totals_place),
-					  "Leave such rows out with WHERE, or they count twice in a sum.");
+	sf_strip_spaces(&text, &len);
+	memcpy(own.text, text, len < sizeof(own.text) ? len : 0);
+	point = own.text + strspn(own.text, "0123456789");
+	if (search->collects && own.text[0] != '+' && strpbrk(point, "eE") == NULL &&
+		!(point[0] == '.' && point[1] > '0' && strcmp(point + 2, "0") == 0))
+		return;
+	own.key[1] = strtod(own.text, &end);
+	if (end == own.text || *end != '\0')
+		return;
+	known = hash_search(search->spellings, own.key,
+						search->collects && has_room ? HASH_ENTER : HASH_FIND, &found);
+	if (known != NULL && !found)
+		*known = own;
+	else if (known != NULL && strcmp(known->text, own.text) != 0)
+		column->doubt = (SfNotice){
+			.message = psprintf("to tell %s from %s", known->text, own.text),
+			.hint = "If they are the same, make the column numeric with the option types."};
+}
+
+/* See SfBatchCallback. */
+static bool
+find_twins(SfTrial *trial)
+{
+	TwinSearch *search = trial->state;
+	ListCell *cell;
+
+	foreach (cell, search->suspects)
+	{
+		const SfNotice *doubt =
+			&((SfGuessedColumn *) list_nth(search->columns, lfirst_int(cell)))->doubt;
+		const SfFields *fields = sf_trial_extract(trial, lfirst_int(cell));
+
+		for (int row = 0; row < trial->reader->nrows && doubt->message == NULL; row++)
+			if (fields->state[row] == 0)
+				find_twin(search, lfirst_int(cell), fields->text[row], fields->len[row]);
+		if (doubt->message != NULL)
+			search->suspects = foreach_delete_current(search->suspects, cell);
+	}
+	return search->suspects != NIL;
+}
+
+/* Reads the files again for the columns that mix spellings which could be those of one number. */
+static void
+doubt_twins(SfGuess *guess, const SfOptions *options, const SfProfile *profiles, int64 nrows)
+{
+	HASHCTL control = {.keysize = offsetof(Spelling, text),
+					   .entrysize = sizeof(Spelling),
+					   .hcxt = CurrentMemoryContext};
+	TwinSearch search = {.columns = guess->columns,
+						 .spellings = hash_create("simd_fdw spellings", 64, &control,
+												  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT)};
+
+	for (int i = 0; i < options->ncolumns; i++)
+	{
+		const SfNumberProfile *number = &profiles[i].number;
+		const uint32 *places = number->places[0];
+
+		if (profiles[i].kind == SF_VALUE_NUMBER && !number->declared &&
+			((number->sizes[1] & (nrows <= FEW_ROWS ? PG_UINT64_MAX : number->sizes[0])) != 0 ||
+			 ((places[1] & 1 << 2) && (places[0] & 1 << 1 || places[1] >= 1 << 3))))
+			search.suspects = lappend_int(search.suspects, i);
+	}
+	for (int round = 0; round < 2 && search.suspects != NIL; round++)
+	{
+		SfTrial *trial = sf_trial_create(options, find_twins, NULL, &search);
+
+		search.collects = round == 0;
+		trial->max_rows = guess->sample_rows;
+		sf_trial_read_files(trial, guess, guess->files);
+	}
+	hash_destroy(search.spellings);
+}
+
+/* Gives each column the type that its profile of so many rows proposes, unless that is in doubt. */
+void
+sf_judge_values(SfGuess *guess, SfOptions *options, const SfProfile *profiles, int64 nrows)
+{
+	SfHabits habits;
+
+	doubt_twins(guess, options, profiles, nrows);
+	habits = sf_guess_habits(guess, options, profiles);
+	for (int i = 0; i < options->ncolumns; i++)
+	{
+		SfGuessedColumn *column = list_nth(guess->columns, i);
+
+		if (profiles[i].date.has_nanoseconds && profiles[i].kind != SF_VALUE_TEXT &&
+			!OidIsValid(profiles[i].declared) && !sf_is_given(guess, "timestamp_format"))
+			column->doubt = (SfNotice){
+				.message = "to keep its nanoseconds",
+				.hint =
+					"To round them to microseconds, give it a time type with the option types."};
+		if (column->doubt.message == NULL)
+			sf_type_column(guess, column, &profiles[i], &habits);
+		if (column->doubt.message != NULL)
+			sf_add_notice(
+				guess, psprintf("column \"%s\" is text, %s", column->name, column->doubt.message),
+				column->doubt.hint);
+	}
 }

@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
-#include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "core/fields.h"
 #include "sniff/sample.h"
@@ -200,12 +200,15 @@ sf_sample_head(const SfGuess *guess, SfInput *input, size_t size)
  * the file would have to be read through, and sample_rows says not to.
  */
 SfSample
-sf_sample_tail(const SfGuess *guess, SfInput *input)
+sf_sample_tail(SfGuess *guess, SfInput *input)
 {
 	int64 start = input->source->file.size - TAIL_SIZE;
 	bool cut = input->seekable && start > input->bom_len;
-	SfSample sample;
+	MemoryContext outer;
+	SfSample *sample;
 
+	if (guess->tail != NULL)
+		return *guess->tail;
 	if (cut)
 		sf_input_seek(input, start, SF_NO_LIMIT);
 	while (sf_fill_input(input, (size_t) 4 * STEP))
@@ -217,9 +220,16 @@ sf_sample_tail(const SfGuess *guess, SfInput *input)
 	}
 	if (cut)
 		pass_line(input, eol_of(sf_input_next(input)));
-	sample = sf_make_sample(sf_input_next(input), sf_input_len(input), true);
-	sample.line = !cut;
-	return sample;
+
+	/* The only file is not read through a second time. */
+	outer = MemoryContextSwitchTo(guess->nfiles == 1 ? GetMemoryChunkContext(guess->options)
+													 : CurrentMemoryContext);
+	sample = palloc(sizeof(SfSample));
+	*sample = sf_make_sample(sf_input_next(input), sf_input_len(input), true);
+	sample->line = !cut;
+	guess->tail = guess->nfiles == 1 ? sample : NULL;
+	MemoryContextSwitchTo(outer);
+	return *sample;
 }
 
 /* Reads the whole lines of a sample. resumed is the scan that it continues, or NULL. */

@@ -5,9 +5,20 @@
 #ifndef SF_SNIFF_SAMPLE_H
 #define SF_SNIFF_SAMPLE_H
 
-#include "format/reader.h"
+#include "format/trial.h"
 #include "input/signature.h"
-#include "sniff/walk.h"
+#include "sniff/guess.h"
+
+/* Opens them in turn, with memory that does not grow with their number. */
+typedef struct SfFileWalk
+{
+	SfGuess *guess; /* whose path and input follow the walk */
+	SfInput *input;
+	const SfOptions *options;
+	int npaths;            /* that have been opened */
+	int count;             /* of files and members, with the current one */
+	MemoryContext scratch; /* is emptied for each */
+} SfFileWalk;
 
 /* A head of long lines grows to this size at most. */
 #define SF_LARGEST_SAMPLE (8 * 1024 * 1024)
@@ -74,6 +85,9 @@ typedef struct SfSampleRow
 #define sf_row_field(row, i) ((SfSampleField *) list_nth((row)->fields, i))
 #define sf_row_at(rows, i) ((SfSampleRow *) list_nth(rows, i))
 
+/* Values start with ! and @ too, so those mark comments only in a long run at a file's top. */
+#define sf_has_weak_mark(row) ((row)->start[0] == '!' || (row)->start[0] == '@')
+
 /* How much of a sample a reading explains, and the counts behind that. */
 typedef struct SfMeasure
 {
@@ -119,9 +133,9 @@ typedef struct SfSampleFooter
 {
 	const SfSampleRow *first;   /* NULL if there is no footer */
 	const SfSampleRow *suspect; /* the last row above it, if that could be a part of it */
-	char *suspect_label;
-	bool below_total; /* the last row above it is labelled Total or the like */
-	List *labels;     /* of C strings, for the option footer_labels */
+	char *suspect_label;        /* as the option would have it, once a notice has named that row */
+	bool below_total;           /* the last row above it is labelled Total or the like */
+	List *labels;               /* of C strings, for the option footer_labels */
 } SfSampleFooter;
 
 /* What a backslash means. */
@@ -141,6 +155,13 @@ sf_is_about_bytes(const SfFault *fault)
 		   (fault->kind == SF_FAULT_INVALID_BYTES || fault->kind == SF_FAULT_UNTRANSLATABLE);
 }
 
+/* walk.c */
+extern SfInput *sf_open_file(const SfGuess *guess, bool decoded);
+extern void sf_discard_input(SfInput *input);
+extern SfFileWalk sf_begin_walk(SfGuess *guess, bool decoded);
+extern bool sf_walk_on(SfFileWalk *walk);
+extern void sf_trial_read_files(SfTrial *trial, SfGuess *guess, List *files);
+
 /* sample.c */
 extern bool sf_fill_input(SfInput *input, size_t size);
 extern const SfFileKind *sf_kind_of_file(SfInput *input);
@@ -148,7 +169,7 @@ extern bool sf_is_blank_file(SfInput *input);
 extern SfSample sf_make_sample(const char *text, size_t len, bool whole);
 extern SfSample sf_sample_lines(SfInput *input, size_t size);
 extern SfSample sf_sample_head(const SfGuess *guess, SfInput *input, size_t size);
-extern SfSample sf_sample_tail(const SfGuess *guess, SfInput *input);
+extern SfSample sf_sample_tail(SfGuess *guess, SfInput *input);
 extern void sf_trial_read_sample(SfTrial *trial, const SfSample *sample, const SfReader *resumed);
 
 /* members.c */
@@ -187,13 +208,13 @@ extern double sf_guess_dialect(SfGuess *guess, const SfSample *sample);
 /* reading.c */
 extern SfMeasure sf_measure(const SfSample *sample, const SfOptions *options);
 extern bool sf_choose_reading(SfGuess *guess, const SfSample *sample);
-extern bool sf_is_convincing(const SfGuess *guess, const SfSampleLayout *layout);
 extern void sf_read_as_lines(SfGuess *guess, const SfSample *sample);
 
 /* heading.c */
 extern bool sf_is_rule(const SfSampleRow *row);
 extern bool sf_is_boxed(const SfSampleRow *row);
 extern bool sf_reads_as_record(const SfHeading *heading, const SfSampleRow *row);
+extern bool sf_has_values(const SfHeading *heading, const SfSampleRow *row);
 extern SfHeading sf_find_heading(const SfGuess *guess, List *rows);
 extern List *sf_read_labels(List *rows, const SfHeading *heading);
 
@@ -216,6 +237,8 @@ extern void sf_admit_files(SfGuess *guess, const SfSampleLayout *layout);
 /* footer.c */
 extern SfSampleFooter sf_sample_footer(const SfSample *tail, const SfOptions *options,
 									   const SfHeading *heading);
-extern void sf_guess_footer(SfGuess *guess, const SfHeading *heading);
+extern List *sf_records_above_footer(const SfGuess *guess, const SfSample *sample,
+									 const SfOptions *options);
+extern void sf_guess_footer(SfGuess *guess);
 
 #endif

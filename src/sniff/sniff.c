@@ -23,6 +23,7 @@ start_over(SfGuess *guess, const char *pattern)
 	guess->columns = guess->notices = NIL;
 	guess->null_in_text = NULL;
 	guess->heading = NULL;
+	guess->tail = NULL;
 	guess->header_trails = guess->needs_quotes = guess->reads_lines = false;
 	if (sf_guess_option(guess, "archive_members", guess->members.pattern))
 		sf_add_notice(guess,
@@ -163,10 +164,10 @@ sf_sniff(SfGuess *guess, const char *pattern)
 	look_at_bytes(guess);
 	for (; restart != SF_RESTART_NOTHING; restart = sf_check_files(guess))
 	{
-		if (restart == SF_RESTART_LAYOUT)
+		while (restart == SF_RESTART_LAYOUT)
 		{
 			start_over(guess, pattern);
-			sf_guess_layout(guess);
+			restart = sf_guess_layout(guess);
 		}
 		apply_types(guess, false);
 	}

@@ -12,57 +12,42 @@
 #include "common/string.h"
 #include "parser/parse_coerce.h"
 
-#include "sniff/changes.h"
 #include "sniff/failure.h"
-#include "sniff/profile.h"
-#include "sniff/check.h"
 
-typedef struct BadValue
-{
-	int column;
-	SfRow row;
-	Oid type;
-	int32 typmod;
-	const SfOptions *options; /* the table's */
-	SfTrial *trial;           /* whose reader stands at the value's batch */
-	bool examined;
-	const char *hint;
-	const char *type_hint;
-} BadValue;
-
-/* See SfTryChanges. */
+/* Is an SfTryChanges for the options of the column. */
 static int
-try_on_column(void *state, List *changes)
+try_on_column(const SfFailure *failure, List *changes)
 {
-	const BadValue *bad = state;
-	int column = bad->column;
-	const SfOptions *options =
-		sf_changed_options(bad->options, bad->options->given, column, changes);
-	SfConverter *converter =
-		sf_converter_create(bad->type, bad->typmod, &options->columns[column].value, false);
+	SfReader *reader = failure->trial->reader;
+	const SfOptions *before = reader->options;
+	const SfOptions *options = sf_changed_options(failure, before->given, changes);
+	SfConverter *converter = sf_converter_create(failure->type, failure->typmod,
+												 &options->columns[failure->column].value, false);
 	SfBadValues left;
 
-	bad->trial->reader->options = options;
-	left = sf_trial_convert(bad->trial, column, converter, bad->row);
-	return left.count > 0 && left.row == bad->row ? SF_STILL_FAILS : left.count;
+	reader->options = options;
+	left = sf_trial_convert(failure->trial, failure->column, converter, failure->batch_row);
+	reader->options = before;
+	return left.count > 0 && left.row == failure->batch_row ? SF_STILL_FAILS : left.count;
 }
 
 /* Returns the options that inference would give the column. The guess gets its notices. */
 static List *
-guess_spelling(const BadValue *bad, SfGuess *guess)
+guess_spelling(const SfFailure *failure, SfGuess *guess)
 {
-	const SfColumnOptions *own = &bad->options->columns[bad->column];
+	const SfOptions *options = failure->trial->reader->options;
+	const SfColumnOptions *own = &options->columns[failure->column];
 	SfValueOptions given = {.null_values = own->value.null_values,
 							.force_not_null = own->value.force_not_null};
 	SfProfile profile = sf_new_profile(&given);
 	SfGuessedColumn column = {.name = own->name, .type = "declared"};
-	SfHabits habits = {.semicolons = strcmp(bad->options->delimiter, ";") == 0};
+	SfHabits habits = {.semicolons = strcmp(options->delimiter, ";") == 0};
 
-	sf_declare_profile(&profile, bad->type);
+	sf_declare_profile(&profile, failure->type);
 	profile.date.iso = own->value.date_format == NULL && own->value.timestamp_format == NULL;
 	if (profile.kind != SF_VALUE_TEXT)
-		sf_profile_fields(guess, &profile, bad->trial->reader,
-						  sf_trial_extract(bad->trial, bad->column), bad->row);
+		sf_profile_fields(guess, &profile, failure->trial->reader,
+						  sf_trial_extract(failure->trial, failure->column), failure->batch_row);
 
 	/* Separators that the column has now may be what is wrong. */
 	if (profile.kind == SF_VALUE_NUMBER && own->value.decimal_separator != NULL)
@@ -75,20 +60,20 @@ guess_spelling(const BadValue *bad, SfGuess *guess)
 
 /* Returns the hint for a value that no option mends, but another type would read; or NULL. */
 static const char *
-type_hint(BadValue *bad, const char *text)
+type_hint(SfFailure failure, const char *text)
 {
-	bool integer = sf_type_of(bad->type)->key_class == SF_CLASS_INTEGER;
+	bool integer = sf_type_of(failure.type)->key_class == SF_CLASS_INTEGER;
 	const char *last_word = strrchr(text, ' ');
 
-	if (sf_type_of(bad->type)->groups & (SF_DATES | SF_TIMESTAMPS))
+	if (sf_type_of(failure.type)->groups & (SF_DATES | SF_TIMESTAMPS))
 		return strspn(text, "0123456789") == 5 && strchr(".,", text[5]) != NULL
 				   ? "The value looks like a spreadsheet's count of days. Declare the column as "
 					 "numeric, and add that many days to 1899-12-30."
 				   : NULL;
-	if (TypeCategory(bad->type) != TYPCATEGORY_NUMERIC)
+	if (TypeCategory(failure.type) != TYPCATEGORY_NUMERIC)
 		return NULL;
-	bad->type = NUMERICOID;
-	if (integer && strpbrk(text, ".,") != NULL && try_on_column(bad, NIL) != SF_STILL_FAILS)
+	failure.type = NUMERICOID;
+	if (integer && strpbrk(text, ".,") != NULL && try_on_column(&failure, NIL) != SF_STILL_FAILS)
 		return "The value is written with a fraction. Declare the column as numeric.";
 	if (!pg_is_ascii(text) ||
 		(last_word != NULL && strpbrk(text, "0123456789") != NULL &&
@@ -102,28 +87,24 @@ type_hint(BadValue *bad, const char *text)
 static bool
 examine_batch(SfTrial *trial)
 {
-	BadValue *bad = trial->state;
+	SfFailure *failure = trial->state;
+	SfRow row = failure->batch_row = trial->reader == failure->reader ? failure->batch_row : 0;
 	SfGuess guess = {0};
 	char *text;
 
-	bad->trial = trial;
-	bad->options = trial->reader->options;
-	bad->examined = true;
-
 	/* A value that its own options read was refused by a domain. */
-	if (try_on_column(bad, NIL) != SF_STILL_FAILS)
+	failure->trial = trial;
+	if (try_on_column(failure, NIL) != SF_STILL_FAILS)
 		return false;
-	text = pnstrdup(trial->fields.text[bad->row], trial->fields.len[bad->row]);
-	bad->hint = sf_hint_for_changes(guess_spelling(bad, &guess), NULL, try_on_column, bad);
+	text = pnstrdup(trial->fields.text[row], trial->fields.len[row]);
+	if (!sf_hint_at_changes(failure, try_on_column, guess_spelling(failure, &guess)))
+		failure->last_resort = type_hint(*failure, text);
 
 	/* If inference would name another reading, so does the hint. */
-	for (int i = 0; i < list_length(guess.notices) && bad->hint != NULL; i++)
+	for (int i = 0; i < list_length(guess.notices) && failure->hint != NULL; i++)
 		if (((SfNotice *) list_nth(guess.notices, i))->names_rival)
-			bad->hint =
-				psprintf("%s %s", bad->hint, ((SfNotice *) list_nth(guess.notices, i))->hint);
-	if (bad->hint == NULL)
-		bad->type_hint = type_hint(bad, text);
-	trial->reader->options = bad->options;
+			failure->hint =
+				psprintf("%s %s", failure->hint, ((SfNotice *) list_nth(guess.notices, i))->hint);
 	return false;
 }
 
@@ -135,29 +116,25 @@ end_at_fault(SfTrial *trial, const SfFault *fault)
 }
 
 /*
- * Returns a hint for a field that its column's base type has refused. If no option mends it, that
- * is NULL, and other_type may get advice about the type, which is a last resort. Delimited text is
- * read again from the record on, because the scan's own batch may end right below it.
+ * Finds a hint for a field that its column's base type has refused. Delimited text is read again
+ * from the record on, because the scan's own batch may end right below it.
  */
-const char *
-sf_value_hint(const SfFailure *failure, const char **other_type)
+void
+sf_find_value_hint(SfFailure *failure)
 {
 	const SfOptions *table = failure->reader->options;
 	bool delimited = failure->reader->format->delimited;
-	BadValue bad = {.column = failure->column, .type = failure->type, .typmod = failure->typmod};
 	SfTrial *trial = sf_trial_create(
-		delimited ? sf_changed_options(table, sf_options_for_rest(failure), -1, NIL) : table,
-		examine_batch, end_at_fault, &bad);
+		delimited ? sf_changed_options(failure, sf_options_for_rest(failure), NIL) : table,
+		examine_batch, end_at_fault, failure);
 
 	if (delimited)
 		sf_trial_read_sample(trial, &failure->rest, failure->reader);
-	if (!bad.examined)
-	{
-		bad.row = failure->batch_row;
-		trial->reader = failure->reader;
-		examine_batch(trial);
-		failure->reader->options = table;
-	}
-	*other_type = bad.type_hint;
-	return bad.hint;
+	if (failure->trial != NULL)
+		return;
+	trial->reader = failure->reader;
+	examine_batch(trial);
+
+	/* An error in an attempt leaves the reader with the options that were tried. */
+	failure->reader->options = table;
 }

@@ -6,7 +6,7 @@
 
 #include "utils/memutils.h"
 
-#include "sniff/walk.h"
+#include "sniff/sample.h"
 #include "store/files.h"
 
 /*
