@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "sniff/check.h"
 
 typedef struct Check
@@ -212,8 +210,7 @@ sf_check_files(SfGuess *guess)
 	SfTrial *trial = sf_trial_create(options, check_batch, check_fault, &check);
 	bool has_numbers = false;
 
-	check.watch.scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw record", ALLOCSET_DEFAULT_SIZES);
+	check.watch.scratch = sf_new_context("record");
 	trial->max_rows = guess->sample_rows;
 	sf_trial_read_files(trial, guess, guess->files);
 	if (check.restart == SF_RESTART_NOTHING)

@@ -4,10 +4,9 @@
  */
 #include "postgres.h"
 
-#include "common/string.h"
-
 #include "sniff/names.h"
 #include "sniff/profile.h"
+#include "sniff/sample.h"
 
 /* Sets the options that make a typed column's markers NULL. Its list replaces the table's. */
 static void
@@ -30,14 +29,11 @@ keep_markers(SfGuessedColumn *column, const SfProfile *profile, const List *of_t
 static void
 explain_dates_as_numbers(SfGuess *guess, const SfGuessedColumn *column)
 {
-	static const char *const words[] = {"_date_", "_datum_", "_fecha_", "_datetime_",
-										"_timestamp_"};
-	const char *name = psprintf("_%s_", column->name);
-	bool named = false;
+	static const char words[] = " date datum fecha datetime timestamp ";
+	const char *last = strrchr(column->name, '_');
 
-	for (size_t i = 0; i < lengthof(words); i++)
-		named |= pg_str_endswith(name, words[i]) || strncmp(name, words[i], strlen(words[i])) == 0;
-	if (named)
+	if (sf_is_among(column->name, strcspn(column->name, "_"), words) ||
+		(last != NULL && sf_is_among(last + 1, strlen(last + 1), words)))
 		sf_add_notice(
 			guess,
 			psprintf("column \"%s\" is named like a date, but is read as numbers", column->name),

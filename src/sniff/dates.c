@@ -8,7 +8,6 @@
 #include "common/hashfn.h"
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "column/zone_names.h"
 #include "core/parse_template.h"

@@ -25,10 +25,15 @@
 
 #include "catalog/pg_attribute.h"
 #include "nodes/parsenodes.h"
+#include "utils/memutils.h"
 
 #include "common/option_values.h"
 #include "common/options.h"
 #include "input/input.h"
+
+/* Returns a new memory context below the current one. */
+#define sf_new_context(name)                                                                       \
+	AllocSetContextCreate(CurrentMemoryContext, "simd_fdw " name, ALLOCSET_DEFAULT_SIZES)
 
 typedef struct SfNotice
 {

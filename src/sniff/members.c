@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 
 #include "lib/stringinfo.h"
-#include "utils/memutils.h"
 
 #include "sniff/sample.h"
 
@@ -35,8 +34,7 @@ SfMembers
 sf_choose_members(const SfGuess *guess)
 {
 	static const char *const endings[] = {"csv", "tsv", "jsonl", "ndjson", "json", "dat", "txt"};
-	MemoryContext outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw members", ALLOCSET_DEFAULT_SIZES));
+	MemoryContext outer = MemoryContextSwitchTo(sf_new_context("members"));
 	List *names = sf_archive_member_names(sf_source_open_file(&guess->root, guess->path), NULL);
 	const char *pattern = NULL;
 	SfMembers members = {0};

@@ -10,7 +10,6 @@
 #include "mb/pg_wchar.h"
 #include "port/pg_bitutils.h"
 
-#include "core/parse_affixes.h"
 #include "sniff/profile.h"
 
 /* Longer numbers are left as text, so that none can overflow numeric. */
@@ -69,7 +68,7 @@ find_currency(const char *text, uint32 len, const List *given)
  * in marks, which come with the currency to try first. Returns false if they contradict each other.
  */
 bool
-sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, SfNumberMarks *marks)
+sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, SfAffixes *marks)
 {
 	SfAffixes affixes = {.percent = true,
 						 .parentheses = true,
@@ -80,11 +79,11 @@ sf_strip_number_marks(const char **text, uint32 *len, const List *currencies, Sf
 	bool plain = sf_is_digit(end[-1]) && sf_is_digit((*text)[*len > 1 && strchr("+-", **text)]);
 	SfBareNumber bare;
 
-	if (plain || marks->currency == NULL ||
-		!memmem(*text, *len, marks->currency, strlen(marks->currency)))
-		marks->currency = plain ? NULL : find_currency(*text, *len, currencies);
-	affixes.currencies[0] = marks->currency;
-	affixes.ncurrencies = marks->currency != NULL;
+	if (plain || marks->currencies[0] == NULL ||
+		!memmem(*text, *len, marks->currencies[0], strlen(marks->currencies[0])))
+		marks->currencies[0] = plain ? NULL : find_currency(*text, *len, currencies);
+	affixes.currencies[0] = marks->currencies[0];
+	affixes.ncurrencies = marks->currencies[0] != NULL;
 	if (plain || !sf_strip_affixes(&affixes, *text, *len, &bare))
 		return plain;
 	marks->percent = memchr(*text, '%', *len) != NULL;
@@ -285,8 +284,8 @@ admit_simple(SfNumberProfile *profile, const char *text, uint32 len)
 static bool
 admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 {
-	SfNumberMarks *all = &profile->marks;
-	SfNumberMarks own = {.currency = all->currency};
+	SfAffixes *all = &profile->marks;
+	SfAffixes own = {.currencies = {all->currencies[0]}};
 
 	if (is_infinity(text, len))
 	{
@@ -296,13 +295,13 @@ admit_with_marks(SfNumberProfile *profile, const char *text, uint32 len)
 	if (len > LONGEST_NUMBER ||
 		!sf_strip_number_marks(&text, &len, profile->styles->currencies, &own))
 		return false;
-	if ((own.currency != NULL &&
-		 (all->percent || (all->currency != NULL && all->currency != own.currency &&
+	if ((own.currencies[0] != NULL &&
+		 (all->percent || (all->currencies[0] != NULL && all->currencies[0] != own.currencies[0] &&
 						   profile->styles->currencies == NIL))) ||
-		(own.percent && all->currency != NULL) ||
+		(own.percent && all->currencies[0] != NULL) ||
 		!(admit_simple(profile, text, len) || admit_digits(profile, text, len)))
 		return false;
-	all->currency = own.currency != NULL ? own.currency : all->currency;
+	all->currencies[0] = own.currencies[0] != NULL ? own.currencies[0] : all->currencies[0];
 	all->percent |= own.percent;
 	all->parentheses |= own.parentheses;
 	all->trailing_minus |= own.trailing_minus;
@@ -391,13 +390,13 @@ settle_ambiguity(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile 
 	bool has_comma = profile->marked[1] > 0;
 	char mark = has_comma ? ',' : '.';
 	bool comma = habits->decimal_comma != 0 ? habits->decimal_comma > 0
-				 : profile->marks.currency != NULL
+				 : profile->marks.currencies[0] != NULL
 					 ? !has_comma
 					 : habits->semicolons && (has_comma || profile->marked[0] < profile->count);
 	bool fraction = comma == has_comma;
 
 	if (!styles->given && !profile->declared && habits->decimal_comma == 0 &&
-		profile->marks.currency == NULL && (has_comma || comma))
+		profile->marks.currencies[0] == NULL && (has_comma || comma))
 	{
 		column->doubt = (SfNotice){
 			.message = psprintf("because a number such as 1%c200 can be read in two ways", mark),
@@ -453,7 +452,7 @@ may_be_lists(const SfNumberProfile *profile, int style, const SfHabits *habits)
 
 	if (profile->styles->given || profile->styles->separators[style].point != ',' ||
 		profile->styles->thousands[style] != NULL || profile->marks.percent ||
-		profile->marks.currency != NULL || habits->decimal_comma + habits->decimal_points > 1)
+		profile->marks.currencies[0] != NULL || habits->decimal_comma + habits->decimal_points > 1)
 		return false;
 	if (habits->decimal_points > 0)
 		return habits->commas || is_ragged;
@@ -466,7 +465,7 @@ static SfNotice
 doubt_style(const SfGuess *guess, const SfNumberProfile *profile, int style, const SfHabits *habits)
 {
 	if (profile->addresses == profile->count && !profile->styles->given &&
-		profile->marks.currency == NULL)
+		profile->marks.currencies[0] == NULL)
 		return (SfNotice){.message = "because it may hold IP addresses",
 						  .hint = "If it holds numbers, set thousands_separator '.'."};
 	if (profile->marks.percent && profile->percents < profile->count &&
@@ -484,9 +483,9 @@ doubt_style(const SfGuess *guess, const SfNumberProfile *profile, int style, con
 
 /* Sets the options for the marks around the digits, and says what they are taken to mean. */
 static void
-keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfNumberMarks *marks)
+keep_marks(SfGuess *guess, SfGuessedColumn *column, const SfAffixes *marks)
 {
-	sf_guess_column_option(guess, column, "currency", marks->currency);
+	sf_guess_column_option(guess, column, "currency", marks->currencies[0]);
 	sf_guess_column_option(guess, column, "percent", marks->percent ? "number" : NULL);
 	sf_guess_column_option(guess, column, "negative_parentheses",
 						   marks->parentheses ? "true" : NULL);
@@ -522,7 +521,7 @@ sf_type_numbers(SfGuess *guess, SfGuessedColumn *column, const SfNumberProfile *
 	if (column->doubt.message != NULL || (profile->count == 0 && !profile->declared))
 		return;
 	if ((profile->fractional >> style & 1) != 0 || profile->marks.percent ||
-		profile->marks.currency != NULL)
+		profile->marks.currencies[0] != NULL)
 		column->type = "numeric";
 	else if (profile->declared ||
 			 ((profile->huge >> style & 1) == 0 && profile->negated < profile->count))

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "format/filler.h"
 #include "format/words.h"
 #include "sniff/check.h"

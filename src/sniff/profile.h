@@ -5,7 +5,7 @@
 #ifndef SF_SNIFF_PROFILE_H
 #define SF_SNIFF_PROFILE_H
 
-#include "core/parse_separators.h"
+#include "core/parse_affixes.h"
 #include "format/reader.h"
 #include "sniff/dates.h"
 
@@ -24,16 +24,6 @@ typedef struct SfNumberStyles
 	List *currencies; /* that the caller gave */
 } SfNumberStyles;
 
-/* What stands around the digits of some numbers. */
-typedef struct SfNumberMarks
-{
-	const char *currency; /* NULL for none */
-	bool percent;
-	bool parentheses;
-	bool trailing_minus;
-	bool unicode_minus;
-} SfNumberMarks;
-
 /* The masks are of styles. */
 typedef struct SfNumberProfile
 {
@@ -46,10 +36,10 @@ typedef struct SfNumberProfile
 	uint32 places[2][2]; /* after a point, a comma: a bit for each number of digits, and if the last
 							is 0 */
 	uint64 sizes[2];     /* see size_bit: of plain values, and of those like +1 or 1e3 */
-	SfNumberMarks marks;
-	int64 negated;          /* how many values have parentheses or a trailing minus */
-	int64 percents;         /* and a percent sign */
-	int64 addresses;        /* and how many are like 192.168.100.200 */
+	SfAffixes marks;     /* that some value has; with one currency at most */
+	int64 negated;       /* how many values have parentheses or a trailing minus */
+	int64 percents;      /* and a percent sign */
+	int64 addresses;     /* and how many are like 192.168.100.200 */
 	struct SfShape *shapes; /* NULL until a value is not simple */
 	bool declared;          /* the column is a number anyway, so 007 is one */
 	bool integer;           /* and has an integer type */
@@ -99,7 +89,7 @@ typedef struct SfProfile
 
 /* numbers.c */
 extern bool sf_strip_number_marks(const char **text, uint32 *len, const List *currencies,
-								  SfNumberMarks *marks);
+								  SfAffixes *marks);
 extern SfNumberProfile sf_number_profile(const SfValueOptions *given);
 extern bool sf_admit_number(SfNumberProfile *profile, const char *text, uint32 len);
 extern int sf_admit_numbers(SfNumberProfile *profile, const SfFields *fields, int row, int nrows);

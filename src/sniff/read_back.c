@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "sniff/check.h"
 
@@ -134,8 +133,7 @@ sf_read_back(SfGuess *guess)
 		options->columns[i].type = type;
 		self.converters[i] = sf_converter_create(type, typmod, &options->columns[i].value, false);
 	}
-	self.scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw values", ALLOCSET_DEFAULT_SIZES);
+	self.scratch = sf_new_context("values");
 	trial->max_rows = guess->sample_rows;
 	sf_trial_read_files(trial, guess, guess->files);
 }

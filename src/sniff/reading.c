@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "sniff/log.h"
 #include "sniff/log_postgres.h"
 
@@ -84,8 +82,7 @@ score_row(const SfSampleRow *row, SfMeasure *measure)
 SfMeasure
 sf_measure(const SfSample *sample, const SfOptions *options)
 {
-	MemoryContext outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw reading", ALLOCSET_DEFAULT_SIZES));
+	MemoryContext outer = MemoryContextSwitchTo(sf_new_context("reading"));
 	List *rows = sf_sample_rows(sample, options, SCORED_ROWS);
 	SfMeasure measure = {.nrows = list_length(rows), .width = sf_usual_width(rows)};
 	int first = 0;

@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "utils/memutils.h"
 
 #include "format/window.h"
 #include "format/words.h"
@@ -75,7 +74,7 @@ looks_like_date(const char *text)
 static bool
 looks_like_number(const char *text, uint32 len)
 {
-	SfNumberMarks marks = {0};
+	SfAffixes marks = {0};
 	const char *p;
 
 	sf_strip_number_marks(&text, &len, NIL, &marks);
@@ -266,8 +265,7 @@ sf_sample_rows(const SfSample *sample, const SfOptions *table, int max_rows)
 	options.skip -=
 		Min(options.skip, sample->line - 1 + (options.skip >= gap ? sample->nomitted : 0));
 	options.skip_footer = sample->whole ? options.skip_footer : 0;
-	MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw sample", ALLOCSET_DEFAULT_SIZES));
+	MemoryContextSwitchTo(sf_new_context("sample"));
 	trial = sf_trial_create(&options, collect_batch, collect_fault, &self);
 	trial->max_rows = max_rows;
 	sf_trial_read_sample(trial, sample, NULL);

@@ -14,7 +14,6 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "utils/hsearch.h"
-#include "utils/memutils.h"
 
 #include "format/footer.h"
 #include "format/words.h"
@@ -241,8 +240,7 @@ sf_judge_comments(SfGuess *guess, const SfReader *reader)
 	if (guess->heading == NULL || !sf_reader_view(reader).has_comments || guess->hash_rows ||
 		sf_is_given(guess, "comment"))
 		return SF_RESTART_NOTHING;
-	outer = MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw comments", ALLOCSET_DEFAULT_SIZES));
+	outer = MemoryContextSwitchTo(sf_new_context("comments"));
 	guess->hash_rows = has_record_in_comments(guess, reader);
 	MemoryContextDelete(MemoryContextSwitchTo(outer));
 	return guess->hash_rows ? SF_RESTART_LAYOUT : SF_RESTART_NOTHING;

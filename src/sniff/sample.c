@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
-#include "utils/memutils.h"
 
 #include "core/fields.h"
 #include "sniff/sample.h"

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
-#include "utils/memutils.h"
 
 #include "sniff/sample.h"
 
@@ -151,8 +150,7 @@ add_batch(SfTrial *trial)
 void
 sf_refuse_several_tables(SfGuess *guess)
 {
-	Sheet sheet = {.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw rows",
-													ALLOCSET_DEFAULT_SIZES)};
+	Sheet sheet = {.scratch = sf_new_context("rows")};
 	StringInfo lines = makeStringInfo();
 	StringInfo options = makeStringInfo();
 	List *tables;

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "sniff/sample.h"
 #include "store/files.h"
 
@@ -58,8 +56,7 @@ sf_begin_walk(SfGuess *guess, bool decoded)
 	return (SfFileWalk){.guess = guess,
 						.input = sf_input_create(),
 						.options = input_options(guess, decoded),
-						.scratch = AllocSetContextCreate(CurrentMemoryContext, "simd_fdw file",
-														 ALLOCSET_DEFAULT_SIZES)};
+						.scratch = sf_new_context("file")};
 }
 
 /* Opens the next file or member. After the last it ends the walk, and returns false. */
