@@ -57,8 +57,7 @@ sf_admit_boolean(SfBooleanProfile *profile, const char *text, uint32 len)
 	return false;
 }
 
-/* Passes over values that are the last word for true or for false again, and returns the next row.
- */
+/* Passes over values that repeat the last word for true or false, and returns the next row. */
 int
 sf_admit_booleans(const SfBooleanProfile *profile, const SfFields *fields, int row, int nrows)
 {

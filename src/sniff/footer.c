@@ -317,8 +317,7 @@ quote_line(const SfGuess *guess, const SfSampleRow *row)
 					guess->nfiles > 1 ? psprintf(" in %s", sf_name_file(guess)) : "");
 }
 
-/* Returns the rows above the footer in a file's last lines, but for notes, totals and empty ones.
- */
+/* Returns the records above the footer in a file's last lines. */
 List *
 sf_records_above_footer(const SfGuess *guess, const SfSample *sample, const SfOptions *options)
 {
@@ -333,8 +332,7 @@ sf_records_above_footer(const SfGuess *guess, const SfSample *sample, const SfOp
 	return records;
 }
 
-/* Adds the footer of a walk's file to those of the others. The first of each finding draws a
- * notice. */
+/* Adds the footer of a walk's file to the others. The first of each finding draws a notice. */
 static void
 add_footer(const SfFileWalk *walk, const SfOptions *options, SfSampleFooter *all)
 {

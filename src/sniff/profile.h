@@ -29,17 +29,16 @@ typedef struct SfNumberProfile
 {
 	const SfNumberStyles *styles;
 	uint32 fitting;
-	uint32 fractional;   /* under which some value is no integer */
-	uint32 huge;         /* under which some value is an integer that bigint cannot hold */
-	int64 count;         /* of values, without those whose shape was known */
-	int64 marked[2];     /* how many values have a point, a comma */
-	uint32 places[2][2]; /* after a point, a comma: a bit for each number of digits, and if the last
-							is 0 */
-	uint64 sizes[2];     /* see size_bit: of plain values, and of those like +1 or 1e3 */
-	SfAffixes marks;     /* that some value has; with one currency at most */
-	int64 negated;       /* how many values have parentheses or a trailing minus */
-	int64 percents;      /* and a percent sign */
-	int64 addresses;     /* and how many are like 192.168.100.200 */
+	uint32 fractional;      /* under which some value is no integer */
+	uint32 huge;            /* under which some value is an integer that bigint cannot hold */
+	int64 count;            /* of values, without those whose shape was known */
+	int64 marked[2];        /* how many values have a point, a comma */
+	uint32 places[2][2];    /* after each: a bit for each number of digits, by whether 0 is last */
+	uint64 sizes[2];        /* see size_bit: of plain values, and of those like +1 or 1e3 */
+	SfAffixes marks;        /* that some value has; with one currency at most */
+	int64 negated;          /* how many values have parentheses or a trailing minus */
+	int64 percents;         /* and a percent sign */
+	int64 addresses;        /* and how many are like 192.168.100.200 */
 	struct SfShape *shapes; /* NULL until a value is not simple */
 	bool declared;          /* the column is a number anyway, so 007 is one */
 	bool integer;           /* and has an integer type */

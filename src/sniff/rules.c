@@ -163,8 +163,7 @@ label_of_record(const SfGuess *guess, SfOptions options, const SfSample *tail)
 	return NULL;
 }
 
-/* Rules out a count or a label of the footer that drops records of a walk's file, if there is one.
- */
+/* Returns whether a footer's count or label drops records of a walk's file, and rules it out. */
 static bool
 drops_last_records(const SfFileWalk *walk, const SfOptions *options)
 {
@@ -187,8 +186,7 @@ drops_last_records(const SfFileWalk *walk, const SfOptions *options)
 	return drops || label != NULL;
 }
 
-/* Judges what a reading drops above its first row, given the first file's head, and below the last.
- */
+/* Judges what a reading drops above the first row, which is in head, and below the last. */
 SfRestart
 sf_judge_ends(SfGuess *guess, const SfSample *head)
 {
@@ -246,8 +244,7 @@ sf_judge_comments(SfGuess *guess, const SfReader *reader)
 	return guess->hash_rows ? SF_RESTART_LAYOUT : SF_RESTART_NOTHING;
 }
 
-/* Doubts a column if a value is a number that it has in another spelling, as versions and codes do.
- */
+/* Doubts a column that has a value's number in another spelling, as versions and codes do. */
 static void
 find_twin(TwinSearch *search, int index, const char *text, uint32 len)
 {
@@ -317,6 +314,7 @@ doubt_twins(SfGuess *guess, const SfOptions *options, const SfProfile *profiles,
 		const SfNumberProfile *number = &profiles[i].number;
 		const uint32 *places = number->places[0];
 
+		/* The second test is for values like 1.10 beside others like 1.1 or 1.100. */
 		if (profiles[i].kind == SF_VALUE_NUMBER && !number->declared &&
 			((number->sizes[1] & (nrows <= FEW_ROWS ? PG_UINT64_MAX : number->sizes[0])) != 0 ||
 			 ((places[1] & 1 << 2) && (places[0] & 1 << 1 || places[1] >= 1 << 3))))
