@@ -153,8 +153,36 @@ add_plain_blocks(Totals *totals, Job job, const SfDialect *dialect, Grammar gram
 }
 
 /*
- * Does the same for csv in which quotes are data, as far as no field starts with a quote or with
- * padding. So a file full of inch marks is not much slower than one without.
+ * Splits such blocks if LF is the only separator, as it is for logs and JSON. Whether a block has a
+ * line's end is hard to predict, and few have more than two, so two are written in any case.
+ */
+SF_INLINE size_t
+split_plain_lines(Totals *totals, const char *data, size_t pos, size_t end)
+{
+	const uint64_t last_bit = UINT64_C(1) << 63;
+	uint32_t *next = totals->next_sep;
+
+	for (; pos < end; pos += 64)
+	{
+		Block block = block_load(data + pos);
+		uint64_t ends = block_equal(block, '\n');
+
+		if (block_is_rare(block, '\r'))
+			break;
+		next[0] = (uint32_t) pos + (uint32_t) __builtin_ctzll(ends | last_bit);
+		next[1] = (uint32_t) pos + (uint32_t) __builtin_ctzll((ends & (ends - 1)) | last_bit);
+		if (__builtin_expect(count_bits(ends) > 2, 0))
+			write_positions(next, ends, (uint32_t) pos);
+		next += count_bits(ends);
+	}
+	totals->nrecords += (uint64_t) (next - totals->next_sep);
+	totals->next_sep = next;
+	return pos;
+}
+
+/*
+ * Like add_plain_blocks, for csv in which quotes are data, as far as no field starts with a quote
+ * or with padding. So a file full of inch marks is not much slower than one without.
  */
 SF_INLINE size_t
 add_unquoted_blocks(Totals *totals, Job job, const SfDialect *dialect, const char *data, size_t pos,
@@ -221,6 +249,9 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 					pos = add_unquoted_blocks(&totals, job, &dialect, data, pos, last,
 											  carry.may_open);
 			}
+			else if (job == JOB_SPLIT && grammar == GRAMMAR_CSV && dialect.delimiter[0] == '\n' &&
+					 !dialect.quoting)
+				pos = split_plain_lines(&totals, data, pos, last);
 			else
 				pos = add_plain_blocks(&totals, job, &dialect, grammar, data, pos, last);
 			if (pos > start)
