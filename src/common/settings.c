@@ -26,6 +26,7 @@ bool sf_enable_range_joins = true;
 bool sf_enable_cte_pushdown = true;
 bool sf_enable_window_pushdown = true;
 bool sf_enable_json_shapes = true;
+bool sf_enable_log_shortcuts = true;
 bool sf_enable_rescan_cache = true;
 bool sf_enable_batch_insert = true;
 bool sf_enable_copy = false;
@@ -105,6 +106,9 @@ sf_define_settings(void)
 	define_switch("simd_fdw.enable_json_shapes",
 				  "Lets JSON records be split by the shape of earlier ones.",
 				  &sf_enable_json_shapes);
+	define_switch("simd_fdw.enable_log_shortcuts",
+				  "Lets the plain lines of a log be split without the general matcher.",
+				  &sf_enable_log_shortcuts);
 	define_switch("simd_fdw.enable_join_pushdown", "Lets joins work on whole batches.",
 				  &sf_enable_join_pushdown);
 	define_switch("simd_fdw.enable_range_joins", "Lets joins search sorted rows for inequalities.",

@@ -19,6 +19,7 @@ extern bool sf_enable_range_joins;
 extern bool sf_enable_cte_pushdown;
 extern bool sf_enable_window_pushdown;
 extern bool sf_enable_json_shapes;
+extern bool sf_enable_log_shortcuts;
 extern bool sf_enable_rescan_cache;
 extern bool sf_enable_batch_insert;
 extern bool sf_enable_copy;

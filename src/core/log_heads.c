@@ -24,13 +24,14 @@ sf_log_reset_heads(SfLogHeads *heads, const SfLogLayout *layout)
 		variables[1].kind == SF_LOG_KIND_LEVEL && variables[2].kind == SF_LOG_KIND_ANY;
 	heads->time_slot = variables[0].slot;
 	heads->level_slot = variables[1].slot;
+	heads->message_slot = variables[2].slot;
 }
 
-/* Takes a line that fits the first template. Only in ISO 8601 do a time's digits tell nothing. */
-static void
-remember_head(SfLogHeads *heads, const char *text, uint32_t len, const SfFieldSpan *spans,
-			  uint32_t message_start)
+/* Takes a line that has been matched plainly. Only in ISO 8601 do a time's digits tell nothing. */
+void
+sf_log_remember_head(SfLogHeads *heads, const char *text, uint32_t len, const SfFieldSpan *spans)
 {
+	uint32_t message_start = spans[heads->message_slot].start;
 	SfFieldSpan time = spans[heads->time_slot];
 	SfFieldSpan level = spans[heads->level_slot];
 	uint32_t digits_end = time.start + ISO_SECONDS_END;
@@ -53,17 +54,4 @@ remember_head(SfLogHeads *heads, const char *text, uint32_t len, const SfFieldSp
 		head->pattern[i] = (char) (may_differ ? '0' : text[i]);
 		head->limits[i] = i >= message_start ? UINT8_MAX : may_differ ? 9 : 0;
 	}
-}
-
-/* Does what sf_log_match does, for a line that has no known head. */
-SfLogFit
-sf_log_learn_head(SfLogHeads *heads, const SfLogLayout *layout, const char *text, uint32_t len,
-				  SfFieldSpan *spans)
-{
-	int nfields;
-
-	if (!heads->are_usable || !sf_log_match_plainly(layout, text, len, spans))
-		return sf_log_match(layout, text, len, spans, &nfields);
-	remember_head(heads, text, len, spans, spans[layout->last_slot].start);
-	return SF_LOG_FITS;
 }

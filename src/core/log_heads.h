@@ -30,12 +30,13 @@ typedef struct SfLogHeads
 	uint32_t key_start; /* of the two bytes that choose among the heads: a level's first */
 	int time_slot;
 	int level_slot;
+	int message_slot;
 	SfLogHead heads[1 << SF_LOG_HEAD_BITS];
 } SfLogHeads;
 
 extern void sf_log_reset_heads(SfLogHeads *heads, const SfLogLayout *layout);
-extern SfLogFit sf_log_learn_head(SfLogHeads *heads, const SfLogLayout *layout, const char *text,
-								  uint32_t len, SfFieldSpan *spans);
+extern void sf_log_remember_head(SfLogHeads *heads, const char *text, uint32_t len,
+								 const SfFieldSpan *spans);
 
 /* Which head a line would have. The usual levels do not collide. */
 SF_INLINE uint32_t
@@ -47,8 +48,7 @@ sf_log_head_number(const SfLogHeads *heads, const char *text)
 
 /* Fills in the wanted spans of a line that fits as an earlier one did, or returns false. */
 SF_INLINE bool
-sf_log_recall_head(const SfLogHeads *heads, int last_slot, const char *text, uint32_t len,
-				   SfFieldSpan *spans)
+sf_log_recall_head(const SfLogHeads *heads, const char *text, uint32_t len, SfFieldSpan *spans)
 {
 	const SfLogHead *head = &heads->heads[sf_log_head_number(heads, text)];
 	simde__m128i excess = simde_mm_setzero_si128();
@@ -64,7 +64,7 @@ sf_log_recall_head(const SfLogHeads *heads, int last_slot, const char *text, uin
 		return false;
 	spans[heads->time_slot] = head->time;
 	spans[heads->level_slot] = head->level;
-	spans[last_slot] = sf_make_span(head->len, len, false);
+	spans[heads->message_slot] = sf_make_span(head->len, len, false);
 	return true;
 }
 

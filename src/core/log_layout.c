@@ -255,10 +255,14 @@ add_template(SfLogLayout *layout, const char **source)
 const char *
 sf_log_compile_layout(const char *log_format, SfLogLayout *layout)
 {
-	SfNamedLayout named = look_up(log_format);
+	bool has_colors =
+		log_format != NULL && strncmp(log_format, SF_COLORED_LOG, strlen(SF_COLORED_LOG)) == 0;
+	SfNamedLayout named = look_up(has_colors ? log_format + strlen(SF_COLORED_LOG) : log_format);
 	const char *source = named.source;
 	const char *problem = NULL;
 
+	if (has_colors && named.has_parts)
+		return "the parts of a container's log have no colours around them";
 	if (strncmp(source, POSTGRES_NAME, strlen(POSTGRES_NAME)) == 0 && strchr(source, '$') == NULL)
 	{
 		if (!write_postgres_templates(source + strlen(POSTGRES_NAME), layout->translated))
@@ -268,7 +272,7 @@ sf_log_compile_layout(const char *log_format, SfLogLayout *layout)
 	layout->source = source;
 	layout->has_parts = named.has_parts;
 	layout->least_fields = named.least_fields;
-	layout->is_strict = false;
+	layout->is_strict = layout->has_colors = has_colors;
 	layout->nnames = layout->ntemplates = 0;
 	while (source != NULL && problem == NULL)
 		problem = add_template(layout, &source);
@@ -298,7 +302,8 @@ settle_variable(const SfLogLayout *layout, SfLogVariable *variable)
 void
 sf_log_settle_layout(SfLogLayout *layout)
 {
-	layout->begins_with_time = true;
+	layout->begins_with_time = !layout->has_colors;
+	layout->has_time_template = false;
 	for (int i = 0; i < layout->ntemplates && layout->is_strict; i++)
 	{
 		SfLogTemplate *template = &layout->templates[i];
@@ -307,6 +312,7 @@ sf_log_settle_layout(SfLogLayout *layout)
 			settle_variable(layout, &template->variables[j]);
 		layout->begins_with_time &=
 			template->before.len == 0 && template->variables[0].kind >= SF_LOG_KIND_TIME;
+		layout->has_time_template |= template->variables[0].time.template != NULL;
 	}
 	sf_log_narrow_layout(layout, NULL);
 }
@@ -371,7 +377,7 @@ sf_log_narrow_layout(SfLogLayout *layout, const bool *is_wanted)
 	last = &template->variables[template->nvariables - 1];
 	layout->takes_shortcut =
 		template->nvariables > 1 && last->after.len == 0 && last->kind <= SF_LOG_KIND_TEXT &&
-		!last->quoted &&
+		!last->quoted && !layout->has_colors &&
 		(template->before.len == 0 || (template->before.len == 1 && *template->before.text != ' '));
 
 	for (int i = 0; i < template->nvariables; i++)
@@ -380,4 +386,14 @@ sf_log_narrow_layout(SfLogLayout *layout, const bool *is_wanted)
 	for (int slot = 0; slot < layout->nnames; slot++)
 		if (!is_filled[slot] && (is_wanted == NULL || is_wanted[slot]))
 			layout->lacking[layout->nlacking++] = (uint8_t) slot;
+}
+
+/* Leaves every line to the general matcher or splitter. */
+void
+sf_log_drop_shortcuts(SfLogLayout *layout)
+{
+	sf_log_narrow_layout(layout, NULL);
+	layout->takes_shortcut = layout->begins_with_time = false;
+	for (int i = 0; i < layout->templates->nvariables; i++)
+		layout->templates->variables[i].after_mask = 0;
 }

@@ -22,6 +22,9 @@
 #define SF_ZEEK_LOG "zeek"
 #define SF_LOGFMT "logfmt"
 
+/* What stands before a layout to have the colours of a terminal dropped. */
+#define SF_COLORED_LOG "colored:"
+
 typedef struct SfNamedLayout
 {
 	const char *name;
@@ -37,6 +40,7 @@ typedef struct SfLogLayout
 	bool is_strict;
 	bool continues; /* a line that starts no entry belongs to the last field */
 	bool has_parts;
+	bool has_colors; /* see log_colors.h */
 	int least_fields;
 
 	/* The variables of all templates. A line has a span for each, which is its slot. */
@@ -44,13 +48,14 @@ typedef struct SfLogLayout
 	int last_slot;
 	const SfLogVariable *variables[SF_MAX_LOG_VARIABLES]; /* the first with each name */
 
+	bool begins_with_time;  /* each template does */
+	bool has_time_template; /* a column gives one for some such time */
+
 	/* See sf_log_narrow_layout. */
 	int first_template; /* that is tried */
 	bool takes_shortcut;
-	bool begins_with_time; /* each template does, so no indented line starts an entry */
-	int nlacking;
-	uint8_t
-		lacking[SF_MAX_LOG_VARIABLES]; /* the wanted slots that the first template does not fill */
+	int nlacking; /* wanted slots that this template does not fill */
+	uint8_t lacking[SF_MAX_LOG_VARIABLES];
 
 	int ntemplates;
 	SfLogTemplate templates[SF_MAX_LOG_TEMPLATES];
@@ -74,20 +79,14 @@ extern const char *sf_log_template_source(const char *log_format);
 extern const char *sf_log_compile_layout(const char *log_format, SfLogLayout *layout);
 extern void sf_log_settle_layout(SfLogLayout *layout);
 extern void sf_log_narrow_layout(SfLogLayout *layout, const bool *is_wanted);
+extern void sf_log_drop_shortcuts(SfLogLayout *layout);
 
 /* log_match.c */
 extern SfLogFit sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len,
 							 SfFieldSpan *spans, int *nfields);
-
+extern bool sf_log_lacks_start(const SfLogLayout *layout, const char *text);
 extern bool sf_log_match_plainly(const SfLogLayout *layout, const char *text, uint32_t len,
 								 SfFieldSpan *spans);
 extern SfLogPart sf_log_read_part(const char *text, const char *end);
-
-/* Does a line's indentation alone show that it starts no entry? */
-static inline bool
-sf_log_is_indented(const SfLogLayout *layout, const char *text)
-{
-	return layout->begins_with_time && (*text == '\t' || *text == ' ');
-}
 
 #endif

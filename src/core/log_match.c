@@ -6,12 +6,13 @@
  * around a field only align it. A line has begun as an entry once its first time and the byte after
  * that have been found. Under a template with no time, all of the line must fit.
  *
- * Most lines fit the first template in the plainest way, and take a shortcut.
+ * sf_log_match is the general matcher. Most lines fit the first template in the plainest way, or
+ * plainly start no entry, and a caller may try the shortcuts for those first.
  */
 #include "core/log_layout.h"
 
 #include "core/find_byte.h"
-#include "core/parse_datetime.h"
+#include "core/parse_template.h"
 
 /* How many later ends are tried for fields of the kind text. It keeps the time linear. */
 #define MAX_RETRIES 32
@@ -31,7 +32,8 @@ is_level(const char *text, uint32_t len)
 		"emerg",    "emergenc", "panic",   "err",     "inf",      "wrn",    "dbg",    "ftl",
 		"vrb",      "trc",      "verbose", "success", "informat", "note",   "system", "log",
 		"statemen", "detail",   "hint",    "context", "debu",     "erro",   "fata",   "d",
-		"e",        "i",        "v",       "w"};
+		"e",        "i",        "v",       "w",       "f",        "dpanic", "silly",  "fail",
+		"dbug",     "trce"};
 	uint64_t mask = len >= sizeof(uint64_t) ? UINT64_MAX : (UINT64_C(1) << 8 * len) - 1;
 	uint64_t word = (sf_load_word(text) | SF_BYTES('a' - 'A')) & mask;
 	bool found = false;
@@ -261,6 +263,14 @@ may_end_before(const SfLogLayout *layout, const SfLogTemplate *template, int ind
 		   (template->allows_short || (layout->least_fields > 0 && index >= layout->least_fields));
 }
 
+/* May spaces align a field? Before a line's first they rather indent it, unless that is a level. */
+static inline bool
+may_be_padded(const SfLogVariable *variable, bool starts_line)
+{
+	return starts_line ? variable->kind == SF_LOG_KIND_LEVEL
+					   : variable->kind != SF_LOG_KIND_TEXT && !variable->quoted;
+}
+
 /* Matches a line to one template. Only the spans of its first *nfields variables are touched. */
 SF_INLINE SfLogFit
 match_template(const SfLogLayout *layout, const SfLogTemplate *template, const char *line,
@@ -278,9 +288,7 @@ match_template(const SfLogLayout *layout, const SfLogTemplate *template, const c
 	for (int i = 0; i < template->nvariables; i++)
 	{
 		const SfLogVariable *variable = &template->variables[i];
-		const char *start = variable->kind == SF_LOG_KIND_TEXT || variable->quoted || p == line
-								? p
-								: skip_padding(p, end);
+		const char *start = may_be_padded(variable, p == line) ? skip_padding(p, end) : p;
 		const char *stop;
 		bool escaped = false;
 
@@ -318,10 +326,13 @@ match_template(const SfLogLayout *layout, const SfLogTemplate *template, const c
 	return SF_LOG_LONG;
 }
 
-/* Tries each template in turn, with no shortcut for the whole line. */
-static __attribute__((noinline)) SfLogFit
-match_templates(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
-				int *nfields)
+/*
+ * Fills in a span for each wanted name of a strict layout, by the first template that fits. If none
+ * does, *nfields tells how many fields of the last one were found.
+ */
+SfLogFit
+sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
+			 int *nfields)
 {
 	SfLogFit worst = SF_LOG_NO_START;
 
@@ -410,20 +421,14 @@ sf_log_match_plainly(const SfLogLayout *layout, const char *text, uint32_t len, 
 	return true;
 }
 
-/*
- * Fills in a span for each wanted name of a strict layout, by the first template that fits. If none
- * does, *nfields tells how many fields of the last one were found.
- */
-SfLogFit
-sf_log_match(const SfLogLayout *layout, const char *text, uint32_t len, SfFieldSpan *spans,
-			 int *nfields)
+/* The shortcut for a line of a stack trace: does its first word show that it starts no entry? */
+bool
+sf_log_lacks_start(const SfLogLayout *layout, const char *text)
 {
-	*nfields = 0;
-	if (layout->takes_shortcut && sf_log_is_indented(layout, text))
-		return SF_LOG_NO_START;
-	if (layout->takes_shortcut && sf_log_match_plainly(layout, text, len, spans))
-		return SF_LOG_FITS;
-	return match_templates(layout, text, len, spans, nfields);
+	if (!layout->begins_with_time || sf_is_digit(*text))
+		return false;
+	return *text == ' ' || *text == '\t' ||
+		   (!layout->has_time_template && sf_find_month(text) == 0 && sf_find_weekday(text) == 0);
 }
 
 /* Reads a line such as "2024-03-05T10:00:01Z stdout P text", in which F would mark a last part. */

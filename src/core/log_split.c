@@ -307,7 +307,7 @@ ends_at_once(const SfLogVariable *variable, const char *p, const char *end)
 /* Splits a line from p on, where the first field starts, with each field at its usual end. */
 static inline SfLogFit
 split_as_usual(const SfLogTemplate *template, const char *line, const char *p, const char *end,
-			   SfFieldSpan *spans, int *nfields)
+			   SfFieldSpan *spans, int *nfields, int64_t *nplain)
 {
 	for (int i = 0;; i++)
 	{
@@ -316,7 +316,9 @@ split_as_usual(const SfLogTemplate *template, const char *line, const char *p, c
 		bool escaped;
 		SfLogFit fit;
 
-		*nfields = i = take_plain_fields(template, i, line, &p, end, spans);
+		*nfields = take_plain_fields(template, i, line, &p, end, spans);
+		*nplain += *nfields - i;
+		i = *nfields;
 		if (i == template->nvariables)
 			return judge_rest(p, end);
 		variable = &template->variables[i];
@@ -478,10 +480,13 @@ split_otherwise(const SfLogTemplate *template, SfLogText line, const char *start
 	return search.fit;
 }
 
-/* Splits a line. *nfields tells how many fields were found whole, and so which one did not fit. */
+/*
+ * Splits a line. *nfields tells how many fields were found whole, and so which one did not fit.
+ * Those that take the shortcut are added to *nplain.
+ */
 SfLogFit
 sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len, SfFieldSpan *spans,
-			 int *nfields)
+			 int *nfields, int64_t *nplain)
 {
 	const char *end = text + len;
 	const char *p = text;
@@ -490,7 +495,7 @@ sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len, SfFi
 	*nfields = 0;
 	if (sf_log_match_literal(template->before, false, &p, end) > 0)
 		return SF_LOG_MISFIT;
-	fit = split_as_usual(template, text, p, end, spans, nfields);
+	fit = split_as_usual(template, text, p, end, spans, nfields, nplain);
 	if (is_allowed(template, fit))
 		return fit;
 	return split_otherwise(template, (SfLogText){text, len}, p, fit, spans, nfields);

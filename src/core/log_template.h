@@ -101,7 +101,7 @@ extern const char *sf_log_compile(const char *source, SfLogTemplate *template);
 extern void sf_log_expect_time(SfLogVariable *variable, SfLogTimeStyle style);
 extern bool sf_log_toggles_quotes(SfLogText literal);
 extern SfLogFit sf_log_split(const SfLogTemplate *template, const char *text, uint32_t len,
-							 SfFieldSpan *spans, int *nfields);
+							 SfFieldSpan *spans, int *nfields, int64_t *nplain);
 extern char *sf_log_unescape(const char *p, const char *end, char *out);
 
 /* Steps over spaces. */

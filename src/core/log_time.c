@@ -161,16 +161,17 @@ skip_to_minutes(const char *p, const char *end, bool is_sure, int *nnumbers)
 	return NULL;
 }
 
-/* Steps over a day and a clock such as 20240605 140001, or returns NULL. */
+/* Steps over a day and a clock such as 20240605 140001 or 240605 140001, or returns NULL. */
 static const char *
 skip_compact_time(const char *p, const char *end)
 {
-	const char *clock = p + strlen("20240605 ");
+	uint32_t ndigits = sf_count_digits(p, end);
+	const char *clock = p + ndigits + 1;
 
-	if (sf_count_digits(p, end) != strlen("20240605") || clock >= end ||
+	if ((ndigits != strlen("20240605") && ndigits != strlen("240605")) || clock >= end ||
 		(clock[-1] != ' ' && clock[-1] != 'T') || sf_count_digits(clock, end) != strlen("140001") ||
-		sf_two_digits(p + 4) > 12 || sf_two_digits(p + 6) > 31 || sf_two_digits(clock) > 23 ||
-		clock[2] > '5' || clock[4] > '5')
+		sf_two_digits(clock - 5) - 1 >= 12 || sf_two_digits(clock - 3) - 1 >= 31 ||
+		sf_two_digits(clock) > 23 || clock[2] > '5' || clock[4] > '5')
 		return NULL;
 	return clock + strlen("140001");
 }

@@ -6,7 +6,8 @@
 
 #include "miscadmin.h"
 
-#include "core/log_layout.h"
+#include "common/settings.h"
+#include "core/log_heads.h"
 #include "format/entries.h"
 #include "format/lines.h"
 
@@ -49,17 +50,30 @@ window_line(const SfWindow *window, uint32 number)
 	return make_line(window->data + (uint32) (eol[-1] + 1), window->data + *eol);
 }
 
-/*
- * Does a line start an entry, be it a bad one? There must be no batch, since this uses its spans.
- */
+/* See sf_holds_no_record. */
+static inline bool
+holds_nothing(const SfReader *reader, Line line)
+{
+	return sf_holds_no_record(reader, line.text, line.end);
+}
+
+/* May a line be a comment, or part of a page's heading? */
+static inline bool
+has_asides(const SfReader *reader)
+{
+	return reader->dialect.comment_len > 0 || ((SfLineBatch *) reader->state)->heading.lines != NIL;
+}
+
+/* Does a line start an entry, be it a bad one? */
 static bool
-starts_entry(const SfReader *reader, Line line)
+starts_entry(SfReader *reader, Line line)
 {
 	const SfLineBatch *batch = reader->state;
+	SfFieldSpan *spare = sf_spans_of_row(batch, batch->capacity);
 	int last;
 
-	return !sf_holds_no_record(reader, line.text, line.end) &&
-		   batch->start_entry(reader, line.text, line.end - line.text, batch->spans, &last) !=
+	return !holds_nothing(reader, line) &&
+		   batch->start_entry(reader, line.text, line.end - line.text, spare, &last) !=
 			   SF_LOG_NO_START;
 }
 
@@ -67,7 +81,7 @@ starts_entry(const SfReader *reader, Line line)
 static inline SfLogPart
 part_of(const SfReader *reader, Line line)
 {
-	if (sf_holds_no_record(reader, line.text, line.end))
+	if (holds_nothing(reader, line))
 		return (SfLogPart){.is_last = true, .message = line.end};
 	return sf_log_read_part(line.text, line.end);
 }
@@ -81,7 +95,7 @@ open_after(uint8 open, SfLogPart part)
 
 /* How many of the buffer's first len bytes are sure to be whole entries; perhaps none. */
 static size_t
-whole_entries(const SfReader *reader, size_t len)
+whole_entries(SfReader *reader, size_t len)
 {
 	const char *data = sf_input_next(reader->input);
 	size_t whole = 0;
@@ -197,73 +211,155 @@ take_parts(SfReader *reader)
 			entry.end = window_line(window, i).end;
 			is_whole = part.is_last;
 		}
-		if (is_new && !sf_holds_no_record(reader, entry.text, entry.end) &&
-			!add_entry(reader, entry))
+		if (is_new && !holds_nothing(reader, entry) && !add_entry(reader, entry))
 			return;
 		batch->open_entries = open_after(batch->open_entries, first);
 	}
 }
 
 /*
- * Takes entries under SF_ENTRIES_CONTINUED. To find where an entry ends, the lines after it are
- * split into the spans of the next row. So if all is well, no line is split twice.
+ * Adds to a row a line of the window that starts no entry, and the indented ones after it if they
+ * can start none. They continue the span last, unless that is -1. Returns the last line's number.
  */
+static uint32
+continue_row(const SfReader *reader, int row, int last, uint32 number)
+{
+	SfLineBatch *batch = reader->state;
+	const SfWindow *window = reader->window;
+	SfFieldSpan *span = sf_spans_of_row(batch, row) + Max(last, 0);
+	uint32 filled;
+
+	while (batch->indents_continue && number + 1 < window->split.nrecords &&
+		   sf_is_pad(window->data[window->split.seps[number] + 1]))
+		number++;
+	for (filled = number; holds_nothing(reader, window_line(window, filled));)
+		filled--;
+	batch->len[row] = window_line(window, filled).end - batch->text[row];
+	if (last >= 0)
+		*span = sf_make_span(span->start, batch->len[row],
+							 span->escaped || window->split.any_cr || has_asides(reader));
+	return number;
+}
+
+/* Makes a row of each line from a number on while its head is known, and returns the next's. */
+static __attribute__((noinline)) uint32
+take_known_lines(SfReader *reader, uint32 first, int room)
+{
+	SfLineBatch *batch = reader->state;
+	const SfLogHeads *heads = batch->heads;
+	const char *data = reader->window->data;
+	const uint32 *eols = reader->window->split.seps + first;
+	const char *text = data + (uint32) (eols[-1] + 1);
+	SfFieldSpan *spans = sf_spans_of_row(batch, reader->nrows);
+	size_t nspans = batch->nspans;
+	size_t row = reader->nrows;
+	size_t most = Min(reader->window->split.nrecords - first, (uint32) room);
+	int64 line = reader->line + first;
+	size_t count = 0;
+
+	for (; count < most; count++, spans += nspans)
+	{
+		const char *eol = data + eols[count];
+		uint32 len = eol - text;
+
+		while (len > 0 && unlikely(text[len - 1] == '\r'))
+			len--;
+		if (!sf_log_recall_head(heads, text, len, spans))
+			break;
+		batch->text[row + count] = text;
+		batch->len[row + count] = len;
+		batch->line[row + count] = line + (int64) count;
+		text = eol + 1;
+	}
+	reader->nrows += (int) count;
+	reader->counts.recalled += (int64) count;
+	return first + (uint32) count;
+}
+
+/*
+ * The shortcut for entries whose bytes and lengths are known to be good. Each line is split once,
+ * into the spans of the next row. It stops at an entry that does not fit, or if the batch is full.
+ */
+static void
+take_fitting_entries(SfReader *reader)
+{
+	SfLineBatch *batch = reader->state;
+	SfWindow *window = reader->window;
+	bool has_heads = batch->heads != NULL && !has_asides(reader);
+	int capacity = Min(reader->max_rows, batch->capacity);
+	int first_row = reader->nrows;
+	int last = has_heads ? batch->heads->message_slot : -1;
+	uint32 next = window->next_record;
+
+	for (;; next++)
+	{
+		int row;
+		int new_last;
+		SfLogFit fit;
+		Line line;
+
+		if (has_heads)
+			next = take_known_lines(reader, next, capacity - reader->nrows);
+		if (next == window->split.nrecords)
+			break;
+		row = reader->nrows;
+		line = window_line(window, next);
+		if (holds_nothing(reader, line))
+			continue;
+		fit = batch->start_entry(reader, line.text, line.end - line.text,
+								 sf_spans_of_row(batch, row), &new_last);
+		if (fit == SF_LOG_NO_START && row > first_row)
+		{
+			next = continue_row(reader, row - 1, last, next);
+			continue;
+		}
+		if (fit != SF_LOG_FITS || row == capacity)
+			break;
+		last = new_last;
+		batch->text[row] = line.text;
+		batch->len[row] = line.end - line.text;
+		batch->line[reader->nrows++] = reader->line + next;
+	}
+	window->next_record = next;
+}
+
+/* Finds the end of the window's next entry, and takes it. Returns as add_entry does. */
+static bool
+take_entry(SfReader *reader)
+{
+	SfWindow *window = reader->window;
+	Line entry = window_line(window, window->next_record);
+	bool is_entry = !holds_nothing(reader, entry);
+	uint32 next = window->next_record + 1;
+
+	for (; is_entry && next < window->split.nrecords; next++)
+	{
+		Line line = window_line(window, next);
+
+		if (starts_entry(reader, line))
+			break;
+		if (!holds_nothing(reader, line))
+			entry.end = line.end;
+	}
+	if (is_entry && !add_entry(reader, entry))
+		return false;
+	window->next_record = next;
+	return true;
+}
+
+/* Takes entries under SF_ENTRIES_CONTINUED. */
 static void
 take_continued(SfReader *reader)
 {
-	SfWindow *window = reader->window;
-	SfLineBatch *batch = reader->state;
-	uint32 nlines = window->split.nrecords;
-	bool needs_joining =
-		window->split.any_cr || reader->dialect.comment_len > 0 || batch->heading.lines != NIL;
-	SfLogFit fit = SF_LOG_NO_START; /* of the entry's first line, if that has been split */
-	int last = -1;
+	const SfWindow *window = reader->window;
 
-	while (window->next_record < nlines && sf_line_batch_has_room(reader))
+	do
 	{
-		int row = reader->nrows;
-		SfFieldSpan *spans = sf_spans_of_row(batch, row);
-		Line entry = window_line(window, window->next_record);
-		const char *first_end = entry.end;
-		SfLogFit next_fit = SF_LOG_NO_START;
-		int next_last = -1;
-		uint32 next = window->next_record + 1;
-
-		if (fit != SF_LOG_FITS && sf_holds_no_record(reader, entry.text, entry.end))
-		{
-			window->next_record++;
-			continue;
-		}
-		for (; next < nlines; next++)
-		{
-			Line line = window_line(window, next);
-
-			if (sf_holds_no_record(reader, line.text, line.end))
-				continue;
-			next_fit = batch->start_entry(reader, line.text, line.end - line.text,
-										  spans + batch->nspans, &next_last);
-			if (next_fit != SF_LOG_NO_START)
-				break;
-			entry.end = line.end;
-		}
-
-		if (likely(fit == SF_LOG_FITS && find_invalid(reader, entry) == NULL &&
-				   entry.end - entry.text <= reader->options->max_record_size))
-		{
-			if (entry.end > first_end && last >= 0)
-				spans[last] = sf_make_span(spans[last].start, entry.end - entry.text,
-										   spans[last].escaped || needs_joining);
-			batch->text[row] = entry.text;
-			batch->len[row] = entry.end - entry.text;
-			batch->line[row] = reader->line + window->next_record;
-			reader->nrows++;
-		}
-		else if (!add_entry(reader, entry))
-			return;
-		window->next_record = next;
-		fit = reader->nrows > row ? next_fit : SF_LOG_NO_START;
-		last = next_last;
-	}
+		if (sf_enable_log_shortcuts && window->invalid == window->split.end &&
+			window->split.end <= (uint32) reader->options->max_record_size)
+			take_fitting_entries(reader);
+	} while (window->next_record < window->split.nrecords && sf_line_batch_has_room(reader) &&
+			 take_entry(reader));
 }
 
 /* SfFormat's next, for any log. */

@@ -30,7 +30,7 @@ typedef SfVerdict (*SfLineSplitter)(SfReader *reader, const char *text, uint32 l
  * The same for the first line of an entry, which need not be validly encoded. It reports nothing.
  * *last is the span that further lines continue, or -1.
  */
-typedef SfLogFit (*SfEntryStarter)(const SfReader *reader, const char *text, uint32 len,
+typedef SfLogFit (*SfEntryStarter)(SfReader *reader, const char *text, uint32 len,
 								   SfFieldSpan *spans, int *last);
 
 /* The rows of a batch. This is the first member of each such format's state. */
@@ -42,8 +42,13 @@ typedef struct SfLineBatch
 	SfFieldSpan *spans; /* with room for one more row, to look ahead */
 	int *span_of;       /* for each column, which of a row's spans is its field; or -1 */
 	SfPageHeading heading;
-	SfEntryStarter start_entry; /* under SF_ENTRIES_CONTINUED */
-	uint8 open_entries;         /* under SF_ENTRIES_IN_PARTS, before the window's next line */
+	uint8 open_entries; /* under SF_ENTRIES_IN_PARTS, before the window's next line */
+
+	/* Under SF_ENTRIES_CONTINUED. The other two spare most lines the call. */
+	SfEntryStarter start_entry;
+	bool indents_continue;          /* no indented line starts an entry */
+	const struct SfLogHeads *heads; /* or NULL */
+
 	const char *text[SF_MAX_BATCH_ROWS];
 	uint32 len[SF_MAX_BATCH_ROWS];
 	int64 line[SF_MAX_BATCH_ROWS];

@@ -13,7 +13,9 @@
 
 #include "common/option_values.h"
 #include "common/printable.h"
+#include "common/settings.h"
 #include "common/value_options.h"
+#include "core/log_colors.h"
 #include "core/log_heads.h"
 #include "format/entries.h"
 #include "format/logfmt.h"
@@ -82,7 +84,7 @@ split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, S
 {
 	const SfLogTemplate *template = ((LogState *) reader->state)->layout.templates;
 	int nfields;
-	SfLogFit fit = sf_log_split(template, text, len, spans, &nfields);
+	SfLogFit fit = sf_log_split(template, text, len, spans, &nfields, &reader->counts.plain);
 
 	if (fit == SF_LOG_SHORT && template->allows_short)
 		memset(spans + nfields, 0, sizeof(SfFieldSpan) * (template->nvariables - nfields));
@@ -91,18 +93,35 @@ split_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, S
 	return SF_RECORD_GOOD;
 }
 
-/* An SfEntryStarter. */
-static SfLogFit
-start_entry(const SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
+/* Does what sf_log_match does, by a shortcut if there is one. */
+static inline SfLogFit
+match_line(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *nfields)
 {
 	LogState *state = reader->state;
+	const SfLogLayout *layout = &state->layout;
 
-	*last = state->layout.last_slot;
-	if (sf_log_is_indented(&state->layout, text))
+	*nfields = 0;
+	if (layout->has_colors)
+		return sf_log_match_colored(layout, (SfLogText){text, len},
+									sf_scratch_reserve(&reader->work, len), spans, nfields);
+	if (sf_log_lacks_start(layout, text))
 		return SF_LOG_NO_START;
-	if (state->heads.are_usable && sf_log_recall_head(&state->heads, *last, text, len, spans))
-		return SF_LOG_FITS;
-	return sf_log_learn_head(&state->heads, &state->layout, text, len, spans);
+	if (!layout->takes_shortcut || !sf_log_match_plainly(layout, text, len, spans))
+		return sf_log_match(layout, text, len, spans, nfields);
+	reader->counts.plain += layout->templates[layout->first_template].nvariables;
+	if (state->heads.are_usable)
+		sf_log_remember_head(&state->heads, text, len, spans);
+	return SF_LOG_FITS;
+}
+
+/* An SfEntryStarter. */
+static SfLogFit
+start_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
+{
+	int nfields;
+
+	*last = ((LogState *) reader->state)->layout.last_slot;
+	return match_line(reader, text, len, spans, &nfields);
 }
 
 /* An SfLineSplitter for a strict layout. The record is a whole entry. */
@@ -112,7 +131,7 @@ split_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, 
 	const SfLogLayout *layout = &((LogState *) reader->state)->layout;
 	uint32 first_len = sf_first_line_len(reader, text, len);
 	int nfields;
-	SfLogFit fit = sf_log_match(layout, text, first_len, spans, &nfields);
+	SfLogFit fit = match_line(reader, text, first_len, spans, &nfields);
 	bool lacks_start = fit == SF_LOG_NO_START && layout->continues;
 
 	if (lacks_start && !reader->options->null_padding)
@@ -192,11 +211,10 @@ prepare_column(LogState *state, int index, const SfColumnOptions *options)
 	Oid type = OidIsValid(options->type) ? getBaseType(options->type) : InvalidOid;
 
 	column->is_message = slot == layout->last_slot && (layout->continues || layout->has_parts);
-	for (SfLogTemplate *template = layout->templates;
-		 template <layout->templates + layout->ntemplates; template ++)
-		for (int i = 0; i < template->nvariables; i++)
+	for (int i = 0; i < layout->ntemplates; i++)
+		for (int j = 0; j < layout->templates[i].nvariables; j++)
 		{
-			SfLogVariable *variable = &template->variables[i];
+			SfLogVariable *variable = &layout->templates[i].variables[j];
 
 			if (variable->slot != slot)
 				continue;
@@ -208,7 +226,7 @@ prepare_column(LogState *state, int index, const SfColumnOptions *options)
 				column->takes_iso_time =
 					variable->kind >= SF_LOG_KIND_TIME && options->value.timestamp_format == NULL;
 			else if (TypeCategory(type) == TYPCATEGORY_DATETIME)
-				expect_times(column, template, variable, &options->value, type);
+				expect_times(column, &layout->templates[i], variable, &options->value, type);
 		}
 }
 
@@ -265,7 +283,11 @@ begin_templates(SfReader *reader)
 		if (state->batch.span_of[i] >= 0 && !reader->unused[i])
 			is_wanted[state->batch.span_of[i]] = true;
 	sf_log_narrow_layout(layout, is_wanted);
+	if (!sf_enable_log_shortcuts)
+		sf_log_drop_shortcuts(layout);
 	sf_log_reset_heads(&state->heads, layout);
+	state->batch.heads = state->heads.are_usable ? &state->heads : NULL;
+	state->batch.indents_continue = layout->begins_with_time;
 	if (layout->continues || layout->has_parts)
 		reader->lines->entries = layout->continues ? SF_ENTRIES_CONTINUED : SF_ENTRIES_IN_PARTS;
 	sf_begin_line_file(reader);
@@ -288,6 +310,13 @@ static char *
 unescape(const void *argument, const char *text, const char *end, char *out)
 {
 	return sf_log_unescape(text, end, out);
+}
+
+/* An SfFieldRewriter, whose argument is the reader, for any field of a log with colours. */
+static char *
+drop_colors(const void *reader, const char *text, const char *end, char *out)
+{
+	return sf_log_drop_colors(out, sf_join_entry_lines(reader, text, end, out), out);
 }
 
 /* An SfFieldRewriter. It also mends what stands before the clock and before a fraction. */
@@ -323,7 +352,9 @@ extract_variable(SfReader *reader, int column, SfSelection selection, SfFields f
 	SfRow rows[SF_MAX_BATCH_ROWS];
 	SfSelection escaped = sf_locate_fields(reader, column, selection, fields, rows);
 
-	if (traits.is_message)
+	if (state->layout.has_colors && (traits.is_message || !traits.takes_iso_time))
+		sf_rewrite_fields((SfRewrite){drop_colors, reader, 1, 0}, selection, fields, decoded);
+	else if (traits.is_message)
 		sf_rewrite_fields((SfRewrite){sf_join_entry_lines, reader, 1, 0}, escaped, fields, decoded);
 	if (traits.has_null_marker)
 		sf_mark_line_nulls(reader, column, selection, fields);

@@ -18,6 +18,7 @@ typedef struct Key
 typedef struct LogfmtState
 {
 	SfLineBatch batch; /* with a span for each column */
+	int message_span;  /* that of msg or message, or -1 */
 	int nkeys;
 	Key *keys;
 	bool empty_is_null[FLEXIBLE_ARRAY_MEMBER]; /* for each column */
@@ -42,7 +43,7 @@ find_span(const LogfmtState *state, SfLogText name, int *next)
 
 /* An SfEntryStarter. Of a key that is repeated, the last value counts. */
 static SfLogFit
-start_entry(const SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
+start_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, int *last)
 {
 	const LogfmtState *state = reader->state;
 	SfLogFit fit = SF_LOG_NO_START;
@@ -62,10 +63,18 @@ start_entry(const SfReader *reader, const char *text, uint32 len, SfFieldSpan *s
 static SfVerdict
 split_entry(SfReader *reader, const char *text, uint32 len, SfFieldSpan *spans, SfFault *fault)
 {
+	int message = ((LogfmtState *) reader->state)->message_span;
 	uint32 first_len = sf_first_line_len(reader, text, len);
 	int last;
+	SfLogFit fit = start_entry(reader, text, first_len, spans, &last);
 
-	if (start_entry(reader, text, first_len, spans, &last) != SF_LOG_FITS)
+	/* Lines before the first entry are no value whose quotes could be taken off. */
+	if (fit == SF_LOG_NO_START && reader->options->null_padding && message >= 0)
+	{
+		spans[message] = sf_make_span(0, len, *text != '"');
+		return SF_RECORD_GOOD;
+	}
+	if (fit != SF_LOG_FITS)
 	{
 		sf_set_fault(fault, SF_FAULT_MALFORMED, "line is not a series of key=value");
 		fault->hint = "To skip such lines, set on_error 'ignore'.";
@@ -103,6 +112,7 @@ create_state(SfReader *reader)
 	LogfmtState *state =
 		sf_create_line_state(reader, sizeof(LogfmtState) + sizeof(bool) * options->ncolumns);
 	size_t nnames = 0;
+	int next = 0;
 
 	for (int i = 0; i < options->ncolumns; i++)
 		nnames += list_length(options->columns[i].header_names);
@@ -113,7 +123,11 @@ create_state(SfReader *reader)
 			add_keys(state, i, options->columns[i].header_names);
 			state->empty_is_null[i] = sf_lacks_empty_value(options->columns[i].type);
 		}
+	state->message_span = find_span(state, (SfLogText){"msg", strlen("msg")}, &next);
+	if (state->message_span < 0)
+		state->message_span = find_span(state, (SfLogText){"message", strlen("message")}, &next);
 	state->batch.start_entry = start_entry;
+	state->batch.indents_continue = true;
 	sf_prepare_line_batch(reader, split_entry, options->ncolumns);
 }
 

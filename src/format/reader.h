@@ -66,6 +66,8 @@ typedef struct SfReaderCounts
 	int64 inspected; /* records that were not in a regular window */
 	int64 strided;   /* fields that were located four at a time */
 	int64 verified;  /* bytes of the windows whose UTF-8 was checked in one go */
+	int64 plain;     /* fields of a log that needed no closer look */
+	int64 recalled;  /* entries of a log that began like an earlier one */
 } SfReaderCounts;
 
 /* The field that a column has where a file lacks it. It is padded. */

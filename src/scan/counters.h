@@ -32,9 +32,11 @@ typedef enum SfCounter
 	SF_COUNT_WORKER_CHUNKS,
 	SF_COUNT_ONE_PASS_CHUNKS, /* whose seam was derived from their split */
 	SF_COUNT_SERIAL_NS,       /* spent on what other processes may be waiting for */
-	SF_COUNT_INSPECTED,       /* this and the next two are those of SfReaderCounts */
+	SF_COUNT_INSPECTED,       /* this and the next four are those of SfReaderCounts */
 	SF_COUNT_STRIDED,
 	SF_COUNT_VERIFIED,
+	SF_COUNT_PLAIN,
+	SF_COUNT_RECALLED,
 	SF_COUNT_CONVERSIONS, /* fields that a converter was given */
 	SF_COUNT_SLOW_CONVERSIONS,
 	SF_COUNT_VECTORIZED, /* this and the next are those of SfShortcutCounts */

@@ -125,6 +125,8 @@ explain_counters(SfScan *scan, ExplainState *state)
 		explain_count("Converted Fields", scan, SF_COUNT_CONVERSIONS, state);
 		explain_shortcut("Bulk-Verified Bytes", scan, SF_COUNT_VERIFIED, state);
 		explain_shortcut("Strided Fields", scan, SF_COUNT_STRIDED, state);
+		explain_shortcut("Plain Log Fields", scan, SF_COUNT_PLAIN, state);
+		explain_shortcut("Recalled Log Entries", scan, SF_COUNT_RECALLED, state);
 		explain_shortcut("Vectorized Fields", scan, SF_COUNT_VECTORIZED, state);
 		explain_shortcut("Same-Scale Numerics", scan, SF_COUNT_SAME_SCALE, state);
 		explain_count("Inspected Records", scan, SF_COUNT_INSPECTED, state);

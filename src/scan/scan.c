@@ -317,6 +317,8 @@ sf_scan_update_counters(SfScan *scan)
 	move_count(scan, SF_COUNT_INSPECTED, &scan->reader->counts.inspected);
 	move_count(scan, SF_COUNT_STRIDED, &scan->reader->counts.strided);
 	move_count(scan, SF_COUNT_VERIFIED, &scan->reader->counts.verified);
+	move_count(scan, SF_COUNT_PLAIN, &scan->reader->counts.plain);
+	move_count(scan, SF_COUNT_RECALLED, &scan->reader->counts.recalled);
 }
 
 /* Begins another pass. Where that starts is up to the scan's source, if it has one. */

@@ -47,7 +47,8 @@ try_template(const char *log_format, List *lines)
 	{
 		const SfTextLine *line = sf_text_line(lines, i);
 		int nfields;
-		SfLogFit fit = sf_log_split(&template, line->text, line->len, spans, &nfields);
+		SfLogFit fit =
+			sf_log_split(&template, line->text, line->len, spans, &nfields, &(int64_t){0});
 
 		trial.nfitting += fit == SF_LOG_FITS;
 		trial.ncommon += fit == SF_LOG_SHORT && strcmp(log_format, "combined") == 0 &&
@@ -98,7 +99,7 @@ extend_template(const char *log_format, const SfTextLine *line)
 	int count;
 
 	sf_log_compile(sf_log_template_source(log_format), &template);
-	if (sf_log_split(&template, line->text, line->len, spans, &count) != SF_LOG_LONG)
+	if (sf_log_split(&template, line->text, line->len, spans, &count, &(int64_t){0}) != SF_LOG_LONG)
 		return log_format;
 	p = line->text + spans[count - 1].start + spans[count - 1].len +
 		template.variables[count - 1].after.len;

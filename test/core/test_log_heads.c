@@ -38,12 +38,11 @@ main(void)
 	failures += check(layout.first_template == 1, "fields that are not wanted are not sought");
 
 	sf_log_reset_heads(&heads, &layout);
-	sf_log_learn_head(&heads, &layout, first, (uint32_t) strlen(first), spans);
-	failures +=
-		check(sf_log_recall_head(&heads, layout.last_slot, alike, (uint32_t) strlen(alike), spans),
-			  "a head is known again at another time");
-	failures +=
-		check(!sf_log_recall_head(&heads, layout.last_slot, other, (uint32_t) strlen(other), spans),
-			  "but not with another word for its level");
+	sf_log_match_plainly(&layout, first, (uint32_t) strlen(first), spans);
+	sf_log_remember_head(&heads, first, (uint32_t) strlen(first), spans);
+	failures += check(sf_log_recall_head(&heads, alike, (uint32_t) strlen(alike), spans),
+					  "a head is known again at another time");
+	failures += check(!sf_log_recall_head(&heads, other, (uint32_t) strlen(other), spans),
+					  "but not with another word for its level");
 	return failures > 0;
 }

@@ -76,7 +76,7 @@ run_case(const SfKernel *kernel, const Case *test)
 	return sf_general_blocks;
 }
 
-/* Only the general case reads a template's literal text, so with that spoiled it refuses a line. */
+/* Does each field of a line in the combined format take the shortcut? */
 static bool
 splits_log_by_shortcut(void)
 {
@@ -86,11 +86,11 @@ splits_log_by_shortcut(void)
 	SfLogTemplate template;
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
 	int nfields;
+	int64_t nplain = 0;
 
 	sf_log_compile(sf_log_template_source("combined"), &template);
-	for (int i = 0; i < template.nvariables; i++)
-		template.variables[i].after.text = "????????";
-	return sf_log_split(&template, line, (uint32_t) strlen(line), spans, &nfields) == SF_LOG_FITS;
+	sf_log_split(&template, line, (uint32_t) strlen(line), spans, &nfields, &nplain);
+	return nplain == template.nvariables;
 }
 
 int

@@ -3,6 +3,7 @@
  *		Splits a line by a value of log_format, and as logfmt. The input is that value, an LF and
  *		the line.
  */
+#include "core/log_colors.h"
 #include "core/log_heads.h"
 #include "core/log_pairs.h"
 #include "core/parse_template.h"
@@ -53,11 +54,12 @@ split_both_ways(SfLogTemplate *template, const char *line, uint32_t len, SfField
 	SfFieldSpan slow[SF_MAX_LOG_VARIABLES];
 	int nfields;
 	int nslow;
-	SfLogFit fit = sf_log_split(template, line, len, spans, &nfields);
+	int64_t nplain = 0;
+	SfLogFit fit = sf_log_split(template, line, len, spans, &nfields, &nplain);
 
 	for (int i = 0; i < template->nvariables; i++)
 		template->variables[i].after_mask = 0;
-	REQUIRE(sf_log_split(template, line, len, slow, &nslow) == fit && nslow == nfields);
+	REQUIRE(sf_log_split(template, line, len, slow, &nslow, &nplain) == fit && nslow == nfields);
 	REQUIRE(memcmp(spans, slow, sizeof(SfFieldSpan) * nfields) == 0);
 	return fit;
 }
@@ -73,14 +75,17 @@ match_both_ways(SfLogLayout *layout, int nwanted, const char *line, uint32_t len
 	int nfields;
 	SfLogFit fit;
 
-	layout->takes_shortcut = false;
 	fit = sf_log_match(layout, line, len, slow, &nfields);
 	REQUIRE(fit != SF_LOG_FITS || !layout->continues ||
 			(last->present && last->start + last->len == len));
 
 	memset(is_wanted, true, (size_t) nwanted);
 	sf_log_narrow_layout(layout, is_wanted);
-	REQUIRE(sf_log_match(layout, line, len, spans, &nfields) == fit);
+	REQUIRE(fit == SF_LOG_NO_START || !sf_log_lacks_start(layout, line));
+	if (layout->takes_shortcut && sf_log_match_plainly(layout, line, len, spans))
+		REQUIRE(fit == SF_LOG_FITS);
+	else
+		REQUIRE(sf_log_match(layout, line, len, spans, &nfields) == fit);
 	for (int i = 0; i < nwanted && fit == SF_LOG_FITS; i++)
 		REQUIRE(spans[i].start + spans[i].len <= len &&
 				memcmp(&spans[i], &slow[i], sizeof(SfFieldSpan)) == 0);
@@ -96,15 +101,39 @@ check_head(const SfLogLayout *layout, char *line, uint32_t len, size_t choice)
 	int nfields;
 
 	sf_log_reset_heads(&heads, layout);
-	if (len == 0 || !heads.are_usable ||
-		sf_log_learn_head(&heads, layout, line, len, spans) != SF_LOG_FITS)
+	if (len == 0 || !heads.are_usable || !sf_log_match_plainly(layout, line, len, spans))
 		return;
+	sf_log_remember_head(&heads, line, len, spans);
 	line[choice % len] = line[len - 1];
-	if (!sf_log_recall_head(&heads, layout->last_slot, line, len, spans))
+	if (!sf_log_recall_head(&heads, line, len, spans))
 		return;
 	memcpy(slow, spans, sizeof(slow));
 	REQUIRE(sf_log_match(layout, line, len, slow, &nfields) == SF_LOG_FITS);
 	REQUIRE(memcmp(spans, slow, sizeof(slow)) == 0);
+}
+
+/* The fields of a line with colours must be, but for those, the fields of the line without. */
+static void
+check_colors(const SfLogLayout *layout, const char *line, uint32_t len)
+{
+	char *plain = padded_copy((const uint8_t *) line, len, ' ');
+	char *field = malloc(len + 1);
+	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
+	SfFieldSpan slow[SF_MAX_LOG_VARIABLES];
+	int nfields;
+	SfLogFit fit = sf_log_match_colored(layout, (SfLogText){line, len}, plain, spans, &nfields);
+	uint32_t plain_len = (uint32_t) (sf_log_drop_colors(line, line + len, plain) - plain);
+
+	REQUIRE(sf_log_match(layout, plain, plain_len, slow, &nfields) == fit);
+	for (int i = 0; i < layout->nnames && fit == SF_LOG_FITS; i++)
+	{
+		const char *start = line + spans[i].start;
+
+		REQUIRE(sf_log_drop_colors(start, start + spans[i].len, field) == field + slow[i].len);
+		REQUIRE(memcmp(field, plain + slow[i].start, slow[i].len) == 0);
+	}
+	free(field);
+	free(plain);
 }
 
 /* The pairs of logfmt and the message of a part must lie within the line. */
@@ -173,7 +202,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_fit(layout.templates, line, len, spans);
 	check_pairs(line, len);
 	if (is_valid && layout.is_strict)
+	{
+		check_colors(&layout, line, len);
 		check_head(&layout, line, len, size);
+	}
 	free(line);
 	free(source);
 	return 0;
