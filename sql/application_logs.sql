@@ -49,9 +49,94 @@ SELECT inferred(E'2024-03-05 10:00:07.4550|INFO|Shop.Cart|saved\n2024-03-05 10:0
 SELECT inferred(E'Mar 05, 2024 10:00:07 AM org.example.Cart save\nSEVERE: closed\n');
 SELECT inferred(E'2024-03-05 10:00:05 -03 ann shop 88 ERROR:  no\n2024-03-05 10:00:05 -03 ann shop 88 STATEMENT:  SELECT\n\tx\n');
 
+-- Fields before the time, banners, and levels that are padded or end a longer field.
+SELECT inferred(E'[GIN-debug] [WARNING] Running in "debug" mode. Switch to "release" mode in production.
+ - using env:\texport GIN_MODE=release
+
+[GIN-debug] GET    /ping                     --> main.main.func1 (3 handlers)
+[GIN] 2024/03/05 - 10:00:01 | 200 |      45.2µs |       127.0.0.1 | GET      "/ping"
+[GIN] 2024/03/05 - 10:00:02 | 404 |    1.204ms |             ::1 | POST     "/a/b?x=1"
+[GIN] 2024/03/05 - 10:00:03 | 500 |   12.5s |   192.0.2.14 | DELETE   "/cart/7"\n');
+SELECT inferred(E'[Nest] 123  - 03/15/2024, 10:00:01 AM     LOG [NestFactory] Starting Nest application...
+[Nest] 123  - 03/15/2024, 10:00:01 AM     LOG [InstanceLoader] AppModule dependencies initialized +12ms
+[Nest] 123  - 03/15/2024, 1:00:02 PM   ERROR [ExceptionsHandler] Cannot read x, y
+Error: boom
+    at Foo.bar (/app/a.js:1:2)
+[Nest] 123  - 03/15/2024, 1:00:03 PM    WARN [Cart] low\n');
+SELECT inferred(E'\uFEFF2024-03-05 10:00:01, Info                  CBS    Loaded Servicing Stack v6.1.7601.23505 with Core: C:\\Windows\\cbscore.dll\r
+2024-03-05 10:00:02, Info                  CSI    00000001@2016/9/27:20:30:31.455 WcpInitialize (wcp.dll version 0.0.0.6) called\r
+2024-03-05 10:00:03, Error                 CBS    Failed to start, giving up [HRESULT = 0x80004005 - E_FAIL]\r\n');
+SELECT inferred(E'Starting shop v1.2, please wait
+  ___ banner ___
+
+time=2024-03-05T10:00:01Z level=info msg="request done" status=200
+time=2024-03-05T10:00:03Z level=error msg=failed status=503
+time=2024-03-05T10:00:04Z level=info msg=ok\n');
+SELECT inferred(E'Watching for file changes with StatReloader
+Performing system checks...
+
+March 05, 2024 - 10:00:00
+Django version 5.0, using settings ''shop.settings''
+[05/Mar/2024 10:00:01] "GET / HTTP/1.1" 200 10697
+Not Found: /favicon.ico
+[05/Mar/2024 10:00:02] "GET /favicon.ico HTTP/1.1" 404 2110
+[05/Mar/2024 10:00:03] "POST /a HTTP/1.1" 302 0\n');
+SELECT inferred(E'--------- beginning of main
+03-17 16:13:38.811  1702  2395 D WindowManager: printFreezingDisplayLogs, token=Token{78af589}
+03-17 16:13:38.819  1702  8671 I PowerManagerService: acquire lock=233570404, flags=0x1
+--------- beginning of crash
+03-17 16:13:38.820 12345 12345 F libc    : Fatal signal 11
+03-17 16:13:38.839  1702  2113 E AndroidRuntime: \tat a.b(C.java:1)\n');
+SELECT inferred(E'Setting default log level to "WARN".
+17/06/09 20:10:40 INFO executor.CoarseGrainedExecutorBackend: Registered signal handlers for [TERM, HUP, INT]
+17/06/09 20:10:40 INFO spark.SecurityManager: Changing view acls to: yarn,curi
+17/06/09 20:10:41 ERROR Executor: Exception in task 0.0
+java.lang.X
+\tat a\n');
+SELECT inferred(E'081109 203615 148 INFO dfs.DataNode$PacketResponder: PacketResponder 1 for block blk_38865049064139660 terminating
+081109 203807 222 INFO dfs.DataNode$PacketResponder: PacketResponder 0 for block blk_-6952295868487656571 terminating
+081109 204005 35 WARN dfs.FSNamesystem: BLOCK* NameSystem.addStoredBlock: blockMap updated, size 67108864\n');
+SELECT inferred(E'2015-07-29 17:41:44,747 - INFO  [QuorumPeer[myid=1]/0:0:0:0:0:0:0:0:2181:FastLeaderElection@774] - Notification time out: 3200
+2015-07-29 19:04:12,394 - INFO  [/10.10.34.11:3888:QuorumCnxManager$Listener@493] - Received connection
+2015-07-29 19:04:29,071 - WARN  [SendWorker:188978561024:QuorumCnxManager$SendWorker@688] - Send worker leaving\n');
+SELECT inferred(E'[Tue Mar 05 10:00:07.455123 2024] [mpm_event:notice] [pid 1:tid 14] AH00489: Apache configured -- resuming
+[Tue Mar 05 10:00:08.455123 2024] [core:error] [pid 12:tid 15] [client 192.0.2.1:5] AH00126: Invalid URI, x\n');
+SELECT inferred(E'[2024-03-05 10:00:07] production.ERROR: boom {"a":1,"b":2}
+[stacktrace]
+#0 /a.php(1): x()
+"} 
+[2024-03-05 10:00:08] production.INFO: ok [] []\n');
+SELECT inferred(E'web-1  | 2024-03-05 10:00:07,455 INFO up now
+db-1   | 2024-03-05 10:00:08,455 ERROR down, again
+web-1  | 2024-03-05 10:00:09,455 WARN hm\n');
+SELECT inferred(E'2024-03-05 10:00:07,455 fail2ban.filter         [812]: INFO    [sshd] Found 1.2.3.4
+2024-03-05 10:00:08,455 fail2ban.actions        [812]: NOTICE  [sshd] Ban 1.2.3.4\n');
+SELECT inferred(E'1:C 05 Mar 2024 10:00:07.455 # oO0OoO0OoO0Oo Redis is starting oO0OoO0OoO0Oo
+1:C 05 Mar 2024 10:00:07.455 * Redis version=7.2.4, bits=64, commit=00000000, modified=0, pid=1, just started
+                _._
+           _.-``__ ''''-._
+1:M 05 Mar 2024 10:00:08.000 * Ready to accept connections tcp
+1:signal-handler (1709632809) Received SIGTERM scheduling shutdown...
+1:M 05 Mar 2024 10:00:09.000 - DB saved on disk\n');
+SELECT inferred(E' INFO 2024-03-05 10:00:07 up\nERROR 2024-03-05 10:00:08 down\n WARN 2024-03-05 10:00:09 low\n');
+
+-- Colours are dropped, unless only messages have them.
+SELECT inferred(E'\x1b[32m[Nest] 123  - \x1b[39m03/15/2024, 10:00:00 AM \x1b[32m    LOG\x1b[39m \x1b[38;5;3m[NestFactory] \x1b[39m\x1b[32mStarting Nest\x1b[39m
+\x1b[31m[Nest] 123  - \x1b[39m03/15/2024, 10:00:01 AM \x1b[31m  ERROR\x1b[39m \x1b[38;5;3m[Cart] \x1b[39m\x1b[31mit failed, twice\x1b[39m
+\x1b[33m[Nest] 123  - \x1b[39m03/15/2024, 10:00:02 AM \x1b[33m   WARN\x1b[39m \x1b[38;5;3m[Stock] \x1b[39m\x1b[33mlow\x1b[39m\n');
+SELECT inferred(E'2024-03-05 10:00:00,123 [\x1b[32mINFO\x1b[0m] up and running
+2024-03-05 10:00:01,123 [\x1b[1;31mERROR\x1b[0m] failed, twice
+\tat a.b
+2024-03-05 10:00:02,123 [\x1b[33mWARN\x1b[0m] low\n');
+SELECT inferred(E'\x1b[32m2024-03-05 10:00:00.123\x1b[0m | \x1b[1mINFO    \x1b[0m | \x1b[36mshop\x1b[0m:\x1b[36mrun\x1b[0m:\x1b[36m10\x1b[0m - \x1b[1mup and running\x1b[0m
+\x1b[32m2024-03-05 10:00:01.123\x1b[0m | \x1b[31m\x1b[1mERROR   \x1b[0m | \x1b[36mshop\x1b[0m:\x1b[36mrun\x1b[0m:\x1b[36m11\x1b[0m - \x1b[1mfailed, twice\x1b[0m
+\x1b[32m2024-03-05 10:00:02.123\x1b[0m | \x1b[33m\x1b[1mWARNING \x1b[0m | \x1b[36mshop\x1b[0m:\x1b[36mrun\x1b[0m:\x1b[36m12\x1b[0m - \x1b[1mlow\x1b[0m\n');
+SELECT inferred(E'2024-03-05 10:00:07 INFO \x1b[1mup\x1b[0m\n2024-03-05 10:00:08 WARN low\n');
+
 -- No log is cut at the comma of its milliseconds, whatever stands around its times.
 SELECT inferred(replace(replace(layout, '@', '2024-03-05 10:00:07,455'), '~', E'\n')) FROM unnest(ARRAY[
-	'@ epoch 1 loss 0.5~@ epoch 2 loss 0.4~', 'starting~@ up~@ down, again~', '@-shop-up~@-shop-down~',
+	'@ epoch 1 loss 0.5~@ epoch 2 loss 0.4~', 'starting~@ up~@ down, again~', E'\tat a~@ up~@ down~',
+	'Picked up OPTIONS: a=1,b=2~@ up~@ down~', '@-shop-up~@-shop-down~',
 	'@[INFO] up~@[WARN] down~', '(@) INFO up~(@) WARN down~', '[@ INFO] up~[@ WARN] down~', 'INFO:@:up~WARN:@:down~',
 	'  File "a.py", line 1~    x()~  File "b.py", line 2~KeyError: 1~@ INFO up~@ WARN down~',
 	'INFO  [main] @ up, at last~WARN  [pool 1] @ down~', '[main] INFO @ up~[pool 1] WARN @ down~']) layout;
@@ -120,6 +205,17 @@ SELECT content, simd_fdw_infer('t', 'sf_test/table' || n) ~ 'format ''log''' FRO
 	E'2024-03-05 10:00:01,120 Main St\n2024-03-05 10:00:02,7 High St\n',
 	E'2024-03-05 10:00:01-05,north\n2024-03-05 10:00:02-05,south side\n',
 	E'2024-03-05T10:00:01+01:00[Europe/Oslo],north\n2024-03-05T10:00:02+01:00[Europe/Oslo],south side\n',
+	E'2024-03-05 10:00:01,INFO,cart,saved it\n2024-03-05 10:00:02,ERROR,stock,low\n',
+	E'2024-03-05 10:00:01, INFO, cart, saved it\n2024-03-05 10:00:02, ERROR, stock, low\n',
+	E'id,note\n1,called at 2024-03-05 10:00:01 about error x\n2,called at 2024-03-05 10:00:02 about info y\n',
+	E'name  seen                 side    note\nann   2024-03-05 10:00:01  E       went home\nbob   2024-03-05 10:00:02  W       came\n',
+	E'-rw-r--r-- 1 ann ann 120 Mar  5 10:00 a.txt\n-rw-r--r-- 1 ann ann 4120 Mar  5 10:01 b c.txt\n',
+	E'1\t2024-03-05 10:00:01\tE\twent home\n2\t2024-03-05 10:00:02\tW\tcame in\n',
+	E'Exported 2024-03-05 10:00:01 by ann\nid,item\n1,nut\n2,bolt\n',
+	E'id,trace\n1,"x\n2024-03-05 10:00:01 INFO a\n2024-03-05 10:00:02 INFO b"\n',
+	E'id,tags\na=1 b=2,x\na=3 b=4,y\n',
+	E'(2024-03-05 10:00:01),5\n(2024-03-05 10:00:02),7\n',
+	E'2024-03-05 10:00:01,120\n2024-03-05 10:00:02,455\n',
 	E'10:00 breakfast\n12:30 lunch with Ann\n'
 ]) WITH ORDINALITY c (content, n), put('table' || n, content);
 

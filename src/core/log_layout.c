@@ -130,8 +130,10 @@ sf_log_names_fields(const char *log_format)
 static SfNamedLayout
 look_up(const char *log_format)
 {
+	if (log_format == NULL)
+		return sf_named_layouts[0];
 	for (const SfNamedLayout *named = sf_named_layouts; named->name != NULL; named++)
-		if (log_format == NULL || strcmp(log_format, named->name) == 0)
+		if (strcmp(log_format, named->name) == 0)
 			return *named;
 	return (SfNamedLayout){.source = log_format};
 }

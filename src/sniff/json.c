@@ -8,7 +8,6 @@
 #include "format/json_columns.h"
 #include "sniff/dates.h"
 #include "sniff/log.h"
-#include "sniff/log_postgres.h"
 #include "sniff/names.h"
 
 /* More keys than this, or a longer one, cannot be meant as columns. */

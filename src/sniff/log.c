@@ -7,7 +7,6 @@
 #include "common/string.h"
 #include "lib/stringinfo.h"
 
-#include "core/log_layout.h"
 #include "core/log_pairs.h"
 #include "core/parse_datetime.h"
 #include "format/w3c.h"
@@ -18,47 +17,16 @@
 /* How many of a log's lines may lend a template their last fields. */
 #define LINES_TO_EXTEND_BY 3
 
-/* A line of the common format has this many fields fewer than one of the combined. */
-#define COMBINED_ONLY_FIELDS 2
-
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-/* A value of log_format, and how well it does on the sample. */
-typedef struct Trial
+/* Does a text start like a pattern, in which 9 is any digit? */
+bool
+sf_starts_like(const char *text, const char *pattern)
 {
-	const char *log_format;
-	int nfitting;
-	int ncommon;        /* lines that end where the common format does */
-	bool has_odd_times; /* a $time_local is not written as Apache and nginx do */
-} Trial;
-
-/* Tries a valid value of log_format on each line. */
-static Trial
-try_template(const char *log_format, List *lines)
-{
-	Trial trial = {.log_format = log_format};
-	SfLogTemplate template;
-	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
-	char iso[SF_LOG_ISO_TIME_LEN];
-
-	if (sf_log_compile(sf_log_template_source(log_format), &template) != NULL)
-		return trial;
-	for (int i = 0; i < list_length(lines); i++)
-	{
-		const SfTextLine *line = sf_text_line(lines, i);
-		int nfields;
-		SfLogFit fit =
-			sf_log_split(&template, line->text, line->len, spans, &nfields, &(int64_t){0});
-
-		trial.nfitting += fit == SF_LOG_FITS;
-		trial.ncommon += fit == SF_LOG_SHORT && strcmp(log_format, "combined") == 0 &&
-						 nfields == template.nvariables - COMBINED_ONLY_FIELDS;
-		for (int j = 0; j < nfields && fit == SF_LOG_FITS; j++)
-			trial.has_odd_times |=
-				template.variables[j].shape == SF_LOG_TIME &&
-				!sf_log_time_to_iso(line->text + spans[j].start, spans[j].len, iso);
-	}
-	return trial;
+	for (; *pattern != '\0'; text++, pattern++)
+		if (*pattern == '9' ? !isdigit((uint8) *text) : *text != *pattern)
+			return false;
+	return true;
 }
 
 /* Appends the template of the field at p, such as 0.25, "a b" or rt=0.25, and returns its end. */
@@ -120,9 +88,9 @@ extend_template(const char *log_format, const SfTextLine *line)
 	return source.data;
 }
 
-/* The usual format, perhaps with a host before it or fields after it, that fits most lines. */
-static Trial
-find_template(List *lines)
+/* The usual format, perhaps with a host before it or fields after it, if it fits most lines. */
+static const char *
+find_access_template(SfGuess *guess, List *lines)
 {
 	const char *usual[] = {"combined",
 						   "vhost_combined",
@@ -130,31 +98,42 @@ find_template(List *lines)
 						   "common",
 						   psprintf("$host:$server_port %s", sf_log_template_source("common")),
 						   psprintf("$host %s", sf_log_template_source("common"))};
-	Trial best = {.log_format = "combined"};
+	const char *best = NULL;
+	int most = (list_length(lines) - 1) / 2;
 
 	for (size_t i = 0; i < lengthof(usual); i++)
 		for (int j = 0; j < Min(list_length(lines), LINES_TO_EXTEND_BY); j++)
 		{
-			Trial trial = try_template(extend_template(usual[i], sf_text_line(lines, j)), lines);
+			const char *log_format = extend_template(usual[i], sf_text_line(lines, j));
+			SfLogTally tally = sf_try_log(log_format, 0, lines);
 
-			if (trial.nfitting > 0 && trial.nfitting + trial.ncommon > best.nfitting + best.ncommon)
-				best = trial;
+			if (tally.fitting == NIL || list_length(tally.fitting) + tally.ncommon <= most)
+				continue;
+			best = log_format;
+			most = list_length(tally.fitting) + tally.ncommon;
 		}
+	if (best != NULL && strchr(best, '$') != NULL)
+		sf_add_notice(
+			guess, "lines have more fields than the usual formats of access logs",
+			"To name them, give log_format the template from the server's configuration.");
 	return best;
 }
 
 /* The type of a variable's column, or NULL if its values must tell. */
 static const char *
-type_of_variable(const char *name, SfLogShape shape, const Trial *trial)
+type_of_variable(const SfLogLayout *layout, const SfLogVariable *variable, const char *name)
 {
-	if (shape == SF_LOG_INTEGER)
+	if (layout->is_strict)
+		return variable->kind == SF_LOG_KIND_NUMBER || pg_str_endswith(name, "time") ||
+					   (variable->kind == SF_LOG_KIND_ANY && variable->slot != layout->last_slot)
+				   ? NULL
+				   : "text";
+	if (variable->shape == SF_LOG_INTEGER)
 		return strcmp(name, "status") == 0 ? "integer" : "bigint";
-	if (shape == SF_LOG_DECIMAL)
+	if (variable->shape == SF_LOG_DECIMAL)
 		return "numeric";
-	if (shape == SF_LOG_TIME)
-		return trial->has_odd_times ? NULL : "timestamptz";
-	if (strncmp(name, "remote_", strlen("remote_")) == 0 ||
-		strncmp(name, "http_", strlen("http_")) == 0 || strcmp(name, "request") == 0)
+	if (sf_starts_like(name, "remote_") || sf_starts_like(name, "http_") ||
+		strcmp(name, "request") == 0)
 		return "text";
 	return NULL;
 }
@@ -170,65 +149,69 @@ sf_guess_fine_time_columns(SfGuess *guess, const char *name, bool has_zone)
 				  "If they do not matter, drop that column.");
 }
 
-/* Adds a column whose first value may be a time that the values alone would leave as it is. */
+/* Adds a column of times, given the first. Some are written as only a log would write them. */
 static void
-add_column(SfGuess *guess, const char *name, bool is_time, SfLogText value)
+add_time_column(SfGuess *guess, const char *name, const char *text, uint32 len)
 {
-	uint32 ndigits = is_time ? sf_count_digits(value.text, value.text + value.len) : 0;
+	static const char *const spellings[][3] = {
+		{"9999999999999999", NULL},
+		{"9999999999999", "timestamptz", "epoch_ms"},
+		{"9999999999", "timestamptz", "epoch"},
+		{"99999999 999999", "timestamp", "YYYYMMDD HH24MISS"},
+		{"9999/99/99 - 99:99:99", "timestamp", "YYYY/MM/DD - HH24:MI:SS"}};
 	SfTimestamp time;
+	size_t i = 0;
 
-	if (ndigits == strlen("1709632801") || ndigits == strlen("1709632801120"))
-		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, "timestamptz"),
-							   "timestamp_format",
-							   ndigits == strlen("1709632801") ? "epoch" : "epoch_ms");
-	else if (ndigits == strlen("20240305") && value.len == strlen("20240305 100001") &&
-			 value.text[ndigits] == ' ')
-		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, "timestamp"),
-							   "timestamp_format", "YYYYMMDD HH24MISS");
-	else if (is_time && sf_has_nanoseconds(value.text, value.len) &&
-			 sf_parse_timestamp(value.text, value.len, &time) && !guess->all_text)
+	while (i < lengthof(spellings) && !sf_starts_like(text, spellings[i][0]))
+		i++;
+	if (i < lengthof(spellings))
+		sf_guess_column_option(guess, sf_guess_typed_column(guess, name, spellings[i][1]),
+							   "timestamp_format", spellings[i][2]);
+	else if (sf_has_nanoseconds(text, len) && sf_parse_timestamp(text, len, &time) &&
+			 !guess->all_text)
 		sf_guess_fine_time_columns(guess, name, time.zone != SF_ZONE_NONE);
 	else
-		sf_guess_typed_column(guess, name, NULL);
+		sf_guess_typed_column(
+			guess, name,
+			sf_log_time_to_iso(text, len, (char[SF_LOG_ISO_TIME_LEN]){0}) ? "timestamptz" : NULL);
 }
 
 /* Adds a column for each variable of a layout. Lines before the first entry make a row too. */
 static void
-add_variables(SfGuess *guess, const Trial *trial, List *lines)
+add_variables(SfGuess *guess, const char *log_format, List *lines)
 {
 	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
-	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
-	const SfTextLine *entry = NULL;
+	SfLogTally tally = sf_try_log(log_format, 0, lines);
 	List *names = NIL;
 
-	sf_log_compile_layout(trial->log_format, layout);
-	for (int i = 0, count; i < list_length(lines) && entry == NULL && layout->is_strict; i++)
-		if (sf_log_match(layout, sf_text_line(lines, i)->text, sf_text_line(lines, i)->len, spans,
-						 &count) == SF_LOG_FITS)
-			entry = sf_text_line(lines, i);
-	if (layout->continues && entry != NULL && (entry != linitial(lines) || guess->nfiles > 1))
+	sf_log_compile_layout(log_format, layout);
+	if (layout->continues && tally.fitting != NIL && (tally.first > 0 || guess->nfiles > 1))
 		sf_guess_option(guess, "null_padding", "true");
+	if (tally.ncommon > 0 && sf_guess_option(guess, "null_padding", "true"))
+		sf_add_notice(guess, "some lines have no referer and no user agent, which are then NULL",
+					  "To refuse such lines, set null_padding 'false'.");
 	for (int i = 0; i < layout->nnames; i++)
 	{
+		/* The message comes last, though later templates may have added names. */
 		int slot = layout->continues && i >= layout->last_slot
 					   ? (i + 1 < layout->nnames ? i + 1 : layout->last_slot)
 					   : i;
 		const SfLogVariable *variable = layout->variables[slot];
 		char *name = pnstrdup(variable->name.text, variable->name.len);
-		bool is_typed = variable->kind == SF_LOG_KIND_NUMBER || pg_str_endswith(name, "time") ||
-						(variable->kind == SF_LOG_KIND_ANY && slot != layout->last_slot);
+		bool is_time =
+			layout->is_strict ? variable->kind >= SF_LOG_KIND_TIME : variable->shape == SF_LOG_TIME;
 
 		if (sf_is_taken(name, names))
 			continue;
-		if (entry != NULL && variable->kind >= SF_LOG_KIND_TIME)
-			add_column(guess, name, true,
-					   (SfLogText){entry->text + spans[slot].start, spans[slot].len});
+		if (is_time && tally.fitting != NIL)
+			add_time_column(guess, name,
+							sf_text_line(lines, tally.first)->text + tally.spans[slot].start,
+							tally.spans[slot].len);
 		else
 			sf_guess_typed_column(guess, name,
-								  !layout->is_strict
-									  ? type_of_variable(name, variable->shape, trial)
-								  : is_typed ? NULL
-											 : "text");
+								  is_time && !layout->is_strict
+									  ? "timestamptz"
+									  : type_of_variable(layout, variable, name));
 		names = lappend(names, name);
 	}
 }
@@ -261,40 +244,12 @@ add_keys(void *guess, const SfTextLine *line)
 			char *key = pnstrdup(pair.key.text, pair.key.len);
 			int quoted = pair.value.escaped && pair.value.len > 0;
 
-			add_column(
-				guess, key, sf_is_taken(key, list_make4("t", "ts", "time", "timestamp")),
-				(SfLogText){line->text + pair.value.start + quoted, pair.value.len - 2 * quoted});
+			if (sf_is_taken(key, list_make4("t", "ts", "time", "timestamp")))
+				add_time_column(guess, key, line->text + pair.value.start + quoted,
+								pair.value.len - 2 * quoted);
+			else
+				sf_guess_typed_column(guess, key, NULL);
 		}
-}
-
-/* Takes a log for one with a template, given or found. */
-static bool
-guess_template(SfGuess *guess, const SfFileHead *head, const char *given)
-{
-	Trial trial = given != NULL ? try_template(given, head->lines) : find_template(head->lines);
-	bool is_known =
-		given != NULL || (trial.nfitting + trial.ncommon) * 2 >= Max(1, list_length(head->lines));
-	const char *found = is_known ? NULL : sf_find_log_layout(head->lines);
-
-	if (found != NULL)
-		trial = (Trial){.log_format = found};
-	else if (!is_known && !head->asked)
-		return false;
-	else if (!is_known && head->lines != NIL)
-		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-						errmsg("log is in none of the formats that are known by name"),
-						errhint("Give log_format a template, such as '$time [$level] $message'.")));
-	sf_guess_option(guess, "format", "log");
-	if (sf_guess_option(guess, "log_format", trial.log_format) && is_known &&
-		strchr(trial.log_format, '$'))
-		sf_add_notice(
-			guess, "lines have more fields than the usual formats of access logs",
-			"To name them, give log_format the template from the server's configuration.");
-	if (trial.ncommon > 0 && sf_guess_option(guess, "null_padding", "true"))
-		sf_add_notice(guess, "some lines have no referer and no user agent, which are then NULL",
-					  "To refuse such lines, set null_padding 'false'.");
-	add_variables(guess, &trial, head->lines);
-	return true;
 }
 
 /* An SfRecordVisitor that adds a column for each field that a directive is the first to name. */
@@ -324,32 +279,38 @@ first_fields_line(List *lines)
 	return NULL;
 }
 
-/* A recogniser. */
-bool
-sf_guess_log(SfGuess *guess, const SfFileHead *head)
+/* Is a line one of logfmt? */
+static bool
+has_pairs(const SfTextLine *line)
 {
-	const char *given = sf_option_in(guess->given, "log_format");
-	const SfTextLine *directive = first_fields_line(head->lines);
-	const SfTextLine *top = head->lines != NIL ? linitial(head->lines) : NULL;
-	const char *name = given;
+	return line->text[strspn(line->text, NAME_BYTES ".-@")] == '=' &&
+		   sf_log_is_pairs(line->text, line->text + line->len);
+}
+
+/* Are many lines such, though the first is not? */
+static bool
+is_logfmt_below_banner(List *lines)
+{
+	int count = 0;
+
+	for (int i = 0; i < list_length(lines); i++)
+		count += has_pairs(sf_text_line(lines, i));
+	return count > 1 && count * 3 >= list_length(lines) && !has_pairs(linitial(lines)) &&
+		   !sf_is_log_header(linitial(lines));
+}
+
+/* Adds the columns of a log that names its fields. Zeek's #types follow the directive. */
+static void
+add_named_columns(SfGuess *guess, const char *name, List *lines, const SfTextLine *directive)
+{
+	bool has_keys = strcmp(name, SF_LOGFMT) == 0;
 	List *types = NIL;
 
-	if (given == NULL && directive != NULL)
-		name = directive->text[strlen("#Fields")] == ':' ? SF_W3C_LOG : SF_ZEEK_LOG;
-	else if (given == NULL && top != NULL &&
-			 top->text[strspn(top->text, NAME_BYTES ".-@")] == '=' &&
-			 sf_log_is_pairs(top->text, top->text + top->len))
-		name = SF_LOGFMT;
-	if (name == NULL || !sf_log_names_fields(name))
-		return guess_template(guess, head, given);
-
-	sf_guess_option(guess, "format", "log");
-	sf_guess_option(guess, "log_format", name);
 	if (directive != NULL)
 		add_named_fields(guess, directive);
-	for (int i = 1; i < list_length(head->lines); i++)
-		if (sf_text_line(head->lines, i - 1) == directive)
-			types = sf_zeek_column_types(sf_text_line(head->lines, i)->text);
+	for (int i = 1; i < list_length(lines); i++)
+		if (sf_text_line(lines, i - 1) == directive)
+			types = sf_zeek_column_types(sf_text_line(lines, i)->text);
 	for (int i = 0; i < Min(list_length(types), list_length(guess->columns)); i++)
 	{
 		SfGuessedColumn *column = list_nth(guess->columns, i);
@@ -358,11 +319,57 @@ sf_guess_log(SfGuess *guess, const SfFileHead *head)
 		if (column->type_is_known && strcmp(column->type = list_nth(types, i), "text") != 0)
 			sf_guess_column_option(guess, column, "timestamp_format", "epoch");
 	}
-	sf_visit_records(guess, guess->files, "fixed",
-					 strcmp(name, SF_LOGFMT) == 0 ? add_keys : add_named_fields, guess);
+	sf_visit_records(guess, guess->files, "fixed", has_keys ? add_keys : add_named_fields, guess);
 	if (guess->columns == NIL)
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 						errmsg("log has no %s to infer columns from",
-							   strcmp(name, SF_LOGFMT) == 0 ? "key" : "#Fields: line")));
+							   has_keys ? "key" : "#Fields: line")));
+
+	/* A banner becomes a row's message. */
+	if (has_keys && is_logfmt_below_banner(lines) &&
+		sf_guess_option(guess, "null_padding", "true") &&
+		!has_column(guess, (SfLogText){"msg", strlen("msg")}, strncmp) &&
+		!has_column(guess, (SfLogText){"message", strlen("message")}, strncmp))
+		sf_guess_typed_column(guess, "msg", "text");
+}
+
+/* The value of log_format that a file's first lines call for, or NULL. */
+static const char *
+find_log_format(SfGuess *guess, List *lines, const SfTextLine *directive)
+{
+	const char *found;
+
+	if (directive != NULL)
+		return directive->text[strlen("#Fields")] == ':' ? SF_W3C_LOG : SF_ZEEK_LOG;
+	if (lines == NIL || has_pairs(linitial(lines)))
+		return lines != NIL ? SF_LOGFMT : NULL;
+	if ((found = find_access_template(guess, lines)) != NULL ||
+		(found = sf_find_log_layout(guess, lines)) != NULL)
+		return found;
+	return is_logfmt_below_banner(lines) ? SF_LOGFMT : NULL;
+}
+
+/* A recogniser. */
+bool
+sf_guess_log(SfGuess *guess, const SfFileHead *head)
+{
+	const char *given = sf_option_in(guess->given, "log_format");
+	const SfTextLine *directive = first_fields_line(head->lines);
+	const char *name = given != NULL ? given : find_log_format(guess, head->lines, directive);
+
+	name = name == NULL && head->asked && head->lines == NIL ? "combined" : name;
+	if (name == NULL && head->asked)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("log is in none of the formats that are known by name"),
+						errhint("Give log_format a template, such as '$time [$level] $message'.")));
+	if (name == NULL)
+		return false;
+
+	sf_guess_option(guess, "format", "log");
+	sf_guess_option(guess, "log_format", name);
+	if (sf_log_names_fields(name))
+		add_named_columns(guess, name, head->lines, directive);
+	else
+		add_variables(guess, name, head->lines);
 	return true;
 }

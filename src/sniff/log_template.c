@@ -1,232 +1,464 @@
 /*
  * log_template.c
  *		Finding the layout of an application's log: a named one, or a template that is made for it.
+ *
+ * A template is copied from one line, a field at a time, and the matcher tells how many others
+ * agree. Up to the time that decides which line is copied, and after it where the message begins.
  */
 #include "postgres.h"
 
-#include "core/log_layout.h"
 #include "sniff/log.h"
 
 #define MESSAGE "${message...}"
-#define LEVEL "${level:level}"
-#define THREAD "[${thread:any}] "
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define MOST_EXAMPLES 20
+#define MOST_LEADING_FIELDS 4
 #define MOST_FIELDS 30
+#define LONGEST_LEAD 100
+#define COMBINED_ONLY_FIELDS 2
 
-/* clang-format off */
-static const char *const leads[] = {
-	"", "[", "(", LEVEL " ", LEVEL " [", LEVEL ": ", LEVEL ":", LEVEL " - ", LEVEL " | ",
-	"[" LEVEL "] ", "[" LEVEL "] [", "[" LEVEL "][", LEVEL " " THREAD, THREAD LEVEL " ", THREAD,
-	THREAD "[", "${field_1:word} ", "${field_1:word} [", "${field_0:word} ${field_1:word} "};
-/* clang-format on */
-
-/* How the lines of a sample fit a layout. */
-typedef struct Tally
+/* A template so far, and how far it has come in the line that it is copied from. */
+typedef struct Draft
 {
-	int nstarts;
-	int nfitting;
-	int ncommas;             /* fitting lines whose time has a comma before its milliseconds */
-	int first;               /* the line that is the first to fit */
-	const char *rest;        /* its last field */
-	bool has_short_fraction; /* as in 10:00:01,7, which is more likely a table's next field */
-} Tally;
+	const char *source;
+	const char *p;
+	const char *time; /* where the line has it */
+	char closer;      /* of the bracket that is open, or NUL */
+	char glue;        /* what stands between fields in place of spaces, or NUL */
+	int nfields;
+	bool is_marked; /* the last field is set off from what follows by more than a space */
+} Draft;
 
 /* Tries a layout, but for so many of its last templates. */
-static Tally
-try_layout(const char *log_format, int nomitted, List *lines)
+SfLogTally
+sf_try_log(const char *log_format, int nomitted, List *lines)
 {
 	SfLogLayout *layout = palloc(sizeof(SfLogLayout));
-	bool is_valid = sf_log_compile_layout(log_format, layout) == NULL && layout->is_strict;
+	bool is_valid = sf_log_compile_layout(log_format, layout) == NULL;
 	SfFieldSpan spans[SF_MAX_LOG_VARIABLES];
-	Tally tally = {0};
+	SfLogTally tally = {0};
 
 	layout->ntemplates -= nomitted;
 	for (int i = 0, count; i < list_length(lines) && is_valid; i++)
 	{
-		const SfTextLine *line = sf_text_line(lines, i);
-		SfLogFit fit = sf_log_match(layout, line->text, line->len, spans, &count);
+		SfTextLine *line = list_nth(lines, i);
+		const SfFieldSpan *message = &spans[layout->last_slot];
+		SfLogFit fit =
+			layout->has_colors  ? sf_log_match_colored(layout, (SfLogText){line->text, line->len},
+													   palloc(line->len + SF_PADDING), spans, &count)
+			: layout->is_strict ? sf_log_match(layout, line->text, line->len, spans, &count)
+								: sf_log_split(layout->templates, line->text, line->len, spans,
+											   &count, &(int64_t){0});
 
-		tally.nstarts += fit != SF_LOG_NO_START || !layout->continues;
+		tally.ncommon += fit == SF_LOG_SHORT && strcmp(log_format, "combined") == 0 &&
+						 count == layout->nnames - COMBINED_ONLY_FIELDS;
+		if (fit == SF_LOG_NO_START && layout->continues)
+			tally.others = lappend(tally.others, line);
 		if (fit != SF_LOG_FITS)
 			continue;
-		if (tally.nfitting++ == 0)
+		if (tally.fitting == NIL)
 		{
 			tally.first = i;
-			tally.rest = line->text + spans[layout->last_slot].start;
+			memcpy(tally.spans, spans, sizeof(SfFieldSpan) * layout->nnames);
 		}
+		tally.fitting = lappend(tally.fitting, line);
+		tally.head_bytes += message->start;
+		tally.naligned += message->start > 2 && line->text[message->start - 2] == ' ';
 		for (int j = 0; j < layout->nnames; j++)
-			if (layout->variables[j]->kind == SF_LOG_KIND_TIMESTAMP && spans[j].present)
-			{
-				const char *end = line->text + spans[j].start + spans[j].len;
+		{
+			SfLogKind kind = spans[j].present ? layout->variables[j]->kind : SF_LOG_KIND_ANY;
+			const char *end = line->text + spans[j].start + spans[j].len;
 
-				tally.ncommas += end[-4] == ',';
-				tally.has_short_fraction |= end[-3] == ',' || end[-2] == ',';
-			}
+			tally.nodd_hosts += spans[j].present &&
+								sf_starts_like(layout->variables[j]->name.text, "host:") &&
+								(end[1] == ' ' || memchr(end - spans[j].len, '/', spans[j].len));
+			tally.nlevels += kind == SF_LOG_KIND_LEVEL && spans[j].len > 1;
+			tally.ncommas += kind == SF_LOG_KIND_TIMESTAMP && end[-4] == ',' && *end != '\0';
+			tally.has_decimal |=
+				kind == SF_LOG_KIND_TIMESTAMP && (end[-3] == ',' || end[-2] == ',');
+		}
 	}
 	pfree(layout);
 	return tally;
 }
 
-/* Steps over a closing bracket and text such as ": " or " | ". Returns it with single spaces. */
+/* The end of a time at p, which must have its day if that is asked for; or NULL. */
 static const char *
-take_separator(const char **at, bool is_closed)
+time_end(const SfTextLine *line, const char *p, bool needs_day)
 {
-	const char *end = *at + is_closed + strspn(*at + is_closed, " \t|");
-	char *copy;
+	const char *end = sf_log_whole_time_end(&(SfLogTimeStyle){.needs_day = needs_day}, p,
+											line->text + line->len, ' ');
 
-	for (size_t len; (len = strspn(end, "-:>*")) > 0 && (end[len] == ' ' || end[len] == '\t');)
-		end += len + strspn(end + len, " \t|");
-	for (char *out = copy = palloc0(end - *at + 1); *at < end; (*at)++)
-		if (**at != ' ' || (*at)[1] != ' ')
-			*out++ = **at;
-	return copy;
+	return end != NULL || needs_day ? end : time_end(line, p, true);
+}
+
+/* Where a line has a time among its first words, or NULL. Before it a table has its delimiters. */
+static const char *
+find_time(const SfTextLine *line)
+{
+	for (const char *p = line->text; p < line->text + LONGEST_LEAD; p++)
+	{
+		if (strchr("\"=;,", *p) != NULL && strncmp(p, ", [", strlen(", [")) != 0)
+			break;
+		if (isalnum((uint8) *p) && (p == line->text || strchr(" \t|:[(<", p[-1]) != NULL) &&
+			time_end(line, p, false) != NULL)
+			return p;
+	}
+	return NULL;
+}
+
+/* Copies the text up to some place, with single spaces. */
+static void
+copy_text(Draft *draft, const char *end)
+{
+	char *copy = palloc0(end - draft->p + 1);
+
+	for (char *out = copy; draft->p < end; draft->p++)
+		if (draft->p[0] != ' ' || draft->p[1] != ' ')
+			*out++ = *draft->p;
+	draft->source = psprintf("%s%s", draft->source, copy);
+}
+
+/* Has a template a variable for the level? */
+static bool
+has_level(const char *source)
+{
+	return strstr(source, "${level:") != NULL;
+}
+
+/* Copies an opening bracket. After the level, any but a square one is likely the message's. */
+static void
+copy_opener(Draft *draft)
+{
+	const char *openers = has_level(draft->source) && draft->p > draft->time ? "[" : "[(<{";
+	const char *found = strchr(openers, *draft->p);
+
+	if (draft->closer != '\0' || found == NULL || *found == '\0' || draft->p[1] == '"')
+		return;
+	draft->closer = "])>}"[found - openers];
+	copy_text(draft, draft->p + 1);
+	draft->p += strspn(draft->p, " ");
+}
+
+/* Adds a variable up to end, and then any closing bracket, one of some bytes, and " - " or so. */
+static Draft
+with_field(Draft draft, const char *name, const char *kind, const char *end, const char *glues)
+{
+	const char *p = end + strspn(end, " ");
+	bool closes = draft.closer != '\0' && *p == draft.closer;
+
+	if (name == NULL || strstr(draft.source, psprintf("${%s:", name)) != NULL)
+		name = psprintf("field_%d", draft.nfields + 1);
+	draft.source = psprintf("%s${%s:%s}%s", draft.source, name, kind, *end == '\0' ? " " : "");
+	draft.p = closes ? p : end;
+	draft.closer = (char) (closes ? '\0' : draft.closer);
+	p = draft.p + closes;
+	p += *p != '\0' && (*p == draft.glue || strchr(closes ? ":" : glues, *p) != NULL);
+	p += strspn(p, " \t|");
+	for (size_t len; (len = strspn(p, "-:>*,;")) > 0 && isblank((uint8) p[len]);)
+		p += len + strspn(p + len, " \t|");
+	draft.is_marked = p > end + strspn(end, " ") || *end == '[';
+	draft.nfields++;
+	copy_text(&draft, p);
+	if (p == end)
+		copy_opener(&draft);
+	return draft;
+}
+
+/* Where the draft's next field ends. One in brackets may have brackets of its own. */
+static const char *
+field_end(const Draft *draft)
+{
+	bool leads = draft->p < draft->time;
+	const char *p =
+		draft->p + strcspn(draft->p, psprintf(" \t|%s%c", leads ? "[(<" : "", draft->glue));
+
+	if (draft->closer == '\0')
+		p -= p > draft->p && p[-1] == ':';
+	else
+		for (p = strchrnul(draft->p, draft->closer); *p != '\0' && !strchr(" \t[:|", p[1]);)
+			p = strchrnul(p + 1, draft->closer);
+	return leads ? Min(p, draft->time - 1) : p;
+}
+
+/* Goes on with a longer draft, if so many tenths of the lines agree. A level leaves only those. */
+static bool
+adopt(Draft *draft, Draft longer, List **lines, int tenths)
+{
+	SfLogTally tally = sf_try_log(psprintf("%s" MESSAGE, longer.source), 0, *lines);
+	int count = list_length(tally.fitting);
+
+	if (longer.p <= draft->p || count * 10 < list_length(*lines) * tenths)
+		return false;
+	*lines = has_level(longer.source) > has_level(draft->source) ? tally.fitting : *lines;
+	*draft = longer;
+	draft->is_marked |= count > 1 && tally.naligned * 10 >= count * 9;
+	return true;
+}
+
+/* Adds the next field if it is a level, or ends in one as core:error does. Some may be unknown. */
+static bool
+add_level(Draft *draft, List **lines)
+{
+	const char *end = field_end(draft);
+	const char *first_end = draft->p + strspn(draft->p, LETTERS);
+	const char *last = end;
+	Draft before;
+
+	if (has_level(draft->source) || (draft->p < draft->time && first_end == draft->p + 1))
+		return false;
+	if (adopt(draft, with_field(*draft, "level", "level", first_end, ":/,;"), lines, 6))
+		return true;
+	while (last > draft->p && isalpha((uint8) last[-1]))
+		last--;
+	if (draft->p < draft->time || last <= draft->p + 1 ||
+		strchr(isupper((uint8) last[1]) ? ":/." : ":/", last[-1]) == NULL)
+		return false;
+	before = with_field(*draft, "source", draft->closer != '\0' ? "any" : "word", last - 1, ":/.");
+	return adopt(draft, with_field(before, "level", "level", end, ":"), lines, 6);
+}
+
+/* Adds the next field, as the narrowest kind that enough lines agree with. False if none does. */
+static bool
+add_field(Draft *draft, List **lines)
+{
+	const char *quote = *draft->p == '"' ? strchr(draft->p + 1, '"') : NULL;
+	bool is_enclosed = draft->closer != '\0';
+	bool is_named =
+		draft->nfields > 0 && (strchr(draft->source, '|') == NULL || has_level(draft->source));
+	const char *end = field_end(draft);
+	const char *kind = is_enclosed ? "any" : "word";
+	Draft longer = with_field(*draft, NULL, quote ? "string" : kind, quote ? quote + 1 : end, ":");
+
+	if (longer.is_marked && is_named && quote == NULL)
+		longer = with_field(*draft, is_enclosed ? "thread" : "logger", kind, end, ":");
+	longer.is_marked |= quote != NULL;
+	return add_level(draft, lines) ||
+		   adopt(draft,
+				 with_field(*draft, is_named && draft->nfields <= 2 ? "pid" : NULL, "number", end,
+							":"),
+				 lines, 9) ||
+		   adopt(draft, longer, lines, 9);
+}
+
+/* Copies a line up to the field after its time. *start gets as much as starts an entry. */
+static bool
+copy_lead(const SfTextLine *line, Draft *draft, const char **start)
+{
+	List *lines = list_make1(unconstify(SfTextLine *, line));
+	const char *kind;
+	const char *end;
+
+	*draft =
+		(Draft){.source = "", .p = line->text + strspn(line->text, " "), .time = find_time(line)};
+	if (draft->time == NULL)
+		return false;
+	for (copy_opener(draft); draft->p < draft->time; copy_opener(draft))
+		if (draft->nfields >= MOST_LEADING_FIELDS || !add_field(draft, &lines))
+			return false;
+	if (draft->p != draft->time)
+		return false;
+	kind = time_end(line, draft->p, true) != NULL ? "timestamp" : "time";
+	end = time_end(line, draft->p, false);
+	*start = psprintf("%s${time:%s}%c", draft->source, kind, *end != '\0' ? *end : ' ');
+	draft->glue = (char) (strchr(":;", *end) != NULL && end[1] != ' ' ? *end : '\0');
+	*draft = with_field(*draft, "time", kind, end, "-:,;");
+	return strncmp(draft->source, *start, strlen(*start)) == 0 && *draft->p != ',' &&
+		   *draft->p != ';';
 }
 
 /*
- * Extends a template by the fields that nine in ten entries have like the one at p. A bare word is
- * kept only if something marks it off from the message: punctuation, or a level or brackets later.
- * Further lines of the result take the entries that have only a level, or no such field at all.
+ * Adds the fields that nine in ten entries have. A bare word is kept only if something marks it off
+ * from the message: punctuation, or a level or brackets later. Further lines of the result take the
+ * entries that have only a level, or no such field at all.
  */
 static const char *
-add_steady_fields(const char *lead, const char *p, int nentries, List *lines)
+add_steady_fields(Draft draft, const char *start, List *entries)
 {
-	const char *others = psprintf("\n%s" MESSAGE, lead);
-	const char *source = psprintf("%s%s", lead, take_separator(&p, false));
-	const char *kept = source;
-	const char *stops = source[strlen(source) - 1] == ':' ? ": " : " \t|";
+	const char *others = psprintf("\n%s" MESSAGE, start);
+	const char *kept = adopt(&(Draft){.source = start, .p = draft.time}, draft, &entries, 9)
+						   ? draft.source
+						   : start;
 
-	for (int i = 2, kind; i < MOST_FIELDS && *p != '\0'; i++)
+	while (*draft.p != '\0' && draft.nfields < MOST_FIELDS)
 	{
-		bool has_level = strstr(source, "${level") != NULL;
-		const char *opener = pnstrdup(p, *p == '[' || (*p == '(' && !has_level));
-		const char *bracket = strrchr(source, '[');
-		bool ends_bracket =
-			bracket != NULL && strchr(bracket, ']') == NULL && p[strcspn(p, " ]")] == ']';
-		const char *closer = *opener == '(' ? ")" : *opener == '[' || ends_bracket ? "]" : NULL;
-		const char *kinds[] = {"level", "number", closer ? "any" : *p == '"' ? "string" : "word"};
-		const char *names[] = {"level", "pid", closer ? "thread" : "logger"};
-		bool is_quoted = *p == '"' && strchr(p + 1, '"') != NULL;
-		const char *after;
-		const char *longer;
-		bool is_marked;
+		const char *before = draft.source;
+		const char *added;
 
-		p = is_quoted ? strchr(p + 1, '"') + 1 : p + strcspn(p, closer ? closer : stops);
-		p -= closer == NULL && p[-1] == ':';
-		after = *p != '\0' ? take_separator(&p, closer != NULL || *p == ':') : " ";
-		is_marked = strcmp(after, " ") != 0;
-		for (kind = has_level; kind < 3; kind++)
-		{
-			bool is_named = strstr(source, psprintf("${%s:", names[kind])) == NULL &&
-							(kind == 0 || is_marked || (kind == 1 && kept == source));
-
-			longer = psprintf("%s%s${%s:%s}%s", source, opener,
-							  is_named ? names[kind] : psprintf("field_%d", i), kinds[kind], after);
-			if (try_layout(psprintf("%s" MESSAGE, longer), 0, lines).nfitting * 10 >= nentries * 9)
-				break;
-		}
-		if (kind == 3 || (has_level && kind == 2 && !is_marked && !is_quoted))
+		copy_opener(&draft);
+		if (!add_field(&draft, &entries))
 			break;
-		if (kind == 0 || closer != NULL || is_quoted ||
-			(is_marked && (kept == source || has_level)))
-			kept = longer;
-		source = longer;
-		others = kind == 0 ? psprintf("\n%s" MESSAGE "%s", source, others) : others;
+		added = draft.source + strlen(before);
+		if (has_level(before) && !draft.is_marked && strstr(added, ":number}") == NULL)
+			break;
+		if (has_level(added))
+			others = psprintf("\n%s" MESSAGE "%s", draft.source, others);
+		if (has_level(added) || strstr(added, ":any}") || strstr(added, ":string}") ||
+			(draft.is_marked && (kept == before || has_level(before))))
+			kept = draft.source;
 	}
-	source = psprintf("\n%s" MESSAGE, kept);
-	return psprintf("%s%s", strncmp(others, source, strlen(source)) == 0 ? "" : source, others) + 1;
+	kept = psprintf("\n%s" MESSAGE, kept);
+	return psprintf("%s%s", strncmp(others, kept, strlen(kept)) == 0 ? "" : kept, others) + 1;
 }
 
 /* Do all lines have as many words, and are they aligned or do they end in numbers? */
 static bool
 is_table_of_words(List *lines)
 {
-	int first_count = 0;
-
 	for (int i = 0; i < list_length(lines); i++)
 	{
 		const char *text = sf_text_line(lines, i)->text;
 		const char *last = strrchr(text, ' ');
-		int count = 0;
 
-		for (const char *p = text; *p != '\0'; p++)
-			count += *p != ' ' && (p[1] == ' ' || p[1] == '\0');
-		first_count = i == 0 ? count : first_count;
-		if (count != first_count ||
+		if (sf_count_words(text) != sf_count_words(sf_text_line(lines, 0)->text) ||
 			(last != NULL && strchr("+-0123456789", last[1]) == NULL && strstr(text, "  ") == NULL))
 			return false;
 	}
 	return true;
 }
 
-/* Is one of the first two lines indented, as when a log was rotated within a stack trace? */
+/* Could a file's first line be a table's header, and neither a banner nor part of a trace? */
+bool
+sf_is_log_header(const SfTextLine *line)
+{
+	const char *delimiter = strpbrk(line->text, ",;\t|");
+
+	if (*line->text == '\t' || strstr(line->text, ": ") != NULL)
+		return false;
+	if (delimiter != NULL && delimiter[1] != ' ')
+		return true;
+	return isalpha((uint8) *line->text) && strchr(line->text, '.') == NULL &&
+		   (strstr(line->text, "  ") || strcasestr(line->text, "time") ||
+			strcasestr(line->text, "level"));
+}
+
+/* Are the lines that a template takes for entries a log's, and not a table's rows or its title? */
 static bool
-starts_in_trace(List *lines)
+is_log(const char *source, List *lines)
 {
-	return isblank((uint8) *sf_text_line(lines, 0)->text) ||
-		   isblank((uint8) *sf_text_line(lines, 1)->text);
+	SfLogTally tally = sf_try_log(source, 0, lines);
+	int count = list_length(tally.fitting);
+	const char *time = strstr(source, "${time:");
+	const char *stop = strchr(time, '}') + 1;
+	bool is_lone = count == 1 && (tally.first > 0 || list_length(lines) > 2);
+	bool in_quotes = false; /* of a csv file's field */
+
+	for (int i = 0; i < tally.first; i++)
+		in_quotes ^= sf_log_toggles_quotes(
+			(SfLogText){sf_text_line(lines, i)->text, sf_text_line(lines, i)->len});
+	if (count == 0 || ((in_quotes || tally.first == 1) && sf_is_log_header(linitial(lines))))
+		return false;
+
+	/* Milliseconds after a comma are the mark of a log. So is a level, unless it is a csv field. */
+	if (tally.ncommas == count && count > 1 &&
+		(strchr("\t|,;", *stop) == NULL || (tally.nlevels > 0 && tally.others != NIL)))
+		return true;
+	if (tally.nlevels * 2 > count)
+		return !(is_lone && tally.first > 0) && !strstr(source, "level},") &&
+			   !strstr(source, "level};") && (!strchr(",;", *stop) || stop[1] == ' ');
+
+	/* Brackets are weaker evidence. With none, the entries must be many, and look like no rows. */
+	if (is_lone || source + strcspn(source, "[(<") < time)
+		return !is_lone && strchr(",;", *stop) == NULL;
+	return *stop == ' ' && strpbrk(source, "\t|,;") == NULL && strstr(source, ":time}") == NULL &&
+		   !tally.has_decimal && count * 3 >= list_length(lines) &&
+		   sf_count_words(pnstrdup(source, time - source)) <= MOST_LEADING_FIELDS / 2 &&
+		   (strstr(source, ":string}") != NULL ||
+			!is_table_of_words(list_copy_tail(lines, tally.first)));
 }
 
-/* The template for lines that have a time after some lead, or NULL if they are no log's. */
+/* Makes the template under which most lines start an entry, or returns NULL. */
 static const char *
-make_template(const char *lead, const char *kind, List *lines)
+make_template(List *lines)
 {
-	bool is_enclosed = *lead != '\0' && strchr("[(", lead[strlen(lead) - 1]) != NULL;
-	const char *top = sf_text_line(lines, 0)->text;
-	const char *source = NULL;
-	Tally tally = {0};
-	bool has_commas;
-	char stop;
+	List *left = list_copy(lines);
+	List *entries = NIL;
+	const char *best_start = NULL;
+	const char *start;
+	Draft best = {0};
+	Draft draft;
 
-	for (const char *p = is_enclosed ? "]): " : " \t|:[-"; *p != '\0' && tally.nfitting == 0; p++)
+	for (int i = 0, ntried = 0; i < list_length(left) && ntried < MOST_EXAMPLES; i++)
 	{
-		source = psprintf("%s${time:%s}%c", lead, kind, *p);
-		tally =
-			try_layout(psprintf("%s${message%s...}", source, *p != ' ' ? ":text" : ""), 0, lines);
+		SfLogTally tally;
+
+		ntried += find_time(list_nth(left, i)) != NULL;
+		if (!copy_lead(list_nth(left, i), &draft, &start))
+			continue;
+		tally = sf_try_log(psprintf("%s" MESSAGE, start), 0, lines);
+		if (list_length(tally.fitting) <= list_length(entries))
+			continue;
+		best = draft;
+		best_start = start;
+		entries = tally.fitting;
+		left = tally.others;
+		i = -1;
 	}
-
-	/* What comes before the first entry may be a table's header, or rows with text in quotes. */
-	if (tally.nfitting == 0 || *tally.rest == ',' || *tally.rest == ';' ||
-		(tally.first == 1 && (strcasestr(top, "time") || strcasestr(top, "level"))) ||
-		(tally.first > 0 && strpbrk(top, ",;\"") && !starts_in_trace(lines) &&
-		 tally.nfitting * 2 < list_length(lines)))
-		return NULL;
-
-	/* A dash may as well begin a zone. Milliseconds after a comma are the mark of a log. */
-	stop = source[strlen(source) - 1];
-	has_commas = tally.ncommas == tally.nfitting && (tally.first == 0 || strchr(top, ',') == NULL);
-	if (stop == '-' && !has_commas)
-		return NULL;
-	source = add_steady_fields(source, tally.rest, tally.nfitting, lines);
-	if (has_commas && tally.nfitting > 1 && stop != '\t' && stop != '|')
-		return source;
-	if (strstr(source, "${level") != NULL)
-		return tally.first == 0 || tally.nfitting > 1 ? source : NULL;
-	if (tally.first > 0 || tally.has_short_fraction || stop == '[' || strpbrk(source, "\t|") ||
-		strcmp(kind, "time") == 0)
-		return NULL;
-	if (strchr(lead, '$') != NULL && strcspn(top, ",;") < strcspn(top, ":"))
-		return NULL;
-	return is_enclosed || strstr(source, ":string}") || !is_table_of_words(lines) ? source : NULL;
+	start = entries != NIL ? add_steady_fields(best, best_start, entries) : NULL;
+	return start != NULL && is_log(start, lines) ? start : NULL;
 }
 
-/* The value of log_format for a log that starts its entries with a time, or NULL. */
-const char *
-sf_find_log_layout(List *lines)
+/* The named layout that most lines start an entry of, if it fits them well; or NULL. */
+static const char *
+find_named_layout(List *lines)
 {
 	const char *found = NULL;
 	int most = 0;
 
 	for (const SfNamedLayout *named = sf_named_layouts; named->name != NULL; named++)
 	{
-		Tally tally = try_layout(named->name, named->has_catch_all, lines);
+		SfLogTally tally = sf_try_log(named->name, named->has_catch_all, lines);
+		int nstarts = list_length(lines) - list_length(tally.others);
+		int nfitting = list_length(tally.fitting) - tally.nodd_hosts;
 
-		if (tally.nfitting * 3 < tally.nstarts * 2 || tally.nstarts <= most ||
-			(tally.first > 0 && tally.nfitting * 2 < list_length(lines)))
-			continue;
-		most = tally.nstarts;
-		found = named->name;
+		if (nfitting * 3 >= nstarts * 2 && nstarts > most &&
+			(tally.first == 0 || nfitting * 2 >= list_length(lines)))
+		{
+			most = nstarts;
+			found = named->name;
+		}
 	}
-	for (size_t i = 0; i < 2 * lengthof(leads) && found == NULL && lines != NIL; i++)
-		found = make_template(leads[i % lengthof(leads)],
-							  i < lengthof(leads) ? "timestamp" : "time", lines);
 	return found;
+}
+
+/* A copy of a line without a terminal's colours. */
+static SfTextLine *
+without_colors(const SfTextLine *line)
+{
+	SfTextLine *copy = sf_copy_text_line(line->text, line->len, line->number);
+	char *text = unconstify(char *, copy->text);
+
+	copy->len = sf_log_drop_colors(text, text + line->len, text) - text;
+	text[copy->len] = '\0';
+	return copy;
+}
+
+/* The value of log_format for a log whose entries have a time near their start, or NULL. */
+const char *
+sf_find_log_layout(SfGuess *guess, List *lines)
+{
+	List *plain = NIL;
+	const char *found;
+	SfLogTally tally;
+
+	for (int i = 0; i < list_length(lines); i++)
+		plain = lappend(plain, without_colors(sf_text_line(lines, i)));
+	if ((found = find_named_layout(plain)) == NULL && (found = make_template(plain)) == NULL)
+		return NULL;
+	tally = sf_try_log(found, 0, plain);
+	for (int i = tally.first; i < list_length(tally.others); i++)
+		if (!isblank((uint8) *sf_text_line(tally.others, i)->text) &&
+			find_time(sf_text_line(tally.others, i)) != NULL)
+		{
+			sf_add_notice(guess,
+						  psprintf("%s has a time, but continues the entry above it",
+								   sf_place(guess, sf_text_line(tally.others, i)->number)),
+						  "If it starts an entry, add a template for it to log_format.");
+			break;
+		}
+
+	/* Colours that only messages have stay as they are written. */
+	return sf_try_log(found, 0, lines).head_bytes == tally.head_bytes
+			   ? found
+			   : psprintf(SF_COLORED_LOG "%s", found);
 }

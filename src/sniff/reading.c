@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "sniff/log.h"
-#include "sniff/log_postgres.h"
 
 #define MAX_HEAD_LINES 1000
 #define SCORED_ROWS 200

@@ -29,6 +29,8 @@ dialect_from_bits(uint32_t bits)
 	dialect.stray_quotes = bits & 16 ? SF_STRAY_KEEP : (SfStrayQuotes) ((bits >> 14 & 7) % 5);
 	dialect.formulas = (bits >> 16 & 3) == 3 && dialect.stray_quotes != SF_STRAY_LITERAL;
 	dialect.padded = (bits >> 12 & 3) == 1;
+	if (!dialect.backslashes && !dialect.quoting && (bits & 96) == 96)
+		dialect.delimiter[0] = '\n';
 	if (bits & 32)
 		return dialect;
 	if ((bits >> 6 & 3) == 0)
