@@ -99,14 +99,16 @@ find_access_template(SfGuess *guess, List *lines)
 						   psprintf("$host:$server_port %s", sf_log_template_source("common")),
 						   psprintf("$host %s", sf_log_template_source("common"))};
 	const char *best = NULL;
+	const char *tried = NULL;
 	int most = (list_length(lines) - 1) / 2;
 
 	for (size_t i = 0; i < lengthof(usual); i++)
 		for (int j = 0; j < Min(list_length(lines), LINES_TO_EXTEND_BY); j++)
 		{
 			const char *log_format = extend_template(usual[i], sf_text_line(lines, j));
-			SfLogTally tally = sf_try_log(log_format, 0, lines);
+			SfLogTally tally = sf_try_log(log_format, 0, log_format != tried ? lines : NIL);
 
+			tried = log_format;
 			if (tally.fitting == NIL || list_length(tally.fitting) + tally.ncommon <= most)
 				continue;
 			best = log_format;
