@@ -104,6 +104,13 @@ LINEITEM_DIALECTS = [
 ]
 
 
+def bring_into_page_cache(path: Path) -> None:
+    for file in path.iterdir() if path.is_dir() else [path]:
+        with file.open("rb") as opened:
+            while opened.read(1 << 20):
+                pass
+
+
 class Store:
     """Makes each file on first use. A changed generator gets a new folder."""
 
@@ -112,6 +119,7 @@ class Store:
         source = b"".join(file.read_bytes() for file in GENERATOR)
         self.folder = root.resolve() / hashlib.sha256(source).hexdigest()[:8]
         self.folder.mkdir(parents=True, exist_ok=True)
+        self._read: set[Path] = set()
 
     def rows(self, data: Dataset) -> int:
         return max(1, round(data.rows * self.scale))
@@ -143,6 +151,9 @@ class Store:
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.unlink(missing_ok=True)
+        if path not in self._read:
+            self._read.add(path)
+            bring_into_page_cache(path)
         return path
 
     def _write(self, data: Dataset, path: Path) -> None:

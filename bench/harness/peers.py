@@ -7,8 +7,15 @@ from pathlib import Path
 
 from harness import sessions
 from harness.sessions import Session
-from harness.workloads import CLICKHOUSE, DUCKDB, POLARS
 
+OURS, FILE_FDW, DUCKDB, TABLE, CLICKHOUSE, POLARS = CONTENDERS = (
+    "simd_fdw",
+    "file_fdw",
+    "duckdb",
+    "table",
+    "clickhouse",
+    "polars",
+)
 SHELLS = Path(__file__).with_name("shells")
 
 

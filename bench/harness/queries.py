@@ -1,7 +1,11 @@
-"""The benchmark's statements, in SQL that PostgreSQL and DuckDB both take."""
+"""Single queries on one file, in SQL that PostgreSQL and DuckDB both take, and who runs them."""
 
+from harness.comparison import Bench, Entry
 from harness.datasets import Dataset
+from harness.peers import DUCKDB, FILE_FDW, OURS, TABLE
+from harness.sql import literal
 
+HEADINGS = {OURS: OURS, FILE_FDW: FILE_FDW, TABLE: "Table", DUCKDB: "DuckDB"}
 QUERIES = {
     "count": "SELECT count(*) FROM {table}",
     "needle": "SELECT * FROM {table} WHERE orderkey = {needle}",
@@ -24,35 +28,54 @@ QUERIES = {
     "like": "SELECT count(*), sum(quantity) FROM {table} WHERE comment LIKE '%final deposits%'",
 }
 
-# What a load goes into. The twelve partitions hold seven months each.
-_BOUNDS = [f"'{1992 + month // 12}-{month % 12 + 1:02}-01'" for month in range(0, 85, 7)]
-LOAD_TARGETS = {
-    "load": "CREATE TABLE target ({columns})",
-    "load-lz4": "CREATE TABLE target ({columns}); ALTER TABLE target ALTER t SET COMPRESSION lz4",
-    "load-keyed": "CREATE TABLE target ({columns}, PRIMARY KEY (orderkey, linenumber))",
-    "load-partitioned": "CREATE TABLE target ({columns}) PARTITION BY RANGE (shipdate)"
-    + "".join(
-        f"; CREATE TABLE target_{n} PARTITION OF target"
-        f" FOR VALUES FROM ({_BOUNDS[n]}) TO ({_BOUNDS[n + 1]})"
-        for n in range(12)
-    ),
-}
-LOAD_CHECK = "SELECT count(*), sum(hashtext(target::text)) FROM target"
 
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def column_list(data: Dataset) -> str:
-    return ", ".join(f"{name} {type_name}" for name, type_name in data.columns)
-
-
-def query_text(query: str, data: Dataset, table: str, rows: int) -> str:
+def query_text(bench: Bench, query: str, data: Dataset, table: str) -> str:
     text = QUERIES[query].format(
         table=table,
-        needle=rows // 8 + 1,  # an order has at most 7 lines, so this one exists
+        needle=bench.store.rows(data) // 8 + 1,  # an order has at most 7 lines, so this one exists
         counts=", ".join(f"count({name})" for name, _ in data.columns),
         sums=", ".join(f"sum({name})" for name, _ in data.columns),
     )
     return " ".join(text.split())
+
+
+def duckdb_reader(bench: Bench, data: Dataset) -> str:
+    schema = ", ".join(f"{name}: {literal(type_name)}" for name, type_name in data.columns)
+    is_csv = data.option("format") == "csv"
+    arguments = [
+        literal(bench.store.pattern(data)),
+        f"auto_detect = false, columns = {{{schema}}}",
+        f"header = {data.option('header') or 'false'}",
+        """delim = ',', quote = '"', escape = '"'""" if is_csv else r"delim = '\t', quote = ''",
+        "encoding = " + ("'latin-1'" if data.option("encoding") == "LATIN1" else "'utf-8'"),
+    ]
+    return f"read_csv({', '.join(arguments)})"
+
+
+def entry(
+    bench: Bench,
+    query: str,
+    data: Dataset,
+    contender: str = OURS,
+    target: float | None = None,
+    processes: int = 1,
+) -> Entry:
+    """One contender's run of a query on a file."""
+    if contender == DUCKDB:
+        sql = query_text(bench, query, data, duckdb_reader(bench, data))
+        return Entry("DuckDB", sql.replace("octet_length(", "strlen("), DUCKDB, target, processes)
+    sql = query_text(bench, query, data, bench.table(data, contender))
+    # Our own aggregate would take this query's values as batches, and the executor none.
+    before = "SET simd_fdw.enable_aggregate_pushdown = off" if query == "rows" else ""
+    return Entry(HEADINGS[contender], sql, target=target, processes=processes, before=before)
+
+
+def rivals(
+    bench: Bench, query: str, data: Dataset, targets: dict[str, float | None], processes: int = 1
+) -> list[Entry]:
+    """The runs of those of some contenders that take part."""
+    return [
+        entry(bench, query, data, contender, target, processes)
+        for contender, target in targets.items()
+        if contender in bench.peers.chosen
+    ]

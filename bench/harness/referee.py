@@ -6,6 +6,7 @@ import math
 import pkgutil
 import statistics
 import sys
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -14,9 +15,8 @@ import topics
 from harness import sessions
 from harness.answers import first_difference
 from harness.comparison import POSTGRES, SHELL, Bench, Comparison, Entry, Figure, SuiteTargets
-from harness.contenders import timed
-from harness.queries import literal
 from harness.sessions import Answer, Failure, GivenUp, Session
+from harness.sql import literal
 
 Topic = Callable[[Bench], Iterable[Comparison | list[Comparison] | Figure]]
 Standard = list[tuple[Entry, Answer]]  # The first answer that was given, once there is one.
@@ -44,6 +44,7 @@ class Measured:
     name: str
     timings: list[Timing]
     suite: SuiteTargets | None = None
+    size: int | None = None
 
     def ratio(self, rival: Timing) -> float | None:
         """How many times as fast the first entry is."""
@@ -76,10 +77,11 @@ def fastest_alternatives(comparison: Comparison, timings: dict[Entry, Timing]) -
 class Referee:
     """Measures comparisons. An entry that fails drops out, and the others go on."""
 
-    def __init__(self, bench: Bench, runs: int, warm_up: bool) -> None:
+    def __init__(self, bench: Bench, runs: int, budget_s: float, kernel: str) -> None:
         self.bench = bench
         self.runs = runs
-        self.warm_up = warm_up  # Whether the round that compares the answers is left untimed.
+        self.budget_s = budget_s  # An entry whose runs have taken this long is not run again.
+        self.kernel = kernel
         self.shell = sessions.shell()
 
     def close(self) -> None:
@@ -99,14 +101,16 @@ class Referee:
         self._compare_answers(timings, {comparison.entries[0] for comparison in heat}, limit_s)
         rows = [fastest_alternatives(comparison, timings) for comparison in heat]
         running = {entry: timings[entry] for row in rows for entry in row}
-        for timing in running.values():
-            if self.warm_up and not timing.given_up:
-                timing.times_ms.clear()
-        for _ in range(self.runs if self.warm_up else self.runs - 1):
+        for turn in range(self.runs):
             for entry, timing in running.items():
-                self._attempt(entry, timing, limit_s, None)
+                if sum(timing.times_ms) < 1000 * self.budget_s:
+                    if turn == 0:
+                        timing.times_ms.clear()  # The run that gave the answer was a warm-up.
+                    self._attempt(entry, timing, limit_s, None)
         return [
-            Measured(each.title, each.name, [timings[entry] for entry in row], each.suite)
+            Measured(
+                each.title, each.name, [timings[entry] for entry in row], each.suite, each.size
+            )
             for each, row in zip(heat, rows, strict=True)
         ]
 
@@ -127,7 +131,9 @@ class Referee:
             session = self._prepare(entry, limit_s)
             # The server would go on without its client, so it keeps the limit itself.
             with contextlib.nullcontext() if entry.engine == POSTGRES else session.limit(limit_s):
-                ms, answer = timed([(session, entry.sql)])
+                began = time.perf_counter()
+                answer = session.run(entry.sql)
+                ms = 1000 * (time.perf_counter() - began)
             if standard is not None and entry.compare:
                 compare(entry, self.bench.sql(entry.check) if entry.check else answer, standard)
             if entry.after:
@@ -138,14 +144,14 @@ class Referee:
         except Failure as failure:
             print(f"{entry.heading}: {failure}", file=sys.stderr)
             timing.error, timing.times_ms = str(failure), []
-            self.bench.contenders.await_server()
+            self.bench.await_server()
 
     def _prepare(self, entry: Entry, limit_s: float) -> Session:
         if entry.engine == POSTGRES:
-            session = self.bench.contenders.postgres
+            session = self.bench.postgres
             self.bench.sql(
                 f"""SET max_parallel_workers_per_gather = {entry.processes - 1};
-                SET simd_fdw.kernel = {literal(self.bench.contenders.kernel)};
+                SET simd_fdw.kernel = {literal(self.kernel)};
                 SET statement_timeout = {round(1000 * limit_s)}"""
             )
         elif entry.engine == SHELL:

@@ -6,17 +6,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harness.comparison import Figure
-from harness.measure import Outcome, Outcomes
 from harness.referee import Measured, Timing
-from harness.workloads import Rival, Row, Trial
 
-WORDY_COLUMNS = ("Query", "File", "Suite", "Beside", "Worst query", "Targets")
+WORDY_COLUMNS = ("Query", "Suite", "Beside", "Worst query", "Targets")
 
 
 @dataclass
 class Results:
     conditions: dict[str, str]
-    outcomes: Outcomes
     measured: list[Measured] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
@@ -26,29 +23,15 @@ class Results:
     @staticmethod
     def load(path: Path) -> "Results":
         saved = json.loads(path.read_text())
-        outcomes = {trial: Outcome(**fields) for trial, fields in saved["outcomes"].items()}
         measured = [
             Measured(**row | {"timings": [Timing(**fields) for fields in row["timings"]]})
-            for row in saved.get("measured", [])
+            for row in saved["measured"]
         ]
-        figures = [Figure(**fields) for fields in saved.get("figures", [])]
-        return Results(saved["conditions"], outcomes, measured, figures)
+        figures = [Figure(**fields) for fields in saved["figures"]]
+        return Results(saved["conditions"], measured, figures)
 
     def failed(self) -> bool:
-        errors = [timing.error for row in self.measured for timing in row.timings]
-        return any(errors) or any(outcome.error for outcome in self.outcomes.values())
-
-    def of(self, trial: Trial) -> Outcome:
-        return self.outcomes.get(str(trial), Outcome())
-
-    def ms(self, trial: Trial) -> float | None:
-        times = self.of(trial).times_ms
-        return statistics.median(times) if times else None
-
-    def ratio(self, ours: Trial, theirs: Trial) -> float | None:
-        """How many times as fast ours is."""
-        our_ms, their_ms = self.ms(ours), self.ms(theirs)
-        return their_ms / our_ms if our_ms and their_ms else None
+        return any(timing.error for row in self.measured for timing in row.timings)
 
 
 @dataclass
@@ -60,59 +43,18 @@ class Line:
     verdicts: list[tuple[str, bool]]
 
 
-def time_cell(results: Results, trial: Trial) -> str:
-    return time_text(results.ms(trial), results.of(trial).error)
-
-
 def time_text(ms: float | None, error: str | None) -> str:
     if error:
         return f"**{error.splitlines()[0][:70]}**".replace("|", r"\|")
     return "" if ms is None else f"{ms:.{0 if ms >= 10 else 1}f}"
 
 
-def rival_cell(results: Results, row: Row, rival: Rival) -> str:
-    ratio = results.ratio(row.ours, rival.trial)
-    return time_cell(results, rival.trial) + (f" ({ratio:.2f}×)" if ratio else "")
-
-
-def serial_shares(results: Results, row: Row) -> list[float]:
-    """The parts of one process's time that workers cannot share: the scan's, and the server's."""
-    serial_ms = results.of(row.ours).serial_ms
-    whole_ms = results.ms(row.rivals[0].trial) if row.least_scaling else None
-    return [ms / whole_ms for ms in serial_ms] if serial_ms and whole_ms else []
-
-
-def verdicts(results: Results, row: Row) -> list[tuple[str, bool]]:
-    """The row's targets that were measured, each with whether it is met."""
-    found = []
-    for rival in row.rivals:
-        if rival.target and (ratio := results.ratio(row.ours, rival.trial)):
-            found.append((f"{rival.target:.3g}× {rival.heading}", ratio >= rival.target))
-    memory = results.of(row.ours).memory_mb
-    if row.memory_limit_mb and memory is not None:
-        found.append((f"under {row.memory_limit_mb} MB", memory < row.memory_limit_mb))
-    if row.least_scaling and (shares := serial_shares(results, row)):
-        found.append((f"cap of {row.least_scaling}", 1 / sum(shares) >= row.least_scaling))
-    return found
-
-
-def cells(results: Results, row: Row) -> dict[str, str]:
-    found = {"Query": row.ours.query, "File": row.ours.data.name}
-    found["simd_fdw"] = time_cell(results, row.ours)
-    found |= {rival.heading: rival_cell(results, row, rival) for rival in row.rivals}
-    memory = results.of(row.ours).memory_mb
-    if row.memory_limit_mb and memory is not None:
-        found["Peak memory"] = f"{memory:.1f} MB"
-    if shares := serial_shares(results, row):
-        found["Serial: scan + server"] = " + ".join(f"{share:.2%}" for share in shares)
-        found["Cap on scaling"] = f"{1 / sum(shares):.0f}"
-    return found
-
-
 def measured_line(row: Measured) -> Line:
     line = Line(row.title, {"Query": row.name}, [])
     for timing in row.timings:
         cell = ("over " if timing.given_up else "") + time_text(timing.ms(), timing.error)
+        if row.size and (ms := timing.ms()):
+            cell += f", {row.size / ms / 1e6:.1f} GB/s"
         if timing is not row.timings[0] and (ratio := row.ratio(timing)):
             cell += f" ({ratio:.2f}×)"
             if timing.target:
@@ -189,10 +131,8 @@ def verdict_text(verdict: tuple[str, bool]) -> str:
     return f"{verdict[0]}: {'met' if verdict[1] else '**missed**'}"
 
 
-def markdown(results: Results, rows: list[Row]) -> str:
-    rows = [row for row in rows if any(str(trial) in results.outcomes for trial in row.trials())]
+def markdown(results: Results) -> str:
     lines = suite_lines(results.measured)
-    lines += [Line(row.title, cells(results, row), verdicts(results, row)) for row in rows]
     lines += [*map(measured_line, results.measured), *map(figure_line, results.figures)]
     text = [f"- {name}: {value}" for name, value in results.conditions.items()]
     text += ["", "Times are in milliseconds. In brackets: how many times as fast simd_fdw is."]

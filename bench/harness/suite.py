@@ -11,8 +11,8 @@ from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry, SuiteTargets
 from harness.datasets import Pairs
-from harness.queries import literal
-from harness.workloads import CLICKHOUSE, DUCKDB, OURS, POLARS, TABLE
+from harness.peers import CLICKHOUSE, DUCKDB, OURS, POLARS, TABLE
+from harness.sql import literal
 
 SETTINGS = "SET work_mem = '64MB'; SET timezone = 'UTC'"
 DECLARED, INFERRED, ANALYSED, LOADED = "declared", "inferred", "analysed", "loaded"
@@ -179,8 +179,6 @@ def run_suite(bench: Bench, suite: Suite) -> Iterator[list[Comparison]]:
     for manner in manners:
         bench.sql(postgres_schema(suite, manner))
     bench.sql("CHECKPOINT")
-    for source in suite.sources:
-        source.path.read_bytes()  # Even the first run finds the file in the page cache.
     for query in queries:
         yield heat(bench, suite, query)
     for manner in manners:

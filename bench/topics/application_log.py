@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry
-from harness.queries import literal
-from harness.workloads import CLICKHOUSE, DUCKDB, OURS
+from harness.peers import CLICKHOUSE, DUCKDB, OURS
+from harness.sql import literal
 
 from topics.formats import WORDS
 

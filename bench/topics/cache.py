@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry, Figure, SuiteTargets
-from harness.queries import literal
+from harness.peers import DUCKDB
+from harness.sql import literal
 from harness.suite import (
     DECLARED,
     Query,
@@ -18,7 +19,6 @@ from harness.suite import (
     postgres_entry,
     postgres_schema,
 )
-from harness.workloads import DUCKDB
 
 from topics import analyst, everyday, tpch, web
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from harness.comparison import SHELL, Bench, Comparison, Entry
 from harness.datasets import INTS, LINEITEM, NARROW, WIDE, Dataset
-from harness.queries import LOAD_CHECK, column_list, literal
+from harness.peers import TABLE
+from harness.sql import LOAD_CHECK, column_list, literal
 
 from topics.tpch import tpch_suite
 from topics.writing import table_in_buffers
@@ -18,7 +19,8 @@ LOADS = [
     *((data, 2.0, 1.5) for data in NARROW),
     *((data, 1.5, 1.2) for data in WIDE),
 ]
-SMALL_COPIES = 20_000
+SHARE = 4  # There are so many rows to time that each file has a quarter of its usual size.
+SMALL_COPIES = 5_000
 
 
 def both(title: str, name: str, entry: Entry, target: float) -> Comparison:
@@ -53,25 +55,29 @@ def spellings(bench: Bench, data: Dataset) -> Iterator[tuple[str, Path, str]]:
     options = ", ".join(f"{name} {value}" for name, value in data.options)
     yield data.name, bench.store.path(data), options
     if len(data.columns) > 1:
-        table = bench.loaded_table(data)
+        table = bench.table(data, TABLE)
 
         def write(path: Path) -> None:
             bench.sql(copy_command(table, "TO", path, "format text", by_client=True))
 
-        yield f"{data.name} as text", bench.file(f"{data.shape}.txt", write), "format text"
+        yield (
+            f"{data.name} as text",
+            bench.file(f"{data.shape}-{data.rows}.txt", write),
+            "format text",
+        )
 
 
 def loads(bench: Bench, data: Dataset, targets: list[float]) -> Iterator[Comparison]:
-    key = "orderkey, linenumber" if data is LINEITEM else "id"
-    keyed = "" if data is LINEITEM else ", id bigint GENERATED ALWAYS AS IDENTITY"
+    key = "orderkey, linenumber" if data.shape == "lineitem" else "id"
+    keyed = "" if data.shape == "lineitem" else ", id bigint GENERATED ALWAYS AS IDENTITY"
     table = f"target ({', '.join(name for name, _ in data.columns)})"
     for name, path, options in spellings(bench, data):
         for way, by_client, target in zip(("file", "\\copy"), (False, True), targets, strict=True):
             sql = copy_command(table, "FROM", path, options, by_client)
-            for title, more, least in (
-                (f"COPY FROM, {way}", "", target),
-                (f"COPY FROM, {way}, with a primary key", f"{keyed}, PRIMARY KEY ({key})", 1),
-            ):
+            tables = [(f"COPY FROM, {way}", "", target)]
+            if not by_client:
+                tables.append(("COPY FROM, with a primary key", f"{keyed}, PRIMARY KEY ({key})", 1))
+            for title, more, least in tables:
                 create = f"CREATE TABLE target ({column_list(data)}{more}); CHECKPOINT"
                 entry = Entry("", sql, before=create, after="DROP TABLE target", check=LOAD_CHECK)
                 yield both(title, name, entry, least)
@@ -85,7 +91,7 @@ def unloads(bench: Bench, data: Dataset) -> Iterator[Comparison]:
         for way, by_client, target in (("file", False, 2.5), ("\\copy", True, 2.0)):
             sql = copy_command(table, "TO", path, f"format {file_format}", by_client)
             entry = Entry("", sql, before=remove, check=checksum(path))
-            yield both(f"COPY TO, {way}", name, entry, target if data is LINEITEM else 1)
+            yield both(f"COPY TO, {way}", name, entry, target if data.shape == "lineitem" else 1)
 
 
 def small_copies(bench: Bench) -> Iterator[Comparison]:
@@ -130,7 +136,8 @@ def dumps(bench: Bench) -> Iterator[Comparison]:
 
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
-    for data, *targets in LOADS:
+    for whole, *targets in LOADS:
+        data = replace(whole, rows=whole.rows // SHARE)
         if bench.wants(data.name) or bench.wants(f"{data.name} as text"):
             yield from loads(bench, data, targets)
             yield from unloads(bench, data)

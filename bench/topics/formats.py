@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry
-from harness.queries import literal
-from harness.workloads import DUCKDB, OURS
+from harness.peers import DUCKDB, OURS
+from harness.sql import literal
 
 FILE_SIZE = 200_000_000
 DISTINCT_ROWS = 20_000  # A file repeats this many, which is far more than a cache holds of it.

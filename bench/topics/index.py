@@ -15,7 +15,7 @@ WITHOUT_INDEX = "SET simd_fdw.enable_index = off"
 
 def declare(bench: Bench, data: Dataset) -> str:
     """A table of its own, so that no other topic meets the index."""
-    return bench.foreign_table(data.derive(f"indexed {data.name}", header="true"))
+    return bench.table(data.derive(f"indexed {data.name}", header="true"))
 
 
 def with_and_without(name: str, query: str, target: float) -> Comparison:
@@ -49,7 +49,7 @@ def queries(bench: Bench) -> Iterator[Comparison]:
         "count": f"SELECT count(*) FROM {table}",
     }
     for name in names:
-        yield with_and_without(f"index-{name}", texts[name], 10)
+        yield with_and_without(f"index-{name}", texts[name], 20 if name == "lookup" else 10)
 
 
 def building(bench: Bench) -> Iterator[Comparison | Figure]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry
 from harness.datasets import LINEITEM
-from harness.queries import literal
+from harness.sql import literal
 
 TITLE = "Loading exactly once"
 COLUMNS = ", ".join(f"{name} {type_name}" for name, type_name in LINEITEM.columns)
@@ -48,7 +48,7 @@ def copy(bench: Bench) -> str:
 
 
 def first_load(bench: Bench) -> Comparison:
-    source = bench.foreign_table(LINEITEM)
+    source = bench.table(LINEITEM)
 
     def entry(heading: str, sql: str, target: float | None = None) -> Entry:
         return Entry(heading, sql, target=target, before=fresh_target(), check=COUNT)

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from harness.comparison import SHELL, Bench, Comparison, Entry, Figure
 from harness.datasets import LINEITEM, LINEITEM_PIECES
-from harness.queries import column_list, literal
-from harness.workloads import CLICKHOUSE, OURS
+from harness.peers import CLICKHOUSE, OURS
+from harness.sql import column_list, literal
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "test" / "lib"))
 
@@ -56,7 +56,7 @@ def scans(bench: Bench, url: str, processes: int) -> Iterator[Comparison]:
     title = f"{TITLE}, {processes} process{'es' * (processes > 1)}"
     curl = f"curl -fsS --noproxy '*' {url}/lake"
     if bench.wants("s3-large"):
-        local = QUERY.format(bench.foreign_table(LINEITEM))
+        local = QUERY.format(bench.table(LINEITEM))
         yield Comparison(
             title,
             "s3-large",

@@ -11,7 +11,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from harness.comparison import Bench, Comparison, Entry
-from harness.queries import literal
+from harness.sql import literal
 
 ROWS = 5_000_000
 DISTINCT = 50_000  # Too many for a branch predictor to learn; drawing more would only take time.

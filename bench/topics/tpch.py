@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.comparison import Bench, Comparison, SuiteTargets
 from harness.datasets import Store
 from harness.peers import Peers
-from harness.queries import literal
+from harness.sql import literal
 from harness.suite import ANALYSED, DECLARED, Query, Source, Suite, run_suite
 
 SCALE_FACTOR = 0.5

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.comparison import Bench, Comparison
 from harness.datasets import Dataset, Pairs, Store, columns
-from harness.suite import DECLARED, Query, Source, Suite, run_suite
+from harness.suite import ANALYTICS_TARGETS, DECLARED, Query, Source, Suite, run_suite
 
 
 def series(type_name: str, stem: str, count: int) -> Pairs:
@@ -28,6 +28,7 @@ HITS = Dataset(
     + series("integer", "timing", 12)
     + series("text", "tag", 12),
 )
+TARGETS = ANALYTICS_TARGETS | {"Table": (2, 0.7)}
 HOST = r"'^https?://(?:www\.)?([^/]+)/.*$'"
 ONE_SITE = "site_id = 62 AND hit_date >= '2024-07-01' AND hit_date <= '2024-07-21'"
 SUMS = ", ".join(f"sum(screen_width + {number}) AS s{number}" for number in range(60))
@@ -114,7 +115,7 @@ QUERIES = [
 
 def web_suite(store: Store) -> Suite:
     hits = Source("hits", store.path(HITS), HITS.columns, header=False)
-    return Suite("web", {DECLARED: "Web analytics"}, [hits], QUERIES)
+    return Suite("web", {DECLARED: "Web analytics"}, [hits], QUERIES, TARGETS)
 
 
 def comparisons(bench: Bench) -> Iterator[list[Comparison]]:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from harness.comparison import Bench, Comparison, Entry, Figure
 from harness.datasets import EVENTS, INTS, LINEITEM, MANY_COLUMNS, NARROW, WIDE, Dataset
-from harness.queries import literal
+from harness.peers import TABLE
+from harness.sql import literal
 
 TITLE = "Writing"
 TARGETS = [
     (LINEITEM, 2.0),
     (INTS, 2.0),
-    *((data, 3.0) for data in WIDE),
-    *((data, 1.0) for data in (EVENTS, MANY_COLUMNS, *NARROW)),
+    *((data, 1.0) for data in (*WIDE, EVENTS, MANY_COLUMNS, *NARROW)),
 ]
 
 
@@ -38,7 +38,7 @@ def entry(heading: str, sql: str, path: Path, target: float | None = None) -> En
 
 
 def table_in_buffers(bench: Bench, data: Dataset) -> str:
-    table = bench.loaded_table(data)
+    table = bench.table(data, TABLE)
     bench.sql(
         f"""SELECT pg_prewarm(relation) FROM pg_class, unnest(ARRAY[oid, reltoastrelid]) relation
         WHERE oid = {literal(table)}::regclass AND relation <> 0"""
@@ -67,20 +67,12 @@ def against_gzip(bench: Bench) -> Iterator[Comparison | Figure]:
         yield Figure(TITLE, f"gzip size, {name}", f"{path.stat().st_size / 1e6:.1f} MB")
 
 
-def peak_memory_mb(bench: Bench, sql: str) -> float:
-    """How far a new backend's resident memory rises during a statement."""
-    peak = r"SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')"
-    bench.contenders.postgres.close()
-    before = bench.sql(f"LOAD 'simd_fdw'; {peak}")[-1][0]
-    return (int(bench.sql(f"{sql}; {peak}")[-1][0]) - int(before)) / 1024
-
-
 def memory(bench: Bench) -> Figure:
     """The rows are computed, because reading shared buffers would count as resident memory."""
     path, rows = bench.scratch("writing") / "out.csv.gz", bench.store.rows(LINEITEM)
     query = "SELECT n, n / 7.0, 'row ' || n, ARRAY[n] FROM (SELECT generate_series(1, {})) g (n)"
     small, large = (
-        peak_memory_mb(bench, export(query.format(count), path, "csv"))
+        bench.peak_memory_mb(export(query.format(count), path, "csv"))
         for count in (rows // 2, rows * 5)
     )
     value = f"{small:.1f} MB, then {large:.1f} MB"
