@@ -14,8 +14,14 @@
 #include "stats/analyze.h"
 #include "stats/rel_size.h"
 
-/* The part of the cost of reading text that a column in the cache does not have. */
-#define CACHE_SAVING 0.8
+/* What unpacking a cached value costs, as a share of cpu_operator_cost. */
+#define CACHED_VALUE_SHARE 0.25
+
+/*
+ * What starting a worker costs beyond Gather's charge, in units of that. The same cost stands for
+ * about a quarter of the time here that it does on a table, and a worker has a library to load.
+ */
+#define WORKER_SETUP_FACTOR 5
 
 /* Returns the number of workers for a parallel scan, or zero for none. */
 int
@@ -46,11 +52,12 @@ batch_cost(PlannerInfo *root, RelOptInfo *rel)
 	const SfRelInfo *table = rel->fdw_private;
 	double share =
 		table->read_share * clauselist_selectivity(root, table->undecided, 0, JOIN_INNER, NULL);
-	double unspared = 1 - CACHE_SAVING * table->cached_share;
+	Cost unpacking = CACHED_VALUE_SHARE * cpu_operator_cost * bms_num_members(table->returned);
 	QualCost pushed;
 
 	cost_qual_eval(&pushed, table->pushable, root);
-	return seq_page_cost * sf_pages_of(table->bytes * share * unspared) +
+	return seq_page_cost * sf_pages_of(table->bytes * share * (1 - table->cached_share)) +
+		   unpacking * rel->tuples * share * table->cached_share +
 		   SF_BATCH_COST_FACTOR * (cpu_tuple_cost + pushed.per_tuple) * rel->tuples * share;
 }
 
@@ -76,6 +83,15 @@ pass_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 	cost_qual_eval(&conditions, list_difference_ptr(table->row_conditions, table->pushable), root);
 	return reading - shared +
 		   (shared + conditions.per_tuple * fetched) / sf_parallel_divisor(workers);
+}
+
+/* Returns the cost of starting a scan's workers. Those of an Append are started once for all. */
+Cost
+sf_worker_setup_cost(const RelOptInfo *rel, int workers)
+{
+	return workers > 0 && rel->reloptkind == RELOPT_BASEREL
+			   ? WORKER_SETUP_FACTOR * parallel_setup_cost
+			   : 0;
 }
 
 /* Returns the cost of a scan, to each process. */

@@ -9,6 +9,7 @@
 
 extern int sf_plan_workers(RelOptInfo *rel);
 extern double sf_parallel_divisor(int workers);
+extern Cost sf_worker_setup_cost(const RelOptInfo *rel, int workers);
 extern Cost sf_scan_cost(PlannerInfo *root, RelOptInfo *rel, int workers);
 
 #endif

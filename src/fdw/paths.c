@@ -31,7 +31,8 @@ static Path *
 make_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
 	double rows = clamp_row_est(rel->rows / sf_parallel_divisor(workers));
-	Cost startup = rel->baserestrictcost.startup + rel->reltarget->cost.startup;
+	Cost startup = rel->baserestrictcost.startup + rel->reltarget->cost.startup +
+				   sf_worker_setup_cost(rel, workers);
 	Cost run = sf_scan_cost(root, rel, workers) + rel->reltarget->cost.per_tuple * rows;
 	Path *path = &sf_create_scan_path(root, rel, rows, startup, startup + run)->path;
 

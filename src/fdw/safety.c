@@ -12,15 +12,12 @@
  */
 #include "postgres.h"
 
-#include <sys/stat.h>
-
 #include "access/table.h"
 #include "catalog/pg_proc.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
@@ -28,7 +25,7 @@
 #include "exec/scan_node.h"
 #include "exec/hidden_calls.h"
 #include "fdw/safety.h"
-#include "store/store.h"
+#include "stats/rel_size.h"
 
 static ExecutorRun_hook_type previous_executor_run;
 
@@ -60,17 +57,6 @@ conversion_hazard(Relation relation, const SfOptions *options, PlannerInfo *root
 	return max_parallel_hazard(query);
 }
 
-/* Is the table's file a FIFO or a device? Several processes would each get a part of its data. */
-static bool
-reads_special_file(const SfOptions *options)
-{
-	SfFile file = {0};
-
-	if (options->filename != NULL && !sf_is_remote(&options->root, options->filename))
-		file = sf_look_at(&options->root, options->filename, SF_LOOK_AT_TARGET);
-	return sf_file_exists(file) && file.type != SF_FILE_REGULAR;
-}
-
 /*
  * Is a query within a correlated subquery or a recursive term? Its scans are then run again and
  * again, and new workers would read the files each time, where the leader has a cache.
@@ -84,21 +70,16 @@ is_run_repeatedly(const PlannerInfo *root)
 	return false;
 }
 
-/* IsForeignScanParallelSafe. A plan may have thousands of partitions, so no options are kept. */
+/* IsForeignScanParallelSafe. Several processes would each get a part of a stream's data. */
 bool
 sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
 	Relation relation = table_open(entry->relid, NoLock);
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "simd_fdw options", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	SfOptions *options = sf_options_of_table(relation);
-	bool safe;
+	const SfRelInfo *table = sf_rel_info(root, rel, relation);
+	bool safe = table->options->parallel && !table->reads_stream &&
+				conversion_hazard(relation, table->options, root) == PROPARALLEL_SAFE &&
+				!(sf_enable_rescan_cache && is_run_repeatedly(root));
 
-	MemoryContextSwitchTo(caller);
-	safe = options->parallel && conversion_hazard(relation, options, root) == PROPARALLEL_SAFE &&
-		   !reads_special_file(options) && !(sf_enable_rescan_cache && is_run_repeatedly(root));
-	MemoryContextDelete(scratch);
 	table_close(relation, NoLock);
 	return safe;
 }

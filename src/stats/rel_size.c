@@ -107,6 +107,8 @@ estimate_size(PlannerInfo *root, Relation relation, SfRelInfo *table)
 		size = (double) sf_total_size(table->files);
 		estimate = estimate_files(relation, options, table->files);
 	}
+	else if (files != NIL)
+		table->reads_stream = sf_file_exists(*(SfFile *) linitial(files));
 	fraction = sf_planned_load_fraction(root->glob->boundParams, RelationGetRelid(relation), size);
 	table->tuples =
 		clamp_row_est(size > 0 ? fraction * estimate_rows(relation, estimate, size) : 0);
@@ -137,14 +139,15 @@ is_file_condition(RelOptInfo *rel, const SfOptions *options, RestrictInfo *condi
 }
 
 /* Makes a relation's fdw_private, with all that does not depend on selectivities. */
-static SfRelInfo *
-create_table_plan(PlannerInfo *root, RelOptInfo *rel, Relation relation)
+static void
+create_rel_info(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
 	SfRelInfo *table = palloc0(sizeof(SfRelInfo));
 	SfOptions *options = sf_options_for_user(relation, rel->userid);
 	ListCell *cell;
 
 	table->options = options;
+	table->nconditions = list_length(rel->baserestrictinfo);
 	sf_wait_only_briefly(&options->root);
 	foreach (cell, rel->baserestrictinfo)
 	{
@@ -159,10 +162,9 @@ create_table_plan(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 	estimate_size(root, relation, table);
 	rel->fdw_private = table;
 	rel->tuples = table->tuples;
-	return table;
 }
 
-/* Returns a relation's fdw_private. The planner may ask for statistics before it asks for sizes. */
+/* Returns a relation's fdw_private. The planner may need it before it asks for sizes. */
 SfRelInfo *
 sf_rel_info(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
@@ -170,7 +172,7 @@ sf_rel_info(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(GetMemoryChunkContext(rel));
 
-		create_table_plan(root, rel, relation);
+		create_rel_info(root, rel, relation);
 		MemoryContextSwitchTo(outer);
 	}
 	return rel->fdw_private;
@@ -261,14 +263,18 @@ count_passing_by_index(PlannerInfo *root, RelOptInfo *rel, SfIndexEstimate index
 	return Min(rows, index.wanted_rows + other_rows);
 }
 
-/* GetForeignRelSize. The planner may have added conditions since any call of sf_rel_info. */
+/* GetForeignRelSize. */
 void
 sf_estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
 	Relation relation = table_open(relid, NoLock);
-	SfRelInfo *table = create_table_plan(root, rel, relation);
+	SfRelInfo *table = rel->fdw_private;
 	SfIndexEstimate index;
 
+	/* The planner may have added conditions since it asked for statistics. */
+	if (table == NULL || table->nconditions != list_length(rel->baserestrictinfo))
+		create_rel_info(root, rel, relation);
+	table = rel->fdw_private;
 	table->returned =
 		sf_columns_in((Node *) rel->reltarget->exprs, rel->relid, table->options->ncolumns);
 	table->pushable = sf_pushed_conditions(rel, table->options, table->row_conditions);

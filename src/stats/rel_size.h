@@ -14,11 +14,13 @@ typedef struct SfRelInfo
 {
 	SfOptions *options;
 	Bitmapset *returned;    /* the indexes of the columns that the plan above reads */
+	int nconditions;        /* that the relation had when this was made */
 	List *file_conditions;  /* the RestrictInfos that decide on whole files */
 	List *row_conditions;   /* the others */
 	List *pushable;         /* those of them that a filter can test */
 	const char *not_pushed; /* why the step above the scan was left to the server, or NULL */
 	String *shown_refusal;  /* the line for EXPLAIN, once the scan's plan has been made */
+	bool reads_stream;      /* its one file is a FIFO or a device */
 
 	/* These are about the files that are expected to pass the file conditions. */
 	List *files;         /* of SfFile; NIL unless they are regular files */
