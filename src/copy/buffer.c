@@ -6,7 +6,7 @@
  * keeps the order of an INSERT, and this must keep the order of the server's COPY. When rows are
  * inserted, and which partition goes first, decides which of two faults is reported and in what
  * order triggers fire. The space for tuples is only made once a buffer has been full, since most
- *COPYs are small.
+ * COPYs are small.
  */
 #include "postgres.h"
 

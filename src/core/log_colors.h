@@ -1,7 +1,7 @@
 /*
  * log_colors.h
  *		Logs that were written for a terminal, with sequences such as ESC[1;31m that set its
- *colours.
+ * colours.
  *
  * These may stand anywhere, and differ from line to line. So a line is matched without them, and
  * they are dropped again from each field that is read.

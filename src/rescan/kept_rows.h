@@ -3,8 +3,8 @@
  *		The rows that a node keeps for its later passes, each of which finds them by its parameters.
  *
  * Rows may be kept in groups, each of which is searched by itself. A search gives the rows that
- *have the parameters' hash, and then those whose hash is unknown. It may give some of other groups
- *too.
+ * have the parameters' hash, and then those whose hash is unknown. It may give some of other
+ * groups too.
  */
 #ifndef SF_RESCAN_KEPT_ROWS_H
 #define SF_RESCAN_KEPT_ROWS_H

@@ -1,7 +1,7 @@
 /*
  * rescan.h
  *		What spares a plan that is run again, as a correlated subquery is, from reading its files
- *again.
+ * again.
  *
  *		cache.c, kept_fields.c  a Foreign Scan keeps its fields
  *		cte_scan.c              the operators that keep the rows of a CTE, or of any other result
