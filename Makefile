@@ -50,6 +50,9 @@ SHLIB_LINK += -lz
 missing_inflater = $(if $(call c_has,zlib.h),,zlib1g-dev)
 endif
 
+# The splitter has a loop that is meant to be vectorized, which gcc before 12 does only on request.
+src/core/kernel_%.o: override CFLAGS += $(CFLAGS_VECTORIZE)
+
 # Only these files may use newer instructions; the CPU is asked before they are called.
 ifeq ($(host_cpu),x86_64)
 avx2_flags = -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul

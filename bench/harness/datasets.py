@@ -119,7 +119,6 @@ class Store:
         source = b"".join(file.read_bytes() for file in GENERATOR)
         self.folder = root.resolve() / hashlib.sha256(source).hexdigest()[:8]
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._read: set[Path] = set()
 
     def rows(self, data: Dataset) -> int:
         return max(1, round(data.rows * self.scale))
@@ -151,9 +150,7 @@ class Store:
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.unlink(missing_ok=True)
-        if path not in self._read:
-            self._read.add(path)
-            bring_into_page_cache(path)
+        bring_into_page_cache(path)
         return path
 
     def _write(self, data: Dataset, path: Path) -> None:

@@ -8,7 +8,7 @@
  * allocate nothing and raise no errors: what they do not understand, they mark or decline, and the
  * caller hands that to slower code or to the server.
  *
- * The splitter's algorithm is written once, in vector_kernel.h and vector_masks.h, and compiled for
+ * The splitter's algorithm is written once, in the files vector_*.h, and compiled for
  * each instruction set into a kernel. The best kernel for the CPU is chosen at run time.
  * kernel_plain.c does the same a byte at a time, for the tests and for rare dialects.
  *

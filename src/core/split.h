@@ -20,7 +20,7 @@
 #define SF_MAX_DELIMITER 8
 
 /* A split may write this many entries past the last separator. */
-#define SF_SEPS_SLACK 16
+#define SF_SEPS_SLACK 32
 
 /* What a quote means that is not at one of its field's two ends. */
 typedef enum SfStrayQuotes

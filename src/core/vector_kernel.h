@@ -10,7 +10,7 @@
 #define SF_CORE_VECTOR_KERNEL_H
 
 #include "core/vector_decode.h"
-#include "core/vector_masks.h"
+#include "core/vector_group.h"
 
 typedef enum Job
 {
@@ -202,6 +202,37 @@ add_unquoted_blocks(Totals *totals, Job job, const SfDialect *dialect, const cha
 	return pos;
 }
 
+/* A group knows that a field is coded only by the quote at its end, which a stray one is not. */
+SF_INLINE bool
+may_start_group(const Totals *totals, Job job, const Carry *carry)
+{
+	return job != JOB_SPLIT || totals->field_coded == ((carry->quoted & 1) | carry->closed);
+}
+
+/* Does a job's work on the group of blocks at pos, and returns false if it is not well-formed. */
+SF_INLINE bool
+add_group(Totals *totals, Job job, const SfDialect *dialect, const char *data, size_t pos,
+		  Carry *carry)
+{
+	Group group;
+
+	classify_group(dialect, data + pos, carry, &group);
+	if (!mask_group(&group))
+		return false;
+	for (size_t i = 0; i < GROUP_BLOCKS; i++)
+		add_separators(totals, job, group.seps[i], group.ends[i], pos + i * 64);
+	for (size_t i = 0; i < GROUP_BLOCKS && group.any.hidden_eol != 0; i++)
+		totals->hidden_lines += count_bits(group.eols[i + 1] & ~group.ends[i]);
+	memcpy(totals->split.foreign + pos / 64, group.foreign, sizeof(group.foreign));
+	if (job == JOB_SPLIT)
+		memcpy(totals->split.coded + pos / 64, group.coded, sizeof(group.coded));
+	totals->foreign |= group.any.foreign;
+	totals->coded |= group.any.coded;
+	totals->crs |= group.any.cr;
+	totals->field_coded = leave_group(&group, carry);
+	return true;
+}
+
 /*
  * Summarizes the blocks of csv from pos on, and returns their end. Once the first record's end is
  * known, all that matters is the number of lines and whether the number of quotes is odd. Under
@@ -224,13 +255,18 @@ skim_blocks(Totals *totals, const SfDialect *dialect, const char *data, size_t p
 	return pos;
 }
 
-/* Walks all blocks. The last, which may be partial, is never taken for a plain one. */
+/*
+ * Walks all blocks: plain ones as far as they go, then a group, or else one by itself. After a
+ * group that was not well-formed, none is tried. The last block, which may be partial, takes no
+ * shortcut.
+ */
 SF_INLINE Totals
 walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_t len, bool inside,
 			Totals totals)
 {
 	Carry carry = first_carry(&dialect, inside);
 	size_t last = (len - 1) / 64 * 64;
+	bool tries_groups = grammar == GRAMMAR_CSV && job != JOB_SUMMARIZE;
 
 	for (size_t pos = 0; pos < last; pos += 64)
 	{
@@ -257,7 +293,10 @@ walk_blocks(SfDialect dialect, Grammar grammar, Job job, const char *data, size_
 			if (pos > start)
 				carry.may_open = (data[pos - 1] == '\n') | (data[pos - 1] == dialect.delimiter[0]);
 		}
-		if (pos < last)
+		if (tries_groups && pos + GROUP_SIZE <= last && may_start_group(&totals, job, &carry) &&
+			(tries_groups = add_group(&totals, job, &dialect, data, pos, &carry)))
+			pos += GROUP_SIZE - 64;
+		else if (pos < last)
 			add_block(&totals, job, mask_block(&dialect, grammar, data, pos, ~UINT64_C(0), &carry),
 					  pos);
 	}

@@ -17,6 +17,7 @@
 #include "format/totals.h"
 
 #define WINDOW_SIZE 65536
+#define MIN_COUNTED_FIELDS 3
 
 /* An unfinished record of more lines than this is more likely to be a quote that never closes. */
 #define MAX_UNFINISHED_LINES 100
@@ -77,12 +78,16 @@ is_regular(const SfReader *reader)
 	return nfields == 1 || ends_rows(reader, nfields, false);
 }
 
-/* Tries to make a regular window of the first len bytes by counting them. */
+/*
+ * Tries to make a regular window of the first len bytes by counting them. That spares work for each
+ * field but adds some for each record, so it does not pay for records of few fields.
+ */
 static bool
 count_rows(SfReader *reader, size_t len)
 {
-	return reader->counts_only && reader->lines->kernel->count != NULL &&
-		   sf_count_window(reader, len) && ends_rows(reader, 1, true);
+	return reader->counts_only && reader->nfields >= MIN_COUNTED_FIELDS &&
+		   reader->lines->kernel->count != NULL && sf_count_window(reader, len) &&
+		   ends_rows(reader, 1, true);
 }
 
 /* Might the window hold a quote that was left open? */

@@ -4,7 +4,7 @@ top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
 
 CFLAGS ?= -O1 -g
 flags = $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -Wall -Wextra -Wno-unused-parameter -I$(top)/src \
-	-D_GNU_SOURCE -DSF_COUNT_GENERAL_BLOCKS
+	-D_GNU_SOURCE -DSF_COUNT_GENERAL_BLOCKS -DGROUP_BLOCKS=3
 
 core_sources := $(wildcard $(top)/src/core/*.c $(top)/src/core/*.cpp)
 core_objects := $(patsubst %,$(BUILD)/%.o,$(basename $(notdir $(core_sources))))

@@ -35,6 +35,8 @@ typedef struct Case
 
 #define PLAIN "12345,abcde,6.7\n"
 #define QUOTED "12345,\"a,c\",6.7\n"
+#define WINDOWS "123456,\303\251,\"6.\"\r\n"
+#define MISPLACED "12345,\"a\"cd,6.7\n"
 #define INCHES "123,3\" nail,6.7\n"
 
 static const Case cases[] = {
@@ -46,7 +48,10 @@ static const Case cases[] = {
 	{"skims quoted csv after the first record", QUOTED, false, SUMMARIZE, 2},
 	{"passes over inch marks after the first block", INCHES, false, SPLIT, 2},
 	{"counts them likewise", INCHES, false, COUNT, 2},
-	{"takes no shortcut to split quoted csv", QUOTED, false, SPLIT, NBLOCKS},
+	{"splits quoted csv a group of blocks at a time", QUOTED, false, SPLIT, 1},
+	{"counts it likewise", QUOTED, false, COUNT, 1},
+	{"splits CRLF and UTF-8 likewise", WINDOWS, false, SPLIT, 1},
+	{"takes no shortcut past misplaced quotes", MISPLACED, false, SPLIT, NBLOCKS},
 };
 
 /* Runs a case, and returns how many blocks took no shortcut. */

@@ -50,6 +50,25 @@ regular_bytes(char *data, uint32_t len)
 		data[i] = random_below(width) != 0 ? 'a' : (++field % 3 == 0 ? '\n' : ',');
 }
 
+/* Fills data with well-formed csv, but for a byte here and there in some. */
+static void
+quoted_bytes(char *data, uint32_t len)
+{
+	static const char *const outside[] = {",", ",", "\n", "\r\n", "a,", "aaaaaaa\303\251,", "\""};
+	static const char *const inside[] = {"aaaaa", ",", "\n", "\r", "\"\"", "\",", "\"\n", "\"\r\n"};
+	bool is_quoted = false;
+
+	for (uint32_t i = 0; i < len;)
+	{
+		const char *next = is_quoted ? inside[random_below(8)] : outside[random_below(7)];
+
+		for (; *next != '\0' && i < len; next++)
+			is_quoted ^= (data[i++] = *next) == '"';
+	}
+	for (uint32_t count = random_below(3); count > 0 && len > 0; count--)
+		data[random_below(len)] = "a ,\"\r\n"[random_below(6)];
+}
+
 /* Runs the rounds for one kernel, and returns what went wrong or NULL. */
 static const char *
 test_kernel(const SfKernel *kernel, long rounds)
@@ -65,6 +84,8 @@ test_kernel(const SfKernel *kernel, long rounds)
 
 		if (random_below(8) == 0)
 			regular_bytes(data, len);
+		else if (random_below(4) == 0)
+			quoted_bytes(data, len = random_below(sizeof(data)));
 		else
 			random_bytes(data, len);
 		difference = compare_kernels(kernel, &dialect, data, len, round % 64, &counted);
