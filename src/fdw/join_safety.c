@@ -24,8 +24,7 @@
 
 static set_join_pathlist_hook_type previous_hook;
 
-/* Returns whether one of a join's conditions compares its two sides, perhaps so that it can hash.
- */
+/* Does one of a join's conditions compare its two sides, perhaps so that it can hash? */
 static bool
 compares_sides(const RelOptInfo *join, Relids outer, Relids inner, JoinType type, List *conditions,
 			   bool must_hash)
@@ -47,10 +46,15 @@ compares_sides(const RelOptInfo *join, Relids outer, Relids inner, JoinType type
 	return false;
 }
 
-/*
- * Returns whether a path goes through all of one relation for each row of another. One that keeps
- * an order under a LIMIT does not count, as it may be the only way to stop early.
- */
+/* Does a path keep the query's order under a LIMIT? It may be the only way to stop early. */
+static bool
+may_stop_early(const PlannerInfo *root, const Path *path)
+{
+	return root->tuple_fraction > 0 && path->pathkeys != NIL && root->query_pathkeys != NIL &&
+		   linitial(path->pathkeys) == linitial(root->query_pathkeys);
+}
+
+/* Returns whether a path goes through all of one relation for each row of another. */
 static bool
 compares_all_pairs(const PlannerInfo *root, const Path *path, const RelOptInfo *outer,
 				   const RelOptInfo *inner)
@@ -59,7 +63,7 @@ compares_all_pairs(const PlannerInfo *root, const Path *path, const RelOptInfo *
 	Relids parameters;
 
 	if (!IsA(path, NestPath) || join->outerjoinpath->parent != outer ||
-		join->innerjoinpath->parent != inner || (path->pathkeys != NIL && root->tuple_fraction > 0))
+		join->innerjoinpath->parent != inner || may_stop_early(root, path))
 		return false;
 	parameters = PATH_REQ_OUTER(join->innerjoinpath);
 	return !bms_overlap(parameters, outer->relids) &&
