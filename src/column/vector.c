@@ -13,6 +13,7 @@
 
 #include "column/vector.h"
 #include "common/compat.h"
+#include "core/kernels.h"
 
 /* Makes a vector with room for so many rows, in the current memory context. */
 SfVector *
@@ -76,7 +77,23 @@ sf_rows_with_value(const SfVector *vector, SfSelection selection, SfRow *out)
 
 	if (vector->states == 0)
 		return selection;
-	SF_EACH_ROW_UNROLLED(selection, out[count] = (SfRow) row; count += state[row] == 0);
+
+	/* Where the rows are adjacent, a table lists those among eight at once. */
+	if (SF_PARSERS_USABLE && sf_is_adjacent(selection))
+		for (SfRow row = selection.rows[0]; selection.count >= 8; row += 8)
+		{
+			simde__m128i zero = simde_mm_setzero_si128();
+			uint8 filled = (uint8) simde_mm_movemask_epi8(
+				simde_mm_cmpeq_epi8(simde_mm_loadl_epi64((const void *) (state + row)), zero));
+			simde__m128i numbers = simde_mm_loadl_epi64((const void *) sf_bit_numbers[filled]);
+
+			simde_mm_storeu_si128((void *) (out + count),
+								  simde_mm_add_epi16(simde_mm_unpacklo_epi8(numbers, zero),
+													 simde_mm_set1_epi16((int16) row)));
+			count += sf_bit_counts[filled];
+			selection = (SfSelection){selection.rows + 8, selection.count - 8};
+		}
+	SF_EACH_ROW(selection, out[count] = (SfRow) row; count += state[row] == 0);
 	return (SfSelection){out, count};
 }
 

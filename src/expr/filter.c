@@ -56,6 +56,11 @@ keep_passing_rows(SfFilter *filter, SfColumnBatch *batch, const SfVector *truths
 	{
 		SF_EACH_ROW_UNROLLED(batch->selection, passed[count] = (SfRow) row; count += values[row]);
 	}
+	else if (truths->states == SF_NULL && !filter->incoming_recheck.any)
+	{
+		SF_EACH_ROW_UNROLLED(batch->selection, passed[count] = (SfRow) row;
+							 count += values[row] & (state[row] ^ SF_NULL));
+	}
 	else
 		SF_EACH_ROW(batch->selection, {
 			bool is_pending = (state[row] & SF_PENDING) != 0;

@@ -42,15 +42,21 @@ evaluate_and_or(SfExpr *node, SfColumnBatch *batch, SfSelection selection)
 						count += truths[row] != deciding);
 		}
 		else
-			SF_EACH_ROW(selection, {
-				uint8 state = arg->state[row];
-				bool decides = state == 0 && truths[row] == deciding;
+		{
+			const uint8 *arg_state = arg->state;
+			uint8 *state = result->state;
 
-				values[row] = decides ? deciding : !deciding;
-				sf_vector_set_state(result, row, decides ? 0 : result->state[row] | state);
+			SF_EACH_ROW(selection, {
+				uint8 own = arg_state[row];
+				int goes_on = (own != 0) | (truths[row] != deciding);
+
+				values[row] = deciding ^ goes_on;
+				state[row] = (uint8) ((state[row] | own) & -goes_on);
 				open[count] = (SfRow) row;
-				count += !decides && !(state & SF_PENDING);
+				count += goes_on & !(own & SF_PENDING);
 			});
+			result->states |= arg->states;
+		}
 		selection = (SfSelection){open, count};
 	}
 	return result;
@@ -126,14 +132,16 @@ SF_INLINE SfSelection
 take_rows(SfExpr *node, const SfVector *arg, bool is_condition, SfSelection *open)
 {
 	Rows *rows = node->state;
+	const uint8 *state = arg->state;
+	const int64 *truths = arg->values;
 	int ntaken = 0;
 	int nopen = 0;
 
 	SF_EACH_ROW(*open, {
-		uint8 state = arg->state[row];
-		bool is_taken = is_condition ? (state == 0) & (arg->values[row] != 0) : state != SF_NULL;
+		bool is_taken =
+			is_condition ? (state[row] == 0) & (truths[row] != 0) : state[row] != SF_NULL;
 
-		if (is_condition && unlikely(state & SF_PENDING))
+		if (is_condition && unlikely(state[row] & SF_PENDING))
 		{
 			sf_vector_set_state(node->result, row, SF_PENDING);
 			continue;

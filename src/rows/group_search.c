@@ -82,11 +82,14 @@ is_group_of(const SfGroupTable *table, const char *group, size_t row)
 	return true;
 }
 
-/* Returns the number of a row's group, which is started if need be, or NO_GROUP if it cannot be. */
+/*
+ * Returns the number of a row's group, which is started if need be, or NO_GROUP if it cannot be.
+ * The search starts at a place from the hash on, before which the group is known not to be.
+ */
 SF_INLINE uint32
-look_up(SfGroupTable *table, size_t row, uint32 hash)
+look_up(SfGroupTable *table, size_t row, uint32 hash, uint32 place)
 {
-	for (uint32 place = hash;; place++)
+	for (;; place++)
 	{
 		uint64 *slot = &table->slots[place & table->mask];
 		uint32 number = (uint32) *slot - 1;
@@ -131,19 +134,41 @@ hash_rows(SfGroupTable *table, SfSelection selection)
 	}
 }
 
-/* Asks for the slots that the rows will need, as they are far from the cache. */
+/*
+ * Finds for each row the first place whose slot is empty or has its hash. Whether a row has to go
+ * on to the next cannot be predicted, so those that do are listed for another round.
+ */
 static void
-prefetch_slots(const SfGroupTable *table, SfSelection selection)
+find_places(const SfGroupTable *table, SfSelection selection, uint32 *places)
 {
-	SF_EACH_ROW(selection, __builtin_prefetch(&table->slots[table->hashes[row] & table->mask]));
+	const uint64 *slots = table->slots;
+	const uint32 *hashes = table->hashes;
+	uint32 mask = table->mask;
+	SfRow rows[SF_MAX_BATCH_ROWS];
+
+	if (table->count > CACHED_GROUPS)
+		SF_EACH_ROW(selection, __builtin_prefetch(&slots[hashes[row] & mask]));
+	for (uint32 distance = 0; selection.count > 0; distance++)
+	{
+		int count = 0;
+
+		SF_EACH_ROW(selection, {
+			uint64 slot = slots[(places[row] = hashes[row] + distance) & mask];
+
+			rows[count] = (SfRow) row;
+			count += (slot >> 32 != hashes[row]) & (slot != 0);
+		});
+		selection = (SfSelection){rows, count};
+	}
 }
 
 /*
- * Finds for each row the first group that has its hash, and returns the rows that have one. The
- * others are added to left. Nothing here waits for a group to arrive from memory.
+ * Gives each row the group at its place, and returns the rows that have one. The others are added
+ * to left. Nothing here waits for a group to arrive from memory.
  */
 static SfSelection
-find_candidates(SfGroupTable *table, SfSelection selection, SfRow *out, SfRowSet *left)
+find_candidates(SfGroupTable *table, SfSelection selection, const uint32 *places, SfRow *out,
+				SfRowSet *left)
 {
 	const uint64 *slots = table->slots;
 	const char *groups = table->groups;
@@ -152,14 +177,11 @@ find_candidates(SfGroupTable *table, SfSelection selection, SfRow *out, SfRowSet
 	int count = 0;
 
 	SF_EACH_ROW(selection, {
-		uint32 hash = table->hashes[row];
-		uint64 slot = slots[hash & mask];
-		Size offset;
+		uint64 slot = slots[places[row] & mask];
+		Size offset = table->offsets[row] = ((uint32) slot - (slot != 0)) * size;
 
-		for (uint32 place = hash + 1; unlikely((slot >> 32 != hash) & (slot != 0)); place++)
-			slot = slots[place & mask];
-		offset = table->offsets[row] = ((uint32) slot - (slot != 0)) * size;
 		__builtin_prefetch(groups + offset);
+		__builtin_prefetch(groups + offset + size - 1);
 		left->has[row] = slot == 0;
 		out[count] = (SfRow) row;
 		count += slot != 0;
@@ -210,14 +232,15 @@ static void
 find_by_hash(SfGroupTable *table, SfSelection selection)
 {
 	SfRow rows[SF_MAX_BATCH_ROWS];
+	uint32 places[SF_MAX_BATCH_ROWS];
+	uint32 mask = table->mask; /* changes if the groups get new places */
 	SfSelection candidates;
 	SfRowSet left;
 	int count = 0;
 
 	hash_rows(table, selection);
-	if (table->count > CACHED_GROUPS)
-		prefetch_slots(table, selection);
-	candidates = find_candidates(table, selection, rows, &left);
+	find_places(table, selection, places);
+	candidates = find_candidates(table, selection, places, rows, &left);
 	for (int i = 0; i < table->nkeys; i++)
 		check_candidates(table, i, candidates, &left);
 	if (!left.any)
@@ -225,7 +248,8 @@ find_by_hash(SfGroupTable *table, SfSelection selection)
 
 	SF_EACH_ROW(selection, rows[count] = (SfRow) row; count += left.has[row]);
 	SF_EACH_ROW(((SfSelection){rows, count}), {
-		uint32 number = look_up(table, row, table->hashes[row]);
+		uint32 hash = table->hashes[row];
+		uint32 number = look_up(table, row, hash, table->mask == mask ? places[row] : hash);
 
 		table->offsets[row] = number * table->group_size;
 		left.has[row] = number == NO_GROUP;
@@ -280,7 +304,7 @@ correct_guess(SfGroupTable *table, SfRow row, uint64 code, uint8 *guess)
 	uint32 number;
 
 	hash_rows(table, (SfSelection){&row, 1});
-	number = look_up(table, row, table->hashes[row]);
+	number = look_up(table, row, table->hashes[row], table->hashes[row]);
 	if (number < SF_DIRECT_GROUPS)
 	{
 		*guess = (uint8) number;
