@@ -126,6 +126,22 @@ accept_padded(const char *text, uint32 len, uint32 width, bool utf8, char **out,
 	return true;
 }
 
+/* The same for ASCII, where the width is that of one vector at most. */
+SF_INLINE bool
+accept_short_padded(const char *text, uint32 len, uint32 width, char **out, Datum *value)
+{
+	simde__m128i padded;
+
+	if (len > width)
+		return false;
+	padded = sf_join_vectors(sf_load_vector(text), simde_mm_set1_epi8(' '), 16 - len);
+	if (simde_mm_movemask_epi8(padded) != 0)
+		return false;
+	simde_mm_storeu_si128((void *) (*out + VARHDRSZ), padded);
+	*value = finish_value(out, width);
+	return true;
+}
+
 /* The loop for char(n). */
 static bool
 convert_padded(SfConverter *converter, const SfFields *fields, SfSelection selection, Datum *values)
@@ -134,8 +150,9 @@ convert_padded(SfConverter *converter, const SfFields *fields, SfSelection selec
 	bool utf8 = GetDatabaseEncoding() == PG_UTF8;
 	char *out = reserve(converter, fields, selection, width);
 
-	SF_RETURN_CONVERTED(fields, selection,
-						accept_padded(text, len, width, utf8, &out, &values[row]));
+	SF_RETURN_RETRIED(fields, selection,
+					  width <= 16 && accept_short_padded(text, len, width, &out, &values[row]),
+					  accept_padded(text, len, width, utf8, &out, &values[row]));
 }
 
 /* The loop for a string type. */
