@@ -116,7 +116,7 @@ probe_filters(const SfBlockTest *test, SfSegment *segment, bool *may_match)
 	const SfSummary *summaries = sf_segment_summaries(segment, test->column);
 	uint32 start = PG_UINT32_MAX;
 	uint32 end = 0;
-	char *filters;
+	const char *filters;
 
 	for (int i = 0; i < segment->nblocks; i++)
 		if (may_match[i] && summaries[i].filter_size > 0)
@@ -132,7 +132,6 @@ probe_filters(const SfBlockTest *test, SfSegment *segment, bool *may_match)
 		if (may_match[i] && summaries[i].filter_size > 0)
 			may_match[i] =
 				may_hold_any(test, &summaries[i], filters + (summaries[i].filter_start - start));
-	pfree(filters);
 }
 
 /* Runs a test of one column. */

@@ -14,9 +14,12 @@
 #define SUMMARY_BYTES_PER_CHUNK 1536
 #define MAX_BLOCK_SIZE (INT64CONST(64) * 1024 * 1024)
 
+#define LOOKUP_DIVISOR 4
+#define MIN_DIVIDED_SIZE (INT64CONST(64) * 1024)
+
 /* A segment describes about this much of a file, or less if it has many Bloom filters. */
 #define SEGMENT_SPAN (INT64CONST(64) * 1024 * 1024)
-#define MAX_BLOCKS_PER_SEGMENT 256
+#define MAX_BLOCKS_PER_SEGMENT 1024
 
 /* The blocks of a file that cannot be cut only bound the memory for building Bloom filters. */
 #define UNCUT_BLOCK_ROWS 131072
@@ -41,13 +44,17 @@ struct SfEntryBuilder
 	Column *columns;
 };
 
-/* Returns the size of the blocks into which a table's files are cut. */
+/*
+ * Returns the size of the blocks into which a table's files are cut. A value that is looked up may
+ * be in many blocks, which are all read, so an index for lookups spends more room on smaller ones.
+ */
 int64
 sf_index_block_size(const SfIndex *index)
 {
 	int64 nchunks = 1 + (int64) sf_stored_size_of_block(index) / SUMMARY_BYTES_PER_CHUNK;
+	int64 size = Min(nchunks * sf_chunk_size, MAX_BLOCK_SIZE);
 
-	return Min(nchunks * sf_chunk_size, MAX_BLOCK_SIZE);
+	return index->lookup_columns != NULL && size >= MIN_DIVIDED_SIZE ? size / LOOKUP_DIVISOR : size;
 }
 
 /* Returns a builder that serves one file after another. It lives in the current memory context. */

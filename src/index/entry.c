@@ -57,7 +57,8 @@ sf_entry_find(const SfIndex *index, const SfFile *file, SfEntry *entry)
 	if (!sf_storage_find_record(&entry->id, HEADER_RECORD, index->snapshot, &record) ||
 		VARSIZE_ANY_EXHDR(DatumGetPointer(record)) != sizeof(SfEntryHeader))
 		return false;
-	sf_storage_read(record, 0, sizeof(SfEntryHeader), &entry->header);
+	memcpy(&entry->header, sf_storage_read(record, 0, sizeof(SfEntryHeader)),
+		   sizeof(SfEntryHeader));
 	return sf_stamp_counts(&entry->header.stamp, index->definition, file);
 }
 
@@ -88,6 +89,12 @@ record_of_block(const SfEntry *entry, int64 block)
 	return (int) (HEADER_RECORD + 1 + block / entry->header.blocks_per_segment);
 }
 
+static void *
+read_aligned(const SfSegment *segment, Size offset, Size size)
+{
+	return memcpy(palloc(size), sf_storage_read(segment->record, offset, size), size);
+}
+
 /* Opens the segment that describes a block. All of it is read into the current memory context. */
 SfSegment *
 sf_segment_open(const SfEntry *entry, int64 block)
@@ -106,19 +113,8 @@ sf_segment_open(const SfEntry *entry, int64 block)
 	segment->nblocks =
 		(int) Min(header->blocks_per_segment, header->nblocks - segment->first_block);
 	segment->summaries = palloc0(index->options->ncolumns * sizeof(SfSummary *));
-	segment->offsets = palloc(offsets_size);
-	sf_storage_read(segment->record, 0, offsets_size, segment->offsets);
+	segment->offsets = read_aligned(segment, 0, offsets_size);
 	return segment;
-}
-
-/* Fetches some bytes of a part. */
-static void *
-read_part(const SfSegment *segment, int part, Size offset, Size size)
-{
-	void *bytes = palloc(size);
-
-	sf_storage_read(segment->record, segment->offsets[part] + offset, size, bytes);
-	return bytes;
 }
 
 /* Returns the array of a segment's blocks. */
@@ -126,7 +122,8 @@ const SfBlock *
 sf_segment_blocks(SfSegment *segment)
 {
 	if (segment->blocks == NULL)
-		segment->blocks = read_part(segment, BLOCKS_PART, 0, segment->nblocks * sizeof(SfBlock));
+		segment->blocks = read_aligned(segment, segment->offsets[BLOCKS_PART],
+									   segment->nblocks * sizeof(SfBlock));
 	return segment->blocks;
 }
 
@@ -141,7 +138,8 @@ sf_segment_summaries(SfSegment *segment, int column)
 
 	if (summaries != NULL)
 		return summaries;
-	stored = read_part(segment, SUMMARIES_PART(column), 0, segment->nblocks * size);
+	stored = sf_storage_read(segment->record, segment->offsets[SUMMARIES_PART(column)],
+							 segment->nblocks * size);
 	summaries = segment->summaries[column] = palloc0(segment->nblocks * sizeof(SfSummary));
 	for (int i = 0; i < segment->nblocks; i++, stored += size)
 	{
@@ -158,10 +156,11 @@ sf_segment_summaries(SfSegment *segment, int column)
 }
 
 /* Fetches the Bloom filters of a column that lie between two offsets. */
-char *
+const char *
 sf_segment_filters(const SfSegment *segment, int column, uint32 start, uint32 end)
 {
-	return read_part(segment, FILTERS_PART(column), start, end - start);
+	return sf_storage_read(segment->record, segment->offsets[FILTERS_PART(column)] + start,
+						   end - start);
 }
 
 /* Returns a writer with no blocks yet. */

@@ -89,7 +89,8 @@ extern void sf_entry_store_header(const SfEntry *entry);
 extern SfSegment *sf_segment_open(const SfEntry *entry, int64 block);
 extern const SfBlock *sf_segment_blocks(SfSegment *segment);
 extern const SfSummary *sf_segment_summaries(SfSegment *segment, int column);
-extern char *sf_segment_filters(const SfSegment *segment, int column, uint32 start, uint32 end);
+extern const char *sf_segment_filters(const SfSegment *segment, int column, uint32 start,
+									  uint32 end);
 
 extern SfSegmentWriter sf_segment_writer_create(const SfIndex *index);
 extern void sf_segment_add_block(SfSegmentWriter *writer, const SfBlock *block);

@@ -277,17 +277,16 @@ sf_storage_find_record(const SfFileId *file, int number, Snapshot snapshot, Datu
 	return found;
 }
 
-/* Copies a part of a record. Records are stored uncompressed, so only that part is fetched. */
-void
-sf_storage_read(Datum record, Size offset, Size size, void *out)
+/* Returns a part of a record, unaligned. Records are uncompressed, so only that part is fetched. */
+const char *
+sf_storage_read(Datum record, Size offset, Size size)
 {
 	bytea *part = DatumGetByteaPSlice(record, (int32) offset, (int32) size);
 
 	if (VARSIZE_ANY_EXHDR(part) != size)
 		ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED), errmsg("an index entry is damaged"),
 						errhint("Remove the index with simd_fdw_drop_index().")));
-	memcpy(out, VARDATA_ANY(part), size);
-	pfree(part);
+	return VARDATA_ANY(part);
 }
 
 /* Stores one of a file's records. */

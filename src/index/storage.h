@@ -27,7 +27,7 @@ extern void sf_storage_drop_orphans(void);
 
 extern bool sf_storage_find_record(const SfFileId *file, int number, Snapshot snapshot,
 								   Datum *record);
-extern void sf_storage_read(Datum record, Size offset, Size size, void *out);
+extern const char *sf_storage_read(Datum record, Size offset, Size size);
 extern void sf_storage_add_record(const SfFileId *file, int number, bytea *record);
 extern void sf_storage_forget_file(const SfFileId *file);
 extern void sf_storage_forget_other_files(Oid relid, SfFileId *files, int nfiles);
