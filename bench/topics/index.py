@@ -40,7 +40,9 @@ def queries(bench: Bench) -> Iterator[Comparison]:
         return
     table = declare(bench, ORDERS)
     bench.sql(f"SELECT simd_fdw_index('{table}', '{{email}}')")
-    email = bench.sql(f"SELECT email FROM {table} OFFSET {bench.store.rows(ORDERS) // 2} LIMIT 1")[0][0]
+    email = bench.sql(f"SELECT email FROM {table} OFFSET {bench.store.rows(ORDERS) // 2} LIMIT 1")[
+        0
+    ][0]
     texts = {
         "id": one_id(bench, table),
         "week": f"""SELECT count(*), sum(amount) FROM {table}

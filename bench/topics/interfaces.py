@@ -75,10 +75,12 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
         for name, way in WAYS.items():
             if bench.wants(f"{name} on {size}"):
                 theirs = repeated(bench, way, data, count, FILE_FDW)
-                yield Comparison(
-                    f"Interfaces, {count} statements on {size}",
-                    f"{name} on {size}",
+                entries = [
                     repeated(bench, way, data, count, OURS),
                     replace(theirs, heading="file_fdw or COPY", target=1),
-                    replace(repeated(bench, way, cached, count, OURS), heading="Cached"),
-                )
+                ]
+                if "{table}" in way.sql + way.before:
+                    again = repeated(bench, way, cached, count, OURS)
+                    entries.append(replace(again, heading="Cached"))
+                title = f"Interfaces, {count} statements on {size}"
+                yield Comparison(title, f"{name} on {size}", *entries)
