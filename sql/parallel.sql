@@ -20,6 +20,12 @@ SELECT query, explained(query, 'Workers Planned', 'COSTS') IS NOT NULL AS parall
 	'SELECT sum(n) FROM small', 'SELECT sum(n) FROM packed', 'SELECT sum(n) FROM forbidden', 'SELECT sum(n) FROM unsafe',
 	'SELECT count(n) FROM unsafe_domain', 'SELECT count(*) FROM big JOIN unsafe USING (n)']) query;
 
+-- Once the file is cached, so short a query is not worth a worker.
+CREATE FOREIGN TABLE cached (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/big.csv', format 'csv', cache 'true');
+SELECT pg_sleep(0.3);
+SELECT sum(n) FROM cached;
+SELECT explained('SELECT sum(n) FROM cached', 'Workers Planned', 'COSTS') IS NOT NULL AS parallel;
+
 -- Quoted text that looks like records, records of many chunks, CRLF and long characters on seams.
 CREATE TABLE heap AS
 	SELECT i, CASE i % 4 WHEN 0 THEN repeat(E'7,"x"\r\n', i % 90) WHEN 1 THEN repeat('€\', i % 30) ELSE i::text END AS t

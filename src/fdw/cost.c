@@ -18,8 +18,9 @@
 #define CACHED_VALUE_SHARE 0.25
 
 /*
- * What starting a worker costs beyond Gather's charge, in units of that. The same cost stands for
- * about a quarter of the time here that it does on a table, and a worker has a library to load.
+ * What a worker takes to start, in units of parallel_setup_cost and measured in a cached scan's
+ * costs. min_parallel_table_scan_size keeps workers from short scans of text, but a cached scan of
+ * a large file may end before its worker has begun.
  */
 #define WORKER_SETUP_FACTOR 5
 
@@ -89,9 +90,11 @@ pass_cost(PlannerInfo *root, RelOptInfo *rel, int workers)
 Cost
 sf_worker_setup_cost(const RelOptInfo *rel, int workers)
 {
-	return workers > 0 && rel->reloptkind == RELOPT_BASEREL
-			   ? WORKER_SETUP_FACTOR * parallel_setup_cost
-			   : 0;
+	const SfRelInfo *table = rel->fdw_private;
+
+	if (workers == 0 || rel->reloptkind != RELOPT_BASEREL)
+		return 0;
+	return WORKER_SETUP_FACTOR * parallel_setup_cost * table->cached_share;
 }
 
 /* Returns the cost of a scan, to each process. */
