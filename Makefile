@@ -1,7 +1,7 @@
 EXTENSION = simd_fdw
 MODULE_big = simd_fdw
 DATA = simd_fdw--1.0.sql simd_fdw--1.0--1.1.sql simd_fdw--1.1--1.2.sql
-PGFILEDESC = "simd_fdw - query CSV and text files in place"
+PGFILEDESC = "simd_fdw - query, load and write CSV, JSON and log files"
 
 top := $(dir $(firstword $(MAKEFILE_LIST)))
 ifneq ($(top),./)
