@@ -91,6 +91,14 @@ SELECT query, has_nested_loop(query) FROM unnest(ARRAY[
 	'SELECT count(*) FROM misjudged a JOIN misjudged b ON a.id < b.id',
 	'SELECT count(*) FROM misjudged JOIN keyed USING (id)']) query;
 
+-- Under a LIMIT it stays if it gives the query's order, but not if only a merge join wants its order.
+SET simd_fdw.enable_join_pushdown = off;
+SELECT has_nested_loop('SELECT * FROM keyed LEFT JOIN misjudged USING (id) ORDER BY id LIMIT 1');
+SELECT has_nested_loop($$SELECT b.state, count(*)
+	FROM keyed k LEFT JOIN misjudged a ON a.id = k.id LEFT JOIN misjudged b ON b.basket = k.id
+	WHERE k.id < 100 AND abs(k.id) = k.id GROUP BY 1 ORDER BY 1 LIMIT 5$$); -- gated
+RESET simd_fdw.enable_join_pushdown;
+
 -- A sample raises no error and no warning, whatever is in the file.
 SELECT put('broken.csv', E'1,a"b"\nx,b\n3\n4,"open\n' || repeat(E'5,c\n', 100000));
 CREATE FOREIGN TABLE broken (n int, t text) SERVER simd_files OPTIONS (filename 'sf_test/broken.csv', format 'csv');
