@@ -222,6 +222,8 @@ def run_round(rng, runner, oracle, folder):
         data = bom + case.encoding.encode(case.text)
         if not bom and runner.server.connection.encoding != "UTF8":
             options["encoding"] = case.encoding.name
+    elif runner.server.connection.encoding != "UTF8":
+        options["encoding"] = runner.server.connection.encoding  # in which file_fdw reads binary
     options["filename"].write_bytes(maybe_compress(rng, data))
     statement, declared = declare(runner.server, "simd_files", case.columns, options)
     runner.path = options["filename"]
