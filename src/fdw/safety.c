@@ -17,6 +17,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/rel.h"
 
@@ -70,15 +71,32 @@ is_run_repeatedly(const PlannerInfo *root)
 	return false;
 }
 
+/*
+ * Will a relation have no scan, so that its files need not be listed? A parent is scanned as one of
+ * its own children, and the planner asks about those only once it has failed to exclude them.
+ */
+static bool
+is_never_scanned(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
+{
+	return entry->inh || (rel->reloptkind == RELOPT_BASEREL &&
+						  relation_excluded_by_constraints(root, rel, entry));
+}
+
 /* IsForeignScanParallelSafe. Several processes would each get a part of a stream's data. */
 bool
 sf_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
-	Relation relation = table_open(entry->relid, NoLock);
-	const SfRelInfo *table = sf_rel_info(root, rel, relation);
-	bool safe = table->options->parallel && !table->reads_stream &&
-				conversion_hazard(relation, table->options, root) == PROPARALLEL_SAFE &&
-				!(sf_enable_rescan_cache && is_run_repeatedly(root));
+	Relation relation;
+	const SfRelInfo *table;
+	bool safe;
+
+	if (is_never_scanned(root, rel, entry))
+		return true;
+	relation = table_open(entry->relid, NoLock);
+	table = sf_rel_info(root, rel, relation);
+	safe = table->options->parallel && !table->reads_stream &&
+		   conversion_hazard(relation, table->options, root) == PROPARALLEL_SAFE &&
+		   !(sf_enable_rescan_cache && is_run_repeatedly(root));
 
 	table_close(relation, NoLock);
 	return safe;

@@ -146,6 +146,15 @@ def test_an_object_that_is_replaced_is_an_error(lake):
         lake.refusal(statement, "58030", 's3://lake/in/moving.csv" was replaced')
 
 
+def test_a_table_that_is_ruled_out_is_not_listed(lake):
+    lake.put("unread/a.csv", LARGE[:1000])
+    lake.table("unread/*.csv")
+    lake.run(PARALLEL)
+    lake.proxy.start_over()
+    same(lake.run("SELECT * FROM t WHERE 1 = 0"), [])
+    same(lake.proxy.seen, [])
+
+
 def test_the_index_fetches_only_its_blocks(lake):
     lake.large_table()
     lake.run("SELECT simd_fdw_index('t'); SET simd_fdw.enable_sampling = off")
