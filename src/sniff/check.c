@@ -80,6 +80,8 @@ sf_refuse_fault(SfTrial *trial, const SfFault *fault)
 	if (sf_fault_can_be_passed(fault) && fault->hint == NULL && !sf_is_about_bytes(fault))
 		hint = "To leave such records out, give the option on_error 'ignore'. simd_fdw_rejects() "
 			   "then lists them.";
+	else if (sf_fault_can_be_passed(fault) && fault->hint != NULL && !strstr(hint, "on_error"))
+		hint = psprintf("%s To leave such records out, set on_error 'ignore'.", hint);
 	if (fault->kind == SF_FAULT_STRAY_QUOTE || fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		hint = psprintf("If a field goes on after its closing quote, stray_quotes 'copy' drops "
 						"those quotes. %s",
