@@ -74,6 +74,17 @@ find_ruler(List *lines)
 	return -1;
 }
 
+/* Do a line's first two words start where all of some rows have one start? */
+static bool
+starts_like_rows(const SfTextLine *line, const SfOverlay *rows)
+{
+	SfFieldSpan words[2];
+
+	return sf_split_words(line->text, line->len, words, 2) > 1 &&
+		   (int) words[1].start < rows->width && rows->at[words[0].start].starts == rows->nlines &&
+		   rows->at[words[1].start].starts == rows->nlines;
+}
+
 /*
  * Finds the header as in delimited text. The lower lines show the columns: their words if all have
  * as many, and else their positions. A line of prose above rows that are spread is one field.
@@ -90,6 +101,7 @@ find_heading(const SfGuess *guess, List *lines)
 	int width = columns != NIL ? list_length(columns) : overlay->most_words;
 	bool are_spread = sf_lines_are_spread(lower);
 	List *rows = NIL;
+	SfHeading heading;
 
 	for (int i = 0; i < list_length(lines); i++)
 	{
@@ -98,6 +110,7 @@ find_heading(const SfGuess *guess, List *lines)
 		List *cells = sf_words_of_line(line);
 
 		if (are_spread && count_gaps(line) * 4 < list_length(cells) && line->text[0] != ' ' &&
+			!(is_spread(line) && starts_like_rows(line, overlay)) &&
 			(list_length(cells) != width || strchr(".:", line->text[line->len - 1]) != NULL ||
 			 (i < list_length(lines) / 2 && !is_spread(sf_text_line(lines, i + 1)))))
 			cells = list_make1((char *) row->start);
@@ -112,7 +125,15 @@ find_heading(const SfGuess *guess, List *lines)
 		sf_follow_row(row, rows != NIL ? llast(rows) : NULL);
 		rows = lappend(rows, row);
 	}
-	return sf_find_heading(guess, rows);
+	heading = sf_find_heading(guess, rows);
+
+	/* A row with few gaps, or none if its values fill their columns, looks like a title. */
+	while (heading.nrows == 0 && heading.first > 0 &&
+		   sf_row_at(rows, heading.first)->line == sf_row_at(rows, heading.first - 1)->line + 1 &&
+		   (is_spread(sf_text_line(lines, heading.first - 1)) ||
+			starts_like_rows(sf_text_line(lines, heading.first - 1), overlay)))
+		heading.first--;
+	return heading;
 }
 
 /*
