@@ -96,6 +96,10 @@ const SfNamedLayout sf_named_layouts[] = {
 			   "${version_id:word} ${host_id:word} ${signature_version:word} ${cipher_suite:word} "
 			   "${authentication_type:word} ${host_header:word} ${tls_version:word} "
 			   "${access_point_arn:word} ${acl_required:word} $further_fields"},
+	{.name = "squid",
+	 .source = "${time:time} ${elapsed:number} ${client:word} ${result_code:word}/${status:number} "
+			   "${bytes:number} ${method:word} ${url:word} ${user_name:word} "
+			   "${hierarchy_code:word}/${peer:word} ${content_type}"},
 	{.name = "rfc5424", .source = IETF_SYSLOG},
 	{.name = "rfc3164", .has_catch_all = true, .source = BSD_SYSLOG(PRIORITY)},
 	{.name = "rsyslog", .has_catch_all = true, .source = BSD_SYSLOG("")},

@@ -331,6 +331,17 @@ sf_log_time_end(const SfLogTimeStyle *style, const char *start, const char *end,
 	return matched != NULL && matched > outlined ? matched : outlined;
 }
 
+/* Does a text start with seconds since boot, which the kernel writes as [    1.250000]? */
+static bool
+is_uptime(const char *start, const char *end)
+{
+	const char *point = skip_digits(start, end);
+	const char *closer = point + strlen(".250000");
+
+	return point > start && closer < end && *point == '.' && *closer == ']' &&
+		   skip_digits(point + 1, end) == closer;
+}
+
 /* Where the time at start ends, or NULL if there is none. This is what starts a log's entry. */
 const char *
 sf_log_whole_time_end(const SfLogTimeStyle *style, const char *start, const char *end, char stop)
@@ -343,7 +354,8 @@ sf_log_whole_time_end(const SfLogTimeStyle *style, const char *start, const char
 		matched = follow_template(style->template, start, end, stop);
 	if (matched != NULL && matched > p)
 		return matched;
-	if (p == start && !style->needs_day && sf_count_digits(start, end) >= EPOCH_DIGITS)
+	if (p == start && !style->needs_day &&
+		(sf_count_digits(start, end) >= EPOCH_DIGITS || is_uptime(start, end)))
 	{
 		p = skip_digits(start, end);
 		p = p < end && *p == '.' && stop != '.' ? skip_digits(p + 1, end) : p;
