@@ -12,6 +12,8 @@
 /* A chunk's last record seldom runs far into the next chunk, so reads past the end start small. */
 #define OVERRUN_STEP 4096
 
+#define LONGEST_PROGRESS_BAR 65536
+
 /* Raises the error for the record at the buffer's start, which is longer than max_record_size. */
 void
 sf_refuse_long_record(SfReader *reader)
@@ -301,6 +303,11 @@ find_eol(SfReader *reader)
 	/* In a file that is still being written, the LF may be yet to come. */
 	if (c < 0 && reader->options->unfinished_line == SF_UNFINISHED_SKIP)
 		return '\n';
+
+	/* A log's first line may have a progress bar, which CRs redraw. Lines then follow an LF. */
+	while (dialect->delimiter[0] == '\n' && c >= 0 && c != '\n' && offset < LONGEST_PROGRESS_BAR)
+		if ((c = byte_at(reader, ++offset)) == '\n' && byte_at(reader, offset + 1) < 0)
+			return '\r';
 	return c == '\n' ? '\n' : '\r';
 }
 

@@ -48,13 +48,17 @@ sf_is_blank_file(SfInput *input)
 	return true;
 }
 
-/* Returns the byte that ends the lines of a text. The first line end settles the others. */
+/* Returns the byte that ends the lines of a text. CRs before a plain LF only redraw a line. */
 static char
 eol_of(const char *text)
 {
 	const char *end = text + strcspn(text, "\r\n");
+	const char *lf = strchr(end, '\n');
 
-	return *end == '\r' && end[strspn(end, "\r")] != '\n' ? '\r' : '\n';
+	if (lf == NULL)
+		return *end == '\r' ? '\r' : '\n';
+	return lf > end + strspn(end, "\r") && (lf[1] == '\0' || memchr(text, '"', lf - text)) ? '\r'
+																						   : '\n';
 }
 
 /* Makes a sample from a copy of some text. */
