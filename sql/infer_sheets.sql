@@ -154,5 +154,31 @@ TABLE t;
 SELECT put('sheet.csv', E'id,item\n1,"big" nut\n');
 TABLE t;
 
+-- Aligned rows that end in many words are no titles.
+SELECT try(E'total 12\n-rw-r--r-- 1 ann ann   120 Mar  5 10:00 a b.txt\n'
+	'drwxr-xr-x 2 ann ann  4096 Mar 15  2023 dir\n-rw-r--r-- 1 ann ann 51120 Mar  5 10:00 c\n');
+SELECT try(E'WARNING the disk is nearly full\nINFO    job 1 of 9 has begun\n' ||
+	many(E'INFO    job %s is done\n', 4));
+
+-- The table of lines has the blank ones too, and reads whatever the file gains.
+SELECT try(E'fetching it\rgot it all\nit is done\n\n\\.\n');
+SELECT try(E'it has begun\n\nit is done\n\x1a');
+SELECT FROM put('sheet.csv', E'it has begun\n  \n10%\r100%\nit is\x1fdone\n');
+SELECT to_json(line) FROM t;
+SELECT try(E'it has\rbegun, and\ris done\r');
+SELECT try(E'it has begun\nit is done\n', '{"quote": ""}');
+
+-- A progress bar on a log's first line does not make CR the line end.
+SELECT try(E'2024-03-05 10:00:00 INFO 10%\r50%\r100%\n' ||
+	many(E'2024-03-05 10:00:0%s WARN slow\n', 2));
+
+-- The kernel's log and Squid's, and an access log with a line of something else.
+SELECT try(E'[    0.000000] Linux version 6.1\n[    1.250000] usb 1-1: new device\n  more\n'
+	'[12345.000001] eth0: link up, full duplex\n');
+SELECT try(many(E'1709632801.120 %6s 192.0.2.1 TCP_MISS/200 512 GET http://example.org/ - '
+	'HIER_NONE/- text/html\n', 2));
+SELECT try(many(E'192.0.2.%s - - [05/Mar/2024:10:00:01 +0000] "GET / HTTP/1.1" 200 5\n', 3) ||
+	E'stopped here\n');
+
 SET client_min_messages = warning;
 DROP SCHEMA sheets CASCADE;

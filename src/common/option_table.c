@@ -88,7 +88,7 @@ const SfOption sf_all_options[] = {
 	{"trailing_delimiter", TABLE(trailing_delimiter, BOOLEAN), DELIMITED, "false"},
 	{"ignore_trailing_empty", TABLE(ignore_trailing_empty, BOOLEAN), DELIMITED, NULL},
 	{"ignore_control_z", TABLE(ignore_control_z, BOOLEAN), DELIMITED, NULL},
-	{"skip_empty_rows", TABLE(skip_empty_rows, BOOLEAN), DELIMITED, "false"},
+	{"skip_empty_rows", TABLE(skip_empty_rows, BOOLEAN), DELIMITED | ONLY(FIXED), "false"},
 	{"null_padding", TABLE(null_padding, BOOLEAN), NOT_JSON, ANY_VALUE},
 	{"ignore_extra_fields", TABLE(ignore_extra_fields, BOOLEAN), NOT_JSON, ANY_VALUE},
 	{"on_error", TABLE(on_error, WORD), ANY_FORMAT, ANY_VALUE, WORDS("stop", "ignore", "set_null")},

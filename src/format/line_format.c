@@ -127,6 +127,14 @@ sf_add_line_record(SfReader *reader, const char *text, uint32 len, int64 line, c
 	return true;
 }
 
+/* Is a line that holds no record a row all the same? */
+static bool
+keeps_blank_line(const SfReader *reader, const char *text, const char *end)
+{
+	return reader->options->skip_empty_rows_given && !reader->options->skip_empty_rows &&
+		   *text != SF_CONTROL_Z && !sf_is_aside(reader, text, end);
+}
+
 /* Makes a batch, perhaps an empty one, of the window's next lines up to a bad one. */
 static void
 take_lines(SfReader *reader)
@@ -143,7 +151,8 @@ take_lines(SfReader *reader)
 		/* A form feed starts a page, and takes no position. */
 		while (start < end && unlikely(window->data[start] == '\f'))
 			start++;
-		if (sf_holds_no_record(reader, window->data + start, window->data + end))
+		if (sf_holds_no_record(reader, window->data + start, window->data + end) &&
+			!keeps_blank_line(reader, window->data + start, window->data + end))
 			continue;
 		if (unlikely(window->invalid < start))
 			window->invalid = sf_next_invalid(reader, start, window->split.end);

@@ -172,19 +172,6 @@ sf_adjust_for_fault(SfGuess *guess, const SfReader *reader, const SfFault *fault
 	}
 	if (!reader->format->delimited || sf_fault_is_warning(fault->kind))
 		return SF_RESTART_NOTHING;
-
-	/* A line may hold any byte, but a record of csv may not. */
-	if (guess->reads_lines && sf_options_allow_format(guess->given, "fixed"))
-	{
-		guess->options =
-			sf_with_option(sf_with_option(guess->options, "delimiter", NULL), "quote", NULL);
-		sf_guess_option(guess, "ignore_control_z", NULL);
-		sf_guess_option(guess, "format", "fixed");
-		sf_guess_option(guess, "trim", "false");
-		((SfGuessedColumn *) linitial(guess->columns))->options =
-			sf_with_option(NIL, "position", "1");
-		return SF_RESTART_READING;
-	}
 	if (fault->kind == SF_FAULT_UNTERMINATED_QUOTE)
 		refuse_cut_line(guess, reader, fault, "quote ''");
 	row = sf_split_record(fault->record, fault->record_len, options);

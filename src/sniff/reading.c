@@ -227,9 +227,21 @@ sf_read_as_lines(SfGuess *guess, const SfSample *sample)
 
 	column->label = NULL;
 	guess->reads_lines = true;
-	sf_guess_option(guess, "delimiter", "\x1f");
-	sf_guess_option(guess, "quote", "");
-	sf_guess_option(guess, "ignore_control_z", sample->has_control_z ? "true" : NULL);
+
+	/* A line may hold any byte, but a record of csv may not. */
+	if (sf_options_allow_format(guess->given, "fixed"))
+	{
+		sf_guess_option(guess, "format", "fixed");
+		sf_guess_option(guess, "trim", "false");
+		sf_guess_option(guess, "skip_empty_rows", "false");
+		sf_guess_column_option(guess, column, "position", "1");
+	}
+	else
+	{
+		sf_guess_option(guess, "delimiter", "\x1f");
+		sf_guess_option(guess, "quote", "");
+		sf_guess_option(guess, "ignore_control_z", sample->has_control_z ? "true" : NULL);
+	}
 	sf_add_notice(guess, "no columns were found, so each line is a row of text",
 				  "If there are columns, set delimiter, log_format or format 'fixed'. If the first "
 				  "line is a name, set header 'true'.");
