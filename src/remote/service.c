@@ -121,6 +121,10 @@ sf_plain_path(const SfService *service, const char *path)
 {
 	StringInfoData plain;
 
+	if (service->directory != NULL && sf_scheme_of(path) != SF_NO_SCHEME)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("path on a server with a directory cannot be a URL"),
+						errhint("Give only the part that follows the server's directory.")));
 	initStringInfo(&plain);
 	for (const char *part = path; *part != '\0';)
 	{

@@ -154,6 +154,9 @@ def test_a_path_cannot_leave_the_prefix(lake):
     lake.refusal(lake.export("SELECT 1", "x.csv"), "42501", "pg_write_server_files")
     lake.run("RESET ROLE")
     lake.refusal(lake.export("SELECT 1", "../x.csv"), "42501", "leads outside")
+    lake.refusal(lake.export("SELECT 1", "s3://lake/in/x.csv"), "22023", "cannot be a URL")
+    lake.table("s3://lake/in/x.csv")
+    lake.refusal("TABLE t", "22023", "cannot be a URL")
 
 
 def test_a_redirect_is_not_followed(lake):
