@@ -20,6 +20,7 @@ from harness.sql import literal
 
 Topic = Callable[[Bench], Iterable[Comparison | list[Comparison] | Figure]]
 Standard = list[tuple[Entry, Answer]]  # The first answer that was given, once there is one.
+SUITE_BUDGET_SHARE = 0.1  # A suite has many queries, and their mean evens out the noise.
 
 
 @dataclass
@@ -101,9 +102,10 @@ class Referee:
         self._compare_answers(timings, {comparison.entries[0] for comparison in heat}, limit_s)
         rows = [fastest_alternatives(comparison, timings) for comparison in heat]
         running = {entry: timings[entry] for row in rows for entry in row}
+        budget_s = self.budget_s * (1 if heat[0].suite is None else SUITE_BUDGET_SHARE)
         for turn in range(self.runs):
             for entry, timing in running.items():
-                if sum(timing.times_ms) < 1000 * self.budget_s:
+                if sum(timing.times_ms) < 1000 * budget_s:
                     if turn == 0:
                         timing.times_ms.clear()  # The run that gave the answer was a warm-up.
                     self._attempt(entry, timing, limit_s, None)
