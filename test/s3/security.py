@@ -155,7 +155,7 @@ def test_a_path_cannot_leave_the_prefix(lake):
     lake.run("RESET ROLE")
     lake.refusal(lake.export("SELECT 1", "../x.csv"), "42501", "leads outside")
     lake.refusal(lake.export("SELECT 1", "s3://lake/in/x.csv"), "22023", "cannot be a URL")
-    lake.table("s3://lake/in/x.csv")
+    lake.run("ALTER FOREIGN TABLE t OPTIONS (SET path 's3://lake/in/x.csv')")
     lake.refusal("TABLE t", "22023", "cannot be a URL")
 
 
