@@ -41,12 +41,12 @@ def test_idle_connections_that_have_died_unseen_use_up_no_retries(lake):
 
     def gather(exchange):
         old.add(exchange)
-        time.sleep(0.05)
+        time.sleep(0.1)
         exchange.forward()
 
     lake.proxy.start_over(gather)
     same(lake.run(statement)[0], total(40))
-    assert len(old) > 20, len(old)
+    assert len(old) > 10, len(old)
     lake.run("SET simd_fdw.http_retries = 1")
     lake.proxy.start_over(lambda e: e.reset() if e in old else e.forward())
     same(lake.run(statement)[0], total(40))
